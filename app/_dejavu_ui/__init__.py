@@ -1,0 +1,1 @@
+"""The full-screen browser. Private: `dejavu ui` is its only entry."""

@@ -1,0 +1,15 @@
+"""The agents. Nothing outside this package knows their names or formats."""
+
+from __future__ import annotations
+
+from dejavu._sources.claude import Claude
+from dejavu._sources.codex import Codex
+from dejavu._sources.omp import Omp
+from dejavu._sources.pi import Pi
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._sources.base import Source
+
+#: By name, in discovery order.
+SOURCES: dict[str, Source] = {kind.name: kind() for kind in (Claude, Codex, Pi, Omp)}

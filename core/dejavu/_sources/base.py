@@ -1,0 +1,100 @@
+"""What every agent's module provides."""
+
+from __future__ import annotations
+
+from dejavu._text.quoting import shell_line, shell_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._environment import Environment
+    from dejavu._session import Json, Session, Store
+    from dejavu._sources.sink import Sink
+
+#: What reading a record of an unexpected shape raises. It costs that record.
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
+
+
+class MustRereadError(Exception):
+    """What was added to a session cannot be understood without what came before."""
+
+
+class Resume:
+    """How to continue a session."""
+
+    __slots__ = ("arguments", "variables", "first", "slash_command")
+
+    def __init__(
+        self,
+        arguments: list[str],
+        variables: dict[str, str] | None = None,
+        *,
+        first: list[str] | None = None,
+        slash_command: str = "",
+    ) -> None:
+        self.arguments = arguments
+        #: What makes the agent use the right profile or database.
+        self.variables = variables or {}
+        #: A command that must succeed beforehand.
+        self.first = first
+        #: What to type inside the running agent instead, if it has such a command.
+        self.slash_command = slash_command
+
+    def shell(self) -> str:
+        settings = "".join(f"{name}={shell_word(value)} " for name, value in self.variables.items())
+        return " && ".join(settings + shell_line(words) for words in (self.first, self.arguments) if words)
+
+
+class Source:
+    """An agent: where its stores are, how to read them, and how to resume a session.
+
+    Every command imports every source, so a source imports its reader, and anything else that is slow, on first use.
+    """
+
+    #: As typed after `--source`, and as the agent calls itself.
+    name = title = ""
+
+    def stores(self, env: Environment) -> list[Store]:
+        """Every place to look, in order, whether or not it exists."""
+        raise NotImplementedError
+
+    def claim(self, path: str) -> Store | None:
+        """The store of a transcript or database outside the configured stores, if its path shows that it is ours."""
+        return None
+
+    def stamp(self, store: Store) -> int | None:
+        """A cheap number that changes when anything in the store does, where `survey` is slow."""
+        return None
+
+    def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        """Each session's locator, with a number that changes when the session does.
+
+        Raises `UnreadableError` or `OSError` when the store cannot be listed. A part of it that cannot goes into
+        `problems`, and what was indexed at or below that path is kept.
+        """
+        raise NotImplementedError
+
+    def read(self, sink: Sink, cursor: Any = None) -> Any:
+        """Tell the sink about `sink.session`, whose store and locator are set.
+
+        May return a cursor of plain values. Given that back, along with the session's facts, it tells only what is
+        new, or raises `MustRereadError`.
+        """
+        raise NotImplementedError
+
+    def label_files(self, store: Store) -> list[str]:
+        """The files that `labels` reads."""
+        return []
+
+    def labels(self, store: Store) -> dict[str, Json]:
+        """Facts kept outside the transcripts, by session id: any of `title`, `cwd`, `parent` and `subagent`."""
+        return {}
+
+    def guess_folder(self, session: Session) -> str:
+        """The lossy name that the store gives the folder of a session that recorded none, such as `-home-me-app`."""
+        return ""
+
+    def resume(self, session: Session) -> Resume | None:
+        """None if the agent cannot continue it. Not asked of subagents."""
+        return None

@@ -1,0 +1,45 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._session import Store
+from dejavu._sources.base import Resume
+from dejavu._sources.files import is_uuid, stem
+from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._environment import Environment
+    from dejavu._session import Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+
+class Claude(JsonlSource):
+    name, title = "claude", "Claude Code"
+    markers = (".claude/projects",)
+
+    def stores(self, env: Environment) -> list[Store]:
+        folder = env.path("CLAUDE_CONFIG_DIR", ".claude")
+        moved = folder != os.path.join(env.home, ".claude")
+        return [Store(self.name, os.path.join(folder, "projects"), folder if moved else "")]
+
+    def identify(self, session: Session) -> None:
+        super().identify(session)
+        session.subagent = session.subagent or stem(session.locator).startswith("agent-")
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        from dejavu._sources.claude.reader import ClaudeReader
+
+        return ClaudeReader(sink, state)
+
+    def resume(self, session: Session) -> Resume | None:
+        name, profile = stem(session.locator), session.store.profile
+        if not is_uuid(name):
+            return None
+        variables = {"CLAUDE_CONFIG_DIR": profile} if profile else None
+        return Resume(["claude", "--resume", name], variables, slash_command=f"/resume {name}")

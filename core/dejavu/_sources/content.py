@@ -1,0 +1,125 @@
+"""What several agents' messages have in common: content blocks, wrappers and injected prefixes."""
+
+from __future__ import annotations
+
+from dejavu._session import COMPACTION, USER
+from dejavu._text.jsontext import compact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._sources.sink import Sink
+
+IMAGE = "[image]"
+_TEXT_BLOCKS = ("text", "input_text", "output_text")
+_IMAGE_BLOCKS = ("image", "input_image", "image_url")
+#: User text that starts like this was not typed, whichever agent stored it.
+INJECTED_PREFIXES = (
+    "# AGENTS.md instructions", "<INSTRUCTIONS>", "<environment_context>", "<user_instructions>",
+    "<project_instructions>", "<recommended_plugins>", "<system-reminder>", "<system-notification>",
+    "<task-notification>", "<command-name>", "<command-message>", "<local-command-", "<bash-input>", "<bash-stdout>",
+    "<bash-stderr>", "<fork-boilerplate>", "<skill>", "<skill ", "Caveat:", "[Request interrupted",
+    "Base directory for this skill", "This session is being continued from a previous conversation",
+    "[Compaction summary",
+)  # fmt: skip
+
+
+def text_of(value: object) -> str:
+    """A field that should be text; "" if it is anything else."""
+    return value if isinstance(value, str) else ""
+
+
+def count_of(value: object) -> int:
+    """A field that should be a count; 0 if it is anything else."""
+    return value if isinstance(value, int) else 0
+
+
+def is_injected(text: str) -> bool:
+    return text.lstrip().startswith(INJECTED_PREFIXES)
+
+
+def say_prompt(sink: Sink, text: str, block: int | None = None) -> None:
+    """User text, flagged as injected if it starts like that."""
+    sink.say(USER, text, block, is_injected(text))
+
+
+def say_unwrapped(sink: Sink, wrapper: str, typed: str, block: int | None = None) -> None:
+    """One event for user text that held a wrapper: the typed words alone if there are any."""
+    if typed.strip() and not is_injected(typed):
+        sink.aside(USER, wrapper)
+        sink.say(USER, typed, block)
+    else:
+        sink.say(USER, wrapper + typed, block, injected=True)
+
+
+def say_summary(sink: Sink, summary: str, replaced: int = 0) -> None:
+    """A compaction summary under the contract's heading, which may count the messages that it replaced."""
+    if summary.strip():
+        heading = f"[Compaction summary of {replaced} earlier messages]" if replaced else "[Compaction summary]"
+        sink.say(USER, summary, injected=True, note=COMPACTION, shown=f"{heading}\n\n{summary}")
+
+
+def split_leading(text: str, tags: tuple[tuple[str, str], ...]) -> tuple[str, str]:
+    """The text as (the whole wrappers that it starts with, the rest). `tags` are (opening, closing) pairs."""
+    rest = text.lstrip()
+    while closing := next((end for start, end in tags if rest.startswith(start) and end in rest), None):
+        rest = rest.partition(closing)[2].lstrip()
+    wrapper = text[: len(text) - len(rest)]
+    return (wrapper, rest) if wrapper.strip() else ("", text)
+
+
+def between(text: str, opening: str, closing: str) -> str:
+    inner, found, _ = text.partition(opening)[2].partition(closing)
+    return inner if found else ""
+
+
+def number_after(text: str, lead: str) -> int | None:
+    """The whole number that follows the first `lead` in the text."""
+    words = text.partition(lead)[2][:24].split(maxsplit=1)
+    word = words[0].rstrip(".,)") if words else ""
+    return int(word) if word.removeprefix("-").isdecimal() else None
+
+
+def output_text(content: Any) -> str:
+    """A tool result as text: text blocks on lines of their own, images as a marker, anything else as JSON."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        return "\n".join([_block_text(block) for block in content])
+    return "" if content is None else compact(content)
+
+
+def _block_text(block: Any) -> str:
+    if isinstance(block, str):
+        return block
+    if isinstance(block, dict):
+        kind = block.get("type")
+        if kind in _TEXT_BLOCKS:
+            return text_of(block.get("text"))
+        if kind in _IMAGE_BLOCKS:
+            return IMAGE
+        if kind == "document":
+            return "[document]"
+    return compact(block)
+
+
+def argument_text(arguments: object) -> str:
+    """A tool's input as it is searched: its values on lines of their own, free of JSON's escapes."""
+    if isinstance(arguments, str):
+        return arguments
+    texts, pending = [], [arguments]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str):
+            texts.append(value)
+        elif isinstance(value, dict):
+            pending.extend(reversed(value.values()))
+        elif isinstance(value, list):
+            if all(isinstance(word, str) for word in value):
+                texts.append(" ".join(value))  # An argument list reads as the command that it is.
+            else:
+                pending.extend(reversed(value))
+        elif value is not None:
+            texts.append(compact(value))
+    return "\n".join(texts)

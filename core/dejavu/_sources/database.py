@@ -1,0 +1,128 @@
+"""The other common kind of source: sessions as rows of an agent's own SQLite database, which is only ever read."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._errors import UnreadableError
+from dejavu._sources.base import Source
+from dejavu._sources.files import stamp_files
+from dejavu._text.quoting import percent_decode, percent_encode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from dejavu._session import Json, Store
+    from dejavu._sources.sink import Sink
+
+_BUSY_SECONDS = 5
+
+
+class DatabaseSource(Source):
+    #: What a locator's path leaves unescaped, beyond what encodeURIComponent does.
+    path_keeps = "/:"
+
+    def fingerprints(self, database: sqlite3.Connection) -> dict[str, int]:
+        """Each session's id with a number that changes when it does. Raises `UnreadableError` for an unknown layout."""
+        raise NotImplementedError
+
+    def read_rows(self, database: sqlite3.Connection, sink: Sink) -> None:
+        """Tell the sink about the session whose id is set. Raises `UnreadableError` if there is none."""
+        raise NotImplementedError
+
+    def stamp(self, store: Store) -> int | None:
+        return stamp_database(store.path)
+
+    def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        prefix = self.locator(store.path, "")
+        with ReadOnlyDatabase(store.path) as database:
+            return {prefix + percent_encode(key): stamp for key, stamp in self.fingerprints(database).items()}
+
+    def read(self, sink: Sink, cursor: object = None) -> object:
+        session = sink.session
+        path, session.id = split_locator(session.locator)
+        with ReadOnlyDatabase(path) as database:
+            self.read_rows(database, sink)
+        return None
+
+    def locator(self, path: str, session_id: str) -> str:
+        lead = "/" if os.path.splitdrive(path)[0] else ""
+        return f"{self.name}://{lead}{percent_encode(path, self.path_keeps)}#{percent_encode(session_id)}"
+
+
+def split_locator(locator: str) -> tuple[str, str]:
+    """The path and the session id in `<source>://<path>#<id>`."""
+    path, _, session_id = locator.partition("://")[2].rpartition("#")
+    path = percent_decode(path)
+    return path[1:] if os.path.splitdrive(path[1:])[0] else path, percent_decode(session_id)
+
+
+def stamp_database(path: str) -> int:
+    """Writes land in the WAL first. An empty one is ignored, since merely reading can create it."""
+    try:
+        has_log = os.path.getsize(path + "-wal") > 0
+    except OSError:
+        has_log = False
+    return stamp_files(path, path + "-wal") if has_log else stamp_files(path)
+
+
+def stamp_values(*values: object) -> int:
+    """A fingerprint of plain values that is the same in every process."""
+    import stringzilla as sz
+
+    return int(sz.hash(ascii(values))) >> 1
+
+
+def columns(database: sqlite3.Connection, table: str) -> set[str]:
+    """A table's columns; none if there is no such table."""
+    return {name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", (table,))}
+
+
+class ReadOnlyDatabase:
+    """One consistent look at an agent's database, in place. SQLite's errors become `UnreadableError`."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __enter__(self) -> sqlite3.Connection:
+        import sqlite3
+
+        if not os.path.isfile(self._path):
+            raise UnreadableError("not a regular file" if os.path.exists(self._path) else "no such database")
+        try:
+            try:
+                self._connection = self._connect("mode=ro")
+            except sqlite3.OperationalError as error:
+                # A WAL database in a read-only folder opens only as immutable, which is safe while it has no log.
+                if "locked" in str(error) or stamp_database(self._path) != stamp_files(self._path):
+                    raise
+                self._connection = self._connect("immutable=1")
+        except sqlite3.Error as error:
+            raise UnreadableError(str(error)) from error
+        return self._connection
+
+    def _connect(self, option: str) -> sqlite3.Connection:
+        import sqlite3
+
+        connection = sqlite3.connect(f"{file_uri(self._path)}?{option}", _BUSY_SECONDS, isolation_level=None, uri=True)
+        try:
+            connection.text_factory = lambda data: data.decode("utf-8", "replace")
+            connection.execute("BEGIN")
+            connection.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall()
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        import sqlite3
+
+        self._connection.close()
+        if isinstance(error, sqlite3.Error):
+            raise UnreadableError(str(error)) from error
+
+
+def file_uri(path: str) -> str:
+    path = path.replace(os.sep, "/")
+    return "file://" + ("" if path.startswith("/") else "/") + percent_encode(path, "/:")

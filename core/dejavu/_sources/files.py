@@ -1,0 +1,118 @@
+"""Finding transcript files, noticing that they changed, and reading ids from their paths."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from dejavu._errors import reason
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._session import Json, Store
+
+_HEX = "0123456789abcdefABCDEF"
+_UUID_DASHES = (8, 13, 18, 23)
+# Looking up a name in an open folder spares the kernel a walk along the whole path.
+_CAN_SCAN_DESCRIPTOR = os.scandir in os.supports_fd
+
+
+def stamp_files(*paths: str) -> int:
+    """A number that changes when any of the files is written, replaced, created or removed."""
+    stamps = []
+    for path in paths:
+        try:
+            info = os.stat(path)
+            stamps.append(hash((info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino)))
+        except OSError:
+            stamps.append(0)
+    return stamps[0] if len(stamps) == 1 else hash(tuple(stamps))
+
+
+def walk(store: Store, root: str, endings: tuple[str, ...], problems: list[Json]) -> dict[str, int]:
+    """The stamp of each regular file below `root` with one of the endings. A missing root holds none."""
+    found: dict[str, int] = {}
+    folders, linked = [root], [root]
+    while folders:
+        folder = folders.pop()
+        prefix = folder + os.sep
+        descriptor = None
+        try:
+            if _CAN_SCAN_DESCRIPTOR:
+                descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            for entry in list(os.scandir(folder if descriptor is None else descriptor)):
+                name = entry.name
+                try:
+                    if entry.is_dir():
+                        if not entry.is_symlink() or _leads_elsewhere(prefix + name, linked):
+                            folders.append(prefix + name)
+                    elif name.endswith(endings):
+                        info = entry.stat()
+                        if stat.S_ISREG(info.st_mode):
+                            found[prefix + name] = hash((info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino))
+                except FileNotFoundError:
+                    pass
+                except OSError as error:
+                    problems.append(store.problem(reason(error), prefix + name))
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            problems.append(store.problem(reason(error), folder))
+        finally:
+            if descriptor is not None:
+                os.close(descriptor)
+    return found
+
+
+def _leads_elsewhere(link: str, walked: list[str]) -> bool:
+    """Whether a linked folder is new ground. Following any other would list sessions twice, or loop."""
+    target = os.path.realpath(link)
+    for other in map(os.path.realpath, walked):
+        if is_within(target, other) or is_within(other, target):
+            return False
+    walked.append(target)
+    return True
+
+
+def is_within(path: str, folder: str) -> bool:
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def subfolders(folder: str) -> list[str]:
+    """The names of the folders in a folder, sorted; none if it cannot be listed."""
+    try:
+        return sorted(entry.name for entry in os.scandir(folder) if entry.is_dir())
+    except OSError:
+        return []
+
+
+def root_before(path: str, marker: str) -> str:
+    """The path up to and including a run of folders such as `.claude/projects`, where `*` is any name; or ""."""
+    parts, wanted = path.replace(os.sep, "/").split("/"), marker.split("/")
+    for end in range(len(wanted), len(parts)):
+        if all(want in ("*", part) for want, part in zip(wanted, parts[end - len(wanted) : end], strict=True)):
+            return os.sep.join(parts[:end])
+    return ""
+
+
+def is_uuid_start(text: str) -> bool:
+    """Whether the text is a UUID or the start of one."""
+    return len(text) <= 36 and all(char == "-" if at in _UUID_DASHES else char in _HEX for at, char in enumerate(text))
+
+
+def is_uuid(text: str) -> bool:
+    return len(text) == 36 and is_uuid_start(text)
+
+
+def stem(path: str) -> str:
+    return os.path.basename(path).partition(".jsonl")[0]
+
+
+def id_in_path(root: str, path: str) -> tuple[str, str]:
+    """The UUID that ends the first name below `root` to end in one, and the rest of the path below that name."""
+    names = [*os.path.dirname(path)[len(root) :].split(os.sep), stem(path)]
+    for at, name in enumerate(names):
+        if not name.startswith("-") and is_uuid(name[-36:]):  # A leading dash marks an encoded project folder.
+            return name[-36:].lower(), "/".join(names[at + 1 :])
+    return "", ""

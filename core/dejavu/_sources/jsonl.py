@@ -1,0 +1,53 @@
+"""The common kind of source: one JSONL file for each session."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._session import Store
+from dejavu._sources.base import Source
+from dejavu._sources.files import id_in_path, root_before, walk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._session import Json, Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+_HELPER_FOLDERS = {"subagents", "tool-results", "subagent-artifacts"}
+
+
+class JsonlSource(Source):
+    endings: tuple[str, ...] = (".jsonl",)
+    #: Runs of folders that mark a store of this agent wherever it lies; `*` is any name.
+    markers: tuple[str, ...] = ()
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        raise NotImplementedError
+
+    def claim(self, path: str) -> Store | None:
+        roots = (root_before(path, marker) for marker in self.markers)
+        return next((Store(self.name, root) for root in roots if root), None)
+
+    def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        return walk(store, store.path, self.endings, problems)
+
+    def identify(self, session: Session) -> None:
+        """Fill in what the path alone says. The reader may correct it."""
+        session.id, session.part = id_in_path(session.store.path, session.locator)
+        folders = session.locator[len(session.store.path) :].split(os.sep)
+        session.subagent = bool(session.part) or not _HELPER_FOLDERS.isdisjoint(folders)
+        session.parent = session.id if session.part else ""
+
+    def read(self, sink: Sink, cursor: Any = None) -> Any:
+        from dejavu._sources.lines import read_lines
+
+        if cursor is None:
+            self.identify(sink.session)
+        return read_lines(self.reader, sink, cursor)
+
+    def guess_folder(self, session: Session) -> str:
+        names = session.locator[len(session.store.path) + 1 :].split(os.sep)
+        return names[0] if len(names) > 1 else ""

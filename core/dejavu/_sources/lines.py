@@ -1,0 +1,228 @@
+"""Streaming a JSONL file into a reader, from its start or from where the last read stopped."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+
+import stringzilla as sz
+
+from dejavu._errors import UnreadableError, reason
+from dejavu._session import Session
+from dejavu._sources.base import MALFORMED, MustRereadError
+from dejavu._sources.decoding import Shape, has_msgspec
+from dejavu._sources.sink import Sink
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import IO, Any
+
+    from dejavu._session import Json, Store
+
+CHUNK_BYTES = 1 << 20
+MAX_LINE_BYTES = 256 << 20
+#: Up to this size all that was indexed is checked before a tail is trusted; beyond it, samples are.
+HASH_ALL_BYTES = 16 << 20
+_SAMPLES, _SAMPLE_BYTES = 64, 64 << 10
+#: File times move in ticks, so a rewrite in the tick of the previous write would go unnoticed.
+_CLOCK_TICK_NS = 10_000_000
+_COMPRESSED = (".zst", ".gz")
+
+
+class LineReader:
+    """Understands one agent's records."""
+
+    shape: Shape
+
+    def __init__(self, sink: Sink, state: Any = None) -> None:
+        """`state` is what `finish` returned, when only the file's new lines will be fed."""
+        self.sink = sink
+        self.session = sink.session
+        #: Set on meeting a record of this agent. A transcript without any is reported.
+        self.recognised = state is not None
+
+    def feed(self, record: Json, line: int) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> Any:
+        """Returns plain values from which to continue, or None if the next change needs a whole read."""
+        return None
+
+
+def read_lines(make_reader: Callable[[Sink, Any], LineReader], sink: Sink, cursor: Any) -> Any:
+    """`Source.read` for a session that is one JSONL file."""
+    session = sink.session
+    with LineFile(session.locator) as file:
+        state = file.seek_past(cursor) if cursor else None
+        reader = make_reader(sink, state)
+        file.feed(reader.shape, sink, reader.feed)
+        state = reader.finish()
+        session.size = file.size
+        if not reader.recognised and file.has_content and session.id and not session.part:
+            session.problem = session.problem or "none of its records is of a known kind"
+        return file.cursor(state)
+
+
+class LineFile:
+    """An open transcript, plain or compressed."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        # Without O_NONBLOCK, opening a FIFO would hang.
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+        info = os.fstat(descriptor)
+        if not stat.S_ISREG(info.st_mode):
+            os.close(descriptor)
+            raise UnreadableError("not a regular file")
+        self._raw = open(descriptor, "rb", buffering=0)  # noqa: SIM115
+        self.size, self._inode, self._changed_ns = info.st_size, info.st_ino, info.st_ctime_ns
+        self.has_content = False
+        self._offset = self._line = 0
+        self._hasher = sz.Hasher()
+        self._resumable = not path.endswith(_COMPRESSED)
+
+    def __enter__(self) -> LineFile:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._raw.close()
+
+    def seek_past(self, cursor: Any) -> Any:
+        """Move behind what was read before, if that is unchanged, and return the reader's state."""
+        inode, size, offset, line, digest, state = cursor
+        if inode != self._inode or self.size <= size:
+            raise MustRereadError
+        self._offset, self._line = offset, line
+        if offset <= HASH_ALL_BYTES:
+            for start in range(0, offset, CHUNK_BYTES):
+                self._hasher.update(self._raw.read(min(CHUNK_BYTES, offset - start)))
+        if digest != self._digest():
+            raise MustRereadError
+        self._raw.seek(offset)
+        return state
+
+    def cursor(self, state: Any) -> Any:
+        if state is None or not self._resumable:
+            return None
+        return self._inode, max(self.size, self._offset), self._offset, self._line, self._digest(), state
+
+    def _digest(self) -> int:
+        hasher = self._hasher
+        if self._offset > HASH_ALL_BYTES:
+            hasher = sz.Hasher()
+            for sample in range(_SAMPLES + 1):
+                self._raw.seek((self._offset - _SAMPLE_BYTES) * sample // _SAMPLES)
+                hasher.update(self._raw.read(_SAMPLE_BYTES))
+        return int(hasher.digest())
+
+    def feed(self, shape: Shape, sink: Sink, take: Callable[[Json, int], None]) -> None:
+        """Pass each record and its line number to `take`. A broken line is counted and costs nothing else."""
+        age = time.time_ns() - self._changed_ns
+        if not sink.detailed and 0 <= age < _CLOCK_TICK_NS:
+            time.sleep((_CLOCK_TICK_NS - age) / 1e9)
+        session, fast = sink.session, has_msgspec(self.size - self._offset)
+        for chunk in self._chunks(sink):
+            records = _decode_chunk(shape, chunk, sink.detailed, fast)
+            if not chunk.endswith(b"\n"):
+                if not isinstance(records[0], dict):
+                    return  # The agent is still writing this line.
+                self._resumable = False
+            self._offset += len(chunk)
+            if self._offset <= HASH_ALL_BYTES:
+                self._hasher.update(memoryview(chunk))
+            for line, record in enumerate(records, self._line + 1):
+                if record is not _BLANK:
+                    self.has_content = True
+                    try:
+                        take(record, line)
+                    except MALFORMED:
+                        session.broken += 1
+            self._line += len(records)
+
+    def _chunks(self, sink: Sink) -> Iterator[bytes | bytearray]:
+        """Runs of whole lines, and then what follows the last newline."""
+        pending, overlong = bytearray(), False
+        for data in self._pieces(sink):
+            end = data.rfind(b"\n") + 1
+            if end and (overlong or len(pending) > CHUNK_BYTES):  # A long line goes alone, so it is never copied.
+                first = data.find(b"\n") + 1
+                pending += data[:first]
+                yield b"?\n" if overlong else pending
+                pending, overlong, data, end = bytearray(), False, data[first:], end - first
+            if end == len(data) and not pending:
+                if data:
+                    yield data
+            elif end:
+                pending += memoryview(data)[:end]
+                yield pending
+                pending = bytearray(memoryview(data)[end:])
+            elif overlong or len(pending) > MAX_LINE_BYTES:
+                pending, overlong, self._resumable = bytearray(), True, False
+                sink.session.problem = f"a line longer than {MAX_LINE_BYTES >> 20} MB was skipped"
+            else:
+                pending += data
+        if pending:
+            yield pending
+
+    def _pieces(self, sink: Sink) -> Iterator[bytes]:
+        if not self.path.endswith(_COMPRESSED):
+            while data := self._raw.read(CHUNK_BYTES):
+                yield data
+            return
+        import gzip
+        import zlib
+
+        import zstandard
+
+        stream: IO[bytes] | gzip.GzipFile
+        if self.path.endswith(".gz"):
+            stream = gzip.GzipFile(fileobj=self._raw)
+        else:
+            stream = zstandard.ZstdDecompressor().stream_reader(self._raw, read_across_frames=True)
+        unpacked = 0
+        try:
+            while data := stream.read(CHUNK_BYTES):
+                unpacked += len(data)
+                yield data
+            if self.size > 32 and not unpacked:  # zstd gives no error for a frame that was cut short.
+                raise EOFError("it ends early")
+        except (zstandard.ZstdError, zlib.error, gzip.BadGzipFile, EOFError) as error:
+            sink.session.problem = f"cannot be unpacked: {reason(error)}"
+
+
+_BLANK = object()
+
+
+def _decode_chunk(shape: Shape, chunk: bytes | bytearray, whole: bool, fast: bool) -> list[Any]:
+    """One value for each line: its record, `_BLANK`, or None if it is broken."""
+    lines = sz.count(memoryview(chunk), b"\n")
+    if fast:
+        try:
+            records = shape.decoder(whole).decode_lines(chunk)
+            if len(records) == lines > 0:
+                return records
+        except (ValueError, RecursionError):
+            pass
+    return [_decode_line(shape, line, whole) for line in (chunk.split(b"\n")[:lines] if lines > 1 else [chunk])]
+
+
+def _decode_line(shape: Shape, line: bytes | bytearray, whole: bool) -> Any:
+    if not line or line.isspace():
+        return _BLANK
+    try:
+        return shape.loads(line, whole)
+    except (ValueError, RecursionError):
+        return None
+
+
+def side_records(store: Store, path: str) -> list[Json]:
+    """The records of a JSONL file that is no transcript, such as a list of titles; none if it cannot be read."""
+    records: list[Json] = []
+    try:
+        with LineFile(path) as file:
+            file.feed(Shape({}), Sink(Session(store, path)), lambda record, _: records.append({**record}))
+    except (OSError, UnreadableError):
+        pass
+    return records

@@ -1,0 +1,100 @@
+"""What a reader tells about a session, record by record.
+
+Each agent has one reader. The index, the transcript and any other consumer are sinks for it.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from dejavu._session import Json, Session
+
+OPENING_CHARS = 300
+
+
+class Sink:
+    """Ignores everything; a subclass takes what it needs. Texts must be `str`, and may be blank."""
+
+    #: Whether errors, subagent links and usage matter. If not, readers skip the fields that hold only those.
+    detailed = True
+
+    def __init__(self, session: Session) -> None:
+        #: The reader fills in what it learns: id, folder, title, lineage.
+        self.session = session
+        self.position = 0
+        self.timestamp = ""
+        self.ref: Json | None = None
+        self.hidden = False
+
+    def record(self, position: int, timestamp: str, ref: Json | None = None, hidden: bool = False) -> None:
+        """Start a record. Events are ordered by `position`; without a `ref` it is also their line.
+
+        An empty `ref` means that there is none. What a `hidden` record holds is searchable, but is no event.
+        """
+        self.position = position
+        self.timestamp = timestamp
+        self.ref = ref
+        self.hidden = hidden
+
+    def say(
+        self, role: str, text: str, block: int | None = None, injected: bool = False, note: str = "", shown: str = ""
+    ) -> None:
+        """Dialogue. `shown` replaces the text in the event, where that adds stand-ins for attachments."""
+
+    def aside(self, role: str, text: str) -> None:
+        """Injected text that `search` can find, but that is no event."""
+
+    def attachment(self, role: str, label: str, block: int | None = None) -> None:
+        """A stand-in such as `[image]`: an event that is not searchable."""
+
+    def think(self, text: str, block: int | None = None) -> None:
+        """Readable reasoning."""
+
+    def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
+        """A tool call."""
+
+    def result(
+        self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
+    ) -> None:
+        """A tool's answer."""
+
+    def exited(self, call_id: str, code: int | None) -> None:
+        """A call's exit status, told before or after its result. Not 0 is an error; None is one without a code."""
+
+    def spawned(self, call_id: str, child: str) -> None:
+        """A call started the subagent whose `full_id` is `child`."""
+
+    def usage(self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int) -> None:
+        """Tokens of one reply. `fresh` is input that was not cached, and `output` includes reasoning.
+
+        `reply` is the same wherever a store repeats or copies that reply, and the last report counts.
+        """
+
+    def abandon(self, positions: Iterable[int]) -> None:
+        """These records are not on the active branch."""
+
+    def note_message(self, role: str, text: str, injected: bool) -> None:
+        """Keep the session's counts, times and opening prompt. Subclasses call this once per visible message."""
+        session, timestamp = self.session, self.timestamp
+        session.messages += 1
+        if timestamp > session.updated:
+            session.updated = timestamp
+        if timestamp and (not session.started or timestamp < session.started):
+            session.started = timestamp
+        if role == "user" and not injected:
+            session.prompts += 1
+            if not session.opening:
+                self._note_opening(text.strip())
+
+    def _note_opening(self, prompt: str) -> None:
+        import stringzilla as sz
+
+        from dejavu._text.matching import to_utf8
+        from dejavu._text.units import shorten
+
+        session = self.session
+        session.opening = shorten(prompt, OPENING_CHARS)
+        if self.timestamp and not session.family:  # A fork copies its first prompt, timestamp included.
+            session.family = f"{sz.hash(to_utf8(session.source + self.timestamp + prompt)):x}"

@@ -1,0 +1,1 @@
+"""Text: matching it, measuring it, and making it safe to show."""

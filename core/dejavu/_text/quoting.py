@@ -1,0 +1,45 @@
+"""Quoting for shells and locators, without importing `re` on the start-up path."""
+
+from __future__ import annotations
+
+_ALPHANUMERIC = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+_SHELL_SAFE = _ALPHANUMERIC + "-_.:@+/="
+_URI_SAFE = _ALPHANUMERIC + "-_.!~*'()"
+
+
+def is_shell_safe(word: str) -> bool:
+    return bool(word) and not word.strip(_SHELL_SAFE)
+
+
+def shell_word(word: str) -> str:
+    """One word for a POSIX shell. Controls are spelled out, so that the command can be shown and pasted."""
+    if is_shell_safe(word):
+        return word
+    if word.isprintable():
+        return "'" + word.replace("'", "'\\''") + "'"
+    spelled = (char if char.isprintable() and char not in "'\\" else _escaped(char, "\\{:03o}") for char in word)
+    return "$'" + "".join(spelled) + "'"
+
+
+def shell_line(words: list[str]) -> str:
+    return " ".join(map(shell_word, words))
+
+
+def percent_encode(text: str, keep: str = "") -> str:
+    """Like JavaScript's encodeURIComponent, also leaving the characters in `keep` alone."""
+    safe = _URI_SAFE + keep
+    if not text.strip(safe):
+        return text
+    return "".join(char if char in safe else _escaped(char, "%{:02X}") for char in text)
+
+
+def percent_decode(text: str) -> str:
+    if "%" not in text:
+        return text
+    from urllib.parse import unquote
+
+    return unquote(text, errors="surrogateescape")
+
+
+def _escaped(char: str, pattern: str) -> str:
+    return "".join(pattern.format(byte) for byte in char.encode("utf-8", "surrogateescape"))
