@@ -35,6 +35,16 @@ def count_of(value: object) -> int:
     return value if isinstance(value, int) else 0
 
 
+def fields_of(value: object) -> dict[str, Any]:
+    """A field that should be an object; an empty one if it is anything else."""
+    return value if isinstance(value, dict) else {}
+
+
+def items_of(value: object) -> list[Any]:
+    """A field that should be a list; an empty one if it is anything else."""
+    return value if isinstance(value, list) else []
+
+
 def is_injected(text: str) -> bool:
     return text.lstrip().startswith(INJECTED_PREFIXES)
 

@@ -35,9 +35,12 @@ class DatabaseSource(Source):
         return stamp_database(store.path)
 
     def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
-        prefix = self.locator(store.path, "")
         with ReadOnlyDatabase(store.path) as database:
-            return {prefix + percent_encode(key): stamp for key, stamp in self.fingerprints(database).items()}
+            return self.by_locator(store, self.fingerprints(database))
+
+    def by_locator(self, store: Store, stamps: dict[str, int]) -> dict[str, int]:
+        prefix = self.locator(store.path, "")
+        return {prefix + percent_encode(key): stamp for key, stamp in stamps.items() if isinstance(key, str)}
 
     def read(self, sink: Sink, cursor: object = None) -> object:
         session = sink.session
@@ -77,6 +80,21 @@ def stamp_values(*values: object) -> int:
 def columns(database: sqlite3.Connection, table: str) -> set[str]:
     """A table's columns; none if there is no such table."""
     return {name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", (table,))}
+
+
+def selection(present: set[str], *wanted: str) -> str:
+    """A select list with NULL for each column that this version of the agent lacks."""
+    return ", ".join(name if name in present else "NULL" for name in wanted)
+
+
+def require_columns(database: sqlite3.Connection, table: str, *needed: str) -> set[str]:
+    """A table's columns. Raises `UnreadableError` unless the needed ones are among them."""
+    present = columns(database, table)
+    missing = [name for name in needed if name not in present]
+    if missing:
+        what = f"table {table} has no column {missing[0]}" if present else f"there is no table {table}"
+        raise UnreadableError(f"unknown layout: {what}")
+    return present
 
 
 class ReadOnlyDatabase:

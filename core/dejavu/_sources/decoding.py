@@ -5,6 +5,9 @@ from __future__ import annotations
 import json
 import sys
 
+from dejavu._errors import UnreadableError
+from dejavu._sources.files import read_file
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -33,6 +36,15 @@ def parsed_if_json(value: object) -> Any:
         except (ValueError, RecursionError):
             pass
     return value
+
+
+def side_document(path: str) -> dict[str, Any]:
+    """The object in a JSON file that is no transcript, such as a session's settings; empty if it cannot be read."""
+    try:
+        value = loads(read_file(path))
+    except (OSError, UnreadableError, ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
 
 
 class Shape:

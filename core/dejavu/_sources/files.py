@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
-from dejavu._errors import reason
+from dejavu._errors import UnreadableError, reason
+from dejavu._text.quoting import percent_decode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,13 +18,16 @@ _UUID_DASHES = (8, 13, 18, 23)
 _CAN_SCAN_DESCRIPTOR = os.scandir in os.supports_fd
 
 
+def stamp_of(info: os.stat_result) -> int:
+    return hash((info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino))
+
+
 def stamp_files(*paths: str) -> int:
     """A number that changes when any of the files is written, replaced, created or removed."""
     stamps = []
     for path in paths:
         try:
-            info = os.stat(path)
-            stamps.append(hash((info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino)))
+            stamps.append(stamp_of(os.stat(path)))
         except OSError:
             stamps.append(0)
     return stamps[0] if len(stamps) == 1 else hash(tuple(stamps))
@@ -85,6 +89,30 @@ def subfolders(folder: str) -> list[str]:
         return sorted(entry.name for entry in os.scandir(folder) if entry.is_dir())
     except OSError:
         return []
+
+
+def names_in(folder: str, ending: str) -> list[str]:
+    """The names in a folder with that ending, sorted; none if it cannot be listed."""
+    try:
+        return sorted(name for name in os.listdir(folder) if name.endswith(ending))
+    except OSError:
+        return []
+
+
+def read_file(path: str, limit: int = -1) -> bytes:
+    """A regular file's bytes, or its first ones."""
+    if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a FIFO would hang.
+        raise UnreadableError("not a regular file")
+    with open(path, "rb") as file:
+        return file.read(limit)
+
+
+def path_in_uri(uri: str) -> str:
+    """The path that a `file://` URI names; "" for any other."""
+    if not uri.startswith("file:///"):
+        return ""
+    path = percent_decode(uri.removeprefix("file://"))
+    return path[1:] if path[2:3] == ":" else path
 
 
 def root_before(path: str, marker: str) -> str:
