@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from dejavu._sources.agy import Agy
 from dejavu._sources.claude import Claude
 from dejavu._sources.codex import Codex
+from dejavu._sources.droid import Droid
+from dejavu._sources.hermes import Hermes
 from dejavu._sources.omp import Omp
+from dejavu._sources.openclaw import OpenClaw
+from dejavu._sources.opencode import OpenCode
 from dejavu._sources.pi import Pi
 
 TYPE_CHECKING = False
@@ -12,4 +17,6 @@ if TYPE_CHECKING:
     from dejavu._sources.base import Source
 
 #: By name, in discovery order.
-SOURCES: dict[str, Source] = {kind.name: kind() for kind in (Claude, Codex, Pi, Omp)}
+SOURCES: dict[str, Source] = {
+    kind.name: kind() for kind in (Claude, Codex, Pi, Omp, OpenCode, Droid, OpenClaw, Hermes, Agy)
+}

@@ -1,0 +1,39 @@
+"""Factory's Droid."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._session import Store
+from dejavu._sources.base import Resume
+from dejavu._sources.files import stem
+from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._environment import Environment
+    from dejavu._session import Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+
+class Droid(JsonlSource):
+    name, title = "droid", "Droid"
+    markers = (".factory/sessions",)
+
+    def stores(self, env: Environment) -> list[Store]:
+        home = env.path("FACTORY_HOME_OVERRIDE")
+        return [Store(self.name, os.path.join(home, ".factory", "sessions"), "" if home == env.home else home)]
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        from dejavu._sources.droid.reader import DroidReader
+
+        return DroidReader(sink, state)
+
+    def resume(self, session: Session) -> Resume | None:
+        name, profile = stem(session.locator), session.store.profile
+        if name.startswith("-"):
+            return None
+        return Resume(["droid", "--resume", name], {"FACTORY_HOME_OVERRIDE": profile} if profile else None)
