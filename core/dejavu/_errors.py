@@ -17,6 +17,10 @@ class IndexUnavailableError(DejavuError):
     """The index cannot be opened or written."""
 
 
+class DamagedIndexError(IndexUnavailableError):
+    """The index is ours, but damaged or of another format version. It is built again."""
+
+
 def reason(error: BaseException) -> str:
     """An error in a few words, without Python's decoration."""
     if isinstance(error, OSError) and error.strerror:

@@ -54,6 +54,8 @@ class Source:
 
     #: As typed after `--source`, and as the agent calls itself.
     name = title = ""
+    #: Its folders are named after projects with `-` for `/`, so a project filter takes the two as equal.
+    dashes_for_slashes = False
 
     def stores(self, env: Environment) -> list[Store]:
         """Every place to look, in order, whether or not it exists."""

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 class Claude(JsonlSource):
     name, title = "claude", "Claude Code"
+    dashes_for_slashes = True
     markers = (".claude/projects",)
 
     def stores(self, env: Environment) -> list[Store]:

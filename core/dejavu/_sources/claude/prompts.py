@@ -42,7 +42,7 @@ class PromptQueue:
     def __init__(self) -> None:
         #: text, line, timestamp, the row that it was typed after
         self.waiting: list[tuple[str, int, str, object]] = []
-        #: Taken into the running turn, so its own row comes before the next reply or never.
+        #: Taken into the running turn, so its own row comes within that turn or never.
         self.absorbed: list[tuple[str, int, str, object]] = []
 
     def apply(self, operation: object, text: str, line: int, timestamp: str, tip: object) -> None:
@@ -61,9 +61,7 @@ class PromptQueue:
         for entries in (self.absorbed, self.waiting):
             entries[:] = [entry for entry in entries if entry[0].strip() not in text]
 
-    def take(self, everything: bool) -> list[tuple[str, int, str, object]]:
-        """The prompts that will get no row of their own."""
-        taken, self.absorbed = self.absorbed, []
-        if everything:
-            taken, self.waiting = taken + self.waiting, []
+    def take(self) -> list[tuple[str, int, str, object]]:
+        """At the end of a turn: the prompts that got no row of their own."""
+        taken, self.absorbed, self.waiting = self.absorbed + self.waiting, [], []
         return [entry for entry in taken if entry[0].strip() and not is_injected(entry[0]) and entry[0][0] != "/"]

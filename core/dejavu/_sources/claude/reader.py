@@ -46,8 +46,8 @@ class ClaudeReader(LineReader):
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
         self._continuing = state is not None
-        window, self._title_rank = state or (None, 0)
-        self._tree = Tree(window)
+        self._tree = Tree(state[0] if state else None)
+        self._title_rank: int = state[1] if state else 0
         self._queue = PromptQueue()
         self._summaries: list[tuple[str, str]] = []
         self._calls = 0
@@ -77,7 +77,7 @@ class ClaudeReader(LineReader):
 
     def finish(self) -> Any:
         settled = not (self._queue.waiting or self._queue.absorbed)
-        self._say_queued(everything=True)
+        self._say_queued()
         for leaf, summary in self._summaries:
             if leaf in self._tree:  # Otherwise it names another session.
                 self._offer_title(summary, _SUMMARY_TITLE)
@@ -137,10 +137,11 @@ class ClaudeReader(LineReader):
                 record.get("uuid") or line, record.get("parentUuid", PREVIOUS), line, reply, is_result
             ):
                 return
-            if (queue.waiting or queue.absorbed) and not is_result:
-                text = output_text(content) if role == USER else ""
+            if (queue.waiting or queue.absorbed) and role == USER and not is_result:
+                text = output_text(content)
                 queue.delivered(text)
-                self._say_queued(everything=bool(text) and not record.get("isMeta") and not is_injected(text))
+                if not record.get("isMeta") and not is_injected(text):
+                    self._say_queued()
 
         self.sink.record(line, from_stored(record.get("timestamp")), None, inline_subagent)
         if role == USER:
@@ -195,8 +196,8 @@ class ClaudeReader(LineReader):
         if agent := text_of(details.get("agentId")):
             sink.spawned(call_id, f"{self.session.id}/subagents/agent-{agent}")
 
-    def _say_queued(self, everything: bool) -> None:
-        for text, line, timestamp, tip in self._queue.take(everything):
+    def _say_queued(self) -> None:
+        for text, line, timestamp, tip in self._queue.take():
             self._tree.hang(line, tip, line)
             self.sink.record(line, timestamp)
             say_user_text(self.sink, text, None)

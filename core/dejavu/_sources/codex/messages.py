@@ -25,7 +25,8 @@ class Dialogue:
     def __init__(self, sink: Sink, state: Any = None) -> None:
         self._sink = sink
         #: The latest speaker, and the start of each of their latest messages with the forms seen of it.
-        self._role, self._recent = state or ("", [])
+        self._role: str = state[0] if state else ""
+        self._recent: list[list[Any]] = state[1] if state else []
 
     @property
     def state(self) -> Any:

@@ -47,8 +47,9 @@ class CodexReader(LineReader):
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
         self._continuing = state is not None
-        self._has_header, self._first_own_ordinal, dialogue = state or (False, 0, None)
-        self._dialogue, self._calls = Dialogue(sink, dialogue), Calls(sink)
+        self._has_header: bool = state[0] if state else False
+        self._first_own_ordinal: int = state[1] if state else 0
+        self._dialogue, self._calls = Dialogue(sink, state[2] if state else None), Calls(sink)
         #: The positions on the active branch, and where in that list each of the user's turns starts.
         self._active: list[int] = []
         self._turns: list[int] = []

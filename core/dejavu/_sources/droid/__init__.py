@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 class Droid(JsonlSource):
     name, title = "droid", "Droid"
+    dashes_for_slashes = True
     markers = (".factory/sessions",)
 
     def stores(self, env: Environment) -> list[Store]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 class Pi(JsonlSource):
     name, title = "pi", "Pi"
+    dashes_for_slashes = True
     markers: tuple[str, ...] = (".pi/*/sessions",)
 
     def stores(self, env: Environment) -> list[Store]:

@@ -1,0 +1,99 @@
+"""Parsing a command's arguments. argparse differs from the contract in too many ways, and is slow to import."""
+
+from __future__ import annotations
+
+from dejavu._errors import DejavuError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._cli.command import Command, Flag
+
+_LARGEST_NUMBER = 2**53
+
+
+class Arguments:
+    """`args["limit"]` is a flag's value or default: a bool for a switch, a list for a flag that repeats."""
+
+    def __init__(self, command: Command, words: list[str]) -> None:
+        self.command = command
+        self.positionals: list[str] = []
+        self._values: dict[str, Any] = {}
+        self._flags = {name: flag for flag in command.flags for name in flag.names}
+        self._parse(words[::-1])
+        #: The keys of the flags that were typed.
+        self.given = set(self._values)
+        for flag in command.flags:
+            self._values.setdefault(flag.key, [] if flag.repeats else flag.default if flag.value else False)
+        if self.positionals and not command.usage:
+            raise self.error(f"unexpected argument {self.positionals[0]!r}")
+
+    def __getitem__(self, key: str) -> Any:
+        return self._values[key]
+
+    def get(self, key: str) -> Any:
+        """None for a flag that this command does not have."""
+        return self._values.get(key)
+
+    def only_positional(self, what: str) -> str:
+        if len(self.positionals) > 1:
+            raise self.error(f"unexpected argument {self.positionals[1]!r}")
+        if not self.positionals:
+            raise self.error(f"missing {what}")
+        return self.positionals[0]
+
+    def refuse_together(self, key: str, *others: str) -> None:
+        clash = next((other for other in others if other in self.given), None)
+        if key in self.given and clash:
+            raise self.error(f"--{key} cannot be combined with --{clash}".replace("_", "-"))
+
+    def error(self, message: str) -> DejavuError:
+        return DejavuError(f"{message} (see `dejavu {self.command.name} --help`)")
+
+    def _parse(self, stack: list[str]) -> None:
+        while stack:
+            word = stack.pop()
+            name, has_value, value = word.partition("=")
+            flag = self._flags.get(name)
+            if word == "--":
+                self.positionals += reversed(stack)
+                return
+            if flag is None:
+                if is_flag(word) and (word.startswith("--") or not self.command.dashed_positionals):
+                    raise self.error(f"unknown flag {name}; to pass it as text, put it after --")
+                self.positionals.append(word)
+            elif not flag.value:
+                if has_value:
+                    raise self.error(f"{name} takes no value")
+                self._values[flag.key] = True
+            elif has_value or (stack and not stack[-1].startswith("-")):
+                self._set(flag, name, value if has_value else stack.pop())
+            else:
+                raise self.error(f"{name} needs a value; write {name}=VALUE for one that starts with a dash")
+
+    def _set(self, flag: Flag, name: str, text: str) -> None:
+        value: object = text
+        if flag.minimum is not None:
+            value = number = _whole_number(text)
+            if number is None or number < flag.minimum:
+                raise self.error(f"{name} needs a whole number of at least {flag.minimum}, not {text!r}")
+        if flag.repeats:
+            self._values.setdefault(flag.key, []).append(value)
+        elif flag.key in self._values:
+            raise self.error(f"{name} was given twice")
+        else:
+            self._values[flag.key] = value
+
+
+def is_flag(word: str) -> bool:
+    return word.startswith("-") and word != "-"
+
+
+def _whole_number(text: str) -> int | None:
+    """As JavaScript reads numbers, so `5.0`, `1e3` and `0x10` pass."""
+    try:
+        number = int(text, 0) if text.lower().startswith(("0x", "0o", "0b")) else float(text)
+        return min(int(number), _LARGEST_NUMBER) if number == int(number) and "_" not in text else None
+    except (ValueError, OverflowError):
+        return None

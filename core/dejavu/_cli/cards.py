@@ -1,0 +1,48 @@
+"""A session's card as text."""
+
+from __future__ import annotations
+
+from dejavu._text.inert import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from dejavu._cli.paint import Paint
+    from dejavu._session import Json
+
+EXCERPTS_SHOWN = 3
+
+
+def heading(paint: Paint, card: Json, *details: str) -> str:
+    parts = [paint(card["date"], "dim"), paint.source(card["source"]), paint.line(card["project"], "bold")]
+    return " · ".join(filter(None, [*parts, *(paint.line(detail) for detail in details)]))
+
+
+def introduction(paint: Paint, card: Json, terms: Sequence[str] = ()) -> list[str]:
+    lines = [paint.label("Title", card["title"], "bold")] if "title" in card else []
+    if card["openingPrompt"]:
+        lines.append(f"{paint('Opened with:', 'dim')} {paint.prose(one_line(card['openingPrompt']), terms, 13)}")
+    return lines
+
+
+def whereabouts(paint: Paint, card: Json) -> list[str]:
+    lines = [paint.label("Transcript", card["path"])]
+    if "address" in card:
+        lines.append(paint.label("Address", card["address"]))
+    if "resume" in card:
+        lines.append(paint.label("Resume", card["resume"], "command"))
+    return lines
+
+
+def excerpt(paint: Paint, match: Json, terms: Sequence[str]) -> str:
+    role = match["role"]
+    label = " ".join(filter(None, (role, match.get("date"), "abandoned" if match.get("abandoned") else "")))
+    render = paint.prose if role in ("user", "assistant") else paint.literal
+    return f"  {paint(f'[{label}]', role)} {render(match['text'], terms, len(label) + 5)}"
+
+
+def hit_card(paint: Paint, hit: Json, terms: Sequence[str], *details: str) -> str:
+    excerpts = [excerpt(paint, match, terms) for match in hit["matches"][:EXCERPTS_SHOWN]]
+    lines = [heading(paint, hit, *details), *introduction(paint, hit, terms), *excerpts, *whereabouts(paint, hit)]
+    return "\n".join(lines)

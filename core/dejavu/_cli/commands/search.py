@@ -1,0 +1,65 @@
+from __future__ import annotations
+
+from dejavu._cli import flags
+from dejavu._cli.command import Command, Flag, number
+from dejavu._search.phrase import PLACES, search
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+    from dejavu._cli.paint import Paint
+    from dejavu._session import Json
+
+
+def run(args: Arguments, console: Console) -> None:
+    places = args["in"].split(",") + ["commands"] * args["tools"]
+    filters = flags.filters_from(args, console.env, subagents=True)
+    phrase = " ".join(args.positionals)
+    result = search(console.env, phrase, filters, places=places, limit=args["limit"], snippets=args["snippets"])
+    console.skipped(result["skippedStores"])
+    if args["paths"]:
+        console.paths(result["matches"])
+    else:
+        status = f"{','.join(result['sources'])} · {result['elapsedMs']}ms"
+        console.result(result, lambda: _render(console.paint, result, places), status)
+
+
+def _render(paint: Paint, result: Json, places: list[str]) -> str:
+    from dejavu._cli import cards
+    from dejavu._cli.paint import plural
+
+    phrase, sections = result["query"], []
+    if not result["matches"]:
+        hint = "The phrase is matched literally: try fewer words, or `dejavu find` for words that are apart."
+        others = [place for place in PLACES if place not in places]
+        more = f"\nNot searched: --in {','.join(others)}" if others else ""
+        return paint(f'No sessions found matching "{phrase}".\n') + paint(hint + more, "dim")
+    for match in result["matches"]:
+        lines = [
+            cards.heading(paint, match, plural(match["count"], "match", "matches")),
+            *cards.whereabouts(paint, match),
+        ]
+        sections.append("\n".join(lines + [cards.excerpt(paint, snippet, [phrase]) for snippet in match["snippets"]]))
+    return paint(f'Found {plural(len(sections), "session")} matching "{phrase}":\n\n') + paint.separated(sections)
+
+
+COMMAND = Command(
+    "search",
+    "Find every occurrence of one literal phrase",
+    run,
+    usage="PHRASE…",
+    details="""The words are one phrase, matched as a substring whatever its case. Subagents, abandoned branches and
+    injected text are searched too. Give it one distinctive token; for words that are apart, use `dejavu find`.""",
+    flags=[
+        number("-n --limit", "Sessions to return", 10),
+        number("--snippets", "Snippets for each session", 3),
+        Flag("--in", f"Comma list of: {', '.join(PLACES)}", "LIST", default="dialogue", choices=list(PLACES)),
+        Flag("--tools", "Also search tool input, like --in dialogue,commands"),
+        *flags.FILTERS,
+        flags.PATHS,
+    ],
+    keys="query sources matches skippedStores elapsedMs",
+    jq=".matches[].path",
+    exits="0, also without a match; 1 on an error",
+)

@@ -1,0 +1,49 @@
+from __future__ import annotations
+
+from dejavu._cli import flags
+from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.paint import plural
+from dejavu._reading.show import DEFAULT_MAX_CHARS, NEIGHBOURS, show
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+
+
+def run(args: Arguments, console: Console) -> None:
+    args.refuse_together("full", "max_chars")
+    result = show(
+        console.env,
+        args.only_positional("the session to show"),
+        max_chars=None if args["full"] else args["max_chars"],
+        around=args["around"],
+        tools=not args["no_tools"],
+        use_index=not args["no_index"],
+    )
+    paint, terms = console.paint, [args["around"]] if args["around"] else []
+    messages = (
+        f"{paint('[' + it['role'] + ']', it['role'])}\n{paint.prose(it['text'], terms)}" for it in result["messages"]
+    )
+    console.result(
+        result, lambda: "\n\n".join(messages), f"{result['source']} · {plural(result['messageCount'], 'message')}"
+    )
+
+
+COMMAND = Command(
+    "show",
+    "Print a session's messages",
+    run,
+    usage="SESSION",
+    details="SESSION is an id, the start of one, an address or a path. Reasoning and tool output are left out.",
+    flags=[
+        number("--max-chars", "Shorten each message to this", DEFAULT_MAX_CHARS),
+        Flag("--full", "Shorten nothing"),
+        Flag("--around", f"Only messages that contain this, with {NEIGHBOURS} on each side", "TERM"),
+        flags.NO_TOOLS,
+        flags.NO_INDEX,
+    ],
+    keys="path source messageCount messages",
+    jq=".messages[].text",
+    exits="0 on success; 1 if the session cannot be read or has no such message",
+)

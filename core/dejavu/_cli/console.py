@@ -1,0 +1,97 @@
+"""A command's streams: the result on stdout, and everything else on stderr."""
+
+from __future__ import annotations
+
+import sys
+import time
+
+from dejavu._cli.paint import Paint
+from dejavu._text import jsontext
+from dejavu._text.inert import inert, one_line
+from dejavu._text.matching import to_utf8
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import TextIO
+
+    from dejavu._cli.arguments import Arguments
+    from dejavu._environment import Environment
+    from dejavu._session import Json
+
+_PROGRESS_DELAY_SECONDS = 0.4
+_PROGRESS_CELLS = 24
+_SKIPPED_SHOWN = 10
+
+
+class Console:
+    def __init__(self, env: Environment, plain: bool = False) -> None:
+        self.env = env
+        self.json = self.quiet = False
+        wanted = not plain and "NO_COLOR" not in env.variables
+        #: For stdout and for stderr. All text from a history must pass through one of them.
+        self.paint = Paint(wanted and is_terminal(sys.stdout))
+        self.paint_notes = Paint(wanted and is_terminal(sys.stderr))
+        self._started = time.monotonic()
+        self._has_progress_line = False
+
+    def configure(self, args: Arguments) -> None:
+        self.json, self.quiet = args["json"], args["quiet"]
+        by_default = is_terminal(sys.stdout) and not args["no_color"] and not self.env.get("NO_COLOR")
+        self.paint = Paint(args["color"] or by_default)
+        if is_terminal(sys.stderr) and not self.quiet:
+            self.env.progress = self._progress
+
+    def result(self, document: object, render: Callable[[], str], status: str = "", compact: bool = False) -> None:
+        """Print the document under `--json`; otherwise what `render` makes of it, and the status line."""
+        if self.json:
+            self.write(jsontext.for_terminal((jsontext.compact if compact else jsontext.indented)(document)))
+            return
+        self.write(render())
+        if status:
+            self.note(status)
+
+    def paths(self, results: Iterable[Json]) -> None:
+        self.write("\n".join(inert(result["path"]) for result in results))
+
+    def write(self, text: str) -> None:
+        """Text that is safe already, and a newline."""
+        self._send(sys.stdout, text + "\n")
+
+    def note(self, message: str) -> None:
+        """A status line or a warning."""
+        if not self.quiet:
+            self._send(sys.stderr, self.paint_notes(message, "dim") + "\n")
+
+    def error(self, message: str) -> None:
+        self._send(sys.stderr, self.paint_notes(f"✗ {message}", "error") + "\n")
+
+    def skipped(self, stores: list[Json]) -> None:
+        for store in stores[:_SKIPPED_SHOWN]:
+            self.note(one_line(f"skipped unreadable {store['source']} store {store['path']}: {store['error']}"))
+        if len(stores) > _SKIPPED_SHOWN:
+            self.note(f"skipped {len(stores) - _SKIPPED_SHOWN} more; --json lists them all")
+
+    def flush_warnings(self) -> None:
+        while self.env.warnings:
+            self.note(self.env.warnings.pop(0))
+
+    def _progress(self, what: str, done: int, total: int) -> None:
+        if time.monotonic() - self._started < _PROGRESS_DELAY_SECONDS:
+            return
+        filled = _PROGRESS_CELLS * done // total if total else 0
+        bar = f" {'━' * filled}{'─' * (_PROGRESS_CELLS - filled)} {done:,}/{total:,}" if total else "…"
+        self._send(sys.stderr, self.paint_notes(what + bar, "dim"))
+        self._has_progress_line = True
+
+    def _send(self, stream: TextIO | None, text: str) -> None:
+        if self._has_progress_line:
+            self._has_progress_line = False
+            self._send(sys.stderr, "\r\x1b[K")
+        if stream is not None:  # It is None when the caller closed it.
+            stream.buffer.write(to_utf8(text))
+            stream.buffer.flush()
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()

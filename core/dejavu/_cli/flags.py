@@ -1,0 +1,34 @@
+"""Flags that several commands share."""
+
+from __future__ import annotations
+
+from dejavu._cli.command import Flag
+from dejavu._search.filters import Filters
+from dejavu._sources import SOURCES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._environment import Environment
+
+SOURCE = Flag("-s --source", f"Comma list of: {', '.join(SOURCES)}", "LIST", default="all", choices=("all", *SOURCES))
+PROJECT = Flag("-p --project", "Only projects whose path contains this", "TEXT")
+SINCE = Flag("--since", "From a UTC day (2026-03-04) or an age (12h, 3d, 2w, 6m)", "WHEN")
+UNTIL = Flag("--until", "Up to and including such a time", "WHEN")
+NO_INDEX = Flag("--no-index", "Read the stores directly; slower, same results")
+SUBAGENTS = Flag("--subagents", "Include subagents' sessions")
+PATHS = Flag("--paths", "Print only the sessions' paths")
+NO_TOOLS = Flag("--no-tools --no-toolcalls", "Leave out tool calls and results")
+FILTERS = (SOURCE, PROJECT, SINCE, UNTIL, NO_INDEX)
+
+
+def filters_from(args: Arguments, env: Environment, subagents: bool = False) -> Filters:
+    return Filters(
+        env,
+        source=args.get("source"),
+        project=args.get("project"),
+        since=args.get("since"),
+        until=args.get("until"),
+        subagents=subagents or bool(args.get("subagents")),
+        use_index=not args.get("no_index"),
+    )

@@ -1,0 +1,113 @@
+"""Choosing the command, and turning whatever goes wrong into one line and an exit code."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+from dejavu import __version__
+from dejavu._cli import commands
+from dejavu._cli.arguments import Arguments, is_flag
+from dejavu._cli.console import Console
+from dejavu._environment import Environment
+from dejavu._errors import DejavuError, reason
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from dejavu._cli.command import Command
+
+_LEADING_SWITCHES = ("--json", "-q", "--quiet")
+_HELP = ("-h", "--help")
+
+
+def run() -> NoReturn:
+    gc.set_threshold(100_000)  # Commands make many objects and few cycles.
+    env = Environment()
+    env.may_fork = True
+    code = main(sys.argv[1:], env)
+    if "atexit" in sys.modules:  # Something may have clean-up to do.
+        sys.exit(code)
+    os._exit(code)  # Taking the interpreter apart would add a tenth to a search. Output is flushed as it is written.
+
+
+def main(words: list[str], env: Environment) -> int:
+    console = Console(env, plain="--no-color" in _before_separator(words))
+    try:
+        code = _dispatch(words, console)
+        console.flush_warnings()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the flush at exit would complain too.
+        return 0
+    except KeyboardInterrupt:
+        console.error("interrupted")
+        return 1
+    except Exception as error:
+        if env.get("DEJAVU_TRACEBACK"):
+            raise
+        console.flush_warnings()
+        console.error(_worded(error))
+        return 1
+    return code
+
+
+def _worded(error: Exception) -> str:
+    if isinstance(error, DejavuError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {reason(error)}" if error.filename else reason(error)
+    # Only the kind: the message of an error that nobody foresaw could quote a transcript.
+    return f"internal error ({type(error).__name__}); run with DEJAVU_TRACEBACK=1 and report what it prints"
+
+
+def _dispatch(words: list[str], console: Console) -> int:
+    if words in (["--version"], ["-V"]):
+        console.write(__version__)
+        return 0
+    command, rest = _choose(words)
+    if command is None or any(word in _HELP for word in _before_separator(rest)):
+        from dejavu._cli.help import command_help, overview
+
+        console.write(command_help(console.paint, command) if command else overview(console.paint))
+        return 0
+    if command.verbs:
+        if not command.default_verb:
+            raise DejavuError(f"`dejavu {command.name}` needs a verb: {', '.join(command.verbs)}")
+        command = command.verbs[command.default_verb]
+    args = Arguments(command, rest)
+    console.configure(args)
+    console.env.max_parallel = args["max_parallel"]
+    if args["db"]:
+        console.env.variables["DEJAVU_INDEX_PATH"] = args["db"]
+    assert command.run
+    return command.run(args, console) or 0
+
+
+def _choose(words: list[str]) -> tuple[Command | None, list[str]]:
+    """The command or verb that the words name, and its arguments. No command stands for the overview."""
+    at = 0
+    while at < len(words) and (words[at] in _LEADING_SWITCHES or words[at].partition("=")[0] == "--db"):
+        at += 2 if words[at] == "--db" else 1
+    if not words or (words[at:] and all(word in (*_HELP, "--no-color", "--color") for word in words[at:])):
+        return None, []
+    command = commands.load(words[at]) if at < len(words) else None
+    if command is None:
+        return commands.load("search"), words
+    rest = words[:at] + words[at + 1 :]
+    return _choose_verb(command, rest) if command.verbs else (command, rest)
+
+
+def _choose_verb(command: Command, words: list[str]) -> tuple[Command, list[str]]:
+    valued = {name for verb in command.verbs.values() for flag in verb.flags if flag.value for name in flag.names}
+    for at, word in enumerate(_before_separator(words)):
+        if not is_flag(word) and not (at and words[at - 1] in valued):
+            if word not in command.verbs:
+                raise DejavuError(f"unknown verb {word!r} for {command.name}: choose from {', '.join(command.verbs)}")
+            return command.verbs[word], words[:at] + words[at + 1 :]
+    return command, words
+
+
+def _before_separator(words: list[str]) -> list[str]:
+    return words[: words.index("--")] if "--" in words else words

@@ -1,0 +1,119 @@
+"""Blocks: runs of one session's messages, joined by NUL, in the form that the index stores and scans."""
+
+from __future__ import annotations
+
+import marshal
+
+import stringzilla as sz
+
+from dejavu._errors import DamagedIndexError
+from dejavu._text.matching import fold_utf8, is_normal, to_utf8
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    #: form, text, entries
+    Packed = tuple[int, bytes, bytes]
+
+#: Real prompts and replies; visible text that nobody said; tool input; tool output; reasoning.
+DIALOGUE, INJECTED, COMMANDS, OUTPUT, THINKING = CHANNELS = ("dialogue", "injected", "commands", "output", "thinking")
+#: Every search reads these two, so they are never compressed.
+PLAIN_CHANNELS = (DIALOGUE, INJECTED)
+
+#: Bits of a block's form.
+COMPRESSED, DENORMAL = 1, 2
+#: Small enough to stay in the processor's cache between being read, folded and searched.
+BLOCK_BYTES = 192 << 10
+#: A short tail is stored as it is, which spares the commonest refresh the import of zstandard.
+COMPRESS_FROM_BYTES = 4 << 10
+#: A plain block below this size takes in the next tail, so that a live session does not splinter.
+GROW_BELOW_BYTES = 32 << 10
+SEPARATOR = b"\0"
+
+
+class Codec:
+    """Packs and unpacks blocks. Not for two threads at once."""
+
+    def __init__(self) -> None:
+        self._compress: Callable[[bytes], bytes] | None = None
+        self._decompress: Callable[[bytes], bytes] | None = None
+
+    def pack(self, channel: str, block: Block) -> Packed:
+        text = SEPARATOR.join(block.texts)
+        entries = marshal.dumps((block.positions, block.timestamps, block.tags))
+        form = 0 if is_normal(text) else DENORMAL
+        if channel in PLAIN_CHANNELS or len(text) < COMPRESS_FROM_BYTES:
+            return form, text, entries
+        if self._compress is None:
+            import zstandard
+
+            self._compress = zstandard.ZstdCompressor(level=1).compress
+        return form | COMPRESSED, self._compress(text), self._compress(entries)
+
+    def raw(self, form: int, data: bytes) -> bytes:
+        if not form & COMPRESSED:
+            return data
+        import zstandard
+
+        if self._decompress is None:
+            self._decompress = zstandard.ZstdDecompressor().decompress
+        try:
+            return self._decompress(data)
+        except (zstandard.ZstdError, MemoryError) as error:
+            raise DamagedIndexError(str(error)) from error
+
+    def folded(self, form: int, text: bytes) -> bytes:
+        return fold_utf8(self.raw(form, text), not form & DENORMAL)
+
+    def unpack(self, form: int, text: bytes, entries: bytes) -> Block:
+        block = Block()
+        text = self.raw(form, text)
+        block.texts, block.size = text.split(SEPARATOR), len(text)
+        try:
+            block.positions, block.timestamps, block.tags = marshal.loads(self.raw(form, entries))
+            if len(block.positions) != len(block.texts):
+                raise ValueError("a block's entries do not fit its text")
+        except (ValueError, EOFError, TypeError) as error:
+            raise DamagedIndexError(str(error)) from error
+        return block
+
+
+class Block:
+    """Messages as parallel lists."""
+
+    __slots__ = ("texts", "positions", "timestamps", "tags", "size", "_folded")
+
+    def __init__(self) -> None:
+        #: UTF-8, without NUL.
+        self.texts: list[bytes] = []
+        self.positions: list[int] = []
+        self.timestamps: list[str] = []
+        #: For dialogue the role; for a command what `targets.target_of` says.
+        self.tags: list[str | None] = []
+        self.size = 0
+        self._folded: list[bytes] | None = None
+
+    def add(self, text: str, position: int, timestamp: str, tag: str | None) -> None:
+        data = encoded(text)
+        self.texts.append(data)
+        self.positions.append(position)
+        self.timestamps.append(timestamp)
+        self.tags.append(tag)
+        self.size += len(data)
+
+    def text(self, at: int) -> str:
+        return self.texts[at].decode("utf-8", "replace")
+
+    def folded(self) -> list[bytes]:
+        if self._folded is None:
+            self._folded = fold_utf8(SEPARATOR.join(self.texts)).split(SEPARATOR)
+        return self._folded
+
+    def counts(self, needle: bytes) -> list[tuple[int, int]]:
+        """Each message that holds the folded needle, and how often."""
+        return [(at, count) for at, text in enumerate(self.folded()) if (count := sz.count(text, needle))]
+
+
+def encoded(text: str) -> bytes:
+    return to_utf8(text.replace("\0", "\ufffd") if "\0" in text else text)

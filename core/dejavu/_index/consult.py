@@ -1,0 +1,90 @@
+"""The way in to the index: refresh it, ask it something, and cope with whatever is wrong with it."""
+
+from __future__ import annotations
+
+from dejavu._errors import DamagedIndexError, DejavuError, IndexUnavailableError
+from dejavu._index.survey import Survey
+from dejavu._sources.discovery import existing_stores, places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    from dejavu._environment import Environment
+    from dejavu._index.refresh import Refreshed
+    from dejavu._index.view import IndexView
+
+    Answer = TypeVar("Answer")
+
+
+def consult(
+    env: Environment,
+    sources: list[str],
+    question: Callable[[IndexView], Answer],
+    *,
+    use_index: bool = True,
+    needs_store: bool = True,
+) -> tuple[Answer, Refreshed]:
+    """The answer to a question about the sources as they are now.
+
+    The question may be asked more than once, so it must only read. If the index cannot be used, a temporary one is,
+    which gives the same answer more slowly.
+    """
+    stores = existing_stores(env, sources)
+    if needs_store and not stores:
+        looked = ", ".join(store.path for store in places(env, sources))
+        raise DejavuError(f"no agent history found. Looked in: {looked}")
+    survey = Survey(env, stores)
+    if use_index:
+        try:
+            return ask_index(env, survey, question)
+        except IndexUnavailableError as error:
+            env.warn(f"{error}; reading the stores directly")
+            survey = Survey(env, stores)
+    return _ask(env, "", survey, question, force=False)
+
+
+def ask_index(
+    env: Environment, survey: Survey, question: Callable[[IndexView], Answer], force: bool = False
+) -> tuple[Answer, Refreshed]:
+    """Ask the index file itself, building it anew if it is damaged."""
+    from dejavu._index.database import IndexErrors, discard, identity
+
+    path = env.index_path
+    known = identity(path)
+    try:
+        return _ask(env, path, survey, question, force)
+    except DamagedIndexError:
+        with IndexErrors(path):
+            discard(path, known)
+        return _ask(env, path, Survey(env, survey.stores), question, force)
+
+
+def _ask(
+    env: Environment, path: str, survey: Survey, question: Callable[[IndexView], Answer], force: bool
+) -> tuple[Answer, Refreshed]:
+    from dejavu._index.database import IndexErrors, open_index
+    from dejavu._index.refresh import refresh
+    from dejavu._index.view import IndexView
+
+    with IndexErrors(path):
+        connection = open_index(path)
+        try:
+            view = IndexView(env, connection, survey.stores)
+            early: list[Answer] = []
+            generation = -1
+            if survey.in_background:  # Mostly nothing has changed, and this answer stands.
+                try:
+                    with view:
+                        generation = view.generation
+                        early.append(question(view))
+                except IndexUnavailableError:
+                    raise
+                except DejavuError:
+                    pass
+            refreshed = refresh(env, connection, path, survey, force)
+            with view:
+                return early[0] if early and view.generation == generation else question(view), refreshed
+        finally:
+            connection.close()

@@ -1,0 +1,143 @@
+"""Reading a batch of changed sessions into the index, in one transaction. Workers run this too."""
+
+from __future__ import annotations
+
+import marshal
+
+from dejavu._errors import DamagedIndexError, UnreadableError, reason
+from dejavu._index.blocks import CHANNELS, COMPRESSED, GROW_BELOW_BYTES, Codec
+from dejavu._index.database import IndexErrors, Transaction, connect, stored
+from dejavu._index.rows import SELECT_SESSIONS, delete_text, save_session, session_from
+from dejavu._index.sink import IndexSink
+from dejavu._session import Session
+from dejavu._sources import SOURCES
+from dejavu._sources.base import MALFORMED, MustRereadError
+from dejavu._sources.decoding import has_msgspec
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from typing import Any
+
+    from dejavu._index.plan import Change
+    from dejavu._session import Json
+
+#: Finished sessions are committed when they hold this much, if the batch has not ended first.
+_COMMIT_BYTES = 64 << 20
+
+
+class _Read:
+    """One session, read and waiting to be written."""
+
+    def __init__(self, change: Change, sink: IndexSink) -> None:
+        self.change, self.sink = change, sink
+        self.cursor: Any = None
+        #: For a tail: the stamp that it follows, and the blocks that it has taken in.
+        self.follows: int | None = None
+        self.replaces: list[tuple[str, int]] = []
+
+
+def ingest_in_worker(batch: tuple[str, list[Change]]) -> list[Json]:
+    path, changes = batch
+    with IndexErrors(path):
+        connection = connect(path)
+        try:
+            return ingest(connection, path, changes)
+        finally:
+            connection.close()
+
+
+def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> list[Json]:
+    """Returns the sessions that could not be read. What the index had of those stays."""
+    has_msgspec(sum(change.work for change in changes))
+    codec, problems = Codec(), []
+    waiting: list[_Read] = []
+    waiting_bytes = 0
+    for change in changes:
+        try:
+            read = _read_tail(connection, path, codec, change) or _read_whole(path, codec, change)
+        except FileNotFoundError:  # Deleted since the survey; the next one drops it.
+            continue
+        except (OSError, UnreadableError, MemoryError, *MALFORMED) as error:
+            problems.append(change.store.problem(reason(error), change.locator))
+            continue
+        read.sink.close_blocks()
+        waiting.append(read)
+        waiting_bytes += read.sink.session.size
+        if waiting_bytes > _COMMIT_BYTES:
+            _write(connection, waiting)
+            waiting, waiting_bytes = [], 0
+    _write(connection, waiting)
+    return problems
+
+
+def _read_whole(path: str, codec: Codec, change: Change) -> _Read:
+    read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path))
+    read.cursor = SOURCES[change.store.source].read(read.sink)
+    return read
+
+
+def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: Change) -> _Read | None:
+    saved = (
+        change.row
+        and connection.execute("SELECT abandoned, cursor FROM cursors WHERE session = ?", (change.row,)).fetchone()
+    )
+    if not saved or saved[1] is None:
+        return None
+    session = session_from(
+        change.store, connection.execute(f"{SELECT_SESSIONS} WHERE row = ?", (change.row,)).fetchone()
+    )
+    read = _Read(change, IndexSink(session, codec, path))
+    read.follows = session.stamp
+    try:
+        read.sink.abandoned, cursor = marshal.loads(saved[0]), marshal.loads(saved[1])
+    except (ValueError, EOFError, TypeError) as error:
+        raise DamagedIndexError(str(error)) from error
+    reopened = {}
+    for channel in CHANNELS:
+        newest = f"SELECT max(id) FROM {channel} WHERE session = ?"
+        query = f"SELECT id, form, text, entries FROM {channel} WHERE id = ({newest}) AND length(text) < ?"
+        last = connection.execute(query, (change.row, GROW_BELOW_BYTES)).fetchone()
+        if last and not last[1] & COMPRESSED:
+            block = read.sink.open[channel] = codec.unpack(*last[1:])
+            reopened[channel] = (last[0], block, len(block.texts))
+    try:
+        read.cursor = SOURCES[change.store.source].read(read.sink, cursor)
+    except MustRereadError:
+        return None
+    for channel, (block_id, block, count) in reopened.items():
+        if len(block.texts) > count:
+            read.replaces.append((channel, block_id))
+        else:
+            block.texts.clear()  # Nothing was added, so the stored block stands.
+    return read
+
+
+def _write(connection: sqlite3.Connection, reads: list[_Read]) -> None:
+    if not reads:
+        return
+    with Transaction(connection):
+        for read in reads:
+            _write_session(connection, read)
+
+
+def _write_session(connection: sqlite3.Connection, read: _Read) -> None:
+    change, session = read.change, read.sink.session
+    query = "SELECT row, stamp FROM sessions WHERE store = ? AND locator = ?"
+    row, stamp = connection.execute(query, (change.store_row, stored(change.locator))).fetchone() or (0, None)
+    if read.follows is None:
+        if row:
+            delete_text(connection, row)
+        connection.execute("UPDATE stores SET labels_stamp = NULL WHERE row = ?", (change.store_row,))
+    elif stamp != read.follows:  # The worker of a killed process got there first.
+        return
+    for channel, block_id in read.replaces:
+        connection.execute(f"DELETE FROM {channel} WHERE id = ?", (block_id,))
+    session.row, session.stamp = row, change.stamp
+    save_session(connection, change.store_row, session)
+    for channel, packed in read.sink.blocks():
+        connection.execute(f"INSERT INTO {channel} VALUES (NULL, ?, ?, ?, ?)", (session.row, *packed))
+    cursor = None if read.cursor is None else marshal.dumps(read.cursor)
+    connection.execute(
+        "REPLACE INTO cursors VALUES (?, ?, ?)", (session.row, marshal.dumps(read.sink.abandoned), cursor)
+    )

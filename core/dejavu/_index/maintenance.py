@@ -1,0 +1,61 @@
+"""The `index` command's three verbs."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from dejavu._errors import UnreadableError
+from dejavu._index.consult import ask_index
+from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard
+from dejavu._index.survey import Survey
+from dejavu._sources.database import ReadOnlyDatabase
+from dejavu._sources.discovery import existing_stores
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from dejavu._environment import Environment
+    from dejavu._session import Json
+
+
+def status(env: Environment) -> Json:
+    """What the index holds. Never creates or refreshes it."""
+    path = env.index_path
+    absent = {"path": path, "exists": False, "schemaVersion": 0, "files": 0, "messages": 0, "bytes": 0}
+    try:
+        with ReadOnlyDatabase(path) as connection:
+            owner, version = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
+            if owner != APPLICATION_ID:
+                return absent
+            totals = _totals(connection) if version == FORMAT_VERSION else {}
+        return absent | totals | {"exists": True, "schemaVersion": version, "bytes": os.path.getsize(path)}
+    except (UnreadableError, OSError):
+        return absent
+
+
+def update(env: Environment, sources: list[str], force: bool = False) -> Json:
+    """Index what has changed, or with `force` everything in those sources."""
+    started = time.perf_counter()
+    survey = Survey(env, existing_stores(env, sources))
+    totals, refreshed = ask_index(env, survey, lambda view: _totals(view.connection), force)
+    return {
+        "path": env.index_path,
+        **totals,
+        "indexed": refreshed.indexed,
+        "removed": refreshed.removed,
+        "skipped": refreshed.skipped,
+        "elapsedMs": round((time.perf_counter() - started) * 1000),
+    }
+
+
+def rebuild(env: Environment, sources: list[str]) -> Json:
+    with IndexErrors(env.index_path):
+        discard(env.index_path)
+    return update(env, sources)
+
+
+def _totals(connection: sqlite3.Connection) -> Json:
+    files, messages = connection.execute("SELECT count(*), total(messages) FROM sessions").fetchone()
+    return {"files": files, "messages": int(messages)}

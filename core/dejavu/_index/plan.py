@@ -1,0 +1,86 @@
+"""What a refresh has to do: the difference between a store's listing and the index."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._index.database import restored, stored
+from dejavu._sources.files import is_within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from dejavu._index.survey import Listing
+    from dejavu._session import Store
+
+
+class Change:
+    """A session that is new or differs from its indexed version."""
+
+    __slots__ = ("store", "store_row", "locator", "stamp", "row", "work", "modified")
+
+    def __init__(self, store: Store, store_row: int, locator: str, stamp: int, row: int) -> None:
+        self.store, self.store_row, self.locator, self.stamp = store, store_row, locator, stamp
+        #: Its row in the index, if the indexed version may be continued.
+        self.row = row
+        #: About how many bytes there are to read, and when it was last written.
+        self.work = 0
+        self.modified = 0.0
+
+
+class StorePlan:
+    def __init__(self, connection: sqlite3.Connection, store: Store, listing: Listing, force: bool = False) -> None:
+        self.store, self.listing, self._force = store, listing, force
+        query = "SELECT row, stamp, labels_stamp FROM stores WHERE source = ? AND path = ?"
+        known = connection.execute(query, (store.source, stored(store.path))).fetchone()
+        self.row: int = known[0] if known else 0
+        stamp, labels_stamp = known[1:] if known else (None, None)
+        self.changed: list[str] = []
+        self.removed: list[str] = []
+        self.restamp = force or listing.stamp != stamp
+        if self.restamp or listing.stamp is None:
+            self._compare(connection)
+        self.is_fresh = listing.failed or not (
+            self.changed or self.removed or self.restamp or labels_stamp != listing.labels_stamp
+        )
+
+    def _compare(self, connection: sqlite3.Connection) -> None:
+        present = self.listing.list_sessions(self.store)
+        indexed = dict(connection.execute("SELECT locator, stamp FROM sessions WHERE store = ?", (self.row,)))
+        if self.listing.failed or (indexed == present and not self._force):
+            return
+        if bytes in map(type, indexed):
+            indexed = {restored(locator): stamp for locator, stamp in indexed.items()}
+        self.changed = [locator for locator, stamp in present.items() if self._force or indexed.get(locator) != stamp]
+        # A folder that could not be listed has not been emptied.
+        unlisted = [problem["path"] for problem in self.listing.problems]
+        gone = indexed.keys() - present.keys()
+        self.removed = [locator for locator in gone if not any(is_within(locator, path) for path in unlisted)]
+
+    def indexed(self, connection: sqlite3.Connection, locator: str) -> tuple[int, int]:
+        """A session's row and size in the index; zeros if it has none."""
+        query = "SELECT row, size FROM sessions WHERE store = ? AND locator = ?"
+        return connection.execute(query, (self.row, stored(locator))).fetchone() or (0, 0)
+
+    def changes(self, connection: sqlite3.Connection) -> list[Change]:
+        present, changes = self.listing.list_sessions(self.store), []
+        store_size, store_time = _size_and_time(self.store.path)
+        for locator in self.changed:
+            row, indexed_size = (0, 0) if self._force else self.indexed(connection, locator)
+            change = Change(self.store, self.row, locator, present[locator], row)
+            if os.path.isabs(locator):
+                size, change.modified = _size_and_time(locator)
+                change.work = size - indexed_size if size > indexed_size else size
+            else:
+                change.work, change.modified = indexed_size or max(store_size // len(present), 4096), store_time
+            changes.append(change)
+        return changes
+
+
+def _size_and_time(path: str) -> tuple[int, float]:
+    try:
+        info = os.stat(path)
+    except OSError:
+        return 0, 0.0
+    return info.st_size, info.st_mtime

@@ -1,0 +1,149 @@
+"""Bringing the index up to date with the stores."""
+
+from __future__ import annotations
+
+from dejavu._index.database import Transaction, restored, stored
+from dejavu._index.lock import WriterLock
+from dejavu._index.plan import StorePlan
+from dejavu._index.rows import delete_sessions
+from dejavu._index.survey import look_at
+from dejavu._sources import SOURCES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Iterator
+
+    from dejavu._environment import Environment
+    from dejavu._index.plan import Change
+    from dejavu._index.survey import Survey
+    from dejavu._session import Json
+
+INDEXING, WAITING = "Indexing", "Waiting for another dejavu to finish indexing"
+#: Starting workers takes about as long as reading this much.
+WORKERS_FROM_BYTES = 24 << 20
+BATCH_BYTES = 16 << 20
+#: Opening a session and writing its rows costs about as much as reading this many bytes of it.
+_SESSION_OVERHEAD_BYTES = 32 << 10
+
+
+class Refreshed:
+    """What a refresh found and did."""
+
+    def __init__(self) -> None:
+        self.indexed = self.removed = 0
+        #: The sources of which at least one store could be read, each with its slowest store's milliseconds.
+        self.timings: dict[str, int] = {}
+        self.skipped: list[Json] = []
+
+    @property
+    def sources(self) -> list[str]:
+        return list(self.timings)
+
+
+def refresh(
+    env: Environment, connection: sqlite3.Connection, path: str, survey: Survey, force: bool = False
+) -> Refreshed:
+    outcome = Refreshed()
+    pairs = zip(survey.stores, survey.listings(), strict=True)
+    plans = [StorePlan(connection, store, listing, force) for store, listing in pairs]
+    if not all(plan.is_fresh for plan in plans):
+        with WriterLock(path, lambda: env.report(WAITING, 0, 0)) as lock:
+            for at, plan in enumerate(plans):
+                if not plan.is_fresh:
+                    # Another writer may have seen a newer state, and nothing is removed on old evidence.
+                    listing = look_at(plan.store) if lock.waited or plan.removed else plan.listing
+                    plans[at] = StorePlan(connection, plan.store, listing, force)
+            _apply(env, connection, path, [plan for plan in plans if not plan.is_fresh], outcome)
+    for plan in plans:
+        listing, source = plan.listing, plan.store.source
+        query = (
+            "SELECT locator, problem FROM sessions INDEXED BY sessions_with_problems WHERE store = ? AND problem != ''"
+        )
+        lasting = [
+            plan.store.problem(error, restored(locator)) for locator, error in connection.execute(query, (plan.row,))
+        ]
+        outcome.skipped += listing.problems + lasting
+        if not listing.failed:
+            outcome.timings[source] = max(outcome.timings.get(source, 0), round(listing.seconds * 1000))
+    return outcome
+
+
+def _apply(
+    env: Environment, connection: sqlite3.Connection, path: str, plans: list[StorePlan], outcome: Refreshed
+) -> None:
+    if any(plan.removed or not plan.row for plan in plans):
+        with Transaction(connection):
+            for plan in plans:
+                insert = "INSERT INTO stores (source, path) VALUES (?, ?)"
+                plan.row = (
+                    plan.row or connection.execute(insert, (plan.store.source, stored(plan.store.path))).lastrowid or 0
+                )
+                delete_sessions(connection, [plan.indexed(connection, locator)[0] for locator in plan.removed])
+                outcome.removed += len(plan.removed)
+
+    changes = [change for plan in plans for change in plan.changes(connection)]
+    listings = {plan.row: plan.listing for plan in plans}
+    for batch, problems in _ingest(env, connection, path, changes):
+        outcome.indexed += len(batch) - len(problems)
+        stores = {change.locator: change.store_row for change in batch}
+        for problem in problems:
+            listings[stores[problem["path"]]].problems.append(problem)
+    for plan in plans:
+        plan.listing.problems.sort(key=lambda problem: problem["path"])
+        _finish_store(connection, plan)
+
+
+def _ingest(
+    env: Environment, connection: sqlite3.Connection, path: str, changes: list[Change]
+) -> Iterator[tuple[list[Change], list[Json]]]:
+    """Newest first, so that a browser can show what matters most while the rest is read."""
+    if not changes:
+        return
+    from dejavu._index.ingest import ingest, ingest_in_worker
+
+    changes.sort(key=lambda change: -change.modified)
+    batches: list[list[Change]] = [[]]
+    total = filled = 0
+    for change in changes:
+        if filled > BATCH_BYTES:
+            batches.append([])
+            filled = 0
+        batches[-1].append(change)
+        filled += change.work + _SESSION_OVERHEAD_BYTES
+        total += change.work + _SESSION_OVERHEAD_BYTES
+
+    results: Iterator[tuple[list[Change], list[Json]]]
+    if path and total >= WORKERS_FROM_BYTES and env.workers > 1:
+        from dejavu._parallel import run_batches
+
+        finished = run_batches(ingest_in_worker, [(path, batch) for batch in batches], env.workers)
+        results = ((batch, problems) for (_, batch), problems in finished)
+    else:
+        results = ((batch, ingest(connection, path, batch)) for batch in batches)
+    done = 0
+    env.report(INDEXING, done, len(changes))
+    for batch, problems in results:
+        done += len(batch)
+        env.report(INDEXING, done, len(changes))
+        yield batch, problems
+
+
+def _finish_store(connection: sqlite3.Connection, plan: StorePlan) -> None:
+    """Apply the store's labels, and remember that it is up to date."""
+    listing = plan.listing
+    stamp = None if listing.problems else listing.stamp
+    saved = connection.execute("SELECT stamp, labels_stamp FROM stores WHERE row = ?", (plan.row,)).fetchone()
+    if saved == (stamp, listing.labels_stamp):
+        return
+    labels = SOURCES[plan.store.source].labels(plan.store) if saved[1] != listing.labels_stamp else {}
+    with Transaction(connection):
+        for session_id, facts in labels.items():
+            for name in ("title", "cwd", "parent", "subagent"):
+                if facts.get(name):
+                    update = (
+                        f"UPDATE sessions SET {name} = ?1 WHERE id = ?2 AND +store = ?3 AND part = '' AND {name} != ?1"
+                    )
+                    connection.execute(update, (stored(facts[name]), stored(session_id), plan.row))
+        update = "UPDATE stores SET stamp = ?, labels_stamp = ? WHERE row = ?"
+        connection.execute(update, (stamp, listing.labels_stamp, plan.row))

@@ -1,0 +1,108 @@
+"""The sink that turns what a reader says into blocks."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from dejavu._index.blocks import BLOCK_BYTES, CHANNELS, COMMANDS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block, encoded
+from dejavu._index.lock import show_progress
+from dejavu._sources.content import argument_text
+from dejavu._sources.sink import Sink
+from dejavu._sources.targets import target_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import IO
+
+    from dejavu._index.blocks import Codec, Packed
+    from dejavu._session import Session
+
+#: A session's blocks wait in memory up to this size, and beyond it in a file without a name.
+_HELD_BYTES = 16 << 20
+
+
+class IndexSink(Sink):
+    detailed = False
+
+    def __init__(self, session: Session, codec: Codec, index_path: str) -> None:
+        super().__init__(session)
+        self._codec, self._index_path = codec, index_path
+        #: The block being filled for each channel.
+        self.open = {channel: Block() for channel in CHANNELS}
+        self.abandoned: list[int] = []
+        self._held: list[tuple[str, Packed]] = []
+        self._held_bytes = 0
+        self._overflow: IO[bytes] | None = None
+        self._overflow_writes = 0
+
+    def say(
+        self, role: str, text: str, block: int | None = None, injected: bool = False, note: str = "", shown: str = ""
+    ) -> None:
+        if not text or text.isspace():
+            return
+        injected = injected or self.hidden
+        channel = INJECTED if injected else DIALOGUE
+        messages = self.open[channel]
+        if messages.texts and messages.positions[-1] == self.position and messages.tags[-1] == role:
+            messages.texts[-1] += b" " + encoded(text)  # A record's text blocks are one message.
+        else:
+            self._room(channel).add(text, self.position, self.timestamp, role)
+            self.note_message(role, text, injected)
+
+    def aside(self, role: str, text: str) -> None:
+        self.say(role, text, injected=True)
+
+    def think(self, text: str, block: int | None = None) -> None:
+        if text and not text.isspace():
+            self._room(THINKING).add(text, self.position, self.timestamp, None)
+
+    def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
+        if text := argument_text(arguments):
+            self._room(COMMANDS).add(text, self.position, self.timestamp, target_of(arguments))
+
+    def result(
+        self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
+    ) -> None:
+        if output:
+            self._room(OUTPUT).add(output, self.position, self.timestamp, None)
+
+    def abandon(self, positions: Iterable[int]) -> None:
+        self.abandoned.extend(positions)
+
+    def _room(self, channel: str) -> Block:
+        block = self.open[channel]
+        if block.size > BLOCK_BYTES:
+            self._close(channel)
+            return self.open[channel]
+        return block
+
+    def _close(self, channel: str) -> None:
+        packed = self._codec.pack(channel, self.open[channel])
+        self.open[channel] = Block()
+        self._held.append((channel, packed))
+        self._held_bytes += len(packed[1])
+        if self._held_bytes > _HELD_BYTES:
+            import tempfile
+
+            folder = os.path.dirname(self._index_path) or None
+            self._overflow = self._overflow or tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+            marshal.dump(self._held, self._overflow)
+            self._held, self._held_bytes = [], 0
+            self._overflow_writes += 1
+            show_progress(self._index_path)
+
+    def close_blocks(self) -> None:
+        for channel, block in self.open.items():
+            if block.texts:
+                self._close(channel)
+
+    def blocks(self) -> Iterator[tuple[str, Packed]]:
+        """The closed blocks in order, once."""
+        if self._overflow:
+            with self._overflow as file:
+                file.seek(0)
+                for _ in range(self._overflow_writes):
+                    yield from marshal.load(file)
+        yield from self._held

@@ -1,0 +1,148 @@
+"""Reading the index: one consistent look at the stores that an environment selects."""
+
+from __future__ import annotations
+
+import marshal
+
+import stringzilla as sz
+
+from dejavu._index.blocks import PLAIN_CHANNELS, Codec
+from dejavu._index.rows import SELECT_SESSIONS, number_list, session_from, store_rows
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any
+
+    from dejavu._environment import Environment
+    from dejavu._index.blocks import Block
+    from dejavu._session import Session, Store
+
+    #: A block's id, its session's row, and how often each needle occurs in it.
+    BlockHit = tuple[int, int, list[int]]
+
+
+class IndexView:
+    """Use it in a `with` block, which is one read transaction. Keep that short: a scrub waits for it."""
+
+    def __init__(self, env: Environment, connection: sqlite3.Connection, stores: list[Store]) -> None:
+        self.env, self.connection, self.stores = env, connection, stores
+        self.codec = Codec()
+        self._stores: dict[int, Store] = {}
+        #: For each scan made, the newest block that it saw and its hits.
+        self._scans: dict[tuple[object, ...], tuple[int, list[BlockHit]]] = {}
+
+    def __enter__(self) -> IndexView:
+        self.connection.execute("BEGIN")
+        try:
+            self._stores = store_rows(self.connection, self.stores)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.connection.in_transaction:
+            self.connection.execute("ROLLBACK")
+
+    @property
+    def generation(self) -> int:
+        """Rises with every write, so whoever holds text in memory knows when to look again."""
+        return int(self.connection.execute("SELECT generation FROM state").fetchone()[0])
+
+    def sessions(self, rows: Iterable[int] | None = None) -> dict[int, Session]:
+        """The sessions with these rows, or all, by row."""
+        condition = "1" if rows is None else f"row IN ({number_list(rows)})"
+        return {session.row: session for session in self.select(condition)}
+
+    def select(self, condition: str, *parameters: object) -> Iterator[Session]:
+        """The sessions that meet an SQL condition, which may end in ORDER BY. Read as they are asked for."""
+        query = f"{SELECT_SESSIONS} AS it WHERE +store IN ({number_list(self._stores)}) AND NOT stub"
+        order = list(self._stores)
+        for at, (row, store) in enumerate(self._stores.items()):
+            earlier = [other for other in order[:at] if self._stores[other].source == store.source]
+            if store.fallback and earlier:
+                twins = (
+                    f"SELECT 1 FROM sessions WHERE id = it.id AND part = it.part AND +store IN ({number_list(earlier)})"
+                )
+                query += f" AND (store != {row} OR id = '' OR NOT EXISTS ({twins}))"
+        for values in self.connection.execute(f"{query} AND {condition}", parameters):
+            yield session_from(self._stores[values[0]], values)
+
+    def abandoned(self, session: Session) -> set[int]:
+        """The positions of a session's records that are off its active branch."""
+        row = self.connection.execute("SELECT abandoned FROM cursors WHERE session = ?", (session.row,)).fetchone()
+        return set(marshal.loads(row[0])) if row else set()
+
+    def block(self, channel: str, block_id: int) -> Block:
+        query = f"SELECT form, text, entries FROM {channel} WHERE id = ?"
+        return self.codec.unpack(*self.connection.execute(query, (block_id,)).fetchone())
+
+    def blocks(self, channel: str, session: Session) -> Iterator[Block]:
+        """All of a session's text in one channel, in order."""
+        query = f"SELECT form, text, entries FROM {channel} WHERE session = ? ORDER BY id"
+        return (self.codec.unpack(*row) for row in self.connection.execute(query, (session.row,)))
+
+    def scan(self, channel: str, needles: Sequence[bytes], within: Iterable[int] | None = None) -> list[BlockHit]:
+        """The blocks that hold any of the folded needles, in order. `within` limits it to those sessions' rows.
+
+        Hits may belong to sessions that this view does not show. Asked again after a refresh, it reads only the
+        blocks that are new.
+        """
+        only = "" if within is None else f" AND session IN ({number_list(within)})"
+        seen, hits = self._scans.get(key := (channel, only, *needles), (0, []))
+        if hits:
+            alive = {block_id for (block_id,) in self.connection.execute(f"SELECT id FROM {channel}")}
+            hits = [hit for hit in hits if hit[0] in alive]
+        rows = self.connection.execute(f"SELECT id, session, form, text FROM {channel} WHERE id > ?{only}", (seen,))
+        if channel in PLAIN_CHANNELS or self.env.workers < 2:
+            hits += _count(rows, needles, self.codec)
+        else:
+            hits += _count_in_threads(rows, needles, self.env.workers)
+        hits.sort()
+        self._scans[key] = self.connection.execute(f"SELECT max(id) FROM {channel}").fetchone()[0] or seen, hits
+        return hits
+
+
+def _count(rows: Iterable[Any], needles: Sequence[bytes], codec: Codec) -> list[BlockHit]:
+    hits = []
+    for block_id, session, form, text in rows:
+        folded = codec.folded(form, text)
+        counts = [sz.count(folded, needle) for needle in needles]
+        if any(counts):
+            hits.append((block_id, session, counts))
+    return hits
+
+
+def _count_in_threads(rows: sqlite3.Cursor, needles: Sequence[bytes], threads: int) -> list[BlockHit]:
+    """Decompression is most of the work, and releases the GIL."""
+    import threading
+
+    lock = threading.Lock()
+    hits: list[BlockHit] = []
+    errors: list[BaseException] = []
+
+    def take() -> Iterator[Any]:
+        while not errors:
+            with lock:
+                some = rows.fetchmany(8)
+            if not some:
+                return
+            yield from some
+
+    def work() -> None:
+        try:
+            hits.extend(_count(take(), needles, Codec()))
+        except BaseException as error:
+            errors.append(error)
+
+    others = [threading.Thread(target=work) for _ in range(threads - 1)]
+    for thread in others:
+        thread.start()
+    work()
+    for thread in others:
+        thread.join()
+    if errors:
+        raise errors[0]
+    return hits

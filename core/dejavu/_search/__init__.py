@@ -1,0 +1,1 @@
+"""Questions about all sessions, answered from the index."""

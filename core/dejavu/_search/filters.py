@@ -1,0 +1,88 @@
+"""Narrowing a question by source, project and time."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._errors import DejavuError
+from dejavu._session import below_home
+from dejavu._sources import SOURCES
+from dejavu._sources.discovery import project_of, source_names
+from dejavu._text.matching import fold
+from dejavu._times import parse_cutoff
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from dejavu._environment import Environment
+    from dejavu._session import Session
+
+
+class Filters:
+    def __init__(
+        self,
+        env: Environment,
+        *,
+        source: str | Iterable[str] | None = None,
+        project: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        subagents: bool = False,
+        use_index: bool = True,
+    ) -> None:
+        self._home = env.home
+        self.sources = source_names(source)
+        self.project = project or ""
+        #: UTC timestamp prefixes, both inclusive; "" for no bound.
+        self.since = parse_cutoff(since, env.clock()) if since is not None else ""
+        self.until = parse_cutoff(until, env.clock()) if until is not None else ""
+        self.subagents, self.use_index = subagents, use_index
+        self._projects: dict[tuple[str, str], bool] = {}
+
+    def ended_before(self, session: Session) -> bool:
+        """Whether all of a session's dialogue is older than the lower bound."""
+        return bool(session.updated) and session.updated < self.since[: len(session.updated)]
+
+    def covers(self, timestamp: str) -> bool:
+        """Whether a timestamp or day lies within the bounds. What is undated always does."""
+        if not timestamp:
+            return True
+        return timestamp >= self.since[: len(timestamp)] and (
+            not self.until or timestamp[: len(self.until)] <= self.until
+        )
+
+    def admits(self, session: Session) -> bool:
+        """Whether a session passes all but the bounds in time."""
+        if session.subagent and not self.subagents:
+            return False
+        if not self.project:
+            return True
+        key = (session.source, session.cwd or session.locator)
+        if key not in self._projects:
+            self._projects[key] = self._is_in_project(session)
+        return self._projects[key]
+
+    def _is_in_project(self, session: Session) -> bool:
+        from dejavu._projects import repository_of
+
+        source, wanted = SOURCES[session.source], self.project
+        if wanted.startswith(("~/", "~" + os.sep)):
+            wanted = self._home + wanted[1:]
+        if os.path.isabs(wanted):
+            wanted = wanted.rstrip("/" + os.sep) or wanted
+        repository = repository_of(session.cwd)
+        names = [project_of(session, self._home), below_home(repository, self._home)]
+        if wanted.startswith(self._home):
+            names += [session.cwd, repository]
+        if source.dashes_for_slashes:
+            names += [source.guess_folder(session)] if wanted.startswith("-") else []
+            wanted, names = wanted.replace("/", "-"), [name.replace("/", "-") for name in names]
+        return any(fold(wanted) in fold(name) for name in names)
+
+
+def at_least(minimum: int, **numbers: int | None) -> None:
+    """Check arguments that come from a program, as the command line checks its own."""
+    for name, number in numbers.items():
+        if number is not None and (not isinstance(number, int) or number < minimum):
+            raise DejavuError(f"{name} must be a whole number of at least {minimum}")

@@ -1,0 +1,59 @@
+"""Which sessions' tools read or changed a file."""
+
+from __future__ import annotations
+
+import posixpath
+
+from dejavu._errors import DejavuError
+from dejavu._index.blocks import COMMANDS
+from dejavu._sources.targets import paths_in
+from dejavu._text.matching import fold
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from dejavu._environment import Environment
+    from dejavu._index.view import IndexView
+
+
+class FileQuery:
+    """A path from the root, home or `./` names one file. Any other names every file whose path ends like it."""
+
+    def __init__(self, env: Environment, path: str) -> None:
+        self._home = _slashed(env.home)
+        path = _slashed(path.strip())
+        self._is_whole = path.startswith(("/", "~/", "./", "../")) or path[1:3] == ":/"
+        self._path = _slashed(env.expand(path)) if self._is_whole else posixpath.normpath(path)
+        self.name = posixpath.basename(self._path)
+        if self.name in ("", "."):
+            raise DejavuError("--file needs the path of a file")
+
+    def is_named_by(self, path: str, folder: str) -> bool:
+        """Whether a path in a call made from that folder is this file."""
+        if not path.endswith(self.name):
+            return False
+        path = _slashed(self._home + path[1:] if path.startswith("~/") else path)
+        path = posixpath.normpath(path if path[1:3] == ":/" else posixpath.join(_slashed(folder), path))
+        return path == self._path or (not self._is_whole and path.endswith("/" + self._path))
+
+
+def calls_on(view: IndexView, query: FileQuery, within: Iterable[int] | None = None) -> dict[int, list[str]]:
+    """For each session's row, the timestamps of its calls on the file."""
+    needle = fold(query.name)
+    hits = view.scan(COMMANDS, [needle], within)
+    sessions = view.sessions({row for _, row, _ in hits})
+    calls: dict[int, list[str]] = {}
+    for block_id, row, _ in hits:
+        if row in sessions:
+            block = view.block(COMMANDS, block_id)
+            for at, _ in block.counts(needle):
+                target = block.tags[at]
+                paths = [target] if target else [] if target is None else paths_in(block.text(at))
+                if any(query.is_named_by(path, sessions[row].cwd) for path in paths):
+                    calls.setdefault(row, []).append(block.timestamps[at])
+    return calls
+
+
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/")

@@ -1,0 +1,43 @@
+"""Which files a tool call is about. Indexing asks for every call, so the first question is cheap."""
+
+from __future__ import annotations
+
+_PATH_KEYS = (
+    "file_path", "path", "filePath", "notebook_path", "absolute_path", "AbsolutePath", "TargetFile", "Path",
+    "target_file",
+)  # fmt: skip
+COMMAND_KEYS = ("command", "cmd", "CommandLine")
+PATCH_KEYS = ("patchText", "patch", "input")
+_RUNS_SOMETHING = frozenset((*COMMAND_KEYS, *PATCH_KEYS))
+_NAMES_A_PATH = frozenset(_PATH_KEYS)
+PATCH_START = "*** Begin Patch"
+
+
+def target_of(arguments: object) -> str | None:
+    """The path that a call names; "" for a command or patch, whose text names its files; None for anything else."""
+    if not isinstance(arguments, dict):
+        return "" if isinstance(arguments, (str, list)) else None
+    if not _NAMES_A_PATH.isdisjoint(arguments):
+        for key in _PATH_KEYS:
+            if isinstance(path := arguments.get(key), str) and path:
+                return path
+    return None if _RUNS_SOMETHING.isdisjoint(arguments) else ""
+
+
+def patched_paths(text: str) -> list[str]:
+    """The files that a patch changes, also where it is a string inside a script."""
+    import re
+
+    return re.findall(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\\n|\n|$)", text)
+
+
+def paths_in(text: str) -> list[str]:
+    """What may be files in a command or patch. The text that a here-document writes is left out."""
+    import re
+
+    if PATCH_START in text:
+        return patched_paths(text)
+    if "<<" in text:
+        text = re.sub(r"""(?s)<<-? *['"]?(\w{1,40})['"]?([^\n]{0,300})\n.*?(?:\n\s*\1\b|\Z)""", r"\2", text)
+    quoted = re.findall(r"""['"]([^'"\n]{1,300})['"]""", text)
+    return [*quoted, *re.findall(r"""[^\s'"`;|&<>(){}=,:]+""", text.replace("\\n", " ").replace('\\"', " "))]
