@@ -50,13 +50,19 @@ class DatabaseSource(Source):
         return None
 
     def locator(self, path: str, session_id: str) -> str:
-        lead = "/" if os.path.splitdrive(path)[0] else ""
-        return f"{self.name}://{lead}{percent_encode(path, self.path_keeps)}#{percent_encode(session_id)}"
+        return join_locator(self.name, path, session_id, self.path_keeps)
+
+
+def join_locator(source: str, path: str, session_id: str, path_keeps: str = "/:") -> str:
+    lead = "/" if os.path.splitdrive(path)[0] else ""
+    return f"{source}://{lead}{percent_encode(path, path_keeps)}#{percent_encode(session_id)}"
 
 
 def split_locator(locator: str) -> tuple[str, str]:
     """The path and the session id in `<source>://<path>#<id>`."""
-    path, _, session_id = locator.partition("://")[2].rpartition("#")
+    path, found, session_id = locator.partition("://")[2].rpartition("#")
+    if not found:
+        raise UnreadableError("it holds many sessions: name one by the locator or address that a search gives")
     path = percent_decode(path)
     return path[1:] if os.path.splitdrive(path[1:])[0] else path, percent_decode(session_id)
 

@@ -1,0 +1,65 @@
+"""GitHub Copilot CLI."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._errors import reason
+from dejavu._session import Store
+from dejavu._sources.base import Resume
+from dejavu._sources.files import stamp_files, stamp_of
+from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._environment import Environment
+    from dejavu._session import Json, Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+EVENTS, WORKSPACE = "events.jsonl", "workspace.yaml"
+
+
+class Copilot(JsonlSource):
+    name, title = "copilot", "Copilot CLI"
+    markers = (".copilot/session-state",)
+
+    def stores(self, env: Environment) -> list[Store]:
+        folder = env.path("COPILOT_HOME", ".copilot")
+        moved = folder != os.path.join(env.home, ".copilot")
+        return [Store(self.name, os.path.join(folder, "session-state"), folder if moved else "")]
+
+    def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        found = {}
+        for name in os.listdir(store.path):
+            entry = f"{store.path}{os.sep}{name}"
+            path = entry if name.endswith(".jsonl") else f"{entry}{os.sep}{EVENTS}"
+            try:
+                found[path] = stamp_of(os.stat(path))
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                problems.append(store.problem(reason(error), entry))
+                continue
+            if path != entry:  # A new title need not touch the events.
+                found[path] = hash((found[path], stamp_files(f"{entry}{os.sep}{WORKSPACE}")))
+        # `<id>.jsonl` is the older layout, which gives way to the newer.
+        return {path: stamp for path, stamp in found.items() if f"{path[:-6]}{os.sep}{EVENTS}" not in found}
+
+    def identify(self, session: Session) -> None:
+        session.id = session.locator[len(session.store.path) + 1 :].partition(os.sep)[0].removesuffix(".jsonl")
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        from dejavu._sources.copilot.reader import CopilotReader
+
+        return CopilotReader(sink, state)
+
+    def guess_folder(self, session: Session) -> str:
+        return ""
+
+    def resume(self, session: Session) -> Resume | None:
+        profile = session.store.profile
+        # The flag's value is optional, so it needs the `=`.
+        return Resume(["copilot", f"--resume={session.id}"], {"COPILOT_HOME": profile} if profile else None)
