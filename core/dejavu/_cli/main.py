@@ -45,7 +45,7 @@ def main(words: list[str], env: Environment) -> int:
         console.error("interrupted")
         return 1
     except Exception as error:
-        if env.get("DEJAVU_TRACEBACK"):
+        if env.get("DEJAVU_TRACEBACK") and not isinstance(error, DejavuError):
             raise
         console.flush_warnings()
         console.error(_worded(error))
