@@ -1,0 +1,1 @@
+"""Finding credentials in text and in the whole history."""

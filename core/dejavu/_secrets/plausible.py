@@ -1,0 +1,54 @@
+"""Telling a real credential from a name, an example or a stand-in."""
+
+import math
+import re
+from collections import Counter
+from itertools import pairwise
+
+_STAND_IN = re.compile(rb"example|placeholder|redacted|changeme|your[_-]|xxxxxx|0000000|1234567|abcdefg", re.IGNORECASE)
+_COMMON_PASSWORD = re.compile(
+    rb"(?:my|your|the|test|db|some|super|new|old)?[_-]?"
+    rb"(?:pass(?:wd|word)?|p@ssw[o0]rd|pwd?|secret|token|key|user(?:name)?|admin|root|guest|test|postgres|mysql|redis"
+    rb"|x-oauth-basic|api[_-]?key|access[_-]?token|bar|dev)\d{0,4}",
+    re.IGNORECASE,
+)
+_TEMPLATE = re.compile(rb"^[$%]|[<>{}\[\]()]|\*\*|\.\.\.|\xe2\x80\xa6|^[A-Z]+(?:_[A-Z]+)+$")
+_HEX = re.compile(rb"[0-9a-f-]{32,}|[0-9A-F-]{32,}")
+_WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
+_VOWEL = re.compile(rb"[aeiouy]", re.IGNORECASE)
+
+
+def entropy(value: bytes) -> float:
+    """Bits per character."""
+    return -sum(count / len(value) * math.log2(count / len(value)) for count in Counter(value).values())
+
+
+def is_token_body(body: bytes) -> bool:
+    """Whether what follows a known opening could have been issued. The opening is strong evidence already."""
+    return entropy(body) >= 2.5 and not _STAND_IN.search(body)
+
+
+def is_password(password: bytes) -> bool:
+    """Whether text in a password's place was chosen as one."""
+    return len(set(password)) >= 4 and not (
+        _TEMPLATE.search(password) or _STAND_IN.search(password) or _COMMON_PASSWORD.fullmatch(password)
+    )
+
+
+def is_random(value: bytes) -> bool:
+    """Whether a value was generated, rather than being an identifier, a path or a phrase."""
+    if _STAND_IN.search(value):
+        return False
+    if _HEX.fullmatch(value):
+        return entropy(value) >= 3.0
+    if entropy(value) < 3.3:
+        return False
+    in_words = sum(len(word) for word in _WORD.findall(value) if _VOWEL.search(word))
+    classes = [_class_of(byte) for byte in value if chr(byte).isalnum()]
+    changes = sum(before != after for before, after in pairwise(classes))
+    has_digit = 0 in classes
+    return in_words < (0.7 if has_digit else 0.5) * len(classes) and changes >= 0.25 * len(value)
+
+
+def _class_of(byte: int) -> int:
+    return 0 if byte <= ord("9") else 1 if byte <= ord("Z") else 2
