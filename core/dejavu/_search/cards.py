@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dejavu._marks import marks_of
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import project_of
 from dejavu._text.quoting import shell_word
@@ -39,12 +40,12 @@ def resume_command(session: Session, resume: Resume) -> str:
 
 
 def card(env: Environment, session: Session, date: str) -> Json:
-    resume = resume_of(session)
+    resume, marks = resume_of(session), marks_of(env, session)
     return {
         **reference(env, session),
         "id": session.full_id,
         "date": date,
-        **present(title=session.title),
+        **present(title=marks.name or session.title, pinned=marks.pinned, tags=list(marks.tags)),
         "openingPrompt": session.opening,
         **present(resume=resume and resume.shell(), resumeCommand=resume and resume_command(session, resume)),
         **present(forkOf=session.origin, subagent=session.subagent),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from dejavu._text.quoting import shell_line, shell_word
 
 TYPE_CHECKING = False
@@ -56,6 +58,11 @@ class Source:
     name = title = ""
     #: Its folders are named after projects with `-` for `/`, so a project filter takes the two as equal.
     dashes_for_slashes = False
+    #: Variables in which it tells its shell the session's id or path, and one that only says whose shell it is.
+    session_variables: tuple[str, ...] = ()
+    shell_variable = ""
+    #: Starts a new interactive session, given a first prompt as one more argument; empty if it has no such way.
+    start_command: tuple[str, ...] = ()
 
     def stores(self, env: Environment) -> list[Store]:
         """Every place to look, in order, whether or not it exists."""
@@ -92,6 +99,22 @@ class Source:
     def labels(self, store: Store) -> dict[str, Json]:
         """Facts kept outside the transcripts, by session id: any of `title`, `cwd`, `parent` and `subagent`."""
         return {}
+
+    def calling(self, env: Environment) -> list[str]:
+        """The ids or paths of its session that is running this process, if one is."""
+        return [env.get(name) for name in self.session_variables if env.get(name)]
+
+    def skills_folder(self, env: Environment) -> str:
+        """Where it loads the user's `<name>/SKILL.md` from; "" if it has no skills."""
+        return ""
+
+    def is_set_up(self, env: Environment) -> bool:
+        """Whether the user has it, even if it has no history yet."""
+        return os.path.isdir(os.path.dirname(self.skills_folder(env)))
+
+    def advice(self, env: Environment) -> list[str]:
+        """What `doctor` should say of its settings."""
+        return []
 
     def guess_folder(self, session: Session) -> str:
         """The lossy name that the store gives the folder of a session that recorded none, such as `-home-me-app`."""

@@ -31,6 +31,8 @@ LAST_CONVERSATIONS = os.path.join("cache", "last_conversations.json")
 class Agy(JsonlSource):
     name, title = "agy", "Antigravity"
     markers = tuple(f"{root}/brain" for root in _ROOTS)
+    session_variables = ("ANTIGRAVITY_CONVERSATION_ID",)
+    start_command = ("agy", "--prompt-interactive")
 
     def stores(self, env: Environment) -> list[Store]:
         # An editor's root can be a copy of another.
@@ -75,6 +77,9 @@ class Agy(JsonlSource):
 
     def guess_folder(self, session: Session) -> str:
         return ""
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.home, ".gemini", "config", "skills")
 
     def resume(self, session: Session) -> Resume | None:
         if os.path.basename(os.path.dirname(session.store.path)) != _CLI or session.id.startswith("-"):

@@ -23,6 +23,8 @@ class Claude(JsonlSource):
     name, title = "claude", "Claude Code"
     dashes_for_slashes = True
     markers = (".claude/projects",)
+    session_variables = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID")
+    start_command = ("claude",)
 
     def stores(self, env: Environment) -> list[Store]:
         folder = env.path("CLAUDE_CONFIG_DIR", ".claude")
@@ -37,6 +39,14 @@ class Claude(JsonlSource):
         from dejavu._sources.claude.reader import ClaudeReader
 
         return ClaudeReader(sink, state)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("CLAUDE_CONFIG_DIR", ".claude"), "skills")
+
+    def advice(self, env: Environment) -> list[str]:
+        from dejavu._sources.claude.cleanup import cleanup_advice
+
+        return cleanup_advice(env.path("CLAUDE_CONFIG_DIR", ".claude"))
 
     def resume(self, session: Session) -> Resume | None:
         name, profile = stem(session.locator), session.store.profile

@@ -27,6 +27,8 @@ class Codex(JsonlSource):
     """Live and archived rollouts are one store, since a thread's files can lie in both."""
 
     name, title = "codex", "Codex"
+    session_variables = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
+    start_command = ("codex",)
 
     def stores(self, env: Environment) -> list[Store]:
         folder = env.path("CODEX_HOME", ".codex")
@@ -59,6 +61,9 @@ class Codex(JsonlSource):
 
     def guess_folder(self, session: Session) -> str:
         return ""
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("CODEX_HOME", ".codex"), "skills")
 
     def resume(self, session: Session) -> Resume | None:
         thread, profile = ids_in_name(session.locator)[0], session.store.profile

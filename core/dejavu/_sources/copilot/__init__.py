@@ -25,6 +25,8 @@ EVENTS, WORKSPACE = "events.jsonl", "workspace.yaml"
 class Copilot(JsonlSource):
     name, title = "copilot", "Copilot CLI"
     markers = (".copilot/session-state",)
+    session_variables = ("COPILOT_AGENT_SESSION_ID",)
+    start_command = ("copilot", "--interactive")
 
     def stores(self, env: Environment) -> list[Store]:
         folder = env.path("COPILOT_HOME", ".copilot")
@@ -58,6 +60,9 @@ class Copilot(JsonlSource):
 
     def guess_folder(self, session: Session) -> str:
         return ""
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("COPILOT_HOME", ".copilot"), "skills")
 
     def resume(self, session: Session) -> Resume | None:
         profile = session.store.profile

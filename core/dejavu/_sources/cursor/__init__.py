@@ -25,6 +25,7 @@ CHAT_DATABASE = "store.db"
 class Cursor(JsonlSource):
     name, title = "cursor", "Cursor CLI"
     markers = (".cursor/projects",)
+    start_command = ("cursor-agent",)
 
     def stores(self, env: Environment) -> list[Store]:
         folder = env.path("CURSOR_CONFIG_DIR", ".cursor")
@@ -52,6 +53,9 @@ class Cursor(JsonlSource):
         from dejavu._sources.cursor.reader import CursorReader
 
         return CursorReader(sink, state)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.home, ".cursor", "skills")
 
     def resume(self, session: Session) -> Resume | None:
         if session.id.startswith("-"):

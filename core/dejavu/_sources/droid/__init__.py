@@ -6,7 +6,7 @@ import os
 
 from dejavu._session import Store
 from dejavu._sources.base import Resume
-from dejavu._sources.files import stem
+from dejavu._sources.files import names_in, stem
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -23,6 +23,8 @@ class Droid(JsonlSource):
     name, title = "droid", "Droid"
     dashes_for_slashes = True
     markers = (".factory/sessions",)
+    session_variables = ("DROID_SESSION_ID",)
+    start_command = ("droid",)
 
     def stores(self, env: Environment) -> list[Store]:
         home = env.path("FACTORY_HOME_OVERRIDE")
@@ -32,6 +34,24 @@ class Droid(JsonlSource):
         from dejavu._sources.droid.reader import DroidReader
 
         return DroidReader(sink, state)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("FACTORY_HOME_OVERRIDE"), ".factory", "skills")
+
+    def calling(self, env: Environment) -> list[str]:
+        """Droid sets no variable itself, so its newest transcript for the folder it runs in is taken."""
+        root = self.stores(env)[0].path
+        if (named := super().calling(env)) or not os.path.isdir(root):
+            return named
+        from dejavu._sources.ancestors import folder_of_ancestor
+
+        cwd = folder_of_ancestor("droid")
+        folder = os.path.join(root, cwd.replace("/", "-"))
+        paths = [os.path.join(folder, name) for name in names_in(folder, ".jsonl")] if cwd else []
+        try:
+            return sorted(paths, key=os.path.getmtime)[-1:]
+        except OSError:
+            return []
 
     def resume(self, session: Session) -> Resume | None:
         name, profile = stem(session.locator), session.store.profile

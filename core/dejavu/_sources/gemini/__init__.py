@@ -23,6 +23,8 @@ class Gemini(JsonlSource):
     name, title = "gemini", "Gemini CLI"
     endings = (".jsonl", ".json")
     markers = (".gemini/tmp",)
+    shell_variable = "GEMINI_CLI"
+    start_command = ("gemini", "--prompt-interactive")
 
     def stores(self, env: Environment) -> list[Store]:
         home = env.path("GEMINI_CLI_HOME")
@@ -56,6 +58,13 @@ class Gemini(JsonlSource):
 
     def guess_folder(self, session: Session) -> str:
         return ""
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("GEMINI_CLI_HOME"), ".gemini", "skills")
+
+    def is_set_up(self, env: Environment) -> bool:
+        # The folder alone may be Antigravity's.
+        return os.path.exists(os.path.join(env.path("GEMINI_CLI_HOME"), ".gemini", "settings.json"))
 
     def resume(self, session: Session) -> Resume | None:
         if not session.id or session.id.startswith("-"):

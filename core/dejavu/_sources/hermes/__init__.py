@@ -23,6 +23,8 @@ _USUAL_HOME = "hermes" if os.name == "nt" else ".hermes"
 
 class Hermes(DatabaseSource):
     name, title = "hermes", "Hermes"
+    session_variables = ("HERMES_SESSION_ID",)
+    start_command = ("hermes", "chat", "--query")
 
     def stores(self, env: Environment) -> list[Store]:
         base = env.path("LOCALAPPDATA", "AppData", "Local") if os.name == "nt" else env.home
@@ -46,6 +48,9 @@ class Hermes(DatabaseSource):
         from dejavu._sources.hermes.reader import read_session
 
         read_session(database, sink)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(os.path.dirname(self.stores(env)[0].path), "skills")
 
     def resume(self, session: Session) -> Resume | None:
         if not is_shell_safe(session.id) or session.id.startswith("-"):

@@ -23,6 +23,8 @@ class Omp(Pi):
     name, title = "omp", "omp"
     endings = (".jsonl", ".jsonl.gz")
     markers = (".omp/agent/sessions", ".omp/profiles/*/agent/sessions", ".omp/agent", ".omp/profiles")
+    session_variables, shell_variable = (), "OMPCODE"
+    start_command = ("omp",)
 
     def stores(self, env: Environment) -> list[Store]:
         root = os.path.join(env.home, env.get("PI_CONFIG_DIR") or ".omp")
@@ -39,6 +41,9 @@ class Omp(Pi):
         from dejavu._sources.omp.reader import OmpReader
 
         return OmpReader(sink, state)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.home, env.get("PI_CONFIG_DIR") or ".omp", "agent", "skills")
 
     def resume(self, session: Session) -> Resume | None:
         if session.locator.endswith(".gz"):

@@ -26,6 +26,7 @@ _OLDER = OlderLayout()
 
 class OpenClaw(DatabaseSource):
     name, title = "openclaw", "OpenClaw"
+    start_command = ("openclaw", "tui", "--message")
 
     def stores(self, env: Environment) -> list[Store]:
         databases, older = [], []
@@ -64,6 +65,9 @@ class OpenClaw(DatabaseSource):
 
     def labels(self, store: Store) -> dict[str, Json]:
         return _OLDER.labels(store) if _is_older(store) else {}
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(_state_folders(env)[0][0], "skills")
 
     def resume(self, session: Session) -> Resume | None:
         key = session_key(session) if _is_older(session.store) else session.resume_key

@@ -25,6 +25,8 @@ _DATA_FOLDER = os.path.join(".local", "share", "opencode")
 class OpenCode(DatabaseSource):
     name, title = "opencode", "OpenCode"
     path_keeps = "/:;,?@&=+$"
+    session_variables, shell_variable = ("OPENCODE_SESSION_ID",), "OPENCODE"
+    start_command = ("opencode", "--prompt")
 
     def stores(self, env: Environment) -> list[Store]:
         folder = os.path.join(env.path("XDG_DATA_HOME", ".local", "share"), "opencode")
@@ -64,6 +66,9 @@ class OpenCode(DatabaseSource):
         from dejavu._sources.opencode.tables import read_tables
 
         read_tables(database, sink)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("XDG_CONFIG_HOME", ".config"), "opencode", "skills")
 
     def resume(self, session: Session) -> Resume | None:
         path, profile = session.store.path, session.store.profile

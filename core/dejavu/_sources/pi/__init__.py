@@ -23,6 +23,8 @@ class Pi(JsonlSource):
     name, title = "pi", "Pi"
     dashes_for_slashes = True
     markers: tuple[str, ...] = (".pi/*/sessions",)
+    session_variables: tuple[str, ...] = ("PI_SESSION_FILE", "PI_SESSION_ID")
+    start_command = ("pi",)
 
     def stores(self, env: Environment) -> list[Store]:
         root = os.path.join(env.home, ".pi")
@@ -51,6 +53,9 @@ class Pi(JsonlSource):
         from dejavu._sources.pi.reader import PiReader
 
         return PiReader(sink, state)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("PI_CODING_AGENT_DIR", ".pi", "agent"), "skills")
 
     def resume(self, session: Session) -> Resume | None:
         profile = session.store.profile
