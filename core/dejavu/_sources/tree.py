@@ -37,12 +37,14 @@ class Tree:
         """
         if key in self._nodes:
             return False
+        hash((parent, group))  # A link of the wrong type fails here, where it costs one record.
         self._nodes[key] = (self.tip if parent == PREVIOUS else parent, position, group, follows)
         self.tip = key
         return True
 
     def hang(self, key: Hashable, parent: Hashable, position: int) -> None:
         """Add a side record, which never ends the branch."""
+        hash(parent)
         self._nodes.setdefault(key, (parent, position, None, True))
 
     def abandoned(self) -> list[int]:
