@@ -145,12 +145,13 @@ def _recognise(path: str) -> Store:
     from dejavu._reading.transcript import load_transcript
     from dejavu._sources.jsonl import JsonlSource
 
-    def understood(store: Store) -> int:
+    def understood(store: Store) -> tuple[bool, int]:
+        """Knowing the folder counts first: another agent's reader may show what the right one leaves out."""
         transcript = load_transcript(Session(store, path))
-        return len(transcript.events) and len(transcript.events) + bool(transcript.session.cwd)
+        return bool(transcript.events and transcript.session.cwd), len(transcript.events)
 
     stores = [Store(name, os.path.dirname(path)) for name, source in SOURCES.items() if isinstance(source, JsonlSource)]
     scores = list(map(understood, stores))
-    if not max(scores):
+    if not any(max(scores)):
         raise DejavuError(f"{path} is not a transcript of any known agent")
     return stores[scores.index(max(scores))]
