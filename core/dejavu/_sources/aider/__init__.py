@@ -58,7 +58,7 @@ def _repository_root(start: str) -> str:
 
 def _configured_folders(env: Environment) -> list[str]:
     section = env.config.get("aider", {})
-    folders = section.get("folders", []) if isinstance(section, dict) else None
+    folders = section.get("folders", []) if isinstance(section, dict) and section.keys() <= {"folders"} else None
     if not isinstance(folders, list) or not all(
         isinstance(name, str) and name and "\0" not in name for name in folders
     ):

@@ -47,6 +47,6 @@ def _divide(path: str, _version: int) -> dict[str, Chat]:
             while key in chats:
                 repeats += 1
                 key = f"{name}-{repeats}"
-            chats[key] = Chat(started, line, piece, stamp_values(line, piece))
+            chats[key] = Chat(started, line, piece, stamp_values(line, piece.rstrip()))
         line += piece.count(b"\n")
     return chats

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _COMMAND = re.compile(r"/[a-z][a-z-]*(?:\s|$)|!")
 _CHAT_COMMAND = re.compile(r"/(?:ask|code|architect|context|help)\s+(?=\S)")
-_THINKING = re.compile(r"<(thinking-content-\w+)>(.*?)</\1>", re.DOTALL)
+_THINKING = re.compile(r"<(think|thinking-content-\w+)>(.*?)</\1>", re.DOTALL)
 
 
 def read_chat(sink: Sink) -> None:
@@ -41,9 +41,10 @@ def read_chat(sink: Sink) -> None:
             sink.result("", text, name="aider")
         elif kind == ASSISTANT:
             asked = None
-            for _, thought in _THINKING.findall(text):
-                sink.think(thought.strip())
-            sink.say(ASSISTANT, _THINKING.sub("", text).strip())
+            if thought := _THINKING.match(text):
+                sink.think(thought[2].strip())
+                text = text[thought.end() :].strip()
+            sink.say(ASSISTANT, text)
         elif command := _CHAT_COMMAND.match(text):
             asked = text[command.end() :]
             sink.say(USER, asked)

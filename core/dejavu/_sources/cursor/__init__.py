@@ -24,6 +24,7 @@ CHAT_DATABASE = "store.db"
 
 class Cursor(JsonlSource):
     name, title = "cursor", "Cursor CLI"
+    dashes_for_slashes = True
     markers = (".cursor/projects",)
     start_command = ("cursor-agent",)
 

@@ -54,7 +54,11 @@ class OpenCode(DatabaseSource):
         return changes.in_database(database)
 
     def read(self, sink: Sink, cursor: object = None) -> object:
-        path, sink.session.id = split_locator(sink.session.locator)
+        session = sink.session
+        if os.path.dirname(os.path.dirname(session.locator)) == os.path.join(session.store.path, "session"):
+            path, session.id = session.store.path, os.path.basename(session.locator).removesuffix(".json")
+        else:
+            path, session.id = split_locator(session.locator)
         if not _is_storage(path):
             return super().read(sink)
         from dejavu._sources.opencode.storage import read_storage
