@@ -1,0 +1,138 @@
+"""What must hold for each layout that has a builder, whichever agent writes it."""
+
+import json
+import random
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+import dejavu
+from dejavu._errors import UnreadableError
+from sources.reading import CHAT, find, read, search, speech, stamps
+from stores import agy, copilot, cursor, droid, gemini, hermes, openclaw, opencode
+from stores.writing import CWD, database, write_text
+
+ID = "aaaaaaaa-0000-4000-8000-000000000000"
+IN_FILES = {
+    "droid": droid.write_session,
+    "openclaw files": openclaw.write_older_session,
+    "agy": agy.write_session,
+    "gemini": gemini.write_session,
+    "copilot": copilot.write_session,
+    "cursor": cursor.write_session,
+}
+IN_DATABASES = {
+    "opencode 1": opencode.write_session,
+    "opencode 2": opencode.write_v2_session,
+    "openclaw": openclaw.write_session,
+    "hermes": hermes.write_session,
+}
+LAYOUTS = {**IN_FILES, **IN_DATABASES, "opencode files": opencode.write_stored_session}
+
+
+def each(layouts):
+    return pytest.mark.parametrize("write", layouts.values(), ids=layouts)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and ".cache" not in path.parts}
+
+
+@each(LAYOUTS)
+def test_a_session_is_found_and_read_without_a_write_to_its_store(home, write):
+    locator = write(home, ID, CHAT, title="Cold kettle")
+    before = contents(home)
+    [hit] = find(home, "unplugged")
+    assert (hit["path"], hit["id"], hit["title"], hit["project"]) == (locator, ID, "Cold kettle", CWD)
+    transcript = read(home, hit["address"])
+    assert (speech(transcript), transcript.session.size > 0) == (CHAT, True)
+    assert contents(home) == before
+
+
+@each(LAYOUTS)
+def test_the_index_follows_new_turns_and_titles(home, write):
+    write(home, ID, CHAT, title="Before")
+    assert search(home, "teapot") == []
+    locator = write(home, ID, [*CHAT, ("user", "Use the teapot")], title="Before")
+    assert search(home, "teapot") == search(home, "kettle") == [locator]
+    write(home, ID, [*CHAT, ("user", "Use the teapot"), ("assistant", "Yes")], title="After it all")
+    assert find(home, "teapot")[0]["title"] == "After it all"
+
+
+@each(IN_FILES)
+def test_a_broken_line_costs_that_line(home, write):
+    path = Path(write(home, ID, CHAT))
+    *earlier, last = path.read_bytes().splitlines(keepends=True)
+    path.write_bytes(b"".join([*earlier, b'{"torn\n', b"[1]\n", last, b'{"half']))
+    transcript = read(home, str(path))
+    assert (speech(transcript), transcript.session.broken) == (CHAT, 2)
+
+
+@each(IN_FILES)
+def test_a_file_of_unknown_records_is_reported(home, write):
+    path = write_text(write(home, ID, CHAT), '{"v9": "kettle"}\n')
+    skipped = dejavu.search("kettle", environ={"HOME": str(home)})["skippedStores"]
+    assert [problem["path"] for problem in skipped] == [path]
+
+
+@pytest.mark.parametrize("agent", [opencode, openclaw, hermes])
+@pytest.mark.parametrize("is_database", [True, False])
+def test_an_unknown_database_is_reported_and_other_stores_answer(home, agent, is_database):
+    other, path = droid.write_session(home, ID, CHAT), agent.database_path(home)
+    if is_database:
+        with database(path, "CREATE TABLE conversations (id)"):
+            pass
+    else:
+        write_text(path, "not a database" * 20)
+    found = dejavu.search("kettle", environ={"HOME": str(home)})
+    assert [match["path"] for match in found["matches"]] == [other]
+    assert [problem["path"] for problem in found["skippedStores"]] == [str(path)]
+
+
+@each({**IN_DATABASES, "opencode files": opencode.write_stored_session})
+def test_an_unknown_id_is_an_error(home, write):
+    with pytest.raises(UnreadableError, match="no such session"):
+        read(home, write(home, ID, CHAT) + "x")
+
+
+@each(IN_DATABASES)
+def test_credentials_and_event_logs_are_never_queried(home, monkeypatch, write):
+    locator, tables, connect = write(home, ID, CHAT), set(), sqlite3.connect
+    secret = {"credential", "account", "control_account", "event", "auth_profile_store", "auth_profile_state"}
+    with database(locator.partition("://")[2].partition("#")[0]) as connection:
+        for table in secret:
+            connection.execute(f"CREATE TABLE IF NOT EXISTS {table} (value)")
+
+    def note(action, table, *_):
+        if action == sqlite3.SQLITE_READ:
+            tables.add(table)
+        return sqlite3.SQLITE_OK
+
+    def watched(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_authorizer(note)
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", watched)
+    assert list(stamps(home)) == [locator]
+    assert speech(read(home, locator)) == CHAT
+    assert tables & {"part", "session_message", "transcript_events", "messages"}
+    assert not tables & secret
+
+
+def _mangled(value, chance):
+    if chance.random() < 0.15:
+        return chance.choice([None, 7, -1.5, True, "", "x", [], [None], [[]], {}, {"type": []}])
+    if isinstance(value, dict):
+        return {key: _mangled(item, chance) for key, item in value.items()}
+    return [_mangled(item, chance) for item in value] if isinstance(value, list) else value
+
+
+@each(IN_FILES)
+def test_fields_of_the_wrong_type_never_cost_the_session(home, write):
+    path, chance = Path(write(home, ID, CHAT * 40 + [("user", "Still here")])), random.Random(1)
+    *earlier, last = path.read_text().splitlines()
+    write_text(path, "".join(f"{json.dumps(_mangled(json.loads(line), chance))}\n" for line in earlier) + f"{last}\n")
+    assert "Still here" in [event.text for event in read(home, str(path)).all_events]
+    assert search(home, "Still here") == [str(path)]
