@@ -1,0 +1,126 @@
+"""The legacy routes: a provider of Pi's, called directly where it speaks OpenAI's chat API, else through `pi`."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from dejavu._environment import Environment
+from dejavu._errors import DejavuError, reason
+from dejavu._services.codex import last_complaint
+from dejavu._services.harness import Harness, throwaway_folder
+from dejavu._services.model_settings import ModelSettings
+from dejavu._services.replies import Answer, dig, is_number, parse_json, usage_from
+from dejavu._text.plainfile import read_plain
+
+_MOST_OUTPUT_TOKENS = 4096
+_STRING = r'("(?:\\.|[^"\\])*")'
+_VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Za-z_]\w*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    base_url: str
+    headers: dict[str, str] = field(repr=False)
+    #: The body's field that caps the answer, and the cap.
+    output_cap: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class PiModel:
+    #: None if only `pi` can call it.
+    endpoint: Endpoint | None
+    window: int | None
+    #: Dollars for a million tokens in, and for a million out.
+    prices: tuple[float, float] | None
+
+
+def look_up(env: Environment, model: ModelSettings) -> PiModel:
+    provider = dig(_read(model.agent_dir, "models.json"), "providers", model.provider)
+    listed = dig(provider, "models")
+    entry = next((it for it in listed if dig(it, "id") == model.id), None) if isinstance(listed, list) else None
+    prices = dig(entry, "cost", "input"), dig(entry, "cost", "output")
+    direct = env.get("DEJAVU_QUERY_VIA_PI") in ("", "0") and isinstance(provider, dict)
+    return PiModel(
+        _endpoint(env, model, provider, entry or {}) if direct else None,
+        _positive(dig(entry, "contextWindow")),
+        prices if all(map(is_number, prices)) else None,
+    )
+
+
+def _endpoint(env: Environment, model: ModelSettings, provider: Any, entry: Any) -> Endpoint | None:
+    own = {**provider, **entry}
+    if not isinstance(own.get("baseUrl"), str) or own.get("api") not in (None, "openai-completions"):
+        return None
+    login = dig(_read(model.agent_dir, "auth.json"), model.provider)
+    if dig(login, "type") == "api_key":
+        key = _resolved(env, login.get("key"))
+    else:
+        key = env.get(re.sub(r"\W", "_", model.provider.upper()) + "_API_KEY") or _resolved(env, provider.get("apiKey"))
+    headers = {"Authorization": key and f"Bearer {key}"}
+    for given in (provider.get("headers"), entry.get("headers")):
+        headers |= {name: _resolved(env, value) for name, value in given.items()} if isinstance(given, dict) else {}
+    if not all(headers.values()):
+        return None
+    cap_field = dig(entry, "compat", "maxTokensField") or dig(provider, "compat", "maxTokensField") or "max_tokens"
+    cap = min(_positive(entry.get("maxTokens")) or _MOST_OUTPUT_TOKENS, _MOST_OUTPUT_TOKENS)
+    return Endpoint(own["baseUrl"], headers, {str(cap_field): cap})
+
+
+def _resolved(env: Environment, value: object) -> str:
+    """A literal, or the variables that it names. Empty for an unset variable, and for a `!command`, which is Pi's."""
+    if not isinstance(value, str) or value.startswith("!"):
+        return ""
+    if not all(env.get(braced or bare) for braced, bare in _VARIABLE.findall(value)):
+        return ""
+    return (env.get(value) or _VARIABLE.sub(lambda match: env.get(match[1] or match[2]), value)).strip()
+
+
+def _positive(value: Any) -> int | None:
+    return int(value) if is_number(value) and value >= 1 else None
+
+
+def _read(folder: str, name: str) -> Any:
+    """Pi allows `//` comments and trailing commas."""
+    path = os.path.join(folder, name)
+    try:
+        text = read_plain(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise DejavuError(f"cannot read {path}: {reason(error)}") from error
+    for extra in (r"//[^\n]*", r",(?=\s*[}\]])"):
+        text = re.sub(f"{_STRING}|{extra}", lambda match: match[1] or "", text)
+    document = parse_json(text.strip() or "{}")
+    if not isinstance(document, dict):
+        raise DejavuError(f"{path} does not hold a JSON object")
+    return document
+
+
+def ask_endpoint(endpoint: Endpoint, model: ModelSettings, instructions: str, prompt: str, seconds: float) -> Answer:
+    from dejavu._services.web import Service
+
+    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": prompt}]
+    body = {"model": model.id, "messages": messages, "stream": False, **endpoint.output_cap}
+    with Service(endpoint.base_url) as service:
+        reply = service.call("/chat/completions", endpoint.headers, body, seconds)
+    text = dig(reply, "choices", 0, "message", "content")
+    usage = usage_from(reply.get("usage"), "prompt_tokens", "completion_tokens")
+    return Answer(text if isinstance(text, str) else "", usage)
+
+
+def ask_pi(env: Environment, model: ModelSettings, instructions: str, prompt: str, seconds: float) -> Answer:
+    remedy = (
+        f"install Pi, or give {model.provider} a baseUrl and a key in {os.path.join(model.agent_dir, 'models.json')}"
+    )
+    pi = Harness(env, "pi", remedy, seconds)
+    words = ["--print", "--no-session", "--no-tools", "--no-skills", "--no-prompt-templates", "--no-context-files"]
+    # On Windows `pi` is a batch file, whose arguments end at a line break.
+    words += ["--model", model.name, "--system-prompt", " ".join(instructions.split())]
+    with throwaway_folder() as folder:
+        ran = pi.run(words, folder, prompt, PI_CODING_AGENT_DIR=model.agent_dir)
+    if ran.code:
+        raise DejavuError(f"pi failed: {last_complaint(ran, prompt) or f'exit code {ran.code}'}")
+    return Answer(ran.out)
