@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 DIALOGUE, INJECTED, COMMANDS, OUTPUT, THINKING = CHANNELS = ("dialogue", "injected", "commands", "output", "thinking")
 #: Every search reads these two, so they are never compressed.
 PLAIN_CHANNELS = (DIALOGUE, INJECTED)
+#: Half of all text and seldom searched, so a store's index gains these when they are first asked for.
+OUTPUT_CHANNELS = (OUTPUT, THINKING)
 
 #: Bits of a block's form.
 COMPRESSED, DENORMAL = 1, 2
@@ -41,6 +43,8 @@ class Codec:
 
     def pack(self, channel: str, block: Block) -> Packed:
         text = SEPARATOR.join(block.texts)
+        if sz.count(text, SEPARATOR) >= len(block.texts):
+            text = SEPARATOR.join([message.replace(SEPARATOR, "\ufffd".encode()) for message in block.texts])
         entries = marshal.dumps((block.positions, block.timestamps, block.tags))
         form = 0 if is_normal(text) else DENORMAL
         if channel in PLAIN_CHANNELS or len(text) < COMPRESS_FROM_BYTES:
@@ -85,7 +89,7 @@ class Block:
     __slots__ = ("texts", "positions", "timestamps", "tags", "size", "_folded")
 
     def __init__(self) -> None:
-        #: UTF-8, without NUL.
+        #: UTF-8.
         self.texts: list[bytes] = []
         self.positions: list[int] = []
         self.timestamps: list[str] = []
@@ -95,7 +99,10 @@ class Block:
         self._folded: list[bytes] | None = None
 
     def add(self, text: str, position: int, timestamp: str, tag: str | None) -> None:
-        data = encoded(text)
+        try:
+            data = text.encode()
+        except UnicodeEncodeError:
+            data = to_utf8(text)
         self.texts.append(data)
         self.positions.append(position)
         self.timestamps.append(timestamp)
@@ -113,7 +120,3 @@ class Block:
     def counts(self, needle: bytes) -> list[tuple[int, int]]:
         """Each message that holds the folded needle, and how often."""
         return [(at, count) for at, text in enumerate(self.folded()) if (count := sz.count(text, needle))]
-
-
-def encoded(text: str) -> bytes:
-    return to_utf8(text.replace("\0", "\ufffd") if "\0" in text else text)

@@ -25,11 +25,12 @@ def consult(
     *,
     use_index: bool = True,
     needs_store: bool = True,
+    with_output: bool = False,
 ) -> tuple[Answer, Refreshed]:
     """The answer to a question about the sources as they are now.
 
-    The question may be asked more than once, so it must only read. If the index cannot be used, a temporary one is,
-    which gives the same answer more slowly.
+    The question may be asked more than once, so it must only read. `with_output` says that it is about tool output or
+    reasoning. If the index cannot be used, a temporary one is, which gives the same answer more slowly.
     """
     stores = existing_stores(env, sources)
     if needs_store and not stores:
@@ -38,15 +39,19 @@ def consult(
     survey = Survey(env, stores)
     if use_index:
         try:
-            return ask_index(env, survey, question)
+            return ask_index(env, survey, question, with_output=with_output)
         except IndexUnavailableError as error:
             env.warn(f"{error}; reading the stores directly")
             survey = Survey(env, stores)
-    return _ask(env, "", survey, question, force=False)
+    return _ask(env, "", survey, question, False, with_output)
 
 
 def ask_index(
-    env: Environment, survey: Survey, question: Callable[[IndexView], Answer], force: bool = False
+    env: Environment,
+    survey: Survey,
+    question: Callable[[IndexView], Answer],
+    force: bool = False,
+    with_output: bool = False,
 ) -> tuple[Answer, Refreshed]:
     """Ask the index file itself, building it anew if it is damaged."""
     from dejavu._index.database import IndexErrors, discard, identity
@@ -54,37 +59,42 @@ def ask_index(
     path = env.index_path
     known = identity(path)
     try:
-        return _ask(env, path, survey, question, force)
+        return _ask(env, path, survey, question, force, with_output)
     except DamagedIndexError:
         with IndexErrors(path):
             discard(path, known)
-        return _ask(env, path, Survey(env, survey.stores), question, force)
+        return _ask(env, path, Survey(env, survey.stores), question, force, with_output)
 
 
 def _ask(
-    env: Environment, path: str, survey: Survey, question: Callable[[IndexView], Answer], force: bool
+    env: Environment, path: str, survey: Survey, question: Callable[[IndexView], Answer], force: bool, with_output: bool
 ) -> tuple[Answer, Refreshed]:
     from dejavu._index.database import IndexErrors, open_index
-    from dejavu._index.refresh import refresh
-    from dejavu._index.view import IndexView
+    from dejavu._index.refresh import include_output, refresh
+    from dejavu._index.view import IndexView, OutputNotIndexedError
 
     with IndexErrors(path):
         connection = open_index(path)
         try:
             view = IndexView(env, connection, survey.stores)
             early: list[Answer] = []
-            generation = -1
-            if survey.in_background:  # Mostly nothing has changed, and this answer stands.
-                try:
-                    with view:
-                        generation = view.generation
+            with view:
+                generation, lacks_output = view.generation, with_output and not view.has_output
+                if survey.in_background and not lacks_output:  # Mostly nothing has changed, and this answer stands.
+                    try:
                         early.append(question(view))
-                except IndexUnavailableError:
-                    raise
-                except DejavuError:
-                    pass
+                    except IndexUnavailableError:
+                        raise
+                    except (DejavuError, OutputNotIndexedError):
+                        pass
+            if lacks_output:
+                include_output(env, connection, path, survey.stores)
             refreshed = refresh(env, connection, path, survey, force)
             with view:
                 return early[0] if early and view.generation == generation else question(view), refreshed
+        except OutputNotIndexedError:
+            if with_output:
+                raise
         finally:
             connection.close()
+    return _ask(env, path, Survey(env, survey.stores), question, force, with_output=True)

@@ -72,7 +72,7 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
 
 
 def _read_whole(path: str, codec: Codec, change: Change) -> _Read:
-    read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path))
+    read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.with_output))
     read.cursor = SOURCES[change.store.source].read(read.sink)
     return read
 
@@ -87,7 +87,7 @@ def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: 
     session = session_from(
         change.store, connection.execute(f"{SELECT_SESSIONS} WHERE row = ?", (change.row,)).fetchone()
     )
-    read = _Read(change, IndexSink(session, codec, path))
+    read = _Read(change, IndexSink(session, codec, path, change.with_output))
     read.follows = session.stamp
     try:
         read.sink.abandoned, cursor = marshal.loads(saved[0]), marshal.loads(saved[1])
@@ -125,12 +125,13 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> None:
     change, session = read.change, read.sink.session
     query = "SELECT row, stamp FROM sessions WHERE store = ? AND locator = ?"
     row, stamp = connection.execute(query, (change.store_row, stored(change.locator))).fetchone() or (0, None)
+    has_output = connection.execute("SELECT with_output FROM stores WHERE row = ?", (change.store_row,)).fetchone()
+    if has_output != (change.with_output,) or read.follows not in (None, stamp):
+        return  # This is the worker of a killed process, or one such got there first.
     if read.follows is None:
         if row:
             delete_text(connection, row)
         connection.execute("UPDATE stores SET labels_stamp = NULL WHERE row = ?", (change.store_row,))
-    elif stamp != read.follows:  # The worker of a killed process got there first.
-        return
     for channel, block_id in read.replaces:
         connection.execute(f"DELETE FROM {channel} WHERE id = ?", (block_id,))
     session.row, session.stamp = row, change.stamp

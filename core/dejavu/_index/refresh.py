@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from dejavu._environment import Environment
     from dejavu._index.plan import Change
     from dejavu._index.survey import Survey
-    from dejavu._session import Json
+    from dejavu._session import Json, Store
 
 INDEXING, WAITING = "Indexing", "Waiting for another dejavu to finish indexing"
 #: Starting workers takes about as long as reading this much.
@@ -67,6 +67,20 @@ def refresh(
         if not listing.failed:
             outcome.timings[source] = max(outcome.timings.get(source, 0), round(listing.seconds * 1000))
     return outcome
+
+
+def include_output(env: Environment, connection: sqlite3.Connection, path: str, stores: list[Store]) -> None:
+    """From now on index these stores' tool output and reasoning too. The next refresh reads them again whole."""
+    with WriterLock(path, lambda: env.report(WAITING, 0, 0)), Transaction(connection):
+        for store in stores:
+            key = (store.source, stored(store.path))
+            connection.execute("INSERT OR IGNORE INTO stores (source, path) VALUES (?, ?)", key)
+            query = "SELECT row FROM stores WHERE source = ? AND path = ? AND NOT with_output"
+            for row in connection.execute(query, key).fetchall():
+                connection.execute("UPDATE stores SET with_output = 1, stamp = NULL WHERE row = ?", row)
+                connection.execute("UPDATE sessions SET stamp = 0 WHERE store = ?", row)
+                sessions = "SELECT row FROM sessions WHERE store = ?"
+                connection.execute(f"UPDATE cursors SET cursor = NULL WHERE session IN ({sessions})", row)
 
 
 def _apply(

@@ -5,11 +5,12 @@ from __future__ import annotations
 import marshal
 import os
 
-from dejavu._index.blocks import BLOCK_BYTES, CHANNELS, COMMANDS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block, encoded
+from dejavu._index.blocks import BLOCK_BYTES, CHANNELS, COMMANDS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block
 from dejavu._index.lock import show_progress
 from dejavu._sources.content import argument_text
 from dejavu._sources.sink import Sink
 from dejavu._sources.targets import target_of
+from dejavu._text.matching import to_utf8
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,8 +27,9 @@ _HELD_BYTES = 16 << 20
 class IndexSink(Sink):
     detailed = False
 
-    def __init__(self, session: Session, codec: Codec, index_path: str) -> None:
+    def __init__(self, session: Session, codec: Codec, index_path: str, wants_output: bool) -> None:
         super().__init__(session)
+        self.wants_output = wants_output
         self._codec, self._index_path = codec, index_path
         #: The block being filled for each channel.
         self.open = {channel: Block() for channel in CHANNELS}
@@ -46,7 +48,7 @@ class IndexSink(Sink):
         channel = INJECTED if injected else DIALOGUE
         messages = self.open[channel]
         if messages.texts and messages.positions[-1] == self.position and messages.tags[-1] == role:
-            messages.texts[-1] += b" " + encoded(text)  # A record's text blocks are one message.
+            messages.texts[-1] += b" " + to_utf8(text)  # A record's text blocks are one message.
         else:
             self._room(channel).add(text, self.position, self.timestamp, role)
             self.note_message(role, text, injected)
@@ -55,7 +57,7 @@ class IndexSink(Sink):
         self.say(role, text, injected=True)
 
     def think(self, text: str, block: int | None = None) -> None:
-        if text and not text.isspace():
+        if self.wants_output and text and not text.isspace():
             self._room(THINKING).add(text, self.position, self.timestamp, None)
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
@@ -65,7 +67,7 @@ class IndexSink(Sink):
     def result(
         self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
     ) -> None:
-        if output:
+        if self.wants_output and output:
             self._room(OUTPUT).add(output, self.position, self.timestamp, None)
 
     def abandon(self, positions: Iterable[int]) -> None:

@@ -6,7 +6,7 @@ import marshal
 
 import stringzilla as sz
 
-from dejavu._index.blocks import PLAIN_CHANNELS, Codec
+from dejavu._index.blocks import OUTPUT_CHANNELS, PLAIN_CHANNELS, Codec
 from dejavu._index.rows import SELECT_SESSIONS, number_list, session_from, store_rows
 
 TYPE_CHECKING = False
@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 
     #: A block's id, its session's row, and how often each needle occurs in it.
     BlockHit = tuple[int, int, list[int]]
+
+
+class OutputNotIndexedError(Exception):
+    """Tool output or reasoning was asked of stores whose index lacks it. `consult` adds it, and asks again."""
 
 
 class IndexView:
@@ -50,6 +54,16 @@ class IndexView:
     def generation(self) -> int:
         """Rises with every write, so whoever holds text in memory knows when to look again."""
         return int(self.connection.execute("SELECT generation FROM state").fetchone()[0])
+
+    @property
+    def has_output(self) -> bool:
+        """Whether the `OUTPUT_CHANNELS` are indexed. `consult(..., with_output=True)` sees to that."""
+        query = f"SELECT count(*) FROM stores WHERE with_output AND row IN ({number_list(self._stores)})"
+        return bool(self.connection.execute(query).fetchone()[0] == len(self.stores))
+
+    def _require(self, channel: str) -> None:
+        if channel in OUTPUT_CHANNELS and not self.has_output:
+            raise OutputNotIndexedError
 
     def sessions(self, rows: Iterable[int] | None = None) -> dict[int, Session]:
         """The sessions with these rows, or all, by row."""
@@ -81,6 +95,7 @@ class IndexView:
 
     def blocks(self, channel: str, session: Session) -> Iterator[Block]:
         """All of a session's text in one channel, in order."""
+        self._require(channel)
         query = f"SELECT form, text, entries FROM {channel} WHERE session = ? ORDER BY id"
         return (self.codec.unpack(*row) for row in self.connection.execute(query, (session.row,)))
 
@@ -90,6 +105,7 @@ class IndexView:
         Hits may belong to sessions that this view does not show. Asked again after a refresh, it reads only the
         blocks that are new.
         """
+        self._require(channel)
         only = "" if within is None else f" AND session IN ({number_list(within)})"
         seen, hits = self._scans.get(key := (channel, only, *needles), (0, []))
         if hits:

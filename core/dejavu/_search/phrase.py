@@ -48,7 +48,8 @@ def search(
         best = _rank(view, fold(phrase), channels, filters, limit, snippets)
         return [match.as_json(view, phrase) for match in best]
 
-    matches, refreshed = consult(env, filters.sources, question, use_index=filters.use_index)
+    with_output = OUTPUT in channels or THINKING in channels
+    matches, refreshed = consult(env, filters.sources, question, use_index=filters.use_index, with_output=with_output)
     return {
         "query": phrase,
         "sources": refreshed.sources,

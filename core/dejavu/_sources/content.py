@@ -118,6 +118,11 @@ def argument_text(arguments: object) -> str:
     """A tool's input as it is searched: its values on lines of their own, free of JSON's escapes."""
     if isinstance(arguments, str):
         return arguments
+    if isinstance(arguments, dict):
+        try:
+            return "\n".join(arguments.values())  # Mostly they are all text.
+        except TypeError:
+            pass
     texts, pending = [], [arguments]
     while pending:
         value = pending.pop()

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
     import msgspec
 
+    from dejavu._sources.sink import Sink
+
+#: In a `Shape`: a field that holds only tool output or reasoning.
+OUTPUT_ONLY = "output only"
 #: msgspec takes as long to import as `json` takes to decode about this much.
 WORTH_MSGSPEC_BYTES = 3_000_000
 
@@ -30,12 +34,17 @@ def loads(data: str | bytes | bytearray) -> Any:
 
 def parsed_if_json(value: object) -> Any:
     """Tool arguments, which some agents store as JSON inside a string."""
-    if isinstance(value, str):
+    if not isinstance(value, str):
+        return value
+    if msgspec := sys.modules.get("msgspec"):
         try:
-            return loads(value)
-        except (ValueError, RecursionError):
+            return msgspec.json.decode(value)
+        except (ValueError, RecursionError, AttributeError):  # The last while another thread is importing it.
             pass
-    return value
+    try:
+        return loads(value)
+    except (ValueError, RecursionError):
+        return value
 
 
 def side_document(path: str) -> dict[str, Any]:
@@ -50,25 +59,27 @@ def side_document(path: str) -> dict[str, Any]:
 class Shape:
     """The fields of a record that the index needs, so that typed decoding can skip the rest unread.
 
-    `fields` maps a key to None for any value, or to further fields for an object or a list of objects.
+    `fields` maps a key to None for any value, to `OUTPUT_ONLY`, or to further fields for an object or a list of them.
     """
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self._fields = fields
-        self._decoders: dict[bool, msgspec.json.Decoder[Any]] = {}
+        self._decoders: dict[tuple[bool, bool], msgspec.json.Decoder[Any]] = {}
 
-    def decoder(self, whole: bool) -> msgspec.json.Decoder[Any]:
-        if whole not in self._decoders:
-            import msgspec
+    def decoder(self, sink: Sink) -> msgspec.json.Decoder[Any]:
+        """Gives at least the fields that the sink needs."""
+        needs = (sink.detailed, sink.wants_output)
+        if needs not in self._decoders:
+            from msgspec.json import Decoder
 
-            self._decoders[whole] = msgspec.json.Decoder() if whole else msgspec.json.Decoder(_typed(self._fields))
-        return self._decoders[whole]
+            self._decoders[needs] = Decoder() if sink.detailed else Decoder(_typed(self._fields, sink.wants_output))
+        return self._decoders[needs]
 
-    def loads(self, data: str | bytes | bytearray, whole: bool) -> Any:
-        """One record, by the fastest decoder that is already loaded. With `whole`, no field is left out."""
-        if has_msgspec():
+    def loads(self, data: str | bytes | bytearray, sink: Sink) -> Any:
+        """One record, by the fastest decoder that is already loaded."""
+        if "msgspec" in sys.modules:
             try:
-                return self.decoder(whole).decode(data)
+                return self.decoder(sink).decode(data)
             except ValueError:  # The lenient decoder may still make sense of it.
                 pass
         return loads(data)
@@ -81,14 +92,14 @@ def has_msgspec(upcoming_bytes: int = 0) -> bool:
     return "msgspec" in sys.modules
 
 
-def _typed(fields: dict[str, Any]) -> Any:
+def _typed(fields: dict[str, Any], with_output: bool) -> Any:
     import typing
 
     types: dict[str, Any] = {}
     for key, inner in fields.items():
-        if inner is None:
+        if inner is None or (inner is OUTPUT_ONLY and with_output):
             types[key] = typing.Any
-        else:
-            record = _typed(inner)
+        elif inner is not OUTPUT_ONLY:
+            record = _typed(inner, with_output)
             types[key] = record | list[record] | str | None  # type: ignore[valid-type]
     return typing.TypedDict("Record", types, total=False)  # type: ignore[operator]

@@ -11,18 +11,19 @@ import stringzilla as sz
 from dejavu._errors import UnreadableError, reason
 from dejavu._session import Session
 from dejavu._sources.base import MALFORMED, MustRereadError
+from dejavu._sources.chunks import BLANK, CHUNK_BYTES, MAX_LINE_BYTES, NEWLINE, OVERLONG, decode_lines, whole_lines
 from dejavu._sources.decoding import Shape, has_msgspec
 from dejavu._sources.sink import Sink
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import IO, Any
+    from typing import Any
 
     from dejavu._session import Json, Store
 
-CHUNK_BYTES = 1 << 20
-MAX_LINE_BYTES = 256 << 20
+#: A small file that has been idle this long gets no cursor. If it does grow again, one whole read is cheap.
+_IDLE_SECONDS, _SMALL_BYTES = 7 * 86_400, 4 << 20
 #: Up to this size all that was indexed is checked before a tail is trusted; beyond it, samples are.
 HASH_ALL_BYTES = 16 << 20
 _SAMPLES, _SAMPLE_BYTES = 64, 64 << 10
@@ -81,7 +82,8 @@ class LineFile:
         self.has_content = False
         self._offset = self._line = 0
         self._hasher = sz.Hasher()
-        self._resumable = not path.endswith(_COMPRESSED)
+        is_idle = info.st_size < _SMALL_BYTES and time.time() - info.st_mtime > _IDLE_SECONDS
+        self._resumable = not (is_idle or path.endswith(_COMPRESSED))
 
     def __enter__(self) -> LineFile:
         return self
@@ -94,7 +96,7 @@ class LineFile:
         inode, size, offset, line, digest, state = cursor
         if inode != self._inode or self.size <= size:
             raise MustRereadError
-        self._offset, self._line = offset, line
+        self._offset, self._line, self._resumable = offset, line, True
         if offset <= HASH_ALL_BYTES:
             for start in range(0, offset, CHUNK_BYTES):
                 self._hasher.update(self._raw.read(min(CHUNK_BYTES, offset - start)))
@@ -123,98 +125,49 @@ class LineFile:
         if not sink.detailed and 0 <= age < _CLOCK_TICK_NS:
             time.sleep((_CLOCK_TICK_NS - age) / 1e9)
         session, fast = sink.session, has_msgspec(self.size - self._offset)
+        self._resumable = self._resumable and not sink.detailed
         for chunk in self._chunks(sink):
-            records = _decode_chunk(shape, chunk, sink.detailed, fast)
-            if not chunk.endswith(b"\n"):
+            records = decode_lines(shape, chunk, sink, fast)
+            if chunk is OVERLONG:
+                session.problem, self._resumable = f"a line longer than {MAX_LINE_BYTES >> 20} MB was skipped", False
+            elif chunk[-1] != NEWLINE:
                 if not isinstance(records[0], dict):
                     return  # The agent is still writing this line.
                 self._resumable = False
             self._offset += len(chunk)
-            if self._offset <= HASH_ALL_BYTES:
-                self._hasher.update(memoryview(chunk))
+            if self._resumable and self._offset <= HASH_ALL_BYTES:
+                self._hasher.update(chunk)
             for line, record in enumerate(records, self._line + 1):
-                if record is not _BLANK:
-                    self.has_content = True
-                    try:
-                        take(record, line)
-                    except MALFORMED:
-                        session.broken += 1
+                if type(record) is not dict:
+                    session.broken += record is not BLANK
+                    continue
+                try:
+                    take(record, line)
+                except MALFORMED:
+                    session.broken += 1
             self._line += len(records)
+            self.has_content = self.has_content or records.count(BLANK) < len(records)
 
-    def _chunks(self, sink: Sink) -> Iterator[bytes | bytearray]:
-        """Runs of whole lines, and then what follows the last newline."""
-        pending, overlong = bytearray(), False
-        for data in self._pieces(sink):
-            end = data.rfind(b"\n") + 1
-            if end and (overlong or len(pending) > CHUNK_BYTES):  # A long line goes alone, so it is never copied.
-                first = data.find(b"\n") + 1
-                pending += data[:first]
-                yield b"?\n" if overlong else pending
-                pending, overlong, data, end = bytearray(), False, data[first:], end - first
-            if end == len(data) and not pending:
-                if data:
-                    yield data
-            elif end:
-                pending += memoryview(data)[:end]
-                yield pending
-                pending = bytearray(memoryview(data)[end:])
-            elif overlong or len(pending) > MAX_LINE_BYTES:
-                pending, overlong, self._resumable = bytearray(), True, False
-                sink.session.problem = f"a line longer than {MAX_LINE_BYTES >> 20} MB was skipped"
-            else:
-                pending += data
-        if pending:
-            yield pending
-
-    def _pieces(self, sink: Sink) -> Iterator[bytes]:
+    def _chunks(self, sink: Sink) -> Iterator[memoryview]:
         if not self.path.endswith(_COMPRESSED):
-            while data := self._raw.read(CHUNK_BYTES):
-                yield data
+            yield from whole_lines(self._raw.readinto, self.size - self._offset)
             return
         import gzip
         import zlib
 
         import zstandard
 
-        stream: IO[bytes] | gzip.GzipFile
+        stream: gzip.GzipFile | zstandard.ZstdDecompressionReader
         if self.path.endswith(".gz"):
             stream = gzip.GzipFile(fileobj=self._raw)
         else:
             stream = zstandard.ZstdDecompressor().stream_reader(self._raw, read_across_frames=True)
-        unpacked = 0
         try:
-            while data := stream.read(CHUNK_BYTES):
-                unpacked += len(data)
-                yield data
-            if self.size > 32 and not unpacked:  # zstd gives no error for a frame that was cut short.
+            yield from whole_lines(stream.readinto, CHUNK_BYTES)
+            if self.size > 32 and not stream.tell():  # zstd gives no error for a frame that was cut short.
                 raise EOFError("it ends early")
         except (zstandard.ZstdError, zlib.error, gzip.BadGzipFile, EOFError) as error:
             sink.session.problem = f"cannot be unpacked: {reason(error)}"
-
-
-_BLANK = object()
-
-
-def _decode_chunk(shape: Shape, chunk: bytes | bytearray, whole: bool, fast: bool) -> list[Any]:
-    """One value for each line: its record, `_BLANK`, or None if it is broken."""
-    lines = sz.count(memoryview(chunk), b"\n")
-    if fast:
-        try:
-            records = shape.decoder(whole).decode_lines(chunk)
-            if len(records) == lines > 0:
-                return records
-        except (ValueError, RecursionError):
-            pass
-    return [_decode_line(shape, line, whole) for line in (chunk.split(b"\n")[:lines] if lines > 1 else [chunk])]
-
-
-def _decode_line(shape: Shape, line: bytes | bytearray, whole: bool) -> Any:
-    if not line or line.isspace():
-        return _BLANK
-    try:
-        return shape.loads(line, whole)
-    except (ValueError, RecursionError):
-        return None
 
 
 def side_records(store: Store, path: str) -> list[Json]:
@@ -222,7 +175,7 @@ def side_records(store: Store, path: str) -> list[Json]:
     records: list[Json] = []
     try:
         with LineFile(path) as file:
-            file.feed(Shape({}), Sink(Session(store, path)), lambda record, _: records.append({**record}))
+            file.feed(Shape({}), Sink(Session(store, path)), lambda record, _: records.append(record))
     except (OSError, UnreadableError):
         pass
     return records

@@ -5,6 +5,11 @@ Each agent has one reader. The index, the transcript and any other consumer are 
 
 from __future__ import annotations
 
+import stringzilla as sz
+
+from dejavu._text.matching import to_utf8
+from dejavu._text.units import shorten
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -19,6 +24,8 @@ class Sink:
 
     #: Whether errors, subagent links and usage matter. If not, readers skip the fields that hold only those.
     detailed = True
+    #: Whether tool output and reasoning matter. If not, readers need not tell them.
+    wants_output = True
 
     def __init__(self, session: Session) -> None:
         #: The reader fills in what it learns: id, folder, title, lineage.
@@ -89,11 +96,6 @@ class Sink:
                 self._note_opening(text.strip())
 
     def _note_opening(self, prompt: str) -> None:
-        import stringzilla as sz
-
-        from dejavu._text.matching import to_utf8
-        from dejavu._text.units import shorten
-
         session = self.session
         session.opening = shorten(prompt, OPENING_CHARS)
         if self.timestamp and not session.family:  # A fork copies its first prompt, timestamp included.

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from dejavu._session import ASSISTANT, COMPACTION, USER
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.claude.prompts import PromptQueue, say_user_text
 from dejavu._sources.content import IMAGE, count_of, is_injected, number_after, output_text, text_of
-from dejavu._sources.decoding import Shape, loads
+from dejavu._sources.decoding import OUTPUT_ONLY, Shape, side_document
 from dejavu._sources.files import is_uuid, stem
 from dejavu._sources.lines import LineReader
 from dejavu._sources.tree import PREVIOUS, Tree
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
     from dejavu._session import Json
     from dejavu._sources.sink import Sink
 
-_BLOCK = dict.fromkeys(("type", "text", "thinking", "input", "content"))
+_BLOCK = {"type": None, "text": None, "input": None, "thinking": OUTPUT_ONLY, "content": OUTPUT_ONLY}
 _ROW = (
     "type", "subtype", "uuid", "parentUuid", "logicalParentUuid", "timestamp", "cwd", "gitBranch", "sessionId",
     "requestSessionId", "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "customTitle", "aiTitle",
@@ -120,65 +118,72 @@ class ClaudeReader(LineReader):
             self._queue.delivered(output_text(attachment.get("prompt")))
             if attachment.get("commandMode", "prompt") == "prompt":
                 self.sink.record(line, from_stored(record.get("timestamp")))
-                self._content(record, USER, attachment.get("prompt"), bool(attachment.get("isMeta")))
+                self._content(record, USER, attachment.get("prompt"))
 
     def _message(self, record: Json, role: str, line: int) -> None:
-        session, queue = self.session, self._queue
+        """Most of a first index is spent here and in `_content`."""
+        session, sink, get = self.session, self.sink, record.get
         if not session.cwd:
             self._note_session(record)
-        inline_subagent = bool(record.get("isSidechain")) and not session.subagent
-        message = record.get("message") or {}
-        content = message.get("content") if isinstance(message, dict) else message
-        reply = message.get("id") if role == ASSISTANT else None
+        message = get("message") or {}
+        content: Any = message.get("content")
+        reply = message.get("id")
+        is_result = False
+        if role == USER and type(content) is list:
+            for block in content:
+                is_result = is_result or (type(block) is dict and block.get("type") == "tool_result")
+        inline_subagent = get("isSidechain") is True and not session.subagent
         if not inline_subagent:
             # Each of several parallel results hangs off its own call, so all but one are dead ends.
-            is_result = role == USER and isinstance(content, list) and any(map(_is_result, content))
-            if not self._tree.add(
-                record.get("uuid") or line, record.get("parentUuid", PREVIOUS), line, reply, is_result
-            ):
+            if not self._tree.add(get("uuid") or line, get("parentUuid", PREVIOUS), line, reply, is_result):
                 return
-            if (queue.waiting or queue.absorbed) and role == USER and not is_result:
-                text = output_text(content)
-                queue.delivered(text)
-                if not record.get("isMeta") and not is_injected(text):
-                    self._say_queued()
-
-        self.sink.record(line, from_stored(record.get("timestamp")), None, inline_subagent)
-        if role == USER:
-            self._content(record, role, content, bool(record.get("isMeta") or record.get("isCompactSummary")))
+            if role == USER and not is_result:
+                self._settle_queue(record, content)
+        if is_result and len(content) == 1 and not sink.wants_output:
             return
-        self._content(
-            record, role, content, bool(record.get("isApiErrorMessage")) or message.get("model") == "<synthetic>"
-        )
+        sink.record(line, from_stored(get("timestamp")), None, inline_subagent)
+        self._content(record, role, content)
         if "requestSessionId" in record and record["requestSessionId"] != session.id and not session.subagent:
             session.origin = text_of(record["requestSessionId"])
-        if self.sink.detailed and isinstance(usage := message.get("usage"), dict):
+        if sink.detailed and isinstance(usage := message.get("usage"), dict):
             names = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
             key = text_of(reply) or f"{session.locator}:{line}"
-            self.sink.usage(key, text_of(message.get("model")), *(count_of(usage.get(name)) for name in names))
+            sink.usage(key, text_of(message.get("model")), *(count_of(usage.get(name)) for name in names))
 
-    def _content(self, record: Json, role: str, content: Any, injected: bool) -> None:
+    def _settle_queue(self, record: Json, content: object) -> None:
+        if self._queue.waiting or self._queue.absorbed:
+            text = output_text(content)
+            self._queue.delivered(text)
+            if not record.get("isMeta") and not is_injected(text):
+                self._say_queued()
+
+    def _content(self, record: Json, role: str, content: Any) -> None:
         sink = self.sink
-        if isinstance(content, str):
-            self._text(record, role, content, None, injected)
+        if type(content) is str:
+            self._text(record, role, content, None)
             return
         for at, block in enumerate(content or ()):
-            kind = block.get("type") if isinstance(block, dict) else None
-            if kind == "tool_result":
-                self._result(record, block, at)
-            elif kind in ("tool_use", "server_tool_use"):
+            kind = block.get("type") if type(block) is dict else None
+            if kind in ("tool_use", "server_tool_use"):
                 self._calls += 1
                 sink.call(text_of(block.get("id")), text_of(block.get("name")), block.get("input"), at)
             elif kind == "text":
-                self._text(record, role, text_of(block.get("text")), at, injected)
+                self._text(record, role, text_of(block.get("text")), at)
             elif kind == "thinking":
                 sink.think(text_of(block.get("thinking")), at)
+            elif kind == "tool_result":
+                self._result(record, block, at)
             elif kind == "image":
                 sink.attachment(role, IMAGE, at)
 
-    def _text(self, record: Json, role: str, text: str, block: int | None, injected: bool) -> None:
-        if injected or role == ASSISTANT:
-            self.sink.say(role, text, block, injected, COMPACTION if record.get("isCompactSummary") else "")
+    def _text(self, record: Json, role: str, text: str, block: int | None) -> None:
+        if role == ASSISTANT:
+            is_error = record.get("isApiErrorMessage") is True or record["message"].get("model") == "<synthetic>"
+            self.sink.say(role, text, block, is_error)
+        elif record.get("isCompactSummary"):
+            self.sink.say(role, text, block, True, COMPACTION)
+        elif (record.get("attachment") or record).get("isMeta"):
+            self.sink.say(role, text, block, True)
         else:
             say_user_text(self.sink, text, block)
 
@@ -203,16 +208,5 @@ class ClaudeReader(LineReader):
             say_user_text(self.sink, text, None)
 
 
-def _is_result(block: object) -> bool:
-    return isinstance(block, dict) and block.get("type") == "tool_result"
-
-
 def _subagent_description(transcript: str) -> str:
-    path = transcript.removesuffix(".jsonl") + ".meta.json"
-    try:
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                return text_of(loads(file.read()).get("description"))
-    except (OSError, ValueError, AttributeError, RecursionError):
-        pass
-    return ""
+    return text_of(side_document(transcript.removesuffix(".jsonl") + ".meta.json").get("description"))

@@ -60,17 +60,22 @@ class Dialogue:
         return True
 
     def _is_repeat(self, role: str, text: str, form: int) -> bool:
-        head = "".join(text[: 2 * _HEAD_CHARS].split())[:_HEAD_CHARS]
+        head = text[:_HEAD_CHARS]
         if role != self._role:
             self._role, self._recent = role, []
         for entry in self._recent:
-            shorter, longer = sorted((head, entry[0]), key=len)
-            # An event leaves out the tags, such as citations, that can end the item.
-            if not entry[1] & form and (shorter == longer or longer.startswith(shorter + "<")):
+            if not entry[1] & form and (head == entry[0] or _start_alike(head, entry[0])):
                 entry[1] |= form
                 return True
         self._recent = [*self._recent[1 - _REMEMBERED :], [head, form]]
         return False
+
+
+def _start_alike(one: str, other: str) -> bool:
+    """Forms join a message's parts differently, and an event leaves out tags, such as citations, that end an item."""
+    shorter, longer = sorted(("".join(one.split()), "".join(other.split())), key=len)
+    were_cut = len(one) == len(other) == _HEAD_CHARS
+    return shorter == longer or longer.startswith(shorter if were_cut else shorter + "<")
 
 
 def _is_wrapper(text: str) -> bool:

@@ -10,7 +10,7 @@ from dejavu._sources.codex.calls import CALLS, OUTPUTS, Calls
 from dejavu._sources.codex.messages import COMPLETED, EVENT, ITEM, Dialogue
 from dejavu._sources.codex.rollouts import age_order, all_rollouts, ids_in_name
 from dejavu._sources.content import between, count_of, say_summary, text_of
-from dejavu._sources.decoding import Shape
+from dejavu._sources.decoding import OUTPUT_ONLY, Shape
 from dejavu._sources.lines import LineFile, LineReader
 from dejavu._times import from_stored
 
@@ -24,11 +24,13 @@ if TYPE_CHECKING:
 _PART = {"type": None, "text": None}
 _HEADER = ("id", "cwd", "git", "source", "forked_from_id", "parent_thread_id", "history_base")
 _ITEM = {
-    **dict.fromkeys(("type", "role", "name", "arguments", "input", "action", "output", "message", "num_turns")),
+    **dict.fromkeys(("type", "role", "name", "arguments", "input", "action", "message", "num_turns")),
     **dict.fromkeys((*_HEADER, "subagent_history_start_ordinal")),
     "content": _PART,
-    "summary": _PART,
+    "summary": OUTPUT_ONLY,
+    "output": OUTPUT_ONLY,
 }
+_OUTPUT_ITEMS = (*OUTPUTS, "reasoning")
 #: Records of earlier files get negative positions, each file a range of this size.
 _FILE_SPAN = 1 << 32
 _MAX_BORROWED_FILES = 200
@@ -142,8 +144,9 @@ class CodexReader(LineReader):
         if kind == "event_msg":
             self._event(record, payload, position, ref, counts_usage)
         elif kind == "response_item":
-            self._begin(record, position, ref)
-            self._item(record, payload)
+            if self.sink.wants_output or payload.get("type") not in _OUTPUT_ITEMS:
+                self._begin(record, position, ref)
+                self._item(record, payload)
         elif kind == "compacted":
             self._begin(record, position, {})
             say_summary(self.sink, text_of(payload.get("message")))

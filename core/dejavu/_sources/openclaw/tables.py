@@ -33,7 +33,7 @@ def read_tables(database: sqlite3.Connection, sink: Sink) -> None:
             data = data or _unpack(packed)
             session.size += len(data)
             has_msgspec(session.size)
-            reader.feed(reader.shape.loads(data, sink.detailed), seq + 1)
+            reader.feed(reader.shape.loads(data, sink), seq + 1)
         except MALFORMED:
             session.broken += 1
     reader.finish()

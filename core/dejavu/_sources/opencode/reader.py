@@ -5,7 +5,7 @@ from __future__ import annotations
 from dejavu._session import ASSISTANT, COMPACTION, USER
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, say_unwrapped, text_of
-from dejavu._sources.decoding import Shape
+from dejavu._sources.decoding import OUTPUT_ONLY, Shape
 from dejavu._times import from_epoch_ms
 
 TYPE_CHECKING = False
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _PART_FIELDS = {
     **dict.fromkeys(("type", "text", "synthetic", "ignored", "tool", "name", "filename", "command", "prompt")),
-    "state": dict.fromkeys(("status", "input", "output", "content", "error")),
+    "state": {"status": None, "input": None, **dict.fromkeys(("output", "content", "error"), OUTPUT_ONLY)},
 }
 _PART = Shape(_PART_FIELDS)
 _V1_MESSAGE = Shape(dict.fromkeys(("role", "time", "summary", "error")))
@@ -106,7 +106,7 @@ class OpenCodeReader:
     def _decode(self, data: bytes, shape: Shape, kind: str = "") -> Json:
         try:
             self.session.size += len(data)
-            value: Json = shape.loads(data, self.sink.detailed)
+            value: Json = shape.loads(data, self.sink)
             value.setdefault("type", kind)
         except MALFORMED:
             self.session.broken += 1
@@ -144,6 +144,8 @@ class OpenCodeReader:
         sink, state = self.sink, fields_of(part.get("state"))
         call_id, name = text_of(part.get("callID") or part.get("id")), text_of(part.get("tool") or part.get("name"))
         sink.call(call_id, name, state.get("input"))
+        if not sink.wants_output:
+            return
         status = state.get("status")
         if status == "completed":
             sink.result(call_id, output_text(state.get("output") or state.get("content") or ""), False, name)
