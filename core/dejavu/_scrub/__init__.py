@@ -1,0 +1,1 @@
+"""Removing text from the agents' stores, and from dejavu's own."""

@@ -1,0 +1,27 @@
+"""Purging the names and tags that the user gave to sessions."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from dejavu._marks import FILE_NAME, change_marks, read_marks
+
+if TYPE_CHECKING:
+    from dejavu._environment import Environment
+    from dejavu._scrub.removal import Removal
+
+
+def files(env: Environment) -> list[str]:
+    return [os.path.join(env.data_folder, FILE_NAME)]
+
+
+def purge(env: Environment, removal: Removal) -> bool:
+    changed = False
+    for key, marks in read_marks(env).items():
+        tags = [tag for tag in marks.tags if removal.is_in(tag)]
+        name = "" if removal.is_in(marks.name) else None
+        if tags or name is not None:
+            change_marks(env, key, remove_tags=tags, name=name)
+            changed = True
+    return changed

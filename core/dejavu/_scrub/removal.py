@@ -1,0 +1,38 @@
+"""What a scrub removes, and the rule by which text loses it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import stringzilla as sz
+
+from dejavu._text.matching import fold
+
+if TYPE_CHECKING:
+    from dejavu._session import Session
+
+PLACEHOLDER = "[redacted]"
+
+
+class Removal:
+    def __init__(self, texts: Iterable[str], placeholder: str = PLACEHOLDER, sessions: Iterable[Session] = ()) -> None:
+        #: Each is part of one line, and matches as a search term does.
+        self.texts = tuple(dict.fromkeys(texts))
+        self.needles = tuple(dict.fromkeys(map(fold, self.texts)))
+        self.placeholder = placeholder
+        #: The sessions being scrubbed. Whatever was copied or derived from them is out of date.
+        self.sessions = list(sessions)
+
+    def is_in(self, text: str) -> bool:
+        return self.is_in_folded(fold(text))
+
+    def is_in_folded(self, folded: bytes) -> bool:
+        return any(sz.contains(folded, needle) for needle in self.needles)
+
+    def redact(self, text: str) -> str:
+        """The text without the lines that match, or the placeholder if nothing else is left."""
+        if not self.is_in(text):
+            return text
+        kept = "\n".join(line for line in text.split("\n") if not self.is_in(line))
+        return kept if kept.strip() else self.placeholder
