@@ -25,6 +25,15 @@ def shell_line(words: list[str]) -> str:
     return " ".join(map(shell_word, words))
 
 
+def powershell_word(word: str) -> str:
+    """A literal string for PowerShell, which also takes typographic quotes for quotes."""
+    return "'" + "".join(char * 2 if char in "'\u2018\u2019\u201a\u201b" else char for char in word) + "'"
+
+
+def powershell_line(words: list[str]) -> str:
+    return " ".join(word if word and not word.strip(_ALPHANUMERIC + "-_=") else powershell_word(word) for word in words)
+
+
 def percent_encode(text: str, keep: str = "") -> str:
     """Like JavaScript's encodeURIComponent, also leaving the characters in `keep` alone."""
     safe = _URI_SAFE + keep

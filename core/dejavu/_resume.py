@@ -1,0 +1,127 @@
+"""Continuing a session: the command, the folder that it runs in, and starting it."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from dejavu._errors import DejavuError
+from dejavu._sources import SOURCES
+from dejavu._text.quoting import powershell_line, powershell_word, shell_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._environment import Environment
+    from dejavu._session import Session
+    from dejavu._sources.base import Resume
+
+_FLAGS_SETTING = "resumeFlags"
+#: Windows runs a batch file through cmd.exe, which acts on these however they are quoted.
+_BATCH_SPECIALS = '"%!&|<>^\r\n'
+
+
+class Launch:
+    """An agent's command and its folder. `line` is for pasting; `check` and `start` run it without a shell."""
+
+    def __init__(self, env: Environment, resume: Resume, folder: str) -> None:
+        self._env, self.resume = env, resume
+        #: "" if the session recorded none.
+        self.folder = folder
+        #: What to type inside the running agent instead; "" if it has no such command.
+        self.slash_command = resume.slash_command
+        self._is_powershell = sys.platform == "win32" and not (env.get("SHELL") or env.get("MSYSTEM"))
+
+    @property
+    def command(self) -> str:
+        """The agent's command alone, quoted for this system's shell."""
+        if not self._is_powershell:
+            return self.resume.shell()
+        settings = [f"$env:{name}={powershell_word(value)}" for name, value in self.resume.variables.items()]
+        return "; ".join([*settings, *map(powershell_line, self._steps())])
+
+    @property
+    def line(self) -> str:
+        """The whole line to paste: agents work in the folder that they are started from."""
+        if not self.folder:
+            return self.command
+        if self._is_powershell:
+            return f"Set-Location -ErrorAction Stop -LiteralPath {powershell_word(self.folder)}; {self.command}"
+        return f"cd {shell_word(self.folder)} && {self.command}"
+
+    @property
+    def folder_problem(self) -> str:
+        if not self.folder or os.path.isdir(self.folder):
+            return ""
+        return f"the session's folder {self.folder} is gone; create it again, or run the agent's command elsewhere"
+
+    def check(self) -> str:
+        """The agent's program. Raises if it or the folder is missing, so a screen can say so before it closes."""
+        import shutil
+
+        if self.folder_problem:
+            raise DejavuError(f"{self.folder_problem}: {self.command}")
+        name = self.resume.arguments[0]
+        program = shutil.which(name, path=self._env.get("PATH") or os.defpath)
+        if program is None:
+            raise DejavuError(f"`{name}` is not installed, or not on the PATH")
+        words = "".join(word for step in self._steps() for word in step)
+        if program.lower().endswith((".bat", ".cmd")) and any(char in words for char in _BATCH_SPECIALS):
+            raise DejavuError(f"{program} is a batch file, which cannot take this safely: {self.command}")
+        return os.path.abspath(program)
+
+    def start(self) -> int:
+        """Become the agent. Windows cannot, so there it waits and returns the agent's exit code."""
+        import signal
+        import subprocess
+
+        program, folder = self.check(), self.folder or self._env.cwd
+        variables = {**self._env.variables, **self.resume.variables, "PWD": folder}
+        *before, last = ([program, *step[1:]] for step in self._steps())
+        for step in before:
+            if code := subprocess.call(step, cwd=folder, env=variables):
+                raise DejavuError(f"`{' '.join(self._steps()[0])}` failed with exit code {code}")
+        if sys.platform == "win32":
+            signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the agent's to handle.
+            return subprocess.call(last, cwd=folder, env=variables)
+        for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec would pass that on.
+            signal.signal(ignored, signal.SIG_DFL)
+        os.chdir(folder)
+        os.execve(program, last, variables)
+
+    def _steps(self) -> list[list[str]]:
+        return [words for words in (self.resume.first, self.resume.arguments) if words]
+
+
+def launch_of(env: Environment, session: Session) -> Launch | None:
+    """How to continue a session in its own agent, with the user's flags. None if that cannot be done."""
+    resume = None if session.subagent else SOURCES[session.source].resume(session)
+    if resume is None:
+        return None
+    resume.arguments += _configured_flags(env, session.source)
+    return Launch(env, resume, session.cwd)
+
+
+def require_launch(env: Environment, session: Session) -> Launch:
+    """Like `launch_of`, but raises with the reason and the way on."""
+    if launch := launch_of(env, session):
+        return launch
+    if session.subagent:
+        parent = f": `dejavu resume {shell_word(session.parent)}`" if session.parent else ""
+        raise DejavuError(f"a subagent's session cannot be resumed; resume the one that started it{parent}")
+    name = shell_word(session.address or session.locator)
+    raise DejavuError(
+        f"{SOURCES[session.source].title} cannot resume this session; `dejavu resume {name} --in AGENT` hands it over"
+    )
+
+
+def _configured_flags(env: Environment, source: str) -> list[str]:
+    try:
+        setting = env.config.get(_FLAGS_SETTING, {})
+    except DejavuError as error:
+        env.warn(str(error))
+        return []
+    flags = setting.get(source, []) if isinstance(setting, dict) else None
+    if isinstance(flags, list) and all(isinstance(flag, str) and "\0" not in flag for flag in flags):
+        return flags
+    env.warn(f'{_FLAGS_SETTING} in {env.config_path} is ignored: write it like {{"{source}": ["--flag", "value"]}}')
+    return []
