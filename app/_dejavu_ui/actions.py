@@ -1,0 +1,85 @@
+"""Actions: declared once, they feed the keys, the key bar, the palette and the help."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from textual.keys import format_key
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Mapping
+
+    from _dejavu_ui.app import Browser
+
+_KEY_NAMES = {"escape": "esc", "enter": "⏎", "pageup": "pgup", "pagedown": "pgdn", "shift+tab": "⇧tab"}
+
+
+class Scope(Enum):
+    """Where an action applies, narrowest first. The value is its heading in the help."""
+
+    #: While the search box has the focus.
+    SEARCH = "Searching"
+    FACETS = "Facets"
+    #: Its key works in the reader; the palette offers it whenever a transcript is shown.
+    READER = "Reading"
+    #: In the Sessions tab, while `Browser.selection` is not None. A plain letter works only in the reader.
+    SESSION = "The selected session"
+    SESSIONS = "The Sessions tab"
+    APP = "Everywhere"
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    #: Like `session.pin`. Users name it in config.json, so it never changes.
+    id: str
+    #: A word or two for the key bar.
+    label: str
+    #: What it does, as the palette and the help say it.
+    help: str
+    run: Callable[[Browser], object]
+    #: Textual's key names, separated by commas; "" for an action of the palette alone.
+    key: str = ""
+    scope: Scope = Scope.APP
+    in_key_bar: bool = False
+    in_palette: bool = True
+
+    @property
+    def keys(self) -> list[str]:
+        return [key.strip() for key in self.key.split(",") if key.strip()]
+
+
+class ActionTable:
+    def __init__(self, overrides: Mapping[str, str]) -> None:
+        self._overrides = overrides
+        self._by_id: dict[str, Action] = {}
+        self._by_key: dict[str, list[Action]] = {}
+
+    def __iter__(self) -> Iterator[Action]:
+        return iter(self._by_id.values())
+
+    def __getitem__(self, action_id: str) -> Action:
+        return self._by_id[action_id]
+
+    def add(self, actions: Iterable[Action]) -> None:
+        scopes = list(Scope)
+        for action in actions:
+            action = self._by_id[action.id] = replace(action, key=self._overrides.get(action.id, action.key))
+            for key in action.keys:
+                rivals = self._by_key.setdefault(key, [])
+                rivals.append(action)
+                rivals.sort(key=lambda it: (it.id not in self._overrides, scopes.index(it.scope)))
+
+    def for_key(self, key: str, character: str | None = None) -> list[Action]:
+        """Those that a key press may mean: the user's own choice first, then the narrowest."""
+        return self._by_key.get(key) or self._by_key.get(character or "", [])
+
+
+def key_name(key: str) -> str:
+    """A key as the screen shows it, such as `^y`."""
+    if key in _KEY_NAMES:
+        return _KEY_NAMES[key]
+    if key.startswith("ctrl+"):
+        return "^" + key_name(key.removeprefix("ctrl+"))
+    return key.upper() if key[:1] == "f" and key[1:].isdecimal() else format_key(key)

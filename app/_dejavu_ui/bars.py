@@ -1,0 +1,51 @@
+"""The top line, with the tabs and the status, and the bottom line, with the keys."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.features import browser_of
+from _dejavu_ui.lines import LineView, Piece, cells, clipped, spread, strip
+
+if TYPE_CHECKING:
+    from textual.events import Click
+    from textual.strip import Strip
+
+
+class TabBar(LineView):
+    def __init__(self) -> None:
+        super().__init__()
+        #: What the Sessions tab says of its search, in parts. The last are dropped first.
+        self.status: list[list[Piece]] = []
+        self._places: list[tuple[range, str]] = []
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        browser, inks = browser_of(self), self.inks
+        left: list[Piece] = [(" dejavu ", inks.key), ("demo " * browser.is_demo, inks.warning), (" ", None)]
+        self._places = []
+        for tab in browser.tabs.values():
+            start = cells(left)
+            left.append((f" {tab.title} ", inks.strong + inks.selected if tab.id == browser.tab_id else inks.muted))
+            self._places.append((range(start, cells(left)), tab.id))
+        room = width - 2 - cells(left)
+        right: list[Piece] = []
+        for part in self.status if browser.tab_id == "sessions" else ():
+            longer = [*right, (" · ", inks.faint), *part] if right else clipped(part, room)
+            right = longer if cells(longer) <= room else right
+        return [strip(spread(left, right, width - 1), width, inks.page + inks.code)]
+
+    def on_click(self, event: Click) -> None:
+        for place, tab_id in self._places:
+            if event.x in place:
+                browser_of(self).show_tab(tab_id)
+
+
+class KeyBar(LineView):
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks = self.inks
+        *hints, last = [[(f" {key} ", inks.key), (f"{label} ", inks.muted)] for key, label in browser_of(self).hints()]
+        shown: list[Piece] = []
+        for hint in hints:
+            if cells([*shown, *hint, *last]) < width:
+                shown += hint
+        return [strip(spread(shown, last, width), width, inks.page + inks.code)]

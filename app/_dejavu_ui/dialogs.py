@@ -1,0 +1,140 @@
+"""Small dialogs. Show one with `browser.push_screen(Ask(...), callback)`. Escape always answers None."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Button, Input, OptionList, Static
+
+from _dejavu_ui.literal import literal, literal_line
+from dejavu._text.matching import contains
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from textual.app import ComposeResult
+    from textual.content import Content
+    from textual.events import Click
+
+Answer = TypeVar("Answer")
+
+
+class Dialog(ModalScreen[Answer | None], Generic[Answer]):
+    """A titled box over the dimmed screen. A subclass fills it in `compose_body`; the class `-wide` enlarges it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "close")]
+    AUTO_FOCUS = "*"
+    #: The keys to name in the bottom border.
+    hint = "esc close"
+
+    def __init__(self, heading: str) -> None:
+        super().__init__()
+        self._heading = heading
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as box:
+            box.border_title, box.border_subtitle = literal_line(self._heading), literal_line(self.hint)
+            yield from self.compose_body()
+
+    def compose_body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def action_cancel(self) -> None:
+        self.dismiss(None)
+
+    def on_click(self, event: Click) -> None:
+        if event.widget is self:
+            self.action_cancel()
+
+
+class Notice(Dialog[None]):
+    """Text to read, which scrolls and can be selected."""
+
+    def __init__(self, heading: str, body: Content) -> None:
+        super().__init__(heading)
+        self._body = body
+
+    def compose_body(self) -> ComposeResult:
+        yield VerticalScroll(Static(self._body), classes="dialog-text")
+
+
+class Ask(Dialog[str]):
+    """One line of text."""
+
+    hint = "⏎ accept · esc cancel"
+
+    def __init__(self, heading: str, value: str = "", explanation: str = "") -> None:
+        super().__init__(heading)
+        self._value, self._explanation = value, explanation
+
+    def compose_body(self) -> ComposeResult:
+        if self._explanation:
+            yield Static(literal(self._explanation), classes="dialog-note")
+        yield Input(literal_line(self._value).plain, compact=True)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.dismiss(event.value)
+
+
+class Confirm(Dialog[bool]):
+    """True only if the user picks `verb`. Cancel has the focus."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("left,right", "app.focus_next", show=False)]
+    hint = "←→ choose · ⏎ accept · esc cancel"
+
+    def __init__(self, heading: str, question: str, verb: str) -> None:
+        super().__init__(heading)
+        self._question, self._verb = question, verb
+
+    def compose_body(self) -> ComposeResult:
+        yield Static(literal(self._question))
+        with Horizontal(classes="dialog-buttons"):
+            yield Button("Cancel", compact=True)
+            yield Button(literal_line(self._verb), id="confirm", compact=True)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.dismiss(event.button.id == "confirm")
+
+
+class Choose(Dialog[Answer]):
+    """One of several values, narrowed by typing."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(key, f"move('{move}')", show=False)
+        for key, move in {
+            "up": "cursor_up",
+            "down": "cursor_down",
+            "pageup": "page_up",
+            "pagedown": "page_down",
+        }.items()
+    ]
+    hint = "↑↓ move · ⏎ choose · esc cancel"
+
+    def __init__(self, heading: str, choices: Sequence[tuple[Content, Answer]]) -> None:
+        super().__init__(heading)
+        self._choices = self._shown = list(choices)
+
+    def compose_body(self) -> ComposeResult:
+        yield Input(placeholder="Type to narrow", compact=True)
+        options = OptionList(*(label for label, _ in self._choices), compact=True)
+        options.can_focus = False
+        options.action_first()
+        yield options
+
+    async def action_move(self, move: str) -> None:
+        await self.query_one(OptionList).run_action(move)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        words = event.value.split()
+        self._shown = [it for it in self._choices if all(contains(it[0].plain, word) for word in words)]
+        self.query_one(OptionList).set_options([label for label, _ in self._shown]).action_first()
+
+    def on_input_submitted(self) -> None:
+        if (at := self.query_one(OptionList).highlighted) is not None:
+            self.dismiss(self._shown[at][1])
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(self._shown[event.option_index][1])

@@ -1,0 +1,72 @@
+"""The actions that work in every tab: the palette, the help, themes and tabs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.actions import Action, Scope, key_name
+from _dejavu_ui.literal import literal
+from _dejavu_ui.settings import THEMES
+
+if TYPE_CHECKING:
+    from textual.content import Content
+
+    from _dejavu_ui.app import Browser
+
+_KEY_CELLS = 10
+
+
+def _key_line(keys: list[str], text: str) -> Content:
+    return literal(" ".join(map(key_name, keys[:2])).ljust(_KEY_CELLS), "bold $primary") + literal(text)
+
+
+def _show_palette(browser: Browser) -> None:
+    from _dejavu_ui.dialogs import Choose
+
+    scopes = {Scope.SESSION: 0, Scope.SESSIONS: 1, Scope.APP: 2, Scope.READER: 3}
+    actions = [it for it in browser.actions if it.in_palette and browser.offers(it.scope, by_key=False)]
+    actions.sort(key=lambda action: scopes.get(action.scope, len(scopes)))
+    choices = [(_key_line(action.keys, action.help), action) for action in actions]
+    browser.push_screen(Choose("Actions", choices), lambda action: action and browser.perform(action))
+
+
+def _show_help(browser: Browser) -> None:
+    from _dejavu_ui.dialogs import Notice
+
+    sections: dict[str, list[Content]] = {}
+    if browser.tab_id != "sessions":
+        own = [_key_line([it.key], it.tooltip or it.description) for it in browser.tab_bindings() if it.id or it.show]
+        sections[browser.tabs[browser.tab_id].title] = own
+    for scope in Scope if browser.tab_id == "sessions" else [Scope.APP]:
+        sections[scope.value] = [_key_line(it.keys, it.help) for it in browser.actions if it.scope is scope and it.key]
+    parts = [literal("\n").join([literal(title, "bold"), *lines]) for title, lines in sections.items() if lines]
+    browser.push_screen(Notice("Help", literal("\n\n").join(parts)))
+
+
+def _choose_theme(browser: Browser) -> None:
+    from _dejavu_ui.dialogs import Choose
+
+    def apply(name: str | None) -> None:
+        if name:
+            browser.theme = THEMES[name].name
+            browser.say(f'To keep it, put {{"ui": {{"theme": "{name}"}}}} in {browser.env.config_path}')
+
+    browser.push_screen(Choose("Theme", [(literal(name), name) for name in THEMES]), apply)
+
+
+def _next_tab(browser: Browser) -> None:
+    ids = list(browser.tabs)
+    browser.show_tab(ids[(ids.index(browser.tab_id) + 1) % len(ids)])
+
+
+def tab_action(tab_id: str, title: str, place: int) -> Action:
+    return Action(f"tab.{tab_id}", title, f"Go to the {title} tab", lambda it: it.show_tab(tab_id), f"f{place + 2}")
+
+
+GENERAL_ACTIONS = (
+    Action("app.palette", "actions", "List every action", _show_palette, "ctrl+p", in_key_bar=True, in_palette=False),
+    Action("app.next_tab", "next tab", "Go to the next tab", _next_tab, "ctrl+n", in_key_bar=True, in_palette=False),
+    Action("app.theme", "theme", "Change the theme", _choose_theme),
+    Action("app.quit", "quit", "Quit", lambda browser: browser.exit(), "ctrl+q,ctrl+c", in_key_bar=True),
+    Action("app.help", "help", "Show the help", _show_help, "f1,?", in_key_bar=True),
+)

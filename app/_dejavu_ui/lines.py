@@ -1,0 +1,95 @@
+"""Composing one screen line from styled pieces, and the base of the views that draw such lines."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from textual.strip import Strip
+from textual.widget import Widget
+
+from _dejavu_ui.features import browser_of
+from dejavu._text.matching import all_spans
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from rich.style import Style
+
+    from _dejavu_ui.inks import Inks
+
+#: Text that is inert already, and its style.
+Piece = tuple[str, "Style | None"]
+
+
+def cells(pieces: Iterable[Piece]) -> int:
+    return sum(cell_len(text) for text, _ in pieces)
+
+
+def clipped(pieces: Sequence[Piece], width: int) -> list[Piece]:
+    """As much as fits, with an ellipsis where it is cut."""
+    if cells(pieces) <= width:
+        return list(pieces)
+    kept: list[Piece] = []
+    for text, style in pieces if width > 0 else ():
+        if cell_len(text) >= width:
+            return [*kept, (set_cell_size(text, width - 1).rstrip() + "…", style)]
+        kept.append((text, style))
+        width -= cell_len(text)
+    return kept
+
+
+def spread(left: Sequence[Piece], right: Sequence[Piece], width: int) -> list[Piece]:
+    """Exactly `width` cells, with `right` at the far end. The left gives way."""
+    right = clipped(right, width)
+    room = width - cells(right)
+    left = clipped(left, room - bool(right))
+    return [*left, (" " * (room - cells(left)), None), *right]
+
+
+def joined(pieces: Iterable[Piece], style: Style) -> list[Piece]:
+    """The pieces that are not empty, with a dot between them."""
+    return [part for piece in pieces if piece[0] for part in ((" · ", style), piece)][1:]
+
+
+def highlighted(text: str, terms: Sequence[str], style: Style, match: Style) -> list[Piece]:
+    pieces: list[Piece] = []
+    done = 0
+    for start, end in all_spans(text, terms):
+        pieces += [(text[done:start], style), (text[start:end], style + match)]
+        done = end
+    return [*pieces, (text[done:], style)]
+
+
+def strip(pieces: Iterable[Piece], width: int, base: Style) -> Strip:
+    segments = [Segment(text, base + style) for text, style in pieces if text]
+    return Strip(segments).adjust_cell_length(width, base)
+
+
+class LineView(Widget):
+    """Draws all of its visible lines at once, and keeps them until `redraw`, a new size or a new theme."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._drawn: list[Strip] = []
+        self._drawn_for: object = None
+
+    @property
+    def inks(self) -> Inks:
+        return browser_of(self).inks
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        self._drawn_for = None
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        width, height = self.size
+        if self._drawn_for != (state := (width, height, self.inks, self.has_focus)):
+            self._drawn, self._drawn_for = self.draw(width, height), state
+        return self._drawn[y] if y < len(self._drawn) else Strip.blank(width, self.inks.page)

@@ -1,0 +1,18 @@
+"""What the user is looking at, for actions to act on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dejavu._session import Event, Session
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    session: Session
+    #: The event under the reader's cursor, once the transcript is loaded. For a tool's line it is the call.
+    event: Event | None = None
+    #: The events marked with `x`, in order. A marked tool's line gives its call and its results.
+    marked: tuple[Event, ...] = ()

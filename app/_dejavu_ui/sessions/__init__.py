@@ -1,0 +1,1 @@
+"""The Sessions tab: the search box, the facets and the results, beside the reader."""

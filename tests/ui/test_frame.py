@@ -1,0 +1,93 @@
+"""Tabs, actions and dialogs, as a feature meets them."""
+
+import json
+from pathlib import Path
+from typing import ClassVar
+
+import pytest
+from textual.binding import Binding
+from textual.widgets import Static
+
+from _dejavu_ui import app as frame
+from _dejavu_ui.dialogs import Ask, Confirm
+from _dejavu_ui.features import Action, Feature, Scope, Tab, browser_of
+from dejavu._errors import DejavuError
+from stores.claude import Claude
+from ui.driving import browse
+
+
+class Notes(Static, can_focus=True):
+    BINDINGS: ClassVar = [Binding("o", "open", "open the note", id="notes.open")]
+    target = ""
+
+    def action_open(self):
+        browser_of(self).open_session(self.target, 1)
+
+
+def refuse(browser):
+    raise DejavuError("no [/such] thing")
+
+
+@pytest.fixture
+def feature(monkeypatch):
+    actions = (
+        Action("notes.say", "say", "Say the event", lambda it: it.say(it.selection.event.text), "Z", Scope.SESSION),
+        Action("notes.refuse", "refuse", "Refuse politely", refuse),
+    )
+    added = Feature(Tab("notes", "Notes", lambda: Notes("a page of notes")), actions)
+    monkeypatch.setattr(frame, "load_features", lambda: [added])
+
+
+def configure(env, **section):
+    path = Path(env.config_path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({"ui": section}))
+
+
+async def test_a_feature_adds_a_tab_that_opens_a_session_at_an_event(home, env, feature, monkeypatch):
+    monkeypatch.setattr(Notes, "target", Claude(home).talk("first", "second", "third").id)
+    async with browse(env) as ui:
+        await ui.press("ctrl+n")
+        await ui.sees("a page of notes", "o open the note")
+        await ui.press("o")
+        await ui.press("Z")
+        assert (ui.app.tab_id, ui.notices()) == ("sessions", ["second"])
+
+
+async def test_the_palette_runs_an_action_and_its_error_becomes_a_notice(env, feature):
+    async with browse(env) as ui:
+        await ui.press("ctrl+p")
+        await ui.type("polite")
+        await ui.press("enter")
+        await ui.sees("no [/such] thing")
+
+
+async def test_dialogs_answer_and_cancel_is_the_default(env):
+    answers = []
+    async with browse(env) as ui:
+        for dialog, keys in [
+            (Ask("[/b] Name", "[/old]"), ["n", "enter"]),
+            (Confirm("Sure?", "[/x]", "Do"), ["enter"]),
+            (Confirm("Sure?", "[/x]", "Do"), ["right", "enter"]),
+            (Ask("Name"), ["escape"]),
+        ]:
+            await ui.app.push_screen(dialog, answers.append)
+            await ui.press(*keys)
+    assert answers == ["n", False, True, None]
+
+
+async def test_config_sets_the_theme_and_keys(env, feature):
+    configure(env, theme="light", keys={"tab.notes": "ctrl+b", "notes.open": "p"})
+    async with browse(env) as ui:
+        assert ui.app.theme == "dejavu-light"
+        await ui.press("f3")
+        assert ui.app.tab_id == "sessions"
+        await ui.press("ctrl+b")
+        await ui.sees("a page of notes", "p open the note")
+
+
+@pytest.mark.parametrize("section", [{"theme": "plaid"}, {"theme": []}, {"keys": ["x"]}, {"keys": {"app.help": 1}}])
+def test_a_bad_setting_is_named(env, section):
+    configure(env, **section)
+    with pytest.raises(DejavuError, match=rf"ui\.{next(iter(section))}.*config\.json"):
+        frame.Browser(env)
