@@ -1,0 +1,42 @@
+"""Running the browser, and whatever follows once the terminal is restored."""
+
+from __future__ import annotations
+
+import os
+import traceback
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.app import Browser
+from dejavu._errors import DejavuError
+
+if TYPE_CHECKING:
+    from dejavu._environment import Environment
+
+_REPORTED_FRAMES = 12
+
+
+def launch(env: Environment, query: str = "", is_demo: bool = False) -> int:
+    env.may_fork, env.progress = False, None  # The browser has threads, and a progress bar of its own.
+    if not is_demo:
+        return _run(Browser(env, query))
+
+    from dejavu._demo import demo_environment
+
+    with demo_environment(env) as demo:
+        return _run(Browser(demo, query, is_demo=True))
+
+
+def _run(browser: Browser) -> int:
+    afterwards = browser.run()
+    if browser.failure:
+        raise DejavuError(crash_report(browser.failure))
+    code = afterwards() if afterwards else 0
+    return code if isinstance(code, int) else 0
+
+
+def crash_report(error: BaseException) -> str:
+    """The kind of error and where it arose. Its message and the variables could quote a transcript."""
+    error = getattr(error, "error", error)  # A worker's failure wraps the real one.
+    frames = traceback.extract_tb(error.__traceback__)[-_REPORTED_FRAMES:]
+    places = (f"  {os.sep.join(it.filename.split(os.sep)[-2:])}:{it.lineno} in {it.name}" for it in frames)
+    return "\n".join([f"the browser stopped on an internal error ({type(error).__name__}). Please report:", *places])

@@ -1,0 +1,94 @@
+"""Claude Code's transcripts and memory notes."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from dejavu._sources.writers import script as steps
+from dejavu._sources.writers.script import Script, tokens, write_records
+from dejavu._times import from_epoch_ms
+
+_Json = dict[str, Any]
+
+
+def _project_folder(home: str, cwd: str) -> Path:
+    return Path(home, ".claude", "projects", re.sub(r"[^A-Za-z0-9]", "-", cwd))
+
+
+def write_claude(home: str, script: Script) -> None:
+    folder = _project_folder(home, script.cwd)
+    title = {"type": "ai-title", "aiTitle": script.title, "sessionId": script.id}
+    write_records(folder / f"{script.id}.jsonl", [*_rows(script, script.id), title])
+    for number, time, step in script.timed():
+        if isinstance(step, steps.Delegate):
+            helper = replace(script, title=step.task, start=time / 1000, steps=step.steps)
+            stem = folder / script.id / "subagents" / f"agent-{_agent_id(script, number)}"
+            write_records(stem.with_suffix(".jsonl"), _rows(helper, script.id))
+            write_records(stem.with_suffix(".meta.json"), [{"description": step.task}])
+
+
+def write_claude_note(home: str, cwd: str, name: str, text: str, modified: float) -> None:
+    path = _project_folder(home, cwd) / "memory" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    os.utime(path, (modified, modified))
+
+
+def _agent_id(script: Script, number: int) -> str:
+    return f"a{script.id[:8]}{number:02x}"
+
+
+def _rows(script: Script, owner: str) -> Iterator[_Json]:
+    common = {"sessionId": owner, "cwd": script.cwd, "gitBranch": script.branch, "isSidechain": owner != script.id}
+    parent = None
+    for number, time, step in script.timed():
+        copied = {"requestSessionId": script.fork_of.id} if script.fork_of and step in script.fork_of.steps else {}
+        for part, row in enumerate(_step_rows(script, number, step)):
+            key = f"{script.id[:31]}{number:04x}{part}"
+            link = {"uuid": key, "parentUuid": parent, "timestamp": from_epoch_ms(time + part * 900)}
+            yield row | common | copied | link
+            parent = key
+
+
+def _step_rows(script: Script, number: int, step: steps.Step) -> list[_Json]:
+    call_id = f"toolu_{script.id[:8]}{number:03}"
+
+    def user(content: object, **fields: object) -> _Json:
+        return {"type": "user", "message": {"role": "user", "content": content}, **fields}
+
+    def assistant(**block: object) -> _Json:
+        names = ("input_tokens", "output_tokens", "cache_read_input_tokens")
+        message = {"id": f"msg_{script.id[:8]}{number:03}", "model": "claude-sonnet-4-5", "content": [block]}
+        usage = dict(zip(names, tokens(number, step), strict=True))
+        return {"type": "assistant", "message": {**message, "role": "assistant", "usage": usage}}
+
+    def tool(name: str, arguments: _Json, output: str, failed: bool = False, **details: object) -> list[_Json]:
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": output, "is_error": failed}
+        call = assistant(type="tool_use", id=call_id, name=name, input=arguments)
+        return [call, user([result], toolUseResult=details)]
+
+    match step:
+        case steps.Prompt(text):
+            return [user(text)]
+        case steps.Reply(text):
+            return [assistant(type="text", text=text)]
+        case steps.Think(text):
+            return [assistant(type="thinking", thinking=text, signature="ZGVtbw==")]
+        case steps.Shell(command, output, code):
+            shown = f"Exit code {code}\n{output}" if code else output
+            return tool("Bash", {"command": command}, shown, bool(code), stdout=output)
+        case steps.Read(path, text):
+            return tool("Read", {"file_path": f"{script.cwd}/{path}"}, text)
+        case steps.Edit(path, old, new):
+            arguments = {"file_path": f"{script.cwd}/{path}", "old_string": old, "new_string": new}
+            return tool("Edit", arguments, f"The file {path} has been updated.")
+        case steps.Delegate(task, (steps.Prompt(brief), *_, steps.Reply(answer))):
+            return tool("Task", {"description": task, "prompt": brief}, answer, agentId=_agent_id(script, number))
+        case steps.Compact(summary):
+            return [user(summary, isCompactSummary=True)]
+    raise ValueError("a subagent's steps run from a prompt to a reply")

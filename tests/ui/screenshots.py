@@ -1,0 +1,73 @@
+"""Redraws screenshots/ from the demo history: `make screenshots`, or give the names of some.
+
+To add one, decorate a function that drives the browser to the screen. Each is also a snapshot test, of its text.
+"""
+
+import asyncio
+import os
+import sys
+import tempfile
+import time
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1]))
+
+from dejavu._demo import write_demo
+from dejavu._environment import Environment
+from ui.driving import browse
+
+FOLDER = Path(__file__).parents[2] / "screenshots"
+NOW = 1_773_333_000  # Thursday 2026-03-12, 16:30 UTC.
+SHOTS = {}
+
+
+@dataclass
+class Shot:
+    drive: object
+    query: str
+    size: tuple
+    theme: str
+
+
+def shot(query="", size=(150, 40), theme="dark"):
+    def register(drive):
+        SHOTS[drive.__name__] = Shot(drive, query, size, theme)
+        return drive
+
+    return register
+
+
+@shot("deploy timeout")
+async def sessions(ui):
+    pass
+
+
+@asynccontextmanager
+async def staged(name, home):
+    """The browser on a fresh demo in `home`, driven to the named screen."""
+    wanted = SHOTS[name]
+    write_demo(home, NOW)
+    env = Environment({"HOME": str(home)}, cwd=str(Path(home, "work/payments-api")), clock=lambda: NOW)
+    async with browse(env, wanted.query, wanted.size) as ui:
+        ui.app.theme = f"dejavu-{wanted.theme}"
+        await wanted.drive(ui)
+        await ui.settle()
+        yield ui
+
+
+async def redraw(names):
+    FOLDER.mkdir(exist_ok=True)
+    for name in names:
+        with tempfile.TemporaryDirectory() as home:
+            async with staged(name, os.path.realpath(home)) as ui:
+                ui.picture(FOLDER / f"{name}.svg")
+        print(FOLDER / f"{name}.svg")
+
+
+if __name__ == "__main__":
+    os.environ.clear()
+    os.environ["TZ"] = "UTC"
+    time.tzset()
+    asyncio.run(redraw(sys.argv[1:] or SHOTS))
