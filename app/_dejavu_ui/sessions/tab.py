@@ -31,13 +31,14 @@ class SessionsTab(Widget, can_focus=True):
 
     def __init__(self, query: str) -> None:
         super().__init__()
-        self.box = Input(query, compact=True)
+        self.box, self._query = Input(compact=True), query
         self.selection: Selection | None = None
 
     def compose(self) -> ComposeResult:
         yield self.box
 
     def on_mount(self) -> None:
+        self.box.value = self._query
         self.take_focus()
 
     def take_focus(self) -> None:
