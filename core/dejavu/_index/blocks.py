@@ -7,7 +7,7 @@ import marshal
 import stringzilla as sz
 
 from dejavu._errors import DamagedIndexError
-from dejavu._text.matching import fold_utf8, is_normal, to_utf8
+from dejavu._text.matching import fold_utf8, is_normal, lower_ascii
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,8 +23,8 @@ PLAIN_CHANNELS = (DIALOGUE, INJECTED)
 #: Half of all text and seldom searched, so a store's index gains these when they are first asked for.
 OUTPUT_CHANNELS = (OUTPUT, THINKING)
 
-#: Bits of a block's form.
-COMPRESSED, DENORMAL = 1, 2
+#: Bits of a block's form. Most blocks have capitals only in ASCII, and lowering those is ten times faster than folding.
+COMPRESSED, DENORMAL, ASCII_CAPITALS = 1, 2, 4
 #: Small enough to stay in the processor's cache between being read, folded and searched.
 BLOCK_BYTES = 192 << 10
 #: A short tail is stored as it is, which spares the commonest refresh the import of zstandard.
@@ -32,6 +32,18 @@ COMPRESS_FROM_BYTES = 4 << 10
 #: A plain block below this size takes in the next tail, so that a live session does not splinter.
 GROW_BELOW_BYTES = 32 << 10
 SEPARATOR = b"\0"
+
+
+def _form_of(text: bytes) -> int:
+    if text.isascii():
+        return ASCII_CAPITALS
+    if not is_normal(text):
+        return DENORMAL
+    return ASCII_CAPITALS if fold_utf8(text, known_normal=True) == lower_ascii(text) else 0
+
+
+def _folded(form: int, text: bytes) -> bytes:
+    return lower_ascii(text) if form & ASCII_CAPITALS else fold_utf8(text, not form & DENORMAL)
 
 
 class Codec:
@@ -46,13 +58,15 @@ class Codec:
         if sz.count(text, SEPARATOR) >= len(block.texts):
             text = SEPARATOR.join([message.replace(SEPARATOR, "\ufffd".encode()) for message in block.texts])
         entries = marshal.dumps((block.positions, block.timestamps, block.tags))
-        form = 0 if is_normal(text) else DENORMAL
+        form = _form_of(text)
         if channel in PLAIN_CHANNELS or len(text) < COMPRESS_FROM_BYTES:
             return form, text, entries
         if self._compress is None:
             import zstandard
 
-            self._compress = zstandard.ZstdCompressor(level=1).compress
+            # Fewer and longer matches cost a hundredth in size, and save a third of the time in both directions.
+            settings = zstandard.ZstdCompressionParameters.from_level(1, window_log=19, hash_log=15, min_match=7)
+            self._compress = zstandard.ZstdCompressor(compression_params=settings).compress
         return form | COMPRESSED, self._compress(text), self._compress(entries)
 
     def raw(self, form: int, data: bytes) -> bytes:
@@ -68,12 +82,12 @@ class Codec:
             raise DamagedIndexError(str(error)) from error
 
     def folded(self, form: int, text: bytes) -> bytes:
-        return fold_utf8(self.raw(form, text), not form & DENORMAL)
+        return _folded(form, self.raw(form, text))
 
     def unpack(self, form: int, text: bytes, entries: bytes) -> Block:
         block = Block()
         text = self.raw(form, text)
-        block.texts, block.size = text.split(SEPARATOR), len(text)
+        block.texts, block.size, block.form = text.split(SEPARATOR), len(text), form
         try:
             block.positions, block.timestamps, block.tags = marshal.loads(self.raw(form, entries))
             if len(block.positions) != len(block.texts):
@@ -86,7 +100,7 @@ class Codec:
 class Block:
     """Messages as parallel lists."""
 
-    __slots__ = ("texts", "positions", "timestamps", "tags", "size", "_folded")
+    __slots__ = ("texts", "positions", "timestamps", "tags", "size", "form", "_folded")
 
     def __init__(self) -> None:
         #: UTF-8.
@@ -96,25 +110,16 @@ class Block:
         #: For dialogue the role; for a command what `targets.target_of` says.
         self.tags: list[str | None] = []
         self.size = 0
+        #: What was known of the texts when they were unpacked.
+        self.form = DENORMAL
         self._folded: list[bytes] | None = None
-
-    def add(self, text: str, position: int, timestamp: str, tag: str | None) -> None:
-        try:
-            data = text.encode()
-        except UnicodeEncodeError:
-            data = to_utf8(text)
-        self.texts.append(data)
-        self.positions.append(position)
-        self.timestamps.append(timestamp)
-        self.tags.append(tag)
-        self.size += len(data)
 
     def text(self, at: int) -> str:
         return self.texts[at].decode("utf-8", "replace")
 
     def folded(self) -> list[bytes]:
         if self._folded is None:
-            self._folded = fold_utf8(SEPARATOR.join(self.texts)).split(SEPARATOR)
+            self._folded = _folded(self.form, SEPARATOR.join(self.texts)).split(SEPARATOR)
         return self._folded
 
     def counts(self, needle: bytes) -> list[tuple[int, int]]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # The package around it adds only date adapters, and a twentieth to a search.
 import os
-import sqlite3
 
 from dejavu._errors import DamagedIndexError, IndexUnavailableError, reason
 from dejavu._files import open_private, remove_if_present
@@ -16,6 +16,8 @@ FORMAT_VERSION = 1
 APPLICATION_ID = 0x444A5649  # "DJVI"
 #: The path of an index that lives only as long as its connection.
 TEMPORARY = ""
+#: Large pages take fewer calls to read, and a search reads them all.
+PAGE_BYTES = 32 << 10
 _BUSY_SECONDS = 120
 _MAGIC = b"SQLite format 3\0"
 
@@ -71,7 +73,7 @@ def open_index(path: str) -> sqlite3.Connection:
 def _create(path: str) -> sqlite3.Connection:
     connection = connect(path)
     connection.executescript(
-        f"""PRAGMA page_size = 32768; BEGIN;
+        f"""PRAGMA page_size = {PAGE_BYTES}; BEGIN;
         PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; {_SCHEMA} COMMIT;"""
     )
     return connection

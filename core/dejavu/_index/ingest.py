@@ -7,6 +7,7 @@ import marshal
 from dejavu._errors import DamagedIndexError, UnreadableError, reason
 from dejavu._index.blocks import CHANNELS, COMPRESSED, GROW_BELOW_BYTES, Codec
 from dejavu._index.database import IndexErrors, Transaction, connect, stored
+from dejavu._index.packing import in_filling_order
 from dejavu._index.rows import SELECT_SESSIONS, delete_text, save_session, session_from
 from dejavu._index.sink import IndexSink
 from dejavu._session import Session
@@ -19,11 +20,13 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
+    from dejavu._index.packing import Row
     from dejavu._index.plan import Change
     from dejavu._session import Json
 
 #: Finished sessions are committed when they hold this much, if the batch has not ended first.
 _COMMIT_BYTES = 64 << 20
+_INSERT_BLOCK = "INSERT INTO {} VALUES (NULL, ?, ?, ?, ?)"
 
 
 class _Read:
@@ -42,6 +45,7 @@ def ingest_in_worker(batch: tuple[str, list[Change]]) -> list[Json]:
     with IndexErrors(path):
         connection = connect(path)
         try:
+            connection.execute("PRAGMA wal_autocheckpoint = 0")  # The parent, which is idle, waits for the disk.
             return ingest(connection, path, changes)
         finally:
             connection.close()
@@ -116,18 +120,23 @@ def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: 
 def _write(connection: sqlite3.Connection, reads: list[_Read]) -> None:
     if not reads:
         return
+    last_blocks: dict[str, list[Row]] = {}
     with Transaction(connection):
         for read in reads:
-            _write_session(connection, read)
+            for channel, row in _write_session(connection, read).items():
+                last_blocks.setdefault(channel, []).append(row)
+        for channel, rows in last_blocks.items():
+            connection.executemany(_INSERT_BLOCK.format(channel), in_filling_order(rows))
 
 
-def _write_session(connection: sqlite3.Connection, read: _Read) -> None:
+def _write_session(connection: sqlite3.Connection, read: _Read) -> dict[str, Row]:
+    """Returns its last block of each channel unwritten, since only those may be written in any order."""
     change, session = read.change, read.sink.session
     query = "SELECT row, stamp FROM sessions WHERE store = ? AND locator = ?"
     row, stamp = connection.execute(query, (change.store_row, stored(change.locator))).fetchone() or (0, None)
     has_output = connection.execute("SELECT with_output FROM stores WHERE row = ?", (change.store_row,)).fetchone()
     if has_output != (change.with_output,) or read.follows not in (None, stamp):
-        return  # This is the worker of a killed process, or one such got there first.
+        return {}  # This is the worker of a killed process, or one such got there first.
     if read.follows is None:
         if row:
             delete_text(connection, row)
@@ -136,9 +145,13 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> None:
         connection.execute(f"DELETE FROM {channel} WHERE id = ?", (block_id,))
     session.row, session.stamp = row, change.stamp
     save_session(connection, change.store_row, session)
+    last: dict[str, Row] = {}
     for channel, packed in read.sink.blocks():
-        connection.execute(f"INSERT INTO {channel} VALUES (NULL, ?, ?, ?, ?)", (session.row, *packed))
+        if channel in last:
+            connection.execute(_INSERT_BLOCK.format(channel), last[channel])
+        last[channel] = (session.row, *packed)
     cursor = None if read.cursor is None else marshal.dumps(read.cursor)
     connection.execute(
         "REPLACE INTO cursors VALUES (?, ?, ?)", (session.row, marshal.dumps(read.sink.abandoned), cursor)
     )
+    return last

@@ -140,6 +140,8 @@ def _ingest(
     for batch, problems in results:
         done += len(batch)
         env.report(INDEXING, done, len(changes))
+        if done < len(changes):
+            connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
         yield batch, problems
 
 

@@ -50,7 +50,7 @@ class IndexSink(Sink):
         if messages.texts and messages.positions[-1] == self.position and messages.tags[-1] == role:
             messages.texts[-1] += b" " + to_utf8(text)  # A record's text blocks are one message.
         else:
-            self._room(channel).add(text, self.position, self.timestamp, role)
+            self._add(channel, text, role)
             self.note_message(role, text, injected)
 
     def aside(self, role: str, text: str) -> None:
@@ -58,27 +58,35 @@ class IndexSink(Sink):
 
     def think(self, text: str, block: int | None = None) -> None:
         if self.wants_output and text and not text.isspace():
-            self._room(THINKING).add(text, self.position, self.timestamp, None)
+            self._add(THINKING, text, None)
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
         if text := argument_text(arguments):
-            self._room(COMMANDS).add(text, self.position, self.timestamp, target_of(arguments))
+            self._add(COMMANDS, text, target_of(arguments))
 
     def result(
         self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
     ) -> None:
         if self.wants_output and output:
-            self._room(OUTPUT).add(output, self.position, self.timestamp, None)
+            self._add(OUTPUT, output, None)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self.abandoned.extend(positions)
 
-    def _room(self, channel: str) -> Block:
+    def _add(self, channel: str, text: str, tag: str | None) -> None:
         block = self.open[channel]
         if block.size > BLOCK_BYTES:
             self._close(channel)
-            return self.open[channel]
-        return block
+            block = self.open[channel]
+        try:
+            data = text.encode()
+        except UnicodeEncodeError:
+            data = to_utf8(text)
+        block.texts.append(data)
+        block.positions.append(self.position)
+        block.timestamps.append(self.timestamp)
+        block.tags.append(tag)
+        block.size += len(data)
 
     def _close(self, channel: str) -> None:
         packed = self._codec.pack(channel, self.open[channel])

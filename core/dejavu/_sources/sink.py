@@ -22,7 +22,7 @@ OPENING_CHARS = 300
 class Sink:
     """Ignores everything; a subclass takes what it needs. Texts must be `str`, and may be blank."""
 
-    #: Whether errors, subagent links and usage matter. If not, readers skip the fields that hold only those.
+    #: Whether calls' ids and names, errors, subagent links and usage matter. If not, readers skip them.
     detailed = True
     #: Whether tool output and reasoning matter. If not, readers need not tell them.
     wants_output = True

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from dejavu._sources.base import MustRereadError
 
 TYPE_CHECKING = False
@@ -92,7 +94,7 @@ class Tree:
         groups = {nodes[key][2] for key in recent} - {None}
         sides = [
             (key, node)
-            for key, node in list(nodes.items())[-2 * WINDOW_NODES :]
+            for key, node in reversed(list(islice(reversed(nodes.items()), 2 * WINDOW_NODES)))
             if key in self._active and key not in links and (node[2] in groups or (node[3] and node[0] in links))
         ]
         return [*sides, *((key, (links[key], *nodes[key][1:])) for key in reversed(recent))]

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 _PIECE_CHARS = 256
+_LOWER_ASCII = bytes(range(256)).lower()
 
 
 def to_utf8(text: str) -> bytes:
@@ -30,6 +31,11 @@ def fold_utf8(data: bytes, known_normal: bool = False) -> bytes:
     return folded
 
 
+def lower_ascii(data: bytes) -> bytes:
+    lowered: bytes = sz.translate(data, _LOWER_ASCII)
+    return lowered
+
+
 def fold(text: str) -> bytes:
     """The form in which texts are compared. NUL separates messages in the index, so no text may hold one."""
     return fold_utf8(to_utf8(text.replace("\0", "\ufffd")))
@@ -43,7 +49,9 @@ def spans(text: str, term: str) -> Iterator[tuple[int, int]]:
     """Where a term occurs, as slices of the original text, in order and without overlap."""
     needle, folded = fold(term), fold(text)
     at = folded.find(needle) if needle else -1
-    offsets = None if at < 0 or text.isascii() else _Offsets(text)
+    offsets: _Offsets | _SameOffsets | None = None
+    if at >= 0 and not text.isascii():
+        offsets = _SameOffsets(folded) if folded == lower_ascii(to_utf8(text)) else _Offsets(text)
     while at >= 0:
         end = at + len(needle)
         if offsets:
@@ -68,6 +76,21 @@ def all_spans(text: str, terms: Iterable[str]) -> list[tuple[int, int]]:
         else:
             merged.append((start, end))
     return merged
+
+
+class _SameOffsets:
+    """Maps growing offsets in UTF-8 to characters, where folding has moved nothing."""
+
+    def __init__(self, folded: bytes) -> None:
+        self._folded = folded
+        self._offset = self._chars = 0
+
+    def chars_within(self, offset: int) -> int:
+        self._chars += len(self._folded[self._offset : offset].decode())
+        self._offset = offset
+        return self._chars
+
+    chars_covering = chars_within
 
 
 class _Offsets:

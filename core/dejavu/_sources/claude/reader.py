@@ -166,7 +166,8 @@ class ClaudeReader(LineReader):
             kind = block.get("type") if type(block) is dict else None
             if kind in ("tool_use", "server_tool_use"):
                 self._calls += 1
-                sink.call(text_of(block.get("id")), text_of(block.get("name")), block.get("input"), at)
+                call_id, name = (text_of(block.get("id")), text_of(block.get("name"))) if sink.detailed else ("", "")
+                sink.call(call_id, name, block.get("input"), at)
             elif kind == "text":
                 self._text(record, role, text_of(block.get("text")), at)
             elif kind == "thinking":

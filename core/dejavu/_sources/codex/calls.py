@@ -26,8 +26,9 @@ class Calls:
         self._running = ""
 
     def call(self, kind: str, item: Json) -> None:
-        call_id = text_of(item.get("call_id") or item.get("id"))
-        name = text_of(item.get("name"))
+        call_id = name = ""
+        if self._sink.detailed:
+            call_id, name = text_of(item.get("call_id") or item.get("id")), text_of(item.get("name"))
         if kind == "custom_tool_call":
             arguments = item.get("input")
         elif "action" in item:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 #: The forms of a message: a response item, a legacy event, a completed item.
 ITEM, EVENT, COMPLETED = 1, 2, 4
+_IMAGE_PARTS = ("input_image", "local_image", "image")
 _IMAGE_TAGS = ("<image name=", "<image>", "</image>")
 _EDITOR_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user")
 _EDITOR_REQUEST = "## My request for Codex:"
@@ -34,10 +35,15 @@ class Dialogue:
 
     def message(self, role: str, content: Any, form: int) -> bool:
         """Whether this is a new message that somebody said."""
+        if role != USER and (text := _only_text(content)):  # The commonest by far, and never wrapped.
+            if self._is_repeat(role, text, form):
+                return False
+            self._sink.say(role, text)
+            return True
         texts, shown = [], []
         for part in [{"text": content}] if isinstance(content, str) else content or ():
             text = text_of(part.get("text"))
-            if part.get("type") in ("input_image", "local_image", "image"):
+            if part.get("type") in _IMAGE_PARTS:
                 shown.append(IMAGE)
             elif role == USER and form == ITEM and _is_wrapper(text):
                 if not text.startswith(_IMAGE_TAGS):
@@ -69,6 +75,13 @@ class Dialogue:
                 return True
         self._recent = [*self._recent[1 - _REMEMBERED :], [head, form]]
         return False
+
+
+def _only_text(content: Any) -> str:
+    """The text of a message that holds nothing else; "" for any other."""
+    if type(content) is list and len(content) == 1 and content[0].get("type") not in _IMAGE_PARTS:
+        content = content[0].get("text")
+    return content if type(content) is str and not content.isspace() else ""
 
 
 def _start_alike(one: str, other: str) -> bool:

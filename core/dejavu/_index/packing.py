@@ -1,0 +1,32 @@
+"""Writing blocks in an order that fills the pages. In the order that they come, an eighth of the index is air."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+from dejavu._index.database import PAGE_BYTES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    #: session, form, text, entries
+    Row = tuple[int, int, bytes, bytes]
+
+_ROW_OVERHEAD_BYTES = 32
+
+
+def in_filling_order(rows: list[Row]) -> Iterator[Row]:
+    """SQLite starts a new page when an appended row does not fit, so each next row is the largest that does."""
+    rows, room = sorted(rows, key=_bytes_in_page), 0
+    while rows:
+        fitting = bisect_right(rows, room, key=_bytes_in_page)
+        row = rows.pop(fitting - 1)
+        room = (room if fitting else PAGE_BYTES) - _bytes_in_page(row)
+        yield row
+
+
+def _bytes_in_page(row: Row) -> int:
+    """A long row fills whole pages of its own, and keeps the rest, or at least an eighth of a page, among others."""
+    size = len(row[2]) + len(row[3]) + _ROW_OVERHEAD_BYTES
+    return size if size < PAGE_BYTES else max(size % PAGE_BYTES, PAGE_BYTES // 8)
