@@ -44,6 +44,19 @@ def env(home):
     return Environment()
 
 
+@pytest.fixture
+def configure(home):
+    """Writes config.json: `configure(homes=[...])`. Returns its path."""
+
+    def write(**settings):
+        path = home / ".config/dejavu/config.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(settings, indent=2, ensure_ascii=False), encoding="utf-8")
+        return path
+
+    return write
+
+
 @dataclass
 class Ran:
     code: int

@@ -6,7 +6,8 @@ import os
 import sys
 import time
 
-from dejavu._config import read_config
+from dejavu._config import may_set, read_config, version_of
+from dejavu._errors import DejavuError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
 
 
 class Environment:
-    __slots__ = ("variables", "home", "cwd", "clock", "progress", "may_fork", "max_parallel", "warnings", "_config")
+    __slots__ = (
+        "variables", "home", "cwd", "clock", "progress", "may_fork", "max_parallel", "warnings", "_config", "_version",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -23,7 +26,9 @@ class Environment:
         *,
         cwd: str | None = None,
         clock: Callable[[], float] = time.time,
+        config: dict[str, Any] | None = None,
     ) -> None:
+        """A `config` stands in for the user's file."""
         self.variables = dict(os.environ if variables is None else variables)
         self.cwd = cwd or _current_folder()
         self.home = self.absolute(self.variables.get("HOME") or _account_home())
@@ -35,7 +40,9 @@ class Environment:
         self.max_parallel = 4
         #: Things the user should know that did not stop the call. The front end shows them.
         self.warnings: list[str] = []
-        self._config: dict[str, Any] | None = None
+        self._config = config or {}
+        #: Of the file that the config was read from.
+        self._version: object = () if config is None else None
 
     def get(self, name: str) -> str:
         return self.variables.get(name, "")
@@ -53,6 +60,10 @@ class Environment:
         """The path that a variable names, or else its default below home."""
         value = self.get(variable)
         return self.expand(value) if value else os.path.join(self.home, *below_home)
+
+    def configured_path(self, path: str) -> str:
+        """A path from config.json. A relative one starts at home, or it would name another place in each folder."""
+        return self.expand(path if path.startswith("~") else os.path.join(self.home, path))
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -84,10 +95,21 @@ class Environment:
 
     @property
     def config(self) -> dict[str, Any]:
-        """The user's config.json, or nothing when there is none. We never write it."""
-        if self._config is None:
-            self._config = read_config(self.config_path)
+        """The user's config.json as it is now, or nothing when there is none. We never write it."""
+        if self._version is not None and self._version != (version := version_of(self.config_path)):
+            self._config = read_config(self.config_path) if version else {}
+            self._version = version
         return self._config
+
+    def setting(self, key: str, vital: bool = False) -> Any:
+        """One key of the config, or None. A broken file is only a warning, unless it seems to set a `vital` key."""
+        try:
+            return self.config.get(key)
+        except DejavuError as error:
+            if vital and may_set(self.config_path, key):
+                raise
+            self.warn(f"{error}; its settings are ignored")
+            return None
 
     @property
     def data_folder(self) -> str:

@@ -6,6 +6,7 @@ import os
 import sys
 
 from dejavu._errors import DejavuError
+from dejavu._session import ABSENT
 from dejavu._sources import SOURCES
 from dejavu._text.quoting import powershell_line, powershell_word, shell_word
 
@@ -94,9 +95,13 @@ class Launch:
 
 def launch_of(env: Environment, session: Session) -> Launch | None:
     """How to continue a session in its own agent, with the user's flags. None if that cannot be done."""
-    resume = None if session.subagent else SOURCES[session.source].resume(session)
+    source, store = SOURCES[session.source], session.store
+    resume = None if session.subagent or store.standing else source.resume(session)
     if resume is None:
         return None
+    name, *below = source.home_variable
+    if store.home_folder and (name == "HOME" or not resume.variables):
+        resume.variables[name] = os.path.join(store.home_folder, *below)
     resume.arguments += _configured_flags(env, session.source)
     return Launch(env, resume, session.cwd)
 
@@ -108,10 +113,12 @@ def require_launch(env: Environment, session: Session) -> Launch:
     if session.subagent:
         parent = f": `dejavu resume {shell_word(session.parent)}`" if session.parent else ""
         raise DejavuError(f"a subagent's session cannot be resumed; resume the one that started it{parent}")
-    name = shell_word(session.address or session.locator)
-    raise DejavuError(
-        f"{SOURCES[session.source].title} cannot resume this session; `dejavu resume {name} --in AGENT` hands it over"
-    )
+    name, store = shell_word(session.address or session.locator), session.store
+    if store.standing == ABSENT:
+        raise DejavuError(f"the session's home {store.home!r} is absent; mount or sync it again first")
+    why = store.reader.why_not_resumable(session) if store.reader else ""
+    why = why or f"{SOURCES[session.source].title} cannot resume this session"
+    raise DejavuError(f"{why}; `dejavu resume {name} --in AGENT` hands it over")
 
 
 def _configured_flags(env: Environment, source: str) -> list[str]:

@@ -12,17 +12,25 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from dejavu._sources.base import Source
+
     Json = dict[str, Any]
 
 USER, ASSISTANT, THINKING, TOOL_CALL, TOOL_RESULT = "user", "assistant", "thinking", "tool_call", "tool_result"
 #: Notes on a dialogue event: a summary of earlier turns, or a stand-in such as `[image]`.
 COMPACTION, ATTACHMENT = "compaction", "attachment"
+#: The standing of a store that the agent cannot use: our archive, its log of prompts, or one in an absent home.
+#: Each is also the key that marks such a session in JSON.
+ARCHIVED, PROMPTS_ONLY, ABSENT = "archived", "promptsOnly", "absent"
+STANDING_NAMES = {ARCHIVED: "archived", PROMPTS_ONLY: "prompts only", ABSENT: "home absent"}
+#: What filters call the user's own home, which has no label.
+OWN_HOME = "local"
 
 
 class Store:
     """One folder or database in which an agent keeps sessions."""
 
-    __slots__ = ("source", "path", "profile", "fallback")
+    __slots__ = ("source", "path", "profile", "fallback", "home", "home_folder", "standing", "reader")
 
     def __init__(self, source: str, path: str, profile: str = "", fallback: bool = False) -> None:
         self.source = source
@@ -31,6 +39,11 @@ class Store:
         self.profile = profile
         #: Holds older copies: its sessions give way to those with the same address in an earlier store.
         self.fallback = fallback
+        #: The label and folder of the extra home that it belongs to; "" for the user's own.
+        self.home = self.home_folder = ""
+        #: "" for a store that the agent uses. Any other has a reader of its own: see `discovery.reader_of`.
+        self.standing = ""
+        self.reader: Source | None = None
 
     def problem(self, error: str, path: str = "") -> Json:
         """An entry of `skippedStores`."""

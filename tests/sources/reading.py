@@ -7,7 +7,7 @@ from dejavu._reading.transcript import EventCollector, load_transcript, read_int
 from dejavu._session import Session
 from dejavu._sources import SOURCES
 from dejavu._sources.decoding import WORTH_MSGSPEC_BYTES, has_msgspec
-from dejavu._sources.discovery import existing_stores
+from dejavu._sources.discovery import existing_stores, reader_of
 from dejavu._sources.sink import Sink
 
 CHAT = [("user", "Why is the kettle cold?"), ("assistant", "It is unplugged.")]
@@ -21,7 +21,7 @@ def stamps(home, **variables):
     """Each session's locator with its stamp."""
     found, problems = {}, []
     for store in existing_stores(environment(home, **variables)):
-        found |= SOURCES[store.source].survey(store, problems)
+        found |= reader_of(store).survey(store, problems)
     assert not problems
     return found
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dejavu._session import STANDING_NAMES
 from dejavu._text.inert import one_line
 
 TYPE_CHECKING = False
@@ -16,7 +17,12 @@ EXCERPTS_SHOWN = 3
 
 def heading(paint: Paint, card: Json, *details: str) -> str:
     parts = [paint(card["date"], "dim"), paint.source(card["source"]), paint.line(card["project"], "bold")]
-    return " · ".join(filter(None, [*parts, *(paint.line(detail) for detail in details)]))
+    return " · ".join(filter(None, [*parts, *(paint.line(detail) for detail in (*provenance(card), *details))]))
+
+
+def provenance(result: Json) -> list[str]:
+    home = [f"home {result['home']}"] if "home" in result else []
+    return home + [name for key, name in STANDING_NAMES.items() if key in result]
 
 
 def introduction(paint: Paint, card: Json, terms: Sequence[str] = ()) -> list[str]:

@@ -13,13 +13,14 @@ if TYPE_CHECKING:
 
 SOURCE = Flag("-s --source", f"Comma list of: {', '.join(SOURCES)}", "LIST", default="all", choices=("all", *SOURCES))
 PROJECT = Flag("-p --project", "Only projects whose path contains this", "TEXT")
+HOME = Flag("--home", "Comma list of extra homes' labels; `local` is your own", "LIST")
 SINCE = Flag("--since", "From a UTC day (2026-03-04) or an age (12h, 3d, 2w, 6m)", "WHEN")
 UNTIL = Flag("--until", "Up to and including such a time", "WHEN")
 NO_INDEX = Flag("--no-index", "Read the stores directly; slower, same results")
 SUBAGENTS = Flag("--subagents", "Include subagents' sessions")
 PATHS = Flag("--paths", "Print only the sessions' paths")
 NO_TOOLS = Flag("--no-tools --no-toolcalls", "Leave out tool calls and results")
-FILTERS = (SOURCE, PROJECT, SINCE, UNTIL, NO_INDEX)
+FILTERS = (SOURCE, PROJECT, HOME, SINCE, UNTIL, NO_INDEX)
 
 
 def filters_from(args: Arguments, env: Environment, subagents: bool = False) -> Filters:
@@ -27,6 +28,7 @@ def filters_from(args: Arguments, env: Environment, subagents: bool = False) -> 
         env,
         source=args.get("source"),
         project=args.get("project"),
+        home=args.get("home"),
         since=args.get("since"),
         until=args.get("until"),
         subagents=subagents or bool(args.get("subagents")),

@@ -70,12 +70,14 @@ def _ask(
     env: Environment, path: str, survey: Survey, question: Callable[[IndexView], Answer], force: bool, with_output: bool
 ) -> tuple[Answer, Refreshed]:
     from dejavu._index.database import IndexErrors, open_index
+    from dejavu._index.exclusions import require_exclusions
     from dejavu._index.refresh import include_output, refresh
     from dejavu._index.view import IndexView, OutputNotIndexedError
 
     with IndexErrors(path):
         connection = open_index(path)
         try:
+            require_exclusions(env, connection)
             view = IndexView(env, connection, survey.stores)
             early: list[Answer] = []
             with view:

@@ -30,6 +30,7 @@ _SCHEMA = f"""
     CREATE INDEX sessions_by_locator ON sessions (store, locator, stamp);
     CREATE INDEX sessions_by_id ON sessions (id);
     CREATE INDEX sessions_with_problems ON sessions (store) WHERE problem != '';
+    CREATE TABLE exclusions (pattern);
     CREATE TABLE cursors (session INTEGER PRIMARY KEY, abandoned, cursor);
 """ + "".join(
     # A block never changes and its id is never used again, so what a scan found in it stays true.

@@ -5,15 +5,17 @@ from __future__ import annotations
 import marshal
 
 from dejavu._errors import DamagedIndexError, UnreadableError, reason
+from dejavu._exclusions import Exclusions
 from dejavu._index.blocks import CHANNELS, COMPRESSED, GROW_BELOW_BYTES, Codec
 from dejavu._index.database import IndexErrors, Transaction, connect, stored
+from dejavu._index.exclusions import recorded_exclusions
 from dejavu._index.packing import in_filling_order
 from dejavu._index.rows import SELECT_SESSIONS, delete_text, save_session, session_from
 from dejavu._index.sink import IndexSink
 from dejavu._session import Session
-from dejavu._sources import SOURCES
 from dejavu._sources.base import MALFORMED, MustRereadError
 from dejavu._sources.decoding import has_msgspec
+from dejavu._sources.discovery import reader_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,6 +59,7 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
     codec, problems = Codec(), []
     waiting: list[_Read] = []
     waiting_bytes = 0
+    excluded = Exclusions(patterns) if (patterns := recorded_exclusions(connection)) else None
     for change in changes:
         try:
             read = _read_tail(connection, path, codec, change) or _read_whole(path, codec, change)
@@ -65,6 +68,9 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
         except (OSError, UnreadableError, MemoryError, *MALFORMED) as error:
             problems.append(change.store.problem(reason(error), change.locator))
             continue
+        if excluded and excluded.cover(read.sink.session):  # Only that it was seen is kept.
+            read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.with_output))
+            read.sink.session.stub = True
         read.sink.close_blocks()
         waiting.append(read)
         waiting_bytes += read.sink.session.size
@@ -77,7 +83,7 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
 
 def _read_whole(path: str, codec: Codec, change: Change) -> _Read:
     read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.with_output))
-    read.cursor = SOURCES[change.store.source].read(read.sink)
+    read.cursor = reader_of(change.store).read(read.sink)
     return read
 
 
@@ -106,7 +112,7 @@ def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: 
             block = read.sink.open[channel] = codec.unpack(*last[1:])
             reopened[channel] = (last[0], block, len(block.texts))
     try:
-        read.cursor = SOURCES[change.store.source].read(read.sink, cursor)
+        read.cursor = reader_of(change.store).read(read.sink, cursor)
     except MustRereadError:
         return None
     for channel, (block_id, block, count) in reopened.items():

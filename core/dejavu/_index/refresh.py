@@ -7,7 +7,7 @@ from dejavu._index.lock import WriterLock
 from dejavu._index.plan import StorePlan
 from dejavu._index.rows import delete_sessions
 from dejavu._index.survey import look_at
-from dejavu._sources import SOURCES
+from dejavu._sources.discovery import reader_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -152,14 +152,13 @@ def _finish_store(connection: sqlite3.Connection, plan: StorePlan) -> None:
     saved = connection.execute("SELECT stamp, labels_stamp FROM stores WHERE row = ?", (plan.row,)).fetchone()
     if saved == (stamp, listing.labels_stamp):
         return
-    labels = SOURCES[plan.store.source].labels(plan.store) if saved[1] != listing.labels_stamp else {}
+    labels = reader_of(plan.store).labels(plan.store) if saved[1] != listing.labels_stamp else {}
     with Transaction(connection):
         for session_id, facts in labels.items():
             for name in ("title", "cwd", "parent", "subagent"):
                 if facts.get(name):
-                    update = (
-                        f"UPDATE sessions SET {name} = ?1 WHERE id = ?2 AND +store = ?3 AND part = '' AND {name} != ?1"
-                    )
+                    listed = "id = ?2 AND +store = ?3 AND part = '' AND NOT stub"
+                    update = f"UPDATE sessions SET {name} = ?1 WHERE {listed} AND {name} != ?1"
                     connection.execute(update, (stored(facts[name]), stored(session_id), plan.row))
         update = "UPDATE stores SET stamp = ?, labels_stamp = ? WHERE row = ?"
         connection.execute(update, (stamp, listing.labels_stamp, plan.row))

@@ -8,7 +8,7 @@ import sys
 import time
 
 from dejavu._errors import UnreadableError, reason
-from dejavu._sources import SOURCES
+from dejavu._sources.discovery import reader_of
 from dejavu._sources.files import stamp_files
 
 TYPE_CHECKING = False
@@ -35,7 +35,7 @@ class Listing:
         if self.sessions is None:
             started = time.perf_counter()
             try:
-                self.sessions = SOURCES[store.source].survey(store, self.problems)
+                self.sessions = reader_of(store).survey(store, self.problems)
             except (OSError, UnreadableError) as error:
                 self.sessions = {}
                 self.problems.append(store.problem(reason(error)))
@@ -45,7 +45,7 @@ class Listing:
 
 
 def look_at(store: Store) -> Listing:
-    source, listing = SOURCES[store.source], Listing()
+    source, listing = reader_of(store), Listing()
     listing.stamp = source.stamp(store)
     listing.labels_stamp = stamp_files(*source.label_files(store))
     if listing.stamp is None:

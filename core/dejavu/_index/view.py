@@ -80,6 +80,8 @@ class IndexView:
                 twins = (
                     f"SELECT 1 FROM sessions WHERE id = it.id AND part = it.part AND +store IN ({number_list(earlier)})"
                 )
+                if store.home and not store.standing:  # It may have been continued on the other machine.
+                    twins += " AND messages >= it.messages"
                 query += f" AND (store != {row} OR id = '' OR NOT EXISTS ({twins}))"
         for values in self.connection.execute(f"{query} AND {condition}", parameters):
             yield session_from(self._stores[values[0]], values)

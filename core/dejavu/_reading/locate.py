@@ -8,7 +8,7 @@ from dejavu._errors import DejavuError
 from dejavu._session import Session, Store
 from dejavu._sources import SOURCES
 from dejavu._sources.database import split_locator
-from dejavu._sources.discovery import places
+from dejavu._sources.discovery import existing_stores, places
 from dejavu._sources.files import is_uuid, is_within
 from dejavu._text.quoting import percent_decode
 
@@ -119,7 +119,8 @@ def _in_database(env: Environment, source: str, locator: str) -> Session:
     if not path or not session_id or "\0" in path:
         raise DejavuError(f"{locator} is not a locator like {source}://<database>#<session id>")
     path = env.absolute(path)
-    stores = (store for store in places(env, [source]) if is_within(path, store.path))
+    known = [store for store in existing_stores(env, [source]) if store.reader] + places(env, [source])
+    stores = (store for store in known if is_within(path, store.path))
     return Session(next(stores, None) or SOURCES[source].claim(path) or Store(source, path), locator)
 
 

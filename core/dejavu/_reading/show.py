@@ -6,6 +6,7 @@ from dejavu._errors import DejavuError
 from dejavu._reading.locate import locate
 from dejavu._reading.transcript import load_transcript
 from dejavu._reading.window import warn_of_damage
+from dejavu._search.cards import provenance
 from dejavu._search.filters import at_least
 from dejavu._session import ASSISTANT, TOOL_CALL, USER
 from dejavu._text.matching import contains
@@ -49,7 +50,8 @@ def show(
         messages = [
             {**it, "text": it["text"] if it is GAP else _capped(it["text"], max_chars, around)} for it in messages
         ]
-    return {"path": located.path, "source": loaded.session.source, "messageCount": len(messages), "messages": messages}
+    about = {"path": located.path, "source": loaded.session.source, **provenance(loaded.session)}
+    return about | {"messageCount": len(messages), "messages": messages}
 
 
 def messages_of(events: Iterable[Event], summarise_call: Callable[[Event], str] | None) -> list[Json]:

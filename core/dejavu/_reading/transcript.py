@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejavu._errors import UnreadableError, reason
 from dejavu._session import ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, Event, Session
-from dejavu._sources import SOURCES
+from dejavu._sources.discovery import reader_of
 from dejavu._sources.sink import Sink
 
 TYPE_CHECKING = False
@@ -43,7 +43,7 @@ class Transcript:
 def read_into(sink: Sink) -> None:
     """Run a session's reader from the start."""
     session = sink.session
-    source = SOURCES[session.source]
+    source = reader_of(session.store)
     try:
         source.read(sink)
     except (OSError, UnreadableError) as error:
@@ -56,7 +56,7 @@ def load_transcript(known: Session) -> Transcript:
     session.row, session.stamp = known.row, known.stamp
     collector = EventCollector(session)
     read_into(collector)
-    source = SOURCES[session.source]
+    source = reader_of(session.store)
     if source.label_files(session.store):
         # The index has applied the labels already, and reading them can be slow.
         indexed = {name: getattr(known, name) for name in ("title", "cwd", "parent", "subagent")}

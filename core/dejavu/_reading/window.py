@@ -5,7 +5,7 @@ from __future__ import annotations
 from dejavu._errors import DejavuError
 from dejavu._reading.locate import locate
 from dejavu._reading.transcript import load_transcript
-from dejavu._search.cards import present
+from dejavu._search.cards import present, provenance
 from dejavu._search.filters import at_least
 from dejavu._session import ASSISTANT, THINKING, TOOL_CALL, TOOL_RESULT, USER
 from dejavu._sources.discovery import project_of
@@ -93,6 +93,7 @@ def view_json(env: Environment, loaded: Transcript, path: str = "") -> Json:
         "path": path or session.locator,
         "source": session.source,
         "project": project_of(session, env.home),
+        **provenance(session),
         "counts": counts,
     }
 

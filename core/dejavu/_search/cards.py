@@ -25,7 +25,14 @@ def reference(env: Environment, session: Session) -> Json:
         "path": session.locator,
         **present(address=session.address),
         "project": project_of(session, env.home),
+        **provenance(session),
     }
+
+
+def provenance(session: Session) -> Json:
+    """The keys that mark a session from an extra home, and one that its agent no longer has."""
+    store = session.store
+    return present(home=store.home) | ({store.standing: True} if store.standing else {})
 
 
 def card(env: Environment, session: Session, date: str) -> Json:

@@ -7,7 +7,7 @@ import os
 from dejavu._errors import DejavuError
 from dejavu._session import below_home
 from dejavu._sources import SOURCES
-from dejavu._sources.discovery import project_of, source_names
+from dejavu._sources.discovery import home_labels, project_of, source_names
 from dejavu._text.matching import fold
 from dejavu._times import parse_cutoff
 
@@ -26,6 +26,7 @@ class Filters:
         *,
         source: str | Iterable[str] | None = None,
         project: str | None = None,
+        home: str | None = None,
         since: str | None = None,
         until: str | None = None,
         subagents: bool = False,
@@ -34,6 +35,8 @@ class Filters:
         self._home = env.home
         self.sources = source_names(source)
         self.project = project or ""
+        #: The labels of the homes to keep, with "" for the user's own; none keeps all.
+        self.homes = home_labels(env, home) if home is not None else set()
         #: UTC timestamp prefixes, both inclusive; "" for no bound.
         self.since = parse_cutoff(since, env.clock()) if since is not None else ""
         self.until = parse_cutoff(until, env.clock()) if until is not None else ""
@@ -54,7 +57,7 @@ class Filters:
 
     def admits(self, session: Session) -> bool:
         """Whether a session passes all but the bounds in time."""
-        if session.subagent and not self.subagents:
+        if (session.subagent and not self.subagents) or (self.homes and session.store.home not in self.homes):
             return False
         if not self.project:
             return True

@@ -72,7 +72,8 @@ def _rank(
 ) -> list[_Match]:
     blocks: dict[int, list[tuple[str, int]]] = {}
     counts: dict[int, int] = {}
-    within = [row for row, session in view.sessions().items() if filters.admits(session)] if filters.project else None
+    is_narrowed = filters.project or filters.homes
+    within = [row for row, session in view.sessions().items() if filters.admits(session)] if is_narrowed else None
     for channel in channels:
         for block_id, row, (count,) in view.scan(channel, [needle], within):
             blocks.setdefault(row, []).append((channel, block_id))

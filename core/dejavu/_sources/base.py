@@ -63,6 +63,8 @@ class Source:
     shell_variable = ""
     #: Starts a new interactive session, given a first prompt as one more argument; empty if it has no such way.
     start_command: tuple[str, ...] = ()
+    #: The variable that points it at another home's history, and the folder below that home which it takes.
+    home_variable: tuple[str, ...] = ("HOME",)
 
     def stores(self, env: Environment) -> list[Store]:
         """Every place to look, in order, whether or not it exists."""
@@ -92,6 +94,17 @@ class Source:
         """
         raise NotImplementedError
 
+    def prompt_log(self, store: Store) -> Store | None:
+        """The log of typed prompts that goes with a store, if there is one. The store itself need not exist."""
+        return None
+
+    def files_of(self, session: Session) -> list[str]:
+        """The transcript, then the side files that the agent needs to resume it; none if it is rows of a larger file.
+
+        All lie below the folder that holds the store. Subagents' transcripts are sessions of their own.
+        """
+        return []
+
     def label_files(self, store: Store) -> list[str]:
         """The files that `labels` reads."""
         return []
@@ -118,6 +131,10 @@ class Source:
 
     def guess_folder(self, session: Session) -> str:
         """The lossy name that the store gives the folder of a session that recorded none, such as `-home-me-app`."""
+        return ""
+
+    def why_not_resumable(self, session: Session) -> str:
+        """For the reader of a store that the agent does not use: what became of the session, and any remedy."""
         return ""
 
     def resume(self, session: Session) -> Resume | None:

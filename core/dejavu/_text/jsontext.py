@@ -1,4 +1,4 @@
-"""Writing JSON. Importing the `json` package takes a sixth of a whole search, so only its string encoder is used."""
+"""JSON on the start-up path. Importing the `json` package takes a sixth of a whole search, so its C parts are used."""
 
 from __future__ import annotations
 
@@ -10,6 +10,28 @@ except ImportError:  # Not CPython.
     from json.encoder import encode_basestring
 
 _ESCAPES = {code: f"\\u{code:04x}" for code in HIGH_CONTROLS}
+
+
+class _Strict:
+    """What the scanner takes from a decoder."""
+
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_float, parse_int, parse_constant = float, int, float
+
+
+def parse(text: str) -> object:
+    """Like `json.loads`, which is imported only to word an error."""
+    try:
+        from _json import make_scanner
+
+        value, end = make_scanner(_Strict)(text, len(text) - len(text.lstrip(" \t\r\n")))  # type: ignore[arg-type]
+        if not text[end:].strip(" \t\r\n"):
+            return value
+    except Exception:  # Without the package, the scanner's errors are of any kind.
+        pass
+    import json
+
+    return json.loads(text)
 
 
 def compact(value: object) -> str:

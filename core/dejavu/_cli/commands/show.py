@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from dejavu._cli import flags
+from dejavu._cli.cards import provenance
 from dejavu._cli.command import Command, Flag, number
 from dejavu._cli.paint import plural
 from dejavu._reading.show import DEFAULT_MAX_CHARS, NEIGHBOURS, show
@@ -25,9 +26,8 @@ def run(args: Arguments, console: Console) -> None:
     messages = (
         f"{paint('[' + it['role'] + ']', it['role'])}\n{paint.prose(it['text'], terms)}" for it in result["messages"]
     )
-    console.result(
-        result, lambda: "\n\n".join(messages), f"{result['source']} · {plural(result['messageCount'], 'message')}"
-    )
+    status = " · ".join([result["source"], *provenance(result), plural(result["messageCount"], "message")])
+    console.result(result, lambda: "\n\n".join(messages), status)
 
 
 COMMAND = Command(
@@ -43,7 +43,7 @@ COMMAND = Command(
         flags.NO_TOOLS,
         flags.NO_INDEX,
     ],
-    keys="path source messageCount messages",
+    keys="path source home? archived? promptsOnly? messageCount messages",
     jq=".messages[].text",
     exits="0 on success; 1 if the session cannot be read or has no such message",
 )

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from dejavu._cli import flags
+from dejavu._cli.cards import provenance
 from dejavu._cli.command import Command, Flag, number
 from dejavu._cli.events import DIALOGUE_CHARS, OUTPUT_CHARS, render_view
 from dejavu._reading.window import Caps, transcript
@@ -31,7 +32,7 @@ def run(args: Arguments, console: Console) -> None:
     counts = (
         "{user} user · {assistant} assistant · {toolCalls} tool calls · {toolResults} results · {thinking} thinking"
     )
-    status = f"{view['source']} · {counts.format_map(view['counts'])}"
+    status = " · ".join([view["source"], *provenance(view), counts.format_map(view["counts"])])
     console.result(view, lambda: render_view(console.paint, view, shorten=not (is_capped or args["full"])), status)
 
 
@@ -53,7 +54,7 @@ COMMAND = Command(
         number("-n --limit", "Most events to return"),
         flags.NO_INDEX,
     ],
-    keys="path source project counts events window?",
+    keys="path source project home? archived? promptsOnly? counts events window?",
     jq=".events[]",
     exits="0 on success; 1 if the session cannot be read or has no events",
 )

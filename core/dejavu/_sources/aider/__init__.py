@@ -57,11 +57,11 @@ def _repository_root(start: str) -> str:
 
 
 def _configured_folders(env: Environment) -> list[str]:
-    section = env.config.get("aider", {})
+    if (section := env.setting("aider")) is None:
+        return []
     folders = section.get("folders", []) if isinstance(section, dict) and section.keys() <= {"folders"} else None
     if not isinstance(folders, list) or not all(
         isinstance(name, str) and name and "\0" not in name for name in folders
     ):
         raise DejavuError(f'{env.config_path}: "aider" must look like {{"folders": ["~/code/app"]}}')
-    # A relative folder would otherwise name another place in each working directory.
-    return [env.expand(name if name.startswith("~") else os.path.join(env.home, name)) for name in folders]
+    return list(map(env.configured_path, folders))

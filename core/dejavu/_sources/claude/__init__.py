@@ -24,6 +24,7 @@ class Claude(JsonlSource):
     dashes_for_slashes = True
     markers = (".claude/projects",)
     session_variables = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID")
+    home_variable = ("CLAUDE_CONFIG_DIR", ".claude")
     start_command = ("claude",)
 
     def stores(self, env: Environment) -> list[Store]:
@@ -39,6 +40,13 @@ class Claude(JsonlSource):
         from dejavu._sources.claude.reader import ClaudeReader
 
         return ClaudeReader(sink, state)
+
+    def prompt_log(self, store: Store) -> Store | None:
+        if not os.path.isfile(path := os.path.join(os.path.dirname(store.path), "history.jsonl")):
+            return None
+        from dejavu._sources.claude.prompt_log import ClaudePromptLog
+
+        return ClaudePromptLog(store, path).as_store()
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("CLAUDE_CONFIG_DIR", ".claude"), "skills")

@@ -28,6 +28,7 @@ class Codex(JsonlSource):
 
     name, title = "codex", "Codex"
     session_variables = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
+    home_variable = ("CODEX_HOME", ".codex")
     start_command = ("codex",)
 
     def stores(self, env: Environment) -> list[Store]:
@@ -61,6 +62,13 @@ class Codex(JsonlSource):
 
     def guess_folder(self, session: Session) -> str:
         return ""
+
+    def prompt_log(self, store: Store) -> Store | None:
+        if not os.path.isfile(path := os.path.join(store.path, "history.jsonl")):
+            return None
+        from dejavu._sources.codex.prompt_log import CodexPromptLog
+
+        return CodexPromptLog(store, path).as_store()
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("CODEX_HOME", ".codex"), "skills")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 ARCHIVE = "archived_sessions"
 FOLDERS = ("sessions", ARCHIVE)
-_THREAD_IN_NAME = slice(len("rollout-2026-01-01T00-00-00-"), len("rollout-2026-01-01T00-00-00-") + 36)
+THREAD_IN_NAME = slice(len("rollout-2026-01-01T00-00-00-"), len("rollout-2026-01-01T00-00-00-") + 36)
 
 
 def ids_in_name(path: str) -> tuple[str, str]:
@@ -41,7 +41,7 @@ def current_rollouts(store: Store, problems: list[Json]) -> dict[str, int]:
     found = all_rollouts(store, problems)
     newest: dict[str, str] = {}
     for path in list(found):
-        thread = path[path.rfind(os.sep) + 1 :][_THREAD_IN_NAME]
+        thread = path[path.rfind(os.sep) + 1 :][THREAD_IN_NAME]
         if len(thread) < 36:
             thread = path.removesuffix(".zst")
         other = newest.setdefault(thread, path)

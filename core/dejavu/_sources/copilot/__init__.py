@@ -26,6 +26,7 @@ class Copilot(JsonlSource):
     name, title = "copilot", "Copilot CLI"
     markers = (".copilot/session-state",)
     session_variables = ("COPILOT_AGENT_SESSION_ID",)
+    home_variable = ("COPILOT_HOME", ".copilot")
     start_command = ("copilot", "--interactive")
 
     def stores(self, env: Environment) -> list[Store]:

@@ -26,6 +26,7 @@ class Cursor(JsonlSource):
     name, title = "cursor", "Cursor CLI"
     dashes_for_slashes = True
     markers = (".cursor/projects",)
+    home_variable = ("CURSOR_CONFIG_DIR", ".cursor")
     start_command = ("cursor-agent",)
 
     def stores(self, env: Environment) -> list[Store]:

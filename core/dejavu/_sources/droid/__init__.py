@@ -24,6 +24,7 @@ class Droid(JsonlSource):
     dashes_for_slashes = True
     markers = (".factory/sessions",)
     session_variables = ("DROID_SESSION_ID",)
+    home_variable = ("FACTORY_HOME_OVERRIDE",)
     start_command = ("droid",)
 
     def stores(self, env: Environment) -> list[Store]:

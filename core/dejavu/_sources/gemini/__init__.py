@@ -24,6 +24,7 @@ class Gemini(JsonlSource):
     endings = (".jsonl", ".json")
     markers = (".gemini/tmp",)
     shell_variable = "GEMINI_CLI"
+    home_variable = ("GEMINI_CLI_HOME",)
     start_command = ("gemini", "--prompt-interactive")
 
     def stores(self, env: Environment) -> list[Store]:

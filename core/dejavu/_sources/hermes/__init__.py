@@ -24,6 +24,7 @@ _USUAL_HOME = "hermes" if os.name == "nt" else ".hermes"
 class Hermes(DatabaseSource):
     name, title = "hermes", "Hermes"
     session_variables = ("HERMES_SESSION_ID",)
+    home_variable = ("HERMES_HOME", _USUAL_HOME)
     start_command = ("hermes", "chat", "--query")
 
     def stores(self, env: Environment) -> list[Store]:

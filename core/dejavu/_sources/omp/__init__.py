@@ -24,6 +24,7 @@ class Omp(Pi):
     endings = (".jsonl", ".jsonl.gz")
     markers = (".omp/agent/sessions", ".omp/profiles/*/agent/sessions", ".omp/agent", ".omp/profiles")
     session_variables, shell_variable = (), "OMPCODE"
+    home_variable = ("HOME",)
     start_command = ("omp",)
 
     def stores(self, env: Environment) -> list[Store]:

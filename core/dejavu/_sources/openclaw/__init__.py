@@ -26,6 +26,7 @@ _OLDER = OlderLayout()
 
 class OpenClaw(DatabaseSource):
     name, title = "openclaw", "OpenClaw"
+    home_variable = ("OPENCLAW_HOME",)
     start_command = ("openclaw", "tui", "--message")
 
     def stores(self, env: Environment) -> list[Store]:

@@ -26,6 +26,7 @@ class OpenCode(DatabaseSource):
     name, title = "opencode", "OpenCode"
     path_keeps = "/:;,?@&=+$"
     session_variables, shell_variable = ("OPENCODE_SESSION_ID",), "OPENCODE"
+    home_variable = ("XDG_DATA_HOME", ".local", "share")
     start_command = ("opencode", "--prompt")
 
     def stores(self, env: Environment) -> list[Store]:

@@ -24,6 +24,7 @@ class Pi(JsonlSource):
     dashes_for_slashes = True
     markers: tuple[str, ...] = (".pi/*/sessions",)
     session_variables: tuple[str, ...] = ("PI_SESSION_FILE", "PI_SESSION_ID")
+    home_variable: tuple[str, ...] = ("PI_CODING_AGENT_DIR", ".pi", "agent")
     start_command = ("pi",)
 
     def stores(self, env: Environment) -> list[Store]:

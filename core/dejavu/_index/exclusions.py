@@ -1,0 +1,34 @@
+"""Keeping the projects that the user excludes out of the index."""
+
+from __future__ import annotations
+
+from dejavu._errors import DamagedIndexError
+from dejavu._index.database import Transaction, restored, stored
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from dejavu._environment import Environment
+
+
+def recorded_exclusions(connection: sqlite3.Connection) -> list[str]:
+    """The patterns that the index was built with. Workers learn them here."""
+    return [restored(pattern) for (pattern,) in connection.execute("SELECT pattern FROM exclusions ORDER BY rowid")]
+
+
+def require_exclusions(env: Environment, connection: sqlite3.Connection) -> None:
+    """An index built with other exclusions is given up whole, so that nothing of a project stays in a free page."""
+    patterns: list[str] = []
+    if (setting := env.setting("excludedProjects", vital=True)) is not None:
+        from dejavu._exclusions import patterns_in
+
+        patterns = patterns_in(env, setting)
+    if recorded_exclusions(connection) != patterns:
+        with Transaction(connection):
+            if recorded_exclusions(connection) == patterns:  # Another process was first.
+                return
+            if connection.execute("SELECT 1 FROM stores").fetchone():
+                raise DamagedIndexError("it was built with other excluded projects")
+            connection.execute("DELETE FROM exclusions")
+            connection.executemany("INSERT INTO exclusions VALUES (?)", [(stored(pattern),) for pattern in patterns])

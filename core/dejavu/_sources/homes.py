@@ -1,0 +1,105 @@
+"""Extra homes from config.json: a second profile, a WSL or container home, a folder synced from another machine."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._environment import Environment
+from dejavu._errors import DejavuError, UnreadableError
+from dejavu._session import ABSENT, OWN_HOME, Store
+from dejavu._sources import SOURCES
+from dejavu._sources.base import Source
+from dejavu._sources.files import is_within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._session import Json
+    from dejavu._sources.sink import Sink
+
+_EXAMPLE = '[{"label": "laptop", "path": "~/sync/laptop"}, {"label": "work", "variables": {"CODEX_HOME": "~/work"}}]'
+
+
+class Home:
+    def __init__(self, env: Environment, label: str, path: str, variables: dict[str, str]) -> None:
+        self.label = label
+        #: "" for a profile, which is only variables.
+        self.path = env.configured_path(path) if path else ""
+        self._env = env
+        self._variables = {name: env.configured_path(value) for name, value in variables.items()}
+        self.folders = [self.path] if self.path else list(self._variables.values())
+        #: The first of its folders that is missing, or empty like a mount point with nothing mounted.
+        self.missing = next((folder for folder in self.folders if not _has_content(folder)), "")
+
+    def holds(self, path: str) -> bool:
+        return any(is_within(path, folder) for folder in (*self.folders, *self._variables.values()))
+
+    def places(self, source: str) -> list[Store]:
+        there = Environment({**self._variables, "HOME": self.path or self._env.home}, cwd=self.folders[0], config={})
+        stores = [store for store in SOURCES[source].stores(there) if self.holds(store.path)]
+        for store in stores:
+            # A synced folder can hold copies of this machine's sessions.
+            store.home, store.home_folder, store.fallback = self.label, self.path, True
+        return stores
+
+    def out_of_reach(self, source: str, path: str) -> Store:
+        store = Store(source, path, fallback=True)
+        store.home, store.standing, store.reader = self.label, ABSENT, _OutOfReach(self.absence)
+        return store
+
+    @property
+    def absence(self) -> str:
+        return f"the home {self.label!r} is absent ({self.missing} is missing or empty)"
+
+
+class _OutOfReach(Source):
+    """Fails to list the store, and the index keeps what it has of a store that cannot be listed."""
+
+    def __init__(self, absence: str) -> None:
+        self._absence = absence
+
+    def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        raise UnreadableError(self._absence)
+
+    def read(self, sink: Sink, cursor: Any = None) -> Any:
+        raise UnreadableError(self._absence)
+
+
+def extra_homes(env: Environment, entries: object) -> list[Home]:
+    """The homes in the setting. A faulty one gets a warning and is left out, which removes nothing from the index."""
+    homes: list[Home] = []
+    for number, entry in enumerate(entries if isinstance(entries, list) else [None], 1):
+        try:
+            homes.append(_home(env, entry, [home.label for home in homes]))
+        except DejavuError as error:
+            env.warn(f'home {number} of "homes" in {env.config_path} is ignored: {error}')
+    return homes
+
+
+def _home(env: Environment, entry: object, taken: list[str]) -> Home:
+    fields = entry if isinstance(entry, dict) else {}
+    label, path, variables = fields.get("label"), fields.get("path", ""), fields.get("variables", {})
+    if not (
+        isinstance(label, str)
+        and isinstance(variables, dict)
+        and (path or variables)
+        and all(isinstance(text, str) and text.isprintable() for text in (path, *variables.values()))
+        and all(variables.values())
+    ):
+        raise DejavuError(f"write the list like {_EXAMPLE}")
+    if not label or not all(char.isalnum() or char in "-_." for char in label):
+        raise DejavuError("a label is one word of letters, digits, `-`, `_` and `.`")
+    if label.casefold() in (OWN_HOME, *map(str.casefold, taken)):
+        raise DejavuError(f"the label {label!r} is taken")
+    return Home(env, label, path, variables)
+
+
+def _has_content(folder: str) -> bool:
+    try:
+        with os.scandir(folder) as entries:
+            return next(entries, None) is not None
+    except NotADirectoryError:  # A variable can name a database.
+        return os.path.exists(folder)
+    except OSError:
+        return False

@@ -1,0 +1,117 @@
+"""An agent's log of typed prompts. It outlives transcripts, so it is a store of the sessions that have none."""
+
+from __future__ import annotations
+
+import os
+
+import stringzilla as sz
+
+from dejavu._errors import UnreadableError
+from dejavu._session import PROMPTS_ONLY, USER, Store
+from dejavu._sources.base import MALFORMED, Source
+from dejavu._sources.database import join_locator, split_locator
+from dejavu._sources.files import is_uuid, read_file, stamp_files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._session import Json, Session
+    from dejavu._sources.sink import Sink
+
+#: The last log that was read, with its stamp: its sessions are read one after another.
+_latest: dict[tuple[str, int], dict[bytes, list[bytes]]] = {}
+
+
+class PromptLog(Source):
+    #: The key of a record's session id, with its quotes and colon.
+    id_key = b""
+
+    def __init__(self, transcripts: Store, path: str) -> None:
+        self.transcripts, self.path = transcripts, path
+
+    def transcript_folders(self) -> list[str]:
+        """The folders that hold the agent's transcripts."""
+        raise NotImplementedError
+
+    def id_of_file(self, name: str) -> str:
+        """The session whose transcript has this name; "" if it is no transcript."""
+        raise NotImplementedError
+
+    def prompt(self, session: Session, record: Json) -> tuple[str, str]:
+        """A record's text and timestamp. Fills in what else it says of the session."""
+        raise NotImplementedError
+
+    def as_store(self) -> Store:
+        store = Store(self.transcripts.source, self.path, fallback=True)
+        store.home, store.standing, store.reader = self.transcripts.home, PROMPTS_ONLY, self
+        return store
+
+    def stamp(self, store: Store) -> int | None:
+        """A folder's own time changes when a transcript comes or goes, but not when one grows."""
+        try:
+            return stamp_files(self.path, *self.transcript_folders())
+        except OSError:
+            return None
+
+    def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        present = {self.id_of_file(name) for folder in self.transcript_folders() for name in names_of(folder)}
+        prefix, found = join_locator(store.source, self.path, ""), {}
+        for key, lines in self._lines_by_session().items():
+            if (session_id := key.decode("ascii", "replace")) not in present and is_uuid(session_id):
+                found[prefix + session_id] = int(sz.hash(b"".join(lines))) >> 1
+        return found
+
+    def read(self, sink: Sink, cursor: Any = None) -> Any:
+        from dejavu._sources.decoding import loads
+
+        session, typed = sink.session, 0
+        session.id = split_locator(session.locator)[1]
+        lines = self._lines_by_session().get(session.id.encode("ascii", "replace"))
+        if not lines:
+            raise UnreadableError("it has no prompt of that session")
+        for position, line in enumerate(lines, 1):
+            try:
+                text, timestamp = self.prompt(session, loads(line))
+            except MALFORMED:
+                session.broken += 1
+                continue
+            if text.strip() and not _is_command(text):
+                typed += 1
+                sink.record(position, timestamp, {})
+                sink.say(USER, text)
+        session.size, session.stub = sum(map(len, lines)), not typed
+        return None
+
+    def why_not_resumable(self, session: Session) -> str:
+        return "this session's transcript is gone and only its prompts are left, so it cannot be resumed"
+
+    def _lines_by_session(self) -> dict[bytes, list[bytes]]:
+        """No line is decoded. Inside a JSON string the key's quotes would be escaped, so finding it is enough."""
+        version = (self.path, stamp_files(self.path))
+        if (known := _latest.get(version)) is not None:
+            return known
+        sessions: dict[bytes, list[bytes]] = {}
+        lines, key = read_file(self.path).split(b"\n"), self.id_key
+        if not lines[-1].endswith(b"}"):  # The agent is still writing it.
+            lines.pop()
+        for line in lines:
+            if (at := line.find(key)) >= 0:
+                start = line.find(b'"', at + len(key)) + 1
+                sessions.setdefault(line[start : start + 36], []).append(line)
+        _latest.clear()
+        _latest[version] = sessions
+        return sessions
+
+
+def names_of(folder: str) -> list[str]:
+    """Raises if the folder is there but cannot be listed, since that does not show that its transcripts are gone."""
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def _is_command(text: str) -> bool:
+    """`/compact` and `!ls` are for the program, unlike `/etc/hosts is wrong`."""
+    return text[0] == "!" or (text[0] == "/" and "/" not in text.split(None, 1)[0][1:])
