@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import stringzilla as sz
 
-from dejavu._text.matching import fold
+from dejavu._scrub.finder import Finder
 
 if TYPE_CHECKING:
     from dejavu._session import Session
@@ -16,16 +16,25 @@ PLACEHOLDER = "[redacted]"
 
 
 class Removal:
-    def __init__(self, texts: Iterable[str], placeholder: str = PLACEHOLDER, sessions: Iterable[Session] = ()) -> None:
+    def __init__(
+        self,
+        texts: Iterable[str],
+        placeholder: str = PLACEHOLDER,
+        sessions: Iterable[Session] = (),
+        everywhere: bool = True,
+    ) -> None:
         #: Each is part of one line, and matches as a search term does.
         self.texts = tuple(dict.fromkeys(texts))
-        self.needles = tuple(dict.fromkeys(map(fold, self.texts)))
+        self.finder = Finder(self.texts)
+        self.needles = self.finder.needles
         self.placeholder = placeholder
         #: The sessions being scrubbed. Whatever was copied or derived from them is out of date.
         self.sessions = list(sessions)
+        #: False when the user named one session. What cannot be made again of other sessions must then stay.
+        self.everywhere = everywhere
 
     def is_in(self, text: str) -> bool:
-        return self.is_in_folded(fold(text))
+        return self.finder.is_in(text)
 
     def is_in_folded(self, folded: bytes) -> bool:
         return any(sz.contains(folded, needle) for needle in self.needles)
