@@ -16,6 +16,8 @@ FORMAT_VERSION = 1
 APPLICATION_ID = 0x444A5649  # "DJVI"
 #: The path of an index that lives only as long as its connection.
 TEMPORARY = ""
+#: Up to this size it needs no disk, which may be just what is full.
+_TEMPORARY_MEMORY_KB = 128 << 10
 #: Large pages take fewer calls to read, and a search reads them all.
 PAGE_BYTES = 32 << 10
 _BUSY_SECONDS = 120
@@ -56,7 +58,9 @@ def connect(path: str) -> sqlite3.Connection:
 def open_index(path: str) -> sqlite3.Connection:
     """Open the index, creating it if need be. Call it under `IndexErrors`."""
     if path == TEMPORARY:
-        return _create(path)
+        connection = _create(path)
+        connection.execute(f"PRAGMA cache_size = -{_TEMPORARY_MEMORY_KB}")
+        return connection
     if not _has_header(path):
         with WriterLock(path):
             if not _has_header(path):

@@ -116,7 +116,7 @@ def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: 
     except MustRereadError:
         return None
     for channel, (block_id, block, count) in reopened.items():
-        if len(block.texts) > count:
+        if len(block.texts) > count or read.sink.open[channel] is not block:
             read.replaces.append((channel, block_id))
         else:
             block.texts.clear()  # Nothing was added, so the stored block stands.

@@ -1,0 +1,80 @@
+from stores.claude import Claude
+from stores.codex import Codex
+from stores.pi import Pi
+
+
+def ids(cli, *words):
+    return [hit["id"] for hit in cli("find", "--json", *words).json["hits"]]
+
+
+def test_a_prompt_counts_five_times_and_a_message_once(home, cli):
+    asked = Claude(home, 1).talk("deploy deploy deploy", "timeout")
+    told = Codex(home, 2).talk("hello", "deploy timeout", "more", "deploy")
+    found = cli("find", "Deploy", "timeout", "DEPLOY", " ", "--json").json
+    assert found["terms"] == found["requiredTerms"] == ["Deploy", "timeout"]
+    assert [(hit["id"], hit["score"]) for hit in found["hits"]] == [(asked.id, 6), (told.id, 3)]
+    assert found["hits"][1]["termCounts"]["Deploy"] == {"user": 0, "assistant": 2}
+    assert [match["role"] for match in found["hits"][0]["matches"]] == ["user"]
+
+
+def test_without_a_full_match_the_best_subset_is_required(home, cli):
+    best = Claude(home, 1).prompt("fig plum")
+    Claude(home, 2).talk(*["pear"] * 9)
+    found = cli("find", "fig", "pear", "plum", "--json").json
+    assert (found["requiredTerms"], [hit["id"] for hit in found["hits"]]) == (["fig", "plum"], [best.id])
+    assert "only 2 of 3 terms" in cli("find", "fig", "pear", "plum").out
+
+
+def test_user_requires_the_term_in_a_prompt(home, cli):
+    asked = Claude(home, 1).prompt("fig")
+    Claude(home, 2).talk(*["hello", "fig"] * 9)
+    assert ids(cli, "fig", "--user") == [asked.id]
+
+
+def test_no_cap_on_candidates(home, cli):
+    for number in range(45):
+        Pi(home, number).prompt("fig")
+    assert len(ids(cli, "fig", "-n", 99)) == 45
+
+
+def test_a_resumed_session_is_dated_by_its_messages(home, cli):
+    resumed = Codex(home, 1, start="2025-01-01T00:00:00").prompt("fig").at("2026-06-01T00:00:00").prompt("fig")
+    Codex(home, 2, start="2026-03-01T00:00:00").prompt("fig")
+    assert ids(cli, "fig", "--since", "2026-05-01") == [resumed.id]
+
+
+def test_a_project_is_named_by_a_part_of_its_path(home, cli):
+    log = Claude(home, 1, cwd=home / "code/Shop").prompt("fig")
+    Claude(home, 2, cwd=home / "code/blog").prompt("fig")
+    for project in ("shop", "code-shop", "~/code/Shop", str(home / "code/Shop") + "/"):
+        assert ids(cli, "fig", "-p", project) == [log.id]
+
+
+def test_a_linked_worktree_belongs_to_its_repository(home, cli):
+    (own := home / "shop/.git/worktrees/wip").mkdir(parents=True)
+    (own / "commondir").write_text("../..\n")
+    (home / "elsewhere").mkdir()
+    (home / "elsewhere/.git").write_text(f"gitdir: {own}\n")
+    log = Claude(home, cwd=home / "elsewhere").prompt("fig")
+    assert ids(cli, "fig", "-p", "shop") == [log.id]
+
+
+def test_file_finds_reads_commands_and_patches_but_not_mentions(home, cli):
+    patch = "*** Begin Patch\n*** Update File: src/cart.py\n@@\n-a\n+b\n*** End Patch"
+    touching = [
+        Claude(home, 1).prompt("Look").tool("Read", {"file_path": "/work/shop/src/cart.py"}),
+        Pi(home, 2).prompt("fig").shell("sed -n 1p ./src/cart.py"),
+        Codex(home, 3).prompt("Edit").item("custom_tool_call", name="apply_patch", input=patch),
+    ]
+    Claude(home, 4).prompt("fig src/cart.py").tool("Write", {"file_path": "notes.md", "content": "src/cart.py"})
+    Claude(home, 5).prompt("fig").tool("Read", {"file_path": "/work/shop/src/old_cart.py"})
+    assert sorted(ids(cli, "--file", "cart.py")) == [log.id for log in touching]
+    assert ids(cli, "fig", "--file", "src/cart.py") == [touching[1].id]
+    assert ids(cli, "--file", "/other/src/cart.py") == []
+
+
+def test_the_text_form(home, cli):
+    log = Claude(home).talk("A fig?", "No fig.")
+    lines = cli("find", "fig").out.splitlines()
+    assert lines[:3] == ["Found 1 session for fig:", "", "2026-03-04 · claude · /work/shop · fig×2(u1)"]
+    assert {"Opened with: A fig?", "  [user 2026-03-04] A fig?", f"Resume: claude --resume {log.id}"} <= set(lines)
