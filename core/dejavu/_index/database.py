@@ -16,8 +16,10 @@ FORMAT_VERSION = 1
 APPLICATION_ID = 0x444A5649  # "DJVI"
 #: The path of an index that lives only as long as its connection.
 TEMPORARY = ""
-#: Up to this size it needs no disk, which may be just what is full.
-_TEMPORARY_MEMORY_KB = 128 << 10
+#: Up to 128 MB it needs no disk, which may be just what is full.
+_TEMPORARY_SETTINGS = f"PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -{128 << 10}"
+#: No text goes to a temporary file, and a log that one huge session has blown up shrinks again.
+_SETTINGS = f"PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = {64 << 20}"
 #: Large pages take fewer calls to read, and a search reads them all.
 PAGE_BYTES = 32 << 10
 _BUSY_SECONDS = 120
@@ -48,7 +50,7 @@ def connect(path: str) -> sqlite3.Connection:
     """A connection to an index that is known to exist. Transactions are explicit."""
     connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     try:
-        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.executescript(_TEMPORARY_SETTINGS if path == TEMPORARY else _SETTINGS)
     except BaseException:
         connection.close()
         raise
@@ -58,9 +60,7 @@ def connect(path: str) -> sqlite3.Connection:
 def open_index(path: str) -> sqlite3.Connection:
     """Open the index, creating it if need be. Call it under `IndexErrors`."""
     if path == TEMPORARY:
-        connection = _create(path)
-        connection.execute(f"PRAGMA cache_size = -{_TEMPORARY_MEMORY_KB}")
-        return connection
+        return _create(path)
     if not _has_header(path):
         with WriterLock(path):
             if not _has_header(path):
