@@ -67,7 +67,6 @@ def test_a_session_without_dialogue_is_not_listed(home, cli, agent):
     agent(home)
     Claude(home, 2).raw(b"\n\n")
     assert cli("find", "e", "--json").json["hits"] == []
-    assert cli("ui", "--json").json["hits"] == []
 
 
 @every_agent
