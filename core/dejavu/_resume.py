@@ -87,7 +87,7 @@ class Launch:
         for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec would pass that on.
             signal.signal(ignored, signal.SIG_DFL)
         os.chdir(folder)
-        os.execve(program, last, variables)
+        return os.execve(program, last, variables)
 
     def _steps(self) -> list[list[str]]:
         return [words for words in (self.resume.first, self.resume.arguments) if words]
