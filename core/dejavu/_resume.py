@@ -8,7 +8,7 @@ import sys
 from dejavu._errors import DejavuError
 from dejavu._session import ABSENT
 from dejavu._sources import SOURCES
-from dejavu._text.quoting import powershell_line, powershell_word, shell_word
+from dejavu._text.quoting import powershell_line, powershell_word, quoted_text, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,13 +30,15 @@ class Launch:
         self.folder = folder
         #: What to type inside the running agent instead; "" if it has no such command.
         self.slash_command = resume.slash_command
+        #: A first prompt, as one more argument. It must be inert.
+        self.prompt = ""
         self._is_powershell = sys.platform == "win32" and not (env.get("SHELL") or env.get("MSYSTEM"))
 
     @property
     def command(self) -> str:
         """The agent's command alone, quoted for this system's shell."""
         if not self._is_powershell:
-            return self.resume.shell()
+            return self.resume.shell() + (f" {quoted_text(self.prompt)}" if self.prompt else "")
         settings = [f"$env:{name}={powershell_word(value)}" for name, value in self.resume.variables.items()]
         return "; ".join([*settings, *map(powershell_line, self._steps())])
 
@@ -55,18 +57,23 @@ class Launch:
             return ""
         return f"the session's folder {self.folder} is gone; create it again, or run the agent's command elsewhere"
 
-    def check(self) -> str:
-        """The agent's program. Raises if it or the folder is missing, so a screen can say so before it closes."""
+    @property
+    def is_batch_file(self) -> bool:
+        return self._program().lower().endswith((".bat", ".cmd"))
+
+    def _program(self) -> str:
         import shutil
 
+        return shutil.which(self.resume.arguments[0], path=self._env.get("PATH") or os.defpath) or ""
+
+    def check(self) -> str:
+        """The agent's program. Raises if it or the folder is missing, so a screen can say so before it closes."""
         if self.folder_problem:
-            raise DejavuError(f"{self.folder_problem}: {self.command}")
-        name = self.resume.arguments[0]
-        program = shutil.which(name, path=self._env.get("PATH") or os.defpath)
-        if program is None:
-            raise DejavuError(f"`{name}` is not installed, or not on the PATH")
+            raise DejavuError(self.folder_problem + ("" if self.prompt else f": {self.command}"))
+        if not (program := self._program()):
+            raise DejavuError(f"`{self.resume.arguments[0]}` is not installed, or not on the PATH")
         words = "".join(word for step in self._steps() for word in step)
-        if program.lower().endswith((".bat", ".cmd")) and any(char in words for char in _BATCH_SPECIALS):
+        if self.is_batch_file and any(char in words for char in _BATCH_SPECIALS):
             raise DejavuError(f"{program} is a batch file, which cannot take this safely: {self.command}")
         return os.path.abspath(program)
 
@@ -90,7 +97,8 @@ class Launch:
         return os.execve(program, last, variables)
 
     def _steps(self) -> list[list[str]]:
-        return [words for words in (self.resume.first, self.resume.arguments) if words]
+        last = [*self.resume.arguments, self.prompt] if self.prompt else self.resume.arguments
+        return [words for words in (self.resume.first, last) if words]
 
 
 def launch_of(env: Environment, session: Session) -> Launch | None:

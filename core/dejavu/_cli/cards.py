@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from dejavu._session import Json
 
 EXCERPTS_SHOWN = 3
+#: A card's JSON keys, as help lists them.
+KEYS = """source path address? project id date title? pinned? tags? openingPrompt resume? resumeCommand? forkOf?
+subagent? home? archived? promptsOnly? absent?"""
 
 
 def heading(paint: Paint, card: Json, *details: str) -> str:

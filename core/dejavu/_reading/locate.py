@@ -99,7 +99,7 @@ def locate(env: Environment, name: str, use_index: bool = True) -> Located:
             return Located(_at_path(env, path), name)
         if has_scheme:
             raise DejavuError(f"unknown source {scheme!r} in {name}: choose from {', '.join(SOURCES)}")
-        if _is_path_like(name) and not is_uuid(name.partition("/")[0]):
+        if is_locator(name):
             raise DejavuError(f"cannot read {name}: no such file")
 
     from dejavu._index.consult import consult
@@ -108,6 +108,11 @@ def locate(env: Environment, name: str, use_index: bool = True) -> Located:
     sources = [wanted.source] if wanted.source else list(SOURCES)
     session, _ = consult(env, sources, wanted.look_up, use_index=use_index, needs_store=False)
     return Located(session, session.locator, wanted.event)
+
+
+def is_locator(name: str) -> bool:
+    """Whether a name says where a session lies, and so is neither an id nor an address."""
+    return _is_path_like(name) and not name.startswith(ADDRESS_SCHEME) and not is_uuid(name.partition("/")[0])
 
 
 def _is_path_like(name: str) -> bool:

@@ -35,12 +35,14 @@ class Caller:
 
     def sessions(self, view: IndexView) -> list[Session]:
         """The calling sessions that the view shows, each before its subagents."""
-        named = [session for name in self.names for session in _named(view, name)]
+        named = [session for name in self.names for session in sessions_named(view, name)]
         return named + [session for source in self._nameless for session in self._guess(view, source)]
 
     def excluded_rows(self, view: IndexView, also: Iterable[str] = ()) -> set[int]:
         """The rows of the calling sessions, and of those that `--exclude-session` values name."""
-        return {session.row for session in self.sessions(view) + [it for name in also for it in _named(view, name)]}
+        return {
+            session.row for session in self.sessions(view) + [it for name in also for it in sessions_named(view, name)]
+        }
 
     def _guess(self, view: IndexView, source: str) -> list[Session]:
         """For an agent that gives no id: its session that spoke last, in this folder or one above it."""
@@ -51,7 +53,7 @@ class Caller:
         return []
 
 
-def _named(view: IndexView, name: str) -> list[Session]:
+def sessions_named(view: IndexView, name: str) -> list[Session]:
     """The sessions that a path, locator, address, file stem, id or id prefix names. It may well be none."""
     from dejavu._index.database import stored
     from dejavu._text.quoting import percent_decode

@@ -13,7 +13,7 @@ from dejavu._times import parse_cutoff
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Container, Iterable
 
     from dejavu._environment import Environment
     from dejavu._session import Session
@@ -42,6 +42,15 @@ class Filters:
         self.until = parse_cutoff(until, env.clock()) if until is not None else ""
         self.subagents, self.use_index = subagents, use_index
         self._projects: dict[tuple[str, str], bool] = {}
+        self._left_out: Container[int] = ()
+
+    def narrowed(self, *, project: str | None = None, without: Container[int] = ()) -> Filters:
+        """The same filters with another project, or without the sessions that have these rows."""
+        other = object.__new__(Filters)
+        vars(other).update(vars(self))
+        other.project = self.project if project is None else project
+        other._projects, other._left_out = {}, without
+        return other
 
     def ended_before(self, session: Session) -> bool:
         """Whether all of a session's dialogue is older than the lower bound."""
@@ -58,6 +67,8 @@ class Filters:
     def admits(self, session: Session) -> bool:
         """Whether a session passes all but the bounds in time."""
         if (session.subagent and not self.subagents) or (self.homes and session.store.home not in self.homes):
+            return False
+        if session.row in self._left_out:
             return False
         if not self.project:
             return True

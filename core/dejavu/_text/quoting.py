@@ -16,9 +16,16 @@ def shell_word(word: str) -> str:
     if is_shell_safe(word):
         return word
     if word.isprintable():
-        return "'" + word.replace("'", "'\\''") + "'"
+        return quoted_text(word)
     spelled = (char if char.isprintable() and char not in "'\\" else _escaped(char, "\\{:03o}") for char in word)
     return "$'" + "".join(spelled) + "'"
+
+
+def quoted_text(text: str) -> str:
+    """One word in single quotes, line breaks included."""
+    # Even there fish takes a backslash before a quote or another backslash for an escape.
+    escaped = "'\\" if "\\\\" in text or "\\'" in text + "'" else "'"
+    return "'" + text.translate({ord(char): f"'\\{char}'" for char in escaped}) + "'"
 
 
 def shell_line(words: list[str]) -> str:
@@ -51,4 +58,5 @@ def percent_decode(text: str) -> str:
 
 
 def _escaped(char: str, pattern: str) -> str:
-    return "".join(pattern.format(byte) for byte in char.encode("utf-8", "surrogateescape"))
+    errors = "surrogateescape" if "\udc80" <= char <= "\udcff" else "surrogatepass"
+    return "".join(pattern.format(byte) for byte in char.encode("utf-8", errors))

@@ -1,0 +1,84 @@
+from __future__ import annotations
+
+from dejavu._cli import flags
+from dejavu._cli.command import Command, Flag, number
+from dejavu._handoff import pack
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+    from dejavu._cli.paint import Paint
+    from dejavu._session import Json
+
+
+def run(args: Arguments, console: Console) -> None:
+    result = pack.pack(
+        console.env,
+        args.positionals,
+        flags.filters_from(args, console.env),
+        limit=args["limit"],
+        budget_chars=args["budget_chars"],
+        max_chars=args["max_chars"],
+        context=args["context"],
+        user_only=args["user"],
+        exclude=args["exclude_session"],
+    )
+    console.skipped(result["skippedStores"])
+    for session in result["skippedSessions"]:
+        console.note(f"skipped {session['path']}: {session['error']}")
+    if args["paths"]:
+        console.paths(result["sessions"])
+    else:
+        console.result(result, lambda: _render(console.paint, result), compact=True)
+
+
+def _render(paint: Paint, result: Json) -> str:
+    from dejavu._cli.cards import whereabouts
+    from dejavu._cli.events import render_view
+    from dejavu._cli.paint import plural
+
+    sessions, omitted, required = result["sessions"], result["omitted"], result["requiredTerms"]
+    candidates = plural(result["candidateCount"], "candidate")
+    candidates += f", {result['excludedCount']} excluded" * bool(result["excludedCount"])
+    spent = f"{result['usedChars']}/{result['budgetChars']} body chars"
+    lines = [f"{plural(len(sessions), 'session')} · {spent} · {candidates}"]
+    if required and len(required) < len(result["terms"]):
+        lines.append(paint.line(f"Matched subset: {' + '.join(required)}", "warning"))
+    if omitted:
+        anchors, events = (sum(entry[key] for entry in omitted) for key in ("neighborhoods", "events"))
+        advice = "They may revise what is shown: raise --budget-chars, or read on with `dejavu transcript`."
+        lines.append(paint(f"Omitted: {anchors} match neighborhoods, {events} events. {advice}", "warning"))
+    views = ["\n".join([*whereabouts(paint, view), render_view(paint, view)]) for view in sessions]
+    shown = {view["path"] for view in sessions}
+    unshown = "".join(
+        "\n" + paint.label("Transcript", f"{entry['path']} · --from-event {entry['nextEvent']}")
+        for entry in omitted
+        if entry["path"] not in shown
+    )
+    return "\n\n".join(filter(None, ("\n".join(lines), paint.separated(views)))) + unshown
+
+
+COMMAND = Command(
+    "pack",
+    "Quote what the best sessions say about some terms, within a budget",
+    run,
+    usage="TERM…",
+    details="""Sessions are ranked as by `dejavu find`, without the one that is calling. The passages in which the terms
+    are densest come with their neighbours and event numbers. Its JSON is compact.""",
+    flags=[
+        number("-n --limit", "Sessions to quote", pack.SESSIONS),
+        number("--budget-chars", "Cap on all quoted text", pack.BUDGET_CHARS),
+        number("--max-chars", "Cap on each prompt and reply", pack.MAX_CHARS),
+        number("--context", "Messages on each side of a match", pack.CONTEXT, minimum=0),
+        Flag("--user", "A term must be in one of the user's prompts"),
+        flags.EXCLUDE,
+        flags.SUBAGENTS,
+        *flags.FILTERS,
+        flags.PATHS,
+    ],
+    keys="""terms requiredTerms budgetChars usedChars candidateCount excludedCount sessions skippedStores
+    skippedSessions omitted""",
+    jq=".sessions[].events[]",
+    exits="0, also when the pack is empty or partial; 1 on an error",
+)

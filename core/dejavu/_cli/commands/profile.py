@@ -1,0 +1,81 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dejavu._cli import flags
+from dejavu._cli.command import Command, number
+from dejavu._cli.paint import plural
+from dejavu._reading.profile import OVERSIZED_CHARS, SESSIONS, profile_project, profile_sessions
+
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+    from dejavu._cli.paint import Paint
+    from dejavu._session import Json
+
+_TOOLS_SHOWN, _REPEATS_SHOWN = 8, 5
+_METRICS = (
+    "{toolCalls} calls · {toolResults} results · {outputCharacters:,} output characters\n"
+    "{repeatedCalls} repeats · {oversizedResults} results > {threshold} chars · "
+    "{errorFlaggedResults} error-flagged results\n"
+    "{observationCalls} observation calls · {nestedCallSites} recognizable nested call sites in {wrapperCalls} wrappers"
+)
+
+
+def run(args: Arguments, console: Console) -> int:
+    env, threshold = console.env, args["output_threshold"]
+    if args.positionals:
+        if chooser := next((key for key in ("project", "since", "until", "source") if key in args.given), None):
+            raise args.error(f"--{chooser} cannot be combined with a session")
+        result = profile_sessions(env, args.positionals, threshold, not args["no_index"])
+    elif (args["project"] or "").strip():
+        result = profile_project(env, flags.filters_from(args, env, subagents=True), args["limit"], threshold)
+    else:
+        raise args.error("name a session, or give --project")
+    console.result(result, lambda: _render(console.paint, result))
+    return 1 if result["diagnostics"] else 0
+
+
+def _render(paint: Paint, result: Json) -> str:
+    sessions = result["sessions"]
+    sections = [_session(paint, at + 1, it, result["oversizedThreshold"]) for at, it in enumerate(sessions)]
+    notes = [] if sessions else ["No session was profiled."]
+    if result["omittedSessions"]:
+        notes.append(
+            f"{result['omittedSessions']} of {plural(result['matchedSessions'], 'session')} omitted by --limit."
+        )
+    notes += [paint.line(f"Skipped {entry['path']}: {entry['error']}", "warning") for entry in result["diagnostics"]]
+    notes.append(paint("A repeat is not proof of waste: a file or a test may have changed in between.", "dim"))
+    return "\n\n".join([*sections, "\n".join(notes)])
+
+
+def _session(paint: Paint, number: int, session: Json, threshold: int) -> str:
+    lines = [
+        f"S{number} · {paint.source(session['source'])} · {paint.line(session['project'], 'bold')}",
+        paint.line(session["path"], "dim"),
+        _METRICS.format(**session["metrics"], threshold=threshold),
+    ]
+    for tool in session["tools"][:_TOOLS_SHOWN]:
+        lines.append(
+            f"  {paint.line(tool['name'], 'tool')}: {tool['calls']} calls, {tool['outputCharacters']} output chars"
+        )
+    for group in session["repeats"][:_REPEATS_SHOWN]:
+        lines.append(f"  repeat {paint.line(group['tool'], 'tool')}: {', '.join(f'#{it}' for it in group['eventIds'])}")
+    return "\n".join(lines)
+
+
+COMMAND = Command(
+    "profile",
+    "Measure tool use: calls, repeats, errors and output size",
+    run,
+    usage="SESSION…",
+    details="Name sessions, or give --project for a project's latest ones. The report quotes nothing from them.",
+    flags=[
+        number("-n --limit", "Sessions under --project", SESSIONS),
+        number("--output-threshold", "A longer result counts as oversized", OVERSIZED_CHARS),
+        *flags.FILTERS,
+    ],
+    keys="version sessions oversizedThreshold matchedSessions omittedSessions diagnostics limitations",
+    jq=".sessions[].metrics",
+    exits="0, also without a session; 1 on an error, or after the report if something could not be read",
+)

@@ -1,0 +1,81 @@
+from __future__ import annotations
+
+from dejavu._cli import cards, flags
+from dejavu._cli.command import Command, Flag, number
+from dejavu._handoff.choice import Request
+from dejavu._handoff.resume import resume
+from dejavu._sources import SOURCES
+from dejavu._text.inert import one_line
+from dejavu._text.units import shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+    from dejavu._cli.paint import Paint
+    from dejavu._session import Json
+
+_ALTERNATIVE_CHARS = 60
+
+
+def run(args: Arguments, console: Console) -> int:
+    args.refuse_together("exec", "json")
+    if args["budget_chars"] and args["in"] is None:
+        raise args.error("--budget-chars needs --in")
+    env, filters = console.env, flags.filters_from(args, console.env)
+    request = Request(env, args.positionals, filters, anywhere=args["anywhere"], exclude=args["exclude_session"])
+    choice = request.choose(strict_ids=True)
+    console.skipped(choice.skipped)
+    result, launch = resume(env, choice, args["in"], args["budget_chars"])
+    if args["exec"]:
+        launch.check()
+        console.flush_warnings()
+        console.note(f"Continuing {_brief_name(result)}")
+        return launch.start()
+    if launch.folder_problem:
+        env.warn(launch.folder_problem)
+    others = "".join(f"\n  {_brief_name(other)}" for other in result.get("alternatives", ()))
+    console.result(result, lambda: _render(console.paint, result), others and "Other candidates:" + others)
+    return 0
+
+
+def _brief_name(card: Json) -> str:
+    title = shorten(one_line(card.get("title") or card["openingPrompt"]), _ALTERNATIVE_CHARS)
+    return " · ".join(filter(None, (card["id"] or card["path"], card["date"], card["source"], title)))
+
+
+def _render(paint: Paint, card: Json) -> str:
+    lines = [cards.heading(paint, card), *cards.introduction(paint, card)]
+    lines += [
+        paint.label(name, card[key]) for name, key in (("Address", "address"), ("Folder", "folder")) if key in card
+    ]
+    lines.append(f"{paint('Resume:', 'dim')} {paint(card['resumeCommand'], 'command')}")
+    if "slashCommand" in card:
+        lines.append(paint.label(f"Inside {SOURCES[card['source']].title}", card["slashCommand"], "command"))
+    return "\n".join(lines)
+
+
+COMMAND = Command(
+    "resume",
+    "Print or run the command that continues a session, in its agent or another",
+    run,
+    usage="[SESSION | TERM…]",
+    details="""The session is picked as `dejavu last` picks it: by name, by terms, or else the latest one of this
+    repository. Nothing is started without --exec.""",
+    flags=[
+        Flag("--exec", "Start the agent in the session's folder"),
+        Flag(
+            "--in",
+            "Start a new session of this agent from a brief, with credentials masked",
+            "AGENT",
+            choices=[name for name, source in SOURCES.items() if source.start_command],
+        ),
+        number("--budget-chars", "Size of that brief, from 1000 to 24000 (default: 6000)"),
+        flags.ANYWHERE,
+        flags.EXCLUDE,
+        *flags.FILTERS,
+    ],
+    keys=f"{cards.KEYS} slashCommand? folder? folderMissing? brief? alternatives? skippedStores",
+    jq=".resumeCommand",
+    exits="0 on success; 1 if no session matches or it cannot be resumed; with --exec, the agent's",
+)

@@ -1,0 +1,77 @@
+"""`last`: a session's card and its closing turns."""
+
+from __future__ import annotations
+
+from dejavu._handoff.loading import Loader
+from dejavu._reading.window import TOOL_KINDS, Caps, view_json, warn_of_damage, window_json
+from dejavu._search.cards import card, present
+from dejavu._session import THINKING, USER
+from dejavu._text.units import length
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._environment import Environment
+    from dejavu._handoff.choice import Choice, Request
+    from dejavu._session import Event, Json
+
+LISTED, TURNS, BUDGET_CHARS, MAX_CHARS, TOOL_CHARS = 5, 12, 8000, 1500, 400
+
+
+class Tail:
+    """How much of a session's end is wanted."""
+
+    def __init__(
+        self,
+        turns: int = TURNS,
+        budget_chars: int = BUDGET_CHARS,
+        max_chars: int = MAX_CHARS,
+        tool_chars: int = TOOL_CHARS,
+        tools: bool = False,
+    ) -> None:
+        self.turns, self.budget_chars, self.tools = turns, budget_chars, tools
+        self.caps = Caps(min(max_chars, budget_chars), min(tool_chars, budget_chars))
+
+    def of(self, events: list[Event]) -> list[Event]:
+        taken: list[Event] = []
+        left = self.budget_chars
+        for event in reversed(events):
+            if event.kind != THINKING and not event.injected and (self.tools or event.kind not in TOOL_KINDS):
+                left -= min(length(event.body), self.caps.of(event) or 0)
+                if left < 0 or len(taken) == self.turns:
+                    break
+                taken.append(event)
+        return taken[::-1]
+
+
+def list_last(env: Environment, request: Request, limit: int = LISTED) -> Json:
+    choice, loader = request.choose(), Loader()
+    return _result(choice, [card(env, loader.described(it), day) for it, day in choice.candidates[:limit]])
+
+
+def last(env: Environment, request: Request, tail: Tail) -> Json:
+    loader = Loader()
+    choice = request.choose(prepare=loader.attempt)
+    if not choice.candidates:
+        return _result(choice, [])
+    session, day = choice.candidates[0]
+    loaded = loader.load(session)
+    warn_of_damage(env, loaded)
+    events = tail.of(loaded.events)
+    date = next((event.timestamp for event in reversed(loaded.events) if event.timestamp), day)
+    chosen = card(env, loader.described(session), date) | present(lastRequest=last_request(loaded.events))
+    view = view_json(env, loaded) | window_json(events, tail.caps)
+    return _result(choice, [chosen]) | {"tail": view, "tailStart": events[0].index if events else 0}
+
+
+def last_request(events: list[Event]) -> str:
+    return next((event.text.strip() for event in reversed(events) if event.kind == USER and event.is_speech), "")
+
+
+def _result(choice: Choice, cards: list[Json]) -> Json:
+    return {
+        "sessions": cards,
+        "total": len(choice.candidates),
+        "excludedCount": choice.excluded,
+        "skippedStores": choice.skipped,
+        **present(textMatch=choice.text_match),
+    }

@@ -1,0 +1,145 @@
+"""`pack`: the passages of the best sessions that are about some terms, within a budget."""
+
+from __future__ import annotations
+
+from dejavu._errors import DejavuError
+from dejavu._handoff.loading import Loader
+from dejavu._handoff.ranking import rank_others
+from dejavu._index.consult import consult
+from dejavu._reading.window import Caps, view_json, window_json
+from dejavu._search.caller import Caller
+from dejavu._search.cards import UNKNOWN_DATE, card
+from dejavu._search.filters import at_least
+from dejavu._search.find import distinct_terms
+from dejavu._session import USER
+from dejavu._text.matching import fold
+from dejavu._text.units import length
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from dejavu._environment import Environment
+    from dejavu._index.view import IndexView
+    from dejavu._reading.transcript import Transcript
+    from dejavu._search.filters import Filters
+    from dejavu._session import Event, Json
+
+SESSIONS, BUDGET_CHARS, MAX_CHARS, CONTEXT = 3, 12_000, 1200, 2
+_MAX_OCCURRENCES = 8
+#: An event is worth returning with this much of its body, and its metadata takes about as much again.
+_USEFUL_CHARS = _METADATA_CHARS = 200
+
+
+class Passages:
+    """A session's dialogue around the events that hold a term, which are its anchors."""
+
+    def __init__(self, loaded: Transcript, terms: list[str], context: int) -> None:
+        needles = [fold(term) for term in terms]
+        self._events = [event for event in loaded.events if event.is_speech]
+        self._context = context
+        self._hits = [_hits(event, needles) for event in self._events]
+        self.anchors = [at for at, hits in enumerate(self._hits) if hits]
+        self.pool: list[int] = []
+        for around in map(self._around, self.anchors):
+            self.pool += range(max(around.start, self.pool[-1] + 1 if self.pool else 0), around.stop)
+
+    def _around(self, anchor: int) -> range:
+        return range(max(0, anchor - self._context), min(len(self._events), anchor + self._context + 1))
+
+    def best(self, slots: int) -> list[Event]:
+        """As many events as there are slots, from the densest neighbourhoods, in transcript order."""
+        hits_before, size_before = [0], [0]
+        for event, hits in zip(self._events, self._hits, strict=True):
+            hits_before.append(hits_before[-1] + hits)
+            size_before.append(size_before[-1] + max(_USEFUL_CHARS, length(event.text)))
+
+        def density(anchor: int) -> float:
+            start, stop = self._around(anchor).start, self._around(anchor).stop
+            return (hits_before[stop] - hits_before[start]) / (size_before[stop] - size_before[start])
+
+        taken: dict[int, None] = {}
+        for anchor in sorted(self.anchors, key=density, reverse=True):
+            if len(taken) >= min(slots, len(self.pool)):
+                break
+            taken |= dict.fromkeys(self._nearest_first(anchor))
+        return [self._events[at] for at in sorted(list(taken)[:slots])]
+
+    def _nearest_first(self, anchor: int) -> list[int]:
+        number = self._events[anchor].index
+        return sorted(self._around(anchor), key=lambda at: (not self._hits[at], abs(self._events[at].index - number)))
+
+    def omitted(self, returned: list[Json]) -> Json | None:
+        numbers = {event["index"] for event in returned}
+        left = [at for at in self.pool if self._events[at].index not in numbers]
+        if not left:
+            return None
+        anchors = sum(self._hits[at] > 0 for at in left)
+        return {"neighborhoods": anchors, "events": len(left), "nextEvent": self._events[left[0]].index}
+
+
+def _hits(event: Event, needles: list[bytes]) -> int:
+    folded = fold(event.text)
+    return sum(min(_MAX_OCCURRENCES, folded.count(needle)) for needle in needles) * (2 if event.kind == USER else 1)
+
+
+def pack(
+    env: Environment,
+    terms: Sequence[str],
+    filters: Filters,
+    *,
+    limit: int = SESSIONS,
+    budget_chars: int = BUDGET_CHARS,
+    max_chars: int = MAX_CHARS,
+    context: int = CONTEXT,
+    user_only: bool = False,
+    exclude: Sequence[str] = (),
+) -> Json:
+    at_least(1, limit=limit, budget_chars=budget_chars, max_chars=max_chars)
+    at_least(0, context=context)
+    if not terms or not all(term.strip() for term in terms):
+        raise DejavuError("nothing to pack: give at least one term, and no blank one")
+    wanted, caller, loader = distinct_terms(terms), Caller(env), Loader()
+
+    def question(view: IndexView) -> Json:
+        ranking, excluded = rank_others(view, wanted, filters, caller.excluded_rows(view, exclude), user_only)
+        chosen: list[tuple[Json, Passages]] = []
+        skipped = []
+        for hit in ranking.hits if ranking.required else ():
+            loaded = loader.attempt(hit.session)
+            if isinstance(loaded, DejavuError):
+                skipped.append({"path": hit.session.locator, "error": str(loaded)})
+            elif (passages := Passages(loaded, ranking.required, context)).anchors:
+                chosen.append((card(env, hit.session, hit.day or UNKNOWN_DATE) | view_json(env, loaded), passages))
+                if len(chosen) == limit:
+                    break
+        return {
+            "terms": wanted,
+            "requiredTerms": ranking.required,
+            "candidateCount": len(ranking.hits) + excluded,
+            "excludedCount": excluded,
+            **_spend(chosen, ranking.required, budget_chars, max_chars),
+            "skippedSessions": skipped,
+        }
+
+    result, refreshed = consult(env, filters.sources, question, use_index=filters.use_index)
+    return result | {"skippedStores": refreshed.skipped}
+
+
+def _spend(chosen: list[tuple[Json, Passages]], terms: list[str], budget: int, max_chars: int) -> Json:
+    """Each session gets an equal share of what those before it left."""
+    sessions, omissions, left = [], [], budget
+    for done, (view, passages) in enumerate(chosen):
+        if left:
+            share = max(1, left // (len(chosen) - done))
+            events = passages.best(max(1, share // (min(max_chars, _USEFUL_CHARS) + _METADATA_CHARS)))
+            cap = min(max_chars, max(1, share // len(events)))
+            view |= window_json(events, Caps(max_chars=cap, budget_chars=share), terms)
+            left -= view["window"]["usedChars"]
+            sessions.append(view)
+        omitted = passages.omitted(view.get("events", []))
+        if "window" in view:
+            view["window"] |= {"availableEvents": len(passages.pool), "nextEvent": omitted and omitted["nextEvent"]}
+        if omitted:
+            omissions.append({"path": view["path"], **omitted})
+    return {"budgetChars": budget, "usedChars": budget - left, "sessions": sessions, "omitted": omissions}

@@ -1,0 +1,42 @@
+"""`resume`: the session that a request means, and the command that continues it."""
+
+from __future__ import annotations
+
+from dejavu._errors import DejavuError
+from dejavu._handoff.loading import Loader
+from dejavu._resume import require_launch
+from dejavu._search.cards import UNKNOWN_DATE, card, present
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._environment import Environment
+    from dejavu._handoff.choice import Choice
+    from dejavu._resume import Launch
+    from dejavu._session import Json
+
+_ALTERNATIVES = 3
+
+
+def resume(
+    env: Environment, choice: Choice, agent: str | None = None, budget: int | None = None
+) -> tuple[Json, Launch]:
+    """With an `agent`, the commands start that one from a brief instead."""
+    if not choice.candidates:
+        raise DejavuError("no session matches; `dejavu last --list --anywhere` shows the latest ones")
+    loader = Loader()
+    session = loader.described(choice.candidates[0][0])
+    if agent is None:
+        launch = require_launch(env, session)
+    else:
+        from dejavu._handoff.brief import BRIEF_CHARS, hand_over
+
+        launch = hand_over(env, loader.load(session), agent, budget or BRIEF_CHARS)
+    others = [card(env, other, day or UNKNOWN_DATE) for other, day in choice.candidates[1 : 1 + _ALTERNATIVES]]
+    return {
+        **card(env, session, session.last_active[:10] or UNKNOWN_DATE),
+        "resume": launch.command,
+        "resumeCommand": launch.line,
+        **present(slashCommand=launch.slash_command, folder=launch.folder, folderMissing=bool(launch.folder_problem)),
+        **present(brief=launch.prompt, alternatives=others),
+        "skippedStores": choice.skipped,
+    }, launch
