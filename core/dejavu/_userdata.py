@@ -25,9 +25,12 @@ class UserData:
     migration never changes. The rollback journal and secure_delete leave nothing of deleted text behind.
     """
 
-    def __init__(self, file_name: str, tag: bytes, migrations: Sequence[Sequence[str]]) -> None:
+    def __init__(
+        self, file_name: str, tag: bytes, migrations: Sequence[Sequence[str]], busy_seconds: float = _BUSY_SECONDS
+    ) -> None:
         """`tag` is four letters that mark the file as this store."""
         self.file_name, self.application_id, self.migrations = file_name, int.from_bytes(tag), migrations
+        self.busy_seconds = busy_seconds
 
     def path(self, env: Environment) -> str:
         return os.path.join(env.data_folder, self.file_name)
@@ -53,7 +56,7 @@ class _Transaction:
             if self._writes and not os.path.exists(self._path):
                 os.close(open_private(self._path))
             target = f"{file_uri(self._path)}?mode=rw" if os.path.exists(self._path) else ":memory:"
-            self._connection = sqlite3.connect(target, _BUSY_SECONDS, isolation_level=None, uri=True)
+            self._connection = sqlite3.connect(target, self._store.busy_seconds, isolation_level=None, uri=True)
             try:
                 self._begin()
             except BaseException:

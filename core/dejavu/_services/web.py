@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import time
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
@@ -34,6 +35,8 @@ class Retries:
     longest_pause: float = 0
     #: Network errors and timeouts are always retried.
     statuses: Container[int] = ()
+    #: No attempt starts later than this many seconds after the first.
+    within: float = math.inf
 
 
 ONCE = Retries()
@@ -47,10 +50,6 @@ class ServiceError(DejavuError):
         self.body = body
         #: The seconds that the server asked us to wait.
         self.wait = wait
-
-
-def pause(seconds: float) -> None:
-    time.sleep(seconds)
 
 
 class Service:
@@ -82,15 +81,18 @@ class Service:
         """POST the body, or GET if it is None. Returns the JSON object of a successful reply."""
         if not all(text.isascii() and text.isprintable() for pair in headers.items() for text in pair):
             raise ServiceError(f"the key or a header for {self.host} has a character that HTTP cannot carry")
+        deadline = time.monotonic() + retries.within
         for attempt in range(retries.attempts - 1):
             try:
                 return self._attempt(path, headers, body, seconds)
             except ServiceError as error:
-                if (error.status and error.status not in retries.statuses) or (error.wait or 0) > retries.longest_pause:
+                usual = min(retries.first_pause * 2**attempt, retries.longest_pause)
+                wait = usual if error.wait is None else error.wait
+                if error.status and error.status not in retries.statuses:
                     raise
-                pause(
-                    min(retries.first_pause * 2**attempt, retries.longest_pause) if error.wait is None else error.wait
-                )
+                if wait > min(retries.longest_pause, deadline - time.monotonic()):
+                    raise
+                time.sleep(wait)
         return self._attempt(path, headers, body, seconds)
 
     def _attempt(self, path: str, headers: Mapping[str, str], body: object, seconds: float) -> Any:

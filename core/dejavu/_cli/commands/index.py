@@ -3,6 +3,7 @@ from __future__ import annotations
 from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag
 from dejavu._index import maintenance
+from dejavu._memory.provider import advance_in_passing
 from dejavu._sources.discovery import source_names
 
 TYPE_CHECKING = False
@@ -38,6 +39,9 @@ def _report(console: Console, result: Json) -> None:
         console.skipped(result["skipped"])
     line = "{files} files · {messages} messages · {indexed} indexed · {removed} removed · {elapsedMs}ms · {path}"
     console.result(result, lambda: console.paint(line.format_map(result)))
+    for note in advance_in_passing(console.env):
+        if not console.json:
+            console.note(f"memory embeddings: {note}")
 
 
 COMMAND = Command(

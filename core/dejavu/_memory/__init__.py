@@ -1,0 +1,1 @@
+"""Curated Markdown notes: Claude Code's project memory and the agent wiki."""

@@ -1,0 +1,1 @@
+"""Finding a session from a loose description of it."""

@@ -1,0 +1,130 @@
+"""Embedding with a small ONNX model on this machine. Only `model_folder` ever uses the network."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import Any
+
+from dejavu._environment import Environment
+from dejavu._errors import DejavuError, reason
+from dejavu._files import make_private_folder
+from dejavu._services.embedders import Embedder, Text
+from dejavu._services.replies import quoted
+from dejavu._services.vectors import packed
+from dejavu._text.matching import to_utf8
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+_TOKENIZER = "tokenizer.json"
+#: The quantized model is a quarter of the size, and twice as fast.
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_MOST_TOKENS = 256
+#: The model sees only so many tokens, so a long passage gets a vector for each part of about this size.
+_PART_CHARS = 600
+
+
+def model_folder(env: Environment, model: str, tell: Callable[[str], None]) -> str:
+    """The folder that `model` is, or else the one into which the model of that name is, or was, downloaded."""
+    _require("onnxruntime", "tokenizers", "numpy")
+    if os.path.isdir(env.expand(model)):
+        return env.expand(model)
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model, re.ASCII):
+        raise DejavuError(f"{model!r} is neither a folder nor a model's name, such as {DEFAULT_MODEL}")
+    folder = os.path.join(env.data_folder, "models", model.replace("/", "--"))
+    if not (_weights_in(folder) and os.path.isfile(os.path.join(folder, _TOKENIZER))):
+        tell(f"downloading {model} to {folder}")
+        _download(model, folder)
+    return folder
+
+
+def _download(model: str, folder: str) -> None:
+    _require("huggingface_hub")
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    make_private_folder(folder)
+    disable_progress_bars()
+    try:
+        hf_hub_download(model, _TOKENIZER, local_dir=folder, token=False)
+        try:
+            hf_hub_download(model, _WEIGHTS[0], local_dir=folder, token=False)
+        except RemoteEntryNotFoundError:
+            hf_hub_download(model, _WEIGHTS[1], local_dir=folder, token=False)
+    except Exception as error:  # The hub's client lets errors of several libraries through.
+        raise DejavuError(f"cannot download {model}: {quoted(reason(error))}. --model also takes a folder") from error
+
+
+def _require(*modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise DejavuError("a local model needs the extra `semantic`: install dejavu again with [semantic]")
+
+
+def _weights_in(folder: str) -> str:
+    paths = (os.path.join(folder, *name.split("/")) for name in _WEIGHTS)
+    return next(filter(os.path.isfile, paths), "")
+
+
+class LocalEmbedder(Embedder):
+    is_local = True
+    group_size = 25
+
+    def __init__(self, env: Environment, folder: str) -> None:
+        self._weights, self._tokenizer = _weights_in(folder), os.path.join(folder, _TOKENIZER)
+        if not (self._weights and os.path.isfile(self._tokenizer)):
+            raise DejavuError(
+                f"{folder} lacks {_TOKENIZER} or {_WEIGHTS[1]}: run `dejavu memory embed --local --model NAME`"
+            )
+        name = to_utf8(os.path.basename(folder)).decode().replace("--", "/")
+        super().__init__(env, name, f"local:{name}/{os.path.getsize(self._weights)}")
+
+    def embed(self, passages: Sequence[Text]) -> list[bytes]:
+        """Without the title, since a file's name and a project's key would drown what a small model sees."""
+        parts = ([passage.description, *textwrap.wrap(passage.text, _PART_CHARS)] for passage in passages)
+        return [b"".join(self.embed_query(text) for text in list(filter(None, texts)) or [""]) for texts in parts]
+
+    def embed_query(self, query: str) -> bytes:
+        try:
+            return _load(self._weights, self._tokenizer).vector(to_utf8(query).decode())
+        except DejavuError:
+            raise
+        except Exception as error:  # Neither library has a base class for its errors.
+            raise DejavuError(f"cannot run the model {self._weights}: {quoted(reason(error))}") from error
+
+
+class _Runtime:
+    def __init__(self, weights: str, tokenizer: str) -> None:
+        _require("onnxruntime", "tokenizers", "numpy")
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read when the library starts.
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        # Set in the JSON, since the methods for it differ between the library's major versions.
+        with open(tokenizer, "rb") as file:
+            settings = json.load(file)
+        truncation = {"direction": "Right", "max_length": _MOST_TOKENS, "strategy": "LongestFirst", "stride": 0}
+        loaded: Any = Tokenizer.from_str(json.dumps({**settings, "truncation": truncation, "padding": None}))
+        self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4  # Errors are raised too.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._inputs = [it.name for it in self._session.get_inputs()]
+
+    def vector(self, text: str) -> bytes:
+        """One text at a time: a quantized model's result depends on what else is in the batch."""
+        import numpy
+
+        ids = numpy.array([self._tokenizer.encode_batch([text])[0].ids], dtype=numpy.int64)
+        feed = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
+        output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        return packed((output.mean(axis=0) if output.ndim > 1 else output).tolist())
+
+
+_load = lru_cache(maxsize=1)(_Runtime)
