@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+from dejavu._cli.command import Command
+from dejavu._cli.console import is_terminal
+from dejavu._errors import DejavuError
+
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+
+
+def run(args: Arguments, console: Console) -> None:
+    try:
+        from dejavu._mcp.server import build_server
+    except ImportError as error:
+        if (error.name or "").partition(".")[0] not in ("mcp", "pydantic"):
+            raise
+        raise DejavuError(
+            "the MCP server needs version 2 of the `mcp` package: install dejavu's `mcp` extra"
+        ) from error
+    if is_terminal(sys.stdin):
+        console.note("Waiting for an MCP client on stdin. Register `dejavu mcp` with your agent; Ctrl+D stops.")
+    build_server(console.env).run("stdio")
+
+
+COMMAND = Command(
+    "mcp",
+    "Serve your history to an agent over MCP, read-only",
+    run,
+    details="""An agent starts this and talks to it on stdio. Register it with, for example,
+    `claude mcp add --scope user dejavu -- dejavu mcp`. It needs the `mcp` extra.""",
+    exits="0 when the client disconnects; 1 on an error",
+)

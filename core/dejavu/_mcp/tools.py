@@ -1,0 +1,118 @@
+"""The tools. A model chooses and calls them by their docstrings and signatures alone."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from dejavu._environment import Environment
+from dejavu._handoff import last, pack
+from dejavu._handoff.choice import Request
+from dejavu._reading.window import Caps, transcript
+from dejavu._search.filters import Filters
+from dejavu._search.find import find
+from dejavu._search.phrase import search
+from dejavu._sources import SOURCES
+
+Json = dict[str, Any]
+Terms = Annotated[list[str], Field(max_length=10, description="Two or three literal keywords, not a question")]
+Project = Annotated[str, Field(description="Only projects whose path contains this")]
+Source = Annotated[str, Field(description=f"all, or a comma list of: {', '.join(SOURCES)}")]
+Since = Annotated[str, Field(description="From a UTC day (2026-03-04) or an age (12h, 3d, 2w)")]
+Until = Annotated[str, Field(description="Up to and including such a time")]
+Budget = Annotated[int, Field(ge=200, le=20_000, description="Most characters of transcript text to return")]
+Exclude = Annotated[list[str], Field(description="Ids or addresses to leave out, such as your own session's")]
+
+_MAX_EVENTS = 60
+_TOOL_CHARS = 600
+
+
+def search_history(
+    env: Environment,
+    phrase: Annotated[str, Field(max_length=500, description="One distinctive literal string")],
+    within: Annotated[
+        list[Literal["dialogue", "commands", "output", "thinking"]],
+        Field(description="commands is tool input, and output is what tools printed"),
+    ] = ["dialogue"],  # noqa: B006
+    project: Project = "",
+    source: Source = "all",
+    since: Since = "",
+    until: Until = "",
+    limit: Annotated[int, Field(ge=1, le=20)] = 5,
+) -> Json:
+    """Find past sessions that hold an exact string, such as an error message, a name or a command. Case is ignored.
+    Returns snippets and each session's address."""
+    filters = Filters(env, source=source, project=project, since=since or None, until=until or None, subagents=True)
+    return search(env, phrase, filters, places=within, limit=limit)
+
+
+def find_sessions(
+    env: Environment,
+    terms: Terms = [],  # noqa: B006
+    file: Annotated[str, Field(description="Only sessions whose tools read or changed this file")] = "",
+    project: Project = "",
+    source: Source = "all",
+    since: Since = "",
+    until: Until = "",
+    limit: Annotated[int, Field(ge=1, le=10)] = 5,
+) -> Json:
+    """Rank past sessions by keywords that may lie in different messages, or by a file that they touched. Returns
+    each one's title, excerpts, address and resumeCommand, the line with which the user can continue it."""
+    filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
+    return find(env, terms, filters, limit=limit, file=file or None)
+
+
+def pack_context(
+    env: Environment,
+    terms: Terms,
+    project: Project = "",
+    source: Source = "all",
+    since: Since = "",
+    until: Until = "",
+    limit: Annotated[int, Field(ge=1, le=5)] = pack.SESSIONS,
+    budget_chars: Budget = 8000,
+    exclude_sessions: Exclude = [],  # noqa: B006
+) -> Json:
+    """Quote what past sessions said or decided about some keywords, within a budget. The best first call for "what
+    did we decide about X". `omitted` says where more was said, which may revise what is quoted."""
+    filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
+    return pack.pack(env, terms, filters, limit=limit, budget_chars=budget_chars, exclude=exclude_sessions)
+
+
+def last_session(
+    env: Environment,
+    terms: Annotated[list[str], Field(max_length=10, description="Keywords, or one session's id or address")] = [],  # noqa: B006
+    said: Annotated[str, Field(description="Instead of terms: text that the session's agent wrote")] = "",
+    project: Annotated[str, Field(description="Projects whose path contains this, not the current repository")] = "",
+    anywhere: Annotated[bool, Field(description="Every project, not the current repository")] = False,
+    source: Source = "all",
+    since: Since = "",
+    until: Until = "",
+    list_only: Annotated[bool, Field(description="Return the ten best candidates without their turns")] = False,
+    budget_chars: Budget = last.BUDGET_CHARS,
+    exclude_sessions: Exclude = [],  # noqa: B006
+) -> Json:
+    """Show where a past session left off: its closing turns, and the resumeCommand with which the user can continue
+    it. With no arguments it is the latest session of the current repository. Use it for "continue yesterday's work"."""
+    filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
+    request = Request(env, terms, filters, anywhere=anywhere, said=said or None, exclude=exclude_sessions)
+    return (
+        last.list_last(env, request, 10) if list_only else last.last(env, request, last.Tail(budget_chars=budget_chars))
+    )
+
+
+def read_session(
+    env: Environment,
+    session: Annotated[str, Field(description="An address or id from another tool's answer")],
+    from_event: Annotated[int | None, Field(ge=0, description="To read on, pass window.nextEvent")] = None,
+    tools: Annotated[bool, Field(description="Include tool calls and results")] = False,
+    max_chars: Annotated[int, Field(ge=1, le=20_000, description="Cap on each prompt and reply")] = 2000,
+    budget_chars: Budget = 8000,
+) -> Json:
+    """Read one past session as numbered events, a page at a time."""
+    caps = Caps(max_chars, _TOOL_CHARS, budget_chars, _MAX_EVENTS)
+    return transcript(env, session, caps, tools=tools, from_event=from_event)
+
+
+#: Each takes the environment, then the model's arguments, and only reads.
+TOOLS: list[Callable[..., Json]] = [search_history, find_sessions, pack_context, last_session, read_session]

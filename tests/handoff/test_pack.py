@@ -1,0 +1,110 @@
+import random
+
+import pytest
+
+from dejavu._errors import UnreadableError
+from dejavu._reading import transcript
+from dejavu._text.units import length
+from stores.claude import Claude
+from stores.codex import Codex
+
+
+def numbers(view):
+    return [event["index"] for event in view["events"]]
+
+
+def test_neighbours_are_dialogue_and_keep_their_numbers(home, cli):
+    log = Claude(home).talk("far", "before").prompt("<system-reminder>lock</system-reminder>").think("lock")
+    log.shell("lock", "lock").prompt("the lock is stale").shell("ls").reply("after").talk("far", "farther")
+    ran = cli("pack", "lock", "--context", "1", "--json")
+    (view,) = ran.json["sessions"]
+    assert numbers(view) == [1, 6, 9]
+    assert view["window"] == {
+        "availableEvents": 3,
+        "returnedEvents": 3,
+        "usedChars": 28,
+        "nextEvent": None,
+        "clipped": [],
+    }
+    assert (view["address"], view["counts"]["toolCalls"]) == (f"dejavu://claude/{log.id}", 2)
+    assert ran.out.count("\n") == 1
+    assert numbers(cli("pack", "lock", "--context", "0", "--json").json["sessions"][0]) == [6]
+
+
+def test_the_densest_passage_wins_and_what_is_left_out_is_announced(home, cli):
+    Claude(home).talk(
+        "q", "use redis " + "." * 900, "a", "b", "c", "d", "redis or redis?", "e", "f", "g", "h", "not redis"
+    )
+    result = cli("pack", "redis", "--context", "1", "--budget-chars", "800", "--json").json
+    (view,) = result["sessions"]
+    assert numbers(view) == [5, 6]
+    assert (view["window"]["availableEvents"], view["window"]["nextEvent"]) == (8, 0)
+    assert result["omitted"] == [{"path": view["path"], "neighborhoods": 2, "events": 6, "nextEvent": 0}]
+    assert (
+        "Omitted: 2 match neighborhoods, 6 events. They may revise"
+        in cli("pack", "redis", "--context", "1", "--budget-chars", "800").out
+    )
+
+
+def test_a_long_body_is_cut_around_its_match(home, cli):
+    Claude(home).talk("a" * 500 + "needle" + "b" * 500, "c" * 500)
+    (view,) = cli("pack", "needle", "--max-chars", "20", "--json").json["sessions"]
+    assert [event["text"] for event in view["events"]] == ["…aaaaaaneedlebbbbbb…", "c" * 19 + "…"]
+    assert [clip["startChar"] for clip in view["window"]["clipped"]] == [494, 0]
+
+
+def test_no_budget_is_ever_exceeded_and_every_event_is_accounted_for(home, cli):
+    chance = random.Random(3)
+    for number in range(1, 5):
+        Claude(home, number).talk(*(chance.choice(("key ", "")) + "😀" * chance.randrange(1, 400) for _ in range(15)))
+    for budget in (1, 2, 3, *(chance.randrange(4, 9000) for _ in range(25))):
+        cap = chance.randrange(1, 900)
+        result = cli("pack", "key", "--budget-chars", budget, "--max-chars", cap, "--json").json
+        sizes = [length(event["text"]) for view in result["sessions"] for event in view["events"]]
+        assert sum(sizes) == result["usedChars"] <= budget
+        assert max(sizes) <= cap
+        omitted = {entry["path"]: entry["events"] for entry in result["omitted"]}
+        assert len(omitted.keys() | {view["path"] for view in result["sessions"]}) == 3
+        for view in result["sessions"]:
+            assert len(view["events"]) + omitted.get(view["path"], 0) == view["window"]["availableEvents"]
+
+
+def test_a_session_without_budget_is_still_named(home, cli):
+    Claude(home, 1).talk("key", "key")
+    second = Claude(home, 2).talk("x", "key")
+    assert cli("pack", "key", "--budget-chars", "1").out.endswith(f"\nTranscript: {second} · --from-event 0\n")
+
+
+def test_the_caller_is_counted_and_left_out(home, cli):
+    answer, caller = Codex(home, 1).talk("add oauth", "done"), Claude(home, 2).prompt("oauth from yesterday")
+    for terms in (["oauth"], ["oauth", "yesterday"]):
+        result = cli("pack", *terms, "--json", CLAUDE_CODE_SESSION_ID=caller.id).json
+        assert [view["id"] for view in result["sessions"]] == [answer.id]
+        assert (result["candidateCount"], result["excludedCount"], result["requiredTerms"]) == (2, 1, ["oauth"])
+    assert "\nMatched subset: oauth\n" in cli("pack", "oauth", "absent").out
+
+
+def test_only_needed_sessions_are_loaded_and_a_failure_costs_one(home, cli, monkeypatch):
+    broken, rewound, good, _ = (Claude(home, at).talk(*["key"] * (9 - at)) for at in range(1, 5))
+    rewound.tip = None
+    rewound.talk("start over", "fine")
+    loaded, load = [], transcript.load_transcript
+
+    def failing(session):
+        loaded.append(session.id)
+        if session.id == broken.id:
+            raise UnreadableError("disk error")
+        return load(session)
+
+    monkeypatch.setattr(transcript, "load_transcript", failing)
+    ran = cli("pack", "key", "-n", "1", "--json")
+    assert [view["id"] for view in ran.json["sessions"]] == [good.id]
+    assert ran.json["skippedSessions"] == [{"path": str(broken), "error": "disk error"}]
+    assert ran.err == f"skipped {broken}: disk error\n"
+    assert sorted(loaded) == [broken.id, rewound.id, good.id]
+
+
+@pytest.mark.parametrize(("words", "code"), [((), 1), (("x", " "), 1), (("x", "--context=-1"), 1), (("absent",), 0)])
+def test_exit_codes(home, cli, words, code):
+    Claude(home).talk("x", "y")
+    assert cli("pack", *words).code == code
