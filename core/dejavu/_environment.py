@@ -123,6 +123,10 @@ class Environment:
             return os.path.join(self.home, "Library", "Application Support", "dejavu")
         return os.path.join(self.path("LOCALAPPDATA", "AppData", "Local"), "dejavu")
 
+    @property
+    def archive_folder(self) -> str:
+        return os.path.join(self.data_folder, "archive")
+
 
 def _current_folder() -> str:
     try:

@@ -80,7 +80,9 @@ class IndexView:
                 twins = (
                     f"SELECT 1 FROM sessions WHERE id = it.id AND part = it.part AND +store IN ({number_list(earlier)})"
                 )
-                if store.home and not store.standing:  # It may have been continued on the other machine.
+                if store.standing:  # An emptied transcript hides nothing.
+                    twins += " AND (messages OR NOT it.messages)"
+                elif store.home:  # It may have been continued on the other machine.
                     twins += " AND messages >= it.messages"
                 query += f" AND (store != {row} OR id = '' OR NOT EXISTS ({twins}))"
         for values in self.connection.execute(f"{query} AND {condition}", parameters):

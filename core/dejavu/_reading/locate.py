@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._errors import DejavuError
-from dejavu._session import Session, Store
+from dejavu._session import ABSENT, Session, Store
 from dejavu._sources import SOURCES
 from dejavu._sources.database import split_locator
 from dejavu._sources.discovery import existing_stores, places
@@ -92,9 +92,13 @@ def locate(env: Environment, name: str, use_index: bool = True) -> Located:
         raise DejavuError("name a session by its id, address or path")
     scheme, has_scheme, _ = name.partition("://")
     if has_scheme and scheme in SOURCES:
-        return Located(_in_database(env, scheme, name), name)
+        session = _in_database(env, scheme, name)
+        return Located(copy, copy.locator) if (copy := _archived(env, name)) else Located(session, name)
     path = env.expand(name)
     if not name.startswith(ADDRESS_SCHEME):
+        may_be_archived = is_within(path, env.archive_folder) or (_is_path_like(name) and not os.path.lexists(path))
+        if may_be_archived and (copy := _archived(env, path)):
+            return Located(copy, name if os.path.exists(path) else copy.locator)
         if os.path.isfile(path) or (os.path.exists(path) and _is_path_like(name)):
             return Located(_at_path(env, path), name)
         if has_scheme:
@@ -107,7 +111,17 @@ def locate(env: Environment, name: str, use_index: bool = True) -> Located:
     wanted = SessionId(name)
     sources = [wanted.source] if wanted.source else list(SOURCES)
     session, _ = consult(env, sources, wanted.look_up, use_index=use_index, needs_store=False)
+    if session.store.standing == ABSENT:
+        session = _archived(env, session.locator) or session
     return Located(session, session.locator, wanted.event)
+
+
+def _archived(env: Environment, locator: str) -> Session | None:
+    if not os.path.isdir(env.archive_folder):
+        return None
+    from dejavu._archive.naming import stand_in
+
+    return stand_in(env, locator)
 
 
 def is_locator(name: str) -> bool:

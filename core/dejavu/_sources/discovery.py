@@ -72,7 +72,7 @@ def existing_stores(env: Environment, sources: Iterable[str] = SOURCES) -> list[
     looked_at = _places(env, sources, extra)
     absent = _out_of_reach(env, sources, [home for home in extra if home.missing])
     logs = filter(None, (SOURCES[store.source].prompt_log(store) for store in looked_at))
-    return _existing(looked_at) + absent + _existing(logs)
+    return _existing(looked_at) + absent + _archived(env, sources, extra, absent) + _existing(logs)
 
 
 def _existing(candidates: Iterable[Store]) -> list[Store]:
@@ -87,6 +87,14 @@ def _existing(candidates: Iterable[Store]) -> list[Store]:
         except OSError:
             stores[store.path] = store
     return list(stores.values())
+
+
+def _archived(env: Environment, sources: list[str], extra: list[Home], absent: list[Store]) -> list[Store]:
+    if not os.path.isdir(env.archive_folder):
+        return []
+    from dejavu._archive.store import archive_stores
+
+    return archive_stores(env, sources, extra, absent)
 
 
 def _out_of_reach(env: Environment, sources: list[str], absent: list[Home]) -> list[Store]:

@@ -83,6 +83,14 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def files_below(*paths: str) -> list[str]:
+    """The regular files at or below the paths, sorted. Links among them are not followed."""
+    found = [path for path in paths if os.path.isfile(path)]
+    for path in filter(os.path.isdir, paths):
+        found += [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]
+    return sorted(path for path in found if os.path.isfile(path) and not os.path.islink(path))
+
+
 def subfolders(folder: str) -> list[str]:
     """The names of the folders in a folder, sorted; none if it cannot be listed."""
     try:

@@ -6,7 +6,7 @@ import os
 
 from dejavu._session import Store
 from dejavu._sources.base import Source
-from dejavu._sources.files import id_in_path, root_before, walk
+from dejavu._sources.files import files_below, id_in_path, root_before, stem, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +47,16 @@ class JsonlSource(Source):
         if cursor is None:
             self.identify(sink.session)
         return read_lines(self.reader, sink, cursor)
+
+    def files_of(self, session: Session) -> list[str]:
+        # A scrub's backup holds the very text that was removed.
+        sides = (path for path in files_below(*self.side_paths(session)) if ".bak-" not in os.path.basename(path))
+        return list(dict.fromkeys([session.locator, *sides]))
+
+    def side_paths(self, session: Session) -> list[str]:
+        """Files and folders that may belong to a session. Most agents name a folder after the transcript."""
+        folder = os.path.join(os.path.dirname(session.locator), stem(session.locator))
+        return [path for path in files_below(folder) if not path.endswith(self.endings)]
 
     def guess_folder(self, session: Session) -> str:
         names = session.locator[len(session.store.path) + 1 :].split(os.sep)

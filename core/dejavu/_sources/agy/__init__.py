@@ -78,6 +78,15 @@ class Agy(JsonlSource):
     def guess_folder(self, session: Session) -> str:
         return ""
 
+    def side_paths(self, session: Session) -> list[str]:
+        root = os.path.dirname(session.store.path)
+        state = [os.path.join(root, "conversations", session.id + ending) for ending in (".db", ".db-wal", ".pb")]
+        return [
+            os.path.join(session.store.path, session.id),
+            os.path.join(root, ANNOTATIONS, f"{session.id}.pbtxt"),
+            *state,
+        ]
+
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.home, ".gemini", "config", "skills")
 

@@ -48,6 +48,15 @@ class Claude(JsonlSource):
 
         return ClaudePromptLog(store, path).as_store()
 
+    def side_paths(self, session: Session) -> list[str]:
+        if session.subagent:
+            return [session.locator.removesuffix(".jsonl") + ".meta.json"]
+        root, name = os.path.dirname(session.store.path), stem(session.locator)
+        todos = os.path.join(root, "todos", f"{name}-agent-{name}.json")
+        folders = [os.path.join(root, folder, name) for folder in ("file-history", "tasks") if is_uuid(name)]
+        own = [path for path in super().side_paths(session) if not path.endswith(".meta.json")]
+        return [*own, *folders, todos]
+
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("CLAUDE_CONFIG_DIR", ".claude"), "skills")
 

@@ -70,6 +70,11 @@ class Codex(JsonlSource):
 
         return CodexPromptLog(store, path).as_store()
 
+    def side_paths(self, session: Session) -> list[str]:
+        from dejavu._sources.codex.lineage import borrowed_rollouts
+
+        return borrowed_rollouts(session)
+
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("CODEX_HOME", ".codex"), "skills")
 

@@ -56,7 +56,7 @@ class CodexReader(LineReader):
         self._active: list[int] = []
         self._turns: list[int] = []
         self._rollouts: dict[str, str] = {}
-        self._borrowed: list[str] = []
+        self.borrowed: list[str] = []
         self._files_begun = 0
         self._model = ""
         self._has_usage_records = False
@@ -96,25 +96,25 @@ class CodexReader(LineReader):
         """Read what came before a fork or rewind, then what this thread's other files hold that was given up."""
         files = sorted(all_rollouts(self.session.store, []), key=age_order)
         self._rollouts = {ids_in_name(path)[1]: path for path in files}
-        self._borrowed = [self.session.locator]
+        self.borrowed = [self.session.locator]
         self._read_base(base)
         own_name = age_order(self.session.locator)[0]
         for path in self._rollouts.values():
-            if path not in self._borrowed and ids_in_name(path)[0] == thread and age_order(path)[0] < own_name:
+            if path not in self.borrowed and ids_in_name(path)[0] == thread and age_order(path)[0] < own_name:
                 self._read_earlier_file(path, cut=0)
 
     def _read_base(self, base: object) -> None:
         if not isinstance(base, dict):
             return
         path = self._rollouts.get(text_of(base.get("thread_id")).lower())
-        if path is None or len(self._borrowed) > _MAX_BORROWED_FILES:
+        if path is None or len(self.borrowed) > _MAX_BORROWED_FILES:
             self.session.problem = "the rollout that holds its earlier turns is missing"
-        elif path not in self._borrowed:
+        elif path not in self.borrowed:
             self._read_earlier_file(path, count_of(base.get("end_ordinal_exclusive")))
 
     def _read_earlier_file(self, path: str, cut: int) -> None:
         """Rows from ordinal `cut` on were abandoned if the file is this thread's, and are another thread's if not."""
-        self._borrowed.append(path)
+        self.borrowed.append(path)
         is_own = ids_in_name(path)[0] == self.session.id
         offset = 0
 

@@ -7,7 +7,7 @@ import os
 from dejavu._errors import reason
 from dejavu._session import Store
 from dejavu._sources.base import Resume
-from dejavu._sources.files import stamp_files, stamp_of
+from dejavu._sources.files import files_below, stamp_files, stamp_of
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -61,6 +61,10 @@ class Copilot(JsonlSource):
 
     def guess_folder(self, session: Session) -> str:
         return ""
+
+    def side_paths(self, session: Session) -> list[str]:
+        folder, name = os.path.split(session.locator)
+        return [path for path in files_below(folder) if not path.endswith(".lock")] if name == EVENTS else []
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("COPILOT_HOME", ".copilot"), "skills")

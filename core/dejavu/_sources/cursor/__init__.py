@@ -56,6 +56,10 @@ class Cursor(JsonlSource):
 
         return CursorReader(sink, state)
 
+    def side_paths(self, session: Session) -> list[str]:
+        chats = (os.path.join(project, session.id, CHAT_DATABASE) for project in chat_folders(session.store))
+        return [path + ending for path in chats for ending in ("", "-wal")]
+
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.home, ".cursor", "skills")
 

@@ -36,6 +36,9 @@ class Droid(JsonlSource):
 
         return DroidReader(sink, state)
 
+    def side_paths(self, session: Session) -> list[str]:
+        return [*super().side_paths(session), session.locator.removesuffix(".jsonl") + ".settings.json"]
+
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("FACTORY_HOME_OVERRIDE"), ".factory", "skills")
 

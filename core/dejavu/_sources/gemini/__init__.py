@@ -60,6 +60,10 @@ class Gemini(JsonlSource):
     def guess_folder(self, session: Session) -> str:
         return ""
 
+    def side_paths(self, session: Session) -> list[str]:
+        project = os.path.join(session.store.path, session.locator[len(session.store.path) + 1 :].partition(os.sep)[0])
+        return [os.path.join(project, ".project_root"), os.path.join(project, "tool-outputs", f"session-{session.id}")]
+
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("GEMINI_CLI_HOME"), ".gemini", "skills")
 

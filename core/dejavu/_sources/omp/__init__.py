@@ -43,6 +43,11 @@ class Omp(Pi):
 
         return OmpReader(sink, state)
 
+    def side_paths(self, session: Session) -> list[str]:
+        from dejavu._sources.omp.blobs import blobs_of
+
+        return super().side_paths(session) + blobs_of(session)
+
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.home, env.get("PI_CONFIG_DIR") or ".omp", "agent", "skills")
 

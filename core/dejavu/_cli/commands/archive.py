@@ -1,0 +1,149 @@
+from __future__ import annotations
+
+from dejavu._cli import flags
+from dejavu._cli.command import Command, Flag
+from dejavu._cli.paint import plural
+from dejavu._sources.discovery import source_names
+from dejavu._text.quoting import shell_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+    from dejavu._cli.paint import Paint
+    from dejavu._session import Json
+
+_NAMES = "SESSION is an id, the start of one, an address, or the path of the original or of one archived copy."
+
+
+def save(args: Arguments, console: Console) -> None:
+    from dejavu._archive.save import save
+
+    result = save(console.env, flags.filters_from(args, console.env, subagents=True))
+    console.skipped(result["skipped"])
+    for kept in result["kept"]:
+        console.note(f"{kept['original']} has lost text, so its earlier copy was kept: {kept['path']}")
+    line = (
+        f"{result['saved']} saved · {result['unchanged']} unchanged · {size(result['bytes'])} · {result['elapsedMs']}ms"
+    )
+    console.result(result, lambda: console.paint(f"{line} · {result['path']}"))
+
+
+def status(args: Arguments, console: Console) -> None:
+    from dejavu._archive.upkeep import status
+
+    result = status(console.env, source_names(args["source"]), args["verify"])
+    console.result(result, lambda: _render_status(console.paint, result, args["verify"]))
+
+
+def _render_status(paint: Paint, result: Json, verified: bool) -> str:
+    if not result["stores"]:
+        return paint("Nothing is archived. `dejavu archive save` copies your sessions to ") + paint.line(result["path"])
+    lines = [paint(_totals(result), "bold"), paint.label("Folder", result["path"])]
+    if "savedAt" in result:
+        lines.append(paint.label("Last copy", result["savedAt"][:16].replace("T", " ") + " UTC"))
+    lines.append("")
+    for store in result["stores"]:
+        remarks = [f"home {store['home']}"] if "home" in store else []
+        remarks += [] if store["restorable"] else ["readable copies, restoring is not offered"]
+        lines.append(" · ".join([paint.source(store["source"]), paint(_totals(store)), *map(paint.line, remarks)]))
+        lines.append("  " + paint.line(store["path"], "dim"))
+    if result["kept"]:
+        lines += ["", paint("These copies hold text that their originals have lost. `dejavu show PATH` prints one:")]
+        lines += ["  " + paint.line(copy["path"]) for copy in result["kept"]]
+    if result["damaged"]:
+        lines += [
+            "",
+            paint("These cannot be opened. `dejavu archive save` mends those whose original is left:", "error"),
+        ]
+        lines += ["  " + paint.line(f"{copy['path']}: {copy['error']}") for copy in result["damaged"]]
+    elif verified:
+        lines += ["", paint("Every checksum matches.")]
+    return "\n".join(lines)
+
+
+def _totals(of: Json) -> str:
+    sizes = f"{size(of['bytes'])} for {size(of['originalBytes'])}"
+    return f"{plural(of['sessions'], 'session')} · {of['archivedOnly']} only in the archive · {sizes}"
+
+
+def size(count: float) -> str:
+    for unit in ("B", "kB", "MB", "GB"):
+        if count < 1000 or unit == "GB":
+            break
+        count /= 1000
+    return f"{count:.0f} {unit}" if unit == "B" else f"{count:.1f} {unit}"
+
+
+def restore(args: Arguments, console: Console) -> None:
+    from dejavu._archive.restore import restore
+
+    result, paint = restore(console.env, args.only_positional("the session to restore")), console.paint
+    console.skipped(result["skipped"])
+    restored = result["restored"]
+    lines = [paint(f"Restored {plural(len(restored), 'file')}." if restored else "Its files are all in place.")]
+    lines += [paint.label("Left alone, being newer", path) for path in result["kept"]]
+    lines.append(paint.label("Transcript", result["path"]))
+    if "resumeCommand" in result:
+        lines.append(paint.label("Resume", result["resumeCommand"], "command"))
+    console.result(result, lambda: "\n".join(lines))
+
+
+def forget(args: Arguments, console: Console) -> None:
+    from dejavu._archive.upkeep import forget
+
+    result = forget(console.env, args.only_positional("the session to forget"))
+    name, count = shell_word(result.get("address", result["path"])), len(result["forgotten"])
+    remark = 'its original is still there, so the next save copies it again unless it is in "excludedProjects"'
+    line = f"Deleted {plural(count, 'archived copy', 'archived copies')} of {name}."
+    console.result(result, lambda: console.paint.line(line), remark if result["hasOriginal"] else "")
+
+
+COMMAND = Command(
+    "archive",
+    "Keep copies of sessions that outlive an agent's clean-up",
+    details="""Nothing is archived until you run `dejavu archive save`; `dejavu daemon install --archive` repeats that.
+    A session whose original is gone stays searchable and readable at its address, marked as archived.""",
+    default_verb="status",
+    verbs=[
+        Command(
+            "archive save",
+            "Copy the sessions that are new or changed",
+            save,
+            details="A copy is never replaced by an original that has lost text.",
+            flags=flags.FILTERS,
+            keys="saved unchanged kept skipped path bytes elapsedMs",
+            jq=".saved",
+            exits="0, also when a session was skipped; 1 if the archive cannot be written",
+        ),
+        Command(
+            "archive status",
+            "Say what the archive holds, and name damaged copies",
+            status,
+            flags=[flags.SOURCE, Flag("--verify", "Read every copy and check its checksums")],
+            keys="path exists formatVersion sessions archivedOnly bytes originalBytes savedAt? stores kept damaged",
+            jq=".damaged[].path",
+            exits="0, also when there is no archive or a copy is damaged",
+        ),
+        Command(
+            "archive restore",
+            "Put a session's files back, so that its agent can resume it",
+            restore,
+            usage="SESSION",
+            details=f"""{_NAMES} Side files and subagents come back too. No file is overwritten. Restoring is not
+            offered for agents that keep their sessions in a database.""",
+            keys="source path restored kept skipped address? resumeCommand?",
+            jq=".restored[]",
+            exits="0 if the session is in place; 1 if it cannot be restored",
+        ),
+        Command(
+            "archive forget",
+            "Delete a session's archived copies for good",
+            forget,
+            usage="SESSION",
+            details=f"{_NAMES} Its subagents' copies go too. The agent's own files are not touched.",
+            keys="source path address? forgotten hasOriginal",
+            jq=".forgotten[]",
+        ),
+    ],
+)
