@@ -64,7 +64,7 @@ def test_an_original_that_lost_text_and_went_on_is_kept_beside_its_copy(cli, hom
     assert [match["path"] for match in matches(cli, "one")] == [str(session)]
     session.path.unlink()
     assert [match["path"] for match in matches(cli, "one")] == [str(earlier)]
-    assert {str(earlier), str(later)} == {matches(cli, "one")[0]["path"], *(it["path"] for it in status(cli)["kept"])}
+    assert {str(earlier), str(later)} == {copy["path"] for copy in status(cli)["kept"]}
     assert len(cli("archive", "forget", ID, "--json").json["forgotten"]) == 2
 
 

@@ -62,10 +62,10 @@ class Copy:
 
         if is_cut_short(after, before):
             lost, gained = True, False
+        elif starts_with(after, before):
+            lost, gained = False, True
         else:
-            lost, gained = (
-                (False, True) if starts_with(after, before) else differences(old_folder, old, new_folder, new)
-            )
+            lost, gained = differences(old_folder, old, new_folder, new)
         if lost:
             self.outcome = SAVED if gained else KEPT
             return files

@@ -23,10 +23,8 @@ def save(args: Arguments, console: Console) -> None:
     console.skipped(result["skipped"])
     for kept in result["kept"]:
         console.note(f"{kept['original']} has lost text, so its earlier copy was kept: {kept['path']}")
-    line = (
-        f"{result['saved']} saved · {result['unchanged']} unchanged · {size(result['bytes'])} · {result['elapsedMs']}ms"
-    )
-    console.result(result, lambda: console.paint(f"{line} · {result['path']}"))
+    line = "{saved} saved · {unchanged} unchanged · {size} · {elapsedMs}ms · {path}"
+    console.result(result, lambda: console.paint(line.format(size=size(result["bytes"]), **result)))
 
 
 def status(args: Arguments, console: Console) -> None:
@@ -49,13 +47,10 @@ def _render_status(paint: Paint, result: Json, verified: bool) -> str:
         lines.append(" · ".join([paint.source(store["source"]), paint(_totals(store)), *map(paint.line, remarks)]))
         lines.append("  " + paint.line(store["path"], "dim"))
     if result["kept"]:
-        lines += ["", paint("These copies hold text that their originals have lost. `dejavu show PATH` prints one:")]
+        lines += ["", paint("The originals of these copies lost text. `dejavu show PATH` prints a copy:")]
         lines += ["  " + paint.line(copy["path"]) for copy in result["kept"]]
     if result["damaged"]:
-        lines += [
-            "",
-            paint("These cannot be opened. `dejavu archive save` mends those whose original is left:", "error"),
-        ]
+        lines += ["", paint("These cannot be opened. A save mends those whose original is left:", "error")]
         lines += ["  " + paint.line(f"{copy['path']}: {copy['error']}") for copy in result["damaged"]]
     elif verified:
         lines += ["", paint("Every checksum matches.")]
@@ -93,7 +88,7 @@ def forget(args: Arguments, console: Console) -> None:
     from dejavu._archive.upkeep import forget
 
     result = forget(console.env, args.only_positional("the session to forget"))
-    name, count = shell_word(result.get("address", result["path"])), len(result["forgotten"])
+    name, count = shell_word(result.get("address") or result["path"]), len(result["forgotten"])
     remark = 'its original is still there, so the next save copies it again unless it is in "excludedProjects"'
     line = f"Deleted {plural(count, 'archived copy', 'archived copies')} of {name}."
     console.result(result, lambda: console.paint.line(line), remark if result["hasOriginal"] else "")
