@@ -15,7 +15,7 @@ from stores.claude import Claude
 from stores.codex import Codex
 from stores.pi import Pi
 
-AWKWARD = 'it\'s a "$HOME" `x` & more\\'
+AWKWARD = r"""it\'s a "$HOME" `x` & more"""
 SHELLS = [path for name in ("sh", "bash", "zsh", "fish") if (path := shutil.which(name))]
 TOKEN = "ghp_" + "r8Kq2LmZ4vXw9TbN6cYd1FhJ5sGa3PeU7oIk"
 
