@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint screenshots bench
+.PHONY: run test test-large lint screenshots bench
 
 run: .venv/.run
 	@$(BIN)/dejavu ui
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto
+
+test-large: .venv/.dev
+	$(BIN)/pytest -q -m large
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

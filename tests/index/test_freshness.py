@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from dejavu._index import ingest, refresh, sink
+from dejavu._index import ingest, refresh, sieves, sink
 from dejavu._sources import SOURCES, lines
 from sources.reading import search
 from stores.claude import Claude
@@ -90,6 +90,7 @@ class History:
 def test_search_equals_a_naive_scan_after_any_changes(home, cli, monkeypatch, seed):
     monkeypatch.setattr(sink, "BLOCK_BYTES", 6000)
     monkeypatch.setattr(sink, "_HELD_BYTES", 9000)
+    monkeypatch.setattr(sieves, "WORTH_SIEVING_BLOCKS", 8)
     history = History(home, chance := random.Random(seed))
     for step in range(30):
         for _ in range(chance.randrange(1, 3)):
@@ -175,3 +176,25 @@ def test_an_index_of_another_version_is_built_anew(home, env, lines_read):
     with closing(sqlite3.connect(env.index_path)) as connection:
         connection.execute("PRAGMA user_version = 999")
     assert (search(home, "hello"), len(lines_read)) == ([str(log)], 2)
+
+
+def test_a_sieve_rules_out_only_blocks_that_lack_the_phrase(home, cli, env, monkeypatch):
+    monkeypatch.setattr(sieves, "WORTH_SIEVING_BLOCKS", 1)
+    monkeypatch.setattr(sieves, "_BLOCKS_PER_COMMIT", 7)
+    chance = random.Random(4)
+    texts = ["".join(chance.choices("abcdefgHIJ -é数", k=chance.choice([6, 7, 9, 3000]))).strip() for _ in range(30)]
+    logs = [Pi(home, number).prompt(text).shell(text * 2) for number, text in enumerate(texts)]
+    cli("index", "update")
+    cli("index", "update")
+    logs[0].reply("added later")
+    for _ in range(60):
+        text = chance.choice(texts)
+        start = chance.choice([0, len(text) - 6, chance.randrange(max(1, len(text) - 6))])
+        if len(phrase := text[start : start + chance.choice([6, 7, 8, 30])].strip()) > 4:
+            holders = [str(log) for log, text in zip(logs, texts, strict=True) if folded(phrase) in folded(text)]
+            assert search(home, phrase) == holders
+            assert set(holders) <= set(search(home, phrase, "commands"))
+    assert search(home, "added later") == [str(logs[0])]
+    with closing(sqlite3.connect(env.index_path)) as connection:
+        assert connection.execute("SELECT count(*) FROM dialogue_sieves").fetchone() == (30,)
+        assert sieves.sift(connection, "dialogue", [b"a phrase that is in none of them"], 0) == []

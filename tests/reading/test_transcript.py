@@ -95,3 +95,10 @@ def test_show_around_marks_what_it_skips(home, cli):
     texts = [message["text"] for message in cli("show", log, "--around", "NEEDLE", "--json").json["messages"]]
     assert texts == ["[messages omitted]", *"cde", "needle", *"fgh", "[messages omitted]"]
     assert cli("show", log, "--around", "absent").code == 1
+
+
+def test_output_that_is_not_held_in_memory_reads_the_same(home, cli, monkeypatch):
+    log = Claude(home).shell("a", "first é").shell("b", "second 😀", code=2).shell("c", "")
+    whole = cli("transcript", log, "--json").json
+    monkeypatch.setattr("dejavu._reading.transcript.HELD_OUTPUT_CHARS", 8)
+    assert cli("transcript", log, "--json").json == whole

@@ -29,6 +29,8 @@ COMPRESSED, DENORMAL, ASCII_CAPITALS = 1, 2, 4
 BLOCK_BYTES = 192 << 10
 #: A short tail is stored as it is, which spares the commonest refresh the import of zstandard.
 COMPRESS_FROM_BYTES = 4 << 10
+#: The first index waits for commands, where fewer and longer matches save a third of the time. The rest is about size.
+_QUICK, _SMALL = (1, {"hash_log": 15, "min_match": 7}), (3, {"min_match": 5})
 #: A plain block below this size takes in the next tail, so that a live session does not splinter.
 GROW_BELOW_BYTES = 32 << 10
 SEPARATOR = b"\0"
@@ -50,7 +52,7 @@ class Codec:
     """Packs and unpacks blocks. Not for two threads at once."""
 
     def __init__(self) -> None:
-        self._compress: Callable[[bytes], bytes] | None = None
+        self._compressors: dict[str, Callable[[bytes], bytes]] = {}
         self._decompress: Callable[[bytes], bytes] | None = None
 
     def pack(self, channel: str, block: Block) -> Packed:
@@ -61,13 +63,14 @@ class Codec:
         form = _form_of(text)
         if channel in PLAIN_CHANNELS or len(text) < COMPRESS_FROM_BYTES:
             return form, text, entries
-        if self._compress is None:
+        if channel not in self._compressors:
             import zstandard
 
-            # Fewer and longer matches cost a hundredth in size, and save a third of the time in both directions.
-            settings = zstandard.ZstdCompressionParameters.from_level(1, window_log=19, hash_log=15, min_match=7)
-            self._compress = zstandard.ZstdCompressor(compression_params=settings).compress
-        return form | COMPRESSED, self._compress(text), self._compress(entries)
+            level, tuning = _QUICK if channel == COMMANDS else _SMALL
+            settings = zstandard.ZstdCompressionParameters.from_level(level, window_log=19, **tuning)
+            self._compressors[channel] = zstandard.ZstdCompressor(compression_params=settings).compress
+        compress = self._compressors[channel]
+        return form | COMPRESSED, compress(text), compress(entries)
 
     def raw(self, form: int, data: bytes) -> bytes:
         if not form & COMPRESSED:

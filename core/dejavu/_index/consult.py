@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 from dejavu._errors import DamagedIndexError, DejavuError, IndexUnavailableError
+from dejavu._index.database import IndexErrors, discard, identity, open_index
+from dejavu._index.exclusions import require_exclusions
+from dejavu._index.refresh import include_output, refresh
+from dejavu._index.sieves import add_sieves, lacks_sieves
 from dejavu._index.survey import Survey
+from dejavu._index.view import IndexView, OutputNotIndexedError
 from dejavu._sources.discovery import existing_stores, places
 
 TYPE_CHECKING = False
@@ -13,7 +18,6 @@ if TYPE_CHECKING:
 
     from dejavu._environment import Environment
     from dejavu._index.refresh import Refreshed
-    from dejavu._index.view import IndexView
 
     Answer = TypeVar("Answer")
 
@@ -54,8 +58,6 @@ def ask_index(
     with_output: bool = False,
 ) -> tuple[Answer, Refreshed]:
     """Ask the index file itself, building it anew if it is damaged."""
-    from dejavu._index.database import IndexErrors, discard, identity
-
     path = env.index_path
     known = identity(path)
     try:
@@ -69,11 +71,6 @@ def ask_index(
 def _ask(
     env: Environment, path: str, survey: Survey, question: Callable[[IndexView], Answer], force: bool, with_output: bool
 ) -> tuple[Answer, Refreshed]:
-    from dejavu._index.database import IndexErrors, open_index
-    from dejavu._index.exclusions import require_exclusions
-    from dejavu._index.refresh import include_output, refresh
-    from dejavu._index.view import IndexView, OutputNotIndexedError
-
     with IndexErrors(path):
         connection = open_index(path)
         try:
@@ -93,7 +90,13 @@ def _ask(
                 include_output(env, connection, path, survey.stores)
             refreshed = refresh(env, connection, path, survey, force)
             with view:
-                return early[0] if early and view.generation == generation else question(view), refreshed
+                answer = early[0] if early and view.generation == generation else question(view)
+                lacking = [
+                    channel for channel in view.sifted if path and generation and lacks_sieves(connection, channel)
+                ]
+            if lacking:
+                add_sieves(env, connection, path, lacking)
+            return answer, refreshed
         except OutputNotIndexedError:
             if with_output:
                 raise

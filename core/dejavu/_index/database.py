@@ -41,6 +41,9 @@ _SCHEMA = f"""
     f"""
     CREATE TABLE {channel} (id INTEGER PRIMARY KEY AUTOINCREMENT, session, form, text, entries);
     CREATE INDEX {channel}_by_session ON {channel} (session);
+    CREATE TABLE {channel}_sieves (id INTEGER PRIMARY KEY, bits);
+    CREATE TRIGGER {channel}_deleted AFTER DELETE ON {channel}
+        BEGIN DELETE FROM {channel}_sieves WHERE id = old.id; END;
     """
     for channel in CHANNELS
 )

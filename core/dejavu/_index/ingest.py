@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
-    from dejavu._index.packing import Row
     from dejavu._index.plan import Change
     from dejavu._session import Json
 
@@ -126,23 +125,21 @@ def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: 
 def _write(connection: sqlite3.Connection, reads: list[_Read]) -> None:
     if not reads:
         return
-    last_blocks: dict[str, list[Row]] = {}
     with Transaction(connection):
-        for read in reads:
-            for channel, row in _write_session(connection, read).items():
-                last_blocks.setdefault(channel, []).append(row)
-        for channel, rows in last_blocks.items():
-            connection.executemany(_INSERT_BLOCK.format(channel), in_filling_order(rows))
+        sinks = [read.sink for read in reads if _write_session(connection, read)]
+        for channel in CHANNELS:
+            sessions = [[(sink.session.row, *packed) for packed in sink.held[channel]] for sink in sinks]
+            connection.executemany(_INSERT_BLOCK.format(channel), in_filling_order(sessions))
 
 
-def _write_session(connection: sqlite3.Connection, read: _Read) -> dict[str, Row]:
-    """Returns its last block of each channel unwritten, since only those may be written in any order."""
+def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
+    """All but the blocks that its sink still holds. False if it is out of date already."""
     change, session = read.change, read.sink.session
     query = "SELECT row, stamp FROM sessions WHERE store = ? AND locator = ?"
     row, stamp = connection.execute(query, (change.store_row, stored(change.locator))).fetchone() or (0, None)
     has_output = connection.execute("SELECT with_output FROM stores WHERE row = ?", (change.store_row,)).fetchone()
     if has_output != (change.with_output,) or read.follows not in (None, stamp):
-        return {}  # This is the worker of a killed process, or one such got there first.
+        return False  # This is the worker of a killed process, or one such got there first.
     if read.follows is None:
         if row:
             delete_text(connection, row)
@@ -151,13 +148,10 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> dict[str, Row
         connection.execute(f"DELETE FROM {channel} WHERE id = ?", (block_id,))
     session.row, session.stamp = row, change.stamp
     save_session(connection, change.store_row, session)
-    last: dict[str, Row] = {}
-    for channel, packed in read.sink.blocks():
-        if channel in last:
-            connection.execute(_INSERT_BLOCK.format(channel), last[channel])
-        last[channel] = (session.row, *packed)
+    for channel, packed in read.sink.spilled():
+        connection.execute(_INSERT_BLOCK.format(channel), (session.row, *packed))
     cursor = None if read.cursor is None else marshal.dumps(read.cursor)
     connection.execute(
         "REPLACE INTO cursors VALUES (?, ?, ?)", (session.row, marshal.dumps(read.sink.abandoned), cursor)
     )
-    return last
+    return True

@@ -6,6 +6,7 @@ import os
 import time
 
 from dejavu._errors import UnreadableError
+from dejavu._index.blocks import CHANNELS
 from dejavu._index.consult import ask_index
 from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard
 from dejavu._index.survey import Survey
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     import sqlite3
 
     from dejavu._environment import Environment
+    from dejavu._index.view import IndexView
     from dejavu._session import Json
 
 
@@ -39,7 +41,12 @@ def update(env: Environment, sources: list[str], force: bool = False) -> Json:
     """Index what has changed, or with `force` everything in those sources."""
     started = time.perf_counter()
     survey = Survey(env, existing_stores(env, sources))
-    totals, refreshed = ask_index(env, survey, lambda view: _totals(view.connection), force)
+
+    def question(view: IndexView) -> Json:
+        view.sifted.update(CHANNELS)  # So that no search has to add their sieves.
+        return _totals(view.connection)
+
+    totals, refreshed = ask_index(env, survey, question, force)
     return {
         "path": env.index_path,
         **totals,

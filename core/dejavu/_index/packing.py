@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 
 from dejavu._index.database import PAGE_BYTES
 
@@ -16,17 +16,22 @@ if TYPE_CHECKING:
 _ROW_OVERHEAD_BYTES = 32
 
 
-def in_filling_order(rows: list[Row]) -> Iterator[Row]:
-    """SQLite starts a new page when an appended row does not fit, so each next row is the largest that does."""
-    rows, room = sorted(rows, key=_bytes_in_page), 0
-    while rows:
-        fitting = bisect_right(rows, room, key=_bytes_in_page)
-        row = rows.pop(fitting - 1)
-        room = (room if fitting else PAGE_BYTES) - _bytes_in_page(row)
-        yield row
+def in_filling_order(sessions: list[list[Row]]) -> Iterator[Row]:
+    """SQLite starts a new page when an appended row does not fit, so each next row is the largest that does.
+
+    The rows of one session keep their order.
+    """
+    queues, room = sorted((rows[::-1] for rows in sessions if rows), key=_bytes_in_page), 0
+    while queues:
+        fitting = bisect_right(queues, room, key=_bytes_in_page)
+        queue = queues.pop(fitting - 1)
+        room = (room if fitting else PAGE_BYTES) - _bytes_in_page(queue)
+        yield queue.pop()
+        if queue:
+            insort(queues, queue, key=_bytes_in_page)
 
 
-def _bytes_in_page(row: Row) -> int:
+def _bytes_in_page(queue: list[Row]) -> int:
     """A long row fills whole pages of its own, and keeps the rest, or at least an eighth of a page, among others."""
-    size = len(row[2]) + len(row[3]) + _ROW_OVERHEAD_BYTES
+    size = len(queue[-1][2]) + len(queue[-1][3]) + _ROW_OVERHEAD_BYTES
     return size if size < PAGE_BYTES else max(size % PAGE_BYTES, PAGE_BYTES // 8)

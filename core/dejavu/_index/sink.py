@@ -34,7 +34,8 @@ class IndexSink(Sink):
         #: The block being filled for each channel.
         self.open = {channel: Block() for channel in CHANNELS}
         self.abandoned: list[int] = []
-        self._held: list[tuple[str, Packed]] = []
+        #: The closed blocks that are in memory. They follow the `spilled` ones.
+        self.held: dict[str, list[Packed]] = {channel: [] for channel in CHANNELS}
         self._held_bytes = 0
         self._overflow: IO[bytes] | None = None
         self._overflow_writes = 0
@@ -91,15 +92,15 @@ class IndexSink(Sink):
     def _close(self, channel: str) -> None:
         packed = self._codec.pack(channel, self.open[channel])
         self.open[channel] = Block()
-        self._held.append((channel, packed))
+        self.held[channel].append(packed)
         self._held_bytes += len(packed[1])
         if self._held_bytes > _HELD_BYTES:
             import tempfile
 
             folder = os.path.dirname(self._index_path) or None
             self._overflow = self._overflow or tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
-            marshal.dump(self._held, self._overflow)
-            self._held, self._held_bytes = [], 0
+            marshal.dump(self.held, self._overflow)
+            self.held, self._held_bytes = {channel: [] for channel in CHANNELS}, 0
             self._overflow_writes += 1
             show_progress(self._index_path)
 
@@ -108,11 +109,11 @@ class IndexSink(Sink):
             if block.texts:
                 self._close(channel)
 
-    def blocks(self) -> Iterator[tuple[str, Packed]]:
-        """The closed blocks in order, once."""
+    def spilled(self) -> Iterator[tuple[str, Packed]]:
+        """The closed blocks that did not fit in memory, each channel's in order, once."""
         if self._overflow:
             with self._overflow as file:
                 file.seek(0)
                 for _ in range(self._overflow_writes):
-                    yield from marshal.load(file)
-        yield from self._held
+                    for channel, blocks in marshal.load(file).items():
+                        yield from ((channel, packed) for packed in blocks)

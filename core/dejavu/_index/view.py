@@ -8,6 +8,7 @@ import stringzilla as sz
 
 from dejavu._index.blocks import OUTPUT_CHANNELS, PLAIN_CHANNELS, Codec
 from dejavu._index.rows import SELECT_SESSIONS, number_list, session_from, store_rows
+from dejavu._index.sieves import WORTH_SIEVING_BLOCKS, can_sift, last_sieved, sift
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ class IndexView:
     def __init__(self, env: Environment, connection: sqlite3.Connection, stores: list[Store]) -> None:
         self.env, self.connection, self.stores = env, connection, stores
         self.codec = Codec()
+        #: The channels in which a scan has looked for sieves.
+        self.sifted: set[str] = set()
         self._stores: dict[int, Store] = {}
         #: For each scan made, the newest block that it saw and its hits.
         self._scans: dict[tuple[object, ...], tuple[int, list[BlockHit]]] = {}
@@ -110,12 +113,19 @@ class IndexView:
         blocks that are new.
         """
         self._require(channel)
-        only = "" if within is None else f" AND session IN ({number_list(within)})"
+        rows_within = None if within is None else list(within)
+        only = "" if rows_within is None else f" AND session IN ({number_list(rows_within)})"
         seen, hits = self._scans.get(key := (channel, only, *needles), (0, []))
         if hits:
             alive = {block_id for (block_id,) in self.connection.execute(f"SELECT id FROM {channel}")}
             hits = [hit for hit in hits if hit[0] in alive]
-        rows = self.connection.execute(f"SELECT id, session, form, text FROM {channel} WHERE id > ?{only}", (seen,))
+        query, unsifted = f"SELECT id, session, form, text FROM {channel} WHERE {{}}{only}", seen
+        if can_sift(needles) and (rows_within is None or len(rows_within) >= WORTH_SIEVING_BLOCKS):
+            self.sifted.add(channel)
+            passed = number_list(sift(self.connection, channel, needles, seen))
+            query = f"{query.format(f'id IN ({passed})')} UNION ALL {query}"
+            unsifted = max(seen, last_sieved(self.connection, channel))
+        rows = self.connection.execute(query.format("id > ?"), (unsifted,))
         if channel in PLAIN_CHANNELS or self.env.workers < 2:
             hits += _count(rows, needles, self.codec)
         else:

@@ -11,8 +11,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from dejavu._reading.spill import Spill
+
 #: Tool input nested deeper is cut, so that whatever walks it can recurse.
 MAX_INPUT_DEPTH = 64
+HELD_OUTPUT_CHARS = 64 << 20
 
 
 class Transcript:
@@ -73,6 +76,8 @@ class EventCollector(Sink):
         #: By call id, which some agents reuse: always the latest call with that id, and its results.
         self._calls: dict[str, list[Event]] = {}
         self._last_message: object = None
+        self._output_chars = 0
+        self._spill: Spill | None = None
 
     def finish(self) -> list[Event]:
         self._events.sort(key=lambda event: event.position)
@@ -87,9 +92,19 @@ class EventCollector(Sink):
         elif block is not None and ref:
             ref = {**ref, "block": block}
         event = Event(kind, text, self.position, self.timestamp, ref or None)
+        if kind == TOOL_RESULT:
+            self._output_chars += len(text)
+            if self._output_chars > HELD_OUTPUT_CHARS:
+                event = self._spilled(event)
         if not self.hidden:
             self._events.append(event)
         return event
+
+    def _spilled(self, event: Event) -> Event:
+        from dejavu._reading.spill import Spill, SpilledEvent
+
+        self._spill = self._spill or Spill()
+        return SpilledEvent(self._spill, event)
 
     def _note(self, role: str, text: str, injected: bool) -> None:
         message = (self.position, role, injected)

@@ -93,15 +93,32 @@ def distinct_terms(terms: Iterable[str]) -> list[str]:
 def rank(
     view: IndexView, terms: list[str], filters: Filters, user_only: bool = False, file: str | None = None
 ) -> Ranking:
-    needles = [fold(term) for term in terms]
     touched = None
     if file is not None:
         from dejavu._search.touched import FileQuery, calls_on
 
         touched = calls_on(view, FileQuery(view.env, file))
+    elif len(terms) > 1:
+        # A session with every term has the longest, which is mostly the rarest and the quickest to look for.
+        likely = {row for _, row, _ in view.scan(DIALOGUE, [max(map(fold, terms), key=len)])}
+        ranking = _rank_within(view, terms, filters, user_only, likely, None)
+        if ranking.required == terms:
+            return ranking
+    return _rank_within(view, terms, filters, user_only, touched, touched)
+
+
+def _rank_within(
+    view: IndexView,
+    terms: list[str],
+    filters: Filters,
+    user_only: bool,
+    rows: Iterable[int] | None,
+    touched: dict[int, list[str]] | None,
+) -> Ranking:
+    needles = [fold(term) for term in terms]
     blocks: dict[int, list[int]] = {row: [] for row in touched} if touched and not terms else {}
     present: dict[int, set[int]] = {row: set() for row in blocks}
-    for block_id, row, counts in view.scan(DIALOGUE, needles, touched) if terms else ():
+    for block_id, row, counts in view.scan(DIALOGUE, needles, rows) if terms else ():
         blocks.setdefault(row, []).append(block_id)
         present.setdefault(row, set()).update(at for at, count in enumerate(counts) if count)
 
