@@ -1,3 +1,5 @@
+import random
+
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.pi import Pi
@@ -78,3 +80,13 @@ def test_the_text_form(home, cli):
     lines = cli("find", "fig").out.splitlines()
     assert lines[:3] == ["Found 1 session for fig:", "", "2026-03-04 · claude · /work/shop · fig×2(u1)"]
     assert {"Opened with: A fig?", "  [user 2026-03-04] A fig?", f"Resume: claude --resume {log.id}"} <= set(lines)
+
+
+def test_a_limit_only_cuts_the_list(home, cli):
+    chance = random.Random(5)
+    for number in range(40):
+        texts = [" ".join(chance.choices(["fig", "plum", "pear"], k=chance.choice([1, 9]))) for _ in range(9)]
+        Pi(home, number).talk(*texts[: chance.randrange(1, 9)])
+    for words in (["fig"], ["fig", "plum"], ["fig", "absent"], ["pear", "plum", "--user"]):
+        everything = ids(cli, *words, "-n", 99)
+        assert [ids(cli, *words, "-n", limit) for limit in (1, 3)] == [everything[:1], everything[:3]]

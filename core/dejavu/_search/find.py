@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 USER_WEIGHT = 5
 EXCERPTS, EXCERPT_CHARS = 6, 240
+_FEW_SESSIONS = 2000
 
 
 class Hit:
@@ -66,7 +67,7 @@ def find(
         raise DejavuError("nothing to find: give at least one term, or --file")
 
     def question(view: IndexView) -> tuple[list[str], list[Json]]:
-        ranking = rank(view, terms, filters, user_only, file)
+        ranking = rank(view, terms, filters, user_only, file, limit)
         return ranking.required, [hit_json(view, hit, terms) for hit in ranking.hits[:limit]]
 
     (required, hits), refreshed = consult(env, filters.sources, question, use_index=filters.use_index)
@@ -91,56 +92,93 @@ def distinct_terms(terms: Iterable[str]) -> list[str]:
 
 
 def rank(
-    view: IndexView, terms: list[str], filters: Filters, user_only: bool = False, file: str | None = None
-) -> Ranking:
-    touched = None
-    if file is not None:
-        from dejavu._search.touched import FileQuery, calls_on
-
-        touched = calls_on(view, FileQuery(view.env, file))
-    elif len(terms) > 1:
-        # A session with every term has the longest, which is mostly the rarest and the quickest to look for.
-        likely = {row for _, row, _ in view.scan(DIALOGUE, [max(map(fold, terms), key=len)])}
-        ranking = _rank_within(view, terms, filters, user_only, likely, None)
-        if ranking.required == terms:
-            return ranking
-    return _rank_within(view, terms, filters, user_only, touched, touched)
-
-
-def _rank_within(
     view: IndexView,
     terms: list[str],
     filters: Filters,
-    user_only: bool,
-    rows: Iterable[int] | None,
-    touched: dict[int, list[str]] | None,
+    user_only: bool = False,
+    file: str | None = None,
+    limit: int | None = None,
 ) -> Ranking:
-    needles = [fold(term) for term in terms]
-    blocks: dict[int, list[int]] = {row: [] for row in touched} if touched and not terms else {}
-    present: dict[int, set[int]] = {row: set() for row in blocks}
-    for block_id, row, counts in view.scan(DIALOGUE, needles, rows) if terms else ():
-        blocks.setdefault(row, []).append(block_id)
-        present.setdefault(row, set()).update(at for at, count in enumerate(counts) if count)
+    """With a `limit`, hits beyond it may be missing, which spares scoring every session that has a common word."""
+    ranker = _Ranker(view, terms, filters, user_only, limit)
+    if file is not None:
+        from dejavu._search.touched import FileQuery, calls_on
 
-    hits: list[Hit] = []
-    # Only sessions with as many terms as the best one matched can be hits, so the others are never opened.
-    for level in range(len(terms), -1, -1):
-        if any(len(hit.matched) > level for hit in hits):
-            break
-        for row, session in view.sessions(row for row, found in present.items() if len(found) == level).items():
-            if filters.admits(session) and not (terms and filters.ended_before(session)):
-                hit = _score(view, Hit(session, blocks[row]), terms, needles, user_only)
-                if touched:
-                    hit.file_calls = len(touched[row])
-                    if not terms:
-                        hit.score, hit.timestamps = hit.file_calls, set(touched[row])
-                if any(map(filters.covers, hit.timestamps - {""} or [session.last_active])):
-                    hits.append(hit)
+        ranker.touched = calls_on(view, FileQuery(view.env, file))
+    elif len(terms) > 1:
+        # A session with every term has the longest, which is mostly the rarest and the quickest to look for.
+        likely = {row for _, row, _ in view.scan(DIALOGUE, [max(ranker.needles, key=len)])}
+        if len(likely) <= _FEW_SESSIONS and (ranking := ranker.rank(likely)).required == terms:
+            return ranking
+    return ranker.rank(ranker.touched)
 
+
+class _Ranker:
+    def __init__(self, view: IndexView, terms: list[str], filters: Filters, user_only: bool, limit: int | None) -> None:
+        self.view, self.terms, self.filters, self.user_only, self.limit = view, terms, filters, user_only, limit
+        self.needles = [fold(term) for term in terms]
+        #: For each session's row, when its tools touched the file that was asked for.
+        self.touched: dict[int, list[str]] | None = None
+
+    def rank(self, rows: Iterable[int] | None) -> Ranking:
+        blocks: dict[int, list[int]] = {row: [] for row in self.touched or () if not self.terms}
+        occurrences = {row: list[int]() for row in blocks}
+        for block_id, row, counts in self.view.scan(DIALOGUE, self.needles, rows) if self.terms else ():
+            blocks.setdefault(row, []).append(block_id)
+            earlier = occurrences.get(row)
+            occurrences[row] = list(map(int.__add__, earlier, counts)) if earlier else counts
+
+        hits: list[Hit] = []
+        # Only sessions with as many terms as the best one matched can be hits, so the others are never opened.
+        for level in range(len(self.terms), -1, -1):
+            if any(len(hit.matched) > level for hit in hits):
+                break
+            rows = (row for row, counts in occurrences.items() if len(counts) - counts.count(0) == level)
+            sessions = [session for session in self.view.sessions(rows).values() if self._admits(session)]
+            if self.limit and level == len(self.terms) > 0 and not self.user_only:
+                hits += self._best(sessions, blocks, occurrences, self.limit)
+            else:
+                hits += filter(None, (self._hit(session, blocks[session.row]) for session in sessions))
+        required = _sorted(hits)[0].matched if hits else []
+        return Ranking(self.terms, required, [hit for hit in hits if set(required).issubset(hit.matched)])
+
+    def _admits(self, session: Session) -> bool:
+        return self.filters.admits(session) and not (self.terms and self.filters.ended_before(session))
+
+    def _best(
+        self, sessions: list[Session], blocks: dict[int, list[int]], occurrences: dict[int, list[int]], limit: int
+    ) -> list[Hit]:
+        ceilings = {session.row: _ceiling(session, occurrences[session.row]) for session in sessions}
+        best: list[Hit] = []
+        floor = 0
+        for session in sorted(sessions, key=lambda session: -ceilings[session.row]):
+            if ceilings[session.row] < floor:
+                break
+            best += filter(None, [self._hit(session, blocks[session.row])])
+            if len(best) >= 2 * limit:
+                del _sorted(best)[limit:]
+                floor = best[-1].score
+        return best
+
+    def _hit(self, session: Session, block_ids: list[int]) -> Hit | None:
+        hit = _score(self.view, Hit(session, block_ids), self.terms, self.needles, self.user_only)
+        if self.touched:
+            hit.file_calls = len(self.touched[session.row])
+            if not self.terms:
+                hit.score, hit.timestamps = hit.file_calls, set(self.touched[session.row])
+        return hit if any(map(self.filters.covers, hit.timestamps - {""} or [session.last_active])) else None
+
+
+def _ceiling(session: Session, occurrences: list[int]) -> int:
+    """The most that a session can score: each occurrence is in a message of its own, and in a prompt if one is left."""
+    return sum((USER_WEIGHT - 1) * min(count, session.prompts) + min(count, session.messages) for count in occurrences)
+
+
+def _sorted(hits: list[Hit]) -> list[Hit]:
+    """Best first, in place."""
     hits.sort(key=lambda hit: hit.session.locator)
     hits.sort(key=lambda hit: (len(hit.matched), hit.score, hit.day, hit.session.updated), reverse=True)
-    required = hits[0].matched if hits else []
-    return Ranking(terms, required, [hit for hit in hits if set(required).issubset(hit.matched)])
+    return hits
 
 
 def _score(view: IndexView, hit: Hit, terms: list[str], needles: list[bytes], user_only: bool) -> Hit:

@@ -81,9 +81,12 @@ def _rank(
 
     # The scan's count is exact, or with bounds in time an upper limit, so few sessions need a closer look.
     best: list[_Match] = []
+    only_dialogue = set(channels) <= set(PLACES["dialogue"])
     for session in _by_count(view, counts):
         if len(best) == limit and counts[session.row] < best[-1].count:
             break
+        if only_dialogue and filters.ended_before(session):
+            continue
         match = _Match(view, session, blocks[session.row], needle, filters, snippets)
         if match.count:
             best.append(match)
