@@ -14,6 +14,7 @@ from _dejavu_ui.bars import KeyBar, TabBar
 from _dejavu_ui.features import Tab, browser_of, load_features
 from _dejavu_ui.general import GENERAL_ACTIONS, tab_action
 from _dejavu_ui.inks import Inks
+from _dejavu_ui.sessions.keys import SESSIONS_ACTIONS
 from _dejavu_ui.sessions.tab import SessionsTab
 from _dejavu_ui.settings import THEMES, read_settings
 from _dejavu_ui.themes import DARK, LIGHT
@@ -63,18 +64,18 @@ class Browser(App["Callable[[], object]"]):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
 
-    def __init__(self, env: Environment, query: str = "", *, is_demo: bool = False) -> None:
+    def __init__(self, env: Environment, query: str = "", *, is_demo: bool = False, newest_first: bool = False) -> None:
         settings = read_settings(env)
         super().__init__()
         self.env, self.is_demo = env, is_demo
         self.failure: BaseException | None = None
-        self.sessions, self.tab_bar, self.key_bar = SessionsTab(query), TabBar(), KeyBar()
+        self.sessions, self.tab_bar, self.key_bar = SessionsTab(env, query, newest_first), TabBar(), KeyBar()
         self.tabs = {"sessions": Tab("sessions", "Sessions", lambda: self.sessions)}
         self.tab_id = "sessions"
         self._built: dict[str, Widget] = {"sessions": self.sessions}
         self._key_overrides = settings.keys
         self.actions = ActionTable(settings.keys)
-        self.actions.add([*SessionsTab.ACTIONS, *GENERAL_ACTIONS, tab_action("sessions", "Sessions", 0)])
+        self.actions.add([*SESSIONS_ACTIONS, *GENERAL_ACTIONS, tab_action("sessions", "Sessions", 0)])
         self.has_features = False
         self._inks: dict[str, Inks] = {}
         self.register_theme(DARK)
@@ -196,6 +197,8 @@ class Browser(App["Callable[[], object]"]):
         return scope is Scope.APP or (self.tab_id == "sessions" and self.sessions.offers(scope, by_key))
 
     def perform(self, action: Action) -> None:
+        if self.sessions.postpones(action):
+            return
         try:
             action.run(self)
         except DejavuError as error:
@@ -211,10 +214,11 @@ class Browser(App["Callable[[], object]"]):
         bindings = [] if self.tab_id == "sessions" else [it for it in self.tab_bindings() if it.show]
         own = {it.description: it.key_display or key_name(it.key) for it in reversed(bindings)}
         hints = [(key, label) for label, key in reversed(own.items())]
-        is_typing = self.offers(Scope.SEARCH)
+        is_reading = self.offers(Scope.READER)
         for scope in filter(self.offers, Scope):
             for action in self.actions:
-                keys = [key for key in action.keys if len(key) > 1 or not is_typing]
+                letters = [key for key in action.keys if len(key) == 1]
+                keys = (letters if is_reading else []) + [key for key in action.keys if key not in letters]
                 if action.scope is scope and action.in_key_bar and keys:
                     hints.append((key_name(keys[0]), action.label))
         return hints or [("^c", "quit")]
@@ -225,6 +229,9 @@ class Browser(App["Callable[[], object]"]):
 
     def _complain(self, message: str) -> None:
         self.say(message, severity="error", seconds=12)
+
+    def crash(self, error: Exception) -> None:
+        self._handle_exception(error)
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints local variables, and so transcripts. `launch` prints ours."""

@@ -7,17 +7,28 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.actions import Action, Scope, key_name
 from _dejavu_ui.literal import literal
 from _dejavu_ui.settings import THEMES
+from dejavu._browse.query import FILTERS
 
 if TYPE_CHECKING:
     from textual.content import Content
 
     from _dejavu_ui.app import Browser
 
-_KEY_CELLS = 10
+_KEY_CELLS, _QUERY_CELLS = 10, 18
 
 
 def _key_line(keys: list[str], text: str) -> Content:
     return literal(" ".join(map(key_name, keys[:2])).ljust(_KEY_CELLS), "bold $primary") + literal(text)
+
+
+def _query_lines() -> list[Content]:
+    rows = {
+        "deploy time": "Each must occur in the session, even inside a word",
+        '"timed out"': "A phrase",
+        "-staging": "Without this word. A minus negates a filter too",
+        **{f"{key}:{example}": meaning for key, (example, meaning) in FILTERS.items()},
+    }
+    return [literal(example.ljust(_QUERY_CELLS), "$secondary") + literal(meaning) for example, meaning in rows.items()]
 
 
 def _show_palette(browser: Browser) -> None:
@@ -39,6 +50,8 @@ def _show_help(browser: Browser) -> None:
         sections[browser.tabs[browser.tab_id].title] = own
     for scope in Scope if browser.tab_id == "sessions" else [Scope.APP]:
         sections[scope.value] = [_key_line(it.keys, it.help) for it in browser.actions if it.scope is scope and it.key]
+    if browser.tab_id == "sessions":
+        sections = {"Queries": _query_lines(), **sections}
     parts = [literal("\n").join([literal(title, "bold"), *lines]) for title, lines in sections.items() if lines]
     browser.push_screen(Notice("Help", literal("\n\n").join(parts)))
 

@@ -25,12 +25,13 @@ class Inks:
         )
         self.is_dark = theme.dark
 
+        self.bold = Style(bold=True)
         self.page = self._ink(text) + self._wash(text, 0)
-        self.text, self.strong = self._ink(text), self._ink(text) + Style(bold=True)
+        self.text, self.strong = self._ink(text), self._ink(text) + self.bold
         self.muted, self.faint, self.rule = self._ink(text, 0.72), self._ink(text, 0.52), self._ink(text, 0.18)
         self.primary, self.secondary = self._ink(primary), self._ink(secondary)
         self.warning, self.error, self.success = self._ink(warning), self._ink(error), self._ink(success)
-        self.key = self.primary + Style(bold=True)
+        self.key = self.primary + self.bold
 
         self.selected, self.selected_idle = self._wash(primary, 0.16), self._wash(text, 0.07)
         self.code, self.text_selection = self._wash(text, 0.05), self._wash(primary, 0.35)
@@ -38,6 +39,17 @@ class Inks:
         # Bold and underline carry a match where there is no colour.
         self.match = self.warning + self._wash(warning, 0.16) + Style(bold=True, underline=True)
         self.current_match = self._ink(self._paper) + self._wash(warning, 1) + Style(bold=True, underline=False)
+
+        #: By the first of these Pygments token types that a token belongs to.
+        self.syntax = {
+            "Comment": self.faint + Style(italic=True),
+            "Keyword": self.secondary,
+            "Operator.Word": self.secondary,
+            "Literal.String": self.success,
+            "Literal.Number": self.warning,
+            "Generic.Inserted": self.success,
+            "Generic.Deleted": self.error,
+        } | dict.fromkeys(("Name.Function", "Name.Class", "Name.Builtin", "Name.Tag", "Name.Decorator"), self.primary)
 
         lightness = 0.68 if theme.dark else 0.36
         self._sources = {

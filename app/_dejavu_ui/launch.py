@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import os
+import sys
 import traceback
 from typing import TYPE_CHECKING
 
@@ -13,17 +15,23 @@ if TYPE_CHECKING:
     from dejavu._environment import Environment
 
 _REPORTED_FRAMES = 12
+#: A key press passes through several threads, and each would wait 5 ms for one that is searching.
+_SWITCH_SECONDS = 0.0005
 
 
-def launch(env: Environment, query: str = "", is_demo: bool = False) -> int:
+def launch(env: Environment, query: str = "", is_demo: bool = False, newest_first: bool = False) -> int:
     env.may_fork, env.progress = False, None  # The browser has threads, and a progress bar of its own.
+    if env.get("NO_COLOR"):
+        os.environ["NO_COLOR"] = "1"  # Textual looks for it there.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()
     if not is_demo:
-        return _run(Browser(env, query))
+        return _run(Browser(env, query, newest_first=newest_first))
 
     from dejavu._demo import demo_environment
 
     with demo_environment(env) as demo:
-        return _run(Browser(demo, query, is_demo=True))
+        return _run(Browser(demo, query, is_demo=True, newest_first=newest_first))
 
 
 def _run(browser: Browser) -> int:

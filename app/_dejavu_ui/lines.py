@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import sys
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from rich._wrap import divide_line
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual.strip import Strip
@@ -60,6 +63,50 @@ def highlighted(text: str, terms: Sequence[str], style: Style, match: Style) -> 
         pieces += [(text[done:start], style), (text[start:end], style + match)]
         done = end
     return [*pieces, (text[done:], style)]
+
+
+def restyled(pieces: Sequence[Piece], spans: Iterable[tuple[int, int]], style: Style) -> list[Piece]:
+    """With a style laid over some runs of characters, which are in order."""
+    result: list[Piece] = []
+    done = 0
+    for start, end in spans:
+        result += sliced(pieces, done, start)
+        result += [(text, own + style if own else style) for text, own in sliced(pieces, start, end)]
+        done = end
+    return [*result, *sliced(pieces, done, sys.maxsize)]
+
+
+def sliced(pieces: Iterable[Piece], start: int, end: int) -> list[Piece]:
+    kept: list[Piece] = []
+    for text, style in pieces:
+        if end <= 0:
+            break
+        if start < len(text):
+            kept.append((text[max(0, start) : end], style))
+        start, end = start - len(text), end - len(text)
+    return kept
+
+
+def plain(pieces: Iterable[Piece]) -> str:
+    return "".join([text for text, _ in pieces])
+
+
+def wrapped(pieces: list[Piece], width: int) -> list[list[Piece]]:
+    """Broken between words where it can be."""
+    text = plain(pieces)
+    if cell_len(text) <= width:
+        return [pieces]
+    breaks = [0, *divide_line(text, max(2, width)), len(text)]
+    return [sliced(pieces, start, end) for start, end in pairwise(breaks)]
+
+
+def scroll_thumb(first: int, shown: int, total: int, height: int) -> range:
+    """The lines that a scroll bar's thumb covers, when `shown` of `total` things are in view from `first` on."""
+    if shown >= total:
+        return range(0)
+    size = max(1, height * shown // total)
+    top = round((height - size) * min(1, first / (total - shown)))
+    return range(top, top + size)
 
 
 def strip(pieces: Iterable[Piece], width: int, base: Style) -> Strip:

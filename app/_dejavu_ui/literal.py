@@ -23,3 +23,7 @@ def literal_line(text: str, style: str = "") -> Content:
 
 def clean_line(text: str) -> str:
     return one_line(text[:_LINE_CHARS])
+
+
+def counted(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"

@@ -1,57 +1,306 @@
-"""The Sessions tab."""
+"""The Sessions tab: it wires the search box, the facets, the list and the reader to the history."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from textual.widget import Widget
-from textual.widgets import Input
 
 from _dejavu_ui.actions import Action, Scope
 from _dejavu_ui.features import browser_of
-from _dejavu_ui.selection import Selection
-from dejavu._reading.locate import locate
-from dejavu._reading.transcript import load_transcript
+from _dejavu_ui.literal import clean_line, counted, literal
+from _dejavu_ui.reader.pane import ReaderPane
+from _dejavu_ui.sessions.facets import FacetLine, FacetList
+from _dejavu_ui.sessions.feed import Feed
+from _dejavu_ui.sessions.hints import HintLine
+from _dejavu_ui.sessions.query_box import Prompt, QueryBox
+from _dejavu_ui.sessions.results import ResultList
+from _dejavu_ui.sessions.welcome import Welcome
+from dejavu._browse.live import Answer, Request
+from dejavu._browse.query import toggled
+from dejavu._index.blocks import OUTPUT_CHANNELS
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
 
+    from _dejavu_ui.lines import Piece
+    from _dejavu_ui.selection import Selection
+    from dejavu._browse.facets import FacetValue
+    from dejavu._environment import Environment
     from dejavu._session import Session
 
+#: The least widths for three columns and for two, and the least height for the reader to lie under the list.
+WIDE_CELLS, SPLIT_CELLS, STACKED_LINES = 132, 100, 34
+#: While the user types, a session that is selected only in passing is not read.
+_TYPING_SECONDS = 0.07
 
-def _mark(tab: SessionsTab) -> None:
-    if (it := tab.selection) and it.event:
-        tab.selection = Selection(it.session, it.event, (*it.marked, it.event))
 
-
-class SessionsTab(Widget, can_focus=True):
-    ACTIONS: ClassVar[tuple[Action, ...]] = (
-        Action("reader.mark", "mark", "Mark the event", lambda it: _mark(it.sessions), "x", Scope.READER),
-    )
-
-    def __init__(self, query: str) -> None:
+class SessionsTab(Widget):
+    def __init__(self, env: Environment, query: str, newest_first: bool) -> None:
         super().__init__()
-        self.box, self._query = Input(compact=True), query
-        self.selection: Selection | None = None
+        self.feed = Feed(env, self, self._take_answer, self._take_changes)
+        self._request = Request(clean_line(query), newest_first)
+        self._answer: Answer | None = None
+        self._postponed: list[Action] = []
+        self._is_zoomed = False
+        #: While a session that another tab or action opened is being read: the tab to go back to.
+        self._came_from = ""
+        self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt(), HintLine(self.feed)
+        self.facets, self._facet_line, self.list = FacetList(), FacetLine(), ResultList()
+        self.reader, self._welcome = ReaderPane(self.feed.history, self._reader_changed), Welcome()
 
     def compose(self) -> ComposeResult:
-        yield self.box
+        self._arrange()
+        yield Widget(self._prompt, self.box, id="query-line")
+        yield self._facet_line
+        yield self._hints
+        yield Widget(self.facets, self.list, self.reader, self._welcome, id="panes")
 
     def on_mount(self) -> None:
-        self.box.value = self._query
-        self.take_focus()
+        request = self._request
+        self.box.set(request.text)
+        self._ask(request.text)
+        if not request.text and self.feed.history.catalog.entries:
+            self._take_answer(self.feed.recent(self._request), is_first=True)
+        self.screen.set_focus(self.box, scroll_visible=False)
+        self.watch(self.app, "theme", lambda: self._show_status(), init=False)
+        self.call_after_refresh(self.feed.start)
 
-    def take_focus(self) -> None:
-        (self if self.selection else self.box).focus()
+    def on_unmount(self) -> None:
+        self.feed.stop()
+
+    # For the frame.
+
+    @property
+    def selection(self) -> Selection | None:
+        return self.reader.selection
+
+    @property
+    def is_busy(self) -> bool:
+        return self.feed.is_busy
 
     def offers(self, scope: Scope, by_key: bool) -> bool:
-        return scope is Scope.SESSIONS or (scope in (Scope.SESSION, Scope.READER) and self.selection is not None)
+        focused = self.screen.focused
+        if scope is Scope.READER:
+            return focused is self.reader.view if by_key else self.selection is not None
+        if scope is Scope.SESSION:
+            return self.selection is not None or (by_key and self._is_awaiting_rows)
+        return scope is Scope.SESSIONS or focused is (self.box if scope is Scope.SEARCH else self.facets)
+
+    def postpones(self, action: Action) -> bool:
+        """Keys can outrun the search and the reader. Their actions wait, so as to act on what the user meant."""
+        needs_rows = action.scope is Scope.SESSION or action.id in ("search.read", "search.next", "search.complete")
+        needs_text = action.scope is Scope.READER and action.id != "reader.leave"
+        must_wait = (needs_rows and self._is_awaiting_rows) or (needs_text and self.reader.is_awaited)
+        if must_wait:
+            self._postponed.append(action)
+        return must_wait
 
     def search(self, query: str) -> None:
-        self.box.value = query
+        self.back_to_search()
+        self.box.set(clean_line(query) + " " * query.endswith(" "))
 
     def visit(self, session: Session | str, event: int | None, came_from: str) -> None:
-        located = locate(browser_of(self).env, session) if isinstance(session, str) else None
-        transcript = load_transcript(located.session if located else session)  # type: ignore[arg-type]
-        self.selection = Selection(transcript.session, transcript.events[event or (located and located.event) or 0])
-        self.take_focus()
+        self._came_from = came_from
+        self.reader.visit(session, event)
+        self._focus(self.reader.view)
+
+    def reload(self) -> None:
+        self.feed.watcher.refresh_soon()
+        self.reader.reload()
+
+    def take_focus(self) -> None:
+        self._focus(self.reader.view if self._came_from else self.box)
+
+    # Actions.
+
+    def read(self) -> None:
+        if self._is_empty:
+            from _dejavu_ui.launch import launch
+
+            browser = browser_of(self)
+            browser.exit(lambda: launch(browser.env, is_demo=True))
+        elif self.selection:
+            self.list.hold()
+            self.reader.insist()
+            self._focus(self.reader.view)
+
+    def leave_reader(self) -> None:
+        if not self.reader.step_back():
+            came_from = self._came_from
+            self.back_to_search()
+            browser_of(self).show_tab(came_from or "sessions")
+
+    def back_to_search(self) -> None:
+        self._came_from, self._is_zoomed = "", False
+        self._postponed.clear()
+        self._focus(self.box)
+        self.follow_selection()
+
+    def complete(self) -> None:
+        if (text := self._hints.completed()) is not None:
+            self.box.set(text)
+
+    def find_inside(self) -> None:
+        self.read()
+        self.reader.find()
+
+    def toggle_filter(self, value: FacetValue) -> None:
+        self.box.set(toggled(self.box.value, value.key, value.value))
+
+    def toggle_facets(self) -> None:
+        was_focused = self.screen.focused is self.facets
+        self.back_to_search()
+        if not (was_focused or self._is_empty):
+            self._focus(self.facets)
+
+    def toggle_order(self) -> None:
+        self._request = self._request._replace(newest_first=not self._request.newest_first)
+        self._ask(self._request.text)
+
+    def toggle_forks(self) -> None:
+        if not self.list.toggle_forks():
+            browser_of(self).say("No fork or continuation of this session is among the results")
+
+    def toggle_zoom(self) -> None:
+        self._is_zoomed = not self._is_zoomed
+        self.read()
+
+    def show_problems(self) -> None:
+        from _dejavu_ui.dialogs import Notice
+
+        skipped = [f"{it['source']}  {it['path']}\n  {it['error']}" for it in self.feed.history.skipped]
+        text = "\n\n".join(filter(None, [self.feed.watcher.error, *skipped])) or "Every store was read."
+        browser_of(self).push_screen(Notice("Not read", literal(text)))
+
+    # Searching.
+
+    @property
+    def _is_awaiting_rows(self) -> bool:
+        answer = self._answer
+        if self._came_from or self._is_empty:
+            return False
+        if not answer or answer.request != self._request:
+            return True
+        return bool(answer.results and not (answer.results.rows or answer.results.is_complete))
+
+    @property
+    def _is_empty(self) -> bool:
+        history = self.feed.history
+        return not history.stores or (history.catalog.is_whole and not history.catalog.entries)
+
+    def _ask(self, text: str) -> None:
+        if self.is_attached:
+            if text != self._request.text:
+                self._postponed.clear()
+                self.reader.pause()
+            self._request = Request(text, self._request.newest_first, rows=self.app.size.height // 4 + 1)
+            self.feed.search.ask(self._request)
+            self._hints.note_query(text)
+
+    def _take_answer(self, answer: Answer, is_first: bool = False) -> None:
+        if answer.request != self._request:
+            return
+        is_repeat = bool(self._answer and self._answer.request == answer.request)
+        self._answer = answer
+        self._hints.note_results(answer.results, answer.error)
+        if (results := answer.results) and results is not self.list.results:
+            if any(place in OUTPUT_CHANNELS for place in results.query.places):
+                self.feed.include_output()
+            self.list.show(results, keeps_selection=is_repeat)
+            self.facets.show(results.facets)
+            self._facet_line.show(results.facets)
+            self._show_status()
+        self.list.redraw()
+        self.follow_selection(_TYPING_SECONDS if is_first or not (is_repeat or self._postponed) else 0)
+        self._run_postponed()
+
+    def _take_changes(self) -> None:
+        self._hints.redraw()
+        self._arrange()
+        self.reader.follow_changes()
+        browser_of(self).show_warnings()
+
+    def follow_selection(self, delay: float = 0) -> None:
+        results, entry = self.list.results, self.list.selected
+        has_excerpts = results and results.sought.terms and self._answer and self._answer.results is results
+        if results and has_excerpts and (bare := [it for it in self.list.nearby() if it not in results.excerpts]):
+            self.feed.search.want_excerpts(bare)
+        if not self._came_from:
+            self.reader.preview(entry, results, delay)
+
+    def _reader_changed(self, has_failed: bool = False) -> None:
+        if has_failed and self._came_from:
+            self.leave_reader()
+        self._run_postponed()
+        browser_of(self).key_bar.redraw()
+
+    def _run_postponed(self) -> None:
+        browser, actions, self._postponed = browser_of(self), self._postponed, []
+        for action in actions:
+            if action.scope is not Scope.SESSION or self.offers(action.scope, by_key=True):
+                browser.perform(action)
+
+    def _show_status(self) -> None:
+        browser, results = browser_of(self), self.list.results
+        if not results or not self._answer:
+            return
+        inks, total = browser.inks, counted(results.total, "session")
+        count: list[Piece] = [(f"{results.count:,}{'+' * (not results.is_complete)}", inks.text)]
+        if results.asked.text.strip() and results.is_complete:
+            count.append((f" of {total}", inks.muted))
+        else:
+            count.append((" " + total.partition(" ")[2], inks.muted))
+        status = [count] + [[("newest first", inks.muted)]] * self._request.newest_first
+        status += [[(f"{self._answer.seconds * 1000:.0f} ms", inks.faint)]] * bool(results.query.terms)
+        browser.tab_bar.status = status
+        browser.tab_bar.redraw()
+
+    # The layout.
+
+    def _focus(self, widget: Widget) -> None:
+        if self.screen.focused is not widget or not widget.display:
+            self._arrange(widget)
+            self.screen.set_focus(widget, scroll_visible=False)
+        self._arrange()
+
+    def on_resize(self) -> None:
+        self._arrange()
+        self._hints.redraw()
+
+    def on_descendant_focus(self) -> None:
+        if self.box.has_focus and self._came_from:
+            self.back_to_search()
+        self._prompt.is_lit = self.box.has_focus
+        self._arrange()
+        for view in (self._prompt, self.list, browser_of(self).key_bar):
+            view.redraw()
+
+    def _arrange(self, focused: Widget | None = None) -> None:
+        width, height = self.app.size
+        focused = focused or self.screen.focused
+        is_reading = focused is not None and self.reader in focused.ancestors
+        is_wide, is_split, is_choosing = width >= WIDE_CELLS, width >= SPLIT_CELLS, focused is self.facets
+        is_stacked = not is_split and height >= STACKED_LINES and not is_choosing
+        is_alone = is_reading and (self._is_zoomed or bool(self._came_from) or not is_split)
+        is_listing = not (is_alone or self._is_empty)
+        shown = {
+            self._welcome: self._is_empty and not is_alone,
+            self.facets: is_listing and (is_wide or is_choosing),
+            self._facet_line: is_listing and not (is_wide or is_choosing),
+            self.list: is_listing,
+            self.reader: is_alone or (is_listing and (is_split or is_stacked)),
+        }
+        if any(widget.display != is_shown for widget, is_shown in shown.items()) and self.is_mounted:
+            self.call_after_refresh(self._hints.redraw)
+        for widget, is_shown in shown.items():
+            if widget.display != is_shown:
+                widget.display = is_shown
+        self.list.has_divider, self.reader.view.has_top_rule = is_split, is_stacked and not is_alone
+        self.set_class(is_split, "-split")
+        self.set_class(is_stacked, "-stacked")
+
+    def dividers(self) -> list[int]:
+        """The columns of the rules between the panes."""
+        parted = [self.facets, *[self.list] * self.list.has_divider]
+        return [pane.region.right - 1 for pane in parted if pane.display]

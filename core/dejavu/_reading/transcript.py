@@ -53,11 +53,11 @@ def read_into(sink: Sink) -> None:
         raise UnreadableError(f"cannot read {session.locator}: {reason(error)}") from error
 
 
-def load_transcript(known: Session) -> Transcript:
+def load_transcript(known: Session, collector_type: type[EventCollector] | None = None) -> Transcript:
     """Read a session afresh from its store."""
     session = Session(known.store, known.locator)
     session.row, session.stamp = known.row, known.stamp
-    collector = EventCollector(session)
+    collector = (collector_type or EventCollector)(session)
     read_into(collector)
     source = reader_of(session.store)
     if source.label_files(session.store):

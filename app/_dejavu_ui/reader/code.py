@@ -1,0 +1,49 @@
+"""Code, coloured by Pygments in the theme's inks. A language is never guessed: that takes longer than a key press."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from pygments.lexers import get_all_lexers, get_lexer_by_name
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+    from rich.style import Style
+
+    from _dejavu_ui.inks import Inks
+    from _dejavu_ui.lines import Piece
+
+#: Some lexers take quadratic time or worse over a long line.
+_MAX_LINE_CHARS = 400
+
+
+@cache
+def _known_languages() -> frozenset[str]:
+    """Asking Pygments for any other name makes it search every installed package."""
+    return frozenset(alias for _, aliases, _, _ in get_all_lexers(plugins=False) for alias in aliases)
+
+
+@cache
+def _lexer(language: str) -> Lexer:
+    return get_lexer_by_name(language, stripnl=False, ensurenl=False)
+
+
+@lru_cache(512)
+def _ink(inks: Inks, token_type: object) -> Style:
+    name = str(token_type).removeprefix("Token.")
+    return next((ink for family, ink in inks.syntax.items() if name.startswith(family)), inks.text)
+
+
+def coloured(code: str, language: str, inks: Inks) -> list[list[Piece]]:
+    """The lines of inert code."""
+    texts, language = code.split("\n"), language.lower()
+    if language not in _known_languages() or max(map(len, texts)) > _MAX_LINE_CHARS:
+        return [[(text, inks.text)] for text in texts]
+    lines: list[list[Piece]] = [[]]
+    for token_type, text in _lexer(language).get_tokens(code + "\n"):
+        for at, part in enumerate(text.split("\n")):
+            if at:
+                lines.append([])
+            lines[-1].append((part, _ink(inks, token_type)))
+    return lines[: len(texts)]

@@ -1,0 +1,167 @@
+"""A reading laid out at one width. Heights are never added up: a place is a row of a part of a passage."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.cells import cell_len
+from textual.cache import LRUCache
+
+from _dejavu_ui.lines import Piece, plain
+from _dejavu_ui.reader.painter import Lines, Painter, Part
+from dejavu._browse.passages import SPEECH, TOOL
+from dejavu._session import THINKING
+from dejavu._text.matching import all_spans, contains
+
+if TYPE_CHECKING:
+    from _dejavu_ui.inks import Inks
+    from _dejavu_ui.reader.shown import Shown
+    from dejavu._browse.passages import Reading
+
+_CACHED_PARTS = 400
+_MARGIN_CHARS = " │▌"
+
+
+class Place(NamedTuple):
+    passage: int
+    part: int = 0
+    row: int = 0
+
+
+class Row(NamedTuple):
+    pieces: list[Piece]
+    #: The runs of characters that match.
+    spans: list[tuple[int, int]]
+    #: The blank line above a passage.
+    is_gap: bool = False
+
+
+class Layout:
+    def __init__(self, reading: Reading, inks: Inks, width: int, shown: Shown) -> None:
+        self.reading = reading
+        #: The keys of the passages that are not folded as their kind is, and of those shown although their kind is not.
+        self.flipped: set[tuple[int, int]] = set()
+        self.revealed: set[tuple[int, int]] = set()
+        self._matches = set(reading.matches)
+        self._parts: LRUCache[tuple[int, bool], list[Part]] = LRUCache(_CACHED_PARTS)
+        self._rows: LRUCache[tuple[int, int, bool], list[Row]] = LRUCache(_CACHED_PARTS)
+        self.set_look(inks, width)
+        self.set_shown(shown)
+
+    def set_look(self, inks: Inks, width: int) -> None:
+        self.inks, self.width = inks, width
+        self._painter = Painter(self.reading.session, inks, width)
+        self._parts.clear()
+        self._rows.clear()
+
+    def set_shown(self, shown: Shown) -> None:
+        """Matches stay in view whatever their kind."""
+        hidden = [kind for kind, is_shown in ((TOOL, shown.tools), (THINKING, shown.thinking)) if not is_shown]
+        passages = self.reading.passages
+        self.shown = shown
+        self.visible = [
+            at
+            for at, it in enumerate(passages)
+            if it.kind not in hidden or at in self._matches or it.key in self.revealed
+        ] or list(range(len(passages)))
+
+    def is_unfolded(self, at: int) -> bool:
+        passage = self.reading.passages[at]
+        return (passage.kind in (SPEECH, THINKING)) != (passage.key in self.flipped)
+
+    def neighbour(self, at: int, way: int) -> int | None:
+        rank = bisect_right(self.visible, at) if way > 0 else bisect_left(self.visible, at) - 1
+        return self.visible[rank] if 0 <= rank < len(self.visible) else None
+
+    def nearest(self, at: int) -> int:
+        return self.visible[min(bisect_left(self.visible, at), len(self.visible) - 1)]
+
+    def parts(self, at: int) -> list[Part]:
+        if (key := (at, self.is_unfolded(at))) not in self._parts:
+            self._parts[key] = self._painter.parts(self.reading.passages[at], key[1])
+        return self._parts[key]
+
+    def rows(self, at: int, part: int) -> list[Row]:
+        if (key := (at, part, self.is_unfolded(at))) not in self._rows:
+            lines = self.parts(at)[part].draw() or [[]]
+            is_searched = at in self._matches and (part > 0 or self.reading.passages[at].kind != SPEECH)
+            spans = _spans(lines, self.reading.sought.terms if is_searched else (), self.width)
+            self._rows[key] = list(map(Row, lines, spans))
+        return [Row([], [], True), *self._rows[key]] if part == 0 and self._has_gap(at) else self._rows[key]
+
+    def _has_gap(self, at: int) -> bool:
+        before = self.neighbour(at, -1)
+        if before is None:
+            return False
+        return self.is_unfolded(before) or self.reading.passages[at].kind != self.reading.passages[before].kind
+
+    def row(self, place: Place) -> Row:
+        return self.rows(place.passage, place.part)[place.row]
+
+    def valid(self, place: Place) -> Place:
+        """The nearest place that exists now."""
+        if (at := self.nearest(place.passage)) != place.passage:
+            return Place(at)
+        part = min(place.part, len(self.parts(at)) - 1)
+        return Place(at, part, min(place.row, len(self.rows(at, part)) - 1))
+
+    def heading(self, at: int) -> Place:
+        return Place(at, 0, int(self._has_gap(at)))
+
+    def end(self, at: int) -> Place:
+        part = len(self.parts(at)) - 1
+        return Place(at, part, len(self.rows(at, part)) - 1)
+
+    def walk(self, place: Place, way: int = 1) -> Iterator[Place]:
+        """Each place from this one on, downwards or upwards."""
+        at, part, row = place
+        while True:
+            for number in range(row, len(self.rows(at, part)) if way > 0 else -1, way):
+                yield Place(at, part, number)
+            part += way
+            if not 0 <= part < len(self.parts(at)):
+                if (neighbour := self.neighbour(at, way)) is None:
+                    return
+                at, part = neighbour, 0 if way > 0 else len(self.parts(neighbour)) - 1
+            row = 0 if way > 0 else len(self.rows(at, part)) - 1
+
+    def step(self, place: Place, rows: int) -> Place:
+        """So many rows further, or as far as there is."""
+        return [it for _, it in zip(range(abs(rows) + 1), self.walk(place, 1 if rows > 0 else -1), strict=False)][-1]
+
+    def matching_rows(self, at: int, way: int = 1, start: int | None = None) -> Iterator[Place]:
+        """The rows of a passage that hold a match, from its part `start` on."""
+        parts, terms = self.parts(at), self.reading.sought.terms
+        for part in range(len(parts))[start::way]:
+            if part == 0 or any(contains(parts[part].text, term) for term in terms):
+                rows = list(enumerate(self.rows(at, part)))
+                yield from (Place(at, part, number) for number, row in rows[::way] if row.spans)
+
+
+def _spans(lines: Lines, terms: tuple[str, ...], width: int) -> list[list[tuple[int, int]]]:
+    """For each line, what matches, including the halves of a match that wrapping has parted."""
+    found: list[list[tuple[int, int]]] = [[] for _ in lines]
+    if not terms:
+        return found
+    texts = [plain(line).rstrip() for line in lines]
+    for at, text in enumerate(texts):
+        below = texts[at + 1] if at + 1 < len(texts) else ""
+        rest = below.lstrip(_MARGIN_CHARS)
+        found[at] += all_spans(text, terms)
+        for joint in (" ", "")[: 1 + (cell_len(text) >= width - 1)] if rest else ():
+            for start, end in all_spans(text + joint + rest, terms):
+                if start < len(text) and end > len(text + joint):
+                    found[at].append((start, len(text)))
+                    found[at + 1].append((len(below) - len(rest), len(below) - len(rest) + end - len(text + joint)))
+    return [_merged(spans) for spans in found]
+
+
+def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Without overlap: each starts no earlier than the one before has ended."""
+    kept: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if end > (done := kept[-1][1] if kept else 0):
+            kept.append((max(start, done), end))
+    return kept

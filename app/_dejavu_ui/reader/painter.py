@@ -1,0 +1,214 @@
+"""A passage as lines. A long one is cut into parts, and only the parts in view are ever drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import partial
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.style import Style
+
+from _dejavu_ui.lines import Piece, cells, joined, spread, wrapped
+from _dejavu_ui.literal import clean_line, counted
+from dejavu._browse.passages import INJECTED, SPEECH, TOOL
+from dejavu._browse.periods import seconds_of
+from dejavu._session import ATTACHMENT, THINKING, TOOL_CALL, USER
+from dejavu._sources import SOURCES
+from dejavu._sources.tools import describe
+from dejavu._text.inert import inert
+from dejavu._text.jsontext import compact
+
+if TYPE_CHECKING:
+    from _dejavu_ui.inks import Inks
+    from dejavu._browse.passages import Passage
+    from dejavu._session import Event, Session
+    from dejavu._sources.tools import ToolUse
+
+Lines = list[list[Piece]]
+
+#: A part draws in a few milliseconds. Markdown is cut only between paragraphs, and is shown literally beyond its cap.
+PART_CHARS, MAX_MARKDOWN_CHARS = 2500, 12_000
+_ITALIC = Style(italic=True)
+
+
+class Part(NamedTuple):
+    #: What a search looks at to find the part with the match, without drawing any.
+    text: str
+    draw: Callable[[], Lines]
+
+
+class Painter:
+    def __init__(self, session: Session, inks: Inks, width: int) -> None:
+        self._session, self._inks, self._width = session, inks, max(8, width)
+
+    def parts(self, passage: Passage, is_unfolded: bool) -> list[Part]:
+        """The first is its one-line heading."""
+        event, inks = passage.event, self._inks
+        if passage.kind == TOOL:
+            return self._tool(passage, is_unfolded)
+        if passage.kind == SPEECH:
+            is_prose = event.kind != USER and event.note != ATTACHMENT
+            body = self._prose(event.text) if is_prose else self._literal(event.text, inks.text)
+            return [self._heading(event, self._speaker(event)), *body]
+        arrow: Piece = ("▾ " if is_unfolded else "▸ ", inks.faint)
+        label = {THINKING: "thinking", INJECTED: "injected"}.get(passage.kind, "compacted")
+        start = "" if is_unfolded else clean_line(event.text)
+        if passage.kind in (THINKING, INJECTED):
+            title = [arrow, (f"{label}  ", inks.muted + _ITALIC), (start, inks.faint + _ITALIC)]
+        else:
+            title = [arrow, (f"{label} ", inks.warning), ("─" * (self._width - 14 - len(f"#{event.index}")), inks.rule)]
+        ink = inks.muted + _ITALIC if passage.kind == THINKING else inks.muted
+        return [self._heading(event, title), *(self._literal(event.text, ink, True) if is_unfolded else ())]
+
+    def _heading(self, event: Event, title: list[Piece], outcome: list[Piece] | None = None) -> Part:
+        number = [(f" #{event.index}", self._inks.faint)] if event.index >= 0 else []
+        return Part("", lambda: [spread(title, [*(outcome or ()), *number], self._width)])
+
+    def _speaker(self, event: Event) -> list[Piece]:
+        inks, session = self._inks, self._session
+        if event.kind == USER:
+            name: Piece = ("Brief" if session.subagent else "You", inks.key)
+        else:
+            name = (SOURCES[session.source].title, inks.bold + inks.source(session.source))
+        time = ""
+        if seconds := seconds_of(event.timestamp):
+            moment, began = (
+                datetime.fromtimestamp(seconds),
+                datetime.fromtimestamp(seconds_of(session.started) or seconds),
+            )
+            time = f"{moment:%H:%M}" if moment.date() == began.date() else f"{moment:%b} {moment.day} {moment:%H:%M}"
+        return joined([name, (time, inks.faint)], inks.faint)
+
+    def _tool(self, passage: Passage, is_unfolded: bool) -> list[Part]:
+        event, inks = passage.event, self._inks
+        use = describe(event.name, event.input) if event.kind == TOOL_CALL else None
+        name = "agent" if event.child else use.kind if use and use.kind != "other" else event.name or "result"
+        has_failed = any(it.is_error for it in passage.events)
+        summary = clean_line(use.summary if use else event.text)
+        if folder := self._session.cwd.rstrip("/\\"):
+            summary = summary.replace(folder + "/", "").removeprefix(f"cd {folder} && ")
+        title = [
+            ("▾ " if is_unfolded else "▸ ", inks.faint),
+            (f"{clean_line(name)[:24]:5}  ", inks.error if has_failed else inks.secondary),
+            (summary, inks.text if is_unfolded or has_failed else inks.muted),
+        ]
+        outcome: list[Piece] = []
+        if has_failed:
+            code = next((it.exit_code for it in passage.events if it.exit_code), "")
+            outcome = [(f" ✗ {code}".rstrip(), inks.error + inks.bold)]
+        elif event.child:
+            outcome = [(" ⏎ open", inks.primary)]
+        elif use and use.diff:
+            outcome = [(f" +{use.added}", inks.success), (f" −{use.removed}", inks.error)]
+        parts = [self._heading(event, title, [*outcome, (" " * bool(outcome), None)])]
+        if is_unfolded:
+            parts += self._input(event, use) if use else []
+            for result in passage.results:
+                parts += self._literal(
+                    result.text or "(no output)", inks.error if result.is_error else inks.muted, True
+                )
+        return parts
+
+    def _input(self, call: Event, use: ToolUse) -> list[Part]:
+        if use.diff:
+            return [Part(text, partial(self._diff_lines, text)) for text in _cut("\n".join(use.diff))]
+        if use.commands:
+            return [Part(text, partial(self._command_lines, text)) for text in _cut("\n".join(use.commands))]
+        return self._literal(input_text(call), self._inks.text, True)
+
+    def _literal(self, text: str, ink: Style, is_quoted: bool = False) -> list[Part]:
+        def draw(piece: str) -> Lines:
+            lines: Lines = [[(line, ink)] for line in _clean(piece).split("\n")]
+            return self._quoted(lines) if is_quoted else [row for line in lines for row in wrapped(line, self._width)]
+
+        return [Part(piece, partial(draw, piece)) for piece in _cut(text.strip("\r\n").rstrip())]
+
+    def _quoted(self, lines: Lines, mark: Piece | None = None) -> Lines:
+        rows = (row for line in lines for row in wrapped(line, self._width - 4))
+        margins = chain([mark] if mark else [], repeat(("  │ ", self._inks.rule)))
+        return [[margin, *row] for row, margin in zip(rows, margins, strict=False)]
+
+    def _command_lines(self, text: str) -> Lines:
+        from _dejavu_ui.reader.code import coloured
+
+        return self._quoted(coloured(_clean(text), "bash", self._inks), ("  $ ", self._inks.faint))
+
+    def _diff_lines(self, text: str) -> Lines:
+        inks, room = self._inks, self._width - 4
+        lines: Lines = []
+        for line in _clean(text).split("\n"):
+            sign, code = ("⋯", line[2:].strip()) if line.startswith("@@") else (line[:1] or " ", line[1:])
+            ink = {"+": inks.added, "-": inks.removed, "⋯": inks.faint}.get(sign, inks.muted)
+            for at, row in enumerate(wrapped([(code, ink)], room)):
+                padding = " " * (room - cells(row))
+                lines.append([("  ", None), ("  " if at else f"{sign} ", ink), *row, (padding, ink)])
+        return lines
+
+    def _prose(self, text: str) -> list[Part]:
+        parts: list[Part] = []
+        for piece in _paragraph_runs(text.strip()):
+            parts += [Part("", lambda: [[]])] * bool(parts)
+            if len(piece) > MAX_MARKDOWN_CHARS:
+                parts += self._literal(piece, self._inks.text)
+            else:
+                parts.append(Part(piece, partial(self._prose_lines, piece)))
+        return parts
+
+    def _prose_lines(self, text: str) -> Lines:
+        from _dejavu_ui.reader.prose import prose_lines
+
+        try:
+            lines = prose_lines(_clean(text), self._width, self._inks)
+        except Exception:  # Any text is shown, whatever Rich or a lexer makes of it.
+            lines = []
+        return lines or [line for part in self._literal(text, self._inks.text) for line in part.draw()]
+
+
+def input_text(call: Event) -> str:
+    if not isinstance(call.input, dict):
+        return call.body
+    return "\n".join(
+        f"{key}: {value if isinstance(value, str) else compact(value)}" for key, value in call.input.items()
+    )
+
+
+def copied_text(passage: Passage) -> tuple[str, str]:
+    """What copying a passage gives, and what to call it."""
+    event = passage.event
+    texts = [event.text]
+    if event.kind == TOOL_CALL:
+        use = describe(event.name, event.input)
+        texts = ["\n".join(use.diff or use.commands) or input_text(event), *(it.text for it in passage.results)]
+    text = "\n\n".join(filter(None, texts))
+    return text, f"{f'Event #{event.index}' if event.index >= 0 else 'The event'}: {counted(len(text), 'character')}"
+
+
+def _clean(text: str) -> str:
+    return inert(text).expandtabs(4)
+
+
+def _cut(text: str) -> Iterator[str]:
+    """At the end of a line where there is one, or else of a word."""
+    start = 0
+    while len(text) - start > PART_CHARS:
+        end = text.rfind("\n", start + 1, start + PART_CHARS)
+        end = end if end > 0 else text.rfind(" ", start + 1, start + PART_CHARS)
+        yield text[start : end if end > 0 else start + PART_CHARS].removesuffix("\r")
+        start = end + 1 if end > 0 else start + PART_CHARS
+    yield text[start:]
+
+
+def _paragraph_runs(text: str) -> Iterator[str]:
+    """Cut before a paragraph that is neither inside a code fence nor the indented rest of a list item."""
+    start = 0
+    end = text.find("\n\n", PART_CHARS)
+    fences = text.count("```", 0, max(0, end))
+    while end >= 0:
+        if fences % 2 == 0 and not text[end + 2].isspace():
+            yield text[start:end]
+            start = end + 2
+        counted, end = end, text.find("\n\n", max(end + 2, start + PART_CHARS))
+        fences += text.count("```", counted, max(0, end))
+    yield text[start:]

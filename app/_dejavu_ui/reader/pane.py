@@ -1,0 +1,306 @@
+"""The reader's pane: which session it shows, loading it, following its changes, and searching inside it."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual.widget import Widget
+
+from _dejavu_ui.features import browser_of
+from _dejavu_ui.reader.shown import Shown
+from _dejavu_ui.reader.view import Reader
+from _dejavu_ui.selection import Selection
+from _dejavu_ui.sessions.query_box import LineInput
+from dejavu._browse.excerpts import Sought
+from dejavu._errors import DejavuError
+from dejavu._index.blocks import CHANNELS
+from dejavu._marks import NO_MARKS
+
+if TYPE_CHECKING:
+    from textual.app import ComposeResult
+    from textual.events import Key
+
+    from _dejavu_ui.reader.sheet import Sheet
+    from dejavu._browse.catalog import Entry
+    from dejavu._browse.history import History
+    from dejavu._browse.search import Results
+    from dejavu._reading.transcript import Transcript
+    from dejavu._session import Session
+
+#: A larger session is read only when asked for. Up to the second size it loads before a blank pane would be noticed.
+PREVIEW_BYTES, _INSTANT_BYTES = 64 << 20, 4 << 20
+#: A growing session is read again only after this many times as long as that takes.
+_RELOAD_REST = 8
+
+
+class Wanted(NamedTuple):
+    #: The session, or what names it.
+    session: Session | str
+    sought: Sought = Sought()
+    #: The record of the best match, or the `#N` to open at.
+    position: int | None = None
+    event: int | None = None
+    #: Spares reading the store again.
+    transcript: Transcript | None = None
+    #: Whether it replaces an earlier reading, and the user stays in place.
+    keeps_place: bool = False
+
+
+class FindBox(LineInput):
+    async def on_key(self, event: Key) -> None:
+        if event.key in ("enter", "escape"):
+            event.stop()
+            browser_of(self).sessions.reader.end_find(is_kept=event.key == "enter")
+
+
+class ReaderPane(Widget):
+    def __init__(self, history: History, changed: Callable[[bool], None]) -> None:
+        """`changed` is told when a load ends, and whether it failed."""
+        super().__init__()
+        self._history, self._changed = history, changed
+        self.view = Reader()
+        self._shown = Shown()
+        #: What the view shows, or will once it is loaded. `_previewed` is the list's row that led to it.
+        self._wanted: Wanted | None = None
+        self._previewed: object = None
+        self._abandon = threading.Event()
+        self._is_loading = self._is_current = False
+        self._load_seconds = 0.0
+        #: The sheets that the user left for a subagent's.
+        self._parents: list[Sheet] = []
+        self._find_box: FindBox | None = None
+        self._before_find: Sheet | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.view
+
+    def on_unmount(self) -> None:
+        self._abandon.set()
+
+    @property
+    def sheet(self) -> Sheet | None:
+        """None while the view still shows the session before."""
+        return self.view.sheet if self._is_current else None
+
+    @property
+    def is_awaited(self) -> bool:
+        return self._is_loading and not self._is_current
+
+    @property
+    def selection(self) -> Selection | None:
+        if sheet := self.sheet:
+            return Selection(sheet.reading.session, sheet.passage.event, sheet.marked_events)
+        return Selection(self._wanted.session) if self._wanted and not isinstance(self._wanted.session, str) else None
+
+    # Choosing the session.
+
+    def preview(self, entry: Entry | None, results: Results | None, delay: float) -> None:
+        if not (entry and results):
+            self._forget()
+            self._show(None, None)
+            return
+        excerpt, session = results.excerpts.get(entry), entry.session
+        # The excerpt says where to open, and may come after the row was selected.
+        key = (session.locator, results.sought)
+        if self._previewed in ((key, True), (key, excerpt is not None)) or (
+            self._previewed == (key, False) and self.view.has_focus
+        ):
+            return
+        old = self.view.sheet and self.view.sheet.reading
+        is_same = old and (old.session.locator, old.session.stamp) == (session.locator, session.stamp)
+        self._forget()
+        self._previewed = (key, excerpt is not None)
+        self._wanted = Wanted(
+            session,
+            results.sought,
+            excerpt and excerpt.position,
+            transcript=old.transcript if old and is_same else None,
+        )
+        if session.size > PREVIEW_BYTES and not is_same:
+            self._show(session, None, f"This session is {session.size >> 20:,} MB. Press Enter to read it.")
+        else:
+            self._load(self._wanted, delay)
+
+    def insist(self) -> None:
+        """Load what was too large for a preview, or could not be read."""
+        if self._wanted and not (self._is_loading or self._is_current):
+            self._load(self._wanted)
+
+    def pause(self) -> None:
+        """The query is changing, so a load for the old one would only slow the search."""
+        if self.is_awaited:
+            self._abandon.set()
+            self._is_loading, self._previewed = False, None
+
+    def visit(self, session: Session | str, event: int | None) -> None:
+        self._forget()
+        self._show(None, None, "Reading…")
+        self._load(Wanted(session, event=event))
+
+    def reload(self, delay: float = 0) -> None:
+        if (sheet := self.sheet) and not self._before_find:
+            reading = sheet.reading
+            entry = self._history.catalog.by_locator.get(reading.session.locator)
+            position = reading.position if reading.is_abandoned else None
+            self._load(
+                Wanted(entry.session if entry else reading.session, reading.sought, position, keeps_place=True), delay
+            )
+
+    def follow_changes(self) -> None:
+        session = self.view.session
+        if session and (entry := self._history.catalog.by_locator.get(session.locator)):
+            if entry.marks is not self.view.marks:
+                self.view.marks = entry.marks
+                self.view.redraw()
+            if entry.session.stamp != session.stamp and not self._is_loading:
+                self.reload(self._load_seconds * _RELOAD_REST)
+
+    def _forget(self) -> None:
+        self._abandon.set()
+        self._wanted = self._previewed = None
+        self._is_loading = self._is_current = False
+        self._parents.clear()
+        self._close_find()
+
+    def _load(self, wanted: Wanted, delay: float = 0, then: Callable[[Sheet], None] | None = None) -> None:
+        browser, view = browser_of(self), self.view
+        self._abandon.set()
+        abandon = self._abandon = threading.Event()
+        self._wanted, self._is_loading = wanted._replace(transcript=None), True
+        self._is_current &= wanted.keeps_place
+        is_slow = not isinstance(wanted.session, str) and wanted.session.size > _INSTANT_BYTES and not wanted.transcript
+        if is_slow and not wanted.keeps_place:
+            self._show(wanted.session, None, "Reading…")  # type: ignore[arg-type]
+        inks = browser.inks
+
+        def work() -> Sheet | None:
+            if abandon.wait(delay):
+                return None
+            from _dejavu_ui.reader.loading import Look, load_sheet
+
+            began = time.perf_counter()
+            sheet = load_sheet(browser.env, wanted, Look(inks, view.body_size, self._shown), abandon.is_set)
+            self._load_seconds = time.perf_counter() - began
+            return sheet
+
+        def loaded(sheet: Sheet | None) -> None:
+            if sheet and not abandon.is_set():
+                if wanted.keeps_place and view.sheet:
+                    sheet.take_place_of(view.sheet)
+                if then:
+                    then(sheet)
+                self._present(sheet)
+                self.follow_changes()
+
+        def failed(reason: str) -> None:
+            if not abandon.is_set():
+                self._is_loading = self._is_current = False
+                self._show(None if isinstance(wanted.session, str) else wanted.session, None, reason)
+                if self._previewed is None:
+                    browser.say(reason, severity="error", seconds=12)
+                self._changed(True)
+
+        browser.in_background(work, loaded, failed, group="reader")
+
+    def _present(self, sheet: Sheet) -> None:
+        self._abandon.set()
+        self._is_loading, self._is_current = False, True
+        sheet.fit(self.view.inks, self.view.body_size, self._shown)
+        self._show(sheet.reading.session, sheet)
+        self._changed(False)
+
+    def _show(self, session: Session | None, sheet: Sheet | None, message: str = "") -> None:
+        view, entry = self.view, session and self._history.catalog.by_locator.get(session.locator)
+        if session or view.session or message != view.message:
+            view.session, view.sheet, view.message = session, sheet, message
+            view.marks = entry.marks if entry else NO_MARKS
+            view.clear_drag()
+            view.redraw()
+
+    # Actions.
+
+    def change(self, edit: Callable[[Sheet], object]) -> None:
+        if sheet := self.sheet:
+            sheet.fit(self.view.inks, self.view.body_size, self._shown)
+            edit(sheet)
+            self.view.clear_drag()
+            self.view.redraw()
+
+    def toggle(self, tools: bool) -> None:
+        """Tool calls, or else reasoning. It holds for every session."""
+        self._shown = Shown(self._shown.tools != tools, self._shown.thinking == tools)
+        self.change(lambda _: None)
+
+    def enter(self) -> None:
+        sheet = self.sheet
+        if not (sheet and (child := sheet.passage.event.child)):
+            self.change(lambda it: it.toggle_fold())
+        elif entry := self._history.catalog.child(sheet.reading.session, child):
+            self._parents.append(sheet)
+            self._load(Wanted(entry.session, sheet.reading.sought))
+        else:
+            self.change(lambda it: it.toggle_fold())
+            raise DejavuError("the subagent's own transcript is not in the history")
+
+    def step_back(self) -> bool:
+        """Return from a subagent. False if this is none."""
+        if not self._parents:
+            return False
+        self._present(self._parents.pop())
+        self.follow_changes()
+        return True
+
+    def copy_event(self) -> None:
+        from _dejavu_ui.reader.painter import copied_text
+
+        if sheet := self.sheet:
+            browser_of(self).copy(*copied_text(sheet.passage))
+
+    def copy_address(self) -> None:
+        if sheet := self.sheet:
+            session, number = sheet.reading.session, sheet.passage.event.index
+            fragment = f"#event-{number}" if number >= 0 else ""
+            browser_of(self).copy(session.address + fragment if session.address else session.locator)
+
+    # Searching inside.
+
+    def find(self) -> None:
+        if self.sheet and not self._find_box:
+            self._before_find, self._find_box = self.sheet, FindBox("Find in this session, tools included", self._find)
+            self.mount(self._find_box)
+            self.screen.set_focus(self._find_box)
+
+    def _find(self, text: str) -> None:
+        if not (before := self._before_find):
+            return
+        if not text.strip():
+            self._present(before)
+            return
+
+        def go_to_first(sheet: Sheet) -> None:
+            sheet.take_place_of(before)
+            if matches := sheet.reading.matches:
+                sheet.go_to_match(next((at for at in matches if at >= sheet.cursor), matches[0]))
+
+        old = before.reading
+        wanted = Wanted(old.session, Sought((text,), CHANNELS), old.position, None, old.transcript, keeps_place=True)
+        self._load(wanted, then=go_to_first)
+
+    def end_find(self, is_kept: bool) -> None:
+        before = self._before_find
+        self.screen.set_focus(self.view)
+        self._close_find()
+        if before and not is_kept:
+            self._present(before)
+
+    def _close_find(self) -> None:
+        if self._find_box:
+            self._find_box.remove()
+        self._find_box = self._before_find = None
+
+    def on_descendant_blur(self) -> None:
+        if self._find_box and self.screen.focused not in (self._find_box, None):
+            self._close_find()

@@ -1,0 +1,81 @@
+"""An agent's Markdown as lines. Importing this takes a while, so it waits until there is prose to show."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import CodeBlock, Markdown, MarkdownElement
+from rich.segment import Segment
+from rich.style import Style
+from rich.theme import Theme
+
+from _dejavu_ui.lines import Piece, strip, wrapped
+from dejavu._text.markdown import FaithfulMarkdown
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+    from _dejavu_ui.inks import Inks
+
+
+class _Code(CodeBlock):
+    inks: Inks
+
+    @classmethod
+    def create(cls, markdown: Markdown, token: Token) -> CodeBlock:
+        assert isinstance(markdown, _Prose)
+        block = cls(token.info.strip().partition(" ")[0], "")
+        block.inks = markdown.inks
+        return block
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        from _dejavu_ui.reader.code import coloured
+
+        for line in coloured(str(self.text).rstrip(), self.lexer_name, self.inks):
+            for row in wrapped(line, options.max_width - 2):
+                yield from strip([(" ", None), *row], options.max_width, self.inks.code)
+                yield Segment.line()
+
+
+class _Prose(FaithfulMarkdown):
+    elements: ClassVar[dict[str, type[MarkdownElement]]] = {
+        **FaithfulMarkdown.elements,
+        "fence": _Code,
+        "code_block": _Code,
+    }
+
+    def __init__(self, text: str, inks: Inks) -> None:
+        super().__init__(text)
+        self.inks = inks
+
+
+@lru_cache(4)
+def _console(inks: Inks) -> Console:
+    styles = {
+        "code": inks.primary,
+        "code_block": inks.text,
+        "block_quote": inks.muted + Style(italic=True),
+        "list": inks.faint,
+        "item.bullet": inks.faint,
+        "item.number": inks.muted,
+        "hr": inks.rule,
+        "link": inks.primary,
+        "link_url": inks.faint,
+        "table.border": inks.faint,
+        "table.header": inks.strong,
+        **{f"h{level}": inks.bold + (inks.secondary if level < 3 else inks.text) for level in range(1, 7)},
+    }
+    return Console(theme=Theme({f"markdown.{name}": style for name, style in styles.items()}), legacy_windows=False)
+
+
+def prose_lines(text: str, width: int, inks: Inks) -> list[list[Piece]]:
+    """The text must be inert."""
+    console = _console(inks)
+    segments = console.render(_Prose(text, inks), console.options.update(width=width, height=None))
+    lines: list[list[Piece]] = [[(it.text, it.style) for it in line] for line in Segment.split_lines(segments)]
+    is_blank = [not any(text.strip() for text, _ in line) for line in lines]
+    # Rich sets lists and tables off with blank lines of their own.
+    kept = [line for at, line in enumerate(lines) if not (is_blank[at] and (at == 0 or is_blank[at - 1]))]
+    return kept[:-1] if kept and is_blank[-1] else kept

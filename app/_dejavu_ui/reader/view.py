@@ -1,0 +1,205 @@
+"""The widget that draws a sheet under its heading, and takes the mouse."""
+
+from __future__ import annotations
+
+import sys
+from bisect import bisect_left
+from datetime import datetime
+from itertools import islice, takewhile
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len, set_cell_size
+
+from _dejavu_ui.features import browser_of
+from _dejavu_ui.lines import (
+    LineView,
+    Piece,
+    cells,
+    clipped,
+    joined,
+    plain,
+    restyled,
+    scroll_thumb,
+    spread,
+    strip,
+    wrapped,
+)
+from _dejavu_ui.literal import clean_line, counted
+from _dejavu_ui.sessions.labels import badges, pin, title_of
+from _dejavu_ui.sessions.welcome import shown_path
+from dejavu._browse.passages import SPEECH
+from dejavu._browse.periods import seconds_of
+from dejavu._marks import NO_MARKS
+from dejavu._session import USER
+
+if TYPE_CHECKING:
+    from textual.events import Click, MouseDown, MouseEvent, MouseMove, MouseScrollDown, MouseScrollUp, MouseUp
+    from textual.strip import Strip
+
+    from _dejavu_ui.reader.layout import Place
+    from _dejavu_ui.reader.sheet import Sheet
+    from dejavu._session import Session
+
+    #: A row, and a character in it.
+    Point = tuple[Place, int]
+
+#: Columns for the cursor's bar on the left and the scroll bar on the right, and the lines of the heading.
+_LEFT, _RIGHT, _HEADING_LINES = 2, 2, 3
+_WHEEL_ROWS = 3
+_SHOWN_CHARS = 200
+
+
+class Reader(LineView, can_focus=True):
+    def __init__(self) -> None:
+        super().__init__()
+        self.session: Session | None = None
+        self.marks = NO_MARKS
+        self.sheet: Sheet | None = None
+        #: What stands in for the transcript when there is none.
+        self.message = ""
+        #: Whether a rule parts it from a list above.
+        self.has_top_rule = False
+        self._dragged: tuple[Point, Point] | None = None
+        self._is_dragging = False
+
+    @property
+    def _body_top(self) -> int:
+        return _HEADING_LINES + self.has_top_rule
+
+    @property
+    def body_size(self) -> tuple[int, int]:
+        """While it is hidden, about the size that it will have."""
+        width, height = self.size if self.size.area else (self.app.size.width, self.app.size.height - 4)
+        return max(8, width - _LEFT - _RIGHT), height - self._body_top
+
+    def clear_drag(self) -> None:
+        self._dragged = None
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks, sheet = self.inks, self.sheet
+        if not self.session and not self.message:
+            return []
+        if sheet:
+            if sheet.layout.width != self.body_size[0]:
+                self.clear_drag()
+            sheet.fit(inks, self.body_size, sheet.layout.shown)
+        lines = [strip([("─" * width, inks.rule)], width, inks.page)] * self.has_top_rule
+        notes = [] if sheet else [[], *wrapped([(clean_line(self.message), inks.muted)], width - _LEFT - _RIGHT)]
+        texts = self._heading(width - _LEFT - _RIGHT) + notes
+        lines += [strip([(" " * _LEFT, None), *line], width, inks.page) for line in texts]
+        return lines + (self._body(sheet, width) if sheet else [])
+
+    def _heading(self, width: int) -> list[list[Piece]]:
+        inks, session = self.inks, self.session
+        if not session:
+            return []
+        title = [*[("↳ ", inks.faint)] * session.subagent, *pin(self.marks, inks)]
+        title.append((title_of(session, self.marks), inks.key if self.has_focus else inks.strong))
+        began = seconds_of(session.started)
+        day = datetime.fromtimestamp(began) if began else None
+        facts = [
+            (session.source, inks.source(session.source)),
+            (shown_path(session.cwd, browser_of(self).env), inks.muted),
+            (clean_line(session.branch), inks.muted),
+            *badges(session, self.marks, inks),
+            (counted(session.prompts, "prompt") if session.prompts else "", inks.faint),
+        ]
+        state = joined(self._state(self.sheet), inks.faint) if self.sheet else []
+        state = clipped([(" ", None), *state] if state else [], width)
+        return [
+            spread(title, [(f"{day:%b} {day.day}, {day.year}" if day else "", inks.faint)], width),
+            clipped(joined(facts, inks.faint), width),
+            [("─" * (width - cells(state)), inks.rule), *state],
+        ]
+
+    def _state(self, sheet: Sheet) -> list[Piece]:
+        inks, reading, shown = self.inks, sheet.reading, sheet.layout.shown
+        count = len(reading.matches)
+        matches = (
+            f"match {sheet.match_number:,} of {count:,}" if sheet.match_number else counted(count, "match", "matches")
+        )
+        return [
+            ("abandoned branch" * reading.is_abandoned, inks.warning),
+            (f"{counted(reading.session.broken, 'broken record')}" if reading.session.broken else "", inks.warning),
+            ("tools hidden" * (not shown.tools), inks.faint),
+            ("thinking shown" * shown.thinking, inks.faint),
+            (f"{len(sheet.marked):,} marked" if sheet.marked else "", inks.error),
+            (matches if reading.sought.terms else "", inks.muted),
+        ]
+
+    def _body(self, sheet: Sheet, width: int) -> list[Strip]:
+        inks, layout, view = self.inks, sheet.layout, sheet.in_view()
+        first, last = (bisect_left(layout.visible, place.passage) for place in (view[0], view[-1]))
+        thumb = scroll_thumb(first, last + 1 - first, len(layout.visible), sheet.height)
+        edges = [strip([(edge, inks.faint)], 1, inks.page) for edge in " ┃"]
+        lines = []
+        for y, place in enumerate(view):
+            row, passage = layout.row(place), sheet.reading.passages[place.passage]
+            pieces = row.pieces
+            if row.spans:
+                pieces = restyled(pieces, row.spans, inks.current_match if place == sheet.match else inks.match)
+            if span := self._dragged_span(place):
+                pieces = restyled(pieces, [span], inks.text_selection)
+            is_current = place.passage == sheet.cursor and self.has_focus and not row.is_gap
+            is_marked = passage.key in sheet.marked and not row.is_gap
+            is_prompt = passage.kind == SPEECH and passage.event.kind == USER and not row.is_gap
+            gutter = [("▌" if is_current else " ", inks.primary), ("●" if is_marked else " ", inks.error)]
+            line = strip([gutter[1], *pieces], width - 2, inks.page + inks.code if is_prompt else inks.page)
+            lines.append(strip(gutter[:1], 1, inks.page) + line + edges[y in thumb])
+        return lines
+
+    # The mouse. Textual's own text selection needs every row numbered from the top, which would mean drawing them all.
+
+    def _point(self, sheet: Sheet, event: MouseEvent) -> Point:
+        view = sheet.in_view()
+        place = view[max(0, min(len(view) - 1, event.y - self._body_top))]
+        text, x = plain(sheet.layout.row(place).pieces), max(0, event.x - _LEFT)
+        return place, len(text) if cell_len(text) <= x else len(set_cell_size(text, x))
+
+    def _dragged_span(self, place: Place) -> tuple[int, int] | None:
+        if not self._dragged or self._dragged[0] == self._dragged[1]:
+            return None
+        (first, start), (last, end) = sorted(self._dragged)
+        return (start * (place == first), end + 1 if place == last else sys.maxsize) if first <= place <= last else None
+
+    def on_mouse_down(self, event: MouseDown) -> None:
+        if self.sheet and event.button == 1 and event.y >= self._body_top:
+            self._dragged, self._is_dragging = (self._point(self.sheet, event),) * 2, True
+            self.capture_mouse()
+
+    def on_mouse_move(self, event: MouseMove) -> None:
+        if self._is_dragging and self._dragged and self.sheet:
+            self.sheet.scroll((event.y >= self.size.height - 1) - (event.y < self._body_top))
+            self._dragged = (self._dragged[0], self._point(self.sheet, event))
+            self.redraw()
+
+    def on_mouse_up(self, _: MouseUp) -> None:
+        was_dragging, self._is_dragging = self._is_dragging, False
+        self.release_mouse()
+        if was_dragging and self.sheet and self._dragged and self._dragged[0] != self._dragged[1]:
+            layout, ((first, _start), (last, _end)) = self.sheet.layout, sorted(self._dragged)
+            places = takewhile(lambda place: place <= last, layout.walk(first))
+            rows = (plain(layout.row(place).pieces)[slice(*self._dragged_span(place) or (0,))] for place in places)
+            text = "\n".join(row.rstrip() for row in rows)
+            browser_of(self).copy(text, counted(len(text), "character") * (len(text) > _SHOWN_CHARS))
+
+    def on_click(self, event: Click) -> None:
+        sheet, was_drag = self.sheet, self._dragged and self._dragged[0] != self._dragged[1]
+        if sheet and not was_drag and event.y >= self._body_top:
+            for place in islice(sheet.in_view(), event.y - self._body_top, event.y - self._body_top + 1):
+                sheet.cursor = place.passage
+                if place == sheet.layout.heading(place.passage):
+                    sheet.toggle_fold()
+            self.clear_drag()
+            self.redraw()
+
+    def on_mouse_scroll_down(self, _: MouseScrollDown) -> None:
+        self._wheel(_WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self, _: MouseScrollUp) -> None:
+        self._wheel(-_WHEEL_ROWS)
+
+    def _wheel(self, rows: int) -> None:
+        if self.sheet:
+            self.sheet.scroll(rows)
+            self.redraw()

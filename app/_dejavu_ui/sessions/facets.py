@@ -1,0 +1,146 @@
+"""The facets: a list beside the results where there is room, and one line above them where there is not."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.features import browser_of
+from _dejavu_ui.lines import LineView, Piece, cells, spread, strip
+from _dejavu_ui.literal import clean_line
+from dejavu._browse.filtering import DATE, PROJECT, SOURCE
+
+if TYPE_CHECKING:
+    from rich.style import Style
+    from textual.events import Click, Key
+    from textual.strip import Strip
+
+    from _dejavu_ui.inks import Inks
+    from dejavu._browse.facets import Facets, FacetValue
+
+_BARS = "▁▂▃▄▅▆▇█"
+_MIN_PROJECTS = 3
+_LABEL_CELLS = 24
+
+
+def _sparkline(counts: list[int], inks: Inks) -> list[Piece]:
+    top = max(counts)
+    return [(_BARS[max(1, 7 * count // top)], inks.primary) if count else (_BARS[0], inks.rule) for count in counts]
+
+
+def _label_ink(value: FacetValue, inks: Inks) -> Style:
+    ink = inks.source(value.value) if value.key == SOURCE else inks.text
+    return inks.strong + ink if value.is_chosen else ink if value.sessions else inks.faint
+
+
+class FacetList(LineView, can_focus=True):
+    def __init__(self) -> None:
+        super().__init__()
+        self._facets: Facets | None = None
+        self._values: list[FacetValue] = []
+        self._cursor = 0
+        self._by_line: list[FacetValue | None] = []
+
+    def show(self, facets: Facets) -> None:
+        was = self._values[self._cursor][2:4] if self._values else None
+        self._facets, self._values = facets, [value for values in facets.values.values() for value in values]
+        self._cursor = next((at for at, value in enumerate(self._values) if value[2:4] == was), 0) * self.has_focus
+        self.redraw()
+
+    def move(self, rows: int) -> None:
+        self._cursor = (self._cursor + rows) % max(1, len(self._values))
+        self.redraw()
+
+    def choose(self) -> None:
+        if self._values:
+            browser_of(self).sessions.toggle_filter(self._values[self._cursor])
+
+    def focus_on_click(self) -> bool:
+        return False
+
+    def on_click(self, event: Click) -> None:
+        if event.y < len(self._by_line) and (value := self._by_line[event.y]):
+            browser_of(self).sessions.toggle_filter(value)
+
+    def on_key(self, event: Key) -> None:
+        """Typing goes on in the search box."""
+        if event.is_printable and event.character and event.key != "space":
+            event.stop()
+            tab = browser_of(self).sessions
+            tab.back_to_search()
+            tab.box.insert_text_at_cursor(event.character)
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks, cursor = self.inks, self._values[self._cursor] if self._values and self.has_focus else None
+        lines = self._lines(width - 3, height, cursor)
+        at = next((y for y, (value, _) in enumerate(lines) if value is cursor), 0) if cursor else 0
+        lines = lines[max(0, at + 2 - height) :][:height]
+        lines += [(None, [])] * (height - len(lines))
+        self._by_line = [value for value, _ in lines]
+        edge, drawn = strip([("│", inks.rule)], 1, inks.page), []
+        for value, pieces in lines:
+            is_current = value is not None and value is cursor
+            bar: Piece = ("▌", inks.primary) if is_current else (" ", None)
+            drawn.append(
+                strip([bar, *pieces], width - 1, inks.page + inks.selected if is_current else inks.page) + edge
+            )
+        return drawn
+
+    def _lines(self, width: int, height: int, cursor: FacetValue | None) -> list[tuple[FacetValue | None, list[Piece]]]:
+        inks, facets = self.inks, self._facets
+        if not facets:
+            return []
+        lines: list[tuple[FacetValue | None, list[Piece]]] = []
+        # Projects are the many, so they give way: to three headings with gaps, the activity, and their own last line.
+        room = max(_MIN_PROJECTS, height - len(facets.values[SOURCE]) - len(facets.values[DATE]) - 10)
+        for name, values in facets.values.items():
+            hidden = 0
+            if name == PROJECT and len(values) > room + 1:
+                mine = cursor if cursor in values else next((it for it in values if it.is_chosen), values[0])
+                first = max(0, values.index(mine) + 1 - room)
+                values, hidden = values[first : first + room], len(values) - first - room
+            lines.append((None, [(name.upper(), inks.faint + inks.bold)]))
+            for value in values:
+                label = [
+                    ("✓ " if value.is_chosen else " ", inks.key),
+                    (clean_line(value.label), _label_ink(value, inks)),
+                ]
+                count = [(f"{value.sessions:,}", inks.muted if value.sessions else inks.faint)]
+                lines.append((value, spread(label, count, width)))
+            lines += [(None, [(f" {hidden:,} more", inks.faint)])] * bool(hidden) + [(None, [])]
+        days = facets.bar_days * len(facets.activity)
+        span = f"{days} days" if days < 100 else f"{days // 30} months"
+        lines.append((None, [(" ", None), *_sparkline(facets.activity, inks)]))
+        return [*lines, (None, spread([(f" {span}", inks.faint)], [("now", inks.faint)], len(facets.activity) + 1))]
+
+
+class FacetLine(LineView):
+    def __init__(self) -> None:
+        super().__init__()
+        self._facets: Facets | None = None
+        self._places: list[tuple[range, FacetValue]] = []
+
+    def show(self, facets: Facets) -> None:
+        self._facets = facets
+        self.redraw()
+
+    def on_click(self, event: Click) -> None:
+        for place, value in self._places:
+            if event.x in place:
+                browser_of(self).sessions.toggle_filter(value)
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks = self.inks
+        line: list[Piece] = []
+        self._places = []
+        groups = list(self._facets.values.values()) if self._facets else []
+        for at, values in enumerate(groups):
+            end = cells(line) + (width - cells(line)) // (len(groups) - at)
+            for rank, value in enumerate(sorted(values, key=lambda it: (not it.is_chosen, not it.sessions))):
+                lead = ("  " if rank else "  │ ") if line else "   "
+                label = "✓ " * value.is_chosen + clean_line(value.label)[:_LABEL_CELLS]
+                item = [(lead, inks.rule), (label, _label_ink(value, inks)), (f" {value.sessions:,}", inks.faint)]
+                if cells([*line, *item]) > (end + 8 * (at + 1 < len(groups)) if rank else width) or not value.sessions:
+                    break
+                self._places.append((range(cells(line) + len(lead), cells([*line, *item])), value))
+                line += item
+        return [strip(line, width, inks.page)]

@@ -1,0 +1,76 @@
+"""The history's two threads, one that refreshes and one that searches, as the screen's thread meets them."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from functools import partial
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.features import browser_of
+from dejavu._browse.history import History
+from dejavu._browse.live import Answer, LiveSearch, Request
+from dejavu._browse.search import Searcher
+from dejavu._browse.watching import Watcher
+from dejavu._errors import IndexUnavailableError
+
+if TYPE_CHECKING:
+    from textual.widget import Widget
+
+    from dejavu._environment import Environment
+
+#: More than a screen holds.
+_FIRST_SESSIONS = 100
+
+
+class Feed:
+    def __init__(
+        self, env: Environment, owner: Widget, answered: Callable[[Answer], None], changed: Callable[[], None]
+    ) -> None:
+        self._owner, self._changed = owner, changed
+        self._inbox: deque[Callable[[], object]] = deque()
+        self.history = History(copy(env))  # With a copy, progress in other tabs' work is not taken for ours.
+        self.search = LiveSearch(self.history, lambda answer: self._send(partial(answered, answer)), self._crashed)
+        self.watcher = Watcher(self.history, self._notice_changes, self._crashed)
+        with suppress(IndexUnavailableError):  # The watcher builds or replaces it.
+            self.history.load(_FIRST_SESSIONS)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.watcher.is_busy or self.search.is_busy or bool(self._inbox)
+
+    def recent(self, request: Request) -> Answer:
+        """The answer to an empty query, at once, so that the first paint has rows."""
+        return Answer(request, Searcher(self.history).search("", request.newest_first).finished())
+
+    def start(self) -> None:
+        self.search.start()
+        self.watcher.start()
+
+    def stop(self) -> None:
+        self.search.stop()
+        self.watcher.stop()
+        self.history.close()
+
+    def include_output(self) -> None:
+        if not self.history.wants_output:
+            self.history.wants_output = True
+            self.watcher.refresh_soon()
+
+    def _notice_changes(self) -> None:
+        self.search.notice_changes()
+        self._send(self._changed)
+
+    def _crashed(self, error: Exception) -> None:
+        self._send(lambda: browser_of(self._owner).crash(error))
+
+    def _send(self, call: Callable[[], object]) -> None:
+        self._inbox.append(call)
+        with suppress(RuntimeError):  # The app has closed its event loop.
+            self._owner.call_later(self._deliver)
+
+    def _deliver(self) -> None:
+        while self._inbox:
+            self._inbox.popleft()()

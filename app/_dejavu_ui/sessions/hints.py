@@ -1,0 +1,108 @@
+"""The rule under the search box, which says what became of the query and what Tab would do to it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.actions import key_name
+from _dejavu_ui.features import browser_of
+from _dejavu_ui.lines import LineView, Piece, cells, clipped, joined, strip
+from _dejavu_ui.literal import clean_line, counted
+from dejavu._browse.completion import Offer, completions
+from dejavu._browse.query import toggled, tokens_of
+from dejavu._index.blocks import COMMANDS
+
+if TYPE_CHECKING:
+    from textual.strip import Strip
+
+    from _dejavu_ui.sessions.feed import Feed
+    from dejavu._browse.search import Results
+
+_BAR_CELLS = 16
+
+
+class HintLine(LineView):
+    def __init__(self, feed: Feed) -> None:
+        super().__init__()
+        self._feed = feed
+        self._text = ""
+        self._offers: list[Offer] = []
+        self._results: Results | None = None
+        self._error = ""
+
+    def note_query(self, text: str) -> None:
+        # While Tab steps through the offers, they stay those for what was typed.
+        if text not in [offer.text for offer in self._offers] or text.endswith(":"):
+            self._offers = completions(text, self._feed.history.catalog)
+        self._text = text
+        self.redraw()
+
+    def note_results(self, results: Results | None, error: str) -> None:
+        self._results, self._error = results, error
+        self.redraw()
+
+    @property
+    def _current(self) -> Results | None:
+        return self._results if self._results and self._results.asked.text == self._text else None
+
+    def completed(self) -> str | None:
+        """The query after Tab."""
+        texts, results = [offer.text for offer in self._offers], self._current
+        if len(texts) == 1:
+            return texts[0] if texts[0].endswith(":") else texts[0] + " "
+        if texts:
+            return texts[(texts.index(self._text) + 1) % len(texts) if self._text in texts else 0]
+        if results and results.command_matches:
+            return toggled(self._text, "in", COMMANDS)
+        return results.query.text if results and results.query is not results.asked else None
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks = self.inks
+        right = self._padded(clipped(self._state(), width - 4))
+        left = self._padded(clipped(self._advice(), width - 4 - cells(right)))
+        joints = browser_of(self).sessions.dividers()
+        rule = "".join("┬" if x in joints else "─" for x in range(1 + cells(left), width - 1 - cells(right)))
+        return [strip([("─", inks.rule), *left, (rule, inks.rule), *right, ("─", inks.rule)], width, inks.page)]
+
+    @staticmethod
+    def _padded(pieces: list[Piece]) -> list[Piece]:
+        return [(" ", None), *pieces, (" ", None)] if pieces else []
+
+    def _advice(self) -> list[Piece]:
+        inks, results = self.inks, self._current
+        tokens = tokens_of(self._text)
+        is_in_filter = bool(tokens and tokens[-1].key and tokens[-1].end == len(self._text))
+        notes: list[Piece] = [(clean_line(self._error and f"The search failed: {self._error}"), inks.error)]
+        if results and results.query is not results.asked:
+            notes.append((f"No exact match: showing “{clean_line(results.query.text)}”", inks.warning))
+        if results and results.problems and not (is_in_filter and self._offers):
+            notes.append((clean_line(results.problems[0]), inks.muted if is_in_filter else inks.warning))
+        if results and results.command_matches:
+            more = " more" * (results.count > 0 and results.query is results.asked)
+            notes.append((f"{results.command_matches:,}{more} in commands", inks.secondary))
+        advice = joined(notes, inks.faint)
+        if self.completed() is None:
+            return advice
+        key = " ".join(map(key_name, browser_of(self).actions["search.complete"].keys[:1]))
+        advice.append((f"{'  ' * bool(advice)}{key}", inks.key))
+        if not self._offers:
+            return [*advice, (" shows them" if results and results.command_matches else " accepts it", inks.muted)]
+        at = next((at for at, offer in enumerate(self._offers) if offer.text == self._text), -1)
+        for offer in self._offers[max(0, at - 2) :]:
+            advice += [("  ", None), (clean_line(offer.label), inks.strong if offer.text == self._text else inks.muted)]
+        return advice
+
+    def _state(self) -> list[Piece]:
+        inks, watcher = self.inks, self._feed.watcher
+        if progress := watcher.progress:
+            if not progress.total:
+                return [(f"{progress.what}…", inks.muted)]
+            filled = _BAR_CELLS * progress.done // progress.total
+            bar: list[Piece] = [("━" * filled, inks.primary), ("┄" * (_BAR_CELLS - filled), inks.faint)]
+            return [(f"{progress.what} ", inks.muted), *bar, (f" {progress.done:,}/{progress.total:,}", inks.muted)]
+        skipped = self._feed.history.skipped
+        if not (watcher.error or skipped):
+            return []
+        key = " ".join(map(key_name, browser_of(self).actions["sessions.problems"].keys[:1]))
+        trouble = "cannot refresh" if watcher.error else f"{counted(len(skipped), 'store')} skipped"
+        return [(f"{trouble} ", inks.error if watcher.error else inks.warning), (key, inks.key)]

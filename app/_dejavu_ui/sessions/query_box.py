@@ -1,0 +1,68 @@
+"""The search box. Its text is the only home of filter state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from rich.highlighter import Highlighter
+from textual.widgets import Input
+
+from _dejavu_ui.features import browser_of
+from _dejavu_ui.lines import LineView, strip
+from _dejavu_ui.literal import clean_line
+from dejavu._browse.query import tokens_of
+
+if TYPE_CHECKING:
+    from rich.text import Text
+    from textual.events import Key, Paste
+    from textual.strip import Strip
+
+
+class LineInput(Input):
+    """Tells of each edit at once, and keeps keys in the order in which they were pressed."""
+
+    def __init__(self, placeholder: str, edited: Callable[[str], None]) -> None:
+        self._edited = edited
+        super().__init__(placeholder=placeholder, compact=True, select_on_focus=False)
+        self.cursor_blink = False
+
+    def set(self, text: str) -> None:
+        self.value = text
+        self.cursor_position = len(text)
+
+    def watch_value(self, value: str) -> None:
+        self._edited(value)
+
+    async def on_key(self, event: Key) -> None:
+        # Textual runs a binding only after its key has gone up to the app, by when later letters are typed.
+        if event.key != "enter" and (bindings := self._bindings.key_to_bindings.get(event.key)):
+            event.stop()
+            await self.run_action(bindings[0].action)
+
+    def on_paste(self, event: Paste) -> None:
+        event.text = clean_line(event.text)
+
+
+class QueryBox(LineInput):
+    def __init__(self, edited: Callable[[str], None]) -> None:
+        super().__init__("Search your sessions, or filter with source:  project:  since:  in:commands", edited)
+        self.highlighter = _QueryColours(self)
+
+
+class _QueryColours(Highlighter):
+    def __init__(self, box: QueryBox) -> None:
+        self._box = box
+
+    def highlight(self, text: Text) -> None:
+        inks = browser_of(self._box).inks
+        for token in tokens_of(text.plain):
+            if token.negated or token.key:
+                text.stylize(inks.error if token.negated else inks.secondary, token.start, token.end)
+
+
+class Prompt(LineView):
+    is_lit = True
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        return [strip([(" ❯ ", self.inks.key if self.is_lit else self.inks.faint)], width, self.inks.page)]

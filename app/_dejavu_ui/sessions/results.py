@@ -1,0 +1,205 @@
+"""The list of sessions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+
+from _dejavu_ui.features import browser_of
+from _dejavu_ui.lines import LineView, Piece, clipped, highlighted, joined, scroll_thumb, spread, strip, wrapped
+from _dejavu_ui.literal import clean_line, counted
+from _dejavu_ui.sessions.labels import badges, pin, title_of
+from dejavu._browse.excerpts import MAX_MATCHES
+from dejavu._browse.periods import age_label
+from dejavu._text.matching import first_span
+
+if TYPE_CHECKING:
+    from textual.events import Click, MouseScrollDown, MouseScrollUp
+    from textual.strip import Strip
+
+    from dejavu._browse.catalog import Entry
+    from dejavu._browse.search import Results
+
+#: A list that is lower than this, and wide enough, puts a row's facts beside its title.
+_ROOMY_LINES, _COMPACT_CELLS = 26, 64
+
+
+class ResultList(LineView):
+    """Never takes the focus: the search box steers it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.results: Results | None = None
+        self.rows: list[Entry] = []
+        self._cursor = self._top = 0
+        #: The locators of the sessions whose forks are shown, and those forks.
+        self._unfolded: set[str] = set()
+        self._forks: set[Entry] = set()
+        self._has_moved = False
+        #: Whether a rule parts it from a pane on its right.
+        self.has_divider = False
+
+    @property
+    def selected(self) -> Entry | None:
+        return self.rows[self._cursor] if self.rows else None
+
+    @property
+    def _is_compact(self) -> bool:
+        return self.size.height < _ROOMY_LINES and self.size.width >= _COMPACT_CELLS
+
+    @property
+    def _row_lines(self) -> int:
+        return bool(self.results and self.results.sought.terms) + (1 if self._is_compact else 3)
+
+    @property
+    def page(self) -> int:
+        """How many rows are in view whole. The blank line after the last may be cut."""
+        return max(1, (self.size.height + (not self._is_compact)) // self._row_lines)
+
+    def nearby(self) -> list[Entry]:
+        """The rows in view, and the next few on both sides."""
+        return self.rows[self._top : self._top + self.page + 4] + self.rows[max(0, self._top - 3) : self._top]
+
+    def show(self, results: Results, keeps_selection: bool) -> None:
+        """While hits stream in, a selection that the user has not moved stays on the best."""
+        was, offset, old = self.selected, self._cursor - self._top, self.results
+        is_same_query = old is not None and old.asked.text == results.asked.text
+        if not (keeps_selection and is_same_query):
+            self._unfolded, self._has_moved = set(), False
+        keeps_selection &= is_same_query and (self._has_moved or bool(old and old.is_complete))
+        self.results = results
+        self._arrange()
+        at = self._find(was) if was and keeps_selection else 0
+        self._cursor = min(self._cursor, max(0, len(self.rows) - 1)) if at is None else at
+        self._top = max(0, self._cursor - offset) if self._top else 0
+        self._scroll_to_cursor()
+
+    def _find(self, entry: Entry) -> int | None:
+        """Its row, or the one that it is folded under."""
+        locator = entry.session.locator
+        for _ in range(2):
+            if (at := next((at for at, it in enumerate(self.rows) if it.session.locator == locator), None)) is not None:
+                return at
+            for head, forks in self.results.forks.items() if self.results else ():
+                if any(fork.session.locator == locator for fork in forks):
+                    self._unfolded.add(head.session.locator)
+            self._arrange()
+        return None
+
+    def _arrange(self) -> None:
+        assert self.results
+        shown = {head: forks for head, forks in self.results.forks.items() if head.session.locator in self._unfolded}
+        rows = self.results.rows
+        self.rows = [it for entry in rows for it in (entry, *shown.get(entry, ()))] if shown else rows
+        self._forks = {fork for forks in shown.values() for fork in forks}
+
+    def toggle_forks(self) -> bool:
+        """False if the selected session has none."""
+        at = self._cursor
+        while self.rows and self.rows[at] in self._forks:
+            at -= 1
+        if not (self.results and self.rows and self.rows[at] in self.results.forks):
+            return False
+        self._unfolded ^= {self.rows[at].session.locator}
+        self._arrange()
+        self.move(at - self._cursor)
+        return True
+
+    def hold(self) -> None:
+        """The user has chosen this row, so it stays selected."""
+        self._has_moved = True
+
+    def move(self, rows: int) -> None:
+        self._cursor = max(0, min(len(self.rows) - 1, self._cursor + rows))
+        self.hold()
+        self._scroll_to_cursor()
+        browser_of(self).sessions.follow_selection()
+
+    def _scroll_to_cursor(self) -> None:
+        if self.size.height:
+            self._top = max(0, self._cursor - self.page + 1, min(self._top, self._cursor, len(self.rows) - self.page))
+        self.redraw()
+
+    def on_resize(self) -> None:
+        self._scroll_to_cursor()
+        browser_of(self).sessions.follow_selection()
+
+    def on_click(self, event: Click) -> None:
+        tab, at = browser_of(self).sessions, self._top + event.y // self._row_lines
+        if at < len(self.rows):
+            self.move(at - self._cursor)
+            (tab.read if event.chain > 1 else tab.back_to_search)()
+
+    def on_mouse_scroll_down(self, _: MouseScrollDown) -> None:
+        self.move(1)
+
+    def on_mouse_scroll_up(self, _: MouseScrollUp) -> None:
+        self.move(-1)
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks, inner = self.inks, width - 3
+        is_active = browser_of(self).sessions.box.has_focus
+        lines = [] if self.rows else [strip(line, width - 1, inks.page) for line in self._nothing(inner)]
+        for at in range(self._top, min(len(self.rows), self._top + self.page + 1)):
+            is_selected = at == self._cursor
+            base = inks.page + (inks.selected if is_active else inks.selected_idle) if is_selected else inks.page
+            bar: Piece = ("▌", inks.primary if is_active else inks.faint) if is_selected else (" ", None)
+            lines += [strip([bar, *line], width - 1, base) for line in self._row(self.rows[at], inner)]
+            lines += [strip([], width - 1, inks.page)] * (not self._is_compact)
+        lines += [strip([], width - 1, inks.page)] * (height - len(lines))
+        thumb = scroll_thumb(self._top, self.page, len(self.rows), height)
+        edges = [strip([it], 1, inks.page) for it in (("│" * self.has_divider, inks.rule), ("┃", inks.faint))]
+        return [line + edges[y in thumb] for y, line in enumerate(lines[:height])]
+
+    def _row(self, entry: Entry, width: int) -> list[list[Piece]]:
+        assert self.results
+        inks, terms, excerpt = self.inks, self.results.sought.terms, self.results.excerpts.get(entry)
+        indent: list[Piece] = [("  ", None)] * (entry in self._forks)
+        title = highlighted(title_of(entry.session, entry.marks)[: 2 * width], terms, inks.strong, inks.match)
+        title = [*[("↳ ", inks.faint)] * bool(indent), *pin(entry.marks, inks), *title]
+        age = age_label(entry.updated, browser_of(self).env.clock())
+        forks = self.results.forks.get(entry)
+        place: list[Piece] = [(entry.source, inks.source(entry.source)), (clean_line(entry.project), inks.muted)]
+        extras = [(f"+{counted(len(forks), 'fork')}" if forks else "", inks.primary)]
+        extras += badges(entry.session, entry.marks, inks)  # type: ignore[arg-type]
+        if self._is_compact:
+            facts = clipped(joined([*extras, *reversed(place)], inks.faint), width // 2 - 4)
+            lines = [spread(title, [*facts, (f" {age:>6}", inks.faint)], width)]
+        else:
+            count = excerpt.matches if excerpt else 0
+            matches = f"{MAX_MATCHES - 1}+ matches" if count >= MAX_MATCHES else counted(count, "match", "matches")
+            size = matches * (count > 0) if terms else counted(entry.session.prompts, "prompt")
+            facts = joined([*place, (size, inks.faint), *extras], inks.faint)
+            lines = [spread(title, [(age, inks.faint)], width), clipped([*indent, *facts], width)]
+        if terms:
+            text = excerpt.text or clean_line(entry.session.opening) if excerpt else ""
+            indent += [("  ", None)] * self._is_compact
+            indent += [("abandoned ", inks.warning)] * bool(excerpt and excerpt.abandoned)
+            lines.append(
+                clipped([*indent, *highlighted(_near_match(text, terms, width), terms, inks.muted, inks.match)], width)
+            )
+        return lines
+
+    def _nothing(self, width: int) -> list[list[Piece]]:
+        inks, results = self.inks, self.results
+        if not results or not results.is_complete:
+            return [[], [("  Searching…" if results and results.asked.text else "  Reading your history…", inks.faint)]]
+        tips = ["Words must all occur in one session: try fewer."] * (len(results.query.terms) > 1)
+        tips += ["Remove a filter to look further."] * bool(results.query.filters)
+        if results.query.terms and not results.query.values("in"):
+            tips.append("Add in:commands or in:output to look at what tools ran and printed.")
+        lines: list[list[Piece]] = [[], [("No session matches", inks.strong)]]
+        for tip in tips:
+            lines += [[], *wrapped([(tip, inks.muted)], width - 2)]
+        return [[("  ", None), *line] for line in lines]
+
+
+def _near_match(text: str, terms: tuple[str, ...], width: int) -> str:
+    """The text from a word shortly before its match."""
+    spans = (first_span(text, [term]) for term in (" ".join(terms), *sorted(terms, key=len, reverse=True)))
+    start, end = next(filter(None, spans), (0, 0))
+    if cell_len(text[:end]) > width * 3 // 4:
+        lead = text[max(0, start - width // 4) : start]
+        text = "…" + (lead.partition(" ")[2] if " " in lead else lead[len(lead) // 2 :]) + text[start:]
+    return text[: 2 * width]

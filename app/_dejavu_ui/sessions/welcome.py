@@ -1,0 +1,43 @@
+"""What the tab shows when there is no history."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.features import browser_of
+from _dejavu_ui.lines import LineView, Piece, cells, clipped, strip
+from _dejavu_ui.literal import clean_line
+from dejavu._session import below_home
+from dejavu._sources.discovery import places
+
+if TYPE_CHECKING:
+    from textual.strip import Strip
+
+    from dejavu._environment import Environment
+
+
+def shown_path(path: str, env: Environment) -> str:
+    short = below_home(path, env.home)
+    return clean_line("~" if path == env.home else path if short == path else f"~/{short}")
+
+
+class Welcome(LineView):
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks, env = self.inks, browser_of(self).env
+        looked: dict[str, list[str]] = {}
+        for store in places(env):
+            looked.setdefault(store.source, []).append(shown_path(store.path, env))
+        lines: list[list[Piece]] = [
+            [("No agent history found", inks.strong)],
+            [("Press ", inks.text), ("⏎", inks.key), (" to try dejavu on a demo history.", inks.text)],
+            [],
+            [("Sessions appear here as soon as an agent writes one in:", inks.muted)],
+            [],
+        ]
+        for source, paths in looked.items():
+            lines.append(
+                clipped([(f"{source:10}", inks.source(source)), ("  ".join(paths), inks.faint)], min(76, width - 4))
+            )
+        margin: Piece = (" " * max(1, (width - max(map(cells, lines))) // 2), None)
+        lines = [[]] * max(0, (height - len(lines)) // 3) + lines
+        return [strip([margin, *line], width, inks.page) for line in lines]

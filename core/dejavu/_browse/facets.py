@@ -1,0 +1,67 @@
+"""How the hits divide by source, project and date. A facet's counts ignore its own filter, so each is one step away."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from operator import attrgetter, itemgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from dejavu._browse.filtering import DATE, PROJECT, SOURCE
+from dejavu._browse.periods import day_number
+from dejavu._text.matching import fold
+
+if TYPE_CHECKING:
+    from dejavu._browse.catalog import Catalog, Entry
+    from dejavu._browse.query import Query
+
+#: The label, the value of `since:`, and how many days before today that is.
+PERIODS = (("today", "today", 0), ("past week", "1w", 7), ("past month", "1m", 30), ("past year", "1y", 365))
+ACTIVITY_BARS = 20
+#: Days to a bar: the first of these that covers the history.
+_BAR_DAYS = (1, 2, 3, 7, 14, 30)
+
+
+class FacetValue(NamedTuple):
+    label: str
+    sessions: int
+    #: The filter that chooses it.
+    key: str
+    value: str
+    is_chosen: bool
+
+
+class Facets(NamedTuple):
+    #: By facet, in the order shown.
+    values: dict[str, list[FacetValue]]
+    #: Sessions last active in each run of `bar_days` days, oldest first, ending today.
+    activity: list[int]
+    bar_days: int
+
+
+def count_facets(
+    catalog: Catalog, query: Query, hits: list[Entry], near_misses: Mapping[str, list[Entry]], now: float
+) -> Facets:
+    def tally(facet: str, field: str) -> Counter[object]:
+        return Counter(map(attrgetter(field), hits + near_misses.get(facet, [])))
+
+    def listed(key: str, counts: Iterable[tuple[str, str, int]]) -> list[FacetValue]:
+        chosen = set(map(fold, query.values(key)))
+        return [FacetValue(label, n, key, value, bool(chosen) and fold(value) in chosen) for label, value, n in counts]
+
+    def commonest(facet: str) -> list[FacetValue]:
+        by_name = sorted((str(name), str(name), count) for name, count in tally(facet, facet).items())
+        return listed(facet, sorted(by_name, key=itemgetter(2), reverse=True))
+
+    today = day_number(now)
+    ages = {today - day: count for day, count in tally(DATE, "day").items() if isinstance(day, int) and day}
+    periods = ((label, value, sum(n for age, n in ages.items() if age <= days)) for label, value, days in PERIODS)
+
+    oldest = today - next((entry.day for entry in reversed(catalog.entries) if entry.day), today)
+    bar_days = next((days for days in _BAR_DAYS if days * ACTIVITY_BARS > oldest), _BAR_DAYS[-1])
+    activity = [0] * ACTIVITY_BARS
+    for age, count in ages.items():
+        if age < bar_days * ACTIVITY_BARS:
+            activity[-1 - max(0, age) // bar_days] += count
+    values = {SOURCE: commonest(SOURCE), PROJECT: commonest(PROJECT), DATE: listed("since", periods)}
+    return Facets(values, activity, bar_days)

@@ -1,0 +1,101 @@
+"""The browser's hold on the index: short looks at it, and a catalog that follows it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from dejavu._browse.catalog import Catalog, EntryMaker
+from dejavu._errors import DamagedIndexError, IndexUnavailableError
+from dejavu._index.consult import ask_index
+from dejavu._index.database import IndexErrors, discard, identity, open_index
+from dejavu._index.exclusions import require_exclusions
+from dejavu._index.survey import Survey
+from dejavu._index.view import IndexView
+from dejavu._marks import load_marks
+from dejavu._sources.discovery import existing_stores
+
+if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
+
+    from dejavu._environment import Environment
+    from dejavu._session import Json
+
+
+class History:
+    """One thread refreshes and loads it. Any other may look, and read `catalog`, which is replaced but not changed."""
+
+    def __init__(self, env: Environment) -> None:
+        self.env = env
+        self.stores = existing_stores(env)
+        self.catalog = Catalog([])
+        self.skipped: list[Json] = []
+        self.wants_output = False
+        self._maker = EntryMaker(env.home)
+        self._loaded: object = None
+        self._damaged: int | None = None
+        self._stand_in: TemporaryDirectory[str] | None = None
+
+    @contextmanager
+    def look(self, is_new_start: bool = False) -> Iterator[IndexView]:
+        """No connection outlives a look, so a scrub or a rebuild never finds the browser in its way."""
+        path = self.env.index_path
+        known = identity(path)
+        if not known:
+            raise IndexUnavailableError(f"the index {path} is being built")
+        try:
+            with IndexErrors(path), closing(open_index(path)) as connection:
+                if is_new_start:
+                    require_exclusions(self.env, connection)
+                with IndexView(self.env, connection, self.stores) as view:
+                    yield view
+        except DamagedIndexError:
+            self._damaged = known
+            raise
+
+    def load(self, newest: int | None = None, is_filling: bool = False) -> bool:
+        """Take the catalog from the index as it stands, or only its newest sessions. False if nothing has changed."""
+        marks = load_marks(self.env)
+        labels = {key: (it.pinned, it.tags, it.name) for key, it in marks.items()}
+        with self.look(is_new_start=not self._loaded) as view:
+            paths = [store.path for store in self.stores]
+            state = (identity(self.env.index_path), view.generation, paths, labels, newest, is_filling)
+            if state == self._loaded:
+                return False
+            # Sorting row numbers alone is quicker than sorting whole rows.
+            latest = f"row IN (SELECT row FROM sessions WHERE NOT subagent ORDER BY updated DESC LIMIT {newest})"
+            sessions, has_output = list(view.select(latest if newest else "1")), view.has_output
+        entries = self._maker.entries(sessions, marks, self.catalog)
+        self.catalog, self._loaded = Catalog(entries, not (newest or is_filling), has_output), state
+        return True
+
+    def refresh(self) -> bool:
+        """Bring the index and the catalog up to date with the stores. False if nothing has changed."""
+        self.stores = existing_stores(self.env)
+        try:
+            return self._refresh()
+        except DamagedIndexError:
+            return self._refresh()
+        except IndexUnavailableError as error:
+            if self._stand_in:
+                raise
+            from tempfile import TemporaryDirectory
+
+            self.env.warn(f"{error}; using a temporary index")
+            self._stand_in = TemporaryDirectory(prefix="dejavu-index-", ignore_cleanup_errors=True)
+            self.env.variables["DEJAVU_INDEX_PATH"] = f"{self._stand_in.name}/index.sqlite"
+            return self._refresh()
+
+    def _refresh(self) -> bool:
+        if self._damaged is not None:
+            with IndexErrors(self.env.index_path):
+                discard(self.env.index_path, self._damaged)
+            self._damaged = self._loaded = None
+        survey = Survey(self.env, self.stores)
+        self.skipped = ask_index(self.env, survey, lambda _: None, with_output=self.wants_output)[1].skipped
+        return self.load()
+
+    def close(self) -> None:
+        if self._stand_in:
+            self._stand_in.cleanup()

@@ -1,0 +1,145 @@
+"""Searching as the user types, in a thread. The newest query wins, and its results come as they are found."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from dejavu._browse.search import Results, Search, Searcher
+from dejavu._errors import DejavuError
+from dejavu._index.view import OutputNotIndexedError
+
+if TYPE_CHECKING:
+    from dejavu._browse.catalog import Catalog, Entry
+    from dejavu._browse.history import History
+
+#: An unfinished search first shows its hits after this long, or that it has none yet after the second.
+FIRST_HITS_SECONDS, FIRST_BLANK_SECONDS = 0.014, 0.12
+_MORE_HITS_SECONDS = 0.2
+#: Python runs one thread at a time, so this one stands aside while the screen is painted.
+_PAINT_SECONDS = 0.03
+
+
+class Request(NamedTuple):
+    text: str
+    newest_first: bool = False
+    #: How many of the first rows need excerpts.
+    rows: int = 0
+
+
+class Answer(NamedTuple):
+    request: Request
+    #: None if the search failed.
+    results: Results | None
+    seconds: float = 0
+    error: str = ""
+
+
+class LiveSearch:
+    def __init__(
+        self, history: History, answered: Callable[[Answer], object], crashed: Callable[[Exception], object]
+    ) -> None:
+        """Both are called in the search's thread."""
+        self._history, self._answered, self._crashed = history, answered, crashed
+        self._searcher = Searcher(history)
+        self._request: Request | None = None
+        self._excerpts_wanted: Sequence[Entry] = ()
+        self._answer: Answer | None = None
+        #: The request and the catalog that are being searched, and those that were searched to the end.
+        self._current: tuple[Request | None, Catalog] | None = None
+        self._finished: object = None
+        self._wake, self._is_stopped = threading.Event(), False
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._excerpts_wanted) or self._finished != (self._request, self._history.catalog)
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._wake.set()
+
+    def ask(self, request: Request) -> None:
+        self._request = request
+        self._wake.set()
+
+    def want_excerpts(self, entries: Sequence[Entry]) -> None:
+        self._excerpts_wanted = entries
+        self._wake.set()
+
+    def notice_changes(self) -> None:
+        """Search again if the history has a new catalog."""
+        self._wake.set()
+
+    def _run(self) -> None:
+        steps: Iterator[None] = iter(())
+        try:
+            while not self._is_stopped:
+                self._wake.clear()
+                request = self._request
+                try:
+                    if request and self._is_outdated(request):
+                        self._current = (request, self._history.catalog)
+                        steps = self._work(request)
+                    elif self._excerpts_wanted:
+                        self._add_excerpts()
+                    elif next(steps, True):
+                        self._wake.wait()
+                except (DejavuError, OutputNotIndexedError) as error:
+                    if request:
+                        self._answered(Answer(request, None, error=str(error) or "the index has changed"))
+                    self._finished, self._excerpts_wanted = self._current, ()
+        except Exception as error:
+            self._crashed(error)
+
+    def _is_outdated(self, request: Request) -> bool:
+        """A newer catalog waits for the search under way, or a busy agent could keep a long one from ever ending."""
+        if not self._current or self._current[0] != request:
+            return True
+        catalog = self._current[1]
+        return catalog is not self._history.catalog and (self._finished == self._current or not catalog.is_whole)
+
+    def _work(self, request: Request) -> Iterator[None]:
+        current, began = self._current, time.perf_counter()
+        search = self._searcher.search(request.text, request.newest_first)
+        # The same query over a newer catalog keeps its old rows on the screen until the new ones are all there.
+        shown = self._answer if self._answer and self._answer.request == request else None
+        is_repeat = bool(shown and shown.results and shown.results.is_complete)
+        published = 0.0
+        for _ in search.find():
+            elapsed = time.perf_counter() - began
+            first = FIRST_HITS_SECONDS if search.hits else FIRST_BLANK_SECONDS
+            if not is_repeat and elapsed > (published + _MORE_HITS_SECONDS if published else first):
+                self._publish(request, search, began)
+                published = time.perf_counter() - began
+            yield
+        if not is_repeat:
+            self._publish(request, search, began)
+        yield from search.look_in_commands()
+        if is_repeat or search.has_command_hits:
+            self._publish(request, search)
+        self._finished = current
+        yield
+        yield from self._searcher.prepare(search.catalog)
+
+    def _publish(self, request: Request, search: Search, began: float | None = None) -> None:
+        results = search.results()
+        self._searcher.add_excerpts(results, results.rows[: request.rows])
+        seconds = time.perf_counter() - began if began else self._answer.seconds if self._answer else 0
+        self._answer = Answer(request, results, seconds)
+        self._answered(self._answer)
+        deadline = time.monotonic() + _PAINT_SECONDS
+        while self._request == request and self._wake.wait(deadline - time.monotonic()) and not self._is_stopped:
+            self._wake.clear()
+
+    def _add_excerpts(self) -> None:
+        entries = self._excerpts_wanted
+        if self._answer and self._answer.results and self._answer.request == self._request:
+            self._searcher.add_excerpts(self._answer.results, entries)
+            self._answered(self._answer)
+        if self._excerpts_wanted is entries:
+            self._excerpts_wanted = ()

@@ -1,0 +1,56 @@
+"""What the screen shows for a query, as JSON."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from dejavu._browse.history import History
+from dejavu._browse.query import Query, written
+from dejavu._browse.search import Results, Searcher
+from dejavu._errors import DejavuError
+from dejavu._index.blocks import OUTPUT_CHANNELS
+from dejavu._search.cards import UNKNOWN_DATE, card, present
+from dejavu._sources.discovery import places
+
+if TYPE_CHECKING:
+    from dejavu._browse.catalog import Entry
+    from dejavu._environment import Environment
+    from dejavu._session import Json
+
+
+def browse(env: Environment, text: str, limit: int, newest_first: bool = False) -> Json:
+    with closing(History(env)) as history:
+        if not history.stores:
+            raise DejavuError(f"no agent history found. Looked in: {', '.join(store.path for store in places(env))}")
+        history.wants_output = any(place in OUTPUT_CHANNELS for place in Query(text).places)
+        history.refresh()
+        searcher = Searcher(history)
+        results = searcher.search(text, newest_first).finished()
+        searcher.add_excerpts(results, results.rows[:limit])
+    facets = {
+        name: [{"value": it.label, "count": it.sessions, "filter": written(it.key, it.value)} for it in values]
+        for name, values in results.facets.values.items()
+    }
+    return {
+        "query": text,
+        **present(correctedQuery=results.query is not results.asked and results.query.text),
+        "count": results.count,
+        "total": results.total,
+        "hits": [_hit(env, results, entry) for entry in results.rows[:limit]],
+        "facets": {**facets, "activity": {"days": results.facets.bar_days, "counts": results.facets.activity}},
+        "commandMatches": results.command_matches,
+        "problems": results.problems,
+        "skippedStores": history.skipped,
+    }
+
+
+def _hit(env: Environment, results: Results, entry: Entry) -> Json:
+    def card_of(it: Entry) -> Json:
+        return card(env, it.session, it.session.last_active[:10] or UNKNOWN_DATE)
+
+    hit = card_of(entry)
+    if (excerpt := results.excerpts.get(entry)) and excerpt.matches:
+        match = {"role": excerpt.role, "text": excerpt.text, **present(abandoned=excerpt.abandoned)}
+        hit |= {"matchCount": excerpt.matches, "matches": [match]}
+    return hit | present(forks=list(map(card_of, results.forks.get(entry, ()))))
