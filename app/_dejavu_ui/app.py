@@ -69,7 +69,8 @@ class Browser(App["Callable[[], object]"]):
         super().__init__()
         self.env, self.is_demo = env, is_demo
         self.failure: BaseException | None = None
-        self.sessions, self.tab_bar, self.key_bar = SessionsTab(env, query, newest_first), TabBar(), KeyBar()
+        self.sessions: SessionsTab = SessionsTab(env, query, newest_first)
+        self.tab_bar, self.key_bar = TabBar(), KeyBar()
         self.tabs = {"sessions": Tab("sessions", "Sessions", lambda: self.sessions)}
         self.tab_id = "sessions"
         self._built: dict[str, Widget] = {"sessions": self.sessions}

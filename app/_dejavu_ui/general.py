@@ -38,7 +38,7 @@ def _show_palette(browser: Browser) -> None:
     actions = [it for it in browser.actions if it.in_palette and browser.offers(it.scope, by_key=False)]
     actions.sort(key=lambda action: scopes.get(action.scope, len(scopes)))
     choices = [(_key_line(action.keys, action.help), action) for action in actions]
-    browser.push_screen(Choose("Actions", choices), lambda action: action and browser.perform(action))
+    browser.push_screen(Choose("Actions", choices), lambda action: browser.perform(action) if action else None)
 
 
 def _show_help(browser: Browser) -> None:

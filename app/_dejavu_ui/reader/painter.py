@@ -89,7 +89,7 @@ class Painter:
         summary = clean_line(use.summary if use else event.text)
         if folder := self._session.cwd.rstrip("/\\"):
             summary = summary.replace(folder + "/", "").removeprefix(f"cd {folder} && ")
-        title = [
+        title: list[Piece] = [
             ("▾ " if is_unfolded else "▸ ", inks.faint),
             (f"{clean_line(name)[:24]:5}  ", inks.error if has_failed else inks.secondary),
             (summary, inks.text if is_unfolded or has_failed else inks.muted),

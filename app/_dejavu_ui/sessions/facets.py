@@ -106,7 +106,9 @@ class FacetList(LineView, can_focus=True):
                 ]
                 count = [(f"{value.sessions:,}", inks.muted if value.sessions else inks.faint)]
                 lines.append((value, spread(label, count, width)))
-            lines += [(None, [(f" {hidden:,} more", inks.faint)])] * bool(hidden) + [(None, [])]
+            if hidden:
+                lines.append((None, [(f" {hidden:,} more", inks.faint)]))
+            lines.append((None, []))
         days = facets.bar_days * len(facets.activity)
         span = f"{days} days" if days < 100 else f"{days // 30} months"
         lines.append((None, [(" ", None), *_sparkline(facets.activity, inks)]))

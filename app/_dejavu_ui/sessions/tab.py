@@ -46,8 +46,10 @@ class SessionsTab(Widget):
         #: While a session that another tab or action opened is being read: the tab to go back to.
         self._came_from = ""
         self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt(), HintLine(self.feed)
-        self.facets, self._facet_line, self.list = FacetList(), FacetLine(), ResultList()
-        self.reader, self._welcome = ReaderPane(self.feed.history, self._reader_changed), Welcome()
+        self._facet_line, self._welcome = FacetLine(), Welcome()
+        self.facets: FacetList = FacetList()
+        self.list: ResultList = ResultList()
+        self.reader: ReaderPane = ReaderPane(self.feed.history, self._reader_changed)
 
     def compose(self) -> ComposeResult:
         self._arrange()

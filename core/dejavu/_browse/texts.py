@@ -32,7 +32,8 @@ class Text(NamedTuple):
 
 def read_text(view: IndexView, entry: Entry) -> Text:
     title = fold(entry.title)
-    prompts, replies = [title], []
+    prompts = [title]
+    replies: list[bytes] = []
     size = 0
     for block in view.blocks(DIALOGUE, entry.session):
         for message, role in zip(block.folded(), block.tags, strict=True):
