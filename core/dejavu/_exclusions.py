@@ -52,5 +52,11 @@ class Exclusions:
         if cwd := session.cwd or self._labels[store.path].get(session.id, {}).get("cwd"):
             folders = (_plain(folder) for folder in (cwd, repository_of(cwd)) if folder)
             return any(fnmatchcase(folder, pattern) for folder in folders for pattern in self._patterns)
-        name = _dashed(_plain(reader.guess_folder(session).strip("-")))
+        return self.cover_key(reader.guess_folder(session))
+
+    def cover_key(self, key: str) -> bool:
+        """For a project known only by its path with dashes for slashes."""
+        from fnmatch import fnmatchcase
+
+        name = _dashed(_plain(key.strip("-")))
         return name != "--" and any(fnmatchcase(name, _dashed(pattern)) for pattern in self._patterns)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from dejavu._recall.words import telling_words
 from dejavu._secrets.detector import mask_secrets
-from dejavu._session import Json
 from dejavu._text.matching import fold
 from dejavu._text.units import centred, head, length, tail
+
+if TYPE_CHECKING:
+    from dejavu._session import Json
 
 _CHARS_PER_TOKEN = 4
 #: Of the window; the rest is for the instructions and the answer.

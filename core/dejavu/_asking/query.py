@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from typing import TYPE_CHECKING
 
 from dejavu._asking.fitting import fit
 from dejavu._environment import Environment
@@ -14,7 +15,9 @@ from dejavu._reading.window import warn_of_damage
 from dejavu._search.cards import present
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.models import Model
-from dejavu._session import Json
+
+if TYPE_CHECKING:
+    from dejavu._session import Json
 
 _INSTRUCTIONS = """You answer one question about a recorded session between a developer and a coding agent.
 Keep the answer short and factual, and draw it only from the session. If the session does not hold the answer, say so.

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from dejavu._environment import Environment
 from dejavu._errors import DejavuError
 from dejavu._memory.passages import Passage
 from dejavu._memory.store import DONE, RETRY, SUBMITTED, VECTORS, set_states
 from dejavu._services.embedders import Embedder, NoBatchAccessError
-from dejavu._session import Json
+
+if TYPE_CHECKING:
+    from dejavu._session import Json
 
 MOST_PASSAGES = 1000
 _GIVE_UP_SECONDS = 24 * 3600

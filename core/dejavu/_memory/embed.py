@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from dejavu._environment import Environment
 from dejavu._errors import DejavuError
@@ -13,7 +14,9 @@ from dejavu._memory.provider import embedder_for, key_path, local_model_folder, 
 from dejavu._memory.queue import Queue
 from dejavu._memory.store import FAILED, LOCAL_MODEL, VECTORS, write_setting
 from dejavu._memory.sync import Synced
-from dejavu._session import Json
+
+if TYPE_CHECKING:
+    from dejavu._session import Json
 
 
 def embed(

@@ -51,8 +51,10 @@ class Frontmatter:
         return [[self.lines[at], *self._below(at)] for at in starts]
 
     def _below(self, at: int) -> list[str]:
-        end = at + 1
-        while end < len(self.lines) and not is_plain_pair(self.lines[end]):
+        end, value = at + 1, self.lines[at].partition(":")[2].strip()
+        open_quote = value[0] if value.startswith(("'", '"')) and value[0] not in value[1:] else ""
+        while end < len(self.lines) and (open_quote or not is_plain_pair(self.lines[end])):
+            open_quote = "" if open_quote in self.lines[end] else open_quote
             end += 1
         return [line.strip() for line in self.lines[at + 1 : end] if line.strip()]
 

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from dejavu._errors import DejavuError
 from dejavu._files import open_private, try_lock
@@ -16,7 +17,9 @@ from dejavu._memory.rules import Rules
 from dejavu._memory.store import DONE, FAILED, PENDING, RETRY, VECTORS, passage_states, set_states
 from dejavu._memory.sync import Synced
 from dejavu._services.embedders import Embedder, RateLimitedError, RejectedTextError
-from dejavu._session import Json
+
+if TYPE_CHECKING:
+    from dejavu._session import Json
 
 #: Just over the minute by which quotas are counted.
 RATE_LIMIT_WAIT_SECONDS = 62

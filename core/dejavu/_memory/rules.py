@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 
 from dejavu._errors import DejavuError, reason
+from dejavu._memory.notes import MEMORY
 from dejavu._text.plainfile import read_plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from re import Pattern
 
     from dejavu._environment import Environment
@@ -25,6 +27,7 @@ class Rules:
     def __init__(self, env: Environment) -> None:
         self._rules: list[tuple[str, Pattern[str]]] = []
         self._real_folders: dict[str, str] = {}
+        self._is_excluded = _excluded_projects(env)
         named = env.get("DEJAVU_MEMORY_RULES")
         folders = (env.config_folder, os.path.join(env.home, ".config", "dejavu"))
         paths = [env.expand(named)] if named else [os.path.join(folder, _FILE_NAME) for folder in folders]
@@ -53,7 +56,9 @@ class Rules:
             self._rules.append((action.lower(), re.compile("|".join(globs), re.DOTALL)))
 
     def action(self, note: Note) -> str:
-        """That of the last rule which matches; "" if none does."""
+        """That of the last rule which matches; "" if none does. An excluded project's notes are all off."""
+        if self._is_excluded and note.source == MEMORY and self._is_excluded(note.project):
+            return OFF
         if not self._rules:
             return ""
         folder = os.path.dirname(note.path)
@@ -61,6 +66,16 @@ class Rules:
             self._real_folders[folder] = os.path.realpath(folder)
         names = set(map(_comparable, (note.path, os.path.join(self._real_folders[folder], note.name), note.label)))
         return next((action for action, glob in reversed(self._rules) if any(map(glob.fullmatch, names))), "")
+
+
+def _excluded_projects(env: Environment) -> Callable[[str], bool] | None:
+    if (setting := env.setting("excludedProjects", vital=True)) is None:
+        return None
+    from functools import cache
+
+    from dejavu._exclusions import Exclusions, patterns_in
+
+    return cache(Exclusions(patterns_in(env, setting)).cover_key)
 
 
 def _comparable(path: str) -> str:

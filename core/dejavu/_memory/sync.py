@@ -6,15 +6,18 @@ import hashlib
 import os
 import sqlite3
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from dejavu._memory.corpus import Corpus
 from dejavu._memory.notes import WIKI, Note
 from dejavu._memory.passages import passages_of
 from dejavu._memory.rules import SKIP, Rules
 from dejavu._memory.store import DONE, FAILED, PENDING, RETRY, SUBMITTED, VECTORS, WITHHELD, passage_states
-from dejavu._session import Json
 from dejavu._sources.files import is_within
 from dejavu._text.matching import to_utf8
+
+if TYPE_CHECKING:
+    from dejavu._session import Json
 
 _NEVER_SENT = b""
 

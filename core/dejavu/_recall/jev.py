@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from dejavu._environment import Environment
 from dejavu._errors import DejavuError
@@ -14,7 +15,9 @@ from dejavu._search.find import EXCERPTS, Hit, hit_json, rank
 from dejavu._secrets.detector import find_secrets, mask_secrets
 from dejavu._services.replies import dig, is_number, quoted, usage_from
 from dejavu._services.web import Retries, Service
-from dejavu._session import Json
+
+if TYPE_CHECKING:
+    from dejavu._session import Json
 
 DOLLARS_PER_TOKEN = 42 / 1e9
 _BASE_URL = "https://api.typesafe.ai"

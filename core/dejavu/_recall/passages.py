@@ -24,6 +24,8 @@ _PHRASE_GAP_BYTES = 15
 #: Passages are tried around this many occurrences, the rarest terms' first.
 _MOST_MIDDLES = 60
 _EXCERPTS = 3
+#: A term names the subject if it weighs this share of the rarest one.
+_TELLING_SHARE = 0.7
 
 
 class Dialogue:
@@ -94,10 +96,11 @@ class Dialogue:
 
     def excerpts(self, weights: list[float]) -> list[Json]:
         """The best passages and the last word on the subject, which may reverse them, in the order they were said."""
-        _, (rarest, _) = max((it for it in zip(weights, self.found, strict=True) if it[1][0]), key=lambda it: it[0])
+        lasts = [(weight, offsets[-1]) for weight, (offsets, _) in zip(weights, self.found, strict=True) if offsets]
+        last = max(offset for weight, offset in lasts if weight >= _TELLING_SHARE * max(lasts)[0])
         best = [middle for _, middle in self.passages[:_EXCERPTS]]
         chosen: dict[int, int] = {}
-        for offset in (best[0], rarest[-1], *best[1:]):
+        for offset in (best[0], last, *best[1:]):
             if len(chosen) < _EXCERPTS:
                 chosen.setdefault(self._message_at(offset), offset)
         return [self._excerpt(message, offset) for message, offset in sorted(chosen.items())]

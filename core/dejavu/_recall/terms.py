@@ -42,7 +42,7 @@ class Term:
         starts = {fold(_shared_start(form, self._stem(form))) for form in forms} or self.stems
         #: Folded text, one of which every form of the word starts with.
         self.needles = sorted(it for it in starts if not any(it != other and it.startswith(other) for other in starts))
-        self._is_form: dict[bytes, bool] = {}
+        self._weights: dict[bytes, float] = {}
 
     def occurrences(self, folded: bytes) -> Occurrences:
         found: list[tuple[int, float]] = []
@@ -50,19 +50,23 @@ class Term:
             partial = PARTIAL_WEIGHT if len(needle) >= _SHORTEST_PARTIAL else 0
             for match in re.finditer(re.escape(needle) + (b"" if self._literal else rb"[a-z0-9]*"), folded):
                 at = match.start()
-                if self._literal or ((not at or folded[at - 1] not in _WORD_BYTES) and self._has_form(match[0])):
+                weight = 1 if self._literal else self._weight(match[0])
+                if weight == 1 and (self._literal or not at or folded[at - 1] not in _WORD_BYTES):
                     found.append((at, 1))
-                elif partial:
+                elif weight and partial:
                     found.append((at, partial))
         if len(self.needles) > 1:
             found.sort()
         return [at for at, _ in found], [weight for _, weight in found]
 
-    def _has_form(self, word: bytes) -> bool:
-        known = self._is_form.get(word)
-        if known is None:
-            known = self._is_form[word] = self._stem(word) in self.stems
-        return known
+    def _weight(self, word: bytes) -> float:
+        """A form of the term counts whole, and a word that starts with one in part."""
+        weight = self._weights.get(word)
+        if weight is None:
+            starts = (start for stem in self.stems for start in (stem, re.sub(rb"i$", b"y", stem)))
+            weight = 1 if self._stem(word) in self.stems else PARTIAL_WEIGHT * word.startswith(tuple(starts))
+            self._weights[word] = weight
+        return weight
 
 
 def _shared_start(word: str, stem: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from dejavu._environment import Environment
@@ -16,8 +16,10 @@ from dejavu._services.gemini_batches import GeminiBatches
 from dejavu._services.replies import dig, is_number
 from dejavu._services.vectors import packed
 from dejavu._services.web import Retries, Service, ServiceError
-from dejavu._session import Json
 from dejavu._text.matching import to_utf8
+
+if TYPE_CHECKING:
+    from dejavu._session import Json
 
 GEMINI, OPENAI = "gemini", "openai"
 _GOOGLE_HOST = "generativelanguage.googleapis.com"

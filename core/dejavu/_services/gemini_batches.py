@@ -12,10 +12,10 @@ from dejavu._errors import DejavuError
 from dejavu._services.embedders import NoBatchAccessError, Text
 from dejavu._services.replies import dig
 from dejavu._services.web import ServiceError
-from dejavu._session import Json
 
 if TYPE_CHECKING:
     from dejavu._services.embeddings import RemoteEmbedder
+    from dejavu._session import Json
 
 _MOST_BYTES = 8_000_000
 _ENVELOPE_BYTES = 200

@@ -24,8 +24,8 @@ _TOKENIZER = "tokenizer.json"
 #: The quantized model is a quarter of the size, and twice as fast.
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _MOST_TOKENS = 256
-#: The model sees only so many tokens, so a long passage gets a vector for each part of about this size.
-_PART_CHARS = 600
+#: The model sees only so many tokens, and blurs what it sees, so each part of a passage gets a vector.
+_SHORTEST_PART_CHARS, _LONGEST_PART_CHARS = 80, 600
 
 
 def model_folder(env: Environment, model: str, tell: Callable[[str], None]) -> str:
@@ -85,7 +85,7 @@ class LocalEmbedder(Embedder):
 
     def embed(self, passages: Sequence[Text]) -> list[bytes]:
         """Without the title, since a file's name and a project's key would drown what a small model sees."""
-        parts = ([passage.description, *textwrap.wrap(passage.text, _PART_CHARS)] for passage in passages)
+        parts = ([passage.description, *_parts(passage.text)] for passage in passages)
         return [b"".join(self.embed_query(text) for text in list(filter(None, texts)) or [""]) for texts in parts]
 
     def embed_query(self, query: str) -> bytes:
@@ -95,6 +95,16 @@ class LocalEmbedder(Embedder):
             raise
         except Exception as error:  # Neither library has a base class for its errors.
             raise DejavuError(f"cannot run the model {self._weights}: {quoted(reason(error))}") from error
+
+
+def _parts(text: str) -> list[str]:
+    """Paragraphs, with a heading or another short one joined to the next, and a long one cut."""
+    joined = [""]
+    for paragraph in text.split("\n\n"):
+        if len(joined[-1]) >= _SHORTEST_PART_CHARS:
+            joined.append("")
+        joined[-1] += paragraph + " "
+    return [part for paragraph in joined for part in textwrap.wrap(paragraph, _LONGEST_PART_CHARS)]
 
 
 class _Runtime:

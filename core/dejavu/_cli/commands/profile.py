@@ -3,7 +3,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dejavu._cli import flags
-from dejavu._cli.command import Command, number
+from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
 from dejavu._cli.paint import plural
 from dejavu._reading.profile import OVERSIZED_CHARS, SESSIONS, profile_project, profile_sessions
 
@@ -24,6 +25,7 @@ _METRICS = (
 
 def run(args: Arguments, console: Console) -> int:
     env, threshold = console.env, args["output_threshold"]
+    settings = settings_from(args, env) if args["explain"] else None
     if args.positionals:
         if chooser := next((key for key in ("project", "since", "until", "source") if key in args.given), None):
             raise args.error(f"--{chooser} cannot be combined with a session")
@@ -32,8 +34,12 @@ def run(args: Arguments, console: Console) -> int:
         result = profile_project(env, flags.filters_from(args, env, subagents=True), args["limit"], threshold)
     else:
         raise args.error("name a session, or give --project")
+    if settings and result["sessions"]:
+        from dejavu._asking.explain import explain
+
+        result["explanation"] = explain(env, settings, result)
     console.result(result, lambda: _render(console.paint, result))
-    return 1 if result["diagnostics"] else 0
+    return 1 if result["diagnostics"] or "error" in result.get("explanation", ()) else 0
 
 
 def _render(paint: Paint, result: Json) -> str:
@@ -46,7 +52,19 @@ def _render(paint: Paint, result: Json) -> str:
         )
     notes += [paint.line(f"Skipped {entry['path']}: {entry['error']}", "warning") for entry in result["diagnostics"]]
     notes.append(paint("A repeat is not proof of waste: a file or a test may have changed in between.", "dim"))
-    return "\n\n".join([*sections, "\n".join(notes)])
+    explanation = [_explanation(paint, result["explanation"])] if "explanation" in result else []
+    return "\n\n".join([*sections, "\n".join(notes), *explanation])
+
+
+def _explanation(paint: Paint, explanation: Json) -> str:
+    usage = explanation.get("usage")
+    tokens = usage and f"{usage['inputTokens']} in / {usage['outputTokens']} out"
+    model = " · ".join(filter(None, (explanation["model"], explanation.get("reasoningEffort"), tokens)))
+    if "error" in explanation:
+        lines = [paint.line(f"Analysis unavailable: {explanation['error']}", "warning")]
+    else:
+        lines = [paint.line(f"- {it['summary']} [{', '.join(it['evidence'])}]") for it in explanation["observations"]]
+    return "\n".join([paint.line(f"A model's reading ({model})", "bold"), *(lines or ["It found nothing to note."])])
 
 
 def _session(paint: Paint, number: int, session: Json, threshold: int) -> str:
@@ -74,8 +92,10 @@ COMMAND = Command(
         number("-n --limit", "Sessions under --project", SESSIONS),
         number("--output-threshold", "A longer result counts as oversized", OVERSIZED_CHARS),
         *flags.FILTERS,
+        Flag("--explain", "Add a model's reading; it is sent numbers and tool names only"),
+        *MODEL_FLAGS,
     ],
-    keys="version sessions oversizedThreshold matchedSessions omittedSessions diagnostics limitations",
+    keys="version sessions oversizedThreshold matchedSessions omittedSessions diagnostics limitations explanation?",
     jq=".sessions[].metrics",
-    exits="0, also without a session; 1 on an error, or after the report if something could not be read",
+    exits="0, also without a session; 1 on an error, or after the report if something could not be read or explained",
 )

@@ -1,0 +1,1 @@
+from services.fixtures import jev, model_folder, pauses  # noqa: F401
