@@ -124,6 +124,18 @@ class Environment:
         return os.path.join(self.path("LOCALAPPDATA", "AppData", "Local"), "dejavu")
 
     @property
+    def state_folder(self) -> str:
+        return os.path.join(self.path("XDG_STATE_HOME", ".local", "state"), "dejavu")
+
+    @property
+    def release_feed(self) -> str:
+        """Where to learn of newer releases. There is no default, so that no request is made unasked."""
+        feed = self.get("DEJAVU_RELEASE_FEED") or self.setting("releaseFeed") or ""
+        if not isinstance(feed, str):
+            self.warn(f'"releaseFeed" in {self.config_path} is ignored: it must be an address, or OWNER/REPOSITORY')
+        return feed.strip() if isinstance(feed, str) else ""
+
+    @property
     def archive_folder(self) -> str:
         return os.path.join(self.data_folder, "archive")
 

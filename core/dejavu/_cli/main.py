@@ -9,7 +9,7 @@ import sys
 from dejavu import __version__
 from dejavu._cli import commands
 from dejavu._cli.arguments import Arguments, is_flag
-from dejavu._cli.console import Console
+from dejavu._cli.console import Console, is_terminal
 from dejavu._environment import Environment
 from dejavu._errors import DejavuError, reason
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _LEADING_SWITCHES = ("--json", "-q", "--quiet")
 _HELP = ("-h", "--help")
+_WITHOUT_NOTICE = ("help", "self-update")
 
 
 def run() -> NoReturn:
@@ -82,7 +83,25 @@ def _dispatch(words: list[str], console: Console) -> int:
     if args["db"]:
         console.env.variables["DEJAVU_INDEX_PATH"] = args["db"]
     assert command.run
-    return command.run(args, console) or 0
+    code = command.run(args, console) or 0
+    if not code and _is_read_by_a_person(args) and command.name not in _WITHOUT_NOTICE:
+        _tell_of_update(console)
+    return code
+
+
+def _is_read_by_a_person(args: Arguments) -> bool:
+    return is_terminal(sys.stdout) and is_terminal(sys.stderr) and not any(map(args.get, ("json", "quiet", "paths")))
+
+
+def _tell_of_update(console: Console) -> None:
+    shown = list(console.env.warnings)
+    feed = console.env.release_feed
+    console.env.warnings[:] = shown  # A command that needs no config does not complain of it.
+    if feed:
+        from dejavu._updates.notice import notice
+
+        if line := notice(console.env):
+            console.env.warn(line)
 
 
 def _choose(words: list[str]) -> tuple[Command | None, list[str]]:

@@ -16,7 +16,7 @@ from dejavu import __version__
 from dejavu._errors import DejavuError, reason
 from dejavu._services.replies import dig, parse_json, quoted
 
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _COMPLAINT_PLACES = (
     ("error", "message"),
     ("error",),
@@ -62,7 +62,7 @@ class Service:
             if url.scheme not in ("http", "https") or not url.host:
                 raise httpx.InvalidURL("it must start with http:// or https://")
             # A proxy would carry text for a server on this machine off the machine.
-            direct = url.scheme == "http" and url.host in _THIS_MACHINE
+            direct = url.scheme == "http" and url.host in THIS_MACHINE
             self._client = httpx.Client(trust_env=not direct, headers={"User-Agent": f"dejavu/{__version__}"})
         except (httpx.InvalidURL, ValueError, OSError, ImportError) as error:  # Proxy settings can be at fault too.
             raise ServiceError(f"cannot use the address {quoted(base_url)!r}: {quoted(reason(error))}") from error
