@@ -94,7 +94,7 @@ def change_marks(
     """Change what is given, after `clear` has removed everything, and return the result. An empty name is none."""
     from dejavu._index.database import stored
 
-    added, removed = set(map(_checked_tag, add_tags)), set(map(_checked_tag, remove_tags))
+    added, removed = set(map(checked_tag, add_tags)), set(map(checked_tag, remove_tags))
     name = name and _checked_name(name)
     with _store().write(env) as connection:
         old = NO_MARKS if clear else _read(connection).get(key, NO_MARKS)
@@ -131,7 +131,7 @@ def _checked_name(name: str) -> str:
     return name
 
 
-def _checked_tag(tag: str) -> str:
+def checked_tag(tag: str) -> str:
     """Tags are single lowercase words, so that one can be typed in a query."""
     word = tag.strip().removeprefix("#").lower()
     if not 0 < len(word) <= MAX_TAG_CHARS or not word.isprintable() or any(char in word for char in ' ,"'):

@@ -30,7 +30,7 @@ def test_only_numbers_and_tool_names_are_sent(home, cli, log):
 
 def test_what_is_sent_is_bounded(home, cli):
     for number in range(11):
-        log = Claude(home, number).prompt('go')
+        log = Claude(home, number).prompt("go")
         for size in range(14):
             log.shell(f"step {size}", "x" * (size + 20 * (number == 0)), code=1)
     codex = codex_answering(home, '{"observations": []}')

@@ -29,9 +29,10 @@ class Paint:
         """Text that must stay on one line, such as a title or a path."""
         return self(one_line(text) if "\n" in text else text, style)
 
-    def source(self, name: str) -> str:
+    def source(self, name: str, text: str = "") -> str:
+        """A source's name, or other text, in that source's colour."""
         colour = _SOURCE_COLOURS[list(SOURCES).index(name) % len(_SOURCE_COLOURS)]
-        return self._styled(name, f"1;38;5;{colour}")
+        return self._styled(inert(text) or name, f"1;38;5;{colour}")
 
     def label(self, name: str, value: str, style: str = "") -> str:
         return f"{self(name + ':', 'dim')} {self.line(value, style)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dejavu._errors import DejavuError
+from dejavu._reading.transcript import load_transcript
 from dejavu._resume import Launch
 from dejavu._secrets.detector import mask_secrets
 from dejavu._session import TOOL_CALL, USER, below_home
@@ -17,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._environment import Environment
     from dejavu._reading.transcript import Transcript
-    from dejavu._session import Event
+    from dejavu._session import Event, Session
 
 #: The brief is one argument, and Windows allows a command 32,767 characters.
 MIN_BRIEF_CHARS, BRIEF_CHARS, MAX_BRIEF_CHARS = 1000, 6000, 24_000
@@ -30,18 +31,17 @@ def agents_that_take_a_brief() -> list[str]:
     return [name for name, source in SOURCES.items() if source.start_command]
 
 
-def hand_over(env: Environment, loaded: Transcript, agent: str, budget: int = BRIEF_CHARS) -> Launch:
+def hand_over(env: Environment, session: Session, agent: str, budget: int = BRIEF_CHARS) -> Launch:
     """The command that starts a new session of the agent, in the old one's folder."""
     if agent not in agents_that_take_a_brief():
         raise DejavuError(f"cannot hand a session to {agent!r}: choose from {', '.join(agents_that_take_a_brief())}")
     if not MIN_BRIEF_CHARS <= budget <= MAX_BRIEF_CHARS:
         raise DejavuError(f"a brief needs a budget of {MIN_BRIEF_CHARS} to {MAX_BRIEF_CHARS} characters")
-    session = loaded.session
     launch = Launch(env, Resume(list(SOURCES[agent].start_command)), session.cwd)
     if launch.is_batch_file:  # It cannot be given arbitrary text, so the agent fetches the rest itself.
         launch.prompt = f"Continue an earlier session. To read where it left off, run: dejavu last {session.address}"
     else:
-        launch.prompt = write_brief(loaded, budget)
+        launch.prompt = write_brief(load_transcript(session), budget)
     return launch
 
 

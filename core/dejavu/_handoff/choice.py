@@ -54,17 +54,17 @@ class Request:
             raise DejavuError("--said needs some text, and cannot be combined with terms or a session")
         if not all(word.strip() for word in words):
             raise DejavuError("a term cannot be blank")
-        self._env, self._words, self._filters, self._said, self._exclude = env, words, filters, said, exclude
+        self._env, self._words, self.filters, self._said, self._exclude = env, words, filters, said, exclude
         #: The top of the current working tree, or "" if the request is not tied to it.
         self._scope = "" if anywhere or filters.project else roots_of(env.cwd)[0] or env.cwd
         self._caller = Caller(env)
 
-    def choose(self, prepare: Callable[[Session], object] | None = None, strict_ids: bool = False) -> Choice:
+    def choose(self, prepare: Callable[[IndexView, Session], object] | None = None, strict_ids: bool = False) -> Choice:
         """`prepare` is shown the likely winner early, while the stores are still being checked for changes.
 
         With `strict_ids`, what looks like the start of an id is never taken for a term.
         """
-        env, filters = self._env, self._filters
+        env, filters = self._env, self.filters
         name = self._words[0] if len(self._words) == 1 else ""
         if self._is_locator(name):
             from dejavu._reading.locate import locate
@@ -75,7 +75,7 @@ class Request:
             named = self._named(view, name, strict_ids) if name else None
             choice = Choice([(named, "")]) if named else self._described(view)
             if prepare and choice.candidates:
-                prepare(choice.candidates[0][0])
+                prepare(view, choice.candidates[0][0])
             return choice
 
         if self._is_id(name, strict_ids):
@@ -131,8 +131,8 @@ class Request:
         from dejavu._search.find import distinct_terms
 
         terms = distinct_terms(" ".join(self._words).split())
-        nearby = [self._filters.narrowed(project=below_home(self._scope, self._env.home))] if self._scope else []
-        for filters in (*nearby, self._filters):
+        nearby = [self.filters.narrowed(project=below_home(self._scope, self._env.home))] if self._scope else []
+        for filters in (*nearby, self.filters):
             ranking, dropped = rank_others(view, terms, filters, excluded)
             if ranking.hits:
                 break
@@ -142,14 +142,14 @@ class Request:
         from dejavu._handoff.authorship import authors_of, telling_lines
 
         lines = telling_lines(text, pasted)
-        authors = authors_of(view, lines, self._filters.narrowed(project="", without=excluded))
+        authors = authors_of(view, lines, self.filters.narrowed(project="", without=excluded))
         choice = Choice([(author.session, author.timestamp[:10]) for author in authors])
         if authors:
             choice.text_match = {"matched": len(authors[0].lines), "lines": len(lines), "pasted": pasted}
         return choice
 
     def _by_recency(self, view: IndexView, excluded: set[int]) -> Choice:
-        filters, in_scope = self._filters, _scope_test(self._scope, self._env.home)
+        filters, in_scope = self.filters, _scope_test(self._scope, self._env.home)
         sessions = [
             session
             for session in view.select("messages AND NOT superseded" + " AND NOT subagent" * (not filters.subagents))

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from dejavu._handoff.loading import Loader
-from dejavu._reading.window import TOOL_KINDS, Caps, view_json, warn_of_damage, window_json
+from dejavu._errors import DejavuError
+from dejavu._handoff.dialogue import Dialogues
+from dejavu._reading.locate import with_facts
+from dejavu._reading.transcript import Transcript
+from dejavu._reading.window import TOOL_KINDS, Caps, warn_of_damage, window_json
 from dejavu._search.cards import card, present
 from dejavu._session import THINKING, USER
 from dejavu._text.units import length
@@ -44,26 +47,28 @@ class Tail:
 
 
 def list_last(env: Environment, request: Request, limit: int = LISTED) -> Json:
-    choice, loader = request.choose(), Loader()
-    return _result(choice, [card(env, loader.described(it), day) for it, day in choice.candidates[:limit]])
+    choice = request.choose()
+    return _result(choice, [card(env, with_facts(session), day) for session, day in choice.candidates[:limit]])
 
 
 def last(env: Environment, request: Request, tail: Tail) -> Json:
-    loader = Loader()
-    choice = request.choose(prepare=loader.attempt)
+    dialogues = Dialogues(env, use_outlines=request.filters.use_index and not tail.tools)
+    choice = request.choose(prepare=dialogues.attempt)
     if not choice.candidates:
         return _result(choice, [])
     session, day = choice.candidates[0]
-    loaded = loader.load(session)
-    warn_of_damage(env, loaded)
-    events = tail.of(loaded.events)
-    date = next((event.timestamp for event in reversed(loaded.events) if event.timestamp), day)
-    chosen = card(env, loader.described(session), date) | present(lastRequest=last_request(loaded.events))
-    view = view_json(env, loaded) | window_json(events, tail.caps)
+    dialogue = dialogues.attempt(None, session)
+    if isinstance(dialogue, DejavuError):
+        raise dialogue
+    warn_of_damage(env, Transcript(dialogue.session, []))
+    chosen = card(env, session if session.row else dialogue.session, dialogue.ended or day)
+    chosen |= present(lastRequest=_last_request(dialogue.events))
+    events = tail.of(dialogue.events)
+    view = dialogue.view(env) | window_json(events, tail.caps)
     return _result(choice, [chosen]) | {"tail": view, "tailStart": events[0].index if events else 0}
 
 
-def last_request(events: list[Event]) -> str:
+def _last_request(events: list[Event]) -> str:
     return next((event.text.strip() for event in reversed(events) if event.kind == USER and event.is_speech), "")
 
 

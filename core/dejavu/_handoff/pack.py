@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import stringzilla as sz
+
 from dejavu._errors import DejavuError
-from dejavu._handoff.loading import Loader
+from dejavu._handoff.dialogue import Dialogues
 from dejavu._handoff.ranking import rank_others
 from dejavu._index.consult import consult
-from dejavu._reading.window import Caps, view_json, window_json
+from dejavu._reading.window import Caps, window_json
 from dejavu._search.caller import Caller
 from dejavu._search.cards import UNKNOWN_DATE, card
 from dejavu._search.filters import at_least
 from dejavu._search.find import distinct_terms
 from dejavu._session import USER
-from dejavu._text.matching import fold
+from dejavu._text.matching import fold, fold_utf8, to_utf8
 from dejavu._text.units import length
 
 TYPE_CHECKING = False
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
 
     from dejavu._environment import Environment
     from dejavu._index.view import IndexView
-    from dejavu._reading.transcript import Transcript
     from dejavu._search.filters import Filters
     from dejavu._session import Event, Json
 
@@ -34,11 +35,10 @@ _USEFUL_CHARS = _METADATA_CHARS = 200
 class Passages:
     """A session's dialogue around the events that hold a term, which are its anchors."""
 
-    def __init__(self, loaded: Transcript, terms: list[str], context: int) -> None:
-        needles = [fold(term) for term in terms]
-        self._events = [event for event in loaded.events if event.is_speech]
+    def __init__(self, events: list[Event], terms: list[str], context: int) -> None:
+        self._events = [event for event in events if event.is_speech]
         self._context = context
-        self._hits = [_hits(event, needles) for event in self._events]
+        self._hits = _hits(self._events, terms)
         self.anchors = [at for at, hits in enumerate(self._hits) if hits]
         self.pool: list[int] = []
         for around in map(self._around, self.anchors):
@@ -78,9 +78,14 @@ class Passages:
         return {"neighborhoods": anchors, "events": len(left), "nextEvent": self._events[left[0]].index}
 
 
-def _hits(event: Event, needles: list[bytes]) -> int:
-    folded = fold(event.text)
-    return sum(min(_MAX_OCCURRENCES, folded.count(needle)) for needle in needles) * (2 if event.kind == USER else 1)
+def _hits(events: list[Event], terms: list[str]) -> list[int]:
+    folded = fold_utf8(to_utf8("\0".join([event.text.replace("\0", "\ufffd") for event in events]))).split(b"\0")
+    hits = [0] * len(events)
+    for needle in map(fold, terms):
+        for at, event in enumerate(events):
+            if count := sz.count(folded[at], needle):
+                hits[at] += min(_MAX_OCCURRENCES, count) * (2 if event.kind == USER else 1)
+    return hits
 
 
 def pack(
@@ -99,18 +104,18 @@ def pack(
     at_least(0, context=context)
     if not terms or not all(term.strip() for term in terms):
         raise DejavuError("nothing to pack: give at least one term, and no blank one")
-    wanted, caller, loader = distinct_terms(terms), Caller(env), Loader()
+    wanted, caller, dialogues = distinct_terms(terms), Caller(env), Dialogues(env, filters.use_index)
 
     def question(view: IndexView) -> Json:
         ranking, excluded = rank_others(view, wanted, filters, caller.excluded_rows(view, exclude), user_only)
         chosen: list[tuple[Json, Passages]] = []
         skipped = []
         for hit in ranking.hits if ranking.required else ():
-            loaded = loader.attempt(hit.session)
+            loaded = dialogues.attempt(view, hit.session)
             if isinstance(loaded, DejavuError):
                 skipped.append({"path": hit.session.locator, "error": str(loaded)})
-            elif (passages := Passages(loaded, ranking.required, context)).anchors:
-                chosen.append((card(env, hit.session, hit.day or UNKNOWN_DATE) | view_json(env, loaded), passages))
+            elif (passages := Passages(loaded.events, ranking.required, context)).anchors:
+                chosen.append((card(env, hit.session, hit.day or UNKNOWN_DATE) | loaded.view(env), passages))
                 if len(chosen) == limit:
                     break
         return {

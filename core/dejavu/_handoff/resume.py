@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._errors import DejavuError
-from dejavu._handoff.loading import Loader
+from dejavu._reading.locate import with_facts
 from dejavu._resume import require_launch
 from dejavu._search.cards import UNKNOWN_DATE, card, present
 
@@ -23,14 +23,13 @@ def resume(
     """With an `agent`, the commands start that one from a brief instead."""
     if not choice.candidates:
         raise DejavuError("no session matches; `dejavu last --list --anywhere` shows the latest ones")
-    loader = Loader()
-    session = loader.described(choice.candidates[0][0])
+    session = with_facts(choice.candidates[0][0])
     if agent is None:
         launch = require_launch(env, session)
     else:
         from dejavu._handoff.brief import BRIEF_CHARS, hand_over
 
-        launch = hand_over(env, loader.load(session), agent, budget or BRIEF_CHARS)
+        launch = hand_over(env, session, agent, budget or BRIEF_CHARS)
     others = [card(env, other, day or UNKNOWN_DATE) for other, day in choice.candidates[1 : 1 + _ALTERNATIVES]]
     return {
         **card(env, session, session.last_active[:10] or UNKNOWN_DATE),

@@ -124,6 +124,13 @@ def _archived(env: Environment, locator: str) -> Session | None:
     return stand_in(env, locator)
 
 
+def with_facts(session: Session) -> Session:
+    """The session with its id, folder and title, which one that was named by its path lacks."""
+    from dejavu._reading.transcript import load_transcript
+
+    return session if session.row else load_transcript(session).session
+
+
 def is_locator(name: str) -> bool:
     """Whether a name says where a session lies, and so is neither an id nor an address."""
     return _is_path_like(name) and not name.startswith(ADDRESS_SCHEME) and not is_uuid(name.partition("/")[0])

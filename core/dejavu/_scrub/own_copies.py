@@ -17,6 +17,7 @@ STORES: dict[str, str] = {
     # A store that others read sessions from comes first.
     "dejavu._scrub.own_marks": "dejavu's marks",
     # A store that is derived from sessions comes last.
+    "dejavu._scrub.own_derived": "dejavu's cache of counts",
 }
 
 

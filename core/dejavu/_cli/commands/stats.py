@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dejavu._cli import flags
+from dejavu._cli.command import Command, Flag, number
+from dejavu._stats.totals import METRICS, stats
+
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+    from dejavu._session import Json
+
+_PIPED_WIDTH = 100
+
+
+def run(args: Arguments, console: Console) -> None:
+    if args["by"] not in METRICS:
+        raise args.error(f"--by takes one of {', '.join(METRICS)}")
+    result = stats(console.env, flags.filters_from(args, console.env, subagents=True))
+    console.skipped(result["skippedStores"])
+    console.result(result, lambda: _render(console, result, args["by"], args["limit"]))
+
+
+def _render(console: Console, result: Json, metric: str, rows: int) -> str:
+    import shutil
+    from datetime import UTC, datetime
+
+    from dejavu._stats.charts import draw
+
+    if not result["sources"]:
+        return "No sessions to count."
+    paint, width = console.paint, shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns
+
+    def painted(text: str, style: str) -> str:
+        source = style.partition("source:")[2]
+        return paint.source(source, text) if source else paint(text, "good" if style == "bar" else style)
+
+    lines = draw(result, width, datetime.fromtimestamp(console.env.clock(), UTC).date(), metric, rows)
+    return "\n".join("".join(painted(*piece) for piece in line).rstrip() for line in lines)
+
+
+COMMAND = Command(
+    "stats",
+    "Count sessions, messages, tokens and disk by source, project and day",
+    run,
+    details="""Each reply's tokens count once, and what a fork copied does not count again. Days are UTC. The first run
+    reads every session; later ones read only what has changed.""",
+    flags=[
+        Flag("--by", f"What the bars show: {', '.join(METRICS)}", "WHAT", default=METRICS[0], choices=METRICS),
+        number("-n --limit", "Projects and models to draw; the JSON has all", 10),
+        *flags.FILTERS,
+    ],
+    keys="sessions subagents messages prompts tokens bytes sources projects models days skippedStores",
+    jq=".sources[].tokens.total",
+)

@@ -1,0 +1,1 @@
+"""How much the agents were used: sessions, messages, tokens and disk."""

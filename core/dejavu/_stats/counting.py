@@ -1,0 +1,98 @@
+"""What each session adds to the totals, with what it copied from another left out."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from dejavu._index.refresh import BATCH_BYTES, WORKERS_FROM_BYTES
+from dejavu._stats.tally import Summary, Sums, Tally, summarise, tally_sessions
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from dejavu._derived import Derived
+    from dejavu._environment import Environment
+    from dejavu._session import Json, Session
+
+COUNTING = "Counting tokens"
+_SUMMARY, _TALLY = "summary", "tally"
+
+
+class Counting:
+    def __init__(self, env: Environment, cache: Derived, sessions: list[Session]) -> None:
+        self._env, self._cache, self._sessions = env, cache, sessions
+        self._by_id = {(it.source, it.id): it for it in sessions if it.id and not it.part}
+        self.skipped: list[Json] = []
+
+    def own_sums(self) -> Iterator[tuple[Session, Sums]]:
+        summaries = self._summaries()
+        lines = {it.row: self._line_of(it) for it in self._sessions if it.row in summaries}
+        members = Counter(line for line, _ in lines.values())
+        said: dict[str, set[int]] = {}
+        counted: set[int] = set()
+        # An original comes before its copies, and so gets what they share.
+        order = sorted(
+            self._sessions, key=lambda it: (it.subagent, lines.get(it.row, ("", 0))[1], it.started, it.updated)
+        )
+        for session in (it for it in order if it.row in summaries):
+            packed, sums = summaries[session.row]
+            replies, line = array("Q", packed), lines[session.row][0]
+            if members[line] > 1 or not counted.isdisjoint(replies):
+                sums = self._without_copies(session, said.setdefault(line, set()), counted)
+            counted.update(replies)
+            yield session, sums
+
+    def _line_of(self, session: Session) -> tuple[str, int]:
+        """A name for all sessions that descend from one, and how many forks away from it this one is."""
+        chain = [session]
+        while (origin := self._origin(chain[-1])) and origin not in chain:
+            chain.append(origin)
+        return chain[-1].family or chain[-1].locator, len(chain) - 1
+
+    def _origin(self, session: Session) -> Session | None:
+        return self._by_id.get((session.source, session.origin))
+
+    def _without_copies(self, session: Session, said: set[int], counted: set[int]) -> Sums:
+        tally = self._cache.get(_TALLY, session) or tally_sessions([session])[0]
+        messages, reports = ([], []) if isinstance(tally, str) else tally
+        copied = next((at for at, message in enumerate(messages) if message[0] not in said), len(messages))
+        said.update(message[0] for message in messages)
+        origin = self._origin(session)
+        if origin and origin.family != session.family and copied < len(messages):
+            # A copy with new timestamps may have new reply ids too.
+            reports = [report for report in reports if not 0 < report[1] <= copied]
+        return summarise(messages[copied:], [report for report in reports if report[0] not in counted])[1]
+
+    def _summaries(self) -> dict[int, Summary]:
+        known = {it.row: summary for it in self._sessions if (summary := self._cache.get(_SUMMARY, it))}
+        unknown = [session for session in self._sessions if session.row not in known]
+        done = 0
+        for batch, tallies in self._tally(unknown):
+            entries: list[tuple[str, Session, object]] = []
+            for session, tally in zip(batch, tallies, strict=True):
+                if isinstance(tally, str):
+                    self.skipped.append(session.store.problem(tally, session.locator))
+                else:
+                    known[session.row] = summarise(*tally)
+                    entries += [(_SUMMARY, session, known[session.row]), (_TALLY, session, tally)]
+            self._cache.put(entries)
+            done += len(batch)
+            self._env.report(COUNTING, done, len(unknown))
+        return known
+
+    def _tally(self, sessions: list[Session]) -> Iterator[tuple[list[Session], list[Tally | str]]]:
+        batches: list[list[Session]] = []
+        filled = BATCH_BYTES
+        for session in sessions:
+            if filled >= BATCH_BYTES:
+                batches.append([])
+                filled = 0
+            batches[-1].append(session)
+            filled += session.size
+        if self._env.workers > 1 and sum(session.size for session in sessions) >= WORKERS_FROM_BYTES:
+            from dejavu._parallel import run_batches
+
+            return run_batches(tally_sessions, batches, self._env.workers)
+        return ((batch, tally_sessions(batch)) for batch in batches)
