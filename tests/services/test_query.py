@@ -39,7 +39,7 @@ def test_codex_gets_the_masked_dialogue_in_an_empty_folder(home, cli, log):
     assert (call["files"], call["mode"], os.path.exists(call["cwd"])) == ([], 0o700, False)
     words = " ".join(call["words"])
     assert words.startswith("exec --ignore-user-config --ephemeral --skip-git-repo-check --sandbox read-only")
-    assert words.endswith('-c web_search="disabled" -c model_reasoning_effort="medium" -')
+    assert words.endswith('-c web_search="disabled" -c model_reasoning_effort="medium" -c agents.enabled=false -')
 
 
 def test_text_is_the_answer_alone_and_inert(home, cli, log):
@@ -52,6 +52,7 @@ def test_text_is_the_answer_alone_and_inert(home, cli, log):
     ("script", "words"),
     [
         ("emit(type='turn.failed', error=dict(message='quota exceeded')); answer('x')", "quota exceeded"),
+        ("emit(type='error', message=json.dumps(dict(error=dict(message='no such model'))))", "failed: no such"),
         ("emit(type='error', message='Reconnecting'); print(prompt, file=sys.stderr)", "Reconnecting"),
         ("print(prompt, file=sys.stderr); sys.exit(2)", "too old"),
         ("answer(' ')", "empty answer"),
@@ -63,6 +64,11 @@ def test_a_failure_is_worded_without_the_transcript_and_not_retried(home, cli, l
     ran = cli("query", log, "why?", **codex.variables)
     assert (ran.code, ran.out, words in ran.err, "deploy" in ran.err) == (1, "", True, False)
     assert [os.path.exists(call["cwd"]) for call in codex.calls] == [False]
+
+
+def test_an_older_codex_is_started_without_the_setting_that_it_refuses(home, cli, log):
+    script = "if 'agents.enabled=false' in words: sys.exit('boolean, expected struct AgentRoleToml')\nanswer('fine')"
+    assert cli("query", log, "why?", **Program(home, "codex", script).variables).out == "fine\n"
 
 
 def test_reconnects_and_unknown_lines_do_no_harm(home, cli, log):

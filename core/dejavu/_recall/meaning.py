@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from dejavu._recall.local import Rated
 
 _SESSIONS, _PASSAGES, _REACH_BYTES = 10, 3, 200
-#: The share of a cosine in a score.
-_WEIGHT = 0.5
+#: What a cosine counts for beside the score from words.
+_WEIGHT = 1
 
 
 def rerank(env: Environment, description: str, ranked: list[Rated]) -> None:

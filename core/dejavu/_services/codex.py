@@ -21,8 +21,14 @@ _RESTRICTIONS = (
     "features.apps=false",
     "features.multi_agent=false",
     "features.skill_search=false",
+    "features.hooks=false",
+    "features.plugins=false",
+    "features.view_image=false",
+    "features.image_generation=false",
     'web_search="disabled"',
 )
+#: Newer models get sub-agents whatever the feature says. Older Codex reads this as a role, and refuses to start.
+_NO_SUBAGENTS, _TOO_OLD_FOR_IT = "agents.enabled=false", "expected struct AgentRoleToml"
 _USAGE_ERROR = 2
 
 
@@ -34,7 +40,10 @@ def ask_codex(env: Environment, model: ModelSettings, prompt: str, seconds: floa
         words += ["--model", model.id, "--color", "never", "--json", "--output-last-message", answer_path]
         for setting in (*_RESTRICTIONS, f'model_reasoning_effort="{model.effort}"'):
             words += ["-c", setting]
-        usage = _usage_of_completed_turn(codex.run([*words, "-"], folder, prompt))
+        ran = codex.run([*words, "-c", _NO_SUBAGENTS, "-"], folder, prompt)
+        if ran.code and not ran.out and _TOO_OLD_FOR_IT in ran.err:
+            ran = codex.run([*words, "-"], folder, prompt)
+        usage = _usage_of_completed_turn(ran)
         try:
             with open(answer_path, encoding="utf-8", errors="replace") as file:
                 return Answer(file.read(), usage)
@@ -48,7 +57,8 @@ def _usage_of_completed_turn(finished: Finished) -> dict[str, int] | None:
     latest = {kind: event for event in events if isinstance(kind := dig(event, "type"), str)}
     if "turn.completed" in latest and "turn.failed" not in latest and finished.code == 0:
         return usage_from(latest["turn.completed"].get("usage"), "input_tokens", "output_tokens")
-    complaint = quoted(dig(latest, "turn.failed", "error", "message") or dig(latest, "error", "message"))
+    said = dig(latest, "turn.failed", "error", "message") or dig(latest, "error", "message")
+    complaint = quoted(dig(parse_json(str(said)), "error", "message") or said)  # It passes on the service's JSON.
     if complaint:
         raise DejavuError(f"codex failed: {complaint}")
     remedy = "it may be too old, so update it" if finished.code == _USAGE_ERROR else "check `codex login status`"

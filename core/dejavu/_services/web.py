@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import ssl
 import time
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
@@ -63,7 +64,10 @@ class Service:
                 raise httpx.InvalidURL("it must start with http:// or https://")
             # A proxy would carry text for a server on this machine off the machine.
             direct = url.scheme == "http" and url.host in THIS_MACHINE
-            self._client = httpx.Client(trust_env=not direct, headers={"User-Agent": f"dejavu/{__version__}"})
+            # Loading the certificates takes longer than a search, and plain HTTP has no use for them.
+            verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if direct else True
+            headers = {"User-Agent": f"dejavu/{__version__}"}
+            self._client = httpx.Client(trust_env=not direct, verify=verify, headers=headers)
         except (httpx.InvalidURL, ValueError, OSError, ImportError) as error:  # Proxy settings can be at fault too.
             raise ServiceError(f"cannot use the address {quoted(base_url)!r}: {quoted(reason(error))}") from error
         self.host = url.netloc.decode()
