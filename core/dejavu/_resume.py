@@ -110,7 +110,7 @@ def launch_of(env: Environment, session: Session) -> Launch | None:
     name, *below = source.home_variable
     if store.home_folder and (name == "HOME" or not resume.variables):
         resume.variables[name] = os.path.join(store.home_folder, *below)
-    resume.arguments += _configured_flags(env, session.source)
+    resume.arguments += configured_flags(env, session.source)
     return Launch(env, resume, session.cwd)
 
 
@@ -129,7 +129,7 @@ def require_launch(env: Environment, session: Session) -> Launch:
     raise DejavuError(f"{why}; `dejavu resume {name} --in AGENT` hands it over")
 
 
-def _configured_flags(env: Environment, source: str) -> list[str]:
+def configured_flags(env: Environment, source: str) -> list[str]:
     try:
         setting = env.config.get(_FLAGS_SETTING, {})
     except DejavuError as error:

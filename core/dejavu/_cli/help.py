@@ -10,13 +10,21 @@ from dejavu._cli.command import GLOBAL_FLAGS, Command, Flag
 from dejavu._cli.paint import Paint
 
 _WIDTH = 100
-#: These lead the list; the rest follow by name.
-_EVERYDAY = ("ui", "search", "find", "last", "resume", "show", "transcript", "pack", "recall")
+#: A command that is not named here is listed last.
+GROUPS = {
+    "Find": ("ui", "search", "find", "recall", "related", "memory"),
+    "Read": ("show", "transcript", "pack", "query", "export"),
+    "Continue": ("last", "resume", "mark"),
+    "Learn": ("mentor", "stats", "profile"),
+    "Protect": ("secrets", "scrub", "archive"),
+    "Set up": ("skill", "mcp", "completion", "daemon", "index", "doctor", "self-update", "help"),
+}
 _EXAMPLES = (
     ("dejavu ui", "Browse and search everything"),
     ('dejavu search "lock file"', "Where was this phrase said?"),
-    ("dejavu find deploy timeout", "Which session was about these? Prints how to resume it"),
     ("dejavu search --in output ECONNRESET", "Which tool printed this?"),
+    ("dejavu last", "Where did the work in this repository leave off?"),
+    ("dejavu resume deploy timeout --exec", "Go back into the session about these"),
     ("dejavu transcript 3c01e712 --no-tools", "Read a session"),
 )
 _NAMES = (
@@ -27,12 +35,14 @@ _NAMES = (
 
 
 def overview(paint: Paint) -> str:
-    names = sorted(commands.names(), key=lambda name: (*_EVERYDAY, name).index(name))
-    listed = [(command.name, command.summary) for command in map(commands.load, names) if command]
+    summaries = {command.name: command.summary for command in map(commands.load, commands.names()) if command}
+    width = max(map(len, summaries))
+    groups = {title: [(it, summaries.pop(it)) for it in names if it in summaries] for title, names in GROUPS.items()}
+    groups["More"] = list(summaries.items())
     sections = [
         "Find, read and resume the sessions of your coding agents.",
         _section(paint, "Usage", "  dejavu COMMAND [ARGUMENTS]\n  dejavu PHRASE…    (short for dejavu search PHRASE…)"),
-        _table(paint, "Commands", listed),
+        *(_table(paint, title, rows, width) for title, rows in groups.items() if rows),
         _table(paint, "Examples", _EXAMPLES),
         _table(paint, "Naming a session", _NAMES),
         _table(
@@ -75,9 +85,9 @@ def _section(paint: Paint, title: str, body: str) -> str:
     return f"{paint(title + ':', 'bold')}\n{body}"
 
 
-def _table(paint: Paint, title: str, rows: Iterable[tuple[str, str]]) -> str:
+def _table(paint: Paint, title: str, rows: Iterable[tuple[str, str]], least_width: int = 0) -> str:
     rows = list(rows)
-    width = max(len(name) for name, _ in rows) + 2
+    width = max(least_width, *(len(name) for name, _ in rows)) + 2
     hanging = "\n" + " " * (width + 2)
     lines = (
         f"  {paint(name, 'command')}{' ' * (width - len(name))}{hanging.join(textwrap.wrap(text, _WIDTH - width - 2))}"

@@ -31,14 +31,11 @@ def mark(
 ) -> Json:
     try:
         session = with_facts(locate(env, session_name).session)
-    except DejavuError as error:
+    except DejavuError:
         if not clear or session_name not in read_marks(env):
             raise
         change_marks(env, session_name, clear=True)
-        source = session_name.removeprefix("dejavu://").partition("/")[0].rstrip(":")
-        env.warn(f"{error}; its marks were removed")
-        gone = {"source": source if source in SOURCES else "", "path": session_name, "project": "", "id": ""}
-        return gone | {"date": UNKNOWN_DATE, "openingPrompt": "", "pinned": False, "tags": []}
+        return {"missing": True, "address": session_name, "pinned": False, "tags": []}
     key = key_of(session)
     if clear or add_tags or remove_tags or pinned is not None or name is not None:
         change_marks(env, key, pinned=pinned, add_tags=add_tags, remove_tags=remove_tags, name=name, clear=clear)

@@ -37,6 +37,8 @@ def run(args: Arguments, console: Console) -> None:
 
 
 def _render(paint: Paint, card: Json) -> str:
+    if "missing" in card:
+        return paint.line(f"Removed the marks of {card['address']}, which no store holds any more.")
     labels = ["pinned"] * card["pinned"] + [f"#{tag}" for tag in card["tags"]] + ["named"] * ("name" in card)
     marks = paint.label("Marks", " · ".join(labels) or "none", "warning")
     return "\n".join(
@@ -58,7 +60,7 @@ COMMAND = Command(
     run,
     usage="SESSION",
     details="""Marks are kept in dejavu's data folder, never in the agent's history. Without a flag it shows them.
-    With --list the JSON is {sessions, missing}.""",
+    With --list the JSON is {sessions, missing}. A session in `missing` has no card, but --clear takes its address.""",
     flags=[
         Flag("--pin", "Pin it"),
         Flag("--unpin", "Remove the pin"),
@@ -69,6 +71,6 @@ COMMAND = Command(
         Flag("--clear", "Remove all of its marks"),
         Flag("--list", "List marked sessions instead; --pin and --tag narrow the list"),
     ],
-    keys=cards.KEYS.replace("pinned? tags?", "pinned tags name?"),
+    keys=cards.KEYS.replace("pinned? tags?", "pinned tags name? missing?"),
     jq=".tags",
 )

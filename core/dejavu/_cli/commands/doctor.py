@@ -1,0 +1,88 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dejavu._cli import flags
+from dejavu._cli.command import Command
+from dejavu._cli.paint import plural
+from dejavu._doctor import examine
+from dejavu._session import STANDING_NAMES, below_home
+from dejavu._sources.discovery import source_names
+
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+    from dejavu._cli.paint import Paint
+    from dejavu._session import Json
+
+_PROBLEMS_SHOWN = 5
+
+
+def run(args: Arguments, console: Console) -> None:
+    report = examine(console.env, source_names(args["source"]), not args["no_index"])
+    console.result(report, lambda: _render(console.paint, report, console.env.home))
+
+
+def _render(paint: Paint, report: Json, home: str) -> str:
+    index = report["index"]
+    size = f"{index['bytes'] / 1e6:.1f} MB" if index["exists"] else "not built"
+    about = [
+        "dejavu {version} · Python {python} · SQLite {sqlite}".format_map(report)
+        + f" · extras: {', '.join(report['extras']) or 'none'}",
+        paint.label("Config", _short(report["config"], home)),
+        paint.label("Data", _short(report["data"], home)),
+        paint.label("Index", f"{_short(index['path'], home)} · {size}"),
+    ]
+    width = max(map(len, (store["source"] for store in report["stores"])), default=0)
+    found = [_store(paint, store, home, width) for store in report["stores"] if store["exists"]]
+    absent = [
+        paint.line(f"  {store['source']:{width}}  {_short(store['path'], home)}", "dim")
+        for store in report["stores"]
+        if not store["exists"]
+    ]
+    lists = {
+        "Not there": absent,
+        "Found": found,
+        "Problems": [f"{paint('✗', 'error')} {paint.line(text)}" for text in report["problems"]],
+        "Advice": [f"{paint('!', 'warning')} {paint.line(text)}" for text in report["advice"]],
+    }
+    sections = ["\n".join([paint(f"{title}:", "bold"), *lines]) for title, lines in lists.items() if lines]
+    verdict = [paint("Every store that was found could be read.", "good")] * (report["ok"] and bool(found))
+    return "\n\n".join(["\n".join(about), *sections, *verdict])
+
+
+def _store(paint: Paint, store: Json, home: str, width: int) -> str:
+    problems = store["problems"]
+    details = [
+        _short(store["path"], home),
+        store.get("home", ""),
+        STANDING_NAMES.get(store.get("kind", ""), ""),
+        plural(store["sessions"], "session"),
+        plural(store["subagents"], "subagent") * bool(store["subagents"]),
+    ]
+    style = "warning" if all("harmless" in it for it in problems) else "error"
+    sign = paint("!" if style == "warning" else "✗", style) if problems else paint("✓", "good")
+    name = paint.source(store["source"], store["source"].ljust(width))
+    lines = [f"{sign} {name}  {paint.line(' · '.join(filter(None, details)))}"]
+    shown = problems[:_PROBLEMS_SHOWN]
+    lines += [f"    {paint.line(_short(it['path'], home))}: {paint.line(it['error'], style)}" for it in shown]
+    lines += [f"    and {len(problems) - len(shown)} more; --json lists them all"] * (len(problems) > len(shown))
+    lines += [f"    {paint.label('Remedy', remedy)}" for remedy in dict.fromkeys(it["remedy"] for it in problems)]
+    return "\n".join(lines)
+
+
+def _short(path: str, home: str) -> str:
+    below = below_home(path, home)
+    return path if below == path else f"~{path[-len(below) - 1 :]}"
+
+
+COMMAND = Command(
+    "doctor",
+    "Say which stores were looked for, what could not be read, and what to do",
+    run,
+    details="It also warns of settings that make an agent delete history. The report quotes nothing from a session.",
+    flags=[flags.SOURCE, flags.NO_INDEX],
+    keys="version python sqlite extras config data index stores skills problems advice ok",
+    jq=".stores[].problems",
+    exits="0, also when it finds a problem (`ok` is then false); 1 on an error",
+)
