@@ -1,0 +1,190 @@
+"""Times the browser on a history, through a pseudo-terminal: `python tests/bench/browser.py HOME [--cache DIR]`.
+
+HOME is only read. Times run from starting the process, or writing a key, until the frame arrives at the terminal.
+"""
+
+import argparse
+import fcntl
+import json
+import os
+import pty
+import random
+import re
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1]))
+
+from stores.claude import Claude
+
+BARE_APP = """
+from textual.app import App
+from textual.widgets import Input
+class Bare(App):
+    def compose(self):
+        yield Input(placeholder="painted")
+Bare().run()
+"""
+QUERIES = (
+    "deployment timeout", "error in the file", "e", "the", "left-pad", "数据库迁移", "return value -test",
+    '"the default" since:6m', "source:codex import module", "größenänderung", "socket connection close",
+)  # fmt: skip
+COLUMNS, LINES = 160, 45
+STARTS, EVENTS, PAGES = 9, 20_000, 60
+#: A quick typist.
+KEY_SECONDS = (0.07, 0.16)
+SETTLE_SECONDS, PATIENCE_SECONDS = 1, 120
+NEEDLE = "zanzibar-handshake"
+CLEAR, PAGE_DOWN, QUIT = "\x15", "\x1b[6~", "\x11"
+PROBE = re.compile(rb"\x1b\]probe;(.*?)\x07")
+
+
+class Terminal:
+    def __init__(self, arguments, variables):
+        self.master, slave = pty.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", LINES, COLUMNS, 0, 0))
+        self.output, self.began = b"", time.perf_counter()
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
+        self.process = subprocess.Popen([sys.executable, *arguments], env=variables, start_new_session=True, **streams)
+        os.close(slave)
+
+    def send(self, keys):
+        self.output, self.began = b"", time.perf_counter()
+        os.write(self.master, keys.encode())
+
+    def _read(self, seconds):
+        if select.select([self.master], [], [], max(0, seconds))[0]:
+            self.output += os.read(self.master, 1 << 20)
+
+    def wait(self, find):
+        """Milliseconds since the start or the last key, and what `find` made of the output."""
+        while not (found := find(self.output)):
+            if time.perf_counter() - self.began > PATIENCE_SECONDS:
+                raise TimeoutError(self.output[-2000:])
+            self._read(1)
+        return (time.perf_counter() - self.began) * 1000, found
+
+    def frame(self, condition):
+        return self.wait(lambda output: next(filter(condition, map(json.loads, PROBE.findall(output))), None))
+
+    def rest_until(self, seconds):
+        while (left := self.began + seconds - time.perf_counter()) > 0:
+            self._read(left)
+
+    def close(self):
+        """Its peak memory in MB."""
+        self.send(QUIT)
+        try:
+            while True:
+                self._read(1)
+        except OSError:  # It has closed the terminal.
+            os.close(self.master)
+        _, self.process.returncode, usage = os.wait4(self.process.pid, 0)
+        return usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+
+
+def write_long_session(home):
+    """A fifth each of prompts, replies in Markdown, reasoning, calls and results. The match lies near the end."""
+    log = Claude(home, 1, start="2020-01-01T09:00:00")
+    prose = "The worker **retries** each `job` until its lease ends, and then hands it back to the queue. " * 3
+    reply = f"{prose}\n\n- one lease for each job\n- three tries\n\n```python\nfor job in queue:\n    run(job, 3)\n```"
+    for turn in range(EVENTS // 5):
+        log.prompt(f"Step {turn}: why does it stall? " + NEEDLE * (turn == EVENTS // 6)).think(prose)
+        log.shell(f"pytest -k step_{turn}", "tests/test_queue.py::test_lease PASSED\n" * 25, turn % 7 == 0).reply(reply)
+
+
+def first_paints(variables):
+    times = {"bare": [], "rows": []}
+    programs = {"bare": (["-c", BARE_APP], b"ainted"), "rows": (["-m", "dejavu", "ui"], b" prompt")}
+    for _ in range(STARTS):
+        for name, (arguments, sign) in programs.items():
+            terminal = Terminal(arguments, variables)
+            times[name].append(terminal.wait(lambda output, sign=sign: sign in output)[0])
+            terminal.close()
+    return statistics.median(times["bare"]), statistics.median(times["rows"])
+
+
+def type_queries(terminal):
+    pace, keys, cores = random.Random(1), [], []
+    for query in QUERIES:
+        for text in [*(query[:end] for end in range(1, len(query) + 1)), ""]:
+            terminal.send(text[-1:] or CLEAR)
+            ms, state = terminal.frame(lambda state, text=text: state["query"] == text)
+            keys.append(ms)
+            cores.append(state["seconds"] * 1000)
+            terminal.rest_until(pace.uniform(*KEY_SECONDS))
+    return keys, cores
+
+
+def read_long_session(terminal):
+    terminal.send(f'\x1b[200~"{NEEDLE}"\x1b[201~')
+    opening, state = terminal.frame(lambda state: state["top"] and state["match"] and state["events"] == EVENTS)
+    terminal.send("\r")
+    terminal.rest_until(0.2)
+    pages = []
+    for _ in range(PAGES):
+        terminal.send(PAGE_DOWN)
+        ms, state = terminal.frame(lambda new, old=state: new["top"] and new["top"] != old["top"])
+        pages.append(ms)
+        terminal.rest_until(0.1)
+    return opening, pages
+
+
+def p95(values):
+    return statistics.quantiles(values, n=20)[-1]
+
+
+def measure(home, scratch, cache):
+    config = scratch / "config/dejavu/config.json"
+    config.parent.mkdir(parents=True)
+    # Beside the cache, so that a kept index finds the long session where it was.
+    long_home = cache / "long-session"
+    if not long_home.exists():
+        write_long_session(long_home)
+    config.write_text(json.dumps({"homes": [{"label": "bench", "path": str(long_home)}]}))
+    folders = {"HOME": home, "XDG_CACHE_HOME": cache, "XDG_CONFIG_HOME": scratch / "config"}
+    variables = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LANG": "C.UTF-8"}
+    variables |= {name: str(folder) for name, folder in folders.items()}
+    subprocess.run([sys.executable, "-m", "dejavu", "index", "update", "-q"], env=variables, check=True, stdout=2)
+
+    bare, rows = first_paints(variables)
+    terminal = Terminal([str(Path(__file__).with_name("browser_probe.py"))], variables)
+    try:
+        terminal.frame(lambda state: state["complete"])
+        terminal.send("")
+        terminal.rest_until(SETTLE_SECONDS)
+        keys, cores = type_queries(terminal)
+        opening, pages = read_long_session(terminal)
+    finally:
+        memory = terminal.close()
+    return [
+        (f"first rows, times a bare app ({rows:.0f} ms, {bare:.0f} ms)", rows / bare, 1.5),
+        (f"key to results, p95 ms (median {statistics.median(keys):.0f}, {len(keys)} keys)", p95(keys), 50),
+        (f"core search, p95 ms (median {statistics.median(cores):.0f})", p95(cores), 16),
+        (f"open {EVENTS:,} events at the match, ms", opening, 500),
+        (f"page down, p95 ms (median {statistics.median(pages):.0f})", p95(pages), 75),
+        ("peak memory, MB", memory, 250),
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--cache", type=Path, help="keep the index here between runs")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        figures = measure(args.home.resolve(), Path(scratch), (args.cache or Path(scratch, "cache")).resolve())
+    for name, value, target in figures:
+        print(f"{name:52} {value:8.2f}  target {target:<4} {'met' if value <= target else 'MISSED'}")
+    return any(value > target for _, value, target in figures)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,32 @@
+"""The real browser, which after each frame tells its terminal what the frame showed. `browser.py` runs it."""
+
+import json
+import sys
+
+from _dejavu_ui.app import Browser
+from dejavu._cli.main import run
+
+display = Browser._display
+
+
+def display_and_tell(app, screen, renderable):
+    display(app, screen, renderable)
+    tab = app.sessions
+    results, sheet = tab.list.results, tab.reader.sheet
+    if renderable is None or results is None:
+        return
+    state = {
+        # A view forgets what it was drawn for when it needs drawing again.
+        "query": results.asked.text if tab.list._drawn_for else None,
+        "complete": results.is_complete,
+        "seconds": tab._answer.seconds,
+        "top": sheet and tab.reader.view._drawn_for and sheet.top,
+        "match": bool(sheet and sheet.match in sheet.in_view()),
+        "events": sheet and len(sheet.reading.transcript.events),
+    }
+    app._driver.write(f"\x1b]probe;{json.dumps(state)}\x07")
+
+
+Browser._display = display_and_tell
+sys.argv[1:] = ["ui"]
+run()
