@@ -95,11 +95,16 @@ class Browser(App["Callable[[], object]"]):
             self._inks[self.theme] = Inks(self.current_theme)
         return self._inks[self.theme]
 
-    def open_session(self, session: Session | str, event: int | None = None) -> None:
-        """Read a session, or the one that an address, id or path names, at its event `#event`. Escape comes back."""
+    def open_session(
+        self, session: Session | str, event: int | None = None, terms: tuple[str, ...] = (), position: int | None = None
+    ) -> None:
+        """Read a session, or the one that an address, id or path names, at its event `#event`. Escape comes back.
+
+        The terms are highlighted. Without an event it opens at their match in the record at `position`, or the first.
+        """
         came_from = self.tab_id
         self.show_tab("sessions")
-        self.sessions.visit(session, event, came_from)
+        self.sessions.visit(session, event, came_from, terms, position)
 
     def search(self, query: str) -> None:
         self.show_tab("sessions")

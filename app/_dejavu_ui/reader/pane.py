@@ -135,10 +135,10 @@ class ReaderPane(Widget):
             self._abandon.set()
             self._is_loading, self._previewed = False, None
 
-    def visit(self, session: Session | str, event: int | None) -> None:
+    def visit(self, session: Session | str, event: int | None, terms: tuple[str, ...], position: int | None) -> None:
         self._forget()
         self._show(None, None, "Reading…")
-        self._load(Wanted(session, event=event))
+        self._load(Wanted(session, Sought(terms), position, event))
 
     def reload(self, delay: float = 0) -> None:
         if (sheet := self.sheet) and not self._before_find:

@@ -102,9 +102,11 @@ class SessionsTab(Widget):
         self.back_to_search()
         self.box.set(clean_line(query) + " " * query.endswith(" "))
 
-    def visit(self, session: Session | str, event: int | None, came_from: str) -> None:
+    def visit(
+        self, session: Session | str, event: int | None, came_from: str, terms: tuple[str, ...], position: int | None
+    ) -> None:
         self._came_from = came_from
-        self.reader.visit(session, event)
+        self.reader.visit(session, event, terms, position)
         self._focus(self.reader.view)
 
     def reload(self) -> None:
