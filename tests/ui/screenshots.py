@@ -44,6 +44,19 @@ async def sessions(ui):
     pass
 
 
+@shot(size=(130, 30))
+async def memory(ui):
+    await ui.tab("memory")
+    await ui.type("lock")
+    await ui.press("down")
+
+
+@shot("why did our deploys keep timing out on the migrations", size=(130, 30))
+async def recall(ui):
+    await ui.press("f8")
+    await ui.sees("relevance")
+
+
 @asynccontextmanager
 async def staged(name, home):
     """The browser on a fresh demo in `home`, driven to the named screen."""

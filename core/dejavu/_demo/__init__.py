@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from dejavu._demo.errands import ERRANDS
-from dejavu._demo.notes import NOTES
+from dejavu._demo.notes import NOTES, PAGES
 from dejavu._demo.stories import STORIES
 from dejavu._demo.story import Story
 from dejavu._environment import Environment
+from dejavu._memory.corpus import wiki_folder
 from dejavu._sources.writers import WRITERS, write_claude_note
 from dejavu._sources.writers.script import Script
 
@@ -34,6 +35,10 @@ def write_demo(home: str | os.PathLike[str], now: float) -> None:
         WRITERS[story.source](home, script)
     for project, name, hours_ago, text in NOTES:
         write_claude_note(home, _folder(home, project), name, text, now - hours_ago * _HOUR_SECONDS)
+    pages = Path(wiki_folder(Environment({"HOME": str(home)})))
+    pages.mkdir(parents=True, exist_ok=True)
+    for name, text in PAGES.items():
+        (pages / name).write_text(text, encoding="utf-8")
 
 
 @contextmanager

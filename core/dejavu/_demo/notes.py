@@ -26,6 +26,15 @@ def _index(project: str) -> str:
     return "# Memory\n\n" + "".join(f"- [{row[4]}]({row[1]}): {row[5]}\n" for row in _ROWS if row[0] == project)
 
 
+#: The agent wiki's pages, by file name.
+PAGES = {
+    "deploy-checklist.md": "---\ntitle: Before a deploy\nsummary: What to check in any service\nkind: runbook\n---\n\n"
+    "1. Run the migrations against a copy of production, and watch for a long **lock**.\n"
+    "2. Wait for `kubectl rollout status`.\n3. If it stalls, roll back first and ask why later.\n",
+    "disk-alerts.md": "---\ntitle: Runners out of disk\nsummary: Image layers pile up\nkind: incident\n---\n\n"
+    "Builds failed with `ENOSPC`. A nightly `docker system prune` keeps the runners below 70%.\n",
+}
+
 #: Project, file, hours ago, text.
 NOTES = (
     *(

@@ -17,13 +17,17 @@ if TYPE_CHECKING:
 _WIKI_UPKEEP = ("index.md", "log.md", "SCHEMA.md")
 
 
+def wiki_folder(env: Environment) -> str:
+    return os.path.join(env.path("WIKI_HOME", ".local", "share", "agent-wiki"), "pages")
+
+
 class Corpus:
     """One look at the folders. Making it reads no note."""
 
     def __init__(self, env: Environment, root: str | None = None) -> None:
         self.env = env
         self.root = env.expand(root) if root else notes_root(env)
-        self.wiki_folder = os.path.join(env.path("WIKI_HOME", ".local", "share", "agent-wiki"), "pages")
+        self.wiki_folder = wiki_folder(env)
         #: Project notes and their folders that could not be read, which does not mean that they are gone.
         self.unread: list[str] = []
         try:

@@ -94,6 +94,13 @@ class Dialogue:
         """Folded text, which runs on into the neighbouring messages."""
         return self.folded[max(0, offset - reach) : offset + reach].decode(errors="ignore")
 
+    def spellings(self) -> tuple[str, ...]:
+        """The forms that the terms take here."""
+        found = zip(self._terms, self.found, strict=True)
+        return tuple(
+            {term.spelling(self.folded, at): 0 for term, (offsets, _) in found for at in offsets[:_MOST_MIDDLES]}
+        )
+
     def excerpts(self, weights: list[float]) -> list[Json]:
         """The best passages and the last word on the subject, which may reverse them, in the order they were said."""
         lasts = [(weight, offsets[-1]) for weight, (offsets, _) in zip(weights, self.found, strict=True) if offsets]
@@ -103,9 +110,10 @@ class Dialogue:
         for offset in (best[0], last, *best[1:]):
             if len(chosen) < _EXCERPTS:
                 chosen.setdefault(self._message_at(offset), offset)
-        return [self._excerpt(message, offset) for message, offset in sorted(chosen.items())]
+        return [self.excerpt(offset) for offset in sorted(chosen.values())]
 
-    def _excerpt(self, message: int, offset: int) -> Json:
+    def excerpt(self, offset: int) -> Json:
+        message = self._message_at(offset)
         block, at = self._messages[message]
         text = block.text(at)
         # Folding seldom changes a length, and an excerpt has room to spare.

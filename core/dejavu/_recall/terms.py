@@ -26,6 +26,7 @@ _IRREGULAR = """begin began begun, break broke broken, bring brought, build buil
 _FORMS = {form: group.split() for group in _IRREGULAR.split(",") for form in group.split()}
 #: Chinese, Japanese and Thai put no spaces between words.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_LONGEST_WORD_BYTES = 60
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789")
 
 #: Where a term occurs in a text, in order, and what each occurrence counts for.
@@ -58,6 +59,11 @@ class Term:
         if len(self.needles) > 1:
             found.sort()
         return [at for at, _ in found], [weight for _, weight in found]
+
+    def spelling(self, folded: bytes, offset: int) -> str:
+        """The word at one of its occurrences."""
+        word = None if self._literal else re.match(rb"[a-z0-9]+", folded[offset : offset + _LONGEST_WORD_BYTES])
+        return word[0].decode() if word else self.word
 
     def _weight(self, word: bytes) -> float:
         """A form of the term counts whole, and a word that starts with one in part."""

@@ -23,3 +23,9 @@ def note_folders(root: str) -> dict[str, str]:
     with os.scandir(root) as entries:
         projects = [entry for entry in entries if entry.name[0] != "." and entry.is_dir(follow_symlinks=False)]
     return {project.name: project.path + os.sep + "memory" for project in projects}
+
+
+def short_key(key: str, home: str) -> str:
+    """Without the home folder. The dashes that remain may or may not have been slashes."""
+    home_key = "".join(char if char.isascii() and char.isalnum() else "-" for char in home)
+    return "~" if key == home_key else key.removeprefix(home_key + "-").lstrip("-") or key

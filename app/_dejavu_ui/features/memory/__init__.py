@@ -1,0 +1,19 @@
+"""The Memory tab: project notes, the wiki and a search of both."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.features import Feature, Tab
+
+if TYPE_CHECKING:
+    from textual.widget import Widget
+
+
+def _build() -> Widget:
+    from _dejavu_ui.features.memory.tab import MemoryTab
+
+    return MemoryTab()
+
+
+FEATURE = Feature(tab=Tab("memory", "Memory", _build))

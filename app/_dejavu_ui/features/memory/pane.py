@@ -1,0 +1,124 @@
+"""The selected note, rendered."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.binding import Binding, BindingType
+
+from _dejavu_ui.features.memory import labels
+from _dejavu_ui.lines import (
+    LineView,
+    Piece,
+    clipped,
+    highlighted,
+    joined,
+    plain,
+    restyled,
+    scroll_thumb,
+    strip,
+    wrapped,
+)
+from _dejavu_ui.literal import clean_line
+from _dejavu_ui.reader.prose import prose_lines
+from dejavu._text.inert import inert
+from dejavu._text.matching import all_spans
+
+if TYPE_CHECKING:
+    from textual.strip import Strip
+
+    from dejavu._memory.shelf import Entry
+
+#: Rendering more would hold up the screen.
+_MOST_CHARS = 30_000
+_WIDEST_CELLS = 110
+
+
+class NotePane(LineView, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "lines(1)", "scroll", key_display="↑↓"),
+        Binding("up,k", "lines(-1)", show=False),
+        Binding("pagedown,space", "pages(1)", show=False),
+        Binding("pageup,b", "pages(-1)", show=False),
+        Binding("g,home", f"lines(-{_MOST_CHARS})", show=False),
+        Binding("G,end", f"lines({_MOST_CHARS})", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._entry: Entry | None = None
+        #: The first line in view; None until the first match is known.
+        self._top: int | None = None
+        self._body: list[list[Piece]] = []
+        self._body_for: object = None
+        self._first_match = 0
+
+    def show(self, entry: Entry | None) -> None:
+        if not (entry and self._entry and (entry.note.path, entry.terms) == (self._entry.note.path, self._entry.terms)):
+            self._top = None
+        self._entry = entry
+        self.redraw()
+
+    def action_lines(self, count: int) -> None:
+        self._top = max(0, (self._top or 0) + count)
+        self.redraw()
+
+    def action_pages(self, count: int) -> None:
+        self.action_lines(count * max(1, self.size.height - 6))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_lines(3)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_lines(-3)
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks, entry, inner = self.inks, self._entry, max(10, min(width - 4, _WIDEST_CELLS))
+        if entry is None:
+            return []
+        facts = [*labels.place(entry, inks), (clean_line(entry.note.name), inks.faint)]
+        matched = labels.how_it_matched(entry, inks)
+        heading = [
+            labels.title(entry, inks),
+            joined(facts, inks.faint) + [(" · ", inks.faint)] * bool(matched) + matched,
+        ]
+        heading = [
+            *(clipped(line, inner) for line in heading),
+            [("─" * inner, inks.primary if self.has_focus else inks.rule)],
+        ]
+        if self._body_for != (state := (entry.note.content, entry.terms, entry.result.get("snippets"), inner, inks)):
+            self._body_for = state
+            self._render_body(entry, inner)
+        room = max(1, height - len(heading))
+        if self._top is None:
+            self._top = self._first_match - room // 3 if self._first_match >= room else 0
+        self._top = max(0, min(self._top, len(self._body) - room))
+        thumb = scroll_thumb(self._top, room, len(self._body), room)
+        lines = (heading + self._body[self._top : self._top + room] + [[]] * height)[:height]
+        return [
+            strip([("  ", None), *line], width - 1, inks.page)
+            + strip([("┃" * (y - len(heading) in thumb), inks.faint)], 1, inks.page)
+            for y, line in enumerate(lines)
+        ]
+
+    def _render_body(self, entry: Entry, width: int) -> None:
+        inks, text, description = self.inks, entry.note.head.body, clean_line(entry.note.description or "")
+        self._body = [*wrapped(highlighted(description, entry.terms, inks.muted, inks.match), width), []] * bool(
+            description
+        )
+        # A match by meaning shares no word with the query, so the pane opens where its passage starts.
+        sought = (
+            entry.terms
+            if entry.result.get("count")
+            else [it.lstrip("#-*> ")[:20] for it in entry.result.get("snippets", ())[:1]]
+        )
+        firsts = []
+        for line in prose_lines(inert(text[:_MOST_CHARS]).expandtabs(4), width, inks):
+            firsts += [len(self._body)] * bool(all_spans(plain(line), sought))
+            self._body.append(restyled(line, all_spans(plain(line), entry.terms), inks.match))
+        self._first_match = min(firsts, default=0)
+        if len(text) > _MOST_CHARS:
+            self._body += [
+                [],
+                *wrapped([("The note goes on: `dejavu memory show` prints all of it.", inks.warning)], width),
+            ]
