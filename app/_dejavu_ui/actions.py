@@ -62,6 +62,10 @@ class ActionTable:
     def __getitem__(self, action_id: str) -> Action:
         return self._by_id[action_id]
 
+    def keys_of(self, action_id: str) -> str:
+        """Its first key as the screen shows it; "" if it has none, or its feature is not loaded yet."""
+        return "".join(map(key_name, self._by_id[action_id].keys[:1])) if action_id in self._by_id else ""
+
     def add(self, actions: Iterable[Action]) -> None:
         scopes = list(Scope)
         for action in actions:

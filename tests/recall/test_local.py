@@ -45,6 +45,8 @@ def test_a_whole_question_needs_no_key_and_not_every_word(home, recall):
         ("caching", "the cache", "a cab"),
         ("retries", "we retry", "retro"),
         ("broke", "it breaks", "bread"),
+        ("timed out", "a timeout", "timestamp"),
+        ("logging in", "the login", "logic"),
         ("art", "ascii art", "start"),
         ("CI", "fix ci.yml", "precise"),
         ("403", "HTTP 403", "14032"),

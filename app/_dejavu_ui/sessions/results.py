@@ -186,6 +186,8 @@ class ResultList(LineView):
         if not results or not results.is_complete:
             return [[], [("  Searching…" if results and results.asked.text else "  Reading your history…", inks.faint)]]
         tips = ["Words must all occur in one session: try fewer."] * (len(results.query.terms) > 1)
+        if len(results.query.terms) > 1 and (keys := browser_of(self).actions.keys_of("sessions.recall")):
+            tips.append(f"{keys} takes them as a question, of which not every word has to match.")
         tips += ["Remove a filter to look further."] * bool(results.query.filters)
         if results.query.terms and not results.query.values("in"):
             tips.append("Add in:commands or in:output to look at what tools ran and printed.")

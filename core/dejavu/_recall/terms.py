@@ -26,6 +26,7 @@ _IRREGULAR = """begin began begun, break broke broken, bring brought, build buil
 _FORMS = {form: group.split() for group in _IRREGULAR.split(",") for form in group.split()}
 #: Chinese, Japanese and Thai put no spaces between words.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_PHRASAL_VERB = re.compile(r"\b([a-z]+)[ -](?=(back|down|in|off|out|over|up)\b)")
 _LONGEST_WORD_BYTES = 60
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789")
 
@@ -34,7 +35,8 @@ Occurrences = tuple[list[int], list[float]]
 
 
 class Term:
-    def __init__(self, word: str, literal: bool = False) -> None:
+    def __init__(self, word: str, literal: bool = False, particle: str = "") -> None:
+        """With the `particle` that follows it, "timed out" also matches `timeout`."""
         self.word = word
         self._literal = literal or not (word.isascii() and word.isalnum())
         self._stem = Stemmer("english", 0).stemWord
@@ -43,6 +45,8 @@ class Term:
         starts = {fold(_shared_start(form, self._stem(form))) for form in forms} or self.stems
         #: Folded text, one of which every form of the word starts with.
         self.needles = sorted(it for it in starts if not any(it != other and it.startswith(other) for other in starts))
+        if forms and particle:
+            self.stems |= {self._stem(stem + particle.encode()) for stem in self.stems}
         self._weights: dict[bytes, float] = {}
 
     def occurrences(self, folded: bytes) -> Occurrences:
@@ -87,10 +91,10 @@ def terms_of(description: str, given: Iterable[str] = ()) -> list[Term]:
     """In written order, after the given ones, which are literal. Of too many, the longest are kept."""
     literal = [Term(word, literal=True) for word in distinct_terms(given)]
     known = {fold(term.word) for term in literal}
-    terms = []
+    terms, particles = [], dict(_PHRASAL_VERB.findall(description.lower()))
     for word in dict.fromkeys(part.lower() for whole in split_words(description) for part in _parts(whole)):
         if word not in FUNCTION_WORDS and len(word.encode()) > 1 and fold(word) not in known:
-            term = Term(word)
+            term = Term(word, particle=particles.get(word, ""))
             if known.isdisjoint(term.stems):
                 terms.append(term)
                 known |= term.stems

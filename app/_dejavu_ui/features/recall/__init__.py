@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import Action, Feature
+from _dejavu_ui.features import Action, Feature, Scope
 
 if TYPE_CHECKING:
     from _dejavu_ui.app import Browser
@@ -14,14 +14,8 @@ def _recall(browser: Browser) -> None:
     from _dejavu_ui.features.recall.dialog import RecallDialog
     from dejavu._browse.query import Query
 
-    if browser.screen is browser.screen_stack[0]:
-        browser.push_screen(RecallDialog(" ".join(Query(browser.sessions.box.value).terms)))
+    browser.push_screen(RecallDialog(" ".join(Query(browser.sessions.box.value).terms)))
 
 
-FEATURE = Feature(
-    actions=(
-        Action(
-            "app.recall", "recall", "Recall a session from a question or a description", _recall, "f8", in_key_bar=True
-        ),
-    )
-)
+_HELP = "Recall a session from a question or a description"
+FEATURE = Feature(actions=(Action("sessions.recall", "recall", _HELP, _recall, "f8", Scope.SESSIONS, in_key_bar=True),))
