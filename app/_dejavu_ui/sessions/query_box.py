@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from textual.strip import Strip
 
 
+#: Input binds these too, since it is a view that scrolls.
+_KEYS_OF_THE_LIST = ("enter", "up", "down", "pageup", "pagedown")
+
+
 class LineInput(Input):
     """Tells of each edit at once, and keeps keys in the order in which they were pressed."""
 
@@ -36,7 +40,7 @@ class LineInput(Input):
 
     async def on_key(self, event: Key) -> None:
         # Textual runs a binding only after its key has gone up to the app, by when later letters are typed.
-        if event.key != "enter" and (bindings := self._bindings.key_to_bindings.get(event.key)):
+        if event.key not in _KEYS_OF_THE_LIST and (bindings := self._bindings.key_to_bindings.get(event.key)):
             event.stop()
             await self.run_action(bindings[0].action)
 
