@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from rich.style import Style
+    from textual.geometry import Region
 
     from _dejavu_ui.inks import Inks
 
@@ -27,7 +28,7 @@ Piece = tuple[str, "Style | None"]
 
 
 def cells(pieces: Iterable[Piece]) -> int:
-    return sum(cell_len(text) for text, _ in pieces)
+    return sum([cell_len(text) for text, _ in pieces])
 
 
 def clipped(pieces: Sequence[Piece], width: int) -> list[Piece]:
@@ -58,9 +59,9 @@ def joined(pieces: Iterable[Piece], style: Style) -> list[Piece]:
 
 def highlighted(text: str, terms: Sequence[str], style: Style, match: Style) -> list[Piece]:
     pieces: list[Piece] = []
-    done = 0
-    for start, end in all_spans(text, terms):
-        pieces += [(text[done:start], style), (text[start:end], style + match)]
+    done, lit = 0, style + match
+    for start, end in all_spans(text, terms) if terms else ():
+        pieces += [(text[done:start], style), (text[start:end], lit)]
         done = end
     return [*pieces, (text[done:], style)]
 
@@ -110,8 +111,11 @@ def scroll_thumb(first: int, shown: int, total: int, height: int) -> range:
 
 
 def strip(pieces: Iterable[Piece], width: int, base: Style) -> Strip:
-    segments = [Segment(text, base + style) for text, style in pieces if text]
-    return Strip(segments).adjust_cell_length(width, base)
+    segments = [Segment(text, base + style if style else base) for text, style in pieces if text]
+    spare = width - sum([cell_len(segment.text) for segment in segments])
+    if spare < 0:
+        return Strip(segments).crop(0, width)
+    return Strip([*segments, Segment(" " * spare, base)] if spare else segments, width)
 
 
 class LineView(Widget):
@@ -135,8 +139,20 @@ class LineView(Widget):
         self._drawn_for = None
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
+    def _lines_now(self) -> list[Strip]:
         width, height = self.size
         if self._drawn_for != (state := (width, height, self.inks, self.has_focus)):
-            self._drawn, self._drawn_for = self.draw(width, height), state
-        return self._drawn[y] if y < len(self._drawn) else Strip.blank(width, self.inks.page)
+            lines = self.draw(width, height)
+            self._drawn = lines + [Strip.blank(width, self.inks.page)] * (height - len(lines))
+            self._drawn_for = state
+        return self._drawn
+
+    def render_line(self, y: int) -> Strip:
+        lines = self._lines_now()
+        return lines[y] if y < len(lines) else Strip.blank(self.size.width, self.inks.page)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Textual's own pass over each line, for borders and filters, would double the time of a frame."""
+        if self.app.no_color or any(self.styles.gutter):
+            return super().render_lines(crop)
+        return [line.crop(crop.x, crop.right) for line in self._lines_now()[crop.y : crop.bottom]]

@@ -22,6 +22,9 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 
+from dejavu._browse.history import History
+from dejavu._browse.search import Searcher
+from dejavu._environment import Environment
 from stores.claude import Claude
 
 BARE_APP = """
@@ -123,6 +126,25 @@ def type_queries(terminal):
     return keys, cores
 
 
+def whole_searches(variables):
+    """Milliseconds from each query to all of its hits, its facets and a screen of excerpts, with no screen."""
+    history, times = History(Environment(variables)), []
+    history.load()
+    searcher = Searcher(history)
+    for _ in searcher.prepare(history.catalog):
+        pass
+    if not all(entry.text or entry.session.subagent for entry in history.catalog.entries):
+        return None
+    for text in (query[:end] for query in QUERIES for end in range(1, len(query) + 1)):
+        began, search = time.perf_counter(), searcher.search(text)
+        for _ in search.find():
+            pass
+        results = search.results()
+        searcher.add_excerpts(results, results.rows[: LINES // 4])
+        times.append((time.perf_counter() - began) * 1000)
+    return times
+
+
 def read_long_session(terminal):
     terminal.send(f'\x1b[200~"{NEEDLE}"\x1b[201~')
     opening, state = terminal.frame(lambda state: state["top"] and state["match"] and state["events"] == EVENTS)
@@ -164,10 +186,13 @@ def measure(home, scratch, cache):
         opening, pages = read_long_session(terminal)
     finally:
         memory = terminal.close()
+    # Where the dialogue is too large to hold, hits stream in, and only the first are waited for.
+    whole = whole_searches(variables)
+    cores, reach = (whole, "all hits") if whole else (cores, "first hits")
     return [
         (f"first rows, times a bare app ({rows:.0f} ms, {bare:.0f} ms)", rows / bare, 1.5),
         (f"key to results, p95 ms (median {statistics.median(keys):.0f}, {len(keys)} keys)", p95(keys), 50),
-        (f"core search, p95 ms (median {statistics.median(cores):.0f})", p95(cores), 16),
+        (f"core search to {reach}, p95 ms (median {statistics.median(cores):.0f})", p95(cores), 16),
         (f"open {EVENTS:,} events at the match, ms", opening, 500),
         (f"page down, p95 ms (median {statistics.median(pages):.0f})", p95(pages), 75),
         ("peak memory, MB", memory, 250),
@@ -182,7 +207,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         figures = measure(args.home.resolve(), Path(scratch), (args.cache or Path(scratch, "cache")).resolve())
     for name, value, target in figures:
-        print(f"{name:52} {value:8.2f}  target {target:<4} {'met' if value <= target else 'MISSED'}")
+        print(f"{name:56} {value:8.2f}  target {target:<4} {'met' if value <= target else 'MISSED'}")
     return any(value > target for _, value, target in figures)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len
@@ -44,6 +44,8 @@ class Layout:
         #: The keys of the passages that are not folded as their kind is, and of those shown although their kind is not.
         self.flipped: set[tuple[int, int]] = set()
         self.revealed: set[tuple[int, int]] = set()
+        #: Called before each part is drawn, and may raise to give up.
+        self.before_drawing: Callable[[], None] = lambda: None
         self._matches = set(reading.matches)
         self._parts: LRUCache[tuple[int, bool], list[Part]] = LRUCache(_CACHED_PARTS)
         self._rows: LRUCache[tuple[int, int, bool], list[Row]] = LRUCache(_CACHED_PARTS)
@@ -85,6 +87,7 @@ class Layout:
 
     def rows(self, at: int, part: int) -> list[Row]:
         if (key := (at, part, self.is_unfolded(at))) not in self._rows:
+            self.before_drawing()
             lines = self.parts(at)[part].draw() or [[]]
             is_searched = at in self._matches and (part > 0 or self.reading.passages[at].kind != SPEECH)
             spans = _spans(lines, self.reading.sought.terms if is_searched else (), self.width)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from _dejavu_ui.reader.sheet import Sheet
-from dejavu._browse.passages import AbandonedLoadError, Reading, load_unless
+from dejavu._browse.passages import Reading, load_checking
 from dejavu._errors import DejavuError
 from dejavu._reading.locate import locate
 
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from dejavu._environment import Environment
 
 
+class _AbandonedError(Exception):
+    pass
+
+
 class Look(NamedTuple):
     inks: Inks
     size: tuple[int, int]
@@ -24,24 +28,33 @@ class Look(NamedTuple):
 
 
 def load_sheet(env: Environment, wanted: Wanted, look: Look, is_unwanted: Callable[[], bool]) -> Sheet | None:
-    """With its first screen drawn already. None if it is no longer wanted."""
+    """With its first screen drawn already. None as soon as it is no longer wanted."""
+
+    def check() -> None:
+        if is_unwanted():
+            raise _AbandonedError
+
+    try:
+        return _load(env, wanted, look, check)
+    except _AbandonedError:
+        return None
+
+
+def _load(env: Environment, wanted: Wanted, look: Look, check: Callable[[], None]) -> Sheet:
     session, event = wanted.session, wanted.event
     if isinstance(session, str):
         located = locate(env, session)
         session, event = located.session, located.event if event is None else event
-    try:
-        transcript = wanted.transcript or load_unless(session, is_unwanted)
-    except AbandonedLoadError:
-        return None
+    transcript = wanted.transcript or load_checking(session, check)
     reading = Reading(transcript, wanted.sought, wanted.position)
     if not reading.passages:
         raise DejavuError(transcript.session.problem or "This session has no messages.")
-    if is_unwanted():
-        return None
     sheet = Sheet(reading, *look)
+    sheet.layout.before_drawing = check
     if event is not None:
         sheet.go_to(reading.at_event(event))
     elif not wanted.keeps_place and (match := reading.best_match()) is not None:
         sheet.go_to_match(match)
     sheet.in_view()
+    sheet.layout.before_drawing = lambda: None
     return sheet

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from rich.highlighter import Highlighter
+from textual.geometry import Size
+from textual.reactive import reactive
 from textual.widgets import Input
 
 from _dejavu_ui.features import browser_of
@@ -25,6 +27,9 @@ _KEYS_OF_THE_LIST = ("enter", "up", "down", "pageup", "pagedown")
 
 class LineInput(Input):
     """Tells of each edit at once, and keeps keys in the order in which they were pressed."""
+
+    # Its size is fixed, so an edit need not lay the screen out again.
+    virtual_size = reactive(Size(0, 0))
 
     def __init__(self, placeholder: str, edited: Callable[[str], None]) -> None:
         self._edited = edited

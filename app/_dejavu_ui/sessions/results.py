@@ -36,17 +36,13 @@ class ResultList(LineView):
         #: The locators of the sessions whose forks are shown, and those forks.
         self._unfolded: set[str] = set()
         self._forks: set[Entry] = set()
-        self._has_moved = False
+        self._has_moved = self._is_compact = False
         #: Whether a rule parts it from a pane on its right.
         self.has_divider = False
 
     @property
     def selected(self) -> Entry | None:
         return self.rows[self._cursor] if self.rows else None
-
-    @property
-    def _is_compact(self) -> bool:
-        return self.size.height < _ROOMY_LINES and self.size.width >= _COMPACT_CELLS
 
     @property
     def _row_lines(self) -> int:
@@ -121,7 +117,11 @@ class ResultList(LineView):
             self._top = max(0, self._cursor - self.page + 1, min(self._top, self._cursor, len(self.rows) - self.page))
         self.redraw()
 
+    def _measure(self) -> None:
+        self._is_compact = self.size.height < _ROOMY_LINES and self.size.width >= _COMPACT_CELLS
+
     def on_resize(self) -> None:
+        self._measure()
         self._scroll_to_cursor()
         browser_of(self).sessions.follow_selection()
 
@@ -139,6 +139,7 @@ class ResultList(LineView):
 
     def draw(self, width: int, height: int) -> list[Strip]:
         inks, inner = self.inks, width - 3
+        self._measure()
         is_active = browser_of(self).sessions.box.has_focus
         lines = [] if self.rows else [strip(line, width - 1, inks.page) for line in self._nothing(inner)]
         for at in range(self._top, min(len(self.rows), self._top + self.page + 1)):
@@ -156,7 +157,7 @@ class ResultList(LineView):
         assert self.results
         inks, terms, excerpt = self.inks, self.results.sought.terms, self.results.excerpts.get(entry)
         indent: list[Piece] = [("  ", None)] * (entry in self._forks)
-        title = highlighted(title_of(entry.session, entry.marks)[: 2 * width], terms, inks.strong, inks.match)
+        title = highlighted(title_of(entry.session, entry.marks)[: width + 20], terms, inks.strong, inks.match)
         title = [*[("↳ ", inks.faint)] * bool(indent), *pin(entry.marks, inks), *title]
         age = age_label(entry.updated, browser_of(self).env.clock())
         forks = self.results.forks.get(entry)
@@ -204,4 +205,4 @@ def _near_match(text: str, terms: tuple[str, ...], width: int) -> str:
     if cell_len(text[:end]) > width * 3 // 4:
         lead = text[max(0, start - width // 4) : start]
         text = "…" + (lead.partition(" ")[2] if " " in lead else lead[len(lead) // 2 :]) + text[start:]
-    return text[: 2 * width]
+    return text[: width + 20]

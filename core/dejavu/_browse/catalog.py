@@ -22,7 +22,19 @@ if TYPE_CHECKING:
 class Entry:
     """One version of a session. A later catalog holds the same object for as long as nothing about it changes."""
 
-    __slots__ = ("session", "marks", "row", "source", "project", "path", "updated", "day", "text", "is_learned")
+    __slots__ = (
+        "session",
+        "marks",
+        "row",
+        "source",
+        "project",
+        "path",
+        "updated",
+        "day",
+        "text",
+        "is_huge",
+        "is_learned",
+    )
 
     def __init__(self, session: Session, marks: Marks, project: str, path: str) -> None:
         self.session, self.marks = session, marks
@@ -31,9 +43,9 @@ class Entry:
         self.project, self.path = project, path
         self.updated = seconds_of(session.last_active)
         self.day = day_number(self.updated)
-        #: Its dialogue, while that is held in memory; and whether the vocabulary has its words.
+        #: Its dialogue, while that is held in memory; whether it is too long to be; whether the vocabulary has it.
         self.text: Text | None = None
-        self.is_learned = False
+        self.is_huge = self.is_learned = False
 
     @property
     def title(self) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
 from stringzilla import find
@@ -54,13 +55,15 @@ def excerpt_of(view: IndexView, entry: Entry, sought: Sought) -> Excerpt:
     best, best_merit, matches = None, (0, False, False, False), 0
     channels = (it for it in sought.places if it not in OUTPUT_CHANNELS or view.has_output)
     for channel, block in ((name, it) for name in channels for it in view.blocks(name, entry.session)):
-        for at, message in enumerate(block.folded()):
-            if found := sum([find(message, needle) >= 0 for needle in needles]):
-                matches += 1
-                is_active, is_prompt = block.positions[at] not in abandoned, block.tags[at] == USER
-                merit = (found, found == len(needles) and phrase in message, is_active, is_prompt)
-                if merit > best_merit:
-                    best, best_merit = (channel, block, at), merit
+        messages = block.folded()
+        found = Counter([at for needle in needles for at, message in enumerate(messages) if find(message, needle) >= 0])
+        matches += len(found)
+        most = max([best_merit[0], *found.values()])
+        for at in sorted(at for at, count in found.items() if count == most):
+            is_as_typed = most == len(needles) and (most == 1 or find(messages[at], phrase) >= 0)
+            merit = (most, is_as_typed, block.positions[at] not in abandoned, block.tags[at] == USER)
+            if merit > best_merit:
+                best, best_merit = (channel, block, at), merit
         if matches >= MAX_MATCHES and best_merit[0] == len(needles):
             break
     if best is None:

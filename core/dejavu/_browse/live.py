@@ -20,6 +20,8 @@ FIRST_HITS_SECONDS, FIRST_BLANK_SECONDS = 0.014, 0.12
 _MORE_HITS_SECONDS = 0.2
 #: Python runs one thread at a time, so this one stands aside while the screen is painted.
 _PAINT_SECONDS = 0.03
+#: Work that can wait does, until the user has stopped typing. Over fewer sessions it is too brief to be in the way.
+_QUIET_SECONDS, _QUIET_FROM_SESSIONS = 0.25, 200
 
 
 class Request(NamedTuple):
@@ -109,32 +111,41 @@ class LiveSearch:
         # The same query over a newer catalog keeps its old rows on the screen until the new ones are all there.
         shown = self._answer if self._answer and self._answer.request == request else None
         is_repeat = bool(shown and shown.results and shown.results.is_complete)
-        published = 0.0
+        published, is_overdue = 0.0, False
         for _ in search.find():
             elapsed = time.perf_counter() - began
             first = FIRST_HITS_SECONDS if search.hits else FIRST_BLANK_SECONDS
             if not is_repeat and elapsed > (published + _MORE_HITS_SECONDS if published else first):
-                self._publish(request, search, began)
+                yield from self._publish(request, search, began)
                 published = time.perf_counter() - began
             yield
-        if not is_repeat:
-            self._publish(request, search, began)
+        # The hint about commands would flicker if it went and came back with each refresh.
+        if not (is_repeat and shown and shown.results and shown.results.command_matches):
+            yield from self._publish(request, search, began)
+        else:
+            is_overdue = True
+        yield from self._searcher.hold(search.catalog)
+        if search.hits and len(search.catalog.entries) >= _QUIET_FROM_SESSIONS:
+            yield from self._stand_aside(_QUIET_SECONDS)
         yield from search.look_in_commands()
-        if is_repeat or search.has_command_hits:
-            self._publish(request, search)
+        if is_overdue or search.has_command_hits:
+            yield from self._publish(request, search)
         self._finished = current
         yield
         yield from self._searcher.prepare(search.catalog)
 
-    def _publish(self, request: Request, search: Search, began: float | None = None) -> None:
+    def _publish(self, request: Request, search: Search, began: float | None = None) -> Iterator[None]:
         results = search.results()
         self._searcher.add_excerpts(results, results.rows[: request.rows])
         seconds = time.perf_counter() - began if began else self._answer.seconds if self._answer else 0
         self._answer = Answer(request, results, seconds)
         self._answered(self._answer)
-        deadline = time.monotonic() + _PAINT_SECONDS
-        while self._request == request and self._wake.wait(deadline - time.monotonic()) and not self._is_stopped:
-            self._wake.clear()
+        yield from self._stand_aside(_PAINT_SECONDS)
+
+    def _stand_aside(self, seconds: float) -> Iterator[None]:
+        deadline = time.monotonic() + seconds
+        while self._wake.wait(deadline - time.monotonic()):
+            yield
 
     def _add_excerpts(self) -> None:
         entries = self._excerpts_wanted

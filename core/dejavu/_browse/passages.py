@@ -20,10 +20,6 @@ if TYPE_CHECKING:
 SPEECH, INJECTED, TOOL = "speech", "injected", "tool"
 
 
-class AbandonedLoadError(Exception):
-    """The user has moved on."""
-
-
 class Passage:
     __slots__ = ("event", "results", "kind", "key")
 
@@ -79,13 +75,12 @@ class Reading:
         return next(placed, self.matches[0] if self.matches else None)
 
 
-def load_unless(session: Session, is_unwanted: Callable[[], bool]) -> Transcript:
-    """Raises `AbandonedLoadError` as soon as the transcript is no longer wanted."""
+def load_checking(session: Session, check: Callable[[], None]) -> Transcript:
+    """`check` is called for each record, and may raise to give up."""
 
     class Collector(EventCollector):
         def record(self, position: int, timestamp: str, ref: Json | None = None, hidden: bool = False) -> None:
-            if is_unwanted():
-                raise AbandonedLoadError
+            check()
             super().record(position, timestamp, ref, hidden)
 
     return load_transcript(session, Collector)

@@ -11,17 +11,18 @@ if TYPE_CHECKING:
     from dejavu._browse.catalog import Entry
     from dejavu._browse.texts import Text
 
-IN_TITLE, IN_PROMPT, IN_REPLY = 5.0, 3.0, 1.0
-#: For the words standing side by side as they were typed, and for their lying near each other.
-AS_TYPED, NEAR = 4.0, 3.0
-NEAR_BYTES = 160
+#: By a word's sighting: three that give no place, then in a reply, in a prompt and in the title.
+WORD_WORTH = [0.0, 0.0, 0.0, 1.0, 3.0, 5.0]
+#: The same for all the words standing side by side as they were typed. Lying near each other is worth less.
+PHRASE_WORTH = [0.0, 0.0, 0.0, 4.5, 5.5, 6.5]
+NEAR, NEAR_BYTES = 3.0, 160
 FREQUENT, RECENT, PINNED = 1.0, 1.0, 1.0
 _HALF_LIFE_DAYS = 30
 #: A long session mentions everything, so each doubling of its length beyond the ordinary costs this much.
 _PER_DOUBLING, _ORDINARY_BYTES = 0.3, 8000
 #: Counting and comparing occurrences reads a whole text, so only this many of the newest hits get that closer look.
-CLOSER_LOOKS = 200
-_ANCHORS = 12
+CLOSER_LOOKS = 150
+_ANCHORS = 8
 
 
 def standing(entry: Entry, size: int, today: int) -> float:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from stringzilla import find
 
 from dejavu._browse import ranking
-from dejavu._browse.periods import day_number
-from dejavu._browse.ranking import IN_PROMPT, IN_REPLY, IN_TITLE
+from dejavu._browse.sightings import ABSENT, IN_PROMPT, IN_REPLY, IN_TITLE, PRESENT, UNKNOWN, Sightings
 from dejavu._browse.texts import Text, batches, read_text
 from dejavu._errors import DejavuError
 from dejavu._index.blocks import DIALOGUE, OUTPUT_CHANNELS
@@ -17,53 +16,33 @@ from dejavu._search.touched import FileQuery, calls_on
 from dejavu._text.matching import fold
 
 if TYPE_CHECKING:
-    from dejavu._browse.catalog import Catalog, Entry
+    from dejavu._browse.catalog import Entry
     from dejavu._browse.history import History
     from dejavu._browse.query import Query
     from dejavu._index.view import IndexView
 
-_REMEMBERED_NEEDLES = 128
+    #: A folded word, and its sightings.
+    _Word = tuple[bytes, bytearray]
 
-
-class Absences:
-    """Which sessions of one catalog are known to lack a word, and so every longer word that holds it."""
-
-    def __init__(self, catalog: Catalog) -> None:
-        self.catalog = catalog
-        self._flags: dict[tuple[tuple[str, ...], bytes], bytearray] = {}
-
-    def of(self, places: tuple[str, ...], needle: bytes) -> bytearray:
-        """A flag for each row, for the caller to add to."""
-        known = [flags for (where, part), flags in self._flags.items() if where == places and part in needle]
-        self._flags.pop((places, needle), None)
-        flags = self._flags[places, needle] = self.union(known)
-        if len(self._flags) > _REMEMBERED_NEEDLES:
-            del self._flags[next(iter(self._flags))]
-        return flags
-
-    def union(self, several: list[bytearray]) -> bytearray:
-        bits = 0
-        for flags in several:
-            bits |= int.from_bytes(flags)
-        return bytearray(bits.to_bytes(self.catalog.last_row + 1))
+_UNPLACED = (UNKNOWN, PRESENT)
 
 
 class Scan:
-    def __init__(self, history: History, absences: Absences, query: Query, places: tuple[str, ...] = ()) -> None:
-        self._history, self._absences = history, absences
+    """It works on a batch of sessions one word at a time, which Python does several times faster than the reverse."""
+
+    def __init__(self, history: History, sightings: Sightings, query: Query, places: tuple[str, ...] = ()) -> None:
+        self._history = history
         places = places or query.places
-        self._channels = [it for it in places if absences.catalog.has_output or it not in OUTPUT_CHANNELS]
+        self._channels = [it for it in places if sightings.catalog.has_output or it not in OUTPUT_CHANNELS]
+        self._uses_held = places == (DIALOGUE,)
         # The longest word is likely the rarest, and spares looking for the others.
-        self._needles = sorted(query.needles, key=len, reverse=True)
-        self._wanted = [(needle, absences.of(places, needle)) for needle in self._needles]
-        self._unwanted = [(needle, absences.of(places, needle)) for needle in map(fold, query.excluded)]
-        self._phrase = b" ".join(query.needles) if len(query.needles) > 1 else b""
-        self._lacks_phrase = absences.of((DIALOGUE,), self._phrase) if self._phrase else bytearray()
+        self._wanted = [(it, sightings.of(places, it)) for it in sorted(query.needles, key=len, reverse=True)]
+        self._unwanted = [(it, sightings.of(places, it)) for it in map(fold, query.excluded)]
+        phrase = b" ".join(query.needles)
+        self._phrase = (phrase, sightings.of((DIALOGUE,), phrase)) if len(query.needles) > 1 else None
         self.problems: list[str] = []
         self._files = list(self._file_queries(query))
-        self._uses_held = places == (DIALOGUE,)
         self.ranks = query.is_rankable and DIALOGUE in places
-        self._today = day_number(history.env.clock())
         #: For each hit, if `ranks`.
         self.scores: dict[Entry, float] = {}
 
@@ -80,85 +59,84 @@ class Scan:
         if not (self._wanted or self._unwanted or self._files):
             hits += entries
             return
-        if self._wanted:
-            ruled_out = self._absences.union([flags for _, flags in self._wanted])
-            entries = [entry for entry in entries if not ruled_out[entry.row]]
+        for _, seen in self._wanted:
+            entries = [entry for entry in entries if seen[entry.row] != ABSENT]
         scored = scored and self.ranks
-        for batch in batches(entries, self._uses_held and not self._files):
-            held = [entry for entry in batch if entry.text] if self._uses_held else []
-            if len(held) == len(batch) and not self._files:
-                hits += self._match_held(batch, scored)
+        for batch, is_held in batches(entries, self._uses_held and not self._files):
+            if is_held:
+                batch = self._match_held(batch)
+                texts: list[Text] = [entry.text for entry in batch]  # type: ignore[misc]
             else:
                 with self._history.look() as view:
-                    hits += self._match_any(view, batch, scored)
+                    batch = self._match_indexed(view, batch)
+                    texts = [entry.text or read_text(view, entry) for entry in batch] if scored else []
+                for word in self._wanted if scored else ():
+                    _place(
+                        word,
+                        [pair for pair in zip(batch, texts, strict=True) if word[1][pair[0].row] == PRESENT],
+                        IN_REPLY,
+                    )
+            if scored:
+                self._score(batch, texts)
+            hits += batch
             yield
 
-    def _match_held(self, entries: list[Entry], scored: bool) -> list[Entry]:
-        """Each key press spends most of its time here."""
-        hits, wanted, unwanted = [], self._wanted, self._unwanted
-        for entry in entries:
-            data, title_end, prompts_end, _ = text = entry.text  # type: ignore[misc]
-            worth = 0.0
-            for needle, lacks in wanted:
-                at = find(data, needle)
-                if at < 0:
-                    lacks[entry.row] = 1
-                    break
-                worth += IN_REPLY if at >= prompts_end else IN_PROMPT if at >= title_end else IN_TITLE
-            else:
-                if not (unwanted and self._is_excluded(entry, data)):
-                    hits.append(entry)
-                    if scored:
-                        self._score(entry, text, worth)  # type: ignore[arg-type]
-        return hits
+    def _match_held(self, entries: list[Entry]) -> list[Entry]:
+        for words, is_wanted in ((self._wanted, True), (self._unwanted, False)):
+            for word in words:
+                seen = word[1]
+                _place(word, [(it, it.text) for it in entries if seen[it.row] in _UNPLACED])  # type: ignore[misc]
+                entries = [entry for entry in entries if (seen[entry.row] != ABSENT) == is_wanted]
+        return entries
 
-    def _is_excluded(self, entry: Entry, data: bytes) -> bool:
-        for needle, lacks in self._unwanted:
-            if not lacks[entry.row] and find(data, needle) >= 0:
-                return True
-            lacks[entry.row] = 1
-        return False
-
-    def _match_any(self, view: IndexView, entries: list[Entry], scored: bool) -> list[Entry]:
-        """The same answer, from the index."""
-        if self._wanted or self._unwanted:
-            entries = self._having_words(view, entries)
+    def _match_indexed(self, view: IndexView, entries: list[Entry]) -> list[Entry]:
+        """The same answer for sessions that are not held, and for the places that never are."""
+        rows = [entry.row for entry in entries]
+        if words := [
+            (needle, seen) for needle, seen in self._wanted + self._unwanted if not all(seen[it] for it in rows)
+        ]:
+            needles = [needle for needle, _ in words]
+            titles = {entry.row: fold(entry.title) if DIALOGUE in self._channels else b"" for entry in entries}
+            found = {(row, needle) for row, title in titles.items() for needle in needles if needle in title}
+            for channel in self._channels:
+                for _, row, counts in view.scan(channel, needles, rows):
+                    found.update((row, needle) for needle, count in zip(needles, counts, strict=True) if count)
+            for needle, seen in words:
+                for row in rows:
+                    seen[row] = seen[row] or (PRESENT if (row, needle) in found else ABSENT)
+        entries = [
+            entry
+            for entry in entries
+            if all(seen[entry.row] != ABSENT for _, seen in self._wanted)
+            and all(seen[entry.row] == ABSENT for _, seen in self._unwanted)
+        ]
         for file, negated in self._files:
             touched = calls_on(view, file, [entry.row for entry in entries])
             entries = [entry for entry in entries if (entry.row in touched) != negated]
-        for entry in entries if scored else ():
-            text = entry.text or read_text(view, entry)
-            self._score(entry, text, sum(_worth(text, find(text.data, needle)) for needle in self._needles))
         return entries
 
-    def _having_words(self, view: IndexView, entries: list[Entry]) -> list[Entry]:
-        words = self._wanted + self._unwanted
-        needles = [needle for needle, _ in words]
-        titles = {entry.row: fold(entry.title) if DIALOGUE in self._channels else b"" for entry in entries}
-        present = {row: [needle in title for needle in needles] for row, title in titles.items()}
-        for channel in self._channels:
-            for _, row, counts in view.scan(channel, needles, present):
-                present[row] = [bool(known or count) for known, count in zip(present[row], counts, strict=True)]
-        for row, found in present.items():
-            for (_, lacks), is_there in zip(words, found, strict=True):
-                lacks[row] = not is_there
-        needed = [True] * len(self._wanted) + [False] * len(self._unwanted)
-        return [entry for entry in entries if present[entry.row] == needed]
-
-    def _score(self, entry: Entry, text: Text, worth: float) -> None:
-        score = worth / len(self._needles) + ranking.standing(entry, len(text.data), self._today)
-        looks_closer = len(self.scores) < ranking.CLOSER_LOOKS
-        if looks_closer:
-            score += ranking.frequency(text, self._needles[0])
-        if self._phrase:
-            if not self._lacks_phrase[entry.row] and (at := find(text.data, self._phrase)) >= 0:
-                score += ranking.AS_TYPED + _worth(text, at) / 2
-            else:
-                self._lacks_phrase[entry.row] = text.is_whole
-                if looks_closer:
-                    score += ranking.closeness(text, self._needles[0], self._needles[1:])
-        self.scores[entry] = score
+    def _score(self, entries: list[Entry], texts: list[Text]) -> None:
+        rows, scores = [entry.row for entry in entries], [text.standing for text in texts]
+        shares = [(seen, [worth / len(self._wanted) for worth in ranking.WORD_WORTH]) for _, seen in self._wanted]
+        if phrase := self._phrase:
+            unknown = [pair for pair in zip(entries, texts, strict=True) if phrase[1][pair[0].row] in _UNPLACED]
+            _place(phrase, [pair for pair in unknown if pair[1].is_whole])
+            shares.append((phrase[1], ranking.PHRASE_WORTH))
+        for seen, worth in shares:
+            scores = [score + worth[seen[row]] for score, row in zip(scores, rows, strict=True)]
+        anchor, *others = [needle for needle, _ in self._wanted]
+        for at, text in enumerate(texts[: max(0, ranking.CLOSER_LOOKS - len(self.scores))]):
+            scores[at] += ranking.frequency(text, anchor)
+            if phrase and phrase[1][rows[at]] < PRESENT:
+                scores[at] += ranking.closeness(text, anchor, others)
+        self.scores.update(zip(entries, scores, strict=True))
 
 
-def _worth(text: Text, at: int) -> float:
-    return IN_REPLY if at < 0 or at >= text.prompts_end else IN_PROMPT if at >= text.title_end else IN_TITLE
+def _place(word: _Word, texts: list[tuple[Entry, Text]], otherwise: int = ABSENT) -> None:
+    """Note where the word first occurs in each text."""
+    needle, seen = word
+    for entry, (data, title_end, prompts_end, _, _) in texts:
+        at = find(data, needle)
+        seen[entry.row] = (
+            IN_REPLY if at >= prompts_end else IN_PROMPT if at >= title_end else IN_TITLE if at >= 0 else otherwise
+        )

@@ -12,7 +12,8 @@ from dejavu._browse.excerpts import Excerpt, Sought, excerpt_of
 from dejavu._browse.facets import Facets, count_facets
 from dejavu._browse.filtering import Filtered
 from dejavu._browse.query import Query
-from dejavu._browse.scan import Absences, Scan
+from dejavu._browse.scan import Scan
+from dejavu._browse.sightings import Sightings
 from dejavu._browse.spelling import Vocabulary
 from dejavu._browse.texts import hold_newest
 from dejavu._index.blocks import COMMANDS, DIALOGUE
@@ -50,23 +51,29 @@ class Searcher:
     def __init__(self, history: History) -> None:
         self.history = history
         self.vocabulary = Vocabulary()
-        self._absences = Absences(history.catalog)
+        self._sightings = Sightings(history.catalog)
         self._filtered: Filtered | None = None
+        self._held: Catalog | None = None
         self._excerpts: dict[Sought, dict[Entry, Excerpt]] = {}
 
     def search(self, text: str, newest_first: bool = False) -> Search:
         query, catalog = Query(text), self.history.catalog
-        if self._absences.catalog is not catalog:
-            self._absences = Absences(catalog)
+        if self._sightings.catalog is not catalog:
+            self._sightings = Sightings(catalog)
             self._excerpts = {sought: known for sought, known in self._excerpts.items() if sought.places == (DIALOGUE,)}
         known = self._filtered
         if not known or known.catalog is not catalog or known.filters != query.filters:
             known = self._filtered = Filtered(self.history.env, catalog, query.filters)
-        return Search(self, self._absences, known, query, newest_first)
+        return Search(self, self._sightings, known, query, newest_first)
+
+    def hold(self, catalog: Catalog) -> Iterator[None]:
+        if self._held is not catalog:
+            yield from hold_newest(self.history, catalog)
+            self._held = catalog
 
     def prepare(self, catalog: Catalog) -> Iterator[None]:
         """Work for idle moments, which makes later searches quicker and changes no answer."""
-        yield from hold_newest(self.history, catalog)
+        yield from self.hold(catalog)
         yield from self.vocabulary.learn(catalog)
 
     def excerpts(self, sought: Sought) -> dict[Entry, Excerpt]:
@@ -84,9 +91,9 @@ class Search:
     """Run `find`, then `look_in_commands`, to their ends. `results` gives what is known at any step."""
 
     def __init__(
-        self, searcher: Searcher, absences: Absences, filtered: Filtered, query: Query, newest_first: bool
+        self, searcher: Searcher, sightings: Sightings, filtered: Filtered, query: Query, newest_first: bool
     ) -> None:
-        self._searcher, self._absences, self._filtered = searcher, absences, filtered
+        self._searcher, self._sightings, self._filtered = searcher, sightings, filtered
         self._history, self.catalog = searcher.history, filtered.catalog
         self._asked, self._newest_first = query, newest_first
         self._is_complete = False
@@ -94,7 +101,7 @@ class Search:
         self._begin(query)
 
     def _begin(self, query: Query) -> None:
-        self._query, self._scan = query, Scan(self._history, self._absences, query)
+        self._query, self._scan = query, Scan(self._history, self._sightings, query)
         self.hits: list[Entry] = []
         self._near_misses: dict[str, list[Entry]] = {facet: [] for facet in self._filtered.outside}
 
@@ -119,7 +126,7 @@ class Search:
             exact = set(self.hits if self._query is self._asked else ())
             others = [entry for entry in self._filtered.inside if entry not in exact]
             found: list[Entry] = []
-            yield from Scan(self._history, self._absences, self._asked, (COMMANDS,)).collect(others, found)
+            yield from Scan(self._history, self._sightings, self._asked, (COMMANDS,)).collect(others, found)
             self._command_hits = found
 
     @property

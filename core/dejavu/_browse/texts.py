@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from dejavu._browse.periods import day_number
+from dejavu._browse.ranking import standing
 from dejavu._index.blocks import DIALOGUE, SEPARATOR
 from dejavu._session import USER
 from dejavu._text.matching import fold
@@ -28,6 +31,8 @@ class Text(NamedTuple):
     title_end: int
     prompts_end: int
     is_whole: bool
+    #: The part of its score that no query changes.
+    standing: float
 
 
 def read_text(view: IndexView, entry: Entry) -> Text:
@@ -41,36 +46,41 @@ def read_text(view: IndexView, entry: Entry) -> Text:
         if (size := size + block.size) > SESSION_BYTES:
             break
     prompts_end = sum(map(len, prompts)) + len(prompts)
-    return Text(SEPARATOR.join(prompts + replies), len(title), prompts_end, size <= SESSION_BYTES)
+    worth = standing(entry, size, day_number(view.env.clock()))
+    return Text(SEPARATOR.join(prompts + replies), len(title), prompts_end, size <= SESSION_BYTES, worth)
 
 
-def batches(entries: Sequence[Entry], uses_held: bool = True) -> Iterator[list[Entry]]:
-    """The entries in order, a few milliseconds' work at a time."""
-    for start in range(0, len(entries), _BATCH_HELD):
-        batch: list[Entry] = []
-        unheld = size = 0
-        for entry in entries[start : start + _BATCH_HELD]:
+def batches(entries: Sequence[Entry], uses_held: bool = True) -> Iterator[tuple[list[Entry], bool]]:
+    """The entries in order, a few milliseconds' work at a time, and whether those are held."""
+    for is_held, run in groupby(entries, lambda entry: uses_held and entry.text is not None):
+        if is_held:
+            while held := list(islice(run, _BATCH_HELD)):
+                yield held, True
+            continue
+        batch, size = [], 0
+        for entry in run:
             batch.append(entry)
-            if not (uses_held and entry.text):
-                unheld, size = unheld + 1, size + entry.session.size
-                if unheld == _BATCH_UNHELD or size > _BATCH_STORE_BYTES:
-                    yield batch
-                    batch, unheld, size = [], 0, 0
+            if (size := size + entry.session.size) > _BATCH_STORE_BYTES or len(batch) == _BATCH_UNHELD:
+                yield batch, False
+                batch, size = [], 0
         if batch:
-            yield batch
+            yield batch, False
 
 
 def hold_newest(history: History, catalog: Catalog) -> Iterator[None]:
     """Fill the budget, a step at a time, and let go of what no longer fits."""
     room = HELD_BYTES
-    for batch in batches([entry for entry in catalog.entries if not entry.session.subagent]):
-        if room > 0 and (missing := [entry for entry in batch if not entry.text]):
+    for batch, is_held in batches(
+        [entry for entry in catalog.entries if not (entry.session.subagent or entry.is_huge)]
+    ):
+        is_reading = room > 0 and not is_held
+        if is_reading:
             with history.look() as view:
-                texts = [read_text(view, entry) for entry in missing]
-            for entry, text in zip(missing, texts, strict=True):
-                entry.text = text if text.is_whole else None
+                for entry in batch:
+                    text = read_text(view, entry)
+                    entry.text, entry.is_huge = text if text.is_whole else None, not text.is_whole
         for entry in batch:
             if entry.text and (room := room - len(entry.text.data)) < 0:
                 entry.text = None
-        if room > 0:
+        if is_reading:
             yield
