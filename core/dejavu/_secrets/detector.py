@@ -89,6 +89,14 @@ def preview(kind: str, value: str) -> str:
     return f"{value[: 4 if kind in (ASSIGNMENT, AUTHORIZATION) else min(8, len(value) // 5)]}…{value[-3:]}"
 
 
+def parts_to_remove(kind: str, value: str) -> list[str]:
+    """The patterns that scrub a credential. Each lies within one line, and is too long to match by chance."""
+    if kind == PRIVATE_KEY:
+        body = _KEY_FOOTER.sub(b"", _KEY_HEADER.sub(b"", value.encode("utf-8", "surrogatepass")))
+        return [run.decode() for run in re.findall(rb"[A-Za-z0-9+/=]{12,}", re.sub(rb"\\+[nr]", b" ", body))]
+    return [f":{value}@" if kind == URL_PASSWORD and len(value) < 8 else value]
+
+
 def find_spans(data: bytes) -> list[Span]:
     """Where the credentials lie in UTF-8 text. Of two that overlap, the more exact rule names the kind."""
     lowered = data.lower()

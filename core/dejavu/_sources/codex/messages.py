@@ -17,7 +17,7 @@ _IMAGE_PARTS = ("input_image", "local_image", "image")
 _IMAGE_TAGS = ("<image name=", "<image>", "</image>")
 _EDITOR_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user")
 _EDITOR_REQUEST = "## My request for Codex:"
-_HEAD_CHARS, _REMEMBERED = 160, 4
+HEAD_CHARS, _REMEMBERED = 160, 4
 
 
 class Dialogue:
@@ -45,7 +45,7 @@ class Dialogue:
             text = text_of(part.get("text"))
             if part.get("type") in _IMAGE_PARTS:
                 shown.append(IMAGE)
-            elif role == USER and form == ITEM and _is_wrapper(text):
+            elif role == USER and form == ITEM and is_wrapper(text):
                 if not text.startswith(_IMAGE_TAGS):
                     self._sink.aside(role, text)
             elif text.strip():
@@ -66,11 +66,11 @@ class Dialogue:
         return True
 
     def _is_repeat(self, role: str, text: str, form: int) -> bool:
-        head = text[:_HEAD_CHARS]
+        head = text[:HEAD_CHARS]
         if role != self._role:
             self._role, self._recent = role, []
         for entry in self._recent:
-            if not entry[1] & form and (head == entry[0] or _start_alike(head, entry[0])):
+            if not entry[1] & form and (head == entry[0] or start_alike(head, entry[0])):
                 entry[1] |= form
                 return True
         self._recent = [*self._recent[1 - _REMEMBERED :], [head, form]]
@@ -84,14 +84,14 @@ def _only_text(content: Any) -> str:
     return content if type(content) is str and not content.isspace() else ""
 
 
-def _start_alike(one: str, other: str) -> bool:
+def start_alike(one: str, other: str) -> bool:
     """Forms join a message's parts differently, and an event leaves out tags, such as citations, that end an item."""
     shorter, longer = sorted(("".join(one.split()), "".join(other.split())), key=len)
-    were_cut = len(one) == len(other) == _HEAD_CHARS
+    were_cut = len(one) == len(other) == HEAD_CHARS
     return shorter == longer or longer.startswith(shorter if were_cut else shorter + "<")
 
 
-def _is_wrapper(text: str) -> bool:
+def is_wrapper(text: str) -> bool:
     """Codex wraps what it injects in a snake_case tag. If a person typed one, the message's event still says it."""
     text = text.strip()
     if is_injected(text) or text.startswith(_IMAGE_TAGS):
