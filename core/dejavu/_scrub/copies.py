@@ -28,7 +28,8 @@ _LONGEST_SEARCHED = 200
 class Copies:
     """First `add` every dropped event, then `spare` every other, then `settle`."""
 
-    def __init__(self) -> None:
+    def __init__(self, placeholder: str) -> None:
+        self._placeholder = placeholder
         self._wholes: set[str] = set()
         self._lines: set[str] = set()
         self._lines_by_event: list[list[str]] = []
@@ -46,6 +47,7 @@ class Copies:
             lines.update(line for line in map(_bare, text.split("\n")) if len(line) >= _LINE_CHARS)
             for secret in find_secrets(text):
                 self._secrets.update(dict.fromkeys(parts_to_remove(secret.kind, secret.value)))
+        lines.discard(self._placeholder)
         self._lines |= lines
         self._lines_by_event.append(sorted(lines, key=_longest_first))
 
@@ -66,7 +68,7 @@ class Copies:
 
     def settle(self) -> None:
         self._begin_sparing()
-        self._wholes.discard("")
+        self._wholes -= {"", self._placeholder}
         self._starts = [" ".join(text[: 4 * _LONGEST_SEARCHED].split()) for text in self._wholes]
 
     def has_line(self, line: str) -> bool:

@@ -25,7 +25,9 @@ def parse_ranges(lists: Iterable[str]) -> list[range]:
     ranges = []
     for piece in (piece.strip() for text in lists for piece in text.split(",")):
         first, has_last, last = (word.strip() for word in piece.partition("-"))
-        if not all(word.isascii() and word.isdecimal() and len(word) < 19 for word in (first, last if has_last else "0")):
+        if not all(
+            word.isascii() and word.isdecimal() and len(word) < 19 for word in (first, last if has_last else "0")
+        ):
             raise DejavuError(f"{piece!r} is not an event number or a range such as 30-34")
         numbers = range(int(first), int(last or first) + 1)
         if not numbers:
@@ -36,11 +38,11 @@ def parse_ranges(lists: Iterable[str]) -> list[range]:
     return ranges
 
 
-def find_dropped(session: Session, ranges: Iterable[range]) -> Dropped:
+def find_dropped(session: Session, ranges: Iterable[range], placeholder: str) -> Dropped:
     made = outline(session)
     events = Transcript(session, sorted(made, key=lambda event: event.position)).events
     chosen = _chosen(events, ranges)
-    copies = Copies()
+    copies = Copies(placeholder)
     outline(session, lambda at, event: copies.add(event) if _was(made, at, chosen) else None)
 
     def spare(at: int, event: Event) -> None:

@@ -136,7 +136,9 @@ class Editor:
 
     def _ends_inside_pattern(self, text: str) -> bool:
         folded = fold(text.rstrip(".… "))
-        return any(start in folded and whole.startswith(folded[folded.rfind(start) :]) for start, whole in self._clipped)
+        return any(
+            start in folded and whole.startswith(folded[folded.rfind(start) :]) for start, whole in self._clipped
+        )
 
     def _rename_keys(self, node: dict[str, Any], zone: int) -> None:
         doomed = {name for name in node if not fields.is_field_name(zone, name) and self.removes(name)}

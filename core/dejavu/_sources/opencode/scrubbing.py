@@ -68,7 +68,9 @@ class OpenCodeDropper(Dropper):
             elif table != "session_message":
                 continue
             elif item is None:
-                yield from slots_in(record, *(["files"] if event.note == "attachment" else ["text", "summary", "error"]))
+                yield from slots_in(
+                    record, *(["files"] if event.note == "attachment" else ["text", "summary", "error"])
+                )
             elif isinstance(content, str):
                 yield record, "content"
             elif item < len(items_of(content)):

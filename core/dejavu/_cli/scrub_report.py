@@ -1,0 +1,67 @@
+"""A scrub's report as text, for `scrub` and `secrets --scrub`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dejavu._cli.command import Flag
+from dejavu._cli.paint import plural
+from dejavu._text.quoting import shell_word
+
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+    from dejavu._cli.paint import Paint
+    from dejavu._scrub.plan import Request
+    from dejavu._session import Json
+
+WRITE_FLAGS = (
+    Flag("--placeholder", "What takes the place of a text that is removed whole", "TEXT", default="[redacted]"),
+    Flag("--dry-run", "Report what would change, and write nothing"),
+    Flag("--no-backup", "Keep no copy of the old text; the scrub cannot be undone"),
+    Flag("--yes", "Write, where every session is scrubbed"),
+)
+KEYS = "path source dryRun backup droppedEvents patternLines changedRecords changedFiles remaining"
+_LISTED = 20
+
+
+def run_scrub(args: Arguments, console: Console, request: Request, path: str = "") -> None:
+    from dejavu._scrub.report import STILL_IN_MEMORY, scrub
+
+    unconfirmed = request.session is None and not args["yes"]
+    result = scrub(console.env, request, path, args["dry_run"] or unconfirmed, not args["no_backup"])
+    console.result(result, lambda: _rendered(console.paint, result, bool(request.patterns)))
+    if unconfirmed and not args["dry_run"]:
+        console.note("Nothing was written. Add --yes to scrub every session.")
+    elif result["changedFiles"] and not result["dryRun"] and not console.json:
+        console.note(STILL_IN_MEMORY)
+
+
+def _rendered(paint: Paint, result: Json, has_patterns: bool) -> str:
+    files, is_dry = result["changedFiles"], result["dryRun"]
+    where = f"{result['source']} transcript {result['path']}" if result["path"] else plural(len(files), "file")
+    lines = [
+        paint.line(f"{'Would change' if is_dry else 'Changed'} {plural(result['changedRecords'], 'record')} in {where}")
+    ]
+    if result["droppedEvents"]:
+        lines.append(paint.label("Redacted events", ", ".join(f"#{number}" for number in result["droppedEvents"])))
+    if has_patterns:
+        lines.append(paint.label("Pattern lines removed", str(result["patternLines"])))
+    if result["backup"]:
+        lines.append(paint.label("Backup", result["backup"]))
+        lines.append(paint.label("Undo", f"dejavu scrub --restore {shell_word(result['backup'])}"))
+    if len(files) > 1 or (files and not result["path"]):
+        lines += ["", paint("Files:", "bold"), *listed(paint, files, "  ")]
+    by_reason: dict[str, list[str]] = {}
+    for entry in result["remaining"]:
+        by_reason.setdefault(entry["reason"], []).append(entry["path"])
+    if by_reason:
+        lines += ["", paint(f"The text {'would remain' if is_dry else 'remains'} in:", "warning")]
+    for why, paths in by_reason.items():
+        lines += [*listed(paint, paths, "  "), paint.line(f"    ↳ {why}", "dim")]
+    return "\n".join(lines)
+
+
+def listed(paint: Paint, paths: list[str], margin: str) -> list[str]:
+    more = [paint(f"{margin}and {len(paths) - _LISTED:,} more; --json lists them all", "dim")]
+    return [margin + paint.line(path) for path in paths[:_LISTED]] + more * (len(paths) > _LISTED)

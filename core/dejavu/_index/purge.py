@@ -1,0 +1,77 @@
+"""Taking text out of the index for good: out of its rows, its free pages and its log."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from dejavu._errors import IndexUnavailableError
+from dejavu._index.blocks import CHANNELS
+from dejavu._index.database import IndexErrors, Transaction, discard, open_index
+from dejavu._index.lock import WriterLock
+from dejavu._index.rows import SELECT_SESSIONS, delete_sessions, session_from
+from dejavu._index.view import IndexView
+from dejavu._session import Session, Store
+from dejavu._text.matching import fold
+
+if TYPE_CHECKING:
+    import sqlite3
+
+    from dejavu._environment import Environment
+
+_READERS_MILLISECONDS = 5000
+
+
+def purge_index(env: Environment, needles: Sequence[bytes], locators: Collection[str]) -> None:
+    """Forget these sessions, their forks, and every session that holds a folded needle.
+
+    The next refresh reads them again. An index that cannot be purged, for want of room or otherwise, is deleted.
+    """
+    path = env.index_path
+    if not os.path.exists(path):
+        return
+    try:
+        with IndexErrors(path), closing(open_index(path)) as connection, WriterLock(path):
+            _purge(env, connection, needles, set(locators))
+    except IndexUnavailableError:
+        with IndexErrors(path):
+            discard(path)
+
+
+def _purge(env: Environment, connection: sqlite3.Connection, needles: Sequence[bytes], locators: set[str]) -> None:
+    connection.execute("PRAGMA secure_delete = ON")
+    with Transaction(connection):
+        delete_sessions(connection, _outdated(connection, needles, locators) | _holding(env, connection, needles))
+        connection.execute("UPDATE stores SET stamp = NULL, labels_stamp = NULL")
+    # Earlier versions of a session lie in free pages, compressed, where no search would show them.
+    connection.execute("PRAGMA temp_store = FILE")
+    connection.execute("VACUUM")
+    connection.execute(f"PRAGMA busy_timeout = {_READERS_MILLISECONDS}")
+    if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] or _holding(env, connection, needles):
+        raise IndexUnavailableError("it still holds the text")
+
+
+def _holding(env: Environment, connection: sqlite3.Connection, needles: Sequence[bytes]) -> set[int]:
+    """In any store, also those that this environment does not select."""
+    view = IndexView(env, connection, [])
+    return {hit[1] for channel in CHANNELS for hit in view.scan(channel, needles)} if needles else set()
+
+
+def _outdated(connection: sqlite3.Connection, needles: Sequence[bytes], locators: set[str]) -> set[int]:
+    """A fork can borrow its history from a file that changed, while its own stays as it is."""
+    nowhere = Store("", "")
+    sessions = [session_from(nowhere, row) for row in connection.execute(SELECT_SESSIONS)]
+    rows = {it.row for it in sessions if it.locator in locators or _is_named_by(it, needles)}
+    while True:
+        ids = {name for it in sessions if it.row in rows for name in (it.id, it.origin)} - {""}
+        related = {it.row for it in sessions if not ids.isdisjoint((it.id, it.origin, it.parent))}
+        if related <= rows:
+            return rows
+        rows |= related
+
+
+def _is_named_by(session: Session, needles: Sequence[bytes]) -> bool:
+    facts = fold("\n".join(fact for name in Session.FACTS if isinstance(fact := getattr(session, name), str)))
+    return any(needle in facts for needle in needles)

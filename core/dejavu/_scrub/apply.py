@@ -1,0 +1,214 @@
+"""Carrying out a plan. All that can fail for want of room happens before the first file changes."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from dejavu._errors import DejavuError, reason
+from dejavu._files import remove_if_present
+from dejavu._scrub import databases
+from dejavu._scrub.backups import HOLDS_THE_TEXT, Backup, only_scrub
+from dejavu._scrub.drafts import Draft
+from dejavu._scrub.edits import changed_since
+from dejavu._scrub.file_edits import FileEdit
+from dejavu._scrub.leftovers import purge_own_stores, unsearched
+from dejavu._scrub.plan import HARD_LINKED, running_on
+from dejavu._scrub.removal import Removal
+from dejavu._scrub.row_edits import IN_OTHER_TABLES, RowEdit
+from dejavu._scrub.streams import raw_chunks
+from dejavu._scrub.sweep import IN_LEFTOVERS, Searched, sweep
+from dejavu._scrub.writers import open_for_writing
+from dejavu._session import Session
+from dejavu._sources.files import stamp_files
+from dejavu._sources.scrubbing import LINES
+
+if TYPE_CHECKING:
+    from dejavu._environment import Environment
+    from dejavu._scrub.plan import Plan
+    from dejavu._session import Json
+
+WRITING = "Writing"
+_UNTIDY = "its free pages or its log may hold the text, since {}. Quit its agent, and scrub again with --all"
+_IN_CREDENTIALS = "the text is in its table of credentials, or its agent has written it again"
+_CAME_BACK = "the text was written to it again, by an agent that is still running"
+#: Writing a larger database anew would lock a running agent out for longer than it waits.
+_REBUILT_IN_USE_BYTES = 64 << 20
+
+
+@dataclass
+class Outcome:
+    #: What `--restore` takes; "" if no backup was made.
+    backup: str = ""
+    remaining: dict[str, str] = field(default_factory=dict)
+
+
+def apply_plan(env: Environment, plan: Plan, makes_backup: bool = True) -> Outcome:
+    if plan.obstacles:
+        raise DejavuError(plan.obstacles[0])
+    outcome = Outcome(remaining={path: why for path, why in plan.remaining.items() if path not in plan.drafts})
+    with only_scrub(env):
+        for draft in plan.drafts:
+            remove_if_present(draft)
+        backup = None
+        if makes_backup and any(edit.records for edit in plan.edits):
+            backup = Backup(env, next((it.path for it in plan.edits if it.path == plan.job.transcript), ""))
+        _Writer(env, plan, backup).run()
+        untidy = {edit.path: why for edit in plan.edits if isinstance(edit, RowEdit) and (why := _tidy(edit.path))}
+        outcome.remaining |= untidy
+        _verify(env, plan, outcome.remaining, untidy)
+        outcome.remaining |= purge_own_stores(env, _removal_of(plan), plan.finder, plan.request.isolated)
+    if backup:
+        outcome.backup = backup.name
+        outcome.remaining |= dict.fromkeys(backup.places, HOLDS_THE_TEXT)
+    return outcome
+
+
+class _Writer:
+    def __init__(self, env: Environment, plan: Plan, backup: Backup | None) -> None:
+        self._env, self._plan, self._backup = env, plan, backup
+        self._files = [edit for edit in plan.edits if isinstance(edit, FileEdit)]
+        self._databases = [edit for edit in plan.edits if isinstance(edit, RowEdit) and edit.records]
+        self._changed: list[str] = []
+        self._busy_with = ""
+
+    def run(self) -> None:
+        try:
+            with ExitStack() as held:
+                self._write(held)
+        except BaseException as error:
+            if self._backup and not self._changed and not isinstance(error, KeyboardInterrupt):
+                self._backup.discard()
+            if isinstance(error, (OSError, sqlite3.Error, DejavuError)):
+                raise DejavuError(self._worded(error)) from error
+            raise
+
+    def _worded(self, error: Exception) -> str:
+        what = str(error) if type(error) is DejavuError else f"cannot scrub {self._busy_with}: {reason(error)}"
+        if not self._changed:
+            return f"{what}. Nothing was changed"
+        undo = f", or undo it with --restore {self._backup.name}" if self._backup else ""
+        return f"{what}. Already scrubbed: {', '.join(self._changed)}. Scrub again to finish{undo}"
+
+    def _write(self, held: ExitStack) -> None:
+        self._check(held)
+        drafts, files, rows = [], [], []
+        for done, edit in enumerate(self._files):
+            self._env.report(WRITING, done, len(self._files))
+            self._busy_with = edit.path
+            copy = self._copy(edit)
+            drafts.append(held.enter_context(Draft(edit.path)))
+            drafts[-1].write(edit.new_bytes())
+            files.append(_file_entry(edit, copy, drafts[-1]))
+        copies = [self._snapshot(edit) for edit in self._databases]
+        connections = []
+        for database, copy in zip(self._databases, copies, strict=True):
+            self._busy_with = database.path
+            connections.append(held.enter_context(databases.writing(database.path)))
+            evicted = {"tables": database.owner_columns, "owners": sorted(database.evicted)}
+            rows.append({"path": database.path, "copy": copy, "rows": database.write(connections[-1]), **evicted})
+        if self._backup:
+            self._busy_with = self._backup.folder
+            self._backup.record({"sessions": _locators(self._plan), "files": files, "databases": rows})
+        self._check(None)
+        # Caches go first: they hold offsets into the files, and are filled again from whichever version is there.
+        for database, connection in zip(self._databases, connections, strict=True):
+            self._busy_with = database.path
+            connection.execute("COMMIT")
+            self._changed.append(database.path)
+        # The named transcript goes last, so that after a kill the same event numbers still lead to the same text.
+        for edit, draft in reversed(list(zip(self._files, drafts, strict=True))):
+            self._busy_with = edit.path
+            try:
+                draft.replace(edit.stamp)
+            finally:
+                self._changed += [] if os.path.exists(draft.path) else [edit.path]
+
+    def _check(self, held: ExitStack | None) -> None:
+        for edit in self._files:
+            if stamp_files(edit.path) != edit.stamp:
+                raise changed_since(edit.path)
+        if held:
+            for path, why in running_on(self._files, held).items():
+                raise DejavuError(f"cannot scrub {path}: {why}")
+
+    def _copy(self, edit: FileEdit) -> str:
+        if not self._backup:
+            return ""
+        with Draft(copy := self._backup.place_for(edit.path)) as draft:
+            draft.write(raw_chunks(edit.path))
+            draft.publish()
+        return self._as_recorded(copy)
+
+    def _snapshot(self, edit: RowEdit) -> str:
+        if not self._backup or edit.holder.is_cache:
+            return ""
+        self._busy_with = edit.path
+        with Draft(copy := self._backup.place_for(edit.path)) as draft:
+            databases.snapshot(edit.path, draft.path)
+            draft.publish()
+        return self._as_recorded(copy)
+
+    def _as_recorded(self, copy: str) -> str:
+        """By name alone in the backup's folder, so that this can be moved."""
+        return copy if self._backup and copy == self._backup.beside else os.path.basename(copy)
+
+
+def _file_entry(edit: FileEdit, copy: str, draft: Draft) -> Json:
+    return {
+        "path": edit.path,
+        "copy": copy,
+        "size": draft.size,
+        "sha256": draft.sha256,
+        "shared": not edit.holder.owner,
+        "locks": edit.scrubber.locks(edit.holder),
+    }
+
+
+def _tidy(path: str) -> str:
+    """Why a database may still hold old text outside its rows; "" if it cannot."""
+    try:
+        is_in_use = os.path.getsize(path) > _REBUILT_IN_USE_BYTES and bool(open_for_writing([path]))
+        if not databases.clear_leftovers(path, rebuild=not is_in_use) or is_in_use:
+            return _UNTIDY.format("it is in use")
+    except (OSError, sqlite3.Error) as error:
+        return _UNTIDY.format(f"it could not be written anew ({reason(error)})")
+    return ""
+
+
+def _verify(env: Environment, plan: Plan, remaining: dict[str, str], untidy: dict[str, str]) -> None:
+    """What the plan foresaw of the edited files gives way to what is in them."""
+    files = [Searched(edit.path, plan.job.finder, edit.scrubber.private_tables) for edit in plan.edits]
+    sightings = sweep(env, files, plan.request.isolated)
+    for edit in plan.edits:
+        if not (sighting := sightings.get(edit.path)):
+            if edit.path not in untidy and edit.left != HARD_LINKED:
+                remaining.pop(edit.path, None)
+        elif sighting.error:
+            remaining[edit.path] = unsearched(sighting.error)
+        elif sighting.where == IN_LEFTOVERS:
+            remaining.setdefault(edit.path, _IN_CREDENTIALS)
+        else:
+            remaining.setdefault(edit.path, IN_OTHER_TABLES if isinstance(edit, RowEdit) else _CAME_BACK)
+
+
+def _sessions(plan: Plan) -> list[Session]:
+    """The named session, and each whose transcript changed."""
+    sessions = {session.locator: session for session in plan.job.removal.sessions}
+    for edit in plan.edits:
+        if edit.holder.form == LINES and edit.holder.owner and edit.path not in sessions:
+            sessions[edit.path] = edit.scrubber.identified(edit.path)
+    return list(sessions.values())
+
+
+def _locators(plan: Plan) -> list[str]:
+    return [session.locator for session in _sessions(plan)]
+
+
+def _removal_of(plan: Plan) -> Removal:
+    removal, dropped = plan.job.removal, plan.job.dropped
+    texts = [*removal.texts, *(dropped.copies.parts if dropped else ())]
+    return Removal(texts, removal.placeholder, _sessions(plan), removal.everywhere)

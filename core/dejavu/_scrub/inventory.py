@@ -1,0 +1,91 @@
+"""Every file of the agents that a scrub searches."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from dejavu._errors import UnreadableError, reason
+from dejavu._scrub.backups import HOLDS_THE_TEXT, is_backup
+from dejavu._scrub.drafts import DRAFT_ENDING
+from dejavu._scrub.sweep import files_below
+from dejavu._sources import SOURCES
+from dejavu._sources.discovery import homes, places
+from dejavu._sources.scrubbing import SEALED, Holder, Scrubber, scrubber_for
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from dejavu._environment import Environment
+    from dejavu._session import Store
+
+LEFT_BY_A_KILL = "an interrupted scrub left it, and the next one removes it"
+
+
+@dataclass
+class Inventory:
+    #: By real path, so that a file counts once however many links lead to it.
+    files: dict[str, tuple[Scrubber, Holder]] = field(default_factory=dict)
+    #: What could not be listed, and why.
+    problems: dict[str, str] = field(default_factory=dict)
+    drafts: list[str] = field(default_factory=list)
+    #: Whether the named session lies in one of the stores that the environment selects.
+    is_in_a_store: bool = False
+
+    def add_file(self, scrubber: Scrubber, path: str) -> None:
+        real = os.path.realpath(path)
+        if real in self.files:
+            return
+        if path.endswith(DRAFT_ENDING):
+            self.drafts.append(path)
+            holder = Holder(path, SEALED, reason=LEFT_BY_A_KILL)
+        else:
+            holder = Holder(path, SEALED, reason=HOLDS_THE_TEXT) if is_backup(path) else scrubber.holder(path)
+        self.files[real] = scrubber, holder
+
+    def add_roots(self, scrubber: Scrubber, roots: Iterable[str]) -> None:
+        for root in roots:
+            for path in (root, *_beside(root)):
+                for file in files_below(path, self.problems):
+                    self.add_file(scrubber, file)
+
+    def add_store(self, scrubber: Scrubber) -> None:
+        try:
+            self.add_roots(scrubber, scrubber.roots())
+        except (OSError, UnreadableError) as error:
+            if os.path.exists(scrubber.store.path):
+                self.problems[scrubber.store.path] = reason(error)
+                self.add_roots(scrubber, filter(os.path.isfile, [scrubber.store.path]))
+
+
+def _beside(path: str) -> list[str]:
+    """The backups and drafts of a file that lies in a folder which is not searched whole."""
+    folder, name = os.path.split(path)
+    try:
+        names = os.listdir(folder) if os.path.isfile(path) else []
+    except OSError:
+        return []
+    ours = (it for it in sorted(names) if it.startswith(f"{name}.") and (is_backup(it) or it.endswith(DRAFT_ENDING)))
+    return [os.path.join(folder, it) for it in ours]
+
+
+def take_inventory(env: Environment, first: Scrubber | None = None, transcript: str = "") -> Inventory:
+    """`first` and `transcript` are those of the named session, which may lie outside every store."""
+    inventory, stores = Inventory(), places(env)
+    if first:
+        if os.path.isfile(transcript):
+            inventory.add_roots(first, [transcript])
+        inventory.is_in_a_store = any(_is_same(store, first.store) for store in stores)
+        # A transcript that was copied somewhere has only its folder for a store, and the rest of that is not ours.
+        if inventory.is_in_a_store or SOURCES[first.store.source].claim(transcript) or os.path.isdir(transcript):
+            inventory.add_store(first)
+    for store in stores:
+        if not (first and _is_same(store, first.store)):
+            inventory.add_store(scrubber_for(env, store))
+    inventory.problems |= {home.missing: home.absence for home in homes(env) if home.missing}
+    return inventory
+
+
+def _is_same(one: Store, other: Store) -> bool:
+    return (one.source, one.path) == (other.source, other.path)

@@ -1,0 +1,41 @@
+"""What a scrub did, or would do, as JSON. It never quotes the text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dejavu._scrub.apply import Outcome, apply_plan
+from dejavu._scrub.plan import make_plan
+
+if TYPE_CHECKING:
+    from dejavu._environment import Environment
+    from dejavu._scrub.plan import Plan, Request
+    from dejavu._session import Json
+
+STILL_IN_MEMORY = (
+    "An agent that has the session open still holds the old text and goes on sending it: restart it. "
+    "A credential that reached a model has leaked: replace it."
+)
+
+
+def scrub(env: Environment, request: Request, path: str = "", dry_run: bool = False, backup: bool = True) -> Json:
+    """`path` is what the user called the session."""
+    plan = make_plan(env, request)
+    for obstacle in plan.obstacles if dry_run else ():
+        env.warn(obstacle)
+    return report(plan, None if dry_run else apply_plan(env, plan, backup), path)
+
+
+def report(plan: Plan, outcome: Outcome | None, path: str = "") -> Json:
+    session, remaining = plan.request.session, outcome.remaining if outcome else plan.remaining
+    return {
+        "path": (path or session.locator) if session else None,
+        "source": session.source if session else None,
+        "dryRun": outcome is None,
+        "backup": (outcome and outcome.backup) or None,
+        "droppedEvents": plan.dropped_events,
+        "patternLines": sum(edit.pattern_lines for edit in plan.edits),
+        "changedRecords": sum(edit.records for edit in plan.edits),
+        "changedFiles": [edit.path for edit in plan.edits],
+        "remaining": [{"path": path, "reason": why} for path, why in remaining.items()],
+    }

@@ -1,0 +1,130 @@
+"""Undoing a scrub from its backup, unless that would discard something written since."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from dejavu._errors import DejavuError, reason
+from dejavu._index.purge import purge_index
+from dejavu._scrub import databases
+from dejavu._scrub.backups import only_scrub, read_manifest
+from dejavu._scrub.drafts import Draft
+from dejavu._scrub.streams import CHUNK_BYTES, open_regular, raw_chunks
+from dejavu._scrub.writers import open_for_writing, take_locks
+from dejavu._sources.database import ReadOnlyDatabase
+from dejavu._sources.files import stamp_files
+
+if TYPE_CHECKING:
+    from dejavu._environment import Environment
+    from dejavu._session import Json
+
+
+def restore(env: Environment, backup: str, dry_run: bool = False) -> Json:
+    manifest = read_manifest(env, backup)
+    restored: list[str] = []
+    try:
+        with ExitStack() as held:
+            if not dry_run:
+                held.enter_context(only_scrub(env))
+            changed = _restore(manifest, held, dry_run, restored)
+    except (OSError, sqlite3.Error, DejavuError, KeyError, TypeError) as error:
+        why = "its manifest is damaged" if isinstance(error, (KeyError, TypeError)) else reason(error)
+        where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
+        state = f"Already restored: {', '.join(restored)}" if restored else "Nothing was changed"
+        raise DejavuError(f"cannot restore {backup}: {where}{why}. {state}") from error
+    if changed and not dry_run:
+        purge_index(env, [], manifest["sessions"])
+    return {"backup": manifest["backup"], "dryRun": dry_run, "changedFiles": changed}
+
+
+def _restore(manifest: Json, held: ExitStack, dry_run: bool, restored: list[str]) -> list[str]:
+    stamps = {entry["path"]: stamp_files(entry["path"]) for entry in manifest["files"]}
+    files = [entry for entry in manifest["files"] if _needs_restoring(entry)]
+    _require_idle(files, held)
+    drafts = []
+    for entry in [] if dry_run else files:
+        drafts.append(held.enter_context(Draft(entry["path"])))
+        drafts[-1].write(chain(raw_chunks(entry["copy"]), _after(entry["path"], entry["size"])))
+    connections = {}
+    for entry in manifest["databases"]:
+        if entry["copy"] or (files and os.path.exists(entry["path"])):
+            connection = held.enter_context((ReadOnlyDatabase if dry_run else databases.writing)(entry["path"]))
+            if _restore_rows(entry, connection, dry_run):
+                connections[entry["path"]] = connection
+    if not dry_run:
+        for path, connection in connections.items():
+            connection.execute("COMMIT")
+            restored.append(path)
+        for entry, draft in zip(files, drafts, strict=True):
+            draft.replace(stamps[entry["path"]])
+            restored.append(entry["path"])
+    return [*(entry["path"] for entry in files), *connections]
+
+
+def _needs_restoring(entry: Json) -> bool:
+    """A log that sessions share keeps the lines added since. A session's own file must be as the scrub left it."""
+    path, size = entry["path"], os.path.getsize(entry["path"])
+    old_size = os.path.getsize(entry["copy"])
+    is_old = _digest(path, old_size) == _digest(entry["copy"], old_size)
+    is_scrubbed = _digest(path, entry["size"]) == entry["sha256"]
+    # One version can be the start of the other, where the scrub took a file's last lines.
+    if is_old and (not is_scrubbed or old_size >= entry["size"]):
+        return False
+    if is_scrubbed and (size == entry["size"] or entry["shared"]):
+        return True
+    if is_scrubbed:
+        raise DejavuError(f"{path} has turns that were added after the scrub, which a restore would discard")
+    raise DejavuError(f"{path} was rewritten after the scrub; if by a later scrub, restore that one first")
+
+
+def _require_idle(files: list[Json], held: ExitStack) -> None:
+    locks = {lock: entry["path"] for entry in files for lock in entry["locks"]}
+    locked = (path for lock, path in locks.items() if not take_locks([lock], held))
+    for path in chain(open_for_writing([entry["path"] for entry in files]), locked):
+        raise DejavuError(f"an agent has {path} open: quit it first")
+
+
+def _restore_rows(entry: Json, database: sqlite3.Connection, dry_run: bool) -> bool:
+    """Only the rows that the scrub changed go back, so every turn added since stays. Says if any row is due."""
+    if not entry["copy"]:
+        if not dry_run:
+            databases.evict(database, entry["tables"], entry["owners"])
+        return True
+    tables = set()
+    with ReadOnlyDatabase(entry["copy"]) as snapshot:
+        for row in entry["rows"]:
+            address = row["table"], row["key"], row["columns"]
+            old, now = databases.read_cells(snapshot, *address), databases.read_cells(database, *address)
+            if now == old:
+                continue
+            if databases.digest_of(now) != row["sha256"]:
+                raise DejavuError(f"a row of table {row['table']} in {entry['path']} changed after the scrub")
+            tables.add(row["table"])
+            if not dry_run:
+                databases.write_cells(database, row["table"], row["key"], dict(zip(row["columns"], old, strict=True)))
+    if not dry_run:
+        databases.reindex(database, tables)
+    return bool(tables)
+
+
+def _digest(path: str, size: int) -> str:
+    """Of a file's first bytes."""
+    digest = hashlib.sha256()
+    with open_regular(path) as file:
+        while size and (chunk := file.read(min(size, CHUNK_BYTES))):
+            digest.update(chunk)
+            size -= len(chunk)
+    return digest.hexdigest()
+
+
+def _after(path: str, size: int) -> Iterator[bytes]:
+    with open_regular(path) as file:
+        file.seek(size)
+        while chunk := file.read(CHUNK_BYTES):
+            yield chunk
