@@ -65,8 +65,8 @@ class Edit:
     def tools(self) -> tuple[Editor, Dropper | None]:
         """Both keep state, so each pass over the file gets its own."""
         job, dropped = self.job, self.job.dropped
-        editor = Editor(job.removal, dropped and dropped.copies, self.scrubber, self.scrubber.keeps_length(self.holder))
-        return editor, dropped and self.scrubber.dropper(dropped.events, job.transcript)
+        editor = Editor(job.removal, dropped.copies if dropped else None, self.scrubber, self.scrubber.keeps_length(self.holder))
+        return editor, self.scrubber.dropper(dropped.events, job.transcript) if dropped else None
 
     def note(self, place: str, changes: Iterable[tuple[str, str]]) -> None:
         self.records += 1

@@ -12,7 +12,7 @@ from dejavu._scrub.drafts import DRAFT_ENDING
 from dejavu._scrub.sweep import files_below
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import homes, places
-from dejavu._sources.scrubbing import SEALED, Holder, Scrubber, scrubber_for
+from dejavu._sources.scrubbing import DOCUMENT, SEALED, TEXT, Holder, Scrubber, scrubber_for
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -42,6 +42,8 @@ class Inventory:
             holder = Holder(path, SEALED, reason=LEFT_BY_A_KILL)
         else:
             holder = Holder(path, SEALED, reason=HOLDS_THE_TEXT) if is_backup(path) else scrubber.holder(path)
+        if holder.form in (TEXT, DOCUMENT) and os.path.islink(path):
+            holder = Holder(path, SEALED, reason="it is a link to a file that may not be the agent's")
         self.files[real] = scrubber, holder
 
     def add_roots(self, scrubber: Scrubber, roots: Iterable[str]) -> None:

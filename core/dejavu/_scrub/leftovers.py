@@ -31,7 +31,8 @@ def in_earlier_backups(env: Environment, finder: Finder, isolated: bool) -> dict
 def purge_own_stores(env: Environment, removal: Removal, finder: Finder, isolated: bool) -> dict[str, str]:
     """Returns the files that still hold what `finder` looks for, and why."""
     env.report(PURGING, 0, 0)
-    remaining, names = {}, {}
+    remaining: dict[str, str] = {}
+    names: dict[str, str] = {}
     for name, store in own_stores():
         roots = store.files(env)
         try:

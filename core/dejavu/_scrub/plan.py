@@ -228,7 +228,8 @@ def running_on(edits: Sequence[Edit], held: ExitStack | None = None) -> dict[str
     """The files that an agent is writing to, each with what to tell the user. `held` keeps the agents' locks."""
     edits = [edit for edit in edits if isinstance(edit, FileEdit)]
     writers = open_for_writing([edit.path for edit in edits])
-    running, is_free = {}, {}
+    running: dict[str, str] = {}
+    is_free: dict[str, bool] = {}
     with ExitStack() as briefly:
         for edit in edits:
             locks = edit.scrubber.locks(edit.holder)

@@ -24,7 +24,7 @@ def run(args: Arguments, console: Console) -> None:
         return
     drops = parse_ranges(args["drop"])
     located = None if args["all"] else locate(console.env, args.only_positional("the session to scrub, or --all"))
-    request = Request(located and located.session, args["pattern"], drops, args["placeholder"])
+    request = Request(located.session if located else None, args["pattern"], drops, args["placeholder"])
     run_scrub(args, console, request, located.path if located else "")
 
 
