@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from dejavu._archive.access import Writing
 from dejavu._errors import DejavuError, reason
 from dejavu._files import remove_if_present
 from dejavu._scrub import databases
@@ -16,6 +17,7 @@ from dejavu._scrub.drafts import Draft
 from dejavu._scrub.edits import changed_since
 from dejavu._scrub.file_edits import FileEdit
 from dejavu._scrub.leftovers import purge_own_stores, unsearched
+from dejavu._scrub.pack_edits import PACK, PackEdit
 from dejavu._scrub.plan import HARD_LINKED, running_on
 from dejavu._scrub.removal import Removal
 from dejavu._scrub.row_edits import IN_OTHER_TABLES, RowEdit
@@ -94,6 +96,8 @@ class _Writer:
         return f"{what}. Already scrubbed: {', '.join(self._changed)}. Scrub again to finish{undo}"
 
     def _write(self, held: ExitStack) -> None:
+        if any(isinstance(edit, PackEdit) for edit in self._files):
+            held.enter_context(Writing(self._env))
         self._check(held)
         drafts, files, rows = [], [], []
         for done, edit in enumerate(self._files):
@@ -201,6 +205,9 @@ def _sessions(plan: Plan) -> list[Session]:
     for edit in plan.edits:
         if edit.holder.form == LINES and edit.holder.owner and edit.path not in sessions:
             sessions[edit.path] = edit.scrubber.identified(edit.path)
+        elif edit.holder.form == PACK:
+            session = sessions.setdefault(edit.path, Session(edit.scrubber.store, edit.path))
+            session.id, _, session.part = edit.holder.owner.partition("/")
     return list(sessions.values())
 
 

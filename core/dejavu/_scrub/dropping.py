@@ -9,6 +9,7 @@ from dejavu._errors import DejavuError
 from dejavu._reading.transcript import EventCollector, Transcript, read_into
 from dejavu._scrub.copies import Copies
 from dejavu._session import COMPACTION, TOOL_CALL, TOOL_RESULT, Event, Session
+from dejavu._sources.sink import Sink
 
 _WIDEST_RANGE = 10_000_000
 
@@ -78,12 +79,21 @@ def _chosen(events: list[Event], ranges: Iterable[range]) -> set[int]:
     return chosen
 
 
-def outline(session: Session, visit: Callable[[int, Event], None] = lambda at, event: None) -> list[Event]:
-    """A session's events in the order read, without their text. `visit` sees each while it still has it."""
+def outline(
+    session: Session,
+    visit: Callable[[int, Event], None] = lambda at, event: None,
+    read: Callable[[Sink], None] = read_into,
+) -> list[Event]:
+    """A session's events in the order read, without their text. `visit` sees each while it still has it.
+
+    The session gains the facts that reading it gives.
+    """
     sink = _Outline(session, visit)
-    read_into(sink)
+    read(sink)
     sink.release()
     sink.finish()
+    for name in Session.FACTS:
+        setattr(session, name, getattr(session, name) or getattr(sink.session, name))
     return sink.made
 
 

@@ -41,7 +41,8 @@ class Job:
     def admits(self, owner: object) -> bool:
         if not owner or not isinstance(owner, str):
             return True
-        return owner not in self.spared and (self.members is None or owner in self.members)
+        names = (owner, owner.partition("/")[0])  # The archive knows a subagent as `<session>/<part>`.
+        return self.spared.isdisjoint(names) and (self.members is None or not self.members.isdisjoint(names))
 
     def why_left(self, is_foreign: bool) -> str:
         return IN_OTHER_SESSIONS if is_foreign else IN_OTHER_EVENTS if self.dropped else IN_STRUCTURE
@@ -52,6 +53,7 @@ class Edit:
 
     def __init__(self, job: Job, scrubber: Scrubber, holder: Holder) -> None:
         self.job, self.scrubber, self.holder, self.path = job, scrubber, holder, holder.path
+        self.keeps_length = scrubber.keeps_length(holder)
         self.records = self.pattern_lines = 0
         self.excerpts: list[Excerpt] = []
         self.unshown_changes = 0
@@ -65,7 +67,7 @@ class Edit:
     def tools(self) -> tuple[Editor, Dropper | None]:
         """Both keep state, so each pass over the file gets its own."""
         job, dropped = self.job, self.job.dropped
-        editor = Editor(job.removal, dropped.copies if dropped else None, self.scrubber, self.scrubber.keeps_length(self.holder))
+        editor = Editor(job.removal, dropped.copies if dropped else None, self.scrubber, self.keeps_length)
         return editor, self.scrubber.dropper(dropped.events, job.transcript) if dropped else None
 
     def note(self, place: str, changes: Iterable[tuple[str, str]]) -> None:

@@ -25,7 +25,7 @@ _REPORT_KEYWORDS = frozenset(
     ("type", "kind", "status", "id", "agentId", "sessionId", "sessionID", "toolCallId", "mimeType", "media_type")
 )
 _REPORT_FIELDS = _REPORT_KEYWORDS | {"stdout", "stderr", "output", "content", "text", "file", "filePath", "exit"}
-_CALL_KEYS = ("input", "arguments", "state", "parameters", "input_schema", "call_id")
+_CALL_KEYS = ("input", "arguments", "state", "parameters", "input_schema", "call_id", "callId")
 _LAST_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+s?)$")
 _ONE_WORD = re.compile(r"\S+")
 _SETTING = re.compile(r"[a-z]+(?:[_-][a-z]+)*")

@@ -26,7 +26,7 @@ class FileEdit(Edit):
     #: The number of the first line that is not JSON; 0 if all are.
     broken_line = 0
     #: The file's version, and the digest of its new content, when the edit was planned.
-    stamp, _digest = 0, b""
+    stamp, digest = 0, b""
     _is_planning = False
 
     def plan(self) -> None:
@@ -35,7 +35,7 @@ class FileEdit(Edit):
         digest = hashlib.sha256()
         for run in self._new_content():
             digest.update(run)
-        self._digest, self._is_planning = digest.digest(), False
+        self.digest, self._is_planning = digest.digest(), False
 
     def new_bytes(self) -> Iterator[bytes]:
         """What to write. Raises at the end if that is not what was planned."""
@@ -46,7 +46,7 @@ class FileEdit(Edit):
         for run in self._new_content():
             digest.update(run)
             yield run
-        if digest.digest() != self._digest:
+        if digest.digest() != self.digest:
             raise changed_since(self.path)
 
     def _new_content(self) -> Iterator[bytes]:
@@ -129,7 +129,7 @@ class FileEdit(Edit):
         if isinstance(value, dict):
             self.scrubber.fit(value, length)
         new = mark + serialise(value)
-        if self.scrubber.keeps_length(self.holder):
+        if self.keeps_length:
             if len(new) > length:
                 raise UnreadableError(f"line {number} would grow, and a fork depends on its length")
             new = new.ljust(length)

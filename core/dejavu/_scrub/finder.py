@@ -43,7 +43,7 @@ class Finder:
     def holds(self, data: bytes) -> bool:
         if not self.needles:
             return False
-        return self._is_written_in(data) or any(self._is_written_in(_decoded(run[1])) for run in _attachments(data))
+        return self._is_written_in(data) or any(map(self._is_written_in, attachments_in(data)))
 
     def is_in_stream(self, chunks: Iterable[bytes]) -> bool:
         """Also where the text, or an attachment, runs from one chunk into the next."""
@@ -106,5 +106,7 @@ def _attachments(data: bytes) -> Iterator[re.Match[bytes]]:
             position = sz.find(data, lead, run.end() if run else position + len(lead))
 
 
-def _decoded(run: bytes) -> bytes:
-    return binascii.a2b_base64((run[:-1] if len(run) % 4 == 1 else run) + b"==")
+def attachments_in(data: bytes) -> Iterator[bytes]:
+    """The content of each file that stored records carry in base64."""
+    for run in (match[1] for match in _attachments(data)):
+        yield binascii.a2b_base64((run[:-1] if len(run) % 4 == 1 else run) + b"==")

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from dejavu._errors import UnreadableError, reason
 from dejavu._scrub.backups import HOLDS_THE_TEXT, is_backup
 from dejavu._scrub.drafts import DRAFT_ENDING
+from dejavu._scrub.pack_edits import ShelfScrubber
 from dejavu._scrub.sweep import files_below
+from dejavu._session import ABSENT, ARCHIVED
 from dejavu._sources import SOURCES
-from dejavu._sources.discovery import homes, places
+from dejavu._sources.discovery import existing_stores, places
 from dejavu._sources.scrubbing import DOCUMENT, SEALED, TEXT, Holder, Scrubber, scrubber_for
 
 if TYPE_CHECKING:
@@ -27,8 +29,9 @@ LEFT_BY_A_KILL = "an interrupted scrub left it, and the next one removes it"
 class Inventory:
     #: By real path, so that a file counts once however many links lead to it.
     files: dict[str, tuple[Scrubber, Holder]] = field(default_factory=dict)
-    #: What could not be listed, and why.
-    problems: dict[str, str] = field(default_factory=dict)
+    #: What could not be listed, with its source and the error.
+    problems: dict[str, tuple[str, str]] = field(default_factory=dict)
+    shelves: list[ShelfScrubber] = field(default_factory=list)
     drafts: list[str] = field(default_factory=list)
     #: Whether the named session lies in one of the stores that the environment selects.
     is_in_a_store: bool = False
@@ -47,17 +50,19 @@ class Inventory:
         self.files[real] = scrubber, holder
 
     def add_roots(self, scrubber: Scrubber, roots: Iterable[str]) -> None:
+        problems: dict[str, str] = {}
         for root in roots:
             for path in (root, *_beside(root)):
-                for file in files_below(path, self.problems):
+                for file in files_below(path, problems):
                     self.add_file(scrubber, file)
+        self.problems |= {path: (scrubber.store.source, error) for path, error in problems.items()}
 
     def add_store(self, scrubber: Scrubber) -> None:
         try:
             self.add_roots(scrubber, scrubber.roots())
         except (OSError, UnreadableError) as error:
             if os.path.exists(scrubber.store.path):
-                self.problems[scrubber.store.path] = reason(error)
+                self.problems[scrubber.store.path] = scrubber.store.source, reason(error)
                 self.add_roots(scrubber, filter(os.path.isfile, [scrubber.store.path]))
 
 
@@ -72,9 +77,11 @@ def _beside(path: str) -> list[str]:
     return [os.path.join(folder, it) for it in ours]
 
 
-def take_inventory(env: Environment, first: Scrubber | None = None, transcript: str = "") -> Inventory:
+def take_inventory(
+    env: Environment, first: Scrubber | None = None, transcript: str = "", sources: Iterable[str] = SOURCES
+) -> Inventory:
     """`first` and `transcript` are those of the named session, which may lie outside every store."""
-    inventory, stores = Inventory(), places(env)
+    inventory, stores = Inventory(), places(env, sources := list(sources))
     if first:
         if os.path.isfile(transcript):
             inventory.add_roots(first, [transcript])
@@ -85,7 +92,12 @@ def take_inventory(env: Environment, first: Scrubber | None = None, transcript: 
     for store in stores:
         if not (first and _is_same(store, first.store)):
             inventory.add_store(scrubber_for(env, store))
-    inventory.problems |= {home.missing: home.absence for home in homes(env) if home.missing}
+    for store in existing_stores(env, sources):
+        if store.standing == ARCHIVED:
+            inventory.shelves.append(ShelfScrubber(env, store))
+            inventory.add_store(inventory.shelves[-1])
+        elif store.standing == ABSENT:
+            inventory.problems[store.path] = store.source, f"the home {store.home!r} is absent"
     return inventory
 
 

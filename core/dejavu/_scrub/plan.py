@@ -15,14 +15,14 @@ from dejavu._scrub.file_edits import FileEdit
 from dejavu._scrub.finder import Finder
 from dejavu._scrub.inventory import Inventory, take_inventory
 from dejavu._scrub.leftovers import in_earlier_backups, unsearched
+from dejavu._scrub.pack_edits import PACK, PackEdit, is_archived
 from dejavu._scrub.removal import PLACEHOLDER, Removal
 from dejavu._scrub.row_edits import RowEdit
 from dejavu._scrub.sweep import IN_LEFTOVERS, Searched, Sighting, sweep
 from dejavu._scrub.writers import open_for_writing, take_locks
 from dejavu._session import ABSENT, Session
 from dejavu._sources import SOURCES
-from dejavu._sources.database import split_locator
-from dejavu._sources.scrubbing import DATABASE, SEALED, Holder, Scrubber, scrubber_for
+from dejavu._sources.scrubbing import DATABASE, SEALED, Holder, Scrubber, scrubber_for, with_descendants
 
 if TYPE_CHECKING:
     from dejavu._environment import Environment
@@ -91,12 +91,10 @@ def _begin_for_session(
     env: Environment, request: Request, patterns: list[str], session: Session
 ) -> tuple[Plan, Inventory]:
     store, scrubber = session.store, scrubber_for(env, session.store)
-    if scrubber.refusal:
+    if scrubber.refusal and not is_archived(session):
         raise DejavuError(f"a session of {SOURCES[store.source].title} cannot be scrubbed: {scrubber.refusal}")
     if store.standing == ABSENT:
         raise DejavuError(f"cannot scrub {session.locator}: its home is absent")
-    if session.locator.startswith(f"{store.source}://"):
-        session.id = split_locator(session.locator)[1]
     dropped = find_dropped(session, request.drops, request.placeholder) if request.drops else None
     if not dropped:
         outline(session)  # An error now, for a session that is not there.
@@ -108,10 +106,14 @@ def _begin_for_session(
     )
     plan = Plan(request, job, Finder(patterns, copies.searched_everywhere() if copies else ()))
     if store.standing:  # The agent has lost the transcript, but may have its prompts and side files.
-        job.members = {session.id} - {""}
-        return plan, take_inventory(env)
-    job.transcript, job.members = scrubber.transcript(session), scrubber.members(session)
-    return plan, take_inventory(env, scrubber, job.transcript)
+        job.transcript, members = session.locator if is_archived(session) else "", set()
+        inventory = take_inventory(env)
+    else:
+        job.transcript, members = scrubber.transcript(session), scrubber.members(session)
+        inventory = take_inventory(env, scrubber, job.transcript)
+    archived = {child: parent for shelf in inventory.shelves for child, parent in shelf.parents().items()}
+    job.members = members | with_descendants({session.full_id} - {""}, archived)
+    return plan, inventory
 
 
 class _Planner:
@@ -122,14 +124,18 @@ class _Planner:
     def run(self) -> None:
         plan, files = self._plan, list(self._inventory.files.values())
         plan.drafts = self._inventory.drafts
-        plan.remaining = {path: unsearched(error) for path, error in self._inventory.problems.items()}
+        plan.remaining = {path: unsearched(error) for path, (_, error) in self._inventory.problems.items()}
         searched = [
             Searched(holder.path, self._job.finder if self._is_near(it, holder) else plan.finder, it.private_tables)
             for it, holder in files
         ]
         sightings = sweep(self._env, searched, plan.request.isolated)
         chosen = [pair for pair in files if self._is_worth_editing(*pair, sightings.get(pair[1].path))]
-        plain = [FileEdit(self._job, scrubber, holder) for scrubber, holder in chosen if holder.form != DATABASE]
+        plain = [
+            (PackEdit if holder.form == PACK else FileEdit)(self._job, scrubber, holder)
+            for scrubber, holder in chosen
+            if holder.form != DATABASE
+        ]
         for done, edit in enumerate(plain):
             self._env.report(PLANNING, done, len(chosen))
             self._plan_file(edit)

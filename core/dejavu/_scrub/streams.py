@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import os
 import stat
+import tarfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import IO, Any
+from functools import partial
+from itertools import chain
+from typing import IO, Any, cast
 
 import zstandard
 
@@ -31,12 +34,15 @@ def raw_chunks(path: str, size: int = CHUNK_BYTES) -> Iterator[bytes]:
 
 
 def compression_of(path: str) -> str:
-    """ "zstd", "gzip", "zlib" (an object of git's) or ""."""
     with open_regular(path) as file:
-        start = file.read(4)
+        return _compression(file.read(len(ZSTD_MAGIC)))
+
+
+def _compression(start: bytes) -> str:
+    """One of "zstd", "gzip" and "zlib", which git's objects have, or "" for none."""
     if start[:2] in (b"x\x01", b"x\x9c", b"x\xda"):
         return "zlib"
-    return "zstd" if start == ZSTD_MAGIC else "gzip" if start.startswith(_GZIP_MAGIC) else ""
+    return "zstd" if start.startswith(ZSTD_MAGIC) else "gzip" if start.startswith(_GZIP_MAGIC) else ""
 
 
 def content_chunks(path: str) -> Iterator[bytes]:
@@ -44,6 +50,26 @@ def content_chunks(path: str) -> Iterator[bytes]:
     if not (compression := compression_of(path)):
         return raw_chunks(path)
     return unpacked(raw_chunks(path, _PACKED_BYTES), compression)
+
+
+def searchable_chunks(path: str) -> Iterator[bytes]:
+    """Like `content_chunks`, but the files in a pack of the archive are unpacked in their turn."""
+    if not path.endswith(".tar.zst"):
+        yield from content_chunks(path)
+        return
+    try:
+        with (
+            open_regular(path) as file,
+            zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True) as stream,
+            tarfile.TarFile(fileobj=cast("IO[bytes]", stream)) as members,
+        ):
+            for content in filter(None, map(members.extractfile, members)):
+                compression = _compression(start := content.read(len(ZSTD_MAGIC)))
+                pieces = chain([start], iter(partial(content.read, _PACKED_BYTES if compression else CHUNK_BYTES), b""))
+                yield from unpacked(pieces, compression) if compression else pieces
+                yield b"\n"
+    except (zstandard.ZstdError, tarfile.TarError) as error:
+        raise UnreadableError(f"it cannot be unpacked: {error}") from error
 
 
 def unpacked(pieces: Iterable[bytes], compression: str) -> Iterator[bytes]:

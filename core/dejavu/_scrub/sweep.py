@@ -4,12 +4,20 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from dejavu._errors import UnreadableError, reason
-from dejavu._scrub.streams import ZSTD_MAGIC, content_chunks, open_regular, raw_chunks, unpacked
+from dejavu._scrub.streams import (
+    CHUNK_BYTES,
+    ZSTD_MAGIC,
+    line_runs,
+    open_regular,
+    raw_chunks,
+    searchable_chunks,
+    unpacked,
+)
 from dejavu._sources.database import ReadOnlyDatabase, columns
 
 if TYPE_CHECKING:
@@ -22,7 +30,11 @@ IN_CONTENT, IN_LEFTOVERS = "content", "leftovers"
 JOURNALS = ("-wal", "-journal")
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _BATCH_BYTES = 32 << 20
-_ROWS_AT_ONCE = 64
+#: Opening a file, or a session in a database, costs about as much as reading this much.
+_ITEM_BYTES = 64 << 10
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Searched(NamedTuple):
@@ -66,29 +78,37 @@ def sweep(env: Environment, files: Sequence[Searched], isolated: bool = False) -
     Closing a database's file drops every SQLite lock that the process has on it. A process that may have one open in
     another thread must ask for `isolated`, which leaves the work to other processes.
     """
-    batches: list[list[Searched]] = [[]]
-    filled = 0
-    for file in files:
-        if filled > _BATCH_BYTES:
+    wanted = [file for file in files if file.finder]
+    batches = in_batches(env, SEARCHING, search_batch, wanted, lambda file: file.path, isolated)
+    return {path: sighting for _, sightings in batches for path, sighting in sightings.items()}
+
+
+def in_batches(
+    env: Environment,
+    what: str,
+    work: Callable[[list[Item]], Result],
+    items: Sequence[Item],
+    path_of: Callable[[Item], str],
+    isolated: bool = False,
+) -> Iterator[tuple[list[Item], Result]]:
+    """Work through files, with progress, and in other processes if that is quicker."""
+    batches: list[list[Item]] = []
+    filled = _BATCH_BYTES
+    for size, item in sorted(((_size(path_of(item)), item) for item in items), key=lambda pair: -pair[0]):
+        if filled >= _BATCH_BYTES:
             batches.append([])
             filled = 0
-        if file.finder:
-            batches[-1].append(file)
-            filled += _size(file.path)
-    results: Iterable[tuple[list[Searched], dict[str, Sighting]]]
-    if batches[0] and (isolated or (len(batches) > 2 and env.workers > 1)):
+        batches[-1].append(item)
+        filled += size + _ITEM_BYTES
+    results: Iterable[tuple[list[Item], Result]] = ((batch, work(batch)) for batch in batches)
+    if batches and (isolated or (len(batches) > 2 and env.workers > 1)):
         from dejavu._parallel import run_batches
 
-        results = run_batches(search_batch, batches, env.workers)
-    else:
-        results = ((batch, search_batch(batch)) for batch in batches)
-    found: dict[str, Sighting] = {}
-    done = 0
-    for batch, sightings in results:
-        found |= sightings
-        done += len(batch)
-        env.report(SEARCHING, done, len(files))
-    return found
+        results = run_batches(work, batches, env.workers)
+    env.report(what, done := 0, len(items))
+    for batch, result in results:
+        env.report(what, done := done + len(batch), len(items))
+        yield batch, result
 
 
 def _size(path: str) -> int:
@@ -113,32 +133,52 @@ def search_batch(files: list[Searched]) -> dict[str, Sighting]:
 
 def _search(file: Searched) -> str:
     path, finder, private_tables = file
-    with open_regular(path) as opened:
-        is_database = opened.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
-    if not is_database:
-        return IN_CONTENT if finder.is_in_stream(content_chunks(path)) else ""
-    with ReadOnlyDatabase(path) as database:
-        listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'"
-        tables = [name for (name,) in database.execute(listed) if name not in private_tables]
-        if any(finder.is_in_stream(table_content(database, table)) for table in tables):
+    if not _is_database(path):
+        return IN_CONTENT if finder.is_in_stream(searchable_chunks(path)) else ""
+    with closing(_rows(path, private_tables)) as rows:
+        if finder.is_in_stream(rows):
             return IN_CONTENT
     files = [path, *(path + ending for ending in JOURNALS if os.path.exists(path + ending))]
     return IN_LEFTOVERS if any(finder.is_in_stream(raw_chunks(name)) for name in files) else ""
 
 
+def decoded_content(path: str, private_tables: tuple[str, ...]) -> Iterator[bytes]:
+    """What a file's owner can read in it, in pieces that cut no line."""
+    return _rows(path, private_tables) if _is_database(path) else line_runs(searchable_chunks(path))
+
+
+def _is_database(path: str) -> bool:
+    with open_regular(path) as file:
+        return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+
+
+def _rows(path: str, private_tables: tuple[str, ...]) -> Generator[bytes, None, None]:
+    with ReadOnlyDatabase(path) as database:
+        listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'"
+        for (table,) in database.execute(listed).fetchall():
+            if table not in private_tables:
+                yield from table_content(database, table)
+
+
 def table_content(database: sqlite3.Connection, table: str) -> Iterator[bytes]:
     """Row by row, since a long value is cut into pages."""
     values = ", ".join(f"CAST({quoted(name)} AS BLOB)" for name in columns(database, table))
-    rows = database.execute(f"SELECT {values} FROM {quoted(table)}")
-    while some := list(islice(rows, _ROWS_AT_ONCE)):
-        cells = [cell for row in some for cell in row if cell]
-        yield b"\n".join([*cells, b""])
-        for cell in cells:
-            if cell.startswith(ZSTD_MAGIC):
-                try:
-                    yield from unpacked([cell], "zstd")
-                except UnreadableError:
-                    pass  # It only began like zstd.
+    gathered = bytearray()
+    for row in database.execute(f"SELECT {values} FROM {quoted(table)}"):
+        for cell in filter(None, row):
+            gathered += _unpacked_if_zstd(cell) if cell.startswith(ZSTD_MAGIC) else cell
+            gathered += b"\n"
+        if len(gathered) >= CHUNK_BYTES:
+            yield bytes(gathered)
+            gathered.clear()
+    yield bytes(gathered)
+
+
+def _unpacked_if_zstd(cell: bytes) -> bytes:
+    try:
+        return b"".join(unpacked([cell], "zstd"))
+    except UnreadableError:
+        return cell
 
 
 def quoted(name: str) -> str:

@@ -23,7 +23,7 @@ Span = tuple[int, int, str]
 """Start and end in bytes, and the kind."""
 
 # In a command or in JSON, a line break is often written as a backslash and a letter.
-_TOKEN_START = rb"(?:(?<![A-Za-z0-9_])|(?<=\\[nrt])|(?<=%3D)|(?<=%20)|(?<=\dm))"
+_TOKEN_START = rb"(?:(?<![A-Za-z0-9_])|(?<=\\[nrt])|(?<=%3D)|(?<=%20)|(?<=\dm)|(?<=\[m))"
 _KEY_HEADER = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_FOOTER = re.compile(rb"-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(rb"(?:\\+[nr]|[^\0]){0,160}?(?<!\\)([A-Za-z0-9+/]{40,}={0,2})")
@@ -32,7 +32,7 @@ _KEY_TAIL_BYTES = 120  # A short last line and a checksum can lie between the fu
 _URL_PASSWORD = re.compile(rb"://[^\s:/@\"'\\\0]{0,100}:([^\s/\"'`\\\0]{4,200})@[A-Za-z0-9\[]")
 _NAME_WORDS = (b"key", b"secret", b"token", b"passw", b"pwd", b"credential")
 _ASSIGNED = re.compile(
-    rb"([\w-]{0,30}+)\\?[\"']?\]? {0,8}(?::=|=>|[:=])[ \t]{0,8}(\\?[\"'`])?([\w+/.~!@#%^*-]{12,400}+={0,2})(?![(\[\w])"
+    rb"([\w-]{0,30}+)\\*[\"']?\]? {0,8}(?::=|=>|[:=])[ \t]{0,8}(\\*[\"'`])?([\w+/.~!@#%^*-]{12,400}+={0,2})(?![(\[\w])"
 )
 _NAME_START = re.compile(rb"[\w-]{0,30}$")
 _SECRET_NAME = re.compile(
@@ -40,6 +40,7 @@ _SECRET_NAME = re.compile(
     rb"|secret|token|password|passwd|[_-]pwd|credentials?)(?:[_-]?(?:base|value|prod|live|dev|\d))?$"
 )
 _PUBLIC_NAME = re.compile(rb"page|next|continuation|cursor|sync|public|publishable|csrf|xsrf|cancel|idempotency")
+_LOWER_CASE = bytes(range(256)).lower()
 _AUTHORIZATION = re.compile(rb"(?:bearer|basic) ([\w+/.~-]{16,2000}+={0,2})")
 
 
@@ -80,6 +81,11 @@ def fingerprint(value: str) -> str:
     return hashlib.sha256(value.encode("utf-8", "surrogatepass")).hexdigest()[:12]
 
 
+def fingerprint_of(kind: str, value: str) -> str:
+    """A private key has the same one however its lines are broken or escaped."""
+    return fingerprint("".join(parts_to_remove(kind, value)) if kind == PRIVATE_KEY else value)
+
+
 def preview(kind: str, value: str) -> str:
     """Enough of a credential to recognise it, and too little to use it."""
     if kind == PRIVATE_KEY:
@@ -99,7 +105,7 @@ def parts_to_remove(kind: str, value: str) -> list[str]:
 
 def find_spans(data: bytes) -> list[Span]:
     """Where the credentials lie in UTF-8 text. Of two that overlap, the more exact rule names the kind."""
-    lowered = data.lower()
+    lowered = stringzilla.translate(data, _LOWER_CASE)
     exact = _without_overlap([*_private_keys(data), *_tokens(data)])
     loose = [*_url_passwords(data), *_assignments(data, lowered), *_authorizations(data, lowered)]
     if not loose:
@@ -138,9 +144,11 @@ def _shapes_by_anchor() -> dict[bytes, list[tuple[str, re.Pattern[bytes]]]]:
 
 def _tokens(data: bytes) -> Iterator[Span]:
     for anchor, shapes in _shapes_by_anchor().items():
+        end = 0
         for position in _positions(data, anchor):
-            for kind, pattern in shapes:
+            for kind, pattern in shapes if position >= end else ():  # Or a long run of openings takes for ever.
                 if match := pattern.match(data, position):
+                    end = match.end()
                     if is_token_body(match[1]):
                         yield position, match.end(), kind
                     break

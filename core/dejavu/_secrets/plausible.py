@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-_STAND_IN = re.compile(rb"example|placeholder|redacted|changeme|your[_-]|xxxxxx|0000000|1234567|abcdefg", re.IGNORECASE)
+_DECLARED_FAKE = re.compile(rb"example|placeholder|redacted|changeme|your[_-]|xxxxxx", re.IGNORECASE)
+_STAND_IN = re.compile(_DECLARED_FAKE.pattern + rb"|0000000|1234567|abcdefg", re.IGNORECASE)
 _COMMON_PASSWORD = re.compile(
     rb"(?:my|your|the|test|db|some|super|new|old)?[_-]?"
     rb"(?:pass(?:wd|word)?|p@ssw[o0]rd|pwd?|secret|token|key|user(?:name)?|admin|root|guest|test|postgres|mysql|redis"
@@ -25,7 +26,7 @@ def entropy(value: bytes) -> float:
 
 def is_token_body(body: bytes) -> bool:
     """Whether what follows a known opening could have been issued. The opening is strong evidence already."""
-    return entropy(body) >= 2.5 and not _STAND_IN.search(body)
+    return entropy(body) >= 2.5 and not _DECLARED_FAKE.search(body)
 
 
 def is_password(password: bytes) -> bool:

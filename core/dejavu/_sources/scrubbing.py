@@ -63,6 +63,8 @@ class Holder:
     is_cache: bool = False
     #: What a `Dropper` knows a `DOCUMENT` by.
     place: Json | None = None
+    #: The folder that serves as a database, if this file is one of its rows.
+    part_of: str = ""
 
 
 class Dropper:
@@ -142,8 +144,11 @@ class Scrubber:
         """The owner of the rows in a cache that go out of date when this file changes."""
         return ""
 
-    def keeps_length(self, holder: Holder) -> bool:
-        """Whether another file points at a byte of this one, so that every line must stay as long as it is."""
+    def keeps_length(self, holder: Holder, is_gone: bool = False) -> bool:
+        """Whether another file may point at a byte of this one, so that every line must stay as long as it is.
+
+        A file that `is_gone` is only in the archive, where its dependants may be too.
+        """
         return False
 
     def is_settings(self, record: Json) -> bool:

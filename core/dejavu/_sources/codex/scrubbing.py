@@ -156,9 +156,9 @@ class CodexScrubber(Scrubber):
     def cached_as(self, holder: Holder) -> str:
         return ids_in_name(holder.path)[1]
 
-    def keeps_length(self, holder: Holder) -> bool:
+    def keeps_length(self, holder: Holder, is_gone: bool = False) -> bool:
         rollout = ids_in_name(holder.path)[1]
-        return bool(rollout) and any(base == rollout for _, base in self._headers.values())
+        return bool(rollout) and (is_gone or any(base == rollout for _, base in self._headers.values()))
 
     def is_settings(self, record: Json) -> bool:
         return record.get("type") in _SETTINGS or fields_of(record.get("payload")).get("type") in _SETTINGS

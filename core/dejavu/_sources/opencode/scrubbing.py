@@ -113,7 +113,8 @@ class OpenCodeScrubber(Scrubber):
         if first == "storage" and path.endswith(".json") and len(rest) > 1:
             name = rest[-1].removesuffix(".json")
             owner = rest[1] if rest[0] in ("message", "part") else name
-            return Holder(path, DOCUMENT, owner, place={"table": rest[0], "id": name})
+            storage = os.path.join(self._folder, first)
+            return Holder(path, DOCUMENT, owner, place={"table": rest[0], "id": name}, part_of=storage)
         if first in ("shell", "tool-output"):
             return side_output(path)
         if first == "snapshot":

@@ -1,0 +1,78 @@
+from __future__ import annotations
+
+from dejavu._cli import flags
+from dejavu._cli.command import Command, Flag
+from dejavu._cli.paint import plural
+from dejavu._cli.scrub_report import WRITE_FLAGS, run_scrub
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+    from dejavu._cli.paint import Paint
+    from dejavu._session import Json
+
+_LOCATIONS_SHOWN = 4
+
+
+def run(args: Arguments, console: Console) -> None:
+    from dejavu._scrub.plan import Request
+    from dejavu._secrets.findings import find_in_history
+
+    args.refuse_together("scrub", "source", "project", "since", "until", "paths")
+    if not args["scrub"] and (stray := next((flag for flag in WRITE_FLAGS if flag.key in args.given), None)):
+        raise args.error(f"{stray.names[0]} needs --scrub")
+    found = find_in_history(console.env, flags.filters_from(args, console.env, subagents=True))
+    console.skipped(found.skipped)
+    if args["scrub"]:
+        patterns = [pattern for name in args["scrub"] for pattern in found.named(name).patterns]
+        run_scrub(args, console, Request(patterns=patterns, placeholder=args["placeholder"]))
+        return
+    result, paint = found.as_json(), console.paint
+    findings = result["findings"]
+    if args["paths"]:
+        console.paths({it["path"]: it for finding in findings for it in finding["locations"]}.values())
+        return
+    status = f"{plural(len(findings), 'secret')} in {plural(found.files, 'file')} scanned"
+    hint = " · remove one with `dejavu secrets --scrub FINGERPRINT`" * bool(findings)
+    console.result(
+        result, lambda: "\n\n".join(_rendered(paint, it) for it in findings) or "No secrets found.", status + hint
+    )
+
+
+def _rendered(paint: Paint, finding: Json) -> str:
+    locations = finding["locations"]
+    lines = [
+        f"{paint(finding['fingerprint'], 'bold')}  {paint(finding['kind'], 'warning')}  "
+        f"{paint.line(finding['preview'])}  {paint(plural(len(locations), 'place'), 'dim')}"
+    ]
+    for it in locations[:_LOCATIONS_SHOWN]:
+        name = it.get("address", it["path"]) + (f"#event-{it['event']}" if "event" in it else "")
+        about = " · ".join(filter(None, (it.get("project"), it.get("timestamp", "")[:10], it.get("kind"))))
+        lines += [
+            f"  {paint.source(it['source'])} {paint.line(name)} {paint.line(about, 'dim')}".rstrip(),
+            f"    {paint.literal(it['context'], [finding['preview']])}",
+        ]
+    if len(locations) > _LOCATIONS_SHOWN:
+        lines.append(paint(f"  and {len(locations) - _LOCATIONS_SHOWN:,} more; --json lists them all", "dim"))
+    return "\n".join(lines)
+
+
+COMMAND = Command(
+    "secrets",
+    "Find credentials that leaked into the history",
+    run,
+    details="Findings are grouped by value and masked. With --scrub it prints what `scrub --all` prints.",
+    flags=[
+        flags.SOURCE,
+        flags.PROJECT,
+        flags.SINCE,
+        flags.UNTIL,
+        flags.PATHS,
+        Flag("--scrub", "Remove this finding from every session; needs --yes to write", "FINGERPRINT", repeats=True),
+        *WRITE_FLAGS,
+    ],
+    keys="findings scannedFiles skippedStores",
+    jq=".findings[].fingerprint",
+    exits="0 on success, whether or not anything is found; 1 on an error",
+)

@@ -1,0 +1,65 @@
+"""Which events of a session hold a known credential, and what was said around it."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from dejavu._errors import DejavuError
+from dejavu._reading.transcript import Transcript
+from dejavu._scrub.dropping import outline
+from dejavu._secrets.detector import find_secrets, parts_to_remove, preview
+from dejavu._secrets.scan import Seen
+from dejavu._session import TOOL_CALL, Event, Session
+from dejavu._sources.content import argument_text
+from dejavu._text.units import head, tail
+
+_MARGIN_CHARS, _SEARCHED_CHARS = 60, 4000
+_BREAK = re.compile(r'\n|\\+[nr]|\0|","|":"(?=[^"]*$)')
+
+
+class Location(NamedTuple):
+    fingerprint: str
+    #: None on an abandoned branch.
+    event: int | None
+    kind: str
+    timestamp: str
+    context: str
+
+
+def locate_batch(work: list[tuple[Session, dict[str, Seen]]]) -> list[tuple[Session, list[Location]]]:
+    """Each session comes back with the facts that reading it gave."""
+    return [(session, _locate(session, secrets)) for session, secrets in work]
+
+
+def _locate(session: Session, secrets: dict[str, Seen]) -> list[Location]:
+    parts = {key: parts_to_remove(seen.kind, seen.value) for key, seen in secrets.items()}
+    found: list[tuple[str, Event, str]] = []
+
+    def visit(at: int, event: Event) -> None:
+        text = argument_text(event.input) if event.kind == TOOL_CALL else event.text
+        for key, seen in secrets.items():
+            if all(part in text for part in parts[key]):
+                found.append((key, event, masked_context(text, seen)))
+
+    try:
+        Transcript(session, sorted(outline(session, visit), key=lambda event: event.position))  # Numbers them.
+    except DejavuError:  # The file is named all the same.
+        return []
+    return [Location(key, None if it.abandoned else it.index, it.kind, it.timestamp, text) for key, it, text in found]
+
+
+def masked_context(text: str, seen: Seen) -> str:
+    """The line around a credential. Every credential in it is masked before it is cut, so that none shows in part."""
+    parts, masked = parts_to_remove(seen.kind, seen.value), preview(seen.kind, seen.value)
+    at = max(0, text.find(parts[0]))
+    text = text[max(0, at - _SEARCHED_CHARS) : at + len(seen.value) + _SEARCHED_CHARS]
+    for secret in reversed(find_secrets(text)):
+        is_it = parts_to_remove(secret.kind, secret.value) == parts
+        text = text[: secret.start] + ("\1" if is_it else preview(secret.kind, secret.value)) + text[secret.end :]
+    for part in (seen.value, *parts):
+        text = text.replace(part, "\1")
+    before, _, after = text.partition("\1")
+    before, after = _BREAK.split(before)[-1].lstrip(), _BREAK.split(after)[0].replace("\1", masked).rstrip()
+    opening = "…" + tail(before, _MARGIN_CHARS) if len(before) > _MARGIN_CHARS else before
+    return opening + masked + (head(after, _MARGIN_CHARS) + "…" if len(after) > _MARGIN_CHARS else after)
