@@ -27,6 +27,7 @@ def home(tmp_path, monkeypatch):
         "USERPROFILE": folder,
         "LANG": "C.UTF-8",
         "TZ": "UTC",
+        "TMPDIR": tmp_path,
         "DEJAVU_TRACEBACK": 1,
     }.items():
         monkeypatch.setenv(name, str(value))

@@ -26,7 +26,7 @@ from stores.writing import database, execute, insert, write_lines
 
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="a child that can be killed at a chosen step needs fork")
 #: The calls of the system and of SQLite after which something may be different on disk.
-STEPS = {"mkdir", "write", "fsync", "rename", "replace", "remove", "chmod", "backup", "execute"}
+STEPS = {"mkdir", "write", "fstat", "rename", "replace", "remove", "chmod", "backup", "execute"}
 KILLED, FAILED, FINISHED = 9, 1, 0
 
 
@@ -119,6 +119,7 @@ class Scene:
 
 @pytest.fixture
 def scene(home, env, monkeypatch):
+    monkeypatch.setattr(os, "fsync", os.fstat)  # Still a step, but no wait for the disk.
     monkeypatch.setattr("dejavu._scrub.writers._from_proc", list)  # Slow under a profiler, and beside the point.
     return Scene(home, env)
 

@@ -12,7 +12,7 @@ from dejavu._archive.access import Writing
 from dejavu._errors import DejavuError, reason
 from dejavu._files import remove_if_present
 from dejavu._scrub import databases
-from dejavu._scrub.backups import HOLDS_THE_TEXT, Backup, only_scrub
+from dejavu._scrub.backups import HOLDS_THE_TEXT, Backup, only_scrub, unfinished_copies
 from dejavu._scrub.drafts import Draft
 from dejavu._scrub.edits import changed_since
 from dejavu._scrub.file_edits import FileEdit
@@ -53,7 +53,7 @@ def apply_plan(env: Environment, plan: Plan, makes_backup: bool = True) -> Outco
         raise DejavuError(plan.obstacles[0])
     outcome = Outcome(remaining={path: why for path, why in plan.remaining.items() if path not in plan.drafts})
     with only_scrub(env):
-        for draft in plan.drafts:
+        for draft in (*plan.drafts, *unfinished_copies(env)):
             remove_if_present(draft)
         backup = None
         if makes_backup and any(edit.records for edit in plan.edits):

@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING
 
 from dejavu._errors import DejavuError, reason
 from dejavu._files import make_private_folder, open_private, try_lock, write_private
-from dejavu._sources.files import subfolders
+from dejavu._scrub.drafts import DRAFT_ENDING
+from dejavu._sources.files import names_in, subfolders
 
 if TYPE_CHECKING:
     from dejavu._environment import Environment
@@ -39,7 +40,10 @@ def is_backup(path: str) -> bool:
 @contextmanager
 def only_scrub(env: Environment) -> Iterator[None]:
     """No other scrub or restore runs meanwhile."""
-    descriptor = open_private(os.path.join(env.data_folder, "scrub.lock"))
+    try:
+        descriptor = open_private(os.path.join(env.data_folder, "scrub.lock"))
+    except OSError as error:
+        raise DejavuError(f"cannot write to {env.data_folder}: {reason(error)}. Nothing was changed") from error
     try:
         if not try_lock(descriptor):
             raise DejavuError("another scrub is running: wait for it to finish")
@@ -111,6 +115,11 @@ def read_manifest(env: Environment, backup: str) -> Json:
 
 def earlier_backups(env: Environment) -> list[str]:
     return [os.path.join(backups_folder(env), name) for name in subfolders(backups_folder(env))]
+
+
+def unfinished_copies(env: Environment) -> list[str]:
+    """What a killed scrub left of a backup."""
+    return [os.path.join(folder, name) for folder in earlier_backups(env) for name in names_in(folder, DRAFT_ENDING)]
 
 
 def _checked(folder: str) -> Json:

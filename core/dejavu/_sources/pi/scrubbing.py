@@ -27,8 +27,9 @@ class PiScrubber(Scrubber):
 
     def roots(self) -> Iterable[str]:
         folder = self.env.get("TMPDIR") or self.env.get("TEMP") or "/tmp"
-        logs = (name for name in names_in(folder, ".log") if name.startswith(_LONG_OUTPUT))
-        return [self.store.path, *(os.path.join(folder, name) for name in logs)]
+        names = names_in(folder, ".log") if os.path.isdir(self.store.path) else []
+        logs = (os.path.join(folder, name) for name in names if name.startswith(_LONG_OUTPUT))
+        return [self.store.path, *(log for log in logs if os.access(log, os.W_OK))]  # Not other users'.
 
     def holder(self, path: str) -> Holder:
         if path.endswith((".jsonl", ".jsonl.gz")):
