@@ -1,5 +1,6 @@
 """The queue of passages, against servers that answer well and badly."""
 
+import hashlib
 import os
 import sqlite3
 import time
@@ -289,3 +290,27 @@ def test_a_store_from_a_newer_release_is_left_alone(home, run, env):
         connection.execute("PRAGMA user_version = 99")
     ran, found = run("embed"), run("search", "disk")
     assert (ran.code, "newer dejavu" in ran.err, names(found), "newer dejavu" in found.err) == (1, True, ["a"], True)
+
+
+#: Never edited: it is what users have on disk.
+FORMAT_1 = """PRAGMA application_id = 1684690501; PRAGMA user_version = 1;
+CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
+CREATE TABLE files (path BLOB PRIMARY KEY, root BLOB NOT NULL, digest BLOB NOT NULL);
+CREATE TABLE passages (id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB NOT NULL REFERENCES files ON DELETE CASCADE,
+    hash BLOB NOT NULL, withheld INTEGER NOT NULL, UNIQUE (path, hash));
+CREATE TABLE batches (name TEXT PRIMARY KEY, space TEXT NOT NULL, service TEXT NOT NULL, sent REAL NOT NULL);
+CREATE TABLE vectors (passage INTEGER NOT NULL REFERENCES passages ON DELETE CASCADE, space TEXT NOT NULL,
+    state TEXT NOT NULL, batch TEXT, vector BLOB, PRIMARY KEY (passage, space));"""
+
+
+def test_a_store_of_format_1_is_used_and_nothing_is_paid_for_again(home, run, env, gemini):
+    path, root = bytes(note(home, "a", "the disk")), bytes(home / ".claude/projects")
+    os.makedirs(env.data_folder)
+    with closing(sqlite3.connect(VECTORS.path(env))) as connection, connection:
+        connection.executescript(FORMAT_1)
+        connection.execute("INSERT INTO files VALUES (?, ?, x'00')", (path, root))
+        digest = hashlib.sha256(b"a [-work-shop]\nthe disk").digest()
+        connection.execute("INSERT INTO passages VALUES (1, ?, ?, 0)", (path, digest))
+        vector = bytes.fromhex("0000803f") + bytes(28)
+        connection.execute("INSERT INTO vectors VALUES (1, 'gemini-embedding-2/8', 'done', NULL, ?)", (vector,))
+    assert (names(run("search", "storage")), len(gemini.texts)) == (["a"], 1)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from dejavu._services import local_model
+from dejavu._services import local_model, vectors
 from memory.notes import names, note, page
 from services.servers import DIMS, Reply
 
@@ -17,8 +17,8 @@ def search(cli, gemini):
 
 def at_cosines(*cosines):
     """A reply whose vectors lie at these cosines from that of "storage"."""
-    vectors = ([cosine, math.sqrt(1 - cosine**2), *[0] * (DIMS - 2)] for cosine in cosines)
-    return Reply(200, {"embeddings": [{"values": vector} for vector in vectors]})
+    rows = ([cosine, math.sqrt(1 - cosine**2), *[0] * (DIMS - 2)] for cosine in cosines)
+    return Reply(200, {"embeddings": [{"values": vector} for vector in rows]})
 
 
 def test_each_result_says_how_it_matched(home, cli, search, gemini):
@@ -127,3 +127,10 @@ def test_without_the_extra_the_error_names_it(cli, monkeypatch):
     monkeypatch.setattr(local_model, "find_spec", lambda _: None)
     ran = cli("memory", "embed", "--local")
     assert (ran.code, "[semantic]" in ran.err) == (1, True)
+
+
+@pytest.mark.parametrize("numpy_from", [0, 1 << 30])
+def test_a_passage_is_as_close_as_its_closest_part(monkeypatch, numpy_from):
+    monkeypatch.setattr(vectors, "_NUMPY_FROM_BYTES", numpy_from)
+    runs = [vectors.packed([0, 2]) + vectors.packed([3, 4]), b"damaged", vectors.packed([-1, 0])]
+    assert vectors.closest(vectors.packed([5, 0]), runs) == pytest.approx([0.6, 0, -1])

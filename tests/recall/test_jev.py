@@ -57,6 +57,13 @@ def test_secrets_are_masked_even_where_an_excerpt_cuts_them(home, cli, jev):
     assert [TOKEN[at : at + 5] for at in range(len(TOKEN) - 4) if TOKEN[at : at + 5] in jev.received] == []
 
 
+def test_after_a_failure_no_more_is_paid_for(home, cli, jev):
+    for number in range(11):
+        Claude(home, number).talk("deploy")
+    jev.script = [failure(400)]
+    assert (cli("recall", "deploy", "--max-parallel", "1", **jev.variables).code, len(jev.requests)) == (1, 1)
+
+
 def test_nothing_is_sent_with_local_or_without_candidates(home, cli, jev):
     Claude(home).talk("the deploy")
     assert cli("recall", "--local", "deploy", "--json", **jev.variables).json["model"] == "local"

@@ -49,7 +49,7 @@ def test_a_whole_question_needs_no_key_and_not_every_word(home, recall):
         ("logging in", "the login", "logic"),
         ("art", "ascii art", "start"),
         ("CI", "fix ci.yml", "precise"),
-        ("403", "HTTP 403", "14032"),
+        ("403s", "HTTP 403", "14032"),
         ("retry count", "set retryCount", "other"),
         ("maxRetryCount", "the retry count", "other"),
         ("src/auth_token.py", "the auth token", "other"),
@@ -132,6 +132,21 @@ def test_a_growing_history_is_seen_by_the_real_program(home, program):
     assert program("recall", "--local", "webhook", "--paths").out == "\n"
     log.talk("the webhook")
     assert program("recall", "--local", "webhook", "--paths").out == f"{log}\n"
+
+
+def test_an_unreadable_store_is_named_and_the_others_answer(home, cli):
+    Claude(home).talk("the webhook")
+    (home / ".local/share/opencode").mkdir(parents=True)
+    (home / ".local/share/opencode/opencode.db").write_text("not a database " * 20)
+    ran = cli("recall", "--local", "webhook", "--json")
+    assert (len(ran.json["hits"]), [store["source"] for store in ran.json["skippedStores"]]) == (1, ["opencode"])
+    assert "skipped unreadable opencode store" in ran.err
+
+
+def test_history_and_the_question_never_act_on_the_terminal(home, cli):
+    Claude(home).talk("the webhook \x1b]0;title\x07 \u202e \udcb2")
+    ran = cli("recall", "--local", "webhook \x1b[2J \udcb2")
+    assert ("the webhook" in ran.out, set(ran.out) & set("\x1b\x07\u202e")) == (True, set())
 
 
 def test_text_says_what_was_found_or_why_not(home, cli):

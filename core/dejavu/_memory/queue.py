@@ -93,7 +93,10 @@ class Queue:
                 self._embed_singly(group, error)
                 if self.report["failed"] - failed_before == self._embedder.group_size:
                     raise DejavuError("every passage of a request was rejected, so check the settings") from error
-            self._tell(f"embedded {self.report['embedded'] - embedded_before}/{len(waiting)}")
+            done = self.report["embedded"] - embedded_before
+            self._env.report("embedded", done, len(waiting))
+            if not self._env.progress:
+                self._tell(f"embedded {done}/{len(waiting)}")
 
     def _embed_singly(self, group: list[Waiting], error: RejectedTextError) -> None:
         for waiting in group:

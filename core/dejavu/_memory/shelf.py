@@ -73,6 +73,7 @@ class Shelf:
             pairs = zip(found.notes, found.results, strict=True)
             entries = [replace(self._entry(note), terms=tuple(query.split()), result=result) for note, result in pairs]
             remark = f"{found.waiting} passages wait for `dejavu memory embed`" * (found.waiting > 0)
+            remark = remark or f"the best {_MOST_RESULTS}" * (len(entries) == _MOST_RESULTS)
             return Listing(entries, remark=remark, may_use_meaning=self._may_embed(), by_meaning=by_meaning)
 
         with self._embedding if by_meaning else threading.Lock():

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -88,13 +90,30 @@ def _masked(excerpt: str, messages: list[str]) -> str:
 def rate(env: Environment, key: str, model: str, description: str, candidates: list[Candidate]) -> Ratings:
     groups = [candidates[at : at + _SESSIONS_PER_REQUEST] for at in range(0, len(candidates), _SESSIONS_PER_REQUEST)]
     with Service(env.get("TYPESAFE_BASE_URL") or _BASE_URL) as service:
-        pool = ThreadPoolExecutor(env.max_parallel)
-        try:
-            parts = list(pool.map(lambda group: _rate_group(service, key, model, description, group), groups))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)  # After a failure the rest would be paid for in vain.
+        parts = _in_parallel(
+            lambda group: _rate_group(service, key, model, description, group), groups, env.max_parallel
+        )
     probabilities = [probability for part in parts for probability in part.probabilities]
     return Ratings(probabilities, parts[0].model, sum(part.input_tokens for part in parts))
+
+
+def _in_parallel(work: Callable[[list[Candidate]], Ratings], groups: list[list[Candidate]], most: int) -> list[Ratings]:
+    """In daemon threads, since an executor's would make Ctrl+C wait for the requests in flight."""
+    jobs: list[tuple[list[Candidate], Future[Ratings]]] = [(group, Future()) for group in groups]
+    waiting, failed = iter(jobs), threading.Event()
+
+    def run() -> None:
+        # After a failure the rest would be paid for in vain. They come later in order, so nothing waits for them.
+        while not failed.is_set() and (job := next(waiting, None)):
+            try:
+                job[1].set_result(work(job[0]))
+            except Exception as error:
+                failed.set()
+                job[1].set_exception(error)
+
+    for _ in range(min(most, len(jobs))):
+        threading.Thread(target=run, daemon=True).start()
+    return [future.result() for _, future in jobs]
 
 
 def _rate_group(service: Service, key: str, model: str, description: str, group: list[Candidate]) -> Ratings:

@@ -6,6 +6,7 @@ the whole session, by their best passage, and by phrases, names and dates that t
 
 from __future__ import annotations
 
+import ntpath
 from math import log, tanh
 
 import stringzilla as sz
@@ -95,7 +96,7 @@ class Ranker:
 
     def _close_score(self, dialogue: Dialogue, weights: list[float]) -> float:
         session, (passage, offset) = dialogue.session, dialogue.passages[0]
-        names = fold(f"{session.title}\n{session.cwd.replace(chr(92), '/').rpartition('/')[2]}\n{session.branch}")
+        names = fold(f"{session.title}\n{ntpath.basename(session.cwd)}\n{session.branch}")
         named = sum(weight for weight, term in zip(weights, self._terms, strict=True) if term.occurrences(names)[0])
         score = (_PASSAGE * passage + _PHRASES * dialogue.phrase_weight(weights) + _NAMES * named) / sum(weights)
         return score + _PERIOD * self._period.closeness(dialogue.timestamp(offset) or session.last_active)

@@ -38,6 +38,7 @@ class Term:
     def __init__(self, word: str, literal: bool = False, particle: str = "") -> None:
         """With the `particle` that follows it, "timed out" also matches `timeout`."""
         self.word = word
+        word = word[:-1] if not literal and word[-1] == "s" and word[:-1].isdecimal() else word  # As in "403s".
         self._literal = literal or not (word.isascii() and word.isalnum())
         self._stem = Stemmer("english", 0).stemWord
         forms = [] if self._literal else _FORMS.get(word) or _FORMS.get(self._stem(word)) or [word]
