@@ -216,18 +216,20 @@ class Browser(App["Callable[[], object]"]):
         return [it.binding for it in active if it.enabled and not isinstance(it.node, (App, Screen))]
 
     def hints(self) -> list[tuple[str, str]]:
-        """Keys and labels for the key bar. The help comes last."""
+        """Keys and labels for the key bar. The last two are always shown."""
         bindings = [] if self.tab_id == "sessions" else [it for it in self.tab_bindings() if it.show]
         own = {it.description: it.key_display or key_name(it.key) for it in reversed(bindings)}
         hints = [(key, label) for label, key in reversed(own.items())]
         is_reading = self.offers(Scope.READER)
-        for scope in filter(self.offers, Scope):
+        for scope in (it for it in Scope if self.offers(it) and (it is Scope.APP or self.sessions.has_use_for(it))):
             for action in self.actions:
                 letters = [key for key in action.keys if len(key) == 1]
-                keys = (letters if is_reading else []) + [key for key in action.keys if key not in letters]
+                keys = [key for key in action.keys if key not in letters]
+                if is_reading and letters and (not keys or keys[0].startswith("ctrl+")):
+                    keys = letters
                 if action.scope is scope and action.in_key_bar and keys:
                     hints.append((key_name(keys[0]), action.label))
-        return hints or [("^c", "quit")]
+        return hints
 
     def show_warnings(self) -> None:
         while self.env.warnings:

@@ -43,9 +43,10 @@ class TabBar(LineView):
 class KeyBar(LineView):
     def draw(self, width: int, height: int) -> list[Strip]:
         inks = self.inks
-        *hints, last = [[(f" {key} ", inks.key), (f"{label} ", inks.muted)] for key, label in browser_of(self).hints()]
+        hints = [[(f" {key} ", inks.key), (f"{label} ", inks.muted)] for key, label in browser_of(self).hints()]
+        last = [piece for hint in hints[-2:] for piece in hint]
         shown: list[Piece] = []
-        for hint in hints:
+        for hint in hints[:-2]:
             if cells([*shown, *hint, *last]) < width:
                 shown += hint
         return [strip(spread(shown, last, width), width, inks.page + inks.code)]

@@ -77,9 +77,9 @@ def tab_action(tab_id: str, title: str, place: int) -> Action:
 
 
 GENERAL_ACTIONS = (
-    Action("app.palette", "actions", "List every action", _show_palette, "ctrl+p", in_key_bar=True, in_palette=False),
     Action("app.next_tab", "next tab", "Go to the next tab", _next_tab, "ctrl+n", in_key_bar=True, in_palette=False),
     Action("app.theme", "theme", "Change the theme", _choose_theme),
     Action("app.quit", "quit", "Quit", lambda browser: browser.exit(), "ctrl+q,ctrl+c", in_key_bar=True),
+    Action("app.palette", "actions", "List every action", _show_palette, "ctrl+p", in_key_bar=True, in_palette=False),
     Action("app.help", "help", "Show the help", _show_help, "f1,?", in_key_bar=True),
 )

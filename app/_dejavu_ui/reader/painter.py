@@ -30,6 +30,7 @@ Lines = list[list[Piece]]
 
 #: A part draws in a few milliseconds. Markdown is cut only between paragraphs, and is shown literally beyond its cap.
 PART_CHARS, MAX_MARKDOWN_CHARS = 2500, 12_000
+_NUMBER_CELLS = 9
 _ITALIC = Style(italic=True)
 
 
@@ -104,7 +105,8 @@ class Painter:
             outcome = [(f" +{use.added}", inks.success), (f" −{use.removed}", inks.error)]
         parts = [self._heading(event, title, [*outcome, (" " * bool(outcome), None)])]
         if is_unfolded:
-            parts += self._input(event, use) if use else []
+            is_in_heading = use and use.commands == (summary,) and cells(title + outcome) + _NUMBER_CELLS < self._width
+            parts += self._input(event, use) if use and not is_in_heading else []
             for result in passage.results:
                 parts += self._literal(
                     result.text or "(no output)", inks.error if result.is_error else inks.muted, True

@@ -78,8 +78,8 @@ class HintLine(LineView):
         if results and results.problems and not (is_in_filter and self._offers):
             notes.append((clean_line(results.problems[0]), inks.muted if is_in_filter else inks.warning))
         if results and results.command_matches:
-            more = " more" * (results.count > 0 and results.query is results.asked)
-            notes.append((f"{results.command_matches:,}{more} in commands", inks.secondary))
+            noun = "other session" if results.count and results.query is results.asked else "session"
+            notes.append((f"Commands match in {counted(results.command_matches, noun)}", inks.secondary))
         advice = joined(notes, inks.faint)
         if self.completed() is None:
             return advice

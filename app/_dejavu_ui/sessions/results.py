@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rich.cells import cell_len
-
 from _dejavu_ui.features import browser_of
-from _dejavu_ui.lines import LineView, Piece, clipped, highlighted, joined, scroll_thumb, spread, strip, wrapped
-from _dejavu_ui.literal import clean_line, counted
-from _dejavu_ui.sessions.labels import badges, pin, title_of
-from dejavu._browse.excerpts import MAX_MATCHES
+from _dejavu_ui.lines import LineView, Piece, scroll_thumb, strip, wrapped
+from _dejavu_ui.sessions.row import RowPainter
 from dejavu._browse.periods import age_label
-from dejavu._text.matching import first_span
 
 if TYPE_CHECKING:
     from textual.events import Click, MouseScrollDown, MouseScrollUp
@@ -155,32 +150,9 @@ class ResultList(LineView):
 
     def _row(self, entry: Entry, width: int) -> list[list[Piece]]:
         assert self.results
-        inks, terms, excerpt = self.inks, self.results.sought.terms, self.results.excerpts.get(entry)
-        indent: list[Piece] = [("  ", None)] * (entry in self._forks)
-        title = highlighted(title_of(entry.session, entry.marks)[: width + 20], terms, inks.strong, inks.match)
-        title = [*[("↳ ", inks.faint)] * bool(indent), *pin(entry.marks, inks), *title]
+        row = RowPainter(self.inks, self.results, entry, entry in self._forks, width)
         age = age_label(entry.updated, browser_of(self).env.clock())
-        forks = self.results.forks.get(entry)
-        place: list[Piece] = [(entry.source, inks.source(entry.source)), (clean_line(entry.project), inks.muted)]
-        extras = [(f"+{counted(len(forks), 'fork')}" if forks else "", inks.primary)]
-        extras += badges(entry.session, entry.marks, inks)  # type: ignore[arg-type]
-        if self._is_compact:
-            facts = clipped(joined([*extras, *reversed(place)], inks.faint), width // 2 - 4)
-            lines = [spread(title, [*facts, (f" {age:>6}", inks.faint)], width)]
-        else:
-            count = excerpt.matches if excerpt else 0
-            matches = f"{MAX_MATCHES - 1}+ matches" if count >= MAX_MATCHES else counted(count, "match", "matches")
-            size = matches * (count > 0) if terms else counted(entry.session.prompts, "prompt")
-            facts = joined([*place, (size, inks.faint), *extras], inks.faint)
-            lines = [spread(title, [(age, inks.faint)], width), clipped([*indent, *facts], width)]
-        if terms:
-            text = excerpt.text or clean_line(entry.session.opening) if excerpt else ""
-            indent += [("  ", None)] * self._is_compact
-            indent += [("abandoned ", inks.warning)] * bool(excerpt and excerpt.abandoned)
-            lines.append(
-                clipped([*indent, *highlighted(_near_match(text, terms, width), terms, inks.muted, inks.match)], width)
-            )
-        return lines
+        return row.compact(age, entry is self.selected) if self._is_compact else row.roomy(age)
 
     def _nothing(self, width: int) -> list[list[Piece]]:
         inks, results = self.inks, self.results
@@ -190,19 +162,10 @@ class ResultList(LineView):
         if len(results.query.terms) > 1 and (keys := browser_of(self).actions.keys_of("sessions.recall")):
             tips.append(f"{keys} takes them as a question, of which not every word has to match.")
         tips += ["Remove a filter to look further."] * bool(results.query.filters)
-        if results.query.terms and not results.query.values("in"):
-            tips.append("Add in:commands or in:output to look at what tools ran and printed.")
-        lines: list[list[Piece]] = [[], [("No session matches", inks.strong)]]
+        is_dialogue = bool(results.query.terms) and not results.query.values("in")
+        tips += ["Add in:commands or in:output to look at what tools ran and printed."] * is_dialogue
+        verdict = "No prompt or reply matches" if is_dialogue else "No session matches"
+        lines: list[list[Piece]] = [[], [(verdict, inks.strong)]]
         for tip in tips:
             lines += [[], *wrapped([(tip, inks.muted)], width - 2)]
         return [[("  ", None), *line] for line in lines]
-
-
-def _near_match(text: str, terms: tuple[str, ...], width: int) -> str:
-    """The text from a word shortly before its match."""
-    spans = (first_span(text, [term]) for term in (" ".join(terms), *sorted(terms, key=len, reverse=True)))
-    start, end = next(filter(None, spans), (0, 0))
-    if cell_len(text[:end]) > width * 3 // 4:
-        lead = text[max(0, start - width // 4) : start]
-        text = "…" + (lead.partition(" ")[2] if " " in lead else lead[len(lead) // 2 :]) + text[start:]
-    return text[: width + 20]

@@ -89,6 +89,10 @@ class SessionsTab(Widget):
             return self.selection is not None or (by_key and self._is_awaiting_rows)
         return scope is Scope.SESSIONS or focused is (self.box if scope is Scope.SEARCH else self.facets)
 
+    def has_use_for(self, scope: Scope) -> bool:
+        """Whether the key bar should name its keys."""
+        return self.selection is not None or (scope in (Scope.SESSIONS, Scope.FACETS) and not self._is_empty)
+
     def postpones(self, action: Action) -> bool:
         """Keys can outrun the search and the reader. Their actions wait, so as to act on what the user meant."""
         needs_rows = action.scope is Scope.SESSION or action.id in ("search.read", "search.next", "search.complete")
@@ -222,6 +226,7 @@ class SessionsTab(Widget):
     def _take_changes(self) -> None:
         self._hints.redraw()
         self._arrange()
+        browser_of(self).key_bar.redraw()
         self.reader.follow_changes()
         browser_of(self).show_warnings()
 
@@ -231,13 +236,17 @@ class SessionsTab(Widget):
         if results and has_excerpts and (bare := [it for it in self.list.nearby() if it not in results.excerpts]):
             self.feed.search.want_excerpts(bare)
         if not self._came_from:
+            had_selection = self.selection is not None
             self.reader.preview(entry, results, delay)
+            if had_selection != (self.selection is not None):
+                browser_of(self).key_bar.redraw()
 
     def _reader_changed(self, has_failed: bool = False) -> None:
         if has_failed and self._came_from:
             self.leave_reader()
         self._run_postponed()
-        browser_of(self).key_bar.redraw()
+        if self._came_from:
+            browser_of(self).key_bar.redraw()
 
     def _run_postponed(self) -> None:
         browser, actions, self._postponed = browser_of(self), self._postponed, []

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 #: The label, the value of `since:`, and how many days before today that is.
 PERIODS = (("today", "today", 0), ("past week", "1w", 7), ("past month", "1m", 30), ("past year", "1y", 365))
 ACTIVITY_BARS = 20
-#: Days to a bar: the first of these that covers the history.
-_BAR_DAYS = (1, 2, 3, 7, 14, 30)
+#: The bars cover the history, or its last year.
+_MAX_BAR_DAYS = 19
 
 
 class FacetValue(NamedTuple):
@@ -58,7 +58,7 @@ def count_facets(
     periods = ((label, value, sum(n for age, n in ages.items() if age <= days)) for label, value, days in PERIODS)
 
     oldest = today - next((entry.day for entry in reversed(catalog.entries) if entry.day), today)
-    bar_days = next((days for days in _BAR_DAYS if days * ACTIVITY_BARS > oldest), _BAR_DAYS[-1])
+    bar_days = min(_MAX_BAR_DAYS, max(0, oldest) // ACTIVITY_BARS + 1)
     activity = [0] * ACTIVITY_BARS
     for age, count in ages.items():
         if age < bar_days * ACTIVITY_BARS:
