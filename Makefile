@@ -20,8 +20,12 @@ lint: .venv/.dev
 screenshots: .venv/.dev
 	$(BIN)/python tests/ui/screenshots.py
 
-bench: .venv/.dev
-	$(BIN)/python tests/bench/run.py $(ARGS)
+bench: .venv/.dev .venv/peer/bin/fr
+	$(BIN)/python tests/bench/run.py --fr .venv/peer/bin/fr $(ARGS)
+
+.venv/peer/bin/fr: | .venv/.ready
+	$(PYTHON) -m venv .venv/peer
+	.venv/peer/bin/python -m pip install --quiet fast-resume
 
 # An old pip writes launchers that import `re`, and setuptools runs a hook at every start: both slow each command.
 .venv/.ready:

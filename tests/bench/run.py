@@ -1,0 +1,165 @@
+"""Times dejavu beside fast-resume and ripgrep on an invented history, and prints the tables of docs/performance.md.
+
+Each of our runs is followed at once by the peer's, and a ratio is the median over those pairs. Every timed search
+must find exactly the sessions in which its phrase was planted.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+from history import PLANTED_EVERY, PRINTED, RUN, SAID, size_of, write_history
+
+LIMIT = 10
+
+
+class Bench:
+    def __init__(self, home, sessions, scratch, peer, runs):
+        self.home, self.sessions, self.scratch, self.peer, self.runs = home, sessions, scratch, peer, runs
+        self.dejavu = str(Path(sys.executable).with_name("dejavu"))
+        self.cache, self.data = scratch / "cache", home / ".local/share/dejavu"
+        self.variables = {"HOME": str(home), "XDG_CACHE_HOME": str(self.cache), "LANG": "C.UTF-8", "PATH": os.defpath}
+        self.peak_mb = {}
+
+    def time(self, *command):
+        """Seconds and output. Also notes the largest process that the program has had."""
+        started = time.perf_counter()
+        with subprocess.Popen(command, env=self.variables, stdout=subprocess.PIPE, cwd=self.home) as process:
+            output = process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            raise SystemExit(f"{' '.join(command)} failed")
+        peak = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+        self.peak_mb[command[0]] = max(self.peak_mb.get(command[0], 0), peak)
+        return seconds, output
+
+    def ours(self, *words):
+        return self.dejavu, *words, "--json"
+
+    def pair(self, name, ours, other, expected=None, before=lambda: None, runs=None):
+        pairs = []
+        for _ in range(runs or self.runs):
+            before()
+            (our_time, output), (other_time, _) = self.time(*ours), self.time(*other)
+            result = json.loads(output)
+            if expected is not None and len(result.get("matches", result.get("hits"))) != expected:
+                raise SystemExit(f"{name}: wrong result")
+            pairs.append((our_time, other_time))
+        our_ms, other_ms = (statistics.median(times) * 1000 for times in zip(*pairs, strict=True))
+        ratio = statistics.median(ours / other for ours, other in pairs)
+        print(f"| {name} | {our_ms:,.0f} ms | {Path(other[0]).name} {other_ms:,.0f} ms | {ratio:.2f} |", flush=True)
+
+    def once(self, name, *words):
+        print(f"| {name} | {self.time(*self.ours(*words))[0] * 1000:,.0f} ms | | |", flush=True)
+
+    def planted(self, which):
+        return min(LIMIT, len(range(which, self.sessions, PLANTED_EVERY)))
+
+    def clear(self):
+        shutil.rmtree(self.cache, ignore_errors=True)
+        shutil.rmtree(self.data, ignore_errors=True)
+
+    def against_peers(self):
+        search, peer = ("search", "-n", str(LIMIT)), (self.peer, "--json", "--limit", str(LIMIT))
+        said, fr = self.ours(*search, SAID), (*peer, "half-cents")
+        self.pair("First index and search", said, fr, self.planted(0), self.clear, min(3, self.runs))
+        self.once("Second search, which adds the sieves", *search, SAID)
+        self.pair("`search`", said, fr, self.planted(0))
+        find = self.ours("find", "-n", str(LIMIT), "half-cents", "wrong")
+        self.pair("`find`, two terms", find, (*peer, "half-cents wrong"), self.planted(0))
+        with Appender(self.home) as appender:
+            fresh = self.ours(*search, appender.word)
+            self.pair("`search` after an append", fresh, (*peer, appender.word), 1, appender.append)
+        sizes = [size_of(self.cache / "dejavu")]
+        for which, place, phrase in ((1, "commands", RUN), (2, "output", PRINTED)):
+            ripgrep = (shutil.which("rg"), "-iFl", "--hidden", "--no-ignore", "--text", phrase, str(self.home))
+            self.once(f"First `search --in {place}`", *search, "--in", place, phrase)
+            self.pair(f"`search --in {place}`", self.ours(*search, "--in", place, phrase), ripgrep, self.planted(which))
+        sizes.append(size_of(self.cache / "dejavu"))
+        shares = [f"{size / 1e6:,.0f} MB ({size / size_of(self.home):.1%})" for size in sizes]
+        print(f"\nIndex: {shares[0]}, with tool output {shares[1]}.", end=" ")
+        print(f"Largest process: {self.peak_mb[self.dejavu]} MB (fr {self.peak_mb[self.peer]} MB).\n")
+
+    def against_a_search(self):
+        search = self.ours("search", SAID)
+        self.once("`secrets`", "secrets")
+        self.once("First `mentor learn`", "mentor", "learn")
+        for words in (
+            ("last", "--anywhere"),
+            ("pack", "half-cents", "wrong"),
+            ("resume", "half-cents"),
+            ("recall", "--local", "why does the ledger round cents wrongly"),
+            ("mentor", "fix", f"Error: {PRINTED}"),
+            ("mentor", "start"),
+        ):
+            self.pair(f"`{' '.join(words[: 1 + (words[0] == 'mentor')])}`", self.ours(*words), search)
+        history = size_of(self.home)
+        self.once("First `archive save`", "archive", "save")
+        self.pair("`archive save`, nothing new", self.ours("archive", "save"), search)
+        print(f"\nArchive: {(size_of(self.home) - history) / history:.1%} of the history.\n")
+
+
+class Appender:
+    """Adds prompts to a large Claude Code session, as a running agent does, and takes them away again."""
+
+    word = "wombatworks"
+
+    def __init__(self, home):
+        paths = sorted(home.glob(".claude/projects/*/*.jsonl"), key=os.path.getsize)
+        self.path = paths[len(paths) * 99 // 100]
+        self.size = os.path.getsize(self.path)
+        self.last = json.loads([line for line in self.path.read_bytes().split(b"\n") if b'"uuid"' in line][-1])
+
+    def append(self):
+        link = {"parentUuid": self.last["uuid"], "uuid": str(uuid.uuid4())}
+        self.last |= {"type": "user", "message": {"role": "user", "content": self.word}, **link}
+        with self.path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(self.last) + "\n")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        os.truncate(self.path, self.size)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fr", required=True, help="fast-resume's program")
+    parser.add_argument("--mb", type=int, default=1000, help="size of the history")
+    parser.add_argument("--keep", type=Path, help="keep the history in this folder, for the next run")
+    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--only", choices=["peers", "commands", "browser"], nargs="+")
+    args = parser.parse_args()
+    if not shutil.which("rg"):
+        raise SystemExit("ripgrep (rg) is not installed")
+    parts = args.only or ["peers", "commands", "browser"]
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder).resolve()
+        home = (args.keep or scratch / "home").resolve()
+        bench = Bench(home, write_history(home, args.mb), scratch, os.path.abspath(args.fr), args.runs)
+        bench.clear()
+        print(f"{size_of(home) / 1e6:,.0f} MB in {bench.sessions:,} sessions\n")
+        try:
+            for part, measure in (("peers", bench.against_peers), ("commands", bench.against_a_search)):
+                if part in parts:
+                    print("| Task | dejavu | Beside | Ratio |\n|---|---:|---:|---:|")
+                    measure()
+        finally:
+            shutil.rmtree(bench.data, ignore_errors=True)
+        if "browser" in parts:
+            subprocess.run([sys.executable, Path(__file__).with_name("browser.py"), home, "--cache", bench.cache])
+
+
+if __name__ == "__main__":
+    main()
