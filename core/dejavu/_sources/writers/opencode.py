@@ -17,6 +17,9 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS session (id TEXT PRIMARY KEY, parent_id, directory, title, time_created, time_updated);
     CREATE TABLE IF NOT EXISTS message (id TEXT PRIMARY KEY, session_id, time_created, time_updated, data);
     CREATE TABLE IF NOT EXISTS part (id TEXT PRIMARY KEY, message_id, session_id, time_updated, data);
+    CREATE INDEX IF NOT EXISTS messages_of_session ON message (session_id, time_created, id);
+    CREATE INDEX IF NOT EXISTS parts_of_message ON part (message_id, id);
+    CREATE INDEX IF NOT EXISTS parts_of_session ON part (session_id);
 """
 
 
