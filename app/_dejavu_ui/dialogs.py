@@ -66,14 +66,16 @@ class Ask(Dialog[str]):
 
     hint = "⏎ accept · esc cancel"
 
-    def __init__(self, heading: str, value: str = "", explanation: str = "") -> None:
+    def __init__(self, heading: str, value: str = "", explanation: str = "", *, appends: bool = False) -> None:
+        """Typing replaces the value, unless it `appends`."""
         super().__init__(heading)
-        self._value, self._explanation = value, explanation
+        self._value, self._explanation, self._appends = value, explanation, appends
 
     def compose_body(self) -> ComposeResult:
         if self._explanation:
             yield Static(literal(self._explanation), classes="dialog-note")
-        yield Input(literal_line(self._value).plain, compact=True)
+        value = literal_line(self._value).plain
+        yield Input(value + " " * (self._appends and bool(value)), select_on_focus=not self._appends, compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value)

@@ -32,6 +32,8 @@ class Inks:
         self.primary, self.secondary = self._ink(primary), self._ink(secondary)
         self.warning, self.error, self.success = self._ink(warning), self._ink(error), self._ink(success)
         self.key = self.primary + self.bold
+        #: Four steps from little to much.
+        self.heat = [self._ink(primary, strength) for strength in (0.3, 0.52, 0.75, 1)]
 
         self.selected, self.selected_idle = self._wash(primary, 0.16), self._wash(text, 0.07)
         self.code, self.text_selection = self._wash(text, 0.05), self._wash(primary, 0.35)

@@ -44,6 +44,12 @@ class Environment:
         #: Of the file that the config was read from.
         self._version: object = () if config is None else None
 
+    def fresh(self) -> Environment:
+        """The same outside world, for a call in another thread that has its own progress and warnings."""
+        other = Environment(self.variables, cwd=self.cwd, clock=self.clock)
+        other.max_parallel = self.max_parallel
+        return other
+
     def get(self, name: str) -> str:
         return self.variables.get(name, "")
 

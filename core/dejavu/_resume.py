@@ -138,5 +138,5 @@ def configured_flags(env: Environment, source: str) -> list[str]:
     flags = setting.get(source, []) if isinstance(setting, dict) else None
     if isinstance(flags, list) and all(isinstance(flag, str) and "\0" not in flag for flag in flags):
         return flags
-    env.warn(f'{_FLAGS_SETTING} in {env.config_path} is ignored: write it like {{"{source}": ["--flag", "value"]}}')
+    env.warn(f'{_FLAGS_SETTING} in {env.config_path} is ignored: write it like {{"SOURCE": ["--flag", "value"]}}')
     return []

@@ -14,6 +14,15 @@ with open(os.path.join(here, "calls"), "a") as log:
     print(json.dumps({{"words": [{name!r}, *args], "cwd": os.getcwd(), "variables": dict(os.environ)}}), file=log)
 {body}
 """
+CRONTAB = """
+table = os.path.join(here, "table")
+if args == ["-"]:
+    open(table, "wb").write(sys.stdin.buffer.read())
+elif os.path.exists(table):
+    sys.stdout.buffer.write(open(table, "rb").read())
+else:
+    sys.exit("no crontab for you")
+"""
 
 
 class StandIns:

@@ -7,20 +7,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from handoff.stand_ins import StandIns, posix_only
+from handoff.stand_ins import CRONTAB, StandIns, posix_only
 from stores.claude import Claude
 
 pytestmark = posix_only
 
-CRONTAB = """
-table = os.path.join(here, "table")
-if args == ["-"]:
-    open(table, "wb").write(sys.stdin.buffer.read())
-elif os.path.exists(table):
-    sys.stdout.buffer.write(open(table, "rb").read())
-else:
-    sys.exit("no crontab for you")
-"""
 LAUNCHCTL = """
 loaded = os.path.join(here, "loaded")
 if args[0] == "bootstrap":

@@ -108,3 +108,21 @@ def test_only_needed_sessions_are_loaded_and_a_failure_costs_one(home, cli, monk
 def test_exit_codes(home, cli, words, code):
     Claude(home).talk("x", "y")
     assert cli("pack", *words).code == code
+
+
+def test_a_second_call_needs_no_transcript_and_says_the_same(home, cli, monkeypatch):
+    image = {"type": "image", "source": {"data": "AAAA"}}
+    log = Claude(home).prompt([{"type": "text", "text": "private key"}, image, {"type": "text", "text": "key two"}])
+    log.shell("ls").think("hm").reply("a key 😀\nand more")
+    parts = [{"type": "input_text", "text": "key one"}, {"type": "input_image"}, {"type": "input_text", "text": "two"}]
+    Codex(home, 2).item("message", role="user", content=parts).reply("done")
+    commands = [("pack", "key"), ("last", "--anywhere", "-s", "claude"), ("last", "one")]
+    direct = [cli(*words, "--no-index", "--json").json for words in commands]
+    assert not (home / ".cache").exists()
+    assert [cli(*words, "--json").json for words in commands] == direct
+    assert b"private" not in (home / ".cache/dejavu/index.sqlite.derived").read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr(transcript, "load_transcript", None)
+        assert [cli(*words, "--json").json for words in commands] == direct
+    log.prompt("a newer key")
+    assert "a newer key" in cli("pack", "key").out

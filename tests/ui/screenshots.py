@@ -57,6 +57,11 @@ async def recall(ui):
     await ui.sees("relevance")
 
 
+@shot(size=(150, 30))
+async def stats(ui):
+    await ui.tab("stats")
+
+
 @asynccontextmanager
 async def staged(name, home):
     """The browser on a fresh demo in `home`, driven to the named screen."""

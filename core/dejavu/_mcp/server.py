@@ -33,9 +33,7 @@ def build_server(env: Environment) -> MCPServer[Any]:
 def _bound(tool: Callable[..., Json], base: Environment) -> Callable[..., str]:
     @functools.wraps(tool)
     def call(**arguments: Any) -> str:
-        # Calls run in threads, and each must see the settings as they are now and collect its own warnings.
-        env = Environment(base.variables, cwd=base.cwd, clock=base.clock)
-        env.max_parallel = base.max_parallel
+        env = base.fresh()
         try:
             return answer(tool(env, **arguments), env.warnings)
         except DejavuError as error:

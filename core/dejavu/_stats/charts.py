@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 #: Pieces of inert text, each with its style: "", "bold", "dim", "bar", or `source:<name>`.
 Line = list[tuple[str, str]]
 
-_SHADES, _IDLE = "░▒▓█", "·"
+SHADES, _IDLE = "░▒▓█", "·"
 _WEEKDAYS = ("Mon", "", "Wed", "", "Fri", "", "Sun")
 _MARGIN_CELLS, _MAX_WEEKS = 4, 53
 _COLUMN_CELLS, _MAX_NAME_CELLS, _MIN_NAME_CELLS, _MIN_BAR_CELLS, _MAX_BAR_CELLS = 9, 34, 12, 8, 40
@@ -38,18 +38,24 @@ def _scaled(value: float, units: tuple[str, ...]) -> str:
     return f"{value:.{int(value < 99.95)}f}{units[0]}"
 
 
-def draw(result: Json, width: int, today: date, metric: str = "messages", rows: int = 10) -> list[Line]:
-    """`metric` sets the order and length of the bars and the calendar's shades."""
-    tables = [("source", result["sources"], len(result["sources"])), ("project", result["projects"], rows)]
-    tables += [("model", result["models"], rows)] * bool(result["models"])
-    names = [cell_len(one_line(row[key])) for key, entries, most in tables for row in _top(entries, metric)[:most]]
+def draw(result: Json, width: int, today: date, metric: str, rows: int) -> list[Line]:
+    """`metric` sets the order and length of the bars, and the calendar's shades."""
+    most = {"source": len(result["sources"]), "project": rows, "model": rows}
+    return overview(result, width, today, metric) + tables(result, most, width, metric)
+
+
+def overview(result: Json, width: int, today: date, metric: str) -> list[Line]:
+    return [*_headline(result), [], *_calendar(result["days"], width, today, metric)]
+
+
+def tables(result: Json, most: dict[str, int], width: int, metric: str) -> list[Line]:
+    """For each of `source`, `project` and `model` that is asked for, that many rows, with their columns in line."""
+    rows = {key: _top(result[f"{key}s"], metric) for key in most if result[f"{key}s"]}
+    longest = max(cell_len(one_line(row[key])) for key in rows for row in rows[key][: most[key]])
     room = width - len(METRICS) * _COLUMN_CELLS - 1
-    name_cells = max(_MIN_NAME_CELLS, min(max(names), _MAX_NAME_CELLS, room - _MIN_BAR_CELLS))
+    name_cells = max(_MIN_NAME_CELLS, min(longest, _MAX_NAME_CELLS, room - _MIN_BAR_CELLS))
     bar_cells = max(0, min(_MAX_BAR_CELLS, room - name_cells))
-    lines = [*_headline(result), [], *_calendar(result["days"], width, today, metric)]
-    for key, entries, most in tables:
-        lines += [[], *_table(key, _top(entries, metric), most, metric, name_cells, bar_cells)]
-    return lines
+    return [line for key in rows for line in ([], *_table(key, rows[key], most[key], metric, name_cells, bar_cells))]
 
 
 def _value(row: Json, metric: str) -> int:
@@ -124,9 +130,9 @@ def _calendar(days: list[Json], width: int, today: date, metric: str) -> list[Li
         cells = (_cell(values.get(day.isoformat(), 0), active) for day in shown[weekday::7])
         lines.append([(label.ljust(_MARGIN_CELLS), "dim"), *cells])
     busiest = max(shown, key=lambda day: values.get(day.isoformat(), 0))
-    legend = f"{' ' * _MARGIN_CELLS}{metric.replace('bytes', 'disk')} a day to {end}, fewer "
-    note = f" more · {len(active)} active" + f" · most on {busiest}" * bool(active)
-    return [*lines, [(legend, "dim"), (_SHADES, "bar"), (note, "dim")]]
+    legend = f"{' ' * _MARGIN_CELLS}{metric.replace('bytes', 'disk')} a day to {end} "
+    note = f" · {len(active)} active" + f" · most on {busiest}" * bool(active)
+    return [*lines, [(legend, "dim"), *((shade, "bar") for shade in SHADES), (note, "dim")]]
 
 
 def _monday(end: date, weeks: int) -> date:
@@ -137,5 +143,5 @@ def _cell(value: int, active: list[int]) -> tuple[str, str]:
     """Shades are quartiles, so that one huge day does not flatten the rest."""
     if not value:
         return _IDLE + " ", "dim"
-    rank = len(_SHADES) - 1 if value == active[-1] else len(_SHADES) * bisect_left(active, value) // len(active)
-    return _SHADES[rank] * 2, "bar"
+    rank = len(SHADES) - 1 if value == active[-1] else len(SHADES) * bisect_left(active, value) // len(active)
+    return SHADES[rank] * 2, "bar"

@@ -57,7 +57,7 @@ def stats(env: Environment, filters: Filters, local_days: bool = False) -> Json:
 
     # Sessions outside the filters are counted too, since they may be what a fork inside them has copied.
     sessions, refreshed = consult(env, filters.sources, question, use_index=filters.use_index, needs_store=False)
-    day_of, repository = cache(_local_day if local_days else _utc_day), cache(repository_of)
+    day_of, repository = cache(local_day if local_days else _utc_day), cache(repository_of)
     overall = _Total()
     sources, projects, days, models = (defaultdict[str, _Total](_Total) for _ in range(4))
     with Derived(env, filters.use_index) as derived:
@@ -99,6 +99,7 @@ def _utc_day(hour: str) -> str:
     return hour[:10]
 
 
-def _local_day(hour: str) -> str:
+def local_day(hour: str) -> str:
+    """The day here of a UTC hour such as `2026-03-04T23`."""
     moment = to_epoch(hour + ":30") if len(hour) > 10 else None
     return time.strftime("%Y-%m-%d", time.localtime(moment)) if moment and moment > 0 else hour[:10]

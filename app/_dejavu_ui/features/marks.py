@@ -1,0 +1,62 @@
+"""Pinning, tagging and naming the selected session."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from _dejavu_ui.features import Action, Feature, Scope
+from dejavu._marks import change_marks, key_of, marks_of
+
+if TYPE_CHECKING:
+    from _dejavu_ui.app import Browser
+    from dejavu._session import Session
+
+
+def _selected(browser: Browser) -> Session:
+    assert browser.selection
+    return browser.selection.session
+
+
+def _change(browser: Browser, session: Session, **changes: Any) -> None:
+    browser.in_background(lambda: change_marks(browser.env, key_of(session), **changes), lambda _: browser.reload())
+
+
+def _pin(browser: Browser) -> None:
+    session = _selected(browser)
+    _change(browser, session, pinned=not marks_of(browser.env, session).pinned)
+
+
+def _tag(browser: Browser) -> None:
+    from _dejavu_ui.dialogs import Ask
+
+    session = _selected(browser)
+    tags = marks_of(browser.env, session).tags
+
+    def save(text: str | None) -> None:
+        if text is not None:
+            _change(browser, session, remove_tags=tags, add_tags=text.replace(",", " ").split())
+
+    explanation = "Words with spaces between them. Search for one with tag:word."
+    browser.push_screen(Ask("Tags", " ".join(tags), explanation, appends=True), save)
+
+
+def _name(browser: Browser) -> None:
+    from _dejavu_ui.dialogs import Ask
+
+    session = _selected(browser)
+
+    def save(name: str | None) -> None:
+        if name is not None:
+            _change(browser, session, name=name)
+
+    explanation = "It replaces the title in dejavu only. Leave it empty to go back to the agent's."
+    browser.push_screen(Ask("Name", marks_of(browser.env, session).name, explanation), save)
+
+
+FEATURE = Feature(
+    actions=(
+        Action("session.pin", "pin", "Pin it, or unpin it", _pin, "p", Scope.SESSION),
+        Action("session.tag", "tag", "Edit its tags", _tag, "#", Scope.SESSION),
+        Action("session.name", "name", "Give it a name", _name, "m", Scope.SESSION),
+    )
+)

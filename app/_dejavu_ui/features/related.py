@@ -1,0 +1,53 @@
+"""Choosing among the sessions that are related to the selected one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.features import Action, Feature, Scope
+
+if TYPE_CHECKING:
+    from textual.content import Content
+
+    from _dejavu_ui.app import Browser
+    from dejavu._handoff.related import Relative
+    from dejavu._session import Session
+
+_SHOWN = 50
+
+
+def _label(browser: Browser, relative: Relative) -> Content:
+    from _dejavu_ui.literal import literal, literal_line
+    from _dejavu_ui.sessions.labels import title_of
+    from dejavu._marks import marks_of
+    from dejavu._stats.totals import local_day
+
+    session = relative.session
+    about = " · ".join(filter(None, (session.source, local_day(session.last_active[:13]), *relative.reasons)))
+    title = literal_line(title_of(session, marks_of(browser.env, session)))
+    return title + literal("\n  ") + literal_line(about, "not bold $foreground 60%")
+
+
+def _choose(browser: Browser) -> None:
+    from _dejavu_ui.dialogs import Choose
+    from dejavu._handoff.related import relatives_of
+    from dejavu._search.filters import Filters
+
+    assert browser.selection
+    env, session = browser.env.fresh(), browser.selection.session
+
+    def read(chosen: Session | None) -> None:
+        if chosen:
+            browser.open_session(chosen)
+
+    def offer(relatives: list[Relative]) -> None:
+        if relatives:
+            choices = [(_label(browser, it), it.session) for it in relatives[:_SHOWN]]
+            browser.push_screen(Choose("Related sessions", choices), read)
+        else:
+            browser.say("No other session shares this one's lineage, files or project")
+
+    browser.in_background(lambda: relatives_of(env, session, Filters(env, subagents=True))[0], offer, group="related")
+
+
+FEATURE = Feature(actions=(Action("session.related", "related", "List related sessions", _choose, "R", Scope.SESSION),))

@@ -1,0 +1,148 @@
+"""The totals of `dejavu stats`, in local days, for a period and a measure that keys change."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from itertools import zip_longest
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.binding import Binding, BindingType
+
+from _dejavu_ui.features import browser_of
+from _dejavu_ui.lines import LineView, Piece, cells, clipped, scroll_thumb, spread, strip
+from _dejavu_ui.literal import clean_line, counted
+from dejavu._search.filters import Filters
+from dejavu._stats import charts
+from dejavu._stats.totals import METRICS, stats
+
+if TYPE_CHECKING:
+    from rich.style import Style
+    from textual.strip import Strip
+
+    from dejavu._session import Json
+
+_PERIODS = {"all time": None, "90 days": "90d", "30 days": "30d", "7 days": "7d"}
+_MARGIN_CELLS, _GUTTER_CELLS = 2, 6
+#: From this width the projects stand beside the sources.
+_TWO_COLUMNS_CELLS = 138
+_PROJECTS, _MODELS = 30, 10
+_WHEEL_LINES = 3
+
+
+class StatsTab(LineView, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,m", "measure(1)", "measure", key_display="←→", id="stats.next_measure"),
+        Binding("left", "measure(-1)", "previous measure", show=False, id="stats.previous_measure"),
+        Binding("p", "period", "period", id="stats.period"),
+        Binding("r", "reload", "count again", id="stats.reload"),
+        Binding("down,j", "scroll(1)", "scroll down", show=False, id="stats.down"),
+        Binding("up,k", "scroll(-1)", "scroll up", show=False, id="stats.up"),
+        Binding("pagedown,space", "scroll(15)", "next page", show=False, id="stats.page_down"),
+        Binding("pageup", "scroll(-15)", "previous page", show=False, id="stats.page_up"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._metric, self._period = METRICS[0], next(iter(_PERIODS))
+        self._result: Json | None = None
+        self._message = ""
+        self._top = 0
+
+    def on_show(self) -> None:
+        self.reload()
+
+    def reload(self) -> None:
+        browser, since = browser_of(self), _PERIODS[self._period]
+        env = browser.env.fresh()
+        env.progress = lambda what, done, total: self._tell(f"{what}… {done:,}/{total:,}" if total else f"{what}…")
+        filters = Filters(env, since=since, subagents=True)
+        self._tell("Counting…")
+        browser.in_background(lambda: stats(env, filters, local_days=True), self._take, self._tell, group="stats")
+
+    def _tell(self, message: str) -> None:
+        """Also called from the counting thread."""
+        self._message = message
+        self.call_later(self.redraw)
+
+    def _take(self, result: Json) -> None:
+        self._result, skipped = result, len(result["skippedStores"])
+        self._tell(f"{counted(skipped, 'store')} not read; see dejavu doctor" if skipped else "")
+
+    def action_reload(self) -> None:
+        self.reload()
+
+    def action_measure(self, step: int) -> None:
+        self._metric = METRICS[(METRICS.index(self._metric) + step) % len(METRICS)]
+        self.redraw()
+
+    def action_period(self) -> None:
+        periods = list(_PERIODS)
+        self._period = periods[(periods.index(self._period) + 1) % len(periods)]
+        self.reload()
+
+    def action_scroll(self, lines: int) -> None:
+        self._top += lines
+        self.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_scroll(_WHEEL_LINES)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_scroll(-_WHEEL_LINES)
+
+    def draw(self, width: int, height: int) -> list[Strip]:
+        inks, inner = self.inks, max(1, width - 2 * _MARGIN_CELLS)
+        heading = [self._choices(inner), []]
+        body, room = self._body(inner), height - len(heading)
+        self._top = max(0, min(self._top, len(body) - room))
+        thumb = scroll_thumb(self._top, room, len(body), room)
+        lines = [*heading, *body[self._top : self._top + room]]
+        return [
+            strip(
+                [
+                    (" " * _MARGIN_CELLS, None),
+                    *spread(line, [], inner),
+                    (" ▐" * (y - len(heading) in thumb), inks.rule),
+                ],
+                width,
+                inks.page,
+            )
+            for y, line in enumerate(lines)
+        ]
+
+    def _choices(self, width: int) -> list[Piece]:
+        inks = self.inks
+
+        def row(names: list[str], chosen: str) -> list[Piece]:
+            marked = [(f"[{it}]", inks.key) if it == chosen else (f" {it} ", inks.faint) for it in names]
+            return [(text.replace("bytes", "disk"), style) for text, style in marked]
+
+        choices = [*row(list(METRICS), self._metric), ("  ", None), *row(list(_PERIODS), self._period)]
+        return spread(choices, [(clean_line(self._message), inks.warning)], width)
+
+    def _body(self, width: int) -> list[list[Piece]]:
+        result, metric = self._result, self._metric
+        if result is None or not result["sources"]:
+            return [[("No sessions in this period.", self.inks.muted)]] if result else []
+        today = datetime.fromtimestamp(browser_of(self).env.clock()).date()
+        if width < _TWO_COLUMNS_CELLS:
+            return self._styled(charts.draw(result, width, today, metric, _PROJECTS))
+        half = (width - _GUTTER_CELLS) // 2
+        left = self._styled(charts.tables(result, {"source": _PROJECTS, "model": _MODELS}, half, metric))
+        right = self._styled(charts.tables(result, {"project": _PROJECTS}, half, metric))
+        columns = [
+            [*clipped(one, half), (" " * (max(0, half - cells(one)) + _GUTTER_CELLS), None), *other]
+            for one, other in zip_longest(left, right, fillvalue=list[Piece]())
+        ]
+        return self._styled(charts.overview(result, width, today, metric)) + columns
+
+    def _styled(self, lines: list[charts.Line]) -> list[list[Piece]]:
+        inks = self.inks
+        styles: dict[str, Style] = {"": inks.text, "bold": inks.strong, "dim": inks.faint, "bar": inks.primary}
+
+        def piece(text: str, style: str) -> Piece:
+            if text[:1] in charts.SHADES and style == "bar" and not self.app.no_color and len(set(text)) == 1:
+                return "■ "[: len(text)], inks.heat[charts.SHADES.index(text[0])]
+            return text, styles.get(style) or inks.source(style.removeprefix("source:"))
+
+        return [[piece(text, style) for text, style in line if text] for line in lines]
