@@ -41,10 +41,10 @@ class Step(NamedTuple):
         arguments = self.event["input"]
         use = describe(self.event["name"], arguments)
         summary = shorten(one_line(use.summary), _SUMMARY_CHARS)
+        if use.diff and not use.commands:
+            return summary, inert("\n".join(use.diff)), "diff"
         if isinstance(arguments, str):
             return summary, inert(arguments), ""
-        if use.diff:
-            return summary, inert("\n".join(use.diff)), "diff"
         if use.kind == "shell":
             return summary, inert(use.summary), "sh"
         return summary, inert(indented(arguments)), "json"

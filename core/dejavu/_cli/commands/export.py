@@ -20,10 +20,9 @@ def run(args: Arguments, console: Console) -> None:
     document, text = export(
         env, session, form, redact=not args["no_redact"], thinking=args["thinking"], tools=not args["no_tools"]
     )
-    masking = (
-        f"credentials masked in {plural(document['maskedEvents'], 'event')}" if document["redacted"] else "not masked"
-    )
-    status = f"{plural(len(document['events']), 'event')} · {masking}"
+    masked = document["maskedEvents"]
+    masking = f"credentials masked in {plural(masked, 'event')}" if masked else "no credential detected"
+    status = f"{plural(len(document['events']), 'event')} · {masking if document['redacted'] else 'not masked'}"
     about = {key: value for key, value in document.items() if key != "events"} | {"format": form}
     if output is not None:
         path = save(env, session, text, output, args["force"])
