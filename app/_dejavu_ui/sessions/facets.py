@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, spread, strip
 from _dejavu_ui.literal import clean_line
-from dejavu._browse.filtering import DATE, PROJECT, SOURCE
+from dejavu._browse.filtering import PROJECT, SOURCE
 
 if TYPE_CHECKING:
     from rich.style import Style
@@ -90,8 +90,9 @@ class FacetList(LineView, can_focus=True):
         if not facets:
             return []
         lines: list[tuple[FacetValue | None, list[Piece]]] = []
-        # Projects are the many, so they give way: to three headings with gaps, the activity, and their own last line.
-        room = max(_MIN_PROJECTS, height - len(facets.values[SOURCE]) - len(facets.values[DATE]) - 10)
+        # Projects are the many, so they give way: to the headings with their gaps, the activity, and their last line.
+        others = sum(len(values) + 2 for name, values in facets.values.items() if name != PROJECT)
+        room = max(_MIN_PROJECTS, height - others - 6)
         for name, values in facets.values.items():
             hidden = 0
             if name == PROJECT and len(values) > room + 1:

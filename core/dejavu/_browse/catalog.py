@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from dejavu._browse.periods import day_number, seconds_of
 from dejavu._marks import NO_MARKS, Marks, key_of
 from dejavu._projects import repository_of
-from dejavu._session import Session, below_home
+from dejavu._session import OWN_HOME, Session, below_home
 from dejavu._sources.discovery import project_of
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class Entry:
         "marks",
         "row",
         "source",
+        "home",
         "project",
         "path",
         "updated",
@@ -38,7 +39,7 @@ class Entry:
 
     def __init__(self, session: Session, marks: Marks, project: str, path: str) -> None:
         self.session, self.marks = session, marks
-        self.row, self.source = session.row, session.source
+        self.row, self.source, self.home = session.row, session.source, session.store.home or OWN_HOME
         #: The name of its repository or folder, and where that is, without the leading home.
         self.project, self.path = project, path
         self.updated = seconds_of(session.last_active)
@@ -65,6 +66,10 @@ class Catalog:
     @cached_property
     def by_locator(self) -> dict[str, Entry]:
         return {entry.session.locator: entry for entry in self.entries}
+
+    @cached_property
+    def has_extra_homes(self) -> bool:
+        return any(entry.home != OWN_HOME for entry in self.entries)
 
     def child(self, parent: Session, full_id: str) -> Entry | None:
         """The subagent that a call names. Some releases keep it beside its session rather than in a folder below."""
@@ -102,7 +107,7 @@ class EntryMaker:
         return self._projects[folder]
 
 
-_version = attrgetter("row", "stamp", "size", "messages", "title", "cwd", "subagent")
+_version = attrgetter("row", "stamp", "size", "messages", "title", "cwd", "subagent", "store.home", "store.standing")
 _labels = attrgetter("pinned", "tags", "name")
 
 

@@ -50,6 +50,8 @@ def _values(key: str, catalog: Catalog) -> Iterable[str]:
             return (name for name, _ in Counter([entry.source for entry in entries]).most_common())
         case "project":
             return dict.fromkeys([entry.project for entry in entries])
+        case "home":
+            return dict.fromkeys([entry.home for entry in entries])
         case "branch":
             return dict.fromkeys([entry.session.branch for entry in entries])
         case "tag":

@@ -1,4 +1,4 @@
-"""How the hits divide by source, project and date. A facet's counts ignore its own filter, so each is one step away."""
+"""How the hits divide by source, home, project and date. A facet's counts ignore its own filter."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from dejavu._browse.filtering import DATE, PROJECT, SOURCE
+from dejavu._browse.filtering import DATE, HOME, PROJECT, SOURCE
 from dejavu._browse.periods import day_number
 from dejavu._text.matching import fold
 
@@ -63,5 +63,6 @@ def count_facets(
     for age, count in ages.items():
         if age < bar_days * ACTIVITY_BARS:
             activity[-1 - max(0, age) // bar_days] += count
-    values = {SOURCE: commonest(SOURCE), PROJECT: commonest(PROJECT), DATE: listed("since", periods)}
+    homes = {HOME: commonest(HOME)} if catalog.has_extra_homes else {}
+    values = {SOURCE: commonest(SOURCE), **homes, PROJECT: commonest(PROJECT), DATE: listed("since", periods)}
     return Facets(values, activity, bar_days)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from dejavu._browse.periods import period_of, seconds_of
 from dejavu._browse.query import Filter, written
+from dejavu._session import ARCHIVED, PROMPTS_ONLY
 from dejavu._sources import SOURCES
 from dejavu._text.matching import fold
 
@@ -17,11 +18,17 @@ if TYPE_CHECKING:
 
 _Test = Callable[["Entry"], bool]
 
-SOURCE, PROJECT, DATE = FACETS = ("source", "project", "date")
-STATES = ("pinned", "subagent")
-_FACET_OF = {"source": SOURCE, "project": PROJECT, "since": DATE, "until": DATE}
+SOURCE, HOME, PROJECT, DATE = FACETS = ("source", "home", "project", "date")
+_STATES: dict[str, _Test] = {
+    "pinned": attrgetter("marks.pinned"),
+    "subagent": attrgetter("session.subagent"),
+    "archived": lambda entry: entry.session.store.standing == ARCHIVED,
+    "prompts-only": lambda entry: entry.session.store.standing == PROMPTS_ONLY,
+}
+STATES = tuple(_STATES)
+_FACET_OF = {"source": SOURCE, "home": HOME, "project": PROJECT, "since": DATE, "until": DATE}
 #: A session has only one of each, so several values mean any of them.
-_ALTERNATIVES = ("source", "project", "branch")
+_ALTERNATIVES = ("source", "home", "project", "branch")
 
 
 class Filtered:
@@ -61,6 +68,9 @@ class Filtered:
                 return lambda entry: entry.source in sources
             case "project":
                 return self._project_test(value)
+            case "home":
+                homes = _named(value, {entry.home for entry in self.catalog.entries}, at_start=True)
+                return lambda entry: entry.home in homes
             case "branch":
                 branches = _named(value, {entry.session.branch for entry in self.catalog.entries})
                 return lambda entry: entry.session.branch in branches
@@ -69,7 +79,7 @@ class Filtered:
                 tags = _named(value.removeprefix("#"), known, at_start=True)
                 return lambda entry: not tags.isdisjoint(entry.marks.tags)
             case "is" if state := _state(value):
-                return attrgetter("marks.pinned" if state == "pinned" else "session.subagent")
+                return _STATES[state]
             case "is":
                 self.problems.append(f"{written(*it[:2])} is ignored: choose from {', '.join(STATES)}")
             case "since" | "until" if period := period_of(value, self._env.clock()):

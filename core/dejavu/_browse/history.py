@@ -59,7 +59,7 @@ class History:
         marks = load_marks(self.env)
         labels = {key: (it.pinned, it.tags, it.name) for key, it in marks.items()}
         with self.look(is_new_start=not self._loaded) as view:
-            paths = [store.path for store in self.stores]
+            paths = [(store.path, store.home, store.standing) for store in self.stores]
             state = (identity(self.env.index_path), view.generation, paths, labels, newest, is_filling)
             if state == self._loaded:
                 return False

@@ -14,12 +14,13 @@ from dejavu._text.matching import fold
 FILTERS = {
     "source": ("codex", "One agent's sessions"),
     "project": ("api", "A project by its name, or by part of its path"),
+    "home": ("laptop", "An extra home by its label; home:local is your own"),
     "branch": ("main", "Started on a git branch"),
     "since": ("2w", "Active since today, 12h, 3d, 2w, 6m, 1y or 2026-03-04"),
     "until": ("2026-03-04", "Started by the end of such a time"),
     "file": ("job.yaml", "Its tools read or changed the file"),
     "tag": ("release", "You gave it this tag"),
-    "is": ("pinned", "Pinned sessions; is:subagent lists subagents"),
+    "is": ("pinned", "Also is:subagent, is:archived and is:prompts-only"),
     "in": ("commands", "Look in commands, output, thinking, dialogue or all"),
 }
 PLACES = (DIALOGUE, COMMANDS, OUTPUT, THINKING)
