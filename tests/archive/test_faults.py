@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -131,7 +132,7 @@ def test_no_changed_byte_gives_wrong_text(cli, home):
 
 
 def test_verify_finds_damage_that_leaves_no_other_trace(cli, home, monkeypatch):
-    monkeypatch.setattr("dejavu._archive.shelves.stamp_of", lambda info: 1)
+    monkeypatch.setattr("dejavu._sources.files.hash", lambda facts: 1, raising=False)  # No file ever seems changed.
     Claude(home).talk("kettle")
     save(cli)
     [pack] = packs(home)
@@ -203,3 +204,15 @@ def test_saves_at_once_copy_each_session_once(program, home):
     with ThreadPoolExecutor() as threads:
         runs = list(threads.map(lambda _: program("archive", "save", "--json"), range(3)))
     assert sum(run.json["saved"] for run in runs) == len(packs(home)) == 6
+
+
+def test_a_scrub_clears_what_a_killed_reader_left_unpacked(cli, env, home):
+    session = Claude(home).talk("the word is plumword")
+    save(cli)
+    left = Path(env.archive_folder, "work/read-1/session.jsonl")
+    left.parent.mkdir()
+    shutil.copy(session, left)
+    assert cli("scrub", ID, "--pattern", "plumword", "--no-backup", "--json").json["remaining"] == []
+    assert not left.exists()
+    save(cli)
+    assert [b"plumword" in b"".join(unpacked(pack).values()) for pack in packs(home)] == [False]

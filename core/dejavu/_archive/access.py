@@ -27,12 +27,16 @@ def open_lock(archive: str) -> int:
     return open_private(os.path.join(archive, "lock"))
 
 
+def work_folder(archive: str) -> str:
+    return os.path.join(archive, "work")
+
+
 def workspace(archive: str, purpose: str) -> TemporaryDirectory[str]:
     """Inside the archive, where a scrub looks and a draft can be renamed into place."""
     from tempfile import TemporaryDirectory
 
     try:
-        make_private_folder(folder := os.path.join(archive, "work"))
+        make_private_folder(folder := work_folder(archive))
         return TemporaryDirectory(prefix=purpose, dir=folder, ignore_cleanup_errors=True)
     except OSError:
         if purpose == WRITING:
@@ -82,8 +86,8 @@ class Writing:
 
     def clear_workspaces(self, reading_seconds: float) -> None:
         try:
-            for left in list(os.scandir(os.path.join(self.folder, "work"))):
-                if left.name.startswith(WRITING) or time.time() - left.stat().st_mtime >= reading_seconds:
+            for left in list(os.scandir(work_folder(self.folder))):
+                if left.name.startswith(WRITING) or abs(time.time() - left.stat().st_mtime) >= reading_seconds:
                     import shutil
 
                     shutil.rmtree(left.path, ignore_errors=True)

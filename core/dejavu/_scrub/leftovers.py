@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING
 
 from dejavu._errors import DejavuError, reason
@@ -47,7 +46,6 @@ def purge_own_stores(env: Environment, removal: Removal, finder: Finder, isolate
         purge_index(env, finder.needles, [session.locator for session in removal.sessions])
     except DejavuError as error:
         remaining[env.index_path] = f"the index could not be purged: {error}. Delete it"
-    names |= dict.fromkeys(files_below(os.path.join(env.archive_folder, "work"), {}), "the archive's work folder")
     names |= dict.fromkeys(files_below(env.index_path, {}), "the index")
     for path, sighting in sweep(env, [Searched(path, finder) for path in names], isolated).items():
         why = f"it is part of {names[path]}, and " + (

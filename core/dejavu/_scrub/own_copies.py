@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 #: Modules, each with what the user calls its store. They are purged in this order, after the agents' files.
 STORES: dict[str, str] = {
     # A store that others read sessions from comes first.
+    "dejavu._scrub.own_archive": "the archive's work folder",
     "dejavu._scrub.own_marks": "dejavu's marks",
     # A store that is derived from sessions comes last.
     "dejavu._scrub.own_derived": "dejavu's cache of counts",
