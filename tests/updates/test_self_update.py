@@ -98,7 +98,8 @@ def test_a_checked_wheel_goes_to_the_installer_by_address(cli, home, feed, insta
     wheel = home / ".local/state/dejavu/wheels" / WHEEL
     assert ran.out.startswith(f"dejavu {OLD} -> {NEW} installed at ") and "running uv tool install" in ran.err
     requirement = f"dejavu-sessions[testing] @ {wheel.as_uri()}"
-    assert uv.read_text().splitlines() == [str(home / "tools/venvs"), "tool", "install", "--force", requirement]
+    words = ["tool", "install", "--force", "--python", sys.base_prefix, requirement]
+    assert uv.read_text().splitlines() == [str(home / "tools/venvs"), *words]
     assert wheel.read_bytes() == b"the wheel"
 
 

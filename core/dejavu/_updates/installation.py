@@ -47,7 +47,8 @@ def this_installation() -> Installation:
 
     extras, tools = _extras_present(distribution), os.path.dirname(sys.prefix)
     if os.path.exists(os.path.join(sys.prefix, "uv-receipt.toml")):
-        return Installation(["uv", "tool", "install", "--force"], "", {"UV_TOOL_DIR": tools}, extras)
+        command = ["uv", "tool", "install", "--force", "--python", sys.base_prefix]  # Or uv would choose anew.
+        return Installation(command, "", {"UV_TOOL_DIR": tools}, extras)
     if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):  # Before INSTALLER, where pipx can write "uv".
         return Installation(["pipx", "install", "--force"], "", {"PIPX_HOME": os.path.dirname(tools)}, extras)
     if (installer := (installer or "").strip()) == "uv":
