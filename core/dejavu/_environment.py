@@ -154,7 +154,7 @@ def _current_folder() -> str:
 
 
 def _account_home() -> str:
-    if os.name == "nt":
+    if sys.platform == "win32":
         return os.path.expanduser("~")
     import pwd
 

@@ -22,7 +22,8 @@ def patterns_in(env: Environment, setting: object) -> list[str]:
     for text in map(str.strip, setting):
         if text.startswith("~") or os.path.isabs(text):
             path = env.expand(text)
-            patterns |= {_plain(path), _plain(os.path.realpath(path) if "\0" not in path else path)}
+            # As it was written too: on Windows, a WSL session's folder has no drive.
+            patterns |= {_plain(text), _plain(path), _plain(os.path.realpath(path) if "\0" not in path else path)}
         else:  # A name, or a path of another system.
             patterns.add("*" + _plain(text))
     return sorted(pattern.replace("[", "[[]") + "*" for pattern in patterns)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
+import time
+
+_REPLACE_RETRIES = 40 if sys.platform == "win32" else 0
 
 
 def make_private_folder(path: str) -> None:
@@ -34,10 +37,20 @@ def write_private(path: str, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(temporary, path)
+        replace(temporary, path)
     except BaseException:
         remove_if_present(temporary)
         raise
+
+
+def replace(draft: str, path: str) -> None:
+    """Like `os.replace`. Windows refuses while a reader or a virus scanner has either file open, so there it waits."""
+    for _ in range(_REPLACE_RETRIES):
+        try:
+            return os.replace(draft, path)
+        except PermissionError:
+            time.sleep(0.05)
+    return os.replace(draft, path)
 
 
 def remove_if_present(path: str) -> None:

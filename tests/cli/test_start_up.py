@@ -43,6 +43,29 @@ def test_a_warm_search_imports_nothing_heavy(home, cli, words):
     assert HEAVY.intersection(modules) == set()
 
 
+def imported_by(*words):
+    done = subprocess.run([sys.executable, "-c", SCRIPT, *words], capture_output=True, encoding="utf-8")
+    code, *modules = done.stderr.split()
+    assert code == "0"
+    return set(modules)
+
+
+def test_a_config_an_extra_home_and_an_archive_add_nothing_heavy_and_nothing_while_unused(home, cli, configure):
+    gone = Claude(home).talk("a needle")
+    cli("index", "update")
+    optional = ("dejavu._archive", "dejavu._updates", "dejavu._sources.homes", "dejavu._sources.prompt_log")
+    assert imported_by("needle", "-q").isdisjoint(optional)
+
+    Claude(home / "other", 2).talk("a needle")
+    (home / ".claude/history.jsonl").write_text(f'{{"display": "a needle", "sessionId": "{gone.id}"}}\n')
+    configure(homes=[{"label": "other", "path": "~/other"}], excludedProjects=["diary"])
+    cli("archive", "save")
+    gone.path.unlink()
+    cli("index", "update")
+    for words in (("needle", "-q"), ("archive", "save", "-q")):
+        assert HEAVY.intersection(imported_by(*words)) == set()
+
+
 def test_the_core_never_imports_textual():
     sources = {path: path.read_text("utf-8") for path in Path(dejavu.__file__).parent.rglob("*.py")}
     assert len(sources) > 50

@@ -11,7 +11,7 @@ from dejavu._archive.compare import differences, is_cut_short, starts_with
 from dejavu._archive.contents import gather, transcript_name
 from dejavu._archive.packs import DamagedPackError, path_in, read_pack, write_pack
 from dejavu._errors import UnreadableError, reason
-from dejavu._files import make_private_folder, open_private
+from dejavu._files import make_private_folder, open_private, replace
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -81,7 +81,7 @@ def put_pack(shelf: Shelf, file: str, work: str, manifest: Json, files: Mapping[
     draft = os.path.join(work, "draft")
     manifest = write_pack(draft, manifest, files)
     make_private_folder(shelf.packs)
-    os.replace(draft, os.path.join(shelf.packs, file))
+    replace(draft, os.path.join(shelf.packs, file))
     return manifest
 
 

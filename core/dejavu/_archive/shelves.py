@@ -12,7 +12,7 @@ from dejavu._files import write_private
 from dejavu._session import Store, below_home
 from dejavu._sources import SOURCES
 from dejavu._sources.database import stamp_values
-from dejavu._sources.files import stamp_files, stamp_of
+from dejavu._sources.files import stamp_files, stamp_of, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -135,17 +135,18 @@ class Shelf:
     def take_stock(self, verify: bool = False) -> bool:
         """Bring the entries in line with the packs, opening those that changed, or all. Says if anything was new."""
         entries, changed = self.entries, not self.is_listed
-        try:
-            found = {it.name: it.stat() for it in os.scandir(self.packs) if it.name.endswith(PACK_ENDING)}
-        except FileNotFoundError:
-            found = {}
+        problems: list[Json] = []
+        found = walk(self.origin, self.packs, (PACK_ENDING,), problems)
+        if problems:
+            raise UnreadableError(f"cannot read {problems[0]['path']}: {problems[0]['error']}")
+        found = {path[len(self.packs) + 1 :]: stamp for path, stamp in found.items()}
         for file in entries.keys() - found.keys():
             del entries[file]
-        for file, info in found.items():
+        for file, stamp in found.items():
             entry = entries.get(file) or entries.setdefault(file, Entry(file))
-            is_known = entry.file_stamp == stamp_of(info)
+            is_known = entry.file_stamp == stamp
             if verify or not is_known:
-                entry.file_stamp, entry.stored, changed = stamp_of(info), info.st_size, True
+                entry.file_stamp, changed = stamp, True
                 self._examine(entry, is_known)
         return changed
 
@@ -153,6 +154,7 @@ class Shelf:
         from dejavu._archive.packs import NewerPackError, read_pack
 
         try:
+            entry.stored = os.path.getsize(self.path_of(entry))
             manifest = read_pack(self.path_of(entry))
         except (OSError, UnreadableError) as error:
             entry.problem = reason(error)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _PROGRESS_DELAY_SECONDS = 0.4
 _PROGRESS_CELLS = 24
 _SKIPPED_SHOWN = 10
+_CLOSED_PIPE_ON_WINDOWS = 22  # EINVAL
 
 
 class Console:
@@ -89,8 +90,26 @@ class Console:
             self._has_progress_line = False
             self._send(sys.stderr, "\r\x1b[K")
         if stream is not None:  # It is None when the caller closed it.
-            stream.buffer.write(to_utf8(text))
-            stream.buffer.flush()
+            try:
+                stream.buffer.write(to_utf8(text))
+                stream.buffer.flush()
+            except OSError as error:
+                if error.errno == _CLOSED_PIPE_ON_WINDOWS and sys.platform == "win32":
+                    raise BrokenPipeError from error
+                raise
+
+
+def enable_escapes() -> None:
+    """Windows' classic console prints colours and the progress line as gibberish, unless it is asked not to."""
+    if sys.platform == "win32" and (is_terminal(sys.stdout) or is_terminal(sys.stderr)):
+        import ctypes
+        import msvcrt
+
+        virtual_terminal, mode = 0x4, ctypes.c_ulong()
+        for stream in filter(is_terminal, (sys.stdout, sys.stderr)):
+            handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+            if ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(mode)):
+                ctypes.windll.kernel32.SetConsoleMode(handle, mode.value | virtual_terminal)
 
 
 def is_terminal(stream: TextIO | None) -> bool:

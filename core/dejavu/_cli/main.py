@@ -9,7 +9,7 @@ import sys
 from dejavu import __version__
 from dejavu._cli import commands
 from dejavu._cli.arguments import Arguments, is_flag
-from dejavu._cli.console import Console, is_terminal
+from dejavu._cli.console import Console, enable_escapes, is_terminal
 from dejavu._environment import Environment
 from dejavu._errors import DejavuError, reason
 
@@ -28,6 +28,7 @@ def run() -> NoReturn:
     gc.set_threshold(100_000)  # Commands make many objects and few cycles.
     env = Environment()
     env.may_fork = True
+    enable_escapes()
     code = main(sys.argv[1:], env)
     if "atexit" in sys.modules:  # Something may have clean-up to do.
         sys.exit(code)

@@ -67,4 +67,6 @@ class Launchd(Scheduler):
 
 
 def _domain() -> str:
-    return f"gui/{0 if sys.platform == 'win32' else os.getuid()}"
+    if sys.platform == "win32":
+        return "gui/0"
+    return f"gui/{os.getuid()}"

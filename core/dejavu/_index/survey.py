@@ -60,7 +60,7 @@ class Survey:
         self.stores = stores
         self._listings: list[Listing] | None = None
         self._child = self._pipe = 0
-        if env.may_fork and env.workers > 1 and sys.platform != "win32" and _has_one_thread():
+        if env.may_fork and env.workers > 1 and _has_one_thread():
             try:
                 self._fork()
             except OSError:
@@ -71,6 +71,8 @@ class Survey:
         return self._child != 0
 
     def _fork(self) -> None:
+        if sys.platform == "win32":
+            return
         self._pipe, writing = os.pipe()
         try:
             self._child = os.fork()

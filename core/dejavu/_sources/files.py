@@ -16,6 +16,9 @@ _HEX = "0123456789abcdefABCDEF"
 _UUID_DASHES = (8, 13, 18, 23)
 # Looking up a name in an open folder spares the kernel a walk along the whole path.
 _CAN_SCAN_DESCRIPTOR = os.scandir in os.supports_fd
+_OPEN_FOLDER = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
+#: In a listing, Windows gives the size and time that a file had when it was last closed, and no inode.
+_LISTINGS_ARE_CURRENT = os.name != "nt"
 
 
 def stamp_of(info: os.stat_result) -> int:
@@ -43,7 +46,7 @@ def walk(store: Store, root: str, endings: tuple[str, ...], problems: list[Json]
         descriptor = None
         try:
             if _CAN_SCAN_DESCRIPTOR:
-                descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+                descriptor = os.open(folder, _OPEN_FOLDER)
             for entry in list(os.scandir(folder if descriptor is None else descriptor)):
                 name = entry.name
                 try:
@@ -51,7 +54,7 @@ def walk(store: Store, root: str, endings: tuple[str, ...], problems: list[Json]
                         if not entry.is_symlink() or _leads_elsewhere(prefix + name, linked):
                             folders.append(prefix + name)
                     elif name.endswith(endings):
-                        info = entry.stat()
+                        info = entry.stat() if _LISTINGS_ARE_CURRENT else os.stat(prefix + name)
                         if stat.S_ISREG(info.st_mode):
                             found[prefix + name] = hash((info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino))
                 except FileNotFoundError:
