@@ -126,3 +126,12 @@ def test_a_second_call_needs_no_transcript_and_says_the_same(home, cli, monkeypa
         assert [cli(*words, "--json").json for words in commands] == direct
     log.prompt("a newer key")
     assert "a newer key" in cli("pack", "key").out
+
+
+def test_the_counts_cover_the_sessions_beyond_the_limit(home, cli):
+    logs = [Claude(home, at, start=f"2026-03-{at:02}T09:00:00").talk(*["key"] * at) for at in range(1, 13)]
+    for words, total in (((), 11), (("--since", "2026-03-10"), 3), (("--until", "2026-03-12"), 11)):
+        packed = cli("pack", "key", "-n", "1", "--exclude-session", logs[0].id, *words, "--json").json
+        latest = cli("last", "key", "--exclude-session", logs[0].id, *words, "--json").json
+        assert packed["candidateCount"] - packed["excludedCount"] == latest["total"] == total
+        assert packed["sessions"][0]["id"] == latest["sessions"][0]["id"] == logs[-1].id

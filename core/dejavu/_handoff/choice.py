@@ -27,9 +27,11 @@ _MIN_ID_CHARS = 8
 
 
 class Choice:
-    def __init__(self, candidates: list[tuple[Session, str]], excluded: int = 0) -> None:
+    def __init__(self, candidates: list[tuple[Session, str]], excluded: int = 0, total: int = 0) -> None:
         #: Best first, each with the day that it was chosen by, or "".
         self.candidates, self.excluded = candidates, excluded
+        #: Beyond the number that was asked for, candidates may be missing from the list.
+        self.total = total or len(candidates)
         self.skipped: list[Json] = []
         #: How a text lookup went, if one decided.
         self.text_match: Json | None = None
@@ -59,7 +61,9 @@ class Request:
         self._scope = "" if anywhere or filters.project else roots_of(env.cwd)[0] or env.cwd
         self._caller = Caller(env)
 
-    def choose(self, prepare: Callable[[IndexView, Session], object] | None = None, strict_ids: bool = False) -> Choice:
+    def choose(
+        self, limit: int = 1, prepare: Callable[[IndexView, Session], object] | None = None, strict_ids: bool = False
+    ) -> Choice:
         """`prepare` is shown the likely winner early, while the stores are still being checked for changes.
 
         With `strict_ids`, what looks like the start of an id is never taken for a term.
@@ -73,7 +77,7 @@ class Request:
 
         def question(view: IndexView) -> Choice:
             named = self._named(view, name, strict_ids) if name else None
-            choice = Choice([(named, "")]) if named else self._described(view)
+            choice = Choice([(named, "")]) if named else self._described(view, limit)
             if prepare and choice.candidates:
                 prepare(view, choice.candidates[0][0])
             return choice
@@ -111,11 +115,11 @@ class Request:
 
         return SessionId(name).look_up(view)
 
-    def _described(self, view: IndexView) -> Choice:
+    def _described(self, view: IndexView, limit: int) -> Choice:
         active = self._caller.sessions(view) + [it for name in self._exclude for it in sessions_named(view, name)]
         excluded = {session.row for session in active}
         if self._words:
-            return self._by_terms(view, excluded)
+            return self._by_terms(view, excluded, limit)
         if self._said is not None:
             return self._by_text(view, self._said, excluded, pasted=False)
         if self._scope and active:
@@ -126,17 +130,17 @@ class Request:
                     return choice
         return self._by_recency(view, excluded)
 
-    def _by_terms(self, view: IndexView, excluded: set[int]) -> Choice:
-        from dejavu._handoff.ranking import rank_others
+    def _by_terms(self, view: IndexView, excluded: set[int], limit: int) -> Choice:
+        from dejavu._handoff.ranking import Others
         from dejavu._search.find import distinct_terms
 
         terms = distinct_terms(" ".join(self._words).split())
         nearby = [self.filters.narrowed(project=below_home(self._scope, self._env.home))] if self._scope else []
         for filters in (*nearby, self.filters):
-            ranking, dropped = rank_others(view, terms, filters, excluded)
+            ranking = Others(view, terms, filters, excluded, limit)
             if ranking.hits:
                 break
-        return Choice([(hit.session, hit.day) for hit in ranking.hits], dropped)
+        return Choice([(hit.session, hit.day) for hit in ranking.hits], ranking.excluded, ranking.total)
 
     def _by_text(self, view: IndexView, text: str, excluded: set[int], pasted: bool) -> Choice:
         from dejavu._handoff.authorship import authors_of, telling_lines

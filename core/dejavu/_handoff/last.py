@@ -47,7 +47,7 @@ class Tail:
 
 
 def list_last(env: Environment, request: Request, limit: int = LISTED) -> Json:
-    choice = request.choose()
+    choice = request.choose(limit)
     return _result(choice, [card(env, with_facts(session), day) for session, day in choice.candidates[:limit]])
 
 
@@ -75,7 +75,7 @@ def _last_request(events: list[Event]) -> str:
 def _result(choice: Choice, cards: list[Json]) -> Json:
     return {
         "sessions": cards,
-        "total": len(choice.candidates),
+        "total": choice.total,
         "excludedCount": choice.excluded,
         "skippedStores": choice.skipped,
         **present(textMatch=choice.text_match),

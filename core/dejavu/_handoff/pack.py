@@ -6,7 +6,7 @@ import stringzilla as sz
 
 from dejavu._errors import DejavuError
 from dejavu._handoff.dialogue import Dialogues
-from dejavu._handoff.ranking import rank_others
+from dejavu._handoff.ranking import Others
 from dejavu._index.consult import consult
 from dejavu._reading.window import Caps, window_json
 from dejavu._search.caller import Caller
@@ -106,10 +106,8 @@ def pack(
         raise DejavuError("nothing to pack: give at least one term, and no blank one")
     wanted, caller, dialogues = distinct_terms(terms), Caller(env), Dialogues(env, filters.use_index)
 
-    def question(view: IndexView) -> Json:
-        ranking, excluded = rank_others(view, wanted, filters, caller.excluded_rows(view, exclude), user_only)
-        chosen: list[tuple[Json, Passages]] = []
-        skipped = []
+    def choose(view: IndexView, ranking: Others) -> tuple[list[tuple[Json, Passages]], list[Json]]:
+        chosen, skipped = [], []
         for hit in ranking.hits if ranking.required else ():
             loaded = dialogues.attempt(view, hit.session)
             if isinstance(loaded, DejavuError):
@@ -118,11 +116,20 @@ def pack(
                 chosen.append((card(env, hit.session, hit.day or UNKNOWN_DATE) | loaded.view(env), passages))
                 if len(chosen) == limit:
                     break
+        return chosen, skipped
+
+    def question(view: IndexView) -> Json:
+        excluded = caller.excluded_rows(view, exclude)
+        for ranked in (limit, None):  # Seldom does one of the best have no passage on its active branch.
+            ranking = Others(view, wanted, filters, excluded, ranked, user_only)
+            chosen, skipped = choose(view, ranking)
+            if len(chosen) == limit or len(ranking.hits) == ranking.total:
+                break
         return {
             "terms": wanted,
             "requiredTerms": ranking.required,
-            "candidateCount": len(ranking.hits) + excluded,
-            "excludedCount": excluded,
+            "candidateCount": ranking.total + ranking.excluded,
+            "excludedCount": ranking.excluded,
             **_spend(chosen, ranking.required, budget_chars, max_chars),
             "skippedSessions": skipped,
         }

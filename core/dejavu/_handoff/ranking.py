@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dejavu._search.find import Ranking, rank
+from dejavu._search.find import rank
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,16 +10,25 @@ if TYPE_CHECKING:
     from dejavu._search.filters import Filters
 
 
-def rank_others(
-    view: IndexView, terms: list[str], filters: Filters, excluded: set[int], user_only: bool = False
-) -> tuple[Ranking, int]:
-    """The hits whose rows are not excluded, and how many were."""
-    ranking = rank(view, terms, filters, user_only)
-    kept = [hit for hit in ranking.hits if hit.session.row not in excluded]
-    dropped = len(ranking.hits) - len(kept)
-    if dropped and not kept:
-        # The caller has just been told every term, and must not hide the session that has most of them.
-        others = rank(view, terms, filters.narrowed(without=excluded), user_only)
-        if others.hits:
-            return others, dropped
-    return Ranking(terms, ranking.required, kept), dropped
+class Others:
+    """The best `limit` hits whose rows are not excluded, or all, and how many there are of each kind."""
+
+    def __init__(
+        self,
+        view: IndexView,
+        terms: list[str],
+        filters: Filters,
+        excluded: set[int],
+        limit: int | None,
+        user_only: bool = False,
+    ) -> None:
+        # Whether a session lies within bounds in time is only known once it is scored.
+        limit = None if filters.since or filters.until else limit
+        ranking = rank(view, terms, filters, user_only, limit=limit and limit + len(excluded))
+        self.excluded = len(ranking.rows & excluded)
+        if ranking.rows and ranking.rows <= excluded:
+            # The caller has just been told every term, and must not hide the session that has most of them.
+            without = rank(view, terms, filters.narrowed(without=excluded), user_only, limit=limit)
+            ranking = without if without.hits else ranking
+        self.required, self.total = ranking.required, len(ranking.rows - excluded)
+        self.hits = [hit for hit in ranking.hits if hit.session.row not in excluded][:limit]

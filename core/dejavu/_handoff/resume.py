@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from dejavu._resume import Launch
     from dejavu._session import Json
 
-_ALTERNATIVES = 3
+#: The best one and its alternatives.
+CANDIDATES = 4
 
 
 def resume(
@@ -30,7 +31,7 @@ def resume(
         from dejavu._handoff.brief import BRIEF_CHARS, hand_over
 
         launch = hand_over(env, session, agent, budget or BRIEF_CHARS)
-    others = [card(env, other, day or UNKNOWN_DATE) for other, day in choice.candidates[1 : 1 + _ALTERNATIVES]]
+    others = [card(env, other, day or UNKNOWN_DATE) for other, day in choice.candidates[1:CANDIDATES]]
     return {
         **card(env, session, session.last_active[:10] or UNKNOWN_DATE),
         "resume": launch.command,

@@ -49,6 +49,8 @@ class Ranking:
         #: The terms that the best session matched. Every hit has them all.
         self.required = required
         self.hits = hits
+        #: Of the hits, and of the sessions that would be hits but for a limit and perhaps the bounds in time.
+        self.rows = {hit.session.row for hit in hits}
 
 
 def find(
@@ -129,6 +131,7 @@ class _Ranker:
             occurrences[row] = list(map(int.__add__, earlier, counts)) if earlier else counts
 
         hits: list[Hit] = []
+        contenders: list[Session] = []
         # Only sessions with as many terms as the best one matched can be hits, so the others are never opened.
         for level in range(len(self.terms), -1, -1):
             if any(len(hit.matched) > level for hit in hits):
@@ -136,11 +139,14 @@ class _Ranker:
             rows = (row for row, counts in occurrences.items() if len(counts) - counts.count(0) == level)
             sessions = [session for session in self.view.sessions(rows).values() if self._admits(session)]
             if self.limit and level == len(self.terms) > 0 and not self.user_only:
+                contenders = sessions
                 hits += self._best(sessions, blocks, occurrences, self.limit)
             else:
                 hits += filter(None, (self._hit(session, blocks[session.row]) for session in sessions))
         required = _sorted(hits)[0].matched if hits else []
-        return Ranking(self.terms, required, [hit for hit in hits if set(required).issubset(hit.matched)])
+        ranking = Ranking(self.terms, required, [hit for hit in hits if set(required).issubset(hit.matched)])
+        ranking.rows.update(session.row for session in contenders)
+        return ranking
 
     def _admits(self, session: Session) -> bool:
         return self.filters.admits(session) and not (self.terms and self.filters.ended_before(session))

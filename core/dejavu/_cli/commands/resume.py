@@ -3,7 +3,7 @@ from __future__ import annotations
 from dejavu._cli import cards, flags
 from dejavu._cli.command import Command, Flag, number
 from dejavu._handoff.choice import Request
-from dejavu._handoff.resume import resume
+from dejavu._handoff.resume import CANDIDATES, resume
 from dejavu._sources import SOURCES
 from dejavu._text.inert import one_line
 from dejavu._text.units import shorten
@@ -24,7 +24,7 @@ def run(args: Arguments, console: Console) -> int:
         raise args.error("--budget-chars needs --in")
     env, filters = console.env, flags.filters_from(args, console.env)
     request = Request(env, args.positionals, filters, anywhere=args["anywhere"], exclude=args["exclude_session"])
-    choice = request.choose(strict_ids=True)
+    choice = request.choose(CANDIDATES, strict_ids=True)
     console.skipped(choice.skipped)
     result, launch = resume(env, choice, args["in"], args["budget_chars"])
     if args["exec"]:
