@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from dejavu._cli.command import Command
 
 _LEADING_SWITCHES = ("--json", "-q", "--quiet")
+_MENTOR_VERBS = (["seed"], ["start"], ["chat"], ["memify"], ["forget"])
 _HELP = ("-h", "--help")
 _WITHOUT_NOTICE = ("help", "self-update")
 
@@ -83,6 +84,8 @@ def _dispatch(words: list[str], console: Console) -> int:
     console.env.max_parallel = args["max_parallel"]
     if args["db"]:
         console.env.variables["DEJAVU_INDEX_PATH"] = args["db"]
+    if args.positionals in _MENTOR_VERBS and rest == words:
+        console.env.warn(f"this searched for a word; the mentor's verb is `dejavu mentor {args.positionals[0]}`")
     assert command.run
     code = command.run(args, console) or 0
     if not code and _is_read_by_a_person(args) and command.name not in _WITHOUT_NOTICE:

@@ -19,6 +19,7 @@ STORES: dict[str, str] = {
     "dejavu._scrub.own_marks": "dejavu's marks",
     # A store that is derived from sessions comes last.
     "dejavu._scrub.own_derived": "dejavu's cache of counts",
+    "dejavu._mentor.purge": "the mentor's graph",
 }
 
 

@@ -36,6 +36,12 @@ class Model:
             self.transport = "http" if self._legacy.endpoint else "pi"
         self.window_tokens = self._legacy.window or DEFAULT_WINDOW_TOKENS
 
+    @property
+    def has_placeholder_key(self) -> bool:
+        """Whether the endpoint's key is one that no real service accepts."""
+        key = self._legacy.endpoint.headers.get("Authorization", "") if self._legacy.endpoint else ""
+        return key.removeprefix("Bearer ").startswith(("sk-dummy", "sk-fake", "test-", "dummy"))
+
     def ask(self, instructions: str, prompt: str) -> Answer:
         """One attempt. The answer is trimmed and never empty; any failure is a `DejavuError`."""
         env, settings, seconds = self._env, self.settings, _timeout(self._env)

@@ -54,7 +54,7 @@ def describe(name: str, arguments: Any) -> ToolUse:
             return ToolUse("read", path, paths=(path,))
         return ToolUse("other", f"{_first_text(fields, _TOPIC_KEYS)} {path}".strip(), paths=(path,))
 
-    commands, patch = _commands_and_patch(arguments, fields)
+    commands, patch = commands_and_patch(arguments, fields)
     if patch:
         paths = tuple(patched_paths(patch))
         return ToolUse("edit", ", ".join(paths), commands, paths, tuple(_patch_diff(patch)))
@@ -67,7 +67,7 @@ def _first_text(fields: dict[str, Any], keys: tuple[str, ...]) -> str:
     return next((value for key in keys if (value := text_of(fields.get(key)))), "")
 
 
-def _commands_and_patch(arguments: Any, fields: dict[str, Any]) -> tuple[tuple[str, ...], str]:
+def commands_and_patch(arguments: Any, fields: dict[str, Any]) -> tuple[tuple[str, ...], str]:
     if isinstance(arguments, str) and not arguments.lstrip().startswith(PATCH_START):  # A script that calls tools.
         patches = "\n".join(map(_unquoted, _SCRIPT_PATCH.findall(arguments)))
         return tuple(map(_unquoted, _SCRIPT_COMMAND.findall(arguments))), patches

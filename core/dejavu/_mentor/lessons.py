@@ -1,0 +1,175 @@
+"""What one session teaches: the errors that occurred in it, what was done until they passed, and what was practised."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from dejavu._errors import UnreadableError, reason
+from dejavu._mentor import programs
+from dejavu._mentor.diagnosis import Diagnosis, diagnose, hides_status
+from dejavu._mentor.programs import ACT, CHECKS, LOOK
+from dejavu._mentor.reading import read_work
+from dejavu._mentor.shell import Part, parts_of
+from dejavu._mentor.signature import signature_of
+from dejavu._mentor.steps import Change, safe_line, steps_of
+from dejavu._mentor.store import digest
+from dejavu._session import USER, Event, Session
+from dejavu._sources.base import MALFORMED
+from dejavu._sources.decoding import has_msgspec
+from dejavu._sources.runs import Run, work_of
+
+if TYPE_CHECKING:
+    from dejavu._session import Json
+
+#: A call id this long is random, so that only a copy of the call shares it.
+_RANDOM_ID_CHARS = 20
+
+
+@dataclass(slots=True)
+class Occurrence:
+    """An error, from its first appearance until its check passed."""
+
+    concept: str
+    category: str
+    failure_class: str
+    description: str
+    #: Of the error lines; the first is the Mistake's.
+    signatures: list[str]
+    command: str
+    #: Empty for a command that only looked, whose error does not weigh on a Skill.
+    check: str
+    #: Equal in a fork that copied it.
+    original: str
+    time: str
+    #: The record that shows the error, and its `#N` when the session was read.
+    position: int
+    call_id: str
+    event: int
+    #: None while the check has not passed.
+    steps: list[str] | None = None
+
+
+@dataclass(slots=True)
+class Lesson:
+    session: Session
+    summary: str = ""
+    occurrences: list[Occurrence] = field(default_factory=list)
+    #: For each Concept: how many of its commands ran, whether one passed, and when the last one ran.
+    practice: dict[str, tuple[int, bool, str]] = field(default_factory=dict)
+    #: The checks that passed, which may have failed in an earlier session.
+    passed: set[str] = field(default_factory=set)
+
+
+@dataclass(slots=True)
+class _Failure:
+    occurrence: Occurrence
+    part: Part
+    unconfined: bool
+    #: How many changes came before it.
+    changes: int
+
+
+def lessons_of(sessions: list[Session]) -> tuple[list[Lesson], list[Json]]:
+    """A worker's job. Returns the lessons, and the sessions that could not be read."""
+    has_msgspec(sum(session.size for session in sessions))
+    lessons, problems = [], []
+    for session in sessions:
+        try:
+            events = read_work(session).all_events
+        except (UnreadableError, MemoryError, *MALFORMED) as error:
+            problems.append(session.store.problem(reason(error.__cause__ or error), session.locator))
+        else:
+            lessons.append(_Study(session).of(events))
+    return lessons, problems
+
+
+class _Study:
+    def __init__(self, session: Session) -> None:
+        self._lesson = Lesson(session)
+        self._changes: list[Change] = []
+        #: By the name of the check, then by its identity and the error's signature.
+        self._open: dict[str, dict[tuple[str, str], _Failure]] = {}
+
+    def of(self, events: list[Event]) -> Lesson:
+        lesson, session = self._lesson, self._lesson.session
+        for work in work_of(events):
+            if isinstance(work, Run):
+                self._ran(work, parts_of(work.command, session.cwd))
+            else:
+                self._changes.append(work)
+        if lesson.practice:
+            opening = next((event.text for event in events if event.kind == USER and event.is_speech), "")
+            lesson.summary = safe_line(session.title or opening or "untitled session")
+        return lesson
+
+    def _ran(self, run: Run, parts: Sequence[Part]) -> None:
+        diagnosis = diagnose(run, parts)
+        time = run.results[-1].timestamp or self._lesson.session.last_active
+        for at, part in enumerate(parts):
+            if diagnosis and part is diagnosis.part:
+                self._failed(run, diagnosis, time)
+                if not hides_status(parts, at):
+                    break
+                continue
+            if part.program in programs.SHELL_WORDS and part.role == LOOK:
+                continue
+            passed = _has_passed(run, parts, at, diagnosis)
+            if passed and self._open.get(part.name):
+                self._resolve(run, part)
+            if part.role == ACT and (diagnosis or passed or not run.failed):
+                self._changes.append(part)
+            if passed and part.role != LOOK and part.concept in programs.CATEGORIES:
+                self._practised(part, time)
+
+    def _practised(self, part: Part, time: str) -> None:
+        if part.concept != programs.SHELL or part.program in programs.CONCEPT_OF_PROGRAM or "." in part.program:
+            self._note(part.concept, True, time)
+        if part.role in CHECKS:
+            self._lesson.passed.add(digest(part.identity))
+
+    def _note(self, concept: str, passed: bool, time: str) -> None:
+        runs, has_passed, _ = self._lesson.practice.get(concept, (0, False, ""))
+        self._lesson.practice[concept] = (runs + 1, has_passed or passed, time)
+
+    def _failed(self, run: Run, diagnosis: Diagnosis, time: str) -> None:
+        part, result, call_id = diagnosis.part, run.results[-1], run.call.call_id
+        signatures = list(dict.fromkeys(filter(None, map(signature_of, diagnosis.lines))))
+        if not signatures:
+            return
+        self._note(diagnosis.concept, False, time)
+        waiting = self._open.setdefault(part.name, {})
+        if any(key[1] == signatures[0] and (part.role in CHECKS or key[0] == part.identity) for key in waiting):
+            return  # Trying again is no recurrence.
+        check = "" if part.role == LOOK else digest(part.identity)
+        is_random = len(call_id) >= _RANDOM_ID_CHARS and ":" not in call_id
+        occurrence = Occurrence(
+            diagnosis.concept, diagnosis.category, diagnosis.failure_class, safe_line(diagnosis.lines[0]), signatures,
+            safe_line(part.text), check, digest(call_id, signatures[0], "" if is_random else time),
+            time, result.position, result.call_id, result.index,
+        )  # fmt: skip
+        self._lesson.occurrences.append(occurrence)
+        waiting[part.identity, signatures[0]] = _Failure(occurrence, part, run.unconfined, len(self._changes))
+
+    def _resolve(self, run: Run, part: Part) -> None:
+        waiting = self._open[part.name]
+        for key, failure in list(waiting.items()):
+            if part.covers(failure.part):
+                del waiting[key]
+                occurrence, changes = failure.occurrence, self._changes[failure.changes :]
+                freed = run.unconfined and not failure.unconfined
+                occurrence.steps = steps_of(occurrence, changes, failure.part, part, freed, self._lesson.session.cwd)
+                self._note(occurrence.concept, True, run.results[-1].timestamp or occurrence.time)
+
+
+def _has_passed(run: Run, parts: Sequence[Part], at: int, diagnosis: Diagnosis | None) -> bool:
+    if parts[at].follower == "&" or (at and parts[at - 1].follower == "||"):
+        return False
+    if diagnosis:
+        # Which of two checks printed an error is a guess, so neither counts as passed.
+        return parts[at].role not in CHECKS and not hides_status(parts, at) and diagnosis.part.role in CHECKS
+    if run.failed:  # As in `pytest | grep FAILED`, which fails when the tests pass.
+        return parts[at].follower == "|" and parts[-1].program in programs.ANSWERS_WITH_STATUS and not run.output()
+    # A part whose status is hidden has passed only if `diagnose` would have seen it fail.
+    return not hides_status(parts, at) or (parts[at].role != LOOK and parts[at].concept != programs.SHELL)

@@ -1,0 +1,47 @@
+"""The graph's part in a scrub. A scrubbed session is dropped whole, and the next `learn` reads what is left of it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dejavu._mentor.references import key_of
+from dejavu._mentor.settle import settle
+from dejavu._mentor.store import GRAPH, drop_sessions
+
+if TYPE_CHECKING:
+    from dejavu._environment import Environment
+    from dejavu._scrub.removal import Removal
+
+#: Each gives a session's key and the texts that we hold of it.
+_TEXTS = (
+    "SELECT key, key, summary, topic, folder FROM sessions",
+    "SELECT key, key, locator FROM readings",
+    "SELECT session, description, signatures, command, steps, call_id FROM occurrences",
+)
+
+
+def files(env: Environment) -> list[str]:
+    return [GRAPH.path(env)]
+
+
+def purge(env: Environment, removal: Removal) -> bool:
+    if not GRAPH.exists(env):
+        return False
+    with GRAPH.write(env) as connection:
+        connection.execute("UPDATE state SET scrubs = scrubs + 1")
+        before = connection.total_changes
+        keys = set(map(key_of, removal.sessions))
+        for query in _TEXTS:
+            keys |= {key for key, *texts in connection.execute(query) if removal.is_in("\n".join(filter(None, texts)))}
+        drop_sessions(connection, keys)
+        for table, column in (("concepts", "name"), ("forgotten", "concept")):
+            names = [row for row in connection.execute(f"SELECT {column} FROM {table}") if removal.is_in(row[0])]
+            connection.executemany(f"DELETE FROM {table} WHERE {column} = ?", names)
+        if connection.total_changes == before:
+            return False
+        settle(connection)
+    # A page that was split earlier can keep a stale copy of a row in its unused middle.
+    with GRAPH.read(env) as connection:
+        connection.commit()
+        connection.execute("VACUUM")
+    return True

@@ -1,0 +1,136 @@
+"""The commands that a session ran and the edits that it made, whichever agent's tools they were."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from dejavu._session import TOOL_CALL, TOOL_RESULT, Event
+from dejavu._sources.content import text_of
+from dejavu._sources.decoding import parsed_if_json
+from dejavu._sources.targets import PATCH_START, target_of
+from dejavu._sources.tools import commands_and_patch
+
+#: An agent's own words stand at the edges of a result; between them the command may print anything.
+_EDGE_CHARS = 400
+_HEADER = re.compile(
+    r"(?:Command: .*?\n)??(?:(?:Chunk ID|Wall time|Process |Exit code|Script |Original token)[^\n]*\n)+Output:\n"
+    r"(?:Total output lines: \d+\n)?"
+    r"|Exit code \d+\n?|Error: Command failed \(exit code: \d+\)\n"
+    r"|\s*(?:The command (?:failed|completed)|Command exited with code)[^\n]*\s+(?:Command output|Output):\s*"
+    r"|(?:<untrusted_context>\n)?(?:Command: [^\n]*\n(?:Directory: [^\n]*\n)?)?Output: (?:\(empty\))?",
+    re.S,
+)
+_FOOTER = re.compile(
+    r"(?:^|\n)(?:[(\[]?(?:Command |Process )?[Ee]xited with code \d+[)\]]?|Wall time: [\d.]+ seconds|Exit Code: \d+"
+    r"|Process Group PGID: \d+|</untrusted_context>|<(?:shellId: \S+ completed|exited) with exit code \d+>"
+    r"|\(no output\))\s*$"
+)
+_STILL_RUNNING = re.compile(
+    r"^(?:Process running with session ID|Script running with cell ID) (\w+)"
+    r"|\ACommand (?:running in background|was manually backgrounded|still running|moved to background)"
+    r"|\A[^\n]*status: RUNNING|\A<command with shellId: \S+ is still running",
+    re.M,
+)
+_STOPPED = re.compile(
+    r"\A\s*(?:<tool_use_error>|The user doesn't want|Permission (?:for this|to use)|Working directory .* was deleted"
+    r"|(?:Error: )?(?:The )?user (?:rejected|denied|dismissed|cancel)|(?:exec )?command rejected"
+    r"|Tool (?:call|execution)(?!.*timed out)"
+    r"|exec_command failed(?!.*Sandbox ?\(?Denied)|.*requires approval|.*hook.{0,20}(?:blocked|error|denied)|BLOCKED:)"
+    r"|aborted by user|\[Request interrupted|^\[?Command (?:was )?(?:aborted|cancelled|interrupted)|User aborted",
+    re.I | re.M,
+)
+_SANDBOX_REFUSAL = re.compile(
+    r'exec_command failed for .*?Denied \{.*?(?:message|text): \\?"(?=[^\\"])(.*?)\\?",', re.S
+)
+_EDITS = re.compile("edit|write|create|patch|replace", re.I)
+#: Stopped from the keyboard, by a closed pipe, or on request.
+_SIGNAL_CODES = frozenset((130, 141, 143, -2, -13, -15))
+
+
+@dataclass(slots=True)
+class Run:
+    """A command that ran to its end."""
+
+    command: str
+    call: Event
+    #: The results that hold its output. The last one tells how it ended.
+    results: list[Event]
+
+    @property
+    def failed(self) -> bool:
+        return self.results[-1].is_error
+
+    @property
+    def unconfined(self) -> bool:
+        """It ran outside the agent's sandbox."""
+        fields = self.call.input if isinstance(self.call.input, dict) else {}
+        asked = fields.get("with_escalated_permissions") or fields.get("dangerouslyDisableSandbox")
+        return bool(asked) or fields.get("sandbox_permissions") == "require_escalated"
+
+    def output(self) -> str:
+        """What it printed, without the agent's own lines."""
+        return "\n".join(_printed(result.text) for result in self.results)
+
+
+def may_run_or_edit(name: str, arguments: object) -> bool:
+    """Whether `work_of` needs a call's input and output."""
+    path = target_of(arguments)
+    return path == "" or bool(_EDITS.search(name)) or (isinstance(arguments, dict) and "cell_id" in arguments)
+
+
+def work_of(events: Iterable[Event]) -> Iterator[Run | Event]:
+    """Finished commands and the calls that edited files, in order. What was refused or interrupted is left out."""
+    calls: dict[str, Event] = {}
+    running: dict[str, Run] = {}
+    for event in events:
+        if event.kind == TOOL_CALL:
+            calls[event.call_id] = event
+        elif event.kind == TOOL_RESULT and (call := calls.pop(event.call_id, None)):
+            fields = call.input if isinstance(call.input, dict) else {}
+            run = running.pop(str(fields.get("session_id", fields.get("cell_id"))), None) if running else None
+            if run is None:
+                path = target_of(fields)
+                commands, patch = ((), "") if path else commands_and_patch(call.input, fields)
+                if (PATCH_START in patch or (path and _EDITS.search(call.name))) and not event.is_error:
+                    yield call
+                if not commands:
+                    continue
+                run = Run("\n".join(commands), call, [])
+            run.results.append(event)
+            if event.is_error:
+                if not _was_stopped(event):
+                    yield run
+            elif event.exit_code is not None or not (waiting := _still_running(event.text, run.command)):
+                yield run
+            elif waiting[1]:
+                running[waiting[1]] = run
+
+
+def _still_running(text: str, command: str) -> re.Match[str] | None:
+    header = text[: _EDGE_CHARS + len(command)].partition("\nOutput:")[0]
+    return _STILL_RUNNING.search(header) if "unning" in header or "RUNNING" in header or "backg" in header else None
+
+
+def _was_stopped(result: Event) -> bool:
+    text = result.text
+    if result.exit_code is None:
+        return bool(_STOPPED.search(text if len(text) < 4 * _EDGE_CHARS else _edges(text)))
+    return result.exit_code in _SIGNAL_CODES or "[Request interrupted by user" in _edges(text)
+
+
+def _edges(text: str) -> str:
+    return f"{text[:_EDGE_CHARS]}\n{text[-_EDGE_CHARS:]}"
+
+
+def _printed(text: str) -> str:
+    if text.startswith('{"output":') and isinstance(wrapped := parsed_if_json(text), dict):
+        return f"{text_of(wrapped['output'])}\n{text_of(wrapped.get('error'))}"
+    if refusal := _SANDBOX_REFUSAL.match(text):
+        return re.sub(r"\\+(.)", lambda escape: {"n": "\n", "t": "\t"}.get(escape[1], escape[1]), refusal[1])
+    if header := _HEADER.match(text):
+        text = text[header.end() :]
+    while footer := _FOOTER.search(text, max(0, len(text) - _EDGE_CHARS)):
+        text = text[: footer.start()]
+    return text
