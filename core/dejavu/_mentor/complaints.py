@@ -14,10 +14,12 @@ DIAGNOSTIC, TEST_DETAIL, EXCEPTION, PROGRAM, LABELLED, VERDICT, SENTENCE = (
 )  # fmt: skip
 _LONGEST_LINE_CHARS = 1000
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_TASK_LABEL = re.compile(r"^\[[\w:.-]+\] ", re.M)
+_TASK_LABEL = re.compile(r"\n\[[\w:.-]+\] ")
 _SOURCE_FILE = r"(?:vet: )?(?:[A-Z]:)?[\w./@\\-]+\.[a-z]{1,6}"
 _SHAPES = re.compile(
-    rf"^(?:(?P<{TEST_DETAIL}> +\w+_test\.go:\d+: .*(?:\n\s+Error Trace:.*\n\s+Error:.*)?|E {{2,}}\S.*)"
+    # A literal line break is found much faster than `^`, and the look-ahead passes over indented source code.
+    r"\n(?= {0,4}[^ \n]| +(?:[-●✖✕\d]|not ok|\w+_test\.go))"
+    rf"(?:(?P<{TEST_DETAIL}> +\w+_test\.go:\d+: .*(?:\n\s+Error Trace:.*\n\s+Error:.*)?|E {{2,}}\S.*)"
     rf"|(?P<{DIAGNOSTIC}>{_SOURCE_FILE}(?::\d+:\d+:? (?!note|warning|- warning)|\(\d+,\d+\): error|:\d+: error)\s*\S.*"
     r"| +\d+:\d+ +error .+|error\[E\d+\]: .+|[A-Z]+\d{3,4} .+(?=\n +--> ))"
     rf"|(?P<{EXCEPTION}> {{0,4}}(?:Uncaught |Caused by: |Exception in thread \S+ )?[\w.]*\w(?:Error|Exception|Expired)"
@@ -56,14 +58,14 @@ def plain(output: str) -> str:
     """The output without colours, redrawn lines, or a task runner's labels."""
     if "\x1b" in output:
         output = _COLOUR.sub("", output)
-    return _TASK_LABEL.sub("", output.replace("\r\n", "\n").replace("\r", "\n"))
+    return _TASK_LABEL.sub("\n", "\n" + output.replace("\r\n", "\n").replace("\r", "\n"))[1:]
 
 
 def complaints_in(output: str, sentences: bool = True) -> list[Complaint]:
     """The error lines of `plain` output, the most telling first. `sentences` admits those of no known shape."""
     found: dict[str, str] = {}
-    for match in _SHAPES.finditer(output):
-        shape, line = match.lastgroup or "", match[0][:_LONGEST_LINE_CHARS]
+    for match in _SHAPES.finditer("\n" + output):
+        shape, line = match.lastgroup or "", match[0][1:_LONGEST_LINE_CHARS]
         if shape == PROGRAM and (not _TROUBLE.search(line) or line.lower().startswith(("warn", "hint", "note"))):
             continue
         if shape == TEST_DETAIL and line[0] == " " and not _is_of_failed_test(output, match.start()):
@@ -93,8 +95,8 @@ def last_line(output: str) -> str:
 def _sentences(output: str) -> list[Complaint]:
     lines = [line[:_LONGEST_LINE_CHARS] for line in output.strip().split("\n")]
     edges = lines if len(lines) <= 20 else lines[:5] + lines[-15:]
-    troubled = [line for line in edges if _TROUBLE.search(line) and not _SHAPES.match(line)]
-    return [Complaint(SENTENCE, line) for line in troubled if not _SOURCE_CODE.match(line)]
+    troubled = [line for line in edges if line and not _SOURCE_CODE.match(line) and _TROUBLE.search(line)]
+    return [Complaint(SENTENCE, line) for line in troubled if not _SHAPES.match("\n" + line)]
 
 
 def _is_of_failed_test(output: str, at: int) -> bool:

@@ -13,7 +13,7 @@ from dejavu._mentor.programs import ACT, CHECKS, LOOK
 from dejavu._mentor.reading import read_work
 from dejavu._mentor.shell import Part, parts_of
 from dejavu._mentor.signature import signature_of
-from dejavu._mentor.steps import Change, safe_line, steps_of
+from dejavu._mentor.steps import Change, safe_line, short_line, steps_of
 from dejavu._mentor.store import digest
 from dejavu._session import USER, Event, Session
 from dejavu._sources.base import MALFORMED
@@ -89,6 +89,7 @@ class _Study:
     def __init__(self, session: Session) -> None:
         self._lesson = Lesson(session)
         self._changes: list[Change] = []
+        self._passed: set[str] = set()
         #: By the name of the check, then by its identity and the error's signature.
         self._open: dict[str, dict[tuple[str, str], _Failure]] = {}
 
@@ -100,6 +101,7 @@ class _Study:
             else:
                 self._changes.append(work)
         if lesson.practice:
+            lesson.passed = set(map(digest, self._passed))
             opening = next((event.text for event in events if event.kind == USER and event.is_speech), "")
             lesson.summary = safe_line(session.title or opening or "untitled session")
         return lesson
@@ -113,7 +115,7 @@ class _Study:
                 if not hides_status(parts, at):
                     break
                 continue
-            if part.program in programs.SHELL_WORDS and part.role == LOOK:
+            if part.role == LOOK and (part.name not in self._open or part.program in programs.SHELL_WORDS):
                 continue
             passed = _has_passed(run, parts, at, diagnosis)
             if passed and self._open.get(part.name):
@@ -127,7 +129,7 @@ class _Study:
         if part.concept != programs.SHELL or part.program in programs.CONCEPT_OF_PROGRAM or "." in part.program:
             self._note(part.concept, True, time)
         if part.role in CHECKS:
-            self._lesson.passed.add(digest(part.identity))
+            self._passed.add(part.identity)
 
     def _note(self, concept: str, passed: bool, time: str) -> None:
         runs, has_passed, _ = self._lesson.practice.get(concept, (0, False, ""))
@@ -145,7 +147,7 @@ class _Study:
         check = "" if part.role == LOOK else digest(part.identity)
         is_random = len(call_id) >= _RANDOM_ID_CHARS and ":" not in call_id
         occurrence = Occurrence(
-            diagnosis.concept, diagnosis.category, diagnosis.failure_class, safe_line(diagnosis.lines[0]), signatures,
+            diagnosis.concept, diagnosis.category, diagnosis.failure_class, short_line(diagnosis.lines[0]), signatures,
             safe_line(part.text), check, digest(call_id, signatures[0], "" if is_random else time),
             time, result.position, result.call_id, result.index,
         )  # fmt: skip
@@ -172,4 +174,4 @@ def _has_passed(run: Run, parts: Sequence[Part], at: int, diagnosis: Diagnosis |
     if run.failed:  # As in `pytest | grep FAILED`, which fails when the tests pass.
         return parts[at].follower == "|" and parts[-1].program in programs.ANSWERS_WITH_STATUS and not run.output()
     # A part whose status is hidden has passed only if `diagnose` would have seen it fail.
-    return not hides_status(parts, at) or (parts[at].role != LOOK and parts[at].concept != programs.SHELL)
+    return (parts[at].role != LOOK and parts[at].concept != programs.SHELL) or not hides_status(parts, at)

@@ -61,10 +61,10 @@ SHELL_WORDS = word_set("cd pushd popd set unset echo printf true : sleep wait ex
 _LOOKS = SHELL_WORDS | (ANSWERS_WITH_STATUS - {"pkill"})
 _LOOKS |= word_set(
     "cat head tail less more ls tree find fd wc sort uniq cut tr awk sed nl jq yq xxd od hexdump strings stat file "
-    "du df pwd date env printenv ps whoami id uname basename dirname realpath readlink column comm bat tee xargs seq"
+    "du df pwd date env printenv ps whoami id uname basename dirname realpath readlink column comm bat xargs seq"
 )
 _FILE_TOOLS = word_set(
-    "cp mv rm mkdir rmdir touch chmod chown ln tar unzip kill pkill export source . mktemp perl patch"
+    "tee cp mv rm mkdir rmdir touch chmod chown ln tar unzip kill pkill export source . mktemp perl patch"
 )
 _LOOKING_VERBS = {
     "git": word_set(
@@ -109,6 +109,13 @@ def verb_count(program: str, words: list[str]) -> int:
     if program not in _WITH_VERBS or not words:
         return 0
     return 2 if words[0] in _VERBS_WITH_OBJECT and program != "cargo" and (program, words[0]) != ("go", "run") else 1
+
+
+def fixed_role(program: str) -> str:
+    """Empty if it depends on the arguments."""
+    if program == "sed" or program in _WITH_VERBS or _ROLES.get(program) == LINT:
+        return ""
+    return role_of(program, [], [], False)
 
 
 def role_of(program: str, verbs: list[str], flags: list[str], has_targets: bool) -> str:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import posixpath
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from dejavu._mentor import programs
 from dejavu._mentor.programs import ACT, CHECKS, LOOK
@@ -19,52 +20,72 @@ _TOKEN = re.compile(
     r"""(?:[^\s;&|()<>'"\\$]+|'[^']*'|"(?:[^"\\]|\\.)*+"|\\.|\$\((?:[^()]|\([^()]*\))*+\)|[$'"])++|&""",
     re.S,
 )
-_SEPARATORS = frozenset(("&&", "||", "|", "|&", ";", "\n", "(", ")", "&"))
+_SEPARATORS = frozenset(("&&", "||", "|", "|&", ";", "\n", "(", ")", "&", ""))
+#: Without any of this, a line's tokens are its words.
+_SYNTAX = re.compile(r"""[;|()<>'"\\$#\n]|&(?<! &)(?<! &&)|&&\S""")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _VERSIONED = re.compile(r"(python|pip)[\d.]*(?:\.exe)?|py")
 _PREFIXES = frozenset(
     ("env", "time", "sudo", "exec", "nohup", "npx", "bunx", "uvx", "if", "then", "else", "do", "!", "{", "timeout")
 )
-_TWO_WORD_PREFIXES = frozenset(
-    (f"{program} {verb}" for verb, names in (("run", "uv poetry pipenv pdm"), ("exec", "mise bundle pnpm npm"))
-     for program in names.split())
-) | {"python -m"}  # fmt: skip
+#: With this word after them, they run the program that follows.
+_WRAPPERS = {
+    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm"), "run"),
+    **dict.fromkeys(("mise", "bundle", "pnpm", "npm"), "exec"),
+    "python": "-m",
+}
 #: Their value picks some of the tests.
 _FILTER_FLAGS = frozenset(("-run", "-k", "-t", "-m", "--grep", "--filter", "--testNamePattern"))
 #: Their value says how to run, not what.
-_SETTING_FLAGS = frozenset(("-C", "-count", "-timeout", "--timeout", "-n", "-j", "--tb", "--maxfail", "--reporter"))
+_SETTING_FLAGS = frozenset(("-C", "-count", "-timeout", "--timeout", "-j", "--tb", "--maxfail", "--reporter"))
 _EVERYTHING = frozenset((".", "..."))
 #: What follows these differs from one attempt to the next, such as a commit's message.
 _SAME_WHATEVER_FOLLOWS = frozenset(("commit", "push", "pull", "rebase", "merge", "cherry-pick", "create", "publish"))
 _GIVING_UP = frozenset(("--abort", "--help", "--version", "--dry-run", "--collect-only"))
 
+#: The flags, the test filters, the verbs, and the other words.
+_Arguments = tuple[list[str], list[str], list[str], list[str]]
+
 
 class Part:
-    """One command of a command line."""
+    """One command of a command line. Nearly all of them pass, so the arguments are sorted out only on demand."""
 
-    __slots__ = ("words", "start", "follower", "folder", "program", "name", "targets", "filters", "role", "concept")
+    __slots__ = ("words", "start", "follower", "folder", "program", "name", "role", "concept", "_arguments")
 
     def __init__(self, tokens: list[str], follower: str, folder: str) -> None:
         #: As typed, and where among them the program stands, after variables and wrappers.
-        self.words, self.start = tokens, _program_at(tokens)
+        self.words, self.start = tokens, 0
         #: The operator after it; "" at the end.
         self.follower = follower
         #: Where an earlier `cd` of the line has led; "" for the session's folder.
         self.folder = folder
-        path = tokens[self.start].strip("'\"") if self.start < len(tokens) else ":"
-        self.program = program = _program_name(path)
-        flags, self.filters, plain, writes = _sorted_out(tokens[self.start + 1 :], program)
-        count = programs.verb_count(program, plain)
-        verbs, self.targets = plain[:count], plain[count:]
-        #: The program with its verbs.
-        self.name = " ".join([program, *(verb for verb in verbs if verb != "run" or count == 1)])
-        role = LOOK if _GIVING_UP.intersection(flags) else programs.role_of(program, verbs, flags, bool(self.targets))
-        self.role = ACT if role == LOOK and (writes or "--abort" in flags) else role
-        if _GIVING_UP.intersection(flags):
-            self.name += " " + min(_GIVING_UP.intersection(flags))
-        elif verbs and verbs[-1] in _SAME_WHATEVER_FOLLOWS:
-            self.targets, self.filters = [], []
-        self.concept = programs.concept_of(program, "/" in path)
+        self._arguments: _Arguments | None = None
+        program, self.concept, role, may_wrap = _program(tokens[0])
+        if may_wrap:
+            self.start = _program_at(tokens)
+            program, self.concept, role, _ = _program(tokens[self.start] if self.start < len(tokens) else ":")
+        #: The program, and the program with its verbs.
+        self.program = self.name = program
+        if not role:
+            flags, _, verbs, targets = self._sorted()
+            self.name = " ".join([program, *(verb for verb in verbs if verb != "run" or len(verbs) == 1)])
+            role = programs.role_of(program, verbs, flags, bool(targets))
+        if role != LOOK and not _GIVING_UP.isdisjoint(tokens):
+            self.name += " " + min(_GIVING_UP.intersection(tokens))
+            role = ACT if "--abort" in tokens else LOOK
+        self.role = ACT if role == LOOK and (">" in tokens or ">>" in tokens) and _writes(tokens) else role
+
+    def _sorted(self) -> _Arguments:
+        self._arguments = self._arguments or _sorted_out(self.words[self.start + 1 :], self.program)
+        return self._arguments
+
+    @property
+    def filters(self) -> list[str]:
+        return self._sorted()[1]
+
+    @property
+    def targets(self) -> list[str]:
+        return self._sorted()[3]
 
     @property
     def text(self) -> str:
@@ -91,19 +112,17 @@ class Part:
         return bool(theirs) and all(any(it == own or _is_below(it, own) for own in mine) for it in theirs)
 
 
-def parts_of(line: str, cwd: str = "") -> tuple[Part, ...]:
+def parts_of(line: str, cwd: str = "") -> list[Part]:
     if "<<" in line:
         line = _without_here_documents(line)
-    return _parts(line[:_LONGEST_LINE_CHARS], cwd)
-
-
-@lru_cache(maxsize=512)
-def _parts(line: str, cwd: str) -> tuple[Part, ...]:
+    line = line[:_LONGEST_LINE_CHARS]
+    words = _TOKEN.findall(line.replace("\\\n", " ")) if _SYNTAX.search(line) else line.split()
+    words.append("")
     parts: list[Part] = []
     tokens: list[str] = []
     folder = ""
-    for token in [*_TOKEN.findall(line.replace("\\\n", " ")), ""]:
-        if token and token not in _SEPARATORS:
+    for token in words:
+        if token not in _SEPARATORS:
             if token[0] != "#":
                 tokens.append(token)
         elif tokens:
@@ -112,11 +131,11 @@ def _parts(line: str, cwd: str) -> tuple[Part, ...]:
                 folder = posixpath.normpath(posixpath.join(cwd, folder, part.targets[0]))
                 folder = "" if folder in (cwd, ".") else folder.removeprefix(cwd + "/")
             tokens = []
-        elif parts and token and token != "\n" and parts[-1].follower == ")":
+        elif parts and parts[-1].follower == ")":
             parts[-1].follower = token
     if parts and parts[-1].follower != "&":
         parts[-1].follower = ""
-    return tuple(parts)
+    return parts
 
 
 def _without_here_documents(line: str) -> str:
@@ -134,10 +153,14 @@ def _without_here_documents(line: str) -> str:
     return "".join(pieces) + line[done:]
 
 
-def _program_name(path: str) -> str:
-    name = path.rpartition("/")[2]
-    versioned = name[:1] == "p" and _VERSIONED.fullmatch(name)
-    return (versioned[1] or "python") if versioned else name
+@lru_cache(maxsize=1024)
+def _program(word: str) -> tuple[str, str, str, bool]:
+    """Its name, its Concept, its role unless the arguments decide that, and whether a program may follow it."""
+    name = word.strip("'\"").rpartition("/")[2]
+    if versioned := _VERSIONED.fullmatch(name):
+        name = versioned[1] or "python"
+    may_wrap = word in _PREFIXES or name in _WRAPPERS or bool(_ASSIGNMENT.match(word))
+    return name, programs.concept_of(name, "/" in word), programs.fixed_role(name), may_wrap
 
 
 def _program_at(tokens: list[str]) -> int:
@@ -146,36 +169,41 @@ def _program_at(tokens: list[str]) -> int:
         word = tokens[at]
         if word in _PREFIXES or ("=" in word and _ASSIGNMENT.match(word)) or (at and word[0] in "-0123456789"):
             at += 1
-        elif at + 2 < len(tokens) and f"{_program_name(word)} {tokens[at + 1]}" in _TWO_WORD_PREFIXES:
+        elif at + 2 < len(tokens) and _WRAPPERS.get(_program(word)[0]) == tokens[at + 1]:
             at += 2
         else:
             break
     return at
 
 
-def _sorted_out(words: list[str], program: str) -> tuple[list[str], list[str], list[str], bool]:
-    """The flags, the test filters, the other words, and whether output goes to a file."""
+def _writes(tokens: list[str]) -> bool:
+    return any(word in (">", ">>") and path != "/dev/null" for word, path in pairwise(tokens))
+
+
+def _sorted_out(words: list[str], program: str) -> _Arguments:
     flags: list[str] = []
     filters: list[str] = []
     plain: list[str] = []
-    writes, previous = False, ""
+    previous = " "
     for word in words:
-        if previous and previous[-1] in "<>&":
-            writes = writes or (previous in (">", ">>") and word != "/dev/null")
-        elif previous in _FILTER_FLAGS:
+        if previous in _FILTER_FLAGS:
             filters.append(word.strip("'\""))
         elif word[0] == "-":
             flag, _, value = word.partition("=")
             flags.append(flag)
             if value and flag in _FILTER_FLAGS:
                 filters.append(value.strip("'\""))
-        elif word[-1] not in "<>&" and previous not in _SETTING_FLAGS:
-            if not (previous == "-c" and program == "git"):
-                plain.append(word.strip("'\""))
-        elif previous == "-n" and not word.isdigit():
+        elif not (word[-1] in "<>&" or previous[-1] in ">&" or _is_setting(program, previous, word)):
             plain.append(word.strip("'\""))
         previous = word
-    return flags, filters, plain, writes or program == "tee"
+    count = programs.verb_count(program, plain)
+    if count and plain[:count][-1] in _SAME_WHATEVER_FOLLOWS:
+        return flags, [], plain[:count], []
+    return flags, filters, plain[:count], plain[count:]
+
+
+def _is_setting(program: str, flag: str, word: str) -> bool:
+    return flag in _SETTING_FLAGS or (flag == "-n" and word.isdigit()) or (flag == "-c" and program == "git")
 
 
 def _as_folder(target: str) -> str:

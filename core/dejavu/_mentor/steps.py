@@ -33,9 +33,13 @@ _CODE = re.compile(r"(?!//|# |/?\*).*\w")
 _Hunk = tuple[list[str], list[str]]
 
 
-def safe_line(text: str, chars: int = _LINE_CHARS) -> str:
+def safe_line(text: str) -> str:
     """History text as the graph may hold it. Masked before it is cut, since half a secret is not recognised."""
-    return shorten(one_line(mask_secrets(text)), chars)
+    return short_line(mask_secrets(text))
+
+
+def short_line(masked: str) -> str:
+    return shorten(one_line(masked), _LINE_CHARS)
 
 
 def steps_of(

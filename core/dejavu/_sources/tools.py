@@ -71,7 +71,9 @@ def commands_and_patch(arguments: Any, fields: dict[str, Any]) -> tuple[tuple[st
     if isinstance(arguments, str) and not arguments.lstrip().startswith(PATCH_START):  # A script that calls tools.
         patches = "\n".join(map(_unquoted, _SCRIPT_PATCH.findall(arguments)))
         return tuple(map(_unquoted, _SCRIPT_COMMAND.findall(arguments))), patches
-    command = next((fields[key] for key in COMMAND_KEYS if fields.get(key)), "")
+    command = next(filter(None, map(fields.get, COMMAND_KEYS)), "")
+    if type(command) is str and command and PATCH_START not in command and fields.keys().isdisjoint(PATCH_KEYS):
+        return (command,), ""
     if isinstance(command, list):
         words = list(map(str, command))
         command = words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else " ".join(words)
