@@ -66,6 +66,7 @@ class Lesson:
 class _Failure:
     occurrence: Occurrence
     part: Part
+    filters: list[str]
     unconfined: bool
     #: How many changes came before it.
     changes: int
@@ -152,11 +153,13 @@ class _Study:
             time, result.position, result.call_id, result.index,
         )  # fmt: skip
         self._lesson.occurrences.append(occurrence)
-        waiting[part.identity, signatures[0]] = _Failure(occurrence, part, run.unconfined, len(self._changes))
+        waiting[part.identity, signatures[0]] = _Failure(
+            occurrence, part, part.filters, run.unconfined, len(self._changes)
+        )
 
     def _resolve(self, run: Run, part: Part) -> None:
-        waiting = self._open[part.name]
-        for key, failure in list(waiting.items()):
+        waiting, filters = self._open[part.name], part.filters
+        for key, failure in [it for it in waiting.items() if not filters or it[1].filters == filters]:
             if part.covers(failure.part):
                 del waiting[key]
                 occurrence, changes = failure.occurrence, self._changes[failure.changes :]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._reading.transcript import EventCollector, Transcript, read_into
-from dejavu._session import USER, Session
+from dejavu._session import TOOL_CALL, USER, Event, Session
 from dejavu._sources.runs import may_run_or_edit
 
 #: Errors stand near the start or the end of an output.
@@ -18,9 +18,13 @@ def read_work(known: Session) -> Transcript:
 
 
 class _WorkCollector(EventCollector):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._ignored: set[str] = set()
+    wants_usage = False
+
+    def _add(self, kind: str, text: str, block: int | None) -> Event:
+        event = Event(kind, text, self.position, self.timestamp)
+        if not self.hidden:
+            self._events.append(event)
+        return event
 
     def say(
         self, role: str, text: str, block: int | None = None, injected: bool = False, note: str = "", shown: str = ""
@@ -33,17 +37,16 @@ class _WorkCollector(EventCollector):
         super().think(text.lstrip()[:1], block)
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
-        if may_run_or_edit(name, arguments):
-            self._ignored.discard(call_id)
-        else:
-            self._ignored.add(call_id)
-            arguments = None
-        super().call(call_id, name, arguments, block)
+        event = self._add(TOOL_CALL, "", block)
+        event.call_id, event.name, event.input = call_id, name, arguments if may_run_or_edit(name, arguments) else None
+        self._calls[call_id] = [event]
 
     def result(
         self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
     ) -> None:
-        super().result(call_id, "" if call_id in self._ignored else _clipped(output), is_error, name, block)
+        related = self._calls.get(call_id)
+        output = _clipped(output) if related and related[0].input is not None else ""
+        super().result(call_id, output, is_error, name, block)
 
 
 def _clipped(text: str) -> str:

@@ -26,6 +26,8 @@ class Sink:
     detailed = True
     #: Whether tool output and reasoning matter. If not, readers need not tell them.
     wants_output = True
+    #: Whether a detailed sink counts tokens. If not, readers need not tell them.
+    wants_usage = True
 
     def __init__(self, session: Session) -> None:
         #: The reader fills in what it learns: id, folder, title, lineage.

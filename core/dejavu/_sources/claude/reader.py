@@ -145,7 +145,7 @@ class ClaudeReader(LineReader):
         self._content(record, role, content)
         if "requestSessionId" in record and record["requestSessionId"] != session.id and not session.subagent:
             session.origin = text_of(record["requestSessionId"])
-        if sink.detailed and isinstance(usage := message.get("usage"), dict):
+        if sink.detailed and sink.wants_usage and isinstance(usage := message.get("usage"), dict):
             names = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
             key = text_of(reply) or f"{session.locator}:{line}"
             sink.usage(key, text_of(message.get("model")), *(count_of(usage.get(name)) for name in names))

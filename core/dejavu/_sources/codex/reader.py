@@ -184,7 +184,13 @@ class CodexReader(LineReader):
     def _event(self, record: Json, event: Json, position: int, ref: Json | None, counts_usage: bool) -> None:
         kind = event.get("type")
         if kind == "token_count":
-            if self.sink.detailed and counts_usage and not self._has_usage_records and event.get("info"):
+            if (
+                self.sink.detailed
+                and self.sink.wants_usage
+                and counts_usage
+                and not self._has_usage_records
+                and event.get("info")
+            ):
                 # The running total names the reply: a repeat of this event, or a fork's copy, has the same one.
                 total = event["info"].get("total_token_usage") or {}
                 key = f"{self.session.family}:{total.get('input_tokens')}:{total.get('output_tokens')}"
