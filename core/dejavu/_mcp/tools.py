@@ -8,6 +8,7 @@ from pydantic import Field
 from dejavu._environment import Environment
 from dejavu._handoff import last, pack
 from dejavu._handoff.choice import Request
+from dejavu._mentor import fix
 from dejavu._reading.window import Caps, transcript
 from dejavu._search.filters import Filters
 from dejavu._search.find import find
@@ -114,5 +115,16 @@ def read_session(
     return transcript(env, session, caps, tools=tools, from_event=from_event)
 
 
+def find_fix(
+    env: Environment,
+    error: Annotated[str, Field(max_length=20_000, description="The error's line, or the failed command's output")],
+    limit: Annotated[int, Field(ge=1, le=5)] = fix.DEFAULT_LIMIT,
+) -> Json:
+    """Say whether an error has occurred in a past session, and which commands and edits came before its check passed.
+    Paths, numbers and versions may differ. `seen` is 0 for an unknown error. It knows the sessions up to `learned`;
+    the command `dejavu mentor learn` adds the newer ones."""
+    return fix.find_fixes(env, error, limit)
+
+
 #: Each takes the environment, then the model's arguments, and only reads.
-TOOLS: list[Callable[..., Json]] = [search_history, find_sessions, pack_context, last_session, read_session]
+TOOLS: list[Callable[..., Json]] = [search_history, find_sessions, pack_context, last_session, read_session, find_fix]

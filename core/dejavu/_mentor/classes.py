@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 TEST_FAILURE, LINT, COMPILE_ERROR, RUNTIME_ERROR = "test-failure", "lint", "compile-error", "runtime-error"
 MISSING_COMMAND, MISSING_DEPENDENCY, SHARED_STATE = "missing-command", "missing-dependency", "shared-mutable-state"
+USAGE = "usage"
 #: An error that fits no class. Two of them are no family for that.
 OTHER = "other"
 
@@ -92,7 +93,7 @@ CLASSES = {
     ),
     "git-state": FailureClass(
         r"not a git repository|no upstream|non-fast-forward|\[rejected\]|failed to push|would be overwritten"
-        r"|(?:branch|tag|remote) .*already exists|nothing to commit|bad (?:revision|object)|ambiguous argument"
+        r"|(?:branch|tag|remote) .*already exists|bad (?:revision|object)|ambiguous argument"
         r"|no commits between|divergent branches|unstaged changes|no pull requests found|invalid (?:reference|object)"
         r"|not a valid (?:object|ref)|couldn't find remote ref|already (?:checked out|used by worktree)"
         r"|not fully merged|no (?:rebase|merge) in progress|no stash entries|no changes added"
@@ -152,7 +153,7 @@ CLASSES = {
         "a setting is missing or invalid",
         "Compare the settings and variables with what the tool's documentation asks for.",
     ),
-    "usage": FailureClass(
+    USAGE: FailureClass(
         r"(?:unknown|unrecognized|invalid|illegal|unexpected) (?:shorthand )?(?:flag|option|argument|(?:sub)?command)"
         r"|^(?:error: )?usage:|flag provided but not|must provide|arguments are required|missing script|no such option"
         r"|no rule to make target|positional arguments|requires an argument|named files must be|unknown json field"

@@ -16,10 +16,11 @@ _LONGEST_LINE_CHARS = 1000
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TASK_LABEL = re.compile(r"\n\[[\w:.-]+\] ")
 _SOURCE_FILE = r"(?:vet: )?(?:[A-Z]:)?[\w./@\\-]+\.[a-z]{1,6}"
+_TRACE = r"\n\s+Error Trace:.*(?:\n\s+\S+\.go:\d+)*"
 _SHAPES = re.compile(
     # A literal line break is found much faster than `^`, and the look-ahead passes over indented source code.
     r"\n(?= {0,4}[^ \n]| +(?:[-●✖✕\d]|not ok|\w+_test\.go))"
-    rf"(?:(?P<{TEST_DETAIL}> +\w+_test\.go:\d+: .*(?:\n\s+Error Trace:.*\n\s+Error:.*)?|E {{2,}}\S.*)"
+    rf"(?:(?P<{TEST_DETAIL}> +\w+_test\.go:\d+: .*(?:{_TRACE}\n\s+Error:.*(?:\n\s+\t +\t.*)?)?|E {{2,}}\S.*)"
     rf"|(?P<{DIAGNOSTIC}>{_SOURCE_FILE}(?::\d+:\d+:? (?!note|warning|- warning)|\(\d+,\d+\): error|:\d+: error)\s*\S.*"
     r"| +\d+:\d+ +error .+|error\[E\d+\]: .+|[A-Z]+\d{3,4} .+(?=\n +--> ))"
     rf"|(?P<{EXCEPTION}> {{0,4}}(?:Uncaught |Caused by: |Exception in thread \S+ )?[\w.]*\w(?:Error|Exception|Expired)"
@@ -34,7 +35,7 @@ _TROUBLE = re.compile(
     r"\b(?:error|failed|cannot|can't|could not|couldn't|unable to|not found|no such|denied|not permitted|refused"
     r"|illegal|unknown|unrecognized|missing|timed out|must provide|not allowed|no matches|(?:is|not) a directory"
     r"|invalid|must be|no \w+(?: \w+)? found|unmatched|bad \w+|no module named|no rule to|would reformat"
-    r"|nothing to commit|does not|ignored by)\b",
+    r"|does not|ignored by)\b",
     re.I,
 )
 _SOURCE_CODE = re.compile(
@@ -70,14 +71,14 @@ def complaints_in(output: str, sentences: bool = True) -> list[Complaint]:
             continue
         if shape == TEST_DETAIL and line[0] == " " and not _is_of_failed_test(output, match.start()):
             continue
-        found.setdefault(" ".join(re.sub(r"\n\s+Error Trace:.*", "", line).split()), shape)
+        found.setdefault(" ".join(re.sub(_TRACE, "", line).split()), shape)
         if len(found) > 8 * MOST_COMPLAINTS:
             break
     complaints = [Complaint(shape, line) for line, shape in found.items()]
     if "During handling of the above" in output or "was the direct cause of" in output:
         raised = [complaint for complaint in complaints if complaint.shape == EXCEPTION]
         complaints = raised[-1:] + [complaint for complaint in complaints if [complaint] != raised[-1:]]
-    if sentences and not any(complaint.is_cause for complaint in complaints):
+    if (sentences or complaints) and not any(complaint.is_cause for complaint in complaints):
         complaints += _sentences(output)
     return sorted(complaints, key=_rank)[:MOST_COMPLAINTS]
 

@@ -22,7 +22,7 @@ _PYTHON_FRAME = re.compile(r'^ *File "([^"\n]+)", line \d+', re.M)
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\]([a-z]\w+)[/\\]")
 #: A compiler's "invalid argument" is not about the command line.
 _NOT_OF_SOURCE = ("usage", "git-state", "configuration", "timeout", "database", classes.TEST_FAILURE)
-_SOUNDS_FINE = re.compile(r"ok\b|PASS|\? |\$ |> |hint:|warning|go: downloading|\^C|\W*$", re.I)
+_SOUNDS_FINE = re.compile(r"ok\b|PASS|\? |\$ |> |hint:|warning|go: downloading|\^C|nothing to commit|\W*$", re.I)
 _CAUSES = (complaints.DIAGNOSTIC, complaints.TEST_DETAIL, complaints.EXCEPTION, complaints.VERDICT)
 
 
@@ -93,6 +93,8 @@ def _admitted(output: str, suspects: list[Part], doers: list[Part], is_certain: 
             is_own = bool(doers and (has_check or class_of(complaint.line)))
         else:
             is_own = complaint.shape in _CAUSES and (has_check or (bool(doers) and "Traceback (most" in output))
+        if complaint.shape == complaints.SENTENCE and not is_own:  # It can explain a verdict, but is none itself.
+            is_own = has_check and bool(class_of(complaint.line))
         if is_own or (complaint.shape == complaints.PROGRAM and _speaker(complaint.line, suspects)):
             admitted.append(complaint)
     return admitted
@@ -145,7 +147,8 @@ def _culprit(complaint: Complaint, failure_class: str, parts: list[Part]) -> Par
 
 def _concept(complaint: Complaint, failure_class: str, part: Part, output: str) -> str:
     if failure_class == classes.MISSING_COMMAND:
-        return part.concept if part.concept in programs.CATEGORIES else programs.SHELL
+        is_the_program = part.program in re.split(r"[\s:/'\"]+", complaint.line)
+        return part.concept if is_the_program and part.concept in programs.CATEGORIES else programs.SHELL
     if complaint.line.partition(":")[0].rpartition("/")[2] in _SHELLS:
         return programs.SHELL
     frames = _PYTHON_FRAME.findall(output) if complaint.shape == complaints.EXCEPTION else []

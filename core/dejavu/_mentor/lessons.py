@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from dejavu._errors import UnreadableError, reason
 from dejavu._mentor import programs
+from dejavu._mentor.classes import USAGE
 from dejavu._mentor.diagnosis import Diagnosis, diagnose, hides_status
 from dejavu._mentor.programs import ACT, CHECKS, LOOK
 from dejavu._mentor.reading import read_work
@@ -157,10 +158,16 @@ class _Study:
             occurrence, part, part.filters, run.unconfined, len(self._changes)
         )
 
+    def _corrects(self, part: Part, failure: _Failure) -> bool:
+        """Wrong arguments are mended by nearly the same ones, with nothing else changed."""
+        if failure.occurrence.failure_class != USAGE or len(self._changes) > failure.changes:
+            return False
+        return not set(part.targets).isdisjoint(failure.part.targets)
+
     def _resolve(self, run: Run, part: Part) -> None:
         waiting, filters = self._open[part.name], part.filters
         for key, failure in [it for it in waiting.items() if not filters or it[1].filters == filters]:
-            if part.covers(failure.part):
+            if part.covers(failure.part) or self._corrects(part, failure):
                 del waiting[key]
                 occurrence, changes = failure.occurrence, self._changes[failure.changes :]
                 freed = run.unconfined and not failure.unconfined

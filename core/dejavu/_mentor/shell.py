@@ -89,7 +89,8 @@ class Part:
 
     @property
     def text(self) -> str:
-        return " ".join(self.words).replace(">& ", ">&").removesuffix(" 2>&1")
+        text = " ".join(self.words).replace(">& ", ">&").removesuffix(" 2>&1")
+        return re.sub(r"…(\d+)-characters", r"<<(\1 characters)", text) if "…" in text else text
 
     @property
     def identity(self) -> str:

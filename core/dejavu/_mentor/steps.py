@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from dejavu._mentor import programs
-from dejavu._mentor.classes import CLASSES, LINT
+from dejavu._mentor.classes import CLASSES, LINT, USAGE
 from dejavu._mentor.programs import CHECKS
 from dejavu._mentor.shell import Part
 from dejavu._secrets.detector import mask_secrets
@@ -26,7 +26,7 @@ _LINE_CHARS, _CODE_CHARS = 240, 80
 _MOST_CHANGES = 40
 _OF_A_SANDBOX = ("permission", "network", "authentication", "other")
 #: Besides the environmental classes, those that another way to call the program can mend.
-_OF_THE_CALL = ("usage", "configuration", "timeout", "missing-dependency", "version-conflict", "other")
+_OF_THE_CALL = (USAGE, "configuration", "timeout", "missing-dependency", "version-conflict", "other")
 _NAME = re.compile(r"\w{4,}")
 _CODE = re.compile(r"(?!//|# |/?\*).*\w")
 #: The lines that were removed at one place, and those added.
@@ -49,7 +49,9 @@ def steps_of(
     failure_class = occurrence.failure_class
     if unconfined and failure_class in _OF_A_SANDBOX:
         return [f"run outside the sandbox: {safe_line(passed.text)}"]
-    changes = [it for it in changes if not isinstance(it, Part) or _may_mend(it, failed, failure_class)]
+    changes = [change for change in changes if _may_mend(change, failed, failure_class)]
+    if failure_class == USAGE and passed.targets != failed.targets and passed.role in CHECKS:
+        changes = []
     lines = _worded(changes[:_MOST_CHANGES], set(_NAME.findall(occurrence.description.lower())), cwd)
     if len(lines) > MOST_STEPS or len(changes) > _MOST_CHANGES:
         lines = [*lines[:MOST_STEPS], f"… {len(changes)} changes in all"]
@@ -65,10 +67,13 @@ def steps_of(
     return lines
 
 
-def _may_mend(command: Part, failed: Part, failure_class: str) -> bool:
-    if programs.tidies(command.program, command.name):
+def _may_mend(change: Change, failed: Part, failure_class: str) -> bool:
+    if not isinstance(change, Part):
+        is_of_the_repository = failure_class == "git-state" or CLASSES[failure_class].is_environmental
+        return not (is_of_the_repository and failed.program in ("git", "gh")) or ".git" in change.body
+    if programs.tidies(change.program, change.name):
         return failure_class == LINT
-    return failed.role not in CHECKS or command.name not in programs.BOOKKEEPING
+    return failed.role not in CHECKS or change.name not in programs.BOOKKEEPING
 
 
 def _worded(changes: list[Change], names: set[str], cwd: str) -> list[str]:

@@ -25,7 +25,7 @@ _HEADER = re.compile(
 _FOOTER = re.compile(
     r"(?:^|\n)(?:[(\[]?(?:Command |Process )?[Ee]xited with code \d+[)\]]?|Wall time: [\d.]+ seconds|Exit Code: \d+"
     r"|Process Group PGID: \d+|</untrusted_context>|<(?:shellId: \S+ completed|exited) with exit code \d+>"
-    r"|\(no output\))\s*$"
+    r"|\((?:Bash completed with )?no output\)|Shell cwd was reset to [^\n]*)\s*$"
 )
 _STILL_RUNNING = re.compile(
     r"^(?:Process running with session ID|Script running with cell ID) (\w+)"
