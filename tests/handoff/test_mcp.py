@@ -24,6 +24,14 @@ def server(env):
     return build_server(env)
 
 
+async def test_a_fix_comes_from_what_the_mentor_learned(home, cli, server):
+    Claude(home).shell("pytest", "NameError: name 'cart' is not defined", 1).shell("git pull").shell("pytest")
+    cli("mentor", "learn")
+    async with mcp.Client(server) as client:
+        assert (await ask(client, "find_fix", error="name 'cart' is not defined"))["fixes"][0]["steps"] == ["git pull"]
+        assert (await ask(client, "find_fix", error="name 'till' is not defined"))["seen"] == 0
+
+
 async def test_the_sdks_client_drives_the_real_program(home):
     log = Claude(home, cwd=home).talk("add oauth login", "the callback is left to do").shell("pytest", "ECONNRESET")
     before = log.path.read_bytes()

@@ -58,7 +58,7 @@ CLASSES = {
         True,
     ),
     "network": FailureClass(
-        r"could not resolve host|no such host|connection (?:refused|reset|closed)|\beconn[a-z]+|enotfound|eai_again"
+        r"could not resolve host|no such host|connection (?:refused|reset|closed)|\be(?:conn\w+|notfound|ai_again)"
         r"|network is unreachable|error connecting to|(?:failed to|cannot|could not|couldn't) connect|name resolution"
         r"|connection\w*error|certificate (?:verify|has expired|signed)|(?:http|status|error)[ :]+50[234]\b",
         "a host or service cannot be reached",
@@ -149,7 +149,7 @@ CLASSES = {
     ),
     "configuration": FailureClass(
         r"environment variable|(?:is not|must be) set\b|invalid config|config(?:uration)? (?:error|file)|not trusted"
-        r"|improperlyconfigured|unbound variable|can't load config|go\.mod file not found",
+        r"|improperlyconfigured|unbound variable|can't load config|go\.mod file not found|auto-detect email",
         "a setting is missing or invalid",
         "Compare the settings and variables with what the tool's documentation asks for.",
     ),
@@ -157,7 +157,7 @@ CLASSES = {
         r"(?:unknown|unrecognized|invalid|illegal|unexpected) (?:shorthand )?(?:flag|option|argument|(?:sub)?command)"
         r"|^(?:error: )?usage:|flag provided but not|must provide|arguments are required|missing script|no such option"
         r"|no rule to make target|positional arguments|requires an argument|named files must be|unknown json field"
-        r"|no task \S+ found|cannot run \*_test",
+        r"|no task \S+ found|cannot run \*_test|is not a git command|no tests (?:ran|found)|= \d+ deselected in",
         "the command was called with the wrong arguments",
         "Read the installed version's `--help`: flags differ between versions and systems.",
     ),
@@ -167,7 +167,7 @@ CLASSES = {
         "Run the one test alone, and decide whether the code or the expectation is wrong.",
     ),
     LINT: FailureClass(
-        r"would reformat|not properly formatted|trailing whitespace|new blank line at eof",
+        r"would (?:be )?reformat|not properly formatted|trailing whitespace|new blank line at eof",
         "a linter or formatter objects",
         "Run the formatter and the linter after each edit, not only before the commit.",
     ),

@@ -22,13 +22,14 @@ _SHAPES = re.compile(
     r"\n(?= {0,4}[^ \n]| +(?:[-●✖✕\d]|not ok|\w+_test\.go))"
     rf"(?:(?P<{TEST_DETAIL}> +\w+_test\.go:\d+: .*(?:{_TRACE}\n\s+Error:.*(?:\n\s+\t +\t.*)?)?|E {{2,}}\S.*)"
     rf"|(?P<{DIAGNOSTIC}>{_SOURCE_FILE}(?::\d+:\d+:? (?!note|warning|- warning)|\(\d+,\d+\): error|:\d+: error)\s*\S.*"
-    r"| +\d+:\d+ +error .+|error\[E\d+\]: .+|[A-Z]+\d{3,4} .+(?=\n +--> ))"
+    r"|\S+(?: \S+)?\): undefined reference to .+| +\d+:\d+ +error .+|error\[E\d+\]: .+|[A-Z]+\d{3,4} .+(?=\n +--> ))"
     rf"|(?P<{EXCEPTION}> {{0,4}}(?:Uncaught |Caused by: |Exception in thread \S+ )?[\w.]*\w(?:Error|Exception|Expired)"
-    r"(?: \[\w+\])?(?:: .+|$)|panic: .+|fatal error: .+|WARNING: DATA RACE|thread .* panicked at .*(?:\n.+)?)"
+    r"(?: \[\w+\])?(?:: .+|$)|(?:[a-z_]\w*\.)+[A-Z]\w+: .+"
+    r"|panic: .+|fatal error: .+|WARNING: DATA RACE|thread .* panicked at .*(?:\n.+)?)"
     rf"|(?P<{LABELLED}>(?:fatal|error|Error|ERROR|FATAL)(?: TS\d+| \[\w+\])?: .+|CONFLICT \(.+| ! \[rejected\].+"
     r"|npm (?:ERR!|error) (?!code|path|command|errno|syscall|A complete|Lifecycle|workspace|location)\S.+)"
     rf"|(?P<{VERDICT}> *--- FAIL: .+|FAILED \S.+|FAIL[: \t]+\S.+| *not ok \d+.*| *[●✖✕] \S.+)"
-    rf"|(?P<{PROGRAM}>(?:\(eval\)|[\w./-]+):(?:\d+:)? \S.*))",
+    rf"|(?P<{PROGRAM}>(?:\(eval\)|[\w./@-]+):(?:\d+:)? \S.*))",
     re.M,
 )
 _TROUBLE = re.compile(
@@ -41,6 +42,8 @@ _TROUBLE = re.compile(
 _SOURCE_CODE = re.compile(
     r"[\w./-]+:\d+[:-]\S|\s|[-+#>$/*\"'{}]|.*[{(,;]$|(?:def|class|raise|return|import|if|warn\w*)\b", re.I
 )
+#: With its numbers gone, every test's failure would look alike.
+_BARE_ASSERTION = re.compile(r"(?:E )?(?:AssertionError:? ?)?(?:assert )?(?:[\W\d]|True|False|None)*")
 _GO_TEST_EVENT = re.compile(r"^(?:=== (?:RUN|CONT|NAME)| *--- (PASS|SKIP|FAIL):) +(\S+)", re.M)
 #: Most telling first. A test's name, and the sentence that sums up, say less than the line that gives the cause.
 _RANKS = {TEST_DETAIL: 0, DIAGNOSTIC: 0, EXCEPTION: 0, LABELLED: 0, PROGRAM: 0, VERDICT: 1, SENTENCE: 2}
@@ -52,7 +55,7 @@ class Complaint(NamedTuple):
 
     @property
     def is_cause(self) -> bool:
-        return _RANKS[self.shape] == 0
+        return _RANKS[self.shape] == 0 and not _BARE_ASSERTION.fullmatch(self.line)
 
 
 def plain(output: str) -> str:
@@ -86,6 +89,8 @@ def complaints_in(output: str, sentences: bool = True) -> list[Complaint]:
 def _rank(complaint: Complaint) -> int:
     if complaint.shape == SENTENCE:
         return 2 if class_of(complaint.line) else 3
+    if _BARE_ASSERTION.fullmatch(complaint.line):
+        return 2
     return 4 if complaint.line.startswith("FAIL ") and complaint.shape == VERDICT else _RANKS[complaint.shape]
 
 

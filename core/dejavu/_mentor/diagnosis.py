@@ -22,7 +22,9 @@ _PYTHON_FRAME = re.compile(r'^ *File "([^"\n]+)", line \d+', re.M)
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\]([a-z]\w+)[/\\]")
 #: A compiler's "invalid argument" is not about the command line.
 _NOT_OF_SOURCE = ("usage", "git-state", "configuration", "timeout", "database", classes.TEST_FAILURE)
-_SOUNDS_FINE = re.compile(r"ok\b|PASS|\? |\$ |> |hint:|warning|go: downloading|\^C|nothing to commit|\W*$", re.I)
+_SOUNDS_FINE = re.compile(
+    r"ok\b|PASS|\? |\$ |> |hint:|warning|go: downloading|\^C|nothing to commit|KeyboardInt|\W*$", re.I
+)
 _CAUSES = (complaints.DIAGNOSTIC, complaints.TEST_DETAIL, complaints.EXCEPTION, complaints.VERDICT)
 
 
@@ -128,7 +130,7 @@ def _class(found: list[Complaint], part: Part, doers: list[Part]) -> str:
     if shape == complaints.DIAGNOSTIC:
         return classes.LINT if roles & set(CHECKS) == {programs.LINT} and ".go:" not in line else classes.COMPILE_ERROR
     if shape in (complaints.EXCEPTION, complaints.TEST_DETAIL):
-        return classes.TEST_FAILURE if line.startswith("E ") and "Error" not in line else classes.RUNTIME_ERROR
+        return classes.TEST_FAILURE if re.match(r"E (?![\w.]+(?:Error|Exception)\b)", line) else classes.RUNTIME_ERROR
     later = next(filter(None, (class_of(complaint.line) for complaint in found[1:])), "")
     return later or {programs.TEST: classes.TEST_FAILURE, programs.LINT: classes.LINT}.get(part.role, classes.OTHER)
 

@@ -73,7 +73,7 @@ def _signatures(error: str) -> list[str]:
         found = complaints_in(text)
         # A test's name and a closing "FAILED" are shared by errors that have nothing else in common.
         causes = [complaint.line for complaint in found if complaint.is_cause]
-        lines = causes or [complaint.line for complaint in found] or text.strip().split("\n")[-_PLAIN_LINES:]
+        lines = causes or [complaint.line for complaint in found[:1]] or text.strip().split("\n")[-_PLAIN_LINES:]
     return list(dict.fromkeys(filter(None, map(signature_of, lines))))
 
 

@@ -146,4 +146,4 @@ def concept_of(program: str, is_path: bool) -> str:
     is_plain = program.replace("-", "").isalnum() and program.isascii() and program.islower() and len(program) <= 20
     if is_path or not is_plain or program in _LOOKS or program in _FILE_TOOLS:
         return CONCEPT_OF_ENDING.get(program.rpartition(".")[2], SHELL) if "." in program else SHELL
-    return "python" if program == "unittest" else program
+    return program

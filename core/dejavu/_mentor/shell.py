@@ -64,6 +64,8 @@ class Part:
         if may_wrap:
             self.start = _program_at(tokens)
             program, self.concept, role, _ = _program(tokens[self.start] if self.start < len(tokens) else ":")
+            if tokens[self.start - 1] == "-m" and self.start:
+                self.concept = "python"
         #: The program, and the program with its verbs.
         self.program = self.name = program
         if not role:

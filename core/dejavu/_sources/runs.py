@@ -17,7 +17,7 @@ _EDGE_CHARS = 400
 _HEADER = re.compile(
     r"(?:Command: .*?\n)??(?:(?:Chunk ID|Wall time|Process |Exit code|Script |Original token)[^\n]*\n)+Output:\n"
     r"(?:Total output lines: \d+\n)?"
-    r"|Exit code \d+\n?|Error: Command failed \(exit code: \d+\)\n"
+    r"|Exit code -?\d+\n?|Error: Command failed \(exit code: \d+\)\n"
     r"|\s*(?:The command (?:failed|completed)|Command exited with code)[^\n]*\s+(?:Command output|Output):\s*"
     r"|(?:<untrusted_context>\n)?(?:Command: [^\n]*\n(?:Directory: [^\n]*\n)?)?Output: (?:\(empty\))?",
     re.S,
