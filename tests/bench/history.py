@@ -10,7 +10,8 @@ from pathlib import Path
 from dejavu._sources.writers import WRITERS
 from dejavu._sources.writers.script import Edit, Prompt, Read, Reply, Script, Shell, Think
 
-SHARES = {"claude": 5, "codex": 3, "pi": 1, "opencode": 1}
+#: Only what the peer reads too, so that both do the same work.
+SHARES = {"claude": 5, "codex": 3, "pi": 1}
 #: One session in `PLANTED_EVERY` holds each of these, so that every timed answer can be checked.
 SAID, RUN, PRINTED = "the ledger rounds half-cents", "helm rollback billing-api 41", "EPIPE while flushing journal"
 PLANTED_EVERY = 90

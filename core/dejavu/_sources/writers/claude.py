@@ -83,7 +83,7 @@ def _step_rows(script: Script, number: int, step: steps.Step) -> list[_Json]:
             shown = f"Exit code {code}\n{output}" if code else output
             return tool("Bash", {"command": command}, shown, bool(code), stdout=output)
         case steps.Read(path, text):
-            return tool("Read", {"file_path": f"{script.cwd}/{path}"}, text)
+            return tool("Read", {"file_path": f"{script.cwd}/{path}"}, text, file={"content": text})
         case steps.Edit(path, old, new):
             arguments = {"file_path": f"{script.cwd}/{path}", "old_string": old, "new_string": new}
             return tool("Edit", arguments, f"The file {path} has been updated.")
