@@ -73,9 +73,25 @@ class IndexView:
         condition = "1" if rows is None else f"row IN ({number_list(rows)})"
         return {session.row: session for session in self.select(condition)}
 
+    def in_order(self, rows: Sequence[int]) -> Iterator[Session]:
+        """The sessions with these rows, read a few at a time."""
+        for start in range(0, len(rows), 64):
+            sessions = self.sessions(rows[start : start + 64])
+            yield from (sessions[row] for row in rows[start : start + 64] if row in sessions)
+
     def select(self, condition: str, *parameters: object) -> Iterator[Session]:
         """The sessions that meet an SQL condition, which may end in ORDER BY. Read as they are asked for."""
-        query = f"{SELECT_SESSIONS} AS it WHERE +store IN ({number_list(self._stores)}) AND NOT stub"
+        for values in self.connection.execute(f"{SELECT_SESSIONS} {self._shown()} AND {condition}", parameters):
+            yield session_from(self._stores[values[0]], values)
+
+    def outlines(self) -> list[tuple[int, int, str, str]]:
+        """Each session's row, messages, start and end. Several times quicker than `sessions`."""
+        return self.connection.execute(
+            f"SELECT row, messages, started, updated FROM sessions {self._shown()}"
+        ).fetchall()
+
+    def _shown(self) -> str:
+        query = f"AS it WHERE +store IN ({number_list(self._stores)}) AND NOT stub"
         order = list(self._stores)
         for at, (row, store) in enumerate(self._stores.items()):
             earlier = [other for other in order[:at] if self._stores[other].source == store.source]
@@ -88,8 +104,7 @@ class IndexView:
                 elif store.home:  # It may have been continued on the other machine.
                     twins += " AND messages >= it.messages"
                 query += f" AND (store != {row} OR id = '' OR NOT EXISTS ({twins}))"
-        for values in self.connection.execute(f"{query} AND {condition}", parameters):
-            yield session_from(self._stores[values[0]], values)
+        return query
 
     def abandoned(self, session: Session) -> set[int]:
         """The positions of a session's records that are off its active branch."""

@@ -31,7 +31,11 @@ class Keywords:
         return {note: -count for _, count, _, note in sorted(scored, key=lambda it: it[:3])}
 
     def _score(self, note: Note, content: bytes, counts: list[int]) -> int:
-        name, description = _quickly_folded(f"{note.name}\n{note.title or ''}"), _quickly_folded(note.description or "")
+        name, description = _quickly_folded(note.name), b""
+        # Reading the frontmatter is most of the work, and seldom needed.
+        head = content.partition(b"\n---\n")[0]
+        if any(map(head.__contains__, self.terms)):
+            name, description = name + _quickly_folded(f"\n{note.title or ''}"), _quickly_folded(note.description or "")
         score = _AS_PHRASE if self._phrase and self._phrase in content else 0
         for term, count in zip(self.terms, counts, strict=True):
             score += _IN_NAME * (term in name) + _IN_DESCRIPTION * (term in description) + min(count, _MOST_OCCURRENCES)

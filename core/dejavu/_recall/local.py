@@ -7,11 +7,13 @@ the whole session, by their best passage, and by phrases, names and dates that t
 from __future__ import annotations
 
 import ntpath
-from math import log, tanh
+from itertools import islice
+from math import tanh
 
 import stringzilla as sz
 
-from dejavu._index.blocks import COMMANDS, DIALOGUE
+from dejavu._index.blocks import COMMANDS
+from dejavu._recall.census import Census
 from dejavu._recall.passages import Dialogue
 from dejavu._recall.periods import Period
 from dejavu._search.caller import Caller
@@ -52,9 +54,8 @@ class Ranker:
 
     def rank(self, view: IndexView, candidates: int) -> list[Rated]:
         """Best first, with scores that are about 1 for a session that has every term side by side."""
-        census = _Census(view, self._terms)
-        calling = self._caller.excluded_rows(view)
-        shortlist = self._shortlist(census, calling, candidates)
+        census = Census(view, self._terms)
+        shortlist = self._shortlist(view, census, candidates)
         dialogues = [self._dialogue(view, session) for session in shortlist]
         if not any(offsets for dialogue in dialogues for offsets, _ in dialogue.found):
             return []
@@ -65,8 +66,8 @@ class Ranker:
         for dialogue in dialogues:
             dialogue.find_passages(weights)
             if dialogue.passages:
-                counts = [sum(counts) for _, counts in dialogue.found]
-                score = _WHOLE * _bm25(counts, rarity, len(dialogue.folded) / typical_size)
+                counts, damping = [sum(it) for _, it in dialogue.found], _damping(len(dialogue.folded) / typical_size)
+                score = _WHOLE * sum(weight * it / (it + damping) for weight, it in zip(rarity, counts, strict=True))
                 score += self._close_score(dialogue, weights)
                 rated.append(Rated(dialogue, weights, score * (_ECHO if self._is_echo(view, dialogue) else 1)))
         return rated
@@ -77,28 +78,33 @@ class Ranker:
             self._read[key] = Dialogue(view, session, self._terms, self._filters)
         return self._read[key]
 
-    def _shortlist(self, census: _Census, excluded: set[int], size: int) -> list[Session]:
-        filters, rarity = self._filters, census.rarity_in_sessions()
-        total, scored = sum(rarity), []
-        for row, counts in census.counts.items():
-            session = census.sessions[row]
-            if row in excluded or not filters.admits(session) or filters.ended_before(session):
-                continue
-            if not filters.until or session.started[: len(filters.until)] <= filters.until:
-                # The terms that it holds at all are the most that a passage could hold.
-                score = _PASSAGE * sum([weight for weight, count in zip(rarity, counts, strict=True) if count]) / total
-                score += _WHOLE * _bm25(counts, rarity, session.messages / census.typical_messages)
-                if self._period:
-                    score += _PERIOD * max(map(self._period.closeness, (session.started, session.updated)))
-                scored.append((score, session.updated, session.locator, session))
-        scored.sort(key=lambda it: it[:3], reverse=True)
-        return [it[3] for it in scored[:size]]
+    def _shortlist(self, view: IndexView, census: Census, size: int) -> list[Session]:
+        filters, period, rarity = self._filters, self._period or None, census.rarity_in_sessions()
+        calling, scored = self._caller.excluded_rows(view), []
+        for row, messages, started, updated in census.outlines:
+            if (counts := census.counts.get(row)) and row not in calling:
+                score, damping = 0.0, _damping(messages / census.typical_messages)
+                for weight, count in zip(rarity, counts):  # noqa: B905 (the check doubles the time)
+                    if count:  # The terms that it holds at all are the most that a passage could hold.
+                        score += weight * (_PASSAGE + _WHOLE * count / (count + damping))
+                if period:
+                    score += _PERIOD * max(period.closeness(started), period.closeness(updated))
+                scored.append((score, updated, row))
+        rows = [row for _, _, row in sorted(scored, reverse=True)]
+        admitted = (
+            session
+            for session in view.in_order(rows)
+            if filters.admits(session)
+            and not filters.ended_before(session)
+            and session.started[: len(filters.until)] <= filters.until
+        )
+        return list(islice(admitted, size))
 
     def _close_score(self, dialogue: Dialogue, weights: list[float]) -> float:
         session, (passage, offset) = dialogue.session, dialogue.passages[0]
         names = fold(f"{session.title}\n{ntpath.basename(session.cwd)}\n{session.branch}")
         named = sum(weight for weight, term in zip(weights, self._terms, strict=True) if term.occurrences(names)[0])
-        score = (_PASSAGE * passage + _PHRASES * dialogue.phrase_weight(weights) + _NAMES * named) / sum(weights)
+        score = _PASSAGE * passage + _PHRASES * dialogue.phrase_weight(weights) + _NAMES * named
         return score + _PERIOD * self._period.closeness(dialogue.timestamp(offset) or session.last_active)
 
     def _is_echo(self, view: IndexView, dialogue: Dialogue) -> bool:
@@ -113,56 +119,13 @@ class Ranker:
         return False
 
 
-class _Census:
-    """How often each term occurs in each session. Counted as substrings, until `correct` has been called."""
-
-    def __init__(self, view: IndexView, terms: list[Term]) -> None:
-        self.sessions = view.sessions()
-        self._messages = sum(session.messages for session in self.sessions.values())
-        self.typical_messages = max(1, self._messages / max(1, len(self.sessions)))
-        owners = [at for at, term in enumerate(terms) for _ in term.needles]
-        self.counts: dict[int, list[int]] = {}
-        for _, row, counts in view.scan(DIALOGUE, [needle for term in terms for needle in term.needles]):
-            if row in self.sessions:
-                totals = self.counts.setdefault(row, [0] * len(terms))
-                for owner, count in zip(owners, counts, strict=True):
-                    totals[owner] += count
-        columns = list(zip(*self.counts.values(), strict=True)) or [()] * len(terms)
-        self._holders: list[float] = [len(column) - column.count(0) for column in columns]
-        self._totals: list[float] = [sum(column) for column in columns]
-
-    def correct(self, sample: list[Dialogue]) -> None:
-        """Discount `art` in `start` and the like, by their share in the sessions that were read closely."""
-        for at in range(len(self._totals)):
-            rough = [self.counts[it.session.row][at] for it in sample]
-            exact = [sum(it.found[at][1]) for it in sample]
-            if any(rough):
-                self._totals[at] *= min(1, sum(exact) / sum(rough))
-                self._holders[at] *= sum(min(1, count) for count in exact) / (len(rough) - rough.count(0))
-
-    def rarity_in_sessions(self) -> list[float]:
-        sessions = len(self.sessions)
-        return _with_absent(log(1 + (max(0, sessions - it) + 0.5) / (it + 0.5)) if it else 0 for it in self._holders)
-
-    def rarity_in_messages(self) -> list[float]:
-        return _with_absent(log(2 + self._messages / (total + 0.5)) if total else 0 for total in self._totals)
-
-
-def _with_absent(weights: Iterable[float]) -> list[float]:
-    """A word that was never said lowers every score, but by less than a rare one, since it may be a slip."""
-    weights = list(weights)
-    absent = sum(weights) / len(weights) / 2 or 1
-    return [weight or absent for weight in weights]
-
-
 def _bytes_per_message(dialogues: list[Dialogue]) -> float:
     return sum(len(it.folded) for it in dialogues) / max(1, sum(it.session.messages for it in dialogues))
 
 
-def _bm25(counts: Iterable[float], rarity: list[float], relative_size: float) -> float:
-    """As a share of the most that these terms can give."""
-    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * relative_size)
-    return sum([weight * count / (count + damping) for weight, count in zip(rarity, counts, strict=True)]) / sum(rarity)
+def _damping(relative_size: float) -> float:
+    """BM25 gives a term `count / (count + damping)` of its weight."""
+    return _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * relative_size)
 
 
 def relevance(score: float) -> float:

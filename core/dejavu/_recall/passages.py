@@ -22,7 +22,7 @@ _REACH_BYTES = 200
 #: Two terms are a phrase if no more than this lies between them.
 _PHRASE_GAP_BYTES = 15
 #: Passages are tried around this many occurrences, the rarest terms' first.
-_MOST_MIDDLES = 60
+_MOST_MIDDLES = 40
 _EXCERPTS = 3
 #: A term names the subject if it weighs this share of the rarest one.
 _TELLING_SHARE = 0.7
@@ -122,5 +122,7 @@ class Dialogue:
         return {
             "role": block.tags[at],
             **present(date=block.timestamps[at][:10], abandoned=block.positions[at] in self.abandoned),
-            "text": shorten("…" * bool(start) + text[start:], EXCERPT_CHARS),
+            "text": shorten(
+                "…" * bool(start) + " ".join(text[start : start + 4 * EXCERPT_CHARS].split()), EXCERPT_CHARS
+            ),
         }

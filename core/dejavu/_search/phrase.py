@@ -14,7 +14,7 @@ from dejavu._text.units import snippet
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
     from dejavu._environment import Environment
     from dejavu._index.blocks import Block
@@ -82,7 +82,7 @@ def _rank(
     # The scan's count is exact, or with bounds in time an upper limit, so few sessions need a closer look.
     best: list[_Match] = []
     only_dialogue = set(channels) <= set(PLACES["dialogue"])
-    for session in _by_count(view, counts):
+    for session in view.in_order(sorted(counts, key=counts.__getitem__, reverse=True)):
         if len(best) == limit and counts[session.row] < best[-1].count:
             break
         if only_dialogue and filters.ended_before(session):
@@ -94,13 +94,6 @@ def _rank(
             best.sort(key=lambda match: (match.count, match.day), reverse=True)
             del best[limit:]
     return best
-
-
-def _by_count(view: IndexView, counts: dict[int, int]) -> Iterator[Session]:
-    rows = sorted(counts, key=counts.__getitem__, reverse=True)
-    for start in range(0, len(rows), 64):
-        sessions = view.sessions(rows[start : start + 64])
-        yield from (sessions[row] for row in rows[start : start + 64] if row in sessions)
 
 
 class _Match:
