@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
+
 import stringzilla as sz
 
 from dejavu._errors import DejavuError
@@ -14,7 +16,7 @@ from dejavu._search.cards import UNKNOWN_DATE, card
 from dejavu._search.filters import at_least
 from dejavu._search.find import distinct_terms
 from dejavu._session import USER
-from dejavu._text.matching import fold, fold_utf8, to_utf8
+from dejavu._text.matching import fold
 from dejavu._text.units import length
 
 TYPE_CHECKING = False
@@ -49,13 +51,14 @@ class Passages:
 
     def best(self, slots: int) -> list[Event]:
         """As many events as there are slots, from the densest neighbourhoods, in transcript order."""
-        hits_before, size_before = [0], [0]
-        for event, hits in zip(self._events, self._hits, strict=True):
-            hits_before.append(hits_before[-1] + hits)
-            size_before.append(size_before[-1] + max(_USEFUL_CHARS, length(event.text)))
+        sizes = [0] * len(self._events)
+        for at in self.pool:
+            sizes[at] = max(_USEFUL_CHARS, length(self._events[at].text))
+        hits_before, size_before = (list(accumulate(numbers, initial=0)) for numbers in (self._hits, sizes))
 
         def density(anchor: int) -> float:
-            start, stop = self._around(anchor).start, self._around(anchor).stop
+            around = self._around(anchor)
+            start, stop = around.start, around.stop
             return (hits_before[stop] - hits_before[start]) / (size_before[stop] - size_before[start])
 
         taken: dict[int, None] = {}
@@ -79,7 +82,7 @@ class Passages:
 
 
 def _hits(events: list[Event], terms: list[str]) -> list[int]:
-    folded = fold_utf8(to_utf8("\0".join([event.text.replace("\0", "\ufffd") for event in events]))).split(b"\0")
+    folded = [text.lower().encode() if (text := event.text).isascii() else fold(text) for event in events]
     hits = [0] * len(events)
     for needle in map(fold, terms):
         for at, event in enumerate(events):

@@ -7,13 +7,14 @@ import marshal
 import stringzilla as sz
 
 from dejavu._index.blocks import OUTPUT_CHANNELS, PLAIN_CHANNELS, Codec
+from dejavu._index.database import restored
 from dejavu._index.rows import SELECT_SESSIONS, number_list, session_from, store_rows
 from dejavu._index.sieves import WORTH_SIEVING_BLOCKS, can_sift, last_sieved, sift
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
     from dejavu._environment import Environment
@@ -105,6 +106,11 @@ class IndexView:
                     twins += " AND messages >= it.messages"
                 query += f" AND (store != {row} OR id = '' OR NOT EXISTS ({twins}))"
         return query
+
+    def rows_by_folder(self, is_wanted: Callable[[str], bool]) -> list[int]:
+        """For narrowing a scan, without the cost of making every session. Each folder is asked about once."""
+        groups = self.connection.execute("SELECT cwd, group_concat(row) FROM sessions GROUP BY cwd").fetchall()
+        return [int(row) for folder, rows in groups if is_wanted(restored(folder)) for row in rows.split(",")]
 
     def abandoned(self, session: Session) -> set[int]:
         """The positions of a session's records that are off its active branch."""

@@ -77,14 +77,25 @@ class Filters:
             self._projects[key] = self._is_in_project(session)
         return self._projects[key]
 
+    def may_admit_folder(self, folder: str) -> bool:
+        """False only if no session that ran there is in the project, whatever its source."""
+        from dejavu._projects import repository_of
+
+        if not folder or self.project.startswith("-"):
+            return True
+        wanted = fold(self._wanted_project().replace("/", "-"))
+        return any(wanted in fold(path.replace("/", "-")) for path in (folder, repository_of(folder)))
+
+    def _wanted_project(self) -> str:
+        wanted = self.project
+        if wanted.startswith(("~/", "~" + os.sep)):
+            wanted = self._home + wanted[1:]
+        return (wanted.rstrip("/" + os.sep) or wanted) if os.path.isabs(wanted) else wanted
+
     def _is_in_project(self, session: Session) -> bool:
         from dejavu._projects import repository_of
 
-        source, wanted = SOURCES[session.source], self.project
-        if wanted.startswith(("~/", "~" + os.sep)):
-            wanted = self._home + wanted[1:]
-        if os.path.isabs(wanted):
-            wanted = wanted.rstrip("/" + os.sep) or wanted
+        source, wanted = SOURCES[session.source], self._wanted_project()
         repository = repository_of(session.cwd)
         names = [project_of(session, self._home), below_home(repository, self._home)]
         if wanted.startswith(self._home):

@@ -107,6 +107,8 @@ def rank(
         from dejavu._search.touched import FileQuery, calls_on
 
         ranker.touched = calls_on(view, FileQuery(view.env, file))
+    elif filters.project:
+        return ranker.rank(view.rows_by_folder(filters.may_admit_folder))
     elif len(terms) > 1:
         # A session with every term has the longest, which is mostly the rarest and the quickest to look for.
         likely = {row for _, row, _ in view.scan(DIALOGUE, [max(ranker.needles, key=len)])}
@@ -138,7 +140,11 @@ class _Ranker:
                 break
             rows = (row for row, counts in occurrences.items() if len(counts) - counts.count(0) == level)
             sessions = [session for session in self.view.sessions(rows).values() if self._admits(session)]
-            if self.limit and level == len(self.terms) > 0 and not self.user_only:
+            if self.limit and level and not self.user_only:
+                if level < len(self.terms):  # The best of them decides which terms are required.
+                    leaders = _sorted(self._best(sessions, blocks, occurrences, 1))[:1]
+                    held = [list(map(bool, occurrences[hit.session.row])) for hit in leaders]
+                    sessions = [it for it in sessions if list(map(bool, occurrences[it.row])) in held]
                 contenders = sessions
                 hits += self._best(sessions, blocks, occurrences, self.limit)
             else:
