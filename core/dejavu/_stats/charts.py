@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len, set_cell_size
 
 from dejavu._stats.totals import METRICS
+from dejavu._text.amounts import short_count, short_size
 from dejavu._text.inert import one_line
 
 if TYPE_CHECKING:
@@ -21,21 +22,6 @@ SHADES, _IDLE = "░▒▓█", "·"
 _WEEKDAYS = ("Mon", "", "Wed", "", "Fri", "", "Sun")
 _MARGIN_CELLS, _MAX_WEEKS = 4, 53
 _COLUMN_CELLS, _MAX_NAME_CELLS, _MIN_NAME_CELLS, _MIN_BAR_CELLS, _MAX_BAR_CELLS = 9, 34, 12, 8, 40
-
-
-def short_count(count: int) -> str:
-    return f"{count:,}" if count < 100_000 else _scaled(count, ("k", "M", "B", "T"))
-
-
-def short_size(size: int) -> str:
-    return f"{size} B" if size < 1000 else _scaled(size, (" kB", " MB", " GB", " TB"))
-
-
-def _scaled(value: float, units: tuple[str, ...]) -> str:
-    value /= 1000
-    if value >= 999.5 and units[1:]:
-        return _scaled(value, units[1:])
-    return f"{value:.{int(value < 99.95)}f}{units[0]}"
 
 
 def draw(result: Json, width: int, today: date, metric: str, rows: int) -> list[Line]:

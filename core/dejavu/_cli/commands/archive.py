@@ -4,6 +4,7 @@ from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag
 from dejavu._cli.paint import plural
 from dejavu._sources.discovery import source_names
+from dejavu._text.amounts import short_size
 from dejavu._text.quoting import shell_word
 
 TYPE_CHECKING = False
@@ -24,7 +25,7 @@ def save(args: Arguments, console: Console) -> None:
     for kept in result["kept"]:
         console.note(f"{kept['original']} has lost text, so its earlier copy was kept: {kept['path']}")
     line = "{saved} saved · {unchanged} unchanged · {size} · {elapsedMs}ms · {path}"
-    console.result(result, lambda: console.paint(line.format(size=size(result["bytes"]), **result)))
+    console.result(result, lambda: console.paint(line.format(size=short_size(result["bytes"]), **result)))
 
 
 def status(args: Arguments, console: Console) -> None:
@@ -58,16 +59,8 @@ def _render_status(paint: Paint, result: Json, verified: bool) -> str:
 
 
 def _totals(of: Json) -> str:
-    sizes = f"{size(of['bytes'])} for {size(of['originalBytes'])}"
+    sizes = f"{short_size(of['bytes'])} for {short_size(of['originalBytes'])}"
     return f"{plural(of['sessions'], 'session')} · {of['archivedOnly']} only in the archive · {sizes}"
-
-
-def size(count: float) -> str:
-    for unit in ("B", "kB", "MB", "GB"):
-        if count < 1000 or unit == "GB":
-            break
-        count /= 1000
-    return f"{count:.0f} {unit}" if unit == "B" else f"{count:.1f} {unit}"
 
 
 def restore(args: Arguments, console: Console) -> None:

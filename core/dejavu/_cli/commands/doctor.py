@@ -34,11 +34,12 @@ def _render(paint: Paint, report: Json, home: str) -> str:
         paint.label("Index", f"{_short(index['path'], home)} · {size}"),
     ]
     width = max(map(len, (store["source"] for store in report["stores"])), default=0)
-    found = [_store(paint, store, home, width) for store in report["stores"] if store["exists"]]
+    found = [_store(paint, store, home, width) for store in report["stores"] if _is_worth_a_line(store)]
+    in_use = {store["home"] for store in report["stores"] if store["exists"] and "home" in store}
     absent = [
         paint.line(f"  {store['source']:{width}}  {_short(store['path'], home)}", "dim")
         for store in report["stores"]
-        if not store["exists"]
+        if not store["exists"] and store.get("home") not in in_use
     ]
     lists = {
         "Not there": absent,
@@ -49,6 +50,11 @@ def _render(paint: Paint, report: Json, home: str) -> str:
     sections = ["\n".join([paint(f"{title}:", "bold"), *lines]) for title, lines in lists.items() if lines]
     verdict = [paint("Every store that was found could be read.", "good")] * (report["ok"] and bool(found))
     return "\n\n".join(["\n".join(about), *sections, *verdict])
+
+
+def _is_worth_a_line(store: Json) -> bool:
+    """The archive and the logs of prompts offer nothing while every original is there."""
+    return bool(store["exists"] and ("kind" not in store or any(map(store.get, ("sessions", "subagents", "problems")))))
 
 
 def _store(paint: Paint, store: Json, home: str, width: int) -> str:

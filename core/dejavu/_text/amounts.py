@@ -1,0 +1,18 @@
+"""Large numbers in a few characters."""
+
+from __future__ import annotations
+
+
+def short_count(count: int) -> str:
+    return f"{count:,}" if count < 100_000 else _scaled(count, ("k", "M", "B", "T"))
+
+
+def short_size(size: int) -> str:
+    return f"{size} B" if size < 1000 else _scaled(size, (" kB", " MB", " GB", " TB"))
+
+
+def _scaled(value: float, units: tuple[str, ...]) -> str:
+    value /= 1000
+    if value >= 999.5 and units[1:]:
+        return _scaled(value, units[1:])
+    return f"{value:.{int(value < 99.95)}f}{units[0]}"
