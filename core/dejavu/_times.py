@@ -21,7 +21,7 @@ def from_epoch_ms(value: object) -> str:
 def from_stored(value: object) -> str:
     """A timestamp as an agent stored it: text, epoch milliseconds or epoch seconds."""
     if isinstance(value, str):
-        return value if value[10:11] == "T" or is_day(value[:10]) else ""
+        return value if (len(value) > 10 and value[10] == "T") or is_day(value[:10]) else ""
     if isinstance(value, (int, float)) and value < 1e11:
         value *= 1000
     return from_epoch_ms(value)

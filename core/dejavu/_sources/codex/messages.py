@@ -73,7 +73,8 @@ class Dialogue:
             if not entry[1] & form and (head == entry[0] or start_alike(head, entry[0])):
                 entry[1] |= form
                 return True
-        self._recent = [*self._recent[1 - _REMEMBERED :], [head, form]]
+        self._recent.append([head, form])
+        del self._recent[:-_REMEMBERED]
         return False
 
 
@@ -86,6 +87,8 @@ def _only_text(content: Any) -> str:
 
 def start_alike(one: str, other: str) -> bool:
     """Forms join a message's parts differently, and an event leaves out tags, such as citations, that end an item."""
+    if one[:1] != other[:1] and one[:1].strip() and other[:1].strip():
+        return False
     shorter, longer = sorted(("".join(one.split()), "".join(other.split())), key=len)
     were_cut = len(one) == len(other) == HEAD_CHARS
     return shorter == longer or longer.startswith(shorter if were_cut else shorter + "<")

@@ -31,6 +31,7 @@ _ITEM = {
     "output": OUTPUT_ONLY,
 }
 _OUTPUT_ITEMS = (*OUTPUTS, "reasoning")
+_DETAIL_EVENTS = ("token_count", "exec_command_end", "patch_apply_end")
 #: Records of earlier files get negative positions, each file a range of this size.
 _FILE_SPAN = 1 << 32
 _MAX_BORROWED_FILES = 200
@@ -60,6 +61,8 @@ class CodexReader(LineReader):
         self._files_begun = 0
         self._model = ""
         self._has_usage_records = False
+        #: Half of all records are of these kinds, so they are passed over at once.
+        self._unneeded = {*_OUTPUT_ITEMS * (not sink.wants_output), *_DETAIL_EVENTS * (not sink.detailed)}
 
     def feed(self, record: Json, line: int) -> None:
         if not self._has_header:
@@ -68,6 +71,8 @@ class CodexReader(LineReader):
                 self._has_header = self.recognised = True
                 self._header(record.get("payload") or record, is_bare=kind is None)
                 return
+        elif type(payload := record.get("payload")) is dict and payload.get("type") in self._unneeded:
+            return
         if not self._first_own_ordinal or count_of(record.get("ordinal")) >= self._first_own_ordinal:
             self._take(record, line, None)
 
@@ -144,9 +149,8 @@ class CodexReader(LineReader):
         if kind == "event_msg":
             self._event(record, payload, position, ref, counts_usage)
         elif kind == "response_item":
-            if self.sink.wants_output or payload.get("type") not in _OUTPUT_ITEMS:
-                self._begin(record, position, ref)
-                self._item(record, payload)
+            self._begin(record, position, ref)
+            self._item(record, payload)
         elif kind == "compacted":
             self._begin(record, position, {})
             say_summary(self.sink, text_of(payload.get("message")))
