@@ -14,10 +14,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any
 
+    from dejavu._parallel import StandingWorker
+
 
 class Environment:
     __slots__ = (
-        "variables", "home", "cwd", "clock", "progress", "may_fork", "max_parallel", "warnings", "_config", "_version",
+        "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "_config",
+        "_version",
     )  # fmt: skip
 
     def __init__(
@@ -37,6 +40,8 @@ class Environment:
         self.progress: Callable[[str, int, int], None] | None = None
         #: Only a short-lived process without threads can fork safely.
         self.may_fork = False
+        #: What a long-lived process can use instead.
+        self.worker: StandingWorker | None = None
         self.max_parallel = 4
         #: Things the user should know that did not stop the call. The front end shows them.
         self.warnings: list[str] = []
@@ -47,7 +52,7 @@ class Environment:
     def fresh(self) -> Environment:
         """The same outside world, for a call in another thread that has its own progress and warnings."""
         other = Environment(self.variables, cwd=self.cwd, clock=self.clock)
-        other.max_parallel = self.max_parallel
+        other.max_parallel, other.worker = self.max_parallel, self.worker
         return other
 
     def get(self, name: str) -> str:

@@ -34,17 +34,13 @@ def run_batches(
         waiting.put(batch)
 
     def feed(worker: subprocess.Popen[bytes]) -> None:
-        assert worker.stdin and worker.stdout
         while True:
             try:
                 batch = waiting.get_nowait()
             except queue.Empty:
                 return
             try:
-                pickle.dump((function, batch), worker.stdin)
-                worker.stdin.flush()
-                succeeded, value = pickle.load(worker.stdout)
-                finished.put((batch, succeeded, value))
+                finished.put((batch, *_ask(worker, function, batch)))
             except Exception:
                 finished.put((batch, False, DejavuError("a worker process stopped before its work was done")))
                 return
@@ -53,9 +49,7 @@ def run_batches(
     threads: list[threading.Thread] = []
     try:
         for _ in range(max(1, min(workers, len(batches)))):
-            command = [sys.executable, "-P", "-c", _START, *sys.path]
-            pipe = subprocess.PIPE
-            processes.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL))
+            processes.append(_start_worker())
             threads.append(threading.Thread(target=feed, args=(processes[-1],), daemon=True))
             threads[-1].start()
         for _ in batches:
@@ -69,10 +63,47 @@ def run_batches(
         for thread in threads:
             thread.join()
         for process in processes:
-            try:
-                process.__exit__(None, None, None)  # Closes its pipes and reaps it.
-            except OSError:
-                process.wait()
+            _reap(process)
+
+
+class StandingWorker:
+    """One worker that a long-lived process keeps, so that a short job can run beside its own."""
+
+    def __init__(self) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        self._process, self._turns = _start_worker(), ThreadPoolExecutor(1)
+
+    def start(self, function: Callable[[Batch], Result], batch: Batch) -> Callable[[], Result | None]:
+        """Returns a way to wait for the result, which is None after any failure."""
+        asked = self._turns.submit(_ask, self._process, function, batch)
+        return lambda: None if asked.exception() or not asked.result()[0] else asked.result()[1]
+
+    def close(self) -> None:
+        self._process.kill()
+        self._turns.shutdown()
+        _reap(self._process)
+
+
+def _start_worker() -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-c", _START, *sys.path]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+
+def _ask(worker: subprocess.Popen[bytes], function: Callable[[Batch], Result], batch: Batch) -> tuple[bool, Any]:
+    """Whether it succeeded, and its result or error."""
+    assert worker.stdin and worker.stdout
+    worker.stdin.write(pickle.dumps((function, batch)))
+    worker.stdin.flush()
+    succeeded, value = pickle.load(worker.stdout)
+    return succeeded, value
+
+
+def _reap(worker: subprocess.Popen[bytes]) -> None:
+    try:
+        worker.__exit__(None, None, None)  # Closes its pipes, and waits.
+    except OSError:
+        worker.wait()
 
 
 def serve() -> None:

@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+from dejavu._parallel import StandingWorker
+from dejavu._search.filters import Filters
+from dejavu._search.phrase import search
 from stores.claude import Claude
 from stores.codex import Codex
 
@@ -96,3 +99,17 @@ def test_without_the_extra_the_error_names_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
     ran = cli("mcp")
     assert (ran.code, "`mcp` extra" in ran.err) == (1, True)
+
+
+def test_searches_stay_fresh_when_the_standing_worker_dies(home, env):
+    env.worker = StandingWorker()
+    log = Claude(home)
+    try:
+        for count in (1, 2, 3):
+            log.prompt("needle")
+            assert search(env, "needle", Filters(env))["matches"][0]["count"] == count
+            if count == 2:
+                assert env.worker.start(len, "abc")() == 3
+                assert env.worker.start(os._exit, 1)() is None
+    finally:
+        env.worker.close()

@@ -53,14 +53,19 @@ def look_at(store: Store) -> Listing:
     return listing
 
 
+def _look_at_all(stores: list[Store]) -> list[Listing]:
+    return [look_at(store) for store in stores]
+
+
 class Survey:
-    """The listings of some stores, made by a forked child where that is safe. Start it before opening SQLite."""
+    """The listings of some stores, made by a worker or, where that is safe, a forked child. Start it before SQLite."""
 
     def __init__(self, env: Environment, stores: list[Store]) -> None:
         self.stores = stores
         self._listings: list[Listing] | None = None
         self._child = self._pipe = 0
-        if env.may_fork and env.workers > 1 and _has_one_thread():
+        self._elsewhere = env.worker.start(_look_at_all, stores) if env.worker else None
+        if env.may_fork and not env.worker and env.workers > 1 and _has_one_thread():
             try:
                 self._fork()
             except OSError:
@@ -68,7 +73,7 @@ class Survey:
 
     @property
     def in_background(self) -> bool:
-        return self._child != 0
+        return bool(self._child or self._elsewhere)
 
     def _fork(self) -> None:
         if sys.platform == "win32":
@@ -91,8 +96,10 @@ class Survey:
     def listings(self) -> list[Listing]:
         if self._child:
             self._listings = self._receive()
+        elif self._elsewhere:
+            self._listings, self._elsewhere = self._elsewhere(), None
         if self._listings is None:
-            self._listings = [look_at(store) for store in self.stores]
+            self._listings = _look_at_all(self.stores)
         return self._listings
 
     def _receive(self) -> list[Listing] | None:

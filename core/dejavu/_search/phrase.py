@@ -87,6 +87,9 @@ def _rank(
             break
         if only_dialogue and filters.ended_before(session):
             continue
+        is_tied = only_dialogue and len(best) == limit and counts[session.row] == best[-1].count
+        if is_tied and max(session.updated[:10], session.day_of("")) < best[-1].day:
+            continue
         match = _Match(view, session, blocks[session.row], needle, filters, snippets)
         if match.count:
             best.append(match)

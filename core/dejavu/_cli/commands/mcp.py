@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def run(args: Arguments, console: Console) -> None:
     try:
-        from dejavu._mcp.server import build_server
+        from dejavu._mcp.server import serve
     except ImportError as error:
         if (error.name or "").partition(".")[0] not in ("mcp", "pydantic"):
             raise
@@ -23,7 +23,7 @@ def run(args: Arguments, console: Console) -> None:
         ) from error
     if is_terminal(sys.stdin):
         console.note("Waiting for an MCP client on stdin. Register `dejavu mcp` with your agent; Ctrl+D stops.")
-    build_server(console.env).run("stdio")
+    serve(console.env)
 
 
 COMMAND = Command(
