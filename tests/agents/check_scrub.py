@@ -54,7 +54,8 @@ class Trial:
 
     def holders(self):
         files = (path for path in self.home.rglob("*") if path.is_file())
-        return {str(it) for it in files if any(text.encode() in it.read_bytes() for text in (BY_PATTERN, BY_DROP))}
+        holding = (it for it in files if any(text.encode() in it.read_bytes() for text in (BY_PATTERN, BY_DROP)))
+        return {str(path).removesuffix("-wal") for path in holding}
 
 
 def check(trial):

@@ -129,15 +129,16 @@ def test_a_dropped_image_stays_an_image(home, scrub):
     assert source["media_type"] == "image/png" and base64.b64decode(source["data"]).startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("names_fork", [True, False])
 @pytest.mark.parametrize("words", [("--pattern", SECRET, "--pattern", "pw"), ("--drop", "0-4")])
-def test_a_codex_base_keeps_its_line_lengths_and_a_fork_scrubs_it(home, cli, scrub, words):
+def test_a_codex_base_keeps_its_line_lengths_and_is_scrubbed_with_its_fork(home, cli, scrub, words, names_fork):
     base = Codex(home).prompt("pw").think(SECRET).shell(f"echo {SECRET}", f"{SECRET}\n" * 9).reply(f"ok {SECRET}")
     fork = Codex(home, 2, start="2026-03-05T09:00:00", base=base.cut(), forked_from_id=base.id).prompt("forked")
     fork.record("compacted", message="summary", replacement_history=[{"role": "assistant", "content": f"ok {SECRET}"}])
     lengths = list(map(len, base.path.read_bytes().split(b"\n")))
     assert cli("search", SECRET, "--json").json["matches"]
 
-    scrub(fork, *words)
+    assert scrub(fork if names_fork else base, *words)["remaining"] == []
 
     assert list(map(len, base.path.read_bytes().split(b"\n"))) == lengths
     assert not holding(home) and not cli("search", SECRET, "--json").json["matches"]

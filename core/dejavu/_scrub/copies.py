@@ -28,8 +28,8 @@ _LONGEST_SEARCHED = 200
 class Copies:
     """First `add` every dropped event, then `spare` every other, then `settle`."""
 
-    def __init__(self, placeholder: str) -> None:
-        self._placeholder = placeholder
+    def __init__(self, placeholder: str, boilerplate: tuple[str, ...]) -> None:
+        self._placeholder, self._boilerplate = placeholder, boilerplate
         self._wholes: set[str] = set()
         self._lines: set[str] = set()
         self._lines_by_event: list[list[str]] = []
@@ -47,7 +47,7 @@ class Copies:
             lines.update(line for line in map(_bare, text.split("\n")) if len(line) >= _LINE_CHARS)
             for secret in find_secrets(text):
                 self._secrets.update(dict.fromkeys(parts_to_remove(secret.kind, secret.value)))
-        lines.discard(self._placeholder)
+        lines = {line for line in lines if line != self._placeholder and not line.startswith(self._boilerplate)}
         self._lines |= lines
         self._lines_by_event.append(sorted(lines, key=_longest_first))
 

@@ -39,11 +39,10 @@ def parse_ranges(lists: Iterable[str]) -> list[range]:
     return ranges
 
 
-def find_dropped(session: Session, ranges: Iterable[range], placeholder: str) -> Dropped:
+def find_dropped(session: Session, ranges: Iterable[range], copies: Copies) -> Dropped:
     made = outline(session)
     events = Transcript(session, sorted(made, key=lambda event: event.position)).events
     chosen = _chosen(events, ranges)
-    copies = Copies(placeholder)
     outline(session, lambda at, event: copies.add(event) if _was(made, at, chosen) else None)
 
     def spare(at: int, event: Event) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from dejavu._errors import DejavuError, UnreadableError, reason
+from dejavu._scrub.copies import Copies
 from dejavu._scrub.dropping import find_dropped, outline
 from dejavu._scrub.edits import IN_OTHER_SESSIONS, Edit, Job
 from dejavu._scrub.file_edits import FileEdit
@@ -95,10 +96,10 @@ def _begin_for_session(
         raise DejavuError(f"a session of {SOURCES[store.source].title} cannot be scrubbed: {scrubber.refusal}")
     if store.standing == ABSENT:
         raise DejavuError(f"cannot scrub {session.locator}: its home is absent")
-    dropped = find_dropped(session, request.drops, request.placeholder) if request.drops else None
+    copies = Copies(request.placeholder, scrubber.boilerplate) if request.drops else None
+    dropped = find_dropped(session, request.drops, copies) if copies else None
     if not dropped:
         outline(session)  # An error now, for a session that is not there.
-    copies = dropped and dropped.copies
     job = Job(
         Removal(patterns, request.placeholder, [session], everywhere=False),
         Finder(patterns, [*copies.searched_nearby(), *copies.searched_everywhere()] if copies else ()),

@@ -107,6 +107,8 @@ class Scrubber:
     #: Why its sessions cannot be scrubbed; "" if they can.
     refusal = "dejavu has not been checked against this agent's way of resuming, so it only reads its files"
     dropper = Dropper
+    #: How the lines start that the agent itself puts in every tool's output. They say nothing of a dropped one.
+    boilerplate: tuple[str, ...] = ()
     #: Tables of the agent's own credentials, which are never read.
     private_tables: tuple[str, ...] = ()
 
@@ -126,7 +128,7 @@ class Scrubber:
         return session.locator
 
     def members(self, session: Session) -> set[str]:
-        """The owners whose files and rows make up a session: itself, its subagents, and history that it borrows."""
+        """The owners whose files and rows make up a session: itself, its subagents, and those it shares a file with."""
         own = self.identified(session.locator)
         return set() if own.part else {own.id} - {""}
 

@@ -109,6 +109,7 @@ def _spoken_parts(message: Json) -> list[Json]:
 class CodexScrubber(Scrubber):
     refusal = ""
     dropper = CodexDropper
+    boilerplate = ("Chunk ID: ", "Wall time", "Process exited with code ", "Original token count: ", "Script completed")
     private_tables = ("remote_control_enrollments",)
 
     def roots(self) -> Iterable[str]:
@@ -141,12 +142,12 @@ class CodexScrubber(Scrubber):
         threads = {ids_in_name(path)[1]: ids_in_name(path)[0] for path in self._headers}
         parents = {ids_in_name(path)[0]: parent for path, (parent, _) in self._headers.items() if parent}
         members = with_descendants({ids_in_name(session.locator)[0]} - {""}, parents)
-        # A fork sends its base to the model too.
+        # A fork sends its base to the model, and repeats it in its compactions and its row of `threads`.
         borrowed = [
             (ids_in_name(path)[0], threads[base]) for path, (_, base) in self._headers.items() if base in threads
         ]
-        while bases := {base for thread, base in borrowed if thread in members} - members:
-            members |= bases
+        while linked := {it for pair in borrowed if not members.isdisjoint(pair) for it in pair} - members:
+            members |= linked
         return members | {rollout for rollout, thread in threads.items() if thread in members}
 
     def locks(self, holder: Holder) -> list[str]:
