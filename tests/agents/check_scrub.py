@@ -24,7 +24,13 @@ class Trial:
         self.agent = kind(modules, home, self.model.url)
         for folder in ("project", "tmp"):
             (home / folder).mkdir()
-        own = {"HOME": home, "TMPDIR": home / "tmp", "PWD": home / "project", "PATH": "/usr/bin:/bin", "SHELL": "/bin/bash"}
+        own = {
+            "HOME": home,
+            "TMPDIR": home / "tmp",
+            "PWD": home / "project",
+            "PATH": "/usr/bin:/bin",
+            "SHELL": "/bin/bash",
+        }
         self.variables = {name: str(value) for name, value in own.items()} | self.agent.variables
 
     def run(self, *words):
@@ -41,7 +47,9 @@ class Trial:
         self.model.heard.clear()
         self.model.script = [Answer(f"Done with {secret}." if secret else "Nothing to do.")]
         if secret:
-            self.model.script.insert(0, Answer("Looking.", f"So it is {secret}.", self.agent.shell(f"echo key={secret}")))
+            self.model.script.insert(
+                0, Answer("Looking.", f"So it is {secret}.", self.agent.shell(f"echo key={secret}"))
+            )
         self.run(*self.agent.turn(prompt, card, **options))
         assert not self.model.script, "the agent did not finish its turn"
         return "\n".join(self.model.heard)

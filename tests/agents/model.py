@@ -32,7 +32,9 @@ def as_messages(answer):
         blocks.append((use, {"input_json_delta": {"partial_json": json.dumps(answer.call[1])}}))
     for index, (block, deltas) in enumerate(blocks):
         yield {"type": "content_block_start", "index": index, "content_block": block}
-        yield from ({"type": "content_block_delta", "index": index, "delta": {"type": it, **deltas[it]}} for it in deltas)
+        yield from (
+            {"type": "content_block_delta", "index": index, "delta": {"type": it, **deltas[it]}} for it in deltas
+        )
         yield {"type": "content_block_stop", "index": index}
     yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if answer.call else "end_turn"}, "usage": usage}
     yield {"type": "message_stop"}
@@ -44,7 +46,9 @@ def as_responses(answer):
         summary = [{"type": "summary_text", "text": answer.thought}]
         items.insert(0, {"type": "reasoning", "summary": summary, "encrypted_content": "c2lnbmVk"})
     if answer.call:
-        items.append({"type": "custom_tool_call", "call_id": new_id("call"), "name": answer.call[0], "input": answer.call[1]})
+        items.append(
+            {"type": "custom_tool_call", "call_id": new_id("call"), "name": answer.call[0], "input": answer.call[1]}
+        )
     yield {"type": "response.created", "response": {"id": (name := new_id("resp"))}}
     for item in ({**item, "id": new_id("item")} for item in items):
         yield from ({"type": f"response.output_item.{stage}", "item": item} for stage in ("added", "done"))

@@ -179,6 +179,23 @@ def test_codexs_logs_and_databases(home, cli):
     assert query(cache, "SELECT * FROM thread_history_projection_state") == [("other",)]
 
 
+def test_the_cached_rows_of_a_forks_base_are_edited_since_codex_would_not_make_them_again(home, cli):
+    base = Codex(home).prompt("go").item("custom_tool_call", name="exec", input="run()", call_id="c")
+    base.event("item_completed", item={"type": "CommandExecution", "id": "x", "aggregated_output": "k9"})
+    base.item("custom_tool_call_output", call_id="c", output="Output:\nk9")
+    Codex(home, 2, base=base.cut())
+    with database(
+        cache := home / ".codex/thread_history_1.sqlite", "CREATE TABLE thread_items (thread_id, item_json)"
+    ) as it:
+        insert(it, "thread_items", thread_id=base.id, item_json={"id": "x", "command": "id", "aggregatedOutput": "k9"})
+
+    backup = cli("scrub", base, "--drop", "2", "--json").json["backup"]
+
+    fields = "SELECT item_json ->> 'command', item_json ->> 'aggregatedOutput' FROM thread_items"
+    assert query(cache, fields) == [("id", "[redacted]")]
+    assert cli("scrub", "--restore", backup).code == 0 and query(cache, fields) == [("id", "k9")]
+
+
 def test_codexs_settings_and_commands_ends(home, scrub):
     log = Codex(home).record("turn_context", summary="auto", approval_policy="never").prompt("auto\nnever")
     log.item("custom_tool_call", name="exec", input="run()", call_id="c")

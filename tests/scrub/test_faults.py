@@ -22,6 +22,7 @@ from scrub.traces import SECRET, agents_files, events, holding, leaky
 from stores import opencode
 from stores.claude import Claude
 from stores.codex import Codex
+from stores.pi import Pi
 from stores.writing import database, execute, insert, write_lines
 
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="a child that can be killed at a chosen step needs fork")
@@ -220,3 +221,13 @@ def test_memory_does_not_follow_the_files_size(home, env, request_):
 
     small = peak(1, 20)
     assert peak(2, 100) < small + 2_000_000
+
+
+def test_events_whose_numbers_have_moved_since_they_were_seen_are_not_dropped(home, env):
+    log = Pi(home).prompt("first")
+    branch_point = log.tip
+    seen = events(log.reply("marked"))[1]
+    log.tip = branch_point
+    log.reply("another branch")
+    with pytest.raises(DejavuError, match="changed since"):
+        plan_for(env, log, drops=[range(1, 2)], seen=[seen])

@@ -57,6 +57,11 @@ async def recall(ui):
     await ui.sees("relevance")
 
 
+@shot(size=(130, 14))
+async def secrets(ui):
+    await ui.tab("secrets")
+
+
 @shot(size=(150, 30))
 async def stats(ui):
     await ui.tab("stats")

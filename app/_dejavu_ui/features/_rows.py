@@ -24,6 +24,8 @@ class RowList(LineView, Generic[Row]):
         self._paint, self._moved, self._chosen = paint, moved, chosen
         self.rows: Sequence[Row] = ()
         self.has_divider = False
+        #: The keys steer another list, so this one's selection is paler.
+        self.is_idle = False
         self._cursor = self._top = 0
         self._row_lines = 1
         self._without_rows: Sequence[str] = ()
@@ -75,7 +77,8 @@ class RowList(LineView, Generic[Row]):
             paragraph = wrapped([(text, inks.muted if at else inks.strong)], width - 5)
             lines += [blank, *(strip([("  ", None), *line], width - 1, inks.page) for line in paragraph)]
         for at, row in enumerate(self.rows[self._top : self._top + page + 1], self._top):
-            bar, base = ("▌", inks.page + inks.selected) if at == self._cursor else (" ", inks.page)
+            selected = ("▏", inks.page + inks.selected_idle) if self.is_idle else ("▌", inks.page + inks.selected)
+            bar, base = selected if at == self._cursor else (" ", inks.page)
             painted = (clipped(line, width - 3) for line in self._paint(row, width - 3))
             lines += [*(strip([(bar, inks.primary), *line], width - 1, base) for line in painted), blank]
         thumb = scroll_thumb(self._top, page, len(self.rows), height)

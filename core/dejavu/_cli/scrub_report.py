@@ -38,6 +38,8 @@ def run_scrub(args: Arguments, console: Console, request: Request, path: str = "
 
 
 def _rendered(paint: Paint, result: Json, has_patterns: bool) -> str:
+    from dejavu._scrub.report import by_reason
+
     files, is_dry = result["changedFiles"], result["dryRun"]
     where = f"{result['source']} transcript {result['path']}" if result["path"] else plural(len(files), "file")
     lines = [
@@ -52,12 +54,9 @@ def _rendered(paint: Paint, result: Json, has_patterns: bool) -> str:
         lines.append(paint.label("Undo", f"dejavu scrub --restore {shell_word(result['backup'])}"))
     if len(files) > 1 or (files and not result["path"]):
         lines += ["", paint("Files:", "bold"), *listed(paint, files, "  ")]
-    by_reason: dict[str, list[str]] = {}
-    for entry in result["remaining"]:
-        by_reason.setdefault(entry["reason"], []).append(entry["path"])
-    if by_reason:
+    if result["remaining"]:
         lines += ["", paint(f"The text {'would remain' if is_dry else 'remains'} in:", "warning")]
-    for why, paths in by_reason.items():
+    for why, paths in by_reason((it["path"], it["reason"]) for it in result["remaining"]).items():
         lines += [*listed(paint, paths, "  "), paint.line(f"    ↳ {why}", "dim")]
     return "\n".join(lines)
 

@@ -148,7 +148,7 @@ class _Writer:
         return self._as_recorded(copy)
 
     def _snapshot(self, edit: RowEdit) -> str:
-        if not self._backup or edit.holder.is_cache:
+        if not self._backup or not edit.edits_rows:
             return ""
         self._busy_with = edit.path
         with Draft(copy := self._backup.place_for(edit.path)) as draft:

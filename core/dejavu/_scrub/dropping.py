@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from dejavu._errors import DejavuError
 from dejavu._reading.transcript import EventCollector, Transcript, read_into
 from dejavu._scrub.copies import Copies
 from dejavu._session import COMPACTION, TOOL_CALL, TOOL_RESULT, Event, Session
 from dejavu._sources.sink import Sink
+
+if TYPE_CHECKING:
+    from dejavu._session import Json
 
 _WIDEST_RANGE = 10_000_000
 
@@ -19,6 +23,8 @@ class Dropped:
     #: In order, with the results of dropped calls. They have no text.
     events: list[Event]
     copies: Copies
+    #: See `Dropper`.
+    tied: Json = field(default_factory=dict)
 
 
 def parse_ranges(lists: Iterable[str]) -> list[range]:

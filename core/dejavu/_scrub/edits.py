@@ -68,7 +68,7 @@ class Edit:
         """Both keep state, so each pass over the file gets its own."""
         job, dropped = self.job, self.job.dropped
         editor = Editor(job.removal, dropped.copies if dropped else None, self.scrubber, self.keeps_length)
-        return editor, self.scrubber.dropper(dropped.events, job.transcript) if dropped else None
+        return editor, self.scrubber.dropper(dropped.events, job.transcript, dropped.tied) if dropped else None
 
     def note(self, place: str, changes: Iterable[tuple[str, str]]) -> None:
         self.records += 1

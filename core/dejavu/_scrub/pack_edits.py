@@ -62,8 +62,8 @@ def is_archived(session: Session) -> bool:
 class _ToldDropper(Dropper):
     """For the archive's readable copy of a session from a database, where a line tells each event."""
 
-    def __init__(self, events: Sequence[Event], transcript: str) -> None:
-        super().__init__(events, transcript)
+    def __init__(self, events: Sequence[Event], transcript: str, tied: Json) -> None:
+        super().__init__(events, transcript, tied)
         self._here: list[Event] = []
 
     def slots(self, record: Json, place: Json) -> Iterator[Slot]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from dejavu._errors import DejavuError, UnreadableError, reason
 from dejavu._scrub.copies import Copies
 from dejavu._scrub.dropping import find_dropped, outline
-from dejavu._scrub.edits import IN_OTHER_SESSIONS, Edit, Job
+from dejavu._scrub.edits import IN_OTHER_SESSIONS, Edit, Job, changed_since
 from dejavu._scrub.file_edits import FileEdit
 from dejavu._scrub.finder import Finder
 from dejavu._scrub.inventory import Inventory, take_inventory
@@ -21,7 +21,7 @@ from dejavu._scrub.removal import PLACEHOLDER, Removal
 from dejavu._scrub.row_edits import RowEdit
 from dejavu._scrub.sweep import IN_LEFTOVERS, Searched, Sighting, sweep
 from dejavu._scrub.writers import open_for_writing, take_locks
-from dejavu._session import ABSENT, Session
+from dejavu._session import ABSENT, Event, Session
 from dejavu._sources import SOURCES
 from dejavu._sources.scrubbing import DATABASE, SEALED, Holder, Scrubber, scrubber_for, with_descendants
 
@@ -42,6 +42,8 @@ class Request:
     placeholder: str = PLACEHOLDER
     #: This process may have databases open in other threads: see `sweep`.
     isolated: bool = False
+    #: The events as the user saw them. The scrub stops if their numbers have come to mean others.
+    seen: Sequence[Event] = ()
 
 
 @dataclass
@@ -98,6 +100,8 @@ def _begin_for_session(
         raise DejavuError(f"cannot scrub {session.locator}: its home is absent")
     copies = Copies(request.placeholder, scrubber.boilerplate) if request.drops else None
     dropped = find_dropped(session, request.drops, copies) if copies else None
+    if dropped and not set(map(_place, request.seen)) <= set(map(_place, dropped.events)):
+        raise changed_since(session.locator)
     if not dropped:
         outline(session)  # An error now, for a session that is not there.
     job = Job(
@@ -115,6 +119,10 @@ def _begin_for_session(
     archived = {child: parent for shelf in inventory.shelves for child, parent in shelf.parents().items()}
     job.members = members | with_descendants({session.full_id} - {""}, archived)
     return plan, inventory
+
+
+def _place(event: Event) -> tuple[int, int, str]:
+    return event.index, event.position, event.kind
 
 
 class _Planner:

@@ -8,6 +8,8 @@ from dejavu._scrub.apply import Outcome, apply_plan
 from dejavu._scrub.plan import make_plan
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from dejavu._environment import Environment
     from dejavu._scrub.plan import Plan, Request
     from dejavu._session import Json
@@ -24,6 +26,13 @@ def scrub(env: Environment, request: Request, path: str = "", dry_run: bool = Fa
     for obstacle in plan.obstacles if dry_run else ():
         env.warn(obstacle)
     return report(plan, None if dry_run else apply_plan(env, plan, backup), path)
+
+
+def by_reason(remaining: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    paths: dict[str, list[str]] = {}
+    for path, why in remaining:
+        paths.setdefault(why, []).append(path)
+    return paths
 
 
 def report(plan: Plan, outcome: Outcome | None, path: str = "") -> Json:

@@ -92,9 +92,9 @@ def _require_idle(files: list[Json], held: ExitStack) -> None:
 
 def _restore_rows(entry: Json, database: sqlite3.Connection, dry_run: bool) -> bool:
     """Only the rows that the scrub changed go back, so every turn added since stays. Says if any row is due."""
+    if not dry_run:
+        databases.evict(database, entry["tables"], entry["owners"])
     if not entry["copy"]:
-        if not dry_run:
-            databases.evict(database, entry["tables"], entry["owners"])
         return True
     tables = set()
     with ReadOnlyDatabase(entry["copy"]) as snapshot:
@@ -110,7 +110,7 @@ def _restore_rows(entry: Json, database: sqlite3.Connection, dry_run: bool) -> b
                 databases.write_cells(database, row["table"], row["key"], dict(zip(row["columns"], old, strict=True)))
     if not dry_run:
         databases.reindex(database, tables)
-    return bool(tables)
+    return bool(tables or entry["owners"])
 
 
 def _digest(path: str, size: int) -> str:

@@ -46,6 +46,10 @@ class RowEdit(Edit):
         return self.records > 0 or self.only_tidies
 
     @property
+    def edits_rows(self) -> bool:
+        return bool(self._rows)
+
+    @property
     def owner_columns(self) -> dict[str, str]:
         return {table.name: table.owner for table in self.holder.tables}
 
@@ -80,7 +84,7 @@ class RowEdit(Edit):
                 row = _Row(table, {name: facts[name] for name in keys}, place, names, databases.digest_of(cells))
                 edited, changes = _edited(row, cells, editor, dropper)
                 new |= edited
-                if edited and self.holder.is_cache:
+                if edited and self.holder.is_cache and self.scrubber.can_rebuild(owner):
                     self.evicted.add(owner)
                 elif edited:
                     self._rows.append(row)
@@ -93,7 +97,7 @@ class RowEdit(Edit):
                 self.left = self.job.why_left(is_foreign=not is_own)
 
     def _plan_eviction(self, database: sqlite3.Connection, tables: list[Table], outdated: set[str]) -> None:
-        for owner in sorted(self.evicted | outdated):
+        for owner in sorted(filter(self.scrubber.can_rebuild, self.evicted | outdated)):
             counts = (f"SELECT count(*) FROM {quoted(table.name)} WHERE {quoted(table.owner)} = ?" for table in tables)
             if rows := sum(database.execute(query, (owner,)).fetchone()[0] for query in counts):
                 self.evicted.add(owner)

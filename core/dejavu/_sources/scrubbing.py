@@ -70,8 +70,9 @@ class Holder:
 class Dropper:
     """Finds dropped events, and the copies that their format ties to them, in one pass over one file."""
 
-    def __init__(self, events: Sequence[Event], transcript: str) -> None:
-        self.events = events
+    def __init__(self, events: Sequence[Event], transcript: str, tied: Json) -> None:
+        """`tied` is shared by a scrub's droppers: those of files note in it what those of databases must know."""
+        self.events, self.tied = events, tied
         #: The ids of the calls whose input is dropped, and of those whose output is.
         self.inputs = {event.call_id for event in events if event.kind == TOOL_CALL} - {""}
         self.outputs = {event.call_id for event in events if event.kind == TOOL_RESULT} - {""}
@@ -145,6 +146,10 @@ class Scrubber:
     def cached_as(self, holder: Holder) -> str:
         """The owner of the rows in a cache that go out of date when this file changes."""
         return ""
+
+    def can_rebuild(self, owner: str) -> bool:
+        """Whether the agent fills a cache again when this owner's rows are deleted. If not, they are edited."""
+        return True
 
     def keeps_length(self, holder: Holder, is_gone: bool = False) -> bool:
         """Whether another file may point at a byte of this one, so that every line must stay as long as it is.

@@ -47,6 +47,12 @@ _SETTINGS = ("session_meta", "turn_context", "world_state", "thread_settings_app
 _RUNS = ("CommandExecution", "FileChange", "McpToolCall", "exec_command_end", "patch_apply_end", "mcp_tool_call_end")
 _RUN_INPUT = ("command", "parsed_cmd", "changes", "arguments", "invocation")
 _RUN_OUTPUT = ("aggregated_output", "formatted_output", "stdout", "stderr", "result")
+#: What the SQLite copy of an item calls its fields, where that differs.
+_CACHED_AS = {
+    "text": ("text", "content"),
+    "parsed_cmd": ("commandActions",),
+    "aggregated_output": ("aggregatedOutput",),
+}
 _FORMS = {
     "user_message": (USER, EVENT), "agent_message": (ASSISTANT, EVENT),
     "UserMessage": (USER, COMPLETED), "AgentMessage": (ASSISTANT, COMPLETED),
@@ -54,8 +60,8 @@ _FORMS = {
 
 
 class CodexDropper(Dropper):
-    def __init__(self, events: Sequence[Event], transcript: str) -> None:
-        super().__init__(events, transcript)
+    def __init__(self, events: Sequence[Event], transcript: str, tied: Json) -> None:
+        super().__init__(events, transcript, tied)
         #: Dropped messages whose other forms may follow: the start of each, and the forms met.
         self._messages: list[tuple[str, set[int]]] = []
         self._role = ""
@@ -63,8 +69,17 @@ class CodexDropper(Dropper):
         self._running: set[str] = set()
 
     def slots(self, record: Json, place: Json) -> Iterator[Slot]:
+        if "table" in place:
+            return slots_in(record, *self.tied.get(text_of(record.get("id")), ()))
         payload = fields_of(record.get("payload")) or record
         item = fields_of(payload.get("item")) or payload
+        slots = list(self._in_item(record, item, place))
+        if slots and (name := text_of(item.get("id"))):
+            cached = (_CACHED_AS.get(str(key), (key,)) for _, key in slots)
+            self.tied[name] = {*self.tied.get(name, ()), *(key for keys in cached for key in keys)}
+        return iter(slots)
+
+    def _in_item(self, record: Json, item: Json, place: Json) -> Iterator[Slot]:
         kind, is_dropped = text_of(item.get("type")), bool(self.events_at(place))
         if kind == "message" and item.get("role") in (USER, ASSISTANT):
             yield from self._message(item, item["role"], ITEM, is_dropped)
@@ -159,7 +174,15 @@ class CodexScrubber(Scrubber):
 
     def keeps_length(self, holder: Holder, is_gone: bool = False) -> bool:
         rollout = ids_in_name(holder.path)[1]
-        return bool(rollout) and (is_gone or any(base == rollout for _, base in self._headers.values()))
+        return bool(rollout) and (is_gone or rollout in self._bases)
+
+    def can_rebuild(self, owner: str) -> bool:
+        """Resuming a fork shows its base's rows, but does not make them again."""
+        return owner not in self._bases
+
+    @cached_property
+    def _bases(self) -> set[str]:
+        return {base for _, base in self._headers.values()}
 
     def is_settings(self, record: Json) -> bool:
         return record.get("type") in _SETTINGS or fields_of(record.get("payload")).get("type") in _SETTINGS

@@ -49,8 +49,8 @@ _SNAPSHOTS = "it is a git object from which OpenCode's undo restores your files"
 
 
 class OpenCodeDropper(Dropper):
-    def __init__(self, events: Sequence[Event], transcript: str) -> None:
-        super().__init__(events, transcript)
+    def __init__(self, events: Sequence[Event], transcript: str, tied: Json) -> None:
+        super().__init__(events, transcript, tied)
         self._by_row: dict[str, list[Event]] = {}
         for event in events:
             ref = fields_of(event.ref)

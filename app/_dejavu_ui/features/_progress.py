@@ -1,0 +1,28 @@
+"""Progress of a feature's long work, shown by the widget that asked for it."""
+
+from __future__ import annotations
+
+import asyncio
+import copy
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.features import browser_of
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from textual.widget import Widget
+
+    from dejavu._environment import Environment
+
+
+def reporting_to(widget: Widget, show: Callable[[str], object]) -> Environment:
+    """The browser's environment for another thread. Its progress reaches `show` in order, and before its result."""
+    env, loop = copy.copy(browser_of(widget).env), asyncio.get_running_loop()
+
+    def report(what: str, done: int, total: int) -> None:
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(show, f"{what}… {done:,} of {total:,}" if total else f"{what}…")
+
+    env.progress = report
+    return env

@@ -1,0 +1,97 @@
+"""A scrub's plan and its outcome as text for a dialog."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from _dejavu_ui.literal import counted, literal, literal_line
+from dejavu._scrub.excerpts import ADDED, REMOVED
+from dejavu._scrub.report import STILL_IN_MEMORY, by_reason
+from dejavu._session import below_home
+from dejavu._text.matching import all_spans
+from dejavu._text.quoting import shell_word
+
+if TYPE_CHECKING:
+    from dejavu._scrub.apply import Outcome
+    from dejavu._scrub.edits import Edit
+    from dejavu._scrub.plan import Plan
+
+_FAINT, _BLANK = "$foreground 60%", Content("")
+_STYLES = {REMOVED: "$text-error", ADDED: "$text-success"}
+#: More lines would make the dialog slow to open.
+_MOST_LINES, _MOST_PATHS = 1500, 8
+
+
+def summary(plan: Plan) -> Content:
+    if plan.obstacles:
+        return literal("\n".join(plan.obstacles), "$text-error")
+    if not plan.edits:
+        return literal("Nothing would change.", "bold")
+    return Content.assemble(
+        literal(f"Would change {_extent(plan)}.", "bold"), literal(" Nothing is written yet.", _FAINT)
+    )
+
+
+def _extent(plan: Plan) -> str:
+    events = f", blanking {counted(len(plan.dropped_events), 'event')}" * bool(plan.dropped_events)
+    return (
+        f"{counted(sum(edit.records for edit in plan.edits), 'record')} in {counted(len(plan.edits), 'file')}{events}"
+    )
+
+
+def changes(plan: Plan, home: str) -> Content:
+    lines = list(_remaining("The text would remain in:", plan.remaining, home))
+    all_lines = (line for edit in plan.edits for line in _edit(edit, home))
+    lines += islice(all_lines, _MOST_LINES)
+    if next(all_lines, None) is not None:
+        lines.append(literal("… and more. `dejavu scrub --dry-run --json` lists every file.", _FAINT))
+    return Content("\n").join(lines)
+
+
+def _edit(edit: Edit, home: str) -> Iterator[Content]:
+    yield Content.assemble(
+        literal_line(short(edit.path, home), "bold"), literal(f"  {counted(edit.records, 'record')}", _FAINT)
+    )
+    if not edit.excerpts:
+        what = "Deletes rows that the agent makes again." if edit.records else "Clears its free pages."
+        yield literal(f"  {what}", _FAINT)
+    for lines, same in groupby(edit.excerpts, key=lambda excerpt: excerpt.lines):
+        yield literal(f"  {', '.join(dict.fromkeys(excerpt.place for excerpt in same))}", _FAINT)
+        for sign, text in lines:
+            line = literal(f"  {sign} {text}", _STYLES.get(sign, _FAINT))
+            for start, end in all_spans(line.plain, edit.job.removal.texts) if sign == REMOVED else ():
+                line = line.stylize("bold underline", start, end)
+            yield line
+    if edit.unshown_changes:
+        yield literal(f"  … and {counted(edit.unshown_changes, 'more change')}", _FAINT)
+    yield _BLANK
+
+
+def result(plan: Plan, outcome: Outcome, home: str) -> Content:
+    lines = [
+        literal(f"Changed {_extent(plan)}.", "bold"),
+        _BLANK,
+        *_remaining("The text remains in:", outcome.remaining, home),
+    ]
+    if outcome.backup:
+        lines += [literal("To undo:"), literal(f"dejavu scrub --restore {shell_word(outcome.backup)}", _FAINT), _BLANK]
+    return Content("\n").join([*lines, literal(STILL_IN_MEMORY)])
+
+
+def _remaining(heading: str, remaining: dict[str, str], home: str) -> Iterator[Content]:
+    if remaining:
+        yield literal(heading, "bold $text-warning")
+        for why, paths in by_reason(remaining.items()).items():
+            yield from (literal(f"  {short(path, home)}") for path in paths[:_MOST_PATHS])
+            more = f"and {len(paths) - _MOST_PATHS:,} more: " * (len(paths) > _MOST_PATHS)
+            yield literal(f"    ↳ {more}{why}", _FAINT)
+        yield _BLANK
+
+
+def short(path: str, home: str) -> str:
+    return path if (rest := below_home(path, home)) == path else os.path.join("~", rest)

@@ -1,0 +1,19 @@
+"""The Secrets tab: the credentials in the history, where each is, and the way to its scrub."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from _dejavu_ui.features import Feature, Tab
+
+if TYPE_CHECKING:
+    from textual.widget import Widget
+
+
+def _build() -> Widget:
+    from _dejavu_ui.features.secrets.tab import SecretsTab
+
+    return SecretsTab()
+
+
+FEATURE = Feature(tab=Tab("secrets", "Secrets", _build))
