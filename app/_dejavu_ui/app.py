@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.events import Key, Paste
 from textual.screen import Screen
 
 from _dejavu_ui.actions import Action, ActionTable, Scope, key_name
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from textual.app import ComposeResult
-    from textual.events import Key
+    from textual.events import Event
     from textual.notifications import SeverityLevel
     from textual.widget import Widget
 
@@ -174,6 +175,11 @@ class Browser(App["Callable[[], object]"]):
 
     def get_default_screen(self) -> Screen[None]:
         return MainScreen(id="_default")
+
+    async def on_event(self, event: Event) -> None:
+        if isinstance(event, (Key, Paste)):
+            self.sessions.feed.lull.note_key()
+        await super().on_event(event)
 
     def on_mount(self) -> None:
         self.set_keymap(self._key_overrides)

@@ -7,6 +7,7 @@ async with browse(env, "deploy") as ui:
 """
 
 import asyncio
+import re
 import time
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -76,7 +77,11 @@ class Driver:
 
     def picture(self, path):
         """Save the screen as SVG."""
-        Path(path).write_text(self.app.export_screenshot(), encoding="utf-8")
+        svg = self.app.export_screenshot(simplify=True)
+        # Rich's picture fetches a web font, and names its styles afresh each time.
+        svg = re.sub(r"terminal-\d+", "terminal", re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.S))
+        fonts = 'ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace'
+        Path(path).write_text(svg.replace("Fira Code, monospace", fonts), encoding="utf-8")
 
 
 @asynccontextmanager

@@ -1,6 +1,7 @@
 """Redraws screenshots/ from the demo history: `make screenshots`, or give the names of some.
 
-To add one, decorate a function that drives the browser to the screen. Each is also a snapshot test, of its text.
+To add one, decorate a function that drives the browser to the screen. The text of one that is a `snapshot` is saved
+too, and test_snapshots.py holds the screen to it.
 """
 
 import asyncio
@@ -19,6 +20,7 @@ from dejavu._environment import Environment
 from ui.driving import browse
 
 FOLDER = Path(__file__).parents[2] / "screenshots"
+SNAPSHOTS = Path(__file__).with_name("snapshots")
 NOW = 1_773_333_000  # Thursday 2026-03-12, 16:30 UTC.
 SHOTS = {}
 
@@ -29,18 +31,34 @@ class Shot:
     query: str
     size: tuple
     theme: str
+    snapshot: bool
 
 
-def shot(query="", size=(150, 40), theme="dark"):
+def shot(query="", size=(150, 40), theme="dark", snapshot=False):
     def register(drive):
-        SHOTS[drive.__name__] = Shot(drive, query, size, theme)
+        SHOTS[drive.__name__] = Shot(drive, query, size, theme, snapshot)
         return drive
 
     return register
 
 
-@shot("deploy timeout")
+@shot("deploy timeout", snapshot=True)
 async def sessions(ui):
+    pass
+
+
+@shot("idempotency", size=(110, 38), theme="light", snapshot=True)
+async def reader(ui):
+    await ui.press("enter", "z", "g", "j", "j", "j", "j", "enter", "j", "enter")
+
+
+@shot("deplyo project:infra", size=(80, 24), snapshot=True)
+async def narrow(ui):
+    pass
+
+
+@shot("EADDRINUSE in:output", size=(90, 40), snapshot=True)
+async def output(ui):
     pass
 
 
@@ -80,12 +98,19 @@ async def staged(name, home):
         yield ui
 
 
+def snapshot_of(ui):
+    """Without the top and bottom lines, which every new tab and action changes."""
+    return "".join(line.replace("\\", "/") + "\n" for line in ui.lines()[1:-1])
+
+
 async def redraw(names):
     FOLDER.mkdir(exist_ok=True)
     for name in names:
         with tempfile.TemporaryDirectory() as home:
             async with staged(name, os.path.realpath(home)) as ui:
                 ui.picture(FOLDER / f"{name}.svg")
+                if SHOTS[name].snapshot:
+                    (SNAPSHOTS / f"{name}.txt").write_text(snapshot_of(ui), encoding="utf-8")
         print(FOLDER / f"{name}.svg")
 
 

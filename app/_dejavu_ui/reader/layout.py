@@ -17,7 +17,7 @@ from dejavu._text.matching import all_spans, contains
 
 if TYPE_CHECKING:
     from _dejavu_ui.inks import Inks
-    from _dejavu_ui.reader.shown import Shown
+    from _dejavu_ui.reader.look import Shown
     from dejavu._browse.passages import Reading
 
 _CACHED_PARTS = 400

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from _dejavu_ui.reader.sheet import Sheet
 from dejavu._browse.passages import Reading, load_checking
@@ -11,20 +11,13 @@ from dejavu._errors import DejavuError
 from dejavu._reading.locate import locate
 
 if TYPE_CHECKING:
-    from _dejavu_ui.inks import Inks
+    from _dejavu_ui.reader.look import Look
     from _dejavu_ui.reader.pane import Wanted
-    from _dejavu_ui.reader.shown import Shown
     from dejavu._environment import Environment
 
 
 class _AbandonedError(Exception):
     pass
-
-
-class Look(NamedTuple):
-    inks: Inks
-    size: tuple[int, int]
-    shown: Shown
 
 
 def load_sheet(env: Environment, wanted: Wanted, look: Look, is_unwanted: Callable[[], bool]) -> Sheet | None:

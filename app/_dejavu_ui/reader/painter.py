@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.style import Style
 
 from _dejavu_ui.lines import Piece, cells, joined, spread, wrapped
-from _dejavu_ui.literal import clean_line, counted
+from _dejavu_ui.literal import clean_line, clean_text, counted
 from dejavu._browse.passages import INJECTED, SPEECH, TOOL
 from dejavu._browse.periods import seconds_of
 from dejavu._session import ATTACHMENT, THINKING, TOOL_CALL, USER
 from dejavu._sources import SOURCES
 from dejavu._sources.tools import describe
-from dejavu._text.inert import inert
 from dejavu._text.jsontext import compact
 
 if TYPE_CHECKING:
@@ -43,6 +42,8 @@ class Part(NamedTuple):
 class Painter:
     def __init__(self, session: Session, inks: Inks, width: int) -> None:
         self._session, self._inks, self._width = session, inks, max(8, width)
+        #: Paths in headings and links are shown without it.
+        self._folder = session.cwd.rstrip("/") and session.cwd.rstrip("/") + "/"
 
     def parts(self, passage: Passage, is_unfolded: bool) -> list[Part]:
         """The first is its one-line heading."""
@@ -88,8 +89,8 @@ class Painter:
         name = "agent" if event.child else use.kind if use and use.kind != "other" else event.name or "result"
         has_failed = any(it.is_error for it in passage.events)
         summary = clean_line(use.summary if use else event.text)
-        if folder := self._session.cwd.rstrip("/\\"):
-            summary = summary.replace(folder + "/", "").removeprefix(f"cd {folder} && ")
+        if self._folder:
+            summary = summary.removeprefix(f"cd {self._session.cwd} && ").replace(self._folder, "")
         title: list[Piece] = [
             ("▾ " if is_unfolded else "▸ ", inks.faint),
             (f"{clean_line(name)[:24]:5}  ", inks.error if has_failed else inks.secondary),
@@ -122,7 +123,7 @@ class Painter:
 
     def _literal(self, text: str, ink: Style, is_quoted: bool = False) -> list[Part]:
         def draw(piece: str) -> Lines:
-            lines: Lines = [[(line, ink)] for line in _clean(piece).split("\n")]
+            lines: Lines = [[(line, ink)] for line in clean_text(piece).split("\n")]
             return self._quoted(lines) if is_quoted else [row for line in lines for row in wrapped(line, self._width)]
 
         return [Part(piece, partial(draw, piece)) for piece in _cut(text.strip("\r\n").rstrip())]
@@ -135,12 +136,12 @@ class Painter:
     def _command_lines(self, text: str) -> Lines:
         from _dejavu_ui.reader.code import coloured
 
-        return self._quoted(coloured(_clean(text), "bash", self._inks), ("  $ ", self._inks.faint))
+        return self._quoted(coloured(clean_text(text), "bash", self._inks), ("  $ ", self._inks.faint))
 
     def _diff_lines(self, text: str) -> Lines:
         inks, room = self._inks, self._width - 4
         lines: Lines = []
-        for line in _clean(text).split("\n"):
+        for line in clean_text(text).split("\n"):
             sign, code = ("⋯", line[2:].strip()) if line.startswith("@@") else (line[:1] or " ", line[1:])
             ink = {"+": inks.added, "-": inks.removed, "⋯": inks.faint}.get(sign, inks.muted)
             for at, row in enumerate(wrapped([(code, ink)], room)):
@@ -162,7 +163,7 @@ class Painter:
         from _dejavu_ui.reader.prose import prose_lines
 
         try:
-            lines = prose_lines(_clean(text), self._width, self._inks)
+            lines = prose_lines(clean_text(text.replace(f"]({self._folder}", "](")), self._width, self._inks)
         except Exception:  # Any text is shown, whatever Rich or a lexer makes of it.
             lines = []
         return lines or [line for part in self._literal(text, self._inks.text) for line in part.draw()]
@@ -185,10 +186,6 @@ def copied_text(passage: Passage) -> tuple[str, str]:
         texts = ["\n".join(use.diff or use.commands) or input_text(event), *(it.text for it in passage.results)]
     text = "\n\n".join(filter(None, texts))
     return text, f"{f'Event #{event.index}' if event.index >= 0 else 'The event'}: {counted(len(text), 'character')}"
-
-
-def _clean(text: str) -> str:
-    return inert(text).expandtabs(4)
 
 
 def _cut(text: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.widget import Widget
 
 from _dejavu_ui.features import browser_of
-from _dejavu_ui.reader.shown import Shown
+from _dejavu_ui.reader.look import Look, Shown
 from _dejavu_ui.reader.view import Reader
 from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.query_box import LineInput
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from _dejavu_ui.reader.sheet import Sheet
     from dejavu._browse.catalog import Entry
     from dejavu._browse.history import History
+    from dejavu._browse.lull import Lull
     from dejavu._browse.search import Results
     from dejavu._reading.transcript import Transcript
     from dejavu._session import Session
@@ -57,10 +58,10 @@ class FindBox(LineInput):
 
 
 class ReaderPane(Widget):
-    def __init__(self, history: History, changed: Callable[[bool], None]) -> None:
+    def __init__(self, history: History, lull: Lull, changed: Callable[[bool], None]) -> None:
         """`changed` is told when a load ends, and whether it failed."""
         super().__init__()
-        self._history, self._changed = history, changed
+        self._history, self._lull, self._changed = history, lull, changed
         self.view = Reader()
         self._shown = Shown()
         #: What the view shows, or will once it is loaded. `_previewed` is the list's row that led to it.
@@ -174,17 +175,18 @@ class ReaderPane(Widget):
         is_slow = not isinstance(wanted.session, str) and wanted.session.size > _INSTANT_BYTES and not wanted.transcript
         if is_slow and not wanted.keeps_place:
             self._show(wanted.session, None, "Reading…")  # type: ignore[arg-type]
-        inks = browser.inks
+        look = Look(browser.inks, view.body_size, self._shown)
 
         def work() -> Sheet | None:
             if abandon.wait(delay):
                 return None
-            from _dejavu_ui.reader.loading import Look, load_sheet
+            from _dejavu_ui.reader.loading import load_sheet
 
-            began = time.perf_counter()
-            sheet = load_sheet(browser.env, wanted, Look(inks, view.body_size, self._shown), abandon.is_set)
-            self._load_seconds = time.perf_counter() - began
-            return sheet
+            began, self._lull.is_held_off = time.perf_counter(), True
+            try:
+                return load_sheet(browser.env, wanted, look, abandon.is_set)
+            finally:
+                self._load_seconds, self._lull.is_held_off = time.perf_counter() - began, False
 
         def loaded(sheet: Sheet | None) -> None:
             if sheet and not abandon.is_set():

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.markdown import CodeBlock, Markdown, MarkdownElement
+from rich.markdown import CodeBlock, HorizontalRule, Markdown, MarkdownElement
 from rich.segment import Segment
 from rich.style import Style
 from rich.theme import Theme
@@ -39,9 +39,16 @@ class _Code(CodeBlock):
                 yield Segment.line()
 
 
+class _Rule(HorizontalRule):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Segment("─" * options.max_width, console.get_style("markdown.hr"))
+        yield Segment("\n\n")
+
+
 class _Prose(FaithfulMarkdown):
     elements: ClassVar[dict[str, type[MarkdownElement]]] = {
         **FaithfulMarkdown.elements,
+        "hr": _Rule,
         "fence": _Code,
         "code_block": _Code,
     }

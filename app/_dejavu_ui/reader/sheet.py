@@ -12,7 +12,7 @@ from dejavu._browse.passages import SPEECH
 
 if TYPE_CHECKING:
     from _dejavu_ui.inks import Inks
-    from _dejavu_ui.reader.shown import Shown
+    from _dejavu_ui.reader.look import Shown
     from dejavu._browse.passages import Passage, Reading
     from dejavu._session import Event
 

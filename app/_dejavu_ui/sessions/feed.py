@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.features import browser_of
 from dejavu._browse.history import History
 from dejavu._browse.live import Answer, LiveSearch, Request
+from dejavu._browse.lull import Lull
 from dejavu._browse.search import Searcher
 from dejavu._browse.watching import Watcher
 from dejavu._errors import IndexUnavailableError
@@ -32,8 +33,11 @@ class Feed:
         self._owner, self._changed = owner, changed
         self._inbox: deque[Callable[[], object]] = deque()
         self.history = History(copy(env))  # With a copy, progress in other tabs' work is not taken for ours.
-        self.search = LiveSearch(self.history, lambda answer: self._send(partial(answered, answer)), self._crashed)
-        self.watcher = Watcher(self.history, self._notice_changes, self._crashed)
+        self.lull = Lull()
+        self.search = LiveSearch(
+            self.history, self.lull, lambda answer: self._send(partial(answered, answer)), self._crashed
+        )
+        self.watcher = Watcher(self.history, self.lull, self._notice_changes, self._crashed)
         with suppress(IndexUnavailableError):  # The watcher builds or replaces it.
             self.history.load(_FIRST_SESSIONS)
 

@@ -12,8 +12,8 @@ from textual.widgets import Input
 
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, strip
-from _dejavu_ui.literal import clean_line
 from dejavu._browse.query import tokens_of
+from dejavu._text.inert import one_line
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 #: Input binds these too, since it is a view that scrolls.
 _KEYS_OF_THE_LIST = ("enter", "up", "down", "pageup", "pagedown")
+
+_PASTE_CHARS = 1000
 
 
 class LineInput(Input):
@@ -50,7 +52,7 @@ class LineInput(Input):
             await self.run_action(bindings[0].action)
 
     def on_paste(self, event: Paste) -> None:
-        event.text = clean_line(event.text)
+        event.text = one_line(event.text[:_PASTE_CHARS])
 
 
 class QueryBox(LineInput):

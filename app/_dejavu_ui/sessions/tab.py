@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from _dejavu_ui.actions import Action, Scope
 from _dejavu_ui.features import browser_of
-from _dejavu_ui.literal import clean_line, counted, literal
+from _dejavu_ui.literal import counted, literal
 from _dejavu_ui.reader.pane import ReaderPane
 from _dejavu_ui.sessions.facets import FacetLine, FacetList
 from _dejavu_ui.sessions.feed import Feed
@@ -19,6 +19,7 @@ from _dejavu_ui.sessions.welcome import Welcome
 from dejavu._browse.live import Answer, Request
 from dejavu._browse.query import toggled
 from dejavu._index.blocks import OUTPUT_CHANNELS
+from dejavu._text.inert import one_line
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
@@ -32,24 +33,24 @@ if TYPE_CHECKING:
 #: The least widths for three columns and for two, and the least height for the reader to lie under the list.
 WIDE_CELLS, SPLIT_CELLS, STACKED_LINES = 132, 100, 34
 #: While the user types, a session that is selected only in passing is not read.
-_TYPING_SECONDS = 0.07
+_TYPING_SECONDS = 0.1
 
 
 class SessionsTab(Widget):
     def __init__(self, env: Environment, query: str, newest_first: bool) -> None:
         super().__init__()
         self.feed = Feed(env, self, self._take_answer, self._take_changes)
-        self._request = Request(clean_line(query), newest_first)
+        self._request = Request(one_line(query), newest_first)
         self._answer: Answer | None = None
         self._postponed: list[Action] = []
-        self._is_zoomed = False
+        self._is_zoomed = self._is_typing = False
         #: While a session that another tab or action opened is being read: the tab to go back to.
         self._came_from = ""
         self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt(), HintLine(self.feed)
         self._facet_line, self._welcome = FacetLine(), Welcome()
         self.facets: FacetList = FacetList()
         self.list: ResultList = ResultList()
-        self.reader: ReaderPane = ReaderPane(self.feed.history, self._reader_changed)
+        self.reader: ReaderPane = ReaderPane(self.feed.history, self.feed.lull, self._reader_changed)
 
     def compose(self) -> ComposeResult:
         self._arrange()
@@ -104,7 +105,7 @@ class SessionsTab(Widget):
 
     def search(self, query: str) -> None:
         self.back_to_search()
-        self.box.set(clean_line(query) + " " * query.endswith(" "))
+        self.box.set(one_line(query) + " " * query.endswith(" "))
 
     def visit(
         self, session: Session | str, event: int | None, came_from: str, terms: tuple[str, ...], position: int | None
@@ -202,6 +203,7 @@ class SessionsTab(Widget):
             if text != self._request.text:
                 self._postponed.clear()
                 self.reader.pause()
+            self._is_typing = abs(len(text) - len(self._request.text)) == 1
             self._request = Request(text, self._request.newest_first, rows=self.app.size.height // 4 + 1)
             self.feed.search.ask(self._request)
             self._hints.note_query(text)
@@ -220,7 +222,7 @@ class SessionsTab(Widget):
             self._facet_line.show(results.facets)
             self._show_status()
         self.list.redraw()
-        self.follow_selection(_TYPING_SECONDS if is_first or not (is_repeat or self._postponed) else 0)
+        self.follow_selection(_TYPING_SECONDS if is_first or (self._is_typing and not self._postponed) else 0)
         self._run_postponed()
 
     def _take_changes(self) -> None:

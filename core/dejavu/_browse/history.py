@@ -23,6 +23,10 @@ if TYPE_CHECKING:
     from dejavu._session import Json
 
 
+class NoIndexYetError(IndexUnavailableError):
+    """The first refresh is about to create it."""
+
+
 class History:
     """One thread refreshes and loads it. Any other may look, and read `catalog`, which is replaced but not changed."""
 
@@ -43,7 +47,7 @@ class History:
         path = self.env.index_path
         known = identity(path)
         if not known:
-            raise IndexUnavailableError(f"the index {path} is being built")
+            raise NoIndexYetError
         try:
             with IndexErrors(path), closing(open_index(path)) as connection:
                 if is_new_start:

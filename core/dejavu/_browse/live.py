@@ -5,23 +5,26 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
+from dejavu._browse.history import NoIndexYetError
 from dejavu._browse.search import Results, Search, Searcher
-from dejavu._errors import DejavuError
+from dejavu._errors import DamagedIndexError, DejavuError
 from dejavu._index.view import OutputNotIndexedError
 
 if TYPE_CHECKING:
     from dejavu._browse.catalog import Catalog, Entry
     from dejavu._browse.history import History
+    from dejavu._browse.lull import Lull
 
 #: An unfinished search first shows its hits after this long, or that it has none yet after the second.
 FIRST_HITS_SECONDS, FIRST_BLANK_SECONDS = 0.014, 0.12
 _MORE_HITS_SECONDS = 0.2
 #: Python runs one thread at a time, so this one stands aside while the screen is painted.
 _PAINT_SECONDS = 0.03
-#: Work that can wait does, until the user has stopped typing. Over fewer sessions it is too brief to be in the way.
-_QUIET_SECONDS, _QUIET_FROM_SESSIONS = 0.25, 200
+#: Over fewer sessions, work that could wait for a lull is too brief to be in the way.
+_LULL_FROM_SESSIONS = 200
 
 
 class Request(NamedTuple):
@@ -41,11 +44,11 @@ class Answer(NamedTuple):
 
 class LiveSearch:
     def __init__(
-        self, history: History, answered: Callable[[Answer], object], crashed: Callable[[Exception], object]
+        self, history: History, lull: Lull, answered: Callable[[Answer], object], crashed: Callable[[Exception], object]
     ) -> None:
-        """Both are called in the search's thread."""
+        """The last two are called in the search's thread."""
         self._history, self._answered, self._crashed = history, answered, crashed
-        self._searcher = Searcher(history)
+        self._searcher, self._lull = Searcher(history), lull
         self._request: Request | None = None
         self._excerpts_wanted: Sequence[Entry] = ()
         self._answer: Answer | None = None
@@ -92,8 +95,9 @@ class LiveSearch:
                     elif next(steps, True):
                         self._wake.wait()
                 except (DejavuError, OutputNotIndexedError) as error:
-                    if request:
-                        self._answered(Answer(request, None, error=str(error) or "the index has changed"))
+                    # An index that is being replaced brings a new catalog, and with it a new search.
+                    if request and not isinstance(error, (NoIndexYetError, DamagedIndexError, OutputNotIndexedError)):
+                        self._answered(Answer(request, None, error=str(error)))
                     self._finished, self._excerpts_wanted = self._current, ()
         except Exception as error:
             self._crashed(error)
@@ -125,14 +129,18 @@ class LiveSearch:
         else:
             is_overdue = True
         yield from self._searcher.hold(search.catalog)
-        if search.hits and len(search.catalog.entries) >= _QUIET_FROM_SESSIONS:
-            yield from self._stand_aside(_QUIET_SECONDS)
-        yield from search.look_in_commands()
+        yield from self._in_lulls(search.look_in_commands()) if search.hits else search.look_in_commands()
         if is_overdue or search.has_command_hits:
             yield from self._publish(request, search)
         self._finished = current
         yield
-        yield from self._searcher.prepare(search.catalog)
+        yield from self._in_lulls(self._searcher.prepare(search.catalog))
+
+    def _in_lulls(self, steps: Iterator[None]) -> Iterator[None]:
+        for _ in chain([None], steps):
+            while len(self._history.catalog.entries) >= _LULL_FROM_SESSIONS and (away := self._lull.seconds_away()):
+                yield from self._stand_aside(away)
+            yield
 
     def _publish(self, request: Request, search: Search, began: float | None = None) -> Iterator[None]:
         results = search.results()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from dejavu._browse.history import History
 from dejavu._browse.query import Query, written
 from dejavu._browse.search import Results, Searcher
-from dejavu._errors import DejavuError
+from dejavu._errors import DamagedIndexError, DejavuError
 from dejavu._index.blocks import OUTPUT_CHANNELS
 from dejavu._search.cards import UNKNOWN_DATE, card, present
 from dejavu._sources.discovery import places
@@ -24,10 +24,10 @@ def browse(env: Environment, text: str, limit: int, newest_first: bool = False) 
         if not history.stores:
             raise DejavuError(f"no agent history found. Looked in: {', '.join(store.path for store in places(env))}")
         history.wants_output = any(place in OUTPUT_CHANNELS for place in Query(text).places)
-        history.refresh()
-        searcher = Searcher(history)
-        results = searcher.search(text, newest_first).finished()
-        searcher.add_excerpts(results, results.rows[:limit])
+        try:
+            results = _search(history, text, limit, newest_first)
+        except DamagedIndexError:  # The next refresh builds it again.
+            results = _search(history, text, limit, newest_first)
     facets = {
         name: [{"value": it.label, "count": it.sessions, "filter": written(it.key, it.value)} for it in values]
         for name, values in results.facets.values.items()
@@ -43,6 +43,14 @@ def browse(env: Environment, text: str, limit: int, newest_first: bool = False) 
         "problems": results.problems,
         "skippedStores": history.skipped,
     }
+
+
+def _search(history: History, text: str, limit: int, newest_first: bool) -> Results:
+    history.refresh()
+    searcher = Searcher(history)
+    results = searcher.search(text, newest_first).finished()
+    searcher.add_excerpts(results, results.rows[:limit])
+    return results
 
 
 def _hit(env: Environment, results: Results, entry: Entry) -> Json:

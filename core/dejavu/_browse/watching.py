@@ -12,8 +12,9 @@ from dejavu._errors import DejavuError, IndexUnavailableError, reason
 
 if TYPE_CHECKING:
     from dejavu._browse.history import History
+    from dejavu._browse.lull import Lull
 
-POLL_SECONDS = 2.0
+POLL_SECONDS, _MAX_POLL_SECONDS = 2.0, 15.0
 #: Polling, and reloading during a long build, rest this many times as long as they work.
 _POLL_REST, _RELOAD_REST = 25, 6
 #: Loaded before all the others, so that a huge history can be searched as soon as an ordinary one.
@@ -34,9 +35,12 @@ class _StoppedError(Exception):
 
 
 class Watcher:
-    def __init__(self, history: History, changed: Callable[[], object], crashed: Callable[[Exception], object]) -> None:
+    def __init__(
+        self, history: History, lull: Lull, changed: Callable[[], object], crashed: Callable[[Exception], object]
+    ) -> None:
         """`changed` is called, in the watcher's thread, when the catalog or one of the fields here may be new."""
         self._history, self._changed, self._crashed = history, changed, crashed
+        self._lull = lull
         self.progress: Progress | None = None
         #: Why the last refresh failed.
         self.error = ""
@@ -75,12 +79,17 @@ class Watcher:
                 self._wake.clear()
                 used = time.thread_time()
                 self._refresh()
-                is_routine = self._done > 1 and not self.error
-                self._wake.wait(max(POLL_SECONDS, min(30, _POLL_REST * (time.thread_time() - used) * is_routine)))
+                self._rest(time.thread_time() - used)
         except _StoppedError:
             pass
         except Exception as error:
             self._crashed(error)
+
+    def _rest(self, worked: float) -> None:
+        deadline = time.monotonic() + _MAX_POLL_SECONDS
+        pause = max(POLL_SECONDS, _POLL_REST * worked)
+        while pause > 0 and not self._wake.wait(min(pause, deadline - time.monotonic())):
+            pause = min(self._lull.seconds_away(), deadline - time.monotonic())
 
     def _refresh(self) -> None:
         wanted, before = self._wanted, (self.error, self._history.skipped)
@@ -102,7 +111,7 @@ class Watcher:
         if now - self._began < _PROGRESS_FROM_SECONDS and self._history.catalog.entries:
             return
         self.progress = Progress(what, done, total)
-        if now > self._next_reload:
+        if now > self._next_reload and (done or not total):
             with suppress(IndexUnavailableError):
                 self._history.load(is_filling=True)
             self._next_reload = time.monotonic() + max(0.15, _RELOAD_REST * (time.monotonic() - now))

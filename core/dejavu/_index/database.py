@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _sqlite3 as sqlite3  # The package around it adds only date adapters, and a twentieth to a search.
 import os
+from _thread import allocate_lock
 
 from dejavu._errors import DamagedIndexError, IndexUnavailableError, reason
 from dejavu._files import open_private, remove_if_present
@@ -68,6 +69,7 @@ def open_index(path: str) -> sqlite3.Connection:
         with WriterLock(path):
             if not _has_header(path):
                 _create_file(path)
+                _has_header(path)  # Now, before any connection has a lock to lose.
     connection = connect(path)
     try:
         if connection.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
@@ -103,10 +105,16 @@ def _create_file(path: str) -> None:
 
 #: Closing any descriptor of a file drops all of the process's SQLite locks on it, so each file is looked at once.
 _recognised: set[tuple[str, int]] = set()
+_recognising = allocate_lock()
 
 
 def _has_header(path: str) -> bool:
     """Whether our index is there. Raises if something else is."""
+    with _recognising:
+        return _recognise(path)
+
+
+def _recognise(path: str) -> bool:
     try:
         info = os.stat(path)
     except FileNotFoundError:
@@ -130,7 +138,7 @@ def _has_our_name(path: str) -> bool:
 
 def _remove(path: str) -> None:
     path = os.path.realpath(path)
-    _recognised.clear()
+    _recognised.difference_update([known for known in list(_recognised) if os.path.realpath(known[0]) == path])
     for ending in ("-journal", "-wal", "-shm", ""):
         remove_if_present(path + ending)
 

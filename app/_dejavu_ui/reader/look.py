@@ -1,0 +1,19 @@
+"""What decides how a transcript is drawn."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from _dejavu_ui.inks import Inks
+
+
+class Shown(NamedTuple):
+    tools: bool = True
+    thinking: bool = False
+
+
+class Look(NamedTuple):
+    inks: Inks
+    size: tuple[int, int]
+    shown: Shown

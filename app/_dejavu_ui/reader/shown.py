@@ -1,8 +1,0 @@
-"""Which kinds of event the reader shows."""
-
-from typing import NamedTuple
-
-
-class Shown(NamedTuple):
-    tools: bool = True
-    thinking: bool = False
