@@ -21,7 +21,8 @@ from stores.codex import Codex
         ("can't a-b x:y % _ C:\\x AND", ["can't", "a-b", "x:y", "%", "_", "C:\\x", "AND"], [], []),
         ('--force - "-f"', ["--force", "-", "-f"], [], []),
         ('say"so "a "b"c" d', ['say"so', 'a "b"c', "d"], [], []),
-        ('Source:codex -tag:old project:"my app"', [], [], [("source", "codex", 0), ("tag", "old", 1), ("project", "my app", 0)]),
+        ('Source:codex -tag:old project:"my app"', [], [],
+         [("source", "codex", False), ("tag", "old", True), ("project", "my app", False)]),
         ('source: since:"" "in:all"', ["in:all"], [], []),
         ("ſource:x ın:y", ["ſource:x", "ın:y"], [], []),
     ],
@@ -71,7 +72,7 @@ def history(home, env):
         ("-source:c", ["-source:codex", "-source:claude"]),
         ("source:claude,co", ["source:claude,codex"]),
         ("project:app", ['project:"my app"']),
-        ("is:p", ["is:pinned"]),
+        ("is:pi", ["is:pinned"]),
         ("source:c ", []),
         ('"pro', []),
     ],
@@ -81,7 +82,7 @@ def test_completion(history, text, offers):
 
 
 PIECES = (
-    *' "" -- :: ,, \\ / . ~ # \t \n \0 \x1b \ud800 ß İ 数 é́ 😀 ² ٣'.split(" "), " ", " ", " ", '"', "-", ":",
+    *'    ""--:,\\/.~#\t\n\0\x1b\x85\ud800ßİ数\u0301😀²٣',
     "source:", "project:", "branch:", "since:", "until:", "file:", "tag:", "is:", "in:", "needle", "neelde", "codex",
     "commands", "all", "2026", "-02-30", "-13", "0000", "9999", "9999y", "0d", "12h", "today", "../", "~/", "a.py",
 )  # fmt: skip

@@ -152,7 +152,7 @@ async def test_any_text_is_shown_inertly(home, env):
             strips = ui.app.screen._compositor.render_strips()
             assert {cell_len(strip.text) for strip in strips} == {160}
             if keys == ["n"]:
-                await ui.sees("match 2 of 2", "[/bold] [@click=app.quit]x", "x walrus")
+                await ui.sees("match 2 of 2", "[/bold] [@click=app.quit]x", "▌  walrus")
 
 
 def test_code_is_coloured_and_a_match_is_lit_across_a_wrap(home, env):
