@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from dejavu._errors import DejavuError, UnreadableError
-from dejavu._exclusions import Exclusions, patterns_in
 from dejavu._scrub.backups import is_backup
 from dejavu._scrub.finder import Finder
 from dejavu._scrub.inventory import take_inventory
@@ -77,8 +76,6 @@ class Findings:
 
 def find_in_history(env: Environment, filters: Filters, isolated: bool = False) -> Findings:
     """`isolated` is as for a scrub's sweep."""
-    setting = env.setting("excludedProjects", vital=True)
-    exclusions = Exclusions([] if setting is None else patterns_in(env, setting))
     inventory = take_inventory(env, sources=filters.sources)
     holders = {holder.path: (it, holder) for it, holder in inventory.files.values() if not is_backup(holder.path)}
     files = [Searched(path, Finder([]), scrubber.private_tables) for path, (scrubber, _) in holders.items()]
@@ -97,7 +94,7 @@ def find_in_history(env: Environment, filters: Filters, isolated: bool = False) 
     for _, answers in in_batches(env, LOCATING, locate_batch, work, lambda item: item[0].locator):
         located |= {session.locator: (session, locations) for session, locations in answers}
 
-    grouping = _Grouping(env, filters, exclusions)
+    grouping = _Grouping(env, filters)
     for path, secrets in held.items():
         source, form = units[path]
         within = [located[session.locator] for session in sessions.get(path, ())]
@@ -126,29 +123,24 @@ def _sessions_in(env: Environment, sources: list[str], paths: set[str]) -> dict[
 
 
 class _Grouping:
-    def __init__(self, env: Environment, filters: Filters, exclusions: Exclusions) -> None:
-        self._env, self._filters, self._exclusions = env, filters, exclusions
+    def __init__(self, env: Environment, filters: Filters) -> None:
+        self._env, self._filters = env, filters
         self._findings: dict[str, Finding] = {}
         #: What only side files and bookkeeping hold: fingerprint, credential, path, source.
         self._unshown: list[tuple[str, Seen, str, str]] = []
-        #: Credentials that an excluded project has. A side file does not say which project it is from.
-        self._excluded: set[str] = set()
 
     def add(
         self, path: str, source: str, secrets: dict[str, Seen], within: list[tuple[Session, list[Location]]]
     ) -> None:
         unplaced = dict(secrets)
         for session, locations in within:
-            is_excluded = self._exclusions.cover(session)
             if session.locator == path:  # All that the file holds is this session's, shown in an event or not.
                 shown = {location.fingerprint for location in locations}
                 others = (key for key in secrets if key not in shown)
                 locations += [Location(key, None, "", session.updated, _around(secrets[key])) for key in others]
             for location in locations:
                 unplaced.pop(location.fingerprint, None)
-                if is_excluded:
-                    self._excluded.add(location.fingerprint)
-                elif self._filters.admits(session) and self._filters.covers(location.timestamp):
+                if self._filters.admits(session) and self._filters.covers(location.timestamp):
                     self._add(
                         location.fingerprint, secrets[location.fingerprint], self._described(session, location), session
                     )
@@ -165,7 +157,7 @@ class _Grouping:
     def finish(self) -> list[Finding]:
         is_narrowed = bool(self._filters.project or self._filters.since or self._filters.until)
         for key, seen, path, source in self._unshown:
-            if key in self._findings or not (is_narrowed or key in self._excluded):
+            if key in self._findings or not is_narrowed:
                 self._add(key, seen, {"source": source, "path": path, "context": _around(seen)}, None)
         return sorted(self._findings.values(), key=lambda it: (it.last_seen, it.fingerprint), reverse=True)
 
