@@ -61,3 +61,8 @@ def test_no_cut_sets_part_of_a_credential_free():
     )
     passages = cut(f"{key}\n\nafter\n\n{'x' * 3990} sk-{'a' * 30}")
     assert [it.text for it in passages if not it.is_withheld] == ["after"]
+
+
+def test_a_key_without_an_end_does_not_take_the_rest_of_the_note():
+    passages = cut("it starts with -----BEGIN PRIVATE KEY-----\n\n# Next\nfree text")
+    assert [it.text for it in passages if not it.is_withheld] == ["# Next\n\nfree text"]

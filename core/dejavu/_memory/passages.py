@@ -23,6 +23,7 @@ _TOKEN_PREFIXES = {
     40: ("eyJ",),
 }
 _LONG_TOKEN = re.compile(r"[A-Za-z0-9_-]{20,}")
+_BASE64_LINE = re.compile(r"[\s>]*[A-Za-z0-9+/=]+\s*")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 
 
@@ -70,26 +71,34 @@ def _masked(text: str) -> str:
 
 
 def _sections(body: str) -> Iterator[tuple[str, list[str]]]:
-    heading, closer = "", ""
+    heading, open_fence = "", ""
     paragraphs: list[list[str]] = [[]]
     for line in body.split("\n"):
-        if closer:
-            bare = line.strip()
-            if closer in line if closer[0] == "-" else bare.startswith(closer) and not bare.strip(closer[0]):
-                closer = ""
+        if open_fence:
+            if line.strip().startswith(open_fence) and not line.strip().strip(open_fence[0]):
+                open_fence = ""
         elif line.startswith("#") and "-----BEGIN" not in line:
-            yield heading, ["\n".join(lines) for lines in paragraphs if lines]
+            yield heading, _with_keys_whole(paragraphs)
             heading, paragraphs = line.rstrip(), [[]]
             continue
         elif not line.strip():
             paragraphs.append([])
             continue
         elif fence := _FENCE.match(line):
-            closer = fence[1]
-        elif "-----BEGIN" in line and "PRIVATE KEY" in line and "-----END" not in line:
-            closer = "-----END"  # An encrypted key has a blank line, which must not set its second half free.
+            open_fence = fence[1]
         paragraphs[-1].append(line)
-    yield heading, ["\n".join(lines) for lines in paragraphs if lines]
+    yield heading, _with_keys_whole(paragraphs)
+
+
+def _with_keys_whole(paragraphs: list[list[str]]) -> list[str]:
+    """An encrypted private key has a blank line, which must not set its second half free."""
+    texts: list[str] = []
+    for lines in filter(None, paragraphs):
+        if texts and texts[-1].rfind("-----BEGIN") > texts[-1].rfind("-----END") and _BASE64_LINE.fullmatch(lines[0]):
+            texts[-1] += "\n\n" + "\n".join(lines)
+        else:
+            texts.append("\n".join(lines))
+    return texts
 
 
 def _grouped(heading: str, paragraphs: list[str]) -> Iterator[str]:
