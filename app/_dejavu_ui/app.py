@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
+import signal
+import sys
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual.app import App
@@ -182,6 +185,9 @@ class Browser(App["Callable[[], object]"]):
         await super().on_event(event)
 
     def on_mount(self) -> None:
+        if sys.platform != "win32" and not self.is_headless:
+            for ending in (signal.SIGTERM, signal.SIGHUP):  # Or the terminal would be left as it is.
+                asyncio.get_running_loop().add_signal_handler(ending, self.exit)
         self.set_keymap(self._key_overrides)
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.key_bar.redraw())
         self.call_after_refresh(self._add_features)
@@ -226,6 +232,8 @@ class Browser(App["Callable[[], object]"]):
         bindings = [] if self.tab_id == "sessions" else [it for it in self.tab_bindings() if it.show]
         own = {it.description: it.key_display or key_name(it.key) for it in reversed(bindings)}
         hints = [(key, label) for label, key in reversed(own.items())]
+        if self.tab_id == "sessions" and self.sessions.reader.is_finding:
+            hints = [(key_name("enter"), "keep"), (key_name("escape"), "cancel")]
         is_reading = self.offers(Scope.READER)
         for scope in (it for it in Scope if self.offers(it) and (it is Scope.APP or self.sessions.has_use_for(it))):
             for action in self.actions:

@@ -51,7 +51,9 @@ def _show_help(browser: Browser) -> None:
     for scope in Scope if browser.tab_id == "sessions" else [Scope.APP]:
         sections[scope.value] = [_key_line(it.keys, it.help) for it in browser.actions if it.scope is scope and it.key]
     if browser.tab_id == "sessions":
-        sections = {"Queries": _query_lines(), **sections}
+        # What applies where the focus is comes first.
+        focus = next((scope.value for scope in (Scope.READER, Scope.FACETS) if browser.offers(scope)), "Queries")
+        sections = {focus: [], "Queries": _query_lines(), **sections}
     parts = [literal("\n").join([literal(title, "bold"), *lines]) for title, lines in sections.items() if lines]
     browser.push_screen(Notice("Help", literal("\n\n").join(parts)))
 

@@ -13,7 +13,7 @@ from _dejavu_ui.features import browser_of
 from _dejavu_ui.reader.look import Look, Shown
 from _dejavu_ui.reader.view import Reader
 from _dejavu_ui.selection import Selection
-from _dejavu_ui.sessions.query_box import LineInput
+from _dejavu_ui.sessions.query_box import LineInput, Prompt
 from dejavu._browse.excerpts import Sought
 from dejavu._errors import DejavuError
 from dejavu._index.blocks import CHANNELS
@@ -85,6 +85,10 @@ class ReaderPane(Widget):
     def sheet(self) -> Sheet | None:
         """None while the view still shows the session before."""
         return self.view.sheet if self._is_current else None
+
+    @property
+    def is_finding(self) -> bool:
+        return self._find_box is not None
 
     @property
     def is_awaited(self) -> bool:
@@ -272,8 +276,8 @@ class ReaderPane(Widget):
     def find(self) -> None:
         if self.sheet and not self._find_box:
             self._before_find, self._find_box = self.sheet, FindBox("Find in this session, tools included", self._find)
-            self.mount(self._find_box)
-            self.screen.set_focus(self._find_box)
+            self.mount(Widget(Prompt("/"), self._find_box, classes="input-line"))
+            self.screen.set_focus(self._find_box, scroll_visible=False)
 
     def _find(self, text: str) -> None:
         if not (before := self._before_find):
@@ -300,7 +304,7 @@ class ReaderPane(Widget):
 
     def _close_find(self) -> None:
         if self._find_box:
-            self._find_box.remove()
+            self.remove_children(".input-line")
         self._find_box = self._before_find = None
 
     def on_descendant_blur(self) -> None:

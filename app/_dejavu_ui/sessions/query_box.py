@@ -73,7 +73,9 @@ class _QueryColours(Highlighter):
 
 
 class Prompt(LineView):
-    is_lit = True
+    def __init__(self, sign: str) -> None:
+        super().__init__()
+        self._sign, self.is_lit = sign, True
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        return [strip([(" ❯ ", self.inks.key if self.is_lit else self.inks.faint)], width, self.inks.page)]
+        return [strip([(f" {self._sign} ", self.inks.key if self.is_lit else self.inks.faint)], width, self.inks.page)]

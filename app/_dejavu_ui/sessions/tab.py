@@ -18,7 +18,6 @@ from _dejavu_ui.sessions.results import ResultList
 from _dejavu_ui.sessions.welcome import Welcome
 from dejavu._browse.live import Answer, Request
 from dejavu._browse.query import toggled
-from dejavu._index.blocks import OUTPUT_CHANNELS
 from dejavu._text.inert import one_line
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ class SessionsTab(Widget):
         self._is_zoomed = self._is_typing = False
         #: While a session that another tab or action opened is being read: the tab to go back to.
         self._came_from = ""
-        self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt(), HintLine(self.feed)
+        self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt("❯"), HintLine(self.feed)
         self._facet_line, self._welcome = FacetLine(), Welcome()
         self.facets: FacetList = FacetList()
         self.list: ResultList = ResultList()
@@ -54,7 +53,7 @@ class SessionsTab(Widget):
 
     def compose(self) -> ComposeResult:
         self._arrange()
-        yield Widget(self._prompt, self.box, id="query-line")
+        yield Widget(self._prompt, self.box, classes="input-line")
         yield self._facet_line
         yield self._hints
         yield Widget(self.facets, self.list, self.reader, self._welcome, id="panes")
@@ -215,7 +214,7 @@ class SessionsTab(Widget):
         self._answer = answer
         self._hints.note_results(answer.results, answer.error)
         if (results := answer.results) and results is not self.list.results:
-            if any(place in OUTPUT_CHANNELS for place in results.query.places):
+            if results.query.needs_output:
                 self.feed.include_output()
             self.list.show(results, keeps_selection=is_repeat)
             self.facets.show(results.facets)

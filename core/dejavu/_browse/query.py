@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT, THINKING
+from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT, OUTPUT_CHANNELS, THINKING
 from dejavu._search.find import distinct_terms
 from dejavu._text.matching import fold
 
@@ -16,7 +16,7 @@ FILTERS = {
     "project": ("api", "A project by its name, or by part of its path"),
     "home": ("laptop", "An extra home by its label; home:local is your own"),
     "branch": ("main", "Started on a git branch"),
-    "since": ("2w", "Active since today, 12h, 3d, 2w, 6m, 1y or 2026-03-04"),
+    "since": ("2w", "Active since today, 12h, 3d, 6m or 2026-03-04"),
     "until": ("2026-03-04", "Started by the end of such a time"),
     "file": ("job.yaml", "Its tools read or changed the file"),
     "tag": ("release", "You gave it this tag"),
@@ -66,6 +66,10 @@ class Query:
     @property
     def is_rankable(self) -> bool:
         return any(len(needle) > _SHORT_BYTES for needle in self.needles)
+
+    @property
+    def needs_output(self) -> bool:
+        return any(place in OUTPUT_CHANNELS for place in self.places)
 
     def values(self, key: str) -> list[str]:
         return [it.value for it in self.filters if it.key == key and not it.negated]

@@ -9,7 +9,6 @@ from dejavu._browse.history import History
 from dejavu._browse.query import Query, written
 from dejavu._browse.search import Results, Searcher
 from dejavu._errors import DamagedIndexError, DejavuError
-from dejavu._index.blocks import OUTPUT_CHANNELS
 from dejavu._search.cards import UNKNOWN_DATE, card, present
 from dejavu._sources.discovery import places
 
@@ -23,7 +22,7 @@ def browse(env: Environment, text: str, limit: int, newest_first: bool = False) 
     with closing(History(env)) as history:
         if not history.stores:
             raise DejavuError(f"no agent history found. Looked in: {', '.join(store.path for store in places(env))}")
-        history.wants_output = any(place in OUTPUT_CHANNELS for place in Query(text).places)
+        history.wants_output = Query(text).needs_output
         try:
             results = _search(history, text, limit, newest_first)
         except DamagedIndexError:  # The next refresh builds it again.

@@ -119,7 +119,7 @@ class Search:
                 yield from self._collect()
                 if not self.hits:
                     self._begin(self._asked)
-        self._is_complete = self.catalog.is_whole
+        self._is_complete = self.catalog.is_whole and (self.catalog.has_output or not self._asked.needs_output)
 
     def look_in_commands(self) -> Iterator[None]:
         if self._asked.is_rankable and not self._asked.values("in"):

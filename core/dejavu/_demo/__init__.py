@@ -48,7 +48,8 @@ def demo_environment(real: Environment) -> Iterator[Environment]:
         home = os.path.realpath(folder)
         write_demo(home, real.clock())
         kept = {name: real.variables[name] for name in _KEPT_VARIABLES if name in real.variables}
-        yield Environment({**kept, "HOME": home}, cwd=_folder(home, STORIES[0].project), clock=real.clock)
+        cwd, looks = _folder(home, STORIES[0].project), {"ui": real.setting("ui") or {}}
+        yield Environment({**kept, "HOME": home}, cwd=cwd, clock=real.clock, config=looks)
 
 
 def _folder(home: str, project: str) -> str:
