@@ -85,6 +85,13 @@ async def stats(ui):
     await ui.tab("stats")
 
 
+@shot()
+async def mentor(ui):
+    await ui.tab("mentor")
+    await ui.press("l", "down", "down")
+    ui.app.clear_notifications()
+
+
 @asynccontextmanager
 async def staged(name, home):
     """The browser on a fresh demo in `home`, driven to the named screen."""

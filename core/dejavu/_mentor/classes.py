@@ -44,7 +44,7 @@ CLASSES = {
         True,
     ),
     "permission": FailureClass(
-        r"permission denied|operation not permitted|\beacces\b|\beperm\b|read-only file system|access is denied"
+        r"permission.denied|operation not permitted|\beacces\b|\beperm\b|read-only file system|access is denied"
         r"|permissionerror|externally-managed-environment",
         "the system or a sandbox refused access",
         "Point the command at a place it may write to, or grant that one access.",
@@ -52,7 +52,8 @@ CLASSES = {
     ),
     "resource": FailureClass(
         r"address already in use|eaddrinuse|port is already|no space left|out of memory|memoryerror|^killed$"
-        r"|too many open files|\benospc\b|database is locked|rate limit|\.lock': file exists",
+        r"|too many open files|\benospc\b|database is locked|acquir\w+ (?:the |a )?(?:\w+ )?lock"
+        r"|rate limit|\.lock': file exists",
         "a port, lock, quota, disk or memory is used up",
         "Find what holds the resource and release it, or use another.",
         True,

@@ -132,7 +132,9 @@ def _class(found: list[Complaint], part: Part, doers: list[Part]) -> str:
     if shape in (complaints.EXCEPTION, complaints.TEST_DETAIL):
         return classes.TEST_FAILURE if re.match(r"E (?![\w.]+(?:Error|Exception)\b)", line) else classes.RUNTIME_ERROR
     later = next(filter(None, (class_of(complaint.line) for complaint in found[1:])), "")
-    return later or {programs.TEST: classes.TEST_FAILURE, programs.LINT: classes.LINT}.get(part.role, classes.OTHER)
+    if later or (shape != complaints.SENTENCE and "expect" not in line.lower()):
+        return later or classes.OTHER
+    return {programs.TEST: classes.TEST_FAILURE, programs.LINT: classes.LINT}.get(part.role, classes.OTHER)
 
 
 def _culprit(complaint: Complaint, failure_class: str, parts: list[Part]) -> Part:

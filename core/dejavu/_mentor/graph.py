@@ -39,6 +39,7 @@ _EDGES = {
     SAME_FAMILY_AS: (MISTAKE, MISTAKE, "SELECT source, target, serial FROM family"),
     RELATED_TO: (CONCEPT, CONCEPT, "SELECT source, target FROM related"),
 }
+_EXTENT = "SELECT count(*), (SELECT coalesce(max(serial), 0) FROM family) FROM mistakes"
 
 
 def edge(kind: str, source_kind: str, source: str, target_kind: str, target: str) -> Json:
@@ -68,13 +69,14 @@ def read_graph(env: Environment, limit: int | None = None, topic: str | None = N
                     edges.append(edge(kind, source_kind, source, target_kind, target))
                     edges[-1].update({"serial": serial[0]} if serial else {})
         shown = [(node, shown_occurrence(connection, node["key"])) for node in nodes if node["kind"] == MISTAKE]
-        whole = {"total": counts(connection), "lines": opening(connection, env.clock())["lines"]}
+        mistakes, newest_link = connection.execute(_EXTENT).fetchone()
+        total, lines = {**counts(connection), "mistakes": mistakes}, opening(connection, env.clock())["lines"]
     references = References(env)
     for node, occurrence in shown:
         if occurrence:
             steps = occurrence["steps"].split("\n") if occurrence["steps"] else []
             node.update(references.resolve(occurrence), command=occurrence["command"], steps=steps)
-    return {"nodes": nodes, "edges": edges, **whole}
+    return {"nodes": nodes, "edges": edges, "total": total, "newest_link": newest_link, "lines": lines}
 
 
 def _nodes(connection: sqlite3.Connection, kind: str, wanted: set[str] | None) -> list[Json]:

@@ -6,7 +6,7 @@ import os
 import sqlite3
 
 from dejavu._errors import DejavuError
-from dejavu._mentor.store import first_row, storable
+from dejavu._mentor.store import GRAPH, first_row, storable
 from dejavu._session import ARCHIVED, TOOL_RESULT, Session, Store
 from dejavu._sources import SOURCES
 from dejavu._sources.files import stamp_files
@@ -40,10 +40,13 @@ class References:
 
     def resolve(self, row: Json) -> Json:
         """`address`, and whether the transcript is still `available`. An abandoned branch has no numbers."""
-        session = self.session(row)
-        event = row["event"] if session is None or session.stamp == row["stamp"] else self._number(session, row)
+        session, event = self.session(row), self.event(row)
         has_number = event >= 0 and row["session"].startswith("dejavu://")
         return {"address": row["session"] + f"#event-{event}" * has_number, "available": session is not None}
+
+    def event(self, row: Json) -> int:
+        session = self.session(row)
+        return int(row["event"]) if session is None or session.stamp == row["stamp"] else self._number(session, row)
 
     def session(self, row: Json) -> Session | None:
         """Where the transcript is now, with its present stamp; None if it is gone."""
@@ -87,3 +90,22 @@ def shown_occurrence(connection: sqlite3.Connection, mistake: str) -> Json | Non
     query = f"""SELECT {REFERENCE}, steps, command FROM occurrences JOIN readings ON key = session WHERE mistake = ?
         ORDER BY coalesce(steps, '') = '', time DESC, occurrences.rowid"""
     return first_row(connection, query, mistake)
+
+
+class Moment:
+    """Where a Mistake shows in a transcript: an event's number, or on an abandoned branch its record's position."""
+
+    def __init__(self, session: Session, event: int, position: int) -> None:
+        self.session = session
+        self.event, self.position = (event, None) if event >= 0 else (None, position)
+
+
+def moment_of(env: Environment, mistake: str) -> Moment:
+    with GRAPH.read(env) as connection:
+        row = shown_occurrence(connection, mistake)
+    if row is None:
+        raise DejavuError("this mistake has no transcript: it is the demo's, or has been removed")
+    references = References(env)
+    if (session := references.session(row)) is None:
+        raise DejavuError(f"the transcript of {row['session']} is gone; `dejavu archive save` keeps copies")
+    return Moment(session, references.event(row), row["position"])

@@ -202,7 +202,7 @@ COMMAND = Command(
                 Flag("--serve", "Serve a live page on 127.0.0.1"),
                 number("--port", "The port for --serve; 0 takes a free one", _PORT, minimum=0),
             ],
-            keys="nodes edges total lines",
+            keys="nodes edges total newest_link lines",
             jq=".nodes[].label",
         ),
         Command(

@@ -38,7 +38,7 @@ function show(graph) {
   byId("counts").textContent = `${graph.total.nodes} nodes, ${graph.total.edges} edges${part}`;
 
   const fresh = isFirst ? [] : edges.filter(edge => edge.serial > newestLink);
-  newestLink = edges.reduce((newest, edge) => Math.max(newest, edge.serial ?? 0), newestLink ?? 0);
+  newestLink = graph.newest_link;
   if (fresh.length) flash(fresh);
   else if (!isSteered) fit(!isFirst);
 }
