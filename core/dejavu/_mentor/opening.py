@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from dejavu._mentor.store import GRAPH, LEARNER, MISTAKE, SESSION, SKILL, SUBAGENT, first_row, node_id
+from dejavu._mentor.store import GRAPH, LEARNER, MISTAKE, NAMELESS, SESSION, SKILL, SUBAGENT, first_row, node_id
 from dejavu._times import to_epoch
 
 TYPE_CHECKING = False
@@ -40,7 +40,7 @@ def opening(connection: sqlite3.Connection, now: float) -> Json:
         used.extend(node_id(*node) for node in nodes)
 
     if learner and (strength or weak or focus):
-        say(f"Hello, {learner['name']}.", (LEARNER, learner["name"]))
+        say("Hello." if learner["name"] == NAMELESS else f"Hello, {learner['name']}.", (LEARNER, learner["name"]))
         if newest:
             say(f"Last session{_age(newest['time'], now)}: {_short(newest['summary'])}", (SESSION, newest["key"]))
         if strength:

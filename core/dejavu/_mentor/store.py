@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 LEARNER, CONCEPT, SKILL, SESSION, MISTAKE = "Learner", "Concept", "Skill", "Session", "Mistake"
 IN_PROGRESS, MASTERED, DECAYING = "in_progress", "mastered", "decaying"
+NAMELESS = "you"
 #: Where a Session comes from.
 HISTORY, SUBAGENT, CHAT, DEMO = "history", "subagent", "chat", "demo"
 
@@ -123,7 +124,7 @@ def now(env: Environment, days_ago: float = 0) -> str:
 
 
 def add_learner(env: Environment, connection: sqlite3.Connection, focus: str = "", days_ago: float = 0) -> None:
-    name = storable(env.get("USER") or env.get("USERNAME") or env.get("LOGNAME") or "there")
+    name = storable(env.get("USER") or env.get("USERNAME") or env.get("LOGNAME") or NAMELESS)
     insert = "INSERT INTO learner SELECT ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM learner)"
     connection.execute(insert, (name, focus, now(env, days_ago)))
 

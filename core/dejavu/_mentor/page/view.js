@@ -2,7 +2,7 @@
 
 const POLL_MS = 2000, FLASH_MS = 1600, CAPTION_MS = 2000, REFIT_MS = 2500, FLASH_ZOOM = 1.35;
 const SIZES = { Learner: 32, Concept: 22, Session: 18, Mistake: 18 };
-const LABEL_CHARS = 26, CROWDED_EDGES = 40, MARGIN = 125;
+const LABEL_CHARS = 26, LETTER_WIDTH = 10, CROWDED_EDGES = 40, MARGIN = 125;
 const UNLISTED_FIELDS = ["id", "label", "key", "signature"];
 const byId = id => document.getElementById(id);
 const view = byId("view"), camera = byId("camera");
@@ -23,7 +23,9 @@ function show(graph) {
   const before = nodes, isFirst = newestLink === null;
   nodes = new Map(graph.nodes.map(fields => {
     const { x, y } = before.get(fields.id) ?? {};
-    return [fields.id, { fields, x, y, size: SIZES[fields.kind] ?? 15 + 30 * fields.mastery_weight }];
+    const label = shortLabel(fields.label) + (fields.kind === "Skill" ? ` ${fields.mastery_weight.toFixed(2)}` : "");
+    const width = 40 + LETTER_WIDTH * label.length;
+    return [fields.id, { fields, label, width, x, y, size: SIZES[fields.kind] ?? 15 + 30 * fields.mastery_weight }];
   }));
   edges = graph.edges.map(edge => ({ ...edge, from: nodes.get(edge.source), to: nodes.get(edge.target) }));
   layOut([...nodes.values()], edges);
@@ -50,13 +52,12 @@ function drawEdge(edge) {
 }
 
 function drawNode(node) {
-  const { fields } = node, label = shortLabel(fields.label);
+  const { fields, label } = node;
   const state = fields.resolved ? "resolved" : fields.status ?? "";
   node.element = add(byId("nodes"), "g", "", `node ${fields.kind} ${state}`);
   set(node.element, { tabindex: 0, "data-id": fields.id });
   set(add(node.element, "circle"), { r: node.size });
-  const weight = fields.kind === "Skill" ? ` ${fields.mastery_weight.toFixed(2)}` : "";
-  set(add(node.element, "text", label + weight), { y: node.size + 18 });
+  set(add(node.element, "text", label), { y: node.size + 18 });
   node.element.onpointerenter = node.element.onfocus = () => point(node);
   node.element.onpointerleave = node.element.onblur = () => point(nodes.get(kept));
 }
