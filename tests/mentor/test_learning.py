@@ -299,6 +299,16 @@ def test_a_purge_removes_the_text_and_what_came_from_the_session(home, cli, env)
     assert not purge.purge(env, Removal(["project-heron"]))
 
 
+def test_a_scrub_reaches_the_graph_and_the_rest_is_learned_again(home, cli, env):
+    log = mended(Claude(home)).shell("make", "error: no heron here", 1)
+    assert len(learned(cli)) == 2
+    ran = cli("scrub", log.id, "--pattern", "heron", "--no-backup", "--json")
+    assert (ran.code, ran.json["remaining"]) == (0, [])
+    assert b"heron" not in stored(env)
+    assert [mistake["steps"] for mistake in learned(cli) if mistake["resolved"]] == [["pip install pyyaml"]]
+    assert b"heron" not in stored(env)
+
+
 def test_text_that_is_scrubbed_during_a_learn_does_not_come_back(home, cli, env, monkeypatch):
     log = mended(Claude(home), "error: no heron here")
     study = learn._study

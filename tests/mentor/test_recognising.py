@@ -181,6 +181,14 @@ def test_another_way_to_call_it_can_be_the_fix(home, found, failed, error, passe
     assert found(Claude(home).shell(failed, error, 1).shell(passed))[0].steps == steps
 
 
+def test_an_inline_script_is_shown_and_is_its_own_check(home, found):
+    script = "python3 - <<'END'\n{}\nEND".format
+    log = Claude(home).shell(script("print(a)"), "NameError: a", 1).shell(script("print(b)"))
+    assert found(log)[0].steps is None
+    log.shell("(ls) 2>&1").shell(script("print(a)"))
+    assert found(log)[0].steps == ["python3 - << print(b)"]
+
+
 def test_a_command_that_is_polled_ends_with_its_last_poll(home, found):
     waiting = "Chunk ID: a\nProcess running with session ID 7\nOutput:\n"
     log = Codex(home).tool("exec_command", {"cmd": "go test ./..."}, waiting)

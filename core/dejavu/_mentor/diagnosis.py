@@ -25,6 +25,7 @@ _NOT_OF_SOURCE = ("usage", "git-state", "configuration", "timeout", "database", 
 _SOUNDS_FINE = re.compile(
     r"ok\b|PASS|\? |\$ |> |hint:|warning|go: downloading|\^C|nothing to commit|KeyboardInt|\W*$", re.I
 )
+_UNMET = re.compile(r"expect|\bwant|\bgot\b|\d+ fail(?:ed|ing|ure)|tests? fail", re.I)
 _CAUSES = (complaints.DIAGNOSTIC, complaints.TEST_DETAIL, complaints.EXCEPTION, complaints.VERDICT)
 
 
@@ -132,9 +133,9 @@ def _class(found: list[Complaint], part: Part, doers: list[Part]) -> str:
     if shape in (complaints.EXCEPTION, complaints.TEST_DETAIL):
         return classes.TEST_FAILURE if re.match(r"E (?![\w.]+(?:Error|Exception)\b)", line) else classes.RUNTIME_ERROR
     later = next(filter(None, (class_of(complaint.line) for complaint in found[1:])), "")
-    if later or (shape != complaints.SENTENCE and "expect" not in line.lower()):
-        return later or classes.OTHER
-    return {programs.TEST: classes.TEST_FAILURE, programs.LINT: classes.LINT}.get(part.role, classes.OTHER)
+    if part.role == programs.TEST and _UNMET.search(line):
+        return later or classes.TEST_FAILURE
+    return later or (classes.LINT if part.role == programs.LINT and shape == complaints.SENTENCE else classes.OTHER)
 
 
 def _culprit(complaint: Complaint, failure_class: str, parts: list[Part]) -> Part:

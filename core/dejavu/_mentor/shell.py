@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import posixpath
 import re
+import zlib
 from functools import lru_cache
 from itertools import pairwise
 
 from dejavu._mentor import programs
 from dejavu._mentor.programs import ACT, CHECKS, LOOK
+from dejavu._text.matching import to_utf8
 
 _LONGEST_LINE_CHARS = 20_000
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *\\?['"]?(\w+)['"]?([^\n]*)\n""")
@@ -50,9 +52,11 @@ _Arguments = tuple[list[str], list[str], list[str], list[str]]
 class Part:
     """One command of a command line. Nearly all of them pass, so the arguments are sorted out only on demand."""
 
-    __slots__ = ("words", "start", "follower", "folder", "program", "name", "role", "concept", "_arguments")
+    __slots__ = ("words", "start", "follower", "folder", "program", "name", "role", "concept", "_arguments", "_bodies")
 
-    def __init__(self, tokens: list[str], follower: str, folder: str) -> None:
+    def __init__(self, tokens: list[str], follower: str, folder: str, bodies: dict[str, str]) -> None:
+        """`bodies` are the line's here-documents, by the word that stands for each."""
+        self._bodies = bodies
         #: As typed, and where among them the program stands, after variables and wrappers.
         self.words, self.start = tokens, 0
         #: The operator after it; "" at the end.
@@ -92,7 +96,9 @@ class Part:
     @property
     def text(self) -> str:
         text = " ".join(self.words).replace(">& ", ">&").removesuffix(" 2>&1")
-        return re.sub(r"…(\d+)-characters", r"<<(\1 characters)", text) if "…" in text else text
+        for word, body in self._bodies.items():
+            text = text.replace(word, f"<< {body}")
+        return text
 
     @property
     def identity(self) -> str:
@@ -116,8 +122,9 @@ class Part:
 
 
 def parts_of(line: str, cwd: str = "") -> list[Part]:
+    bodies: dict[str, str] = {}
     if "<<" in line:
-        line = _without_here_documents(line)
+        line = _without_here_documents(line, bodies)
     line = line[:_LONGEST_LINE_CHARS]
     words = _TOKEN.findall(line.replace("\\\n", " ")) if _SYNTAX.search(line) else line.split()
     words.append("")
@@ -129,7 +136,7 @@ def parts_of(line: str, cwd: str = "") -> list[Part]:
             if token[0] != "#":
                 tokens.append(token)
         elif tokens:
-            parts.append(part := Part(tokens, token, folder))
+            parts.append(part := Part(tokens, token, folder, bodies))
             if part.program == "cd" and part.targets:
                 folder = posixpath.normpath(posixpath.join(cwd, folder, part.targets[0]))
                 folder = "" if folder in (cwd, ".") else folder.removeprefix(cwd + "/")
@@ -141,7 +148,7 @@ def parts_of(line: str, cwd: str = "") -> list[Part]:
     return parts
 
 
-def _without_here_documents(line: str) -> str:
+def _without_here_documents(line: str, bodies: dict[str, str]) -> str:
     """Each document gives way to a word that differs when it does: two inline scripts are not the same check."""
     pieces, done = [], 0
     while opening := _HERE_DOCUMENT.search(line, done):
@@ -151,7 +158,8 @@ def _without_here_documents(line: str) -> str:
             if line[after : after + 1] in ("", "\n") and not line[line.rfind("\n", 0, end) : end].strip():
                 break
         body = line[opening.end() : end] if end >= 0 else line[opening.end() :]
-        pieces += [line[done : opening.start()], f" …{len(body)}-characters {opening[2]}"]
+        bodies[word := f"…{zlib.crc32(to_utf8(body))}…"] = body
+        pieces += [line[done : opening.start()], f" {word} {opening[2]}"]
         done = end + len(opening[1]) if end >= 0 else len(line)
     return "".join(pieces) + line[done:]
 
@@ -159,7 +167,7 @@ def _without_here_documents(line: str) -> str:
 @lru_cache(maxsize=1024)
 def _program(word: str) -> tuple[str, str, str, bool]:
     """Its name, its Concept, its role unless the arguments decide that, and whether a program may follow it."""
-    name = word.strip("'\"").rpartition("/")[2]
+    name = ":" if word[-1] in "<>&" else word.strip("'\"").rpartition("/")[2]  # A subshell's redirection runs nothing.
     if versioned := _VERSIONED.fullmatch(name):
         name = versioned[1] or "python"
     may_wrap = word in _PREFIXES or name in _WRAPPERS or bool(_ASSIGNMENT.match(word))

@@ -2,7 +2,7 @@
 // A force layout without randomness, so that one graph always looks the same.
 
 const SPRINGS = { HAS_SKILL: 0.5, OF_CONCEPT: 1.5, INDICATES_GAP_IN: 0.7, REVEALED: 0.8, SAME_FAMILY_AS: 0.25 };
-const WEAK_SPRING = 0.04, REST = 150, LABEL_HEIGHT = 84, GOLDEN_ANGLE = 2.39996;
+const WEAK_SPRING = 0.04, REST = 150, LABEL_HEIGHT = 44, GOLDEN_ANGLE = 2.39996;
 // Every round compares all pairs, so a large graph gets fewer rounds.
 const PAIR_BUDGET = 6e7, MOST_ROUNDS = 400;
 
@@ -35,7 +35,7 @@ function repel(nodes, keepsLabelsApart) {
       const a = nodes[at], b = nodes[other], x = a.x - b.x || 0.1, y = a.y - b.y || 0.1;
       const force = 900 / (x * x + y * y + 100);
       let dx = x * force, dy = y * force;
-      const overlapX = (a.width + b.width) / 2 - Math.abs(x), overlapY = LABEL_HEIGHT - Math.abs(y);
+      const overlapX = (a.width + b.width) / 2 - Math.abs(x), overlapY = a.size + b.size + LABEL_HEIGHT - Math.abs(y);
       if (keepsLabelsApart && overlapX > 0 && overlapY > 0) {
         if (overlapX < overlapY) dx += Math.sign(x) * overlapX * 3;
         else dy += Math.sign(y) * overlapY * 3;
