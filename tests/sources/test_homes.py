@@ -113,7 +113,8 @@ def test_a_home_that_was_never_there_is_reported_too(cli, home, configure):
         ({"label": "x", "path": 3}, "write the list like"),
         ({"label": "x", "path": "a\0b"}, "write the list like"),
         ({"label": "x", "variables": {"CODEX_HOME": ""}}, "write the list like"),
-        ({"label": "two words", "path": "~/x"}, "one word"),
+        ({"label": "a,b", "path": "~/x"}, "without commas"),
+        ({"label": "a\x1b[2J", "path": "~/x"}, "without commas"),
         ({"label": "LAPTOP", "path": "~/x"}, "is taken"),
         ({"label": "local", "path": "~/x"}, "is taken"),
     ],
@@ -128,9 +129,9 @@ def test_a_faulty_home_is_named_and_the_others_are_read(cli, laptop, configure, 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_the_config_reads_the_same_however_it_was_saved(cli, laptop, configure, encoding, line_end):
-    path = configure(homes=[{"label": "büro", "path": str(laptop)}])
+    path = configure(homes=[{"label": " im Büro ", "path": f" {laptop} "}])
     path.write_bytes(path.read_text("utf-8").replace("\n", line_end).encode(encoding))
-    assert homes_of(cli("search", "kettle", "--json")) == ["", "büro"]
+    assert homes_of(cli("search", "kettle", "--json")) == ["", "im Büro"]
 
 
 @pytest.mark.parametrize("text", ['{"homes": [', "[]", "{} {}", "[" * 100_000], ids=["cut", "list", "two", "deep"])

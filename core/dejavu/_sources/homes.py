@@ -83,16 +83,16 @@ def _home(env: Environment, entry: object, taken: list[str]) -> Home:
     if not (
         isinstance(label, str)
         and isinstance(variables, dict)
-        and (path or variables)
         and all(isinstance(text, str) and text.isprintable() for text in (path, *variables.values()))
+        and (path.strip() or variables)
         and all(variables.values())
     ):
         raise DejavuError(f"write the list like {_EXAMPLE}")
-    if not label or not all(char.isalnum() or char in "-_." for char in label):
-        raise DejavuError("a label is one word of letters, digits, `-`, `_` and `.`")
+    if not (label := label.strip()) or not label.isprintable() or "," in label or '"' in label:
+        raise DejavuError("a label is a short name without commas, quotes or line breaks")
     if label.casefold() in (OWN_HOME, *map(str.casefold, taken)):
         raise DejavuError(f"the label {label!r} is taken")
-    return Home(env, label, path, variables)
+    return Home(env, label, path.strip(), variables)
 
 
 def _has_content(folder: str) -> bool:

@@ -10,7 +10,7 @@ from dejavu._errors import UnreadableError
 from dejavu._session import PROMPTS_ONLY, USER, Store
 from dejavu._sources.base import MALFORMED, Source
 from dejavu._sources.database import join_locator, split_locator
-from dejavu._sources.files import is_uuid, read_file, stamp_files
+from dejavu._sources.files import read_file, stamp_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ _latest: dict[tuple[str, int], dict[bytes, list[bytes]]] = {}
 
 
 class PromptLog(Source):
-    #: The key of a record's session id, with its quotes and colon.
-    id_key = b""
+    #: The key of a record's session id, with its quotes and colon, and whether it is sooner found from the end.
+    id_key, id_is_last = b"", False
 
     def __init__(self, transcripts: Store, path: str) -> None:
         self.transcripts, self.path = transcripts, path
@@ -58,7 +58,12 @@ class PromptLog(Source):
         present = {self.id_of_file(name) for folder in self.transcript_folders() for name in names_of(folder)}
         prefix, found = join_locator(store.source, self.path, ""), {}
         for key, lines in self._lines_by_session().items():
-            if (session_id := key.decode("ascii", "replace")) not in present and is_uuid(session_id):
+            # Only UUIDs, which need no escaping. This check of them is quick enough for a log of many years.
+            if (
+                key.count(b"-") == 4
+                and key.replace(b"-", b"").isalnum()
+                and (session_id := key.decode()) not in present
+            ):
                 found[prefix + session_id] = int(sz.hash(b"".join(lines))) >> 1
         return found
 
@@ -95,10 +100,11 @@ class PromptLog(Source):
         lines, key = read_file(self.path).split(b"\n"), self.id_key
         if not lines[-1].endswith(b"}"):  # The agent is still writing it.
             lines.pop()
+        find, skip = bytes.rfind if self.id_is_last else bytes.find, len(key)
         for line in lines:
-            if (at := line.find(key)) >= 0:
-                start = line.find(b'"', at + len(key)) + 1
-                sessions.setdefault(line[start : start + 36], []).append(line)
+            if (at := find(line, key)) >= 0:
+                at += skip + 1 + (line[at + skip : at + skip + 1] == b" ")
+                sessions.setdefault(line[at : at + 36], []).append(line)
         _latest.clear()
         _latest[version] = sessions
         return sessions

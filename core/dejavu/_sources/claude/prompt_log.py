@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class ClaudePromptLog(PromptLog):
-    id_key = b'"sessionId":'
+    id_key, id_is_last = b'"sessionId":', True
 
     def transcript_folders(self) -> list[str]:
         return [self.transcripts.path + os.sep + name for name in names_of(self.transcripts.path)]
