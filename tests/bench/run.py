@@ -103,6 +103,9 @@ class Bench:
             ("mentor", "start"),
         ):
             self.pair(f"`{' '.join(words[: 1 + (words[0] == 'mentor')])}`", self.ours(*words), search)
+        subprocess.run(
+            [sys.executable, Path(__file__).with_name("mcp_search.py"), SAID], env=self.variables, check=True
+        )
         history = size_of(self.home)
         self.once("First `archive save`", "archive", "save")
         self.pair("`archive save`, nothing new", self.ours("archive", "save"), search)

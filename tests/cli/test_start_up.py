@@ -32,10 +32,20 @@ print(code, *(set(sys.modules) - before), file=sys.stderr)
 """
 
 
-@pytest.mark.parametrize("words", [("search", "needle", "--json"), ("find", "needle", "--json"), ("needle", "-q")])
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("search", "needle", "--json"),
+        ("find", "needle", "--json"),
+        ("needle", "-q"),
+        ("pack", "needle", "--json"),
+        ("last", "needle", "--json"),
+        ("resume", "needle", "--json"),
+    ],
+)
 def test_a_warm_search_imports_nothing_heavy(home, cli, words):
-    Claude(home).talk("a needle", "noted")
-    cli("index", "update")
+    Claude(home, cwd=home).talk("a needle", "noted")
+    cli(*words)
     done = subprocess.run([sys.executable, "-c", SCRIPT, *words], capture_output=True, encoding="utf-8")
     code, *modules = done.stderr.split()
     assert code == "0"
@@ -51,8 +61,8 @@ def imported_by(*words):
 
 
 def test_a_config_an_extra_home_and_an_archive_add_nothing_heavy_and_nothing_while_unused(home, cli, configure):
-    gone = Claude(home).talk("a needle")
-    cli("index", "update")
+    gone = Claude(home, cwd=home).talk("a needle")
+    cli(*words)
     optional = ("dejavu._archive", "dejavu._updates", "dejavu._sources.homes", "dejavu._sources.prompt_log")
     assert imported_by("needle", "-q").isdisjoint(optional)
 
@@ -61,7 +71,7 @@ def test_a_config_an_extra_home_and_an_archive_add_nothing_heavy_and_nothing_whi
     configure(homes=[{"label": "other", "path": "~/other"}], excludedProjects=["diary"])
     cli("archive", "save")
     gone.path.unlink()
-    cli("index", "update")
+    cli(*words)
     for words in (("needle", "-q"), ("archive", "save", "-q")):
         assert HEAVY.intersection(imported_by(*words)) == set()
 

@@ -1,4 +1,6 @@
 import random
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -126,6 +128,14 @@ def test_a_second_call_needs_no_transcript_and_says_the_same(home, cli, monkeypa
         assert [cli(*words, "--json").json for words in commands] == direct
     log.prompt("a newer key")
     assert "a newer key" in cli("pack", "key").out
+
+
+def test_an_outline_is_not_trusted_once_the_indexed_text_differs(home, cli):
+    Claude(home).talk("the key is 12345", "ok")
+    cli("pack", "key")
+    with closing(sqlite3.connect(home / ".cache/dejavu/index.sqlite")) as index, index:
+        index.execute("UPDATE dialogue SET text = ?", (b"key\0ok",))
+    assert "the key is 12345" in cli("pack", "key").out
 
 
 def test_the_counts_cover_the_sessions_beyond_the_limit(home, cli):

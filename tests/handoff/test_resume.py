@@ -69,6 +69,7 @@ def test_terms_pick_the_best_and_name_the_runners_up(home, cli):
     assert f"claude --resume {best.id}" in ran.out
     assert other.id in ran.err
     assert cli("resume", "oauth", "--json", CLAUDE_CODE_SESSION_ID=best.id).json["id"] == other.id
+    assert "which it lacks: absent" in cli("resume", "oauth", "absent").err
     assert cli("resume", "absent").code == 1
 
 

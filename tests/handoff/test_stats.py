@@ -68,6 +68,14 @@ def test_a_copy_with_new_timestamps_is_not_recent_work(home, cli):
     assert [counts(day) for day in cli("stats", "--json").json["days"]] == [(1, 2, 1), (1, 2, 1)]
 
 
+def test_a_copy_that_keeps_only_its_replies_ids_is_recognised(home, cli):
+    origin = Claude(home, 1).prompt("a").reply("b", reply_id="one")
+    fork = Claude(home, 2, start="2026-03-06T09:00:00").prompt("a").reply("b", reply_id="one").talk("c", "d")
+    assert [counts(day) for day in cli("stats", "--json").json["days"]] == [(1, 2, 1), (1, 2, 1)]
+    (card,) = cli("related", fork.id, "--json").json["sessions"]
+    assert (card["id"], card["reasons"][0]) == (origin.id, "opens with the same history")
+
+
 def test_unrelated_sessions_that_say_the_same_both_count(home, cli):
     for at in (1, 2):
         Claude(home, at, start=f"2026-03-0{at}T09:00:00").talk("run the tests", "done")

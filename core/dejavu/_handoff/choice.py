@@ -35,6 +35,8 @@ class Choice:
         self.skipped: list[Json] = []
         #: How a text lookup went, if one decided.
         self.text_match: Json | None = None
+        #: The terms that the candidates lack.
+        self.unmatched: list[str] = []
 
 
 class Request:
@@ -91,6 +93,8 @@ class Request:
         needs_store = bool(self._words) and not self._is_id(name, strict_ids)
         choice, refreshed = consult(env, sources, question, use_index=filters.use_index, needs_store=needs_store)
         choice.skipped = [store for store in refreshed.skipped if store["source"] in filters.sources]
+        if choice.unmatched:
+            env.warn(f"the session was picked without these terms, which it lacks: {', '.join(choice.unmatched)}")
         return choice
 
     def _is_locator(self, name: str) -> bool:
@@ -140,7 +144,9 @@ class Request:
             ranking = Others(view, terms, filters, excluded, limit)
             if ranking.hits:
                 break
-        return Choice([(hit.session, hit.day) for hit in ranking.hits], ranking.excluded, ranking.total)
+        choice = Choice([(hit.session, hit.day) for hit in ranking.hits], ranking.excluded, ranking.total)
+        choice.unmatched = [term for term in terms if ranking.hits and term not in ranking.required]
+        return choice
 
     def _by_text(self, view: IndexView, text: str, excluded: set[int], pasted: bool) -> Choice:
         from dejavu._handoff.authorship import authors_of, telling_lines

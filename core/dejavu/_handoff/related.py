@@ -8,7 +8,7 @@ from collections import Counter
 from functools import cache
 from typing import TYPE_CHECKING
 
-from dejavu._index.blocks import COMMANDS
+from dejavu._index.blocks import COMMANDS, DIALOGUE
 from dejavu._index.consult import consult
 from dejavu._index.database import stored
 from dejavu._projects import roots_of
@@ -33,6 +33,7 @@ _FILES_NAMED, _FILES_LISTED = 3, 20
 #: Each file outside the project costs a search of every command.
 _OUTSIDE_FILES = 8
 _SHARED_BRANCHES = ("", "main", "master", "trunk", "develop", "HEAD")
+_SAME_HISTORY = "opens with the same history"
 _PATCH_START = PATCH_START.encode()
 
 
@@ -86,7 +87,7 @@ class _Finder:
         others: dict[int, Relative] = {}
         for session in self._view.select("messages AND locator != ?", stored(own.locator)):
             relative = Relative(session)
-            relative.lineage = _lineage(own, session)
+            relative.lineage = _lineage(own, session) or _SAME_HISTORY * self._opens_alike(session)
             relative.same_project = bool(self._project) and self._project_of(session) == self._project
             relative.same_branch = relative.same_project and session.branch == own.branch not in _SHARED_BRANCHES
             is_wanted = filters.admits(session) and (relative.lineage or not session.subagent)
@@ -118,6 +119,15 @@ class _Finder:
             relative.files = [below_home(path, self._project) for path in rarest_first]
             relative.weight = sum(1 / math.sqrt(sharers[path]) for path in rarest_first)
 
+    def _opens_alike(self, other: Session) -> bool:
+        """Some forks name no origin and give their copy new timestamps, so the first exchange is compared."""
+        own = self._session
+        if not own.opening or (other.source, other.opening, other.cwd) != (own.source, own.opening, own.cwd):
+            return False
+        blocks = (next(self._view.blocks(DIALOGUE, session), None) for session in (own, other))
+        ours, theirs = (block.texts[:2] if block else [] for block in blocks)
+        return len(ours) == 2 and ours == theirs
+
     def _project_of(self, session: Session) -> str:
         return self._roots(session.cwd)[1] or session.cwd
 
@@ -143,4 +153,4 @@ def _lineage(own: Session, other: Session) -> str:
     if own.id and not own.part and own.id in (other.origin, other.parent):
         return "a subagent of this session" if own.id == other.parent else "continues or forks this session"
     is_kin = (own.family and own.family == other.family) or (own.origin and own.origin == other.origin)
-    return "opens with the same history" if is_kin else ""
+    return _SAME_HISTORY * bool(is_kin)

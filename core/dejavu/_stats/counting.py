@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from array import array
-from collections import Counter
 from typing import TYPE_CHECKING
 
 from dejavu._index.refresh import BATCH_BYTES, WORKERS_FROM_BYTES
 from dejavu._stats.tally import Summary, Sums, Tally, summarise, tally_sessions
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Container, Iterator
 
     from dejavu._derived import Derived
     from dejavu._environment import Environment
@@ -18,6 +17,15 @@ if TYPE_CHECKING:
 
 COUNTING = "Counting tokens"
 _SUMMARY, _TALLY = "summary", "tally"
+
+
+class _Line:
+    """The sessions that descend from one."""
+
+    def __init__(self, first: Session) -> None:
+        self.first = first
+        #: The hashes of their messages, once there is a second session.
+        self.said: set[int] = set()
 
 
 class Counting:
@@ -28,42 +36,47 @@ class Counting:
 
     def own_sums(self) -> Iterator[tuple[Session, Sums]]:
         summaries = self._summaries()
-        lines = {it.row: self._line_of(it) for it in self._sessions if it.row in summaries}
-        members = Counter(line for line, _ in lines.values())
-        said: dict[str, set[int]] = {}
-        counted: set[int] = set()
+        ancestries = {it: self._ancestry(it) for it in self._sessions if it.row in summaries}
+        lines: dict[str, _Line] = {}
+        counted: dict[int, _Line] = {}
         # An original comes before its copies, and so gets what they share.
-        order = sorted(
-            self._sessions, key=lambda it: (it.subagent, lines.get(it.row, ("", 0))[1], it.started, it.updated)
-        )
-        for session in (it for it in order if it.row in summaries):
+        for session in sorted(ancestries, key=lambda it: (it.subagent, len(ancestries[it]), it.started, it.updated)):
             packed, sums = summaries[session.row]
-            replies, line = array("Q", packed), lines[session.row][0]
-            if members[line] > 1 or not counted.isdisjoint(replies):
-                sums = self._without_copies(session, said.setdefault(line, set()), counted)
-            counted.update(replies)
+            replies, root = array("Q", packed), ancestries[session][-1]
+            name = root.family or root.locator
+            if not counted.keys().isdisjoint(replies):  # Some copies have nothing in common but the replies' ids.
+                lines.setdefault(name, next(counted[reply] for reply in replies if reply in counted))
+            if line := lines.get(name):
+                sums = self._without_copies(session, line, counted)
+            else:
+                line = lines[name] = _Line(session)
+            counted.update(dict.fromkeys(replies, line))
             yield session, sums
 
-    def _line_of(self, session: Session) -> tuple[str, int]:
-        """A name for all sessions that descend from one, and how many forks away from it this one is."""
+    def _ancestry(self, session: Session) -> list[Session]:
+        """The session, the one that it forks or continues, and so on."""
         chain = [session]
         while (origin := self._origin(chain[-1])) and origin not in chain:
             chain.append(origin)
-        return chain[-1].family or chain[-1].locator, len(chain) - 1
+        return chain
 
     def _origin(self, session: Session) -> Session | None:
         return self._by_id.get((session.source, session.origin))
 
-    def _without_copies(self, session: Session, said: set[int], counted: set[int]) -> Sums:
-        tally = self._cache.get(_TALLY, session) or tally_sessions([session])[0]
-        messages, reports = ([], []) if isinstance(tally, str) else tally
-        copied = next((at for at, message in enumerate(messages) if message[0] not in said), len(messages))
-        said.update(message[0] for message in messages)
+    def _without_copies(self, session: Session, line: _Line, counted: Container[int]) -> Sums:
+        line.said = line.said or {message[0] for message in self._tally_of(line.first)[0]}
+        messages, reports = self._tally_of(session)
+        copied = next((at for at, message in enumerate(messages) if message[0] not in line.said), len(messages))
+        line.said.update(message[0] for message in messages)
         origin = self._origin(session)
         if origin and origin.family != session.family and copied < len(messages):
             # A copy with new timestamps may have new reply ids too.
             reports = [report for report in reports if not 0 < report[1] <= copied]
         return summarise(messages[copied:], [report for report in reports if report[0] not in counted])[1]
+
+    def _tally_of(self, session: Session) -> Tally:
+        tally = self._cache.get(_TALLY, session) or tally_sessions([session])[0]
+        return ([], []) if isinstance(tally, str) else tally
 
     def _summaries(self) -> dict[int, Summary]:
         known = {it.row: summary for it in self._sessions if (summary := self._cache.get(_SUMMARY, it))}
