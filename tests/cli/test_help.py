@@ -27,7 +27,7 @@ ARGUMENTS = {
     "PHRASE": "timeout",
     "QUERY": "deploy",
     "DESCRIPTION": "why did the deploy time out",
-    "QUESTION": "what went wrong?",
+    "QUESTION": "what went wrong with python?",
     "ERROR": "ModuleNotFoundError",
 }
 FLAGS = {

@@ -61,8 +61,8 @@ def imported_by(*words):
 
 
 def test_a_config_an_extra_home_and_an_archive_add_nothing_heavy_and_nothing_while_unused(home, cli, configure):
-    gone = Claude(home, cwd=home).talk("a needle")
-    cli(*words)
+    gone = Claude(home).talk("a needle")
+    cli("index", "update")
     optional = ("dejavu._archive", "dejavu._updates", "dejavu._sources.homes", "dejavu._sources.prompt_log")
     assert imported_by("needle", "-q").isdisjoint(optional)
 
@@ -71,7 +71,7 @@ def test_a_config_an_extra_home_and_an_archive_add_nothing_heavy_and_nothing_whi
     configure(homes=[{"label": "other", "path": "~/other"}], excludedProjects=["diary"])
     cli("archive", "save")
     gone.path.unlink()
-    cli(*words)
+    cli("index", "update")
     for words in (("needle", "-q"), ("archive", "save", "-q")):
         assert HEAVY.intersection(imported_by(*words)) == set()
 
