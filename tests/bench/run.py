@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 import uuid
+from functools import partial
 from pathlib import Path
 
 from history import PLANTED_EVERY, PRINTED, RUN, SAID, size_of, write_history
@@ -92,7 +93,9 @@ class Bench:
 
     def against_a_search(self):
         search = self.ours("search", SAID)
-        self.once("`secrets`", "secrets")
+        first = self.ours("search", SAID, "--db", str(index := self.scratch / "first" / "index.sqlite"))
+        forget = partial(shutil.rmtree, index.parent, ignore_errors=True)
+        self.pair("`secrets`, beside a first index", self.ours("secrets"), first, before=forget, runs=min(3, self.runs))
         self.once("First `mentor learn`", "mentor", "learn")
         for words in (
             ("last", "--anywhere"),

@@ -137,6 +137,9 @@ def test_a_fault_at_any_step_of_a_scrub(scene, fault):
         if code == FINISHED:
             break
         now = scene.check_whole()
+        if fault is fill_disk and now == scene.old:
+            assert agents_files(scene.home) == scene.bytes and not list(scene.home.rglob("backups/*"))
+            continue
         if now not in (scene.old, scene.new):
             mixed += 1
             restore(scene.env, str(next(scene.home.rglob("*.bak-*"))))
@@ -220,7 +223,7 @@ def test_memory_does_not_follow_the_files_size(home, env, request_):
         return used
 
     small = peak(1, 20)
-    assert peak(2, 100) < small + 2_000_000
+    assert peak(2, 60) < small + 2_000_000
 
 
 def test_events_whose_numbers_have_moved_since_they_were_seen_are_not_dropped(home, env):

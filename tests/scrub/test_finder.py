@@ -30,6 +30,7 @@ def test_text_is_found_at_any_depth_and_wherever_the_chunks_are_cut(text):
 
 def test_a_needlessly_escaped_letter_and_a_decomposed_accent_match():
     assert Finder(["secret"]).holds(rb'"\u0073ecret"')
+    assert Finder(["strasse-file"]).holds(json.dumps("Straße-ﬁle").encode())
     assert Finder(["café"]).is_in("CAFE\u0301")
 
 

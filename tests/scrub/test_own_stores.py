@@ -9,7 +9,7 @@ import pytest
 import zstandard
 
 from dejavu._index import purge
-from scrub.traces import AGENTS, SECRET, events, files, holding, leaky, unnamed
+from scrub.traces import SECRET, events, files, holding, leaky, unnamed
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.writing import write_lines
@@ -44,6 +44,22 @@ def test_the_index_loses_the_text_in_rows_compressed_blocks_free_pages_and_log(h
     assert cli("index", "update", "--json").json["files"] == 2
 
 
+def test_the_usual_index_is_purged_when_another_was_chosen(home, env, cli):
+    log = Claude(home).prompt(SECRET)
+    cli("index", "update")
+    assert cli("scrub", log.id, "--pattern", SECRET, "--no-backup", "--db", home / "other.sqlite").code == 0
+    assert not holding(home)
+
+
+def test_search_follows_a_scrub_and_a_restore_of_rows_that_move_no_counter(home, cli):
+    leaky(home, "opencode")
+    assert cli("search", SECRET, "--json").json["matches"]
+    backup = cli("scrub", "--all", "--pattern", SECRET, "--yes", "--json").json["backup"]
+    assert not cli("search", SECRET, "--json").json["matches"]
+    cli("scrub", "--restore", backup)
+    assert cli("search", SECRET, "--json").json["matches"]
+
+
 def test_an_index_that_a_reader_pins_is_deleted(home, env, cli, monkeypatch):
     monkeypatch.setattr(purge, "_READERS_MILLISECONDS", 1)
     log = Claude(home).prompt(SECRET)
@@ -70,7 +86,7 @@ def test_a_session_of_which_only_prompts_are_left(home, cli):
     assert not holding(home)
 
 
-@pytest.mark.parametrize("agent", AGENTS[:-1])
+@pytest.mark.parametrize("agent", ["claude", "codex", "omp", "opencode", "opencode2"])
 @pytest.mark.parametrize(
     ("words", "is_gone"), [(("--pattern", SECRET), True), (("--drop", "0-4"), True), (("--drop", "0-4"), False)]
 )

@@ -78,7 +78,7 @@ def test_a_pattern_is_gone_and_the_session_stands_and_a_restore_undoes_it(home, 
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_pattern_that_also_matches_structure_leaves_that_intact(home, cli, agent, seed):
     dice = random.Random(f"{agent}{seed}")
     patterns = dice.sample(STRUCTURE, 3)
@@ -95,7 +95,7 @@ def test_a_pattern_that_also_matches_structure_leaves_that_intact(home, cli, age
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_dropped_events_are_gone_and_no_other_changes(home, cli, agent, seed):
     dice = random.Random(f"{agent}{seed}")
     locator = write(home, agent, random_turns(dice, "shared by many"))

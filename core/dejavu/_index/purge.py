@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING
 
+from dejavu._environment import Environment
 from dejavu._errors import IndexUnavailableError
 from dejavu._index.blocks import CHANNELS
 from dejavu._index.database import IndexErrors, Transaction, discard, open_index
@@ -19,17 +20,20 @@ from dejavu._text.matching import fold
 if TYPE_CHECKING:
     import sqlite3
 
-    from dejavu._environment import Environment
-
 _READERS_MILLISECONDS = 5000
 
 
-def purge_index(env: Environment, needles: Sequence[bytes], locators: Collection[str]) -> None:
+def index_paths(env: Environment) -> list[str]:
+    """The index in use, and the usual one if another was chosen."""
+    usual = Environment({**env.variables, "HOME": env.home, "DEJAVU_INDEX_PATH": ""}, cwd=env.cwd).index_path
+    return list(dict.fromkeys((env.index_path, usual)))
+
+
+def purge_index(env: Environment, path: str, needles: Sequence[bytes], locators: Collection[str]) -> None:
     """Forget these sessions, their forks, and every session that holds a folded needle.
 
     The next refresh reads them again. An index that cannot be purged, for want of room or otherwise, is deleted.
     """
-    path = env.index_path
     if not os.path.exists(path):
         return
     try:

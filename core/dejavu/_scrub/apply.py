@@ -17,7 +17,7 @@ from dejavu._scrub.drafts import Draft
 from dejavu._scrub.edits import changed_since
 from dejavu._scrub.file_edits import FileEdit
 from dejavu._scrub.leftovers import purge_own_stores, unsearched
-from dejavu._scrub.pack_edits import PACK, PackEdit
+from dejavu._scrub.pack_edits import PackEdit
 from dejavu._scrub.plan import HARD_LINKED, running_on
 from dejavu._scrub.removal import Removal
 from dejavu._scrub.row_edits import IN_OTHER_TABLES, RowEdit
@@ -26,7 +26,6 @@ from dejavu._scrub.sweep import IN_LEFTOVERS, Searched, sweep
 from dejavu._scrub.writers import open_for_writing
 from dejavu._session import Session
 from dejavu._sources.files import stamp_files
-from dejavu._sources.scrubbing import LINES
 
 if TYPE_CHECKING:
     from dejavu._environment import Environment
@@ -201,14 +200,8 @@ def _verify(env: Environment, plan: Plan, remaining: dict[str, str], untidy: dic
 
 def _sessions(plan: Plan) -> list[Session]:
     """The named session, and each whose transcript changed."""
-    sessions = {session.locator: session for session in plan.job.removal.sessions}
-    for edit in plan.edits:
-        if edit.holder.form == LINES and edit.holder.owner and edit.path not in sessions:
-            sessions[edit.path] = edit.scrubber.identified(edit.path)
-        elif edit.holder.form == PACK:
-            session = sessions.setdefault(edit.path, Session(edit.scrubber.store, edit.path))
-            session.id, _, session.part = edit.holder.owner.partition("/")
-    return list(sessions.values())
+    changed = (edit.scrubber.session_in(edit.holder, owner) for edit in plan.edits for owner in sorted(edit.owners))
+    return list({it.locator: it for it in (*changed, *plan.job.removal.sessions) if it}.values())
 
 
 def _locators(plan: Plan) -> list[str]:

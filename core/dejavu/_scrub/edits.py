@@ -54,6 +54,8 @@ class Edit:
     def __init__(self, job: Job, scrubber: Scrubber, holder: Holder) -> None:
         self.job, self.scrubber, self.holder, self.path = job, scrubber, holder, holder.path
         self.keeps_length = scrubber.keeps_length(holder)
+        #: Whose text changes.
+        self.owners = {holder.owner} - {""}
         self.records = self.pattern_lines = 0
         self.excerpts: list[Excerpt] = []
         self.unshown_changes = 0

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Iterator
 
 import stringzilla as sz
 
-from dejavu._text.matching import fold, fold_utf8, to_utf8
+from dejavu._text.matching import ascii_lowered, fold, fold_utf8, to_utf8
 
 _ESCAPED = rb'["\\/\x00-\x1f\x7f]'
 _CODE = rb"u([dD][89abAB][0-9a-fA-F]{2})\\+u([dD][c-fC-F][0-9a-fA-F]{2})|u([0-9a-fA-F]{4})"
 _PRINTABLE_ESCAPE = re.compile(rb"\\u(?!00[01])")
+#: An escape of ASCII, or of one of the few letters that fold to it, such as `ß` and `ﬁ`.
+_ASCII_ESCAPE = re.compile(rb"\\u(?i:00[2-7]|00df|0130|0149|017f|01f0|037e|1e9|1fef|212a|fb0)")
 _UNICODE_ESCAPE = re.compile(rb"\\\\*(?:" + _CODE + rb")")
 _ANY_ESCAPE = re.compile(rb"\\(?:" + _CODE + rb'|(["\\/bfnrt]))')
 _SHORT_ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t"}
@@ -22,7 +24,7 @@ _ATTACHMENT_LEADS = (b"base64,", b'"data":', b'"base64":')
 _ATTACHMENT = re.compile(rb' ?"?([A-Za-z0-9+/]{4,})')
 #: A shorter text's base64 would turn up by chance.
 _SPELLED_FROM_BYTES = 8
-_OVERLAP_BYTES = 4096
+_OVERLAP_BYTES, _SNIFFED_BYTES = 4096, 512
 
 
 class Finder:
@@ -31,6 +33,7 @@ class Finder:
         texts = list(texts)
         self.needles = tuple(dict.fromkeys(map(fold, [*texts, *unencoded])))
         self._spellings = (*self.needles, *(spelling for text in texts for spelling in _in_base64(to_utf8(text))))
+        self._is_ascii = all(needle.isascii() for needle in self.needles)
         #: Of each needle that JSON would escape, the longest piece that it would not.
         self._anchors = [max(pieces, key=len) for it in self.needles if len(pieces := re.split(_ESCAPED, it)) > 1]
 
@@ -43,7 +46,7 @@ class Finder:
     def holds(self, data: bytes) -> bool:
         if not self.needles:
             return False
-        return self._is_written_in(data) or any(map(self._is_written_in, attachments_in(data)))
+        return self._is_written_in(data) or any(map(self._is_attached_in, attachments_in(data)))
 
     def is_in_stream(self, chunks: Iterable[bytes]) -> bool:
         """Also where the text, or an attachment, runs from one chunk into the next."""
@@ -59,13 +62,18 @@ class Finder:
                     carried = _ATTACHMENT_LEADS[0] + run[1][-overlap - len(run[1]) % 4 :]
         return False
 
+    def _is_attached_in(self, content: bytes) -> bool:
+        if self._is_ascii and is_binary(content):  # Folding an image is many times slower than folding text.
+            return _has_any(ascii_lowered(content), self._spellings)
+        return self._is_written_in(content)
+
     def _is_written_in(self, data: bytes) -> bool:
         folded = fold_utf8(data)
         if _has_any(folded, self._spellings):
             return True
         if not sz.contains(data, b"\\"):
             return False
-        if sz.contains(data, b"\\u") and _PRINTABLE_ESCAPE.search(data):
+        if sz.contains(data, b"\\u") and (_ASCII_ESCAPE if self._is_ascii else _PRINTABLE_ESCAPE).search(data):
             folded = fold_utf8(_UNICODE_ESCAPE.sub(_unescaped, data))
             if _has_any(folded, self._spellings):
                 return True
@@ -77,6 +85,10 @@ class Finder:
                 if _has_any(fold_utf8(data), self.needles):
                     return True
         return False
+
+
+def is_binary(content: bytes) -> bool:
+    return b"\0" in content[:_SNIFFED_BYTES]
 
 
 def _has_any(folded: bytes, needles: tuple[bytes, ...]) -> bool:

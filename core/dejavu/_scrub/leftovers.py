@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dejavu._errors import DejavuError, reason
-from dejavu._index.purge import purge_index
+from dejavu._index.purge import index_paths, purge_index
 from dejavu._scrub.backups import HOLDS_THE_TEXT, earlier_backups
 from dejavu._scrub.own_copies import own_stores
 from dejavu._scrub.sweep import Searched, files_below, sweep
@@ -42,11 +42,12 @@ def purge_own_stores(env: Environment, removal: Removal, finder: Finder, isolate
         problems: dict[str, str] = {}
         names |= {path: name for root in roots for path in files_below(root, problems)}
         remaining |= {path: unsearched(error) for path, error in problems.items()}
-    try:  # Last, since purging another store may read the index, which fills it again.
-        purge_index(env, finder.needles, [session.locator for session in removal.sessions])
-    except DejavuError as error:
-        remaining[env.index_path] = f"the index could not be purged: {error}. Delete it"
-    names |= dict.fromkeys(files_below(env.index_path, {}), "the index")
+    for index in index_paths(env):  # Last, since purging another store may read the index, which fills it again.
+        try:
+            purge_index(env, index, finder.needles, [session.locator for session in removal.sessions])
+        except DejavuError as error:
+            remaining[index] = f"the index could not be purged: {error}"
+        names |= dict.fromkeys(files_below(index, {}), "the index")
     for path, sighting in sweep(env, [Searched(path, finder) for path in names], isolated).items():
         why = f"it is part of {names[path]}, and " + (
             "the text could not be removed from it" if removal.everywhere else "may hold another session: use --all"

@@ -17,7 +17,7 @@ from dejavu._scrub.edits import changed_since
 from dejavu._scrub.file_edits import FileEdit
 from dejavu._scrub.streams import raw_chunks
 from dejavu._scrub.sweep import Searched, search_batch
-from dejavu._session import ARCHIVED, THINKING, TOOL_CALL, TOOL_RESULT, Store
+from dejavu._session import ARCHIVED, THINKING, TOOL_CALL, TOOL_RESULT, Session, Store
 from dejavu._sources.content import text_of
 from dejavu._sources.files import stamp_files
 from dejavu._sources.scrubbing import DATABASE, LINES, SEALED, Dropper, Holder, Scrubber, Slot, scrubber_for, slots_in
@@ -25,7 +25,7 @@ from dejavu._sources.scrubbing import DATABASE, LINES, SEALED, Dropper, Holder, 
 if TYPE_CHECKING:
     from dejavu._environment import Environment
     from dejavu._scrub.edits import Job
-    from dejavu._session import Event, Json, Session
+    from dejavu._session import Event, Json
 
 PACK = "pack"
 _TOLD_AS = {THINKING: "think", TOOL_CALL: "call", TOOL_RESULT: "result"}
@@ -50,6 +50,11 @@ class ShelfScrubber(Scrubber):
         if entry is None or entry.problem:
             return Holder(path, SEALED, reason="it is in the archive, but damaged: `dejavu archive forget` deletes it")
         return Holder(path, PACK, "/".join(filter(None, (entry.id, entry.part))) or path)
+
+    def session_in(self, holder: Holder, owner: str) -> Session:
+        session = Session(self.store, holder.path)
+        session.id, _, session.part = owner.partition("/")
+        return session
 
     def parents(self) -> dict[str, str]:
         return {entry.id: entry.parent for entry in self.shelf.entries.values() if entry.id and not entry.part}

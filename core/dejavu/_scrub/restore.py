@@ -11,7 +11,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from dejavu._errors import DejavuError, reason
-from dejavu._index.purge import purge_index
+from dejavu._index.purge import index_paths, purge_index
 from dejavu._scrub import databases
 from dejavu._scrub.backups import only_scrub, read_manifest
 from dejavu._scrub.drafts import Draft
@@ -38,8 +38,8 @@ def restore(env: Environment, backup: str, dry_run: bool = False) -> Json:
         where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
         state = f"Already restored: {', '.join(restored)}" if restored else "Nothing was changed"
         raise DejavuError(f"cannot restore {backup}: {where}{why}. {state}") from error
-    if changed and not dry_run:
-        purge_index(env, [], manifest["sessions"])
+    for index in index_paths(env) if changed and not dry_run else ():
+        purge_index(env, index, [], manifest["sessions"])
     return {"backup": manifest["backup"], "dryRun": dry_run, "changedFiles": changed}
 
 

@@ -10,7 +10,7 @@ from dejavu._scrub import databases
 from dejavu._scrub.editing import parse, serialise
 from dejavu._scrub.edits import Edit, changed_since
 from dejavu._scrub.sweep import quoted, table_content
-from dejavu._sources.content import fields_of
+from dejavu._sources.content import fields_of, text_of
 from dejavu._sources.database import ReadOnlyDatabase, columns
 
 if TYPE_CHECKING:
@@ -88,6 +88,7 @@ class RowEdit(Edit):
                     self.evicted.add(owner)
                 elif edited:
                     self._rows.append(row)
+                    self.owners.add(text_of(owner))
                     self.note(f"table {table.name}", changes)
             if (
                 not self.left

@@ -13,6 +13,7 @@ import stringzilla
 
 from dejavu._secrets.plausible import is_password, is_random, is_token_body
 from dejavu._secrets.shapes import SHAPES
+from dejavu._text.matching import ascii_lowered
 
 PRIVATE_KEY = "private-key"
 URL_PASSWORD = "url-password"
@@ -40,7 +41,6 @@ _SECRET_NAME = re.compile(
     rb"|secret|token|password|passwd|[_-]pwd|credentials?)(?:[_-]?(?:base|value|prod|live|dev|\d))?$"
 )
 _PUBLIC_NAME = re.compile(rb"page|next|continuation|cursor|sync|public|publishable|csrf|xsrf|cancel|idempotency")
-_LOWER_CASE = bytes(range(256)).lower()
 _AUTHORIZATION = re.compile(rb"(?:bearer|basic) ([\w+/.~-]{16,2000}+={0,2})")
 
 
@@ -105,7 +105,7 @@ def parts_to_remove(kind: str, value: str) -> list[str]:
 
 def find_spans(data: bytes) -> list[Span]:
     """Where the credentials lie in UTF-8 text. Of two that overlap, the more exact rule names the kind."""
-    lowered = stringzilla.translate(data, _LOWER_CASE)
+    lowered = ascii_lowered(data)
     exact = _without_overlap([*_private_keys(data), *_tokens(data)])
     loose = [*_url_passwords(data), *_assignments(data, lowered), *_authorizations(data, lowered)]
     if not loose:

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dejavu._errors import UnreadableError, reason
-from dejavu._scrub.finder import attachments_in
+from dejavu._scrub.finder import attachments_in, is_binary
 from dejavu._scrub.sweep import Searched, decoded_content
 from dejavu._secrets.detector import find_spans, fingerprint_of
 
 _CONTEXT_BYTES = 2000
-_SNIFFED_BYTES = 512
 
 
 class Seen(NamedTuple):
@@ -47,7 +46,7 @@ def scan_batch(files: list[Searched]) -> dict[str, Scanned]:
 
 
 def _seen_in(data: bytes) -> Iterator[Seen]:
-    texts = (content for content in attachments_in(data) if b"\0" not in content[:_SNIFFED_BYTES])
+    texts = (content for content in attachments_in(data) if not is_binary(content))
     for text in (data, *texts):
         for start, end, kind in find_spans(text):
             around = text[max(0, start - _CONTEXT_BYTES) : end + _CONTEXT_BYTES]

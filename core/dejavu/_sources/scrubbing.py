@@ -139,6 +139,10 @@ class Scrubber:
         SOURCES[self.store.source].identify(session)  # type: ignore[attr-defined]
         return session
 
+    def session_in(self, holder: Holder, owner: str) -> Session | None:
+        """The session that changes when this file does, or that owner's rows in it."""
+        return self.identified(holder.path) if holder.form == LINES and holder.owner else None
+
     def locks(self, holder: Holder) -> list[str]:
         """Files that the agent locks while it writes to this one."""
         return []

@@ -6,11 +6,12 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from dejavu._session import TOOL_CALL, TOOL_RESULT
+from dejavu._session import TOOL_CALL, TOOL_RESULT, Session
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.database import ReadOnlyDatabase, columns, split_locator
 from dejavu._sources.decoding import side_document
 from dejavu._sources.files import names_in, subfolders
+from dejavu._sources.opencode import OpenCode
 from dejavu._sources.scrubbing import (
     DATABASE,
     DOCUMENT,
@@ -29,7 +30,7 @@ from dejavu._sources.scrubbing import (
 )
 
 if TYPE_CHECKING:
-    from dejavu._session import Event, Json, Session
+    from dejavu._session import Event, Json
 
 _SESSIONS = ("session", "session_v2")
 _TABLES = (
@@ -141,6 +142,16 @@ class OpenCodeScrubber(Scrubber):
         sessions = with_descendants({session.id}, {child: text_of(parent) for child, parent in parents.items()})
         messages = (names_in(os.path.join(storage, "message", os.path.basename(it)), ".json") for it in sessions)
         return sessions | {name.removesuffix(".json") for names in messages for name in names}
+
+    def session_in(self, holder: Holder, owner: str) -> Session | None:
+        """An edit moves none of the counters from which the index learns that a session has changed."""
+        if holder.form != DATABASE and not holder.part_of:
+            return None
+        if fields_of(holder.place).get("table") == "part":
+            owner = text_of(side_document(holder.path).get("sessionID"))
+        session = Session(self.store, OpenCode().locator(holder.part_of or holder.path, owner))
+        session.id = owner
+        return session
 
     def mend(self, node: Json, placeholder: str) -> None:
         if node.get("type") == "reasoning":  # These hold the provider's signature, or the thought encrypted.
