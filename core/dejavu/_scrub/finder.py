@@ -63,7 +63,7 @@ class Finder:
         return False
 
     def _is_attached_in(self, content: bytes) -> bool:
-        if self._is_ascii and is_binary(content):  # Folding an image is many times slower than folding text.
+        if self._is_ascii and not self._anchors and is_binary(content):  # Folding an image is slow.
             return _has_any(ascii_lowered(content), self._spellings)
         return self._is_written_in(content)
 
