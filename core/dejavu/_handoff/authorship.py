@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 import stringzilla as sz
 
 from dejavu._index.blocks import DIALOGUE
@@ -10,7 +12,7 @@ from dejavu._text.matching import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterator
 
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
@@ -20,8 +22,8 @@ if TYPE_CHECKING:
 
 MIN_SAID_WORDS, MIN_PASTED_WORDS = 3, 6
 _KEPT_LINES, _PROMPTS_TRIED = 8, 3
-#: How much dialogue is looked at to guess which words are rare.
-_SAMPLE_BYTES = 256 << 10
+#: How much dialogue is looked at to guess which words are rare, and from sessions of what size.
+_SAMPLE_BYTES, _SAMPLED_MESSAGES = 256 << 10, 200
 
 
 class Author:
@@ -65,47 +67,74 @@ def newest_prompts(view: IndexView, session: Session) -> list[str]:
     return prompts[::-1]
 
 
-def authors_of(view: IndexView, lines: list[Line], filters: Filters) -> list[Author]:
-    """The sessions whose replies hold two of the lines, or the only one; best first."""
-    if not lines:
-        return []
-    needed = min(2, len(lines))
-    clues = _rarest_first(view, lines)
-    hits = view.scan(DIALOGUE, [words[0] for words in clues])
-    possible: dict[int, set[int]] = {}
-    for _, row, counts in hits:
-        possible.setdefault(row, set()).update(at for at, count in enumerate(counts) if count)
-    sessions = view.sessions(row for row, held in possible.items() if len(held) >= needed).values()
+def authors_of(view: IndexView, texts: list[list[Line]], filters: Filters) -> tuple[list[Author], list[Line]]:
+    """The sessions that wrote the first of the texts that any wrote, best first, and that text's lines.
+
+    A session wrote a text if its replies hold two of its lines, or the only one. One scan serves all the texts.
+    """
+    every_line = list(dict.fromkeys(line for lines in texts for line in lines))
+    if not every_line:
+        return [], []
+    clues = _rarest_first(view, every_line)
+    blocks: dict[Line, list[tuple[int, int]]] = {line: [] for line in every_line}
+    for block_id, row, counts in view.scan(DIALOGUE, [clues[line][0] for line in every_line]):
+        for line in compress(every_line, counts):
+            blocks[line].append((block_id, row))
+    for lines in filter(None, texts):
+        if authors := _authors(view, {line: blocks[line] for line in lines}, clues, filters):
+            return authors, lines
+    return [], []
+
+
+def _authors(
+    view: IndexView, blocks: dict[Line, list[tuple[int, int]]], clues: dict[Line, list[bytes]], filters: Filters
+) -> list[Author]:
+    needed = min(2, len(blocks))
+    possible: dict[int, set[Line]] = {}
+    suspects: dict[tuple[int, int], list[Line]] = {}
+    for line, places in blocks.items():
+        for block_id, row in places:
+            possible.setdefault(row, set()).add(line)
+            suspects.setdefault((block_id, row), []).append(line)
+    held: list[tuple[int, int, list[tuple[Line, int]]]] = []
+    for (block_id, row), lines in suspects.items():
+        if len(possible[row]) >= needed:
+            text = view.folded_text(DIALOGUE, block_id)
+            if found := [(line, at) for line in lines for at in _holding(text, line, clues[line])]:
+                held.append((block_id, row, found))
+    sessions = view.sessions({row for _, row, _ in held}).values()
     authors = {it.row: Author(it) for it in sessions if it.source in filters.sources and filters.admits(it)}
-    for block_id, row, counts in hits:
+    for block_id, row, found in held:
         if author := authors.get(row):
             block = view.block(DIALOGUE, block_id)
-            for line, words, count in zip(lines, clues, counts, strict=True):
-                for at in _holding(block.folded(), line, words) if count else ():
-                    timestamp = block.timestamps[at] or author.session.day_of("")
-                    if block.tags[at] == ASSISTANT and filters.covers(timestamp):
-                        author.lines.add(line)
-                        author.timestamp = max(author.timestamp, timestamp)
-    found = sorted((it for it in authors.values() if len(it.lines) >= needed), key=lambda it: it.session.locator)
-    return sorted(found, key=lambda it: (len(it.lines), it.timestamp), reverse=True)
+            for line, at in found:
+                timestamp = block.timestamps[at] or author.session.day_of("")
+                if block.tags[at] == ASSISTANT and filters.covers(timestamp):
+                    author.lines.add(line)
+                    author.timestamp = max(author.timestamp, timestamp)
+    ranked = sorted((it for it in authors.values() if len(it.lines) >= needed), key=lambda it: it.session.locator)
+    return sorted(ranked, key=lambda it: (len(it.lines), it.timestamp), reverse=True)
 
 
-def _holding(messages: list[bytes], line: Line, clues: list[bytes]) -> Iterable[int]:
-    candidates = list(range(len(messages)))
-    for clue in clues:
-        if not (candidates := [at for at in candidates if sz.contains(messages[at], clue)]):
-            return ()
-    wanted = f" {' '.join(line)} "
-    return (at for at in candidates if wanted in f" {' '.join(_words(messages[at]))} ")
+def _holding(text: bytes, line: Line, clues: list[bytes]) -> Iterator[int]:
+    """The numbers of a block's messages that have the line's words in a row."""
+    wanted, at = f" {' '.join(line)} ", sz.find(text, clues[0])
+    while at >= 0:
+        start, end = text.rfind(b"\0", 0, at) + 1, text.find(b"\0", at) % (len(text) + 1)
+        message = text[start:end]
+        if all(map(message.__contains__, clues)) and wanted in f" {' '.join(_words(message))} ":
+            yield text.count(b"\0", 0, start)
+        at = sz.find(text, clues[0], end)
 
 
-def _rarest_first(view: IndexView, lines: list[Line]) -> list[list[bytes]]:
+def _rarest_first(view: IndexView, lines: list[Line]) -> dict[Line, list[bytes]]:
     """Each line's words. A scan for a common one would lead to reading nearly everything."""
     sample = bytearray()
-    for session in view.select("prompts ORDER BY row"):
-        sample += b"\0".join(text for block in view.blocks(DIALOGUE, session) for text in block.folded())
+    for session in view.select("prompts AND messages < ? ORDER BY row", _SAMPLED_MESSAGES):
+        sample += b"\0".join(text for block in view.blocks(DIALOGUE, session) for text in block.texts)
         if len(sample) > _SAMPLE_BYTES:
             break
-    text = bytes(sample[:_SAMPLE_BYTES])
+    text = bytes(sample[:_SAMPLE_BYTES].lower())
     counts = {word: sz.count(text, word) for word in {word.encode() for line in lines for word in line}}
-    return [sorted({word.encode() for word in line}, key=lambda it: (counts[it], -len(it), it)) for line in lines]
+    order = {word: (count, -len(word), word) for word, count in counts.items()}
+    return {line: sorted({word.encode() for word in line}, key=order.__getitem__) for line in lines}

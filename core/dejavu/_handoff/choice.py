@@ -125,13 +125,12 @@ class Request:
         if self._words:
             return self._by_terms(view, excluded, limit)
         if self._said is not None:
-            return self._by_text(view, self._said, excluded, pasted=False)
+            return self._by_text(view, [self._said], excluded, pasted=False)
         if self._scope and active:
             from dejavu._handoff.authorship import newest_prompts
 
-            for prompt in newest_prompts(view, active[0]):
-                if (choice := self._by_text(view, prompt, excluded, pasted=True)).candidates:
-                    return choice
+            if (choice := self._by_text(view, newest_prompts(view, active[0]), excluded, pasted=True)).candidates:
+                return choice
         return self._by_recency(view, excluded)
 
     def _by_terms(self, view: IndexView, excluded: set[int], limit: int) -> Choice:
@@ -148,22 +147,25 @@ class Request:
         choice.unmatched = [term for term in terms if ranking.hits and term not in ranking.required]
         return choice
 
-    def _by_text(self, view: IndexView, text: str, excluded: set[int], pasted: bool) -> Choice:
+    def _by_text(self, view: IndexView, texts: list[str], excluded: set[int], pasted: bool) -> Choice:
         from dejavu._handoff.authorship import authors_of, telling_lines
 
-        lines = telling_lines(text, pasted)
-        authors = authors_of(view, lines, self.filters.narrowed(project="", without=excluded))
+        everywhere = self.filters.narrowed(project="", without=excluded)
+        authors, lines = authors_of(view, [telling_lines(text, pasted) for text in texts], everywhere)
         choice = Choice([(author.session, author.timestamp[:10]) for author in authors])
         if authors:
             choice.text_match = {"matched": len(authors[0].lines), "lines": len(lines), "pasted": pasted}
         return choice
 
     def _by_recency(self, view: IndexView, excluded: set[int]) -> Choice:
-        filters, in_scope = self.filters, _scope_test(self._scope, self._env.home)
+        filters = self.filters
+        nearby = view.sessions(view.rows_by_folder(self._holds_folder) if self._scope else None)
         sessions = [
             session
-            for session in view.select("messages AND NOT superseded" + " AND NOT subagent" * (not filters.subagents))
-            if in_scope(session)
+            for session in nearby.values()
+            if session.messages
+            and not session.superseded
+            and (session.cwd or self._holds_project(session))
             and session.source in filters.sources
             and filters.admits(session)
             and filters.covers(session.last_active)
@@ -174,21 +176,13 @@ class Request:
         kept = [(session, session.last_active[:10]) for session in sessions if session.row not in excluded]
         return Choice(kept, len(sessions) - len(kept))
 
-
-def _scope_test(top: str, home: str) -> Callable[[Session], bool]:
-    """Whether a session ran in or below a working tree, or in a worktree linked to it, whatever the case."""
-    known: dict[str, bool] = {}
-
-    def in_scope(session: Session) -> bool:
-        if not top:
+    def _holds_folder(self, folder: str) -> bool:
+        """Whether it lies in the scope, whatever the case, or in a worktree linked to it. An unknown one may."""
+        top = self._scope
+        if not folder or is_within(folder.lower(), top.lower()):
             return True
-        if not session.cwd:
-            return is_within(project_of(session, home).lower(), below_home(top, home).lower())
-        if session.cwd not in known:
-            folder = session.cwd
-            known[folder] = is_within(folder.lower(), top.lower()) or (
-                os.path.isdir(folder) and (is_within(os.path.realpath(folder), top) or roots_of(folder)[1] == top)
-            )
-        return known[session.cwd]
+        return os.path.isdir(folder) and (is_within(os.path.realpath(folder), top) or roots_of(folder)[1] == top)
 
-    return in_scope
+    def _holds_project(self, session: Session) -> bool:
+        home = self._env.home
+        return not self._scope or is_within(project_of(session, home).lower(), below_home(self._scope, home).lower())

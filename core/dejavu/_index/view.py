@@ -121,6 +121,11 @@ class IndexView:
         query = f"SELECT form, text, entries FROM {channel} WHERE id = ?"
         return self.codec.unpack(*self.connection.execute(query, (block_id,)).fetchone())
 
+    def folded_text(self, channel: str, block_id: int) -> bytes:
+        """A block's messages as a scan sees them, joined by NUL. Far cheaper than unpacking it."""
+        query = f"SELECT form, text FROM {channel} WHERE id = ?"
+        return self.codec.folded(*self.connection.execute(query, (block_id,)).fetchone())
+
     def blocks(self, channel: str, session: Session) -> Iterator[Block]:
         """All of a session's text in one channel, in order."""
         self._require(channel)
