@@ -216,3 +216,44 @@ def test_a_scrub_clears_what_a_killed_reader_left_unpacked(cli, env, home):
     assert not left.exists()
     save(cli)
     assert [b"plumword" in b"".join(unpacked(pack).values()) for pack in packs(home)] == [False]
+
+
+def test_an_archive_on_a_full_disk_is_unpacked_elsewhere(cli, env, home, monkeypatch):
+    session = Claude(home).talk("kettle")
+    save(cli)
+    session.path.unlink()
+    usage, make = shutil.disk_usage, os.mkdir
+
+    def mkdir(path, *arguments):
+        if str(path).startswith(env.archive_folder):
+            pytest.fail("there is no room in the archive")
+        make(path, *arguments)
+
+    monkeypatch.setattr(shutil, "disk_usage", lambda it: usage(it)._replace(free=not it.startswith(env.archive_folder)))
+    monkeypatch.setattr(os, "mkdir", mkdir)
+    assert said(cli, ID) == ["kettle"]
+
+
+def test_an_original_that_cannot_be_read_is_named_and_the_others_are_saved(cli, home, monkeypatch):
+    locked, _ = (Claude(home, number).talk("kettle") for number in (1, 2))
+
+    def refusing(path, *arguments, **options):
+        if path == str(locked):
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return open(path, *arguments, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("dejavu._archive.packs.open", refusing, raising=False)
+        saved = save(cli)
+    assert (saved["saved"], [problem["path"] for problem in saved["skipped"]]) == (1, [str(locked)])
+    assert save(cli)["saved"] == 1
+
+
+def test_a_store_that_cannot_be_read_has_not_lost_its_sessions(cli, home):
+    opencode.write_session(home, "ses_a", CHAT)
+    save(cli)
+    (home / ".local/share/opencode/opencode.db").write_bytes(b"not a database" * 100)
+    found = cli("search", "kettle", "--json").json
+    assert ["archived" in match for match in found["matches"]] == [False] and found["skippedStores"]
+    assert save(cli)["saved"] == status(cli)["archivedOnly"] == 0
+    assert said(cli, packs(home)[0]) == [text for _, text in CHAT]

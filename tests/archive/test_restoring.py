@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
@@ -86,6 +87,22 @@ def test_side_files_that_the_agent_cleaned_up_or_cut_stay_archived(cli, home, se
     shutil.rmtree(home / ".claude")
     cli("archive", "restore", ID)
     assert tree(home / ".claude") == before
+
+
+def test_a_databases_journal_never_meets_another_state_of_it(cli, home):
+    folder = Path(copilot.write_session(home, ID, CHAT)).parent
+    write_text(database := folder / "session.db", "first")
+    write_text(journal := folder / "session.db-wal", "of the first")
+    save(cli)
+    journal.unlink()
+    write_text(database, "second")
+    assert cli("archive", "restore", ID, "--json").json["restored"] == []
+
+    copilot.write_session(home, ID, [*CHAT, ("user", "more")])
+    save(cli)
+    shutil.rmtree(folder)
+    cli("archive", "restore", ID)
+    assert (database.read_text(), journal.exists()) == ("second", False)
 
 
 def test_a_transcript_that_has_grown_is_left_alone(cli, home, session):

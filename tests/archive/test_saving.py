@@ -23,7 +23,7 @@ from stores.writing import execute
 
 
 def delete_history(home):
-    for folder in (*home.iterdir(), *(home / ".local/share").iterdir()):
+    for folder in (*home.glob(".*"), *home.glob(".local/share/*"), *home.glob("AppData/Local/*")):
         if folder.name not in (".cache", ".config", ".local", "dejavu"):
             shutil.rmtree(folder)
 
@@ -32,7 +32,7 @@ def without(document, *keys):
     return {key: value for key, value in document.items() if key not in keys}
 
 
-def test_nothing_is_archived_unasked(cli, home):
+def test_nothing_is_archived_unasked(cli, env, home):
     Claude(home).talk("kettle")
     cli("search", "kettle")
     assert without(status(cli), "path", "formatVersion") == {
@@ -41,7 +41,7 @@ def test_nothing_is_archived_unasked(cli, home):
     }  # fmt: skip
     assert "Nothing is archived" in cli("archive").out
     assert cli("archive", "forget", session_id(1)).code == cli("archive", "restore", session_id(1)).code == 1
-    assert not (home / ".local").exists()
+    assert not os.path.exists(env.data_folder)
 
 
 def worked(agent):

@@ -1,6 +1,7 @@
 """Sessions of which only the prompts in history.jsonl are left."""
 
 import json
+import os
 
 import pytest
 
@@ -111,3 +112,17 @@ def test_the_log_is_read_only_when_it_or_the_set_of_transcripts_changed(cli, hom
     assert (len(cli("search", "kettle", "--json").json["matches"]), reads) == (2, [])
     log = typed(home, Claude, 3, "kettle")
     assert (len(cli("search", "kettle", "--json").json["matches"]), reads) == (3, [str(log)])
+
+
+def test_transcripts_that_cannot_be_listed_are_not_taken_as_deleted(cli, home, monkeypatch):
+    folder, listdir = str(Claude(home, 1).talk("kettle").path.parent), os.listdir
+    typed(home, Claude, 1, "only typed")
+
+    def refusing(path):
+        if path == folder:
+            raise PermissionError(13, "Permission denied")
+        return listdir(path)
+
+    monkeypatch.setattr(os, "listdir", refusing)
+    found = cli("index", "update", "--json").json
+    assert (found["files"], [problem["error"] for problem in found["skipped"]]) == (1, ["Permission denied"])

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _WAIT_SECONDS, _POLL_SECONDS = 600, 0.05
 #: Readers take no lock, so only age shows that one was killed.
 _ABANDONED_SECONDS = 3600
+_AMPLE_BYTES = 4 << 30
 WRITING, READING = "write-", "read-"
 
 
@@ -33,15 +34,18 @@ def work_folder(archive: str) -> str:
 
 def workspace(archive: str, purpose: str) -> TemporaryDirectory[str]:
     """Inside the archive, where a scrub looks and a draft can be renamed into place."""
-    from tempfile import TemporaryDirectory
+    from shutil import disk_usage
+    from tempfile import TemporaryDirectory, gettempdir
 
     try:
         make_private_folder(folder := work_folder(archive))
-        return TemporaryDirectory(prefix=purpose, dir=folder, ignore_cleanup_errors=True)
+        room = disk_usage(folder).free
+        if purpose == WRITING or room > _AMPLE_BYTES or room >= disk_usage(gettempdir()).free:
+            return TemporaryDirectory(prefix=purpose, dir=folder, ignore_cleanup_errors=True)
     except OSError:
         if purpose == WRITING:
             raise
-        return TemporaryDirectory(prefix="dejavu-", ignore_cleanup_errors=True)  # A read-only archive still opens.
+    return TemporaryDirectory(prefix="dejavu-", ignore_cleanup_errors=True)  # A full or read-only archive still opens.
 
 
 class Writing:
@@ -109,10 +113,7 @@ def shelf_to_read(folder: str, home: str, check_packs: bool = False, verify: boo
         is_ours = try_lock(descriptor)
         shelf = Shelf(folder, home)
         if (is_ours or check_packs) and shelf.take_stock(verify) and is_ours:
-            try:
-                shelf.write_catalog()
-            except OSError:  # A full disk.
-                pass
+            shelf.write_catalog()
     finally:
         os.close(descriptor)
     return shelf

@@ -48,6 +48,12 @@ def gather(shelf: Shelf, session: Session, work: str, now: float) -> tuple[Json,
     return manifest, files
 
 
+def database_of(path: str) -> str:
+    """The database whose journal a file is, or "". Beside any other state of that database, it would corrupt it."""
+    database, _, ending = path.rpartition("-")
+    return database if ending in ("wal", "shm", "journal") and database.endswith((".db", ".sqlite")) else ""
+
+
 def transcript_name(manifest: Json) -> str:
     return str(manifest["name"]) if manifest["kind"] == FILES else EVENTS_FILE
 

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from dejavu._archive.access import WRITING, workspace
 from dejavu._archive.compare import differences, is_cut_short, starts_with
-from dejavu._archive.contents import gather, transcript_name
+from dejavu._archive.contents import database_of, gather, transcript_name
 from dejavu._archive.packs import DamagedPackError, path_in, read_pack, write_pack
-from dejavu._errors import UnreadableError, reason
 from dejavu._files import make_private_folder, open_private, replace
 
 if TYPE_CHECKING:
@@ -57,7 +56,8 @@ class Copy:
         before, after = archived.pop(transcript_name(old)), files[transcript_name(new)]
         moved = {os.path.basename(name) for name in files} if old["name"] != new["name"] else set()
         for name, path in archived.items():  # Agents clean up side files too.
-            if is_cut_short(files[name], path) if name in files else os.path.basename(name) not in moved:
+            is_lost = is_cut_short(files[name], path) if name in files else os.path.basename(name) not in moved
+            if is_lost and database_of(name) not in live:
                 files[name] = _snapshot(path, path_in(new_folder, name))
 
         if is_cut_short(after, before):
@@ -87,10 +87,7 @@ def put_pack(shelf: Shelf, file: str, work: str, manifest: Json, files: Mapping[
 
 def _snapshot(path: str, target: str) -> str:
     os.close(open_private(target))
-    try:
-        shutil.copyfile(path, target)
-    except PermissionError as error:
-        raise UnreadableError(f"cannot read {path}: {reason(error)}") from error
+    shutil.copyfile(path, target)
     info = os.stat(path)
     os.chmod(target, info.st_mode & 0o777 | 0o600)
     os.utime(target, ns=(info.st_atime_ns, info.st_mtime_ns))

@@ -55,11 +55,7 @@ def write_pack(path: str, manifest: Json, files: Mapping[str, str]) -> Json:
 
 def _add(stream: zstandard.ZstdCompressionWriter, name: str, path: str) -> Json:
     """What the file holds now. What its agent appends meanwhile is for the next save."""
-    try:
-        file = open(path, "rb", buffering=0)  # noqa: SIM115
-    except PermissionError as error:  # Told apart from a failure to write the pack, which ends a save.
-        raise UnreadableError(f"cannot read {path}: {reason(error)}") from error
-    with file:
+    with open(path, "rb", buffering=0) as file:
         info, digest = os.fstat(file.fileno()), hashlib.sha256()
         mode, left = stat.S_IMODE(info.st_mode) & 0o777, info.st_size
         stream.write(_header(name, info.st_size, mode, info.st_mtime))

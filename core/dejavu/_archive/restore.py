@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from dejavu._archive.access import READING, shelves_to_read, workspace
 from dejavu._archive.compare import is_cut_short, starts_with
+from dejavu._archive.contents import database_of
 from dejavu._archive.naming import named, subagents_of
 from dejavu._archive.packs import path_in, read_pack
 from dejavu._archive.shelves import FILES
@@ -85,6 +86,7 @@ def _put_back(copy: Shelved, result: Json, is_main: bool = False) -> Json:
                 f"{target} is newer than the archived copy and differs from it, so nothing was restored. "
                 "Move it away to restore the copy"
             )
+        files = [file for file in files if not os.path.lexists(database_of(file[1]))]
         for archived, target, packed in reversed(files):
             try:
                 if not os.path.lexists(target):

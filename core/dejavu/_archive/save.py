@@ -104,7 +104,9 @@ def _copy_all(env: Environment, due: list[Due], result: Json) -> None:
         for done, (copy, running) in enumerate([(copy, threads.submit(copy.run)) for copy in copies], 1):
             try:
                 _record(running.result(), result)
-            except (FileNotFoundError, UnreadableError, *MALFORMED) as error:
+            except (OSError, UnreadableError, *MALFORMED) as error:
+                if _stops_every_copy(error, env.archive_folder):
+                    raise
                 result["skipped"].append(copy.session.store.problem(reason(error), copy.session.locator))
             env.report("Archiving", done, len(copies))
             if time.monotonic() - written > _CATALOG_SECONDS:
@@ -115,6 +117,14 @@ def _copy_all(env: Environment, due: list[Due], result: Json) -> None:
         threads.shutdown(cancel_futures=True)
     for shelf in taken:
         shelf.write_catalog()
+
+
+def _stops_every_copy(error: Exception, archive: str) -> bool:
+    import errno
+
+    if isinstance(error, PermissionError):
+        return str(error.filename).startswith(archive)
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
 def _record(copy: Copy, result: Json) -> None:

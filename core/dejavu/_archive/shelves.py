@@ -130,7 +130,10 @@ class Shelf:
         self._listed_stamp = stamp_files(self.packs) if is_complete else None
         rows = marshal.dumps([tuple(getattr(entry, name) for name in Entry.__slots__) for entry in entries])
         data = marshal.dumps((self.store, self._listed_stamp, self.watched, rows))
-        write_private(self.catalog, _checksum(data) + data)
+        try:
+            write_private(self.catalog, _checksum(data) + data)
+        except OSError:  # A full disk must not stop reading, or forgetting to make room.
+            pass
 
     def take_stock(self, verify: bool = False) -> bool:
         """Bring the entries in line with the packs, opening those that changed, or all. Says if anything was new."""

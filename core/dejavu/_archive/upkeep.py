@@ -13,7 +13,7 @@ from dejavu._archive.packs import FORMAT
 from dejavu._archive.shelves import FILES
 from dejavu._errors import DejavuError
 from dejavu._files import remove_if_present
-from dejavu._index.consult import consult
+from dejavu._index.purge import purge_index
 from dejavu._search.cards import present
 from dejavu._sources.discovery import homes
 
@@ -80,6 +80,6 @@ def forget(env: Environment, name: str) -> Json:
             del copy.shelf.entries[copy.entry.file]
         for changed in {copy.shelf for copy in copies}:
             changed.write_catalog()
-    if os.path.exists(env.index_path):
-        consult(env, [shelf.source], lambda view: None, needs_store=False)
+    if not has_original:
+        purge_index(env, [], doomed)
     return {**_described(env, first), "forgotten": list(doomed), "hasOriginal": has_original}
