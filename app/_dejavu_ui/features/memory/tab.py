@@ -65,7 +65,7 @@ class MemoryTab(Widget):
 
     def compose(self) -> ComposeResult:
         self._shelf = Shelf(browser_of(self).env)
-        yield Widget(Prompt(), self._box, classes="line")
+        yield Widget(Prompt("❯"), self._box, classes="line")
         yield self._bar
         yield Widget(self._list, self._pane, classes="panes")
 
