@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _REPORTED_FRAMES = 12
 #: A key press passes through several threads, and each would wait 5 ms for one that is searching.
 _SWITCH_SECONDS = 0.0005
+#: Many short collections, where a command does better with a few long ones.
+_COLLECTION_THRESHOLDS = (3000, 4, 200)
 
 
 def launch(env: Environment, query: str = "", is_demo: bool = False, newest_first: bool = False) -> int:
@@ -25,6 +27,7 @@ def launch(env: Environment, query: str = "", is_demo: bool = False, newest_firs
         os.environ["NO_COLOR"] = "1"  # Textual looks for it there.
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
     if not is_demo:
         return _run(Browser(env, query, newest_first=newest_first))
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 #: A list that is lower than this, and wide enough, puts a row's facts beside its title.
 _ROOMY_LINES, _COMPACT_CELLS = 26, 64
+_NEARBY_ROWS = 4
 
 
 class ResultList(LineView):
@@ -31,7 +32,7 @@ class ResultList(LineView):
         #: The locators of the sessions whose forks are shown, and those forks.
         self._unfolded: set[str] = set()
         self._forks: set[Entry] = set()
-        self._has_moved = self._is_compact = False
+        self._has_moved = self._is_compact = self._lacks_excerpts = False
         #: Whether a rule parts it from a pane on its right.
         self.has_divider = False
 
@@ -48,9 +49,19 @@ class ResultList(LineView):
         """How many rows are in view whole. The blank line after the last may be cut."""
         return max(1, (self.size.height + (not self._is_compact)) // self._row_lines)
 
+    @property
+    def rows_with_excerpts(self) -> int:
+        """How many rows are in view, even in part, when each has an excerpt."""
+        return (self.size.height or self.app.size.height) // (2 if self._is_compact else 4) + 1
+
     def nearby(self) -> list[Entry]:
-        """The rows in view, and the next few on both sides."""
-        return self.rows[self._top : self._top + self.page + 4] + self.rows[max(0, self._top - 3) : self._top]
+        """The rows in view, and once the user moves among them, the next few on both sides."""
+        margin = _NEARBY_ROWS * self._has_moved
+        return self.rows[max(0, self._top - margin) : self._top + self.page + 1 + margin]
+
+    def take_excerpts(self) -> None:
+        if self._lacks_excerpts:
+            self.redraw()
 
     def show(self, results: Results, keeps_selection: bool) -> None:
         """While hits stream in, a selection that the user has not moved stays on the best."""
@@ -135,6 +146,7 @@ class ResultList(LineView):
     def draw(self, width: int, height: int) -> list[Strip]:
         inks, inner = self.inks, width - 3
         self._measure()
+        self._lacks_excerpts = False
         is_active = browser_of(self).sessions.box.has_focus
         lines = [] if self.rows else [strip(line, width - 1, inks.page) for line in self._nothing(inner)]
         for at in range(self._top, min(len(self.rows), self._top + self.page + 1)):
@@ -150,6 +162,7 @@ class ResultList(LineView):
 
     def _row(self, entry: Entry, width: int) -> list[list[Piece]]:
         assert self.results
+        self._lacks_excerpts |= bool(self.results.sought.terms) and entry not in self.results.excerpts
         row = RowPainter(self.inks, self.results, entry, entry in self._forks, width)
         age = age_label(entry.updated, browser_of(self).env.clock())
         return row.compact(age, entry is self.selected) if self._is_compact else row.roomy(age)

@@ -203,7 +203,7 @@ class SessionsTab(Widget):
                 self._postponed.clear()
                 self.reader.pause()
             self._is_typing = abs(len(text) - len(self._request.text)) == 1
-            self._request = Request(text, self._request.newest_first, rows=self.app.size.height // 4 + 1)
+            self._request = Request(text, self._request.newest_first, self.list.rows_with_excerpts)
             self.feed.search.ask(self._request)
             self._hints.note_query(text)
 
@@ -220,7 +220,7 @@ class SessionsTab(Widget):
             self.facets.show(results.facets)
             self._facet_line.show(results.facets)
             self._show_status()
-        self.list.redraw()
+        self.list.take_excerpts()
         self.follow_selection(_TYPING_SECONDS if is_first or (self._is_typing and not self._postponed) else 0)
         self._run_postponed()
 

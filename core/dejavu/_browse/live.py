@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from dejavu._browse.history import History
     from dejavu._browse.lull import Lull
 
-#: An unfinished search first shows its hits after this long, or that it has none yet after the second.
-FIRST_HITS_SECONDS, FIRST_BLANK_SECONDS = 0.014, 0.12
+#: A search that must read the index shows its first hits after this long. One that has none yet, or is about to end,
+#: waits for the second.
+FIRST_HITS_SECONDS, FIRST_NEWS_SECONDS = 0.008, 0.12
 _MORE_HITS_SECONDS = 0.2
 #: Python runs one thread at a time, so this one stands aside while the screen is painted.
 _PAINT_SECONDS = 0.03
@@ -118,7 +119,7 @@ class LiveSearch:
         published, is_overdue = 0.0, False
         for _ in search.find():
             elapsed = time.perf_counter() - began
-            first = FIRST_HITS_SECONDS if search.hits else FIRST_BLANK_SECONDS
+            first = FIRST_HITS_SECONDS if search.hits and search.reads_index else FIRST_NEWS_SECONDS
             if not is_repeat and elapsed > (published + _MORE_HITS_SECONDS if published else first):
                 yield from self._publish(request, search, began)
                 published = time.perf_counter() - began

@@ -34,7 +34,6 @@ class Scan:
         self._history = history
         places = places or query.places
         self._channels = [it for it in places if sightings.catalog.has_output or it not in OUTPUT_CHANNELS]
-        self._uses_held = places == (DIALOGUE,)
         # The longest word is likely the rarest, and spares looking for the others.
         self._wanted = [(it, sightings.of(places, it)) for it in sorted(query.needles, key=len, reverse=True)]
         self._unwanted = [(it, sightings.of(places, it)) for it in map(fold, query.excluded)]
@@ -42,6 +41,7 @@ class Scan:
         self._phrase = (phrase, sightings.of((DIALOGUE,), phrase)) if len(query.needles) > 1 else None
         self.problems: list[str] = []
         self._files = list(self._file_queries(query))
+        self.uses_held = places == (DIALOGUE,) and not self._files
         self.ranks = query.is_rankable and DIALOGUE in places
         #: For each hit, if `ranks`.
         self.scores: dict[Entry, float] = {}
@@ -62,7 +62,7 @@ class Scan:
         for _, seen in self._wanted:
             entries = [entry for entry in entries if seen[entry.row] != ABSENT]
         scored = scored and self.ranks
-        for batch, is_held in batches(entries, self._uses_held and not self._files):
+        for batch, is_held in batches(entries, self.uses_held):
             if is_held:
                 batch = self._match_held(batch)
                 texts: list[Text] = [entry.text for entry in batch]  # type: ignore[misc]

@@ -130,6 +130,11 @@ class Search:
             self._command_hits = found
 
     @property
+    def reads_index(self) -> bool:
+        """The oldest sessions are the last to be held."""
+        return not (self._scan.uses_held and any(entry.text for entry in self._filtered.inside[-3:]))
+
+    @property
     def has_command_hits(self) -> bool:
         return bool(self._command_hits)
 
