@@ -1,6 +1,7 @@
 """Times the browser on a history, through a pseudo-terminal: `python tests/bench/browser.py HOME [--cache DIR]`.
 
 HOME is only read. Times run from starting the process, or writing a key, until the frame arrives at the terminal.
+The browser's CPU time over the same span is given too, since other work on the machine disturbs it less.
 """
 
 import argparse
@@ -115,15 +116,15 @@ def first_paints(variables):
 
 
 def type_queries(terminal):
-    pace, keys, cores = random.Random(1), [], []
+    pace, keys, states = random.Random(1), [], []
     for query in QUERIES:
         for text in [*(query[:end] for end in range(1, len(query) + 1)), ""]:
             terminal.send(text[-1:] or CLEAR)
             ms, state = terminal.frame(lambda state, text=text: state["query"] == text)
             keys.append(ms)
-            cores.append(state["seconds"] * 1000)
+            states.append(state)
             terminal.rest_until(pace.uniform(*KEY_SECONDS))
-    return keys, cores
+    return keys, states
 
 
 def whole_searches(variables):
@@ -148,6 +149,7 @@ def whole_searches(variables):
 def read_long_session(terminal):
     terminal.send(f'\x1b[200~"{NEEDLE}"\x1b[201~')
     opening, state = terminal.frame(lambda state: state["top"] and state["match"] and state["events"] == EVENTS)
+    cpu = state["cpu"]
     terminal.send("\r")
     terminal.rest_until(0.2)
     pages = []
@@ -156,7 +158,7 @@ def read_long_session(terminal):
         ms, state = terminal.frame(lambda new, old=state: new["top"] and new["top"] != old["top"])
         pages.append(ms)
         terminal.rest_until(0.1)
-    return opening, pages
+    return opening, cpu, pages
 
 
 def p95(values):
@@ -182,18 +184,19 @@ def measure(home, scratch, cache):
         terminal.frame(lambda state: state["complete"])
         terminal.send("")
         terminal.rest_until(SETTLE_SECONDS)
-        keys, cores = type_queries(terminal)
-        opening, pages = read_long_session(terminal)
+        keys, states = type_queries(terminal)
+        opening, opening_cpu, pages = read_long_session(terminal)
     finally:
         memory = terminal.close()
     # Where the dialogue is too large to hold, hits stream in, and only the first are waited for.
     whole = whole_searches(variables)
-    cores, reach = (whole, "all hits") if whole else (cores, "first hits")
+    cores, reach = (whole, "all hits") if whole else ([it["seconds"] * 1000 for it in states], "first hits")
+    key_cpu = p95([state["cpu"] for state in states])
     return [
         (f"first rows, times a bare app ({rows:.0f} ms, {bare:.0f} ms)", rows / bare, 1.5),
-        (f"key to results, p95 ms (median {statistics.median(keys):.0f}, {len(keys)} keys)", p95(keys), 50),
+        (f"key to results, p95 ms (median {statistics.median(keys):.0f}, CPU {key_cpu:.0f})", p95(keys), 50),
         (f"core search to {reach}, p95 ms (median {statistics.median(cores):.0f})", p95(cores), 16),
-        (f"open {EVENTS:,} events at the match, ms", opening, 500),
+        (f"open {EVENTS:,} events at the match, ms (CPU {opening_cpu:.0f})", opening, 500),
         (f"page down, p95 ms (median {statistics.median(pages):.0f})", p95(pages), 75),
         ("peak memory, MB", memory, 250),
     ]

@@ -2,11 +2,20 @@
 
 import json
 import sys
+import time
 
 from _dejavu_ui.app import Browser
+from dejavu._browse.lull import Lull
 from dejavu._cli.main import run
 
-display = Browser._display
+display, note_key = Browser._display, Lull.note_key
+cpu_at_key = 0
+
+
+def note_key_and_cpu(lull):
+    global cpu_at_key
+    cpu_at_key = time.process_time()
+    note_key(lull)
 
 
 def display_and_tell(app, screen, renderable):
@@ -20,6 +29,7 @@ def display_and_tell(app, screen, renderable):
         "query": results.asked.text if tab.list._drawn_for else None,
         "complete": results.is_complete,
         "seconds": tab._answer.seconds,
+        "cpu": (time.process_time() - cpu_at_key) * 1000,
         "top": sheet and tab.reader.view._drawn_for and sheet.top,
         "match": bool(sheet and sheet.match in sheet.in_view()),
         "events": sheet and len(sheet.reading.transcript.events),
@@ -27,6 +37,6 @@ def display_and_tell(app, screen, renderable):
     app._driver.write(f"\x1b]probe;{json.dumps(state)}\x07")
 
 
-Browser._display = display_and_tell
+Browser._display, Lull.note_key = display_and_tell, note_key_and_cpu
 sys.argv[1:] = ["ui"]
 run()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from bisect import bisect_left
-from datetime import datetime
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
@@ -13,22 +12,15 @@ from rich.cells import cell_len, set_cell_size
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import (
     LineView,
-    Piece,
-    cells,
-    clipped,
-    joined,
     plain,
     restyled,
     scroll_thumb,
-    spread,
     strip,
     wrapped,
 )
 from _dejavu_ui.literal import clean_line, counted
-from _dejavu_ui.sessions.labels import badges, pin, title_of
-from _dejavu_ui.sessions.welcome import shown_path
+from _dejavu_ui.reader.heading import HEADING_LINES, heading_lines
 from dejavu._browse.passages import SPEECH
-from dejavu._browse.periods import seconds_of
 from dejavu._marks import NO_MARKS
 from dejavu._session import USER
 
@@ -43,8 +35,8 @@ if TYPE_CHECKING:
     #: A row, and a character in it.
     Point = tuple[Place, int]
 
-#: Columns for the cursor's bar on the left and the scroll bar on the right, and the lines of the heading.
-_LEFT, _RIGHT, _HEADING_LINES = 2, 2, 3
+#: Columns for the cursor's bar on the left and the scroll bar on the right.
+_LEFT, _RIGHT = 2, 2
 _WHEEL_ROWS = 3
 _SHOWN_CHARS = 200
 
@@ -64,7 +56,7 @@ class Reader(LineView, can_focus=True):
 
     @property
     def _body_top(self) -> int:
-        return _HEADING_LINES + self.has_top_rule
+        return HEADING_LINES + self.has_top_rule
 
     @property
     def body_size(self) -> tuple[int, int]:
@@ -85,47 +77,9 @@ class Reader(LineView, can_focus=True):
             sheet.fit(inks, self.body_size, sheet.layout.shown)
         lines = [strip([("─" * width, inks.rule)], width, inks.page)] * self.has_top_rule
         notes = [] if sheet else [[], *wrapped([(clean_line(self.message), inks.muted)], width - _LEFT - _RIGHT)]
-        texts = self._heading(width - _LEFT - _RIGHT) + notes
+        texts = heading_lines(self, width - _LEFT - _RIGHT) + notes
         lines += [strip([(" " * _LEFT, None), *line], width, inks.page) for line in texts]
         return lines + (self._body(sheet, width) if sheet else [])
-
-    def _heading(self, width: int) -> list[list[Piece]]:
-        inks, session = self.inks, self.session
-        if not session:
-            return []
-        title = [*[("↳ ", inks.faint)] * session.subagent, *pin(self.marks, inks)]
-        title.append((title_of(session, self.marks), inks.key if self.has_focus else inks.strong))
-        began = seconds_of(session.started)
-        day = datetime.fromtimestamp(began) if began else None
-        facts = [
-            (session.source, inks.source(session.source)),
-            (shown_path(session.cwd, browser_of(self).env), inks.muted),
-            (clean_line(session.branch), inks.muted),
-            *badges(session, self.marks, inks),
-            (counted(session.prompts, "prompt") if session.prompts else "", inks.faint),
-        ]
-        state = joined(self._state(self.sheet), inks.faint) if self.sheet else []
-        state = clipped([(" ", None), *state] if state else [], width)
-        return [
-            spread(title, [(f"{day:%b} {day.day}, {day.year}" if day else "", inks.faint)], width),
-            clipped(joined(facts, inks.faint), width),
-            [("─" * (width - cells(state)), inks.rule), *state],
-        ]
-
-    def _state(self, sheet: Sheet) -> list[Piece]:
-        inks, reading, shown = self.inks, sheet.reading, sheet.layout.shown
-        count = len(reading.matches)
-        matches = (
-            f"match {sheet.match_number:,} of {count:,}" if sheet.match_number else counted(count, "match", "matches")
-        )
-        return [
-            ("abandoned branch" * reading.is_abandoned, inks.warning),
-            (f"{counted(reading.session.broken, 'broken record')}" if reading.session.broken else "", inks.warning),
-            ("tools hidden" * (not shown.tools), inks.faint),
-            ("thinking shown" * shown.thinking, inks.faint),
-            (f"{len(sheet.marked):,} marked" if sheet.marked else "", inks.error),
-            (matches if reading.sought.terms else "", inks.muted),
-        ]
 
     def _body(self, sheet: Sheet, width: int) -> list[Strip]:
         inks, layout, view = self.inks, sheet.layout, sheet.in_view()

@@ -10,6 +10,7 @@ from _dejavu_ui.actions import Action, Scope
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.literal import counted, literal
 from _dejavu_ui.reader.pane import ReaderPane
+from _dejavu_ui.sessions.arrangement import arrange
 from _dejavu_ui.sessions.facets import FacetLine, FacetList
 from _dejavu_ui.sessions.feed import Feed
 from _dejavu_ui.sessions.hints import HintLine
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from dejavu._environment import Environment
     from dejavu._session import Session
 
-#: The least widths for three columns and for two, and the least height for the reader to lie under the list.
-WIDE_CELLS, SPLIT_CELLS, STACKED_LINES = 132, 100, 34
 #: While the user types, a session that is selected only in passing is not read.
 _TYPING_SECONDS = 0.1
 
@@ -291,28 +290,29 @@ class SessionsTab(Widget):
             view.redraw()
 
     def _arrange(self, focused: Widget | None = None) -> None:
-        width, height = self.app.size
         focused = focused or self.screen.focused
-        is_reading = focused is not None and self.reader in focused.ancestors
-        is_wide, is_split, is_choosing = width >= WIDE_CELLS, width >= SPLIT_CELLS, focused is self.facets
-        is_stacked = not is_split and height >= STACKED_LINES and not is_choosing
-        is_alone = is_reading and (self._is_zoomed or bool(self._came_from) or not is_split)
-        is_listing = not (is_alone or self._is_empty)
+        plan = arrange(
+            self.app.size,
+            is_reading=focused is not None and self.reader in focused.ancestors,
+            is_choosing=focused is self.facets,
+            is_zoomed=self._is_zoomed or bool(self._came_from),
+            is_empty=self._is_empty,
+        )
         shown = {
-            self._welcome: self._is_empty and not is_alone,
-            self.facets: is_listing and (is_wide or is_choosing),
-            self._facet_line: is_listing and not (is_wide or is_choosing),
-            self.list: is_listing,
-            self.reader: is_alone or (is_listing and (is_split or is_stacked)),
+            self._welcome: plan.welcome,
+            self.facets: plan.facet_list,
+            self._facet_line: plan.results and not plan.facet_list,
+            self.list: plan.results,
+            self.reader: plan.reader,
         }
         if any(widget.display != is_shown for widget, is_shown in shown.items()) and self.is_mounted:
             self.call_after_refresh(self._hints.redraw)
         for widget, is_shown in shown.items():
             if widget.display != is_shown:
                 widget.display = is_shown
-        self.list.has_divider, self.reader.view.has_top_rule = is_split, is_stacked and not is_alone
-        self.set_class(is_split, "-split")
-        self.set_class(is_stacked, "-stacked")
+        self.list.has_divider, self.reader.view.has_top_rule = plan.is_split, plan.is_stacked and plan.results
+        self.set_class(plan.is_split, "-split")
+        self.set_class(plan.is_stacked, "-stacked")
 
     def dividers(self) -> list[int]:
         """The columns of the rules between the panes."""
