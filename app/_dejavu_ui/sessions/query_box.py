@@ -73,7 +73,7 @@ class _QueryColours(Highlighter):
 
 
 class Prompt(LineView):
-    def __init__(self, sign: str) -> None:
+    def __init__(self, sign: str = "❯") -> None:
         super().__init__()
         self._sign, self.is_lit = sign, True
 

@@ -44,7 +44,7 @@ class SessionsTab(Widget):
         self._is_zoomed = self._is_typing = False
         #: While a session that another tab or action opened is being read: the tab to go back to.
         self._came_from = ""
-        self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt("❯"), HintLine(self.feed)
+        self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt(), HintLine(self.feed)
         self._facet_line, self._welcome = FacetLine(), Welcome()
         self.facets: FacetList = FacetList()
         self.list: ResultList = ResultList()
