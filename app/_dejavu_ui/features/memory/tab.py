@@ -13,8 +13,8 @@ from _dejavu_ui.features.memory import labels
 from _dejavu_ui.features.memory.pane import NotePane
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, strip
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from _dejavu_ui.sessions.query_box import LineInput, Prompt
-from _dejavu_ui.sessions.tab import SPLIT_CELLS
 from dejavu._memory.shelf import Entry, Listing, Shelf
 
 if TYPE_CHECKING:

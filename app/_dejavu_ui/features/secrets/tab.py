@@ -15,7 +15,7 @@ from _dejavu_ui.features.scrub import preview
 from _dejavu_ui.features.scrub.wording import short
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line, counted, literal_line
-from _dejavu_ui.sessions.tab import SPLIT_CELLS
+from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from dejavu._search.filters import Filters
 from dejavu._secrets.findings import Finding, Findings, find_in_history
 
