@@ -181,3 +181,18 @@ def test_paging_and_arrows_skip_no_line_and_n_reaches_every_match(home, env, way
             seen |= {plain(row.pieces).strip() for row in rows_of(sheet)}
             step(sheet, way)
         assert {line for line in lines if wanted in line} - seen == set()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"| file | why |\n|---|---|\n| {'long/' * 30}walrus | no |",
+        "|a" * 90 + "|\n" + "|-" * 90 + "|\n" + "|b" * 89 + "|walrus|",
+        "".join(f"{'  ' * depth}- deeper\n" for depth in range(12)) + "  " * 12 + "- walrus",
+        "![a picture](walrus.png)",
+        "<system-reminder>walrus</system-reminder>",
+    ],
+)
+def test_markdown_hides_no_text(home, env, text):
+    sheet = sheet_of(env, Claude(home).talk("hello", text), size=(60, 200))
+    assert "walrus" in "".join(plain(row.pieces).strip() for row in rows_of(sheet)).replace("no", "").replace(" ", "")

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.markdown import CodeBlock, HorizontalRule, Markdown, MarkdownElement
+from rich.markdown import CodeBlock, HorizontalRule, Markdown, MarkdownElement, TableElement
 from rich.segment import Segment
 from rich.style import Style
+from rich.table import Table
 from rich.theme import Theme
 
-from _dejavu_ui.lines import Piece, strip, wrapped
+from _dejavu_ui.lines import Piece, plain, strip, wrapped
 from dejavu._text.markdown import FaithfulMarkdown
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
     from _dejavu_ui.inks import Inks
+
+#: The letters that are not meant to be shown: a code fence's language, and a ticked box.
+_MARKUP_LETTERS = re.compile(r"(?:```|~~~).*|\[x\]")
 
 
 class _Code(CodeBlock):
@@ -45,10 +50,19 @@ class _Rule(HorizontalRule):
         yield Segment("\n\n")
 
 
+class _Table(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"
+            yield table
+
+
 class _Prose(FaithfulMarkdown):
     elements: ClassVar[dict[str, type[MarkdownElement]]] = {
         **FaithfulMarkdown.elements,
         "hr": _Rule,
+        "table_open": _Table,
         "fence": _Code,
         "code_block": _Code,
     }
@@ -78,11 +92,17 @@ def _console(inks: Inks) -> Console:
 
 
 def prose_lines(text: str, width: int, inks: Inks) -> list[list[Piece]]:
-    """The text must be inert."""
+    """The text must be inert. No lines if some of it would be lost, as in a table too wide for the pane."""
     console = _console(inks)
     segments = console.render(_Prose(text, inks), console.options.update(width=width, height=None))
     lines: list[list[Piece]] = [[(it.text, it.style) for it in line] for line in Segment.split_lines(segments)]
+    if _letters("".join(map(plain, lines))) < _letters(_MARKUP_LETTERS.sub("", text)):
+        return []
     is_blank = [not any(text.strip() for text, _ in line) for line in lines]
     # Rich sets lists and tables off with blank lines of their own.
     kept = [line for at, line in enumerate(lines) if not (is_blank[at] and (at == 0 or is_blank[at - 1]))]
     return kept[:-1] if kept and is_blank[-1] else kept
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalpha, text))
