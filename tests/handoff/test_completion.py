@@ -17,13 +17,16 @@ CASES = {
     "dejavu find index --us": {"--user"},
     "dejavu resume x --in co": {"codex", "copilot"},
     "dejavu search --in co": {"commands"},
+    "dejavu find -s pi,cod": {"pi,codex"},
     "dejavu export x -o my": {"my file.md"},
     "dejavu completion f": {"fish"},
     "dejavu help doc": {"doctor"},
 }
 #: Outside its line editor zsh has no completion system, so these print what it would be given.
-ZSH_STAND_INS = """compdef() { }; compset() { return 1 }; _files() { print -l -- $PREFIX* }
-compadd() { shift; print -l -- ${(M)@:#$PREFIX*} }; _describe() { compadd -- ${${(P)@[-1]}%%:*} }
+ZSH_STAND_INS = """compdef() { }
+compset() { [[ $PREFIX == *,* && $2 == '*,' ]] && IPREFIX=${PREFIX%,*}, PREFIX=${PREFIX##*,} }
+_files() { print -l -- $PREFIX* }
+compadd() { shift; print -l -- $IPREFIX${^${(M)@:#$PREFIX*}} }; _describe() { compadd -- ${${(P)@[-1]}%%:*} }
 """
 
 
@@ -32,7 +35,7 @@ def request(shell, line):
     if shell == "bash":
         return f"COMP_WORDS=({words}); COMP_CWORD={line.count(' ')}; _dejavu; printf '%s\\n' \"${{COMPREPLY[@]}}\""
     if shell == "zsh":
-        return f"words=({words}); CURRENT=$#words; PREFIX=$words[-1]; _dejavu"
+        return f"words=({words}); CURRENT=$#words; PREFIX=$words[-1] IPREFIX=; _dejavu"
     return f"complete -C '{line}' | string replace -r '\\t.*' '' | string match -- '{line.rpartition(' ')[2]}*'"
 
 

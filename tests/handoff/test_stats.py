@@ -101,7 +101,7 @@ def test_workers_count_the_same(home, cli, monkeypatch):
     for at in (1, 2, 3):
         Claude(home, at).talk(f"a{at}", "b")
     expected = cli("stats", "--no-index", "--json").json
-    monkeypatch.setattr(counting, "WORKERS_FROM_BYTES", 0)
+    monkeypatch.setattr("dejavu._reading.bulk.WORKERS_FROM_BYTES", 0)
     assert cli("stats", "--json").json == expected
 
 

@@ -329,8 +329,8 @@ def test_workers_learn_what_one_process_does(home, cli, monkeypatch, tmp_path):
         mended(agent(home, number, start=on(number)))
     alone = learned(cli)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "other"))
-    monkeypatch.setattr(learn, "WORKERS_FROM_BYTES", 0)
-    monkeypatch.setattr(learn, "BATCH_BYTES", 1)
+    monkeypatch.setattr("dejavu._reading.bulk.WORKERS_FROM_BYTES", 0)
+    monkeypatch.setattr("dejavu._reading.bulk.BATCH_BYTES", 1)
     assert learned(cli) == alone
 
 

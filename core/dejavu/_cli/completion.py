@@ -39,8 +39,21 @@ def _place(words: str, command: Command, choices: dict[str, str] | None = None) 
     return _Place(words, flags, choices, any(label in command.usage for label in ("SESSION", *_PATH_LABELS)))
 
 
-def _cases(places: list[_Place], body: Callable[[_Place], str]) -> str:
-    return "\n".join(f"    {quoted_text(place.words)}) {body(place)} ;;" for place in places)
+def _dispatch(places: list[_Place], values: str, offer: Callable[[_Place], str]) -> str:
+    """What bash and zsh share: the body of a loop that finds the place, and then what is offered there."""
+    offers = "\n".join(f"    {quoted_text(place.words)}) {offer(place)} ;;" for place in places)
+    return f"""    case "${{place:+$place }}$word" in
+      {_known(places)}) place=${{place:+$place }}$word ;;
+      -*) ;;
+      *) place=${{place:-search}} ;;
+    esac
+  done
+  case "$place:$previous" in
+{values}
+  esac
+  case "$place" in
+{offers}
+  esac"""
 
 
 def _known(places: list[_Place]) -> str:
@@ -86,18 +99,7 @@ _dejavu() {{
   [[ $current == = ]] && current=
   [[ $previous == = ]] && previous=${{COMP_WORDS[COMP_CWORD-2]}}
   for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
-    case "${{place:+$place }}$word" in
-      {_known(places)}) place=${{place:+$place }}$word ;;
-      -*) ;;
-      *) place=${{place:-search}} ;;
-    esac
-  done
-  case "$place:$previous" in
-{values}
-  esac
-  case "$place" in
-{_cases(places, offer)}
-  esac
+{_dispatch(places, values, offer)}
   if [[ $current == -* ]]; then _dejavu_offer "$flags"
   elif ((files)); then _dejavu_files
   else _dejavu_offer "$words"
@@ -121,18 +123,7 @@ _dejavu() {{
   local -a flags choices
   if compset -P '--*='; then previous=${{words[CURRENT]%%=*}}; fi
   for word in "${{(@)words[2,CURRENT-1]}}"; do
-    case "${{place:+$place }}$word" in
-      {_known(places)}) place=${{place:+$place }}$word ;;
-      -*) ;;
-      *) place=${{place:-search}} ;;
-    esac
-  done
-  case "$place:$previous" in
-{values}
-  esac
-  case "$place" in
-{_cases(places, offer)}
-  esac
+{_dispatch(places, values, offer)}
   if [[ $PREFIX == -* ]]; then _describe -o flag flags
   elif ((files)); then _files
   else _describe command choices
@@ -170,7 +161,8 @@ complete -c dejavu -f""",
 def _fish_flag(flag: Flag) -> str:
     words = [f"-l {name[2:]}" if name.startswith("--") else f"-s {name[1:]}" for name in flag.names]
     words += ["-r -F" if flag.value in _PATH_LABELS else "-x"] * bool(flag.value)
-    words += [f"-a {quoted_text(' '.join(flag.choices))}"] * bool(flag.choices)
+    choices = " ".join(flag.choices)
+    words += ["-a", quoted_text(f"(__fish_append , {choices})" if flag.value == "LIST" else choices)] * bool(choices)
     return " ".join([*words, "-d", quoted_text(flag.help)])
 
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from dejavu._environment import Environment
 from dejavu._exclusions import Exclusions, patterns_in
 from dejavu._index.consult import consult
-from dejavu._index.refresh import BATCH_BYTES, WORKERS_FROM_BYTES
 from dejavu._mentor import programs, store
 from dejavu._mentor.lessons import Lesson, lessons_of
 from dejavu._mentor.references import has_transcript, key_of
 from dejavu._mentor.settle import settle
 from dejavu._mentor.store import GRAPH, first_row, storable
+from dejavu._reading.bulk import in_batches
 from dejavu._search.filters import Filters
 from dejavu._secrets.detector import mask_secrets
 from dejavu._session import Session, Store
@@ -96,19 +96,7 @@ def _drop_excluded(env: Environment, connection: sqlite3.Connection) -> None:
 
 
 def _study(env: Environment, sessions: list[Session]) -> Iterator[tuple[list[Lesson], list[Json]]]:
-    batches: list[list[Session]] = []
-    filled = BATCH_BYTES
-    for session in sessions:
-        if filled >= BATCH_BYTES:
-            batches.append([])
-            filled = 0
-        batches[-1].append(session)
-        filled += session.size
-    if env.workers < 2 or sum(session.size for session in sessions) < WORKERS_FROM_BYTES:
-        return map(lessons_of, batches)
-    from dejavu._parallel import run_batches
-
-    return (result for _, result in run_batches(lessons_of, batches, env.workers))
+    return (result for _, result in in_batches(env, lessons_of, sessions))
 
 
 def _remember(env: Environment, lessons: list[Lesson], scrubs: int) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from typing import TYPE_CHECKING
 
-from dejavu._index.refresh import BATCH_BYTES, WORKERS_FROM_BYTES
+from dejavu._reading.bulk import in_batches
 from dejavu._stats.tally import Summary, Sums, Tally, summarise, tally_sessions
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class Counting:
         known = {it.row: summary for it in self._sessions if (summary := self._cache.get(_SUMMARY, it))}
         unknown = [session for session in self._sessions if session.row not in known]
         done = 0
-        for batch, tallies in self._tally(unknown):
+        for batch, tallies in in_batches(self._env, tally_sessions, unknown):
             entries: list[tuple[str, Session, object]] = []
             for session, tally in zip(batch, tallies, strict=True):
                 if isinstance(tally, str):
@@ -94,18 +94,3 @@ class Counting:
             done += len(batch)
             self._env.report(COUNTING, done, len(unknown))
         return known
-
-    def _tally(self, sessions: list[Session]) -> Iterator[tuple[list[Session], list[Tally | str]]]:
-        batches: list[list[Session]] = []
-        filled = BATCH_BYTES
-        for session in sessions:
-            if filled >= BATCH_BYTES:
-                batches.append([])
-                filled = 0
-            batches[-1].append(session)
-            filled += session.size
-        if self._env.workers > 1 and sum(session.size for session in sessions) >= WORKERS_FROM_BYTES:
-            from dejavu._parallel import run_batches
-
-            return run_batches(tally_sessions, batches, self._env.workers)
-        return ((batch, tally_sessions(batch)) for batch in batches)
