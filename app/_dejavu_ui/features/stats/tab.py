@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from datetime import datetime
 from itertools import zip_longest
 from typing import TYPE_CHECKING, ClassVar
@@ -47,17 +48,26 @@ class StatsTab(LineView, can_focus=True):
         self._result: Json | None = None
         self._message = ""
         self._top = 0
+        #: A count that is asked for during the first one waits for it, and then finds the cache filled.
+        self._counting = threading.Lock()
 
     def on_show(self) -> None:
         self.reload()
 
     def reload(self) -> None:
+        if not self.display:
+            return
         browser, since = browser_of(self), _PERIODS[self._period]
         env = browser.env.fresh()
         env.progress = lambda what, done, total: self._tell(f"{what}… {done:,}/{total:,}" if total else f"{what}…")
         filters = Filters(env, since=since, subagents=True)
+
+        def count() -> Json:
+            with self._counting:
+                return stats(env, filters, local_days=True)
+
         self._tell("Counting…")
-        browser.in_background(lambda: stats(env, filters, local_days=True), self._take, self._tell, group="stats")
+        browser.in_background(count, self._take, self._tell, group="stats")
 
     def _tell(self, message: str) -> None:
         """Also called from the counting thread."""
