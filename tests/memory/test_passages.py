@@ -41,6 +41,10 @@ def test_titles(source, head, title):
     assert [it.title for it in cut(f"---\n{head}\n---\nbody", source)] == [title]
 
 
+def test_a_local_model_is_told_only_the_words_of_a_title():
+    assert [it.topic for it in cut("---\ntitle: T\nsummary: S\n---\nbody", WIKI)] == ["T. S"]
+
+
 def test_only_a_described_note_without_a_body_has_a_passage():
     assert [it.text for it in cut("---\ndescription: D\n---\n\n")] == [""]
     assert cut("---\nname: N\n---\n\n") == []

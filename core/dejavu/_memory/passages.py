@@ -30,8 +30,8 @@ _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 @dataclass(frozen=True)
 class Passage:
     title: str
-    #: The note's own description, which the title ends in.
-    description: str
+    #: The part of the title that is in words: a page's own title, and the description.
+    topic: str
     text: str
 
     @cached_property
@@ -61,7 +61,8 @@ def passages_of(note: Note) -> dict[bytes, Passage]:
     description = _masked(note.description or "")
     title = _masked(title) + (f": {description}" if description else "")
     texts = [text for heading, paragraphs in _sections(note.head.body) for text in _grouped(heading, paragraphs)]
-    passages = (Passage(title, description, text) for text in texts or [""] * bool(description))
+    topic = ". ".join(filter(None, (_masked(note.title or "") if note.source == WIKI else "", description)))
+    passages = (Passage(title, topic, text) for text in texts or [""] * bool(description))
     return {passage.hash: passage for passage in passages}
 
 

@@ -28,7 +28,7 @@ class Entry:
     note: Note
     #: Its project's key without the home folder.
     project: str
-    #: For a search: its words, and this note's entry in the JSON of `memory search`.
+    #: For a search: its words if they matched, and this note's entry in the JSON of `memory search`.
     terms: tuple[str, ...] = ()
     result: Json = field(default_factory=dict)
 
@@ -71,7 +71,10 @@ class Shelf:
         def listing(corpus: Corpus) -> Listing:
             found = search_notes(corpus, query, limit=_MOST_RESULTS, semantic=by_meaning)
             pairs = zip(found.notes, found.results, strict=True)
-            entries = [replace(self._entry(note), terms=tuple(query.split()), result=result) for note, result in pairs]
+            entries = [
+                replace(self._entry(note), terms=tuple(query.split() if result["count"] else ()), result=result)
+                for note, result in pairs
+            ]
             remark = f"{found.waiting} passages wait for `dejavu memory embed`" * (found.waiting > 0)
             remark = remark or f"the best {_MOST_RESULTS}" * (len(entries) == _MOST_RESULTS)
             return Listing(entries, remark=remark, may_use_meaning=self._may_embed(), by_meaning=by_meaning)

@@ -84,8 +84,8 @@ class LocalEmbedder(Embedder):
         super().__init__(env, name, f"local:{name}/{os.path.getsize(self._weights)}")
 
     def embed(self, passages: Sequence[Text]) -> list[bytes]:
-        """Without the title, since a file's name and a project's key would drown what a small model sees."""
-        parts = ([passage.description, *_parts(passage.text)] for passage in passages)
+        """With the topic for the title, since a file's name and a project's key would drown what a small model sees."""
+        parts = ([passage.topic, *_parts(passage.text)] for passage in passages)
         return [b"".join(self.embed_query(text) for text in list(filter(None, texts)) or [""]) for texts in parts]
 
     def embed_query(self, query: str) -> bytes:

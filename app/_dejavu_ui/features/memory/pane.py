@@ -34,6 +34,11 @@ _MOST_CHARS = 30_000
 _WIDEST_CELLS = 110
 
 
+def _place(entry: Entry) -> tuple[str, list[str]]:
+    """While this stays the same, so does the scroll position."""
+    return entry.note.path, entry.result.get("snippets", [])
+
+
 class NotePane(LineView, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "lines(1)", "scroll", key_display="↑↓"),
@@ -54,7 +59,7 @@ class NotePane(LineView, can_focus=True):
         self._first_match = 0
 
     def show(self, entry: Entry | None) -> None:
-        if not (entry and self._entry and (entry.note.path, entry.terms) == (self._entry.note.path, self._entry.terms)):
+        if not (entry and self._entry and _place(entry) == _place(self._entry)):
             self._top = None
         self._entry = entry
         self.redraw()

@@ -30,11 +30,8 @@ MEANING_PAUSE_SECONDS = 0.5
 
 class MemoryTab(Widget):
     DEFAULT_CSS = """
-    MemoryTab > .line, MemoryTab ViewBar { height: 1; layout: horizontal; }
+    MemoryTab ViewBar { height: 1; }
     MemoryTab > .panes { height: 1fr; layout: horizontal; }
-    MemoryTab LineInput, MemoryTab LineInput:focus {
-        width: 1fr; background: $background; background-tint: transparent;
-    }
     MemoryTab RowList { width: 2fr; height: 1fr; }
     MemoryTab NotePane { width: 3fr; height: 1fr; }
     """
@@ -65,7 +62,7 @@ class MemoryTab(Widget):
 
     def compose(self) -> ComposeResult:
         self._shelf = Shelf(browser_of(self).env)
-        yield Widget(Prompt("❯"), self._box, classes="line")
+        yield Widget(Prompt("❯"), self._box, classes="input-line")
         yield self._bar
         yield Widget(self._list, self._pane, classes="panes")
 
