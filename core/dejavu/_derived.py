@@ -80,6 +80,6 @@ class Derived:
         if self._connection is None:
             if not os.path.exists(self._path):
                 os.close(open_private(self._path))
-            self._connection = sqlite3.connect(self._path, _BUSY_SECONDS)
+            self._connection = sqlite3.connect(self._path, timeout=_BUSY_SECONDS)
             self._connection.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA}")
         return self._connection

@@ -56,7 +56,7 @@ class _Transaction:
             if self._writes and not os.path.exists(self._path):
                 os.close(open_private(self._path))
             target = f"{file_uri(self._path)}?mode=rw" if os.path.exists(self._path) else ":memory:"
-            self._connection = sqlite3.connect(target, self._store.busy_seconds, isolation_level=None, uri=True)
+            self._connection = sqlite3.connect(target, timeout=self._store.busy_seconds, isolation_level=None, uri=True)
             try:
                 self._begin()
             except BaseException:

@@ -116,7 +116,7 @@ def test_text_in_an_id_stays_and_is_named(home, cli):
 
 
 @posix
-def test_modes_times_and_links_stay_and_backups_are_private(home, cli):
+def test_modes_times_and_links_stay_and_backups_are_private(home, env, cli):
     log = Claude(home).prompt(SECRET)
     write_lines(home / ".claude/history.jsonl", [{"display": SECRET, "sessionId": log.id}])
     real = log.path.rename(home / "elsewhere.jsonl")
@@ -128,7 +128,7 @@ def test_modes_times_and_links_stay_and_backups_are_private(home, cli):
 
     assert log.path.is_symlink() and SECRET not in real.read_text()
     assert (stat.S_IMODE(real.stat().st_mode), real.stat().st_mtime) == (0o640, 1e9)
-    ours = [Path(result["backup"]), *(home / ".local/share/dejavu").rglob("*")]
+    ours = [Path(result["backup"]), *Path(env.data_folder).rglob("*")]
     assert len(ours) > 4 and {stat.S_IMODE(it.stat().st_mode) for it in ours} == {0o600, 0o700}
 
 

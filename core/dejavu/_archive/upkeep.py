@@ -13,7 +13,7 @@ from dejavu._archive.packs import FORMAT
 from dejavu._archive.shelves import FILES
 from dejavu._errors import DejavuError
 from dejavu._files import remove_if_present
-from dejavu._index.purge import purge_index
+from dejavu._index.purge import index_paths, purge_index
 from dejavu._search.cards import present
 from dejavu._sources.discovery import homes
 
@@ -81,5 +81,6 @@ def forget(env: Environment, name: str) -> Json:
         for changed in {copy.shelf for copy in copies}:
             changed.write_catalog()
     if not has_original:
-        purge_index(env, [], doomed)
+        for index in index_paths(env):
+            purge_index(env, index, [], doomed)
     return {**_described(env, first), "forgotten": list(doomed), "hasOriginal": has_original}

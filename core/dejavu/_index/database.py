@@ -52,7 +52,7 @@ _SCHEMA = f"""
 
 def connect(path: str) -> sqlite3.Connection:
     """A connection to an index that is known to exist. Transactions are explicit."""
-    connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         connection.executescript(_TEMPORARY_SETTINGS if path == TEMPORARY else _SETTINGS)
     except BaseException:

@@ -27,7 +27,7 @@ def writing(path: str) -> Iterator[sqlite3.Connection]:
 
 
 def _connect(path: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{file_uri(path)}?mode=rw", BUSY_SECONDS, isolation_level=None, uri=True)
+    return sqlite3.connect(f"{file_uri(path)}?mode=rw", timeout=BUSY_SECONDS, isolation_level=None, uri=True)
 
 
 def snapshot(path: str, copy: str) -> None:

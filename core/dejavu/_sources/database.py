@@ -129,7 +129,9 @@ class ReadOnlyDatabase:
     def _connect(self, option: str) -> sqlite3.Connection:
         import sqlite3
 
-        connection = sqlite3.connect(f"{file_uri(self._path)}?{option}", _BUSY_SECONDS, isolation_level=None, uri=True)
+        connection = sqlite3.connect(
+            f"{file_uri(self._path)}?{option}", timeout=_BUSY_SECONDS, isolation_level=None, uri=True
+        )
         try:
             connection.text_factory = lambda data: data.decode("utf-8", "replace")
             connection.execute("BEGIN")
