@@ -47,7 +47,7 @@ async def sessions(ui):
     pass
 
 
-@shot("idempotency", size=(110, 38), theme="light", snapshot=True)
+@shot("idempotency", size=(110, 40), theme="light", snapshot=True)
 async def reader(ui):
     await ui.press("enter", "z", "g", "j", "j", "j", "j", "enter", "j", "enter")
 

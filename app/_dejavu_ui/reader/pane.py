@@ -160,8 +160,12 @@ class ReaderPane(Widget):
             if entry.marks is not self.view.marks:
                 self.view.marks = entry.marks
                 self.view.redraw()
-            if entry.session.stamp != session.stamp and not self._is_loading:
-                self.reload(self._load_seconds * _RELOAD_REST)
+            if entry.session.stamp != session.stamp:
+                if not self._is_loading:
+                    self.reload(self._load_seconds * _RELOAD_REST)
+            elif entry.session.title != session.title:  # Some agents keep titles outside the transcript.
+                session.title = entry.session.title
+                self.view.redraw()
 
     def _forget(self) -> None:
         self._abandon.set()

@@ -134,15 +134,15 @@ class FacetLine(LineView):
     def draw(self, width: int, height: int) -> list[Strip]:
         inks = self.inks
         line: list[Piece] = []
-        self._places = []
+        self._places, room = [], width - 1
         groups = list(self._facets.values.values()) if self._facets else []
         for at, values in enumerate(groups):
-            end = cells(line) + (width - cells(line)) // (len(groups) - at)
+            end = cells(line) + (room - cells(line)) // (len(groups) - at)
             for rank, value in enumerate(sorted(values, key=lambda it: (not it.is_chosen, not it.sessions))):
                 lead = ("  " if rank else "  │ ") if line else "   "
                 label = "✓ " * value.is_chosen + clean_line(value.label)[:_LABEL_CELLS]
                 item = [(lead, inks.rule), (label, _label_ink(value, inks)), (f" {value.sessions:,}", inks.faint)]
-                if cells([*line, *item]) > (end + 8 * (at + 1 < len(groups)) if rank else width) or not value.sessions:
+                if cells([*line, *item]) > (end + 8 * (at + 1 < len(groups)) if rank else room) or not value.sessions:
                     break
                 self._places.append((range(cells(line) + len(lead), cells([*line, *item])), value))
                 line += item

@@ -81,7 +81,7 @@ class HintLine(LineView):
             noun = "other session" if results.count and results.query is results.asked else "session"
             notes.append((f"Commands match in {counted(results.command_matches, noun)}", inks.secondary))
         advice = joined(notes, inks.faint)
-        if self.completed() is None:
+        if self.completed() in (None, self._text + " "):
             return advice
         key = " ".join(map(key_name, browser_of(self).actions["search.complete"].keys[:1]))
         advice.append((f"{'  ' * bool(advice)}{key}", inks.key))
