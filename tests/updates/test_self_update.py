@@ -76,9 +76,9 @@ def test_without_a_feed_nothing_is_asked_and_the_way_to_update_is_named(cli, ins
 def test_an_up_to_date_copy_says_so_and_sends_nothing_of_the_users(cli, home, feed):
     feed.publish(NEW)
     assert cli("self-update").out == f"dejavu {NEW} is up to date\n"
-    [(_, headers)] = feed.requests
-    assert headers["User-Agent"] == f"dejavu/{NEW}"
-    assert set(headers) <= {"Host", "Accept", "Accept-Encoding", "Connection", "User-Agent"}
+    [request] = feed.requests
+    assert (request.path, request.raw, request.headers["user-agent"]) == ("/latest", b"", f"dejavu/{NEW}")
+    assert set(request.headers) <= {"host", "accept", "accept-encoding", "connection", "user-agent"}
     assert json.loads((home / ".local/state/dejavu/update-check.json").read_text())["latest"] == NEW
 
 
@@ -87,7 +87,7 @@ def test_check_only_asks(cli, feed, installed, uv):
     feed.publish(NEW)
     assert cli("self-update", "--check", "--json").json == {"current": OLD, "latest": NEW, "updated": False}
     assert cli("self-update", "--check").out == f"dejavu {NEW} is out, and this is {OLD}: run `dejavu self-update`\n"
-    assert {path for path, _ in feed.requests} == {"/latest"} and not uv.exists()
+    assert {request.path for request in feed.requests} == {"/latest"} and not uv.exists()
 
 
 @needs_scripts
