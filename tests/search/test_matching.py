@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from dejavu._text.matching import fold, spans
+from dejavu._text.matching import counts_by_message, fold, spans
 from dejavu._text.units import centred, head, length, shorten, snippet, tail
 
 
@@ -41,3 +41,12 @@ def test_a_centred_excerpt():
     assert centred(text, ["NEEDLE"], 12) == ("…9 needle 0…", 9)
     assert centred(text, ["absent"], 5) == ("0123…", 0)
     assert snippet(text, "needle", 3) == "...89 needle 01..."
+
+
+def test_counting_by_message_agrees_with_counting_each():
+    chance = random.Random(5)
+    for _ in range(500):
+        alphabet = chance.choice(("ab", "abcdefgh"))
+        messages = ["".join(chance.choices(alphabet, k=chance.randrange(9))) for _ in range(chance.randrange(1, 30))]
+        expected = [(at, text.count("aa")) for at, text in enumerate(messages) if "aa" in text]
+        assert counts_by_message("\0".join(messages).encode(), b"aa") == expected

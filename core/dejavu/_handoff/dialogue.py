@@ -73,9 +73,8 @@ def _outlined(view: IndexView, session: Session) -> Dialogue:
     messages: Messages = {}
     checksum = 0
     for block in view.blocks(DIALOGUE, session):
-        joined = b"\0".join(block.texts)
-        checksum = sz.hash(joined, checksum)
-        texts = joined.decode("utf-8", "replace").split("\0")
+        checksum = sz.hash(b"\0".join(block.texts), checksum)
+        texts = [text.decode("utf-8", "replace") for text in block.texts]
         messages.update(zip(zip(block.positions, block.tags, strict=True), texts, strict=True))
     with Derived(view.env) as cache:
         outline = cache.get(_OUTLINE, session)
@@ -99,13 +98,15 @@ def _entry(event: Event, messages: Messages) -> tuple[Any, ...] | None:
         if start < 0 and piece != _IMAGE:
             return None
         spans.append(None if start < 0 else (start, start + len(piece)))
-    return event.index, event.kind, event.position, event.timestamp, event.ref, event.note, spans
+    whole = event.text == message
+    return event.index, event.kind, event.position, event.timestamp, event.ref, event.note, None if whole else spans
 
 
 def _event(entry: tuple[Any, ...], messages: Messages) -> Event:
     index, kind, position, timestamp, ref, note, spans = entry
-    message = messages.get((position, kind), "")
-    text = "\n".join([message[span[0] : span[1]] if span else _IMAGE for span in spans])
+    text = messages.get((position, kind), "")
+    if spans:
+        text = "\n".join([text[span[0] : span[1]] if span else _IMAGE for span in spans])
     event = Event(kind, text, position, timestamp, ref)
     event.index, event.note = index, note
     return event

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from itertools import accumulate
 
-import stringzilla as sz
-
 from dejavu._errors import DejavuError
 from dejavu._handoff.dialogue import Dialogues
 from dejavu._handoff.ranking import Others
@@ -16,7 +14,7 @@ from dejavu._search.cards import UNKNOWN_DATE, card
 from dejavu._search.filters import at_least
 from dejavu._search.find import distinct_terms
 from dejavu._session import USER
-from dejavu._text.matching import fold
+from dejavu._text.matching import counts_by_message, fold, fold_utf8, to_utf8
 from dejavu._text.units import length
 
 TYPE_CHECKING = False
@@ -82,12 +80,11 @@ class Passages:
 
 
 def _hits(events: list[Event], terms: list[str]) -> list[int]:
-    folded = [text.lower().encode() if (text := event.text).isascii() else fold(text) for event in events]
+    folded = fold_utf8(b"\0".join([to_utf8(event.text.replace("\0", "\ufffd")) for event in events]))
     hits = [0] * len(events)
-    for needle in map(fold, terms):
-        for at, event in enumerate(events):
-            if count := sz.count(folded[at], needle):
-                hits[at] += min(_MAX_OCCURRENCES, count) * (2 if event.kind == USER else 1)
+    for term in terms:
+        for at, count in counts_by_message(folded, fold(term)):
+            hits[at] += min(_MAX_OCCURRENCES, count) * (2 if events[at].kind == USER else 1)
     return hits
 
 

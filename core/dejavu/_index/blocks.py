@@ -7,7 +7,7 @@ import marshal
 import stringzilla as sz
 
 from dejavu._errors import DamagedIndexError
-from dejavu._text.matching import fold_utf8, is_normal, lower_ascii
+from dejavu._text.matching import counts_by_message, fold_utf8, is_normal, lower_ascii
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class Codec:
 class Block:
     """Messages as parallel lists."""
 
-    __slots__ = ("texts", "positions", "timestamps", "tags", "size", "form", "_folded")
+    __slots__ = ("texts", "positions", "timestamps", "tags", "size", "form", "_folded", "_folded_texts")
 
     def __init__(self) -> None:
         #: UTF-8.
@@ -115,16 +115,21 @@ class Block:
         self.size = 0
         #: What was known of the texts when they were unpacked.
         self.form = DENORMAL
-        self._folded: list[bytes] | None = None
+        self._folded: bytes | None = None
+        self._folded_texts: list[bytes] = []
 
     def text(self, at: int) -> str:
         return self.texts[at].decode("utf-8", "replace")
 
-    def folded(self) -> list[bytes]:
+    def _folded_text(self) -> bytes:
         if self._folded is None:
-            self._folded = _folded(self.form, SEPARATOR.join(self.texts)).split(SEPARATOR)
+            self._folded = _folded(self.form, SEPARATOR.join(self.texts))
         return self._folded
+
+    def folded(self) -> list[bytes]:
+        self._folded_texts = self._folded_texts or self._folded_text().split(SEPARATOR)
+        return self._folded_texts
 
     def counts(self, needle: bytes) -> list[tuple[int, int]]:
         """Each message that holds the folded needle, and how often."""
-        return [(at, count) for at, text in enumerate(self.folded()) if (count := sz.count(text, needle))]
+        return counts_by_message(self._folded_text(), needle)

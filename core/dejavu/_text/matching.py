@@ -48,6 +48,18 @@ def fold(text: str) -> bytes:
     return fold_utf8(to_utf8(text.replace("\0", "\ufffd")))
 
 
+def counts_by_message(folded: bytes, needle: bytes) -> list[tuple[int, int]]:
+    """Each of some messages, joined by NUL and folded, that holds the needle, and how often."""
+    if 4 * sz.count(folded, needle) > sz.count(folded, b"\0"):  # Jumping from match to match would skip little.
+        return [(at, count) for at, text in enumerate(folded.split(b"\0")) if (count := sz.count(text, needle))]
+    counts, at, end = [], 0, 0
+    while (start := sz.find(folded, needle, end)) >= 0:
+        at += sz.count(folded, b"\0", end, start)
+        end = folded.find(b"\0", start) % (len(folded) + 1)
+        counts.append((at, sz.count(folded, needle, start, end)))
+    return counts
+
+
 def contains(text: str, term: str) -> bool:
     return fold(term) in fold(text)
 
