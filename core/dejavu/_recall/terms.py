@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+import stringzilla as sz
 from Stemmer import Stemmer
 
 from dejavu._recall.words import FUNCTION_WORDS, split_words
@@ -51,18 +52,29 @@ class Term:
         self._weights: dict[bytes, float] = {}
 
     def occurrences(self, folded: bytes) -> Occurrences:
-        found: list[tuple[int, float]] = []
+        offsets: list[int] = []
+        weights: list[float] = []
         for needle in self.needles:
-            partial = PARTIAL_WEIGHT if len(needle) >= _SHORTEST_PARTIAL else 0
-            for match in re.finditer(re.escape(needle) + (b"" if self._literal else rb"[a-z0-9]*"), folded):
-                at = match.start()
-                weight = 1 if self._literal else self._weight(match[0])
-                if weight == 1 and (self._literal or not at or folded[at - 1] not in _WORD_BYTES):
-                    found.append((at, 1))
-                elif weight and partial:
-                    found.append((at, partial))
-        if len(self.needles) > 1:
-            found.sort()
+            first = sz.find(folded, needle)
+            if first < 0:
+                continue
+            if self._literal:
+                offsets = [match.start() for match in re.compile(re.escape(needle)).finditer(folded, first)]
+                return offsets, [1] * len(offsets)
+            known, counts_in_part = self._weights, len(needle) >= _SHORTEST_PARTIAL
+            for match in re.compile(re.escape(needle) + rb"[a-z0-9]*").finditer(folded, first):
+                at, weight = match.start(), known.get(match[0])
+                if weight is None:
+                    weight = known[match[0]] = self._weight(match[0])
+                if weight == 1 and not (at and folded[at - 1] in _WORD_BYTES):
+                    offsets.append(at)
+                    weights.append(1)
+                elif weight and counts_in_part:
+                    offsets.append(at)
+                    weights.append(PARTIAL_WEIGHT)
+        if len(self.needles) == 1:
+            return offsets, weights
+        found = sorted(zip(offsets, weights, strict=True))
         return [at for at, _ in found], [weight for _, weight in found]
 
     def spelling(self, folded: bytes, offset: int) -> str:
@@ -72,12 +84,8 @@ class Term:
 
     def _weight(self, word: bytes) -> float:
         """A form of the term counts whole, and a word that starts with one in part."""
-        weight = self._weights.get(word)
-        if weight is None:
-            starts = (start for stem in self.stems for start in (stem, re.sub(rb"i$", b"y", stem)))
-            weight = 1 if self._stem(word) in self.stems else PARTIAL_WEIGHT * word.startswith(tuple(starts))
-            self._weights[word] = weight
-        return weight
+        starts = (start for stem in self.stems for start in (stem, stem[:-1] + b"y" if stem.endswith(b"i") else stem))
+        return 1 if self._stem(word) in self.stems else PARTIAL_WEIGHT * word.startswith(tuple(starts))
 
 
 def _shared_start(word: str, stem: str) -> str:
