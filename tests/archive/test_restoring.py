@@ -76,6 +76,16 @@ def test_a_rewound_codex_thread_comes_back_with_all_its_rollouts_and_subagents(c
     assert tree(home / ".codex") == before
 
 
+def test_a_title_that_no_restore_brings_back_stays_in_the_archive(cli, home):
+    Codex(home).talk("kettle").title("Cold kettle")
+    save(cli)
+    shutil.rmtree(home / ".codex")
+    cli("archive", "restore", ID)
+    save(cli)
+    shutil.rmtree(home / ".codex")
+    assert cli("find", "kettle", "--json").json["hits"][0]["title"] == "Cold kettle"
+
+
 def test_side_files_that_the_agent_cleaned_up_or_cut_stay_archived(cli, home, session):
     before = tree(home / ".claude")
     save(cli)

@@ -52,6 +52,8 @@ class Copy:
             if sum(map(os.path.getsize, files.values())) >= earlier.size:  # Or it may be all that is left of more.
                 self.file, new["version"] = earlier.file, earlier.version
             return files
+        for fact in ("title", "cwd", "parent"):  # Some agents keep these in a shared file, which no restore writes.
+            new["session"][fact] = new["session"][fact] or old["session"].get(fact, "")
         archived = {packed["name"]: path_in(old_folder, packed["name"]) for packed in old["files"]}
         before, after = archived.pop(transcript_name(old)), files[transcript_name(new)]
         moved = {os.path.basename(name) for name in files} if old["name"] != new["name"] else set()
