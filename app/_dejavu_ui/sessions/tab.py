@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from dejavu._environment import Environment
     from dejavu._session import Session
 
-#: While the user types, a session that is selected only in passing is not read.
-_TYPING_SECONDS = 0.1
+#: While the user types, a session that is selected only in passing is not read. Otherwise the list is painted first.
+_TYPING_SECONDS, _PAINT_SECONDS = 0.1, 0.02
 
 
 class SessionsTab(Widget):
@@ -220,7 +220,9 @@ class SessionsTab(Widget):
             self._facet_line.show(results.facets)
             self._show_status()
         self.list.take_excerpts()
-        self.follow_selection(_TYPING_SECONDS if is_first or (self._is_typing and not self._postponed) else 0)
+        self.follow_selection(
+            _TYPING_SECONDS if is_first or (self._is_typing and not self._postponed) else _PAINT_SECONDS
+        )
         self._run_postponed()
 
     def _take_changes(self) -> None:

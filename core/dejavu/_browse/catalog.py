@@ -14,6 +14,7 @@ from dejavu._marks import NO_MARKS, Marks, key_of
 from dejavu._projects import repository_of
 from dejavu._session import OWN_HOME, Session, below_home
 from dejavu._sources.discovery import project_of
+from dejavu._text.matching import fold
 
 if TYPE_CHECKING:
     from dejavu._browse.texts import Text
@@ -23,19 +24,9 @@ class Entry:
     """One version of a session. A later catalog holds the same object for as long as nothing about it changes."""
 
     __slots__ = (
-        "session",
-        "marks",
-        "row",
-        "source",
-        "home",
-        "project",
-        "path",
-        "updated",
-        "day",
-        "text",
-        "is_huge",
-        "is_learned",
-    )
+        "session", "marks", "row", "source", "home", "project", "path", "updated", "day",
+        "text", "is_huge", "is_learned", "_folded_title",
+    )  # fmt: skip
 
     def __init__(self, session: Session, marks: Marks, project: str, path: str) -> None:
         self.session, self.marks = session, marks
@@ -47,10 +38,13 @@ class Entry:
         #: Its dialogue, while that is held in memory; whether it is too long to be; whether the vocabulary has it.
         self.text: Text | None = None
         self.is_huge = self.is_learned = False
+        self._folded_title: bytes | None = None
 
     @property
-    def title(self) -> str:
-        return self.marks.name or self.session.title or self.session.opening
+    def folded_title(self) -> bytes:
+        if self._folded_title is None:
+            self._folded_title = fold(self.marks.name or self.session.title or self.session.opening)
+        return self._folded_title
 
 
 class Catalog:

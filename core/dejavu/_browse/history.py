@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from dejavu._browse.catalog import Catalog, EntryMaker
@@ -17,6 +18,7 @@ from dejavu._marks import load_marks
 from dejavu._sources.discovery import existing_stores
 
 if TYPE_CHECKING:
+    import sqlite3
     from tempfile import TemporaryDirectory
 
     from dejavu._environment import Environment
@@ -25,6 +27,11 @@ if TYPE_CHECKING:
 
 class NoIndexYetError(IndexUnavailableError):
     """The first refresh is about to create it."""
+
+
+class _Link(threading.local):
+    connection: sqlite3.Connection | None = None
+    identity = 0
 
 
 class History:
@@ -37,32 +44,47 @@ class History:
         self.skipped: list[Json] = []
         self.wants_output = False
         self._maker = EntryMaker(env.home)
+        self._link = _Link()
         self._loaded: object = None
         self._damaged: int | None = None
         self._stand_in: TemporaryDirectory[str] | None = None
 
     @contextmanager
     def look(self, is_new_start: bool = False) -> Iterator[IndexView]:
-        """No connection outlives a look, so a scrub or a rebuild never finds the browser in its way."""
-        path = self.env.index_path
+        """One short read. The thread's connection stays open for the next, until `let_go`."""
+        path, link = self.env.index_path, self._link
         known = identity(path)
+        if known != link.identity:
+            self.let_go()
         if not known:
             raise NoIndexYetError
         try:
-            with IndexErrors(path), closing(open_index(path)) as connection:
+            with IndexErrors(path):
+                if link.connection is None:
+                    link.connection, link.identity = open_index(path), known
                 if is_new_start:
-                    require_exclusions(self.env, connection)
-                with IndexView(self.env, connection, self.stores) as view:
+                    require_exclusions(self.env, link.connection)
+                with IndexView(self.env, link.connection, self.stores) as view:
                     yield view
-        except DamagedIndexError:
-            self._damaged = known
+        except IndexUnavailableError as error:
+            self.let_go()
+            if isinstance(error, DamagedIndexError):
+                self._damaged = known
             raise
+
+    def let_go(self) -> None:
+        """Close this thread's connection, so that a scrub or a rebuild does not find an idle browser in its way."""
+        if self._link.connection:
+            self._link.connection.close()
+        self._link.connection, self._link.identity = None, 0
 
     def load(self, newest: int | None = None, is_filling: bool = False) -> bool:
         """Take the catalog from the index as it stands, or only its newest sessions. False if nothing has changed."""
         marks = load_marks(self.env)
         labels = {key: (it.pinned, it.tags, it.name) for key, it in marks.items()}
-        with self.look(is_new_start=not self._loaded) as view:
+        with ExitStack() as stack:
+            stack.callback(self.let_go)
+            view = stack.enter_context(self.look(is_new_start=not self._loaded))
             paths = [(store.path, store.home, store.standing) for store in self.stores]
             state = (identity(self.env.index_path), view.generation, paths, labels, newest, is_filling)
             if state == self._loaded:
@@ -101,5 +123,6 @@ class History:
         return self.load()
 
     def close(self) -> None:
+        self.let_go()
         if self._stand_in:
             self._stand_in.cleanup()

@@ -94,6 +94,7 @@ class LiveSearch:
                     elif self._excerpts_wanted:
                         self._add_excerpts()
                     elif next(steps, True):
+                        self._history.let_go()
                         self._wake.wait()
                 except (DejavuError, OutputNotIndexedError) as error:
                     # An index that is being replaced brings a new catalog, and with it a new search.
@@ -102,6 +103,8 @@ class LiveSearch:
                     self._finished, self._excerpts_wanted = self._current, ()
         except Exception as error:
             self._crashed(error)
+        finally:
+            self._history.let_go()
 
     def _is_outdated(self, request: Request) -> bool:
         """A newer catalog waits for the search under way, or a busy agent could keep a long one from ever ending."""

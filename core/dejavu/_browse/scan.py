@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from stringzilla import find
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     _Word = tuple[bytes, bytearray]
 
 _UNPLACED = (UNKNOWN, PRESENT)
+_RUN_SESSIONS = 1024
 
 
 class Scan:
@@ -59,10 +61,8 @@ class Scan:
         if not (self._wanted or self._unwanted or self._files):
             hits += entries
             return
-        for _, seen in self._wanted:
-            entries = [entry for entry in entries if seen[entry.row] != ABSENT]
         scored = scored and self.ranks
-        for batch, is_held in batches(entries, self.uses_held):
+        for batch, is_held in batches(chain.from_iterable(self._candidates(entries)), self.uses_held):
             if is_held:
                 batch = self._match_held(batch)
                 texts: list[Text] = [entry.text for entry in batch]  # type: ignore[misc]
@@ -81,6 +81,14 @@ class Scan:
             hits += batch
             yield
 
+    def _candidates(self, entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
+        """Those not known to lack a word, a run at a time, so that the first hits do not wait for the whole list."""
+        for start in range(0, len(entries), _RUN_SESSIONS):
+            run = entries[start : start + _RUN_SESSIONS]
+            for _, seen in self._wanted:
+                run = [entry for entry in run if seen[entry.row] != ABSENT]
+            yield run
+
     def _match_held(self, entries: list[Entry]) -> list[Entry]:
         for words, is_wanted in ((self._wanted, True), (self._unwanted, False)):
             for word in words:
@@ -96,7 +104,7 @@ class Scan:
             (needle, seen) for needle, seen in self._wanted + self._unwanted if not all(seen[it] for it in rows)
         ]:
             needles = [needle for needle, _ in words]
-            titles = {entry.row: fold(entry.title) if DIALOGUE in self._channels else b"" for entry in entries}
+            titles = {it.row: it.folded_title for it in entries} if DIALOGUE in self._channels else {}
             found = {(row, needle) for row, title in titles.items() for needle in needles if needle in title}
             for channel in self._channels:
                 for _, row, counts in view.scan(channel, needles, rows):

@@ -36,7 +36,7 @@ class Vocabulary:
         for entry in catalog.entries:
             room -= len(entry.text.data) if entry.text else 0
             if not entry.is_learned and len(self._sessions) < _MAX_WORDS:
-                data = entry.text.data if entry.text and room > 0 else fold(entry.title)
+                data = entry.text.data if entry.text and room > 0 else entry.folded_title
                 for start in range(0, len(data), _STEP_BYTES):
                     piece = data[start : start + _STEP_BYTES + MAX_LETTERS]
                     self._sessions.update(set(piece.translate(_WORDS_ONLY).split()))

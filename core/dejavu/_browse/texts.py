@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +10,6 @@ from dejavu._browse.periods import day_number
 from dejavu._browse.ranking import standing
 from dejavu._index.blocks import DIALOGUE, SEPARATOR
 from dejavu._session import USER
-from dejavu._text.matching import fold
 
 if TYPE_CHECKING:
     from dejavu._browse.catalog import Catalog, Entry
@@ -36,7 +35,7 @@ class Text(NamedTuple):
 
 
 def read_text(view: IndexView, entry: Entry) -> Text:
-    title = fold(entry.title)
+    title = entry.folded_title
     prompts = [title]
     replies: list[bytes] = []
     size = 0
@@ -50,7 +49,7 @@ def read_text(view: IndexView, entry: Entry) -> Text:
     return Text(SEPARATOR.join(prompts + replies), len(title), prompts_end, size <= SESSION_BYTES, worth)
 
 
-def batches(entries: Sequence[Entry], uses_held: bool = True) -> Iterator[tuple[list[Entry], bool]]:
+def batches(entries: Iterable[Entry], uses_held: bool = True) -> Iterator[tuple[list[Entry], bool]]:
     """The entries in order, a few milliseconds' work at a time, and whether those are held."""
     for is_held, run in groupby(entries, lambda entry: uses_held and entry.text is not None):
         if is_held:
