@@ -41,7 +41,7 @@ class Driver:
 
     async def sees(self, *texts):
         """Wait until each text is on the screen or in a notice."""
-        await self.until(lambda: all(text in "\n".join([self.text(), *self.notices()]) for text in texts))
+        await self.until(lambda: all(map("\n".join([self.text(), *self.notices()]).__contains__, texts)))
 
     async def settle(self):
         """Wait until searching, loading and all other background work is done and painted."""
