@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
@@ -32,7 +33,7 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
 
     def __init__(self, heading: str) -> None:
         super().__init__()
-        self._heading = heading
+        self._heading, self._is_answered = heading, False
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
@@ -41,6 +42,11 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
+
+    def dismiss(self, result: Answer | None = None) -> AwaitComplete:
+        """Only the first answer counts: a repeated key can arrive before the dialog has gone."""
+        was_answered, self._is_answered = self._is_answered, True
+        return AwaitComplete.nothing() if was_answered else super().dismiss(result)
 
     def action_cancel(self) -> None:
         self.dismiss(None)

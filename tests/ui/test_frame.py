@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import pytest
 from textual.binding import Binding
+from textual.events import Key
 from textual.widgets import Static
 
 from _dejavu_ui import app as frame
@@ -74,6 +75,17 @@ async def test_dialogs_answer_and_cancel_is_the_default(env):
             await ui.app.push_screen(dialog, answers.append)
             await ui.press(*keys)
     assert answers == ["n", False, True, None]
+
+
+async def test_a_dialog_answers_once_however_quickly_the_key_repeats(env):
+    answers = []
+    async with browse(env) as ui:
+        await ui.app.push_screen(Ask("Name", "old"), answers.append)
+        await ui.settle()
+        for _ in range(3):
+            ui.app.post_message(Key("enter", None))
+        await ui.settle()
+    assert answers == ["old"]
 
 
 async def test_config_sets_the_theme_and_keys(env, feature):

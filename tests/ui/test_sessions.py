@@ -13,6 +13,7 @@ from _dejavu_ui.launch import crash_report
 from _dejavu_ui.sessions.row import RowPainter
 from dejavu._browse import watching
 from dejavu._browse.report import browse as report
+from dejavu._environment import Environment
 from dejavu._index import refresh
 from stores.claude import Claude
 from stores.codex import Codex
@@ -84,6 +85,13 @@ async def test_facets_edit_the_query_by_key_and_by_click(env, logs):
         assert box.value == "deploy d "
         await click_on(ui, "style the cart", times=2)
         assert (selected(ui), ui.app.offers(Scope.READER)) == (logs[1].id, True)
+
+
+async def test_a_configured_key_wins_over_the_search_box(home, logs):
+    env = Environment(config={"ui": {"keys": {"search.next": "ctrl+e"}}})
+    async with browse(env) as ui:
+        await ui.press("ctrl+e", "down")
+        assert selected(ui) == logs[1].id
 
 
 async def test_forks_unfold(home, env):

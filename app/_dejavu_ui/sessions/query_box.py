@@ -46,8 +46,11 @@ class LineInput(Input):
         self._edited(value)
 
     async def on_key(self, event: Key) -> None:
+        browser = browser_of(self)
+        if event.key in _KEYS_OF_THE_LIST or any(browser.offers(it.scope) for it in browser.actions.for_key(event.key)):
+            return
         # Textual runs a binding only after its key has gone up to the app, by when later letters are typed.
-        if event.key not in _KEYS_OF_THE_LIST and (bindings := self._bindings.key_to_bindings.get(event.key)):
+        if bindings := self._bindings.key_to_bindings.get(event.key):
             event.stop()
             await self.run_action(bindings[0].action)
 
