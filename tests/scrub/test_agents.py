@@ -121,6 +121,13 @@ def test_a_drop_names_the_transcript_when_other_events_keep_the_text(home, scrub
     assert scrub(log, "--drop", "0")["remaining"] == [] and events(log)[1].text == "Summary:"
 
 
+def test_a_dropped_file_view_takes_the_plain_and_the_diffed_copies_of_its_lines(home, scrub):
+    log = Claude(home).tool("Read", {"file_path": "/x"}, "     1→pin=4821\n     2→shared line").reply("shared line")
+    log.row("attachment", attachment={"type": "file", "content": "pin=4821\nshared line", "diff": ["+  pin=4821"]})
+    scrub(log, "--drop", "1")
+    assert records(log)[-1]["attachment"] == {"type": "file", "content": "shared line", "diff": ["[redacted]"]}
+
+
 def test_a_dropped_image_stays_an_image(home, scrub):
     image = {"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": "c2NyZWVuc2hvdA=="}}
     log = Claude(home).prompt([image])

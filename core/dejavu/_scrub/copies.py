@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from dejavu._session import Event
 
 #: A tool that shows a file or a diff puts numbers and signs before its lines.
-_MARGIN = re.compile(r"[+-]?\s*(?:\d+(?:→|\t|: |\|))?")
+_MARGIN = re.compile(r"\n[ \t]*+(?:[+-][ \t]*+(?:\d+(?:→|\t|: |\|))?|\d+(?:→|\t|: |\|))")
 #: A shorter line is too common to be taken for a copy, and a shorter text too common to be looked for inside others.
 _LINE_CHARS, _SEARCHED_CHARS, _CLIPPED_CHARS = 6, 8, 16
 #: Each text that is searched for costs a pass over the files.
@@ -44,7 +44,7 @@ class Copies:
         lines: set[str] = set()
         for text in _texts(event):
             self._wholes.add(text.strip())
-            lines.update(line for line in map(_bare, text.split("\n")) if len(line) >= _LINE_CHARS)
+            lines.update(line for line in _bare_lines(text) if len(line) >= _LINE_CHARS)
             for secret in find_secrets(text):
                 self._secrets.update(dict.fromkeys(parts_to_remove(secret.kind, secret.value)))
         lines = {line for line in lines if line != self._placeholder and not line.startswith(self._boilerplate)}
@@ -55,7 +55,7 @@ class Copies:
         self._begin_sparing()
         for text in _texts(event):
             self._wholes.discard(text.strip())
-            self._lines.difference_update(map(_bare, text.split("\n")))
+            self._lines.difference_update(_bare_lines(text))
             if self._finder.is_in(text):
                 self.parts = [part for part in self.parts if not Finder([], [part]).is_in(text)]
                 self._finder = Finder([], self.parts)
@@ -71,8 +71,11 @@ class Copies:
         self._wholes -= {"", self._placeholder}
         self._starts = [" ".join(text[: 4 * _LONGEST_SEARCHED].split()) for text in self._wholes]
 
-    def has_line(self, line: str) -> bool:
-        return _bare(line) in self._lines or (len(line) >= _SEARCHED_CHARS and self._finder.is_in(line))
+    def is_in(self, text: str) -> bool:
+        """Whether any of its lines is a copy."""
+        if not self._lines.isdisjoint(_bare_lines(text)):
+            return True
+        return len(text) >= _SEARCHED_CHARS and self._finder.is_in(text)
 
     def has_whole(self, text: str, may_be_clipped: bool) -> bool:
         if text.strip() in self._wholes:
@@ -104,10 +107,8 @@ def _longest_first(line: str) -> tuple[int, str]:
     return -len(line), line
 
 
-def _bare(line: str) -> str:
-    line = line.strip()
-    margin = _MARGIN.match(line)
-    return line[margin.end() if margin else 0 :].lstrip()
+def _bare_lines(text: str) -> Iterator[str]:
+    return map(str.strip, _MARGIN.sub("\n", "\n" + text).split("\n"))
 
 
 def _texts(event: Event) -> Iterator[str]:

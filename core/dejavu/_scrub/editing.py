@@ -78,7 +78,7 @@ class Editor:
         if self._patterns.is_in(line):
             self.pattern_lines += 1
             return True
-        return self._copies is not None and self._copies.has_line(line)
+        return self._copies is not None and self._copies.is_in(line)
 
     def _edit(self, container: Any, at: str | int, key: str, zone: int, wipes: bool) -> None:
         """`key` is that of the nearest object, so a list's items go by the list's name."""
@@ -120,7 +120,7 @@ class Editor:
     def _text(self, text: str, key: str) -> str:
         if self._copies is not None and self._copies.has_whole(text, key in fields.CLIPPED_KEYS):
             kept = ""
-        elif self._copies is not None or self._patterns.is_in(text):
+        elif self._patterns.is_in(text) or (self._copies is not None and self._copies.is_in(text)):
             kept = "\n".join(line for line in text.split("\n") if not self.removes(line))
         else:
             kept = text

@@ -102,8 +102,11 @@ def _begin_for_session(
     dropped = find_dropped(session, request.drops, copies) if copies else None
     if dropped and not set(map(_place, request.seen)) <= set(map(_place, dropped.events)):
         raise changed_since(session.locator)
-    if not dropped:
-        outline(session)  # An error now, for a session that is not there.
+    if not dropped and not store.standing and os.path.isfile(session.locator) and session.locator.endswith(".jsonl"):
+        known = scrubber.identified(session.locator)  # Reading it would take memory for each record.
+        session.id, session.part = session.id or known.id, session.part or known.part
+    elif not dropped:
+        outline(session)  # Gives its id, or an error if it is not there.
     job = Job(
         Removal(patterns, request.placeholder, [session], everywhere=False),
         Finder(patterns, [*copies.searched_nearby(), *copies.searched_everywhere()] if copies else ()),
