@@ -133,6 +133,14 @@ def test_modes_times_and_links_stay_and_backups_are_private(home, env, cli):
 
 
 @posix
+def test_the_index_and_an_export_are_private_too(home, cli):
+    log = Claude(home).prompt(SECRET)
+    assert cli("export", log.id, "--format", "md", "--output", home / "out.md").code == 0
+    ours = [home / "out.md", home / ".cache/dejavu", *(home / ".cache/dejavu").iterdir()]
+    assert {stat.S_IMODE(it.stat().st_mode) for it in ours} == {0o600, 0o700}
+
+
+@posix
 def test_a_hard_link_is_named(home, cli):
     log = Pi(home).prompt(SECRET)
     os.link(log, home / "other-name")

@@ -82,5 +82,5 @@ def test_a_preview_gives_away_little_and_a_fingerprint_never_changes():
 
 
 @pytest.mark.parametrize("piece", ["sk-proj-", "-eyJ", "token=", "://a:", "-----BEGIN PRIVATE KEY-----"])
-def test_a_long_run_of_openings_is_no_private_key_and_takes_linear_time(piece):
+def test_a_long_run_of_openings_is_no_private_key(piece):
     assert "private-key" not in dict(found(piece * (100_000 // len(piece))))

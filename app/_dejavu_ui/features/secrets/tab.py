@@ -127,9 +127,9 @@ class SecretsTab(Widget, can_focus=True):
         what = f"#{facts['event']} " if "event" in facts else ""
         parts = [
             (facts["source"], inks.source(facts["source"])),
-            (clean_line(where), inks.muted),
             (what + _KINDS.get(facts.get("kind", ""), "outside the dialogue"), inks.muted),
             ("archived" * ("archived" in facts), inks.warning),
+            (clean_line(where), inks.faint),
         ]
         terms = [clean_line(finding.preview)] if finding else []
         return [
