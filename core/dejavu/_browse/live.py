@@ -138,7 +138,8 @@ class LiveSearch:
             yield from self._publish(request, search)
         self._finished = current
         yield
-        yield from self._in_lulls(self._searcher.prepare(search.catalog))
+        if search.catalog.is_whole:  # A build has better use for the processor.
+            yield from self._in_lulls(self._searcher.prepare(search.catalog))
 
     def _in_lulls(self, steps: Iterator[None]) -> Iterator[None]:
         for _ in chain([None], steps):
