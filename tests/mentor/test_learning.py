@@ -324,6 +324,32 @@ def test_text_that_is_scrubbed_during_a_learn_does_not_come_back(home, cli, env,
     assert [mistake["description"] for mistake in learned(cli)] == ["error: no bird here"]
 
 
+def test_it_learns_the_same_with_an_index_and_without(home, cli, env, tmp_path):
+    mended(Claude(home, 1).think("hm").talk("a", "b"))
+    mended(Claude(home, 1, subagent="a", start=on(6)), "error: the helper's own")
+    mended(Pi(home, 3, start=on(3)))
+    first = Codex(home, 2, start=on(1)).talk("a", "b")
+    cut = first.cut()
+    mended(first, "error: before the rewind").title("Named elsewhere")
+    mended(Codex(home, 2, start=on(2), rollout=9, base=cut), "error: after the rewind")
+    assert len(learned(cli)) == 4
+    assert (mentor(cli, "learn")["read"], os.path.exists(env.index_path)) == (0, False)
+    direct = mentor(cli, "graph")
+    assert "Named elsewhere" in [node["label"] for node in direct["nodes"]]
+    cli("index", "update")
+    assert mentor(cli, "learn")["read"] == 0
+    mentor(cli, "learn", XDG_DATA_HOME=tmp_path / "other")
+    indexed = mentor(cli, "graph", XDG_DATA_HOME=tmp_path / "other")
+    assert (direct["nodes"][1:], direct["edges"]) == (indexed["nodes"][1:], indexed["edges"])
+
+
+def test_a_store_of_unknown_layout_is_reported(home, cli):
+    mended(Claude(home, 1))
+    unknown = Claude(home, 2).write({"type": "novel"})
+    result = mentor(cli, "learn")
+    assert (result["mistakes"], [it["path"] for it in result["skippedStores"]]) == (1, [str(unknown)])
+
+
 def test_workers_learn_what_one_process_does(home, cli, monkeypatch, tmp_path):
     for number, agent in enumerate((Claude, Codex, Pi), 1):
         mended(agent(home, number, start=on(number)))

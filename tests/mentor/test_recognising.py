@@ -142,6 +142,8 @@ def test_a_failure_behind_a_pipe_is_seen_and_is_no_pass(home, found):
         ("go test ./cart -run TestCart", "env GOCACHE=/tmp go test -count 1 ./...", True),
         ("cd /work/shop/web && npm test", "cd web; npm run test 2>&1 | tail", True),
         ("git commit -m 'a; b'", 'git commit -m "c"', True),
+        ("python3 check.py --label one", "python check.py --label two", True),
+        ("node --test a.js", "node --test b.js", False),
         ("pytest", "pytest tests/a.py", False),
         ("pytest", "pytest -k cart", False),
         ("pytest", "pytest --version", False),

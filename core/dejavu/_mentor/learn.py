@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from dejavu._environment import Environment
 from dejavu._exclusions import Exclusions, patterns_in
-from dejavu._index.consult import consult
 from dejavu._mentor import programs, store
+from dejavu._mentor.backlog import list_sessions
 from dejavu._mentor.lessons import Lesson, lessons_of
-from dejavu._mentor.references import has_transcript, key_of
+from dejavu._mentor.references import key_of
 from dejavu._mentor.settle import settle
 from dejavu._mentor.store import GRAPH, first_row, storable
 from dejavu._reading.bulk import in_batches
@@ -47,26 +47,17 @@ def learn(env: Environment, filters: Filters, force: bool = False) -> Json:
 
 
 def _learn(env: Environment, filters: Filters, force: bool) -> Json:
-    sessions, refreshed = consult(env, filters.sources, lambda view: view.sessions(), use_index=filters.use_index)
+    sessions, skipped = list_sessions(env, filters)
     with GRAPH.write(env) as connection:
         scrubs = connection.execute("SELECT scrubs FROM state").fetchone()[0]
-        known = dict(connection.execute("SELECT key, stamp FROM readings WHERE rules = ?", (RULES,)))
+        known = set(connection.execute("SELECT locator, stamp FROM readings WHERE rules = ?", (RULES,)))
         before = {key for (key,) in connection.execute("SELECT key FROM mistakes")}
         _drop_excluded(env, connection)
         if force:
             connection.execute("DELETE FROM forgotten")
-    # Of several files with one address, the address leads to the latest.
-    by_age = sorted(filter(has_transcript, sessions.values()), key=lambda it: (not it.superseded, it.last_active))
-    latest = {key_of(session): session for session in by_age}
-    changed = [
-        session
-        for key, session in reversed(latest.items())
-        if (force or known.get(key) != session.stamp)
-        and filters.admits(session)
-        and filters.covers(session.last_active)
-    ]
+    changed = [session for session in sessions if force or (storable(session.locator), session.stamp) not in known]
 
-    skipped, waiting, read, committed = refreshed.skipped, list[Lesson](), 0, time.monotonic()
+    waiting, read, committed = list[Lesson](), 0, time.monotonic()
     for lessons, problems in _study(env, changed):
         skipped += problems
         waiting += lessons
@@ -118,15 +109,26 @@ def _remember(env: Environment, lessons: list[Lesson], scrubs: int) -> None:
             settle(connection)
 
 
+def _note_reading(connection: sqlite3.Connection, key: str, session: Session) -> bool:
+    """False for a copy that is older than what its address has taught. Each copy is noted, so it is read only once."""
+    locator = storable(session.locator)
+    newer = "SELECT 1 FROM sessions JOIN readings USING (key) WHERE key = ? AND locator != ? AND time > ?"
+    is_latest = not first_row(connection, newer, key, locator, storable(session.last_active))
+    if is_latest:
+        connection.execute("DELETE FROM readings WHERE key = ?", (locator,))
+        connection.execute(
+            "UPDATE OR REPLACE readings SET key = locator WHERE key = ? AND locator != ?", (key, locator)
+        )
+    folder = "" if session.store.standing else storable(session.store.path)
+    values = (key if is_latest else locator, session.source, folder, locator, session.stamp, RULES)
+    connection.execute("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?)", values)
+    return is_latest
+
+
 def _write(connection: sqlite3.Connection, lesson: Lesson, forgotten: dict[str, str]) -> None:
     session, key = lesson.session, key_of(lesson.session)
-    is_copy = bool(session.store.standing)
-    if is_copy and first_row(connection, "SELECT 1 FROM sessions WHERE key = ? AND time > ?", key, session.last_active):
-        return  # An archived copy that is older than what the transcript taught.
-    place = ("", "") if is_copy else (storable(session.store.path), storable(session.locator))
-    connection.execute(
-        "REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?)", (key, session.source, *place, session.stamp, RULES)
-    )
+    if not _note_reading(connection, key, session):
+        return
     connection.execute("DELETE FROM sessions WHERE key = ?", (key,))
 
     def is_kept(concept: str, time: str) -> bool:

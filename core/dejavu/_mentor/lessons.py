@@ -16,9 +16,10 @@ from dejavu._mentor.shell import Part, parts_of
 from dejavu._mentor.signature import signature_of
 from dejavu._mentor.steps import Change, safe_line, short_line, steps_of
 from dejavu._mentor.store import digest
-from dejavu._session import USER, Event, Session
+from dejavu._session import Event, Session
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.decoding import has_msgspec
+from dejavu._sources.discovery import reader_of
 from dejavu._sources.runs import Run, work_of
 
 if TYPE_CHECKING:
@@ -77,14 +78,26 @@ def lessons_of(sessions: list[Session]) -> tuple[list[Lesson], list[Json]]:
     """A worker's job. Returns the lessons, and the sessions that could not be read."""
     has_msgspec(sum(session.size for session in sessions))
     lessons, problems = [], []
+    labels: dict[str, dict[str, Json]] = {}
     for session in sessions:
         try:
-            events = read_work(session).all_events
+            events, prompt = read_work(session)
         except (UnreadableError, MemoryError, *MALFORMED) as error:
             problems.append(session.store.problem(reason(error.__cause__ or error), session.locator))
         else:
-            lessons.append(_Study(session).of(events))
+            if not session.row:
+                _label(session, labels)
+                problems += [session.store.problem(session.problem, session.locator)] * bool(session.problem)
+            lessons.append(_Study(session).of(events, prompt))
     return lessons, problems
+
+
+def _label(session: Session, labels: dict[str, dict[str, Json]]) -> None:
+    """Add what the agent keeps outside the transcript, as the index would have. `labels` are by store."""
+    if session.store.path not in labels:
+        labels[session.store.path] = reader_of(session.store).labels(session.store)
+    for name, value in labels[session.store.path].get(session.id, {}).items() if not session.part else ():
+        setattr(session, name, value or getattr(session, name))
 
 
 class _Study:
@@ -95,7 +108,7 @@ class _Study:
         #: By the name of the check, then by its identity and the error's signature.
         self._open: dict[str, dict[tuple[str, str], _Failure]] = {}
 
-    def of(self, events: list[Event]) -> Lesson:
+    def of(self, events: list[Event], prompt: str) -> Lesson:
         lesson, session = self._lesson, self._lesson.session
         for work in work_of(events):
             if isinstance(work, Run):
@@ -104,8 +117,7 @@ class _Study:
                 self._changes.append(work)
         if lesson.practice:
             lesson.passed = set(map(digest, self._passed))
-            opening = next((event.text for event in events if event.kind == USER and event.is_speech), "")
-            lesson.summary = safe_line(session.title or opening or "untitled session")
+            lesson.summary = safe_line(session.title or prompt or "untitled session")
         return lesson
 
     def _ran(self, run: Run, parts: Sequence[Part]) -> None:

@@ -1,40 +1,65 @@
-"""Reading a session for its commands and edits. All else keeps only its place, so that the numbers stay right."""
+"""Reading a session for its commands and edits. Any other event is only counted, so that the numbers stay right."""
 
 from __future__ import annotations
 
-from dejavu._reading.transcript import EventCollector, Transcript, read_into
+from dejavu._reading.transcript import EventCollector, read_into
 from dejavu._session import TOOL_CALL, USER, Event, Session
 from dejavu._sources.runs import may_run_or_edit
 
 #: Errors stand near the start or the end of an output.
 _EDGE_CHARS = 24_000
-_STAND_IN = "…"
 
 
-def read_work(known: Session) -> Transcript:
-    collector = _WorkCollector(Session(known.store, known.locator))
+def read_work(known: Session) -> tuple[list[Event], str]:
+    """The calls and results of every branch, numbered as in the transcript, and the first prompt.
+
+    A session that does not come from the index gets its facts here.
+    """
+    collector = _WorkCollector(Session(known.store, known.locator) if known.row else known)
     read_into(collector)
-    return Transcript(collector.session, collector.finish())
+    return collector.finish(), collector.prompt
 
 
 class _WorkCollector(EventCollector):
     wants_usage = False
 
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.prompt = ""
+        #: Of every event, as told. Until `finish`, an event's `index` is its place here.
+        self._positions: list[int] = []
+
+    def finish(self) -> list[Event]:
+        positions, events = self._positions, super().finish()
+        if self._abandoned or positions != sorted(positions):
+            active = (at for at, position in enumerate(positions) if position not in self._abandoned)
+            numbers = {at: number for number, at in enumerate(sorted(active, key=positions.__getitem__))}
+            for event in events:
+                event.index = numbers.get(event.index, -1)
+        return events
+
     def _add(self, kind: str, text: str, block: int | None) -> Event:
         event = Event(kind, text, self.position, self.timestamp)
         if not self.hidden:
+            event.index = len(self._positions)
+            self._positions.append(self.position)
             self._events.append(event)
         return event
 
     def say(
         self, role: str, text: str, block: int | None = None, injected: bool = False, note: str = "", shown: str = ""
     ) -> None:
-        if text and not text.isspace():
-            event = self._add(role, _clipped(text) if role == USER and not injected else _STAND_IN, block)
-            event.injected, event.note = injected, note
+        if not text or text.isspace():
+            return
+        self._note(role, text, injected or self.hidden)
+        if not self.hidden:
+            self._positions.append(self.position)
+            if role == USER and not (self.prompt or injected):
+                self.prompt = _clipped(text)
 
     def think(self, text: str, block: int | None = None) -> None:
-        super().think(text.lstrip()[:1], block)
+        if text and not (self.hidden or text.isspace()):
+            self._positions.append(self.position)
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
         event = self._add(TOOL_CALL, "", block)
@@ -45,8 +70,9 @@ class _WorkCollector(EventCollector):
         self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
     ) -> None:
         related = self._calls.get(call_id)
-        output = _clipped(output) if related and related[0].input is not None else ""
-        super().result(call_id, output, is_error, name, block)
+        if not related or related[0].input is None:
+            output = ""
+        super().result(call_id, _clipped(output), is_error, name, block)
 
 
 def _clipped(text: str) -> str:

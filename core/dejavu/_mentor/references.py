@@ -52,7 +52,7 @@ class References:
         """Where the transcript is now, with its present stamp; None if it is gone."""
         key = row["session"]
         if key not in self._sessions:
-            if row["source"] in SOURCES and os.path.isfile(row["locator"]):
+            if row["store"] and row["source"] in SOURCES and os.path.isfile(row["locator"]):
                 session = self._sessions[key] = Session(Store(row["source"], row["store"]), row["locator"])
                 session.stamp = stamp_files(row["locator"])
             else:

@@ -40,6 +40,7 @@ _WRAPPERS = {
 _FILTER_FLAGS = frozenset(("-run", "-k", "-t", "-m", "--grep", "--filter", "--testNamePattern"))
 #: Their value says how to run, not what.
 _SETTING_FLAGS = frozenset(("-C", "-count", "-timeout", "--timeout", "-j", "--tb", "--maxfail", "--reporter"))
+_INTERPRETERS = frozenset(("python", "node", "ruby", "sh", "bash"))
 _EVERYTHING = frozenset((".", "..."))
 #: What follows these differs from one attempt to the next, such as a commit's message.
 _SAME_WHATEVER_FOLLOWS = frozenset(("commit", "push", "pull", "rebase", "merge", "cherry-pick", "create", "publish"))
@@ -214,6 +215,8 @@ def _sorted_out(words: list[str], program: str) -> _Arguments:
 
 
 def _is_setting(program: str, flag: str, word: str) -> bool:
+    if program in _INTERPRETERS and flag[:2] == "--" and "=" not in flag:  # An option of the script, not a file.
+        return word.isalnum()
     return flag in _SETTING_FLAGS or (flag == "-n" and word.isdigit()) or (flag == "-c" and program == "git")
 
 

@@ -81,7 +81,8 @@ _FORMAT_1 = (
     f"CREATE TABLE related (source {_OF_CONCEPT}, target {_OF_CONCEPT}, PRIMARY KEY (source, target))",
     f"CREATE TABLE insights (concept {_OF_CONCEPT}, failure_class TEXT NOT NULL, PRIMARY KEY (concept, failure_class))",
     "CREATE TABLE forgotten (concept TEXT PRIMARY KEY, time TEXT NOT NULL)",
-    # Which version of each session was read, and by which version of the rules.
+    # Which version of each session was read, and by which version of the rules. An outdated copy's key is its
+    # locator, and `store` is empty for one that only the index can lead to.
     """CREATE TABLE readings (
         key TEXT PRIMARY KEY, source TEXT NOT NULL, store TEXT NOT NULL, locator TEXT NOT NULL, stamp INTEGER NOT NULL,
         rules INTEGER NOT NULL
