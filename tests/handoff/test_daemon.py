@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from handoff.stand_ins import CRONTAB, StandIns, posix_only
+from memory.notes import keys, note
+from services.servers import OpenAI
 from stores.claude import Claude
 
 pytestmark = posix_only
@@ -127,6 +129,21 @@ def test_the_launchd_job_runs(home, install):
     job = plistlib.loads((home / "Library/LaunchAgents/dejavu.index.plist").read_bytes())
     done = subprocess.run(job["ProgramArguments"], env=job["EnvironmentVariables"], cwd="/", capture_output=True)
     assert (job["StartInterval"], done.stdout[:7]) == (1800, b"1 files")
+
+
+def test_a_job_keeps_to_the_rules_and_calls_no_embedding_service(home, programs, cli):
+    programs.add(*PROGRAMS["launchd"])
+    note(home, "a", "the disk")
+    keys(home, "for a server that only the shell names")
+    (home / "rules").write_text("skip wiki:diary")
+    cli("daemon", "install", "--scheduler", "launchd", DEJAVU_MEMORY_RULES="rules")
+    variables = plistlib.loads((home / "Library/LaunchAgents/dejavu.index.plist").read_bytes())["EnvironmentVariables"]
+    assert variables["DEJAVU_MEMORY_RULES"] == str(home / "rules")
+    with OpenAI() as server:
+        service = server.variables | {"DEJAVU_EMBED_KEY": ""}
+        assert (cli("index", "update", **variables, **service).code, server.requests) == (0, [])
+        cli("index", "update", **service)
+        assert "the disk" in server.received
 
 
 def test_the_windows_task_runs_with_its_variables_and_log(install, programs):

@@ -8,10 +8,15 @@ import sys
 
 from dejavu._environment import Environment
 from dejavu._errors import DejavuError
+from dejavu._memory.corpus import wiki_folder
+from dejavu._memory.provider import KEY_FILE_VARIABLE
+from dejavu._memory.rules import rules_paths
 from dejavu._sources.discovery import places
 
 #: These decide which code runs.
 _PYTHON_VARIABLES = ("PYTHONPATH", "PYTHONUSERBASE")
+#: A job cannot see which service the user's shell names, and with the key alone would send the notes to the default one.
+_WITHOUT_EMBEDDING_KEY = {KEY_FILE_VARIABLE: os.devnull}
 
 
 class Job:
@@ -21,7 +26,7 @@ class Job:
         self.python = os.path.abspath(sys.executable)
         #: dejavu's arguments. A step runs even if the one before it failed.
         self.steps = [["index", "update"], *([["archive", "save"]] if archive else [])]
-        self.variables = _location_variables(env)
+        self.variables = _location_variables(env) | _WITHOUT_EMBEDDING_KEY
         for text in (self.python, self.log, *self.variables.values()):
             if not text.isprintable():
                 raise DejavuError(f"a scheduler cannot be given {text!r}, which holds a line break or another control")
@@ -55,7 +60,8 @@ class _Watched(Environment):
 
 
 def _locations(env: Environment) -> list[str]:
-    return [env.index_path, env.data_folder, env.config_path, *(store.path for store in places(env))]
+    own = [env.index_path, env.data_folder, env.config_path, wiki_folder(env), *rules_paths(env)]
+    return own + [store.path for store in places(env)]
 
 
 def _location_variables(env: Environment) -> dict[str, str]:

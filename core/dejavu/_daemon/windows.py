@@ -45,7 +45,7 @@ class TaskScheduler(Scheduler):
         launcher = [
             "-P",
             "-m",
-            "dejavu._daemon.launcher",
+            "dejavu._cli.launcher",
             *(percent_encode(it, "=:\\/").replace("%", "+") for it in pairs),
         ]
         lines = (escape(subprocess.list2cmdline([*launcher, "--", *step])) for step in job.steps)

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from dejavu._services.embedders import Embedder
 
 STORE_FILE_NAME = "vectors.sqlite"
+KEY_FILE_VARIABLE = "DEJAVU_EMBED_KEY_FILE"
 
 
 def key_path(env: Environment) -> str:
-    named = env.get("DEJAVU_EMBED_KEY_FILE")
+    named = env.get(KEY_FILE_VARIABLE)
     return env.expand(named) if named else os.path.join(env.config_folder, "embed-key")
 
 

@@ -18,9 +18,17 @@ if TYPE_CHECKING:
 
 #: Neither searched nor sent, vectors kept; keyword only, vectors dropped; vectors kept, nothing more sent.
 OFF, SKIP, FREEZE = ACTIONS = ("off", "skip", "freeze")
-_FILE_NAME = "memory-rules"
+_VARIABLE, _FILE_NAME = "DEJAVU_MEMORY_RULES", "memory-rules"
 _PAGE = "wiki:"
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def rules_paths(env: Environment) -> list[str]:
+    """The first that exists holds the rules."""
+    if named := env.get(_VARIABLE):
+        return [env.expand(named)]
+    folders = (env.config_folder, os.path.join(env.home, ".config", "dejavu"))
+    return [os.path.join(folder, _FILE_NAME) for folder in folders]
 
 
 class Rules:
@@ -28,10 +36,8 @@ class Rules:
         self._rules: list[tuple[str, Pattern[str]]] = []
         self._real_folders: dict[str, str] = {}
         self._is_excluded = _excluded_projects(env)
-        named = env.get("DEJAVU_MEMORY_RULES")
-        folders = (env.config_folder, os.path.join(env.home, ".config", "dejavu"))
-        paths = [env.expand(named)] if named else [os.path.join(folder, _FILE_NAME) for folder in folders]
-        for path in paths:
+        named = env.get(_VARIABLE)
+        for path in rules_paths(env):
             try:
                 self._parse(env, path, read_plain(path))
                 return

@@ -1,6 +1,6 @@
 """Runs a job for Task Scheduler, which can neither set variables nor redirect output.
 
-    pythonw -m dejavu._daemon.launcher LOG NAME=VALUE… -- ARGUMENT…
+    pythonw -m dejavu._cli.launcher LOG NAME=VALUE… -- ARGUMENT…
 
 Installed tasks name this module, so its name and arguments must stay as they are.
 """
