@@ -121,7 +121,7 @@ class OpenCode1(Agent):
         return [*self.program, "run", *(["--session", card["id"]] if card else []), prompt]
 
     def shell(self, command):
-        return "bash", {"command": command, "description": "Print it"}
+        return "bash", {"command": command, "description": f"Run {command}"}
 
 
 class OpenCode2(OpenCode1):
