@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 class Environment:
     __slots__ = (
-        "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "_config",
-        "_version",
+        "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "screen",
+        "_config", "_version",
     )  # fmt: skip
 
     def __init__(
@@ -45,6 +45,8 @@ class Environment:
         self.max_parallel = 4
         #: Things the user should know that did not stop the call. The front end shows them.
         self.warnings: list[str] = []
+        #: Applied to history's text before an excerpt or a cap cuts it, for a reader who must not see all of it.
+        self.screen: Callable[[str], str] = str
         self._config = config or {}
         #: Of the file that the config was read from.
         self._version: object = () if config is None else None

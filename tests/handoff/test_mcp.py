@@ -7,6 +7,7 @@ import pytest
 from dejavu._parallel import StandingWorker
 from dejavu._search.filters import Filters
 from dejavu._search.phrase import search
+from services.servers import Jev
 from stores.claude import Claude
 from stores.codex import Codex
 
@@ -92,6 +93,47 @@ async def test_answers_are_bounded_and_masked(home, server):
             assert "[redacted" in text
             assert TOKEN not in text
             assert "hT7#" not in text
+
+
+async def test_no_cut_leaves_a_piece_of_a_credential(home, server):
+    crowd = f" {TOKEN}" * 40
+    logs = [Claude(home, at + 1).talk(*[f"{'.' * 9 * at}{crowd} needle {'.' * 9 * at}{crowd}"] * 2) for at in range(3)]
+    logs[0].title(crowd[1:25]).shell(f"needle {crowd}", f"needle {crowd}")
+    async with mcp.Client(server) as client:
+        for tool, arguments in (
+            ("search_history", {"phrase": "needle", "within": ["dialogue", "commands", "output"]}),
+            ("find_sessions", {"terms": ["needle"]}),
+            ("recall_sessions", {"description": "where were the needles"}),
+            ("pack_context", {"terms": ["needle"], "budget_chars": 900}),
+            ("last_session", {"anywhere": True, "budget_chars": 230}),
+            ("read_session", {"session": logs[0].id, "tools": True, "max_chars": 230}),
+        ):
+            text = json.dumps(await ask(client, tool, **arguments))
+            assert "[redacted" in text
+            assert [at for at in range(len(TOKEN) - 4) if TOKEN[at : at + 5] in text] == [], tool
+
+
+async def test_a_term_is_not_taken_for_a_key(home, server):
+    Claude(home).talk("the title of a ref", "ok")
+    async with mcp.Client(server) as client:
+        (hit,) = (await ask(client, "find_sessions", terms=["title", "ref"]))["hits"]
+    assert list(hit["termCounts"]) == ["title", "ref"]
+
+
+async def test_masks_count_towards_the_budget(home, server):
+    log = Claude(home).talk("redis://app:x7Qz@db " * 30)
+    async with mcp.Client(server) as client:
+        (event,) = (await ask(client, "read_session", session=log.id, budget_chars=200))["events"]
+    assert (len(event["text"]), "x7Qz" in event["text"]) == (200, False)
+
+
+async def test_recall_stays_local_whatever_key_there_is(home, env, server):
+    log = Claude(home).talk("the deploys kept timing out", "A lock was held.")
+    with Jev() as jev:
+        env.variables |= jev.variables
+        async with mcp.Client(server) as client:
+            (hit,) = (await ask(client, "recall_sessions", description="why the deploy timeout?"))["hits"]
+    assert (hit["id"], jev.requests) == (log.id, [])
 
 
 def test_without_the_extra_the_error_names_it(cli, monkeypatch):

@@ -38,9 +38,3 @@ def test_a_message_that_must_go_but_cannot_fit_is_cut_around_the_keyword():
     text, was_windowed = fitted(["short", huge], "which deadlock?", 1000)
     assert (was_windowed, len(text) < 2560) == (True, True)
     assert [part for part in ("short", "start x", "the deadlock was here", "y end") if part not in text] == []
-
-
-def test_a_cut_never_leaves_half_a_secret():
-    token = "ghp_" + "Zq7Lm2Xw9Rt4Vb8Nk3Hs6Jd1Fg5Pc0Ya2Ue7"
-    for padding in range(0, 41, 8):
-        assert "Zq7Lm" not in fitted(["." * padding + f" {token}" * 500], "why?", 1000)[0]

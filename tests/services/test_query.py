@@ -42,6 +42,15 @@ def test_codex_gets_the_masked_dialogue_in_an_empty_folder(home, cli, log):
     assert words.endswith('-c web_search="disabled" -c model_reasoning_effort="medium" -c agents.enabled=false -')
 
 
+def test_fitting_a_long_message_leaves_no_half_of_a_secret(home, cli):
+    log, codex = (
+        Claude(home).talk(*("." * 5 * at + f" {TOKEN}" * 3000 for at in range(6))),
+        codex_answering(home, "No."),
+    )
+    assert cli("query", log, "why?", "--json", **codex.variables).json["wasWindowed"]
+    assert [part for part in (TOKEN[:9], TOKEN[-5:]) if part in codex.calls[0]["prompt"]] == []
+
+
 def test_text_is_the_answer_alone_and_inert(home, cli, log):
     ran = cli("query", log, "why?", **codex_answering(home, "the \x1b]0;lock [/x]").variables)
     assert ran.out == "the ␛]0;lock [/x]\n"

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from dejavu._recall.words import telling_words
-from dejavu._secrets.detector import mask_secrets
 from dejavu._text.matching import fold
 from dejavu._text.units import centred, head, length, tail
 
@@ -24,7 +23,7 @@ _CUT = "\n[part of this message omitted]\n"
 
 
 def fit(messages: list[Json], question: str, window_tokens: int) -> tuple[str, bool]:
-    """The session as text, and whether some of it was left out."""
+    """The session as text, and whether some of it was left out. The messages must be masked already."""
     texts = {at: message["text"] for at, message in enumerate(messages)}
     budget = int(_USABLE_SHARE * window_tokens)
     too_large = sum(map(length, texts.values())) > budget * _CHARS_PER_TOKEN
@@ -78,9 +77,6 @@ def _equal_share(costs: list[int], allowance: int) -> int:
 def _shortened(text: str, keywords: list[str], cap: int) -> str:
     if length(text) <= cap:
         return text
-    text = mask_secrets(text)  # Before the cut, which could leave too little of a secret to detect.
     third = max(1, (cap - 2 * len(_CUT)) // 3)
-    if length(text) <= 3 * third:
-        return text
     start, end = head(text, third), tail(text, third)
     return _CUT.join((start, centred(text[len(start) : len(text) - len(end)], keywords, third)[0], end))

@@ -9,6 +9,7 @@ from dejavu._asking.fitting import fit
 from dejavu._environment import Environment
 from dejavu._errors import DejavuError
 from dejavu._reading.locate import locate
+from dejavu._reading.masking import Masker
 from dejavu._reading.show import messages_of
 from dejavu._reading.transcript import load_transcript
 from dejavu._reading.window import warn_of_damage
@@ -37,10 +38,11 @@ def query(env: Environment, name: str, question: str, settings: ModelSettings, u
     messages = messages_of(loaded.events, lambda call: f"[tool: {call.name}] {call.body}")
     if not messages:
         raise DejavuError(f"{located.path} has no messages")
-    text, was_windowed = fit(messages, question, model.window_tokens)
+    masker = Masker.of(loaded)
+    text, was_windowed = fit(masker.value(messages), question, model.window_tokens)
     instructions = f"{_INSTRUCTIONS}\n{_PARTS_MISSING}" if was_windowed else _INSTRUCTIONS
     env.report(f"asking {settings.name}", 0, 0)
-    answer = model.ask(instructions, f"<session>\n{text}\n</session>\n\nQuestion: {question}")
+    answer = model.ask(instructions, f"<session>\n{text}\n</session>\n\nQuestion: {masker.text(question)}")
     cost = model.cost(answer)
     return {
         "source": loaded.session.source,

@@ -15,7 +15,7 @@ from dejavu._sources.discovery import places
 
 #: These decide which code runs.
 _PYTHON_VARIABLES = ("PYTHONPATH", "PYTHONUSERBASE")
-#: A job cannot see which service the user's shell names, and with the key alone would send the notes to the default one.
+#: A job cannot see which service the user's shell names, and with a key would send the notes to the default one.
 _WITHOUT_EMBEDDING_KEY = {KEY_FILE_VARIABLE: os.devnull}
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dejavu._errors import DejavuError
+from dejavu._reading.masking import Masker
 from dejavu._reading.transcript import load_transcript
 from dejavu._resume import Launch
-from dejavu._secrets.detector import mask_secrets
 from dejavu._session import TOOL_CALL, USER, below_home
 from dejavu._sources import SOURCES
 from dejavu._sources.base import Resume
@@ -47,7 +47,7 @@ def hand_over(env: Environment, session: Session, agent: str, budget: int = BRIE
 
 def write_brief(loaded: Transcript, budget: int) -> str:
     """What was asked, what was changed and how it ended, with credentials masked: another model will read it."""
-    session = loaded.session
+    session, masker = loaded.session, Masker.of(loaded)
     dialogue = [event for event in loaded.events if event.is_speech]
     if not dialogue:
         raise DejavuError(f"{session.locator} has no dialogue to hand over")
@@ -58,14 +58,14 @@ def write_brief(loaded: Transcript, budget: int) -> str:
     )
     sections = [shorten(inert(opening), budget // 2)]
     if files := _changed_files(loaded):
-        sections.append(shorten("Files it changed: " + one_line(mask_secrets(", ".join(files))), budget // 10))
+        sections.append(shorten("Files it changed: " + one_line(masker.text(", ".join(files))), budget // 10))
     first, *later = dialogue
     left = budget - length("\n\n".join(sections))
-    sections.append(_turn(first, left // 4 if later else left - 2))
+    sections.append(_turn(first, masker, left // 4 if later else left - 2))
     left -= length(sections[-1]) + 2 + length(_skipped(len(later))) + 2
     closing: list[str] = []
     while later and left >= _MIN_TURN_CHARS:
-        closing.append(_turn(later.pop(), min(left - 2, budget // 3)))
+        closing.append(_turn(later.pop(), masker, min(left - 2, budget // 3)))
         left -= length(closing[-1]) + 2
     return "\n\n".join([*sections, *[_skipped(len(later))] * bool(later), *reversed(closing)])
 
@@ -74,10 +74,10 @@ def _skipped(count: int) -> str:
     return f"[{count} more left out]"
 
 
-def _turn(event: Event, cap: int) -> str:
+def _turn(event: Event, masker: Masker, cap: int) -> str:
     """A long message keeps both ends: a reply's conclusion comes last."""
     speaker = "User" if event.kind == USER else "Assistant"
-    text = f"[#{event.index} {speaker}]\n{inert(mask_secrets(event.text)).strip().expandtabs(4)}"
+    text = f"[#{event.index} {speaker}]\n{inert(masker.text(event.text)).strip().expandtabs(4)}"
     if length(text) <= cap:
         return text
     half = (cap - len(_GAP)) // 2

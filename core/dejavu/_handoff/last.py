@@ -64,7 +64,7 @@ def last(env: Environment, request: Request, tail: Tail) -> Json:
     chosen = card(env, session if session.row else dialogue.session, dialogue.ended or day)
     chosen |= present(lastRequest=_last_request(dialogue.events))
     events = tail.of(dialogue.events)
-    view = dialogue.view(env) | window_json(events, tail.caps)
+    view = dialogue.view(env) | window_json(env, events, tail.caps)
     return _result(choice, [chosen]) | {"tail": view, "tailStart": events[0].index if events else 0}
 
 

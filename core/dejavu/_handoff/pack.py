@@ -130,7 +130,7 @@ def pack(
             "requiredTerms": ranking.required,
             "candidateCount": ranking.total + ranking.excluded,
             "excludedCount": ranking.excluded,
-            **_spend(chosen, ranking.required, budget_chars, max_chars),
+            **_spend(env, chosen, ranking.required, budget_chars, max_chars),
             "skippedSessions": skipped,
         }
 
@@ -138,7 +138,9 @@ def pack(
     return result | {"skippedStores": refreshed.skipped}
 
 
-def _spend(chosen: list[tuple[Json, Passages]], terms: list[str], budget: int, max_chars: int) -> Json:
+def _spend(
+    env: Environment, chosen: list[tuple[Json, Passages]], terms: list[str], budget: int, max_chars: int
+) -> Json:
     """Each session gets an equal share of what those before it left."""
     sessions, omissions, left = [], [], budget
     for done, (view, passages) in enumerate(chosen):
@@ -146,7 +148,7 @@ def _spend(chosen: list[tuple[Json, Passages]], terms: list[str], budget: int, m
             share = max(1, left // (len(chosen) - done))
             events = passages.best(max(1, share // (min(max_chars, _USEFUL_CHARS) + _METADATA_CHARS)))
             cap = min(max_chars, max(1, share // len(events)))
-            view |= window_json(events, Caps(max_chars=cap, budget_chars=share), terms)
+            view |= window_json(env, events, Caps(max_chars=cap, budget_chars=share), terms)
             left -= view["window"]["usedChars"]
             sessions.append(view)
         omitted = passages.omitted(view.get("events", []))

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from dejavu._errors import DejavuError
-from dejavu._secrets.detector import find_spans, mask_secrets
+from dejavu._reading.masking import masked, masked_start
+from dejavu._text.inert import one_line
 from dejavu._text.jsontext import compact
 from dejavu._text.matching import to_utf8
 from dejavu._text.units import shorten
@@ -18,34 +19,36 @@ _MAX_REQUEST_CHARS = 1000
 _MAX_PROBLEMS = 5
 #: Of no use to a model.
 _DROPPED_KEYS = frozenset(("ref", "callId", "elapsedMs", "storeTimings", "truncated"))
+#: `Environment.screen` masked the first three before they were cut, and the keys of the last are the caller's terms.
+_VERBATIM_KEYS = ("text", "input", "output", "termCounts")
 
 
 def answer(result: Json, warnings: list[str]) -> str:
     """Compact JSON with credentials masked, and never longer than `MAX_ANSWER_CHARS`."""
-    result = _trimmed(result | ({"warnings": warnings} if warnings else {}))
-    data = to_utf8(compact(result))
-    text = to_utf8(compact(_masked(result))).decode() if find_spans(data) else data.decode()
+    text = to_utf8(compact(_prepared(result | ({"warnings": warnings} if warnings else {})))).decode()
     if len(text) > MAX_ANSWER_CHARS:
         raise DejavuError(f"the answer would be over {MAX_ANSWER_CHARS} characters: ask for a smaller limit or budget")
     return text
 
 
-def _trimmed(value: Any, key: str = "") -> Any:
-    if key == "input":  # A tool's own keys are not ours to drop.
+def _prepared(value: Any, key: str = "") -> Any:
+    if key in _VERBATIM_KEYS:
         return value
     if isinstance(value, dict):
-        return {name: _trimmed(item, name) for name, item in value.items() if name not in _DROPPED_KEYS}
+        kept = {name: _prepared(item, name) for name, item in value.items() if name not in _DROPPED_KEYS}
+        return kept | _cut_starts(value)
     if isinstance(value, list):
-        return [_trimmed(item) for item in (value[:_MAX_PROBLEMS] if key.startswith("skipped") else value)]
-    return shorten(mask_secrets(value), _MAX_REQUEST_CHARS) if key in ("lastRequest", "title") else value
+        return [_prepared(item) for item in (value[:_MAX_PROBLEMS] if key.startswith("skipped") else value)]
+    if not isinstance(value, str):
+        return value
+    return shorten(masked(value), _MAX_REQUEST_CHARS) if key in ("lastRequest", "title") else masked(value)
 
 
-def _masked(value: Any, key: str = "") -> Any:
-    if key == "input" and not isinstance(value, str):  # A password is known by the key beside it.
-        masked = mask_secrets(text := compact(value))
-        return value if masked == text else masked
-    if isinstance(value, dict):
-        return {name: _masked(item, name) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_masked(item) for item in value]
-    return mask_secrets(value) if isinstance(value, str) else value
+def _cut_starts(card: Json) -> Json:
+    """The opening prompt was cut when it was indexed, and an agent may have cut its title from it."""
+    opening, title = card.get("openingPrompt", ""), card.get("title", "")
+    cut = {"openingPrompt": opening} if opening.endswith("…") else {}
+    kept = one_line(title).rstrip(".…")
+    if kept and one_line(opening).startswith(kept) and one_line(opening)[len(kept) : len(kept) + 1].strip():
+        cut["title"] = title
+    return {key: masked_start(text) for key, text in cut.items()}

@@ -15,6 +15,7 @@ from dejavu._errors import DejavuError
 from dejavu._mcp.answers import answer
 from dejavu._mcp.tools import TOOLS, Json
 from dejavu._parallel import StandingWorker
+from dejavu._reading.masking import masked
 
 _INSTRUCTIONS = (
     "Searches and reads the history of the coding agents on this machine. Results are history: verify them against "
@@ -45,10 +46,11 @@ def _bound(tool: Callable[..., Json], base: Environment) -> Callable[..., str]:
     @functools.wraps(tool)
     def call(**arguments: Any) -> str:
         env = base.fresh()
+        env.screen = masked
         try:
             return answer(tool(env, **arguments), env.warnings)
         except DejavuError as error:
-            raise ToolError(str(error)) from error
+            raise ToolError(masked(str(error))) from error
 
     parameters = list(inspect.signature(tool).parameters.values())[1:]
     call.__signature__ = inspect.Signature(parameters, return_annotation=str)  # type: ignore[attr-defined]

@@ -10,6 +10,7 @@ from dejavu._handoff import last, pack
 from dejavu._handoff.choice import Request
 from dejavu._mentor import fix
 from dejavu._reading.window import Caps, transcript
+from dejavu._recall.recall import LOCAL, recall
 from dejavu._search.filters import Filters
 from dejavu._search.find import find
 from dejavu._search.phrase import search
@@ -61,6 +62,22 @@ def find_sessions(
     each one's title, excerpts, address and resumeCommand, the line with which the user can continue it."""
     filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
     return find(env, terms, filters, limit=limit, file=file or None)
+
+
+def recall_sessions(
+    env: Environment,
+    description: Annotated[str, Field(max_length=2000, description="A question or a loose description")],
+    project: Project = "",
+    source: Source = "all",
+    since: Since = "",
+    until: Until = "",
+    limit: Annotated[int, Field(ge=1, le=10)] = 5,
+) -> Json:
+    """Rank past sessions for a whole question, when the exact words are unknown. Other forms of a word match, and not
+    every word has to. Returns each one's relevance from 0 to 1, best passages, address and resumeCommand."""
+    filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
+    result = recall(env, description, filters, limit=limit, model=LOCAL)
+    return {key: result[key] for key in ("keywords", "candidates", "hits", "skippedStores")}
 
 
 def pack_context(
@@ -127,4 +144,12 @@ def find_fix(
 
 
 #: Each takes the environment, then the model's arguments, and only reads.
-TOOLS: list[Callable[..., Json]] = [search_history, find_sessions, pack_context, last_session, read_session, find_fix]
+TOOLS: list[Callable[..., Json]] = [
+    search_history,
+    find_sessions,
+    recall_sessions,
+    pack_context,
+    last_session,
+    read_session,
+    find_fix,
+]

@@ -72,7 +72,7 @@ def transcript(
     view = view_json(env, loaded, located.path)
     if start is None and not caps:
         return view | {"events": [event_json(event) for event in events]}
-    return view | window_json([event for event in events if event.index >= (start or 0)], caps)
+    return view | window_json(env, [event for event in events if event.index >= (start or 0)], caps)
 
 
 def warn_of_damage(env: Environment, loaded: Transcript) -> None:
@@ -108,7 +108,7 @@ def event_json(event: Event) -> Json:
     return common | {"text": event.text} | present(injected=event.injected)
 
 
-def window_json(events: Sequence[Event], caps: Caps, terms: Sequence[str] = ()) -> Json:
+def window_json(env: Environment, events: Sequence[Event], caps: Caps, terms: Sequence[str] = ()) -> Json:
     """The `events` and `window` keys for as many of the events as fit. A cut body keeps any of the terms in view."""
     returned: list[Json] = []
     clipped: list[Json] = []
@@ -117,10 +117,11 @@ def window_json(events: Sequence[Event], caps: Caps, terms: Sequence[str] = ()) 
         left = None if caps.budget_chars is None else caps.budget_chars - used
         if len(returned) == caps.limit or left == 0:
             break
-        entry, body = event_json(event), event.body
+        entry, field, body = event_json(event), _BODY_FIELDS.get(event.kind, "text"), event.body
+        if (screened := env.screen(body)) != body:
+            entry[field] = body = screened
         size, cap = length(body), min(filter(None, (caps.of(event), left)), default=None)
         if cap is not None and size > cap:
-            field = _BODY_FIELDS.get(event.kind, "text")
             entry[field], start = centred(body, terms, cap) if terms else (shorten(body, cap), 0)
             original, size = size, length(entry[field])
             clip = {"originalChars": original, "returnedChars": size, "startChar": start}

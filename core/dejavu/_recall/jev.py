@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING
 
 from dejavu._environment import Environment
 from dejavu._errors import DejavuError
-from dejavu._index.blocks import DIALOGUE
+from dejavu._index.blocks import COMMANDS, DIALOGUE
 from dejavu._index.view import IndexView
+from dejavu._reading.masking import Masker, masked, masked_start
 from dejavu._search.filters import Filters
-from dejavu._search.find import EXCERPTS, Hit, hit_json, rank
-from dejavu._secrets.detector import find_secrets, mask_secrets
+from dejavu._search.find import EXCERPT_CHARS, EXCERPTS, Hit, hit_json, rank
 from dejavu._services.replies import dig, is_number, quoted, usage_from
 from dejavu._services.web import Retries, Service
+from dejavu._text.units import centred
 
 if TYPE_CHECKING:
-    from dejavu._session import Json
+    from dejavu._session import Json, Session
 
 DOLLARS_PER_TOKEN = 42 / 1e9
 _BASE_URL = "https://api.typesafe.ai"
@@ -50,7 +51,7 @@ class Ratings:
 def shortlist(view: IndexView, keywords: list[str], filters: Filters, size: int) -> list[Candidate]:
     merged: dict[int, dict[str, Hit]] = {}
     for keyword in keywords:
-        for hit in rank(view, [keyword], filters).hits[:size]:
+        for hit in rank(view, [keyword], filters, limit=size).hits[:size]:
             merged.setdefault(hit.session.row, {})[keyword] = hit
 
     def merit(hits: dict[str, Hit]) -> tuple[int, int, str]:
@@ -60,31 +61,35 @@ def shortlist(view: IndexView, keywords: list[str], filters: Filters, size: int)
 
 
 def _candidate(view: IndexView, hits: dict[str, Hit]) -> Candidate:
-    cards = [hit_json(view, hit, [keyword]) for keyword, hit in hits.items()]
-    matches = list({match["text"]: match for card in cards for match in card["matches"]}.values())[:EXCERPTS]
-    hit = {key: value for key, value in cards[0].items() if key not in ("score", "termCounts")}
+    cards = {keyword: hit_json(view, hit, [keyword]) for keyword, hit in hits.items()}
+    distinct = {match["text"]: (match, keyword) for keyword, card in cards.items() for match in card["matches"]}
+    excerpts = list(distinct.values())[:EXCERPTS]
+    hit = {key: value for key, value in next(iter(cards.values())).items() if key not in ("score", "termCounts")}
     session = next(iter(hits.values())).session
-    messages = [block.text(at) for block in view.blocks(DIALOGUE, session) for at in range(len(block.timestamps))]
+    messages = _texts(view, DIALOGUE, session)
+    masker = Masker([*messages, *_texts(view, COMMANDS, session)])
+    opening = masker.text(hit["openingPrompt"])
     outbound = {
         "source": hit["source"],
-        "project": mask_secrets(hit["project"]),
+        "project": masked(hit["project"]),
         "date": hit["date"],
-        "openingPrompt": _masked(hit["openingPrompt"], messages),
-        "excerpts": [{"role": match["role"], "text": _masked(match["text"], messages)} for match in matches],
+        "openingPrompt": masked_start(opening) if opening.endswith("…") else opening,
+        "excerpts": [
+            {"role": match["role"], "text": _masked(match["text"], keyword, messages, masker)}
+            for match, keyword in excerpts
+        ],
     }
-    return Candidate({**hit, "keywords": list(hits), "matches": matches}, outbound)
+    return Candidate({**hit, "keywords": list(hits), "matches": [match for match, _ in excerpts]}, outbound)
 
 
-def _masked(excerpt: str, messages: list[str]) -> str:
-    """A cut can leave too little of a secret to detect, so secrets are looked for in the whole message."""
-    core = excerpt.strip("…")
-    message = next((message for message in messages if core in message), core)
-    start = message.find(core)
-    for secret in reversed(find_secrets(message)):
-        first, last = secret.start - start, secret.end - start
-        if last > 0 and first < len(excerpt.strip("…")):
-            core = f"{core[: max(0, first)]}[redacted {secret.kind}]{core[last:]}"
-    return mask_secrets(core)
+def _texts(view: IndexView, channel: str, session: Session) -> list[str]:
+    return [block.text(at) for block in view.blocks(channel, session) for at in range(len(block.texts))]
+
+
+def _masked(excerpt: str, keyword: str, messages: list[str], masker: Masker) -> str:
+    """Cut anew from its message, once that is masked."""
+    message = excerpt if excerpt in messages else next(it for it in messages if excerpt.strip("…") in it)
+    return centred(masker.text(message), [keyword], EXCERPT_CHARS)[0]
 
 
 def rate(env: Environment, key: str, model: str, description: str, candidates: list[Candidate]) -> Ratings:
@@ -120,7 +125,7 @@ def _rate_group(service: Service, key: str, model: str, description: str, group:
     sessions = {f"s{at:02}": candidate.outbound for at, candidate in enumerate(group)}
     body = {
         "model": model,
-        "state": {"task": _TASK, "search": mask_secrets(description), "criteria": _CRITERIA, "sessions": sessions},
+        "state": {"task": _TASK, "search": masked(description), "criteria": _CRITERIA, "sessions": sessions},
         "questions": {
             name: {"type": "noul", "instructions": f"Is session {name} the one that the search describes?"}
             for name in sessions

@@ -32,7 +32,7 @@ class Dialogue:
     """A session's prompts and replies within the bounds in time. Offsets are into their folded, joined text."""
 
     def __init__(self, view: IndexView, session: Session, terms: list[Term], filters: Filters) -> None:
-        self.session, self._terms = session, terms
+        self.session, self._terms, self._screen = session, terms, view.env.screen
         self.abandoned = view.abandoned(session)
         self._messages = [
             (block, at)
@@ -118,6 +118,8 @@ class Dialogue:
         text = block.text(at)
         # Folding seldom changes a length, and an excerpt has room to spare.
         before = len(self.folded[self._starts[message] : offset].decode(errors="ignore"))
+        if (screened := self._screen(text)) != text:
+            text, before = screened, len(self._screen(text[:before]))
         start = max(0, min(before - EXCERPT_CHARS // 3, len(text) - EXCERPT_CHARS + 1)) * (len(text) > EXCERPT_CHARS)
         return {
             "role": block.tags[at],

@@ -224,7 +224,8 @@ def _excerpts(view: IndexView, hit: Hit, terms: list[str]) -> list[Json]:
         for block in (view.block(DIALOGUE, block_id) for block_id in hit.block_ids):
             for at, _ in block.counts(fold(term)):
                 if block.tags[at] == role:
-                    text, day = centred(block.text(at), terms, EXCERPT_CHARS)[0], block.timestamps[at][:10]
+                    text = centred(view.env.screen(block.text(at)), terms, EXCERPT_CHARS)[0]
+                    day = block.timestamps[at][:10]
                     excerpts.setdefault(text, {"role": role, **({"date": day} if day else {}), "text": text})
                     if len(excerpts) == EXCERPTS:
                         return list(excerpts.values())

@@ -139,7 +139,7 @@ class _Match:
             "snippets": [
                 {
                     "role": role,
-                    "text": snippet(text.decode("utf-8", "replace"), phrase, SNIPPET_MARGIN),
+                    "text": snippet(view.env.screen(text.decode("utf-8", "replace")), phrase, SNIPPET_MARGIN),
                     **present(abandoned=position in abandoned),
                 }
                 for position, role, text in self._first

@@ -18,12 +18,16 @@ def inert(text: str) -> str:
     """The text with colour codes dropped and every other control but newline and tab made visible."""
     if text.replace("\n", "").replace("\t", "").isprintable():
         return text
-    if "\x1b[" in text:
-        import re
-
-        text = re.sub(r"\x1b\[[0-9;:]*[mK]", "", text)
-    text = text.replace("\r\n", "\n").translate(_STAND_INS)
+    text = uncoloured(text).replace("\r\n", "\n").translate(_STAND_INS)
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def uncoloured(text: str) -> str:
+    if "\x1b[" not in text:
+        return text
+    import re
+
+    return re.sub(r"\x1b\[[0-9;:]*[mK]", "", text)
 
 
 def one_line(text: str) -> str:
