@@ -82,6 +82,20 @@ def test_omp_is_asked_for_the_key_only_when_there_are_candidates(home, cli, jev,
     assert [call["words"] for call in omp.calls] == [["token", "typesafe"]]
 
 
+@needs_scripts
+def test_omp_without_a_key_is_not_asked_again_until_its_logins_change(home, cli, jev):
+    Claude(home).talk("the deploy")
+    logins = home / ".omp/agent/agent.db"
+    logins.parent.mkdir(parents=True)
+    logins.write_text("")
+    omp = Program(home, "omp", f"print(open({str(logins)!r}).read() or sys.exit(1))")
+    variables = {**omp.variables, "TYPESAFE_BASE_URL": jev.url}
+    assert [cli("recall", "deploy", "--json", **variables).json["model"] for _ in range(2)] == ["local"] * 2
+    assert len(omp.calls) == 1
+    logins.write_text("typesafe-key")
+    assert cli("recall", "deploy", "--json", **variables).json["model"] == "jev-1.13.0"
+
+
 @pytest.mark.parametrize(
     ("reply", "words", "waits"),
     [

@@ -81,8 +81,10 @@ def test_neither_the_caller_nor_a_log_of_the_search_outranks_the_answer(home, re
     question = "where did we fix the webhook signature mismatch"
     Claude(home, 1).talk("the webhook fails", "I fixed it: the signature used the parsed body.")
     Claude(home, 2).talk(question).shell(f"dejavu recall '{question}'")
-    Claude(home, 3).talk(question)
-    assert numbers(recall(question, CLAUDE_CODE_SESSION_ID=session_id(3))) == [1, 2]
+    Claude(home, 3, start="2026-03-05T09:00:00").talk(question)
+    assert numbers(recall(question))[0] == 3
+    first, *others = numbers(recall(question, CLAUDE_CODE_SESSION_ID=session_id(3)))
+    assert (first, sorted(others)) == (1, [2, 3])
 
 
 def test_excerpts_include_the_last_word_on_the_subject(home, recall, cli):

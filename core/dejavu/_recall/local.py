@@ -43,6 +43,8 @@ class Rated:
         self.dialogue, self.session, self.weights, self.score = dialogue, dialogue.session, weights, score
         #: The middle of its best passage.
         self.offset = dialogue.passages[0][1]
+        #: The calling agent's own session has just been told the question.
+        self.is_calling = False
 
 
 class Ranker:
@@ -70,6 +72,9 @@ class Ranker:
                 score = _WHOLE * sum(weight * it / (it + damping) for weight, it in zip(rarity, counts, strict=True))
                 score += self._close_score(dialogue, weights)
                 rated.append(Rated(dialogue, weights, score * (_ECHO if self._is_echo(view, dialogue) else 1)))
+        calling = self._caller.excluded_rows(view)
+        for it in rated:
+            it.is_calling = it.session.row in calling
         return rated
 
     def _dialogue(self, view: IndexView, session: Session) -> Dialogue:
@@ -80,9 +85,9 @@ class Ranker:
 
     def _shortlist(self, view: IndexView, census: Census, size: int) -> list[Session]:
         filters, period, rarity = self._filters, self._period or None, census.rarity_in_sessions()
-        calling, scored = self._caller.excluded_rows(view), []
+        scored = []
         for row, messages, started, updated in census.outlines:
-            if (counts := census.counts.get(row)) and row not in calling:
+            if counts := census.counts.get(row):
                 score, damping = 0.0, _damping(messages / census.typical_messages)
                 for weight, count in zip(rarity, counts):  # noqa: B905 (the check doubles the time)
                     if count:  # The terms that it holds at all are the most that a passage could hold.

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 
 LOCAL, DEFAULT_MODEL = "local", "jev-latest"
 DEFAULT_LIMIT, DEFAULT_CANDIDATES, DEFAULT_THRESHOLD = 5, 30, 0.2
+#: The most that the calling session scores, as a share of the best other one.
+_CALLER_SHARE = 0.5
 _NO_KEYWORDS = "the description has no word to look for: say more, or give a term with -k"
-_TOKEN_SECONDS = 10
 
 
 def recall(
@@ -91,6 +92,10 @@ def rank_locally(
 
 
 def _best_first(rated: list[Rated]) -> list[Rated]:
+    best_other = max((it.score for it in rated if not it.is_calling), default=0)
+    for it in rated:
+        if it.is_calling and best_other:
+            it.score = min(it.score, best_other * _CALLER_SHARE)
     return sorted(rated, key=lambda it: (it.score, it.session.updated, it.session.locator), reverse=True)
 
 
@@ -117,8 +122,10 @@ def _with_jev(
     env: Environment, description: str, given: Sequence[str], filters: Filters, size: int, model: str
 ) -> Json | None:
     """None without a key. omp is asked for one only when there is something to rate."""
+    from dejavu._recall.omp_key import key_from_omp, may_have_key
+
     key = env.get("TYPESAFE_API_KEY").strip()
-    if not key and not _has_omp(env):
+    if not key and not may_have_key(env):
         return None
     from dejavu._recall import jev
 
@@ -128,7 +135,7 @@ def _with_jev(
     candidates, refreshed = consult(
         env, filters.sources, lambda view: jev.shortlist(view, keywords, filters, size), use_index=filters.use_index
     )
-    key = key or (_key_from_omp(env) if candidates else "")
+    key = key or (key_from_omp(env) if candidates else "")
     if not key:
         return None
     try:
@@ -147,22 +154,3 @@ def _with_jev(
         "costUsd": round(ratings.input_tokens * jev.DOLLARS_PER_TOKEN, 6),
         "skippedStores": refreshed.skipped,
     }
-
-
-def _has_omp(env: Environment) -> bool:
-    from shutil import which
-
-    return which("omp", path=env.get("PATH")) is not None
-
-
-def _key_from_omp(env: Environment) -> str:
-    from dejavu._services.harness import Harness, throwaway_folder
-
-    try:
-        with throwaway_folder() as folder:
-            ran = Harness(env, "omp", "", _TOKEN_SECONDS).run(["token", "typesafe"], folder)
-    except DejavuError as error:
-        env.warn(f"cannot get a TypeSafe key from omp: {error}")
-        return ""
-    words = ran.out.split()
-    return words[0] if ran.code == 0 and len(words) == 1 else ""
