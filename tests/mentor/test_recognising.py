@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from dejavu._mentor import reading
 from dejavu._mentor.classes import CLASSES
 from dejavu._mentor.lessons import lessons_of
 from dejavu._mentor.shell import parts_of
@@ -212,6 +213,16 @@ def test_leaving_the_sandbox_is_a_fix(home, found):
 def test_a_command_in_the_background_has_not_passed(home, found):
     log = Claude(home).shell("pytest", NO_MODULE, 1).shell("pytest", "Command running in background with ID: b1")
     assert found(log)[0].steps is None
+
+
+def test_bulk_is_not_held_and_an_error_at_its_end_is_found(home, env, found, monkeypatch):
+    monkeypatch.setattr(reading, "_HELD_CHARS", 1)
+    bulk = "a line of output\n" * 20_000
+    log = Claude(home).talk("go", bulk).tool("Read", {"file_path": "a"}, bulk).shell("cat a", bulk)
+    log.shell("pytest", bulk + NO_MODULE, 1)
+    events, _ = reading.read_work(locate(env, str(log)).session)
+    assert sum(len(event.text) for event in events) < 52_000
+    assert [(it.failure_class, it.event) for it in found(log)] == [("missing-dependency", 7)]
 
 
 def test_any_command_and_output_can_be_read(home, found):

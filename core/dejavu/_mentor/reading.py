@@ -8,6 +8,8 @@ from dejavu._sources.runs import may_run_or_edit
 
 #: Errors stand near the start or the end of an output.
 _EDGE_CHARS = 24_000
+#: A session that holds more output than this keeps less of each further one.
+_HELD_CHARS, _SHORT_EDGE_CHARS = 32_000_000, 1500
 
 
 def read_work(known: Session) -> tuple[list[Event], str]:
@@ -26,6 +28,7 @@ class _WorkCollector(EventCollector):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.prompt = ""
+        self._held = 0
         #: Of every event, as told. Until `finish`, an event's `index` is its place here.
         self._positions: list[int] = []
 
@@ -55,7 +58,7 @@ class _WorkCollector(EventCollector):
         if not self.hidden:
             self._positions.append(self.position)
             if role == USER and not (self.prompt or injected):
-                self.prompt = _clipped(text)
+                self.prompt = _clipped(text, _EDGE_CHARS)
 
     def think(self, text: str, block: int | None = None) -> None:
         if text and not (self.hidden or text.isspace()):
@@ -72,12 +75,14 @@ class _WorkCollector(EventCollector):
         related = self._calls.get(call_id)
         if not related or related[0].input is None:
             output = ""
-        super().result(call_id, _clipped(output), is_error, name, block)
+        output = _clipped(output, _EDGE_CHARS if self._held < _HELD_CHARS else _SHORT_EDGE_CHARS)
+        self._held += len(output)
+        super().result(call_id, output, is_error, name, block)
 
 
-def _clipped(text: str) -> str:
+def _clipped(text: str, edge: int) -> str:
     """Cut between words, since half a secret is not recognised as one."""
-    if len(text) <= 2 * _EDGE_CHARS:
+    if len(text) <= 2 * edge:
         return text
-    start, end = text[:_EDGE_CHARS], text[-_EDGE_CHARS:]
+    start, end = text[:edge], text[-edge:]
     return start[: max(map(start.rfind, "\n ")) + 1] + "\n" + end.partition("\n" if "\n" in end else " ")[2]

@@ -12,6 +12,7 @@ from _dejavu_ui.features import browser_of
 from _dejavu_ui.features.mentor.graph_view import GraphView
 from _dejavu_ui.features.mentor.panels import Details, Overview
 from _dejavu_ui.literal import clean_line, counted
+from dejavu._environment import Environment
 from dejavu._mentor.graph import read_graph
 from dejavu._mentor.references import moment_of
 from dejavu._mentor.store import GRAPH, MISTAKE
@@ -77,6 +78,8 @@ class MentorTab(Widget):
         return action != "all_topics" or self._topic is not None
 
     def _follow(self) -> None:
+        if self._doing:
+            self._head()
         if self.display and stamp_files(GRAPH.path(browser_of(self).env)) != self._stamp:
             self.reload()
 
@@ -119,7 +122,7 @@ class MentorTab(Widget):
         self._head()
 
     def _head(self) -> None:
-        inks, notice = self.view.inks, self._doing or self._caption
+        inks, notice = self.view.inks, self._caption or self._doing
         legend = [("  ✗", inks.error), (" open", inks.faint), ("  ✓", inks.success), (" resolved", inks.faint)]
         legend += [("  ╭─", inks.secondary), (" same family", inks.faint)]
         usual = [(self._extent, inks.muted), *legend]
@@ -153,7 +156,14 @@ class MentorTab(Widget):
         from dejavu._mentor.learn import learn
         from dejavu._search.filters import Filters
 
-        env = browser_of(self).env
+        browser = browser_of(self)
+        env = Environment(browser.env.variables, cwd=browser.env.cwd, clock=browser.env.clock)
+        env.warnings, env.max_parallel = browser.env.warnings, browser.env.max_parallel
+
+        def progress(what: str, done: int, total: int) -> None:
+            self._doing = f"{what}: {done:,} of {total:,} sessions" if total else f"{what}…"
+
+        env.progress = progress
 
         def work() -> str:
             result = learn(env, Filters(env, subagents=True))
