@@ -97,7 +97,8 @@ class Moment:
 
     def __init__(self, session: Session, event: int, position: int) -> None:
         self.session = session
-        self.event, self.position = (event, None) if event >= 0 else (None, position)
+        self.event = event if event >= 0 else None
+        self.position = None if event >= 0 else position
 
 
 def moment_of(env: Environment, mistake: str) -> Moment:

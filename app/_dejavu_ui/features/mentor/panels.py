@@ -86,7 +86,7 @@ class Details(_Panel):
         if skill := topic.skill:
             facts += [f"confidence {skill['confidence']:.2f}", f"last practised {skill['last_practised'][:10]}"]
         name = (clean_line(topic.concept["name"]), inks.strong)
-        related = [("Related to ", inks.muted), (clean_line(", ".join(topic.related)), inks.text)]
+        related: _Line = [("Related to ", inks.muted), (clean_line(", ".join(topic.related)), inks.text)]
         return [joined([name, *((fact, inks.muted) for fact in facts)], inks.faint), related * bool(topic.related)]
 
     def _mistake(self, row: Row, width: int, height: int) -> list[_Line]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from textual.app import ComposeResult
     from textual.timer import Timer
 
+    from _dejavu_ui.lines import Piece
     from dejavu._session import Json
 
 _POLL_SECONDS, _HIGHLIGHT_SECONDS = 0.5, 10
@@ -125,7 +126,7 @@ class MentorTab(Widget):
         inks, notice = self.view.inks, self._caption or self._doing
         legend = [("  ✗", inks.error), (" open", inks.faint), ("  ✓", inks.success), (" resolved", inks.faint)]
         legend += [("  ╭─", inks.secondary), (" same family", inks.faint)]
-        usual = [(self._extent, inks.muted), *legend]
+        usual: list[Piece] = [(self._extent, inks.muted), *legend]
         self.view.heading = [(clean_line(notice), inks.warning + inks.bold)] if notice else usual
         self.view.message = self._doing or _EMPTY
         self.view.redraw()
