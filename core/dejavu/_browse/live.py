@@ -126,6 +126,8 @@ class LiveSearch:
             if not is_repeat and elapsed > (published + _MORE_HITS_SECONDS if published else first):
                 yield from self._publish(request, search, began)
                 published = time.perf_counter() - began
+            if published and len(search.hits) >= request.rows:  # The screen is full, so the rest can wait.
+                yield from self._wait_for_lull()
             yield
         # The hint about commands would flicker if it went and came back with each refresh.
         if not (is_repeat and shown and shown.results and shown.results.command_matches):
@@ -143,9 +145,12 @@ class LiveSearch:
 
     def _in_lulls(self, steps: Iterator[None]) -> Iterator[None]:
         for _ in chain([None], steps):
-            while len(self._history.catalog.entries) >= _LULL_FROM_SESSIONS and (away := self._lull.seconds_away()):
-                yield from self._stand_aside(away)
+            yield from self._wait_for_lull()
             yield
+
+    def _wait_for_lull(self) -> Iterator[None]:
+        while len(self._history.catalog.entries) >= _LULL_FROM_SESSIONS and (away := self._lull.seconds_away()):
+            yield from self._stand_aside(away)
 
     def _publish(self, request: Request, search: Search, began: float | None = None) -> Iterator[None]:
         results = search.results()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from dejavu._browse.excerpts import Excerpt, Sought, excerpt_of
 from dejavu._browse.facets import Facets, count_facets
 from dejavu._browse.filtering import Filtered
+from dejavu._browse.periods import day_number
 from dejavu._browse.query import Query
 from dejavu._browse.scan import Scan
 from dejavu._browse.sightings import Sightings
@@ -54,6 +55,8 @@ class Searcher:
         self._sightings = Sightings(history.catalog)
         self._filtered: Filtered | None = None
         self._held: Catalog | None = None
+        #: The empty query's results, to which the user keeps coming back, and what they depend on.
+        self.listing: tuple[object, Results] | None = None
         self._excerpts: dict[Sought, dict[Entry, Excerpt]] = {}
 
     def search(self, text: str, newest_first: bool = False) -> Search:
@@ -144,6 +147,14 @@ class Search:
         return self.results()
 
     def results(self) -> Results:
+        if self._asked.text or not self._is_complete:
+            return self._results()
+        state = (self.catalog, self._newest_first, day_number(self._history.env.clock()))
+        if not self._searcher.listing or self._searcher.listing[0] != state:
+            self._searcher.listing = (state, self._results())
+        return self._searcher.listing[1]
+
+    def _results(self) -> Results:
         query, sought = self._query, Sought.by(self._query)
         rows, forks = _folded(self._ordered(), self.catalog.lineages)
         return Results(

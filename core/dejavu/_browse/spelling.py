@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 #: Shorter words have too many neighbours for a guess to be right.
 MIN_LETTERS, TWO_EDITS_FROM_LETTERS, MAX_LETTERS = 4, 8, 40
 _MAX_WORDS = 400_000
-_LEARNED_BYTES, _STEP_BYTES = 64 << 20, 100_000
+_STEP_BYTES = 100_000
 #: Keeps letters, and turns every other ASCII character into a space.
 _WORDS_ONLY = bytes(code if code > 127 or chr(code).isalpha() else 32 for code in range(256))
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -31,12 +31,11 @@ class Vocabulary:
         self._all = ""
 
     def learn(self, catalog: Catalog) -> Iterator[None]:
-        """Take in the newest of the held texts and every title, a step at a time."""
-        room, unpaused = _LEARNED_BYTES, 0
+        """Take in the held texts and every title, a step at a time."""
+        unpaused = 0
         for entry in catalog.entries:
-            room -= len(entry.text.data) if entry.text else 0
             if not entry.is_learned and len(self._sessions) < _MAX_WORDS:
-                data = entry.text.data if entry.text and room > 0 else entry.folded_title
+                data = entry.text.data if entry.text else entry.folded_title
                 for start in range(0, len(data), _STEP_BYTES):
                     piece = data[start : start + _STEP_BYTES + MAX_LETTERS]
                     self._sessions.update(set(piece.translate(_WORDS_ONLY).split()))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from dejavu._browse.history import History
     from dejavu._index.view import IndexView
 
-HELD_BYTES = 96 << 20
+HELD_BYTES = 64 << 20
 #: A session with more dialogue than this is never held, and is ranked by its start.
 SESSION_BYTES = 8 << 20
 #: A batch takes a few milliseconds, which is how long a newer query waits.

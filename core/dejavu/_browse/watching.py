@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from dejavu._browse.history import History
     from dejavu._browse.lull import Lull
 
-POLL_SECONDS, _MAX_POLL_SECONDS = 2.0, 15.0
+#: A poll waits for a lull in the typing, but not beyond the third.
+POLL_SECONDS, _MAX_POLL_SECONDS, _OVERDUE_SECONDS = 2.0, 15.0, 60.0
 #: Polling, and reloading during a long build, rest this many times as long as they work.
 _POLL_REST, _RELOAD_REST = 25, 6
 #: Loaded before all the others, so that a huge history can be searched as soon as an ordinary one.
@@ -86,8 +87,8 @@ class Watcher:
             self._crashed(error)
 
     def _rest(self, worked: float) -> None:
-        deadline = time.monotonic() + _MAX_POLL_SECONDS
-        pause = max(POLL_SECONDS, _POLL_REST * worked)
+        deadline = time.monotonic() + _OVERDUE_SECONDS
+        pause = min(max(POLL_SECONDS, _POLL_REST * worked), _MAX_POLL_SECONDS)
         while pause > 0 and not self._wake.wait(min(pause, deadline - time.monotonic())):
             pause = min(self._lull.seconds_away(), deadline - time.monotonic())
 
