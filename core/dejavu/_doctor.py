@@ -12,11 +12,12 @@ from dejavu import __version__, _skill
 from dejavu._errors import DejavuError
 from dejavu._index import maintenance
 from dejavu._index.consult import consult
+from dejavu._index.stores import existing_stores
 from dejavu._marks import read_marks
 from dejavu._resume import configured_flags
 from dejavu._search.cards import present
 from dejavu._sources import SOURCES
-from dejavu._sources.discovery import existing_stores, places
+from dejavu._sources.discovery import places
 
 if TYPE_CHECKING:
     from dejavu._environment import Environment

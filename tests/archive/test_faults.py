@@ -243,7 +243,7 @@ def test_an_original_that_cannot_be_read_is_named_and_the_others_are_saved(cli, 
         return open(path, *arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr("dejavu._archive.packs.open", refusing, raising=False)
+        patch.setattr("dejavu._shelves.packs.open", refusing, raising=False)
         saved = save(cli)
     assert (saved["saved"], [problem["path"] for problem in saved["skipped"]]) == (1, [str(locked)])
     assert save(cli)["saved"] == 1

@@ -2,12 +2,13 @@
 
 import dejavu
 from dejavu._environment import Environment
+from dejavu._index.stores import existing_stores
 from dejavu._reading.locate import locate
 from dejavu._reading.transcript import EventCollector, load_transcript, read_into
 from dejavu._session import Session
 from dejavu._sources import SOURCES
 from dejavu._sources.decoding import WORTH_MSGSPEC_BYTES, has_msgspec
-from dejavu._sources.discovery import existing_stores, reader_of
+from dejavu._sources.discovery import reader_of
 from dejavu._sources.sink import Sink
 
 CHAT = [("user", "Why is the kettle cold?"), ("assistant", "It is unplugged.")]

@@ -2,7 +2,7 @@ import pytest
 
 from dejavu._environment import Environment
 from dejavu._errors import DejavuError, UnreadableError
-from dejavu._sources.discovery import existing_stores
+from dejavu._index.stores import existing_stores
 from sources.reading import CHAT, find, injected, read, results, speech, stamps
 from stores.aider import HISTORY, write_session
 from stores.writing import START, iso, write_json, write_text

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 import dejavu
+from dejavu._text.versions import is_newer
 from dejavu._updates import self_update
 from dejavu._updates.installation import this_installation
-from dejavu._updates.versions import is_newer
 
 NEW, OLD = dejavu.__version__, "0.0.1"
 WHEEL = f"dejavu_sessions-{NEW}-py3-none-any.whl"

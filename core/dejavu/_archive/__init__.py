@@ -1,1 +1,1 @@
-"""Opt-in copies of sessions that outlive their agent's clean-up. docs/archive.md describes the format."""
+"""The `archive` verbs: opt-in copies of sessions that outlive their agent's clean-up."""

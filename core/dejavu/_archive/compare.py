@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from dejavu._archive.contents import read_unpacked, unpacked_session
+from dejavu._shelves.contents import read_unpacked, unpacked_session
 from dejavu._sources.content import argument_text
 from dejavu._sources.sink import Sink
 

@@ -6,17 +6,17 @@ import os
 import shutil
 from typing import TYPE_CHECKING
 
-from dejavu._archive.access import WRITING, workspace
 from dejavu._archive.compare import differences, is_cut_short, starts_with
-from dejavu._archive.contents import database_of, gather, transcript_name
-from dejavu._archive.packs import DamagedPackError, path_in, read_pack, write_pack
 from dejavu._files import make_private_folder, open_private, replace
+from dejavu._shelves.access import WRITING, workspace
+from dejavu._shelves.contents import database_of, gather, transcript_name
+from dejavu._shelves.packs import DamagedPackError, path_in, read_pack, write_pack
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from dejavu._archive.shelves import Entry, Shelf
     from dejavu._session import Json, Session
+    from dejavu._shelves.shelves import Entry, Shelf
 
 #: What became of a session: it has a new pack, its pack holds the same, or its pack holds more than the original.
 SAVED, SAME, KEPT = "saved", "same", "kept"

@@ -6,12 +6,8 @@ import os
 import shutil
 from typing import TYPE_CHECKING
 
-from dejavu._archive.access import READING, shelves_to_read, workspace
 from dejavu._archive.compare import is_cut_short, starts_with
-from dejavu._archive.contents import database_of
-from dejavu._archive.naming import named, subagents_of
-from dejavu._archive.packs import path_in, read_pack
-from dejavu._archive.shelves import FILES
+from dejavu._archive.naming import named
 from dejavu._errors import DejavuError, UnreadableError, reason
 from dejavu._files import open_private, remove_if_present
 from dejavu._index.consult import consult
@@ -19,15 +15,20 @@ from dejavu._index.database import stored
 from dejavu._reading.locate import locate
 from dejavu._resume import launch_of
 from dejavu._search.cards import present
+from dejavu._shelves.access import READING, shelves_to_read, workspace
+from dejavu._shelves.contents import database_of
+from dejavu._shelves.entries import subagents_of
+from dejavu._shelves.packs import path_in, read_pack
+from dejavu._shelves.shelves import FILES
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import homes
 from dejavu._text.quoting import shell_word
 
 if TYPE_CHECKING:
-    from dejavu._archive.naming import Shelved
     from dejavu._environment import Environment
     from dejavu._index.view import IndexView
     from dejavu._session import Json
+    from dejavu._shelves.entries import Shelved
 
 
 def restore(env: Environment, name: str) -> Json:

@@ -5,20 +5,20 @@ from __future__ import annotations
 import os
 import time
 
-from dejavu._archive.access import Writing
-from dejavu._archive.originals import name_of
-from dejavu._archive.shelves import PACK_ENDING, Shelf, state_of
 from dejavu._errors import UnreadableError, reason
 from dejavu._index.consult import consult
+from dejavu._shelves.access import Writing
+from dejavu._shelves.originals import name_of
+from dejavu._shelves.shelves import PACK_ENDING, Shelf, state_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._archive.copying import Copy
-    from dejavu._archive.shelves import Entry
     from dejavu._environment import Environment
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
     from dejavu._session import Json, Session, Store
+    from dejavu._shelves.shelves import Entry
 
     #: A session to copy, with its shelf and its earlier copy there.
     Due = tuple[Shelf, Session, Entry | None]

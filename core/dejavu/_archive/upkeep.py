@@ -6,22 +6,23 @@ import os
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from dejavu._archive.access import Writing, shelves_to_read
-from dejavu._archive.naming import everything_on, named, subagents_of
-from dejavu._archive.originals import sessions_gone
-from dejavu._archive.packs import FORMAT
-from dejavu._archive.shelves import FILES
+from dejavu._archive.naming import named
 from dejavu._errors import DejavuError
 from dejavu._files import remove_if_present
 from dejavu._index.purge import index_paths, purge_index
 from dejavu._search.cards import present
+from dejavu._shelves.access import Writing, shelves_to_read
+from dejavu._shelves.entries import everything_on, subagents_of
+from dejavu._shelves.originals import sessions_gone
+from dejavu._shelves.packs import FORMAT
+from dejavu._shelves.shelves import FILES
 from dejavu._sources.discovery import homes
 
 if TYPE_CHECKING:
-    from dejavu._archive.naming import Shelved
-    from dejavu._archive.shelves import Shelf
     from dejavu._environment import Environment
     from dejavu._session import Json
+    from dejavu._shelves.entries import Shelved
+    from dejavu._shelves.shelves import Shelf
 
 
 def status(env: Environment, sources: list[str], verify: bool = False) -> Json:

@@ -12,10 +12,10 @@ from dejavu._errors import DamagedIndexError, IndexUnavailableError
 from dejavu._index.consult import ask_index
 from dejavu._index.database import IndexErrors, discard, identity, open_index
 from dejavu._index.exclusions import require_exclusions
+from dejavu._index.stores import existing_stores
 from dejavu._index.survey import Survey
 from dejavu._index.view import IndexView
 from dejavu._marks import load_marks
-from dejavu._sources.discovery import existing_stores
 
 if TYPE_CHECKING:
     import sqlite3

@@ -7,9 +7,10 @@ from dejavu._index.database import IndexErrors, discard, identity, open_index
 from dejavu._index.exclusions import require_exclusions
 from dejavu._index.refresh import include_output, refresh
 from dejavu._index.sieves import add_sieves, lacks_sieves
+from dejavu._index.stores import existing_stores
 from dejavu._index.survey import Survey
 from dejavu._index.view import IndexView, OutputNotIndexedError
-from dejavu._sources.discovery import existing_stores, places
+from dejavu._sources.discovery import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from dejavu._errors import UnreadableError
 from dejavu._index.blocks import CHANNELS
 from dejavu._index.consult import ask_index
 from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard
+from dejavu._index.stores import existing_stores
 from dejavu._index.survey import Survey
 from dejavu._sources.database import ReadOnlyDatabase
-from dejavu._sources.discovery import existing_stores
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from dejavu._environment import Environment
 from dejavu._index.consult import consult
+from dejavu._index.stores import existing_stores
 from dejavu._index.survey import look_at
 from dejavu._mentor.references import has_transcript, key_of
 from dejavu._search.filters import Filters
 from dejavu._session import PROMPTS_ONLY, Session, Store
-from dejavu._sources.discovery import existing_stores
 
 if TYPE_CHECKING:
     from dejavu._session import Json

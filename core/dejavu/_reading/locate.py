@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 
 from dejavu._errors import DejavuError
+from dejavu._index.stores import existing_stores
 from dejavu._session import ABSENT, Session, Store
 from dejavu._sources import SOURCES
 from dejavu._sources.database import split_locator
-from dejavu._sources.discovery import existing_stores, places
+from dejavu._sources.discovery import places
 from dejavu._sources.files import is_uuid, is_within
 from dejavu._text.quoting import percent_decode
 
@@ -119,7 +120,7 @@ def locate(env: Environment, name: str, use_index: bool = True) -> Located:
 def _archived(env: Environment, locator: str) -> Session | None:
     if not os.path.isdir(env.archive_folder):
         return None
-    from dejavu._archive.naming import stand_in
+    from dejavu._shelves.entries import stand_in
 
     return stand_in(env, locator)
 

@@ -8,7 +8,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from dejavu._archive.access import Writing
 from dejavu._errors import DejavuError, reason
 from dejavu._files import remove_if_present
 from dejavu._scrub import databases
@@ -25,6 +24,7 @@ from dejavu._scrub.streams import raw_chunks
 from dejavu._scrub.sweep import IN_LEFTOVERS, Searched, sweep
 from dejavu._scrub.writers import open_for_writing
 from dejavu._session import Session
+from dejavu._shelves.access import Writing
 from dejavu._sources.files import stamp_files
 
 if TYPE_CHECKING:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from dejavu._errors import UnreadableError, reason
+from dejavu._index.stores import existing_stores
 from dejavu._scrub.backups import HOLDS_THE_TEXT, is_backup
 from dejavu._scrub.drafts import DRAFT_ENDING
 from dejavu._scrub.pack_edits import ShelfScrubber
 from dejavu._scrub.sweep import files_below
 from dejavu._session import ABSENT, ARCHIVED
 from dejavu._sources import SOURCES
-from dejavu._sources.discovery import existing_stores, places
+from dejavu._sources.discovery import places
 from dejavu._sources.scrubbing import DOCUMENT, SEALED, TEXT, Holder, Scrubber, scrubber_for
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from dejavu._archive.access import Writing, work_folder
+from dejavu._shelves.access import Writing, work_folder
 
 if TYPE_CHECKING:
     from dejavu._environment import Environment

@@ -8,16 +8,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dejavu._archive.access import READING, workspace
-from dejavu._archive.contents import read_unpacked, unpacked_session
-from dejavu._archive.packs import path_in, read_pack, write_pack
-from dejavu._archive.shelves import EVENTS, Shelf
 from dejavu._scrub.dropping import outline
 from dejavu._scrub.edits import changed_since
 from dejavu._scrub.file_edits import FileEdit
 from dejavu._scrub.streams import raw_chunks
 from dejavu._scrub.sweep import Searched, search_batch
 from dejavu._session import ARCHIVED, THINKING, TOOL_CALL, TOOL_RESULT, Session, Store
+from dejavu._shelves.access import READING, workspace
+from dejavu._shelves.contents import read_unpacked, unpacked_session
+from dejavu._shelves.packs import path_in, read_pack, write_pack
+from dejavu._shelves.shelves import EVENTS, Shelf
 from dejavu._sources.content import text_of
 from dejavu._sources.files import stamp_files
 from dejavu._sources.scrubbing import DATABASE, LINES, SEALED, Dropper, Holder, Scrubber, Slot, scrubber_for, slots_in

@@ -1,1 +1,1 @@
-"""Finding credentials in text and in the whole history."""
+"""The one detector of credentials in text."""

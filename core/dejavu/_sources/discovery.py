@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from dejavu._errors import DejavuError
 from dejavu._session import OWN_HOME, below_home
 from dejavu._sources import SOURCES
@@ -51,62 +49,15 @@ def home_labels(env: Environment, chosen: str) -> set[str]:
     return {labels[name] for name in names}
 
 
-def places(env: Environment, sources: Iterable[str] = SOURCES) -> list[Store]:
+def places(env: Environment, sources: Iterable[str] = SOURCES, extra: list[Home] | None = None) -> list[Store]:
     """Everywhere that we look for the agents' own stores, whether or not one is there."""
-    return _places(env, list(sources), homes(env))
-
-
-def _places(env: Environment, sources: list[str], extra: list[Home]) -> list[Store]:
+    extra = homes(env) if extra is None else extra
     stores: list[Store] = []
     for name in sources:
         labelled = {store.path: store for home in reversed(extra) if not home.missing for store in home.places(name)}
         # A variable can point at a labelled profile, whose sessions then keep their label.
         stores += [store for store in SOURCES[name].stores(env) if store.path not in labelled]
         stores += sorted(labelled.values(), key=lambda store: [home.label for home in extra].index(store.home))
-    return stores
-
-
-def existing_stores(env: Environment, sources: Iterable[str] = SOURCES) -> list[Store]:
-    """Every store that has sessions to offer. Of two copies of a session, the one in the earlier store is shown."""
-    sources, extra = list(sources), homes(env)
-    looked_at = _places(env, sources, extra)
-    absent = _out_of_reach(env, sources, [home for home in extra if home.missing])
-    logs = filter(None, (SOURCES[store.source].prompt_log(store) for store in looked_at))
-    return _existing(looked_at) + absent + _archived(env, sources, extra, absent) + _existing(logs)
-
-
-def _existing(candidates: Iterable[Store]) -> list[Store]:
-    """Each once, even if links lead to it twice. One that we may not look at is kept."""
-    stores: dict[object, Store] = {}
-    for store in candidates:
-        try:
-            info = os.stat(store.path)
-            stores.setdefault((store.source, info.st_dev, info.st_ino or store.path), store)
-        except (FileNotFoundError, NotADirectoryError):
-            pass
-        except OSError:
-            stores[store.path] = store
-    return list(stores.values())
-
-
-def _archived(env: Environment, sources: list[str], extra: list[Home], absent: list[Store]) -> list[Store]:
-    if not os.path.isdir(env.archive_folder):
-        return []
-    from dejavu._archive.store import archive_stores
-
-    return archive_stores(env, sources, extra, absent)
-
-
-def _out_of_reach(env: Environment, sources: list[str], absent: list[Home]) -> list[Store]:
-    """Their stores as last seen. A home with none still gets one, so that it is reported like any store."""
-    if not absent or not sources:
-        return []
-    from dejavu._index.remembered import remembered_stores
-
-    known, stores = remembered_stores(env.index_path), []
-    for home in absent:
-        seen = [(source, path) for source, path in known if home.holds(path)] or [(sources[0], home.missing)]
-        stores += [home.out_of_reach(source, path) for source, path in seen if source in sources]
     return stores
 
 

@@ -9,7 +9,7 @@ from dejavu._config import read_config
 from dejavu._errors import DejavuError
 from dejavu._files import write_private
 from dejavu._text.jsontext import compact
-from dejavu._updates.versions import is_newer, numbers_of
+from dejavu._text.versions import is_newer, numbers_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -14,9 +14,9 @@ from dejavu._errors import DejavuError
 from dejavu._files import write_private
 from dejavu._services.releases import latest_release, verified_wheel
 from dejavu._text.quoting import powershell_line, shell_line
+from dejavu._text.versions import is_newer, numbers_of
 from dejavu._updates.installation import program_path, this_installation
 from dejavu._updates.notice import remember
-from dejavu._updates.versions import is_newer, numbers_of
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -16,8 +16,8 @@ from _dejavu_ui.features.scrub.wording import short
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line, counted, literal_line
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
+from dejavu._leaks.findings import Finding, Findings, find_in_history
 from dejavu._search.filters import Filters
-from dejavu._secrets.findings import Finding, Findings, find_in_history
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult

@@ -16,8 +16,8 @@ _LOCATIONS_SHOWN = 4
 
 
 def run(args: Arguments, console: Console) -> None:
+    from dejavu._leaks.findings import find_in_history
     from dejavu._scrub.plan import Request
-    from dejavu._secrets.findings import find_in_history
 
     args.refuse_together("scrub", "source", "project", "since", "until", "paths")
     if not args["scrub"] and (stray := next((flag for flag in WRITE_FLAGS if flag.key in args.given), None)):

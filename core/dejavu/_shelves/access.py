@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 
-from dejavu._archive.shelves import Shelf, shelf_folders
 from dejavu._errors import DejavuError, reason
 from dejavu._files import make_private_folder, open_private, try_lock
+from dejavu._shelves.shelves import Shelf, shelf_folders
 from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False

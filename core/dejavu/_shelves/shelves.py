@@ -154,7 +154,7 @@ class Shelf:
         return changed
 
     def _examine(self, entry: Entry, is_known: bool) -> None:
-        from dejavu._archive.packs import NewerPackError, read_pack
+        from dejavu._shelves.packs import NewerPackError, read_pack
 
         try:
             entry.stored = os.path.getsize(self.path_of(entry))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from dejavu._archive.shelves import FILES, Shelf, on_this_machine, shelf_folders
 from dejavu._errors import reason
 from dejavu._session import ARCHIVED, Store
+from dejavu._shelves.shelves import FILES, Shelf, on_this_machine, shelf_folders
 from dejavu._sources import SOURCES
 from dejavu._sources.base import Source
 from dejavu._sources.discovery import reader_of
@@ -61,8 +61,8 @@ class ShelfReader(Source):
         return None if rows is None else hash((folders, rows))
 
     def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
-        from dejavu._archive.access import shelf_to_read
-        from dejavu._archive.originals import orphans
+        from dejavu._shelves.access import shelf_to_read
+        from dejavu._shelves.originals import orphans
 
         if self._away:  # It fails, so the index keeps what it has of the shelf too.
             return reader_of(self._away).survey(self._away, problems)
@@ -73,9 +73,9 @@ class ShelfReader(Source):
         return {shelf.path_of(entry): entry.file_stamp for entry in offered if not entry.problem}
 
     def read(self, sink: Sink, cursor: Any = None) -> Any:
-        from dejavu._archive.access import READING, workspace
-        from dejavu._archive.contents import read_unpacked
-        from dejavu._archive.packs import read_pack
+        from dejavu._shelves.access import READING, workspace
+        from dejavu._shelves.contents import read_unpacked
+        from dejavu._shelves.packs import read_pack
 
         with workspace(os.path.dirname(sink.session.store.path), READING) as folder:
             manifest = read_pack(sink.session.locator, folder)

@@ -5,19 +5,19 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from dejavu._archive.events import EventWriter, replay
-from dejavu._archive.originals import name_of
-from dejavu._archive.packs import DamagedPackError, path_in
-from dejavu._archive.shelves import EVENTS, FILES, state_of
 from dejavu._files import open_private
 from dejavu._session import Session, Store
+from dejavu._shelves.events import EventWriter, replay
+from dejavu._shelves.originals import name_of
+from dejavu._shelves.packs import DamagedPackError, path_in
+from dejavu._shelves.shelves import EVENTS, FILES, state_of
 from dejavu._sources import SOURCES
 from dejavu._sources.files import is_within
 from dejavu._times import from_epoch_ms
 
 if TYPE_CHECKING:
-    from dejavu._archive.shelves import Shelf
     from dejavu._session import Json
+    from dejavu._shelves.shelves import Shelf
     from dejavu._sources.sink import Sink
 
 EVENTS_FILE = "events.jsonl"

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from dejavu._errors import DejavuError, UnreadableError
+from dejavu._index.stores import existing_stores
+from dejavu._leaks.locations import Location, locate_batch, masked_context
+from dejavu._leaks.scan import Scanned, Seen, scan_batch
 from dejavu._scrub.backups import is_backup
 from dejavu._scrub.finder import Finder
 from dejavu._scrub.inventory import take_inventory
@@ -13,11 +16,9 @@ from dejavu._scrub.pack_edits import PACK
 from dejavu._scrub.sweep import Searched, in_batches
 from dejavu._search.cards import present, reference
 from dejavu._secrets.detector import parts_to_remove, preview
-from dejavu._secrets.locations import Location, locate_batch, masked_context
-from dejavu._secrets.scan import Scanned, Seen, scan_batch
 from dejavu._session import Session
 from dejavu._sources.database import split_locator
-from dejavu._sources.discovery import existing_stores, reader_of
+from dejavu._sources.discovery import reader_of
 
 if TYPE_CHECKING:
     from dejavu._environment import Environment

@@ -6,10 +6,10 @@ import re
 from typing import NamedTuple
 
 from dejavu._errors import DejavuError
+from dejavu._leaks.scan import Seen
 from dejavu._reading.transcript import Transcript
 from dejavu._scrub.dropping import outline
 from dejavu._secrets.detector import find_secrets, parts_to_remove, preview
-from dejavu._secrets.scan import Seen
 from dejavu._session import TOOL_CALL, Event, Session
 from dejavu._sources.content import argument_text
 from dejavu._text.units import head, tail

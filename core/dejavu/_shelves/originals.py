@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from dejavu._archive.shelves import FILES
 from dejavu._errors import UnreadableError
+from dejavu._shelves.shelves import FILES
 from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._archive.shelves import Entry, Shelf
     from dejavu._session import Json
+    from dejavu._shelves.shelves import Entry, Shelf
 
 
 def name_of(locator: str, base: str) -> str:

@@ -1,0 +1,60 @@
+"""The stores that the index covers: the agents' own, those of absent homes, the archive, and logs of prompts."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._sources import SOURCES
+from dejavu._sources.discovery import homes, places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from dejavu._environment import Environment
+    from dejavu._session import Store
+    from dejavu._sources.homes import Home
+
+
+def existing_stores(env: Environment, sources: Iterable[str] = SOURCES) -> list[Store]:
+    """Every store that has sessions to offer. Of two copies of a session, the one in the earlier store is shown."""
+    sources, extra = list(sources), homes(env)
+    looked_at = places(env, sources, extra)
+    absent = _out_of_reach(env, sources, [home for home in extra if home.missing])
+    logs = filter(None, (SOURCES[store.source].prompt_log(store) for store in looked_at))
+    return _existing(looked_at) + absent + _archived(env, sources, extra, absent) + _existing(logs)
+
+
+def _existing(candidates: Iterable[Store]) -> list[Store]:
+    """Each once, even if links lead to it twice. One that we may not look at is kept."""
+    stores: dict[object, Store] = {}
+    for store in candidates:
+        try:
+            info = os.stat(store.path)
+            stores.setdefault((store.source, info.st_dev, info.st_ino or store.path), store)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError:
+            stores[store.path] = store
+    return list(stores.values())
+
+
+def _archived(env: Environment, sources: list[str], extra: list[Home], absent: list[Store]) -> list[Store]:
+    if not os.path.isdir(env.archive_folder):
+        return []
+    from dejavu._shelves.store import archive_stores
+
+    return archive_stores(env, sources, extra, absent)
+
+
+def _out_of_reach(env: Environment, sources: list[str], absent: list[Home]) -> list[Store]:
+    """Their stores as last seen. A home with none still gets one, so that it is reported like any store."""
+    if not absent or not sources:
+        return []
+    from dejavu._index.remembered import remembered_stores
+
+    known, stores = remembered_stores(env.index_path), []
+    for home in absent:
+        seen = [(source, path) for source, path in known if home.holds(path)] or [(sources[0], home.missing)]
+        stores += [home.out_of_reach(source, path) for source, path in seen if source in sources]
+    return stores

@@ -1,0 +1,1 @@
+"""`secrets`: the credentials that have leaked into the history."""

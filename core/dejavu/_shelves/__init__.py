@@ -1,0 +1,1 @@
+"""The archive as it lies on disk, and as a store to read sessions from. docs/archive.md describes the format."""
