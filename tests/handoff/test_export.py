@@ -108,3 +108,13 @@ def test_a_file_is_private_and_nothing_is_overwritten_unasked(home, cli):
         assert cli("export", log.id, "-o", target, "--force").code == 1
     assert (log.path.read_bytes(), len(list(log.path.parent.iterdir()))) == (before, 1)
     assert "choose from md" in cli("export", log.id, "--format", "pdf").err
+
+
+def test_no_history_of_any_kind_is_overwritten(home, cli, configure):
+    log, other = Claude(home).talk("hi", "ho"), Claude(home / "laptop", 2).talk("hi", "ho").path
+    prompts = home / ".claude/history.jsonl"
+    prompts.write_text("")
+    configure(homes=[{"label": "laptop", "path": "~/laptop"}])
+    for path in (other, prompts):
+        before = path.read_bytes()
+        assert (cli("export", log, "-o", path, "--force").code, path.read_bytes()) == (1, before)

@@ -10,7 +10,7 @@ from dejavu._export.document import document_of
 from dejavu._files import write_private
 from dejavu._reading.transcript import load_transcript
 from dejavu._reading.window import warn_of_damage
-from dejavu._sources.discovery import places
+from dejavu._sources.discovery import existing_stores, places
 from dejavu._sources.files import is_within
 from dejavu._text import jsontext
 from dejavu._text.matching import to_utf8
@@ -53,7 +53,8 @@ def save(env: Environment, session: Session, text: str, path: str, overwrite: bo
     if "\0" in path or not os.path.isdir(os.path.dirname(path)):
         raise DejavuError(f"cannot write {path}: there is no such folder")
     real = os.path.realpath(path)
-    if any(is_within(real, os.path.realpath(it)) for it in (session.locator, *(store.path for store in places(env)))):
+    histories = [session.locator, env.archive_folder, *(store.path for store in (*places(env), *existing_stores(env)))]
+    if any(is_within(real, os.path.realpath(history)) for history in histories):
         raise DejavuError(f"{path} lies in an agent's history, which an export never writes to")
     if os.path.lexists(path) and not (overwrite and os.path.isfile(path)):
         remedy = "choose another name, or pass --force" if os.path.isfile(path) else "name a regular file"
