@@ -230,3 +230,15 @@ def test_droid_is_recognised_among_the_ancestors(home, repo):
         ["droid", "-c", f'sh -c "{script}"; true'], executable=shutil.which("sh"), cwd=repo, capture_output=True
     )
     assert done.stdout.decode() == f"{folder}/older.jsonl\n"
+
+
+def test_a_project_may_end_in_the_slash_that_a_shell_completes(home, cli):
+    log = Claude(home, cwd=home / "code/app").talk("hi", "ho")
+    for project in ("app/", "~/code/app/", "~/"):
+        assert cli("last", "-p", project, "--paths").out == f"{log}\n"
+
+
+def test_text_too_short_to_look_up_is_explained(home, cli):
+    Claude(home).talk("hi", "all done")
+    ran = cli("last", "--said", "all done")
+    assert (ran.code, "at least 3 words" in ran.err) == (1, True)

@@ -58,6 +58,8 @@ class Request:
             raise DejavuError("--said needs some text, and cannot be combined with terms or a session")
         if not all(word.strip() for word in words):
             raise DejavuError("a term cannot be blank")
+        if not words and (project := filters.project.rstrip("/" + os.sep)) not in ("", "~"):
+            filters = filters.narrowed(project=project)
         self._env, self._words, self.filters, self._said, self._exclude = env, words, filters, said, exclude
         #: The top of the current working tree, or "" if the request is not tied to it.
         self._scope = "" if anywhere or filters.project else roots_of(env.cwd)[0] or env.cwd
@@ -92,6 +94,11 @@ class Request:
             ]
         needs_store = bool(self._words) and not self._is_id(name, strict_ids)
         choice, refreshed = consult(env, sources, question, use_index=filters.use_index, needs_store=needs_store)
+        if self._said is not None and not choice.candidates:
+            from dejavu._handoff.authorship import MIN_SAID_WORDS, telling_lines
+
+            if not telling_lines(self._said, pasted=False):
+                env.warn(f"--said needs a line of at least {MIN_SAID_WORDS} words; `dejavu search` finds shorter text")
         choice.skipped = [store for store in refreshed.skipped if store["source"] in filters.sources]
         if choice.unmatched:
             env.warn(f"the session was picked without these terms, which it lacks: {', '.join(choice.unmatched)}")
