@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from dejavu._errors import DejavuError
-from dejavu._reading.masking import masked, masked_start
+from dejavu._reading.masking import Masker, masked_start, strings_in
 from dejavu._text.inert import one_line
 from dejavu._text.jsontext import compact
 from dejavu._text.matching import to_utf8
@@ -25,23 +25,25 @@ _VERBATIM_KEYS = ("text", "input", "output", "termCounts")
 
 def answer(result: Json, warnings: list[str]) -> str:
     """Compact JSON with credentials masked, and never longer than `MAX_ANSWER_CHARS`."""
-    text = to_utf8(compact(_prepared(result | ({"warnings": warnings} if warnings else {})))).decode()
+    result |= {"warnings": warnings} if warnings else {}
+    text = to_utf8(compact(_prepared(result, Masker(strings_in(result))))).decode()
     if len(text) > MAX_ANSWER_CHARS:
         raise DejavuError(f"the answer would be over {MAX_ANSWER_CHARS} characters: ask for a smaller limit or budget")
     return text
 
 
-def _prepared(value: Any, key: str = "") -> Any:
+def _prepared(value: Any, masker: Masker, key: str = "") -> Any:
     if key in _VERBATIM_KEYS:
         return value
     if isinstance(value, dict):
-        kept = {name: _prepared(item, name) for name, item in value.items() if name not in _DROPPED_KEYS}
+        kept = {name: _prepared(item, masker, name) for name, item in value.items() if name not in _DROPPED_KEYS}
         return kept | _cut_starts(value)
     if isinstance(value, list):
-        return [_prepared(item) for item in (value[:_MAX_PROBLEMS] if key.startswith("skipped") else value)]
+        return [_prepared(item, masker) for item in (value[:_MAX_PROBLEMS] if key.startswith("skipped") else value)]
     if not isinstance(value, str):
         return value
-    return shorten(masked(value), _MAX_REQUEST_CHARS) if key in ("lastRequest", "title") else masked(value)
+    value = masker.text(value)
+    return shorten(value, _MAX_REQUEST_CHARS) if key in ("lastRequest", "title") else value
 
 
 def _cut_starts(card: Json) -> Json:

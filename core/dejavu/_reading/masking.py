@@ -30,7 +30,7 @@ class Masker:
 
     @classmethod
     def of(cls, loaded: Transcript) -> Masker:
-        return cls(text for event in loaded.all_events for text in (event.body, *_strings(event.input)))
+        return cls(text for event in loaded.all_events for text in (event.body, *strings_in(event.input)))
 
     def text(self, text: str) -> str:
         """Text that holds a credential also loses its colour codes."""
@@ -66,9 +66,9 @@ def masked_start(start: str) -> str:
     return masked(start).rstrip("…").rstrip(_WORD_CHARS) + "…"
 
 
-def _strings(value: object) -> Iterator[str]:
+def strings_in(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, (dict, list)):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+            yield from strings_in(item)
