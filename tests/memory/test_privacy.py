@@ -179,3 +179,14 @@ def test_the_store_is_private(home, run, env):
     run("memory", "embed")
     paths = (env.data_folder, os.path.join(env.data_folder, "vectors.sqlite"))
     assert [stat.S_IMODE(os.stat(path).st_mode) for path in paths] == [0o700, 0o600]
+
+
+def test_the_status_names_a_service_only_when_one_is_used(cli, gemini):
+    assert cli("memory", "embed", "--status").err == "embedding is off\n"
+    assert "through a service" in cli("memory", "embed", "--status", **gemini.variables).err
+
+
+def test_a_password_is_masked_wherever_its_note_repeats_it(home, run, gemini):
+    note(home, "a", f"DB_PASSWORD={PASSWORD}\n\n# Logging in\n\nType {PASSWORD} twice.")
+    run("memory", "embed")
+    assert ("Type [redacted" in gemini.received, PASSWORD in gemini.received) == (True, False)

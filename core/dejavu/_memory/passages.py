@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from dejavu._memory.notes import WIKI, Note
+from dejavu._reading.masking import Masker
 from dejavu._secrets.detector import mask_secrets
 from dejavu._text.matching import to_utf8
 
@@ -58,17 +59,18 @@ def passages_of(note: Note) -> dict[bytes, Passage]:
         title = f"{note.title} [wiki:{note.stem}]" if note.title else f"{note.stem} [wiki]"
     else:
         title = f"{note.stem} [{note.project}]"
-    description = _masked(note.description or "")
-    title = _masked(title) + (f": {description}" if description else "")
-    texts = [text for heading, paragraphs in _sections(note.head.body) for text in _grouped(heading, paragraphs)]
-    topic = ". ".join(filter(None, (_masked(note.title or "") if note.source == WIKI else "", description)))
+    masker = Masker([note.content])
+
+    def masked(text: str) -> str:
+        """What looks like a credential is left as it is, so that its passage is withheld."""
+        return text if looks_like_credential(text) else mask_secrets(masker.text(text))
+
+    description = masked(note.description or "")
+    title = masked(title) + (f": {description}" if description else "")
+    texts = [text for section in _sections(note.head.body) for text in _grouped(*section, masked)]
+    topic = ". ".join(filter(None, (masked(note.title or "") if note.source == WIKI else "", description)))
     passages = (Passage(title, topic, text) for text in texts or [""] * bool(description))
     return {passage.hash: passage for passage in passages}
-
-
-def _masked(text: str) -> str:
-    """What looks like a credential is left as it is, so that its passage is withheld."""
-    return text if looks_like_credential(text) else mask_secrets(text)
 
 
 def _sections(body: str) -> Iterator[tuple[str, list[str]]]:
@@ -102,10 +104,10 @@ def _with_keys_whole(paragraphs: list[list[str]]) -> list[str]:
     return texts
 
 
-def _grouped(heading: str, paragraphs: list[str]) -> Iterator[str]:
-    opening = [_masked(heading)] if heading else []
+def _grouped(heading: str, paragraphs: list[str], masked: Callable[[str], str]) -> Iterator[str]:
+    opening = [masked(heading)] if heading else []
     group = list(opening)
-    for piece in (piece for paragraph in paragraphs for piece in _pieces(_masked(paragraph.rstrip()))):
+    for piece in (piece for paragraph in paragraphs for piece in _pieces(masked(paragraph.rstrip()))):
         if len(group) > len(opening) and len(to_utf8("\n\n".join([*group, piece]))) > _PASSAGE_BYTES:
             yield "\n\n".join(group)
             group = list(opening)

@@ -61,6 +61,7 @@ def search(args: Arguments, console: Console) -> None:
 
 def embed(args: Arguments, console: Console) -> None:
     from dejavu._memory import embed
+    from dejavu._memory.provider import may_embed
 
     args.refuse_together("local", "remote", "status")
     args.refuse_together("remote", "status")
@@ -76,7 +77,8 @@ def embed(args: Arguments, console: Console) -> None:
         corpus, status_only=args["status"], now=args["now"], retry_failed=args["retry_failed"], tell=tell
     )
     place = "on this machine" if result["local"] else "through a service"
-    console.result(result, lambda: inert(_embed_report(result, corpus.wiki_folder)), f"{result['model']}, {place}")
+    status = f"{result['model']}, {place}" if may_embed(console.env) else "embedding is off"
+    console.result(result, lambda: inert(_embed_report(result, corpus.wiki_folder)), status)
 
 
 def _embed_report(result: Json, wiki_folder: str) -> str:
