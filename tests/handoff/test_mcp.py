@@ -120,6 +120,13 @@ async def test_a_term_is_not_taken_for_a_key(home, server):
     assert list(hit["termCounts"]) == ["title", "ref"]
 
 
+async def test_a_password_that_is_the_projects_name_leaves_the_command_whole(home, server):
+    Claude(home, cwd="/work/payments").talk("use postgres://app:payments@db", "ok")
+    async with mcp.Client(server) as client:
+        (card,) = (await ask(client, "last_session", anywhere=True))["sessions"]
+    assert ("payments" in card["openingPrompt"], "/work/payments" in card["resumeCommand"]) == (False, True)
+
+
 async def test_masks_count_towards_the_budget(home, server):
     log = Claude(home).talk("redis://app:x7Qz@db " * 30)
     async with mcp.Client(server) as client:

@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from dejavu._errors import DejavuError
-from dejavu._reading.masking import Masker, masked_start, strings_in
+from dejavu._reading.masking import Masker, masked, masked_start, strings_in
 from dejavu._text.inert import one_line
 from dejavu._text.jsontext import compact
 from dejavu._text.matching import to_utf8
 from dejavu._text.units import shorten
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from dejavu._session import Json
 
 MAX_ANSWER_CHARS = 40_000
@@ -26,23 +28,24 @@ _VERBATIM_KEYS = ("text", "input", "output", "termCounts")
 def answer(result: Json, warnings: list[str]) -> str:
     """Compact JSON with credentials masked, and never longer than `MAX_ANSWER_CHARS`."""
     result |= {"warnings": warnings} if warnings else {}
-    text = to_utf8(compact(_prepared(result, Masker(strings_in(result))))).decode()
+    mask = masked if Masker(strings_in(result)) else str  # One look is much quicker than one at each string.
+    text = to_utf8(compact(_prepared(result, mask))).decode()
     if len(text) > MAX_ANSWER_CHARS:
         raise DejavuError(f"the answer would be over {MAX_ANSWER_CHARS} characters: ask for a smaller limit or budget")
     return text
 
 
-def _prepared(value: Any, masker: Masker, key: str = "") -> Any:
+def _prepared(value: Any, mask: Callable[[str], str], key: str = "") -> Any:
     if key in _VERBATIM_KEYS:
         return value
     if isinstance(value, dict):
-        kept = {name: _prepared(item, masker, name) for name, item in value.items() if name not in _DROPPED_KEYS}
+        kept = {name: _prepared(item, mask, name) for name, item in value.items() if name not in _DROPPED_KEYS}
         return kept | _cut_starts(value)
     if isinstance(value, list):
-        return [_prepared(item, masker) for item in (value[:_MAX_PROBLEMS] if key.startswith("skipped") else value)]
+        return [_prepared(item, mask) for item in (value[:_MAX_PROBLEMS] if key.startswith("skipped") else value)]
     if not isinstance(value, str):
         return value
-    value = masker.text(value)
+    value = mask(value)
     return shorten(value, _MAX_REQUEST_CHARS) if key in ("lastRequest", "title") else value
 
 

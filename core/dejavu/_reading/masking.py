@@ -32,6 +32,10 @@ class Masker:
     def of(cls, loaded: Transcript) -> Masker:
         return cls(text for event in loaded.all_events for text in (event.body, *strings_in(event.input)))
 
+    def __bool__(self) -> bool:
+        """Whether there is anything to mask."""
+        return bool(self._kinds) or self._has_short
+
     def text(self, text: str) -> str:
         """Text that holds a credential also loses its colour codes."""
         masked = plain = uncoloured(text)
