@@ -46,7 +46,7 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
     def dismiss(self, result: Answer | None = None) -> AwaitComplete:
         """Only the first answer counts: a repeated key can arrive before the dialog has gone."""
         was_answered, self._is_answered = self._is_answered, True
-        return AwaitComplete.nothing() if was_answered else super().dismiss(result)
+        return AwaitComplete() if was_answered else super().dismiss(result)
 
     def action_cancel(self) -> None:
         self.dismiss(None)
