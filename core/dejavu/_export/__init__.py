@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from dejavu._errors import DejavuError, reason
 from dejavu._export.document import document_of
 from dejavu._files import write_private
+from dejavu._index.stores import existing_stores
 from dejavu._reading.transcript import load_transcript
 from dejavu._reading.window import warn_of_damage
-from dejavu._sources.discovery import existing_stores, places
+from dejavu._sources.discovery import places
 from dejavu._sources.files import is_within
 from dejavu._text import jsontext
 from dejavu._text.matching import to_utf8
