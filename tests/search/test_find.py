@@ -87,6 +87,6 @@ def test_a_limit_only_cuts_the_list(home, cli):
     for number in range(40):
         texts = [" ".join(chance.choices(["fig", "plum", "pear"], k=chance.choice([1, 9]))) for _ in range(9)]
         Pi(home, number).talk(*texts[: chance.randrange(1, 9)])
-    for words in (["fig"], ["fig", "plum"], ["fig", "absent"], ["pear", "plum", "--user"]):
+    for words in (["fig"], ["fig", "plum"], ["fig", "absent"], ["plum pear", "fig"], ["pear", "plum", "--user"]):
         everything = ids(cli, *words, "-n", 99)
         assert [ids(cli, *words, "-n", limit) for limit in (1, 3)] == [everything[:1], everything[:3]]

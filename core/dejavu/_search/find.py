@@ -7,6 +7,7 @@ import time
 from dejavu._errors import DejavuError
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.consult import consult
+from dejavu._index.sieves import can_sift
 from dejavu._search.cards import UNKNOWN_DATE, card
 from dejavu._search.filters import at_least
 from dejavu._session import ASSISTANT, USER
@@ -109,9 +110,9 @@ def rank(
         ranker.touched = calls_on(view, FileQuery(view.env, file))
     elif filters.project:
         return ranker.rank(view.rows_by_folder(filters.may_admit_folder))
-    elif len(terms) > 1:
+    elif len(terms) > 1 and can_sift([longest := max(ranker.needles, key=len)]):
         # A session with every term has the longest, which is mostly the rarest and the quickest to look for.
-        likely = {row for _, row, _ in view.scan(DIALOGUE, [max(ranker.needles, key=len)])}
+        likely = {row for _, row, _ in view.scan(DIALOGUE, [longest])}
         if len(likely) <= _FEW_SESSIONS and (ranking := ranker.rank(likely)).required == terms:
             return ranking
     return ranker.rank(ranker.touched)
