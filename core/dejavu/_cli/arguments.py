@@ -1,4 +1,4 @@
-"""Parsing a command's arguments. argparse differs from the contract in too many ways, and is slow to import."""
+"""Parsing a command's arguments. argparse has other rules for `--`, errors and exit codes, and is slow to import."""
 
 from __future__ import annotations
 

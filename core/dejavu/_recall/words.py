@@ -12,7 +12,7 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-#: Fixed by the contract of `recall`'s keywords.
+#: Scripts see these in `recall`'s keywords, so they are fixed.
 STOPWORDS = word_set(
     """about after again all also and any are been before being but can chat conversation could did does doing done
     earlier for from had has have how into its just last made make not one our out over previous remember session

@@ -64,7 +64,7 @@ def say_unwrapped(sink: Sink, wrapper: str, typed: str, block: int | None = None
 
 
 def say_summary(sink: Sink, summary: str, replaced: int = 0) -> None:
-    """A compaction summary under the contract's heading, which may count the messages that it replaced."""
+    """A compaction summary under a heading, which may count the messages that it replaced."""
     if summary.strip():
         heading = f"[Compaction summary of {replaced} earlier messages]" if replaced else "[Compaction summary]"
         sink.say(USER, summary, injected=True, note=COMPACTION, shown=f"{heading}\n\n{summary}")
