@@ -41,7 +41,7 @@ QUERIES = (
     '"the default" since:6m', "source:codex import module", "größenänderung", "socket connection close",
 )  # fmt: skip
 COLUMNS, LINES = 160, 45
-STARTS, EVENTS, PAGES = 9, 20_000, 60
+STARTS, EVENTS, PAGES = 15, 20_000, 60
 #: A quick typist.
 KEY_SECONDS = (0.07, 0.16)
 SETTLE_SECONDS, PATIENCE_SECONDS = 1, 120
@@ -112,7 +112,9 @@ def first_paints(variables):
             terminal = Terminal(arguments, variables)
             times[name].append(terminal.wait(lambda output, sign=sign: sign in output)[0])
             terminal.close()
-    return statistics.median(times["bare"]), statistics.median(times["rows"])
+    # A shared machine changes speed for seconds at a time, so each start is compared with its neighbour.
+    ratios = [rows / bare for bare, rows in zip(times["bare"], times["rows"], strict=True)]
+    return statistics.median(times["bare"]), statistics.median(times["rows"]), statistics.median(ratios)
 
 
 def type_queries(terminal):
@@ -178,7 +180,7 @@ def measure(home, scratch, cache):
     variables |= {name: str(folder) for name, folder in folders.items()}
     subprocess.run([sys.executable, "-m", "dejavu", "index", "update", "-q"], env=variables, check=True, stdout=2)
 
-    bare, rows = first_paints(variables)
+    bare, rows, ratio = first_paints(variables)
     terminal = Terminal([str(Path(__file__).with_name("browser_probe.py"))], variables)
     try:
         terminal.frame(lambda state: state["complete"])
@@ -193,7 +195,7 @@ def measure(home, scratch, cache):
     cores, reach = (whole, "all hits") if whole else ([it["seconds"] * 1000 for it in states], "first hits")
     key_cpu = p95([state["cpu"] for state in states])
     return [
-        (f"first rows, times a bare app ({rows:.0f} ms, {bare:.0f} ms)", rows / bare, 1.5),
+        (f"first rows, times a bare app ({rows:.0f} ms, {bare:.0f} ms)", ratio, 1.5),
         (f"key to results, p95 ms (median {statistics.median(keys):.0f}, CPU {key_cpu:.0f})", p95(keys), 50),
         (f"core search to {reach}, p95 ms (median {statistics.median(cores):.0f})", p95(cores), 16),
         (f"open {EVENTS:,} events at the match, ms (CPU {opening_cpu:.0f})", opening, 500),

@@ -84,6 +84,7 @@ async def test_a_dialog_answers_once_however_quickly_the_key_repeats(env):
         await ui.settle()
         for _ in range(3):
             ui.app.post_message(Key("enter", None))
+        await ui.until(lambda: answers and len(ui.app.screen_stack) == 1)
         await ui.settle()
     assert answers == ["old"]
 
