@@ -309,6 +309,16 @@ def test_a_scrub_reaches_the_graph_and_the_rest_is_learned_again(home, cli, env)
     assert b"heron" not in stored(env)
 
 
+@pytest.mark.parametrize("word", ["python", "yaml"])
+def test_a_scrub_of_one_session_keeps_what_cannot_be_learned_again(home, cli, word):
+    gone, other = mended(Claude(home, 1)), Claude(home, 2).prompt("python reads yaml")
+    before = learned(cli)
+    gone.path.unlink()
+    result = cli("scrub", other.id, "--pattern", word, "--no-backup", "--json").json
+    assert [mistake["id"] for mistake in learned(cli)] == [mistake["id"] for mistake in before] != []
+    assert [it["path"].endswith("mentor.sqlite") for it in result["remaining"]] == [True]
+
+
 def test_text_that_is_scrubbed_during_a_learn_does_not_come_back(home, cli, env, monkeypatch):
     log = mended(Claude(home), "error: no heron here")
     study = learn._study

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import sqlite3
 from typing import TYPE_CHECKING
 
+from dejavu._mentor.programs import CATEGORIES
 from dejavu._mentor.references import key_of
 from dejavu._mentor.settle import settle
 from dejavu._mentor.store import GRAPH, drop_sessions
@@ -14,7 +17,7 @@ if TYPE_CHECKING:
 
 #: Each gives a session's key and the texts that we hold of it.
 _TEXTS = (
-    "SELECT key, key, summary, topic, folder FROM sessions",
+    "SELECT key, key, summary, folder FROM sessions",
     "SELECT key, key, locator FROM readings",
     "SELECT session, description, signatures, command, steps, call_id FROM occurrences",
 )
@@ -30,12 +33,9 @@ def purge(env: Environment, removal: Removal) -> bool:
     with GRAPH.write(env) as connection:
         connection.execute("UPDATE state SET scrubs = scrubs + 1")
         before = connection.total_changes
-        keys = set(map(key_of, removal.sessions))
-        for query in _TEXTS:
-            keys |= {key for key, *texts in connection.execute(query) if removal.is_in("\n".join(filter(None, texts)))}
-        drop_sessions(connection, keys)
-        for table, column in (("concepts", "name"), ("forgotten", "concept")):
-            names = [row for row in connection.execute(f"SELECT {column} FROM {table}") if removal.is_in(row[0])]
+        drop_sessions(connection, set(map(key_of, removal.sessions)) | _holding(connection, removal))
+        for table, column in (("concepts", "name"), ("forgotten", "concept")) if removal.everywhere else ():
+            names = [row for row in connection.execute(f"SELECT {column} FROM {table}") if _names(removal, row[0])]
             connection.executemany(f"DELETE FROM {table} WHERE {column} = ?", names)
         if connection.total_changes == before:
             return False
@@ -45,3 +45,19 @@ def purge(env: Environment, removal: Removal) -> bool:
         connection.commit()
         connection.execute("VACUUM")
     return True
+
+
+def _holding(connection: sqlite3.Connection, removal: Removal) -> set[str]:
+    """The sessions whose text is due. A scrub of one session spares those that could not be learned again."""
+    keys = {key for key, name in connection.execute("SELECT session, concept FROM touched") if _names(removal, name)}
+    for query in _TEXTS:
+        keys |= {key for key, *texts in connection.execute(query) if removal.is_in("\n".join(filter(None, texts)))}
+    if removal.everywhere:
+        return keys
+    readings = connection.execute("SELECT key, locator FROM readings")
+    return keys - {key for key, locator in readings if key in keys and not os.path.isfile(locator)}
+
+
+def _names(removal: Removal, concept: str) -> bool:
+    """A Concept from our own table, such as `python`, is no text of the user's."""
+    return concept not in CATEGORIES and removal.is_in(concept)

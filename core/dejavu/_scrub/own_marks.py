@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from dejavu._marks import FILE_NAME, change_marks, read_marks
+from dejavu._marks import FILE_NAME, change_marks, key_of, read_marks
 
 if TYPE_CHECKING:
     from dejavu._environment import Environment
@@ -17,8 +17,10 @@ def files(env: Environment) -> list[str]:
 
 
 def purge(env: Environment, removal: Removal) -> bool:
-    changed = False
+    changed, scrubbed = False, set(map(key_of, removal.sessions))
     for key, marks in read_marks(env).items():
+        if not (removal.everywhere or key in scrubbed):
+            continue
         tags = [tag for tag in marks.tags if removal.is_in(tag)]
         name = "" if removal.is_in(marks.name) else None
         if tags or name is not None:
