@@ -105,3 +105,26 @@ def test_no_history_an_unreadable_file_and_bad_flags(home, cli):
     assert [it["path"] for it in cli("secrets", "--json").json["skippedStores"]] == [str(damaged)]
     assert "no findings have that fingerprint" in cli("secrets", "--scrub", "0123456789ab").err
     assert "--yes needs --scrub" in cli("secrets", "--yes").err
+
+
+def test_what_only_the_archived_copy_of_a_live_session_holds_is_found(home, cli):
+    log = Claude(home).prompt("hello")
+    output = write_text(log.path.with_suffix("") / "tool-results/a.txt", token())
+    cli("archive", "save")
+    Path(output).unlink()
+    (finding,) = cli("secrets", "--json").json["findings"]
+    assert [it["path"] for it in finding["locations"]] == list(holding(home, token()))
+
+
+def test_no_context_shows_a_secret_that_only_its_company_gives_away(home, cli):
+    other_half = generated(40)
+    log = Claude(home).prompt(f"{token('aws-access-key')},{other_half}").prompt("postgres://app:Zq7tiger@db/x")
+    log.prompt(f"log in with Zq7tiger, then {token()}")
+    ran = cli("secrets", "--json")
+    assert len(ran.json["findings"]) == 3 and other_half[4:14] not in ran.out and "Zq7tiger" not in ran.out
+
+
+def test_a_password_that_is_a_plain_name_is_scrubbed_only_from_urls(home, cli):
+    log = Claude(home).prompt("fix the payments page\npostgres://app:payments@db/x")
+    cli("secrets", "--scrub", fingerprint("payments"), "--yes")
+    assert events(log)[0].text == "fix the payments page"

@@ -96,11 +96,13 @@ def find_in_history(env: Environment, filters: Filters, isolated: bool = False) 
         located |= {session.locator: (session, locations) for session, locations in answers}
 
     grouping = _Grouping(env, filters)
+    elsewhere = {key for path, secrets in held.items() if units[path][1] != PACK for key in secrets}
     for path, secrets in held.items():
         source, form = units[path]
         within = [located[session.locator] for session in sessions.get(path, ())]
-        if within or form != PACK:  # The copy of a session that is still there adds nothing.
-            grouping.add(path, source, secrets, within)
+        if form == PACK and not within:  # Its original is still there, but may have lost some of the text.
+            secrets = {key: seen for key, seen in secrets.items() if key not in elsewhere}
+        grouping.add(path, source, secrets, within)
     skipped = [holders[path][0].store.problem(result.error, path) for path, result in scanned.items() if result.error]
     skipped += [
         {"source": source, "path": path, "error": error} for path, (source, error) in inventory.problems.items()
@@ -127,8 +129,8 @@ class _Grouping:
     def __init__(self, env: Environment, filters: Filters) -> None:
         self._env, self._filters = env, filters
         self._findings: dict[str, Finding] = {}
-        #: What only side files and bookkeeping hold: fingerprint, credential, path, source.
-        self._unshown: list[tuple[str, Seen, str, str]] = []
+        #: What only side files and bookkeeping hold: fingerprint, credential, location.
+        self._unshown: list[tuple[str, Seen, Json]] = []
 
     def add(
         self, path: str, source: str, secrets: dict[str, Seen], within: list[tuple[Session, list[Location]]]
@@ -138,14 +140,15 @@ class _Grouping:
             if session.locator == path:  # All that the file holds is this session's, shown in an event or not.
                 shown = {location.fingerprint for location in locations}
                 others = (key for key in secrets if key not in shown)
-                locations += [Location(key, None, "", session.updated, _around(secrets[key])) for key in others]
+                locations += [Location(key, None, "", session.updated, _around(secrets, key)) for key in others]
             for location in locations:
                 unplaced.pop(location.fingerprint, None)
                 if self._filters.admits(session) and self._filters.covers(location.timestamp):
                     self._add(
                         location.fingerprint, secrets[location.fingerprint], self._described(session, location), session
                     )
-        self._unshown += [(key, seen, path, source) for key, seen in unplaced.items()]
+        for key, seen in unplaced.items():
+            self._unshown.append((key, seen, {"source": source, "path": path, "context": _around(secrets, key)}))
 
     def _described(self, session: Session, location: Location) -> Json:
         event = {} if location.event is None else {"event": location.event}
@@ -157,11 +160,11 @@ class _Grouping:
 
     def finish(self) -> list[Finding]:
         is_narrowed = bool(self._filters.project or self._filters.since or self._filters.until)
-        for key, seen, path, source in self._unshown:
+        for key, seen, location in self._unshown:
             if key in self._findings or not is_narrowed:
-                self._add(key, seen, {"source": source, "path": path, "context": _around(seen)}, None)
+                self._add(key, seen, location, None)
         return sorted(self._findings.values(), key=lambda it: (it.last_seen, it.fingerprint), reverse=True)
 
 
-def _around(seen: Seen) -> str:
-    return masked_context(seen.surroundings, seen)
+def _around(secrets: dict[str, Seen], key: str) -> str:
+    return masked_context(secrets[key].surroundings, secrets[key], secrets.values())

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from dejavu._errors import DejavuError
 from dejavu._leaks.scan import Seen
 from dejavu._reading.transcript import Transcript
 from dejavu._scrub.dropping import outline
-from dejavu._secrets.detector import find_secrets, parts_to_remove, preview
+from dejavu._secrets.detector import URL_PASSWORD, find_secrets, parts_to_remove, preview
+from dejavu._secrets.plausible import is_random
 from dejavu._session import TOOL_CALL, Event, Session
 from dejavu._sources.content import argument_text
 from dejavu._text.units import head, tail
 
 _MARGIN_CHARS, _SEARCHED_CHARS = 60, 4000
+#: Such as the secret half of an AWS key, which nothing marks as one.
+_LONG_RUN = re.compile(r"[\w+/=-]{16,}", re.ASCII)
 _BREAK = re.compile(r'\n|\\+[nr]|\0|","|":"(?=[^"]*$)')
 
 
@@ -40,7 +44,7 @@ def _locate(session: Session, secrets: dict[str, Seen]) -> list[Location]:
         text = argument_text(event.input) if event.kind == TOOL_CALL else event.text
         for key, seen in secrets.items():
             if all(part in text for part in parts[key]):
-                found.append((key, event, masked_context(text, seen)))
+                found.append((key, event, masked_context(text, seen, secrets.values())))
 
     try:
         Transcript(session, sorted(outline(session, visit), key=lambda event: event.position))  # Numbers them.
@@ -49,7 +53,7 @@ def _locate(session: Session, secrets: dict[str, Seen]) -> list[Location]:
     return [Location(key, None if it.abandoned else it.index, it.kind, it.timestamp, text) for key, it, text in found]
 
 
-def masked_context(text: str, seen: Seen) -> str:
+def masked_context(text: str, seen: Seen, neighbours: Iterable[Seen]) -> str:
     """The line around a credential. Every credential in it is masked before it is cut, so that none shows in part."""
     parts, masked = parts_to_remove(seen.kind, seen.value), preview(seen.kind, seen.value)
     at = max(0, text.find(parts[0]))
@@ -60,6 +64,15 @@ def masked_context(text: str, seen: Seen) -> str:
     for part in (seen.value, *parts):
         text = text.replace(part, "\1")
     before, _, after = text.partition("\1")
-    before, after = _BREAK.split(before)[-1].lstrip(), _BREAK.split(after)[0].replace("\1", masked).rstrip()
+    before, after = _BREAK.split(before)[-1].lstrip(), _BREAK.split(after)[0].rstrip()
+    passwords = [it.value for it in neighbours if it.kind == URL_PASSWORD]
+    before, after = _without_suspects(before, passwords), _without_suspects(after, passwords).replace("\1", masked)
     opening = "…" + tail(before, _MARGIN_CHARS) if len(before) > _MARGIN_CHARS else before
     return opening + masked + (head(after, _MARGIN_CHARS) + "…" if len(after) > _MARGIN_CHARS else after)
+
+
+def _without_suspects(text: str, passwords: list[str]) -> str:
+    """Beside a credential, whatever looks random may be another, and a known password is one outside its URL too."""
+    for password in passwords:
+        text = text.replace(password, preview(URL_PASSWORD, password))
+    return _LONG_RUN.sub(lambda run: run[0][:4] + "…" if is_random(run[0].encode()) else run[0], text)

@@ -31,6 +31,8 @@ _KEY_LINE = re.compile(rb"(?:\\+[nr]|[^\0]){0,160}?(?<!\\)([A-Za-z0-9+/]{40,}={0
 _NEXT_KEY_LINE = re.compile(rb"(?:\\+[nr]|[^A-Za-z\0]){1,24}?(?<!\\)[A-Za-z0-9+/]{40,}={0,2}")
 _KEY_TAIL_BYTES = 120  # A short last line and a checksum can lie between the full lines and the footer.
 _URL_PASSWORD = re.compile(rb"://[^\s:/@\"'\\\0]{0,100}:([^\s/\"'`\\\0]{4,200})@[A-Za-z0-9\[]")
+#: A password such as `payments` or `my-shop` is often the project's name too, and stands in lines that are no secret.
+_PLAIN_NAME = re.compile(r"[A-Z]?[a-z]{1,15}(?:[_.-][a-z]{1,15}){0,2}")
 _NAME_WORDS = (b"key", b"secret", b"token", b"passw", b"pwd", b"credential")
 _ASSIGNED = re.compile(
     rb"([\w-]{0,30}+)\\*[\"']?\]? {0,8}(?::=|=>|[:=])[ \t]{0,8}(\\*[\"'`])?([\w+/.~!@#%^*-]{12,400}+={0,2})(?![(\[\w])"
@@ -100,7 +102,8 @@ def parts_to_remove(kind: str, value: str) -> list[str]:
     if kind == PRIVATE_KEY:
         body = _KEY_FOOTER.sub(b"", _KEY_HEADER.sub(b"", value.encode("utf-8", "surrogatepass")))
         return [run.decode() for run in re.findall(rb"[A-Za-z0-9+/=]{12,}", re.sub(rb"\\+[nr]", b" ", body))]
-    return [f":{value}@" if kind == URL_PASSWORD and len(value) < 8 else value]
+    is_common = kind == URL_PASSWORD and (len(value) < 8 or _PLAIN_NAME.fullmatch(value))
+    return [f":{value}@" if is_common else value]
 
 
 def find_spans(data: bytes) -> list[Span]:
