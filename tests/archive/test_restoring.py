@@ -152,3 +152,16 @@ def test_an_ambiguous_prefix_is_refused(cli, home):
     save(cli)
     assert "any of 2 archived sessions" in cli("archive", "forget", ID[:8]).err
     assert len(packs(home)) == 2
+
+
+def test_an_older_copy_of_a_forks_base_does_not_hide_the_one_that_codex_has_moved(cli, home):
+    base = Codex(home, 1).talk("kettle", "cold")
+    fork = Codex(home, 2, start="2026-03-05T09:00:00", base=base.cut(), forked_from_id=base.id).talk("teapot")
+    save(cli)
+    moved = home / ".codex/archived_sessions" / base.path.name
+    moved.parent.mkdir()
+    base.talk("said later").path.rename(moved)
+    fork.path.unlink()
+    result = cli("archive", "restore", fork.id, "--json").json
+    assert (result["restored"], result["kept"]) == ([str(fork)], [str(moved)])
+    assert [it["path"] for it in matches(cli, "said later")] == [str(moved)]

@@ -91,6 +91,9 @@ def _put_back(copy: Shelved, result: Json, is_main: bool = False) -> Json:
         for archived, target, packed in reversed(files):
             try:
                 if not os.path.lexists(target):
+                    if moved := SOURCES[copy.shelf.source].moved_to(copy.shelf.origin, target):
+                        result["kept"].append(moved)  # An older copy in its first place would hide it.
+                        continue
                     _create(target, archived, packed["mode"])
                 elif os.path.isfile(target) and is_cut_short(target, archived):
                     _complete(target, archived)

@@ -105,6 +105,10 @@ class Source:
         """
         return []
 
+    def moved_to(self, store: Store, path: str) -> str:
+        """Where the agent now keeps a file that is no longer at this path; "" if it has none."""
+        return ""
+
     def label_files(self, store: Store) -> list[str]:
         """The files that `labels` reads."""
         return []

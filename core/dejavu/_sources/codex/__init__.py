@@ -6,8 +6,8 @@ import os
 
 from dejavu._session import Store
 from dejavu._sources.base import Resume
-from dejavu._sources.codex.rollouts import ARCHIVE, FOLDERS, current_rollouts, ids_in_name
-from dejavu._sources.files import root_before
+from dejavu._sources.codex.rollouts import ARCHIVE, FOLDERS, all_rollouts, current_rollouts, ids_in_name
+from dejavu._sources.files import root_before, stem
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -74,6 +74,9 @@ class Codex(JsonlSource):
         from dejavu._sources.codex.lineage import borrowed_rollouts
 
         return borrowed_rollouts(session)
+
+    def moved_to(self, store: Store, path: str) -> str:
+        return next((other for other in all_rollouts(store, []) if stem(other) == stem(path)), "")
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("CODEX_HOME", ".codex"), "skills")
