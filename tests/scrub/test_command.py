@@ -263,3 +263,21 @@ def test_only_one_scrub_runs_at_a_time(home, env, cli):
     with only_scrub(env):
         assert "another scrub is running" in cli("scrub", log, "--pattern", SECRET).err
     assert SECRET in log.path.read_text()
+
+
+@pytest.mark.parametrize("agent", ["pi", "opencode"])
+@pytest.mark.parametrize("left", [b"", b"shredded" * 500])
+def test_a_backup_that_was_emptied_or_shredded_is_not_restored(home, cli, agent, left):
+    backup = cli("scrub", leaky(home, agent), "--pattern", SECRET, "--json").json["backup"]
+    Path(backup).write_bytes(left)
+    before = agents_files(home)
+    ran = cli("scrub", "--restore", backup)
+    assert ran.code == 1 and "Nothing was changed" in ran.err and agents_files(home) == before
+
+
+def test_a_file_that_its_agent_has_cleaned_up_is_named_and_the_others_are_restored(home, cli):
+    kept, deleted = leaky(home, "pi", 1), leaky(home, "pi", 2)
+    backup = cli("scrub", "--all", "--pattern", SECRET, "--yes", "--json").json["backup"]
+    os.remove(deleted)
+    ran = cli("scrub", "--restore", backup, "--json")
+    assert ran.json["changedFiles"] == [kept] and deleted in ran.err and not os.path.exists(deleted)

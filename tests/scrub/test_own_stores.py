@@ -130,3 +130,33 @@ def test_an_archived_codex_base_still_fits_its_fork_and_a_compressed_rollout_is_
     assert cli("archive", "restore", fork.id).code == 0
     assert base.path.stat().st_size == size and [it.text for it in events(fork)] == ["[redacted]", "forked"]
     assert [it.text for it in events(packed.id)] == ["[redacted]"]
+
+
+def test_a_scrub_of_one_session_leaves_the_marks_of_others_and_names_them(home, env, cli):
+    ours, other = Claude(home, 1).prompt("on staging"), Claude(home, 2).prompt("hello")
+    cli("mark", other.id, "--name", "staging notes", "--tag", "staging")
+    result = cli("scrub", ours.id, "--pattern", "staging", "--no-backup", "--json").json
+    assert [Path(it["path"]).name for it in result["remaining"]] == ["marks.sqlite"]
+    assert cli("mark", other.id, "--json").json["tags"] == ["staging"]
+    cli("scrub", "--all", "--pattern", "staging", "--yes")
+    assert not holding(home, "staging")
+
+
+def test_a_later_save_does_not_stand_in_the_way_of_a_restore(home, cli):
+    log = Claude(home).prompt(SECRET)
+    cli("archive", "save")
+    before = log.reply("not archived yet").path.read_bytes()
+    backup = cli("scrub", log.id, "--pattern", SECRET, "--json").json["backup"]
+    assert cli("archive", "save", "--json").json["saved"] == 1
+    assert cli("scrub", "--restore", backup).code == 0 and log.path.read_bytes() == before
+
+
+def test_a_live_codex_base_still_fits_a_fork_that_only_the_archive_has(home, cli):
+    base = Codex(home).prompt(f"a long line with {SECRET} in it")
+    fork = Codex(home, 2, start="2026-03-05T09:00:00", base=base.cut(), forked_from_id=base.id).prompt("forked")
+    size = base.talk("after the fork").path.stat().st_size
+    cli("archive", "save")
+    fork.path.unlink()
+    assert cli("scrub", "--all", "--pattern", SECRET, "--yes", "--no-backup", "--json").json["remaining"] == []
+    assert cli("archive", "restore", fork.id, "--json").json["kept"] == []
+    assert base.path.stat().st_size == size and [it.text for it in events(fork)] == ["[redacted]", "forked"]

@@ -138,13 +138,13 @@ class _Writer:
             for path, why in running_on(self._files, held).items():
                 raise DejavuError(f"cannot scrub {path}: {why}")
 
-    def _copy(self, edit: FileEdit) -> str:
+    def _copy(self, edit: FileEdit) -> Json:
         if not self._backup:
-            return ""
+            return {}
         with Draft(copy := self._backup.place_for(edit.path)) as draft:
             draft.write(raw_chunks(edit.path))
             draft.publish()
-        return self._as_recorded(copy)
+        return {"copy": self._as_recorded(copy), "copySha256": draft.sha256}
 
     def _snapshot(self, edit: RowEdit) -> str:
         if not self._backup or not edit.edits_rows:
@@ -160,13 +160,14 @@ class _Writer:
         return copy if self._backup and copy == self._backup.beside else os.path.basename(copy)
 
 
-def _file_entry(edit: FileEdit, copy: str, draft: Draft) -> Json:
+def _file_entry(edit: FileEdit, copy: Json, draft: Draft) -> Json:
     return {
         "path": edit.path,
-        "copy": copy,
+        **copy,
         "size": draft.size,
         "sha256": draft.sha256,
         "shared": not edit.holder.owner,
+        "spare": isinstance(edit, PackEdit) and edit.has_original,
         "locks": edit.scrubber.locks(edit.holder),
     }
 

@@ -37,6 +37,8 @@ class Job:
     members: set[str] | None = None
     #: Owners that are left alone, because their agent is running.
     spared: set[str] = field(default_factory=set)
+    #: The paths of the stores that have lost a session to the archive.
+    outlived: set[str] = field(default_factory=set)
 
     def admits(self, owner: object) -> bool:
         if not owner or not isinstance(owner, str):
@@ -53,7 +55,7 @@ class Edit:
 
     def __init__(self, job: Job, scrubber: Scrubber, holder: Holder) -> None:
         self.job, self.scrubber, self.holder, self.path = job, scrubber, holder, holder.path
-        self.keeps_length = scrubber.keeps_length(holder)
+        self.keeps_length = scrubber.keeps_length(holder, scrubber.store.path in job.outlived)
         #: Whose text changes.
         self.owners = {holder.owner} - {""}
         self.records = self.pattern_lines = 0

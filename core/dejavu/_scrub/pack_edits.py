@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dejavu._scrub.dropping import outline
@@ -16,6 +17,7 @@ from dejavu._scrub.sweep import Searched, search_batch
 from dejavu._session import ARCHIVED, THINKING, TOOL_CALL, TOOL_RESULT, Session, Store
 from dejavu._shelves.access import READING, workspace
 from dejavu._shelves.contents import read_unpacked, unpacked_session
+from dejavu._shelves.originals import sessions_gone
 from dejavu._shelves.packs import path_in, read_pack, write_pack
 from dejavu._shelves.shelves import EVENTS, Shelf
 from dejavu._sources.content import text_of
@@ -48,13 +50,19 @@ class ShelfScrubber(Scrubber):
     def holder(self, path: str) -> Holder:
         entry = self.shelf.entries.get(os.path.basename(path))
         if entry is None or entry.problem:
-            return Holder(path, SEALED, reason="it is in the archive, but damaged: `dejavu archive forget` deletes it")
+            why = entry.problem if entry else "it is no archived copy"
+            return Holder(path, SEALED, reason=f"it is in the archive and cannot be edited, since {why}")
         return Holder(path, PACK, "/".join(filter(None, (entry.id, entry.part))) or path)
 
     def session_in(self, holder: Holder, owner: str) -> Session:
         session = Session(self.store, holder.path)
         session.id, _, session.part = owner.partition("/")
         return session
+
+    @cached_property
+    def gone(self) -> set[tuple[str, str]]:
+        """The sessions of which only the archive has a copy."""
+        return sessions_gone(self.shelf)
 
     def parents(self) -> dict[str, str]:
         return {entry.id: entry.parent for entry in self.shelf.entries.values() if entry.id and not entry.part}
@@ -88,6 +96,10 @@ class _ToldScrubber(Scrubber):
 class PackEdit(FileEdit):
     scrubber: ShelfScrubber
     _digests: Sequence[bytes] = ()
+
+    @property
+    def has_original(self) -> bool:
+        return self.scrubber.shelf.entries[os.path.basename(self.path)].session_key not in self.scrubber.gone
 
     def plan(self) -> None:
         self.stamp = stamp_files(self.path)
@@ -139,12 +151,11 @@ class PackEdit(FileEdit):
             session, is_told = unpacked_session(folder, manifest), manifest["kind"] == EVENTS
             rules = (_ToldScrubber if is_told else scrubber_for)(self.scrubber.env, session.store)
             job, edits = self._job_within(folder, manifest, session), []
-            is_gone = not os.path.exists(path_in(self.scrubber.shelf.base, manifest["name"]))
             for file in manifest["files"]:
                 holder = rules.holder(path_in(folder, file["name"]))
                 if holder.form not in (SEALED, DATABASE):
                     edits.append(FileEdit(job, rules, holder))
-                    edits[-1].keeps_length |= self.scrubber.original.keeps_length(holder, is_gone)
+                    edits[-1].keeps_length |= self.scrubber.original.keeps_length(holder, bool(self.scrubber.gone))
                     edits[-1].plan()
             yield folder, manifest, edits
 

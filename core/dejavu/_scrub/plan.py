@@ -135,6 +135,7 @@ class _Planner:
 
     def run(self) -> None:
         plan, files = self._plan, list(self._inventory.files.values())
+        self._job.outlived = {it.shelf.origin.path for it in self._inventory.shelves if it.gone}
         plan.drafts = self._inventory.drafts
         plan.remaining = {path: unsearched(error) for path, (_, error) in self._inventory.problems.items()}
         searched = [

@@ -32,7 +32,7 @@ def restore(env: Environment, backup: str, dry_run: bool = False) -> Json:
         with ExitStack() as held:
             if not dry_run:
                 held.enter_context(only_scrub(env))
-            changed = _restore(manifest, held, dry_run, restored)
+            changed = _restore(env, manifest, held, dry_run, restored)
     except (OSError, sqlite3.Error, DejavuError, KeyError, TypeError) as error:
         why = "its manifest is damaged" if isinstance(error, (KeyError, TypeError)) else reason(error)
         where = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
@@ -43,9 +43,9 @@ def restore(env: Environment, backup: str, dry_run: bool = False) -> Json:
     return {"backup": manifest["backup"], "dryRun": dry_run, "changedFiles": changed}
 
 
-def _restore(manifest: Json, held: ExitStack, dry_run: bool, restored: list[str]) -> list[str]:
+def _restore(env: Environment, manifest: Json, held: ExitStack, dry_run: bool, restored: list[str]) -> list[str]:
     stamps = {entry["path"]: stamp_files(entry["path"]) for entry in manifest["files"]}
-    files = [entry for entry in manifest["files"] if _needs_restoring(entry)]
+    files = [entry for entry in manifest["files"] if _is_there(env, entry) and _needs_restoring(entry)]
     _require_idle(files, held)
     drafts = []
     for entry in [] if dry_run else files:
@@ -53,7 +53,7 @@ def _restore(manifest: Json, held: ExitStack, dry_run: bool, restored: list[str]
         drafts[-1].write(chain(raw_chunks(entry["copy"]), _after(entry["path"], entry["size"])))
     connections = {}
     for entry in manifest["databases"]:
-        if entry["copy"] or (files and os.path.exists(entry["path"])):
+        if _is_there(env, entry) if entry["copy"] else files and os.path.exists(entry["path"]):
             connection = held.enter_context((ReadOnlyDatabase if dry_run else databases.writing)(entry["path"]))
             if _restore_rows(entry, connection, dry_run):
                 connections[entry["path"]] = connection
@@ -67,20 +67,38 @@ def _restore(manifest: Json, held: ExitStack, dry_run: bool, restored: list[str]
     return [*(entry["path"] for entry in files), *connections]
 
 
+def _is_there(env: Environment, entry: Json) -> bool:
+    """Agents clean up logs and old sessions, which must not stand in the way of the other files."""
+    if not (is_there := os.path.exists(entry["path"])):
+        env.warn(
+            f"{entry['path']} was deleted after the scrub, and is not put back. Its old text is in {entry['copy']}"
+        )
+    return is_there
+
+
 def _needs_restoring(entry: Json) -> bool:
     """A log that sessions share keeps the lines added since. A session's own file must be as the scrub left it."""
     path, size = entry["path"], os.path.getsize(entry["path"])
     old_size = os.path.getsize(entry["copy"])
-    is_old = _digest(path, old_size) == _digest(entry["copy"], old_size)
+    old_digest = _digest(entry["copy"], old_size)
+    if entry.get("copySha256", old_digest) != old_digest:
+        raise _altered(entry)
+    is_old = _digest(path, old_size) == old_digest
     is_scrubbed = _digest(path, entry["size"]) == entry["sha256"]
     # One version can be the start of the other, where the scrub took a file's last lines.
     if is_old and (not is_scrubbed or old_size >= entry["size"]):
         return False
     if is_scrubbed and (size == entry["size"] or entry["shared"]):
         return True
+    if entry.get("spare"):  # A save has copied the original again, and the next one will follow the restore.
+        return False
     if is_scrubbed:
         raise DejavuError(f"{path} has turns that were added after the scrub, which a restore would discard")
     raise DejavuError(f"{path} was rewritten after the scrub; if by a later scrub, restore that one first")
+
+
+def _altered(entry: Json) -> DejavuError:
+    return DejavuError(f"{entry['copy']} is no longer the copy that the scrub made")
 
 
 def _require_idle(files: list[Json], held: ExitStack) -> None:
@@ -101,6 +119,8 @@ def _restore_rows(entry: Json, database: sqlite3.Connection, dry_run: bool) -> b
         for row in entry["rows"]:
             address = row["table"], row["key"], row["columns"]
             old, now = databases.read_cells(snapshot, *address), databases.read_cells(database, *address)
+            if not old:
+                raise _altered(entry)
             if now == old:
                 continue
             if databases.digest_of(now) != row["sha256"]:

@@ -155,10 +155,10 @@ class Scrubber:
         """Whether the agent fills a cache again when this owner's rows are deleted. If not, they are edited."""
         return True
 
-    def keeps_length(self, holder: Holder, is_gone: bool = False) -> bool:
+    def keeps_length(self, holder: Holder, is_partial: bool = False) -> bool:
         """Whether another file may point at a byte of this one, so that every line must stay as long as it is.
 
-        A file that `is_gone` is only in the archive, where its dependants may be too.
+        A store that `is_partial` has lost sessions which the archive can bring back, and any of those may.
         """
         return False
 

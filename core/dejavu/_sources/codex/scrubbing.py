@@ -172,9 +172,9 @@ class CodexScrubber(Scrubber):
     def cached_as(self, holder: Holder) -> str:
         return ids_in_name(holder.path)[1]
 
-    def keeps_length(self, holder: Holder, is_gone: bool = False) -> bool:
+    def keeps_length(self, holder: Holder, is_partial: bool = False) -> bool:
         rollout = ids_in_name(holder.path)[1]
-        return bool(rollout) and (is_gone or rollout in self._bases)
+        return bool(rollout) and (is_partial or rollout in self._bases)
 
     def can_rebuild(self, owner: str) -> bool:
         """Resuming a fork shows its base's rows, but does not make them again."""
