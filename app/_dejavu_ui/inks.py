@@ -23,7 +23,6 @@ class Inks:
             Color.parse(colours[name]).with_alpha(1)
             for name in ("background", "foreground", "primary", "secondary", "warning", "error", "success")
         )
-        self.is_dark = theme.dark
 
         self.bold = Style(bold=True)
         self.page = self._ink(text) + self._wash(text, 0)

@@ -90,7 +90,7 @@ class History:
 def test_search_equals_a_naive_scan_after_any_changes(home, cli, monkeypatch, seed):
     monkeypatch.setattr(sink, "BLOCK_BYTES", 6000)
     monkeypatch.setattr(sink, "_HELD_BYTES", 9000)
-    monkeypatch.setattr(sieves, "WORTH_SIEVING_BLOCKS", 8)
+    monkeypatch.setattr(sieves, "WORTH_SIEVING_BLOCKS", 60)
     history = History(home, chance := random.Random(seed))
     for step in range(30):
         for _ in range(chance.randrange(1, 3)):
@@ -185,7 +185,6 @@ def test_a_sieve_rules_out_only_blocks_that_lack_the_phrase(home, cli, env, monk
     texts = ["".join(chance.choices("abcdefgHIJ -é数", k=chance.choice([6, 7, 9, 3000]))).strip() for _ in range(30)]
     logs = [Pi(home, number).prompt(text).shell(text * 2) for number, text in enumerate(texts)]
     cli("index", "update")
-    cli("index", "update")
     logs[0].reply("added later")
     for _ in range(60):
         text = chance.choice(texts)
@@ -194,6 +193,7 @@ def test_a_sieve_rules_out_only_blocks_that_lack_the_phrase(home, cli, env, monk
             holders = [str(log) for log, text in zip(logs, texts, strict=True) if folded(phrase) in folded(text)]
             assert search(home, phrase) == holders
             assert set(holders) <= set(search(home, phrase, "commands"))
+            assert cli("search", "-p", "shop", "--paths", "--", phrase).out.split("\n")[0] in holders
     assert search(home, "added later") == [str(logs[0])]
     with closing(sqlite3.connect(env.index_path)) as connection:
         assert connection.execute("SELECT count(*) FROM dialogue_sieves").fetchone() == (30,)

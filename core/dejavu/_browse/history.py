@@ -12,6 +12,7 @@ from dejavu._errors import DamagedIndexError, IndexUnavailableError
 from dejavu._index.consult import ask_index
 from dejavu._index.database import IndexErrors, discard, identity, open_index
 from dejavu._index.exclusions import require_exclusions
+from dejavu._index.maintenance import tune
 from dejavu._index.stores import existing_stores
 from dejavu._index.survey import Survey
 from dejavu._index.view import IndexView
@@ -120,7 +121,10 @@ class History:
             self._damaged = self._loaded = None
         survey = Survey(self.env, self.stores)
         self.skipped = ask_index(self.env, survey, lambda _: None, with_output=self.wants_output)[1].skipped
-        return self.load()
+        if self.load():
+            return True
+        tune(self.env)  # Now that nothing waits to be shown.
+        return False
 
     def close(self) -> None:
         self.let_go()

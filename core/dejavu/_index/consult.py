@@ -6,7 +6,7 @@ from dejavu._errors import DamagedIndexError, DejavuError, IndexUnavailableError
 from dejavu._index.database import IndexErrors, discard, identity, open_index
 from dejavu._index.exclusions import require_exclusions
 from dejavu._index.refresh import include_output, refresh
-from dejavu._index.sieves import add_sieves, lacks_sieves
+from dejavu._index.sieves import add_sieves
 from dejavu._index.stores import existing_stores
 from dejavu._index.survey import Survey
 from dejavu._index.view import IndexView, OutputNotIndexedError
@@ -92,11 +92,8 @@ def _ask(
             refreshed = refresh(env, connection, path, survey, force)
             with view:
                 answer = early[0] if early and view.generation == generation else question(view)
-                lacking = [
-                    channel for channel in view.sifted if path and generation and lacks_sieves(connection, channel)
-                ]
-            if lacking:
-                add_sieves(env, connection, path, lacking)
+            if path and generation:
+                add_sieves(env, connection, path, view.sifted)
             return answer, refreshed
         except OutputNotIndexedError:
             if with_output:

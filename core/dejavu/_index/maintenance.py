@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import time
 
-from dejavu._errors import UnreadableError
+from dejavu._errors import DamagedIndexError, UnreadableError
 from dejavu._index.blocks import CHANNELS
 from dejavu._index.consult import ask_index
-from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard
+from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard, open_index
+from dejavu._index.sieves import add_sieves
 from dejavu._index.stores import existing_stores
 from dejavu._index.survey import Survey
 from dejavu._sources.database import ReadOnlyDatabase
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     import sqlite3
 
     from dejavu._environment import Environment
-    from dejavu._index.view import IndexView
     from dejavu._session import Json
 
 
@@ -41,12 +41,8 @@ def update(env: Environment, sources: list[str], force: bool = False) -> Json:
     """Index what has changed, or with `force` everything in those sources."""
     started = time.perf_counter()
     survey = Survey(env, existing_stores(env, sources))
-
-    def question(view: IndexView) -> Json:
-        view.sifted.update(CHANNELS)  # So that no search has to add their sieves.
-        return _totals(view.connection)
-
-    totals, refreshed = ask_index(env, survey, question, force)
+    totals, refreshed = ask_index(env, survey, lambda view: _totals(view.connection), force)
+    tune(env)
     return {
         "path": env.index_path,
         **totals,
@@ -55,6 +51,18 @@ def update(env: Environment, sources: list[str], force: bool = False) -> Json:
         "skipped": refreshed.skipped,
         "elapsedMs": round((time.perf_counter() - started) * 1000),
     }
+
+
+def tune(env: Environment) -> None:
+    """Add the sieves that a later search would otherwise stop to add."""
+    with IndexErrors(path := env.index_path):
+        connection = open_index(path)
+        try:
+            add_sieves(env, connection, path, CHANNELS)
+        except DamagedIndexError:
+            pass  # The search that meets it will build the index anew.
+        finally:
+            connection.close()
 
 
 def rebuild(env: Environment, sources: list[str]) -> Json:

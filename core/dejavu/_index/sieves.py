@@ -9,9 +9,9 @@ kept waiting for them, and a small history never loads NumPy.
 
 from __future__ import annotations
 
-from dejavu._errors import DamagedIndexError, IndexUnavailableError
+from dejavu._errors import DamagedIndexError, DejavuError, IndexUnavailableError
 from dejavu._index.blocks import PLAIN_CHANNELS, Codec
-from dejavu._index.database import IndexErrors, Transaction
+from dejavu._index.database import IndexErrors, Transaction, connect
 from dejavu._index.lock import WriterLock
 
 TYPE_CHECKING = False
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from dejavu._environment import Environment
+
+    #: The index, a channel, and the first and last id.
+    _Batch = tuple[str, str, int, int]
 
 _RUN, _STEP = 4, 2
 #: Bytes of text for each byte of sieve. Tool text repeats itself more, and there is ten times as much of it.
@@ -40,15 +43,19 @@ def last_sieved(connection: sqlite3.Connection, channel: str) -> int:
     return connection.execute(f"SELECT max(id) FROM {channel}_sieves").fetchone()[0] or 0
 
 
-def sift(connection: sqlite3.Connection, channel: str, needles: Sequence[bytes], after: int) -> list[int]:
-    """The ids of the blocks whose sieves allow any of the needles."""
+def sift(
+    connection: sqlite3.Connection, channel: str, needles: Sequence[bytes], after: int, only: str = ""
+) -> list[int]:
+    """The ids of the blocks whose sieves allow any of the needles. `only` adds a condition on their sessions."""
     alignments = [
         [int.from_bytes(needle[at : at + _RUN], "little") for at in range(start, len(needle) - _RUN + 1, _STEP)]
         for needle in needles
         for start in range(_STEP)
     ]
+    blocks = f"{channel} INDEXED BY {channel}_by_session CROSS JOIN" if only else ""
+    query = f"SELECT id, bits FROM {blocks} {channel}_sieves {'USING (id)' if only else ''} WHERE id > ?{only}"
     passed = []
-    for block_id, bits in connection.execute(f"SELECT id, bits FROM {channel}_sieves WHERE id > ?", (after,)):
+    for block_id, bits in connection.execute(query, (after,)):
         modulus = len(bits) * 8 - 1
         for runs in alignments:
             for run in runs:
@@ -61,9 +68,14 @@ def sift(connection: sqlite3.Connection, channel: str, needles: Sequence[bytes],
     return passed
 
 
-def lacks_sieves(connection: sqlite3.Connection, channel: str) -> bool:
-    query = f"SELECT count(*) FROM {channel} INDEXED BY {channel}_by_session WHERE id > ?"
-    return bool(connection.execute(query, (last_sieved(connection, channel),)).fetchone()[0] >= WORTH_SIEVING_BLOCKS)
+def _lacks_sieves(connection: sqlite3.Connection, channel: str) -> bool:
+    last, newest = last_sieved(connection, channel), connection.execute(f"SELECT max(id) FROM {channel}").fetchone()[0]
+    return (newest or 0) - last >= WORTH_SIEVING_BLOCKS and len(_unsieved(connection, channel)) >= WORTH_SIEVING_BLOCKS
+
+
+def _unsieved(connection: sqlite3.Connection, channel: str) -> list[int]:
+    query = f"SELECT id FROM {channel} INDEXED BY {channel}_by_session WHERE id > ?"
+    return sorted(block_id for (block_id,) in connection.execute(query, (last_sieved(connection, channel),)))
 
 
 def add_sieves(env: Environment, connection: sqlite3.Connection, path: str, channels: Iterable[str]) -> None:
@@ -73,29 +85,46 @@ def add_sieves(env: Environment, connection: sqlite3.Connection, path: str, chan
         raise IndexUnavailableError("another dejavu is writing")
 
     try:
-        with IndexErrors(path), WriterLock(path, give_way):
-            for channel in channels:
-                if lacks_sieves(connection, channel):
-                    _sieve_channel(env, connection, channel)
+        with IndexErrors(path):
+            if lacking := [channel for channel in channels if _lacks_sieves(connection, channel)]:
+                with WriterLock(path, give_way):
+                    _add(env, connection, path, lacking)
     except DamagedIndexError:
         raise
-    except (IndexUnavailableError, ImportError):
+    except (DejavuError, ImportError):
         pass
 
 
-def _sieve_channel(env: Environment, connection: sqlite3.Connection, channel: str) -> None:
+def _add(env: Environment, connection: sqlite3.Connection, path: str, channels: list[str]) -> None:
+    """Workers make them, which keeps NumPy out of a process that lives on. They are written in order."""
+    from dejavu._parallel import run_batches
+
+    batches: list[_Batch] = []
+    for channel in channels:
+        ids = _unsieved(connection, channel)
+        runs = (ids[start : start + _BLOCKS_PER_COMMIT] for start in range(0, len(ids), _BLOCKS_PER_COMMIT))
+        batches += [(path, channel, run[0], run[-1]) for run in runs]
+    made, written = {}, 0
+    for batch, sieves in run_batches(_sieves_of, batches, env.workers):
+        made[batch] = sieves
+        while written < len(batches) and batches[written] in made:
+            with Transaction(connection):
+                insert = f"REPLACE INTO {batches[written][1]}_sieves VALUES (?, ?)"
+                connection.executemany(insert, made.pop(batches[written]))
+            written += 1
+            env.report("Tuning the index", written, len(batches))
+
+
+def _sieves_of(batch: _Batch) -> list[tuple[int, bytes]]:
+    path, channel, first, last = batch
     codec, share = Codec(), _PLAIN_SHARE if channel in PLAIN_CHANNELS else _COMPRESSED_SHARE
-    query = f"SELECT id, form, text FROM {channel} WHERE id > ? ORDER BY id LIMIT {_BLOCKS_PER_COMMIT}"
-    first, last = last_sieved(connection, channel), connection.execute(f"SELECT max(id) FROM {channel}").fetchone()[0]
-    done = first
-    while done < last:
-        env.report("Tuning the index", done - first, last - first)
-        with Transaction(connection):
-            rows = connection.execute(query, (last_sieved(connection, channel),))
-            sieves = [(block_id, _sieve(codec.folded(form, text), share)) for block_id, form, text in rows]
-            connection.executemany(f"INSERT INTO {channel}_sieves VALUES (?, ?)", sieves)
-        done = sieves[-1][0] if sieves else last
-    env.report("Tuning the index", last - first, last - first)
+    with IndexErrors(path):
+        connection = connect(path)
+        try:
+            rows = connection.execute(f"SELECT id, form, text FROM {channel} WHERE id BETWEEN ? AND ?", (first, last))
+            return [(block_id, _sieve(codec.folded(form, text), share)) for block_id, form, text in rows]
+        finally:
+            connection.close()
 
 
 def _sieve(folded: bytes, share: int) -> bytes:

@@ -9,7 +9,7 @@ import stringzilla as sz
 from dejavu._index.blocks import OUTPUT_CHANNELS, PLAIN_CHANNELS, Codec
 from dejavu._index.database import restored
 from dejavu._index.rows import SELECT_SESSIONS, number_list, session_from, store_rows
-from dejavu._index.sieves import WORTH_SIEVING_BLOCKS, can_sift, last_sieved, sift
+from dejavu._index.sieves import can_sift, last_sieved, sift
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -139,19 +139,18 @@ class IndexView:
         blocks that are new.
         """
         self._require(channel)
-        rows_within = None if within is None else list(within)
-        only = "" if rows_within is None else f" AND session IN ({number_list(rows_within)})"
+        only = "" if within is None else f" AND session IN ({number_list(within)})"
         seen, hits = self._scans.get(key := (channel, only, *needles), (0, []))
         if hits:
             alive = {block_id for (block_id,) in self.connection.execute(f"SELECT id FROM {channel}")}
             hits = [hit for hit in hits if hit[0] in alive]
-        query, unsifted = f"SELECT id, session, form, text FROM {channel} WHERE {{}}{only}", seen
-        if can_sift(needles) and (rows_within is None or len(rows_within) >= WORTH_SIEVING_BLOCKS):
+        query, unsifted = f"SELECT id, session, form, text FROM {channel} WHERE id > ?{only}", seen
+        if can_sift(needles):
             self.sifted.add(channel)
-            passed = number_list(sift(self.connection, channel, needles, seen))
-            query = f"{query.format(f'id IN ({passed})')} UNION ALL {query}"
+            passed = number_list(sift(self.connection, channel, needles, seen, only))
+            query = f"SELECT id, session, form, text FROM {channel} WHERE id IN ({passed}) UNION ALL {query}"
             unsifted = max(seen, last_sieved(self.connection, channel))
-        rows = self.connection.execute(query.format("id > ?"), (unsifted,))
+        rows = self.connection.execute(query, (unsifted,))
         if channel in PLAIN_CHANNELS or self.env.workers < 2:
             hits += _count(rows, needles, self.codec)
         else:

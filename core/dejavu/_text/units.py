@@ -1,4 +1,4 @@
-"""Lengths and cuts in UTF-16 code units, the "character" of every cap and budget. A cut never splits a surrogate pair."""
+"""Lengths and cuts in UTF-16 code units, the "character" of every cap. A cut never splits a surrogate pair."""
 
 from __future__ import annotations
 
