@@ -1,4 +1,4 @@
-"""Gemini CLI is searched for what remains, its log of prompts included, but never edited."""
+"""Gemini CLI is searched for what remains, its log of prompts and long outputs included, but never edited."""
 
 import os
 from collections.abc import Iterable
@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dejavu._sources.files import subfolders
 from dejavu._sources.scrubbing import Scrubber
 
+_HISTORY = ("chats", "logs.json", "tool-outputs")
+
 
 class GeminiScrubber(Scrubber):
     def roots(self) -> Iterable[str]:
         projects = subfolders(self.store.path)
-        return [os.path.join(self.store.path, project, name) for project in projects for name in ("chats", "logs.json")]
+        return [os.path.join(self.store.path, project, name) for project in projects for name in _HISTORY]
 
 
 SCRUBBER = GeminiScrubber
