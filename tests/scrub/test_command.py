@@ -9,11 +9,11 @@ import pytest
 from dejavu._environment import Environment
 from dejavu._scrub.backups import only_scrub
 from scrub.traces import AGENTS, SECRET, agents_files, events, files, holding, leaky, records, unnamed
-from stores import agy, hermes, openclaw, opencode
+from stores import agy, aider, copilot, cursor, gemini, hermes, openclaw, opencode
 from stores.claude import Claude
 from stores.log import session_id
 from stores.pi import Pi
-from stores.writing import execute, write_lines
+from stores.writing import execute, write_lines, write_text
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="modes and links are POSIX's")
 
@@ -58,6 +58,9 @@ def test_nothing_to_change_is_success_and_makes_no_backup(home, cli):
         (["--drop", "0-10000000"], "wider than"),
         (["--drop", "0", "--drop", "5-9"], "no event #7: its events are #0 to #6"),
         (["--drop", "0", "--placeholder", " "], "cannot be blank"),
+        (["--drop", "0", "--placeholder", "\udcff"], "not valid UTF-8"),
+        (["--pattern", "\udcff"], "not valid UTF-8"),
+        (["--pattern", SECRET, "--placeholder", f"was {SECRET}"], "put the text back"),
         (["--all", "--pattern", "x"], "unexpected argument"),
         (["--restore", "x", "--drop", "1"], "cannot be combined"),
     ],
@@ -281,3 +284,23 @@ def test_a_file_that_its_agent_has_cleaned_up_is_named_and_the_others_are_restor
     os.remove(deleted)
     ran = cli("scrub", "--restore", backup, "--json")
     assert ran.json["changedFiles"] == [kept] and deleted in ran.err and not os.path.exists(deleted)
+
+
+def test_the_side_files_of_agents_that_are_never_edited_are_named(home, cli):
+    turns = [("user", "hello"), ("assistant", "hi")]
+    for agent in (copilot, cursor, gemini):
+        agent.write_session(home, session_id(1), turns)
+    aider.write_session(home, turns, cwd=home)
+    (project,) = (home / ".gemini/tmp").iterdir()
+    sides = [
+        home / f".copilot/session-state/{session_id(1)}/checkpoints/001.md",
+        home / ".copilot/session-store.db",
+        home / f".cursor/chats/ab12/{session_id(2)}/store.db",
+        project / f"tool-outputs/session-{session_id(1)}/shell.txt",
+        home / ".openclaw/agents/main/sessions/sessions.json",
+        home / ".aider.input.history",
+    ]
+    paths = {write_text(path, SECRET) for path in sides}
+    before = agents_files(home)
+    result = cli("scrub", "--all", "--pattern", SECRET, "--yes", "--json").json
+    assert {it["path"] for it in result["remaining"]} == paths and agents_files(home) == before

@@ -142,6 +142,15 @@ def test_a_scrub_of_one_session_leaves_the_marks_of_others_and_names_them(home, 
     assert not holding(home, "staging")
 
 
+def test_a_save_between_a_scrub_and_its_undo_leaves_one_copy(home, cli):
+    locator = leaky(home, "claude")
+    cli("archive", "save")
+    backup = cli("scrub", locator, "--pattern", SECRET, "--json").json["backup"]
+    assert cli("archive", "save", "--json").json["saved"] == 0
+    assert len(cli("scrub", "--restore", backup, "--json").json["changedFiles"]) == 2
+    assert cli("archive", "save", "--json").json["kept"] == []
+
+
 def test_a_later_save_does_not_stand_in_the_way_of_a_restore(home, cli):
     log = Claude(home).prompt(SECRET)
     cli("archive", "save")

@@ -73,7 +73,8 @@ class Copy:
             return files
         self.file, new["version"] = earlier.file, earlier.version
         archived[transcript_name(old)] = before
-        if (old["name"], old["session"]) == (new["name"], new["session"]) and _are_equal(files, archived):
+        facts = old["session"] | {"size": new["session"]["size"]}  # A scrub edits both files, but not this number.
+        if (old["name"], facts) == (new["name"], new["session"]) and _are_equal(files, archived):
             self.outcome = SAME
         return files
 

@@ -97,7 +97,7 @@ class Backup:
 def read_manifest(env: Environment, backup: str) -> Json:
     """That of a backup's folder, or of any copy in the backup."""
     path = env.expand(backup)
-    if not os.path.exists(path):
+    if not backup or not os.path.exists(path):
         raise DejavuError(f"cannot restore {backup}: no such backup")
     for folder in (path, os.path.dirname(path)):
         if os.path.isfile(os.path.join(folder, MANIFEST)):

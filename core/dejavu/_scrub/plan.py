@@ -24,6 +24,7 @@ from dejavu._scrub.writers import open_for_writing, take_locks
 from dejavu._session import ABSENT, Event, Session
 from dejavu._sources import SOURCES
 from dejavu._sources.scrubbing import DATABASE, SEALED, Holder, Scrubber, scrubber_for, with_descendants
+from dejavu._text.matching import to_utf8
 
 if TYPE_CHECKING:
     from dejavu._environment import Environment
@@ -87,6 +88,10 @@ def _checked_patterns(request: Request) -> list[str]:
         raise DejavuError("--drop needs the session that the events belong to")
     if not request.placeholder.strip():
         raise DejavuError("the placeholder cannot be blank: agents refuse an empty message")
+    if any(to_utf8(text).decode() != text for text in (*patterns, request.placeholder)):
+        raise DejavuError("a pattern or the placeholder is not valid UTF-8: check your terminal's encoding")
+    if request.placeholder != PLACEHOLDER and Finder(patterns).is_in(request.placeholder):
+        raise DejavuError("the placeholder contains a pattern, so it would put the text back")
     return patterns
 
 
