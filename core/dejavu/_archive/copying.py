@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 #: What became of a session: it has a new pack, its pack holds the same, or its pack holds more than the original.
 SAVED, SAME, KEPT = "saved", "same", "kept"
+#: A scrub edits an original and its copy alike, but leaves these facts in the manifest as they were.
+_DERIVED = ("size", "messages", "family")
 
 
 class Copy:
@@ -73,7 +75,7 @@ class Copy:
             return files
         self.file, new["version"] = earlier.file, earlier.version
         archived[transcript_name(old)] = before
-        facts = old["session"] | {"size": new["session"]["size"]}  # A scrub edits both files, but not this number.
+        facts = old["session"] | {name: new["session"][name] for name in _DERIVED}
         if (old["name"], facts) == (new["name"], new["session"]) and _are_equal(files, archived):
             self.outcome = SAME
         return files
