@@ -284,6 +284,16 @@ def test_the_graph_is_private_and_holds_no_secret(home, cli, env):
         assert [os.stat(path).st_mode & 0o777 for path in (GRAPH.path(env), env.data_folder)] == [0o600, 0o700]
 
 
+@pytest.mark.parametrize("key", [TOKEN[4:], "none"])
+def test_a_secret_is_masked_where_an_error_repeats_it_bare(home, cli, env, key):
+    password = "tigerlily7"
+    log = Claude(home).prompt(f"try {password}").shell("cat .env", f"API_KEY={key}")
+    mended(log, f"psql: error: password {password} is wrong", f"login {key}", f"psql postgres://u:{password}@h/db")
+    (mistake,) = learned(cli)
+    assert mistake["steps"] == ["login none" if key == "none" else "login [redacted assignment]"]
+    assert not any(it.lower().encode() in stored(env).lower() for it in (password, TOKEN[4:]))
+
+
 def test_a_purge_removes_the_text_and_what_came_from_the_session(home, cli, env):
     assert purge in [store for _, store in own_stores()]
     assert not purge.purge(env, Removal(["x"]))

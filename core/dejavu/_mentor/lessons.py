@@ -16,6 +16,8 @@ from dejavu._mentor.shell import Part, parts_of
 from dejavu._mentor.signature import signature_of
 from dejavu._mentor.steps import Change, safe_line, short_line, steps_of
 from dejavu._mentor.store import digest
+from dejavu._reading.masking import Masker, strings_in
+from dejavu._secrets.detector import may_give_away
 from dejavu._session import Event, Session
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.decoding import has_msgspec
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 #: A call id this long is random, so that only a copy of the call shares it.
 _RANDOM_ID_CHARS = 20
+_UNTITLED = "untitled session"
 
 
 @dataclass(slots=True)
@@ -88,8 +91,26 @@ def lessons_of(sessions: list[Session]) -> tuple[list[Lesson], list[Json]]:
             if not session.row:
                 _label(session, labels)
                 problems += [session.store.problem(session.problem, session.locator)] * bool(session.problem)
-            lessons.append(_Study(session).of(events, prompt))
+            lessons.append(_lesson_of(session, events, prompt))
     return lessons, problems
+
+
+def _lesson_of(session: Session, events: list[Event], prompt: str) -> Lesson:
+    """An error can repeat a credential that only its command gives away. Such a session is studied twice."""
+    lesson = _Study(session).of(events, prompt)
+    if not lesson.occurrences:
+        return lesson
+    texts = [prompt, *(text for event in events for text in (event.text, *strings_in(event.input)))]
+    kept = [lesson.summary]
+    for occurrence in lesson.occurrences:
+        kept += [occurrence.description, occurrence.command, *occurrence.signatures[1:], *(occurrence.steps or ())]
+    if not (masker := Masker(may_give_away("\n".join(kept), texts))):
+        return lesson
+    for event in events:
+        event.text, event.input = masker.text(event.text), masker.value(event.input)
+    lesson = _Study(session).of(events, prompt)
+    lesson.summary = lesson.summary and safe_line(masker.start(session.title or prompt or _UNTITLED))
+    return lesson
 
 
 def _label(session: Session, labels: dict[str, dict[str, Json]]) -> None:
@@ -117,7 +138,7 @@ class _Study:
                 self._changes.append(work)
         if lesson.practice:
             lesson.passed = set(map(digest, self._passed))
-            lesson.summary = safe_line(session.title or prompt or "untitled session")
+            lesson.summary = safe_line(session.title or prompt or _UNTITLED)
         return lesson
 
     def _ran(self, run: Run, parts: Sequence[Part]) -> None:

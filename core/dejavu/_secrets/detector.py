@@ -37,6 +37,7 @@ _NAME_WORDS = (b"key", b"secret", b"token", b"passw", b"pwd", b"credential")
 _ASSIGNED = re.compile(
     rb"([\w-]{0,30}+)\\*[\"']?\]? {0,8}(?::=|=>|[:=])[ \t]{0,8}(\\*[\"'`])?([\w+/.~!@#%^*-]{12,400}+={0,2})(?![(\[\w])"
 )
+_BARE_VALUE = re.compile(rb"[\w+/.~!@#%^*-]{12,}")
 _NAME_START = re.compile(rb"[\w-]{0,30}$")
 _SECRET_NAME = re.compile(
     rb"(?:(?:api|access|secret|private|auth|signing|encryption|master|account|license|app|client|service)[_-]?key"
@@ -76,6 +77,16 @@ def mask_secrets(text: str) -> str:
         pieces += [text[position : secret.start], f"[redacted {secret.kind}]"]
         position = secret.end
     return "".join(pieces) + text[position:]
+
+
+def may_give_away(bare: str, texts: list[str]) -> list[str]:
+    """Those texts that could show a word of `bare` to be a credential, which spares scanning the others.
+
+    Only a URL's password need not look random.
+    """
+    if any(map(is_random, _BARE_VALUE.findall(bare.encode("utf-8", "surrogatepass")))):
+        return texts
+    return [text for text in texts if "@" in text and "://" in text]
 
 
 def fingerprint(value: str) -> str:
