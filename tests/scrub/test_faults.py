@@ -3,6 +3,7 @@
 import errno
 import itertools
 import os
+import re
 import shutil
 import sqlite3
 import sys
@@ -18,7 +19,7 @@ from dejavu._scrub import drafts
 from dejavu._scrub.apply import apply_plan
 from dejavu._scrub.plan import Request, make_plan
 from dejavu._scrub.restore import restore
-from scrub.traces import SECRET, agents_files, events, holding, leaky
+from scrub.traces import SECRET, agents_files, events, files, holding, leaky
 from stores import opencode
 from stores.claude import Claude
 from stores.codex import Codex
@@ -111,6 +112,10 @@ class Scene:
         for path, data in self.bytes.items():
             path.write_bytes(data)
 
+    def state(self):
+        """All that is on disk, less the second in backups' names. Many steps leave the same, and need one recovery."""
+        return tuple(re.sub(rb"\d{10}", b"", os.fsencode(path) + data) for path, data in files(self.home).items())
+
     def check_whole(self):
         now = contents(self.bytes)
         assert all(now[path] in (self.old[path], self.new[path]) for path in now)
@@ -128,7 +133,7 @@ def scene(home, env, monkeypatch):
 @forks
 @pytest.mark.parametrize("fault", [kill, fill_disk])
 def test_a_fault_at_any_step_of_a_scrub(scene, fault):
-    mixed = 0
+    mixed, recovered = 0, set()
     for step in itertools.count():
         scene.reset()
         plan = plan_for(scene.env, scene.log)
@@ -140,6 +145,9 @@ def test_a_fault_at_any_step_of_a_scrub(scene, fault):
         if fault is fill_disk and now == scene.old:
             assert agents_files(scene.home) == scene.bytes and not list(scene.home.rglob("backups/*"))
             continue
+        if (state := scene.state()) in recovered:
+            continue
+        recovered.add(state)
         if now not in (scene.old, scene.new):
             mixed += 1
             restore(scene.env, str(next(scene.home.rglob("*.bak-*"))))
@@ -234,3 +242,16 @@ def test_events_whose_numbers_have_moved_since_they_were_seen_are_not_dropped(ho
     log.reply("another branch")
     with pytest.raises(DejavuError, match="changed since"):
         plan_for(env, log, drops=[range(1, 2)], seen=[seen])
+
+
+@pytest.mark.parametrize("has_archive", [False, True])
+def test_a_save_between_the_plan_and_the_write_stops_the_scrub(home, env, cli, has_archive):
+    log = Claude(home).prompt("hello")
+    if has_archive:
+        cli("archive", "save")
+    plan = plan_for(env, log.prompt(SECRET))
+    cli("archive", "save")
+    with pytest.raises(DejavuError, match=r"the archive changed.*Nothing was changed"):
+        apply_plan(env, plan)
+    apply_plan(env, plan_for(env, log), makes_backup=False)
+    assert not holding(home)

@@ -16,7 +16,7 @@ from dejavu._scrub.drafts import Draft
 from dejavu._scrub.edits import changed_since
 from dejavu._scrub.file_edits import FileEdit
 from dejavu._scrub.leftovers import purge_own_stores, unsearched
-from dejavu._scrub.pack_edits import PackEdit
+from dejavu._scrub.pack_edits import PackEdit, archive_stamp
 from dejavu._scrub.plan import HARD_LINKED, running_on
 from dejavu._scrub.removal import Removal
 from dejavu._scrub.row_edits import IN_OTHER_TABLES, RowEdit
@@ -95,17 +95,17 @@ class _Writer:
         return f"{what}. Already scrubbed: {', '.join(self._changed)}. Scrub again to finish{undo}"
 
     def _write(self, held: ExitStack) -> None:
-        if any(isinstance(edit, PackEdit) for edit in self._files):
-            held.enter_context(Writing(self._env))
+        if self._plan.edits and os.path.isdir(self._env.archive_folder):
+            self._hold_archive(held)
         self._check(held)
         drafts, files, rows = [], [], []
         for done, edit in enumerate(self._files):
             self._env.report(WRITING, done, len(self._files))
             self._busy_with = edit.path
-            copy = self._copy(edit)
+            copied = self._copy(edit)
             drafts.append(held.enter_context(Draft(edit.path)))
             drafts[-1].write(edit.new_bytes())
-            files.append(_file_entry(edit, copy, drafts[-1]))
+            files.append(_file_entry(edit, copied, drafts[-1]))
         copies = [self._snapshot(edit) for edit in self._databases]
         connections = []
         for database, copy in zip(self._databases, copies, strict=True):
@@ -129,6 +129,13 @@ class _Writer:
                 draft.replace(edit.stamp)
             finally:
                 self._changed += [] if os.path.exists(draft.path) else [edit.path]
+
+    def _hold_archive(self, held: ExitStack) -> None:
+        """A save since the plan may have copied the text, and later saves would keep that copy as the fuller one."""
+        if os.access(self._env.archive_folder, os.W_OK):
+            held.enter_context(Writing(self._env))
+        if archive_stamp(self._env) != self._plan.archive_stamp:
+            raise DejavuError("the archive changed since the scrub was planned: try again")
 
     def _check(self, held: ExitStack | None) -> None:
         for edit in self._files:
@@ -160,10 +167,10 @@ class _Writer:
         return copy if self._backup and copy == self._backup.beside else os.path.basename(copy)
 
 
-def _file_entry(edit: FileEdit, copy: Json, draft: Draft) -> Json:
+def _file_entry(edit: FileEdit, copied: Json, draft: Draft) -> Json:
     return {
         "path": edit.path,
-        **copy,
+        **copied,
         "size": draft.size,
         "sha256": draft.sha256,
         "shared": not edit.holder.owner,

@@ -19,7 +19,7 @@ from dejavu._shelves.access import READING, workspace
 from dejavu._shelves.contents import read_unpacked, unpacked_session
 from dejavu._shelves.originals import sessions_gone
 from dejavu._shelves.packs import path_in, read_pack, write_pack
-from dejavu._shelves.shelves import EVENTS, Shelf
+from dejavu._shelves.shelves import EVENTS, Shelf, shelf_folders
 from dejavu._sources.content import text_of
 from dejavu._sources.files import stamp_files
 from dejavu._sources.scrubbing import DATABASE, LINES, SEALED, Dropper, Holder, Scrubber, Slot, scrubber_for, slots_in
@@ -66,6 +66,14 @@ class ShelfScrubber(Scrubber):
 
     def parents(self) -> dict[str, str]:
         return {entry.id: entry.parent for entry in self.shelf.entries.values() if entry.id and not entry.part}
+
+
+def archive_stamp(env: Environment) -> int:
+    """A number that changes when a copy is written or deleted."""
+    try:
+        return stamp_files(*(Shelf(folder, env.home).packs for folder in shelf_folders(env.archive_folder)))
+    except OSError:
+        return 0
 
 
 def is_archived(session: Session) -> bool:

@@ -16,7 +16,7 @@ from dejavu._scrub.file_edits import FileEdit
 from dejavu._scrub.finder import Finder
 from dejavu._scrub.inventory import Inventory, take_inventory
 from dejavu._scrub.leftovers import in_earlier_backups, unsearched
-from dejavu._scrub.pack_edits import PACK, PackEdit, is_archived
+from dejavu._scrub.pack_edits import PACK, PackEdit, archive_stamp, is_archived
 from dejavu._scrub.removal import PLACEHOLDER, Removal
 from dejavu._scrub.row_edits import RowEdit
 from dejavu._scrub.sweep import IN_LEFTOVERS, Searched, Sighting, sweep
@@ -60,6 +60,7 @@ class Plan:
     obstacles: list[str] = field(default_factory=list)
     #: Left by a scrub that was killed.
     drafts: list[str] = field(default_factory=list)
+    archive_stamp: int = 0
 
     @property
     def dropped_events(self) -> list[int]:
@@ -67,13 +68,14 @@ class Plan:
 
 
 def make_plan(env: Environment, request: Request) -> Plan:
-    patterns = _checked_patterns(request)
+    patterns, stamp = _checked_patterns(request), archive_stamp(env)
     if request.session is None:
         removal = Removal(patterns, request.placeholder)
         plan = Plan(request, Job(removal, removal.finder), removal.finder)
         inventory = take_inventory(env)
     else:
         plan, inventory = _begin_for_session(env, request, patterns, request.session)
+    plan.archive_stamp = stamp
     _Planner(env, plan, inventory).run()
     return plan
 
