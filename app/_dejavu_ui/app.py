@@ -186,8 +186,7 @@ class Browser(App["Callable[[], object]"]):
 
     def on_mount(self) -> None:
         if sys.platform != "win32" and not self.is_headless:
-            for ending in (signal.SIGTERM, signal.SIGHUP):  # Or the terminal would be left as it is.
-                asyncio.get_running_loop().add_signal_handler(ending, self.exit)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)  # To restore the terminal.
         self.set_keymap(self._key_overrides)
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.key_bar.redraw())
         self.call_after_refresh(self._add_features)

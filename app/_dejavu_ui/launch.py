@@ -9,6 +9,7 @@ import traceback
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.app import Browser
+from _dejavu_ui.hangup import end_with_terminal
 from dejavu._errors import DejavuError
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def launch(env: Environment, query: str = "", is_demo: bool = False, newest_firs
     env.may_fork, env.progress = False, None  # The browser has threads, and a progress bar of its own.
     if env.get("NO_COLOR"):
         os.environ["NO_COLOR"] = "1"  # Textual looks for it there.
+    end_with_terminal()
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()
     gc.set_threshold(*_COLLECTION_THRESHOLDS)
