@@ -7,6 +7,7 @@ a script that uses our API without a main guard. These workers are plain interpr
 from __future__ import annotations
 
 import gc
+import os
 import pickle
 import queue
 import signal
@@ -22,6 +23,8 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from dejavu._parallel import serve; serve()"
+#: glibc would hand each buffer back to the kernel and fault it in again, which is a twentieth of a first index.
+_ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(4 << 20)}
 
 
 def run_batches(
@@ -87,7 +90,13 @@ class StandingWorker:
 
 def _start_worker() -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-c", _START, *sys.path]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=_ALLOCATOR | dict(os.environ),
+    )
 
 
 def _ask(worker: subprocess.Popen[bytes], function: Callable[[Batch], Result], batch: Batch) -> tuple[bool, Any]:

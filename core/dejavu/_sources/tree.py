@@ -8,7 +8,7 @@ from dejavu._sources.base import MustRereadError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable
+    from collections.abc import Container, Hashable
 
     #: parent, position, group, whether it is active whenever its parent is
     Node = tuple[Hashable, int, Hashable, bool]
@@ -25,7 +25,9 @@ class Tree:
         self._remembered = list(self._nodes)
         self.tip: Hashable = self._remembered[-1] if window else None
         self._chain: list[Hashable] = []
-        self._active: set[Hashable] = set()
+        self._active: Container[Hashable] = ()
+        #: Each record follows the one before it, so all are active.
+        self._is_line = not window
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._nodes
@@ -39,19 +41,28 @@ class Tree:
         """
         if key in self._nodes:
             return False
-        hash((parent, group))  # A link of the wrong type fails here, where it costs one record.
-        self._nodes[key] = (self.tip if parent == PREVIOUS else parent, position, group, follows)
+        hash(group)  # A link of the wrong type fails here, where it costs one record.
+        if parent == self.tip or parent == PREVIOUS:
+            parent = self.tip
+        else:
+            hash(parent)
+            self._is_line = False
+        self._nodes[key] = (parent, position, group, follows)
         self.tip = key
         return True
 
     def hang(self, key: Hashable, parent: Hashable, position: int) -> None:
         """Add a side record, which never ends the branch."""
         hash(parent)
+        self._is_line = False
         self._nodes.setdefault(key, (parent, position, None, True))
 
     def abandoned(self) -> list[int]:
         """The positions of the records that are not on the active branch."""
         nodes = self._nodes
+        if self._is_line:
+            self._chain, self._active = list(islice(reversed(nodes), WINDOW_NODES)), nodes
+            return []
         self._chain = self._walk()
         self._active = active = set(self._chain)
         if len(active) == len(nodes):
