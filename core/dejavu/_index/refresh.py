@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 INDEXING, WAITING = "Indexing", "Waiting for another dejavu to finish indexing"
 #: Starting workers takes about as long as reading this much.
 WORKERS_FROM_BYTES = 24 << 20
-BATCH_BYTES = 16 << 20
+_SMALL_BATCH_BYTES, BATCH_BYTES = 6 << 20, 60 << 20
 #: Opening a session and writing its rows costs about as much as reading this many bytes of it.
 _SESSION_OVERHEAD_BYTES = 32 << 10
 
@@ -117,15 +117,8 @@ def _ingest(
     from dejavu._index.ingest import ingest, ingest_in_worker
 
     changes.sort(key=lambda change: -change.modified)
-    batches: list[list[Change]] = [[]]
-    total = filled = 0
-    for change in changes:
-        if filled > BATCH_BYTES:
-            batches.append([])
-            filled = 0
-        batches[-1].append(change)
-        filled += change.work + _SESSION_OVERHEAD_BYTES
-        total += change.work + _SESSION_OVERHEAD_BYTES
+    total = sum(change.work + _SESSION_OVERHEAD_BYTES for change in changes)
+    batches = _in_batches(changes, total)
 
     results: Iterator[tuple[list[Change], list[Json]]]
     if path and total >= WORKERS_FROM_BYTES and env.workers > 1:
@@ -143,6 +136,19 @@ def _ingest(
         if done < len(changes):
             connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
         yield batch, problems
+
+
+def _in_batches(changes: list[Change], total: int) -> list[list[Change]]:
+    """Small at first, to show something soon, and at the end, so that the workers finish together."""
+    batches: list[list[Change]] = [[]]
+    start = end = 0
+    for change in changes:
+        if end - start > min(BATCH_BYTES, max(_SMALL_BATCH_BYTES, min(start, total - start) // 4)):
+            batches.append([])
+            start = end
+        batches[-1].append(change)
+        end += change.work + _SESSION_OVERHEAD_BYTES
+    return batches
 
 
 def _finish_store(connection: sqlite3.Connection, plan: StorePlan) -> None:
