@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import stringzilla as sz
-
 from dejavu._scrub.finder import Finder
 
 if TYPE_CHECKING:
@@ -35,9 +33,6 @@ class Removal:
 
     def is_in(self, text: str) -> bool:
         return self.finder.is_in(text)
-
-    def is_in_folded(self, folded: bytes) -> bool:
-        return any(sz.contains(folded, needle) for needle in self.needles)
 
     def redact(self, text: str) -> str:
         """The text without the lines that match, or the placeholder if nothing else is left."""
