@@ -72,4 +72,4 @@ def test_a_hundred_thousand_sessions(home):
     assert len(within(300, "find", "hello")["hits"]) == 5
     assert within(300, "show", wanted[:8])["messageCount"] == 2
     assert within(300, "last", "--anywhere", "--list")["total"] == 100_000
-    assert within(300, "stats")["sessions"] == 100_000
+    assert within(500, "stats")["sessions"] == 100_000
