@@ -100,7 +100,7 @@ class Bench:
         for words in (
             ("last", "--anywhere"),
             ("pack", "half-cents", "wrong"),
-            ("resume", "half-cents"),
+            ("resume", "half-cents", "-q"),
             ("recall", "--local", "why does the ledger round cents wrongly"),
             ("mentor", "fix", f"Error: {PRINTED}"),
             ("mentor", "start"),

@@ -122,7 +122,8 @@ class LiveSearch:
         published, is_overdue = 0.0, False
         for _ in search.find():
             elapsed = time.perf_counter() - began
-            first = FIRST_HITS_SECONDS if search.hits and search.reads_index else FIRST_NEWS_SECONDS
+            is_long = search.waits_for_spellings or (search.hits and search.reads_index)
+            first = FIRST_HITS_SECONDS if is_long else FIRST_NEWS_SECONDS
             if not is_repeat and elapsed > (published + _MORE_HITS_SECONDS if published else first):
                 yield from self._publish(request, search, began)
                 published = time.perf_counter() - began

@@ -100,6 +100,8 @@ class Search:
         self._history, self.catalog = searcher.history, filtered.catalog
         self._asked, self._newest_first = query, newest_first
         self._is_complete = False
+        #: Nothing matches exactly, and the words that a correction needs are still being gathered.
+        self.waits_for_spellings = False
         self._command_hits: list[Entry] = []
         self._begin(query)
 
@@ -116,7 +118,9 @@ class Search:
     def find(self) -> Iterator[None]:
         yield from self._collect()
         if not self.hits and self._scan.ranks and self.catalog.is_whole and not any(self._near_misses.values()):
+            self.waits_for_spellings = True
             yield from self._searcher.prepare(self.catalog)
+            self.waits_for_spellings = False
             if (corrected := self._searcher.vocabulary.corrected(self._asked)) != self._asked.text:
                 self._begin(Query(corrected))
                 yield from self._collect()
