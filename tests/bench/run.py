@@ -81,21 +81,27 @@ class Bench:
         with Appender(self.home) as appender:
             fresh = self.ours(*search, appender.word)
             self.pair("`search` after an append", fresh, (*peer, appender.word), 1, appender.append)
-        sizes = [size_of(self.cache / "dejavu")]
+        sizes = []
         for which, place, phrase in ((1, "commands", RUN), (2, "output", PRINTED)):
             ripgrep = (shutil.which("rg"), "-iFl", "--hidden", "--no-ignore", "--text", phrase, str(self.home))
             self.once(f"First `search --in {place}`", *search, "--in", place, phrase)
             self.pair(f"`search --in {place}`", self.ours(*search, "--in", place, phrase), ripgrep, self.planted(which))
-        sizes.append(size_of(self.cache / "dejavu"))
+            sizes.append(size_of(self.cache / "dejavu"))
         shares = [f"{size / 1e6:,.0f} MB ({size / size_of(self.home):.1%})" for size in sizes]
         print(f"\nIndex: {shares[0]}, with tool output {shares[1]}.", end=" ")
         print(f"Largest process: {self.peak_mb[self.dejavu]} MB (fr {self.peak_mb[self.peer]} MB).\n")
 
     def against_a_search(self):
         search = self.ours("search", SAID)
-        first = self.ours("search", SAID, "--db", str(index := self.scratch / "first" / "index.sqlite"))
+        first = self.ours("index", "update", "--db", str(index := self.scratch / "first" / "index.sqlite"))
         forget = partial(shutil.rmtree, index.parent, ignore_errors=True)
-        self.pair("`secrets`, beside a first index", self.ours("secrets"), first, before=forget, runs=min(3, self.runs))
+        self.pair(
+            "`secrets`, beside a first `index update`",
+            self.ours("secrets"),
+            first,
+            before=forget,
+            runs=min(3, self.runs),
+        )
         self.once("First `mentor learn`", "mentor", "learn")
         for words in (
             ("last", "--anywhere"),

@@ -198,3 +198,17 @@ def test_a_sieve_rules_out_only_blocks_that_lack_the_phrase(home, cli, env, monk
     with closing(sqlite3.connect(env.index_path)) as connection:
         assert connection.execute("SELECT count(*) FROM dialogue_sieves").fetchone() == (30,)
         assert sieves.sift(connection, "dialogue", [b"a phrase that is in none of them"], 0) == []
+
+
+@pytest.mark.parametrize("agent", [Claude, Codex, Pi])
+def test_the_index_deepens_once_and_keeps_its_depth(home, cli, lines_read, agent):
+    log = agent(home).prompt("Hello").shell("make early", "first output")
+    search(home, "hello")
+    log.shell("make later")
+    search(home, "hello")
+    assert cli("search", "make", "--in", "commands", "--json").json["matches"][0]["count"] == 2
+    log.shell("make last")
+    search(home, "hello")
+    lines_read.clear()
+    assert (search(home, "make last", "commands"), lines_read) == ([str(log)], [])
+    assert search(home, "first output", "output") == [str(log)]

@@ -44,6 +44,7 @@ def test_no_text_of_it_is_in_the_index_before_or_after(cli, home, configure):
     assert b"plumword" in cached_bytes(home)
 
     configure(excludedProjects=["~/diary"])
+    cli("index", "update")
     assert projects(cli) == ["/work/shop"]
     secret.talk("kettle plumword again")
     assert projects(cli) == ["/work/shop"]

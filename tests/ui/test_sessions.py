@@ -219,3 +219,10 @@ async def test_a_crash_report_holds_no_transcript_text(env, logs, monkeypatch):
             pass
     text = crash_report(crash.value)
     assert ("KeyError" in text, "results.py" in text, "deploy" in text) == (True, True, False)
+
+
+async def test_commands_are_found_although_a_search_has_indexed_only_dialogue(home, env, cli):
+    Claude(home).prompt("Tidy up").shell("make walrus")
+    cli("search", "tidy")
+    async with browse(env, "walrus in:commands") as ui:
+        await ui.sees("Tidy up", "1 of 1 session")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from dejavu._browse.catalog import Catalog, EntryMaker
 from dejavu._errors import DamagedIndexError, IndexUnavailableError
+from dejavu._index.blocks import WITH_COMMANDS, WITH_OUTPUT
 from dejavu._index.consult import ask_index
 from dejavu._index.database import IndexErrors, discard, identity, open_index
 from dejavu._index.exclusions import require_exclusions
@@ -120,7 +121,8 @@ class History:
                 discard(self.env.index_path, self._damaged)
             self._damaged = self._loaded = None
         survey = Survey(self.env, self.stores)
-        self.skipped = ask_index(self.env, survey, lambda _: None, with_output=self.wants_output)[1].skipped
+        depth = WITH_OUTPUT if self.wants_output else WITH_COMMANDS
+        self.skipped = ask_index(self.env, survey, lambda _: None, depth=depth)[1].skipped
         if self.load():
             return True
         tune(self.env)  # Now that nothing waits to be shown.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dejavu._browse.history import NoIndexYetError
 from dejavu._browse.search import Results, Search, Searcher
 from dejavu._errors import DamagedIndexError, DejavuError
-from dejavu._index.view import OutputNotIndexedError
+from dejavu._index.view import TooShallowError
 
 if TYPE_CHECKING:
     from dejavu._browse.catalog import Catalog, Entry
@@ -96,9 +96,9 @@ class LiveSearch:
                     elif next(steps, True):
                         self._history.let_go()
                         self._wake.wait()
-                except (DejavuError, OutputNotIndexedError) as error:
+                except (DejavuError, TooShallowError) as error:
                     # An index that is being replaced brings a new catalog, and with it a new search.
-                    if request and not isinstance(error, (NoIndexYetError, DamagedIndexError, OutputNotIndexedError)):
+                    if request and not isinstance(error, (NoIndexYetError, DamagedIndexError, TooShallowError)):
                         self._answered(Answer(request, None, error=str(error)))
                     self._finished, self._excerpts_wanted = self._current, ()
         except Exception as error:

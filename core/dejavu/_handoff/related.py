@@ -8,7 +8,7 @@ from collections import Counter
 from functools import cache
 from typing import TYPE_CHECKING
 
-from dejavu._index.blocks import COMMANDS, DIALOGUE
+from dejavu._index.blocks import COMMANDS, DIALOGUE, WITH_COMMANDS
 from dejavu._index.consult import consult
 from dejavu._index.database import stored
 from dejavu._projects import roots_of
@@ -72,7 +72,9 @@ def relatives_of(env: Environment, session: Session, filters: Filters) -> tuple[
         indexed = next(view.select("locator = ?", stored(session.locator)), None)
         return _Finder(view, indexed or with_facts(session)).relatives(filters)
 
-    relatives, refreshed = consult(env, list(SOURCES), question, use_index=filters.use_index, needs_store=False)
+    relatives, refreshed = consult(
+        env, list(SOURCES), question, use_index=filters.use_index, needs_store=False, depth=WITH_COMMANDS
+    )
     return relatives, refreshed.skipped
 
 

@@ -20,8 +20,11 @@ if TYPE_CHECKING:
 DIALOGUE, INJECTED, COMMANDS, OUTPUT, THINKING = CHANNELS = ("dialogue", "injected", "commands", "output", "thinking")
 #: Every search reads these two, so they are never compressed.
 PLAIN_CHANNELS = (DIALOGUE, INJECTED)
-#: Half of all text and seldom searched, so a store's index gains these when they are first asked for.
 OUTPUT_CHANNELS = (OUTPUT, THINKING)
+#: How much of a store is indexed. Dialogue is a tenth of all text, and a first search need not wait for the rest, so
+#: the index deepens when a channel is first asked for.
+DIALOGUE_ONLY, WITH_COMMANDS, WITH_OUTPUT = range(3)
+DEPTHS = dict(zip(CHANNELS, (DIALOGUE_ONLY, DIALOGUE_ONLY, WITH_COMMANDS, WITH_OUTPUT, WITH_OUTPUT), strict=True))
 
 #: Bits of a block's form. Most blocks have capitals only in ASCII, and lowering those is ten times faster than folding.
 COMPRESSED, DENORMAL, ASCII_CAPITALS = 1, 2, 4
@@ -29,7 +32,7 @@ COMPRESSED, DENORMAL, ASCII_CAPITALS = 1, 2, 4
 BLOCK_BYTES = 192 << 10
 #: A short tail is stored as it is, which spares the commonest refresh the import of zstandard.
 COMPRESS_FROM_BYTES = 4 << 10
-#: The first index waits for commands, where fewer and longer matches save a third of the time. The rest is about size.
+#: The browser waits for commands, where fewer and longer matches save a third of the time. The rest is about size.
 _QUICK, _SMALL = (1, {"hash_log": 15, "min_match": 7}), (3, {"min_match": 5})
 #: A plain block below this size takes in the next tail, so that a live session does not splinter.
 GROW_BELOW_BYTES = 32 << 10

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dejavu._errors import DamagedIndexError, DejavuError, IndexUnavailableError
 from dejavu._index.database import IndexErrors, discard, identity, open_index
 from dejavu._index.exclusions import require_exclusions
-from dejavu._index.refresh import include_output, refresh
+from dejavu._index.refresh import deepen, refresh
 from dejavu._index.sieves import add_sieves
 from dejavu._index.stores import existing_stores
 from dejavu._index.survey import Survey
-from dejavu._index.view import IndexView, OutputNotIndexedError
+from dejavu._index.view import IndexView, TooShallowError
 from dejavu._sources.discovery import places
 
 TYPE_CHECKING = False
@@ -30,12 +30,12 @@ def consult(
     *,
     use_index: bool = True,
     needs_store: bool = True,
-    with_output: bool = False,
+    depth: int = 0,
 ) -> tuple[Answer, Refreshed]:
     """The answer to a question about the sources as they are now.
 
-    The question may be asked more than once, so it must only read. `with_output` says that it is about tool output or
-    reasoning. If the index cannot be used, a temporary one is, which gives the same answer more slowly.
+    The question may be asked more than once, so it must only read. Giving the `depth` that it needs spares a pass
+    over the stores. If the index cannot be used, a temporary one is, which gives the same answer more slowly.
     """
     stores = existing_stores(env, sources)
     if needs_store and not stores:
@@ -44,11 +44,11 @@ def consult(
     survey = Survey(env, stores)
     if use_index:
         try:
-            return ask_index(env, survey, question, with_output=with_output)
+            return ask_index(env, survey, question, depth=depth)
         except IndexUnavailableError as error:
             env.warn(f"{error}; reading the stores directly")
             survey = Survey(env, stores)
-    return _ask(env, "", survey, question, False, with_output)
+    return _ask(env, "", survey, question, False, depth)
 
 
 def ask_index(
@@ -56,21 +56,21 @@ def ask_index(
     survey: Survey,
     question: Callable[[IndexView], Answer],
     force: bool = False,
-    with_output: bool = False,
+    depth: int = 0,
 ) -> tuple[Answer, Refreshed]:
     """Ask the index file itself, building it anew if it is damaged."""
     path = env.index_path
     known = identity(path)
     try:
-        return _ask(env, path, survey, question, force, with_output)
+        return _ask(env, path, survey, question, force, depth)
     except DamagedIndexError:
         with IndexErrors(path):
             discard(path, known)
-        return _ask(env, path, Survey(env, survey.stores), question, force, with_output)
+        return _ask(env, path, Survey(env, survey.stores), question, force, depth)
 
 
 def _ask(
-    env: Environment, path: str, survey: Survey, question: Callable[[IndexView], Answer], force: bool, with_output: bool
+    env: Environment, path: str, survey: Survey, question: Callable[[IndexView], Answer], force: bool, depth: int
 ) -> tuple[Answer, Refreshed]:
     with IndexErrors(path):
         connection = open_index(path)
@@ -79,25 +79,26 @@ def _ask(
             view = IndexView(env, connection, survey.stores)
             early: list[Answer] = []
             with view:
-                generation, lacks_output = view.generation, with_output and not view.has_output
-                if survey.in_background and not lacks_output:  # Mostly nothing has changed, and this answer stands.
+                generation, is_shallow = view.generation, not view.reaches(depth)
+                if survey.in_background and not is_shallow:  # Mostly nothing has changed, and this answer stands.
                     try:
                         early.append(question(view))
                     except IndexUnavailableError:
                         raise
-                    except (DejavuError, OutputNotIndexedError):
+                    except (DejavuError, TooShallowError):
                         pass
-            if lacks_output:
-                include_output(env, connection, path, survey.stores)
+            if is_shallow:
+                deepen(env, connection, path, survey.stores, depth)
             refreshed = refresh(env, connection, path, survey, force)
             with view:
                 answer = early[0] if early and view.generation == generation else question(view)
             if path and generation:
                 add_sieves(env, connection, path, view.sifted)
             return answer, refreshed
-        except OutputNotIndexedError:
-            if with_output:
+        except TooShallowError as error:
+            if depth >= error.depth:
                 raise
+            depth = error.depth
         finally:
             connection.close()
-    return _ask(env, path, Survey(env, survey.stores), question, force, with_output=True)
+    return _ask(env, path, Survey(env, survey.stores), question, force, depth)

@@ -29,7 +29,7 @@ _MAGIC = b"SQLite format 3\0"
 _SCHEMA = f"""
     CREATE TABLE state (generation INTEGER NOT NULL);
     INSERT INTO state VALUES (0);
-    CREATE TABLE stores (row INTEGER PRIMARY KEY, source, path, stamp, labels_stamp, with_output DEFAULT 0,
+    CREATE TABLE stores (row INTEGER PRIMARY KEY, source, path, stamp, labels_stamp, depth DEFAULT 0,
         UNIQUE (source, path));
     CREATE TABLE sessions (row INTEGER PRIMARY KEY AUTOINCREMENT, store, locator, stamp, {", ".join(Session.FACTS)});
     CREATE INDEX sessions_by_locator ON sessions (store, locator, stamp);

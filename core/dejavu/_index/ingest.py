@@ -68,7 +68,7 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
             problems.append(change.store.problem(reason(error), change.locator))
             continue
         if excluded and excluded.cover(read.sink.session):  # Only that it was seen is kept.
-            read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.with_output))
+            read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.depth))
             read.sink.session.stub = True
         read.sink.close_blocks()
         waiting.append(read)
@@ -81,7 +81,7 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
 
 
 def _read_whole(path: str, codec: Codec, change: Change) -> _Read:
-    read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.with_output))
+    read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.depth))
     read.cursor = reader_of(change.store).read(read.sink)
     return read
 
@@ -96,7 +96,7 @@ def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: 
     session = session_from(
         change.store, connection.execute(f"{SELECT_SESSIONS} WHERE row = ?", (change.row,)).fetchone()
     )
-    read = _Read(change, IndexSink(session, codec, path, change.with_output))
+    read = _Read(change, IndexSink(session, codec, path, change.depth))
     read.follows = session.stamp
     try:
         read.sink.abandoned, cursor = marshal.loads(saved[0]), marshal.loads(saved[1])
@@ -137,8 +137,8 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
     change, session = read.change, read.sink.session
     query = "SELECT row, stamp FROM sessions WHERE store = ? AND locator = ?"
     row, stamp = connection.execute(query, (change.store_row, stored(change.locator))).fetchone() or (0, None)
-    has_output = connection.execute("SELECT with_output FROM stores WHERE row = ?", (change.store_row,)).fetchone()
-    if has_output != (change.with_output,) or read.follows not in (None, stamp):
+    depth = connection.execute("SELECT depth FROM stores WHERE row = ?", (change.store_row,)).fetchone()
+    if depth != (change.depth,) or read.follows not in (None, stamp):
         return False  # This is the worker of a killed process, or one such got there first.
     if read.follows is None:
         if row:

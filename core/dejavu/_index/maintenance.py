@@ -6,7 +6,7 @@ import os
 import time
 
 from dejavu._errors import DamagedIndexError, UnreadableError
-from dejavu._index.blocks import CHANNELS
+from dejavu._index.blocks import CHANNELS, WITH_COMMANDS
 from dejavu._index.consult import ask_index
 from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard, open_index
 from dejavu._index.sieves import add_sieves
@@ -41,7 +41,7 @@ def update(env: Environment, sources: list[str], force: bool = False) -> Json:
     """Index what has changed, or with `force` everything in those sources."""
     started = time.perf_counter()
     survey = Survey(env, existing_stores(env, sources))
-    totals, refreshed = ask_index(env, survey, lambda view: _totals(view.connection), force)
+    totals, refreshed = ask_index(env, survey, lambda view: _totals(view.connection), force, WITH_COMMANDS)
     tune(env)
     return {
         "path": env.index_path,

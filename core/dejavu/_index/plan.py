@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 class Change:
     """A session that is new or differs from its indexed version."""
 
-    __slots__ = ("store", "store_row", "locator", "stamp", "row", "with_output", "work", "modified")
+    __slots__ = ("store", "store_row", "locator", "stamp", "row", "depth", "work", "modified")
 
     def __init__(self, store: Store, store_row: int, locator: str, stamp: int, row: int) -> None:
         self.store, self.store_row, self.locator, self.stamp = store, store_row, locator, stamp
         #: Its row in the index, if the indexed version may be continued.
         self.row = row
-        self.with_output = False
+        self.depth = 0
         #: About how many bytes there are to read, and when it was last written.
         self.work = 0
         self.modified = 0.0
@@ -33,11 +33,11 @@ class Change:
 class StorePlan:
     def __init__(self, connection: sqlite3.Connection, store: Store, listing: Listing, force: bool = False) -> None:
         self.store, self.listing, self._force = store, listing, force
-        query = "SELECT row, stamp, labels_stamp, with_output FROM stores WHERE source = ? AND path = ?"
+        query = "SELECT row, stamp, labels_stamp, depth FROM stores WHERE source = ? AND path = ?"
         known = connection.execute(query, (store.source, stored(store.path))).fetchone()
         self.row: int = known[0] if known else 0
         stamp, labels_stamp = known[1:3] if known else (None, None)
-        self.with_output = bool(known and known[3])
+        self.depth: int = known[3] if known else 0
         self.changed: list[str] = []
         self.removed: list[str] = []
         self.restamp = force or listing.stamp != stamp
@@ -71,7 +71,7 @@ class StorePlan:
         for locator in self.changed:
             row, indexed_size = (0, 0) if self._force else self.indexed(connection, locator)
             change = Change(self.store, self.row, locator, present[locator], row)
-            change.with_output = self.with_output
+            change.depth = self.depth
             if os.path.isabs(locator):
                 size, change.modified = _size_and_time(locator)
                 change.work = size - indexed_size if size > indexed_size else size

@@ -69,15 +69,15 @@ def refresh(
     return outcome
 
 
-def include_output(env: Environment, connection: sqlite3.Connection, path: str, stores: list[Store]) -> None:
-    """From now on index these stores' tool output and reasoning too. The next refresh reads them again whole."""
+def deepen(env: Environment, connection: sqlite3.Connection, path: str, stores: list[Store], depth: int) -> None:
+    """From now on index these stores to at least that depth. The next refresh reads them again whole."""
     with WriterLock(path, lambda: env.report(WAITING, 0, 0)), Transaction(connection):
         for store in stores:
             key = (store.source, stored(store.path))
             connection.execute("INSERT OR IGNORE INTO stores (source, path) VALUES (?, ?)", key)
-            query = "SELECT row FROM stores WHERE source = ? AND path = ? AND NOT with_output"
-            for row in connection.execute(query, key).fetchall():
-                connection.execute("UPDATE stores SET with_output = 1, stamp = NULL WHERE row = ?", row)
+            query = "SELECT row FROM stores WHERE source = ? AND path = ? AND depth < ?"
+            for row in connection.execute(query, (*key, depth)).fetchall():
+                connection.execute("UPDATE stores SET depth = ?, stamp = NULL WHERE row = ?", (depth, *row))
                 connection.execute("UPDATE sessions SET stamp = 0 WHERE store = ?", row)
                 sessions = "SELECT row FROM sessions WHERE store = ?"
                 connection.execute(f"UPDATE cursors SET cursor = NULL WHERE session IN ({sessions})", row)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 
-from dejavu._index.blocks import BLOCK_BYTES, CHANNELS, COMMANDS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block
+from dejavu._index.blocks import BLOCK_BYTES, CHANNELS, COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block
 from dejavu._index.lock import show_progress
 from dejavu._sources.content import argument_text
 from dejavu._sources.sink import Sink
@@ -27,9 +27,9 @@ _HELD_BYTES = 16 << 20
 class IndexSink(Sink):
     detailed = False
 
-    def __init__(self, session: Session, codec: Codec, index_path: str, wants_output: bool) -> None:
+    def __init__(self, session: Session, codec: Codec, index_path: str, depth: int) -> None:
         super().__init__(session)
-        self.wants_output = wants_output
+        self.wants_input, self.wants_output = depth >= DEPTHS[COMMANDS], depth >= DEPTHS[OUTPUT]
         self._codec, self._index_path = codec, index_path
         #: The block being filled for each channel.
         self.open = {channel: Block() for channel in CHANNELS}
@@ -62,7 +62,7 @@ class IndexSink(Sink):
             self._add(THINKING, text, None)
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
-        if text := argument_text(arguments):
+        if self.wants_input and (text := argument_text(arguments)):
             self._add(COMMANDS, text, target_of(arguments))
 
     def result(

@@ -6,7 +6,7 @@ import marshal
 
 import stringzilla as sz
 
-from dejavu._index.blocks import OUTPUT_CHANNELS, PLAIN_CHANNELS, Codec
+from dejavu._index.blocks import DEPTHS, PLAIN_CHANNELS, WITH_OUTPUT, Codec
 from dejavu._index.database import restored
 from dejavu._index.rows import SELECT_SESSIONS, number_list, session_from, store_rows
 from dejavu._index.sieves import can_sift, last_sieved, sift
@@ -25,8 +25,11 @@ if TYPE_CHECKING:
     BlockHit = tuple[int, int, list[int]]
 
 
-class OutputNotIndexedError(Exception):
-    """Tool output or reasoning was asked of stores whose index lacks it. `consult` adds it, and asks again."""
+class TooShallowError(Exception):
+    """A channel was asked of stores whose index lacks it. `consult` adds it, and asks again."""
+
+    def __init__(self, depth: int) -> None:
+        self.depth = depth
 
 
 class IndexView:
@@ -61,13 +64,15 @@ class IndexView:
 
     @property
     def has_output(self) -> bool:
-        """Whether the `OUTPUT_CHANNELS` are indexed. `consult(..., with_output=True)` sees to that."""
-        query = f"SELECT count(*) FROM stores WHERE with_output AND row IN ({number_list(self._stores)})"
-        return bool(self.connection.execute(query).fetchone()[0] == len(self.stores))
+        return self.reaches(WITH_OUTPUT)
+
+    def reaches(self, depth: int) -> bool:
+        query = f"SELECT count(*) FROM stores WHERE depth >= ? AND row IN ({number_list(self._stores)})"
+        return not depth or self.connection.execute(query, (depth,)).fetchone()[0] == len(self.stores)
 
     def _require(self, channel: str) -> None:
-        if channel in OUTPUT_CHANNELS and not self.has_output:
-            raise OutputNotIndexedError
+        if not self.reaches(DEPTHS[channel]):
+            raise TooShallowError(DEPTHS[channel])
 
     def sessions(self, rows: Iterable[int] | None = None) -> dict[int, Session]:
         """The sessions with these rows, or all, by row."""

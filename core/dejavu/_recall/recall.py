@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from dejavu._errors import DejavuError
+from dejavu._index.blocks import WITH_COMMANDS
 from dejavu._index.consult import consult
 from dejavu._recall.words import keywords as keywords_of
 from dejavu._search.cards import UNKNOWN_DATE, card
@@ -83,7 +84,11 @@ def rank_locally(
         raise DejavuError(_NO_KEYWORDS)
     ranker = Ranker(env, description, terms, filters)
     rated, refreshed = consult(
-        env, filters.sources, lambda view: ranker.rank(view, candidates), use_index=filters.use_index
+        env,
+        filters.sources,
+        lambda view: ranker.rank(view, candidates),
+        use_index=filters.use_index,
+        depth=WITH_COMMANDS,
     )
     ranked = without_copies(_best_first(rated))
     if semantic:
@@ -133,7 +138,11 @@ def _with_jev(
     if key and not keywords:
         raise DejavuError(_NO_KEYWORDS)
     candidates, refreshed = consult(
-        env, filters.sources, lambda view: jev.shortlist(view, keywords, filters, size), use_index=filters.use_index
+        env,
+        filters.sources,
+        lambda view: jev.shortlist(view, keywords, filters, size),
+        use_index=filters.use_index,
+        depth=WITH_COMMANDS,
     )
     key = key or (key_from_omp(env) if candidates else "")
     if not key:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from dejavu._errors import DejavuError
-from dejavu._index.blocks import DIALOGUE
+from dejavu._index.blocks import DIALOGUE, DIALOGUE_ONLY, WITH_COMMANDS
 from dejavu._index.consult import consult
 from dejavu._index.sieves import can_sift
 from dejavu._search.cards import UNKNOWN_DATE, card
@@ -73,7 +73,8 @@ def find(
         ranking = rank(view, terms, filters, user_only, file, limit)
         return ranking.required, [hit_json(view, hit, terms) for hit in ranking.hits[:limit]]
 
-    (required, hits), refreshed = consult(env, filters.sources, question, use_index=filters.use_index)
+    depth = DIALOGUE_ONLY if file is None else WITH_COMMANDS
+    (required, hits), refreshed = consult(env, filters.sources, question, use_index=filters.use_index, depth=depth)
     return {
         "terms": terms,
         "requiredTerms": required,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from dejavu._errors import DejavuError
-from dejavu._index.blocks import COMMANDS, DIALOGUE, INJECTED, OUTPUT, THINKING
+from dejavu._index.blocks import COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING
 from dejavu._index.consult import consult
 from dejavu._search.cards import UNKNOWN_DATE, present, reference
 from dejavu._search.filters import at_least
@@ -48,8 +48,8 @@ def search(
         best = _rank(view, fold(phrase), channels, filters, limit, snippets)
         return [match.as_json(view, phrase) for match in best]
 
-    with_output = OUTPUT in channels or THINKING in channels
-    matches, refreshed = consult(env, filters.sources, question, use_index=filters.use_index, with_output=with_output)
+    depth = max(DEPTHS[channel] for channel in channels)
+    matches, refreshed = consult(env, filters.sources, question, use_index=filters.use_index, depth=depth)
     return {
         "query": phrase,
         "sources": refreshed.sources,

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     from dejavu._sources.sink import Sink
 
-#: In a `Shape`: a field that holds only tool output or reasoning.
-OUTPUT_ONLY = "output only"
+#: In a `Shape`: a field that holds only tool output or reasoning, and one that holds only tool input.
+OUTPUT_ONLY, INPUT_ONLY = "output only", "input only"
 #: msgspec takes as long to import as `json` takes to decode about this much.
 WORTH_MSGSPEC_BYTES = 3_000_000
 
@@ -59,20 +59,20 @@ def side_document(path: str) -> dict[str, Any]:
 class Shape:
     """The fields of a record that the index needs, so that typed decoding can skip the rest unread.
 
-    `fields` maps a key to None for any value, to `OUTPUT_ONLY`, or to further fields for an object or a list of them.
+    `fields` maps a key to None for any value, to one of those marks, or to further fields for an object or a list.
     """
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self._fields = fields
-        self._decoders: dict[tuple[bool, bool], msgspec.json.Decoder[Any]] = {}
+        self._decoders: dict[tuple[bool, bool, bool], msgspec.json.Decoder[Any]] = {}
 
     def decoder(self, sink: Sink) -> msgspec.json.Decoder[Any]:
         """Gives at least the fields that the sink needs."""
-        needs = (sink.detailed, sink.wants_output)
+        needs = (sink.detailed, sink.wants_input, sink.wants_output)
         if needs not in self._decoders:
             from msgspec.json import Decoder
 
-            self._decoders[needs] = Decoder() if sink.detailed else Decoder(_typed(self._fields, sink.wants_output))
+            self._decoders[needs] = Decoder() if sink.detailed else Decoder(_typed(self._fields, sink))
         return self._decoders[needs]
 
     def loads(self, data: str | bytes | bytearray, sink: Sink) -> Any:
@@ -92,14 +92,14 @@ def has_msgspec(upcoming_bytes: int = 0) -> bool:
     return "msgspec" in sys.modules
 
 
-def _typed(fields: dict[str, Any], with_output: bool) -> Any:
+def _typed(fields: dict[str, Any], sink: Sink) -> Any:
     import typing
 
     types: dict[str, Any] = {}
     for key, inner in fields.items():
-        if inner is None or (inner is OUTPUT_ONLY and with_output):
+        if inner is None or (inner is OUTPUT_ONLY and sink.wants_output) or (inner is INPUT_ONLY and sink.wants_input):
             types[key] = typing.Any
-        elif inner is not OUTPUT_ONLY:
-            record = _typed(inner, with_output)
+        elif isinstance(inner, dict):
+            record = _typed(inner, sink)
             types[key] = record | list[record] | str | None  # type: ignore[valid-type]
     return typing.TypedDict("Record", types, total=False)  # type: ignore[operator]
