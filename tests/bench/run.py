@@ -28,6 +28,7 @@ class Bench:
         self.dejavu = str(Path(sys.executable).with_name("dejavu"))
         self.cache, self.data = scratch / "cache", home / ".local/share/dejavu"
         self.variables = {"HOME": str(home), "XDG_CACHE_HOME": str(self.cache), "LANG": "C.UTF-8", "PATH": os.defpath}
+        self.cold_runs = 1 if size_of(home) > 3e9 else min(3, runs)
         self.peak_mb = {}
 
     def time(self, *command):
@@ -100,7 +101,7 @@ class Bench:
             self.ours("secrets"),
             first,
             before=forget,
-            runs=min(3, self.runs),
+            runs=self.cold_runs,
         )
         self.once("First `mentor learn`", "mentor", "learn")
         for words in (
