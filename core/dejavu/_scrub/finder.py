@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 import stringzilla as sz
 
-from dejavu._text.matching import ascii_lowered, fold, fold_utf8, to_utf8
+from dejavu._text.matching import fold, fold_utf8, lower_ascii, to_utf8
 
 _ESCAPED = rb'["\\/\x00-\x1f\x7f]'
 _CODE = rb"u([dD][89abAB][0-9a-fA-F]{2})\\+u([dD][c-fC-F][0-9a-fA-F]{2})|u([0-9a-fA-F]{4})"
@@ -64,7 +64,7 @@ class Finder:
 
     def _is_attached_in(self, content: bytes) -> bool:
         if self._is_ascii and not self._anchors and is_binary(content):  # Folding an image is slow.
-            return _has_any(ascii_lowered(content), self._spellings)
+            return _has_any(lower_ascii(content), self._spellings)
         return self._is_written_in(content)
 
     def _is_written_in(self, data: bytes) -> bool:

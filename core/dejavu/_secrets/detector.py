@@ -13,7 +13,7 @@ import stringzilla
 
 from dejavu._secrets.plausible import is_password, is_random, is_token_body
 from dejavu._secrets.shapes import SHAPES
-from dejavu._text.matching import ascii_lowered
+from dejavu._text.matching import lower_ascii
 
 PRIVATE_KEY = "private-key"
 URL_PASSWORD = "url-password"
@@ -119,7 +119,7 @@ def parts_to_remove(kind: str, value: str) -> list[str]:
 
 def find_spans(data: bytes) -> list[Span]:
     """Where the credentials lie in UTF-8 text. Of two that overlap, the more exact rule names the kind."""
-    lowered = ascii_lowered(data)
+    lowered = lower_ascii(data)
     exact = _without_overlap([*_private_keys(data), *_tokens(data)])
     loose = [*_url_passwords(data), *_assignments(data, lowered), *_authorizations(data, lowered)]
     if not loose:

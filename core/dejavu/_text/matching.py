@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 _PIECE_CHARS = 256
-_LOWER_CASE = bytes(range(256)).lower()
 _LOWER_ASCII = bytes(range(256)).lower()
 
 
@@ -33,13 +32,8 @@ def fold_utf8(data: bytes, known_normal: bool = False) -> bytes:
 
 
 def lower_ascii(data: bytes) -> bytes:
-    lowered: bytes = sz.translate(data, _LOWER_ASCII)
-    return lowered
-
-
-def ascii_lowered(data: bytes) -> bytes:
     """Like `bytes.lower`, many times as fast. Unlike folding, it moves no byte."""
-    lowered: bytes = sz.translate(data, _LOWER_CASE)
+    lowered: bytes = sz.translate(data, _LOWER_ASCII)
     return lowered
 
 
