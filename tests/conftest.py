@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from dejavu._environment import Environment
+from dejavu._base.environment import Environment
 
 #: The program and its tools need these to start, and none of them points at a user's data.
 INHERITED = ("PATH", "SYSTEMROOT", "PATHEXT", "COMSPEC", "TEMP", "TMP", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from dejavu._cli import commands
-from dejavu._demo import write_demo
+from dejavu._features.setup.demo import write_demo
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}

@@ -17,13 +17,13 @@ from _dejavu_ui.background import in_thread
 from _dejavu_ui.bars import KeyBar, TabBar
 from _dejavu_ui.features import Tab, browser_of, load_features
 from _dejavu_ui.general import GENERAL_ACTIONS, tab_action
-from _dejavu_ui.inks import Inks
+from _dejavu_ui.palette import Palette
 from _dejavu_ui.sessions.keys import SESSIONS_ACTIONS
 from _dejavu_ui.sessions.tab import SessionsTab
 from _dejavu_ui.settings import THEMES, read_settings
 from _dejavu_ui.themes import DARK, LIGHT
-from dejavu._errors import DejavuError, reason
-from dejavu._text.inert import inert
+from dejavu._base.errors import DejavuError, reason
+from dejavu._base.text.inert import inert
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     from textual.widget import Widget
 
     from _dejavu_ui.selection import Selection
-    from dejavu._environment import Environment
-    from dejavu._session import Session
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
 
 Result = TypeVar("Result")
 
@@ -82,7 +82,7 @@ class Browser(App["Callable[[], object]"]):
         self.actions = ActionTable(settings.keys)
         self.actions.add([*SESSIONS_ACTIONS, *GENERAL_ACTIONS, tab_action("sessions", "Sessions", 0)])
         self.has_features = False
-        self._inks: dict[str, Inks] = {}
+        self._palette: dict[str, Palette] = {}
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = THEMES[settings.theme].name
@@ -94,10 +94,10 @@ class Browser(App["Callable[[], object]"]):
         return self.sessions.selection
 
     @property
-    def inks(self) -> Inks:
-        if self.theme not in self._inks:
-            self._inks[self.theme] = Inks(self.current_theme)
-        return self._inks[self.theme]
+    def palette(self) -> Palette:
+        if self.theme not in self._palette:
+            self._palette[self.theme] = Palette(self.current_theme)
+        return self._palette[self.theme]
 
     def open_session(
         self, session: Session | str, event: int | None = None, terms: tuple[str, ...] = (), position: int | None = None
@@ -181,7 +181,7 @@ class Browser(App["Callable[[], object]"]):
 
     async def on_event(self, event: Event) -> None:
         if isinstance(event, (Key, Paste)):
-            self.sessions.feed.lull.note_key()
+            self.sessions.feed.idle.note_key()
         await super().on_event(event)
 
     def on_mount(self) -> None:

@@ -20,19 +20,21 @@ class TabBar(LineView):
         self._places: list[tuple[range, str]] = []
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        browser, inks = browser_of(self), self.inks
-        left: list[Piece] = [(" dejavu ", inks.key), ("demo " * browser.is_demo, inks.warning), (" ", None)]
+        browser, palette = browser_of(self), self.palette
+        left: list[Piece] = [(" dejavu ", palette.key), ("demo " * browser.is_demo, palette.warning), (" ", None)]
         self._places = []
         for tab in browser.tabs.values():
             start = cells(left)
-            left.append((f" {tab.title} ", inks.strong + inks.selected if tab.id == browser.tab_id else inks.muted))
+            left.append(
+                (f" {tab.title} ", palette.strong + palette.selected if tab.id == browser.tab_id else palette.muted)
+            )
             self._places.append((range(start, cells(left)), tab.id))
         room = width - 2 - cells(left)
         right: list[Piece] = []
         for part in self.status if browser.tab_id == "sessions" else ():
-            longer = [*right, (" · ", inks.faint), *part] if right else clipped(part, room)
+            longer = [*right, (" · ", palette.faint), *part] if right else clipped(part, room)
             right = longer if cells(longer) <= room else right
-        return [strip(spread(left, right, width - 1), width, inks.page + inks.code)]
+        return [strip(spread(left, right, width - 1), width, palette.page + palette.code)]
 
     def on_click(self, event: Click) -> None:
         for place, tab_id in self._places:
@@ -42,11 +44,11 @@ class TabBar(LineView):
 
 class KeyBar(LineView):
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks = self.inks
-        hints = [[(f" {key} ", inks.key), (f"{label} ", inks.muted)] for key, label in browser_of(self).hints()]
+        palette = self.palette
+        hints = [[(f" {key} ", palette.key), (f"{label} ", palette.muted)] for key, label in browser_of(self).hints()]
         last = [piece for hint in hints[-2:] for piece in hint]
         shown: list[Piece] = []
         for hint in hints[:-2]:
             if cells([*shown, *hint, *last]) < width:
                 shown += hint
-        return [strip(spread(shown, last, width), width, inks.page + inks.code)]
+        return [strip(spread(shown, last, width), width, palette.page + palette.code)]

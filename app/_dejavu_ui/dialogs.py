@@ -11,7 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
 from _dejavu_ui.literal import literal, literal_line
-from dejavu._text.matching import contains
+from dejavu._base.text.matching import contains
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.actions import Action, Scope, key_name
 from _dejavu_ui.literal import literal
 from _dejavu_ui.settings import THEMES
-from dejavu._browse.query import FILTERS
+from dejavu._features.browser.query import FILTERS
 
 if TYPE_CHECKING:
     from textual.content import Content

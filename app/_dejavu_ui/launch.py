@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from _dejavu_ui.app import Browser
 from _dejavu_ui.hangup import end_with_terminal
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError
 
 if TYPE_CHECKING:
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
 
 _REPORTED_FRAMES = 12
 #: A key press passes through several threads, and each would wait 5 ms for one that is searching.
@@ -33,7 +33,7 @@ def launch(env: Environment, query: str = "", is_demo: bool = False, newest_firs
     if not is_demo:
         return _run(Browser(env, query, newest_first=newest_first))
 
-    from dejavu._demo import demo_environment
+    from dejavu._features.setup.demo import demo_environment
 
     with demo_environment(env) as demo:
         return _run(Browser(demo, query, is_demo=True, newest_first=newest_first))

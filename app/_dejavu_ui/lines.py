@@ -13,7 +13,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from _dejavu_ui.features import browser_of
-from dejavu._text.matching import all_spans
+from dejavu._base.text.matching import all_spans
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rich.style import Style
     from textual.geometry import Region
 
-    from _dejavu_ui.inks import Inks
+    from _dejavu_ui.palette import Palette
 
 #: Text that is inert already, and its style.
 Piece = tuple[str, "Style | None"]
@@ -129,8 +129,8 @@ class LineView(Widget):
         self._drawn_for: object = None
 
     @property
-    def inks(self) -> Inks:
-        return browser_of(self).inks
+    def palette(self) -> Palette:
+        return browser_of(self).palette
 
     def draw(self, width: int, height: int) -> list[Strip]:
         raise NotImplementedError
@@ -141,15 +141,15 @@ class LineView(Widget):
 
     def _lines_now(self) -> list[Strip]:
         width, height = self.size
-        if self._drawn_for != (state := (width, height, self.inks, self.has_focus)):
+        if self._drawn_for != (state := (width, height, self.palette, self.has_focus)):
             lines = self.draw(width, height)
-            self._drawn = lines + [Strip.blank(width, self.inks.page)] * (height - len(lines))
+            self._drawn = lines + [Strip.blank(width, self.palette.page)] * (height - len(lines))
             self._drawn_for = state
         return self._drawn
 
     def render_line(self, y: int) -> Strip:
         lines = self._lines_now()
-        return lines[y] if y < len(lines) else Strip.blank(self.size.width, self.inks.page)
+        return lines[y] if y < len(lines) else Strip.blank(self.size.width, self.palette.page)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Textual's own pass over each line, for borders and filters, would double the time of a frame."""

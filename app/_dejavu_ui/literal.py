@@ -6,7 +6,7 @@ import re
 
 from textual.content import Content
 
-from dejavu._text.inert import inert, one_line
+from dejavu._base.text.inert import inert, one_line
 
 #: More than any screen is wide, and little enough to measure at once.
 _LINE_CHARS = 1000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dejavu._session import Event, Session
+    from dejavu._base.model import Event, Session
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ __all__ = ["DejavuError", "__version__", "find", "search", "show", "transcript",
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._api import find, search, show, transcript, update_index
-    from dejavu._errors import DejavuError
+    from dejavu._base.errors import DejavuError
 else:
     del TYPE_CHECKING
 

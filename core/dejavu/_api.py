@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
 from dejavu._index import maintenance
-from dejavu._reading import show as _show
-from dejavu._reading import window
 from dejavu._search import find as _find
 from dejavu._search import phrase as _phrase
 from dejavu._search.filters import Filters
+from dejavu._sessions import show as _show
+from dejavu._sessions import window
 from dejavu._sources.discovery import source_names
 
 __all__ = ["DejavuError", "find", "search", "show", "transcript", "update_index"]

@@ -23,9 +23,9 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from dejavu._browse.history import History
-from dejavu._browse.search import Searcher
-from dejavu._environment import Environment
+from dejavu._base.environment import Environment
+from dejavu._features.browser.history import History
+from dejavu._features.browser.search import Searcher
 from stores.claude import Claude
 
 BARE_APP = """

@@ -5,17 +5,17 @@ import sys
 import time
 
 from _dejavu_ui.app import Browser
-from dejavu._browse.lull import Lull
 from dejavu._cli.main import run
+from dejavu._features.browser.idle import IdleTimer
 
-display, note_key = Browser._display, Lull.note_key
+display, note_key = Browser._display, IdleTimer.note_key
 cpu_at_key = 0
 
 
-def note_key_and_cpu(lull):
+def note_key_and_cpu(idle):
     global cpu_at_key
     cpu_at_key = time.process_time()
-    note_key(lull)
+    note_key(idle)
 
 
 def display_and_tell(app, screen, renderable):
@@ -37,6 +37,6 @@ def display_and_tell(app, screen, renderable):
     app._driver.write(f"\x1b]probe;{json.dumps(state)}\x07")
 
 
-Browser._display, Lull.note_key = display_and_tell, note_key_and_cpu
+Browser._display, IdleTimer.note_key = display_and_tell, note_key_and_cpu
 sys.argv[1:] = ["ui"]
 run()

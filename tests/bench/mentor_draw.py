@@ -6,10 +6,10 @@ Run `dejavu mentor learn` first, then with the same variables: python tests/benc
 import random
 import sys
 
-from dejavu._environment import Environment
-from dejavu._mentor.graph import read_graph
-from dejavu._reading.locate import locate
-from dejavu._reading.transcript import load_transcript
+from dejavu._base.environment import Environment
+from dejavu._features.mentor.graph import read_graph
+from dejavu._sessions.locate import locate
+from dejavu._sessions.transcript import load_transcript
 from dejavu._sources.runs import Run, work_of
 from dejavu._sources.tools import describe
 

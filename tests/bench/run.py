@@ -75,7 +75,7 @@ class Bench:
         search, peer = ("search", "-n", str(LIMIT)), (self.peer, "--json", "--limit", str(LIMIT))
         said, fr = self.ours(*search, SAID), (*peer, "half-cents")
         self.pair("First index and search", said, fr, self.planted(0), self.clear, self.cold_runs)
-        self.once("Second search, which adds the sieves", *search, SAID)
+        self.once("Second search, which adds the Bloom filters", *search, SAID)
         self.pair("`search`", said, fr, self.planted(0))
         find = self.ours("find", "-n", str(LIMIT), "half-cents", "wrong")
         self.pair("`find`, two terms", find, (*peer, "half-cents wrong"), self.planted(0))

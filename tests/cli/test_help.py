@@ -15,10 +15,10 @@ import pytest
 import dejavu
 from dejavu._cli import commands
 from dejavu._cli.help import GROUPS
-from dejavu._demo import write_demo
-from handoff.stand_ins import CRONTAB, StandIns
+from dejavu._features.setup.demo import write_demo
+from features.handoff.stand_ins import CRONTAB, StandIns
+from features.setup.updates.conftest import feed  # noqa: F401
 from services.programs import codex_answering
-from updates.conftest import feed  # noqa: F401
 
 JQ = shutil.which("jq")
 #: For each word of a usage line. SESSION and NOTE are looked up.

@@ -26,7 +26,7 @@ SCRIPT = """
 import sys
 before = set(sys.modules)
 from dejavu._cli.main import main
-from dejavu._environment import Environment
+from dejavu._base.environment import Environment
 code = main(sys.argv[1:], Environment())
 print(code, *(set(sys.modules) - before), file=sys.stderr)
 """
@@ -63,7 +63,12 @@ def imported_by(*words):
 def test_a_config_an_extra_home_and_an_archive_add_nothing_heavy_and_nothing_while_unused(home, cli, configure):
     gone = Claude(home).talk("a needle")
     cli("index", "update")
-    optional = ("dejavu._shelves", "dejavu._updates", "dejavu._sources.homes", "dejavu._sources.prompt_log")
+    optional = (
+        "dejavu._sources.archive",
+        "dejavu._features.setup.updates",
+        "dejavu._sources.homes",
+        "dejavu._sources.prompt_log",
+    )
     assert imported_by("needle", "-q").isdisjoint(optional)
 
     Claude(home / "other", 2).talk("a needle")

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from dejavu._index import ingest, refresh, sieves, sink
+from dejavu._index import bloom, ingest, refresh, sink
 from dejavu._sources import SOURCES, lines
 from sources.reading import search
 from stores.claude import Claude
@@ -90,7 +90,7 @@ class History:
 def test_search_equals_a_naive_scan_after_any_changes(home, cli, monkeypatch, seed):
     monkeypatch.setattr(sink, "BLOCK_BYTES", 6000)
     monkeypatch.setattr(sink, "_HELD_BYTES", 9000)
-    monkeypatch.setattr(sieves, "WORTH_SIEVING_BLOCKS", 60)
+    monkeypatch.setattr(bloom, "WORTH_FILTERING_BLOCKS", 60)
     history = History(home, chance := random.Random(seed))
     for step in range(30):
         for _ in range(chance.randrange(1, 3)):
@@ -178,9 +178,9 @@ def test_an_index_of_another_version_is_built_anew(home, env, lines_read):
     assert (search(home, "hello"), len(lines_read)) == ([str(log)], 2)
 
 
-def test_a_sieve_rules_out_only_blocks_that_lack_the_phrase(home, cli, env, monkeypatch):
-    monkeypatch.setattr(sieves, "WORTH_SIEVING_BLOCKS", 1)
-    monkeypatch.setattr(sieves, "_BLOCKS_PER_COMMIT", 7)
+def test_a_bloom_filter_rules_out_only_blocks_that_lack_the_phrase(home, cli, env, monkeypatch):
+    monkeypatch.setattr(bloom, "WORTH_FILTERING_BLOCKS", 1)
+    monkeypatch.setattr(bloom, "_BLOCKS_PER_COMMIT", 7)
     chance = random.Random(4)
     texts = ["".join(chance.choices("abcdefgHIJ -é数", k=chance.choice([6, 7, 9, 3000]))).strip() for _ in range(30)]
     logs = [Pi(home, number).prompt(text).shell(text * 2) for number, text in enumerate(texts)]
@@ -196,8 +196,8 @@ def test_a_sieve_rules_out_only_blocks_that_lack_the_phrase(home, cli, env, monk
             assert cli("search", "-p", "shop", "--paths", "--", phrase).out.split("\n")[0] in holders
     assert search(home, "added later") == [str(logs[0])]
     with closing(sqlite3.connect(env.index_path)) as connection:
-        assert connection.execute("SELECT count(*) FROM dialogue_sieves").fetchone() == (30,)
-        assert sieves.sift(connection, "dialogue", [b"a phrase that is in none of them"], 0) == []
+        assert connection.execute("SELECT count(*) FROM dialogue_bloom_filters").fetchone() == (30,)
+        assert bloom.candidate_blocks(connection, "dialogue", [b"a phrase that is in none of them"], 0) == []
 
 
 @pytest.mark.parametrize("agent", [Claude, Codex, Pi])

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from dejavu._memory import queue
+from dejavu._features.memory import queue
 from dejavu._services import web
 from services.servers import Gemini, Jev, OpenAI
 

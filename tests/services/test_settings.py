@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
 from dejavu._services.model_settings import model_settings
 from dejavu._services.models import Model
 

@@ -1,11 +1,11 @@
 """Reading a built store in the ways that the product does."""
 
 import dejavu
-from dejavu._environment import Environment
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session
 from dejavu._index.stores import existing_stores
-from dejavu._reading.locate import locate
-from dejavu._reading.transcript import EventCollector, load_transcript, read_into
-from dejavu._session import Session
+from dejavu._sessions.locate import locate
+from dejavu._sessions.transcript import EventCollector, load_transcript, read_into
 from dejavu._sources import SOURCES
 from dejavu._sources.decoding import WORTH_MSGSPEC_BYTES, has_msgspec
 from dejavu._sources.discovery import reader_of
@@ -22,7 +22,7 @@ def stamps(home, **variables):
     """Each session's locator with its stamp."""
     found, problems = {}, []
     for store in existing_stores(environment(home, **variables)):
-        found |= reader_of(store).survey(store, problems)
+        found |= reader_of(store).list_sessions(store, problems)
     assert not problems
     return found
 

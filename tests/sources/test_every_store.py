@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import dejavu
-from dejavu._errors import UnreadableError
+from dejavu._base.errors import UnreadableError
 from sources.reading import CHAT, find, read, search, speech, stamps
 from stores import agy, copilot, cursor, droid, gemini, hermes, openclaw, opencode
 from stores.writing import CWD, database, write_text

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from dejavu._errors import DejavuError
-from dejavu._reading.locate import locate
-from dejavu._resume import launch_of, require_launch
+from dejavu._base.errors import DejavuError
+from dejavu._sessions.locate import locate
+from dejavu._sessions.resume import launch_of, require_launch
 from sources.reading import CHAT
 from stores import agy, hermes, opencode
 from stores.claude import Claude

@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from dejavu._errors import DejavuError
-from dejavu._reading.locate import locate
-from dejavu._resume import require_launch
+from dejavu._base.errors import DejavuError
+from dejavu._sessions.locate import locate
+from dejavu._sessions.resume import require_launch
 from dejavu._sources import prompt_log
 from stores.claude import Claude
 from stores.codex import Codex

@@ -15,8 +15,8 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from dejavu._demo import write_demo
-from dejavu._environment import Environment
+from dejavu._base.environment import Environment
+from dejavu._features.setup.demo import write_demo
 from ui.driving import browse
 
 FOLDER = Path(__file__).parents[2] / "screenshots"

@@ -12,7 +12,7 @@ from textual.widgets import Static
 from _dejavu_ui import app as frame
 from _dejavu_ui.dialogs import Ask, Confirm
 from _dejavu_ui.features import Action, Feature, Scope, Tab, browser_of
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError
 from stores.claude import Claude
 from ui.driving import browse
 

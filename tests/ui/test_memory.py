@@ -1,8 +1,8 @@
 import pytest
 
 from _dejavu_ui.features.memory import tab
-from dejavu._environment import Environment
-from memory.notes import note, page, rules
+from dejavu._base.environment import Environment
+from features.memory.notes import note, page, rules
 from services.servers import Gemini, failure
 from ui.driving import browse
 

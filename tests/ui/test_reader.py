@@ -6,20 +6,20 @@ import pytest
 from rich.cells import cell_len
 from textual.events import MouseMove
 
-from _dejavu_ui.inks import Inks
 from _dejavu_ui.lines import plain
+from _dejavu_ui.palette import Palette
 from _dejavu_ui.reader import pane
 from _dejavu_ui.reader.look import Shown
 from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.themes import DARK
-from dejavu._browse.excerpts import Sought
-from dejavu._browse.passages import Reading
-from dejavu._reading.locate import locate
-from dejavu._reading.transcript import load_transcript
+from dejavu._features.browser.excerpts import Sought
+from dejavu._features.browser.passages import Reading
+from dejavu._sessions.locate import locate
+from dejavu._sessions.transcript import load_transcript
 from stores.claude import Claude
 from ui.driving import browse
 
-INKS = Inks(DARK)
+INKS = Palette(DARK)
 
 
 def sheet_of(env, log, *terms, size=(60, 20)):

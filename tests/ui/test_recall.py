@@ -1,4 +1,4 @@
-from dejavu._environment import Environment
+from dejavu._base.environment import Environment
 from services.servers import Jev
 from stores.claude import Claude
 from ui.driving import browse

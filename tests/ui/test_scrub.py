@@ -1,7 +1,7 @@
 import pytest
 
-from scrub.planted import token
-from scrub.traces import SECRET, agents_files, events, holding
+from features.scrub.planted import token
+from features.scrub.traces import SECRET, agents_files, events, holding
 from stores.claude import Claude
 from stores.pi import Pi
 from ui.driving import browse
@@ -10,7 +10,9 @@ from ui.driving import browse
 @pytest.fixture
 def in_process(monkeypatch):
     """Starting workers is most of these tests' time, and the first of them has real ones."""
-    monkeypatch.setattr("dejavu._parallel.run_batches", lambda work, batches, _: ((it, work(it)) for it in batches))
+    monkeypatch.setattr(
+        "dejavu._base.parallel.run_batches", lambda work, batches, _: ((it, work(it)) for it in batches)
+    )
 
 
 async def test_a_finding_leads_to_its_session_and_to_a_preview_in_which_cancel_is_the_default(home, env):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dejavu._marks import read_marks
+from dejavu._sessions.marks import read_marks
 from stores.claude import Claude
 from stores.codex import Codex
 from ui.driving import browse

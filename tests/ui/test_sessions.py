@@ -11,9 +11,9 @@ from textual.events import Key
 from _dejavu_ui.actions import Scope
 from _dejavu_ui.launch import crash_report
 from _dejavu_ui.sessions.row import RowPainter
-from dejavu._browse import watching
-from dejavu._browse.report import browse as report
-from dejavu._environment import Environment
+from dejavu._base.environment import Environment
+from dejavu._features.browser import watching
+from dejavu._features.browser.report import browse as report
 from dejavu._index import refresh
 from stores.claude import Claude
 from stores.codex import Codex

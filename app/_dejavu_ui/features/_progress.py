@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from textual.widget import Widget
 
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
 
 
 def reporting_to(widget: Widget, show: Callable[[str], object]) -> Environment:

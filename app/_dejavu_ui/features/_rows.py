@@ -70,20 +70,22 @@ class RowList(LineView, Generic[Row]):
         self.move(-1)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks, page, blank = self.inks, self._page, strip([], width - 1, self.inks.page)
+        palette, page, blank = self.palette, self._page, strip([], width - 1, self.palette.page)
         self._top = max(0, self._cursor - page + 1, min(self._top, self._cursor, len(self.rows) - page))
         lines = []
         for at, text in enumerate(() if self.rows else self._without_rows):
-            paragraph = wrapped([(text, inks.muted if at else inks.strong)], width - 5)
-            lines += [blank, *(strip([("  ", None), *line], width - 1, inks.page) for line in paragraph)]
+            paragraph = wrapped([(text, palette.muted if at else palette.strong)], width - 5)
+            lines += [blank, *(strip([("  ", None), *line], width - 1, palette.page) for line in paragraph)]
         for at, row in enumerate(self.rows[self._top : self._top + page + 1], self._top):
-            selected = ("▏", inks.page + inks.selected_idle) if self.is_idle else ("▌", inks.page + inks.selected)
-            bar, base = selected if at == self._cursor else (" ", inks.page)
+            selected = (
+                ("▏", palette.page + palette.selected_idle) if self.is_idle else ("▌", palette.page + palette.selected)
+            )
+            bar, base = selected if at == self._cursor else (" ", palette.page)
             painted = (clipped(line, width - 3) for line in self._paint(row, width - 3))
-            lines += [*(strip([(bar, inks.primary), *line], width - 1, base) for line in painted), blank]
+            lines += [*(strip([(bar, palette.primary), *line], width - 1, base) for line in painted), blank]
         thumb = scroll_thumb(self._top, page, len(self.rows), height)
-        edges = {True: ("┃", inks.faint), False: ("│" * self.has_divider, inks.rule)}
+        edges = {True: ("┃", palette.faint), False: ("│" * self.has_divider, palette.rule)}
         return [
-            line + strip([edges[y in thumb]], 1, inks.page)
+            line + strip([edges[y in thumb]], 1, palette.page)
             for y, line in enumerate((lines + [blank] * height)[:height])
         ]

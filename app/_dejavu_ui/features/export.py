@@ -7,11 +7,11 @@ import re
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.features import Action, Feature, Scope
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError
 
 if TYPE_CHECKING:
     from _dejavu_ui.app import Browser
-    from dejavu._session import Session
+    from dejavu._base.model import Session
 
 _ID_CHARS = 13
 
@@ -39,7 +39,7 @@ def _ask(browser: Browser) -> None:
 
 def _write(browser: Browser, session: Session, path: str, overwrite: bool) -> None:
     def work() -> str:
-        from dejavu._export import export, format_of, save
+        from dejavu._features.export import export, format_of, save
 
         if not (form := format_of(path)):
             raise DejavuError(f"{path} must end in .html, .md or .json")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from _dejavu_ui.features import Action, Feature, Scope
-from dejavu._marks import change_marks, key_of, marks_of
+from dejavu._sessions.marks import change_marks, key_of, marks_of
 
 if TYPE_CHECKING:
     from _dejavu_ui.app import Browser
-    from dejavu._session import Session
+    from dejavu._base.model import Session
 
 
 def _selected(browser: Browser) -> Session:

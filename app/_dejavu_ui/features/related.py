@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from textual.content import Content
 
     from _dejavu_ui.app import Browser
-    from dejavu._handoff.related import Relative
-    from dejavu._session import Session
+    from dejavu._base.model import Session
+    from dejavu._search.related import Relative
 
 _SHOWN = 50
 
@@ -19,8 +19,8 @@ _SHOWN = 50
 def _label(browser: Browser, relative: Relative) -> Content:
     from _dejavu_ui.literal import literal, literal_line
     from _dejavu_ui.sessions.labels import title_of
-    from dejavu._marks import marks_of
-    from dejavu._stats.totals import local_day
+    from dejavu._features.stats.totals import local_day
+    from dejavu._sessions.marks import marks_of
 
     session = relative.session
     about = " · ".join(filter(None, (session.source, local_day(session.last_active[:13]), *relative.reasons)))
@@ -30,8 +30,8 @@ def _label(browser: Browser, relative: Relative) -> Content:
 
 def _choose(browser: Browser) -> None:
     from _dejavu_ui.dialogs import Choose
-    from dejavu._handoff.related import relatives_of
     from dejavu._search.filters import Filters
+    from dejavu._search.related import relatives_of
 
     assert browser.selection
     env, session = browser.env.fresh(), browser.selection.session

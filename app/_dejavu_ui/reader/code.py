@@ -1,4 +1,4 @@
-"""Code, coloured by Pygments in the theme's inks. A language is never guessed: that takes longer than a key press."""
+"""Code, coloured by Pygments from the theme. A language is never guessed: that takes longer than a key press."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
     from rich.style import Style
 
-    from _dejavu_ui.inks import Inks
     from _dejavu_ui.lines import Piece
+    from _dejavu_ui.palette import Palette
 
 #: Some lexers take quadratic time or worse over a long line.
 _MAX_LINE_CHARS = 400
@@ -30,20 +30,20 @@ def _lexer(language: str) -> Lexer:
 
 
 @lru_cache(512)
-def _ink(inks: Inks, token_type: object) -> Style:
+def _ink(palette: Palette, token_type: object) -> Style:
     name = str(token_type).removeprefix("Token.")
-    return next((ink for family, ink in inks.syntax.items() if name.startswith(family)), inks.text)
+    return next((ink for family, ink in palette.syntax.items() if name.startswith(family)), palette.text)
 
 
-def coloured(code: str, language: str, inks: Inks) -> list[list[Piece]]:
+def coloured(code: str, language: str, palette: Palette) -> list[list[Piece]]:
     """The lines of inert code."""
     texts, language = code.split("\n"), language.lower()
     if language not in _known_languages() or max(map(len, texts)) > _MAX_LINE_CHARS:
-        return [[(text, inks.text)] for text in texts]
+        return [[(text, palette.text)] for text in texts]
     lines: list[list[Piece]] = [[]]
     for token_type, text in _lexer(language).get_tokens(code + "\n"):
         for at, part in enumerate(text.split("\n")):
             if at:
                 lines.append([])
-            lines[-1].append((part, _ink(inks, token_type)))
+            lines[-1].append((part, _ink(palette, token_type)))
     return lines[: len(texts)]

@@ -16,10 +16,10 @@ from _dejavu_ui.lines import (
 from _dejavu_ui.literal import clean_line, counted
 from _dejavu_ui.sessions.labels import badges, pin, title_of
 from _dejavu_ui.sessions.welcome import shown_path
-from dejavu._browse.periods import seconds_of
+from dejavu._features.browser.periods import seconds_of
 
 if TYPE_CHECKING:
-    from _dejavu_ui.inks import Inks
+    from _dejavu_ui.palette import Palette
     from _dejavu_ui.reader.sheet import Sheet
     from _dejavu_ui.reader.view import Reader
 
@@ -27,38 +27,38 @@ HEADING_LINES = 3
 
 
 def heading_lines(view: Reader, width: int) -> list[list[Piece]]:
-    inks, session = view.inks, view.session
+    palette, session = view.palette, view.session
     if not session:
         return []
-    title = [*[("↳ ", inks.faint)] * session.subagent, *pin(view.marks, inks)]
-    title.append((title_of(session, view.marks), inks.key if view.has_focus else inks.strong))
+    title = [*[("↳ ", palette.faint)] * session.subagent, *pin(view.marks, palette)]
+    title.append((title_of(session, view.marks), palette.key if view.has_focus else palette.strong))
     began = seconds_of(session.started)
     day = datetime.fromtimestamp(began) if began else None
     facts = [
-        (session.source, inks.source(session.source)),
-        (shown_path(session.cwd, browser_of(view).env), inks.muted),
-        (clean_line(session.branch), inks.muted),
-        *badges(session, view.marks, inks),
-        (counted(session.prompts, "prompt") if session.prompts else "", inks.faint),
+        (session.source, palette.source(session.source)),
+        (shown_path(session.cwd, browser_of(view).env), palette.muted),
+        (clean_line(session.branch), palette.muted),
+        *badges(session, view.marks, palette),
+        (counted(session.prompts, "prompt") if session.prompts else "", palette.faint),
     ]
-    state = joined(_state(view.sheet, inks), inks.faint) if view.sheet else []
+    state = joined(_state(view.sheet, palette), palette.faint) if view.sheet else []
     state = clipped([(" ", None), *state] if state else [], width)
     return [
-        spread(title, [(f"{day:%b} {day.day}, {day.year}" if day else "", inks.faint)], width),
-        clipped(joined(facts, inks.faint), width),
-        [("─" * (width - cells(state)), inks.rule), *state],
+        spread(title, [(f"{day:%b} {day.day}, {day.year}" if day else "", palette.faint)], width),
+        clipped(joined(facts, palette.faint), width),
+        [("─" * (width - cells(state)), palette.rule), *state],
     ]
 
 
-def _state(sheet: Sheet, inks: Inks) -> list[Piece]:
+def _state(sheet: Sheet, palette: Palette) -> list[Piece]:
     reading, shown = sheet.reading, sheet.layout.shown
     count = len(reading.matches)
     matches = f"match {sheet.match_number:,} of {count:,}" if sheet.match_number else counted(count, "match", "matches")
     return [
-        ("abandoned branch" * reading.is_abandoned, inks.warning),
-        (f"{counted(reading.session.broken, 'broken record')}" if reading.session.broken else "", inks.warning),
-        ("tools hidden" * (not shown.tools), inks.faint),
-        ("thinking shown" * shown.thinking, inks.faint),
-        (f"{len(sheet.marked):,} marked" if sheet.marked else "", inks.error),
-        (matches if reading.sought.terms else "", inks.muted),
+        ("abandoned branch" * reading.is_abandoned, palette.warning),
+        (f"{counted(reading.session.broken, 'broken record')}" if reading.session.broken else "", palette.warning),
+        ("tools hidden" * (not shown.tools), palette.faint),
+        ("thinking shown" * shown.thinking, palette.faint),
+        (f"{len(sheet.marked):,} marked" if sheet.marked else "", palette.error),
+        (matches if reading.sought.terms else "", palette.muted),
     ]

@@ -11,14 +11,14 @@ from textual.cache import LRUCache
 
 from _dejavu_ui.lines import Piece, plain
 from _dejavu_ui.reader.painter import Lines, Painter, Part
-from dejavu._browse.passages import SPEECH, TOOL
-from dejavu._session import THINKING
-from dejavu._text.matching import all_spans, contains
+from dejavu._base.model import THINKING
+from dejavu._base.text.matching import all_spans, contains
+from dejavu._features.browser.passages import SPEECH, TOOL
 
 if TYPE_CHECKING:
-    from _dejavu_ui.inks import Inks
+    from _dejavu_ui.palette import Palette
     from _dejavu_ui.reader.look import Shown
-    from dejavu._browse.passages import Reading
+    from dejavu._features.browser.passages import Reading
 
 _CACHED_PARTS = 400
 _MARGIN_CHARS = " │▌"
@@ -39,7 +39,7 @@ class Row(NamedTuple):
 
 
 class Layout:
-    def __init__(self, reading: Reading, inks: Inks, width: int, shown: Shown) -> None:
+    def __init__(self, reading: Reading, palette: Palette, width: int, shown: Shown) -> None:
         self.reading = reading
         #: The keys of the passages that are not folded as their kind is, and of those shown although their kind is not.
         self.flipped: set[tuple[int, int]] = set()
@@ -49,12 +49,12 @@ class Layout:
         self._matches = set(reading.matches)
         self._parts: LRUCache[tuple[int, bool], list[Part]] = LRUCache(_CACHED_PARTS)
         self._rows: LRUCache[tuple[int, int, bool], list[Row]] = LRUCache(_CACHED_PARTS)
-        self.set_look(inks, width)
+        self.set_look(palette, width)
         self.set_shown(shown)
 
-    def set_look(self, inks: Inks, width: int) -> None:
-        self.inks, self.width = inks, width
-        self._painter = Painter(self.reading.session, inks, width)
+    def set_look(self, palette: Palette, width: int) -> None:
+        self.palette, self.width = palette, width
+        self._painter = Painter(self.reading.session, palette, width)
         self._parts.clear()
         self._rows.clear()
 

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.reader.sheet import Sheet
-from dejavu._browse.passages import Reading, load_checking
-from dejavu._errors import DejavuError
-from dejavu._reading.locate import locate
+from dejavu._base.errors import DejavuError
+from dejavu._features.browser.passages import Reading, load_checking
+from dejavu._sessions.locate import locate
 
 if TYPE_CHECKING:
     from _dejavu_ui.reader.look import Look
     from _dejavu_ui.reader.pane import Wanted
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
 
 
 class _AbandonedError(Exception):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from _dejavu_ui.inks import Inks
+    from _dejavu_ui.palette import Palette
 
 
 class Shown(NamedTuple):
@@ -14,6 +14,6 @@ class Shown(NamedTuple):
 
 
 class Look(NamedTuple):
-    inks: Inks
+    palette: Palette
     size: tuple[int, int]
     shown: Shown

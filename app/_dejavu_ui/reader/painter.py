@@ -12,17 +12,17 @@ from rich.style import Style
 
 from _dejavu_ui.lines import Piece, cells, joined, spread, wrapped
 from _dejavu_ui.literal import clean_line, clean_text, counted
-from dejavu._browse.passages import INJECTED, SPEECH, TOOL
-from dejavu._browse.periods import seconds_of
-from dejavu._session import ATTACHMENT, THINKING, TOOL_CALL, USER
+from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, USER
+from dejavu._base.text.jsontext import compact
+from dejavu._features.browser.passages import INJECTED, SPEECH, TOOL
+from dejavu._features.browser.periods import seconds_of
 from dejavu._sources import SOURCES
 from dejavu._sources.tools import describe
-from dejavu._text.jsontext import compact
 
 if TYPE_CHECKING:
-    from _dejavu_ui.inks import Inks
-    from dejavu._browse.passages import Passage
-    from dejavu._session import Event, Session
+    from _dejavu_ui.palette import Palette
+    from dejavu._base.model import Event, Session
+    from dejavu._features.browser.passages import Passage
     from dejavu._sources.tools import ToolUse
 
 Lines = list[list[Piece]]
@@ -40,40 +40,44 @@ class Part(NamedTuple):
 
 
 class Painter:
-    def __init__(self, session: Session, inks: Inks, width: int) -> None:
-        self._session, self._inks, self._width = session, inks, max(8, width)
+    def __init__(self, session: Session, palette: Palette, width: int) -> None:
+        self._session, self._palette, self._width = session, palette, max(8, width)
         #: Paths in headings and links are shown without it.
         self._folder = session.cwd.rstrip("/") and session.cwd.rstrip("/") + "/"
 
     def parts(self, passage: Passage, is_unfolded: bool) -> list[Part]:
         """The first is its one-line heading."""
-        event, inks = passage.event, self._inks
+        event, palette = passage.event, self._palette
         if passage.kind == TOOL:
             return self._tool(passage, is_unfolded)
         if passage.kind == SPEECH:
             is_prose = event.kind != USER and event.note != ATTACHMENT
-            body = self._prose(event.text) if is_prose else self._literal(event.text, inks.text)
+            body = self._prose(event.text) if is_prose else self._literal(event.text, palette.text)
             return [self._heading(event, self._speaker(event)), *body]
-        arrow: Piece = ("▾ " if is_unfolded else "▸ ", inks.faint)
+        arrow: Piece = ("▾ " if is_unfolded else "▸ ", palette.faint)
         label = {THINKING: "thinking", INJECTED: "injected"}.get(passage.kind, "compacted")
         start = "" if is_unfolded else clean_line(event.text)
         if passage.kind in (THINKING, INJECTED):
-            title = [arrow, (f"{label}  ", inks.muted + _ITALIC), (start, inks.faint + _ITALIC)]
+            title = [arrow, (f"{label}  ", palette.muted + _ITALIC), (start, palette.faint + _ITALIC)]
         else:
-            title = [arrow, (f"{label} ", inks.warning), ("─" * (self._width - 14 - len(f"#{event.index}")), inks.rule)]
-        ink = inks.muted + _ITALIC if passage.kind == THINKING else inks.muted
+            title = [
+                arrow,
+                (f"{label} ", palette.warning),
+                ("─" * (self._width - 14 - len(f"#{event.index}")), palette.rule),
+            ]
+        ink = palette.muted + _ITALIC if passage.kind == THINKING else palette.muted
         return [self._heading(event, title), *(self._literal(event.text, ink, True) if is_unfolded else ())]
 
     def _heading(self, event: Event, title: list[Piece], outcome: list[Piece] | None = None) -> Part:
-        number = [(f" #{event.index}", self._inks.faint)] if event.index >= 0 else []
+        number = [(f" #{event.index}", self._palette.faint)] if event.index >= 0 else []
         return Part("", lambda: [spread(title, [*(outcome or ()), *number], self._width)])
 
     def _speaker(self, event: Event) -> list[Piece]:
-        inks, session = self._inks, self._session
+        palette, session = self._palette, self._session
         if event.kind == USER:
-            name: Piece = ("Brief" if session.subagent else "You", inks.key)
+            name: Piece = ("Brief" if session.subagent else "You", palette.key)
         else:
-            name = (SOURCES[session.source].title, inks.bold + inks.source(session.source))
+            name = (SOURCES[session.source].title, palette.bold + palette.source(session.source))
         time = ""
         if seconds := seconds_of(event.timestamp):
             moment, began = (
@@ -81,10 +85,10 @@ class Painter:
                 datetime.fromtimestamp(seconds_of(session.started) or seconds),
             )
             time = f"{moment:%H:%M}" if moment.date() == began.date() else f"{moment:%b} {moment.day} {moment:%H:%M}"
-        return joined([name, (time, inks.faint)], inks.faint)
+        return joined([name, (time, palette.faint)], palette.faint)
 
     def _tool(self, passage: Passage, is_unfolded: bool) -> list[Part]:
-        event, inks = passage.event, self._inks
+        event, palette = passage.event, self._palette
         use = describe(event.name, event.input) if event.kind == TOOL_CALL else None
         name = "agent" if event.child else use.kind if use and use.kind != "other" else event.name or "result"
         has_failed = any(it.is_error for it in passage.events)
@@ -92,25 +96,25 @@ class Painter:
         if self._folder:
             summary = summary.removeprefix(f"cd {self._session.cwd} && ").replace(self._folder, "")
         title: list[Piece] = [
-            ("▾ " if is_unfolded else "▸ ", inks.faint),
-            (f"{clean_line(name)[:24]:5}  ", inks.error if has_failed else inks.secondary),
-            (summary, inks.text if is_unfolded or has_failed else inks.muted),
+            ("▾ " if is_unfolded else "▸ ", palette.faint),
+            (f"{clean_line(name)[:24]:5}  ", palette.error if has_failed else palette.secondary),
+            (summary, palette.text if is_unfolded or has_failed else palette.muted),
         ]
         outcome: list[Piece] = []
         if has_failed:
             code = next((it.exit_code for it in passage.events if it.exit_code), "")
-            outcome = [(f" ✗ {code}".rstrip(), inks.error + inks.bold)]
+            outcome = [(f" ✗ {code}".rstrip(), palette.error + palette.bold)]
         elif event.child:
-            outcome = [(" ⏎ open", inks.primary)]
+            outcome = [(" ⏎ open", palette.primary)]
         elif use and use.diff:
-            outcome = [(f" +{use.added}", inks.success), (f" −{use.removed}", inks.error)]
+            outcome = [(f" +{use.added}", palette.success), (f" −{use.removed}", palette.error)]
         parts = [self._heading(event, title, [*outcome, (" " * bool(outcome), None)])]
         if is_unfolded:
             is_in_heading = use and use.commands == (summary,) and cells(title + outcome) + _NUMBER_CELLS < self._width
             parts += self._input(event, use) if use and not is_in_heading else []
             for result in passage.results:
                 parts += self._literal(
-                    result.text or "(no output)", inks.error if result.is_error else inks.muted, True
+                    result.text or "(no output)", palette.error if result.is_error else palette.muted, True
                 )
         return parts
 
@@ -119,7 +123,7 @@ class Painter:
             return [Part(text, partial(self._diff_lines, text)) for text in _cut("\n".join(use.diff))]
         if use.commands:
             return [Part(text, partial(self._command_lines, text)) for text in _cut("\n".join(use.commands))]
-        return self._literal(input_text(call), self._inks.text, True)
+        return self._literal(input_text(call), self._palette.text, True)
 
     def _literal(self, text: str, ink: Style, is_quoted: bool = False) -> list[Part]:
         def draw(piece: str) -> Lines:
@@ -130,20 +134,20 @@ class Painter:
 
     def _quoted(self, lines: Lines, mark: Piece | None = None) -> Lines:
         rows = (row for line in lines for row in wrapped(line, self._width - 4))
-        margins = chain([mark] if mark else [], repeat(("  │ ", self._inks.rule)))
+        margins = chain([mark] if mark else [], repeat(("  │ ", self._palette.rule)))
         return [[margin, *row] for row, margin in zip(rows, margins, strict=False)]
 
     def _command_lines(self, text: str) -> Lines:
         from _dejavu_ui.reader.code import coloured
 
-        return self._quoted(coloured(clean_text(text), "bash", self._inks), ("  $ ", self._inks.faint))
+        return self._quoted(coloured(clean_text(text), "bash", self._palette), ("  $ ", self._palette.faint))
 
     def _diff_lines(self, text: str) -> Lines:
-        inks, room = self._inks, self._width - 4
+        palette, room = self._palette, self._width - 4
         lines: Lines = []
         for line in clean_text(text).split("\n"):
             sign, code = ("⋯", line[2:].strip()) if line.startswith("@@") else (line[:1] or " ", line[1:])
-            ink = {"+": inks.added, "-": inks.removed, "⋯": inks.faint}.get(sign, inks.muted)
+            ink = {"+": palette.added, "-": palette.removed, "⋯": palette.faint}.get(sign, palette.muted)
             for at, row in enumerate(wrapped([(code, ink)], room)):
                 padding = " " * (room - cells(row))
                 lines.append([("  ", None), ("  " if at else f"{sign} ", ink), *row, (padding, ink)])
@@ -154,7 +158,7 @@ class Painter:
         for piece in _paragraph_runs(text.strip()):
             parts += [Part("", lambda: [[]])] * bool(parts)
             if len(piece) > MAX_MARKDOWN_CHARS:
-                parts += self._literal(piece, self._inks.text)
+                parts += self._literal(piece, self._palette.text)
             else:
                 parts.append(Part(piece, partial(self._prose_lines, piece)))
         return parts
@@ -163,10 +167,10 @@ class Painter:
         from _dejavu_ui.reader.prose import prose_lines
 
         try:
-            lines = prose_lines(clean_text(text.replace(f"]({self._folder}", "](")), self._width, self._inks)
+            lines = prose_lines(clean_text(text.replace(f"]({self._folder}", "](")), self._width, self._palette)
         except Exception:  # Any text is shown, whatever Rich or a lexer makes of it.
             lines = []
-        return lines or [line for part in self._literal(text, self._inks.text) for line in part.draw()]
+        return lines or [line for part in self._literal(text, self._palette.text) for line in part.draw()]
 
 
 def input_text(call: Event) -> str:

@@ -14,22 +14,22 @@ from _dejavu_ui.reader.look import Look, Shown
 from _dejavu_ui.reader.view import Reader
 from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.query_box import LineInput, Prompt
-from dejavu._browse.excerpts import Sought
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError
+from dejavu._features.browser.excerpts import Sought
 from dejavu._index.blocks import CHANNELS
-from dejavu._marks import NO_MARKS
+from dejavu._sessions.marks import NO_MARKS
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
     from textual.events import Key
 
     from _dejavu_ui.reader.sheet import Sheet
-    from dejavu._browse.catalog import Entry
-    from dejavu._browse.history import History
-    from dejavu._browse.lull import Lull
-    from dejavu._browse.search import Results
-    from dejavu._reading.transcript import Transcript
-    from dejavu._session import Session
+    from dejavu._base.model import Session
+    from dejavu._features.browser.catalog import CatalogEntry
+    from dejavu._features.browser.history import History
+    from dejavu._features.browser.idle import IdleTimer
+    from dejavu._features.browser.search import Results
+    from dejavu._sessions.transcript import Transcript
 
 #: A larger session is read only when asked for. Up to the second size it loads before a blank pane would be noticed.
 PREVIEW_BYTES, _INSTANT_BYTES = 64 << 20, 4 << 20
@@ -58,10 +58,10 @@ class FindBox(LineInput):
 
 
 class ReaderPane(Widget):
-    def __init__(self, history: History, lull: Lull, changed: Callable[[bool], None]) -> None:
+    def __init__(self, history: History, idle: IdleTimer, changed: Callable[[bool], None]) -> None:
         """`changed` is told when a load ends, and whether it failed."""
         super().__init__()
-        self._history, self._lull, self._changed = history, lull, changed
+        self._history, self._idle, self._changed = history, idle, changed
         self.view = Reader()
         self._shown = Shown()
         #: What the view shows, or will once it is loaded. `_previewed` is the list's row that led to it.
@@ -102,7 +102,7 @@ class ReaderPane(Widget):
 
     # Choosing the session.
 
-    def preview(self, entry: Entry | None, results: Results | None, delay: float) -> None:
+    def preview(self, entry: CatalogEntry | None, results: Results | None, delay: float) -> None:
         if not (entry and results):
             self._forget()
             self._show(None, None)
@@ -183,18 +183,18 @@ class ReaderPane(Widget):
         is_slow = not isinstance(wanted.session, str) and wanted.session.size > _INSTANT_BYTES and not wanted.transcript
         if is_slow and not wanted.keeps_place:
             self._show(wanted.session, None, "Reading…")  # type: ignore[arg-type]
-        look = Look(browser.inks, view.body_size, self._shown)
+        look = Look(browser.palette, view.body_size, self._shown)
 
         def work() -> Sheet | None:
             if abandon.wait(delay):
                 return None
             from _dejavu_ui.reader.loading import load_sheet
 
-            began, self._lull.is_held_off = time.perf_counter(), True
+            began, self._idle.is_held_off = time.perf_counter(), True
             try:
                 return load_sheet(browser.env, wanted, look, abandon.is_set)
             finally:
-                self._load_seconds, self._lull.is_held_off = time.perf_counter() - began, False
+                self._load_seconds, self._idle.is_held_off = time.perf_counter() - began, False
 
         def loaded(sheet: Sheet | None) -> None:
             if sheet and not abandon.is_set():
@@ -218,7 +218,7 @@ class ReaderPane(Widget):
     def _present(self, sheet: Sheet) -> None:
         self._abandon.set()
         self._is_loading, self._is_current = False, True
-        sheet.fit(self.view.inks, self.view.body_size, self._shown)
+        sheet.fit(self.view.palette, self.view.body_size, self._shown)
         self._show(sheet.reading.session, sheet)
         self._changed(False)
 
@@ -234,7 +234,7 @@ class ReaderPane(Widget):
 
     def change(self, edit: Callable[[Sheet], object]) -> None:
         if sheet := self.sheet:
-            sheet.fit(self.view.inks, self.view.body_size, self._shown)
+            sheet.fit(self.view.palette, self.view.body_size, self._shown)
             edit(sheet)
             self.view.clear_drag()
             self.view.redraw()

@@ -14,33 +14,33 @@ from rich.table import Table
 from rich.theme import Theme
 
 from _dejavu_ui.lines import Piece, plain, strip, wrapped
-from dejavu._text.markdown import FaithfulMarkdown
+from dejavu._base.text.markdown import FaithfulMarkdown
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-    from _dejavu_ui.inks import Inks
+    from _dejavu_ui.palette import Palette
 
 #: The letters that are not meant to be shown: a code fence's language, and a ticked box.
 _MARKUP_LETTERS = re.compile(r"(?:```|~~~).*|\[x\]")
 
 
 class _Code(CodeBlock):
-    inks: Inks
+    palette: Palette
 
     @classmethod
     def create(cls, markdown: Markdown, token: Token) -> CodeBlock:
         assert isinstance(markdown, _Prose)
         block = cls(token.info.strip().partition(" ")[0], "")
-        block.inks = markdown.inks
+        block.palette = markdown.palette
         return block
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         from _dejavu_ui.reader.code import coloured
 
-        for line in coloured(str(self.text).rstrip(), self.lexer_name, self.inks):
+        for line in coloured(str(self.text).rstrip(), self.lexer_name, self.palette):
             for row in wrapped(line, options.max_width - 2):
-                yield from strip([(" ", None), *row], options.max_width, self.inks.code)
+                yield from strip([(" ", None), *row], options.max_width, self.palette.code)
                 yield Segment.line()
 
 
@@ -67,34 +67,34 @@ class _Prose(FaithfulMarkdown):
         "code_block": _Code,
     }
 
-    def __init__(self, text: str, inks: Inks) -> None:
+    def __init__(self, text: str, palette: Palette) -> None:
         super().__init__(text)
-        self.inks = inks
+        self.palette = palette
 
 
 @lru_cache(4)
-def _console(inks: Inks) -> Console:
+def _console(palette: Palette) -> Console:
     styles = {
-        "code": inks.primary,
-        "code_block": inks.text,
-        "block_quote": inks.muted + Style(italic=True),
-        "list": inks.faint,
-        "item.bullet": inks.faint,
-        "item.number": inks.muted,
-        "hr": inks.rule,
-        "link": inks.primary,
-        "link_url": inks.faint,
-        "table.border": inks.faint,
-        "table.header": inks.strong,
-        **{f"h{level}": inks.bold + (inks.secondary if level < 3 else inks.text) for level in range(1, 7)},
+        "code": palette.primary,
+        "code_block": palette.text,
+        "block_quote": palette.muted + Style(italic=True),
+        "list": palette.faint,
+        "item.bullet": palette.faint,
+        "item.number": palette.muted,
+        "hr": palette.rule,
+        "link": palette.primary,
+        "link_url": palette.faint,
+        "table.border": palette.faint,
+        "table.header": palette.strong,
+        **{f"h{level}": palette.bold + (palette.secondary if level < 3 else palette.text) for level in range(1, 7)},
     }
     return Console(theme=Theme({f"markdown.{name}": style for name, style in styles.items()}), legacy_windows=False)
 
 
-def prose_lines(text: str, width: int, inks: Inks) -> list[list[Piece]]:
+def prose_lines(text: str, width: int, palette: Palette) -> list[list[Piece]]:
     """The text must be inert. No lines if some of it would be lost, as in a table too wide for the pane."""
-    console = _console(inks)
-    segments = console.render(_Prose(text, inks), console.options.update(width=width, height=None))
+    console = _console(palette)
+    segments = console.render(_Prose(text, palette), console.options.update(width=width, height=None))
     lines: list[list[Piece]] = [[(it.text, it.style) for it in line] for line in Segment.split_lines(segments)]
     if _letters("".join(map(plain, lines))) < _letters(_MARKUP_LETTERS.sub("", text)):
         return []

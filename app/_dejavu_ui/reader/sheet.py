@@ -8,23 +8,23 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.reader.layout import Layout, Place
-from dejavu._browse.passages import SPEECH
+from dejavu._features.browser.passages import SPEECH
 
 if TYPE_CHECKING:
-    from _dejavu_ui.inks import Inks
+    from _dejavu_ui.palette import Palette
     from _dejavu_ui.reader.look import Shown
-    from dejavu._browse.passages import Passage, Reading
-    from dejavu._session import Event
+    from dejavu._base.model import Event
+    from dejavu._features.browser.passages import Passage, Reading
 
 #: Rows of what came before that stay above a passage that is jumped to, and rows that an arrow key scrolls.
 CONTEXT_ROWS, SCROLL_ROWS = 4, 3
 
 
 class Sheet:
-    def __init__(self, reading: Reading, inks: Inks, size: tuple[int, int], shown: Shown) -> None:
+    def __init__(self, reading: Reading, palette: Palette, size: tuple[int, int], shown: Shown) -> None:
         """The reading must have a passage."""
         self.reading, self.height = reading, max(1, size[1])
-        self.layout = Layout(reading, inks, size[0], shown)
+        self.layout = Layout(reading, palette, size[0], shown)
         self.cursor = self.layout.visible[0]
         self.top = Place(self.cursor)
         #: The row of the match that was last gone to.
@@ -43,17 +43,17 @@ class Sheet:
     def in_view(self) -> list[Place]:
         return list(islice(self.layout.walk(self.top), self.height))
 
-    def fit(self, inks: Inks, size: tuple[int, int], shown: Shown) -> None:
+    def fit(self, palette: Palette, size: tuple[int, int], shown: Shown) -> None:
         """Follow a change of theme, size or toggles. What the cursor is on stays where it is on the screen."""
         layout, (width, height) = self.layout, size
-        if (inks, width, max(1, height), shown) == (layout.inks, layout.width, self.height, layout.shown):
+        if (palette, width, max(1, height), shown) == (layout.palette, layout.width, self.height, layout.shown):
             return
         view = self.in_view()
         was_on_match = self.match in view
         line = next((y for y, place in enumerate(view) if place == layout.heading(self.cursor)), None)
         self.height = max(1, height)
-        if (inks, width) != (layout.inks, layout.width):
-            layout.set_look(inks, width)
+        if (palette, width) != (layout.palette, layout.width):
+            layout.set_look(palette, width)
         if shown != layout.shown:
             layout.revealed.clear()
             layout.set_shown(shown)

@@ -20,9 +20,9 @@ from _dejavu_ui.lines import (
 )
 from _dejavu_ui.literal import clean_line, counted
 from _dejavu_ui.reader.heading import HEADING_LINES, heading_lines
-from dejavu._browse.passages import SPEECH
-from dejavu._marks import NO_MARKS
-from dejavu._session import USER
+from dejavu._base.model import USER
+from dejavu._features.browser.passages import SPEECH
+from dejavu._sessions.marks import NO_MARKS
 
 if TYPE_CHECKING:
     from textual.events import Click, MouseDown, MouseEvent, MouseMove, MouseScrollDown, MouseScrollUp, MouseUp
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
     from _dejavu_ui.reader.layout import Place
     from _dejavu_ui.reader.sheet import Sheet
-    from dejavu._session import Session
+    from dejavu._base.model import Session
 
     #: A row, and a character in it.
     Point = tuple[Place, int]
@@ -68,38 +68,38 @@ class Reader(LineView, can_focus=True):
         self._dragged = None
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks, sheet = self.inks, self.sheet
+        palette, sheet = self.palette, self.sheet
         if not self.session and not self.message:
             return []
         if sheet:
             if sheet.layout.width != self.body_size[0]:
                 self.clear_drag()
-            sheet.fit(inks, self.body_size, sheet.layout.shown)
-        lines = [strip([("─" * width, inks.rule)], width, inks.page)] * self.has_top_rule
-        notes = [] if sheet else [[], *wrapped([(clean_line(self.message), inks.muted)], width - _LEFT - _RIGHT)]
+            sheet.fit(palette, self.body_size, sheet.layout.shown)
+        lines = [strip([("─" * width, palette.rule)], width, palette.page)] * self.has_top_rule
+        notes = [] if sheet else [[], *wrapped([(clean_line(self.message), palette.muted)], width - _LEFT - _RIGHT)]
         texts = heading_lines(self, width - _LEFT - _RIGHT) + notes
-        lines += [strip([(" " * _LEFT, None), *line], width, inks.page) for line in texts]
+        lines += [strip([(" " * _LEFT, None), *line], width, palette.page) for line in texts]
         return lines + (self._body(sheet, width) if sheet else [])
 
     def _body(self, sheet: Sheet, width: int) -> list[Strip]:
-        inks, layout, view = self.inks, sheet.layout, sheet.in_view()
+        palette, layout, view = self.palette, sheet.layout, sheet.in_view()
         first, last = (bisect_left(layout.visible, place.passage) for place in (view[0], view[-1]))
         thumb = scroll_thumb(first, last + 1 - first, len(layout.visible), sheet.height)
-        edges = [strip([(edge, inks.faint)], 1, inks.page) for edge in " ┃"]
+        edges = [strip([(edge, palette.faint)], 1, palette.page) for edge in " ┃"]
         lines = []
         for y, place in enumerate(view):
             row, passage = layout.row(place), sheet.reading.passages[place.passage]
             pieces = row.pieces
             if row.spans:
-                pieces = restyled(pieces, row.spans, inks.current_match if place == sheet.match else inks.match)
+                pieces = restyled(pieces, row.spans, palette.current_match if place == sheet.match else palette.match)
             if span := self._dragged_span(place):
-                pieces = restyled(pieces, [span], inks.text_selection)
+                pieces = restyled(pieces, [span], palette.text_selection)
             is_current = place.passage == sheet.cursor and self.has_focus and not row.is_gap
             is_marked = passage.key in sheet.marked and not row.is_gap
             is_prompt = passage.kind == SPEECH and passage.event.kind == USER and not row.is_gap
-            gutter = [("▌" if is_current else " ", inks.primary), ("●" if is_marked else " ", inks.error)]
-            line = strip([gutter[1], *pieces], width - 2, inks.page + inks.code if is_prompt else inks.page)
-            lines.append(strip(gutter[:1], 1, inks.page) + line + edges[y in thumb])
+            gutter = [("▌" if is_current else " ", palette.primary), ("●" if is_marked else " ", palette.error)]
+            line = strip([gutter[1], *pieces], width - 2, palette.page + palette.code if is_prompt else palette.page)
+            lines.append(strip(gutter[:1], 1, palette.page) + line + edges[y in thumb])
         return lines
 
     # The mouse. Textual's own text selection needs every row numbered from the top, which would mean drawing them all.

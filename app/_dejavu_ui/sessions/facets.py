@@ -7,29 +7,31 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, spread, strip
 from _dejavu_ui.literal import clean_line
-from dejavu._browse.filtering import PROJECT, SOURCE
+from dejavu._features.browser.filtering import PROJECT, SOURCE
 
 if TYPE_CHECKING:
     from rich.style import Style
     from textual.events import Click, Key
     from textual.strip import Strip
 
-    from _dejavu_ui.inks import Inks
-    from dejavu._browse.facets import Facets, FacetValue
+    from _dejavu_ui.palette import Palette
+    from dejavu._features.browser.facets import Facets, FacetValue
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MIN_PROJECTS = 3
 _LABEL_CELLS = 24
 
 
-def _sparkline(counts: list[int], inks: Inks) -> list[Piece]:
+def _sparkline(counts: list[int], palette: Palette) -> list[Piece]:
     top = max(counts)
-    return [(_BARS[max(1, 7 * count // top)], inks.primary) if count else (_BARS[0], inks.rule) for count in counts]
+    return [
+        (_BARS[max(1, 7 * count // top)], palette.primary) if count else (_BARS[0], palette.rule) for count in counts
+    ]
 
 
-def _label_ink(value: FacetValue, inks: Inks) -> Style:
-    ink = inks.source(value.value) if value.key == SOURCE else inks.text
-    return inks.strong + ink if value.is_chosen else ink if value.sessions else inks.faint
+def _label_ink(value: FacetValue, palette: Palette) -> Style:
+    ink = palette.source(value.value) if value.key == SOURCE else palette.text
+    return palette.strong + ink if value.is_chosen else ink if value.sessions else palette.faint
 
 
 class FacetList(LineView, can_focus=True):
@@ -70,23 +72,23 @@ class FacetList(LineView, can_focus=True):
             tab.box.insert_text_at_cursor(event.character)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks, cursor = self.inks, self._values[self._cursor] if self._values and self.has_focus else None
+        palette, cursor = self.palette, self._values[self._cursor] if self._values and self.has_focus else None
         lines = self._lines(width - 3, height, cursor)
         at = next((y for y, (value, _) in enumerate(lines) if value is cursor), 0) if cursor else 0
         lines = lines[max(0, at + 2 - height) :][:height]
         lines += [(None, [])] * (height - len(lines))
         self._by_line = [value for value, _ in lines]
-        edge, drawn = strip([("│", inks.rule)], 1, inks.page), []
+        edge, drawn = strip([("│", palette.rule)], 1, palette.page), []
         for value, pieces in lines:
             is_current = value is not None and value is cursor
-            bar: Piece = ("▌", inks.primary) if is_current else (" ", None)
+            bar: Piece = ("▌", palette.primary) if is_current else (" ", None)
             drawn.append(
-                strip([bar, *pieces], width - 1, inks.page + inks.selected if is_current else inks.page) + edge
+                strip([bar, *pieces], width - 1, palette.page + palette.selected if is_current else palette.page) + edge
             )
         return drawn
 
     def _lines(self, width: int, height: int, cursor: FacetValue | None) -> list[tuple[FacetValue | None, list[Piece]]]:
-        inks, facets = self.inks, self._facets
+        palette, facets = self.palette, self._facets
         if not facets:
             return []
         lines: list[tuple[FacetValue | None, list[Piece]]] = []
@@ -99,21 +101,24 @@ class FacetList(LineView, can_focus=True):
                 mine = cursor if cursor in values else next((it for it in values if it.is_chosen), values[0])
                 first = max(0, values.index(mine) + 1 - room)
                 values, hidden = values[first : first + room], len(values) - first - room
-            lines.append((None, [(name.upper(), inks.faint + inks.bold)]))
+            lines.append((None, [(name.upper(), palette.faint + palette.bold)]))
             for value in values:
                 label = [
-                    ("✓ " if value.is_chosen else " ", inks.key),
-                    (clean_line(value.label), _label_ink(value, inks)),
+                    ("✓ " if value.is_chosen else " ", palette.key),
+                    (clean_line(value.label), _label_ink(value, palette)),
                 ]
-                count = [(f"{value.sessions:,}", inks.muted if value.sessions else inks.faint)]
+                count = [(f"{value.sessions:,}", palette.muted if value.sessions else palette.faint)]
                 lines.append((value, spread(label, count, width)))
             if hidden:
-                lines.append((None, [(f" {hidden:,} more", inks.faint)]))
+                lines.append((None, [(f" {hidden:,} more", palette.faint)]))
             lines.append((None, []))
         days = facets.bar_days * len(facets.activity)
         span = f"{days} days" if days < 100 else f"{days // 30} months"
-        lines.append((None, [(" ", None), *_sparkline(facets.activity, inks)]))
-        return [*lines, (None, spread([(f" {span}", inks.faint)], [("now", inks.faint)], len(facets.activity) + 1))]
+        lines.append((None, [(" ", None), *_sparkline(facets.activity, palette)]))
+        return [
+            *lines,
+            (None, spread([(f" {span}", palette.faint)], [("now", palette.faint)], len(facets.activity) + 1)),
+        ]
 
 
 class FacetLine(LineView):
@@ -132,7 +137,7 @@ class FacetLine(LineView):
                 browser_of(self).sessions.toggle_filter(value)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks = self.inks
+        palette = self.palette
         line: list[Piece] = []
         self._places, room = [], width - 1
         groups = list(self._facets.values.values()) if self._facets else []
@@ -141,9 +146,13 @@ class FacetLine(LineView):
             for rank, value in enumerate(sorted(values, key=lambda it: (not it.is_chosen, not it.sessions))):
                 lead = ("  " if rank else "  │ ") if line else "   "
                 label = "✓ " * value.is_chosen + clean_line(value.label)[:_LABEL_CELLS]
-                item = [(lead, inks.rule), (label, _label_ink(value, inks)), (f" {value.sessions:,}", inks.faint)]
+                item = [
+                    (lead, palette.rule),
+                    (label, _label_ink(value, palette)),
+                    (f" {value.sessions:,}", palette.faint),
+                ]
                 if cells([*line, *item]) > (end + 8 * (at + 1 < len(groups)) if rank else room) or not value.sessions:
                     break
                 self._places.append((range(cells(line) + len(lead), cells([*line, *item])), value))
                 line += item
-        return [strip(line, width, inks.page)]
+        return [strip(line, width, palette.page)]

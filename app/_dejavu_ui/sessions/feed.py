@@ -10,17 +10,17 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.features import browser_of
-from dejavu._browse.history import History
-from dejavu._browse.live import Answer, LiveSearch, Request
-from dejavu._browse.lull import Lull
-from dejavu._browse.search import Searcher
-from dejavu._browse.watching import Watcher
-from dejavu._errors import IndexUnavailableError
+from dejavu._base.errors import IndexUnavailableError
+from dejavu._features.browser.history import History
+from dejavu._features.browser.idle import IdleTimer
+from dejavu._features.browser.live import Answer, LiveSearch, SearchRequest
+from dejavu._features.browser.search import Searcher
+from dejavu._features.browser.watching import Watcher
 
 if TYPE_CHECKING:
     from textual.widget import Widget
 
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
 
 #: More than a screen holds.
 _FIRST_SESSIONS = 100
@@ -33,11 +33,11 @@ class Feed:
         self._owner, self._changed = owner, changed
         self._inbox: deque[Callable[[], object]] = deque()
         self.history = History(copy(env))  # With a copy, progress in other tabs' work is not taken for ours.
-        self.lull = Lull()
+        self.idle = IdleTimer()
         self.search = LiveSearch(
-            self.history, self.lull, lambda answer: self._send(partial(answered, answer)), self._crashed
+            self.history, self.idle, lambda answer: self._send(partial(answered, answer)), self._crashed
         )
-        self.watcher = Watcher(self.history, self.lull, self._notice_changes, self._crashed)
+        self.watcher = Watcher(self.history, self.idle, self._notice_changes, self._crashed)
         with suppress(IndexUnavailableError):  # The watcher builds or replaces it.
             self.history.load(_FIRST_SESSIONS)
 
@@ -45,7 +45,7 @@ class Feed:
     def is_busy(self) -> bool:
         return self.watcher.is_busy or self.search.is_busy or bool(self._inbox)
 
-    def recent(self, request: Request) -> Answer:
+    def recent(self, request: SearchRequest) -> Answer:
         """The answer to an empty query, at once, so that the first paint has rows."""
         return Answer(request, Searcher(self.history).search("", request.newest_first).finished())
 

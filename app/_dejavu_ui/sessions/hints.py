@@ -8,15 +8,15 @@ from _dejavu_ui.actions import key_name
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, joined, strip
 from _dejavu_ui.literal import clean_line, counted
-from dejavu._browse.completion import Offer, completions
-from dejavu._browse.query import toggled, tokens_of
+from dejavu._features.browser.completion import Offer, completions
+from dejavu._features.browser.query import toggled, tokens_of
 from dejavu._index.blocks import COMMANDS
 
 if TYPE_CHECKING:
     from textual.strip import Strip
 
     from _dejavu_ui.sessions.feed import Feed
-    from dejavu._browse.search import Results
+    from dejavu._features.browser.search import Results
 
 _BAR_CELLS = 16
 
@@ -57,52 +57,61 @@ class HintLine(LineView):
         return results.query.text if results and results.query is not results.asked else None
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks = self.inks
+        palette = self.palette
         right = self._padded(clipped(self._state(), width - 4))
         left = self._padded(clipped(self._advice(), width - 4 - cells(right)))
         joints = browser_of(self).sessions.dividers()
         rule = "".join("┬" if x in joints else "─" for x in range(1 + cells(left), width - 1 - cells(right)))
-        return [strip([("─", inks.rule), *left, (rule, inks.rule), *right, ("─", inks.rule)], width, inks.page)]
+        return [
+            strip([("─", palette.rule), *left, (rule, palette.rule), *right, ("─", palette.rule)], width, palette.page)
+        ]
 
     @staticmethod
     def _padded(pieces: list[Piece]) -> list[Piece]:
         return [(" ", None), *pieces, (" ", None)] if pieces else []
 
     def _advice(self) -> list[Piece]:
-        inks, results = self.inks, self._current
+        palette, results = self.palette, self._current
         tokens = tokens_of(self._text)
         is_in_filter = bool(tokens and tokens[-1].key and tokens[-1].end == len(self._text))
-        notes: list[Piece] = [(clean_line(self._error and f"The search failed: {self._error}"), inks.error)]
+        notes: list[Piece] = [(clean_line(self._error and f"The search failed: {self._error}"), palette.error)]
         if results and results.query is not results.asked:
-            notes.append((f"No exact match: showing “{clean_line(results.query.text)}”", inks.warning))
+            notes.append((f"No exact match: showing “{clean_line(results.query.text)}”", palette.warning))
         if results and results.problems and not (is_in_filter and self._offers):
-            notes.append((clean_line(results.problems[0]), inks.muted if is_in_filter else inks.warning))
+            notes.append((clean_line(results.problems[0]), palette.muted if is_in_filter else palette.warning))
         if results and results.command_matches:
             noun = "other session" if results.count and results.query is results.asked else "session"
-            notes.append((f"Commands match in {counted(results.command_matches, noun)}", inks.secondary))
-        advice = joined(notes, inks.faint)
+            notes.append((f"Commands match in {counted(results.command_matches, noun)}", palette.secondary))
+        advice = joined(notes, palette.faint)
         if self.completed() in (None, self._text + " "):
             return advice
         key = " ".join(map(key_name, browser_of(self).actions["search.complete"].keys[:1]))
-        advice.append((f"{'  ' * bool(advice)}{key}", inks.key))
+        advice.append((f"{'  ' * bool(advice)}{key}", palette.key))
         if not self._offers:
-            return [*advice, (" shows them" if results and results.command_matches else " accepts it", inks.muted)]
+            return [*advice, (" shows them" if results and results.command_matches else " accepts it", palette.muted)]
         at = next((at for at, offer in enumerate(self._offers) if offer.text == self._text), -1)
         for offer in self._offers[max(0, at - 2) :]:
-            advice += [("  ", None), (clean_line(offer.label), inks.strong if offer.text == self._text else inks.muted)]
+            advice += [
+                ("  ", None),
+                (clean_line(offer.label), palette.strong if offer.text == self._text else palette.muted),
+            ]
         return advice
 
     def _state(self) -> list[Piece]:
-        inks, watcher = self.inks, self._feed.watcher
+        palette, watcher = self.palette, self._feed.watcher
         if progress := watcher.progress:
             if not progress.total:
-                return [(f"{progress.what}…", inks.muted)]
+                return [(f"{progress.what}…", palette.muted)]
             filled = _BAR_CELLS * progress.done // progress.total
-            bar: list[Piece] = [("━" * filled, inks.primary), ("┄" * (_BAR_CELLS - filled), inks.faint)]
-            return [(f"{progress.what} ", inks.muted), *bar, (f" {progress.done:,}/{progress.total:,}", inks.muted)]
+            bar: list[Piece] = [("━" * filled, palette.primary), ("┄" * (_BAR_CELLS - filled), palette.faint)]
+            return [
+                (f"{progress.what} ", palette.muted),
+                *bar,
+                (f" {progress.done:,}/{progress.total:,}", palette.muted),
+            ]
         skipped = self._feed.history.skipped
         if not (watcher.error or skipped):
             return []
         key = " ".join(map(key_name, browser_of(self).actions["sessions.problems"].keys[:1]))
         trouble = "cannot refresh" if watcher.error else f"{counted(len(skipped), 'store')} skipped"
-        return [(f"{trouble} ", inks.error if watcher.error else inks.warning), (key, inks.key)]
+        return [(f"{trouble} ", palette.error if watcher.error else palette.warning), (key, palette.key)]

@@ -12,8 +12,8 @@ from textual.widgets import Input
 
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, strip
-from dejavu._browse.query import tokens_of
-from dejavu._text.inert import one_line
+from dejavu._base.text.inert import one_line
+from dejavu._features.browser.query import tokens_of
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -69,10 +69,10 @@ class _QueryColours(Highlighter):
         self._box = box
 
     def highlight(self, text: Text) -> None:
-        inks = browser_of(self._box).inks
+        palette = browser_of(self._box).palette
         for token in tokens_of(text.plain):
             if token.negated or token.key:
-                text.stylize(inks.error if token.negated else inks.secondary, token.start, token.end)
+                text.stylize(palette.error if token.negated else palette.secondary, token.start, token.end)
 
 
 class Prompt(LineView):
@@ -81,4 +81,8 @@ class Prompt(LineView):
         self._sign, self.is_lit = sign, True
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        return [strip([(f" {self._sign} ", self.inks.key if self.is_lit else self.inks.faint)], width, self.inks.page)]
+        return [
+            strip(
+                [(f" {self._sign} ", self.palette.key if self.is_lit else self.palette.faint)], width, self.palette.page
+            )
+        ]

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, Piece, scroll_thumb, strip, wrapped
 from _dejavu_ui.sessions.row import RowPainter
-from dejavu._browse.periods import age_label
+from dejavu._features.browser.periods import age_label
 
 if TYPE_CHECKING:
     from textual.events import Click, MouseScrollDown, MouseScrollUp
     from textual.strip import Strip
 
-    from dejavu._browse.catalog import Entry
-    from dejavu._browse.search import Results
+    from dejavu._features.browser.catalog import CatalogEntry
+    from dejavu._features.browser.search import Results
 
 #: A list that is lower than this, and wide enough, puts a row's facts beside its title.
 _ROOMY_LINES, _COMPACT_CELLS = 26, 64
@@ -27,17 +27,17 @@ class ResultList(LineView):
     def __init__(self) -> None:
         super().__init__()
         self.results: Results | None = None
-        self.rows: list[Entry] = []
+        self.rows: list[CatalogEntry] = []
         self._cursor = self._top = 0
         #: The locators of the sessions whose forks are shown, and those forks.
         self._unfolded: set[str] = set()
-        self._forks: set[Entry] = set()
+        self._forks: set[CatalogEntry] = set()
         self._has_moved = self._is_compact = self._lacks_excerpts = False
         #: Whether a rule parts it from a pane on its right.
         self.has_divider = False
 
     @property
-    def selected(self) -> Entry | None:
+    def selected(self) -> CatalogEntry | None:
         return self.rows[self._cursor] if self.rows else None
 
     @property
@@ -54,7 +54,7 @@ class ResultList(LineView):
         """How many rows are in view, even in part, when each has an excerpt."""
         return (self.size.height or self.app.size.height) // (2 if self._is_compact else 4) + 1
 
-    def nearby(self) -> list[Entry]:
+    def nearby(self) -> list[CatalogEntry]:
         """The rows in view, and once the user moves among them, the next few on both sides."""
         margin = _NEARBY_ROWS * self._has_moved
         return self.rows[max(0, self._top - margin) : self._top + self.page + 1 + margin]
@@ -77,7 +77,7 @@ class ResultList(LineView):
         self._top = max(0, self._cursor - offset) if self._top else 0
         self._scroll_to_cursor()
 
-    def _find(self, entry: Entry) -> int | None:
+    def _find(self, entry: CatalogEntry) -> int | None:
         """Its row, or the one that it is folded under."""
         locator = entry.session.locator
         for _ in range(2):
@@ -144,33 +144,40 @@ class ResultList(LineView):
         self.move(-1)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks, inner = self.inks, width - 3
+        palette, inner = self.palette, width - 3
         self._measure()
         self._lacks_excerpts = False
         is_active = browser_of(self).sessions.box.has_focus
-        lines = [] if self.rows else [strip(line, width - 1, inks.page) for line in self._nothing(inner)]
+        lines = [] if self.rows else [strip(line, width - 1, palette.page) for line in self._nothing(inner)]
         for at in range(self._top, min(len(self.rows), self._top + self.page + 1)):
             is_selected = at == self._cursor
-            base = inks.page + (inks.selected if is_active else inks.selected_idle) if is_selected else inks.page
-            bar: Piece = ("▌", inks.primary if is_active else inks.faint) if is_selected else (" ", None)
+            base = (
+                palette.page + (palette.selected if is_active else palette.selected_idle)
+                if is_selected
+                else palette.page
+            )
+            bar: Piece = ("▌", palette.primary if is_active else palette.faint) if is_selected else (" ", None)
             lines += [strip([bar, *line], width - 1, base) for line in self._row(self.rows[at], inner)]
-            lines += [strip([], width - 1, inks.page)] * (not self._is_compact)
-        lines += [strip([], width - 1, inks.page)] * (height - len(lines))
+            lines += [strip([], width - 1, palette.page)] * (not self._is_compact)
+        lines += [strip([], width - 1, palette.page)] * (height - len(lines))
         thumb = scroll_thumb(self._top, self.page, len(self.rows), height)
-        edges = [strip([it], 1, inks.page) for it in (("│" * self.has_divider, inks.rule), ("┃", inks.faint))]
+        edges = [strip([it], 1, palette.page) for it in (("│" * self.has_divider, palette.rule), ("┃", palette.faint))]
         return [line + edges[y in thumb] for y, line in enumerate(lines[:height])]
 
-    def _row(self, entry: Entry, width: int) -> list[list[Piece]]:
+    def _row(self, entry: CatalogEntry, width: int) -> list[list[Piece]]:
         assert self.results
         self._lacks_excerpts |= bool(self.results.sought.terms) and entry not in self.results.excerpts
-        row = RowPainter(self.inks, self.results, entry, entry in self._forks, width)
+        row = RowPainter(self.palette, self.results, entry, entry in self._forks, width)
         age = age_label(entry.updated, browser_of(self).env.clock())
         return row.compact(age, entry is self.selected) if self._is_compact else row.roomy(age)
 
     def _nothing(self, width: int) -> list[list[Piece]]:
-        inks, results = self.inks, self.results
+        palette, results = self.palette, self.results
         if not results or not results.is_complete:
-            return [[], [("  Searching…" if results and results.asked.text else "  Reading your history…", inks.faint)]]
+            return [
+                [],
+                [("  Searching…" if results and results.asked.text else "  Reading your history…", palette.faint)],
+            ]
         tips = ["Words must all occur in one session: try fewer."] * (len(results.query.terms) > 1)
         if len(results.query.terms) > 1 and (keys := browser_of(self).actions.keys_of("sessions.recall")):
             tips.append(f"{keys} takes them as a question, of which not every word has to match.")
@@ -178,7 +185,7 @@ class ResultList(LineView):
         is_dialogue = bool(results.query.terms) and not results.query.values("in")
         tips += ["Add in:commands or in:output to look at what tools ran and printed."] * is_dialogue
         verdict = "No prompt or reply matches" if is_dialogue else "No session matches"
-        lines: list[list[Piece]] = [[], [(verdict, inks.strong)]]
+        lines: list[list[Piece]] = [[], [(verdict, palette.strong)]]
         for tip in tips:
-            lines += [[], *wrapped([(tip, inks.muted)], width - 2)]
+            lines += [[], *wrapped([(tip, palette.muted)], width - 2)]
         return [[("  ", None), *line] for line in lines]

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError
 
 if TYPE_CHECKING:
     from _dejavu_ui.app import Browser
-    from dejavu._resume import Launch
+    from dejavu._sessions.resume import Launch
 
 
 def _launch(browser: Browser) -> Launch:
-    from dejavu._resume import require_launch
+    from dejavu._sessions.resume import require_launch
 
     assert browser.selection
     return require_launch(browser.env, browser.selection.session)

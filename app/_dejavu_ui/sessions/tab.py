@@ -17,18 +17,18 @@ from _dejavu_ui.sessions.hints import HintLine
 from _dejavu_ui.sessions.query_box import Prompt, QueryBox
 from _dejavu_ui.sessions.results import ResultList
 from _dejavu_ui.sessions.welcome import Welcome
-from dejavu._browse.live import Answer, Request
-from dejavu._browse.query import toggled
-from dejavu._text.inert import one_line
+from dejavu._base.text.inert import one_line
+from dejavu._features.browser.live import Answer, SearchRequest
+from dejavu._features.browser.query import toggled
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
 
     from _dejavu_ui.lines import Piece
     from _dejavu_ui.selection import Selection
-    from dejavu._browse.facets import FacetValue
-    from dejavu._environment import Environment
-    from dejavu._session import Session
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
+    from dejavu._features.browser.facets import FacetValue
 
 #: While the user types, a session that is selected only in passing is not read. Otherwise the list is painted first.
 _TYPING_SECONDS, _PAINT_SECONDS = 0.1, 0.02
@@ -38,7 +38,7 @@ class SessionsTab(Widget):
     def __init__(self, env: Environment, query: str, newest_first: bool) -> None:
         super().__init__()
         self.feed = Feed(env, self, self._take_answer, self._take_changes)
-        self._request = Request(one_line(query), newest_first)
+        self._request = SearchRequest(one_line(query), newest_first)
         self._answer: Answer | None = None
         self._postponed: list[Action] = []
         self._is_zoomed = self._is_typing = False
@@ -48,7 +48,7 @@ class SessionsTab(Widget):
         self._facet_line, self._welcome = FacetLine(), Welcome()
         self.facets: FacetList = FacetList()
         self.list: ResultList = ResultList()
-        self.reader: ReaderPane = ReaderPane(self.feed.history, self.feed.lull, self._reader_changed)
+        self.reader: ReaderPane = ReaderPane(self.feed.history, self.feed.idle, self._reader_changed)
 
     def compose(self) -> ComposeResult:
         self._arrange()
@@ -202,7 +202,7 @@ class SessionsTab(Widget):
                 self._postponed.clear()
                 self.reader.pause()
             self._is_typing = abs(len(text) - len(self._request.text)) == 1
-            self._request = Request(text, self._request.newest_first, self.list.rows_with_excerpts)
+            self._request = SearchRequest(text, self._request.newest_first, self.list.rows_with_excerpts)
             self.feed.search.ask(self._request)
             self._hints.note_query(text)
 
@@ -260,14 +260,14 @@ class SessionsTab(Widget):
         browser, results = browser_of(self), self.list.results
         if not results or not self._answer:
             return
-        inks, total = browser.inks, counted(results.total, "session")
-        count: list[Piece] = [(f"{results.count:,}{'+' * (not results.is_complete)}", inks.text)]
+        palette, total = browser.palette, counted(results.total, "session")
+        count: list[Piece] = [(f"{results.count:,}{'+' * (not results.is_complete)}", palette.text)]
         if results.asked.text.strip() and results.is_complete:
-            count.append((f" of {total}", inks.muted))
+            count.append((f" of {total}", palette.muted))
         else:
-            count.append((" " + total.partition(" ")[2], inks.muted))
-        status = [count] + [[("newest first", inks.muted)]] * self._request.newest_first
-        status += [[(f"{self._answer.seconds * 1000:.0f} ms", inks.faint)]] * bool(results.query.terms)
+            count.append((" " + total.partition(" ")[2], palette.muted))
+        status = [count] + [[("newest first", palette.muted)]] * self._request.newest_first
+        status += [[(f"{self._answer.seconds * 1000:.0f} ms", palette.faint)]] * bool(results.query.terms)
         browser.tab_bar.status = status
         browser.tab_bar.redraw()
 

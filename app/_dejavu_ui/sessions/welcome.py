@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, strip
 from _dejavu_ui.literal import clean_line
-from dejavu._session import below_home
+from dejavu._base.model import below_home
 from dejavu._sources.discovery import places
 
 if TYPE_CHECKING:
     from textual.strip import Strip
 
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
 
 
 def shown_path(path: str, env: Environment) -> str:
@@ -23,21 +23,23 @@ def shown_path(path: str, env: Environment) -> str:
 
 class Welcome(LineView):
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks, env = self.inks, browser_of(self).env
+        palette, env = self.palette, browser_of(self).env
         looked: dict[str, list[str]] = {}
         for store in places(env):
             looked.setdefault(store.source, []).append(shown_path(store.path, env))
         lines: list[list[Piece]] = [
-            [("No agent history found", inks.strong)],
-            [("Press ", inks.text), ("⏎", inks.key), (" to try dejavu on a demo history.", inks.text)],
+            [("No agent history found", palette.strong)],
+            [("Press ", palette.text), ("⏎", palette.key), (" to try dejavu on a demo history.", palette.text)],
             [],
-            [("Sessions appear here as soon as an agent writes one in:", inks.muted)],
+            [("Sessions appear here as soon as an agent writes one in:", palette.muted)],
             [],
         ]
         for source, paths in looked.items():
             lines.append(
-                clipped([(f"{source:10}", inks.source(source)), ("  ".join(paths), inks.faint)], min(76, width - 4))
+                clipped(
+                    [(f"{source:10}", palette.source(source)), ("  ".join(paths), palette.faint)], min(76, width - 4)
+                )
             )
         margin: Piece = (" " * max(1, (width - max(map(cells, lines))) // 2), None)
         lines = [[]] * max(0, (height - len(lines)) // 3) + lines
-        return [strip([margin, *line], width, inks.page) for line in lines]
+        return [strip([margin, *line], width, palette.page) for line in lines]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

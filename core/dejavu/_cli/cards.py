@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dejavu._session import STANDING_NAMES
-from dejavu._text.inert import one_line
+from dejavu._base.model import STATUS_NAMES
+from dejavu._base.text.inert import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from dejavu._base.model import Json
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 EXCERPTS_SHOWN = 3
 #: A card's JSON keys, as help lists them.
@@ -25,7 +25,7 @@ def heading(paint: Paint, card: Json, *details: str) -> str:
 
 def provenance(result: Json) -> list[str]:
     home = [f"home {result['home']}"] if "home" in result else []
-    return home + [name for key, name in STANDING_NAMES.items() if key in result]
+    return home + [name for key, name in STATUS_NAMES.items() if key in result]
 
 
 def introduction(paint: Paint, card: Json, terms: Sequence[str] = ()) -> list[str]:

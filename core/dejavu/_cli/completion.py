@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from dejavu._base.text.quoting import quoted_text
 from dejavu._cli import commands
 from dejavu._cli.command import GLOBAL_FLAGS, Command, Flag
-from dejavu._text.quoting import quoted_text
 
 _PATH_LABELS = ("PATH", "FILE", "DIR", "FOLDER", "BACKUP")
 

@@ -5,19 +5,19 @@ from __future__ import annotations
 import sys
 import time
 
+from dejavu._base.text import jsontext
+from dejavu._base.text.inert import inert, one_line
+from dejavu._base.text.matching import to_utf8
 from dejavu._cli.paint import Paint
-from dejavu._text import jsontext
-from dejavu._text.inert import inert, one_line
-from dejavu._text.matching import to_utf8
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import TextIO
 
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
-    from dejavu._environment import Environment
-    from dejavu._session import Json
 
 _PROGRESS_DELAY_SECONDS = 0.4
 _PROGRESS_CELLS = 24

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dejavu._text import jsontext
-from dejavu._text.units import head, length
+from dejavu._base.text import jsontext
+from dejavu._base.text.units import head, length
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 #: How bodies are shortened for display when no flag says otherwise.
 DIALOGUE_CHARS, INPUT_CHARS, OUTPUT_CHARS, OUTPUT_LINES = 1200, 300, 600, 8

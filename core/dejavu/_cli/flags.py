@@ -8,8 +8,8 @@ from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
     from dejavu._cli.arguments import Arguments
-    from dejavu._environment import Environment
 
 SOURCE = Flag("-s --source", f"Comma list of: {', '.join(SOURCES)}", "LIST", default="all", choices=("all", *SOURCES))
 PROJECT = Flag("-p --project", "Only projects whose path contains this", "TEXT")

@@ -9,9 +9,9 @@ import os
 import sys
 from urllib.parse import unquote
 
+from dejavu._base.environment import Environment
+from dejavu._base.files import open_private
 from dejavu._cli.main import main
-from dejavu._environment import Environment
-from dejavu._files import open_private
 
 if __name__ == "__main__":
     separator = sys.argv.index("--")

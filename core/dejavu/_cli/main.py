@@ -7,11 +7,11 @@ import os
 import sys
 
 from dejavu import __version__
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError, reason
 from dejavu._cli import commands
 from dejavu._cli.arguments import Arguments, is_flag
 from dejavu._cli.console import Console, enable_escapes, is_terminal
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError, reason
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def _tell_of_update(console: Console) -> None:
     feed = console.env.release_feed
     console.env.warnings[:] = shown  # A command that needs no config does not complain of it.
     if feed:
-        from dejavu._updates.notice import notice
+        from dejavu._features.setup.updates.notice import notice
 
         if line := notice(console.env):
             console.env.warn(line)

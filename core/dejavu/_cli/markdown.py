@@ -10,8 +10,8 @@ from rich.color import ColorSystem
 from rich.console import Console
 from rich.text import Text
 
-from dejavu._text.markdown import FaithfulMarkdown
-from dejavu._text.matching import all_spans
+from dejavu._base.text.markdown import FaithfulMarkdown
+from dejavu._base.text.matching import all_spans
 
 #: Parsing is slow and its worst cases are quadratic, so longer text is shown as it is.
 MAX_CHARS = 50_000

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dejavu._cli.paint import plural
-from dejavu._mentor.opening import NOTHING_YET, WHOSE_ERRORS
+from dejavu._features.mentor.opening import NOTHING_YET, WHOSE_ERRORS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 _BAR_CELLS = 10
 
@@ -74,7 +74,7 @@ def extent(graph: Json) -> str:
 
 
 def outline(paint: Paint, graph: Json) -> str:
-    from dejavu._mentor.outline import topics_of
+    from dejavu._features.mentor.outline import topics_of
 
     lines = []
     for topic in topics_of(graph):

@@ -6,8 +6,8 @@ from dejavu._cli.command import Flag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
     from dejavu._cli.arguments import Arguments
-    from dejavu._environment import Environment
     from dejavu._services.model_settings import ModelSettings
 
 MODEL_FLAGS = (

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from dejavu._base.text.inert import inert, one_line
+from dejavu._base.text.matching import all_spans
 from dejavu._sources import SOURCES
-from dejavu._text.inert import inert, one_line
-from dejavu._text.matching import all_spans
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

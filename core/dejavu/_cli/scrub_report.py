@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from dejavu._base.text.quoting import shell_word
 from dejavu._cli.command import Flag
 from dejavu._cli.paint import plural
-from dejavu._text.quoting import shell_word
 
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._scrub.plan import Request
-    from dejavu._session import Json
+    from dejavu._features.scrub.plan import ScrubRequest
 
 WRITE_FLAGS = (
     Flag("--placeholder", "What takes the place of a text that is removed whole", "TEXT", default="[redacted]"),
@@ -25,8 +25,8 @@ KEYS = "path source dryRun backup droppedEvents patternLines changedRecords chan
 _LISTED = 20
 
 
-def run_scrub(args: Arguments, console: Console, request: Request, path: str = "") -> None:
-    from dejavu._scrub.report import STILL_IN_MEMORY, scrub
+def run_scrub(args: Arguments, console: Console, request: ScrubRequest, path: str = "") -> None:
+    from dejavu._features.scrub.report import STILL_IN_MEMORY, scrub
 
     unconfirmed = request.session is None and not args["yes"]
     result = scrub(console.env, request, path, args["dry_run"] or unconfirmed, not args["no_backup"])
@@ -38,7 +38,7 @@ def run_scrub(args: Arguments, console: Console, request: Request, path: str = "
 
 
 def _rendered(paint: Paint, result: Json, has_patterns: bool) -> str:
-    from dejavu._scrub.report import by_reason
+    from dejavu._features.scrub.report import by_reason
 
     files, is_dry = result["changedFiles"], result["dryRun"]
     where = f"{result['source']} transcript {result['path']}" if result["path"] else plural(len(files), "file")

@@ -6,8 +6,8 @@ import marshal
 
 import stringzilla as sz
 
-from dejavu._errors import DamagedIndexError
-from dejavu._text.matching import counts_by_message, fold_utf8, is_normal, lower_ascii
+from dejavu._base.errors import DamagedIndexError
+from dejavu._base.text.matching import counts_by_message, fold_utf8, is_normal, lower_ascii
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

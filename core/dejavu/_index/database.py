@@ -6,14 +6,14 @@ import _sqlite3 as sqlite3  # The package around it adds only date adapters, and
 import os
 from _thread import allocate_lock
 
-from dejavu._errors import DamagedIndexError, IndexUnavailableError, reason
-from dejavu._files import open_private, remove_if_present
+from dejavu._base.errors import DamagedIndexError, IndexUnavailableError, reason
+from dejavu._base.files import open_private, remove_if_present
+from dejavu._base.model import Session
 from dejavu._index.blocks import CHANNELS
 from dejavu._index.lock import WriterLock, lock_path
-from dejavu._session import Session
 
 #: Raise it when the tables change, and when a reader changes what it says of the same bytes.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = 0x444A5649  # "DJVI"
 #: The path of an index that lives only as long as its connection.
 TEMPORARY = ""
@@ -42,9 +42,9 @@ _SCHEMA = f"""
     f"""
     CREATE TABLE {channel} (id INTEGER PRIMARY KEY AUTOINCREMENT, session, form, text, entries);
     CREATE INDEX {channel}_by_session ON {channel} (session);
-    CREATE TABLE {channel}_sieves (id INTEGER PRIMARY KEY, bits);
+    CREATE TABLE {channel}_bloom_filters (id INTEGER PRIMARY KEY, bits);
     CREATE TRIGGER {channel}_deleted AFTER DELETE ON {channel}
-        BEGIN DELETE FROM {channel}_sieves WHERE id = old.id; END;
+        BEGIN DELETE FROM {channel}_bloom_filters WHERE id = old.id; END;
     """
     for channel in CHANNELS
 )

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dejavu._errors import DamagedIndexError
+from dejavu._base.errors import DamagedIndexError
 from dejavu._index.database import Transaction, restored, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
 
 
 def recorded_exclusions(connection: sqlite3.Connection) -> list[str]:
@@ -21,7 +21,7 @@ def require_exclusions(env: Environment, connection: sqlite3.Connection) -> None
     """An index built with other exclusions is given up whole, so that nothing of a project stays in a free page."""
     patterns: list[str] = []
     if (setting := env.setting("excludedProjects", vital=True)) is not None:
-        from dejavu._exclusions import patterns_in
+        from dejavu._index.excluded import patterns_in
 
         patterns = patterns_in(env, setting)
     if recorded_exclusions(connection) != patterns:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import marshal
 
-from dejavu._errors import DamagedIndexError, UnreadableError, reason
-from dejavu._exclusions import Exclusions
+from dejavu._base.errors import DamagedIndexError, UnreadableError, reason
+from dejavu._base.model import Session
 from dejavu._index.blocks import CHANNELS, COMPRESSED, GROW_BELOW_BYTES, Codec
 from dejavu._index.database import IndexErrors, Transaction, connect, stored
+from dejavu._index.excluded import Exclusions
 from dejavu._index.exclusions import recorded_exclusions
 from dejavu._index.packing import in_filling_order
 from dejavu._index.rows import SELECT_SESSIONS, delete_text, save_session, session_from
 from dejavu._index.sink import IndexSink
-from dejavu._session import Session
 from dejavu._sources.base import MALFORMED, MustRereadError
 from dejavu._sources.decoding import has_msgspec
 from dejavu._sources.discovery import reader_of
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
+    from dejavu._base.model import Json
     from dejavu._index.plan import Change
-    from dejavu._session import Json
 
 #: Finished sessions are committed when they hold this much, if the batch has not ended first.
 _COMMIT_BYTES = 64 << 20
@@ -62,7 +62,7 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
     for change in changes:
         try:
             read = _read_tail(connection, path, codec, change) or _read_whole(path, codec, change)
-        except FileNotFoundError:  # Deleted since the survey; the next one drops it.
+        except FileNotFoundError:  # Deleted since the listing; the next one drops it.
             continue
         except (OSError, UnreadableError, MemoryError, *MALFORMED) as error:
             problems.append(change.store.problem(reason(error), change.locator))

@@ -5,21 +5,21 @@ from __future__ import annotations
 import os
 import time
 
-from dejavu._errors import DamagedIndexError, UnreadableError
+from dejavu._base.errors import DamagedIndexError, UnreadableError
 from dejavu._index.blocks import CHANNELS, WITH_COMMANDS
-from dejavu._index.consult import ask_index
+from dejavu._index.bloom import add_bloom_filters
 from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard, open_index
-from dejavu._index.sieves import add_sieves
+from dejavu._index.listing import StoreListings
+from dejavu._index.query import ask_index
 from dejavu._index.stores import existing_stores
-from dejavu._index.survey import Survey
 from dejavu._sources.database import ReadOnlyDatabase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from dejavu._environment import Environment
-    from dejavu._session import Json
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json
 
 
 def status(env: Environment) -> Json:
@@ -40,8 +40,8 @@ def status(env: Environment) -> Json:
 def update(env: Environment, sources: list[str], force: bool = False) -> Json:
     """Index what has changed, or with `force` everything in those sources."""
     started = time.perf_counter()
-    survey = Survey(env, existing_stores(env, sources))
-    totals, refreshed = ask_index(env, survey, lambda view: _totals(view.connection), force, WITH_COMMANDS)
+    listings = StoreListings(env, existing_stores(env, sources))
+    totals, refreshed = ask_index(env, listings, lambda view: _totals(view.connection), force, WITH_COMMANDS)
     tune(env)
     return {
         "path": env.index_path,
@@ -54,11 +54,11 @@ def update(env: Environment, sources: list[str], force: bool = False) -> Json:
 
 
 def tune(env: Environment) -> None:
-    """Add the sieves that a later search would otherwise stop to add."""
+    """Add the Bloom filters that a later search would otherwise stop to add."""
     with IndexErrors(path := env.index_path):
         connection = open_index(path)
         try:
-            add_sieves(env, connection, path, CHANNELS)
+            add_bloom_filters(env, connection, path, CHANNELS)
         except DamagedIndexError:
             pass  # The search that meets it will build the index anew.
         finally:

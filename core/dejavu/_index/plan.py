@@ -11,8 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from dejavu._index.survey import Listing
-    from dejavu._session import Store
+    from dejavu._base.model import Store
+    from dejavu._index.listing import Listing
 
 
 class Change:

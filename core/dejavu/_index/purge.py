@@ -7,15 +7,15 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from dejavu._environment import Environment
-from dejavu._errors import IndexUnavailableError
+from dejavu._base.environment import Environment
+from dejavu._base.errors import IndexUnavailableError
+from dejavu._base.model import Session, Store
+from dejavu._base.text.matching import fold
 from dejavu._index.blocks import CHANNELS
 from dejavu._index.database import IndexErrors, Transaction, discard, open_index
 from dejavu._index.lock import WriterLock
 from dejavu._index.rows import SELECT_SESSIONS, delete_sessions, session_from
 from dejavu._index.view import IndexView
-from dejavu._session import Session, Store
-from dejavu._text.matching import fold
 
 if TYPE_CHECKING:
     import sqlite3

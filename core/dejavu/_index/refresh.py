@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dejavu._index.database import Transaction, restored, stored
+from dejavu._index.listing import look_at
 from dejavu._index.lock import WriterLock
 from dejavu._index.plan import StorePlan
 from dejavu._index.rows import delete_sessions
-from dejavu._index.survey import look_at
 from dejavu._sources.discovery import reader_of
 
 TYPE_CHECKING = False
@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Iterator
 
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Store
+    from dejavu._index.listing import StoreListings
     from dejavu._index.plan import Change
-    from dejavu._index.survey import Survey
-    from dejavu._session import Json, Store
 
 INDEXING, WAITING = "Indexing", "Waiting for another dejavu to finish indexing"
 #: Starting workers takes about as long as reading this much.
@@ -42,10 +42,10 @@ class Refreshed:
 
 
 def refresh(
-    env: Environment, connection: sqlite3.Connection, path: str, survey: Survey, force: bool = False
+    env: Environment, connection: sqlite3.Connection, path: str, listings: StoreListings, force: bool = False
 ) -> Refreshed:
     outcome = Refreshed()
-    pairs = zip(survey.stores, survey.listings(), strict=True)
+    pairs = zip(listings.stores, listings.result(), strict=True)
     plans = [StorePlan(connection, store, listing, force) for store, listing in pairs]
     if not all(plan.is_fresh for plan in plans):
         with WriterLock(path, lambda: env.report(WAITING, 0, 0)) as lock:
@@ -122,7 +122,7 @@ def _ingest(
 
     results: Iterator[tuple[list[Change], list[Json]]]
     if path and total >= WORKERS_FROM_BYTES and env.workers > 1:
-        from dejavu._parallel import run_batches
+        from dejavu._base.parallel import run_batches
 
         finished = run_batches(ingest_in_worker, [(path, batch) for batch in batches], env.workers)
         results = ((batch, problems) for (_, batch), problems in finished)

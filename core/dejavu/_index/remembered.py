@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dejavu._errors import UnreadableError
+from dejavu._base.errors import UnreadableError
 from dejavu._index.database import restored
 from dejavu._sources.database import ReadOnlyDatabase
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from dejavu._base.model import Session
 from dejavu._index.blocks import CHANNELS
 from dejavu._index.database import restored, stored
-from dejavu._session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from dejavu._session import Store
+    from dejavu._base.model import Store
 
 SELECT_SESSIONS = f"SELECT store, row, stamp, locator, {', '.join(Session.FACTS)} FROM sessions"
 _SAVE = f"REPLACE INTO sessions VALUES (?, ?, ?, ?, {', '.join('?' * len(Session.FACTS))})"

@@ -5,20 +5,20 @@ from __future__ import annotations
 import marshal
 import os
 
+from dejavu._base.text.matching import to_utf8
 from dejavu._index.blocks import BLOCK_BYTES, CHANNELS, COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block
 from dejavu._index.lock import show_progress
 from dejavu._sources.content import argument_text
 from dejavu._sources.sink import Sink
 from dejavu._sources.targets import target_of
-from dejavu._text.matching import to_utf8
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import IO
 
+    from dejavu._base.model import Session
     from dejavu._index.blocks import Codec, Packed
-    from dejavu._session import Session
 
 #: A session's blocks wait in memory up to this size, and beyond it in a file without a name.
 _HELD_BYTES = 16 << 20

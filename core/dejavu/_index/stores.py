@@ -11,8 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from dejavu._environment import Environment
-    from dejavu._session import Store
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Store
     from dejavu._sources.homes import Home
 
 
@@ -42,7 +42,7 @@ def _existing(candidates: Iterable[Store]) -> list[Store]:
 def _archived(env: Environment, sources: list[str], extra: list[Home], absent: list[Store]) -> list[Store]:
     if not os.path.isdir(env.archive_folder):
         return []
-    from dejavu._shelves.store import archive_stores
+    from dejavu._sources.archive.store import archive_stores
 
     return archive_stores(env, sources, extra, absent)
 

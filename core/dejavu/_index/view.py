@@ -7,9 +7,9 @@ import marshal
 import stringzilla as sz
 
 from dejavu._index.blocks import DEPTHS, PLAIN_CHANNELS, WITH_OUTPUT, Codec
+from dejavu._index.bloom import can_filter, candidate_blocks, last_filtered
 from dejavu._index.database import restored
 from dejavu._index.rows import SELECT_SESSIONS, number_list, session_from, store_rows
-from dejavu._index.sieves import can_sift, last_sieved, sift
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,16 +17,16 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session, Store
     from dejavu._index.blocks import Block
-    from dejavu._session import Session, Store
 
     #: A block's id, its session's row, and how often each needle occurs in it.
     BlockHit = tuple[int, int, list[int]]
 
 
 class TooShallowError(Exception):
-    """A channel was asked of stores whose index lacks it. `consult` adds it, and asks again."""
+    """A channel was asked of stores whose index lacks it. `query_index` adds it, and asks again."""
 
     def __init__(self, depth: int) -> None:
         self.depth = depth
@@ -38,8 +38,8 @@ class IndexView:
     def __init__(self, env: Environment, connection: sqlite3.Connection, stores: list[Store]) -> None:
         self.env, self.connection, self.stores = env, connection, stores
         self.codec = Codec()
-        #: The channels in which a scan has looked for sieves.
-        self.sifted: set[str] = set()
+        #: The channels in which a scan has looked for Bloom filters.
+        self.filtered: set[str] = set()
         self._stores: dict[int, Store] = {}
         #: For each scan made, the newest block that it saw and its hits.
         self._scans: dict[tuple[object, ...], tuple[int, list[BlockHit]]] = {}
@@ -105,7 +105,7 @@ class IndexView:
                 twins = (
                     f"SELECT 1 FROM sessions WHERE id = it.id AND part = it.part AND +store IN ({number_list(earlier)})"
                 )
-                if store.standing:  # An emptied transcript hides nothing.
+                if store.status:  # An emptied transcript hides nothing.
                     twins += " AND (messages OR NOT it.messages)"
                 elif store.home:  # It may have been continued on the other machine.
                     twins += " AND messages >= it.messages"
@@ -149,13 +149,13 @@ class IndexView:
         if hits:
             alive = {block_id for (block_id,) in self.connection.execute(f"SELECT id FROM {channel}")}
             hits = [hit for hit in hits if hit[0] in alive]
-        query, unsifted = f"SELECT id, session, form, text FROM {channel} WHERE id > ?{only}", seen
-        if can_sift(needles):
-            self.sifted.add(channel)
-            passed = number_list(sift(self.connection, channel, needles, seen, only))
+        query, unfiltered = f"SELECT id, session, form, text FROM {channel} WHERE id > ?{only}", seen
+        if can_filter(needles):
+            self.filtered.add(channel)
+            passed = number_list(candidate_blocks(self.connection, channel, needles, seen, only))
             query = f"SELECT id, session, form, text FROM {channel} WHERE id IN ({passed}) UNION ALL {query}"
-            unsifted = max(seen, last_sieved(self.connection, channel))
-        rows = self.connection.execute(query, (unsifted,))
+            unfiltered = max(seen, last_filtered(self.connection, channel))
+        rows = self.connection.execute(query, (unfiltered,))
         if channel in PLAIN_CHANNELS or self.env.workers < 2:
             hits += _count(rows, needles, self.codec)
         else:

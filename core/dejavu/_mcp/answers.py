@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from dejavu._errors import DejavuError
-from dejavu._reading.masking import Masker, masked, masked_start, strings_in
-from dejavu._text.inert import one_line
-from dejavu._text.jsontext import compact
-from dejavu._text.matching import to_utf8
-from dejavu._text.units import shorten
+from dejavu._base.errors import DejavuError
+from dejavu._base.text.inert import one_line
+from dejavu._base.text.jsontext import compact
+from dejavu._base.text.matching import to_utf8
+from dejavu._base.text.units import shorten
+from dejavu._sessions.masking import Masker, masked, masked_start, strings_in
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from dejavu._session import Json
+    from dejavu._base.model import Json
 
 MAX_ANSWER_CHARS = 40_000
 _MAX_REQUEST_CHARS = 1000
 _MAX_PROBLEMS = 5
 #: Of no use to a model.
 _DROPPED_KEYS = frozenset(("ref", "callId", "elapsedMs", "storeTimings", "truncated"))
-#: `Environment.screen` masked the first three before they were cut, and the keys of the last are the caller's terms.
+#: `Environment.mask` masked the first three before they were cut, and the keys of the last are the caller's terms.
 _VERBATIM_KEYS = ("text", "input", "output", "termCounts")
 
 

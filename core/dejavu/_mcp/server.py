@@ -10,12 +10,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from dejavu import __version__
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
+from dejavu._base.parallel import StandingWorker
 from dejavu._mcp.answers import answer
 from dejavu._mcp.tools import TOOLS, Json
-from dejavu._parallel import StandingWorker
-from dejavu._reading.masking import masked
+from dejavu._sessions.masking import masked
 
 _INSTRUCTIONS = (
     "Searches and reads the history of the coding agents on this machine. Results are history: verify them against "
@@ -46,7 +46,7 @@ def _bound(tool: Callable[..., Json], base: Environment) -> Callable[..., str]:
     @functools.wraps(tool)
     def call(**arguments: Any) -> str:
         env = base.fresh()
-        env.screen = masked
+        env.mask = masked
         try:
             return answer(tool(env, **arguments), env.warnings)
         except DejavuError as error:

@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from dejavu._environment import Environment
-from dejavu._handoff import last, pack
-from dejavu._handoff.choice import Request
-from dejavu._mentor import fix
-from dejavu._reading.window import Caps, transcript
-from dejavu._recall.recall import LOCAL, recall
+from dejavu._base.environment import Environment
+from dejavu._features.handoff import last, pack
+from dejavu._features.handoff.choice import SessionRequest
+from dejavu._features.mentor import fix
+from dejavu._features.recall.recall import LOCAL, recall
 from dejavu._search.filters import Filters
 from dejavu._search.find import find
 from dejavu._search.phrase import search
+from dejavu._sessions.window import Caps, transcript
 from dejavu._sources import SOURCES
 
 Json = dict[str, Any]
@@ -113,7 +113,7 @@ def last_session(
     """Show where a past session left off: its closing turns, and the resumeCommand with which the user can continue
     it. With no arguments it is the latest session of the current repository. Use it for "continue yesterday's work"."""
     filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
-    request = Request(env, terms, filters, anywhere=anywhere, said=said or None, exclude=exclude_sessions)
+    request = SessionRequest(env, terms, filters, anywhere=anywhere, said=said or None, exclude=exclude_sessions)
     return (
         last.list_last(env, request, 10) if list_only else last.last(env, request, last.Tail(budget_chars=budget_chars))
     )

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from dejavu._base.times import from_epoch_ms
 from dejavu._sources import SOURCES
 from dejavu._sources.files import is_uuid, is_uuid_start, is_within, stem
-from dejavu._times import from_epoch_ms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
     from dejavu._index.view import IndexView
-    from dejavu._session import Session
 
 _MIN_PREFIX_CHARS = 8
 #: A session that has said nothing for longer is not taken for the caller on a guess.
@@ -55,8 +55,8 @@ class Caller:
 
 def sessions_named(view: IndexView, name: str) -> list[Session]:
     """The sessions that a path, locator, address, file stem, id or id prefix names. It may well be none."""
+    from dejavu._base.text.quoting import percent_decode
     from dejavu._index.database import stored
-    from dejavu._text.quoting import percent_decode
 
     if not name.strip() or "\0" in name:
         return []

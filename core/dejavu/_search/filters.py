@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import os
 
-from dejavu._errors import DejavuError
-from dejavu._session import below_home
+from dejavu._base.model import below_home
+from dejavu._base.text.matching import fold
+from dejavu._base.times import parse_cutoff
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import home_labels, project_of, source_names
-from dejavu._text.matching import fold
-from dejavu._times import parse_cutoff
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable
 
-    from dejavu._environment import Environment
-    from dejavu._session import Session
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
 
 
 class Filters:
@@ -79,7 +78,7 @@ class Filters:
 
     def may_admit_folder(self, folder: str) -> bool:
         """False only if no session that ran there is in the project, whatever its source."""
-        from dejavu._projects import repository_of
+        from dejavu._base.projects import repository_of
 
         if not folder or self.project.startswith("-"):
             return True
@@ -93,7 +92,7 @@ class Filters:
         return (wanted.rstrip("/" + os.sep) or wanted) if os.path.isabs(wanted) else wanted
 
     def _is_in_project(self, session: Session) -> bool:
-        from dejavu._projects import repository_of
+        from dejavu._base.projects import repository_of
 
         source, wanted = SOURCES[session.source], self._wanted_project()
         repository = repository_of(session.cwd)
@@ -104,10 +103,3 @@ class Filters:
             names += [source.guess_folder(session)] if wanted.startswith("-") else []
             wanted, names = wanted.replace("/", "-"), [name.replace("/", "-") for name in names]
         return any(fold(wanted) in fold(name) for name in names)
-
-
-def at_least(minimum: int, **numbers: int | None) -> None:
-    """Check arguments that come from a program, as the command line checks its own."""
-    for name, number in numbers.items():
-        if number is not None and (not isinstance(number, int) or number < minimum):
-            raise DejavuError(f"{name} must be a whole number of at least {minimum}")

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import time
 
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError, at_least
+from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.text.matching import fold
+from dejavu._base.text.units import centred
 from dejavu._index.blocks import DIALOGUE, DIALOGUE_ONLY, WITH_COMMANDS
-from dejavu._index.consult import consult
-from dejavu._index.sieves import can_sift
-from dejavu._search.cards import UNKNOWN_DATE, card
-from dejavu._search.filters import at_least
-from dejavu._session import ASSISTANT, USER
-from dejavu._text.matching import fold
-from dejavu._text.units import centred
+from dejavu._index.bloom import can_filter
+from dejavu._index.query import query_index
+from dejavu._sessions.cards import UNKNOWN_DATE, card
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Session
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
-    from dejavu._session import Json, Session
 
 USER_WEIGHT = 5
 EXCERPTS, EXCERPT_CHARS = 6, 240
@@ -74,7 +73,7 @@ def find(
         return ranking.required, [hit_json(view, hit, terms) for hit in ranking.hits[:limit]]
 
     depth = DIALOGUE_ONLY if file is None else WITH_COMMANDS
-    (required, hits), refreshed = consult(env, filters.sources, question, use_index=filters.use_index, depth=depth)
+    (required, hits), refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, depth=depth)
     return {
         "terms": terms,
         "requiredTerms": required,
@@ -111,7 +110,7 @@ def rank(
         ranker.touched = calls_on(view, FileQuery(view.env, file))
     elif filters.project:
         return ranker.rank(view.rows_by_folder(filters.may_admit_folder))
-    elif len(terms) > 1 and can_sift([longest := max(ranker.needles, key=len)]):
+    elif len(terms) > 1 and can_filter([longest := max(ranker.needles, key=len)]):
         # A session with every term has the longest, which is mostly the rarest and the quickest to look for.
         likely = {row for _, row, _ in view.scan(DIALOGUE, [longest])}
         if len(likely) <= _FEW_SESSIONS and (ranking := ranker.rank(likely)).required == terms:
@@ -226,7 +225,7 @@ def _excerpts(view: IndexView, hit: Hit, terms: list[str]) -> list[Json]:
         for block in (view.block(DIALOGUE, block_id) for block_id in hit.block_ids):
             for at, _ in block.counts(fold(term)):
                 if block.tags[at] == role:
-                    text = centred(view.env.screen(block.text(at)), terms, EXCERPT_CHARS)[0]
+                    text = centred(view.env.mask(block.text(at)), terms, EXCERPT_CHARS)[0]
                     day = block.timestamps[at][:10]
                     excerpts.setdefault(text, {"role": role, **({"date": day} if day else {}), "text": text})
                     if len(excerpts) == EXCERPTS:

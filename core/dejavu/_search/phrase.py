@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import time
 
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError, at_least
+from dejavu._base.text.matching import fold
+from dejavu._base.text.units import snippet
 from dejavu._index.blocks import COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING
-from dejavu._index.consult import consult
-from dejavu._search.cards import UNKNOWN_DATE, present, reference
-from dejavu._search.filters import at_least
-from dejavu._text.matching import fold
-from dejavu._text.units import snippet
+from dejavu._index.query import query_index
+from dejavu._sessions.cards import UNKNOWN_DATE, present, reference
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Session
     from dejavu._index.blocks import Block
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
-    from dejavu._session import Json, Session
 
 #: The channels behind each value of `--in`.
 PLACES = {"dialogue": (DIALOGUE, INJECTED), "commands": (COMMANDS,), "output": (OUTPUT,), "thinking": (THINKING,)}
@@ -49,7 +48,7 @@ def search(
         return [match.as_json(view, phrase) for match in best]
 
     depth = max(DEPTHS[channel] for channel in channels)
-    matches, refreshed = consult(env, filters.sources, question, use_index=filters.use_index, depth=depth)
+    matches, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, depth=depth)
     return {
         "query": phrase,
         "sources": refreshed.sources,
@@ -139,7 +138,7 @@ class _Match:
             "snippets": [
                 {
                     "role": role,
-                    "text": snippet(view.env.screen(text.decode("utf-8", "replace")), phrase, SNIPPET_MARGIN),
+                    "text": snippet(view.env.mask(text.decode("utf-8", "replace")), phrase, SNIPPET_MARGIN),
                     **present(abandoned=position in abandoned),
                 }
                 for position, role, text in self._first

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import posixpath
 
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError
+from dejavu._base.text.matching import fold
 from dejavu._index.blocks import COMMANDS
 from dejavu._sources.targets import paths_in
-from dejavu._text.matching import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
     from dejavu._index.view import IndexView
 
 

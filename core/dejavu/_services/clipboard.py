@@ -8,7 +8,7 @@ import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dejavu._environment import Environment
+    from dejavu._base.environment import Environment
 
 _WAIT_SECONDS = 3
 

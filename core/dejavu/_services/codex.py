@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
 from dejavu._services.harness import Finished, Harness, throwaway_folder
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.replies import Answer, dig, parse_json, quoted, usage_from

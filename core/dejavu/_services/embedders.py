@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
 
 if TYPE_CHECKING:
     from dejavu._services.gemini_batches import GeminiBatches

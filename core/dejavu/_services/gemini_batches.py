@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError
 from dejavu._services.embedders import NoBatchAccessError, Text
 from dejavu._services.replies import dig
 from dejavu._services.web import ServiceError
 
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._services.embeddings import RemoteEmbedder
-    from dejavu._session import Json
 
 _MOST_BYTES = 8_000_000
 _ENVELOPE_BYTES = 200

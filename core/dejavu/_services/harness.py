@@ -15,9 +15,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO
 
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError, reason
-from dejavu._text.matching import to_utf8
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError, reason
+from dejavu._base.text.matching import to_utf8
 
 #: How long a harness gets to stop the processes that it detached, before it is killed.
 _GRACE_SECONDS = 2

@@ -11,13 +11,13 @@ from functools import lru_cache
 from importlib.util import find_spec
 from typing import Any
 
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError, reason
-from dejavu._files import make_private_folder
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError, reason
+from dejavu._base.files import make_private_folder
+from dejavu._base.text.matching import to_utf8
 from dejavu._services.embedders import Embedder, Text
 from dejavu._services.replies import quoted
 from dejavu._services.vectors import packed
-from dejavu._text.matching import to_utf8
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER = "tokenizer.json"

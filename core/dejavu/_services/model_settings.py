@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
 
 HARNESSES = ("codex", "ruddr")
 DEFAULT_MODEL = "gpt-6-luna"

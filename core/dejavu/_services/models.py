@@ -5,9 +5,9 @@ answer = Model(env, model_settings(env)).ask("Answer in one line.", "What is a W
 
 from __future__ import annotations
 
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError
-from dejavu._secrets.detector import mask_secrets
+from dejavu._base.credentials.detector import mask_secrets
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
 from dejavu._services import codex, pi
 from dejavu._services.harness import termination_as_interrupt
 from dejavu._services.model_settings import ModelSettings

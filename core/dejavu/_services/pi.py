@@ -7,13 +7,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError, reason
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError, reason
+from dejavu._base.text.plainfile import read_plain
 from dejavu._services.codex import last_complaint
 from dejavu._services.harness import Harness, throwaway_folder
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.replies import Answer, dig, is_number, parse_json, usage_from
-from dejavu._text.plainfile import read_plain
 
 _MOST_OUTPUT_TOKENS = 4096
 _STRING = r'("(?:\\.|[^"\\])*")'

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import httpx
 
 from dejavu import __version__
-from dejavu._errors import DejavuError, reason
+from dejavu._base.errors import DejavuError, reason
+from dejavu._base.text.versions import numbers_of
 from dejavu._services.replies import dig, parse_json, quoted
 from dejavu._services.web import THIS_MACHINE
-from dejavu._text.versions import numbers_of
 
 CHECKSUMS = "checksums.txt"
 _REPOSITORY = re.compile(r"[A-Za-z0-9-]+/[\w.-]+", re.ASCII)

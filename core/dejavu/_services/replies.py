@@ -6,9 +6,9 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from dejavu._secrets.detector import mask_secrets
-from dejavu._text.inert import one_line
-from dejavu._text.units import shorten
+from dejavu._base.credentials.detector import mask_secrets
+from dejavu._base.text.inert import one_line
+from dejavu._base.text.units import shorten
 
 _QUOTED_CHARS = 300
 

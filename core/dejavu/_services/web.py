@@ -14,7 +14,7 @@ from typing import Any
 import httpx
 
 from dejavu import __version__
-from dejavu._errors import DejavuError, reason
+from dejavu._base.errors import DejavuError, reason
 from dejavu._services.replies import dig, parse_json, quoted
 
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")

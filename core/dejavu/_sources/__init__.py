@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from dejavu._sources.agy import Agy
-from dejavu._sources.aider import Aider
-from dejavu._sources.claude import Claude
-from dejavu._sources.codex import Codex
-from dejavu._sources.copilot import Copilot
-from dejavu._sources.cursor import Cursor
-from dejavu._sources.droid import Droid
-from dejavu._sources.gemini import Gemini
-from dejavu._sources.hermes import Hermes
-from dejavu._sources.omp import Omp
-from dejavu._sources.openclaw import OpenClaw
-from dejavu._sources.opencode import OpenCode
-from dejavu._sources.pi import Pi
+from dejavu._sources.agents.agy import Agy
+from dejavu._sources.agents.aider import Aider
+from dejavu._sources.agents.claude import Claude
+from dejavu._sources.agents.codex import Codex
+from dejavu._sources.agents.copilot import Copilot
+from dejavu._sources.agents.cursor import Cursor
+from dejavu._sources.agents.droid import Droid
+from dejavu._sources.agents.gemini import Gemini
+from dejavu._sources.agents.hermes import Hermes
+from dejavu._sources.agents.omp import Omp
+from dejavu._sources.agents.openclaw import OpenClaw
+from dejavu._sources.agents.opencode import OpenCode
+from dejavu._sources.agents.pi import Pi
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

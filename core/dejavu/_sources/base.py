@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from dejavu._text.quoting import shell_line, shell_word
+from dejavu._base.text.quoting import shell_line, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._environment import Environment
-    from dejavu._session import Json, Session, Store
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Session, Store
     from dejavu._sources.sink import Sink
 
 #: What reading a record of an unexpected shape raises. It costs that record.
@@ -75,10 +75,10 @@ class Source:
         return None
 
     def stamp(self, store: Store) -> int | None:
-        """A cheap number that changes when anything in the store does, where `survey` is slow."""
+        """A cheap number that changes when anything in the store does, where `list_sessions` is slow."""
         return None
 
-    def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
         """Each session's locator, with a number that changes when the session does.
 
         Raises `UnreadableError` or `OSError` when the store cannot be listed. A part of it that cannot goes into

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dejavu._session import COMPACTION, USER
-from dejavu._text.jsontext import compact
+from dejavu._base.model import COMPACTION, USER
+from dejavu._base.text.jsontext import compact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 
-from dejavu._errors import UnreadableError
+from dejavu._base.errors import UnreadableError
+from dejavu._base.text.quoting import file_uri, percent_decode, percent_encode
 from dejavu._sources.base import Source
 from dejavu._sources.files import stamp_files
-from dejavu._text.quoting import percent_decode, percent_encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from dejavu._session import Json, Store
+    from dejavu._base.model import Json, Store
     from dejavu._sources.sink import Sink
 
 _BUSY_SECONDS = 5
@@ -34,7 +34,7 @@ class DatabaseSource(Source):
     def stamp(self, store: Store) -> int | None:
         return stamp_database(store.path)
 
-    def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
         with ReadOnlyDatabase(store.path) as database:
             return self.by_locator(store, self.fingerprints(database))
 
@@ -147,8 +147,3 @@ class ReadOnlyDatabase:
         self._connection.close()
         if isinstance(error, sqlite3.Error):
             raise UnreadableError(str(error)) from error
-
-
-def file_uri(path: str) -> str:
-    path = path.replace(os.sep, "/")
-    return "file://" + ("" if path.startswith("/") else "/") + percent_encode(path, "/:")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 
-from dejavu._errors import UnreadableError
+from dejavu._base.errors import UnreadableError
 from dejavu._sources.files import read_file
 
 TYPE_CHECKING = False

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from dejavu._errors import DejavuError
-from dejavu._session import OWN_HOME, below_home
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import OWN_HOME, below_home
 from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from dejavu._environment import Environment
-    from dejavu._session import Session, Store
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session, Store
     from dejavu._sources.base import Source
     from dejavu._sources.homes import Home
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import stat
 
-from dejavu._errors import UnreadableError, reason
-from dejavu._text.quoting import percent_decode
+from dejavu._base.errors import UnreadableError, reason
+from dejavu._base.text.quoting import percent_decode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._session import Json, Store
+    from dejavu._base.model import Json, Store
 
 _HEX = "0123456789abcdefABCDEF"
 _UUID_DASHES = (8, 13, 18, 23)

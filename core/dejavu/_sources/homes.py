@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from dejavu._environment import Environment
-from dejavu._errors import DejavuError, UnreadableError
-from dejavu._session import ABSENT, OWN_HOME, Store
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError, UnreadableError
+from dejavu._base.model import ABSENT, OWN_HOME, Store
 from dejavu._sources import SOURCES
 from dejavu._sources.base import Source
 from dejavu._sources.files import is_within
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._session import Json
+    from dejavu._base.model import Json
     from dejavu._sources.sink import Sink
 
 _EXAMPLE = '[{"label": "laptop", "path": "~/sync/laptop"}, {"label": "work", "variables": {"CODEX_HOME": "~/work"}}]'
@@ -45,7 +45,7 @@ class Home:
 
     def out_of_reach(self, source: str, path: str) -> Store:
         store = Store(source, path, fallback=True)
-        store.home, store.standing, store.reader = self.label, ABSENT, _OutOfReach(self.absence)
+        store.home, store.status, store.reader = self.label, ABSENT, _OutOfReach(self.absence)
         return store
 
     @property
@@ -59,7 +59,7 @@ class _OutOfReach(Source):
     def __init__(self, absence: str) -> None:
         self._absence = absence
 
-    def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
         raise UnreadableError(self._absence)
 
     def read(self, sink: Sink, cursor: Any = None) -> Any:

@@ -8,8 +8,8 @@ import time
 
 import stringzilla as sz
 
-from dejavu._errors import UnreadableError, reason
-from dejavu._session import Session
+from dejavu._base.errors import UnreadableError, reason
+from dejavu._base.model import Session
 from dejavu._sources.base import MALFORMED, MustRereadError
 from dejavu._sources.chunks import BLANK, CHUNK_BYTES, MAX_LINE_BYTES, NEWLINE, OVERLONG, decode_lines, whole_lines
 from dejavu._sources.decoding import Shape, has_msgspec
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-    from dejavu._session import Json, Store
+    from dejavu._base.model import Json, Store
 
 #: A small file that has been idle this long gets no cursor. If it does grow again, one whole read is cheap.
 _IDLE_SECONDS, _SMALL_BYTES = 7 * 86_400, 4 << 20

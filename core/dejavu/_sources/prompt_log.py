@@ -6,8 +6,8 @@ import os
 
 import stringzilla as sz
 
-from dejavu._errors import UnreadableError
-from dejavu._session import PROMPTS_ONLY, USER, Store
+from dejavu._base.errors import UnreadableError
+from dejavu._base.model import PROMPTS_ONLY, USER, Store
 from dejavu._sources.base import MALFORMED, Source
 from dejavu._sources.database import join_locator, split_locator
 from dejavu._sources.files import read_file, stamp_files
@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._session import Json, Session
+    from dejavu._base.model import Json, Session
     from dejavu._sources.sink import Sink
 
 #: The last log that was read, with its stamp: its sessions are read one after another.
@@ -44,7 +44,7 @@ class PromptLog(Source):
 
     def as_store(self) -> Store:
         store = Store(self.transcripts.source, self.path, fallback=True)
-        store.home, store.standing, store.reader = self.transcripts.home, PROMPTS_ONLY, self
+        store.home, store.status, store.reader = self.transcripts.home, PROMPTS_ONLY, self
         return store
 
     def stamp(self, store: Store) -> int | None:
@@ -54,7 +54,7 @@ class PromptLog(Source):
         except OSError:
             return None
 
-    def survey(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
         present = {self.id_of_file(name) for folder in self.transcript_folders() for name in names_of(folder)}
         prefix, found = join_locator(store.source, self.path, ""), {}
         for key, lines in self._lines_by_session().items():

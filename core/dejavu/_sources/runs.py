@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dejavu._session import TOOL_CALL, TOOL_RESULT, Event
+from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Event
 from dejavu._sources.content import text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.targets import PATCH_START, target_of

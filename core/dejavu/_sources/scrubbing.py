@@ -12,7 +12,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from dejavu._session import TOOL_CALL, TOOL_RESULT, Session
+from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Session
 from dejavu._sources import SOURCES
 from dejavu._sources.content import fields_of, items_of
 from dejavu._sources.database import split_locator
@@ -20,8 +20,8 @@ from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.files import stem
 
 if TYPE_CHECKING:
-    from dejavu._environment import Environment
-    from dejavu._session import Event, Json, Store
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Event, Json, Store
 
 #: The forms of a file: JSON on each line, one JSON value, plain text, SQLite, and whatever must not be edited.
 LINES, DOCUMENT, TEXT, DATABASE, SEALED = "lines", "document", "text", "database", "sealed"
@@ -118,7 +118,7 @@ class Scrubber:
 
     def roots(self) -> Iterable[str]:
         """The files and folders that can hold history, whether or not they exist. No settings or credentials."""
-        locators = SOURCES[self.store.source].survey(self.store, [])
+        locators = SOURCES[self.store.source].list_sessions(self.store, [])
         return {split_locator(it)[0] if it.startswith(f"{self.store.source}://") else it for it in locators}
 
     def holder(self, path: str) -> Holder:
@@ -178,7 +178,7 @@ class Scrubber:
 
 
 def scrubber_for(env: Environment, store: Store) -> Scrubber:
-    module = f"dejavu._sources.{store.source}.scrubbing"
+    module = f"dejavu._sources.agents.{store.source}.scrubbing"
     kind: type[Scrubber] = import_module(module).SCRUBBER if find_spec(module) else Scrubber
     return kind(env, store)
 

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import stringzilla as sz
 
-from dejavu._text.matching import to_utf8
-from dejavu._text.units import shorten
+from dejavu._base.text.matching import to_utf8
+from dejavu._base.text.units import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from dejavu._session import Json, Session
+    from dejavu._base.model import Json, Session
 
 OPENING_CHARS = 300
 

@@ -6,36 +6,36 @@ from typing import TYPE_CHECKING
 
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line, counted
-from dejavu._text.units import centred
+from dejavu._base.text.units import centred
 
 if TYPE_CHECKING:
-    from _dejavu_ui.inks import Inks
-    from dejavu._memory.shelf import Entry
+    from _dejavu_ui.palette import Palette
+    from dejavu._features.memory.note_browser import NoteRow
 
 
-def title(entry: Entry, inks: Inks) -> list[Piece]:
-    return highlighted(clean_line(entry.note.title or entry.note.stem), entry.terms, inks.strong, inks.match)
+def title(entry: NoteRow, palette: Palette) -> list[Piece]:
+    return highlighted(clean_line(entry.note.title or entry.note.stem), entry.terms, palette.strong, palette.match)
 
 
-def place(entry: Entry, inks: Inks) -> list[Piece]:
-    return [(clean_line(entry.project), inks.secondary), (clean_line(entry.note.type or ""), inks.muted)]
+def place(entry: NoteRow, palette: Palette) -> list[Piece]:
+    return [(clean_line(entry.project), palette.secondary), (clean_line(entry.note.type or ""), palette.muted)]
 
 
-def how_it_matched(entry: Entry, inks: Inks) -> list[Piece]:
+def how_it_matched(entry: NoteRow, palette: Palette) -> list[Piece]:
     count, similarity = entry.result.get("count"), entry.result.get("similarity")
     by_keyword = counted(count, "match", "matches") if count else ""
     by_meaning = f"meaning {similarity:.2f}" if similarity else ""
-    return joined([(by_keyword, inks.warning), (by_meaning, inks.success)], inks.faint)
+    return joined([(by_keyword, palette.warning), (by_meaning, palette.success)], palette.faint)
 
 
-def row(entry: Entry, width: int, inks: Inks) -> list[list[Piece]]:
-    facts = joined([*place(entry, inks), (clean_line(entry.note.description or ""), inks.faint)], inks.faint)
+def row(entry: NoteRow, width: int, palette: Palette) -> list[list[Piece]]:
+    facts = joined([*place(entry, palette), (clean_line(entry.note.description or ""), palette.faint)], palette.faint)
     if not entry.result:
-        return [title(entry, inks), facts]
+        return [title(entry, palette), facts]
     lines = [line for line in entry.result["snippets"] if not line.startswith("#")] or entry.result["snippets"]
     snippet = centred(clean_line(" ".join(lines[:1]) or entry.note.description or ""), entry.terms, width)[0]
     return [
-        spread(title(entry, inks), how_it_matched(entry, inks), width),
+        spread(title(entry, palette), how_it_matched(entry, palette), width),
         facts,
-        highlighted(snippet, entry.terms, inks.muted, inks.match),
+        highlighted(snippet, entry.terms, palette.muted, palette.match),
     ]

@@ -21,20 +21,20 @@ from _dejavu_ui.lines import (
 )
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.reader.prose import prose_lines
-from dejavu._text.inert import inert
-from dejavu._text.matching import all_spans
+from dejavu._base.text.inert import inert
+from dejavu._base.text.matching import all_spans
 
 if TYPE_CHECKING:
     from textual.strip import Strip
 
-    from dejavu._memory.shelf import Entry
+    from dejavu._features.memory.note_browser import NoteRow
 
 #: Rendering more would hold up the screen.
 _MOST_CHARS = 30_000
 _WIDEST_CELLS = 110
 
 
-def _place(entry: Entry) -> tuple[str, list[str]]:
+def _place(entry: NoteRow) -> tuple[str, list[str]]:
     """While this stays the same, so does the scroll position."""
     return entry.note.path, entry.result.get("snippets", [])
 
@@ -51,14 +51,14 @@ class NotePane(LineView, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self._entry: Entry | None = None
+        self._entry: NoteRow | None = None
         #: The first line in view; None until the first match is known.
         self._top: int | None = None
         self._body: list[list[Piece]] = []
         self._body_for: object = None
         self._first_match = 0
 
-    def show(self, entry: Entry | None) -> None:
+    def show(self, entry: NoteRow | None) -> None:
         if not (entry and self._entry and _place(entry) == _place(self._entry)):
             self._top = None
         self._entry = entry
@@ -78,20 +78,20 @@ class NotePane(LineView, can_focus=True):
         self.action_lines(-3)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks, entry, inner = self.inks, self._entry, max(10, min(width - 4, _WIDEST_CELLS))
+        palette, entry, inner = self.palette, self._entry, max(10, min(width - 4, _WIDEST_CELLS))
         if entry is None:
             return []
-        facts = [*labels.place(entry, inks), (clean_line(entry.note.name), inks.faint)]
-        matched = labels.how_it_matched(entry, inks)
+        facts = [*labels.place(entry, palette), (clean_line(entry.note.name), palette.faint)]
+        matched = labels.how_it_matched(entry, palette)
         heading = [
-            labels.title(entry, inks),
-            joined(facts, inks.faint) + [(" · ", inks.faint)] * bool(matched) + matched,
+            labels.title(entry, palette),
+            joined(facts, palette.faint) + [(" · ", palette.faint)] * bool(matched) + matched,
         ]
         heading = [
             *(clipped(line, inner) for line in heading),
-            [("─" * inner, inks.primary if self.has_focus else inks.rule)],
+            [("─" * inner, palette.primary if self.has_focus else palette.rule)],
         ]
-        if self._body_for != (state := (entry.note.content, entry.terms, entry.result.get("snippets"), inner, inks)):
+        if self._body_for != (state := (entry.note.content, entry.terms, entry.result.get("snippets"), inner, palette)):
             self._body_for = state
             self._render_body(entry, inner)
         room = max(1, height - len(heading))
@@ -101,14 +101,14 @@ class NotePane(LineView, can_focus=True):
         thumb = scroll_thumb(self._top, room, len(self._body), room)
         lines = (heading + self._body[self._top : self._top + room] + [[]] * height)[:height]
         return [
-            strip([("  ", None), *line], width - 1, inks.page)
-            + strip([("┃" * (y - len(heading) in thumb), inks.faint)], 1, inks.page)
+            strip([("  ", None), *line], width - 1, palette.page)
+            + strip([("┃" * (y - len(heading) in thumb), palette.faint)], 1, palette.page)
             for y, line in enumerate(lines)
         ]
 
-    def _render_body(self, entry: Entry, width: int) -> None:
-        inks, text, description = self.inks, entry.note.head.body, clean_line(entry.note.description or "")
-        self._body = [*wrapped(highlighted(description, entry.terms, inks.muted, inks.match), width), []] * bool(
+    def _render_body(self, entry: NoteRow, width: int) -> None:
+        palette, text, description = self.palette, entry.note.head.body, clean_line(entry.note.description or "")
+        self._body = [*wrapped(highlighted(description, entry.terms, palette.muted, palette.match), width), []] * bool(
             description
         )
         # A match by meaning shares no word with the query, so the pane opens where its passage starts.
@@ -118,12 +118,12 @@ class NotePane(LineView, can_focus=True):
             else [it.lstrip("#-*> ")[:20] for it in entry.result.get("snippets", ())[:1]]
         )
         firsts = []
-        for line in prose_lines(inert(text[:_MOST_CHARS]).expandtabs(4), width, inks):
+        for line in prose_lines(inert(text[:_MOST_CHARS]).expandtabs(4), width, palette):
             firsts += [len(self._body)] * bool(all_spans(plain(line), sought))
-            self._body.append(restyled(line, all_spans(plain(line), entry.terms), inks.match))
+            self._body.append(restyled(line, all_spans(plain(line), entry.terms), palette.match))
         self._first_match = min(firsts, default=0)
         if len(text) > _MOST_CHARS:
             self._body += [
                 [],
-                *wrapped([("The note goes on: `dejavu memory show` prints all of it.", inks.warning)], width),
+                *wrapped([("The note goes on: `dejavu memory show` prints all of it.", palette.warning)], width),
             ]

@@ -15,7 +15,7 @@ from _dejavu_ui.lines import LineView, Piece, cells, clipped, strip
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from _dejavu_ui.sessions.query_box import LineInput, Prompt
-from dejavu._memory.shelf import Entry, Listing, Shelf
+from dejavu._features.memory.note_browser import Listing, NoteBrowser, NoteRow
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
@@ -54,14 +54,14 @@ class MemoryTab(Widget):
             ViewBar(self),
             NotePane(),
         )
-        self._list: RowList[Entry] = RowList(
-            lambda entry, width: labels.row(entry, width, self._list.inks),
+        self._list: RowList[NoteRow] = RowList(
+            lambda entry, width: labels.row(entry, width, self._list.palette),
             lambda: self._pane.show(self._list.selected),
             self.action_read,
         )
 
     def compose(self) -> ComposeResult:
-        self._shelf = Shelf(browser_of(self).env)
+        self._note_browser = NoteBrowser(browser_of(self).env)
         yield Widget(Prompt("❯"), self._box, classes="input-line")
         yield self._bar
         yield Widget(self._list, self._pane, classes="panes")
@@ -72,8 +72,8 @@ class MemoryTab(Widget):
     def reload(self) -> None:
         """Agents write notes all the time, and a page may have been gated since."""
         browser = browser_of(self)
-        browser.in_background(self._shelf.project_notes, lambda it: self._take(NOTES, it), group="memory.notes")
-        browser.in_background(self._shelf.wiki_pages, lambda it: self._take(WIKI, it), group="memory.wiki")
+        browser.in_background(self._note_browser.project_notes, lambda it: self._take(NOTES, it), group="memory.notes")
+        browser.in_background(self._note_browser.wiki_pages, lambda it: self._take(WIKI, it), group="memory.wiki")
         if self._query:
             self._ask(by_meaning=self.listings.get(SEARCH, Listing([])).by_meaning)
 
@@ -99,7 +99,9 @@ class MemoryTab(Widget):
                 if listing.may_use_meaning and not by_meaning:
                     self._pause = self.set_timer(MEANING_PAUSE_SECONDS, lambda: self._ask(by_meaning=True))
 
-        browser_of(self).in_background(lambda: self._shelf.search(query, by_meaning), take, group="memory.search")
+        browser_of(self).in_background(
+            lambda: self._note_browser.search(query, by_meaning), take, group="memory.search"
+        )
 
     def _take(self, view: str, listing: Listing) -> None:
         before, selected = self.listings.get(view), self._list.selected
@@ -121,7 +123,7 @@ class MemoryTab(Widget):
         self._bar.redraw()
         self._show(None)
 
-    def _show(self, kept: Entry | None) -> None:
+    def _show(self, kept: NoteRow | None) -> None:
         listing = self.listings.get(self.view)
         entries = listing.entries if listing else []
         cursor = next((at for at, entry in enumerate(entries) if kept and entry.note.path == kept.note.path), 0)
@@ -197,20 +199,25 @@ class ViewBar(LineView):
         self._places: dict[str, range] = {}
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks, tab = self.inks, self._tab
+        palette, tab = self.palette, self._tab
         left: list[Piece] = []
         for view in VIEWS:
             label = f" {view} {len(tab.listings[view].entries):,} " if view in tab.listings else f" {view} "
             self._places[view] = range(cells(left) + 1, cells(left) + 1 + len(label))
-            left += [("─", inks.rule), (label, inks.strong + inks.selected if view == tab.view else inks.muted)]
+            left += [
+                ("─", palette.rule),
+                (label, palette.strong + palette.selected if view == tab.view else palette.muted),
+            ]
         listing = tab.listings.get(tab.view, Listing([]))
         way = "by keyword and meaning" if listing.by_meaning else "by keyword"
         remark: Piece = (
-            (clean_line(listing.remark), inks.warning) if listing.remark else (way * bool(listing.query), inks.faint)
+            (clean_line(listing.remark), palette.warning)
+            if listing.remark
+            else (way * bool(listing.query), palette.faint)
         )
         right = [(" ", None), *clipped([remark], width - cells(left) - 4), (" ", None)] if remark[0] else []
         rule = "─" * (width - cells(left) - cells(right) - 1)
-        return [strip([*left, (rule, inks.rule), *right, ("─", inks.rule)], width, inks.page)]
+        return [strip([*left, (rule, palette.rule), *right, ("─", palette.rule)], width, palette.page)]
 
     def on_click(self, event: Click) -> None:
         for view, place in self._places.items():

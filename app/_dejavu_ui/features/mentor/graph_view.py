@@ -11,14 +11,14 @@ from _dejavu_ui.features.mentor.arcs import Arc, gutter
 from _dejavu_ui.features.mentor.panels import bar
 from _dejavu_ui.lines import LineView, Piece, scroll_thumb, spread, strip, wrapped
 from _dejavu_ui.literal import clean_line
-from dejavu._mentor.graph import SAME_FAMILY_AS
-from dejavu._mentor.outline import Topic, topics_of
+from dejavu._features.mentor.graph import SAME_FAMILY_AS
+from dejavu._features.mentor.outline import Topic, topics_of
 
 if TYPE_CHECKING:
     from textual.events import Click, MouseScrollDown, MouseScrollUp
     from textual.strip import Strip
 
-    from dejavu._session import Json
+    from dejavu._base.model import Json
 
 _PLAIN, _SELECTED, _NEW = range(3)
 _WHEEL_ROWS = _NAMED_RELATED = 3
@@ -122,37 +122,40 @@ class GraphView(LineView, can_focus=True):
         self.action_move(-_WHEEL_ROWS)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks = self.inks
+        palette = self.palette
         if not self.rows:
-            lines = [[], *wrapped([(clean_line(self.message), inks.muted)], width - 4)]
-            return [strip([("  ", None), *line], width, inks.page) for line in lines]
+            lines = [[], *wrapped([(clean_line(self.message), palette.muted)], width - 4)]
+            return [strip([("  ", None), *line], width, palette.page) for line in lines]
         arcs = gutter(
             Arc(min(one, other), max(one, other), _NEW if serial in self._new else int(self._cursor in (one, other)))
             for one, other, serial in self._links
         )
         blank = [(" ", _PLAIN)] * len(next(iter(arcs.values()), ()))
-        arc_inks = (inks.faint, inks.secondary + inks.bold, inks.warning + inks.bold)
+        arc_palette = (palette.faint, palette.secondary + palette.bold, palette.warning + palette.bold)
         fresh = {end for *ends, serial in self._links if serial in self._new for end in ends}
         thumb = scroll_thumb(self._top, self._page, len(self.rows), self._page)
-        strips = [strip([(" ", None), *spread(self.heading, [], width - 1)], width, inks.page)]
+        strips = [strip([(" ", None), *spread(self.heading, [], width - 1)], width, palette.page)]
         for y, at in enumerate(range(self._top, min(len(self.rows), self._top + self._page))):
             left, right = self._row(at, at in fresh)
-            lead: list[Piece] = [(glyph, arc_inks[emphasis]) for glyph, emphasis in arcs.get(at, blank)]
-            mark = ("▌" if at == self._cursor else " ", inks.primary)
-            line = [*spread([mark, *lead, *left], right, width - 2), (" ▐" if y in thumb else "  ", inks.faint)]
-            strips.append(strip(line, width, inks.page + inks.selected if at == self._cursor else inks.page))
+            lead: list[Piece] = [(glyph, arc_palette[emphasis]) for glyph, emphasis in arcs.get(at, blank)]
+            mark = ("▌" if at == self._cursor else " ", palette.primary)
+            line = [*spread([mark, *lead, *left], right, width - 2), (" ▐" if y in thumb else "  ", palette.faint)]
+            strips.append(strip(line, width, palette.page + palette.selected if at == self._cursor else palette.page))
         return strips
 
     def _row(self, at: int, is_new: bool) -> tuple[list[Piece], list[Piece]]:
-        inks, (topic, mistake, _) = self.inks, self.rows[at]
+        palette, (topic, mistake, _) = self.palette, self.rows[at]
         if mistake is None:
-            name: list[Piece] = [("● ", inks.primary), (clean_line(topic.concept["name"]), inks.strong)]
-            name += [("  deprecated", inks.faint)] * topic.concept["deprecated"]
+            name: list[Piece] = [("● ", palette.primary), (clean_line(topic.concept["name"]), palette.strong)]
+            name += [("  deprecated", palette.faint)] * topic.concept["deprecated"]
             related = topic.related if len(topic.related) <= _NAMED_RELATED else [f"{len(topic.related)} related"]
-            name += [("  ┄ " + clean_line(", ".join(related)), inks.faint)] * bool(related)
-            return name, bar(inks, topic.skill) if self.with_bars and topic.skill else []
+            name += [("  ┄ " + clean_line(", ".join(related)), palette.faint)] * bool(related)
+            return name, bar(palette, topic.skill) if self.with_bars and topic.skill else []
         branch = "╰─" if mistake is topic.mistakes[-1][0] else "├─"
-        state = ("✓ ", inks.success) if mistake["resolved"] else ("✗ ", inks.error)
-        text = (clean_line(mistake["description"]), inks.warning + inks.bold if is_new else inks.text)
+        state = ("✓ ", palette.success) if mistake["resolved"] else ("✗ ", palette.error)
+        text = (clean_line(mistake["description"]), palette.warning + palette.bold if is_new else palette.text)
         times = f"×{mistake['times']} " * (mistake["times"] > 1)
-        return [(branch, inks.primary), state, text], [(times, inks.warning), (mistake["failure_class"], inks.faint)]
+        return [(branch, palette.primary), state, text], [
+            (times, palette.warning),
+            (mistake["failure_class"], palette.faint),
+        ]

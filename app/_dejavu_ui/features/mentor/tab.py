@@ -12,10 +12,10 @@ from _dejavu_ui.features import browser_of
 from _dejavu_ui.features.mentor.graph_view import GraphView
 from _dejavu_ui.features.mentor.panels import Details, Overview
 from _dejavu_ui.literal import clean_line, counted
-from dejavu._environment import Environment
-from dejavu._mentor.graph import read_graph
-from dejavu._mentor.references import moment_of
-from dejavu._mentor.store import GRAPH, MISTAKE
+from dejavu._base.environment import Environment
+from dejavu._features.mentor.graph import read_graph
+from dejavu._features.mentor.references import moment_of
+from dejavu._features.mentor.store import GRAPH, MISTAKE
 from dejavu._sources.files import stamp_files
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from textual.timer import Timer
 
     from _dejavu_ui.lines import Piece
-    from dejavu._session import Json
+    from dejavu._base.model import Json
 
 _POLL_SECONDS, _HIGHLIGHT_SECONDS = 0.5, 10
 _OVERVIEW_MISTAKES, _TOPIC_MISTAKES = 30, 500
@@ -123,11 +123,16 @@ class MentorTab(Widget):
         self._head()
 
     def _head(self) -> None:
-        inks, notice = self.view.inks, self._caption or self._doing
-        legend = [("  ✗", inks.error), (" open", inks.faint), ("  ✓", inks.success), (" resolved", inks.faint)]
-        legend += [("  ╭─", inks.secondary), (" same family", inks.faint)]
-        usual: list[Piece] = [(self._extent, inks.muted), *legend]
-        self.view.heading = [(clean_line(notice), inks.warning + inks.bold)] if notice else usual
+        palette, notice = self.view.palette, self._caption or self._doing
+        legend = [
+            ("  ✗", palette.error),
+            (" open", palette.faint),
+            ("  ✓", palette.success),
+            (" resolved", palette.faint),
+        ]
+        legend += [("  ╭─", palette.secondary), (" same family", palette.faint)]
+        usual: list[Piece] = [(self._extent, palette.muted), *legend]
+        self.view.heading = [(clean_line(notice), palette.warning + palette.bold)] if notice else usual
         self.view.message = self._doing or _EMPTY
         self.view.redraw()
 
@@ -154,7 +159,7 @@ class MentorTab(Widget):
         self.reload()
 
     def action_learn(self) -> None:
-        from dejavu._mentor.learn import learn
+        from dejavu._features.mentor.learn import learn
         from dejavu._search.filters import Filters
 
         browser = browser_of(self)
@@ -176,7 +181,7 @@ class MentorTab(Widget):
         self._write("Learning…", work)
 
     def action_memify(self) -> None:
-        from dejavu._mentor.memify import memify
+        from dejavu._features.mentor.memify import memify
 
         env = browser_of(self).env
         self._write("Linking…", lambda: f"Found {counted(len(memify(env)['edges']), 'new link')}.")

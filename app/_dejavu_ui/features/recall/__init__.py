@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def _recall(browser: Browser) -> None:
     from _dejavu_ui.features.recall.dialog import RecallDialog
-    from dejavu._browse.query import Query
+    from dejavu._features.browser.query import Query
 
     browser.push_screen(RecallDialog(" ".join(Query(browser.sessions.box.value).terms)))
 

@@ -10,9 +10,9 @@ from _dejavu_ui.features._rows import RowList
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.sessions.query_box import LineInput
-from dejavu._browse.periods import age_label, seconds_of
-from dejavu._recall.answers import Answer, answers_to
-from dejavu._text.units import centred
+from dejavu._base.text.units import centred
+from dejavu._features.browser.periods import age_label, seconds_of
+from dejavu._features.recall.answers import Answer, answers_to
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
@@ -90,15 +90,18 @@ class RecallDialog(Dialog[None]):
             browser.open_session(answer.session, terms=answer.words, position=answer.position)
 
     def _row(self, answer: Answer, width: int) -> list[list[Piece]]:
-        inks, hit = self._list.inks, answer.hit
+        palette, hit = self._list.palette, answer.hit
         title = clean_line(hit.get("title") or hit["openingPrompt"]) or "Untitled"
         age = age_label(seconds_of(answer.session.last_active), browser_of(self).env.clock())
-        facts: list[Piece] = [(hit["source"], inks.source(hit["source"])), (clean_line(hit["project"]), inks.muted)]
-        facts += [(age, inks.faint), (clean_line(", ".join(hit["keywords"])), inks.faint)]
+        facts: list[Piece] = [
+            (hit["source"], palette.source(hit["source"])),
+            (clean_line(hit["project"]), palette.muted),
+        ]
+        facts += [(age, palette.faint), (clean_line(", ".join(hit["keywords"])), palette.faint)]
         return [
-            spread([(title, inks.strong)], [(f"relevance {hit['relevance']:.2f}", inks.success)], width),
-            joined(facts, inks.faint),
+            spread([(title, palette.strong)], [(f"relevance {hit['relevance']:.2f}", palette.success)], width),
+            joined(facts, palette.faint),
             highlighted(
-                centred(clean_line(answer.passage), answer.words, width)[0], answer.words, inks.muted, inks.match
+                centred(clean_line(answer.passage), answer.words, width)[0], answer.words, palette.muted, palette.match
             ),
         ]

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.features import Action, Feature, Scope
-from dejavu._errors import DejavuError
+from dejavu._base.errors import DejavuError
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from _dejavu_ui.app import Browser
-    from dejavu._session import Event, Session
+    from dejavu._base.model import Event, Session
 
 
 def preview(
@@ -19,10 +19,10 @@ def preview(
 ) -> None:
     """Without a session, of all."""
     from _dejavu_ui.features.scrub.dialog import ScrubPreview
-    from dejavu._scrub.plan import Request
+    from dejavu._features.scrub.plan import ScrubRequest
 
     drops = [range(event.index, event.index + 1) for event in marked]
-    browser.push_screen(ScrubPreview(Request(session, patterns, drops, isolated=True, seen=marked)))
+    browser.push_screen(ScrubPreview(ScrubRequest(session, patterns, drops, isolated=True, seen=marked)))
 
 
 def _scrub(browser: Browser) -> None:

@@ -13,8 +13,8 @@ from _dejavu_ui.features import browser_of
 from _dejavu_ui.features._progress import reporting_to
 from _dejavu_ui.features.scrub import wording
 from _dejavu_ui.literal import literal
-from dejavu._scrub.apply import Outcome, apply_plan
-from dejavu._scrub.plan import Plan, Request, make_plan
+from dejavu._features.scrub.apply import Outcome, apply_plan
+from dejavu._features.scrub.plan import Plan, ScrubRequest, make_plan
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
@@ -33,7 +33,7 @@ class ScrubPreview(Dialog[None]):
     ]
     hint = "↑↓ scroll · ←→ choose · ⏎ accept · esc cancel"
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: ScrubRequest) -> None:
         super().__init__("Scrub this session" if request.session else "Scrub every session")
         self.add_class("-wide")
         self._request = request

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from _dejavu_ui.literal import counted, literal, literal_line
-from dejavu._scrub.excerpts import ADDED, REMOVED
-from dejavu._scrub.report import STILL_IN_MEMORY, by_reason
-from dejavu._session import below_home
-from dejavu._text.matching import all_spans
-from dejavu._text.quoting import shell_word
+from dejavu._base.model import below_home
+from dejavu._base.text.matching import all_spans
+from dejavu._base.text.quoting import shell_word
+from dejavu._features.scrub.excerpts import ADDED, REMOVED
+from dejavu._features.scrub.report import STILL_IN_MEMORY, by_reason
 
 if TYPE_CHECKING:
-    from dejavu._scrub.apply import Outcome
-    from dejavu._scrub.edits import Edit
-    from dejavu._scrub.plan import Plan
+    from dejavu._features.scrub.apply import Outcome
+    from dejavu._features.scrub.edits import Edit
+    from dejavu._features.scrub.plan import Plan
 
 _FAINT, _BLANK = "$foreground 60%", Content("")
 _STYLES = {REMOVED: "$text-error", ADDED: "$text-success"}

@@ -16,14 +16,14 @@ from _dejavu_ui.features.scrub.wording import short
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line, counted, literal_line
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
-from dejavu._leaks.findings import Finding, Findings, find_in_history
+from dejavu._features.secrets.findings import Finding, Findings, find_in_history
 from dejavu._search.filters import Filters
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
     from textual.events import Click, Key
 
-    from dejavu._session import Json, Session
+    from dejavu._base.model import Json, Session
 
     Place = tuple[Json, Session | None]
 
@@ -113,28 +113,29 @@ class SecretsTab(Widget, can_focus=True):
         self._places.show(finding.locations if finding else (), 2, ())
 
     def _paint_finding(self, finding: Finding, width: int) -> list[list[Piece]]:
-        inks, places = self._findings.inks, [place for place, _ in finding.locations]
-        name: list[Piece] = [(finding.seen.kind, inks.strong), (f"  {clean_line(finding.preview)}", inks.warning)]
-        sources = [(source, inks.source(source)) for source in dict.fromkeys(place["source"] for place in places)]
+        palette, places = self._findings.palette, [place for place, _ in finding.locations]
+        name: list[Piece] = [(finding.seen.kind, palette.strong), (f"  {clean_line(finding.preview)}", palette.warning)]
+        sources = [(source, palette.source(source)) for source in dict.fromkeys(place["source"] for place in places)]
         about = joined(
-            [*sources, (counted(len(places), "place"), inks.muted), (finding.fingerprint, inks.faint)], inks.faint
+            [*sources, (counted(len(places), "place"), palette.muted), (finding.fingerprint, palette.faint)],
+            palette.faint,
         )
-        return [spread(name, [(finding.last_seen[:10], inks.faint)], width), about]
+        return [spread(name, [(finding.last_seen[:10], palette.faint)], width), about]
 
     def _paint_place(self, place: Place, width: int) -> list[list[Piece]]:
-        inks, finding, (facts, session) = self._places.inks, self._findings.selected, place
+        palette, finding, (facts, session) = self._places.palette, self._findings.selected, place
         where = facts["project"] if session else short(facts["path"], browser_of(self).env.home)
         what = f"#{facts['event']} " if "event" in facts else ""
         parts = [
-            (facts["source"], inks.source(facts["source"])),
-            (what + _KINDS.get(facts.get("kind", ""), "outside the dialogue"), inks.muted),
-            ("archived" * ("archived" in facts), inks.warning),
-            (clean_line(where), inks.faint),
+            (facts["source"], palette.source(facts["source"])),
+            (what + _KINDS.get(facts.get("kind", ""), "outside the dialogue"), palette.muted),
+            ("archived" * ("archived" in facts), palette.warning),
+            (clean_line(where), palette.faint),
         ]
         terms = [clean_line(finding.preview)] if finding else []
         return [
-            spread(joined(parts, inks.faint), [(facts.get("timestamp", "")[:10], inks.faint)], width),
-            highlighted(clean_line(facts["context"]), terms, inks.text, inks.match),
+            spread(joined(parts, palette.faint), [(facts.get("timestamp", "")[:10], palette.faint)], width),
+            highlighted(clean_line(facts["context"]), terms, palette.text, palette.match),
         ]
 
     def on_key(self, event: Key) -> None:

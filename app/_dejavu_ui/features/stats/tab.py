@@ -12,15 +12,15 @@ from textual.binding import Binding, BindingType
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, scroll_thumb, spread, strip
 from _dejavu_ui.literal import clean_line, counted
+from dejavu._features.stats import charts
+from dejavu._features.stats.totals import METRICS, stats
 from dejavu._search.filters import Filters
-from dejavu._stats import charts
-from dejavu._stats.totals import METRICS, stats
 
 if TYPE_CHECKING:
     from rich.style import Style
     from textual.strip import Strip
 
-    from dejavu._session import Json
+    from dejavu._base.model import Json
 
 _PERIODS = {"all time": None, "90 days": "90d", "30 days": "30d", "7 days": "7d"}
 _MARGIN_CELLS, _GUTTER_CELLS = 2, 6
@@ -101,7 +101,7 @@ class StatsTab(LineView, can_focus=True):
         self.action_scroll(-_WHEEL_LINES)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        inks, inner = self.inks, max(1, width - 2 * _MARGIN_CELLS)
+        palette, inner = self.palette, max(1, width - 2 * _MARGIN_CELLS)
         heading = [self._choices(inner), []]
         body, room = self._body(inner), height - len(heading)
         self._top = max(0, min(self._top, len(body) - room))
@@ -112,28 +112,28 @@ class StatsTab(LineView, can_focus=True):
                 [
                     (" " * _MARGIN_CELLS, None),
                     *spread(line, [], inner),
-                    (" ▐" * (y - len(heading) in thumb), inks.rule),
+                    (" ▐" * (y - len(heading) in thumb), palette.rule),
                 ],
                 width,
-                inks.page,
+                palette.page,
             )
             for y, line in enumerate(lines)
         ]
 
     def _choices(self, width: int) -> list[Piece]:
-        inks = self.inks
+        palette = self.palette
 
         def row(names: list[str], chosen: str) -> list[Piece]:
-            marked = [(f"[{it}]", inks.key) if it == chosen else (f" {it} ", inks.faint) for it in names]
+            marked = [(f"[{it}]", palette.key) if it == chosen else (f" {it} ", palette.faint) for it in names]
             return [(text.replace("bytes", "disk"), style) for text, style in marked]
 
         choices = [*row(list(METRICS), self._metric), ("  ", None), *row(list(_PERIODS), self._period)]
-        return spread(choices, [(clean_line(self._message), inks.warning)], width)
+        return spread(choices, [(clean_line(self._message), palette.warning)], width)
 
     def _body(self, width: int) -> list[list[Piece]]:
         result, metric = self._result, self._metric
         if result is None or not result["sources"]:
-            return [[("No sessions in this period.", self.inks.muted)]] if result else []
+            return [[("No sessions in this period.", self.palette.muted)]] if result else []
         today = datetime.fromtimestamp(browser_of(self).env.clock()).date()
         if width < _TWO_COLUMNS_CELLS:
             return self._styled(charts.draw(result, width, today, metric, _PROJECTS))
@@ -147,12 +147,17 @@ class StatsTab(LineView, can_focus=True):
         return self._styled(charts.overview(result, width, today, metric)) + columns
 
     def _styled(self, lines: list[charts.Line]) -> list[list[Piece]]:
-        inks = self.inks
-        styles: dict[str, Style] = {"": inks.text, "bold": inks.strong, "dim": inks.faint, "bar": inks.primary}
+        palette = self.palette
+        styles: dict[str, Style] = {
+            "": palette.text,
+            "bold": palette.strong,
+            "dim": palette.faint,
+            "bar": palette.primary,
+        }
 
         def piece(text: str, style: str) -> Piece:
             if text[:1] in charts.SHADES and style == "bar" and not self.app.no_color and len(set(text)) == 1:
-                return "■ "[: len(text)], inks.heat[charts.SHADES.index(text[0])]
-            return text, styles.get(style) or inks.source(style.removeprefix("source:"))
+                return "■ "[: len(text)], palette.heat[charts.SHADES.index(text[0])]
+            return text, styles.get(style) or palette.source(style.removeprefix("source:"))
 
         return [[piece(text, style) for text, style in line if text] for line in lines]

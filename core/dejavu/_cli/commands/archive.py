@@ -1,24 +1,24 @@
 from __future__ import annotations
 
+from dejavu._base.text.amounts import short_size
+from dejavu._base.text.quoting import shell_word
 from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag
 from dejavu._cli.paint import plural
 from dejavu._sources.discovery import source_names
-from dejavu._text.amounts import short_size
-from dejavu._text.quoting import shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 _NAMES = "SESSION is an id, the start of one, an address, or the path of the original or of one archived copy."
 
 
 def save(args: Arguments, console: Console) -> None:
-    from dejavu._archive.save import save
+    from dejavu._features.archive.save import save
 
     result = save(console.env, flags.filters_from(args, console.env, subagents=True))
     console.skipped(result["skipped"])
@@ -29,7 +29,7 @@ def save(args: Arguments, console: Console) -> None:
 
 
 def status(args: Arguments, console: Console) -> None:
-    from dejavu._archive.upkeep import status
+    from dejavu._features.archive.upkeep import status
 
     result = status(console.env, source_names(args["source"]), args["verify"])
     console.result(result, lambda: _render_status(console.paint, result, args["verify"]))
@@ -64,7 +64,7 @@ def _totals(of: Json) -> str:
 
 
 def restore(args: Arguments, console: Console) -> None:
-    from dejavu._archive.restore import restore
+    from dejavu._features.archive.restore import restore
 
     result, paint = restore(console.env, args.only_positional("the session to restore")), console.paint
     console.skipped(result["skipped"])
@@ -78,7 +78,7 @@ def restore(args: Arguments, console: Console) -> None:
 
 
 def forget(args: Arguments, console: Console) -> None:
-    from dejavu._archive.upkeep import forget
+    from dejavu._features.archive.upkeep import forget
 
     result = forget(console.env, args.only_positional("the session to forget"))
     name, count = shell_word(result.get("address") or result["path"]), len(result["forgotten"])

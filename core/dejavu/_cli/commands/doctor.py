@@ -2,18 +2,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from dejavu._base.model import STATUS_NAMES, below_home
 from dejavu._cli import flags
 from dejavu._cli.command import Command
 from dejavu._cli.paint import plural
-from dejavu._doctor import examine
-from dejavu._session import STANDING_NAMES, below_home
+from dejavu._features.setup.doctor import examine
 from dejavu._sources.discovery import source_names
 
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 _PROBLEMS_SHOWN = 5
 
@@ -62,7 +62,7 @@ def _store(paint: Paint, store: Json, home: str, width: int) -> str:
     details = [
         _short(store["path"], home),
         store.get("home", ""),
-        STANDING_NAMES.get(store.get("kind", ""), ""),
+        STATUS_NAMES.get(store.get("kind", ""), ""),
         plural(store["sessions"], "session"),
         plural(store["subagents"], "subagent") * bool(store["subagents"]),
     ]

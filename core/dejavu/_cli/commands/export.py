@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag
 from dejavu._cli.paint import plural
-from dejavu._export import FORMATS, export, format_of, save
-from dejavu._reading.locate import locate
+from dejavu._features.export import FORMATS, export, format_of, save
+from dejavu._sessions.locate import locate
 
 if TYPE_CHECKING:
     from dejavu._cli.arguments import Arguments

@@ -6,10 +6,10 @@ from dejavu._search.find import find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 
 def run(args: Arguments, console: Console) -> None:

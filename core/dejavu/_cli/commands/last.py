@@ -2,15 +2,15 @@ from __future__ import annotations
 
 from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag, number
-from dejavu._handoff import last
-from dejavu._handoff.choice import Request
+from dejavu._features.handoff import last
+from dejavu._features.handoff.choice import SessionRequest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 _REQUEST_CHARS = 500
 _EARLIER_EVENTS = 20
@@ -18,7 +18,7 @@ _EARLIER_EVENTS = 20
 
 def run(args: Arguments, console: Console) -> int:
     env, filters = console.env, flags.filters_from(args, console.env)
-    request = Request(
+    request = SessionRequest(
         env, args.positionals, filters, anywhere=args["anywhere"], said=args["said"], exclude=args["exclude_session"]
     )
     if args["list"] or args["paths"]:
@@ -35,8 +35,8 @@ def run(args: Arguments, console: Console) -> int:
 
 
 def _render(paint: Paint, result: Json) -> str:
+    from dejavu._base.text.quoting import quoted_text
     from dejavu._cli.events import render_view
-    from dejavu._text.quoting import quoted_text
 
     sessions = result["sessions"]
     if not sessions:
@@ -64,8 +64,8 @@ def _how_picked(match: Json) -> str:
 
 
 def _card(paint: Paint, card: Json) -> str:
+    from dejavu._base.text.units import head
     from dejavu._cli import cards
-    from dejavu._text.units import head
 
     request = [paint.label("Last request", head(card["lastRequest"], _REQUEST_CHARS))] if "lastRequest" in card else []
     return "\n".join(

@@ -3,9 +3,9 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING
 
+from dejavu._base.errors import DejavuError
 from dejavu._cli.command import Command
 from dejavu._cli.console import is_terminal
-from dejavu._errors import DejavuError
 
 if TYPE_CHECKING:
     from dejavu._cli.arguments import Arguments

@@ -16,7 +16,7 @@ _PORT = 8765
 
 
 def learn(args: Arguments, console: Console) -> None:
-    from dejavu._mentor.learn import learn
+    from dejavu._features.mentor.learn import learn
 
     result = learn(console.env, flags.filters_from(args, console.env, subagents=True), args["force"])
     console.skipped(result["skippedStores"])
@@ -24,8 +24,8 @@ def learn(args: Arguments, console: Console) -> None:
 
 
 def fix(args: Arguments, console: Console) -> None:
-    from dejavu._mentor.fix import find_fixes
-    from dejavu._text.plainfile import decode_plain
+    from dejavu._base.text.plainfile import decode_plain
+    from dejavu._features.mentor.fix import find_fixes
 
     error = decode_plain(sys.stdin.buffer.read()) if args.positionals == ["-"] else " ".join(args.positionals)
     result = find_fixes(console.env, error, args["limit"])
@@ -33,21 +33,21 @@ def fix(args: Arguments, console: Console) -> None:
 
 
 def start(args: Arguments, console: Console) -> None:
-    from dejavu._mentor.opening import start
+    from dejavu._features.mentor.opening import start
 
     result = start(console.env)
     console.result(result, lambda: console.paint("\n".join(result["lines"])), mentor_text.provenance(result))
 
 
 def chat(args: Arguments, console: Console) -> None:
-    from dejavu._mentor.chat import chat
+    from dejavu._features.mentor.chat import chat
 
     if args.positionals and args["question"] is not None:
         raise args.error("give the question once")
     settings = settings_from(args, console.env) if args["llm"] else None
     result = chat(console.env, args["question"] or " ".join(args.positionals), args["topic"], args["feedback"])
     if settings:
-        from dejavu._mentor.rewording import reword
+        from dejavu._features.mentor.rewording import reword
 
         result |= reword(console.env, settings, result)
         if "fallback" in result:
@@ -57,21 +57,21 @@ def chat(args: Arguments, console: Console) -> None:
 
 
 def feedback(args: Arguments, console: Console) -> None:
-    from dejavu._mentor.chat import give_feedback
+    from dejavu._features.mentor.chat import give_feedback
 
     result = give_feedback(console.env, args.only_positional("up or down"))
     console.result(result, lambda: mentor_text.changes(console.paint, result))
 
 
 def memify(args: Arguments, console: Console) -> None:
-    from dejavu._mentor.memify import memify
+    from dejavu._features.mentor.memify import memify
 
     result = memify(console.env)
     console.result(result, lambda: mentor_text.changes(console.paint, result))
 
 
 def forget(args: Arguments, console: Console) -> None:
-    from dejavu._mentor.forget import forget
+    from dejavu._features.mentor.forget import forget
 
     result = forget(console.env, args["topic"], args["deprecate"], args["dry_run"])
     status = "a dry run: nothing was changed" * args["dry_run"]
@@ -79,7 +79,7 @@ def forget(args: Arguments, console: Console) -> None:
 
 
 def seed(args: Arguments, console: Console) -> None:
-    from dejavu._mentor.demo import seed
+    from dejavu._features.mentor.demo import seed
 
     result = seed(console.env, args["force"])
     line = "Wrote the demo graph: {nodes} nodes and {edges} edges. Go on with `dejavu mentor start`."
@@ -87,8 +87,8 @@ def seed(args: Arguments, console: Console) -> None:
 
 
 def graph(args: Arguments, console: Console) -> None:
-    from dejavu._mentor import drawings
-    from dejavu._mentor.graph import DRAWN_MISTAKES, read_graph
+    from dejavu._features.mentor import drawings
+    from dejavu._features.mentor.graph import DRAWN_MISTAKES, read_graph
 
     args.refuse_together("serve", "format", "json")
     args.refuse_together("all", "limit")
@@ -98,7 +98,7 @@ def graph(args: Arguments, console: Console) -> None:
     limit = args["limit"] or (None if args["all"] or form == "json" else DRAWN_MISTAKES)
     result = read_graph(console.env, limit, args["topic"])
     if args["serve"]:
-        from dejavu._mentor.server import GraphServer
+        from dejavu._features.mentor.server import GraphServer
 
         with GraphServer(args["port"], lambda: read_graph(console.env, limit, args["topic"])) as server:
             console.write(server.url)

@@ -6,13 +6,13 @@ from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag, number
 from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
 from dejavu._cli.paint import plural
-from dejavu._reading.profile import OVERSIZED_CHARS, SESSIONS, profile_project, profile_sessions
+from dejavu._features.stats.profile import OVERSIZED_CHARS, SESSIONS, profile_project, profile_sessions
 
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 _TOOLS_SHOWN, _REPEATS_SHOWN = 8, 5
 _METRICS = (
@@ -35,7 +35,7 @@ def run(args: Arguments, console: Console) -> int:
     else:
         raise args.error("name a session, or give --project")
     if settings and result["sessions"]:
-        from dejavu._asking.explain import explain
+        from dejavu._features.ask.explain import explain
 
         result["explanation"] = explain(env, settings, result)
     console.result(result, lambda: _render(console.paint, result))

@@ -7,13 +7,13 @@ from dejavu._cli.paint import plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
-    from dejavu._session import Json
 
 
 def run(args: Arguments, console: Console) -> None:
-    from dejavu._asking.query import query
+    from dejavu._features.ask.query import query
 
     if not args.positionals:
         raise args.error("missing the session to ask about")

@@ -3,14 +3,21 @@ from __future__ import annotations
 from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag, number
 from dejavu._cli.paint import plural
-from dejavu._recall.recall import DEFAULT_CANDIDATES, DEFAULT_LIMIT, DEFAULT_MODEL, DEFAULT_THRESHOLD, LOCAL, recall
+from dejavu._features.recall.recall import (
+    DEFAULT_CANDIDATES,
+    DEFAULT_LIMIT,
+    DEFAULT_MODEL,
+    DEFAULT_THRESHOLD,
+    LOCAL,
+    recall,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 
 def run(args: Arguments, console: Console) -> None:

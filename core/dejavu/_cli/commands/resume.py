@@ -1,19 +1,19 @@
 from __future__ import annotations
 
+from dejavu._base.text.inert import one_line
+from dejavu._base.text.units import shorten
 from dejavu._cli import cards, flags
 from dejavu._cli.command import Command, Flag, number
-from dejavu._handoff.choice import Request
-from dejavu._handoff.resume import CANDIDATES, resume
+from dejavu._features.handoff.choice import SessionRequest
+from dejavu._features.handoff.resume import CANDIDATES, resume
 from dejavu._sources import SOURCES
-from dejavu._text.inert import one_line
-from dejavu._text.units import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 _ALTERNATIVE_CHARS = 60
 
@@ -23,7 +23,7 @@ def run(args: Arguments, console: Console) -> int:
     if args["budget_chars"] and args["in"] is None:
         raise args.error("--budget-chars needs --in")
     env, filters = console.env, flags.filters_from(args, console.env)
-    request = Request(env, args.positionals, filters, anywhere=args["anywhere"], exclude=args["exclude_session"])
+    request = SessionRequest(env, args.positionals, filters, anywhere=args["anywhere"], exclude=args["exclude_session"])
     choice = request.choose(CANDIDATES, strict_ids=True)
     console.skipped(choice.skipped)
     result, launch = resume(env, choice, args["in"], args["budget_chars"])

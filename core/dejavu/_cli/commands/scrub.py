@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 
 def run(args: Arguments, console: Console) -> None:
-    from dejavu._reading.locate import locate
-    from dejavu._scrub.dropping import parse_ranges
-    from dejavu._scrub.plan import Request
+    from dejavu._features.scrub.dropping import parse_ranges
+    from dejavu._features.scrub.plan import ScrubRequest
+    from dejavu._sessions.locate import locate
 
     args.refuse_together("restore", "all", "drop", "pattern", "placeholder", "no_backup")
     args.refuse_together("all", "drop")
@@ -24,12 +24,12 @@ def run(args: Arguments, console: Console) -> None:
         return
     drops = parse_ranges(args["drop"])
     located = None if args["all"] else locate(console.env, args.only_positional("the session to scrub, or --all"))
-    request = Request(located.session if located else None, args["pattern"], drops, args["placeholder"])
+    request = ScrubRequest(located.session if located else None, args["pattern"], drops, args["placeholder"])
     run_scrub(args, console, request, located.path if located else "")
 
 
 def _restore(args: Arguments, console: Console) -> None:
-    from dejavu._scrub.restore import restore
+    from dejavu._features.scrub.restore import restore
 
     result, paint = restore(console.env, args["restore"], args["dry_run"]), console.paint
     files = result["changedFiles"]

@@ -7,17 +7,17 @@ from dejavu._cli.scrub_report import WRITE_FLAGS, run_scrub
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._session import Json
 
 _LOCATIONS_SHOWN = 4
 
 
 def run(args: Arguments, console: Console) -> None:
-    from dejavu._leaks.findings import find_in_history
-    from dejavu._scrub.plan import Request
+    from dejavu._features.scrub.plan import ScrubRequest
+    from dejavu._features.secrets.findings import find_in_history
 
     args.refuse_together("scrub", "source", "project", "since", "until", "paths")
     if not args["scrub"] and (stray := next((flag for flag in WRITE_FLAGS if flag.key in args.given), None)):
@@ -26,7 +26,7 @@ def run(args: Arguments, console: Console) -> None:
     console.skipped(found.skipped)
     if args["scrub"]:
         patterns = [pattern for name in args["scrub"] for pattern in found.named(name).patterns]
-        run_scrub(args, console, Request(patterns=patterns, placeholder=args["placeholder"]))
+        run_scrub(args, console, ScrubRequest(patterns=patterns, placeholder=args["placeholder"]))
         return
     result, paint = found.as_json(), console.paint
     findings = result["findings"]

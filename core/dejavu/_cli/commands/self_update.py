@@ -9,8 +9,8 @@ if TYPE_CHECKING:
 
 
 def run(args: Arguments, console: Console) -> None:
-    from dejavu._text.versions import is_newer
-    from dejavu._updates.self_update import self_update
+    from dejavu._base.text.versions import is_newer
+    from dejavu._features.setup.updates.self_update import self_update
 
     result = self_update(console.env, args["check"], console.note)
     if result["updated"]:

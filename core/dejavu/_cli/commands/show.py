@@ -4,7 +4,7 @@ from dejavu._cli import flags
 from dejavu._cli.cards import provenance
 from dejavu._cli.command import Command, Flag, number
 from dejavu._cli.paint import plural
-from dejavu._reading.show import DEFAULT_MAX_CHARS, NEIGHBOURS, show
+from dejavu._sessions.show import DEFAULT_MAX_CHARS, NEIGHBOURS, show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag, number
-from dejavu._stats.totals import METRICS, stats
+from dejavu._features.stats.totals import METRICS, stats
 
 if TYPE_CHECKING:
+    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
-    from dejavu._session import Json
 
 _PIPED_WIDTH = 100
 
@@ -26,7 +26,7 @@ def _render(console: Console, result: Json, metric: str, rows: int) -> str:
     import shutil
     from datetime import UTC, datetime
 
-    from dejavu._stats.charts import draw
+    from dejavu._features.stats.charts import draw
 
     if not result["sources"]:
         return "No sessions to count."

@@ -4,7 +4,7 @@ from dejavu._cli import flags
 from dejavu._cli.cards import provenance
 from dejavu._cli.command import Command, Flag, number
 from dejavu._cli.events import DIALOGUE_CHARS, OUTPUT_CHARS, render_view
-from dejavu._reading.window import Caps, transcript
+from dejavu._sessions.window import Caps, transcript
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@ from __future__ import annotations
 
 import sys
 
+from dejavu._base.errors import DejavuError
 from dejavu._cli.command import Command, Flag, number
 from dejavu._cli.console import is_terminal
-from dejavu._errors import DejavuError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ def run(args: Arguments, console: Console) -> int:
 def _print_results(args: Arguments, console: Console, query: str) -> None:
     from contextlib import nullcontext
 
-    from dejavu._browse.report import browse
-    from dejavu._demo import demo_environment
+    from dejavu._features.browser.report import browse
+    from dejavu._features.setup.demo import demo_environment
 
     with demo_environment(console.env) if args["demo"] else nullcontext(console.env) as env:
         result = browse(env, query, args["limit"], args["newest"])

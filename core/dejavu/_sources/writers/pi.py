@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+from dejavu._base.times import from_epoch_ms
 from dejavu._sources.writers import script as steps
 from dejavu._sources.writers.script import Script, tokens, write_records
-from dejavu._times import from_epoch_ms
 
 _Json = dict[str, Any]
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from dejavu._times import from_epoch_ms
+from dejavu._base.times import from_epoch_ms
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""What everything else stands on: the environment, the model of a session, text, times and files."""

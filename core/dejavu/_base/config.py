@@ -1,0 +1,54 @@
+"""Reading config.json. Each feature checks its own section."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.errors import DejavuError, reason
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def version_of(path: str) -> tuple[int, ...]:
+    """Changes when the file does, so that a browser or server follows an edit. Empty if there is no file."""
+    try:
+        info = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return ()
+    except OSError as error:
+        return (error.errno or 0,)
+    return info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino
+
+
+def read_config(path: str) -> dict[str, Any]:
+    from dejavu._base.text.jsontext import parse
+
+    try:
+        config = parse(_text_of(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise DejavuError(f"cannot read {path}: {reason(error)}") from error
+    except (ValueError, RecursionError) as error:
+        raise DejavuError(f"{path} is not valid JSON: {error}") from error
+    if not isinstance(config, dict):
+        raise DejavuError(f"{path} must hold a JSON object")
+    return config
+
+
+def may_set(path: str, key: str) -> bool:
+    """Whether a file that `read_config` refuses could be meant to set the key."""
+    try:
+        return key in _text_of(path)
+    except OSError:
+        return os.path.isfile(path)
+
+
+def _text_of(path: str) -> str:
+    from dejavu._base.text.plainfile import read_plain
+
+    if os.path.exists(path) and not os.path.isfile(path):  # Opening a FIFO would hang.
+        raise OSError("not a regular file")
+    return read_plain(path)

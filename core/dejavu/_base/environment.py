@@ -1,0 +1,171 @@
+"""Everything a core call takes from the outside world: variables, folders and the clock."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from dejavu._base.config import may_set, read_config, version_of
+from dejavu._base.errors import DejavuError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+    from dejavu._base.parallel import StandingWorker
+
+
+class Environment:
+    __slots__ = (
+        "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "mask",
+        "_config", "_version",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        variables: Mapping[str, str] | None = None,
+        *,
+        cwd: str | None = None,
+        clock: Callable[[], float] = time.time,
+        config: dict[str, Any] | None = None,
+    ) -> None:
+        """A `config` stands in for the user's file."""
+        self.variables = dict(os.environ if variables is None else variables)
+        self.cwd = cwd or _current_folder()
+        self.home = self.absolute(self.variables.get("HOME") or _account_home())
+        self.clock = clock
+        #: Told (what, done, total) during long work.
+        self.progress: Callable[[str, int, int], None] | None = None
+        #: Only a short-lived process without threads can fork safely.
+        self.may_fork = False
+        #: What a long-lived process can use instead.
+        self.worker: StandingWorker | None = None
+        self.max_parallel = 4
+        #: Things the user should know that did not stop the call. The front end shows them.
+        self.warnings: list[str] = []
+        #: Applied to history's text before an excerpt or a cap cuts it, for a reader who must not see all of it.
+        self.mask: Callable[[str], str] = str
+        self._config = config or {}
+        #: Of the file that the config was read from.
+        self._version: object = () if config is None else None
+
+    def fresh(self) -> Environment:
+        """The same outside world, for a call in another thread that has its own progress and warnings."""
+        other = Environment(self.variables, cwd=self.cwd, clock=self.clock)
+        other.max_parallel, other.worker = self.max_parallel, self.worker
+        return other
+
+    def get(self, name: str) -> str:
+        return self.variables.get(name, "")
+
+    def absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.cwd, path))
+
+    def expand(self, path: str) -> str:
+        """An absolute path, with a leading `~` read as home."""
+        if path == "~" or path.startswith(("~/", "~" + os.sep)):
+            path = self.home + path[1:]
+        return self.absolute(path)
+
+    def path(self, variable: str, *below_home: str) -> str:
+        """The path that a variable names, or else its default below home."""
+        value = self.get(variable)
+        return self.expand(value) if value else os.path.join(self.home, *below_home)
+
+    def configured_path(self, path: str) -> str:
+        """A path from config.json. A relative one starts at home, or it would name another place in each folder."""
+        return self.expand(path if path.startswith("~") else os.path.join(self.home, path))
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def report(self, what: str, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(what, done, total)
+
+    @property
+    def workers(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return min(cores, self.max_parallel)
+
+    @property
+    def index_path(self) -> str:
+        chosen = self.get("DEJAVU_INDEX_PATH")
+        if chosen:
+            return self.expand(chosen)
+        return os.path.join(self.path("XDG_CACHE_HOME", ".cache"), "dejavu", "index.sqlite")
+
+    @property
+    def config_folder(self) -> str:
+        return os.path.join(self.path("XDG_CONFIG_HOME", ".config"), "dejavu")
+
+    @property
+    def config_path(self) -> str:
+        return os.path.join(self.config_folder, "config.json")
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """The user's config.json as it is now, or nothing when there is none. We never write it."""
+        if self._version is not None and self._version != (version := version_of(self.config_path)):
+            self._config = read_config(self.config_path) if version else {}
+            self._version = version
+        return self._config
+
+    def setting(self, key: str, vital: bool = False) -> Any:
+        """One key of the config, or None. A broken file is only a warning, unless it seems to set a `vital` key."""
+        try:
+            return self.config.get(key)
+        except DejavuError as error:
+            if vital and may_set(self.config_path, key):
+                raise
+            self.warn(f"{error}; its settings are ignored")
+            return None
+
+    @property
+    def data_folder(self) -> str:
+        """Where irreplaceable user data lives: platformdirs' user data folder, for this environment's home.
+
+        platformdirs itself reads the process's environment, and takes longer to import than a search takes to run.
+        """
+        if self.get("XDG_DATA_HOME") or sys.platform not in ("darwin", "win32"):
+            return os.path.join(self.path("XDG_DATA_HOME", ".local", "share"), "dejavu")
+        if sys.platform == "darwin":
+            return os.path.join(self.home, "Library", "Application Support", "dejavu")
+        return os.path.join(self.path("LOCALAPPDATA", "AppData", "Local"), "dejavu")
+
+    @property
+    def state_folder(self) -> str:
+        return os.path.join(self.path("XDG_STATE_HOME", ".local", "state"), "dejavu")
+
+    @property
+    def release_feed(self) -> str:
+        """Where to learn of newer releases. There is no default, so that no request is made unasked."""
+        feed = self.get("DEJAVU_RELEASE_FEED") or self.setting("releaseFeed") or ""
+        if not isinstance(feed, str):
+            self.warn(f'"releaseFeed" in {self.config_path} is ignored: it must be an address, or OWNER/REPOSITORY')
+        return feed.strip() if isinstance(feed, str) else ""
+
+    @property
+    def archive_folder(self) -> str:
+        return os.path.join(self.data_folder, "archive")
+
+
+def _current_folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # The shell's folder was deleted.
+        return os.sep
+
+
+def _account_home() -> str:
+    if sys.platform == "win32":
+        return os.path.expanduser("~")
+    import pwd
+
+    try:
+        return pwd.getpwuid(os.getuid()).pw_dir
+    except KeyError:  # A container user without an account.
+        return os.sep

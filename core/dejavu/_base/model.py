@@ -1,0 +1,165 @@
+"""The vocabulary of everything else: a store holds sessions, and a session is a list of events."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.text.jsontext import compact
+from dejavu._base.text.quoting import percent_encode
+from dejavu._base.times import day_in_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._sources.base import Source
+
+    Json = dict[str, Any]
+
+USER, ASSISTANT, THINKING, TOOL_CALL, TOOL_RESULT = "user", "assistant", "thinking", "tool_call", "tool_result"
+#: Notes on a dialogue event: a summary of earlier turns, or a stand-in such as `[image]`.
+COMPACTION, ATTACHMENT = "compaction", "attachment"
+#: The status of a store that the agent cannot use: our archive, its log of prompts, or one in an absent home.
+#: Each is also the key that marks such a session in JSON.
+ARCHIVED, PROMPTS_ONLY, ABSENT = "archived", "promptsOnly", "absent"
+STATUS_NAMES = {ARCHIVED: "archived", PROMPTS_ONLY: "prompts only", ABSENT: "home absent"}
+#: What filters call the user's own home, which has no label.
+OWN_HOME = "local"
+
+
+class Store:
+    """One folder or database in which an agent keeps sessions."""
+
+    __slots__ = ("source", "path", "profile", "fallback", "home", "home_folder", "status", "reader")
+
+    def __init__(self, source: str, path: str, profile: str = "", fallback: bool = False) -> None:
+        self.source = source
+        self.path = path
+        #: What the source's resume command needs to reach this store; empty for the default one.
+        self.profile = profile
+        #: Holds older copies: its sessions give way to those with the same address in an earlier store.
+        self.fallback = fallback
+        #: The label and folder of the extra home that it belongs to; "" for the user's own.
+        self.home = self.home_folder = ""
+        #: "" for a store that the agent uses. Any other has a reader of its own: see `discovery.reader_of`.
+        self.status = ""
+        self.reader: Source | None = None
+
+    def problem(self, error: str, path: str = "") -> Json:
+        """An entry of `skippedStores`."""
+        return {"source": self.source, "path": path or self.path, "error": error}
+
+
+class Session:
+    """What is known of a session apart from its events. A reader fills it in, and the index keeps it."""
+
+    #: The fields that the index stores, in column order.
+    FACTS = (
+        "id", "part", "cwd", "branch", "title", "opening", "started", "updated", "messages", "prompts",
+        "parent", "origin", "family", "resume_key", "subagent", "superseded", "stub", "size", "broken", "problem",
+    )  # fmt: skip
+    __slots__ = ("store", "locator", "row", "stamp", *FACTS)
+
+    def __init__(self, store: Store, locator: str) -> None:
+        self.store = store
+        #: The transcript's path, or `<source>://<database>#<id>`.
+        self.locator = locator
+        #: Its key in the index, and the version of it that was indexed; 0 when read directly.
+        self.row = self.stamp = 0
+        #: The agent's own id, and for a file that belongs to that session (a subagent) its path below it.
+        self.id = self.part = ""
+        #: The folder it started in, and the git branch there.
+        self.cwd = self.branch = ""
+        #: The user's name for it, else the agent's; and its first real prompt, shortened.
+        self.title = self.opening = ""
+        #: Timestamps of the oldest and newest visible message.
+        self.started = self.updated = ""
+        #: How many visible messages it has, and how many of them are real prompts.
+        self.messages = self.prompts = 0
+        #: The id of the session that started this subagent, and of the one that this forks or continues.
+        self.parent = self.origin = ""
+        #: Equal for sessions that open with the same copied history.
+        self.family = ""
+        #: What the resume command names, when that is neither the id nor the path.
+        self.resume_key = ""
+        #: `superseded`: a newer session has replaced it. `stub`: the agent's housekeeping, never listed.
+        self.subagent = self.superseded = self.stub = False
+        #: Bytes in the store, and records that could not be read.
+        self.size = self.broken = 0
+        #: Why some or all of it could not be understood.
+        self.problem = ""
+
+    @property
+    def source(self) -> str:
+        return self.store.source
+
+    @property
+    def full_id(self) -> str:
+        return f"{self.id}/{self.part}" if self.part else self.id
+
+    @property
+    def address(self) -> str:
+        """`dejavu://<source>/<id>[/<part>]`, which survives a move of the file; "" without an id."""
+        if not self.id:
+            return ""
+        return f"dejavu://{self.source}/{percent_encode(self.id)}" + (f"/{self.part}" if self.part else "")
+
+    @property
+    def last_active(self) -> str:
+        """A timestamp or a day to sort by; "" when undated, which sorts as oldest."""
+        return self.updated or day_in_path(self.locator)
+
+    def day_of(self, timestamp: str) -> str:
+        """The day of one of its messages; "" when undated."""
+        return timestamp[:10] or day_in_path(self.locator)
+
+
+def below_home(path: str, home: str) -> str:
+    """A path without its leading home folder. Other paths stay as they are."""
+    prefix = home.rstrip("/\\")
+    if prefix and path.startswith((prefix + "/", prefix + os.sep)):
+        return path[len(prefix) + 1 :] or path
+    return path
+
+
+class Event:
+    """One thing said, thought, called or returned."""
+
+    __slots__ = (
+        "kind", "text", "position", "timestamp", "ref", "index", "injected", "note", "abandoned",
+        "name", "input", "call_id", "is_error", "exit_code", "child",
+    )  # fmt: skip
+
+    def __init__(self, kind: str, text: str, position: int = 0, timestamp: str = "", ref: Json | None = None) -> None:
+        self.kind = kind
+        #: What was said or thought, or a tool's output. Empty for a call.
+        self.text = text
+        #: Which record it came from. Unlike `index`, this stays as it is when the active branch changes.
+        self.position = position
+        self.timestamp = timestamp
+        #: Where the record lies in the store.
+        self.ref = ref
+        #: Its `#N` on the active branch; -1 on an abandoned one.
+        self.index = -1
+        #: Nobody said it in the dialogue: instructions, wrappers, summaries, API errors.
+        self.injected = False
+        self.note = ""
+        self.abandoned = False
+        self.name = self.call_id = ""
+        self.input: Any = None
+        self.is_error = False
+        self.exit_code: int | None = None
+        #: On a call that started a subagent: that session's `full_id`.
+        self.child = ""
+
+    @property
+    def is_speech(self) -> bool:
+        """A real prompt or reply."""
+        return self.kind in (USER, ASSISTANT) and not self.injected and self.note != ATTACHMENT
+
+    @property
+    def body(self) -> str:
+        """The text that caps and budgets count."""
+        if self.kind != TOOL_CALL:
+            return self.text
+        return self.input if isinstance(self.input, str) else compact(self.input)

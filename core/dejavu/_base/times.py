@@ -1,0 +1,68 @@
+"""Timestamps. They stay ISO strings, which sort and compare by prefix without being parsed."""
+
+from __future__ import annotations
+
+import time
+
+from dejavu._base.errors import DejavuError
+
+_LAST_MS = 253_402_300_799_999  # The end of the year 9999.
+_UNIT_SECONDS = {"h": 3600, "d": 86_400, "w": 7 * 86_400, "m": 30 * 86_400}
+
+
+def from_epoch_ms(value: object) -> str:
+    """`YYYY-MM-DDTHH:MM:SS.sssZ`, or "" for what is no time."""
+    if not isinstance(value, (int, float)) or not 0 < value < _LAST_MS:
+        return ""
+    seconds, ms = divmod(round(value), 1000)
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{ms:03d}Z"
+
+
+def from_stored(value: object) -> str:
+    """A timestamp as an agent stored it: text, epoch milliseconds or epoch seconds."""
+    if isinstance(value, str):
+        return value if (len(value) > 10 and value[10] == "T") or is_day(value[:10]) else ""
+    if isinstance(value, (int, float)) and value < 1e11:
+        value *= 1000
+    return from_epoch_ms(value)
+
+
+def to_epoch(timestamp: str) -> float | None:
+    from datetime import UTC, datetime
+
+    try:
+        moment = datetime.fromisoformat(timestamp)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def is_day(text: str) -> bool:
+    return len(text) == 10 and text[4] == text[7] == "-" and text.replace("-", "", 2).isdecimal()
+
+
+def day_in_path(path: str) -> str:
+    """The day that a transcript's path names, as `YYYY-MM-DDT…` or `sessions/YYYY/MM/DD`, or ""."""
+    at = path.find("T", 10)
+    while at >= 0:
+        if is_day(path[at - 10 : at]):
+            return path[at - 10 : at]
+        at = path.find("T", at + 1)
+    day = path.replace("\\", "/").rpartition("sessions/")[2][:10].replace("/", "-")
+    return day if is_day(day) else ""
+
+
+def parse_cutoff(text: str, now: float) -> str:
+    """A `--since` or `--until` value as a UTC timestamp prefix: a day, or for hours a second."""
+    if is_day(text):
+        from datetime import date
+
+        try:
+            return date.fromisoformat(text).isoformat()
+        except ValueError:
+            raise DejavuError(f"{text} is not a day of the calendar") from None
+    count, unit = text[:-1], text[-1:]
+    if not count.isdecimal() or len(count) > 9 or unit not in _UNIT_SECONDS:
+        raise DejavuError(f"cannot read the time {text!r}: use YYYY-MM-DD, or an age such as 12h, 3d, 2w or 6m")
+    moment = time.gmtime(max(0, now - int(count) * _UNIT_SECONDS[unit]))
+    return time.strftime("%Y-%m-%dT%H:%M:%S" if unit == "h" else "%Y-%m-%d", moment)

@@ -1,0 +1,1 @@
+"""One package for each thing that dejavu does. The front ends call these."""

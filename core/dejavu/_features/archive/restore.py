@@ -1,0 +1,137 @@
+"""`archive restore`: putting a session's files back where its agent looks, and never over anything else."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from typing import TYPE_CHECKING
+
+from dejavu._base.errors import DejavuError, UnreadableError, reason
+from dejavu._base.files import open_private, remove_if_present
+from dejavu._base.text.quoting import shell_word
+from dejavu._features.archive.compare import is_cut_short, starts_with
+from dejavu._features.archive.naming import named
+from dejavu._index.database import stored
+from dejavu._index.query import query_index
+from dejavu._sessions.cards import present
+from dejavu._sessions.locate import locate
+from dejavu._sessions.resume import launch_of
+from dejavu._sources import SOURCES
+from dejavu._sources.archive.access import READING, shelves_to_read, workspace
+from dejavu._sources.archive.contents import database_of
+from dejavu._sources.archive.entries import subagents_of
+from dejavu._sources.archive.packs import path_in, read_pack
+from dejavu._sources.archive.shelves import FILES
+from dejavu._sources.discovery import homes
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json
+    from dejavu._index.view import IndexView
+    from dejavu._sources.archive.entries import Shelved
+
+
+def restore(env: Environment, name: str) -> Json:
+    chosen = named(env, shelves_to_read(env), name)[0]
+    shelf, entry = chosen
+    target = path_in(shelf.base, entry.name)
+    _check(env, chosen, target)
+    result: Json = {"source": shelf.source, "path": target, "restored": [], "kept": [], "skipped": []}
+    facts = _put_back(chosen, result, is_main=True)["session"]
+    for subagent in {it.entry.session_key: it for it in reversed(subagents_of(chosen))}.values():
+        try:
+            _put_back(subagent, result)
+        except UnreadableError as error:
+            result["skipped"].append(shelf.origin.problem(str(error), subagent.path))
+    session = locate(env, target).session
+    session.id, session.part, session.cwd = entry.id, entry.part, facts.get("cwd", "")
+    session.subagent = bool(facts.get("subagent"))
+    launch = launch_of(env, session)
+    return result | present(address=session.address, resumeCommand=launch and launch.line)
+
+
+def _check(env: Environment, chosen: Shelved, target: str) -> None:
+    shelf, entry = chosen
+    if entry.problem:
+        raise DejavuError(f"cannot read {chosen.path}: {entry.problem}")
+    if entry.kind != FILES:
+        name = shell_word(chosen.session(env).address or chosen.path)
+        raise DejavuError(
+            f"restoring is not offered for {SOURCES[shelf.source].title}, whose sessions share one store. The archive "
+            f"has a readable copy: `dejavu show {name}` prints it, and `dejavu resume {name} --in AGENT` continues it"
+        )
+    for home in homes(env):
+        if home.missing and home.holds(target):
+            raise DejavuError(f"cannot restore to {target}: {home.absence}")
+
+    def elsewhere(view: IndexView) -> list[str]:
+        twins = view.select("id = ? AND part = ? AND messages", stored(entry.id), stored(entry.part))
+        return [twin.locator for twin in twins if twin.store.path == shelf.origin.path]
+
+    if entry.id and not os.path.lexists(target):
+        for locator in query_index(env, [shelf.source], elsewhere, needs_store=False)[0]:
+            raise DejavuError(f"there is nothing to restore: the session is at {locator}")
+
+
+def _put_back(copy: Shelved, result: Json, is_main: bool = False) -> Json:
+    """Nothing is written until the whole pack has been checked. The transcript comes last, to find all in place."""
+    with workspace(os.path.dirname(copy.shelf.folder), READING) as folder:
+        try:
+            manifest = read_pack(copy.path, folder)
+        except UnreadableError as error:
+            raise UnreadableError(f"cannot read {copy.path}: {error}" if is_main else str(error)) from error
+        files = [(path_in(folder, it["name"]), path_in(copy.shelf.base, it["name"]), it) for it in manifest["files"]]
+        archived, target, _ = files[0]
+        if is_main and os.path.lexists(target) and not _agree(target, archived):
+            raise DejavuError(
+                f"{target} is newer than the archived copy and differs from it, so nothing was restored. "
+                "Move it away to restore the copy"
+            )
+        files = [file for file in files if not os.path.lexists(database_of(file[1]))]
+        for archived, target, packed in reversed(files):
+            try:
+                if not os.path.lexists(target):
+                    if moved := SOURCES[copy.shelf.source].moved_to(copy.shelf.origin, target):
+                        result["kept"].append(moved)  # An older copy in its first place would hide it.
+                        continue
+                    _create(target, archived, packed["mode"])
+                elif os.path.isfile(target) and is_cut_short(target, archived):
+                    _complete(target, archived)
+                else:
+                    is_equal = _agree(target, archived) and os.path.getsize(target) == packed["size"]
+                    result["kept"] += [] if is_equal else [target]
+                    continue
+            except OSError as error:
+                raise DejavuError(f"cannot restore {target}: {reason(error)}") from error
+            result["restored"].append(target)
+    return manifest
+
+
+def _agree(target: str, archived: str) -> bool:
+    return os.path.isfile(target) and (starts_with(target, archived) or starts_with(archived, target))
+
+
+def _create(target: str, archived: str, mode: int) -> None:
+    """It gets today's time: agents clean up by age, and would delete it again at their next start."""
+    draft = os.path.join(os.path.dirname(target), f".dejavu-{os.urandom(4).hex()}.tmp")
+    try:
+        with open(archived, "rb") as content, open(open_private(draft, os.O_WRONLY | os.O_EXCL), "wb") as file:
+            shutil.copyfileobj(content, file)
+            file.flush()
+            os.fsync(file.fileno())
+        os.chmod(draft, int(mode) & 0o777 | 0o600)
+        try:
+            os.link(draft, target)  # Unlike a rename, it fails if the agent has just created the file.
+        except OSError:
+            if os.path.lexists(target):
+                raise
+            os.rename(draft, target)  # The file system has no hard links.
+    finally:
+        remove_if_present(draft)
+
+
+def _complete(target: str, archived: str) -> None:
+    """Append what a truncated file lacks, which overwrites none of its bytes."""
+    with open(archived, "rb") as content, open(target, "ab") as file:
+        content.seek(file.tell())
+        shutil.copyfileobj(content, file)

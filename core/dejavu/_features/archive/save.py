@@ -1,0 +1,153 @@
+"""`archive save`: the index says which sessions changed, so a save with nothing new costs what a search does."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from dejavu._base.errors import UnreadableError, reason
+from dejavu._index.query import query_index
+from dejavu._sources.archive.access import Writing
+from dejavu._sources.archive.originals import name_of
+from dejavu._sources.archive.shelves import PACK_ENDING, Shelf, state_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Session, Store
+    from dejavu._features.archive.copying import Copy
+    from dejavu._index.view import IndexView
+    from dejavu._search.filters import Filters
+    from dejavu._sources.archive.shelves import ArchiveEntry
+
+    #: A session to copy, with its shelf and its earlier copy there.
+    Due = tuple[Shelf, Session, ArchiveEntry | None]
+
+#: How often catalogs are written during a save. After a kill, packs that they lack have to be opened once.
+_CATALOG_SECONDS = 5
+_MAX_NAME_CHARS = 100
+
+
+def save(env: Environment, filters: Filters) -> Json:
+    started = time.perf_counter()
+
+    def live_sessions(view: IndexView) -> dict[Store, list[Session]]:
+        by_store: dict[Store, list[Session]] = {}
+        for session in view.select("1"):
+            if not session.store.status:
+                by_store.setdefault(session.store, []).append(session)
+        return by_store
+
+    by_store, refreshed = query_index(env, filters.sources, live_sessions, use_index=filters.use_index)
+    result: Json = {"saved": 0, "unchanged": 0, "kept": [], "skipped": []}
+    with Writing(env) as archive:
+        shelves = {shelf.folder: shelf for shelf in archive.shelves()}
+        due: list[Due] = []
+        for store, sessions in by_store.items():
+            shelf = _shelf_of(shelves, archive.folder, store, env.home)
+            wanted = [it for it in sessions if filters.admits(it) and filters.covers(it.last_active)]
+            changed = _changed(shelf, sessions, wanted)
+            result["unchanged"] += len(wanted) - len(changed)
+            due += changed
+        if due:
+            _copy_all(env, due, result)
+    entries = [(shelf, entry) for shelf in shelves.values() for entry in shelf.entries.values()]
+    damaged = [shelf.origin.problem(entry.problem, shelf.path_of(entry)) for shelf, entry in entries if entry.problem]
+    elsewhere = [problem for problem in refreshed.skipped if not problem["path"].startswith(archive.folder)]
+    return result | {
+        "skipped": elsewhere + result["skipped"] + damaged,
+        "path": archive.folder,
+        "bytes": sum(entry.stored for _, entry in entries),
+        "elapsedMs": round((time.perf_counter() - started) * 1000),
+    }
+
+
+def _shelf_of(shelves: dict[str, Shelf], archive: str, store: Store, home: str) -> Shelf:
+    for shelf in shelves.values():
+        if shelf.store and (shelf.source, shelf.origin.path) == (store.source, store.path):
+            return shelf
+    new = Shelf.of(archive, store, home)
+    shelf = shelves.setdefault(new.folder, new)
+    shelf.store = new.store
+    return shelf
+
+
+def _changed(shelf: Shelf, live: list[Session], wanted: list[Session]) -> list[Due]:
+    base = shelf.base
+    latest = {entry.name: entry for entry in sorted(shelf.entries.values(), key=lambda entry: entry.version)}
+    pairs = ((session, latest.get(name_of(session.locator, base))) for session in wanted)
+    changed = [
+        (session, entry)
+        for session, entry in pairs
+        if not entry or entry.problem or entry.seen != state_of(session.stamp, session.title)
+    ]
+    if all(entry for _, entry in changed):
+        return [(shelf, *pair) for pair in changed]
+    # Agents move and rename transcripts.
+    names = {name_of(session.locator, base) for session in live}
+    left = {entry.session_key: entry for name, entry in latest.items() if entry.id and name not in names}
+    return [(shelf, session, entry or left.pop((session.id, session.part), None)) for session, entry in changed]
+
+
+def _copy_all(env: Environment, due: list[Due], result: Json) -> None:
+    """Oldest first, since agents delete those first. Compressing and hashing release the GIL, so threads will do."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from dejavu._features.archive.copying import Copy
+    from dejavu._sources.base import MALFORMED
+
+    due.sort(key=lambda it: it[1].last_active)
+    taken = {shelf: set(shelf.entries) for shelf in {shelf for shelf, _, _ in due}}
+    copies = [Copy(shelf, it, earlier, _free_file(it, taken[shelf]), env.clock()) for shelf, it, earlier in due]
+    threads, written = ThreadPoolExecutor(env.workers), time.monotonic()
+    try:
+        for done, (copy, running) in enumerate([(copy, threads.submit(copy.run)) for copy in copies], 1):
+            try:
+                _record(running.result(), result)
+            except (OSError, UnreadableError, *MALFORMED) as error:
+                if _stops_every_copy(error, env.archive_folder):
+                    raise
+                result["skipped"].append(copy.session.store.problem(reason(error), copy.session.locator))
+            env.report("Archiving", done, len(copies))
+            if time.monotonic() - written > _CATALOG_SECONDS:
+                written = time.monotonic()
+                for shelf in taken:
+                    shelf.write_catalog(is_complete=False)
+    finally:
+        threads.shutdown(cancel_futures=True)
+    for shelf in taken:
+        shelf.write_catalog()
+
+
+def _stops_every_copy(error: Exception, archive: str) -> bool:
+    import errno
+
+    if isinstance(error, PermissionError):
+        return str(error.filename).startswith(archive)
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+
+
+def _record(copy: Copy, result: Json) -> None:
+    from dejavu._features.archive.copying import KEPT, SAVED
+
+    earlier = copy.earlier
+    if copy.outcome == SAVED or earlier is None:
+        copy.shelf.record(copy.file, copy.manifest)
+        result["saved"] += 1
+    else:
+        earlier.seen, earlier.is_fuller = copy.manifest["seen"], copy.outcome == KEPT
+        result["unchanged"] += not earlier.is_fuller
+    if earlier and (copy.outcome == KEPT or copy.file != earlier.file) and not earlier.problem:
+        result["kept"].append({"original": copy.session.locator, "path": copy.shelf.path_of(earlier)})
+
+
+def _free_file(session: Session, taken: set[str]) -> str:
+    """In lower case and ASCII, which every file system keeps apart."""
+    name = (session.full_id or os.path.basename(session.locator)).lower()[-_MAX_NAME_CHARS:]
+    stem = "".join(char if char.isascii() and char.isalnum() else "-" for char in name).strip("-") or "session"
+    file, number = stem + PACK_ENDING, 1
+    while file in taken:
+        number += 1
+        file = f"{stem}.{number}{PACK_ENDING}"
+    taken.add(file)
+    return file

@@ -1,0 +1,87 @@
+"""`archive status` and `archive forget`."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from dejavu._base.errors import DejavuError
+from dejavu._base.files import remove_if_present
+from dejavu._features.archive.naming import named
+from dejavu._index.purge import index_paths, purge_index
+from dejavu._sessions.cards import present
+from dejavu._sources.archive.access import Writing, shelves_to_read
+from dejavu._sources.archive.entries import everything_on, subagents_of
+from dejavu._sources.archive.originals import sessions_gone
+from dejavu._sources.archive.packs import FORMAT
+from dejavu._sources.archive.shelves import FILES
+from dejavu._sources.discovery import homes
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json
+    from dejavu._sources.archive.entries import Shelved
+    from dejavu._sources.archive.shelves import Shelf
+
+
+def status(env: Environment, sources: list[str], verify: bool = False) -> Json:
+    """Creates no archive. Without `verify`, only the packs that changed since they were written are opened."""
+    folder, shelves = env.archive_folder, shelves_to_read(env, sources, verify)
+    stores = [_store_status(env, shelf) for shelf in shelves if shelf.entries]
+    copies = everything_on(shelves)
+    sound = [it for it in copies if not it.entry.problem]
+    counts = Counter((it.shelf, it.entry.session_key) for it in sound)
+    kept = [it for it in sound if it.entry.is_fuller or counts[it.shelf, it.entry.session_key] > 1]
+    return {
+        "path": folder,
+        "exists": os.path.isdir(folder),
+        "formatVersion": FORMAT,
+        **{key: sum(store[key] for store in stores) for key in ("sessions", "archivedOnly", "bytes", "originalBytes")},
+        **present(savedAt=max((it.entry.saved_at for it in copies), default="")),
+        "stores": stores,
+        "kept": [_described(env, it) for it in kept],
+        "damaged": [_described(env, it) | {"error": it.entry.problem} for it in copies if it.entry.problem],
+    }
+
+
+def _store_status(env: Environment, shelf: Shelf) -> Json:
+    entries, origin = shelf.entries.values(), shelf.origin.path if shelf.store else ""
+    home = next((home for home in homes(env) if home.holds(origin)), None)
+    return {
+        "source": shelf.source,
+        "path": origin or shelf.folder,
+        **present(home=home and home.label),
+        "sessions": len({entry.session_key for entry in entries}),
+        "archivedOnly": 0 if home and home.missing else len(sessions_gone(shelf)),
+        "bytes": sum(entry.stored for entry in entries),
+        "originalBytes": sum(entry.size for entry in entries),
+        "restorable": any(entry.kind == FILES for entry in entries),
+    }
+
+
+def _described(env: Environment, copy: Shelved) -> Json:
+    return {"source": copy.shelf.source, "path": copy.path, **present(address=copy.session(env).address)}
+
+
+def forget(env: Environment, name: str) -> Json:
+    """Delete every copy of a session and of its subagents, or the one pack that a path names. Originals stay."""
+    if not os.path.isdir(env.archive_folder):
+        raise DejavuError(f"the archive has no session named {name}")
+    with Writing(env) as archive:
+        copies = named(env, archive.shelves(), name)
+        shelf, entry = first = copies[0]
+        has_original = bool(entry.name) and entry.session_key not in sessions_gone(shelf)
+        has_other = any(it.session_key == entry.session_key and it is not entry for it in shelf.entries.values())
+        if len(copies) > 1 or not has_other:
+            copies += [subagent for copy in copies for subagent in subagents_of(copy)]
+        doomed = {copy.path: copy for copy in copies}
+        for path, copy in doomed.items():
+            remove_if_present(path)
+            del copy.shelf.entries[copy.entry.file]
+        for changed in {copy.shelf for copy in copies}:
+            changed.write_catalog()
+    if not has_original:
+        for index in index_paths(env):
+            purge_index(env, index, [], doomed)
+    return {**_described(env, first), "forgotten": list(doomed), "hasOriginal": has_original}

@@ -1,0 +1,126 @@
+"""The sessions that can be listed, as they were at one moment."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from dejavu._base.model import OWN_HOME, Session, below_home
+from dejavu._base.projects import repository_of
+from dejavu._base.text.matching import fold
+from dejavu._features.browser.periods import day_number, seconds_of
+from dejavu._sessions.marks import NO_MARKS, Marks, key_of
+from dejavu._sources.discovery import project_of
+
+if TYPE_CHECKING:
+    from dejavu._features.browser.texts import Text
+
+
+class CatalogEntry:
+    """One version of a session. A later catalog holds the same object for as long as nothing about it changes."""
+
+    __slots__ = (
+        "session", "marks", "row", "source", "home", "project", "path", "updated", "day",
+        "text", "is_huge", "is_learned", "_folded_title",
+    )  # fmt: skip
+
+    def __init__(self, session: Session, marks: Marks, project: str, path: str) -> None:
+        self.session, self.marks = session, marks
+        self.row, self.source, self.home = session.row, session.source, session.store.home or OWN_HOME
+        #: The name of its repository or folder, and where that is, without the leading home.
+        self.project, self.path = project, path
+        self.updated = seconds_of(session.last_active)
+        self.day = day_number(self.updated)
+        #: Its dialogue, while that is held in memory; whether it is too long to be; whether the vocabulary has it.
+        self.text: Text | None = None
+        self.is_huge = self.is_learned = False
+        self._folded_title: bytes | None = None
+
+    @property
+    def folded_title(self) -> bytes:
+        if self._folded_title is None:
+            self._folded_title = fold(self.marks.name or self.session.title or self.session.opening)
+        return self._folded_title
+
+
+class Catalog:
+    def __init__(self, entries: list[CatalogEntry], is_whole: bool = False, has_output: bool = False) -> None:
+        #: Newest first.
+        self.entries = sorted(entries, key=attrgetter("updated", "session.locator"), reverse=True)
+        #: Not while only the newest have been loaded, or the index is being filled.
+        self.is_whole = is_whole
+        self.has_output = has_output
+        self.lineages = _lineages(self.entries)
+        self.last_row = max((entry.row for entry in entries), default=0)
+
+    @cached_property
+    def by_locator(self) -> dict[str, CatalogEntry]:
+        return {entry.session.locator: entry for entry in self.entries}
+
+    @cached_property
+    def has_extra_homes(self) -> bool:
+        return any(entry.home != OWN_HOME for entry in self.entries)
+
+    def child(self, parent: Session, full_id: str) -> CatalogEntry | None:
+        """The subagent that a call names. Some releases keep it beside its session rather than in a folder below."""
+        owner, _, part = full_id.partition("/")
+        parts = (part, part.rpartition("/")[2])
+        kin = (it for it in self.entries if it.session.id == owner and it.source == parent.source)
+        return next((entry for entry in kin if entry.session.part in parts), None)
+
+
+class EntryMaker:
+    """Makes entries, and looks up each folder's repository once."""
+
+    def __init__(self, home: str) -> None:
+        self._home = home
+        self._projects: dict[str, tuple[str, str]] = {}
+
+    def entries(self, sessions: Iterable[Session], marks: dict[str, Marks], earlier: Catalog) -> list[CatalogEntry]:
+        entries = []
+        for session in sessions:
+            if session.prompts or session.title or (session.subagent and session.messages):
+                own = marks.get(key_of(session), NO_MARKS) if marks else NO_MARKS
+                old = earlier.by_locator.get(session.locator)
+                is_same = old and _version(old.session) == _version(session) and _labels(old.marks) == _labels(own)
+                entries.append(old if old and is_same else CatalogEntry(session, own, *self._project(session)))
+        return entries
+
+    def _project(self, session: Session) -> tuple[str, str]:
+        folder = session.cwd or project_of(session, self._home)
+        if folder not in self._projects:
+            repository = repository_of(folder)
+            # Those who keep their home under git do not mean everything in it as one project.
+            top = folder if repository in ("", self._home) else repository
+            path = "~" if top == self._home else below_home(top, self._home)
+            self._projects[folder] = os.path.basename(path.replace("\\", "/").rstrip("/")) or path, path
+        return self._projects[folder]
+
+
+_version = attrgetter("row", "stamp", "size", "messages", "title", "cwd", "subagent", "store.home", "store.status")
+_labels = attrgetter("pinned", "tags", "name")
+
+
+def _lineages(entries: list[CatalogEntry]) -> dict[CatalogEntry, str]:
+    """For each session that has forks or continuations, or is one, a key that they all share."""
+    leaders: dict[str, str] = {}
+
+    def leader(name: str) -> str:
+        while name in leaders:
+            name = leaders[name]
+        return name
+
+    names = {it: it.session.id and it.source + it.session.id for it in entries if not it.session.subagent}
+    for entry, name in names.items():
+        session = entry.session
+        name = names[entry] = name or session.locator
+        for relative in (session.family, session.origin and entry.source + session.origin):
+            if relative and (own := leader(name)) != (other := leader(relative)):
+                leaders[own] = other
+    keys = {entry: leader(name) for entry, name in names.items()}
+    sizes = Counter(keys.values())
+    return {entry: key for entry, key in keys.items() if sizes[key] > 1}

@@ -1,0 +1,82 @@
+"""A hit's best message. Only the rows on the screen get one, since finding it reads the session's text."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from stringzilla import find
+
+from dejavu._base.model import USER
+from dejavu._base.text.inert import one_line
+from dejavu._base.text.matching import first_span, fold
+from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT_CHANNELS
+
+if TYPE_CHECKING:
+    from dejavu._features.browser.catalog import CatalogEntry
+    from dejavu._features.browser.query import Query
+    from dejavu._index.view import IndexView
+
+#: Counting stops here, which bounds the work for a word that is everywhere.
+MAX_MATCHES = 100
+_BEFORE_CHARS, _AFTER_CHARS = 120, 240
+
+
+class Sought(NamedTuple):
+    """What to highlight, and where."""
+
+    terms: tuple[str, ...] = ()
+    places: tuple[str, ...] = (DIALOGUE,)
+
+    @classmethod
+    def by(cls, query: Query) -> Sought:
+        if query.terms:
+            return cls(tuple(query.terms), query.places)
+        names = tuple(filter(None, (posixpath.basename(path.replace("\\", "/")) for path in query.values("file"))))
+        return cls(names, (COMMANDS,)) if names else cls()
+
+
+class Excerpt(NamedTuple):
+    #: One inert line around the match; "" if only the title matches.
+    text: str = ""
+    #: `user` or `assistant`, or else the place.
+    role: str = ""
+    position: int | None = None
+    #: How many messages hold any of the terms, up to `MAX_MATCHES`.
+    matches: int = 0
+    abandoned: bool = False
+
+
+def excerpt_of(view: IndexView, entry: CatalogEntry, sought: Sought) -> Excerpt:
+    """The first message with the most terms. The terms as typed, the active branch and a prompt count in that order."""
+    needles = [fold(term) for term in sought.terms]
+    phrase, abandoned = b" ".join(needles), view.abandoned(entry.session)
+    best, best_merit, matches = None, (0, False, False, False), 0
+    channels = (it for it in sought.places if it not in OUTPUT_CHANNELS or view.has_output)
+    for channel, block in ((name, it) for name in channels for it in view.blocks(name, entry.session)):
+        messages = block.folded()
+        found = Counter([at for needle in needles for at, message in enumerate(messages) if find(message, needle) >= 0])
+        matches += len(found)
+        most = max([best_merit[0], *found.values()])
+        for at in sorted(at for at, count in found.items() if count == most):
+            is_as_typed = most == len(needles) and (most == 1 or find(messages[at], phrase) >= 0)
+            merit = (most, is_as_typed, block.positions[at] not in abandoned, block.tags[at] == USER)
+            if merit > best_merit:
+                best, best_merit = (channel, block, at), merit
+        if matches >= MAX_MATCHES and best_merit[0] == len(needles):
+            break
+    if best is None:
+        return Excerpt()
+    channel, block, at = best
+    role = block.tags[at] or "" if channel == DIALOGUE else channel
+    terms = [" ".join(sought.terms)] if best_merit[1] else sorted(sought.terms, key=len, reverse=True)
+    return Excerpt(
+        _around(block.text(at), terms), role, block.positions[at], min(matches, MAX_MATCHES), not best_merit[2]
+    )
+
+
+def _around(text: str, terms: list[str]) -> str:
+    first, last = next(filter(None, (first_span(text, [term]) for term in terms)), (0, 0))
+    start, end = max(0, first - _BEFORE_CHARS), last + _AFTER_CHARS
+    return "…" * (start > 0) + one_line(text[start:end]) + "…" * (end < len(text))

@@ -1,0 +1,68 @@
+"""How the hits divide by source, home, project and date. A facet's counts ignore its own filter."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from operator import attrgetter, itemgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from dejavu._base.text.matching import fold
+from dejavu._features.browser.filtering import DATE, HOME, PROJECT, SOURCE
+from dejavu._features.browser.periods import day_number
+
+if TYPE_CHECKING:
+    from dejavu._features.browser.catalog import Catalog, CatalogEntry
+    from dejavu._features.browser.query import Query
+
+#: The label, the value of `since:`, and how many days before today that is.
+PERIODS = (("today", "today", 0), ("past week", "1w", 7), ("past month", "1m", 30), ("past year", "1y", 365))
+ACTIVITY_BARS = 20
+#: The bars cover the history, or its last year.
+_MAX_BAR_DAYS = 19
+
+
+class FacetValue(NamedTuple):
+    label: str
+    sessions: int
+    #: The filter that chooses it.
+    key: str
+    value: str
+    is_chosen: bool
+
+
+class Facets(NamedTuple):
+    #: By facet, in the order shown.
+    values: dict[str, list[FacetValue]]
+    #: Sessions last active in each run of `bar_days` days, oldest first, ending today.
+    activity: list[int]
+    bar_days: int
+
+
+def count_facets(
+    catalog: Catalog, query: Query, hits: list[CatalogEntry], near_misses: Mapping[str, list[CatalogEntry]], now: float
+) -> Facets:
+    def tally(facet: str, field: str) -> Counter[object]:
+        return Counter(map(attrgetter(field), hits + near_misses.get(facet, [])))
+
+    def listed(key: str, counts: Iterable[tuple[str, str, int]]) -> list[FacetValue]:
+        chosen = set(map(fold, query.values(key)))
+        return [FacetValue(label, n, key, value, bool(chosen) and fold(value) in chosen) for label, value, n in counts]
+
+    def commonest(facet: str) -> list[FacetValue]:
+        by_name = sorted((str(name), str(name), count) for name, count in tally(facet, facet).items())
+        return listed(facet, sorted(by_name, key=itemgetter(2), reverse=True))
+
+    today = day_number(now)
+    ages = {today - day: count for day, count in tally(DATE, "day").items() if isinstance(day, int) and day}
+    periods = ((label, value, sum(n for age, n in ages.items() if age <= days)) for label, value, days in PERIODS)
+
+    oldest = today - next((entry.day for entry in reversed(catalog.entries) if entry.day), today)
+    bar_days = min(_MAX_BAR_DAYS, max(0, oldest) // ACTIVITY_BARS + 1)
+    activity = [0] * ACTIVITY_BARS
+    for age, count in ages.items():
+        if age < bar_days * ACTIVITY_BARS:
+            activity[-1 - max(0, age) // bar_days] += count
+    homes = {HOME: commonest(HOME)} if catalog.has_extra_homes else {}
+    values = {SOURCE: commonest(SOURCE), **homes, PROJECT: commonest(PROJECT), DATE: listed("since", periods)}
+    return Facets(values, activity, bar_days)

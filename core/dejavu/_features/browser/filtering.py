@@ -1,0 +1,130 @@
+"""Which sessions a query's filters let through."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from dejavu._base.model import ARCHIVED, PROMPTS_ONLY
+from dejavu._base.text.matching import fold
+from dejavu._features.browser.periods import period_of, seconds_of
+from dejavu._features.browser.query import Filter, written
+from dejavu._sources import SOURCES
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._features.browser.catalog import Catalog, CatalogEntry
+
+_Test = Callable[["CatalogEntry"], bool]
+
+SOURCE, HOME, PROJECT, DATE = FACETS = ("source", "home", "project", "date")
+_STATES: dict[str, _Test] = {
+    "pinned": attrgetter("marks.pinned"),
+    "subagent": attrgetter("session.subagent"),
+    "archived": lambda entry: entry.session.store.status == ARCHIVED,
+    "prompts-only": lambda entry: entry.session.store.status == PROMPTS_ONLY,
+}
+STATES = tuple(_STATES)
+_FACET_OF = {"source": SOURCE, "home": HOME, "project": PROJECT, "since": DATE, "until": DATE}
+#: A session has only one of each, so several values mean any of them.
+_ALTERNATIVES = ("source", "home", "project", "branch")
+
+
+class Filtered:
+    def __init__(self, env: Environment, catalog: Catalog, filters: tuple[Filter, ...]) -> None:
+        self._env, self.catalog, self.filters = env, catalog, filters
+        self.problems: list[str] = []
+        subagents = any(it.key == "is" and not it.negated and _state(it.value) == "subagent" for it in filters)
+        #: Those that pass, newest first.
+        self.inside = [entry for entry in catalog.entries if entry.session.subagent == subagents]
+        self.total = len(self.inside)
+        #: For each facet, those that only its own filter keeps out. Its other values count them.
+        self.outside: dict[str, list[CatalogEntry]] = {}
+        for facet, test in self._tests():
+            self.outside = {name: it if name == facet else list(filter(test, it)) for name, it in self.outside.items()}
+            if facet:
+                self.outside.setdefault(facet, []).extend(entry for entry in self.inside if not test(entry))
+            self.inside = list(filter(test, self.inside))
+
+    def _tests(self) -> Iterable[tuple[str, _Test]]:
+        alternatives: dict[str, list[_Test]] = {}
+        for it in dict.fromkeys(self.filters):
+            if test := self._test(it):
+                if it.key in _ALTERNATIVES and not it.negated:
+                    alternatives.setdefault(it.key, []).append(test)
+                else:
+                    yield _FACET_OF.get(it.key, ""), _not(test) if it.negated else test
+        for key, tests in alternatives.items():
+            yield _FACET_OF.get(key, ""), tests[0] if len(tests) == 1 else _any_of(tests)
+
+    def _test(self, it: Filter) -> _Test | None:
+        value = it.value.strip()
+        match it.key:
+            case "source":
+                sources = {name for part in value.split(",") if part for name in _named(part, SOURCES, at_start=True)}
+                if not sources:
+                    self.problems.append(f"{written(*it[:2])} names no agent: choose from {', '.join(SOURCES)}")
+                return lambda entry: entry.source in sources
+            case "project":
+                return self._project_test(value)
+            case "home":
+                homes = _named(value, {entry.home for entry in self.catalog.entries}, at_start=True)
+                return lambda entry: entry.home in homes
+            case "branch":
+                branches = _named(value, {entry.session.branch for entry in self.catalog.entries})
+                return lambda entry: entry.session.branch in branches
+            case "tag":
+                known = {tag for entry in self.catalog.entries for tag in entry.marks.tags}
+                tags = _named(value.removeprefix("#"), known, at_start=True)
+                return lambda entry: not tags.isdisjoint(entry.marks.tags)
+            case "is" if state := _state(value):
+                return _STATES[state]
+            case "is":
+                self.problems.append(f"{written(*it[:2])} is ignored: choose from {', '.join(STATES)}")
+            case "since" | "until" if period := period_of(value, self._env.clock()):
+                start, end = period
+                if it.key == "since":
+                    return lambda entry: entry.updated >= start
+                return lambda entry: 0 < entry.updated < end or 0 < seconds_of(entry.session.started) < end
+            case "since" | "until":
+                self.problems.append(f"{written(*it[:2])} is ignored: use today, 12h, 3d, 2w, 6m or 2026-03-04")
+        return None
+
+    def _project_test(self, value: str) -> _Test:
+        entries = self.catalog.entries
+        if value == "." or value.startswith(("~/", "./", "../")):
+            value = self._env.expand(value)
+        if names := {name for name in {entry.project for entry in entries} if fold(name) == fold(value)}:
+            return lambda entry: entry.project in names
+        # The home folder's own name would match every project.
+        is_whole, wanted = value.startswith(self._env.home), fold(value.rstrip("/\\") or value)
+        places = {(entry.path, entry.session.cwd) for entry in entries}
+        home = self._env.home
+        found = {
+            (path, cwd)
+            for path, cwd in places
+            if any(
+                wanted in fold(it) for it in ((f"{home}/{path}", cwd) if is_whole else (path, cwd.removeprefix(home)))
+            )
+        }
+        return lambda entry: (entry.path, entry.session.cwd) in found
+
+
+def _named(value: str, names: Iterable[str], at_start: bool = False) -> set[str]:
+    """The name that the value is, or else all that it may become."""
+    wanted, folded = fold(value), {name: fold(name) for name in names}
+    exact = {name for name, it in folded.items() if it == wanted}
+    return exact or {name for name, it in folded.items() if (it.startswith(wanted) if at_start else wanted in it)}
+
+
+def _state(value: str) -> str:
+    return min(_named(value.strip(), STATES, at_start=True), default="")
+
+
+def _not(test: _Test) -> _Test:
+    return lambda entry: not test(entry)
+
+
+def _any_of(tests: list[_Test]) -> _Test:
+    return lambda entry: any(test(entry) for test in tests)

@@ -1,0 +1,21 @@
+"""When work that can wait may run. Python runs one thread at a time, so until then it would slow the screen."""
+
+from __future__ import annotations
+
+import time
+
+_QUIET_SECONDS, _RECHECK_SECONDS = 0.25, 0.02
+
+
+class IdleTimer:
+    def __init__(self) -> None:
+        #: Whether the user is waiting for something, such as a transcript.
+        self.is_held_off = False
+        self._begins = 0.0
+
+    def note_key(self) -> None:
+        self._begins = time.monotonic() + _QUIET_SECONDS
+
+    def seconds_away(self) -> float:
+        """0 once it has begun."""
+        return max(_RECHECK_SECONDS * self.is_held_off, self._begins - time.monotonic(), 0)

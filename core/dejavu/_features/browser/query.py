@@ -1,0 +1,122 @@
+"""The query language. Any text is a query: what is not a filter or an exclusion is looked for as it is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from dejavu._base.text.matching import fold
+from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT, OUTPUT_CHANNELS, THINKING
+from dejavu._search.find import distinct_terms
+
+#: Each filter, with an example and what it does, for the help and for completion.
+FILTERS = {
+    "source": ("codex", "One agent's sessions"),
+    "project": ("api", "A project by its name, or by part of its path"),
+    "home": ("laptop", "An extra home by its label; home:local is your own"),
+    "branch": ("main", "Started on a git branch"),
+    "since": ("2w", "Active since today, 12h, 3d, 6m or 2026-03-04"),
+    "until": ("2026-03-04", "Started by the end of such a time"),
+    "file": ("job.yaml", "Its tools read or changed the file"),
+    "tag": ("release", "You gave it this tag"),
+    "is": ("pinned", "Also is:subagent, is:archived and is:prompts-only"),
+    "in": ("commands", "Look in commands, output, thinking, dialogue or all"),
+}
+PLACES = (DIALOGUE, COMMANDS, OUTPUT, THINKING)
+#: More than anyone types. A pasted page would otherwise cost a scan for each of its words.
+MAX_TERMS = 24
+#: Words this short are in nearly every session, so they rank nothing.
+_SHORT_BYTES = 2
+
+_TOKEN = re.compile(
+    rf"""(?P<minus>-(?![-\s]|$))? (?:(?P<key>(?ai:{"|".join(FILTERS)})):)?
+    (?: "(?P<quoted>(?:[^"]|"(?=\S))*)"? | (?P<bare>\S*) )""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    negated: bool
+    #: A filter's name, or "" for a word or a phrase.
+    key: str
+    value: str
+
+
+class Filter(NamedTuple):
+    key: str
+    value: str
+    negated: bool = False
+
+
+class Query:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = tokens_of(text)
+        #: What was left out of the search, and why.
+        self.problems: list[str] = []
+        self.terms, self.excluded = self._words(negated=False), self._words(negated=True)
+        self.needles = [fold(term) for term in self.terms]
+        #: A filter without a value is still being typed.
+        self.filters = tuple(Filter(it.key, it.value, it.negated) for it in self.tokens if it.key and it.value.strip())
+        self.places = self._places()
+
+    @property
+    def is_rankable(self) -> bool:
+        return any(len(needle) > _SHORT_BYTES for needle in self.needles)
+
+    @property
+    def needs_output(self) -> bool:
+        return any(place in OUTPUT_CHANNELS for place in self.places)
+
+    def values(self, key: str) -> list[str]:
+        return [it.value for it in self.filters if it.key == key and not it.negated]
+
+    def _words(self, negated: bool) -> list[str]:
+        words = distinct_terms(it.value for it in self.tokens if not it.key and it.negated == negated)
+        if len(words) > MAX_TERMS:
+            self.problems.append(f"only the first {MAX_TERMS} words are used")
+        return words[:MAX_TERMS]
+
+    def _places(self) -> tuple[str, ...]:
+        wanted: set[str] = set()
+        unwanted: set[str] = set()
+        for it in self.filters:
+            for name in filter(None, it.value.lower().split(",")) if it.key == "in" else ():
+                if name in (*PLACES, "all"):
+                    (unwanted if it.negated else wanted).update(PLACES if name == "all" else [name])
+                else:
+                    self.problems.append(f"in:{name} is ignored: choose from {', '.join(PLACES)}, all")
+        return tuple(place for place in PLACES if place in wanted - unwanted) or (DIALOGUE,)
+
+
+def tokens_of(text: str) -> list[Token]:
+    return [
+        Token(*it.span(), bool(it["minus"]), (it["key"] or "").lower(), it["quoted"] or it["bare"] or "")
+        for it in _TOKEN.finditer(text)
+        if it[0]
+    ]
+
+
+def written(key: str, value: str) -> str:
+    """A filter as it is typed."""
+    return f'{key}:"{value}"' if value.startswith('"') or len(value.split()) != 1 else f"{key}:{value}"
+
+
+def without(text: str, tokens: Iterable[Token]) -> str:
+    for token in sorted(tokens, reverse=True):
+        text = text[: token.start] + text[token.end :].lstrip()
+    return text.strip()
+
+
+def toggled(text: str, key: str, value: str) -> str:
+    """The query with this as its only value of the filter, or without the filter if it had the value already."""
+    rivals = [token for token in tokens_of(text) if token.key == key and not token.negated]
+    rest = without(text, rivals)
+    if not any(fold(token.value) == fold(value) for token in rivals):
+        last = tokens_of(rest + " x")[-1]
+        closing = '"' if last.start < len(rest) else ""  # An open quote would take the filter in.
+        rest = f"{rest}{closing} {written(key, value)}".lstrip()
+    return rest and rest + " "

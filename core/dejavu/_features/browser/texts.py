@@ -1,0 +1,85 @@
+"""Dialogue held in memory, folded for matching. Only the newest is held; the rest is scanned in the index."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from dejavu._base.model import USER
+from dejavu._features.browser.periods import day_number
+from dejavu._features.browser.ranking import base_score
+from dejavu._index.blocks import DIALOGUE, SEPARATOR
+
+if TYPE_CHECKING:
+    from dejavu._features.browser.catalog import Catalog, CatalogEntry
+    from dejavu._features.browser.history import History
+    from dejavu._index.view import IndexView
+
+HELD_BYTES = 64 << 20
+#: A session with more dialogue than this is never held, and is ranked by its start.
+SESSION_BYTES = 8 << 20
+#: A batch takes a few milliseconds, which is how long a newer query waits.
+_BATCH_HELD, _BATCH_UNHELD, _BATCH_STORE_BYTES = 512, 96, 16 << 20
+
+
+class Text(NamedTuple):
+    """A session's title, then its prompts, then its replies. So where a word first occurs says what it is worth."""
+
+    data: bytes
+    title_end: int
+    prompts_end: int
+    is_whole: bool
+    #: The part of its score that no query changes.
+    base_score: float
+
+
+def read_text(view: IndexView, entry: CatalogEntry) -> Text:
+    title = entry.folded_title
+    prompts = [title]
+    replies: list[bytes] = []
+    size = 0
+    for block in view.blocks(DIALOGUE, entry.session):
+        for message, role in zip(block.folded(), block.tags, strict=True):
+            (prompts if role == USER else replies).append(message)
+        if (size := size + block.size) > SESSION_BYTES:
+            break
+    prompts_end = sum(map(len, prompts)) + len(prompts)
+    worth = base_score(entry, size, day_number(view.env.clock()))
+    return Text(SEPARATOR.join(prompts + replies), len(title), prompts_end, size <= SESSION_BYTES, worth)
+
+
+def batches(entries: Iterable[CatalogEntry], uses_held: bool = True) -> Iterator[tuple[list[CatalogEntry], bool]]:
+    """The entries in order, a few milliseconds' work at a time, and whether those are held."""
+    for is_held, run in groupby(entries, lambda entry: uses_held and entry.text is not None):
+        if is_held:
+            while held := list(islice(run, _BATCH_HELD)):
+                yield held, True
+            continue
+        batch, size = [], 0
+        for entry in run:
+            batch.append(entry)
+            if (size := size + entry.session.size) > _BATCH_STORE_BYTES or len(batch) == _BATCH_UNHELD:
+                yield batch, False
+                batch, size = [], 0
+        if batch:
+            yield batch, False
+
+
+def hold_newest(history: History, catalog: Catalog) -> Iterator[None]:
+    """Fill the budget, a step at a time, and let go of what no longer fits."""
+    room = HELD_BYTES
+    for batch, is_held in batches(
+        [entry for entry in catalog.entries if not (entry.session.subagent or entry.is_huge)]
+    ):
+        is_reading = room > 0 and not is_held
+        if is_reading:
+            with history.look() as view:
+                for entry in batch:
+                    text = read_text(view, entry)
+                    entry.text, entry.is_huge = text if text.is_whole else None, not text.is_whole
+        for entry in batch:
+            if entry.text and (room := room - len(entry.text.data)) < 0:
+                entry.text = None
+        if is_reading:
+            yield

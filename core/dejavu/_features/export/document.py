@@ -1,0 +1,72 @@
+"""What an export holds, whatever its format. Credentials are masked here, before anything is cut or laid out."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import THINKING, USER
+from dejavu._base.text.inert import one_line
+from dejavu._base.text.units import shorten
+from dejavu._sessions.cards import present
+from dejavu._sessions.marks import marks_of
+from dejavu._sessions.masking import Masker
+from dejavu._sessions.window import TOOL_KINDS, event_json, view_json
+from dejavu._sources import SOURCES
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json
+    from dejavu._sessions.transcript import Transcript
+
+VERSION = 1
+_TITLE_CHARS = 100
+_BODY_KEYS = ("text", "input", "output")
+
+
+def document_of(env: Environment, loaded: Transcript, *, redact: bool, thinking: bool, tools: bool) -> Json:
+    session, marks = loaded.session, marks_of(env, loaded.session)
+    hidden = [*([] if thinking else [THINKING]), *([] if tools else TOOL_KINDS)]
+    events = [event_json(event) for event in loaded.events if event.kind not in hidden]
+    if not events:
+        raise DejavuError(f"{session.locator} has no events to export")
+    title, masked = marks.name or session.title, 0
+    if redact:
+        masker = Masker.of(loaded)
+        title = masker.start(title)
+        for event in events:
+            bodies = {key: masker.value(event[key]) for key in _BODY_KEYS if key in event}
+            masked += any(body != event[key] for key, body in bodies.items())
+            event.update(bodies)
+    prompts = (event["text"] for event in events if event["kind"] == USER and loaded.events[event["index"]].is_speech)
+    times = [event["timestamp"] for event in events if "timestamp" in event]
+    return {
+        "version": VERSION,
+        "title": shorten(one_line(title or next(prompts, "Untitled session")), _TITLE_CHARS),
+        **view_json(env, loaded),
+        "id": session.full_id,
+        **present(address=session.address, branch=session.branch),
+        **present(started=min(times, default=""), ended=max(times, default="")),
+        "redacted": redact,
+        "maskedEvents": masked,
+        "events": events,
+    }
+
+
+def facts_of(document: Json) -> list[tuple[str, str]]:
+    """What a page says of the session before its events. The transcript's path is left out: pages get shared."""
+    times = dict.fromkeys(time_of(document.get(key, "")) for key in ("started", "ended"))
+    masking = "Detected credentials are masked" if document["redacted"] else "Not masked"
+    facts = [
+        ("Agent", SOURCES[document["source"]].title),
+        ("Project", document["project"]),
+        ("Branch", document.get("branch", "")),
+        ("Time (UTC)", " to ".join(times)),
+        ("Address", document.get("address", "")),
+        ("Secrets", masking),
+    ]
+    return [(name, one_line(value)) for name, value in facts if value]
+
+
+def time_of(timestamp: str) -> str:
+    return one_line(timestamp[:16].replace("T", " "))

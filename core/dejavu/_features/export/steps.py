@@ -1,0 +1,77 @@
+"""A document's events as a reader follows them: turns of steps, with each tool call beside its results."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from dejavu._base.model import TOOL_CALL, TOOL_RESULT, USER
+from dejavu._base.text.inert import inert, one_line
+from dejavu._base.text.jsontext import indented
+from dejavu._base.text.units import shorten
+from dejavu._sources import SOURCES
+from dejavu._sources.tools import describe
+
+if TYPE_CHECKING:
+    from dejavu._base.model import Json
+
+_SUMMARY_CHARS = 120
+
+
+class Step(NamedTuple):
+    event: Json
+    results: list[Json]
+
+    @property
+    def is_tool(self) -> bool:
+        return self.event["kind"] in (TOOL_CALL, TOOL_RESULT)
+
+    @property
+    def failure(self) -> str:
+        codes = [result.get("exitCode") for result in self.results if result["isError"]]
+        return "" if not codes else f"exit {codes[0]}" if codes[0] else "failed"
+
+    @property
+    def name(self) -> str:
+        return one_line(self.event.get("name", "tool"))
+
+    def call(self) -> tuple[str, str, str]:
+        """A line about the call, its input as inert text, and that text's language."""
+        if self.event["kind"] != TOOL_CALL:
+            return "", "", ""
+        arguments = self.event["input"]
+        use = describe(self.event["name"], arguments)
+        summary = shorten(one_line(use.summary), _SUMMARY_CHARS)
+        if use.diff and not use.commands:
+            return summary, inert("\n".join(use.diff)), "diff"
+        if isinstance(arguments, str):
+            return summary, inert(arguments), ""
+        if use.kind == "shell":
+            return summary, inert(use.summary), "sh"
+        return summary, inert(indented(arguments)), "json"
+
+
+class Turn(NamedTuple):
+    speaker: str
+    is_user: bool
+    steps: list[Step]
+
+
+def turns_of(document: Json) -> list[Turn]:
+    turns: list[Turn] = []
+    calls: dict[str, Step] = {}
+    for event in document["events"]:
+        kind, call_id = event["kind"], event.get("callId")
+        if kind == TOOL_RESULT and call_id in calls:
+            calls[call_id].results.append(event)
+            continue
+        step = Step(event, [event] if kind == TOOL_RESULT else [])
+        if kind == TOOL_CALL and call_id:
+            calls[call_id] = step
+        is_user = kind == USER and not event.get("injected")
+        speaker = "User" if is_user else SOURCES[document["source"]].title
+        if event.get("injected") and (not turns or turns[-1].is_user):
+            speaker = ""
+        if not turns or turns[-1].speaker != speaker:
+            turns.append(Turn(speaker, is_user, []))
+        turns[-1].steps.append(step)
+    return turns

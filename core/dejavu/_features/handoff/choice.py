@@ -1,0 +1,195 @@
+"""Which session the user means: the one named, the one about some terms, the one that wrote a text, or the latest."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import below_home
+from dejavu._base.projects import roots_of
+from dejavu._index.blocks import DIALOGUE
+from dejavu._index.query import query_index
+from dejavu._search.caller import Caller, sessions_named
+from dejavu._sources import SOURCES
+from dejavu._sources.discovery import project_of
+from dejavu._sources.files import is_uuid, is_uuid_start, is_within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Session
+    from dejavu._index.view import IndexView
+    from dejavu._search.filters import Filters
+
+_MIN_ID_CHARS = 8
+
+
+class Choice:
+    def __init__(self, candidates: list[tuple[Session, str]], excluded: int = 0, total: int = 0) -> None:
+        #: Best first, each with the day that it was chosen by, or "".
+        self.candidates, self.excluded = candidates, excluded
+        #: Beyond the number that was asked for, candidates may be missing from the list.
+        self.total = total or len(candidates)
+        self.skipped: list[Json] = []
+        #: How a text lookup went, if one decided.
+        self.text_match: Json | None = None
+        #: The terms that the candidates lack.
+        self.unmatched: list[str] = []
+
+
+class SessionRequest:
+    """What the user said of the session. With nothing said, it is the latest one of the current repository."""
+
+    def __init__(
+        self,
+        env: Environment,
+        words: Sequence[str],
+        filters: Filters,
+        *,
+        anywhere: bool = False,
+        said: str | None = None,
+        exclude: Sequence[str] = (),
+    ) -> None:
+        if anywhere and filters.project:
+            raise DejavuError("--anywhere cannot be combined with --project")
+        if said is not None and (words or not said.strip()):
+            raise DejavuError("--said needs some text, and cannot be combined with terms or a session")
+        if not all(word.strip() for word in words):
+            raise DejavuError("a term cannot be blank")
+        if not words and (project := filters.project.rstrip("/" + os.sep)) not in ("", "~"):
+            filters = filters.narrowed(project=project)
+        self._env, self._words, self.filters, self._said, self._exclude = env, words, filters, said, exclude
+        #: The top of the current working tree, or "" if the request is not tied to it.
+        self._scope = "" if anywhere or filters.project else roots_of(env.cwd)[0] or env.cwd
+        self._caller = Caller(env)
+
+    def choose(
+        self, limit: int = 1, prepare: Callable[[IndexView, Session], object] | None = None, strict_ids: bool = False
+    ) -> Choice:
+        """`prepare` is shown the likely winner early, while the stores are still being checked for changes.
+
+        With `strict_ids`, what looks like the start of an id is never taken for a term.
+        """
+        env, filters = self._env, self.filters
+        name = self._words[0] if len(self._words) == 1 else ""
+        if self._is_locator(name):
+            from dejavu._sessions.locate import locate
+
+            return Choice([(locate(env, name, filters.use_index).session, "")])
+
+        def question(view: IndexView) -> Choice:
+            named = self._named(view, name, strict_ids) if name else None
+            choice = Choice([(named, "")]) if named else self._described(view, limit)
+            if prepare and choice.candidates:
+                prepare(view, choice.candidates[0][0])
+            return choice
+
+        if self._is_id(name, strict_ids):
+            sources = list(SOURCES)
+        else:  # The caller's own prompts are needed, whichever sources are searched.
+            sources = [
+                it for it in SOURCES if it in filters.sources or (it in self._caller.sources and not self._words)
+            ]
+        needs_store = bool(self._words) and not self._is_id(name, strict_ids)
+        choice, refreshed = query_index(env, sources, question, use_index=filters.use_index, needs_store=needs_store)
+        if self._said is not None and not choice.candidates:
+            from dejavu._features.handoff.authorship import MIN_SAID_WORDS, telling_lines
+
+            if not telling_lines(self._said, pasted=False):
+                env.warn(f"--said needs a line of at least {MIN_SAID_WORDS} words; `dejavu search` finds shorter text")
+        choice.skipped = [store for store in refreshed.skipped if store["source"] in filters.sources]
+        if choice.unmatched:
+            env.warn(f"the session was picked without these terms, which it lacks: {', '.join(choice.unmatched)}")
+        return choice
+
+    def _is_locator(self, name: str) -> bool:
+        if name.partition("://")[0] in SOURCES and "://" in name:
+            return True
+        return ("/" in name or os.sep in name) and "\0" not in name and os.path.isfile(self._env.expand(name))
+
+    def _is_id(self, name: str, strict: bool) -> bool:
+        is_start = strict and len(name) >= _MIN_ID_CHARS and is_uuid_start(name)
+        return is_start or is_uuid(name) or name.startswith("dejavu://")
+
+    def _named(self, view: IndexView, name: str, strict: bool) -> Session | None:
+        if not self._is_id(name, strict):
+            from dejavu._index.database import stored
+
+            # The start of an id has a digit, which keeps plain words for searching.
+            may_be_start = len(name) >= _MIN_ID_CHARS and any(char.isdigit() for char in name)
+            ends = [stored(text + end) for text in (name, name.lower()) for end in ("", "\U0010ffff" * may_be_start)]
+            if not next(view.select("(id BETWEEN ? AND ? OR id BETWEEN ? AND ?) AND part = ''", *ends), None):
+                return None
+        from dejavu._sessions.locate import SessionId
+
+        return SessionId(name).look_up(view)
+
+    def _described(self, view: IndexView, limit: int) -> Choice:
+        active = self._caller.sessions(view) + [it for name in self._exclude for it in sessions_named(view, name)]
+        excluded = {session.row for session in active}
+        if self._words:
+            return self._by_terms(view, excluded, limit)
+        if self._said is not None:
+            return self._by_text(view, [self._said], excluded, pasted=False)
+        if self._scope and active:
+            from dejavu._features.handoff.authorship import newest_prompts
+
+            if (choice := self._by_text(view, newest_prompts(view, active[0]), excluded, pasted=True)).candidates:
+                return choice
+        return self._by_recency(view, excluded)
+
+    def _by_terms(self, view: IndexView, excluded: set[int], limit: int) -> Choice:
+        from dejavu._search.find import distinct_terms
+        from dejavu._search.ranking import Others
+
+        terms = distinct_terms(" ".join(self._words).split())
+        nearby = [self.filters.narrowed(project=below_home(self._scope, self._env.home))] if self._scope else []
+        for filters in (*nearby, self.filters):
+            ranking = Others(view, terms, filters, excluded, limit)
+            if ranking.hits:
+                break
+        choice = Choice([(hit.session, hit.day) for hit in ranking.hits], ranking.excluded, ranking.total)
+        choice.unmatched = [term for term in terms if ranking.hits and term not in ranking.required]
+        return choice
+
+    def _by_text(self, view: IndexView, texts: list[str], excluded: set[int], pasted: bool) -> Choice:
+        from dejavu._features.handoff.authorship import authors_of, telling_lines
+
+        everywhere = self.filters.narrowed(project="", without=excluded)
+        authors, lines = authors_of(view, [telling_lines(text, pasted) for text in texts], everywhere)
+        choice = Choice([(author.session, author.timestamp[:10]) for author in authors])
+        if authors:
+            choice.text_match = {"matched": len(authors[0].lines), "lines": len(lines), "pasted": pasted}
+        return choice
+
+    def _by_recency(self, view: IndexView, excluded: set[int]) -> Choice:
+        filters = self.filters
+        nearby = view.sessions(view.rows_by_folder(self._holds_folder) if self._scope else None)
+        sessions = [
+            session
+            for session in nearby.values()
+            if session.messages
+            and not session.superseded
+            and (session.cwd or self._holds_project(session))
+            and session.source in filters.sources
+            and filters.admits(session)
+            and filters.covers(session.last_active)
+            and (session.prompts or next(view.blocks(DIALOGUE, session), None))
+        ]
+        sessions.sort(key=lambda session: session.locator)
+        sessions.sort(key=lambda session: session.last_active, reverse=True)
+        kept = [(session, session.last_active[:10]) for session in sessions if session.row not in excluded]
+        return Choice(kept, len(sessions) - len(kept))
+
+    def _holds_folder(self, folder: str) -> bool:
+        """Whether it lies in the scope, whatever the case, or in a worktree linked to it. An unknown one may."""
+        top = self._scope
+        if not folder or is_within(folder.lower(), top.lower()):
+            return True
+        return os.path.isdir(folder) and (is_within(os.path.realpath(folder), top) or roots_of(folder)[1] == top)
+
+    def _holds_project(self, session: Session) -> bool:
+        home = self._env.home
+        return not self._scope or is_within(project_of(session, home).lower(), below_home(self._scope, home).lower())

@@ -1,0 +1,82 @@
+"""`last`: a session's card and its closing turns."""
+
+from __future__ import annotations
+
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import THINKING, USER
+from dejavu._base.text.units import length
+from dejavu._features.handoff.dialogue import Dialogues
+from dejavu._sessions.cards import card, present
+from dejavu._sessions.locate import with_facts
+from dejavu._sessions.transcript import Transcript
+from dejavu._sessions.window import TOOL_KINDS, Caps, warn_of_damage, window_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Event, Json
+    from dejavu._features.handoff.choice import Choice, SessionRequest
+
+LISTED, TURNS, BUDGET_CHARS, MAX_CHARS, TOOL_CHARS = 5, 12, 8000, 1500, 400
+
+
+class Tail:
+    """How much of a session's end is wanted."""
+
+    def __init__(
+        self,
+        turns: int = TURNS,
+        budget_chars: int = BUDGET_CHARS,
+        max_chars: int = MAX_CHARS,
+        tool_chars: int = TOOL_CHARS,
+        tools: bool = False,
+    ) -> None:
+        self.turns, self.budget_chars, self.tools = turns, budget_chars, tools
+        self.caps = Caps(min(max_chars, budget_chars), min(tool_chars, budget_chars))
+
+    def of(self, events: list[Event]) -> list[Event]:
+        taken: list[Event] = []
+        left = self.budget_chars
+        for event in reversed(events):
+            if event.kind != THINKING and not event.injected and (self.tools or event.kind not in TOOL_KINDS):
+                left -= min(length(event.body), self.caps.of(event) or 0)
+                if left < 0 or len(taken) == self.turns:
+                    break
+                taken.append(event)
+        return taken[::-1]
+
+
+def list_last(env: Environment, request: SessionRequest, limit: int = LISTED) -> Json:
+    choice = request.choose(limit)
+    return _result(choice, [card(env, with_facts(session), day) for session, day in choice.candidates[:limit]])
+
+
+def last(env: Environment, request: SessionRequest, tail: Tail) -> Json:
+    dialogues = Dialogues(env, use_outlines=request.filters.use_index and not tail.tools)
+    choice = request.choose(prepare=dialogues.attempt)
+    if not choice.candidates:
+        return _result(choice, [])
+    session, day = choice.candidates[0]
+    dialogue = dialogues.attempt(None, session)
+    if isinstance(dialogue, DejavuError):
+        raise dialogue
+    warn_of_damage(env, Transcript(dialogue.session, []))
+    chosen = card(env, session if session.row else dialogue.session, dialogue.ended or day)
+    chosen |= present(lastRequest=_last_request(dialogue.events))
+    events = tail.of(dialogue.events)
+    view = dialogue.view(env) | window_json(env, events, tail.caps)
+    return _result(choice, [chosen]) | {"tail": view, "tailStart": events[0].index if events else 0}
+
+
+def _last_request(events: list[Event]) -> str:
+    return next((event.text.strip() for event in reversed(events) if event.kind == USER and event.is_speech), "")
+
+
+def _result(choice: Choice, cards: list[Json]) -> Json:
+    return {
+        "sessions": cards,
+        "total": choice.total,
+        "excludedCount": choice.excluded,
+        "skippedStores": choice.skipped,
+        **present(textMatch=choice.text_match),
+    }

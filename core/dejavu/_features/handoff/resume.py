@@ -1,0 +1,42 @@
+"""`resume`: the session that a request means, and the command that continues it."""
+
+from __future__ import annotations
+
+from dejavu._base.errors import DejavuError
+from dejavu._sessions.cards import UNKNOWN_DATE, card, present
+from dejavu._sessions.locate import with_facts
+from dejavu._sessions.resume import require_launch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json
+    from dejavu._features.handoff.choice import Choice
+    from dejavu._sessions.resume import Launch
+
+#: The best one and its alternatives.
+CANDIDATES = 4
+
+
+def resume(
+    env: Environment, choice: Choice, agent: str | None = None, budget: int | None = None
+) -> tuple[Json, Launch]:
+    """With an `agent`, the commands start that one from a brief instead."""
+    if not choice.candidates:
+        raise DejavuError("no session matches; `dejavu last --list --anywhere` shows the latest ones")
+    session = with_facts(choice.candidates[0][0])
+    if agent is None:
+        launch = require_launch(env, session)
+    else:
+        from dejavu._features.handoff.brief import BRIEF_CHARS, hand_over
+
+        launch = hand_over(env, session, agent, budget or BRIEF_CHARS)
+    others = [card(env, other, day or UNKNOWN_DATE) for other, day in choice.candidates[1:CANDIDATES]]
+    return {
+        **card(env, session, session.last_active[:10] or UNKNOWN_DATE),
+        "resume": launch.command,
+        "resumeCommand": launch.line,
+        **present(slashCommand=launch.slash_command, folder=launch.folder, folderMissing=bool(launch.folder_problem)),
+        **present(brief=launch.prompt, alternatives=others),
+        "skippedStores": choice.skipped,
+    }, launch

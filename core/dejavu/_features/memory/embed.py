@@ -1,0 +1,61 @@
+"""`memory embed`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
+from dejavu._features.memory.corpus import Corpus
+from dejavu._features.memory.provider import embedder_for, key_path, local_model_folder, may_embed
+from dejavu._features.memory.queue import Queue
+from dejavu._features.memory.store import FAILED, LOCAL_MODEL, VECTORS, write_setting
+from dejavu._features.memory.sync import Synced
+
+if TYPE_CHECKING:
+    from dejavu._base.model import Json
+
+
+def embed(
+    corpus: Corpus,
+    *,
+    status_only: bool = False,
+    now: bool = False,
+    retry_failed: bool = False,
+    patient: bool = True,
+    tell: Callable[[str], None] = lambda _: None,
+) -> Json:
+    env = corpus.env
+    if not status_only and not may_embed(env):
+        raise DejavuError(
+            f"embedding is off: put a key in {key_path(env)} (mode 600) or in DEJAVU_EMBED_KEY, "
+            "or run `dejavu memory embed --local`, which needs none"
+        )
+    with closing(embedder_for(env)) as embedder:
+        synced = Synced(corpus, corpus.read())
+        result: Json = {"sync": synced.report}
+        if not status_only:
+            if retry_failed:
+                with VECTORS.write(env) as connection:
+                    connection.execute("DELETE FROM vectors WHERE space = ? AND state = ?", (embedder.space, FAILED))
+            result["advance"] = Queue(synced, embedder, patient=patient, tell=tell).advance(now)
+    counts = {"status": synced.counts(embedder.space), "wiki": synced.counts(embedder.space, only_wiki=True)}
+    return {**result, **counts, "model": embedder.name, "local": embedder.is_local}
+
+
+def choose_local_model(env: Environment, model: str | None, tell: Callable[[str], None]) -> None:
+    """From now on, embed with a folder or a model of that name, which is downloaded unless it is here already."""
+    from dejavu._services.local_model import DEFAULT_MODEL, LocalEmbedder, model_folder
+
+    chosen = local_model_folder(env)
+    folder = chosen if model is None and os.path.isdir(chosen) else model_folder(env, model or DEFAULT_MODEL, tell)
+    LocalEmbedder(env, folder).embed_query("a model that does not work must not be chosen")
+    write_setting(env, LOCAL_MODEL, folder)
+
+
+def choose_service(env: Environment) -> None:
+    if local_model_folder(env):
+        write_setting(env, LOCAL_MODEL, "")

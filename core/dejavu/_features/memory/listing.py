@@ -1,0 +1,58 @@
+"""`memory list` and `memory show`."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.errors import DejavuError, reason
+from dejavu._sources.agents.claude.notes import CONTENTS_NOTE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._base.model import Json
+    from dejavu._features.memory.corpus import Corpus
+    from dejavu._features.memory.notes import Note
+
+_LISTED = 5
+
+
+def list_projects(corpus: Corpus) -> list[Json]:
+    projects: dict[str, Json] = {}
+    for note in corpus.files:
+        entry = {"project": note.project, "path": os.path.dirname(note.path), "files": 0}
+        projects.setdefault(note.project, entry)["files"] += 1
+    return sorted(projects.values(), key=lambda project: project["project"].casefold())
+
+
+def reference(note: Note) -> Json:
+    return {"project": note.project, "name": note.name, "path": note.path}
+
+
+def show_note(corpus: Corpus, selector: str) -> Json:
+    note = _select(corpus, selector)
+    try:
+        if not note.read():
+            raise DejavuError(f"{selector} is gated, or its frontmatter is missing or malformed, so it is not shown")
+    except OSError as error:
+        raise DejavuError(f"cannot read {note.path}: {reason(error)}") from error
+    return {"file": reference(note), "content": note.content}
+
+
+def _select(corpus: Corpus, selector: str) -> Note:
+    path = corpus.env.expand(selector)
+    found = (
+        [note for note in corpus.files + corpus.pages if note.path == path]
+        or [note for note in corpus.files if note.label == selector or (selector and selector in note.project)]
+        or [page for page in corpus.pages if page.label == selector]
+    )
+    if not found:
+        raise DejavuError(f"no note is named {selector!r}: `dejavu memory list --files` shows their names")
+    if len(found) == 1:
+        return found[0]
+    contents = [note for note in found if note.name == CONTENTS_NOTE]
+    if not contents:
+        labels = ", ".join(note.label for note in found[:_LISTED]) + ", …" * (len(found) > _LISTED)
+        raise DejavuError(f"{selector!r} fits {len(found)} notes: {labels}")
+    if len({note.project for note in found}) > 1:
+        corpus.env.warn(f"{selector!r} fits several projects; this is {contents[0].label}")
+    return contents[0]

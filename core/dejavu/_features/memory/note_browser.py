@@ -1,0 +1,106 @@
+"""The notes as the browser lists them. Each call reads them afresh, and may run in any thread."""
+
+from __future__ import annotations
+
+import copy
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import below_home
+from dejavu._features.memory.corpus import Corpus
+from dejavu._features.memory.notes import Note
+from dejavu._features.memory.provider import may_embed
+from dejavu._features.memory.search import search_notes
+from dejavu._sources.agents.claude.notes import CONTENTS_NOTE, short_key
+
+if TYPE_CHECKING:
+    from dejavu._base.model import Json
+
+_MOST_RESULTS = 100
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class NoteRow:
+    note: Note
+    #: Its project's key without the home folder.
+    project: str
+    #: For a search: its words if they matched, and this note's entry in the JSON of `memory search`.
+    terms: tuple[str, ...] = ()
+    result: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    entries: list[NoteRow]
+    #: Where they were looked for.
+    folder: str = ""
+    #: What the user should know: why it failed, or what was left out.
+    remark: str = ""
+    has_failed: bool = False
+    query: str = ""
+    may_use_meaning: bool = False
+    by_meaning: bool = False
+
+
+class NoteBrowser:
+    def __init__(self, env: Environment) -> None:
+        self._env = env
+        self._embedding = threading.Lock()
+
+    def project_notes(self) -> Listing:
+        def listing(corpus: Corpus) -> Listing:
+            notes = corpus.read(corpus.files)
+            notes.sort(key=lambda note: (note.project.casefold(), note.name != CONTENTS_NOTE, note.name.casefold()))
+            return Listing([self._entry(note) for note in notes], self._shown(corpus.root))
+
+        return self._made(listing)
+
+    def wiki_pages(self) -> Listing:
+        def listing(corpus: Corpus) -> Listing:
+            entries = [self._entry(page) for page in corpus.read(corpus.pages)]
+            hidden = len(corpus.pages) - len(entries)
+            return Listing(entries, self._shown(corpus.wiki_folder), f"{hidden} gated or malformed" * (hidden > 0))
+
+        return self._made(listing)
+
+    def search(self, query: str, by_meaning: bool) -> Listing:
+        def listing(corpus: Corpus) -> Listing:
+            found = search_notes(corpus, query, limit=_MOST_RESULTS, semantic=by_meaning)
+            pairs = zip(found.notes, found.results, strict=True)
+            entries = [
+                replace(self._entry(note), terms=tuple(query.split() if result["count"] else ()), result=result)
+                for note, result in pairs
+            ]
+            remark = f"{found.waiting} passages wait for `dejavu memory embed`" * (found.waiting > 0)
+            remark = remark or f"the best {_MOST_RESULTS}" * (len(entries) == _MOST_RESULTS)
+            return Listing(entries, remark=remark, may_use_meaning=self._may_embed(), by_meaning=by_meaning)
+
+        with self._embedding if by_meaning else threading.Lock():
+            return replace(self._made(listing), query=query)
+
+    def _may_embed(self) -> bool:
+        try:
+            return may_embed(self._env)
+        except DejavuError:  # The search by meaning will say what is wrong.
+            return True
+
+    def _made(self, listing: Callable[[Corpus], Listing]) -> Listing:
+        # With warnings of its own, or each keystroke would raise the same notice.
+        env = copy.copy(self._env)
+        env.warnings, env.progress = [], None
+        try:
+            made = listing(Corpus(env))
+        except DejavuError as error:
+            return Listing([], remark=str(error), has_failed=True)
+        return replace(made, remark=env.warnings[-1]) if env.warnings else made
+
+    def _entry(self, note: Note) -> NoteRow:
+        return NoteRow(note, short_key(note.project, self._env.home))
+
+    def _shown(self, folder: str) -> str:
+        inside = below_home(folder, self._env.home)
+        return folder if inside == folder else f"~/{inside}"

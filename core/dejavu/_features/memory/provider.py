@@ -1,0 +1,71 @@
+"""Whether notes are embedded, and by what. Nothing is, until the user stores a key or chooses a local model."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.errors import DejavuError, reason
+from dejavu._base.text.plainfile import read_plain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._services.embedders import Embedder
+
+STORE_FILE_NAME = "vectors.sqlite"
+KEY_FILE_VARIABLE = "DEJAVU_EMBED_KEY_FILE"
+
+
+def key_path(env: Environment) -> str:
+    named = env.get(KEY_FILE_VARIABLE)
+    return env.expand(named) if named else os.path.join(env.config_folder, "embed-key")
+
+
+def stored_keys(env: Environment) -> list[str]:
+    """Only keys that were given to dejavu for this. Another program's variables are no consent."""
+    if key := env.get("DEJAVU_EMBED_KEY").strip():
+        return [key]
+    try:
+        lines = map(str.strip, read_plain(key_path(env)).split("\n"))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise DejavuError(f"cannot read {key_path(env)}: {reason(error)}") from error
+    return list(dict.fromkeys(line for line in lines if line and line[0] != "#"))
+
+
+def local_model_folder(env: Environment) -> str:
+    """The model that `memory embed --local` chose, or ""."""
+    if not os.path.exists(os.path.join(env.data_folder, STORE_FILE_NAME)):
+        return ""
+    from dejavu._features.memory.store import LOCAL_MODEL, read_setting
+
+    return read_setting(env, LOCAL_MODEL)
+
+
+def may_embed(env: Environment) -> bool:
+    return bool(local_model_folder(env) or stored_keys(env))
+
+
+def embedder_for(env: Environment, hurried: bool = False) -> Embedder:
+    """A local model, once chosen, is never replaced by a service, whatever is wrong with it. Sends nothing."""
+    if folder := local_model_folder(env):
+        from dejavu._services.local_model import LocalEmbedder
+
+        return LocalEmbedder(env, folder)
+    from dejavu._services.embeddings import RemoteEmbedder
+
+    return RemoteEmbedder(env, stored_keys(env), hurried)
+
+
+def advance_in_passing(env: Environment) -> list[str]:
+    """`memory embed` for `index update`, where embedding is on. What goes wrong is returned, and fails nothing."""
+    try:
+        if not may_embed(env):
+            return []
+        from dejavu._features.memory.corpus import Corpus
+        from dejavu._features.memory.embed import embed
+
+        return list(embed(Corpus(env), patient=False)["advance"]["notes"])
+    except (DejavuError, OSError) as error:
+        return [reason(error)]

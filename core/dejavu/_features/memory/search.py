@@ -1,0 +1,79 @@
+"""`memory search`: by keyword and, where embedding is on, by meaning, with the two rankings fused."""
+
+from __future__ import annotations
+
+from dejavu._base.errors import DejavuError, reason
+from dejavu._features.memory.keywords import Keywords
+from dejavu._features.memory.notes import WIKI
+from dejavu._features.memory.provider import may_embed
+from dejavu._features.memory.rules import OFF, Rules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._base.model import Json
+    from dejavu._features.memory.corpus import Corpus
+    from dejavu._features.memory.meaning import Similar
+    from dejavu._features.memory.notes import Note
+
+DEFAULT_LIMIT, DEFAULT_SNIPPETS = 20, 3
+#: Reciprocal rank fusion's usual constant.
+_FUSION_OFFSET = 60
+
+
+class Found:
+    def __init__(self, notes: list[Note], results: list[Json], waiting: int) -> None:
+        #: Side by side: each note, and its entry in the JSON.
+        self.notes, self.results = notes, results
+        #: How many passages have no vector yet.
+        self.waiting = waiting
+
+
+def search_notes(
+    corpus: Corpus,
+    query: str,
+    *,
+    limit: int = DEFAULT_LIMIT,
+    snippets: int = DEFAULT_SNIPPETS,
+    project: str | None = None,
+    type: str | None = None,
+    semantic: bool = True,
+) -> Found:
+    env, keywords = corpus.env, Keywords(query)
+    if not keywords.terms:
+        raise DejavuError("nothing to search for: give at least one word")
+    rules, readable = Rules(env), corpus.read()
+    searched = [note for note in readable if rules.action(note) != OFF and note.passes(project, type)]
+    counts = keywords.rank(searched)
+    depth, waiting = 2 * max(limit, 10), 0
+    similar: dict[Note, Similar] = {}
+    try:
+        if semantic and may_embed(env):
+            from dejavu._features.memory.meaning import similar_notes
+
+            similar, waiting = similar_notes(corpus, readable, searched, query, depth)
+    except (DejavuError, OSError) as error:
+        env.warn(f"searched by keyword only: {reason(error)}")
+
+    scores: dict[Note, float] = {}
+    for ranking in (list(counts)[:depth], list(similar)):
+        for rank, note in enumerate(ranking, 1):
+            scores[note] = scores.get(note, 0) + 1 / (_FUSION_OFFSET + rank)
+    best = sorted(scores, key=lambda note: -scores[note])[:limit]  # Stable, so keyword results win ties.
+    best.sort(key=lambda note: note.source != WIKI)
+    results = [_result(note, keywords, counts.get(note, 0), similar.get(note), snippets) for note in best]
+    return Found(best, results, waiting)
+
+
+def _result(note: Note, keywords: Keywords, count: int, similar: Similar | None, snippets: int) -> Json:
+    return {
+        "project": note.project,
+        "name": note.name,
+        "path": note.path,
+        "count": count,
+        "snippets": similar.lines()[:snippets] if similar and not count else keywords.snippets(note, snippets),
+        "description": note.description,
+        "type": note.type,
+        "source": note.source,
+        "match": "keyword" if similar is None else "both" if count else "semantic",
+        **({"similarity": round(similar.cosine, 3)} if similar else {}),
+    }

@@ -1,0 +1,126 @@
+"""The graph as nodes and edges: all of it, or the part that is worth drawing."""
+
+from __future__ import annotations
+
+import sqlite3
+from typing import TYPE_CHECKING
+
+from dejavu._base.environment import Environment
+from dejavu._features.mentor.opening import opening
+from dejavu._features.mentor.references import References, shown_occurrence
+from dejavu._features.mentor.store import CHAT, CONCEPT, GRAPH, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
+from dejavu._features.mentor.topics import exact_topic
+
+if TYPE_CHECKING:
+    from dejavu._base.model import Json
+
+SAME_FAMILY_AS, RELATED_TO = "SAME_FAMILY_AS", "RELATED_TO"
+#: A drawing stays legible up to about this many Mistakes.
+DRAWN_MISTAKES = 20
+_DRAWN_CHATS, _NEWEST_LINKS = 3, 2
+#: For each kind: its table, the column of its identity, that of its label, and its fields.
+_NODES = {
+    LEARNER: ("learner", "name", "name", "name current_focus created"),
+    CONCEPT: ("concepts", "name", "name", "name category canonical deprecated"),
+    SKILL: ("skills", "concept", "concept", "concept mastery_weight confidence status last_practised"),
+    SESSION: ("sessions", "key", "summary", "key summary time outcome feedback origin"),
+    MISTAKE: (
+        "mistakes", "key", "description",
+        "key description concept failure_class resolved first_session signature times last_seen confidence",
+    ),
+}  # fmt: skip
+_SWITCHES = ("canonical", "deprecated", "resolved")
+_EDGES = {
+    "HAS_SKILL": (LEARNER, SKILL, "SELECT name, concept FROM learner, skills"),
+    "OF_CONCEPT": (SKILL, CONCEPT, "SELECT concept, concept FROM skills"),
+    "TOUCHED": (SESSION, CONCEPT, "SELECT session, concept FROM touched"),
+    "REVEALED": (SESSION, MISTAKE, "SELECT DISTINCT session, mistake FROM occurrences"),
+    "INDICATES_GAP_IN": (MISTAKE, CONCEPT, "SELECT key, concept FROM mistakes"),
+    SAME_FAMILY_AS: (MISTAKE, MISTAKE, "SELECT source, target, serial FROM family"),
+    RELATED_TO: (CONCEPT, CONCEPT, "SELECT source, target FROM related"),
+}
+_EXTENT = "SELECT count(*), (SELECT coalesce(max(serial), 0) FROM family) FROM mistakes"
+
+
+def edge(kind: str, source_kind: str, source: str, target_kind: str, target: str) -> Json:
+    return {"source": node_id(source_kind, source), "target": node_id(target_kind, target), "kind": kind}
+
+
+def counts(connection: sqlite3.Connection) -> Json:
+    def total(queries: list[str]) -> int:
+        return sum(connection.execute(f"SELECT count(*) FROM ({query})").fetchone()[0] for query in queries)
+
+    return {
+        "nodes": total([f"SELECT 1 FROM {table}" for table, *_ in _NODES.values()]),
+        "edges": total([query for *_, query in _EDGES.values()]),
+    }
+
+
+def read_graph(env: Environment, limit: int | None = None, topic: str | None = None) -> Json:
+    """With a `limit`, that many Mistakes and what surrounds them. With a `topic`, its Mistakes and their kin."""
+    with GRAPH.read(env) as connection:
+        identities = _chosen(connection, limit, None if topic is None else exact_topic(connection, topic))
+        nodes = [node for kind in _NODES for node in _nodes(connection, kind, identities.get(kind))]
+        edges = []
+        for kind, (source_kind, target_kind, query) in _EDGES.items():
+            sources, targets = identities.get(source_kind), identities.get(target_kind)
+            for source, target, *serial in connection.execute(query + " ORDER BY 1, 2"):
+                if (sources is None or source in sources) and (targets is None or target in targets):
+                    edges.append(edge(kind, source_kind, source, target_kind, target))
+                    edges[-1].update({"serial": serial[0]} if serial else {})
+        shown = [(node, shown_occurrence(connection, node["key"])) for node in nodes if node["kind"] == MISTAKE]
+        mistakes, newest_link = connection.execute(_EXTENT).fetchone()
+        total, lines = {**counts(connection), "mistakes": mistakes}, opening(connection, env.clock())["lines"]
+    references = References(env)
+    for node, occurrence in shown:
+        if occurrence:
+            steps = occurrence["steps"].split("\n") if occurrence["steps"] else []
+            node.update(references.resolve(occurrence), command=occurrence["command"], steps=steps)
+    return {"nodes": nodes, "edges": edges, "total": total, "newest_link": newest_link, "lines": lines}
+
+
+def _nodes(connection: sqlite3.Connection, kind: str, wanted: set[str] | None) -> list[Json]:
+    table, identity, label, fields = _NODES[kind]
+    return [
+        {
+            "id": node_id(kind, row[identity]),
+            "kind": kind,
+            "label": row[label],
+            **{name: bool(value) if name in _SWITCHES else value for name, value in row.items()},
+        }
+        for row in rows(connection, f"SELECT {', '.join(fields.split())} FROM {table} ORDER BY {identity}")
+        if wanted is None or row[identity] in wanted
+    ]
+
+
+def _chosen(connection: sqlite3.Connection, limit: int | None, topic: str | None) -> dict[str, set[str]]:
+    """The identities to show, by kind. A kind that is missing is shown whole."""
+    if limit is None and topic is None:
+        return {}
+    ranked = rows(
+        connection,
+        """SELECT key, concept, first_session, row_number() OVER (
+            PARTITION BY concept ORDER BY times DESC, resolved, last_seen DESC, key
+        ) AS place FROM mistakes ORDER BY 1.0 * place / times, times DESC, last_seen DESC, key""",
+    )
+    by_key = {mistake["key"]: mistake for mistake in ranked}
+    links = connection.execute("SELECT source, target FROM family ORDER BY serial DESC").fetchall()
+    own = [mistake["key"] for mistake in ranked if topic in (None, mistake["concept"])]
+    if topic is not None:
+        first = set(own[:limit])
+        links = [link for link in links if not first.isdisjoint(link)]
+    # The newest links are always shown, since a live view points them out.
+    linked = [key for link in links[: None if limit is None else _NEWEST_LINKS] for key in link]
+    mistakes = [by_key[key] for key in list(dict.fromkeys(linked + own))[:limit]]
+
+    def column(query: str, *parameters: object) -> list[str]:
+        return [value for (value,) in connection.execute(query, parameters)]
+
+    concepts = {mistake["concept"] for mistake in mistakes}
+    sessions = {mistake["first_session"] for mistake in mistakes}
+    if topic is None and limit:
+        query = "SELECT name FROM concepts ORDER BY (SELECT count(*) FROM touched WHERE concept = name) DESC, name"
+        concepts.update(column(query)[: max(limit // 2, 1)])
+        sessions.update(column("SELECT key FROM sessions WHERE origin = ? ORDER BY time DESC", CHAT)[:_DRAWN_CHATS])
+    concepts.update([topic] if topic else [])
+    return {MISTAKE: {mistake["key"] for mistake in mistakes}, CONCEPT: concepts, SKILL: concepts, SESSION: sessions}

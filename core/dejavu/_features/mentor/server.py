@@ -1,0 +1,83 @@
+"""Serving the live page to this machine only, read-only."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
+from typing import TYPE_CHECKING
+
+from dejavu._base.errors import DejavuError, reason
+from dejavu._features.mentor.drawings import as_html
+
+if TYPE_CHECKING:
+    from dejavu._base.model import Json
+
+HOST = "127.0.0.1"
+
+
+class GraphServer(ThreadingHTTPServer):
+    def __init__(self, port: int, read: Callable[[], Json]) -> None:
+        """Port 0 takes any that is free."""
+        self.read = read
+        try:
+            super().__init__((HOST, port), _Handler)
+        except (OSError, OverflowError) as error:
+            raise DejavuError(f"cannot listen on {HOST}:{port}: {reason(error)}. Choose another with --port") from error
+
+    def server_bind(self) -> None:
+        TCPServer.server_bind(self)  # HTTPServer's own would ask the name service.
+        self.server_port = self.server_address[1]
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        """A browser that hangs up is no news."""
+
+    @property
+    def url(self) -> str:
+        return f"http://{HOST}:{self.server_port}/"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: GraphServer
+    timeout = 30
+
+    def do_GET(self) -> None:
+        # Any site can point a name of its own at 127.0.0.1, and would then be allowed to read the answers.
+        port = self.server.server_port
+        allowed = [name + end for name in (HOST, "localhost") for end in (f":{port}", *[""] * (port == 80))]
+        path = self.path.partition("?")[0]
+        if self.headers.get("Host", "").lower() not in allowed:
+            self._send(HTTPStatus.FORBIDDEN, "text/plain", f"Open {self.server.url}")
+        elif path == "/":
+            self._send(HTTPStatus.OK, "text/html", as_html(None))
+        elif path == "/api/graph":
+            try:
+                status, document = HTTPStatus.OK, self.server.read()
+            except DejavuError as error:
+                status, document = HTTPStatus.SERVICE_UNAVAILABLE, {"error": str(error)}
+            self._send(status, "application/json", json.dumps(document))
+        else:
+            self._send(HTTPStatus.NOT_FOUND, "text/plain", "Not found")
+
+    def _refuse(self) -> None:
+        self._send(HTTPStatus.METHOD_NOT_ALLOWED, "text/plain", "Read-only")
+
+    do_HEAD = do_GET
+    do_POST = do_PUT = do_PATCH = do_DELETE = _refuse
+
+    def _send(self, status: HTTPStatus, media_type: str, text: str) -> None:
+        body = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", f"{media_type}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Cache-Control", "no-store")
+        self.send_header("X-Content-Type-Options", "nosniff")
+        self.send_header("X-Frame-Options", "DENY")
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body)
+
+    def log_message(self, format: str, *arguments: object) -> None:
+        """A line for every poll would bury the address."""

@@ -1,0 +1,148 @@
+"""The graph's tables. A recorded edge is a column of its node, so no edge can outlive either end."""
+
+from __future__ import annotations
+
+import sqlite3
+
+from dejavu._base.text.matching import to_utf8
+from dejavu._base.times import from_epoch_ms
+from dejavu._base.userdata import UserData
+
+try:  # hashlib loads OpenSSL, which `start` has no time for.
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from contextlib import AbstractContextManager
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json
+
+LEARNER, CONCEPT, SKILL, SESSION, MISTAKE = "Learner", "Concept", "Skill", "Session", "Mistake"
+IN_PROGRESS, MASTERED, DECAYING = "in_progress", "mastered", "decaying"
+NAMELESS = "you"
+#: Where a Session comes from.
+HISTORY, SUBAGENT, CHAT, DEMO = "history", "subagent", "chat", "demo"
+
+_OF_CONCEPT = "TEXT NOT NULL REFERENCES concepts ON DELETE CASCADE"
+_OF_SESSION = "TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE"
+_OF_MISTAKE = "TEXT NOT NULL REFERENCES mistakes ON DELETE CASCADE"
+_FORMAT_1 = (
+    # `scrubs` tells a running `learn` that what it has read may be out of date.
+    "CREATE TABLE state (scrubs INTEGER NOT NULL, learned TEXT NOT NULL)",
+    "INSERT INTO state VALUES (0, '')",
+    "CREATE TABLE learner (name TEXT PRIMARY KEY, current_focus TEXT NOT NULL, created TEXT NOT NULL)",
+    """CREATE TABLE concepts (
+        name TEXT PRIMARY KEY, category TEXT NOT NULL DEFAULT 'general', canonical INTEGER NOT NULL DEFAULT 1,
+        deprecated INTEGER NOT NULL DEFAULT 0
+    )""",
+    # `earned` and `earned_confidence` are the history's share, and `faded` is what `forget` took.
+    f"""CREATE TABLE skills (
+        concept {_OF_CONCEPT} PRIMARY KEY, mastery_weight REAL NOT NULL DEFAULT 0.5,
+        confidence REAL NOT NULL DEFAULT 0.5, status TEXT NOT NULL DEFAULT 'in_progress',
+        last_practised TEXT NOT NULL DEFAULT '', earned REAL NOT NULL DEFAULT 0.5,
+        earned_confidence REAL NOT NULL DEFAULT 0.5, faded REAL NOT NULL DEFAULT 0
+    )""",
+    """CREATE TABLE sessions (
+        key TEXT PRIMARY KEY, origin TEXT NOT NULL, summary TEXT NOT NULL, time TEXT NOT NULL,
+        outcome TEXT NOT NULL DEFAULT 'mixed', feedback TEXT NOT NULL DEFAULT 'none', topic TEXT NOT NULL DEFAULT '',
+        folder TEXT NOT NULL DEFAULT '', started TEXT NOT NULL DEFAULT ''
+    )""",
+    "CREATE INDEX sessions_by_folder ON sessions (folder, started)",
+    f"""CREATE TABLE touched (
+        session {_OF_SESSION}, concept {_OF_CONCEPT}, passed INTEGER NOT NULL DEFAULT 0, time TEXT NOT NULL DEFAULT '',
+        PRIMARY KEY (session, concept)
+    )""",
+    f"CREATE TABLE passes (session {_OF_SESSION} PRIMARY KEY, checks TEXT NOT NULL)",
+    f"""CREATE TABLE mistakes (
+        key TEXT PRIMARY KEY, concept {_OF_CONCEPT}, signature TEXT NOT NULL, description TEXT NOT NULL DEFAULT '',
+        failure_class TEXT NOT NULL DEFAULT '', resolved INTEGER NOT NULL DEFAULT 0, confidence REAL,
+        first_session TEXT NOT NULL DEFAULT '', times INTEGER NOT NULL DEFAULT 1, last_seen TEXT NOT NULL DEFAULT ''
+    )""",
+    "CREATE INDEX mistakes_by_concept ON mistakes (concept, resolved)",
+    # `signatures` and `steps` hold one a line. `passed_later` is the session in which the check did, if not this one.
+    f"""CREATE TABLE occurrences (
+        session {_OF_SESSION}, mistake {_OF_MISTAKE}, time TEXT NOT NULL, description TEXT NOT NULL,
+        failure_class TEXT NOT NULL, original TEXT NOT NULL, signatures TEXT NOT NULL DEFAULT '',
+        command TEXT NOT NULL DEFAULT '', "check" TEXT NOT NULL DEFAULT '', position INTEGER NOT NULL DEFAULT 0,
+        call_id TEXT NOT NULL DEFAULT '', event INTEGER NOT NULL DEFAULT -1, steps TEXT, passed_later TEXT
+    )""",
+    "CREATE INDEX occurrences_by_session ON occurrences (session)",
+    "CREATE INDEX occurrences_by_mistake ON occurrences (mistake)",
+    f"CREATE TABLE cited (session {_OF_SESSION}, mistake {_OF_MISTAKE}, PRIMARY KEY (mistake, session))",
+    # `serial` only rises, so that a live view knows which links are new.
+    f"""CREATE TABLE family (
+        serial INTEGER PRIMARY KEY AUTOINCREMENT, source {_OF_MISTAKE}, target {_OF_MISTAKE}, UNIQUE (source, target)
+    )""",
+    "CREATE INDEX family_by_target ON family (target)",
+    f"CREATE TABLE related (source {_OF_CONCEPT}, target {_OF_CONCEPT}, PRIMARY KEY (source, target))",
+    f"CREATE TABLE insights (concept {_OF_CONCEPT}, failure_class TEXT NOT NULL, PRIMARY KEY (concept, failure_class))",
+    "CREATE TABLE forgotten (concept TEXT PRIMARY KEY, time TEXT NOT NULL)",
+    # Which version of each session was read, and by which version of the rules. An outdated copy's key is its
+    # locator, and `store` is empty for one that only the index can lead to.
+    """CREATE TABLE readings (
+        key TEXT PRIMARY KEY, source TEXT NOT NULL, store TEXT NOT NULL, locator TEXT NOT NULL, stamp INTEGER NOT NULL,
+        rules INTEGER NOT NULL
+    )""",
+)
+GRAPH = UserData("mentor.sqlite", b"DJVG", (_FORMAT_1,))
+
+
+def amend(env: Environment) -> AbstractContextManager[sqlite3.Connection]:
+    """A write that creates no store, for what has nothing to add to an empty graph."""
+    return GRAPH.write(env) if GRAPH.exists(env) else GRAPH.read(env)
+
+
+def digest(*texts: str) -> str:
+    return blake2b(to_utf8("\0".join(texts)), digest_size=8).hexdigest()
+
+
+def node_id(kind: str, identity: str) -> str:
+    """Equal for equal identities, in every release."""
+    return f"{kind.lower()}-{digest(kind, identity)}"
+
+
+def rows(connection: sqlite3.Connection, query: str, *parameters: object) -> list[Json]:
+    cursor = connection.execute(query, parameters)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor]
+
+
+def first_row(connection: sqlite3.Connection, query: str, *parameters: object) -> Json | None:
+    return next(iter(rows(connection, query + " LIMIT 1", *parameters)), None)
+
+
+def storable(text: str) -> str:
+    """SQLite refuses lone surrogates, which is how Python holds the bad bytes of a file name or an argument."""
+    return text if text.isascii() else to_utf8(text).decode()
+
+
+def now(env: Environment, days_ago: float = 0) -> str:
+    return from_epoch_ms((env.clock() - days_ago * 86_400) * 1000)
+
+
+def add_learner(env: Environment, connection: sqlite3.Connection, focus: str = "", days_ago: float = 0) -> None:
+    name = storable(env.get("USER") or env.get("USERNAME") or env.get("LOGNAME") or NAMELESS)
+    insert = "INSERT INTO learner SELECT ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM learner)"
+    connection.execute(insert, (name, focus, now(env, days_ago)))
+
+
+def wipe(connection: sqlite3.Connection) -> None:
+    for table in ("sessions", "concepts", "learner", "readings", "forgotten"):
+        connection.execute(f"DELETE FROM {table}")
+    connection.execute("UPDATE state SET learned = ''")
+
+
+def drop_sessions(connection: sqlite3.Connection, keys: Iterable[str]) -> bool:
+    """Forget that they were read, too. Returns whether any was known. `settle` must follow."""
+    values = [(key,) for key in keys]
+    tables = ("sessions", "readings")
+    return sum(connection.executemany(f"DELETE FROM {table} WHERE key = ?", values).rowcount for table in tables) > 0
+
+
+def has_session_from(connection: sqlite3.Connection, *origins: str) -> bool:
+    query = f"SELECT 1 FROM sessions WHERE origin IN ({', '.join('?' * len(origins))})"
+    return first_row(connection, query, *origins) is not None

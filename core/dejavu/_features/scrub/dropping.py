@@ -1,0 +1,124 @@
+"""From event numbers to the events that a scrub drops. A session's text is never in memory all at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import COMPACTION, TOOL_CALL, TOOL_RESULT, Event, Session
+from dejavu._features.scrub.copies import Copies
+from dejavu._sessions.transcript import EventCollector, Transcript, read_into
+from dejavu._sources.sink import Sink
+
+if TYPE_CHECKING:
+    from dejavu._base.model import Json
+
+_WIDEST_RANGE = 10_000_000
+
+
+@dataclass
+class Dropped:
+    #: In order, with the results of dropped calls. They have no text.
+    events: list[Event]
+    copies: Copies
+    #: See `Dropper`.
+    tied: Json = field(default_factory=dict)
+
+
+def parse_ranges(lists: Iterable[str]) -> list[range]:
+    """Lists such as `4,7-9`."""
+    ranges = []
+    for piece in (piece.strip() for text in lists for piece in text.split(",")):
+        first, has_last, last = (word.strip() for word in piece.partition("-"))
+        if not all(
+            word.isascii() and word.isdecimal() and len(word) < 19 for word in (first, last if has_last else "0")
+        ):
+            raise DejavuError(f"{piece!r} is not an event number or a range such as 30-34")
+        numbers = range(int(first), int(last or first) + 1)
+        if not numbers:
+            raise DejavuError(f"the range {piece} runs backwards")
+        if len(numbers) > _WIDEST_RANGE:
+            raise DejavuError(f"the range {piece} is wider than {_WIDEST_RANGE:,} events")
+        ranges.append(numbers)
+    return ranges
+
+
+def find_dropped(session: Session, ranges: Iterable[range], copies: Copies) -> Dropped:
+    made = outline(session)
+    events = Transcript(session, sorted(made, key=lambda event: event.position)).events
+    chosen = _chosen(events, ranges)
+    outline(session, lambda at, event: copies.add(event) if _was(made, at, chosen) else None)
+
+    def spare(at: int, event: Event) -> None:
+        # A summary or an abandoned attempt that repeats a dropped event is a copy of it.
+        is_abandoned = at < len(made) and made[at].abandoned
+        if not (_was(made, at, chosen) or is_abandoned or event.note == COMPACTION):
+            copies.spare(event)
+
+    outline(session, spare)
+    copies.settle()
+    return Dropped([events[number] for number in sorted(chosen)], copies)
+
+
+def _was(made: list[Event], at: int, chosen: set[int]) -> bool:
+    return at < len(made) and made[at].index in chosen
+
+
+def _chosen(events: list[Event], ranges: Iterable[range]) -> set[int]:
+    chosen: set[int] = set()
+    for numbers in ranges:
+        if numbers[-1] >= len(events):
+            valid = f"its events are #0 to #{len(events) - 1}" if events else "it has no events"
+            raise DejavuError(f"the session has no event #{max(numbers[0], len(events))}: {valid}")
+        chosen.update(numbers)
+    dropping: dict[str, bool] = {}  # Some agents use a call id again, so the latest call with it counts.
+    for event in events:
+        if event.kind == TOOL_CALL and event.call_id:
+            dropping[event.call_id] = event.index in chosen
+        elif event.kind == TOOL_RESULT and dropping.get(event.call_id):
+            chosen.add(event.index)
+        if event.index in chosen and not event.ref:
+            raise DejavuError(f"event #{event.index} has no record of its own to drop; --pattern reaches its text")
+    return chosen
+
+
+def outline(
+    session: Session,
+    visit: Callable[[int, Event], None] = lambda at, event: None,
+    read: Callable[[Sink], None] = read_into,
+) -> list[Event]:
+    """A session's events in the order read, without their text. `visit` sees each while it still has it.
+
+    The session gains the facts that reading it gives.
+    """
+    sink = _Outline(session, visit)
+    read(sink)
+    sink.release()
+    sink.finish()
+    for name in Session.FACTS:
+        setattr(session, name, getattr(session, name) or getattr(sink.session, name))
+    return sink.made
+
+
+class _Outline(EventCollector):
+    def __init__(self, session: Session, visit: Callable[[int, Event], None]) -> None:
+        super().__init__(Session(session.store, session.locator))
+        self.made: list[Event] = []
+        self._visit, self._released = visit, 0
+
+    def _add(self, kind: str, text: str, block: int | None) -> Event:
+        self.release()
+        event = super()._add(kind, text, block)
+        if not self.hidden:
+            self.made.append(event)
+        return event
+
+    def release(self) -> None:
+        """An event is complete only once the next begins."""
+        if self._released < len(self.made):
+            event = self.made[-1]
+            self._visit(self._released, event)
+            event.text, event.input = "", None
+            self._released += 1

@@ -1,0 +1,56 @@
+"""What dejavu itself still holds of a scrubbed text: in backups, in the index and in its other stores."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dejavu._base.errors import DejavuError, reason
+from dejavu._features.scrub.backups import HOLDS_THE_TEXT, earlier_backups
+from dejavu._features.scrub.own_copies import own_stores
+from dejavu._features.scrub.sweep import Searched, files_below, sweep
+from dejavu._index.purge import index_paths, purge_index
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._features.scrub.finder import Finder
+    from dejavu._features.scrub.removal import Removal
+
+PURGING = "Purging dejavu's own copies"
+
+
+def unsearched(error: str) -> str:
+    return f"it could not be searched: {error}"
+
+
+def in_earlier_backups(env: Environment, finder: Finder, isolated: bool) -> dict[str, str]:
+    folders = {path: folder for folder in earlier_backups(env) for path in files_below(folder, {})}
+    sightings = sweep(env, [Searched(path, finder) for path in folders], isolated)
+    return {folders[path]: HOLDS_THE_TEXT for path in sightings}
+
+
+def purge_own_stores(env: Environment, removal: Removal, finder: Finder, isolated: bool) -> dict[str, str]:
+    """Returns the files that still hold what `finder` looks for, and why."""
+    env.report(PURGING, 0, 0)
+    remaining: dict[str, str] = {}
+    names: dict[str, str] = {}
+    for name, store in own_stores():
+        roots = store.files(env)
+        try:
+            store.purge(env, removal)
+        except (DejavuError, OSError) as error:
+            remaining[roots[0]] = f"{name} could not be purged: {reason(error)}"
+        problems: dict[str, str] = {}
+        names |= {path: name for root in roots for path in files_below(root, problems)}
+        remaining |= {path: unsearched(error) for path, error in problems.items()}
+    for index in index_paths(env):  # Last, since purging another store may read the index, which fills it again.
+        try:
+            purge_index(env, index, finder.needles, [session.locator for session in removal.sessions])
+        except DejavuError as error:
+            remaining[index] = f"the index could not be purged: {error}"
+        names |= dict.fromkeys(files_below(index, {}), "the index")
+    for path, sighting in sweep(env, [Searched(path, finder) for path in names], isolated).items():
+        why = f"it is part of {names[path]}, and " + (
+            "the text could not be removed from it" if removal.everywhere else "may hold another session: use --all"
+        )
+        remaining.setdefault(path, unsearched(sighting.error) if sighting.error else why)
+    return remaining

@@ -1,0 +1,27 @@
+"""Purging the archive's work folder, where a killed process can leave a session unpacked.
+
+The packs themselves may be the only copies, so they are planned and backed up like an agent's files: see `pack_edits`.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from dejavu._sources.archive.access import Writing, work_folder
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._features.scrub.removal import Removal
+
+
+def files(env: Environment) -> list[str]:
+    return [work_folder(env.archive_folder)]
+
+
+def purge(env: Environment, removal: Removal) -> bool:
+    if not os.path.isdir(folder := work_folder(env.archive_folder)) or not os.listdir(folder):
+        return False
+    with Writing(env) as archive:
+        archive.clear_workspaces(reading_seconds=0)
+    return True

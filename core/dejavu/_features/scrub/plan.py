@@ -1,0 +1,267 @@
+"""The plan of a scrub, which the dry run, the browser's preview and the write all share. Planning writes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from dejavu._base.errors import DejavuError, UnreadableError, reason
+from dejavu._base.model import ABSENT, Event, Session
+from dejavu._base.text.matching import to_utf8
+from dejavu._features.scrub.copies import Copies
+from dejavu._features.scrub.dropping import find_dropped, outline
+from dejavu._features.scrub.edits import IN_OTHER_SESSIONS, Edit, Job, changed_since
+from dejavu._features.scrub.file_edits import FileEdit
+from dejavu._features.scrub.finder import Finder
+from dejavu._features.scrub.inventory import Inventory, take_inventory
+from dejavu._features.scrub.leftovers import in_earlier_backups, unsearched
+from dejavu._features.scrub.pack_edits import PACK, PackEdit, archive_stamp, is_archived
+from dejavu._features.scrub.removal import PLACEHOLDER, Removal
+from dejavu._features.scrub.row_edits import RowEdit
+from dejavu._features.scrub.sweep import IN_LEFTOVERS, Searched, Sighting, sweep
+from dejavu._features.scrub.writers import open_for_writing, take_locks
+from dejavu._sources import SOURCES
+from dejavu._sources.scrubbing import DATABASE, SEALED, Holder, Scrubber, scrubber_for, with_descendants
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+
+PLANNING = "Planning"
+IN_FREE_PAGES = "the text is in its free pages, its log or its table of credentials; --all clears the first two"
+HARD_LINKED = "it has other names (hard links), under which the old text stays"
+
+
+@dataclass(frozen=True)
+class ScrubRequest:
+    #: None for every session.
+    session: Session | None = None
+    patterns: Sequence[str] = ()
+    drops: Sequence[range] = ()
+    placeholder: str = PLACEHOLDER
+    #: This process may have databases open in other threads: see `sweep`.
+    isolated: bool = False
+    #: The events as the user saw them. The scrub stops if their numbers have come to mean others.
+    seen: Sequence[Event] = ()
+
+
+@dataclass
+class Plan:
+    request: ScrubRequest
+    job: Job
+    #: What is looked for in files other than the session's.
+    finder: Finder
+    edits: list[Edit] = field(default_factory=list)
+    #: The files that will still hold the text, and why.
+    remaining: dict[str, str] = field(default_factory=dict)
+    #: Why it cannot be carried out as things stand.
+    obstacles: list[str] = field(default_factory=list)
+    #: Left by a scrub that was killed.
+    drafts: list[str] = field(default_factory=list)
+    archive_stamp: int = 0
+
+    @property
+    def dropped_events(self) -> list[int]:
+        return [event.index for event in self.job.dropped.events] if self.job.dropped else []
+
+
+def make_plan(env: Environment, request: ScrubRequest) -> Plan:
+    patterns, stamp = _checked_patterns(request), archive_stamp(env)
+    if request.session is None:
+        removal = Removal(patterns, request.placeholder)
+        plan = Plan(request, Job(removal, removal.finder), removal.finder)
+        inventory = take_inventory(env)
+    else:
+        plan, inventory = _begin_for_session(env, request, patterns, request.session)
+    plan.archive_stamp = stamp
+    _Planner(env, plan, inventory).run()
+    return plan
+
+
+def _checked_patterns(request: ScrubRequest) -> list[str]:
+    patterns = [pattern.strip() for pattern in request.patterns if pattern.strip()]
+    if not patterns and not request.drops:
+        raise DejavuError("say what to remove: --drop EVENTS or --pattern TEXT")
+    if any("\n" in pattern for pattern in patterns):
+        raise DejavuError("a pattern matches within one line: give a --pattern for each line")
+    if request.drops and request.session is None:
+        raise DejavuError("--drop needs the session that the events belong to")
+    if not request.placeholder.strip():
+        raise DejavuError("the placeholder cannot be blank: agents refuse an empty message")
+    if any(to_utf8(text).decode() != text for text in (*patterns, request.placeholder)):
+        raise DejavuError("a pattern or the placeholder is not valid UTF-8: check your terminal's encoding")
+    if request.placeholder != PLACEHOLDER and Finder(patterns).is_in(request.placeholder):
+        raise DejavuError("the placeholder contains a pattern, so it would put the text back")
+    return patterns
+
+
+def _begin_for_session(
+    env: Environment, request: ScrubRequest, patterns: list[str], session: Session
+) -> tuple[Plan, Inventory]:
+    store, scrubber = session.store, scrubber_for(env, session.store)
+    if scrubber.refusal and not is_archived(session):
+        raise DejavuError(f"a session of {SOURCES[store.source].title} cannot be scrubbed: {scrubber.refusal}")
+    if store.status == ABSENT:
+        raise DejavuError(f"cannot scrub {session.locator}: its home is absent")
+    copies = Copies(request.placeholder, scrubber.boilerplate) if request.drops else None
+    dropped = find_dropped(session, request.drops, copies) if copies else None
+    if dropped and not set(map(_place, request.seen)) <= set(map(_place, dropped.events)):
+        raise changed_since(session.locator)
+    if not dropped and not store.status and os.path.isfile(session.locator) and session.locator.endswith(".jsonl"):
+        known = scrubber.identified(session.locator)  # Reading it would take memory for each record.
+        session.id, session.part = session.id or known.id, session.part or known.part
+    elif not dropped:
+        outline(session)  # Gives its id, or an error if it is not there.
+    job = Job(
+        Removal(patterns, request.placeholder, [session], everywhere=False),
+        Finder(patterns, [*copies.searched_nearby(), *copies.searched_everywhere()] if copies else ()),
+        dropped,
+    )
+    plan = Plan(request, job, Finder(patterns, copies.searched_everywhere() if copies else ()))
+    if store.status:  # The agent has lost the transcript, but may have its prompts and side files.
+        job.transcript, members = session.locator if is_archived(session) else "", set()
+        inventory = take_inventory(env)
+    else:
+        job.transcript, members = scrubber.transcript(session), scrubber.members(session)
+        inventory = take_inventory(env, scrubber, job.transcript)
+    archived = {child: parent for shelf in inventory.shelves for child, parent in shelf.parents().items()}
+    job.members = members | with_descendants({session.full_id} - {""}, archived)
+    return plan, inventory
+
+
+def _place(event: Event) -> tuple[int, int, str]:
+    return event.index, event.position, event.kind
+
+
+class _Planner:
+    def __init__(self, env: Environment, plan: Plan, inventory: Inventory) -> None:
+        self._env, self._plan, self._job, self._inventory = env, plan, plan.job, inventory
+        self._is_for_all = plan.request.session is None
+
+    def run(self) -> None:
+        plan, files = self._plan, list(self._inventory.files.values())
+        self._job.outlived = {it.shelf.origin.path for it in self._inventory.shelves if it.gone}
+        plan.drafts = self._inventory.drafts
+        plan.remaining = {path: unsearched(error) for path, (_, error) in self._inventory.problems.items()}
+        searched = [
+            Searched(holder.path, self._job.finder if self._is_near(it, holder) else plan.finder, it.private_tables)
+            for it, holder in files
+        ]
+        sightings = sweep(self._env, searched, plan.request.isolated)
+        chosen = [pair for pair in files if self._is_worth_editing(*pair, sightings.get(pair[1].path))]
+        plain = [
+            (PackEdit if holder.form == PACK else FileEdit)(self._job, scrubber, holder)
+            for scrubber, holder in chosen
+            if holder.form != DATABASE
+        ]
+        for done, edit in enumerate(plain):
+            self._env.report(PLANNING, done, len(chosen))
+            self._plan_file(edit)
+        self._leave_running()
+        outdated = {edit.scrubber.cached_as(edit.holder) for edit in plan.edits} - {""}
+        for scrubber, holder in chosen:
+            if holder.form == DATABASE:
+                self._plan_database(RowEdit(self._job, scrubber, holder), outdated, sightings.get(holder.path))
+        plan.edits.sort(key=lambda edit: edit.path != self._job.transcript)
+        plan.remaining |= in_earlier_backups(self._env, plan.finder, plan.request.isolated)
+
+    def _is_near(self, scrubber: Scrubber, holder: Holder) -> bool:
+        """Whether a file is the named session's, or one that it shares with the others of its agent and home."""
+        session = self._plan.request.session
+        if session is None or holder.path == self._job.transcript:
+            return True
+        if session.store.status or self._inventory.is_in_a_store:
+            is_same_agent = (scrubber.store.source, scrubber.store.home) == (session.source, session.store.home)
+        else:  # A copy of a transcript shares its id with the original, which the user did not name.
+            is_same_agent = scrubber.store is session.store
+        return is_same_agent and self._job.admits(holder.owner)
+
+    def _is_worth_editing(self, scrubber: Scrubber, holder: Holder, sighting: Sighting | None) -> bool:
+        """Notes a file that holds the text and will not be edited."""
+        job, path = self._job, holder.path
+        if path == job.transcript and holder.form == SEALED:
+            raise DejavuError(f"cannot scrub {path}: {holder.reason}")
+        if path == job.transcript:
+            return True
+        if sighting and sighting.error:
+            self._plan.remaining[path] = unsearched(sighting.error)
+        elif holder.form == SEALED or not self._is_near(scrubber, holder):
+            if sighting:
+                self._plan.remaining[path] = holder.reason if holder.form == SEALED else IN_OTHER_SESSIONS
+        elif sighting or holder.is_cache:
+            return True
+        elif job.dropped:
+            is_mentioned = bool(holder.mention) and job.dropped.copies.mentions(holder.mention)
+            return bool(holder.owner or holder.owner_key or holder.form == DATABASE or is_mentioned)
+        return False
+
+    def _plan_file(self, edit: FileEdit) -> None:
+        try:
+            edit.plan()
+            is_linked = os.stat(edit.path).st_nlink > 1
+        except (OSError, UnreadableError) as error:
+            self._give_up(edit, reason(error))
+            return
+        if edit.changes_anything and edit.broken_line and edit.path == self._job.transcript:
+            self._plan.obstacles.append(
+                f"line {edit.broken_line} of {edit.path} is not JSON, so the file may be damaged or still being "
+                "written. `dejavu scrub --all` edits the other lines and leaves that one as it is"
+            )
+        edit.left = edit.left or (HARD_LINKED if is_linked and edit.changes_anything else "")
+        self._take(edit)
+
+    def _plan_database(self, edit: RowEdit, outdated: set[str], sighting: Sighting | None) -> None:
+        try:
+            edit.plan(outdated)
+        except UnreadableError as error:
+            self._give_up(edit, reason(error))
+            return
+        if sighting and not edit.changes_anything and not edit.left:
+            edit.only_tidies = self._is_for_all and sighting.where == IN_LEFTOVERS
+            if not edit.only_tidies:
+                edit.left = IN_FREE_PAGES if sighting.where == IN_LEFTOVERS else self._job.why_left(is_foreign=False)
+        self._take(edit)
+
+    def _take(self, edit: Edit) -> None:
+        if edit.changes_anything:
+            self._plan.edits.append(edit)
+        if edit.left:
+            self._plan.remaining[edit.path] = edit.left
+
+    def _give_up(self, edit: Edit, why: str) -> None:
+        if edit.path == self._job.transcript:
+            raise DejavuError(f"cannot scrub {edit.path}: {why}")
+        self._plan.remaining[edit.path] = f"it cannot be edited: {why}"
+
+    def _leave_running(self) -> None:
+        """A named session that is running stops the scrub. Any other file in use is left, and named."""
+        plan = self._plan
+        running = running_on(plan.edits)
+        owners = {edit.holder.owner: running[edit.path] for edit in plan.edits if edit.path in running}
+        for edit in list(plan.edits):
+            why = running.get(edit.path) or (edit.holder.owner and owners.get(edit.holder.owner))
+            if why and edit.holder.owner and not self._is_for_all:
+                plan.obstacles += [f"cannot scrub {edit.path}: {why}"] * (edit.path in running)
+            elif why:
+                plan.edits.remove(edit)
+                plan.remaining[edit.path] = why
+                self._job.spared |= {edit.holder.owner, edit.scrubber.cached_as(edit.holder)} - {""}
+
+
+def running_on(edits: Sequence[Edit], held: ExitStack | None = None) -> dict[str, str]:
+    """The files that an agent is writing to, each with what to tell the user. `held` keeps the agents' locks."""
+    edits = [edit for edit in edits if isinstance(edit, FileEdit)]
+    writers = open_for_writing([edit.path for edit in edits])
+    running: dict[str, str] = {}
+    is_free: dict[str, bool] = {}
+    with ExitStack() as briefly:
+        for edit in edits:
+            locks = edit.scrubber.locks(edit.holder)
+            is_free |= {lock: take_locks([lock], held or briefly) for lock in locks if lock not in is_free}
+            if edit.path in writers or not all(is_free[lock] for lock in locks):
+                process = f" (process {writers[edit.path]})" if edit.path in writers else ""
+                agent = SOURCES[edit.scrubber.store.source].title
+                running[edit.path] = f"{agent} has it open{process} and would lose what it writes next: quit it first"
+    return running

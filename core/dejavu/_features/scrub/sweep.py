@@ -1,0 +1,185 @@
+"""Searching files for a text: their bytes, and whatever those decode to."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from dejavu._base.errors import UnreadableError, reason
+from dejavu._features.scrub.streams import (
+    CHUNK_BYTES,
+    ZSTD_MAGIC,
+    line_runs,
+    open_regular,
+    raw_chunks,
+    searchable_chunks,
+    unpacked,
+)
+from dejavu._sources.database import ReadOnlyDatabase, columns
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._features.scrub.finder import Finder
+
+SEARCHING = "Searching for copies"
+#: Where a file holds the text: in what its owner reads, or only in a database's free pages and journals.
+IN_CONTENT, IN_LEFTOVERS = "content", "leftovers"
+JOURNALS = ("-wal", "-journal")
+_SQLITE_MAGIC = b"SQLite format 3\0"
+_BATCH_BYTES = 32 << 20
+#: Opening a file, or a session in a database, costs about as much as reading this much.
+_ITEM_BYTES = 64 << 10
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Searched(NamedTuple):
+    path: str
+    finder: Finder
+    #: Of a database, the tables that are not read.
+    private_tables: tuple[str, ...] = ()
+
+
+class Sighting(NamedTuple):
+    where: str
+    #: Why the file could not be searched, in which case `where` is empty.
+    error: str = ""
+
+
+def files_below(root: str, problems: dict[str, str]) -> Iterator[str]:
+    """Every regular file at or below a path, but for a database's journals. Linked folders are followed once."""
+    pending, seen = [root], set()
+    while pending:
+        path = pending.pop()
+        try:
+            if os.path.isdir(path):
+                if (real := os.path.realpath(path)) not in seen:
+                    seen.add(real)
+                    pending += sorted((os.path.join(path, name) for name in os.listdir(path)), reverse=True)
+            elif os.path.isfile(path):
+                name, dash, ending = path.rpartition("-")
+                if dash + ending not in (*JOURNALS, "-shm") or not os.path.exists(name):
+                    yield path
+            elif os.path.exists(os.path.dirname(path)):
+                os.lstat(path)  # Tells a folder that we may not enter from a file that is not there.
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            problems[path] = reason(error)
+
+
+def sweep(env: Environment, files: Sequence[Searched], isolated: bool = False) -> dict[str, Sighting]:
+    """The files that hold their finder's text, and those that could not be searched.
+
+    Closing a database's file drops every SQLite lock that the process has on it. A process that may have one open in
+    another thread must ask for `isolated`, which leaves the work to other processes.
+    """
+    wanted = [file for file in files if file.finder]
+    batches = in_batches(env, SEARCHING, search_batch, wanted, lambda file: file.path, isolated)
+    return {path: sighting for _, sightings in batches for path, sighting in sightings.items()}
+
+
+def in_batches(
+    env: Environment,
+    what: str,
+    work: Callable[[list[Item]], Result],
+    items: Sequence[Item],
+    path_of: Callable[[Item], str],
+    isolated: bool = False,
+) -> Iterator[tuple[list[Item], Result]]:
+    """Work through files, with progress, and in other processes if that is quicker."""
+    batches: list[list[Item]] = []
+    filled = _BATCH_BYTES
+    for size, item in sorted(((_size(path_of(item)), item) for item in items), key=lambda pair: -pair[0]):
+        if filled >= _BATCH_BYTES:
+            batches.append([])
+            filled = 0
+        batches[-1].append(item)
+        filled += size + _ITEM_BYTES
+    results: Iterable[tuple[list[Item], Result]] = ((batch, work(batch)) for batch in batches)
+    if batches and (isolated or (len(batches) > 2 and env.workers > 1)):
+        from dejavu._base.parallel import run_batches
+
+        results = run_batches(work, batches, env.workers)
+    env.report(what, done := 0, len(items))
+    for batch, result in results:
+        env.report(what, done := done + len(batch), len(items))
+        yield batch, result
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0
+
+
+def search_batch(files: list[Searched]) -> dict[str, Sighting]:
+    found = {}
+    for file in files:
+        try:
+            if where := _search(file):
+                found[file.path] = Sighting(where)
+        except FileNotFoundError:
+            pass
+        except (OSError, UnreadableError) as error:
+            found[file.path] = Sighting("", reason(error))
+    return found
+
+
+def _search(file: Searched) -> str:
+    path, finder, private_tables = file
+    if not _is_database(path):
+        return IN_CONTENT if finder.is_in_stream(searchable_chunks(path)) else ""
+    with closing(_rows(path, private_tables)) as rows:
+        if finder.is_in_stream(rows):
+            return IN_CONTENT
+    files = [path, *(path + ending for ending in JOURNALS if os.path.exists(path + ending))]
+    return IN_LEFTOVERS if any(finder.is_in_stream(raw_chunks(name)) for name in files) else ""
+
+
+def decoded_content(path: str, private_tables: tuple[str, ...]) -> Iterator[bytes]:
+    """What a file's owner can read in it, in pieces that cut no line."""
+    return _rows(path, private_tables) if _is_database(path) else line_runs(searchable_chunks(path))
+
+
+def _is_database(path: str) -> bool:
+    with open_regular(path) as file:
+        return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+
+
+def _rows(path: str, private_tables: tuple[str, ...]) -> Generator[bytes, None, None]:
+    with ReadOnlyDatabase(path) as database:
+        listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'"
+        for (table,) in database.execute(listed).fetchall():
+            if table not in private_tables:
+                yield from table_content(database, table)
+
+
+def table_content(database: sqlite3.Connection, table: str) -> Iterator[bytes]:
+    """Row by row, since a long value is cut into pages."""
+    values = ", ".join(f"CAST({quoted(name)} AS BLOB)" for name in columns(database, table))
+    gathered = bytearray()
+    for row in database.execute(f"SELECT {values} FROM {quoted(table)}"):
+        for cell in filter(None, row):
+            gathered += _unpacked_if_zstd(cell) if cell.startswith(ZSTD_MAGIC) else cell
+            gathered += b"\n"
+        if len(gathered) >= CHUNK_BYTES:
+            yield bytes(gathered)
+            gathered.clear()
+    yield bytes(gathered)
+
+
+def _unpacked_if_zstd(cell: bytes) -> bytes:
+    try:
+        return b"".join(unpacked([cell], "zstd"))
+    except UnreadableError:
+        return cell
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,170 @@
+"""`secrets`: the credentials in the whole history, grouped by value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from dejavu._base.credentials.detector import parts_to_remove, preview
+from dejavu._base.errors import DejavuError, UnreadableError
+from dejavu._base.model import Session
+from dejavu._features.scrub.backups import is_backup
+from dejavu._features.scrub.finder import Finder
+from dejavu._features.scrub.inventory import take_inventory
+from dejavu._features.scrub.pack_edits import PACK
+from dejavu._features.scrub.sweep import Searched, in_batches
+from dejavu._features.secrets.locations import Location, locate_batch, masked_context
+from dejavu._features.secrets.scan import Scanned, Seen, scan_batch
+from dejavu._index.stores import existing_stores
+from dejavu._sessions.cards import present, reference
+from dejavu._sources.database import split_locator
+from dejavu._sources.discovery import reader_of
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json
+    from dejavu._search.filters import Filters
+
+SCANNING, LOCATING = "Scanning for secrets", "Locating them"
+_MIN_FINGERPRINT_CHARS = 6
+
+
+@dataclass
+class Finding:
+    fingerprint: str
+    seen: Seen
+    #: As in the JSON, with the session where it is one.
+    locations: list[tuple[Json, Session | None]] = field(default_factory=list)
+
+    @property
+    def preview(self) -> str:
+        return preview(self.seen.kind, self.seen.value)
+
+    @property
+    def patterns(self) -> list[str]:
+        """They hold the credential, so they are never shown."""
+        return parts_to_remove(self.seen.kind, self.seen.value)
+
+    @property
+    def last_seen(self) -> str:
+        return str(max(location.get("timestamp", "") for location, _ in self.locations))
+
+    def as_json(self) -> Json:
+        about = {"kind": self.seen.kind, "fingerprint": self.fingerprint, "preview": self.preview}
+        return about | {"locations": [location for location, _ in self.locations]}
+
+
+@dataclass
+class Findings:
+    #: The most recently seen first.
+    findings: list[Finding]
+    files: int
+    skipped: list[Json]
+
+    def as_json(self) -> Json:
+        findings = [finding.as_json() for finding in self.findings]
+        return {"findings": findings, "scannedFiles": self.files, "skippedStores": self.skipped}
+
+    def named(self, fingerprint: str) -> Finding:
+        start = fingerprint.strip().lower()
+        found = [
+            it for it in self.findings if len(start) >= _MIN_FINGERPRINT_CHARS and it.fingerprint.startswith(start)
+        ]
+        if len(found) != 1:
+            raise DejavuError(f"{len(found) or 'no'} findings have that fingerprint: `dejavu secrets` lists them")
+        return found[0]
+
+
+def find_in_history(env: Environment, filters: Filters, isolated: bool = False) -> Findings:
+    """`isolated` is as for a scrub's sweep."""
+    inventory = take_inventory(env, sources=filters.sources)
+    holders = {holder.path: (it, holder) for it, holder in inventory.files.values() if not is_backup(holder.path)}
+    files = [Searched(path, Finder([]), scrubber.private_tables) for path, (scrubber, _) in holders.items()]
+    scanned: dict[str, Scanned] = {}
+    for _, results in in_batches(env, SCANNING, scan_batch, files, lambda file: file.path, isolated):
+        scanned |= results
+    held: dict[str, dict[str, Seen]] = {}
+    units = {}
+    for path in filter(scanned.__contains__, holders):
+        scrubber, holder = holders[path]
+        units[unit := holder.part_of or path] = scrubber.store.source, holder.form
+        held.setdefault(unit, {}).update(scanned[path].secrets)
+    sessions = _sessions_in(env, filters.sources, {unit for unit, secrets in held.items() if secrets})
+    work = [(session, held[path]) for path, within in sessions.items() for session in within]
+    located: dict[str, tuple[Session, list[Location]]] = {}
+    for _, answers in in_batches(env, LOCATING, locate_batch, work, lambda item: item[0].locator):
+        located |= {session.locator: (session, locations) for session, locations in answers}
+
+    grouping = _Grouping(env, filters)
+    elsewhere = {key for path, secrets in held.items() if units[path][1] != PACK for key in secrets}
+    for path, secrets in held.items():
+        source, form = units[path]
+        within = [located[session.locator] for session in sessions.get(path, ())]
+        if form == PACK and not within:  # Its original is still there, but may have lost some of the text.
+            secrets = {key: seen for key, seen in secrets.items() if key not in elsewhere}
+        grouping.add(path, source, secrets, within)
+    skipped = [holders[path][0].store.problem(result.error, path) for path, result in scanned.items() if result.error]
+    skipped += [
+        {"source": source, "path": path, "error": error} for path, (source, error) in inventory.problems.items()
+    ]
+    return Findings(grouping.finish(), len(files), skipped)
+
+
+def _sessions_in(env: Environment, sources: list[str], paths: set[str]) -> dict[str, list[Session]]:
+    """The sessions in each of the transcripts and databases."""
+    found: dict[str, list[Session]] = {}
+    for store in existing_stores(env, sources) if paths else ():
+        try:
+            locators = reader_of(store).list_sessions(store, [])
+        except (OSError, UnreadableError):
+            continue
+        for locator in locators:
+            path = split_locator(locator)[0] if locator.startswith(f"{store.source}://") else locator
+            if path in paths:
+                found.setdefault(path, []).append(Session(store, locator))
+    return found
+
+
+class _Grouping:
+    def __init__(self, env: Environment, filters: Filters) -> None:
+        self._env, self._filters = env, filters
+        self._findings: dict[str, Finding] = {}
+        #: What only side files and bookkeeping hold: fingerprint, credential, location.
+        self._unshown: list[tuple[str, Seen, Json]] = []
+
+    def add(
+        self, path: str, source: str, secrets: dict[str, Seen], within: list[tuple[Session, list[Location]]]
+    ) -> None:
+        unplaced = dict(secrets)
+        for session, locations in within:
+            if session.locator == path:  # All that the file holds is this session's, shown in an event or not.
+                shown = {location.fingerprint for location in locations}
+                others = (key for key in secrets if key not in shown)
+                locations += [Location(key, None, "", session.updated, _around(secrets, key)) for key in others]
+            for location in locations:
+                unplaced.pop(location.fingerprint, None)
+                if self._filters.admits(session) and self._filters.covers(location.timestamp):
+                    self._add(
+                        location.fingerprint, secrets[location.fingerprint], self._described(session, location), session
+                    )
+        for key, seen in unplaced.items():
+            self._unshown.append((key, seen, {"source": source, "path": path, "context": _around(secrets, key)}))
+
+    def _described(self, session: Session, location: Location) -> Json:
+        event = {} if location.event is None else {"event": location.event}
+        about = present(kind=location.kind, timestamp=location.timestamp)
+        return reference(self._env, session) | event | about | {"context": location.context}
+
+    def _add(self, key: str, seen: Seen, location: Json, session: Session | None) -> None:
+        self._findings.setdefault(key, Finding(key, seen)).locations.append((location, session))
+
+    def finish(self) -> list[Finding]:
+        is_narrowed = bool(self._filters.project or self._filters.since or self._filters.until)
+        for key, seen, location in self._unshown:
+            if key in self._findings or not is_narrowed:
+                self._add(key, seen, location, None)
+        return sorted(self._findings.values(), key=lambda it: (it.last_seen, it.fingerprint), reverse=True)
+
+
+def _around(secrets: dict[str, Seen], key: str) -> str:
+    return masked_context(secrets[key].surroundings, secrets[key], secrets.values())

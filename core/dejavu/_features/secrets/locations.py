@@ -1,0 +1,78 @@
+"""Which events of a session hold a known credential, and what was said around it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from dejavu._base.credentials.detector import URL_PASSWORD, find_secrets, parts_to_remove, preview
+from dejavu._base.credentials.plausible import is_random
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import TOOL_CALL, Event, Session
+from dejavu._base.text.units import head, tail
+from dejavu._features.scrub.dropping import outline
+from dejavu._features.secrets.scan import Seen
+from dejavu._sessions.transcript import Transcript
+from dejavu._sources.content import argument_text
+
+_MARGIN_CHARS, _SEARCHED_CHARS = 60, 4000
+#: Such as the secret half of an AWS key, which nothing marks as one.
+_LONG_RUN = re.compile(r"[\w+/=-]{16,}", re.ASCII)
+_BREAK = re.compile(r'\n|\\+[nr]|\0|","|":"(?=[^"]*$)')
+
+
+class Location(NamedTuple):
+    fingerprint: str
+    #: None on an abandoned branch.
+    event: int | None
+    kind: str
+    timestamp: str
+    context: str
+
+
+def locate_batch(work: list[tuple[Session, dict[str, Seen]]]) -> list[tuple[Session, list[Location]]]:
+    """Each session comes back with the facts that reading it gave."""
+    return [(session, _locate(session, secrets)) for session, secrets in work]
+
+
+def _locate(session: Session, secrets: dict[str, Seen]) -> list[Location]:
+    parts = {key: parts_to_remove(seen.kind, seen.value) for key, seen in secrets.items()}
+    found: list[tuple[str, Event, str]] = []
+
+    def visit(at: int, event: Event) -> None:
+        text = argument_text(event.input) if event.kind == TOOL_CALL else event.text
+        for key, seen in secrets.items():
+            if all(part in text for part in parts[key]):
+                found.append((key, event, masked_context(text, seen, secrets.values())))
+
+    try:
+        Transcript(session, sorted(outline(session, visit), key=lambda event: event.position))  # Numbers them.
+    except DejavuError:  # The file is named all the same.
+        return []
+    return [Location(key, None if it.abandoned else it.index, it.kind, it.timestamp, text) for key, it, text in found]
+
+
+def masked_context(text: str, seen: Seen, neighbours: Iterable[Seen]) -> str:
+    """The line around a credential. Every credential in it is masked before it is cut, so that none shows in part."""
+    parts, masked = parts_to_remove(seen.kind, seen.value), preview(seen.kind, seen.value)
+    at = max(0, text.find(parts[0]))
+    text = text[max(0, at - _SEARCHED_CHARS) : at + len(seen.value) + _SEARCHED_CHARS]
+    for secret in reversed(find_secrets(text)):
+        is_it = parts_to_remove(secret.kind, secret.value) == parts
+        text = text[: secret.start] + ("\1" if is_it else preview(secret.kind, secret.value)) + text[secret.end :]
+    for part in (seen.value, *parts):
+        text = text.replace(part, "\1")
+    before, _, after = text.partition("\1")
+    before, after = _BREAK.split(before)[-1].lstrip(), _BREAK.split(after)[0].rstrip()
+    passwords = [it.value for it in neighbours if it.kind == URL_PASSWORD]
+    before, after = _without_suspects(before, passwords), _without_suspects(after, passwords).replace("\1", masked)
+    opening = "…" + tail(before, _MARGIN_CHARS) if len(before) > _MARGIN_CHARS else before
+    return opening + masked + (head(after, _MARGIN_CHARS) + "…" if len(after) > _MARGIN_CHARS else after)
+
+
+def _without_suspects(text: str, passwords: list[str]) -> str:
+    """Beside a credential, whatever looks random may be another, and a known password is one outside its URL too."""
+    for password in passwords:
+        text = text.replace(password, preview(URL_PASSWORD, password))
+    return _LONG_RUN.sub(lambda run: run[0][:4] + "…" if is_random(run[0].encode()) else run[0], text)

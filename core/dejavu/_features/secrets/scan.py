@@ -1,0 +1,53 @@
+"""Finding the credentials in files. It reads their bytes, so it also sees what no transcript shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dejavu._base.credentials.detector import find_spans, fingerprint_of
+from dejavu._base.errors import UnreadableError, reason
+from dejavu._features.scrub.finder import attachments_in, is_binary
+from dejavu._features.scrub.sweep import Searched, decoded_content
+
+_CONTEXT_BYTES = 2000
+
+
+class Seen(NamedTuple):
+    kind: str
+    value: str
+    #: Stored text around it, which is not masked yet.
+    surroundings: str
+
+
+class Scanned(NamedTuple):
+    #: By fingerprint.
+    secrets: dict[str, Seen]
+    error: str = ""
+
+
+def scan_batch(files: list[Searched]) -> dict[str, Scanned]:
+    """The files that hold a credential, and those that could not be read."""
+    results = {}
+    for file in files:
+        secrets: dict[str, Seen] = {}
+        error = ""
+        try:
+            for data in decoded_content(file.path, file.private_tables):
+                for seen in _seen_in(data):
+                    secrets.setdefault(fingerprint_of(seen.kind, seen.value), seen)
+        except FileNotFoundError:
+            pass
+        except (OSError, UnreadableError) as failure:
+            error = reason(failure)
+        if secrets or error:
+            results[file.path] = Scanned(secrets, error)
+    return results
+
+
+def _seen_in(data: bytes) -> Iterator[Seen]:
+    texts = (content for content in attachments_in(data) if not is_binary(content))
+    for text in (data, *texts):
+        for start, end, kind in find_spans(text):
+            around = text[max(0, start - _CONTEXT_BYTES) : end + _CONTEXT_BYTES]
+            yield Seen(kind, text[start:end].decode("utf-8", "replace"), around.decode("utf-8", "replace"))

@@ -1,0 +1,98 @@
+"""A scheduled `index update`. No process of ours stays running: the system's own scheduler starts each run."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from dejavu._base.errors import DejavuError
+from dejavu._base.files import open_private
+from dejavu._base.times import from_epoch_ms
+from dejavu._features.setup.daemon.cron import Cron
+from dejavu._features.setup.daemon.job import Job, log_path
+from dejavu._features.setup.daemon.launchd import Launchd
+from dejavu._features.setup.daemon.scheduler import Installed, Scheduler
+from dejavu._features.setup.daemon.systemd import Systemd
+from dejavu._features.setup.daemon.windows import TaskScheduler
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json
+
+SCHEDULERS: dict[str, type[Scheduler]] = {kind.name: kind for kind in (Systemd, Cron, Launchd, TaskScheduler)}
+INTERVAL_MINUTES, _MAX_INTERVAL_MINUTES = 30, 24 * 60
+_LOG_TAIL_BYTES = 2000
+
+
+def install(env: Environment, minutes: int = INTERVAL_MINUTES, archive: bool = False, name: str | None = None) -> Json:
+    if not 1 <= minutes <= _MAX_INTERVAL_MINUTES:
+        raise DejavuError(f"the interval must be 1 to {_MAX_INTERVAL_MINUTES} minutes")
+    chosen, job = _choose(env, name), Job(env, minutes, archive)
+    os.close(open_private(job.log))
+    chosen.install(job)
+    for other, _ in _found(env):  # Two schedulers would do the work twice.
+        if other.name != chosen.name:
+            other.remove()
+    return status(env)
+
+
+def status(env: Environment) -> Json:
+    found = _found(env)
+    if not found:
+        return {"installed": False}
+    scheduler, installed = found[0]
+    return {
+        "installed": True,
+        "scheduler": scheduler.name,
+        "active": installed.active,
+        "intervalMinutes": installed.minutes,
+        "archive": installed.archive,
+        "log": log_path(env),
+        **_last_run(log_path(env)),
+    }
+
+
+def uninstall(env: Environment) -> Json:
+    found = _found(env, strict=True)
+    for scheduler, _ in found:
+        scheduler.remove()
+    return {"removed": [scheduler.name for scheduler, _ in found]}
+
+
+def _choose(env: Environment, name: str | None) -> Scheduler:
+    if name is not None and name not in SCHEDULERS:
+        raise DejavuError(f"unknown scheduler {name!r}: choose from {', '.join(SCHEDULERS)}")
+    native = {"darwin": [Launchd.name], "win32": [TaskScheduler.name]}.get(sys.platform, [Systemd.name, Cron.name])
+    names = [name] if name else native
+    for scheduler in (SCHEDULERS[it](env) for it in names):
+        if scheduler.is_available():
+            return scheduler
+    raise DejavuError(f"cannot use {' or '.join(names)} here. Searches refresh the index themselves")
+
+
+def _found(env: Environment, strict: bool = False) -> list[tuple[Scheduler, Installed]]:
+    """Each scheduler that has our job. One that cannot be asked costs a warning, or if nothing is found an error."""
+    found, failures = [], []
+    for scheduler in (kind(env) for kind in SCHEDULERS.values()):
+        try:
+            if installed := scheduler.installed():
+                found.append((scheduler, installed))
+        except DejavuError as error:
+            failures.append(error)
+    if strict and failures and not found:
+        raise failures[0]
+    for failure in failures:
+        env.warn(str(failure))
+    return found
+
+
+def _last_run(log: str) -> Json:
+    try:
+        with open(log, "rb") as file:
+            info = os.fstat(file.fileno())
+            file.seek(max(0, info.st_size - _LOG_TAIL_BYTES))
+            text = file.read().decode("utf-8", "replace").strip()
+    except OSError:
+        return {}
+    return {"lastRun": from_epoch_ms(info.st_mtime * 1000), "lastOutput": text.rpartition("\n")[2]} if text else {}

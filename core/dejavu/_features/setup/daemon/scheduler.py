@@ -1,0 +1,69 @@
+"""What every scheduler's module provides."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from typing import TYPE_CHECKING, NamedTuple
+
+from dejavu._base.errors import DejavuError, reason
+from dejavu._base.text.inert import one_line
+
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._features.setup.daemon.job import Job
+
+_TIMEOUT_SECONDS = 30
+
+
+class Installed(NamedTuple):
+    #: 0 if the user has changed the schedule to something else than an interval.
+    minutes: int
+    archive: bool
+    active: bool
+
+
+class Scheduler:
+    name = program = ""
+
+    def __init__(self, env: Environment) -> None:
+        self.env = env
+
+    def install(self, job: Job) -> None:
+        """Add our job, or replace it."""
+        raise NotImplementedError
+
+    def installed(self) -> Installed | None:
+        raise NotImplementedError
+
+    def remove(self) -> None:
+        raise NotImplementedError
+
+    def is_available(self) -> bool:
+        return bool(self._path())
+
+    def _path(self) -> str | None:
+        return shutil.which(self.program, path=self.env.get("PATH"))
+
+    def call(self, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        if not (path := self._path()):
+            raise DejavuError(f"`{self.program}` is not on the PATH")
+        variables = {**self.env.variables, "LC_ALL": "C"}
+        try:
+            return subprocess.run(
+                [path, *arguments], input=given, capture_output=True, env=variables, timeout=_TIMEOUT_SECONDS
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise DejavuError(f"cannot run `{self.program}`: {reason(error)}") from error
+
+    def succeeds(self, *arguments: str) -> bool:
+        return bool(self._path()) and self.call(*arguments).returncode == 0
+
+    def require(self, *arguments: str, given: bytes = b"") -> None:
+        if (done := self.call(*arguments, given=given)).returncode:
+            raise self.failure(done)
+
+    def failure(self, done: subprocess.CompletedProcess[bytes]) -> DejavuError:
+        said = one_line(done.stderr.decode("utf-8", "replace")) or f"exit code {done.returncode}"
+        return DejavuError(f"`{' '.join([self.program, *map(os.fspath, done.args[1:])])}` failed: {said}")

@@ -1,0 +1,133 @@
+"""Totals drawn as lines of styled text, for the command and for the browser."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from datetime import date, timedelta
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len, set_cell_size
+
+from dejavu._base.text.amounts import short_count, short_size
+from dejavu._base.text.inert import one_line
+from dejavu._features.stats.totals import METRICS
+
+if TYPE_CHECKING:
+    from dejavu._base.model import Json
+
+#: Pieces of inert text, each with its style: "", "bold", "dim", "bar", or `source:<name>`.
+Line = list[tuple[str, str]]
+
+SHADES, _IDLE = "░▒▓█", "·"
+_WEEKDAYS = ("Mon", "", "Wed", "", "Fri", "", "Sun")
+_MARGIN_CELLS, _MAX_WEEKS = 4, 53
+_COLUMN_CELLS, _MAX_NAME_CELLS, _MIN_NAME_CELLS, _MIN_BAR_CELLS, _MAX_BAR_CELLS = 9, 34, 12, 8, 40
+
+
+def draw(result: Json, width: int, today: date, metric: str, rows: int) -> list[Line]:
+    """`metric` sets the order and length of the bars, and the calendar's shades."""
+    most = {"source": len(result["sources"]), "project": rows, "model": rows}
+    return overview(result, width, today, metric) + tables(result, most, width, metric)
+
+
+def overview(result: Json, width: int, today: date, metric: str) -> list[Line]:
+    return [*_headline(result), [], *_calendar(result["days"], width, today, metric)]
+
+
+def tables(result: Json, most: dict[str, int], width: int, metric: str) -> list[Line]:
+    """For each of `source`, `project` and `model` that is asked for, that many rows, with their columns in line."""
+    rows = {key: _top(result[f"{key}s"], metric) for key in most if result[f"{key}s"]}
+    longest = max(cell_len(one_line(row[key])) for key in rows for row in rows[key][: most[key]])
+    room = width - len(METRICS) * _COLUMN_CELLS - 1
+    name_cells = max(_MIN_NAME_CELLS, min(longest, _MAX_NAME_CELLS, room - _MIN_BAR_CELLS))
+    bar_cells = max(0, min(_MAX_BAR_CELLS, room - name_cells))
+    return [line for key in rows for line in ([], *_table(key, rows[key], most[key], metric, name_cells, bar_cells))]
+
+
+def _value(row: Json, metric: str) -> int:
+    """A model has only tokens."""
+    return int(row["tokens"]["total"] if metric == "tokens" or metric not in row else row[metric])
+
+
+def _top(rows: list[Json], metric: str) -> list[Json]:
+    return sorted(rows, key=lambda row: -_value(row, metric))
+
+
+def _shown(row: Json, metric: str) -> str:
+    if metric not in row:
+        return ""
+    value = _value(row, metric)
+    return short_size(value) if metric == "bytes" else short_count(value) if value else "-"
+
+
+def _headline(result: Json) -> list[Line]:
+    first: Line = []
+    for metric in ("sessions", "messages", "tokens", "bytes"):
+        noun = "on disk" if metric == "bytes" else metric.removesuffix("s" * (_value(result, metric) == 1))
+        first += [(" · " * bool(first), "dim"), (_shown(result, metric).replace("-", "0"), "bold"), (f" {noun}", "")]
+    tokens = {name: short_count(count) for name, count in result["tokens"].items()}
+    second = "Tokens: {input} input · {output} output · {cacheRead} cache read · {cacheWrite} cache write"
+    return [first, [(second.format_map(tokens), "dim")]]
+
+
+def _table(key: str, rows: list[Json], most: int, metric: str, name_cells: int, bar_cells: int) -> list[Line]:
+    metric = metric if metric in rows[0] else "tokens"
+    header: Line = [(key.capitalize().ljust(name_cells + 1 + bar_cells), "bold")]
+    for name in METRICS:
+        title = name.replace("bytes", "disk") * (name in rows[0])
+        header.append((title.rjust(_COLUMN_CELLS), "bold" if name == metric else "dim"))
+    lines, largest = [header], _value(rows[0], metric) or 1
+    for row in rows[:most]:
+        style = f"source:{row[key]}" if key == "source" else ""
+        halves = max(round(2 * bar_cells * _value(row, metric) / largest), bool(_value(row, metric) and bar_cells))
+        bar = "━" * (halves // 2) + "╸" * (halves % 2)
+        numbers = [(_shown(row, name).rjust(_COLUMN_CELLS), "" if name == metric else "dim") for name in METRICS]
+        lines.append([(_fitted(row[key], name_cells) + " ", style), (bar.ljust(bar_cells), style or "bar"), *numbers])
+    return lines + [[(f"and {len(rows) - most} more", "dim")]] * (len(rows) > most)
+
+
+def _fitted(name: str, cells: int) -> str:
+    """A path's end says most."""
+    name = one_line(name)
+    if cell_len(name) > cells:
+        name = "…" + set_cell_size(name[::-1], cells - 1)[::-1]
+    return set_cell_size(name, cells)
+
+
+def _calendar(days: list[Json], width: int, today: date, metric: str) -> list[Line]:
+    """A column for each week up to today's, or up to the last active one if that is out of view."""
+    values = {day["date"]: _value(day, metric) for day in days}
+    weeks = max(1, min(_MAX_WEEKS, (width - _MARGIN_CELLS) // 2))
+    end = today
+    if values and not any(_monday(today, weeks).isoformat() <= day <= today.isoformat() for day in values):
+        try:
+            end = max(date.fromisoformat(max(values)), date(1971, 1, 1))
+        except ValueError:
+            pass
+    start = _monday(end, weeks)
+    shown = [start + timedelta(offset) for offset in range((end - start).days + 1)]
+    active = sorted(filter(None, (values.get(day.isoformat(), 0) for day in shown)))
+    months = ""
+    for week, monday in enumerate(shown[::7]):
+        if monday.day <= 7 and len(months) <= 2 * week < 2 * weeks - 2:
+            months = months.ljust(2 * week) + f"{monday:%b} "
+    lines: list[Line] = [[(" " * _MARGIN_CELLS + months.rstrip(), "dim")]]
+    for weekday, label in enumerate(_WEEKDAYS):
+        cells = (_cell(values.get(day.isoformat(), 0), active) for day in shown[weekday::7])
+        lines.append([(label.ljust(_MARGIN_CELLS), "dim"), *cells])
+    busiest = max(shown, key=lambda day: values.get(day.isoformat(), 0))
+    legend = f"{' ' * _MARGIN_CELLS}{metric.replace('bytes', 'disk')} a day to {end} "
+    note = f" · {len(active)} active" + f" · most on {busiest}" * bool(active)
+    return [*lines, [(legend, "dim"), *((shade, "bar") for shade in SHADES), (note, "dim")]]
+
+
+def _monday(end: date, weeks: int) -> date:
+    return end - timedelta(end.weekday() + 7 * (weeks - 1))
+
+
+def _cell(value: int, active: list[int]) -> tuple[str, str]:
+    """Shades are quartiles, so that one huge day does not flatten the rest."""
+    if not value:
+        return _IDLE + " ", "dim"
+    rank = len(SHADES) - 1 if value == active[-1] else len(SHADES) * bisect_left(active, value) // len(active)
+    return SHADES[rank] * 2, "bar"

@@ -1,0 +1,1 @@
+"""One session at a time: naming it, loading its events, its card, its marks, and resuming it."""

@@ -1,0 +1,172 @@
+"""A session loaded whole: its events, numbered along the active branch."""
+
+from __future__ import annotations
+
+from dejavu._base.errors import UnreadableError, reason
+from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, Event, Session
+from dejavu._sources.discovery import reader_of
+from dejavu._sources.sink import Sink
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from dejavu._sessions.spill import Spill
+
+#: Tool input nested deeper is cut, so that whatever walks it can recurse.
+MAX_INPUT_DEPTH = 64
+HELD_OUTPUT_CHARS = 64 << 20
+
+
+class Transcript:
+    __slots__ = ("session", "events", "all_events")
+
+    def __init__(self, session: Session, all_events: list[Event]) -> None:
+        self.session = session
+        #: Every event in stored order, abandoned ones included.
+        self.all_events = all_events
+        #: The active branch. `events[n]` is `#n`.
+        self.events = [event for event in all_events if not event.abandoned]
+        for index, event in enumerate(self.events):
+            event.index = index
+
+    def branch_at(self, position: int) -> list[Event]:
+        """The events as they stood when a record was written: for an abandoned one, up to the end of its branch."""
+        events = self.all_events
+        start = end = next((at for at, event in enumerate(events) if event.position == position), None)
+        if start is None or end is None or not events[start].abandoned:
+            return self.events
+        while start and events[start - 1].abandoned:
+            start -= 1
+        while end < len(events) and events[end].abandoned:
+            end += 1
+        return [event for event in events[:start] if not event.abandoned] + events[start:end]
+
+
+def read_into(sink: Sink) -> None:
+    """Run a session's reader from the start."""
+    session = sink.session
+    source = reader_of(session.store)
+    try:
+        source.read(sink)
+    except (OSError, UnreadableError) as error:
+        raise UnreadableError(f"cannot read {session.locator}: {reason(error)}") from error
+
+
+def load_transcript(known: Session, collector_type: type[EventCollector] | None = None) -> Transcript:
+    """Read a session afresh from its store."""
+    session = Session(known.store, known.locator)
+    session.row, session.stamp = known.row, known.stamp
+    collector = (collector_type or EventCollector)(session)
+    read_into(collector)
+    source = reader_of(session.store)
+    if source.label_files(session.store):
+        # The index has applied the labels already, and reading them can be slow.
+        indexed = {name: getattr(known, name) for name in ("title", "cwd", "parent", "subagent")}
+        for name, value in (indexed if known.row else source.labels(session.store).get(session.id, {})).items():
+            setattr(session, name, value or getattr(session, name))
+    return Transcript(session, collector.finish())
+
+
+class EventCollector(Sink):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._events: list[Event] = []
+        self._abandoned: set[int] = set()
+        #: By call id, which some agents reuse: always the latest call with that id, and its results.
+        self._calls: dict[str, list[Event]] = {}
+        self._last_message: object = None
+        self._output_chars = 0
+        self._spill: Spill | None = None
+
+    def finish(self) -> list[Event]:
+        self._events.sort(key=lambda event: event.position)
+        for event in self._events if self._abandoned else ():
+            event.abandoned = event.position in self._abandoned
+        return self._events
+
+    def _add(self, kind: str, text: str, block: int | None) -> Event:
+        ref = self.ref
+        if ref is None:
+            ref = {"line": self.position} if block is None else {"line": self.position, "block": block}
+        elif block is not None and ref:
+            ref = {**ref, "block": block}
+        event = Event(kind, text, self.position, self.timestamp, ref or None)
+        if kind == TOOL_RESULT:
+            self._output_chars += len(text)
+            if self._output_chars > HELD_OUTPUT_CHARS:
+                event = self._spilled(event)
+        if not self.hidden:
+            self._events.append(event)
+        return event
+
+    def _spilled(self, event: Event) -> Event:
+        from dejavu._sessions.spill import Spill, SpilledEvent
+
+        self._spill = self._spill or Spill()
+        return SpilledEvent(self._spill, event)
+
+    def _note(self, role: str, text: str, injected: bool) -> None:
+        message = (self.position, role, injected)
+        if message != self._last_message:
+            self._last_message = message
+            self.note_message(role, text, injected)
+
+    def say(
+        self, role: str, text: str, block: int | None = None, injected: bool = False, note: str = "", shown: str = ""
+    ) -> None:
+        if text and not text.isspace():
+            event = self._add(role, shown or text, block)
+            event.injected, event.note = injected, note
+            self._note(role, text, injected or self.hidden)
+
+    def aside(self, role: str, text: str) -> None:
+        if text and not text.isspace():
+            self._note(role, text, True)
+
+    def attachment(self, role: str, label: str, block: int | None = None) -> None:
+        self._add(role, label, block).note = ATTACHMENT
+
+    def think(self, text: str, block: int | None = None) -> None:
+        if text and not text.isspace():
+            self._add(THINKING, text, block)
+
+    def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
+        event = self._add(TOOL_CALL, "", block)
+        event.call_id, event.name = call_id, name or "unknown"
+        event.input = {} if arguments is None else _within_depth(arguments, MAX_INPUT_DEPTH)
+        if call_id:
+            self._calls[call_id] = [event]
+
+    def result(
+        self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
+    ) -> None:
+        event = self._add(TOOL_RESULT, output, block)
+        event.call_id, event.name, event.is_error = call_id, name, is_error
+        if call_id:
+            related = self._calls.setdefault(call_id, [])
+            if related and related[0].kind == TOOL_CALL:
+                call = related[0]
+                event.name, event.exit_code = name or call.name, call.exit_code
+                event.is_error = call.is_error = is_error or call.is_error
+            related.append(event)
+
+    def exited(self, call_id: str, code: int | None) -> None:
+        for event in self._calls.get(call_id, ()):
+            event.is_error = event.is_error or code != 0
+            event.exit_code = event.exit_code or code
+
+    def spawned(self, call_id: str, child: str) -> None:
+        for event in self._calls.get(call_id, ()):
+            event.child = child
+
+    def abandon(self, positions: Iterable[int]) -> None:
+        self._abandoned.update(positions)
+
+
+def _within_depth(value: object, depth: int) -> object:
+    if isinstance(value, dict):
+        return {key: _within_depth(item, depth - 1) for key, item in value.items()} if depth else "…"
+    if isinstance(value, list):
+        return [_within_depth(item, depth - 1) for item in value] if depth else "…"
+    return value

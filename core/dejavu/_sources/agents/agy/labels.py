@@ -1,0 +1,75 @@
+"""agy's titles, projects and parents, none of which is in a conversation's log."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from dejavu._base.errors import UnreadableError
+from dejavu._sources.agents.agy import ANNOTATIONS, HISTORY, LAST_CONVERSATIONS, SUMMARIES
+from dejavu._sources.content import items_of, text_of
+from dejavu._sources.database import ReadOnlyDatabase, columns, selection
+from dejavu._sources.decoding import parsed_if_json, side_document
+from dejavu._sources.files import names_in, path_in_uri, read_file
+from dejavu._sources.lines import side_records
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from dejavu._base.model import Json, Store
+
+_TITLE = re.compile(rb'\btitle:\s*"((?:[^"\\]|\\.)*)"')
+_ESCAPE = re.compile(rb"\\(?:([0-3][0-7]{2})|x([0-9a-fA-F]{2})|(.))")
+
+
+def read_labels(store: Store) -> dict[str, Json]:
+    labels: dict[str, Json] = {}
+    for conversation, name, value in _facts(store, os.path.dirname(store.path)):
+        if isinstance(conversation, str) and value:
+            labels.setdefault(conversation, {}).setdefault(name, value)
+    return labels
+
+
+def _facts(store: Store, root: str) -> Iterator[tuple[object, str, object]]:
+    """(conversation, label, value), the most trusted first."""
+    for name in names_in(os.path.join(root, ANNOTATIONS), ".pbtxt"):
+        yield name.removesuffix(".pbtxt"), "title", _chosen_title(os.path.join(root, ANNOTATIONS, name))
+    for conversation, title, preview, uris, parent in _summaries(os.path.join(root, SUMMARIES)):
+        yield conversation, "title", text_of(title) or text_of(preview)
+        for uri in items_of(parsed_if_json(uris)):
+            yield conversation, "cwd", path_in_uri(text_of(uri))
+        yield conversation, "parent", text_of(parent)
+        yield conversation, "subagent", bool(parent)
+    for prompt in side_records(store, os.path.join(root, HISTORY)):
+        yield prompt.get("conversationId"), "cwd", text_of(prompt.get("workspace"))
+    for folder, conversation in side_document(os.path.join(root, LAST_CONVERSATIONS)).items():
+        yield conversation, "cwd", folder
+
+
+def _summaries(path: str) -> list[tuple[object, ...]]:
+    try:
+        with ReadOnlyDatabase(path) as database:
+            present = columns(database, "conversation_summaries")
+            wanted = selection(
+                present, "conversation_id", "title", "preview", "workspace_uris", "parent_conversation_id"
+            )
+            return database.execute(f"SELECT {wanted} FROM conversation_summaries").fetchall()
+    except UnreadableError:
+        return []
+
+
+def _chosen_title(path: str) -> str:
+    """The title in a file of protobuf's text format."""
+    try:
+        found = _TITLE.search(read_file(path))
+    except (OSError, UnreadableError):
+        return ""
+    return _ESCAPE.sub(_unescape, found[1]).decode("utf-8", "replace") if found else ""
+
+
+def _unescape(escape: re.Match[bytes]) -> bytes:
+    octal, hexadecimal, letter = escape.groups()
+    if letter:
+        return b" " if letter in b"nrt" else letter
+    return bytes([int(octal, 8) if octal else int(hexadecimal, 16)])

@@ -1,0 +1,119 @@
+"""agy's steps. They are logged as they finish, so the whole log is sorted before any is told."""
+
+from __future__ import annotations
+
+import re
+
+from dejavu._base.model import ASSISTANT, COMPACTION, USER
+from dejavu._base.times import from_stored
+from dejavu._sources.base import MALFORMED
+from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, text_of
+from dejavu._sources.decoding import Shape, parsed_if_json
+from dejavu._sources.lines import LineReader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.model import Json
+    from dejavu._sources.sink import Sink
+
+_TIMES = re.compile(r"(?:\s*(?:Created|Completed) At: .*\n?)*")
+_EXIT = re.compile(r"\s*(?:The command failed with exit code:|(?:The c|C)ommand exited with code) (-?\d{1,9})")
+_CHILD = re.compile(r'"conversationId":\s*"([^"]+)"')
+_METADATA = re.compile(r"<(ADDITIONAL_METADATA|USER_SETTINGS_CHANGE)>.*?(?:</\1>|\Z)", re.DOTALL)
+_RELAYED = re.compile(r"\[Message\] .*? content=(.*?)\s*(?:</SYSTEM_MESSAGE>|\Z)", re.DOTALL)
+
+
+class AgyReader(LineReader):
+    shape = Shape(
+        dict.fromkeys(
+            ("step_index", "source", "type", "status", "created_at", "content", "thinking", "tool_calls", "error")
+        )
+    )
+
+    def __init__(self, sink: Sink, state: Any = None) -> None:
+        super().__init__(sink, state)
+        #: By (step index, 0), where the last line wins; a step without an index stays behind the line before it.
+        self._steps: dict[tuple[int, int], tuple[int, Json]] = {}
+        self._index = -1
+        #: The id and name of each call of the latest reply that has no result yet.
+        self._waiting: list[tuple[str, str]] = []
+        self._begun = False
+
+    def feed(self, record: Json, line: int) -> None:
+        index = record.get("step_index")
+        if isinstance(record.get("type"), str) and (index is not None or "source" in record):
+            self.recognised = True
+            self._index = index if isinstance(index, int) else self._index
+            self._steps[self._index, 0 if isinstance(index, int) else line] = line, record
+
+    def finish(self) -> Any:
+        for position, key in enumerate(sorted(self._steps), 1):
+            line, step = self._steps.pop(key)
+            self.sink.record(position, from_stored(step.get("created_at")), {"line": line})
+            try:
+                self._step(step, line)
+            except MALFORMED:
+                self.session.broken += 1
+        return None
+
+    def _step(self, step: Json, line: int) -> None:
+        sink, kind, text = self.sink, step["type"], output_text(step.get("content"))
+        if kind == "USER_INPUT":
+            if step.get("source") in ("USER_EXPLICIT", None):
+                self._waiting, self._begun = [], True
+                say_prompt(sink, _typed(text))
+        elif kind == "PLANNER_RESPONSE":
+            self._reply(step, text, line)
+        elif kind == "CHECKPOINT":
+            if not text.lstrip().startswith("{{ CHECKPOINT 0 }}"):
+                sink.say(USER, text, injected=True, note=COMPACTION)
+        elif kind == "SYSTEM_MESSAGE":
+            if not self._begun and (task := _RELAYED.search(text)):  # How newer builds brief a subagent.
+                self._begun = True
+                say_prompt(sink, task[1])
+            else:  # Such as a background command's output.
+                sink.hidden = True
+                sink.result("", text)
+        elif step.get("source") == "MODEL" or (kind == "ERROR_MESSAGE" and self._waiting):
+            self._result(step, text)
+
+    def _reply(self, step: Json, text: str, line: int) -> None:
+        sink = self.sink
+        self._waiting, self._begun = [], True
+        sink.think(text_of(step.get("thinking")))
+        sink.say(ASSISTANT, text)
+        for at, call in enumerate(map(fields_of, items_of(step.get("tool_calls")))):
+            self._waiting.append((f"{line}:{at}", text_of(call.get("name"))))
+            sink.call(*self._waiting[-1], _arguments(call.get("args")))
+        fresh, output, cached = (count_of(step.get(f"{kind}_tokens")) for kind in ("input", "output", "cache_read"))
+        if fresh or output or cached:
+            sink.usage(f"{sink.timestamp}:{fresh}:{output}", text_of(step.get("model")), fresh, output, cached, 0)
+
+    def _result(self, step: Json, text: str) -> None:
+        sink, error = self.sink, output_text(step.get("error"))
+        call_id, name = self._waiting.pop(0) if self._waiting else ("", "")
+        text = _TIMES.sub("", text, 1) if text.startswith(("Created At", "Completed At")) else text
+        failed = bool(error) or step.get("status") == "ERROR" or step["type"] == "ERROR_MESSAGE"
+        sink.result(call_id, text if error in text else f"{text}\n{error}".lstrip(), failed, name)
+        if status := _EXIT.match(text):
+            sink.exited(call_id, int(status[1]))
+        if name == "invoke_subagent" and (child := _CHILD.search(text)):
+            sink.spawned(call_id, child[1])
+
+
+def _typed(text: str) -> str:
+    _, opened, rest = text.partition("<USER_REQUEST>")
+    request, closed, _ = rest.rpartition("</USER_REQUEST>")
+    return (request if closed else _METADATA.sub("", rest if opened else text)).strip()
+
+
+def _arguments(arguments: object) -> object:
+    """Some logs hold every value as JSON text, which may have been cut short."""
+    arguments = parsed_if_json(arguments)
+    if not isinstance(arguments, dict) or not all(isinstance(value, str) for value in arguments.values()):
+        return arguments
+    decoded = {key: parsed_if_json(value) for key, value in arguments.items()}
+    is_encoded = all(decoded[key] != value or value.startswith(('"', "[", "{")) for key, value in arguments.items())
+    return decoded if is_encoded else arguments

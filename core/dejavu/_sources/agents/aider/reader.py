@@ -1,0 +1,94 @@
+"""One session of an aider history: `#### ` marks the user's lines, `> ` aider's own, and the rest is the model's."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from itertools import groupby
+
+from dejavu._base.errors import UnreadableError
+from dejavu._base.model import ASSISTANT, TOOL_RESULT, USER
+from dejavu._base.times import from_stored
+from dejavu._sources.agents.aider.chats import chats_in
+from dejavu._sources.database import split_locator
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from dejavu._sources.sink import Sink
+
+_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
+_COMMAND = re.compile(r"/[a-z][a-z-]*(?:\s|$)|!")
+_CHAT_COMMAND = re.compile(r"/(?:ask|code|architect|context|help)\s+(?=\S)")
+_THINKING = re.compile(r"<(think|thinking-content-\w+)>(.*?)</\1>", re.DOTALL)
+
+
+def read_chat(sink: Sink) -> None:
+    session = sink.session
+    path, session.id = split_locator(session.locator)
+    chat = chats_in(path).get(session.id)
+    if chat is None:
+        raise UnreadableError("no such session")
+    session.cwd, session.size = os.path.dirname(path), len(chat.data)
+    skipped = 1 if chat.started else 0
+    lines = chat.data.decode("utf-8", "replace").replace("\r\n", "\n").split("\n")[skipped:]
+    timestamp, asked = _to_utc(chat.started), None
+    for kind, line, text in _turns(lines):
+        sink.record(chat.line + skipped + line, timestamp)
+        if kind == TOOL_RESULT:
+            sink.result("", text, name="aider")
+        elif kind == ASSISTANT:
+            asked = None
+            if thought := _THINKING.match(text):
+                sink.think(thought[2].strip())
+                text = text[thought.end() :].strip()
+            sink.say(ASSISTANT, text)
+        elif command := _CHAT_COMMAND.match(text):
+            asked = text[command.end() :]
+            sink.say(USER, asked)
+        elif text != asked:  # The mode that such a command starts logs the question once more.
+            sink.say(USER, text, injected=bool(_COMMAND.match(text)))
+
+
+def _turns(lines: list[str]) -> Iterator[tuple[str, int, str]]:
+    """Each run of lines of one kind that is not blank: its kind, its first line, and its text."""
+    for kind, group in groupby(enumerate(_marked(lines)), key=lambda item: item[1][0]):
+        run = [(at, text) for at, (_, text) in group]
+        first = next((at for at, text in run if text.strip()), None)
+        if first is not None:
+            yield kind, first, "\n".join(text for _, text in run).strip()
+
+
+def _marked(lines: list[str]) -> Iterator[tuple[str, str]]:
+    fence_end = -1
+    for at, line in enumerate(lines):
+        if at <= fence_end:
+            yield ASSISTANT, line
+        elif line.startswith("#### ") or line == "####":
+            yield USER, "" if line[5:].strip() == "<blank>" else line[5:].rstrip()
+        elif line.startswith("> ") or line == ">":
+            yield TOOL_RESULT, line[2:].rstrip()
+        else:
+            if fence := _FENCE.match(line):
+                fence_end = _closing_line(lines, at, fence[1])
+            yield ASSISTANT, line
+
+
+def _closing_line(lines: list[str], opening: int, fence: str) -> int:
+    """Where a code fence closes; -1 if its reply was cut short, lest it swallow the turns that follow."""
+    for at in range(opening + 1, len(lines)):
+        line = lines[at]
+        if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+            return at
+        if line.startswith("#### ") and line.endswith("  ") and not lines[at - 1]:  # Exactly as aider writes a prompt.
+            break
+    return -1
+
+
+def _to_utc(local: str) -> str:
+    try:
+        return from_stored(time.mktime(time.strptime(local, "%Y-%m-%d %H:%M:%S")))
+    except (ValueError, OverflowError):
+        return ""

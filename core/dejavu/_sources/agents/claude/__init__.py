@@ -1,0 +1,73 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.model import Store
+from dejavu._sources.base import Resume
+from dejavu._sources.files import is_uuid, stem
+from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+
+class Claude(JsonlSource):
+    name, title = "claude", "Claude Code"
+    dashes_for_slashes = True
+    markers = (".claude/projects",)
+    session_variables = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID")
+    home_variable = ("CLAUDE_CONFIG_DIR", ".claude")
+    start_command = ("claude",)
+
+    def stores(self, env: Environment) -> list[Store]:
+        folder = env.path("CLAUDE_CONFIG_DIR", ".claude")
+        moved = folder != os.path.join(env.home, ".claude")
+        return [Store(self.name, os.path.join(folder, "projects"), folder if moved else "")]
+
+    def identify(self, session: Session) -> None:
+        super().identify(session)
+        session.subagent = session.subagent or stem(session.locator).startswith("agent-")
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        from dejavu._sources.agents.claude.reader import ClaudeReader
+
+        return ClaudeReader(sink, state)
+
+    def prompt_log(self, store: Store) -> Store | None:
+        if not os.path.isfile(path := os.path.join(os.path.dirname(store.path), "history.jsonl")):
+            return None
+        from dejavu._sources.agents.claude.prompt_log import ClaudePromptLog
+
+        return ClaudePromptLog(store, path).as_store()
+
+    def side_paths(self, session: Session) -> list[str]:
+        if session.subagent:
+            return [session.locator.removesuffix(".jsonl") + ".meta.json"]
+        root, name = os.path.dirname(session.store.path), stem(session.locator)
+        todos = os.path.join(root, "todos", f"{name}-agent-{name}.json")
+        folders = [os.path.join(root, folder, name) for folder in ("file-history", "tasks") if is_uuid(name)]
+        own = [path for path in super().side_paths(session) if not path.endswith(".meta.json")]
+        return [*own, *folders, todos]
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("CLAUDE_CONFIG_DIR", ".claude"), "skills")
+
+    def advice(self, env: Environment) -> list[str]:
+        from dejavu._sources.agents.claude.cleanup import cleanup_advice
+
+        return cleanup_advice(env.path("CLAUDE_CONFIG_DIR", ".claude"))
+
+    def resume(self, session: Session) -> Resume | None:
+        name, profile = stem(session.locator), session.store.profile
+        if not is_uuid(name):
+            return None
+        variables = {"CLAUDE_CONFIG_DIR": profile} if profile else None
+        return Resume(["claude", "--resume", name], variables, slash_command=f"/resume {name}")

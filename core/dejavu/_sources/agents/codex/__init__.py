@@ -1,0 +1,94 @@
+"""Codex."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.model import Store
+from dejavu._sources.agents.codex.rollouts import ARCHIVE, FOLDERS, all_rollouts, current_rollouts, ids_in_name
+from dejavu._sources.base import Resume
+from dejavu._sources.files import root_before, stem
+from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+#: The `resume_key` of a rollout in the first layout, which current releases cannot resume.
+NOT_RESUMABLE = "-"
+
+
+class Codex(JsonlSource):
+    """Live and archived rollouts are one store, since a thread's files can lie in both."""
+
+    name, title = "codex", "Codex"
+    session_variables = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
+    home_variable = ("CODEX_HOME", ".codex")
+    start_command = ("codex",)
+
+    def stores(self, env: Environment) -> list[Store]:
+        folder = env.path("CODEX_HOME", ".codex")
+        return [Store(self.name, folder, folder if folder != os.path.join(env.home, ".codex") else "")]
+
+    def claim(self, path: str) -> Store | None:
+        roots = (root_before(path, f".codex/{folder}") for folder in FOLDERS)
+        return next((Store(self.name, os.path.dirname(root)) for root in roots if root), None)
+
+    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        return current_rollouts(store, problems)
+
+    def identify(self, session: Session) -> None:
+        session.id = ids_in_name(session.locator)[0]
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        from dejavu._sources.agents.codex.reader import CodexReader
+
+        return CodexReader(sink, state)
+
+    def label_files(self, store: Store) -> list[str]:
+        return [os.path.join(store.path, "session_index.jsonl")]
+
+    def labels(self, store: Store) -> dict[str, Json]:
+        from dejavu._sources.lines import side_records
+
+        records = side_records(store, self.label_files(store)[0])
+        names = {str(record.get("id")): record.get("thread_name") for record in records}
+        return {thread: {"title": name} for thread, name in names.items() if isinstance(name, str)}
+
+    def guess_folder(self, session: Session) -> str:
+        return ""
+
+    def prompt_log(self, store: Store) -> Store | None:
+        if not os.path.isfile(path := os.path.join(store.path, "history.jsonl")):
+            return None
+        from dejavu._sources.agents.codex.prompt_log import CodexPromptLog
+
+        return CodexPromptLog(store, path).as_store()
+
+    def side_paths(self, session: Session) -> list[str]:
+        from dejavu._sources.agents.codex.lineage import borrowed_rollouts
+
+        return borrowed_rollouts(session)
+
+    def moved_to(self, store: Store, path: str) -> str:
+        return next((other for other in all_rollouts(store, []) if stem(other) == stem(path)), "")
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("CODEX_HOME", ".codex"), "skills")
+
+    def resume(self, session: Session) -> Resume | None:
+        thread, profile = ids_in_name(session.locator)[0], session.store.profile
+        if not thread or session.resume_key == NOT_RESUMABLE:
+            return None
+        archived = session.locator.startswith(os.path.join(session.store.path, ARCHIVE))
+        return Resume(
+            ["codex", "resume", thread],
+            {"CODEX_HOME": profile} if profile else None,
+            first=["codex", "unarchive", thread] if archived else None,
+            slash_command="" if archived else f"/resume {thread}",
+        )

@@ -1,0 +1,50 @@
+"""Codex's history.jsonl. It names no folder, but the state database may still know the thread's."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.errors import UnreadableError
+from dejavu._base.times import from_epoch_ms
+from dejavu._sources.agents.codex.rollouts import ARCHIVE, THREAD_IN_NAME
+from dejavu._sources.database import ReadOnlyDatabase
+from dejavu._sources.files import names_in
+from dejavu._sources.prompt_log import PromptLog, names_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.model import Json, Session
+    from dejavu._sources.sink import Sink
+
+
+class CodexPromptLog(PromptLog):
+    id_key = b'"session_id":'
+
+    def transcript_folders(self) -> list[str]:
+        level = [os.path.join(self.transcripts.path, "sessions")]
+        folders = [os.path.join(self.transcripts.path, ARCHIVE), *level]
+        for _ in ("year", "month", "day"):
+            level = [folder + os.sep + name for folder in level for name in names_of(folder) if name.isdecimal()]
+        return folders + level
+
+    def id_of_file(self, name: str) -> str:
+        return name[THREAD_IN_NAME] if name.endswith((".jsonl", ".jsonl.zst")) else ""
+
+    def prompt(self, session: Session, record: Json) -> tuple[str, str]:
+        text, seconds = record["text"], record.get("ts")
+        return text if isinstance(text, str) else "", from_epoch_ms(seconds * 1000 if type(seconds) is int else None)
+
+    def read(self, sink: Sink, cursor: Any = None) -> Any:
+        super().read(sink)
+        session, folder = sink.session, self.transcripts.path
+        for name in names_in(folder, ".sqlite"):
+            if name.startswith("state_"):
+                try:
+                    with ReadOnlyDatabase(os.path.join(folder, name)) as database:
+                        for (cwd,) in database.execute("SELECT cwd FROM threads WHERE id = ?", (session.id,)):
+                            session.cwd = cwd if isinstance(cwd, str) else session.cwd
+                except UnreadableError:
+                    pass
+        return None

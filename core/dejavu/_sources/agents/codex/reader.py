@@ -1,0 +1,241 @@
+"""Codex's records in all three generations, and the history that a rollout borrows from earlier files."""
+
+from __future__ import annotations
+
+from dejavu._base.errors import UnreadableError
+from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.times import from_stored
+from dejavu._sources.agents.codex import NOT_RESUMABLE
+from dejavu._sources.agents.codex.calls import CALLS, OUTPUTS, Calls
+from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, ITEM, CodexDialogue
+from dejavu._sources.agents.codex.rollouts import age_order, all_rollouts, ids_in_name
+from dejavu._sources.base import MustRereadError
+from dejavu._sources.content import between, count_of, say_summary, text_of
+from dejavu._sources.decoding import OUTPUT_ONLY, Shape
+from dejavu._sources.lines import LineFile, LineReader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.model import Json
+    from dejavu._sources.sink import Sink
+
+_PART = {"type": None, "text": None}
+_HEADER = ("id", "cwd", "git", "source", "forked_from_id", "parent_thread_id", "history_base")
+_ITEM = {
+    **dict.fromkeys(("type", "role", "name", "arguments", "input", "action", "message", "num_turns")),
+    **dict.fromkeys((*_HEADER, "subagent_history_start_ordinal")),
+    "content": _PART,
+    "summary": OUTPUT_ONLY,
+    "output": OUTPUT_ONLY,
+}
+_OUTPUT_ITEMS = (*OUTPUTS, "reasoning")
+_DETAIL_EVENTS = ("token_count", "exec_command_end", "patch_apply_end")
+#: Records of earlier files get negative positions, each file a range of this size.
+_FILE_SPAN = 1 << 32
+_MAX_BORROWED_FILES = 200
+
+
+class CodexReader(LineReader):
+    shape = Shape(
+        {
+            **_ITEM,
+            **dict.fromkeys(("timestamp", "ordinal", "record_type")),
+            "metadata": {"compaction_output": None},
+            "payload": {**_ITEM, "item": {"type": None, "content": _PART}},
+        }
+    )
+
+    def __init__(self, sink: Sink, state: Any = None) -> None:
+        super().__init__(sink, state)
+        self._continuing = state is not None
+        self._has_header: bool = state[0] if state else False
+        self._first_own_ordinal: int = state[1] if state else 0
+        self._dialogue, self._calls = CodexDialogue(sink, state[2] if state else None), Calls(sink)
+        #: The positions on the active branch, and where in that list each of the user's turns starts.
+        self._active: list[int] = []
+        self._turns: list[int] = []
+        self._rollouts: dict[str, str] = {}
+        self.borrowed: list[str] = []
+        self._files_begun = 0
+        self._model = ""
+        self._has_usage_records = False
+        #: Half of all records are of these kinds, so they are passed over at once.
+        self._unneeded = {*_OUTPUT_ITEMS * (not sink.wants_output), *_DETAIL_EVENTS * (not sink.detailed)}
+        self._unneeded.update(CALLS * (not sink.wants_input))
+
+    def feed(self, record: Json, line: int) -> None:
+        if not self._has_header:
+            kind = record.get("type")
+            if kind == "session_meta" or (kind is None and "id" in record):
+                self._has_header = self.recognised = True
+                self._header(record.get("payload") or record, is_bare=kind is None)
+                return
+        elif type(payload := record.get("payload")) is dict and payload.get("type") in self._unneeded:
+            return
+        if not self._first_own_ordinal or count_of(record.get("ordinal")) >= self._first_own_ordinal:
+            self._take(record, line, None)
+
+    def finish(self) -> Any:
+        return self._has_header, self._first_own_ordinal, self._dialogue.state
+
+    def _header(self, header: Json, is_bare: bool) -> None:
+        session, source, git = self.session, header.get("source"), header.get("git")
+        session.id = session.id or text_of(header.get("id"))
+        session.cwd = text_of(header.get("cwd"))
+        session.branch = text_of(git.get("branch")) if isinstance(git, dict) else ""
+        session.resume_key = NOT_RESUMABLE if is_bare else ""
+        spawn = source.get("subagent") if isinstance(source, dict) else None
+        spawn = spawn.get("thread_spawn", spawn) if isinstance(spawn, dict) else spawn
+        session.parent = text_of(header.get("parent_thread_id"))
+        if isinstance(spawn, dict):
+            session.parent = session.parent or text_of(spawn.get("parent_thread_id"))
+        session.subagent = bool(spawn or session.parent)
+        session.origin = "" if session.subagent else text_of(header.get("forked_from_id"))
+        self._first_own_ordinal = count_of(header.get("subagent_history_start_ordinal"))
+        thread, rollout = ids_in_name(session.locator)
+        if not session.subagent and (header.get("history_base") or thread != rollout):
+            self._borrow_history(header.get("history_base"), thread)
+
+    def _borrow_history(self, base: object, thread: str) -> None:
+        """Read what came before a fork or rewind, then what this thread's other files hold that was given up."""
+        files = sorted(all_rollouts(self.session.store, []), key=age_order)
+        self._rollouts = {ids_in_name(path)[1]: path for path in files}
+        self.borrowed = [self.session.locator]
+        self._read_base(base)
+        own_name = age_order(self.session.locator)[0]
+        for path in self._rollouts.values():
+            if path not in self.borrowed and ids_in_name(path)[0] == thread and age_order(path)[0] < own_name:
+                self._read_earlier_file(path, cut=0)
+
+    def _read_base(self, base: object) -> None:
+        if not isinstance(base, dict):
+            return
+        path = self._rollouts.get(text_of(base.get("thread_id")).lower())
+        if path is None or len(self.borrowed) > _MAX_BORROWED_FILES:
+            self.session.problem = "the rollout that holds its earlier turns is missing"
+        elif path not in self.borrowed:
+            self._read_earlier_file(path, count_of(base.get("end_ordinal_exclusive")))
+
+    def _read_earlier_file(self, path: str, cut: int) -> None:
+        """Rows from ordinal `cut` on were abandoned if the file is this thread's, and are another thread's if not."""
+        self.borrowed.append(path)
+        is_own = ids_in_name(path)[0] == self.session.id
+        offset = 0
+
+        def take(record: Json, line: int) -> None:
+            nonlocal offset
+            if not offset:
+                if cut and record.get("type") == "session_meta":
+                    self._read_base(record["payload"].get("history_base"))
+                self._files_begun += 1
+                offset = (self._files_begun - 2 * _MAX_BORROWED_FILES) * _FILE_SPAN
+            if count_of(record.get("ordinal", line - 1)) < cut:
+                self._take(record, offset + line, {"line": line, "path": path}, counts_usage=is_own)
+            elif is_own:
+                self._take(record, offset + line, {"line": line, "path": path})
+                self.sink.abandon([offset + line])
+
+        try:
+            with LineFile(path) as file:
+                file.feed(self.shape, self.sink, take)
+        except (OSError, UnreadableError):
+            self.session.problem = "the rollout that holds its earlier turns cannot be read"
+
+    def _take(self, record: Json, position: int, ref: Json | None, counts_usage: bool = True) -> None:
+        kind, payload = record.get("type"), record.get("payload")
+        if payload is None:
+            kind, payload = "response_item", record
+        if kind == "event_msg":
+            self._event(record, payload, position, ref, counts_usage)
+        elif kind == "response_item":
+            self._begin(record, position, ref)
+            self._item(record, payload)
+        elif kind == "compacted":
+            self._begin(record, position, {})
+            say_summary(self.sink, text_of(payload.get("message")))
+        elif kind == "turn_context":
+            self.session.cwd = self.session.cwd or text_of(payload.get("cwd"))
+            self._model = text_of(payload.get("model"))
+        elif kind == "token_usage_record" and self.sink.detailed and counts_usage:
+            self._has_usage_records = True
+            self._usage(record, text_of(payload.get("response_id")), payload["usage"], position)
+
+    def _begin(self, record: Json, position: int, ref: Json | None) -> None:
+        self._active.append(position)
+        self.sink.record(position, from_stored(record.get("timestamp")), ref)
+
+    def _item(self, record: Json, item: Json) -> None:
+        kind = item.get("type")
+        if kind in CALLS:
+            self._calls.call(kind, item)
+        elif kind in OUTPUTS:
+            self._calls.output(item)
+        elif kind == "message":
+            role, metadata = item.get("role"), record.get("metadata")
+            if role in (USER, ASSISTANT) and not (metadata and metadata.get("compaction_output")):
+                self._say(role, item.get("content"), ITEM)
+                if not self.session.cwd and role == USER:
+                    self.session.cwd = between(_joined(item.get("content")), "<cwd>", "</cwd>")
+        elif kind == "reasoning":
+            self.sink.think(_joined(item.get("summary")) or _joined(item.get("content")))
+        elif kind == "agent_message":  # Mail between agents.
+            self.sink.aside(USER, _joined(item.get("content")))
+        else:
+            return
+        self.recognised = True
+
+    def _event(self, record: Json, event: Json, position: int, ref: Json | None, counts_usage: bool) -> None:
+        kind = event.get("type")
+        if kind == "token_count":
+            if (
+                self.sink.detailed
+                and self.sink.wants_usage
+                and counts_usage
+                and not self._has_usage_records
+                and event.get("info")
+            ):
+                # The running total names the reply: a repeat of this event, or a fork's copy, has the same one.
+                total = event["info"].get("total_token_usage") or {}
+                key = f"{self.session.family}:{total.get('input_tokens')}:{total.get('output_tokens')}"
+                self._usage(record, key, event["info"].get("last_token_usage") or {}, position)
+        elif kind in ("user_message", "agent_message"):
+            self._begin(record, position, ref)
+            self._say(USER if kind == "user_message" else ASSISTANT, event.get("message"), EVENT)
+        elif kind == "item_completed":
+            item = event["item"]
+            if item.get("type") in ("UserMessage", "AgentMessage"):
+                self._begin(record, position, ref)
+                self._say(USER if item["type"] == "UserMessage" else ASSISTANT, item.get("content"), COMPLETED)
+            elif item.get("type") in ("CommandExecution", "FileChange") and self.sink.detailed:
+                self._calls.ended(item)
+        elif kind in ("exec_command_end", "patch_apply_end") and self.sink.detailed:
+            self._calls.ended(event)
+        elif kind == "thread_rolled_back":
+            self._roll_back(count_of(event.get("num_turns")))
+        self.recognised = True
+
+    def _say(self, role: str, content: object, form: int) -> None:
+        if self._dialogue.message(role, content, form) and role == USER:
+            self._turns.append(len(self._active) - 1)
+
+    def _roll_back(self, turns: int) -> None:
+        if self._continuing and turns > len(self._turns):
+            raise MustRereadError
+        if turns > 0 and self._turns:
+            start = self._turns[-turns:][0]
+            self.sink.abandon(self._active[start:])
+            del self._active[start:], self._turns[-turns:]
+
+    def _usage(self, record: Json, reply: str, usage: Json, position: int) -> None:
+        names = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
+        total, output, cached, written = (count_of(usage.get(name)) for name in names)
+        self.sink.record(position, from_stored(record.get("timestamp")))
+        self.sink.usage(reply, self._model, max(0, total - cached - written), output, cached, written)
+
+
+def _joined(parts: Any) -> str:
+    if isinstance(parts, str):
+        return parts
+    return "\n".join(filter(None, [text_of(part.get("text")) for part in parts or ()]))

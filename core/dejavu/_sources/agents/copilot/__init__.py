@@ -1,0 +1,75 @@
+"""GitHub Copilot CLI."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.errors import reason
+from dejavu._base.model import Store
+from dejavu._sources.base import Resume
+from dejavu._sources.files import files_below, stamp_files, stamp_of
+from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+EVENTS, WORKSPACE = "events.jsonl", "workspace.yaml"
+
+
+class Copilot(JsonlSource):
+    name, title = "copilot", "Copilot CLI"
+    markers = (".copilot/session-state",)
+    session_variables = ("COPILOT_AGENT_SESSION_ID",)
+    home_variable = ("COPILOT_HOME", ".copilot")
+    start_command = ("copilot", "--interactive")
+
+    def stores(self, env: Environment) -> list[Store]:
+        folder = env.path("COPILOT_HOME", ".copilot")
+        moved = folder != os.path.join(env.home, ".copilot")
+        return [Store(self.name, os.path.join(folder, "session-state"), folder if moved else "")]
+
+    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        found = {}
+        for name in os.listdir(store.path):
+            entry = f"{store.path}{os.sep}{name}"
+            path = entry if name.endswith(".jsonl") else f"{entry}{os.sep}{EVENTS}"
+            try:
+                found[path] = stamp_of(os.stat(path))
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                problems.append(store.problem(reason(error), entry))
+                continue
+            if path != entry:  # A new title need not touch the events.
+                found[path] = hash((found[path], stamp_files(f"{entry}{os.sep}{WORKSPACE}")))
+        # `<id>.jsonl` is the older layout, which gives way to the newer.
+        return {path: stamp for path, stamp in found.items() if f"{path[:-6]}{os.sep}{EVENTS}" not in found}
+
+    def identify(self, session: Session) -> None:
+        session.id = session.locator[len(session.store.path) + 1 :].partition(os.sep)[0].removesuffix(".jsonl")
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        from dejavu._sources.agents.copilot.reader import CopilotReader
+
+        return CopilotReader(sink, state)
+
+    def guess_folder(self, session: Session) -> str:
+        return ""
+
+    def side_paths(self, session: Session) -> list[str]:
+        folder, name = os.path.split(session.locator)
+        return [path for path in files_below(folder) if not path.endswith(".lock")] if name == EVENTS else []
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("COPILOT_HOME", ".copilot"), "skills")
+
+    def resume(self, session: Session) -> Resume | None:
+        profile = session.store.profile
+        # The flag's value is optional, so it needs the `=`.
+        return Resume(["copilot", f"--resume={session.id}"], {"COPILOT_HOME": profile} if profile else None)

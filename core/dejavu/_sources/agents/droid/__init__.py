@@ -1,0 +1,64 @@
+"""Factory's Droid."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.model import Store
+from dejavu._sources.base import Resume
+from dejavu._sources.files import names_in, stem
+from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+
+class Droid(JsonlSource):
+    name, title = "droid", "Droid"
+    dashes_for_slashes = True
+    markers = (".factory/sessions",)
+    session_variables = ("DROID_SESSION_ID",)
+    home_variable = ("FACTORY_HOME_OVERRIDE",)
+    start_command = ("droid",)
+
+    def stores(self, env: Environment) -> list[Store]:
+        home = env.path("FACTORY_HOME_OVERRIDE")
+        return [Store(self.name, os.path.join(home, ".factory", "sessions"), "" if home == env.home else home)]
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        from dejavu._sources.agents.droid.reader import DroidReader
+
+        return DroidReader(sink, state)
+
+    def side_paths(self, session: Session) -> list[str]:
+        return [*super().side_paths(session), session.locator.removesuffix(".jsonl") + ".settings.json"]
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("FACTORY_HOME_OVERRIDE"), ".factory", "skills")
+
+    def calling(self, env: Environment) -> list[str]:
+        """Droid sets no variable itself, so its newest transcript for the folder it runs in is taken."""
+        root = self.stores(env)[0].path
+        if (named := super().calling(env)) or not os.path.isdir(root):
+            return named
+        from dejavu._sources.ancestors import folder_of_ancestor
+
+        cwd = folder_of_ancestor("droid")
+        folder = os.path.join(root, cwd.replace("/", "-"))
+        paths = [os.path.join(folder, name) for name in names_in(folder, ".jsonl")] if cwd else []
+        try:
+            return sorted(paths, key=os.path.getmtime)[-1:]
+        except OSError:
+            return []
+
+    def resume(self, session: Session) -> Resume | None:
+        name, profile = stem(session.locator), session.store.profile
+        if name.startswith("-"):
+            return None
+        return Resume(["droid", "--resume", name], {"FACTORY_HOME_OVERRIDE": profile} if profile else None)

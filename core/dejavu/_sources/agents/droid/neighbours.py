@@ -1,0 +1,46 @@
+"""What only the files beside a Droid transcript know: its tokens, and which subagents it started."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.errors import UnreadableError
+from dejavu._sources.content import count_of, fields_of, text_of
+from dejavu._sources.decoding import parsed_if_json, side_document
+from dejavu._sources.files import names_in, read_file, stem
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._sources.sink import Sink
+
+_TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheCreationTokens")
+_HEADER_BYTES = 16 << 10
+
+
+def report_usage(sink: Sink) -> None:
+    session, folder = sink.session, os.path.dirname(sink.session.locator)
+    model, counts = _totals(folder, stem(session.locator))
+    if session.origin:  # A session that continues another starts out with that one's totals.
+        inherited = _totals(folder, os.path.basename(session.origin))[1]
+        own = [count - before for count, before in zip(counts, inherited, strict=True)]
+        counts = own if min(own) >= 0 else counts
+    if any(counts):
+        sink.usage(session.id or session.locator, model, *counts)
+
+
+def _totals(folder: str, name: str) -> tuple[str, list[int]]:
+    settings = side_document(os.path.join(folder, f"{name}.settings.json"))
+    usage = fields_of(settings.get("tokenUsage"))
+    return text_of(settings.get("model")), [count_of(usage.get(key)) for key in _TOKENS]
+
+
+def report_subagents(sink: Sink) -> None:
+    folder = os.path.dirname(sink.session.locator)
+    for name in names_in(folder, ".jsonl"):
+        try:
+            line = read_file(os.path.join(folder, name), _HEADER_BYTES).partition(b"\n")[0]
+        except (OSError, UnreadableError):
+            continue
+        header = fields_of(parsed_if_json(line.decode("utf-8", "replace"))) if b"callingToolUseId" in line else {}
+        if header.get("callingSessionId") == sink.session.id:
+            sink.spawned(text_of(header.get("callingToolUseId")), text_of(header.get("id")) or stem(name))

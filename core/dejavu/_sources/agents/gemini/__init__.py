@@ -1,0 +1,78 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.model import Store
+from dejavu._sources.base import Resume
+from dejavu._sources.files import walk
+from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+
+class Gemini(JsonlSource):
+    name, title = "gemini", "Gemini CLI"
+    endings = (".jsonl", ".json")
+    markers = (".gemini/tmp",)
+    shell_variable = "GEMINI_CLI"
+    home_variable = ("GEMINI_CLI_HOME",)
+    start_command = ("gemini", "--prompt-interactive")
+
+    def stores(self, env: Environment) -> list[Store]:
+        home = env.path("GEMINI_CLI_HOME")
+        return [Store(self.name, os.path.join(home, ".gemini", "tmp"), "" if home == env.home else home)]
+
+    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        found: dict[str, int] = {}
+        for project in [entry.path for entry in os.scandir(store.path) if entry.is_dir()]:
+            found |= walk(store, os.path.join(project, "chats"), self.endings, problems)
+        # Resuming an older `.json` session copies it to `.jsonl`.
+        return {path: stamp for path, stamp in found.items() if path + "l" not in found}
+
+    def identify(self, session: Session) -> None:
+        folders = os.path.dirname(session.locator)[len(session.store.path) + 1 :].split(os.sep)
+        if len(folders) > 2:  # <project>/chats/<parent's id>
+            session.subagent, session.parent = True, folders[-1]
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        from dejavu._sources.agents.gemini.reader import GeminiReader
+
+        return GeminiReader(sink, state)
+
+    def read(self, sink: Sink, cursor: Any = None) -> Any:
+        if not sink.session.locator.endswith(".json"):
+            return super().read(sink)
+        from dejavu._sources.agents.gemini.reader import read_document
+
+        self.identify(sink.session)
+        read_document(sink)
+        return None
+
+    def guess_folder(self, session: Session) -> str:
+        return ""
+
+    def side_paths(self, session: Session) -> list[str]:
+        project = os.path.join(session.store.path, session.locator[len(session.store.path) + 1 :].partition(os.sep)[0])
+        return [os.path.join(project, ".project_root"), os.path.join(project, "tool-outputs", f"session-{session.id}")]
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("GEMINI_CLI_HOME"), ".gemini", "skills")
+
+    def is_set_up(self, env: Environment) -> bool:
+        # The folder alone may be Antigravity's.
+        return os.path.exists(os.path.join(env.path("GEMINI_CLI_HOME"), ".gemini", "settings.json"))
+
+    def resume(self, session: Session) -> Resume | None:
+        if not session.id or session.id.startswith("-"):
+            return None
+        profile = session.store.profile
+        return Resume(["gemini", "--resume", session.id], {"GEMINI_CLI_HOME": profile} if profile else None)

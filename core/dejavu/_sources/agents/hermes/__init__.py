@@ -1,0 +1,61 @@
+"""Hermes Agent."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.model import Store
+from dejavu._base.text.quoting import is_shell_safe
+from dejavu._sources.base import Resume
+from dejavu._sources.database import DatabaseSource, require_columns, selection, stamp_values
+from dejavu._sources.files import subfolders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
+    from dejavu._sources.sink import Sink
+
+_USUAL_HOME = "hermes" if os.name == "nt" else ".hermes"
+
+
+class Hermes(DatabaseSource):
+    name, title = "hermes", "Hermes"
+    session_variables = ("HERMES_SESSION_ID",)
+    home_variable = ("HERMES_HOME", _USUAL_HOME)
+    start_command = ("hermes", "chat", "--query")
+
+    def stores(self, env: Environment) -> list[Store]:
+        base = env.path("LOCALAPPDATA", "AppData", "Local") if os.name == "nt" else env.home
+        usual = os.path.join(base, _USUAL_HOME)
+        root = env.path("HERMES_HOME") if env.get("HERMES_HOME") else usual
+        profiles = os.path.join(root, "profiles")
+        homes = [root, *(os.path.join(profiles, name) for name in subfolders(profiles))]
+        return [Store(self.name, os.path.join(home, "state.db"), "" if home == usual else home) for home in homes]
+
+    def fingerprints(self, database: sqlite3.Connection) -> dict[str, int]:
+        present = require_columns(database, "sessions", "id")
+        has_flags = "active" in require_columns(database, "messages", "id", "session_id", "role", "content")
+        # An index covers all of these, so that no message is read.
+        totals = f"SELECT session_id, max(id), count(*), {'sum(active)' if has_flags else 0} FROM messages GROUP BY 1"
+        messages = {row[0]: row for row in database.execute(totals)}
+        wanted = selection(present, "id", "title", "cwd", "git_branch", "parent_session_id", "output_tokens")
+        sessions = database.execute(f"SELECT {wanted} FROM sessions")
+        return {row[0]: stamp_values(row, messages.get(row[0])) for row in sessions}
+
+    def read_rows(self, database: sqlite3.Connection, sink: Sink) -> None:
+        from dejavu._sources.agents.hermes.reader import read_session
+
+        read_session(database, sink)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(os.path.dirname(self.stores(env)[0].path), "skills")
+
+    def resume(self, session: Session) -> Resume | None:
+        if not is_shell_safe(session.id) or session.id.startswith("-"):
+            return None
+        home = os.path.dirname(session.store.path)
+        is_usual = not session.store.profile and os.path.basename(home) == _USUAL_HOME
+        return Resume(["hermes", "--resume", session.id], None if is_usual else {"HERMES_HOME": home})

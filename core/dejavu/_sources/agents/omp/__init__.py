@@ -1,0 +1,58 @@
+"""omp (oh-my-pi)."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.model import Store
+from dejavu._sources.agents.pi import Pi
+from dejavu._sources.base import Resume
+from dejavu._sources.files import subfolders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+
+class Omp(Pi):
+    name, title = "omp", "omp"
+    endings = (".jsonl", ".jsonl.gz")
+    markers = (".omp/agent/sessions", ".omp/profiles/*/agent/sessions", ".omp/agent", ".omp/profiles")
+    session_variables, shell_variable = (), "OMPCODE"
+    home_variable = ("HOME",)
+    start_command = ("omp",)
+
+    def stores(self, env: Environment) -> list[Store]:
+        root = os.path.join(env.home, env.get("PI_CONFIG_DIR") or ".omp")
+        profiles = os.path.join(root, "profiles")
+        agents = [(os.path.join(root, "agent"), "")]
+        agents += [(os.path.join(profiles, name, "agent"), name) for name in subfolders(profiles)]
+        if env.get("XDG_DATA_HOME"):
+            agents.append((os.path.join(env.path("XDG_DATA_HOME"), "omp"), ""))
+        live = [Store(self.name, os.path.join(folder, "sessions"), profile) for folder, profile in agents]
+        archives = [(os.path.join(folder, "archive", "sessions"), profile) for folder, profile in agents]
+        return live + [Store(self.name, path, name, fallback=True) for path, name in archives if os.path.isdir(path)]
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        from dejavu._sources.agents.omp.reader import OmpReader
+
+        return OmpReader(sink, state)
+
+    def side_paths(self, session: Session) -> list[str]:
+        from dejavu._sources.agents.omp.blobs import blobs_of
+
+        return super().side_paths(session) + blobs_of(session)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.home, env.get("PI_CONFIG_DIR") or ".omp", "agent", "skills")
+
+    def resume(self, session: Session) -> Resume | None:
+        if session.locator.endswith(".gz"):
+            return None
+        profile = ["--profile", session.store.profile] if session.store.profile else []
+        return Resume(["omp", *profile, "--resume", session.locator])

@@ -1,0 +1,109 @@
+"""Where OpenClaw's events differ from Pi's."""
+
+from __future__ import annotations
+
+import re
+
+from dejavu._base.model import ASSISTANT, USER
+from dejavu._sources.agents.pi.reader import MESSAGE_FIELDS, RECORD_FIELDS, PiReader
+from dejavu._sources.base import MALFORMED
+from dejavu._sources.content import fields_of, output_text, text_of
+from dejavu._sources.decoding import Shape, parsed_if_json
+from dejavu._sources.tree import PREVIOUS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from dejavu._base.model import Json
+    from dejavu._sources.sink import Sink
+
+_ACKNOWLEDGEMENT, _MIRROR = "gateway-injected", "delivery-mirror"
+_SILENT_REPLIES = ("NO_REPLY", "HEARTBEAT_OK")
+_NOT_TYPED = ("inter_session", "internal_system")
+_CONTEXT = re.compile(r"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?(?:<<<END_OPENCLAW_INTERNAL_CONTEXT>>>|\Z)\s*", re.S)
+_CHAT_HEADERS = re.compile(
+    r"(?:\s*(?:Conversation info|Sender|[^\n]{1,60}\(untrusted)[^\n]{0,60}:[^\n]{0,40}\n```json\n.*?\n```)+\s*", re.S
+)
+
+
+class OpenClawReader(PiReader):
+    shape = Shape(
+        {**RECORD_FIELDS, "targetId": None, "message": {**MESSAGE_FIELDS, "model": None, "provenance": {"kind": None}}}
+    )
+
+    def __init__(self, sink: Sink, state: Any = None, session_of_key: Callable[[str], str] | None = None) -> None:
+        super().__init__(sink, state)
+        self._session_of_key = session_of_key
+        #: A prompt that starts with `/`, with its position and time. Only the next message shows if it was a command.
+        self._held: tuple[Any, int, str] | None = None
+
+    def finish(self) -> Any:
+        undecided = self._held is not None
+        self._release(False)
+        window = super().finish()
+        return None if undecided else window
+
+    def link(self, record: Json, line: int) -> bool:
+        kind = record.get("type")
+        if kind in ("leaf", "reset"):  # A reset starts the model afresh, but what came before was still said.
+            parent = record.get("targetId") if kind == "leaf" else record.get("parentId") or PREVIOUS
+            return self.tree.add(record.get("id") or line, parent, line)
+        return super().link(record, line)
+
+    def other(self, record: Json, kind: object) -> None:
+        if kind in ("compaction", "branch_summary"):
+            self._release(False)
+        super().other(record, kind)
+
+    def message(self, record: Json, message: Json) -> None:
+        role, content, model = message.get("role"), message.get("content"), message.get("model")
+        self._release(model == _ACKNOWLEDGEMENT)
+        if role == USER and fields_of(message.get("provenance")).get("kind") in _NOT_TYPED:
+            self.content(USER, content, injected=True)
+        elif role == USER and self.unwrap(output_text(content))[1].startswith("/"):
+            self._held = content, self.sink.position, self.sink.timestamp
+        elif role == ASSISTANT and model in (_ACKNOWLEDGEMENT, _MIRROR):
+            self.content(ASSISTANT, content, injected=True)
+        else:
+            super().message(record, message)
+
+    def content(self, role: str, content: Any, injected: bool = False) -> None:
+        if role == ASSISTANT and not injected:
+            blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
+            texts = [text_of(block.get("text")).strip() for block in map(fields_of, blocks)]
+            injected = "".join(texts) in _SILENT_REPLIES
+        super().content(role, content, injected)
+
+    def _release(self, was_command: bool) -> None:
+        if self._held is None:
+            return
+        sink, (content, position, timestamp) = self.sink, self._held
+        current, self._held = (sink.position, sink.timestamp), None
+        sink.record(position, timestamp)
+        try:
+            self.content(USER, content, was_command)
+        except MALFORMED:
+            self.session.broken += 1
+        sink.record(*current)
+
+    def unwrap(self, text: str) -> tuple[str, str]:
+        if text.startswith("[Subagent Context]"):
+            wrapper, _, rest = text.partition("\n[Subagent Task]\n")
+            task, closed, _ = rest.rpartition("\n\nBegin.")
+            return wrapper, (task if closed else rest).strip()
+        added = ""
+        if "<<<BEGIN_" in text:
+            added, text = "".join(_CONTEXT.findall(text)), _CONTEXT.sub("", text).strip()
+        if headers := _CHAT_HEADERS.match(text):
+            added, text = added + headers[0], text[headers.end() :]
+        wrapper, typed = super().unwrap(text)
+        return added + wrapper, typed
+
+    def result(self, message: Json) -> None:
+        super().result(message)
+        if self._session_of_key and self.sink.detailed and message.get("toolName") == "sessions_spawn":
+            details = fields_of(message.get("details") or parsed_if_json(output_text(message.get("content"))))
+            if child := self._session_of_key(text_of(details.get("childSessionKey"))):
+                self.sink.spawned(text_of(message.get("toolCallId")), child)

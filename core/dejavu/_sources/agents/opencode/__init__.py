@@ -1,0 +1,91 @@
+"""OpenCode: databases of versions 1 and 2, and the JSON files that came before them."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.model import Store
+from dejavu._sources.agents.opencode import changes
+from dejavu._sources.base import Resume
+from dejavu._sources.database import DatabaseSource, split_locator
+from dejavu._sources.files import names_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Session
+    from dejavu._sources.sink import Sink
+
+_DATABASE, _STORAGE = "opencode.db", "storage"
+_DATA_FOLDER = os.path.join(".local", "share", "opencode")
+
+
+class OpenCode(DatabaseSource):
+    name, title = "opencode", "OpenCode"
+    path_keeps = "/:;,?@&=+$"
+    session_variables, shell_variable = ("OPENCODE_SESSION_ID",), "OPENCODE"
+    home_variable = ("XDG_DATA_HOME", ".local", "share")
+    start_command = ("opencode", "--prompt")
+
+    def stores(self, env: Environment) -> list[Store]:
+        folder = os.path.join(env.path("XDG_DATA_HOME", ".local", "share"), "opencode")
+        chosen = env.get("OPENCODE_DB")
+        if chosen == ":memory:":
+            return []
+        names = [chosen] if chosen else [_DATABASE, *(name for name in names_in(folder, ".db") if name != _DATABASE)]
+        usual = os.path.join(env.home, _DATA_FOLDER)
+        paths = [os.path.normpath(os.path.join(folder, name)) for name in names]
+        stores = [Store(self.name, path, "" if path == os.path.join(usual, _DATABASE) else path) for path in paths]
+        storage = os.path.join(folder, _STORAGE)
+        if not chosen and os.path.isdir(os.path.join(storage, "session")):
+            stores.append(Store(self.name, storage, "" if folder == usual else os.path.dirname(folder), fallback=True))
+        return stores
+
+    def stamp(self, store: Store) -> int | None:
+        return None if _is_storage(store.path) else super().stamp(store)
+
+    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        if not _is_storage(store.path):
+            return super().list_sessions(store, problems)
+        return self.by_locator(store, changes.in_storage(store))
+
+    def fingerprints(self, database: sqlite3.Connection) -> dict[str, int]:
+        return changes.in_database(database)
+
+    def read(self, sink: Sink, cursor: object = None) -> object:
+        session = sink.session
+        if os.path.dirname(os.path.dirname(session.locator)) == os.path.join(session.store.path, "session"):
+            path, session.id = session.store.path, os.path.basename(session.locator).removesuffix(".json")
+        else:
+            path, session.id = split_locator(session.locator)
+        if not _is_storage(path):
+            return super().read(sink)
+        from dejavu._sources.agents.opencode.storage import read_storage
+
+        read_storage(path, sink)
+        return None
+
+    def read_rows(self, database: sqlite3.Connection, sink: Sink) -> None:
+        from dejavu._sources.agents.opencode.tables import read_tables
+
+        read_tables(database, sink)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("XDG_CONFIG_HOME", ".config"), "opencode", "skills")
+
+    def resume(self, session: Session) -> Resume | None:
+        path, profile = session.store.path, session.store.profile
+        if not (session.id.startswith("ses_") and session.id.isascii() and session.id.isidentifier()):
+            return None
+        if _is_storage(path):
+            variables = {"XDG_DATA_HOME": profile} if profile else {}
+        else:
+            is_usual = not profile and path.endswith(os.path.join(_DATA_FOLDER, _DATABASE))
+            variables = {} if is_usual else {"OPENCODE_DB": path}
+        return Resume(["opencode", "--session", session.id], variables)
+
+
+def _is_storage(path: str) -> bool:
+    return os.path.basename(path) == _STORAGE and os.path.isdir(path)

@@ -1,0 +1,181 @@
+"""OpenCode's messages and their parts, wherever they were stored."""
+
+from __future__ import annotations
+
+from dejavu._base.model import ASSISTANT, COMPACTION, USER
+from dejavu._base.times import from_epoch_ms
+from dejavu._sources.base import MALFORMED
+from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, say_unwrapped, text_of
+from dejavu._sources.decoding import OUTPUT_ONLY, Shape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from dejavu._base.model import Json
+    from dejavu._sources.sink import Sink
+
+    #: A row's id and its JSON.
+    Row = tuple[str, bytes]
+
+_PART_FIELDS = {
+    **dict.fromkeys(("type", "text", "synthetic", "ignored", "tool", "name", "filename", "command", "prompt")),
+    "state": {"status": None, "input": None, **dict.fromkeys(("output", "content", "error"), OUTPUT_ONLY)},
+}
+_PART = Shape(_PART_FIELDS)
+_V1_MESSAGE = Shape(dict.fromkeys(("role", "time", "summary", "error")))
+_V2_MESSAGE = Shape(
+    {
+        **dict.fromkeys(("time", "text", "summary", "status", "command", "output", "error")),
+        "files": {"name": None},
+        "content": _PART_FIELDS,
+    }
+)
+_TASK_LEAD_IN = "You are a subagent spawned by another session.\n"
+_PLACEHOLDER_TITLES = ("New session - 2", "Child session - 2")
+
+
+class OpenCodeReader:
+    def __init__(self, sink: Sink, *, title: object, folder: object, parent: object, revert: object) -> None:
+        self.sink = sink
+        self.session = session = sink.session
+        session.title = "" if text_of(title).startswith(_PLACEHOLDER_TITLES) else text_of(title)
+        session.cwd, session.parent = text_of(folder), text_of(parent)
+        session.subagent = bool(session.parent)
+        self._reverted = fields_of(revert).get("partID") or fields_of(revert).get("messageID")
+        self._position = self._first_reverted = 0
+
+    def finish(self) -> None:
+        if self._first_reverted:
+            self.sink.abandon(range(self._first_reverted, self._position + 1))
+
+    def v1_message(self, row: Row, created: object, parts: Iterable[Row]) -> None:
+        sink, message_id = self.sink, row[0]
+        message = self._start(row, created, _V1_MESSAGE)
+        role = message.get("role")
+        if role not in (USER, ASSISTANT):
+            return
+        is_summary = message.get("summary") is True  # On a prompt, this key holds diffs.
+        for part_id, data in parts:
+            if part_id == self._reverted:
+                self._advance(part_id, sink.timestamp)
+            sink.ref = {"partId": part_id, "messageId": message_id}
+            self._part(role, self._decode(data, _PART), is_summary)
+        if role == ASSISTANT:
+            sink.ref = {}
+            self._outcome(message)
+
+    def v2_message(self, row: Row, kind: object, created: object, parts: list[Row]) -> None:
+        sink, message_id = self.sink, row[0]
+        message = self._start(row, created, _V2_MESSAGE)
+        sink.ref = ref = {"sessionMessageId": message_id}
+        if kind == USER:
+            self._prompt(text_of(message.get("text")))
+            for file in items_of(message.get("files")):
+                sink.attachment(USER, f"[file: {fields_of(file).get('name') or 'attachment'}]")
+        elif kind == ASSISTANT:
+            content = [self._decode(data, _PART, of_kind) for of_kind, data in parts] or message.get("content")
+            items = [{"type": "text", "text": content}] if isinstance(content, str) else items_of(content)
+            for at, item in enumerate(items):
+                sink.ref = {"sessionMessageId": message_id, "item": at}
+                self._part(ASSISTANT, fields_of(item))
+            sink.ref = ref
+            self._outcome(message)
+        elif kind == "synthetic":
+            sink.say(USER, text_of(message.get("text")), injected=True)
+        elif kind == "compaction":
+            sink.say(USER, text_of(message.get("summary")), injected=True, note=COMPACTION)
+            self._usage(message)
+        elif kind == "shell":  # The user's own `!command`: searchable, but no call of the model.
+            output = message.get("output")
+            sink.hidden = True
+            sink.call("", "shell", text_of(message.get("command")))
+            sink.result("", text_of(fields_of(output).get("output", output)))
+
+    def _start(self, row: Row, created: object, shape: Shape) -> Json:
+        message = self._decode(row[1], shape)
+        self._advance(row[0], from_epoch_ms(created or fields_of(message.get("time")).get("created")))
+        return message
+
+    def _advance(self, row_id: str, timestamp: str) -> None:
+        self._position += 1
+        if row_id == self._reverted:
+            self._first_reverted = self._position
+        self.sink.record(self._position, timestamp, {})
+
+    def _decode(self, data: bytes, shape: Shape, kind: str = "") -> Json:
+        try:
+            self.session.size += len(data)
+            value: Json = shape.loads(data, self.sink)
+            value.setdefault("type", kind)
+        except MALFORMED:
+            self.session.broken += 1
+            return {}
+        return value
+
+    def _prompt(self, text: str) -> None:
+        if self.session.subagent and text.startswith(_TASK_LEAD_IN):
+            say_unwrapped(self.sink, _TASK_LEAD_IN, text.removeprefix(_TASK_LEAD_IN))
+        else:
+            say_prompt(self.sink, text)
+
+    def _part(self, role: str, part: Json, is_summary: bool = False) -> None:
+        sink, kind = self.sink, part.get("type")
+        if kind == "tool":
+            self._tool(part)
+        elif kind == "text":
+            text, injected = text_of(part.get("text")), bool(part.get("synthetic") or part.get("ignored"))
+            if is_summary:
+                sink.say(USER, text, injected=True, note=COMPACTION)
+            elif role == USER and not injected:
+                self._prompt(text)
+            else:
+                sink.say(role, text, injected=injected)
+        elif kind == "reasoning":
+            sink.think(text_of(part.get("text")))
+        elif kind == "file":
+            sink.attachment(role, f"[file: {part.get('filename') or 'attachment'}]")
+        elif kind == "subtask":
+            command = text_of(part.get("command"))
+            heading = f"[subtask /{command}]" if command else "[subtask]"
+            sink.say(role, f"{heading} {text_of(part.get('prompt'))}".rstrip())
+
+    def _tool(self, part: Json) -> None:
+        sink, state = self.sink, fields_of(part.get("state"))
+        call_id, name = text_of(part.get("callID") or part.get("id")), text_of(part.get("tool") or part.get("name"))
+        sink.call(call_id, name, state.get("input"))
+        if not sink.wants_output:
+            return
+        status = state.get("status")
+        if status == "completed":
+            sink.result(call_id, output_text(state.get("output") or state.get("content") or ""), False, name)
+        elif status == "error":
+            sink.result(call_id, _error_text(state.get("error")) or output_text(state.get("content")), True, name)
+        if sink.detailed:
+            metadata = fields_of(state.get("metadata"))
+            code = metadata.get("exit", "")
+            if isinstance(code, int) or (code is None and status == "completed"):  # A killed command has null.
+                sink.exited(call_id, code)
+            if child := text_of(metadata.get("sessionId") or metadata.get("sessionID")):
+                sink.spawned(call_id, child)
+
+    def _outcome(self, message: Json) -> None:
+        if error := message.get("error"):
+            self.sink.say(ASSISTANT, _error_text(error), injected=True)
+        self._usage(message)
+
+    def _usage(self, message: Json) -> None:
+        tokens = message.get("tokens")
+        if not (self.sink.detailed and isinstance(tokens, dict)):
+            return
+        model = text_of(message.get("modelID") or fields_of(message.get("model")).get("id"))
+        fresh, cache = count_of(tokens.get("input")), fields_of(tokens.get("cache"))
+        output = count_of(tokens.get("output")) + count_of(tokens.get("reasoning"))
+        reply = f"{self.sink.timestamp}:{fresh}:{output}"  # A fork's copy gets a new id, but keeps its time.
+        self.sink.usage(reply, model, fresh, output, count_of(cache.get("read")), count_of(cache.get("write")))
+
+
+def _error_text(error: object) -> str:
+    fields = fields_of(error)
+    message = fields.get("message") or fields_of(fields.get("data")).get("message") or fields.get("name")
+    return text_of(message) or output_text(error)

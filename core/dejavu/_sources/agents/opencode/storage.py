@@ -1,0 +1,60 @@
+"""Fetching one session from OpenCode's JSON storage: a file for the session, each message and each part."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.errors import UnreadableError
+from dejavu._sources.agents.opencode.reader import OpenCodeReader
+from dejavu._sources.content import count_of, fields_of
+from dejavu._sources.decoding import parsed_if_json, side_document
+from dejavu._sources.files import read_file, subfolders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from dejavu._sources.agents.opencode.reader import Row
+    from dejavu._sources.sink import Sink
+
+
+def read_storage(storage: str, sink: Sink) -> None:
+    session, projects = sink.session, os.path.join(storage, "session")
+    name = os.path.basename(session.id) + ".json"
+    paths = (os.path.join(projects, project, name) for project in [*subfolders(projects), ""])
+    path = next(filter(os.path.exists, paths), None)
+    if path is None:
+        raise UnreadableError("no such session")
+    info = side_document(path)
+    if not info:
+        session.broken += 1
+    reader = OpenCodeReader(
+        sink,
+        title=info.get("title"),
+        folder=info.get("directory"),
+        parent=info.get("parentID"),
+        revert=info.get("revert"),
+    )
+    messages = _rows(os.path.join(storage, "message", name.removesuffix(".json")))
+    for created, row in sorted((_created(row), row) for row in messages):
+        reader.v1_message(row, created, _rows(os.path.join(storage, "part", row[0])))
+    reader.finish()
+
+
+def _rows(folder: str) -> Iterator[Row]:
+    """A folder's files in the order of their ids. One that cannot be read counts as broken."""
+    try:
+        names = sorted(name for name in os.listdir(folder) if name.endswith(".json"))
+    except FileNotFoundError:
+        return
+    for name in names:
+        try:
+            data = read_file(os.path.join(folder, name))
+        except (OSError, UnreadableError):
+            data = b""
+        yield name.removesuffix(".json"), data
+
+
+def _created(row: Row) -> int:
+    message = parsed_if_json(row[1].decode("utf-8", "replace"))
+    return count_of(fields_of(fields_of(message).get("time")).get("created"))

@@ -1,0 +1,63 @@
+"""Pi."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.model import Store
+from dejavu._sources.base import Resume
+from dejavu._sources.files import subfolders
+from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
+    from dejavu._sources.lines import LineReader
+    from dejavu._sources.sink import Sink
+
+
+class Pi(JsonlSource):
+    name, title = "pi", "Pi"
+    dashes_for_slashes = True
+    markers: tuple[str, ...] = (".pi/*/sessions",)
+    session_variables: tuple[str, ...] = ("PI_SESSION_FILE", "PI_SESSION_ID")
+    home_variable: tuple[str, ...] = ("PI_CODING_AGENT_DIR", ".pi", "agent")
+    start_command = ("pi",)
+
+    def stores(self, env: Environment) -> list[Store]:
+        root = os.path.join(env.home, ".pi")
+        default = os.path.join(root, "agent")
+        folders = [env.path("PI_CODING_AGENT_DIR", ".pi", "agent")]
+        if not env.get("PI_CODING_AGENT_DIR"):
+            folders += [os.path.join(root, name) for name in subfolders(root) if name != "agent"]
+        stores = [Store(self.name, os.path.join(path, "sessions"), "" if path == default else path) for path in folders]
+        if env.get("PI_CODING_AGENT_SESSION_DIR"):
+            stores[0].path = env.path("PI_CODING_AGENT_SESSION_DIR")
+        return stores
+
+    def identify(self, session: Session) -> None:
+        super().identify(session)
+        if session.id:
+            return
+        # A session with an id of the user's choosing: `<time>_<id>.jsonl`, with its subagents in `<time>_<id>/`.
+        names = session.locator[len(session.store.path) :].partition(".jsonl")[0].split(os.sep)
+        for at, name in enumerate(names):
+            if name[:4].isdecimal() and "Z_" in name:
+                session.id, session.part = name.partition("Z_")[2], "/".join(names[at + 1 :])
+                session.subagent, session.parent = bool(session.part), session.id if session.part else ""
+                return
+
+    def reader(self, sink: Sink, state: Any) -> LineReader:
+        from dejavu._sources.agents.pi.reader import PiReader
+
+        return PiReader(sink, state)
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("PI_CODING_AGENT_DIR", ".pi", "agent"), "skills")
+
+    def resume(self, session: Session) -> Resume | None:
+        profile = session.store.profile
+        return Resume(["pi", "--session", session.locator], {"PI_CODING_AGENT_DIR": profile} if profile else None)

@@ -1,0 +1,127 @@
+"""Pi's records: a tree of messages and metadata. omp and OpenClaw build on them."""
+
+from __future__ import annotations
+
+from dejavu._base.model import ASSISTANT, COMPACTION, USER
+from dejavu._base.times import from_stored
+from dejavu._sources.content import IMAGE, count_of, number_after, output_text, say_unwrapped, split_leading, text_of
+from dejavu._sources.decoding import INPUT_ONLY, OUTPUT_ONLY, Shape
+from dejavu._sources.files import is_uuid, stem
+from dejavu._sources.lines import LineReader
+from dejavu._sources.tree import PREVIOUS, Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.model import Json
+    from dejavu._sources.sink import Sink
+
+_BLOCK = {"type": None, "text": None, "arguments": INPUT_ONLY, "thinking": OUTPUT_ONLY}
+MESSAGE_FIELDS = {**dict.fromkeys(("role", "timestamp", "command", "output", "summary")), "content": _BLOCK}
+RECORD_FIELDS = {
+    **dict.fromkeys(("type", "id", "parentId", "timestamp", "cwd", "parentSession", "name", "title", "summary")),
+    "message": MESSAGE_FIELDS,
+}
+_WRAPPERS = (('<file name="', "</file>"), ('<skill name="', "</skill>"))
+_EXIT_LINE = "Command exited with code "
+
+
+class PiReader(LineReader):
+    shape = Shape(RECORD_FIELDS)
+
+    def __init__(self, sink: Sink, state: Any = None) -> None:
+        super().__init__(sink, state)
+        self.tree = Tree(state)
+
+    def feed(self, record: Json, line: int) -> None:
+        kind = record.get("type")
+        if kind == "session":
+            self.recognised = True
+            self.header(record)
+        elif self.link(record, line):
+            self.sink.record(line, from_stored(record.get("timestamp")), self.ref(line))
+            if kind == "message":
+                self.recognised = True
+                message = record["message"]
+                self.sink.timestamp = self.sink.timestamp or from_stored(message.get("timestamp"))
+                self.message(record, message)
+            else:
+                self.other(record, kind)
+
+    def finish(self) -> Any:
+        self.sink.abandon(self.tree.abandoned())
+        return self.tree.window()
+
+    def ref(self, line: int) -> Json | None:
+        """Where a record lies, if not on that line of a file."""
+        return None
+
+    def header(self, record: Json) -> None:
+        session = self.session
+        session.id = session.id or text_of(record.get("id"))
+        session.cwd = session.cwd or text_of(record.get("cwd"))
+        session.title = session.title or text_of(record.get("title"))
+        if not session.subagent:
+            origin = stem(text_of(record.get("parentSession")).replace("\\", "/"))
+            session.origin = origin[-36:] if is_uuid(origin[-36:]) else origin.rpartition("Z_")[2]
+
+    def link(self, record: Json, line: int) -> bool:
+        """Add a record to the tree; False if it repeats one. Version 1 has no links, and reads in order."""
+        return self.tree.add(record.get("id") or line, record.get("parentId", PREVIOUS), line)
+
+    def other(self, record: Json, kind: object) -> None:
+        """Any record that is neither the header nor a message."""
+        if kind in ("compaction", "branch_summary"):
+            note = COMPACTION if kind == "compaction" else ""
+            self.sink.say(USER, text_of(record.get("summary")), injected=True, note=note)
+        elif kind == "session_info":
+            self.session.title = text_of(record.get("name"))
+
+    def message(self, record: Json, message: Json) -> None:
+        role, sink = message.get("role"), self.sink
+        if role == "toolResult":
+            if sink.wants_output:
+                self.result(message)
+        elif role in (USER, ASSISTANT):
+            self.content(role, message.get("content"))
+            if role == ASSISTANT and sink.detailed and isinstance(usage := message.get("usage"), dict):
+                counts = (count_of(usage.get(name)) for name in ("input", "output", "cacheRead", "cacheWrite"))
+                sink.usage(f"{record.get('id')}:{sink.timestamp}", text_of(message.get("model")), *counts)
+        elif role == "bashExecution":  # The user's own `!command`: searchable, but no call of the model.
+            sink.hidden = True
+            sink.call("", "bash", text_of(message.get("command")))
+            sink.result("", text_of(message.get("output")))
+
+    def content(self, role: str, content: Any, injected: bool = False) -> None:
+        sink = self.sink
+        blocks = [(None, {"type": "text", "text": content})] if isinstance(content, str) else enumerate(content or ())
+        for at, block in blocks:
+            kind = block.get("type") if isinstance(block, dict) else None
+            if kind == "toolCall":
+                sink.call(text_of(block.get("id")), text_of(block.get("name")), block.get("arguments"), at)
+            elif kind == "text" and (injected or role == ASSISTANT):
+                sink.say(role, text_of(block.get("text")), at, injected)
+            elif kind == "text":
+                say_unwrapped(sink, *self.unwrap(text_of(block.get("text"))), at)
+            elif kind == "thinking":
+                sink.think(text_of(block.get("thinking")), at)
+            elif kind == "image":
+                sink.attachment(role, IMAGE, at)
+
+    def unwrap(self, text: str) -> tuple[str, str]:
+        """User text as (what the agent added, what was typed)."""
+        return split_leading(text, _WRAPPERS)
+
+    def result(self, message: Json) -> None:
+        sink, call_id, output = self.sink, text_of(message.get("toolCallId")), output_text(message.get("content"))
+        failed = bool(message.get("isError"))
+        sink.result(call_id, output, failed, text_of(message.get("toolName")))
+        if not sink.detailed:
+            return
+        details = message.get("details")
+        code = details.get("exitCode") if isinstance(details, dict) else None
+        if not isinstance(code, int) and failed:
+            code = number_after(output.rstrip().rpartition("\n")[2], _EXIT_LINE)
+        if isinstance(code, int):
+            sink.exited(call_id, code)

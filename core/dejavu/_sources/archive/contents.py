@@ -1,0 +1,97 @@
+"""What goes into a session's pack, and reading the session from that once it is unpacked."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from dejavu._base.files import open_private
+from dejavu._base.model import Session, Store
+from dejavu._base.times import from_epoch_ms
+from dejavu._sources import SOURCES
+from dejavu._sources.archive.events import EventWriter, replay
+from dejavu._sources.archive.originals import name_of
+from dejavu._sources.archive.packs import DamagedPackError, path_in
+from dejavu._sources.archive.shelves import EVENTS, FILES, state_of
+from dejavu._sources.files import is_within
+
+if TYPE_CHECKING:
+    from dejavu._base.model import Json
+    from dejavu._sources.archive.shelves import Shelf
+    from dejavu._sources.sink import Sink
+
+EVENTS_FILE = "events.jsonl"
+#: Agents keep some of these outside a session's files, so the saved values count.
+_FACTS = ("id", "part", "cwd", "branch", "title", "parent", "origin", "family", "subagent", "superseded", "size")
+#: These count only where the files do not say.
+_TIMES = ("started", "updated")
+
+
+def gather(shelf: Shelf, session: Session, work: str, now: float) -> tuple[Json, dict[str, str]]:
+    """A live session's manifest, and its files by their names in the pack. The transcript comes first."""
+    source, base = SOURCES[session.source], shelf.base
+    paths = source.files_of(session)
+    files = {name_of(path, base): path for path in paths if is_within(path, base)}
+    if not paths:
+        files = {EVENTS_FILE: os.path.join(work, EVENTS_FILE)}
+        with open(open_private(files[EVENTS_FILE], os.O_WRONLY), "wb") as file:
+            source.read(EventWriter(Session(session.store, session.locator), file))
+    manifest = {
+        "source": session.source,
+        "store": shelf.store,
+        "name": name_of(session.locator, base),
+        "kind": FILES if paths else EVENTS,
+        "savedAt": from_epoch_ms(now * 1000),
+        "seen": state_of(session.stamp, session.title),
+        "session": {name: getattr(session, name) for name in (*_FACTS, *_TIMES, "messages")},
+    }
+    return manifest, files
+
+
+def database_of(path: str) -> str:
+    """The database whose journal a file is, or "". Beside any other state of that database, it would corrupt it."""
+    database, _, ending = path.rpartition("-")
+    return database if ending in ("wal", "shm", "journal") and database.endswith((".db", ".sqlite")) else ""
+
+
+def transcript_name(manifest: Json) -> str:
+    return str(manifest["name"]) if manifest["kind"] == FILES else EVENTS_FILE
+
+
+def unpacked_session(folder: str, manifest: Json) -> Session:
+    """The session as its agent's reader takes it, in a store that is the unpacked folder."""
+    if manifest["source"] not in SOURCES or manifest["kind"] not in (FILES, EVENTS):
+        raise DamagedPackError("its manifest names an unknown source or kind")
+    store = Store(manifest["source"], os.path.join(folder, manifest["store"].rpartition("/")[2]))
+    return Session(store, path_in(folder, transcript_name(manifest)))
+
+
+def read_unpacked(folder: str, manifest: Json, sink: Sink, base: str = "") -> None:
+    """`base` is where the files were, for the events that name the file which they come from."""
+    session, saved, there = sink.session, manifest["session"], unpacked_session(folder, manifest)
+    store, locator = session.store, session.locator
+    if manifest["kind"] == EVENTS:
+        replay(there.locator, sink)
+    else:
+        session.store, session.locator = there.store, there.locator
+        if sink.detailed and len(manifest["files"]) > 1:
+            _rebase_references(sink, folder, base)
+        try:
+            SOURCES[there.source].read(sink)
+        finally:
+            session.store, session.locator = store, locator
+    for name in _FACTS:
+        setattr(session, name, saved.get(name) or getattr(session, name))
+    for name in _TIMES:
+        setattr(session, name, getattr(session, name) or saved.get(name, ""))
+
+
+def _rebase_references(sink: Sink, folder: str, base: str) -> None:
+    start_record = sink.record
+
+    def record(position: int, timestamp: str, ref: Json | None = None, hidden: bool = False) -> None:
+        if ref and "path" in ref:
+            ref = ref | {"path": base + ref["path"].removeprefix(folder)}
+        start_record(position, timestamp, ref, hidden)
+
+    sink.record = record  # type: ignore[method-assign]

@@ -1,0 +1,90 @@
+"""A shelf as a store. It offers only the sessions whose original is gone, so that nothing is indexed twice."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.errors import reason
+from dejavu._base.model import ARCHIVED, Store
+from dejavu._base.text.quoting import shell_word
+from dejavu._sources import SOURCES
+from dejavu._sources.archive.shelves import FILES, Shelf, on_this_machine, shelf_folders
+from dejavu._sources.base import Source
+from dejavu._sources.discovery import reader_of
+from dejavu._sources.files import stamp_files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Json, Session
+    from dejavu._sources.homes import Home
+    from dejavu._sources.sink import Sink
+
+
+def archive_stores(env: Environment, sources: list[str], homes: list[Home], absent: list[Store]) -> list[Store]:
+    try:
+        stores = [shelf_store(folder, env.home, homes) for folder in shelf_folders(env.archive_folder, sources)]
+    except OSError as error:
+        env.warn(f"cannot read the archive {env.archive_folder}: {reason(error)}")
+        return []
+    # The originals in an absent home are not gone. Its shelves stand in only for stores that the index has lost.
+    remembered = {store.path: store for store in absent}
+    for store in stores if remembered else ():
+        if away := remembered.get(Shelf(store.path, env.home).origin.path):
+            store.reader = ShelfReader(env.home, away)
+    return stores
+
+
+def shelf_store(folder: str, home: str, homes: list[Home]) -> Store:
+    store = Store(os.path.basename(folder).partition("-")[0], folder, fallback=True)
+    origin = Shelf(folder, home).origin.path if homes else ""
+    store.status, store.reader = ARCHIVED, ShelfReader(home)
+    store.home = next((it.label for it in homes if it.holds(origin)), "")
+    return store
+
+
+class ShelfReader(Source):
+    def __init__(self, home: str, away: Store | None = None) -> None:
+        """`away` is the shelf's store, if that is in an absent home."""
+        self._home, self._away = home, away
+
+    def stamp(self, store: Store) -> int | None:
+        """A folder's time changes when a file leaves it, so the originals need no second look of their own."""
+        shelf = Shelf(store.path, self._home)
+        if not shelf.is_listed:
+            return None
+        base = shelf.base + os.sep
+        folders = stamp_files(shelf.catalog, *(base + folder for folder in shelf.watched))
+        rows = 0 if shelf.watched else SOURCES[store.source].stamp(shelf.origin)
+        return None if rows is None else hash((folders, rows))
+
+    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+        from dejavu._sources.archive.access import shelf_to_read
+        from dejavu._sources.archive.originals import orphans
+
+        if self._away:  # It fails, so the index keeps what it has of the shelf too.
+            return reader_of(self._away).list_sessions(self._away, problems)
+        shelf = shelf_to_read(store.path, self._home)
+        offered = orphans(shelf)
+        damaged = [entry for entry in shelf.entries.values() if not entry.name] + [it for it in offered if it.problem]
+        problems += [store.problem(entry.problem, shelf.path_of(entry)) for entry in damaged]
+        return {shelf.path_of(entry): entry.file_stamp for entry in offered if not entry.problem}
+
+    def read(self, sink: Sink, cursor: Any = None) -> Any:
+        from dejavu._sources.archive.access import READING, workspace
+        from dejavu._sources.archive.contents import read_unpacked
+        from dejavu._sources.archive.packs import read_pack
+
+        with workspace(os.path.dirname(sink.session.store.path), READING) as folder:
+            manifest = read_pack(sink.session.locator, folder)
+            read_unpacked(folder, manifest, sink, os.path.dirname(on_this_machine(manifest["store"], self._home)))
+        return None
+
+    def why_not_resumable(self, session: Session) -> str:
+        entry = Shelf(session.store.path, self._home).entries.get(os.path.basename(session.locator))
+        if entry and entry.kind != FILES:
+            return "only a readable copy of this session is left, which cannot be put back into its agent's store"
+        name = shell_word(session.address or session.locator)
+        return f"this session is only in the archive: run `dejavu archive restore {name}` and then resume it"

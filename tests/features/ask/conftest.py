@@ -1,0 +1,1 @@
+from services.fixtures import openai, pauses  # noqa: F401
