@@ -1,52 +1,100 @@
 """Imports run one way, as docs/architecture.md says."""
 
 import ast
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-CORE = ROOT / "core/dejavu"
-FRONT_ENDS = {"_cli", "_mcp", "_api", "__init__", "__main__"}
-
-
-def imports(node):
-    """What is imported at run time, also inside functions."""
-    if isinstance(node, ast.ImportFrom):
-        yield from (f"{node.module}.{name.name}" for name in node.names)
-    elif isinstance(node, ast.Import):
-        yield from (name.name for name in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            yield from imports(child)
-
-
-def imports_by_part():
-    parts = {}
-    for path in CORE.rglob("*.py"):
-        part = path.relative_to(CORE).parts[0].removesuffix(".py")
-        parts.setdefault(part, set()).update(imports(ast.parse(path.read_text("utf-8"))))
-    return parts
-
-
-IMPORTS = imports_by_part()
-NEEDS = {
-    part: {name.split(".")[1] for name in names if name.startswith("dejavu.")} - {part}
-    for part, names in IMPORTS.items()
+#: Each may import only from those after it.
+LAYERS = [
+    "__main__",
+    "_cli",
+    "_mcp",
+    "_api",
+    "_features",
+    "_search",
+    "_sessions",
+    "_services",
+    "_index",
+    "_sources",
+    "_base",
+]
+#: A feature stands alone, but for these.
+FEATURE_NEEDS = {
+    "secrets": {"scrub"},
+    "mentor": {"scrub"},
+    "recall": {"memory"},
+    "setup": {"memory"},
+    "browser": {"overview", "blame"},
+    "blame": {"overview"},
+    "handoff": {"overview"},
+    "hooks": {"mentor", "overview", "handoff"},
 }
 
 
-def test_no_two_parts_need_each_other():
-    order = list(TopologicalSorter(NEEDS).static_order())
-    assert order.index("_sources") < order.index("_index") < order.index("_search") < order.index("_cli")
+def module_name(path, root):
+    return ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
 
 
-def test_the_core_needs_no_front_end_and_no_textual():
-    assert [part for part, needs in NEEDS.items() if needs & FRONT_ENDS and part not in FRONT_ENDS] == []
-    assert [part for part, names in IMPORTS.items() if any(name.startswith("textual") for name in names)] == []
-    assert [part for part, names in IMPORTS.items() if any(name.startswith("_dejavu_ui") for name in names)] == ["_cli"]
+MODULES = {module_name(path, ROOT / root): path for root in ("core", "app") for path in (ROOT / root).rglob("*.py")}
+
+
+def imported(node, for_types):
+    """The modules that are imported, also inside functions."""
+    if isinstance(node, ast.ImportFrom):
+        for alias in node.names:
+            submodule = f"{node.module}.{alias.name}"
+            yield submodule if submodule in MODULES else node.module
+    elif isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif for_types or not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imported(child, for_types)
+
+
+TREES = {name: ast.parse(path.read_text("utf-8")) for name, path in MODULES.items()}
+IMPORTS = [(name, other) for name, tree in TREES.items() for other in imported(tree, for_types=False)]
+
+
+def below(module, package):
+    """The name of the entry of the package in which a module lies; "" if it lies elsewhere."""
+    return module.removeprefix(package + ".").partition(".")[0] if module.startswith(package + ".") else ""
+
+
+def breaks_layers(module, other):
+    layer, needed = below(module, "dejavu"), below(other, "dejavu")
+    return bool(layer and needed) and LAYERS.index(needed) < LAYERS.index(layer)
+
+
+def test_the_layers_are_all_that_the_core_holds():
+    assert {below(name, "dejavu") for name in MODULES} - {""} == set(LAYERS)
+
+
+def test_imports_point_down_the_layers():
+    assert breaks_layers("dejavu._index.view", "dejavu._features.setup.updates")
+    assert [pair for pair in IMPORTS if breaks_layers(*pair)] == []
+
+
+def test_a_feature_needs_only_the_features_listed_for_it():
+    needs = {(below(name, "dejavu._features"), below(other, "dejavu._features")) for name, other in IMPORTS}
+    unlisted = [
+        (feature, other)
+        for feature, other in needs
+        if feature and other and other not in {feature, *FEATURE_NEEDS.get(feature, ())}
+    ]
+    assert unlisted == []
+
+
+def test_the_core_needs_no_textual_and_only_a_command_starts_the_browser():
+    core = [(name, other) for name, other in IMPORTS if name.startswith("dejavu")]
+    assert [name for name, other in core if other.startswith("textual")] == []
+    assert {name for name, other in core if other.startswith("_dejavu_ui")} == {"dejavu._cli.commands.ui"}
 
 
 def test_the_layout_is_documented():
     manual = (ROOT / "docs/architecture.md").read_text("utf-8")
-    packages = [path.parent.name for path in CORE.glob("*/__init__.py")]
+    packages = [
+        path.parent.name
+        for pattern in ("*", "_features/*")
+        for path in (ROOT / "core/dejavu").glob(f"{pattern}/__init__.py")
+    ]
     assert [name for name in packages if f"{name}`" not in manual] == []

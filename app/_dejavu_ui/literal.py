@@ -35,7 +35,3 @@ def clean_line(text: str) -> str:
 
 def _of_certain_width(text: str) -> str:
     return text if text.isascii() else _EMOJI_MODIFIERS.sub("", text)
-
-
-def counted(count: int, noun: str, many: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else many or noun + 's'}"

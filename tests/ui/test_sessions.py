@@ -221,7 +221,7 @@ async def test_a_crash_report_holds_no_transcript_text(env, logs, monkeypatch):
     assert ("KeyError" in text, "results.py" in text, "deploy" in text) == (True, True, False)
 
 
-async def test_commands_are_found_although_a_search_has_indexed_only_dialogue(home, env, cli):
+async def test_commands_are_found_in_an_index_that_a_search_built(home, env, cli):
     Claude(home).prompt("Tidy up").shell("make walrus")
     cli("search", "tidy")
     async with browse(env, "walrus in:commands") as ui:

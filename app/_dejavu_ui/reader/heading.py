@@ -13,9 +13,10 @@ from _dejavu_ui.lines import (
     joined,
     spread,
 )
-from _dejavu_ui.literal import clean_line, counted
+from _dejavu_ui.literal import clean_line
 from _dejavu_ui.sessions.labels import badges, pin, title_of
 from _dejavu_ui.sessions.welcome import shown_path
+from dejavu._base.text.amounts import plural
 from dejavu._features.browser.periods import seconds_of
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def heading_lines(view: Reader, width: int) -> list[list[Piece]]:
         (shown_path(session.cwd, browser_of(view).env), palette.muted),
         (clean_line(session.branch), palette.muted),
         *badges(session, view.marks, palette),
-        (counted(session.prompts, "prompt") if session.prompts else "", palette.faint),
+        (plural(session.prompts, "prompt") if session.prompts else "", palette.faint),
     ]
     state = joined(_state(view.sheet, palette), palette.faint) if view.sheet else []
     state = clipped([(" ", None), *state] if state else [], width)
@@ -53,10 +54,10 @@ def heading_lines(view: Reader, width: int) -> list[list[Piece]]:
 def _state(sheet: Sheet, palette: Palette) -> list[Piece]:
     reading, shown = sheet.reading, sheet.layout.shown
     count = len(reading.matches)
-    matches = f"match {sheet.match_number:,} of {count:,}" if sheet.match_number else counted(count, "match", "matches")
+    matches = f"match {sheet.match_number:,} of {count:,}" if sheet.match_number else plural(count, "match", "matches")
     return [
         ("abandoned branch" * reading.is_abandoned, palette.warning),
-        (f"{counted(reading.session.broken, 'broken record')}" if reading.session.broken else "", palette.warning),
+        (f"{plural(reading.session.broken, 'broken record')}" if reading.session.broken else "", palette.warning),
         ("tools hidden" * (not shown.tools), palette.faint),
         ("thinking shown" * shown.thinking, palette.faint),
         (f"{len(sheet.marked):,} marked" if sheet.marked else "", palette.error),

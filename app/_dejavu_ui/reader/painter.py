@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.style import Style
 
 from _dejavu_ui.lines import Piece, cells, joined, spread, wrapped
-from _dejavu_ui.literal import clean_line, clean_text, counted
+from _dejavu_ui.literal import clean_line, clean_text
 from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, USER
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.jsontext import compact
 from dejavu._features.browser.passages import INJECTED, SPEECH, TOOL
 from dejavu._features.browser.periods import seconds_of
@@ -189,7 +190,7 @@ def copied_text(passage: Passage) -> tuple[str, str]:
         use = describe(event.name, event.input)
         texts = ["\n".join(use.diff or use.commands) or input_text(event), *(it.text for it in passage.results)]
     text = "\n\n".join(filter(None, texts))
-    return text, f"{f'Event #{event.index}' if event.index >= 0 else 'The event'}: {counted(len(text), 'character')}"
+    return text, f"{f'Event #{event.index}' if event.index >= 0 else 'The event'}: {plural(len(text), 'character')}"
 
 
 def _cut(text: str) -> Iterator[str]:

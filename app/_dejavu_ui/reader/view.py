@@ -18,9 +18,10 @@ from _dejavu_ui.lines import (
     strip,
     wrapped,
 )
-from _dejavu_ui.literal import clean_line, counted
+from _dejavu_ui.literal import clean_line
 from _dejavu_ui.reader.heading import HEADING_LINES, heading_lines
 from dejavu._base.model import USER
+from dejavu._base.text.amounts import plural
 from dejavu._features.browser.passages import SPEECH
 from dejavu._sessions.marks import NO_MARKS
 
@@ -135,7 +136,7 @@ class Reader(LineView, can_focus=True):
             places = takewhile(lambda place: place <= last, layout.walk(first))
             rows = (plain(layout.row(place).pieces)[slice(*self._dragged_span(place) or (0,))] for place in places)
             text = "\n".join(row.rstrip() for row in rows)
-            browser_of(self).copy(text, counted(len(text), "character") * (len(text) > _SHOWN_CHARS))
+            browser_of(self).copy(text, plural(len(text), "character") * (len(text) > _SHOWN_CHARS))
 
     def on_click(self, event: Click) -> None:
         sheet, was_drag = self.sheet, self._dragged and self._dragged[0] != self._dragged[1]

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.actions import key_name
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, joined, strip
-from _dejavu_ui.literal import clean_line, counted
+from _dejavu_ui.literal import clean_line
+from dejavu._base.text.amounts import plural
 from dejavu._features.browser.completion import Offer, completions
 from dejavu._features.browser.query import toggled, tokens_of
 from dejavu._index.blocks import COMMANDS
@@ -81,7 +82,7 @@ class HintLine(LineView):
             notes.append((clean_line(results.problems[0]), palette.muted if is_in_filter else palette.warning))
         if results and results.command_matches:
             noun = "other session" if results.count and results.query is results.asked else "session"
-            notes.append((f"Commands match in {counted(results.command_matches, noun)}", palette.secondary))
+            notes.append((f"Commands match in {plural(results.command_matches, noun)}", palette.secondary))
         advice = joined(notes, palette.faint)
         if self.completed() in (None, self._text + " "):
             return advice
@@ -113,5 +114,5 @@ class HintLine(LineView):
         if not (watcher.error or skipped):
             return []
         key = " ".join(map(key_name, browser_of(self).actions["sessions.problems"].keys[:1]))
-        trouble = "cannot refresh" if watcher.error else f"{counted(len(skipped), 'store')} skipped"
+        trouble = "cannot refresh" if watcher.error else f"{plural(len(skipped), 'store')} skipped"
         return [(f"{trouble} ", palette.error if watcher.error else palette.warning), (key, palette.key)]

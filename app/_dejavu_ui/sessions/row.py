@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 
 from _dejavu_ui.lines import Piece, clipped, highlighted, joined, spread
-from _dejavu_ui.literal import clean_line, counted
+from _dejavu_ui.literal import clean_line
 from _dejavu_ui.sessions.labels import badges, pin, title_of
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.matching import first_span
 from dejavu._features.browser.excerpts import MAX_MATCHES
 
@@ -29,7 +30,7 @@ class RowPainter:
         self._palette, self._entry, self._is_fork, self._width = palette, entry, is_fork, width
         self._terms, self._excerpt = results.sought.terms, results.excerpts.get(entry)
         forks = results.forks.get(entry)
-        self._extras: list[Piece] = [(f"+{counted(len(forks), 'fork')}" if forks else "", palette.primary)]
+        self._extras: list[Piece] = [(f"+{plural(len(forks), 'fork')}" if forks else "", palette.primary)]
         self._extras += badges(entry.session, entry.marks, palette)
         self._source: Piece = (entry.source, palette.source(entry.source))
         self._project: Piece = (clean_line(entry.project), palette.muted)
@@ -60,10 +61,10 @@ class RowPainter:
 
     def _size(self) -> str:
         if not self._terms:
-            return counted(self._entry.session.prompts, "prompt")
+            return plural(self._entry.session.prompts, "prompt")
         count = self._excerpt.matches if self._excerpt else 0
         return (
-            f"{MAX_MATCHES - 1}+ matches" if count >= MAX_MATCHES else counted(count, "match", "matches") * bool(count)
+            f"{MAX_MATCHES - 1}+ matches" if count >= MAX_MATCHES else plural(count, "match", "matches") * bool(count)
         )
 
     def _match(self, indent: str) -> list[list[Piece]]:

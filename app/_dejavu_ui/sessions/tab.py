@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from _dejavu_ui.actions import Action, Scope
 from _dejavu_ui.features import browser_of
-from _dejavu_ui.literal import counted, literal
+from _dejavu_ui.literal import literal
 from _dejavu_ui.reader.pane import ReaderPane
 from _dejavu_ui.sessions.arrangement import arrange
 from _dejavu_ui.sessions.facets import FacetLine, FacetList
@@ -17,6 +17,7 @@ from _dejavu_ui.sessions.hints import HintLine
 from _dejavu_ui.sessions.query_box import Prompt, QueryBox
 from _dejavu_ui.sessions.results import ResultList
 from _dejavu_ui.sessions.welcome import Welcome
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._features.browser.live import Answer, SearchRequest
 from dejavu._features.browser.query import toggled
@@ -260,7 +261,7 @@ class SessionsTab(Widget):
         browser, results = browser_of(self), self.list.results
         if not results or not self._answer:
             return
-        palette, total = browser.palette, counted(results.total, "session")
+        palette, total = browser.palette, plural(results.total, "session")
         count: list[Piece] = [(f"{results.count:,}{'+' * (not results.is_complete)}", palette.text)]
         if results.asked.text.strip() and results.is_complete:
             count.append((f" of {total}", palette.muted))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, strip
 from _dejavu_ui.literal import clean_line
-from dejavu._base.model import below_home
+from dejavu._base.paths import with_tilde
 from dejavu._sources.discovery import places
 
 if TYPE_CHECKING:
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 
 def shown_path(path: str, env: Environment) -> str:
-    short = below_home(path, env.home)
-    return clean_line("~" if path == env.home else path if short == path else f"~/{short}")
+    return clean_line(with_tilde(path, env.home))
 
 
 class Welcome(LineView):

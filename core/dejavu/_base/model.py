@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-import os
-
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.quoting import percent_encode
 from dejavu._base.times import day_in_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Final, Literal
 
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.base import Source
 
-    Json = dict[str, Any]
+    StoreStatus = Literal["", "archived", "promptsOnly", "absent"]
+
+#: A record of an agent's, whose shape is not ours to declare.
+Json = dict[str, "Any"]
 
 USER, ASSISTANT, THINKING, TOOL_CALL, TOOL_RESULT = "user", "assistant", "thinking", "tool_call", "tool_result"
 #: Notes on a dialogue event: a summary of earlier turns, or a stand-in such as `[image]`.
 COMPACTION, ATTACHMENT = "compaction", "attachment"
 #: The status of a store that the agent cannot use: our archive, its log of prompts, or one in an absent home.
 #: Each is also the key that marks such a session in JSON.
-ARCHIVED, PROMPTS_ONLY, ABSENT = "archived", "promptsOnly", "absent"
+ARCHIVED: Final = "archived"
+PROMPTS_ONLY: Final = "promptsOnly"
+ABSENT: Final = "absent"
 STATUS_NAMES = {ARCHIVED: "archived", PROMPTS_ONLY: "prompts only", ABSENT: "home absent"}
 #: What filters call the user's own home, which has no label.
 OWN_HOME = "local"
@@ -42,10 +46,10 @@ class Store:
         #: The label and folder of the extra home that it belongs to; "" for the user's own.
         self.home = self.home_folder = ""
         #: "" for a store that the agent uses. Any other has a reader of its own: see `discovery.reader_of`.
-        self.status = ""
+        self.status: StoreStatus = ""
         self.reader: Source | None = None
 
-    def problem(self, error: str, path: str = "") -> Json:
+    def problem(self, error: str, path: str = "") -> SkippedStore:
         """An entry of `skippedStores`."""
         return {"source": self.source, "path": path or self.path, "error": error}
 
@@ -112,14 +116,6 @@ class Session:
     def day_of(self, timestamp: str) -> str:
         """The day of one of its messages; "" when undated."""
         return timestamp[:10] or day_in_path(self.locator)
-
-
-def below_home(path: str, home: str) -> str:
-    """A path without its leading home folder. Other paths stay as they are."""
-    prefix = home.rstrip("/\\")
-    if prefix and path.startswith((prefix + "/", prefix + os.sep)):
-        return path[len(prefix) + 1 :] or path
-    return path
 
 
 class Event:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 EXCERPTS_SHOWN = 3
 #: A card's JSON keys, as help lists them.
 KEYS = """source path address? project id date title? pinned? tags? openingPrompt resume? resumeCommand? forkOf?
-subagent? home? archived? promptsOnly? absent?"""
+subagent? branch? automated? home? archived? promptsOnly? absent?"""
 
 
 def heading(paint: Paint, card: Json, *details: str) -> str:

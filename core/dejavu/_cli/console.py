@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Json
+    from dejavu._base.results import SkippedStore
     from dejavu._cli.arguments import Arguments
 
 _PROGRESS_DELAY_SECONDS = 0.4
@@ -67,7 +68,7 @@ class Console:
     def error(self, message: str) -> None:
         self._send(sys.stderr, self.paint_notes(f"✗ {message}", "error") + "\n")
 
-    def skipped(self, stores: list[Json]) -> None:
+    def skipped(self, stores: list[SkippedStore]) -> None:
         for store in stores[:_SKIPPED_SHOWN]:
             self.note(one_line(f"skipped unreadable {store['source']} store {store['path']}: {store['error']}"))
         if len(stores) > _SKIPPED_SHOWN:

@@ -12,12 +12,12 @@ from dejavu._cli.paint import Paint
 _WIDTH = 100
 #: A command that is not named here is listed last.
 GROUPS = {
-    "Find": ("ui", "search", "find", "recall", "related", "memory"),
-    "Read": ("show", "transcript", "pack", "query", "export"),
+    "Find": ("ui", "search", "find", "recall", "related", "blame", "memory"),
+    "Read": ("overview", "journal", "show", "transcript", "pack", "query", "export"),
     "Continue": ("last", "resume", "mark"),
     "Learn": ("mentor", "stats", "profile"),
     "Protect": ("secrets", "scrub", "archive"),
-    "Set up": ("skill", "mcp", "completion", "daemon", "index", "doctor", "self-update", "help"),
+    "Set up": ("skill", "mcp", "hook", "completion", "daemon", "index", "doctor", "self-update", "help"),
 }
 _EXAMPLES = (
     ("dejavu ui", "Browse and search everything"),

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from dejavu._cli.paint import plural
+from dejavu._base.model import Json
+from dejavu._base.text.amounts import plural
+from dejavu._cli.paint import Paint
 from dejavu._features.mentor.opening import NOTHING_YET, WHOSE_ERRORS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.paint import Paint
 
 _BAR_CELLS = 10
 

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Flag
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._cli.arguments import Arguments
-    from dejavu._services.model_settings import ModelSettings
+from dejavu._services.model_settings import ModelSettings
 
 MODEL_FLAGS = (
     Flag("--harness", "What runs the model: codex (the default) or ruddr", "NAME", choices=("codex", "ruddr")),

@@ -72,7 +72,3 @@ def _may_be_markdown(text: str) -> bool:
     return any(
         mark in lines for mark in ("`", "*", "~~", "](", " _", "\n_", "\n#", "\n- ", "\n>", "\n|", "\n1.", "\n---")
     )
-
-
-def plural(count: int, noun: str, many: str = "") -> str:
-    return f"{count} {noun if count == 1 else many or noun + 's'}"

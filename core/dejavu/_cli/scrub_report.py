@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._base.model import Json
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.quoting import shell_word
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Flag
-from dejavu._cli.paint import plural
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
-    from dejavu._features.scrub.plan import ScrubRequest
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
+from dejavu._features.scrub.plan import ScrubRequest
 
 WRITE_FLAGS = (
     Flag("--placeholder", "What takes the place of a text that is removed whole", "TEXT", default="[redacted]"),

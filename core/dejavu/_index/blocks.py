@@ -21,10 +21,10 @@ DIALOGUE, INJECTED, COMMANDS, OUTPUT, THINKING = CHANNELS = ("dialogue", "inject
 #: Every search reads these two, so they are never compressed.
 PLAIN_CHANNELS = (DIALOGUE, INJECTED)
 OUTPUT_CHANNELS = (OUTPUT, THINKING)
-#: How much of a store is indexed. Dialogue is a tenth of all text, and a first search need not wait for the rest, so
-#: the index deepens when a channel is first asked for.
-DIALOGUE_ONLY, WITH_COMMANDS, WITH_OUTPUT = range(3)
-DEPTHS = dict(zip(CHANNELS, (DIALOGUE_ONLY, DIALOGUE_ONLY, WITH_COMMANDS, WITH_OUTPUT, WITH_OUTPUT), strict=True))
+#: How much of a store is indexed. Output is most of all text and is seldom searched, so it is added on first use.
+WITHOUT_OUTPUT = 0
+WITH_OUTPUT = 1
+DEPTHS = {channel: WITH_OUTPUT if channel in OUTPUT_CHANNELS else WITHOUT_OUTPUT for channel in CHANNELS}
 
 #: Bits of a block's form. Most blocks have capitals only in ASCII, and lowering those is ten times faster than folding.
 COMPRESSED, DENORMAL, ASCII_CAPITALS = 1, 2, 4

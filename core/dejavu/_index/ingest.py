@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
-    from dejavu._base.model import Json
+    from dejavu._base.results import SkippedStore
     from dejavu._index.plan import Change
 
 #: Finished sessions are committed when they hold this much, if the batch has not ended first.
@@ -41,7 +41,7 @@ class _Read:
         self.replaces: list[tuple[str, int]] = []
 
 
-def ingest_in_worker(batch: tuple[str, list[Change]]) -> list[Json]:
+def ingest_in_worker(batch: tuple[str, list[Change]]) -> list[SkippedStore]:
     path, changes = batch
     with IndexErrors(path):
         connection = connect(path)
@@ -52,7 +52,7 @@ def ingest_in_worker(batch: tuple[str, list[Change]]) -> list[Json]:
             connection.close()
 
 
-def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> list[Json]:
+def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> list[SkippedStore]:
     """Returns the sessions that could not be read. What the index had of those stays."""
     has_msgspec(sum(change.work for change in changes))
     codec, problems = Codec(), []

@@ -7,14 +7,15 @@ import os
 import sys
 import time
 
+from dejavu._base.disk import stamp_files
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._sources.discovery import reader_of
-from dejavu._sources.files import stamp_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Store
+    from dejavu._base.model import Store
+    from dejavu._base.results import SkippedStore
 
 
 class Listing:
@@ -27,7 +28,7 @@ class Listing:
         self.labels_stamp = 0
         #: Locators with their stamps; None until it is needed, for a store that has a stamp of its own.
         self.sessions: dict[str, int] | None = None
-        self.problems: list[Json] = []
+        self.problems: list[SkippedStore] = []
         self.failed = False
         self.seconds = 0.0
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 
+from dejavu._base.disk import stamp_files
 from dejavu._base.errors import IndexUnavailableError
 from dejavu._base.files import open_private, try_lock
-from dejavu._sources.files import stamp_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

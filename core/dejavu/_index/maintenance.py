@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, UnreadableError
-from dejavu._index.blocks import CHANNELS, WITH_COMMANDS
+from dejavu._base.model import Json
+from dejavu._base.sqlite import ReadOnlyDatabase
+from dejavu._index.blocks import CHANNELS
 from dejavu._index.bloom import add_bloom_filters
 from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard, open_index
 from dejavu._index.listing import StoreListings
 from dejavu._index.query import ask_index
 from dejavu._index.stores import existing_stores
-from dejavu._sources.database import ReadOnlyDatabase
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
 
 
 def status(env: Environment) -> Json:
@@ -41,7 +37,7 @@ def update(env: Environment, sources: list[str], force: bool = False) -> Json:
     """Index what has changed, or with `force` everything in those sources."""
     started = time.perf_counter()
     listings = StoreListings(env, existing_stores(env, sources))
-    totals, refreshed = ask_index(env, listings, lambda view: _totals(view.connection), force, WITH_COMMANDS)
+    totals, refreshed = ask_index(env, listings, lambda view: _totals(view.connection), force)
     tune(env)
     return {
         "path": env.index_path,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.paths import is_within
 from dejavu._index.database import restored, stored
-from dejavu._sources.files import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

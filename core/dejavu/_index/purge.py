@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 from collections.abc import Collection, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import IndexUnavailableError
@@ -16,9 +16,6 @@ from dejavu._index.database import IndexErrors, Transaction, discard, open_index
 from dejavu._index.lock import WriterLock
 from dejavu._index.rows import SELECT_SESSIONS, delete_sessions, session_from
 from dejavu._index.view import IndexView
-
-if TYPE_CHECKING:
-    import sqlite3
 
 _READERS_MILLISECONDS = 5000
 

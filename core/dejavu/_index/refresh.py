@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Store
+    from dejavu._base.model import Store
+    from dejavu._base.results import SkippedStore
     from dejavu._index.listing import StoreListings
     from dejavu._index.plan import Change
 
@@ -34,7 +35,7 @@ class Refreshed:
         self.indexed = self.removed = 0
         #: The sources of which at least one store could be read, each with its slowest store's milliseconds.
         self.timings: dict[str, int] = {}
-        self.skipped: list[Json] = []
+        self.skipped: list[SkippedStore] = []
 
     @property
     def sources(self) -> list[str]:
@@ -110,7 +111,7 @@ def _apply(
 
 def _ingest(
     env: Environment, connection: sqlite3.Connection, path: str, changes: list[Change]
-) -> Iterator[tuple[list[Change], list[Json]]]:
+) -> Iterator[tuple[list[Change], list[SkippedStore]]]:
     """Newest first, so that a browser can show what matters most while the rest is read."""
     if not changes:
         return
@@ -120,7 +121,7 @@ def _ingest(
     total = sum(change.work + _SESSION_OVERHEAD_BYTES for change in changes)
     batches = _in_batches(changes, total)
 
-    results: Iterator[tuple[list[Change], list[Json]]]
+    results: Iterator[tuple[list[Change], list[SkippedStore]]]
     if path and total >= WORKERS_FROM_BYTES and env.workers > 1:
         from dejavu._base.parallel import run_batches
 

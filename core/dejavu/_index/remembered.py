@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dejavu._base.errors import UnreadableError
+from dejavu._base.sqlite import ReadOnlyDatabase
 from dejavu._index.database import restored
-from dejavu._sources.database import ReadOnlyDatabase
 
 
 def remembered_stores(index_path: str) -> list[tuple[str, str]]:

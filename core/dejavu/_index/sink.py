@@ -29,7 +29,7 @@ class IndexSink(Sink):
 
     def __init__(self, session: Session, codec: Codec, index_path: str, depth: int) -> None:
         super().__init__(session)
-        self.wants_input, self.wants_output = depth >= DEPTHS[COMMANDS], depth >= DEPTHS[OUTPUT]
+        self.wants_output = depth >= DEPTHS[OUTPUT]
         self._codec, self._index_path = codec, index_path
         #: The block being filled for each channel.
         self.open = {channel: Block() for channel in CHANNELS}
@@ -62,7 +62,7 @@ class IndexSink(Sink):
             self._add(THINKING, text, None)
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
-        if self.wants_input and (text := argument_text(arguments)):
+        if text := argument_text(arguments):
             self._add(COMMANDS, text, target_of(arguments))
 
     def result(

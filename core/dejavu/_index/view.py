@@ -8,7 +8,7 @@ import stringzilla as sz
 
 from dejavu._index.blocks import DEPTHS, PLAIN_CHANNELS, WITH_OUTPUT, Codec
 from dejavu._index.bloom import can_filter, candidate_blocks, last_filtered
-from dejavu._index.database import restored
+from dejavu._index.database import restored, stored
 from dejavu._index.rows import SELECT_SESSIONS, number_list, session_from, store_rows
 
 TYPE_CHECKING = False
@@ -77,7 +77,7 @@ class IndexView:
     def sessions(self, rows: Iterable[int] | None = None) -> dict[int, Session]:
         """The sessions with these rows, or all, by row."""
         condition = "1" if rows is None else f"row IN ({number_list(rows)})"
-        return {session.row: session for session in self.select(condition)}
+        return {session.row: session for session in self._select(condition)}
 
     def in_order(self, rows: Sequence[int]) -> Iterator[Session]:
         """The sessions with these rows, read a few at a time."""
@@ -85,7 +85,38 @@ class IndexView:
             sessions = self.sessions(rows[start : start + 64])
             yield from (sessions[row] for row in rows[start : start + 64] if row in sessions)
 
-    def select(self, condition: str, *parameters: object) -> Iterator[Session]:
+    def all(self) -> Iterator[Session]:
+        """Every session, in the order of their locators."""
+        return self._select("1 ORDER BY locator")
+
+    def newest(self, count: int) -> Iterator[Session]:
+        """The latest sessions, subagents aside. Sorting row numbers alone is quicker than sorting whole rows."""
+        return self._select("row IN (SELECT row FROM sessions WHERE NOT subagent ORDER BY updated DESC LIMIT ?)", count)
+
+    def active_since(self, timestamp: str) -> list[Session]:
+        """The sessions with a message at or after a time, the latest first."""
+        return list(self._select("updated >= ? ORDER BY updated DESC", timestamp))
+
+    def with_prompts(self, fewer_messages_than: int) -> Iterator[Session]:
+        return self._select("prompts AND messages < ? ORDER BY row", fewer_messages_than)
+
+    def by_locator(self, locator: str) -> Session | None:
+        return next(self._select("locator = ?", stored(locator)), None)
+
+    def by_id(self, session_id: str) -> list[Session]:
+        """A session and its parts. The id is also tried in lower case."""
+        return list(self._select("id IN (?, ?)", stored(session_id), stored(session_id.lower())))
+
+    def by_prefix(self, start: str) -> Iterator[Session]:
+        bounds = [stored(text + end) for text in (start, start.lower()) for end in ("", "\U0010ffff")]
+        return self._select("(id BETWEEN ? AND ? OR id BETWEEN ? AND ?)", *bounds)
+
+    def mentioning(self, name: str, locator: str) -> Iterator[Session]:
+        """The sessions whose id or locator holds the name, and the one at the locator."""
+        condition = "(instr(locator, ?1) OR instr(locator, ?2) OR instr(id, ?2) OR id = ?1 OR locator = ?3)"
+        return self._select(condition, stored(name), stored(name.lower()), stored(locator))
+
+    def _select(self, condition: str, *parameters: object) -> Iterator[Session]:
         """The sessions that meet an SQL condition, which may end in ORDER BY. Read as they are asked for."""
         for values in self.connection.execute(f"{SELECT_SESSIONS} {self._shown()} AND {condition}", parameters):
             yield session_from(self._stores[values[0]], values)

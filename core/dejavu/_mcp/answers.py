@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.matching import to_utf8
 from dejavu._base.text.units import shorten
 from dejavu._sessions.masking import Masker, masked, masked_start, strings_in
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from dejavu._base.model import Json
 
 MAX_ANSWER_CHARS = 40_000
 _MAX_REQUEST_CHARS = 1000

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.model import below_home
+from dejavu._base.paths import below_home
 from dejavu._base.text.matching import fold
 from dejavu._base.times import parse_cutoff
 from dejavu._sources import SOURCES

@@ -8,7 +8,7 @@ from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.model import ASSISTANT, USER
 from dejavu._base.text.matching import fold
 from dejavu._base.text.units import centred
-from dejavu._index.blocks import DIALOGUE, DIALOGUE_ONLY, WITH_COMMANDS
+from dejavu._index.blocks import DIALOGUE
 from dejavu._index.bloom import can_filter
 from dejavu._index.query import query_index
 from dejavu._sessions.cards import UNKNOWN_DATE, card
@@ -72,8 +72,7 @@ def find(
         ranking = rank(view, terms, filters, user_only, file, limit)
         return ranking.required, [hit_json(view, hit, terms) for hit in ranking.hits[:limit]]
 
-    depth = DIALOGUE_ONLY if file is None else WITH_COMMANDS
-    (required, hits), refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, depth=depth)
+    (required, hits), refreshed = query_index(env, filters.sources, question, use_index=filters.use_index)
     return {
         "terms": terms,
         "requiredTerms": required,

@@ -6,27 +6,23 @@ import math
 import os
 from collections import Counter
 from functools import cache
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import at_least
-from dejavu._base.model import below_home
+from dejavu._base.model import Json, Session
+from dejavu._base.paths import below_home, is_within
 from dejavu._base.projects import roots_of
+from dejavu._base.results import SkippedStore
 from dejavu._base.text.matching import fold
 from dejavu._base.times import to_epoch
-from dejavu._index.blocks import COMMANDS, DIALOGUE, WITH_COMMANDS
-from dejavu._index.database import stored
+from dejavu._index.blocks import COMMANDS, DIALOGUE
 from dejavu._index.query import query_index
-from dejavu._sessions.cards import UNKNOWN_DATE, card, present
+from dejavu._index.view import IndexView
+from dejavu._search.filters import Filters
+from dejavu._sessions.cards import card, present
 from dejavu._sessions.locate import with_facts
 from dejavu._sources import SOURCES
-from dejavu._sources.files import is_within
 from dejavu._sources.targets import PATCH_START, patched_paths
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
 
 SESSIONS = 10
 _FILES_NAMED, _FILES_LISTED = 3, 20
@@ -58,23 +54,20 @@ def related(env: Environment, session: Session, filters: Filters, limit: int = S
     at_least(1, limit=limit)
     relatives, skipped = relatives_of(env, session, filters)
     cards = [
-        card(env, it.session, it.session.last_active[:10] or UNKNOWN_DATE)
-        | {"reasons": it.reasons, **present(sharedFiles=it.files[:_FILES_LISTED])}
+        card(env, it.session) | {"reasons": it.reasons, **present(sharedFiles=it.files[:_FILES_LISTED])}
         for it in relatives[:limit]
     ]
     return {"sessions": cards, "total": len(relatives), "skippedStores": skipped}
 
 
-def relatives_of(env: Environment, session: Session, filters: Filters) -> tuple[list[Relative], list[Json]]:
+def relatives_of(env: Environment, session: Session, filters: Filters) -> tuple[list[Relative], list[SkippedStore]]:
     """Lineage first, then by shared files, branch and nearness in time; and the stores that were skipped."""
 
     def question(view: IndexView) -> list[Relative]:
-        indexed = next(view.select("locator = ?", stored(session.locator)), None)
+        indexed = view.by_locator(session.locator)
         return _Finder(view, indexed or with_facts(session)).relatives(filters)
 
-    relatives, refreshed = query_index(
-        env, list(SOURCES), question, use_index=filters.use_index, needs_store=False, depth=WITH_COMMANDS
-    )
+    relatives, refreshed = query_index(env, list(SOURCES), question, use_index=filters.use_index, needs_store=False)
     return relatives, refreshed.skipped
 
 
@@ -87,7 +80,9 @@ class _Finder:
     def relatives(self, filters: Filters) -> list[Relative]:
         own = self._session
         others: dict[int, Relative] = {}
-        for session in self._view.select("messages AND locator != ?", stored(own.locator)):
+        for session in self._view.sessions().values():
+            if not session.messages or session.locator == own.locator:
+                continue
             relative = Relative(session)
             relative.lineage = _lineage(own, session) or _SAME_HISTORY * self._opens_alike(session)
             relative.same_project = bool(self._project) and self._project_of(session) == self._project

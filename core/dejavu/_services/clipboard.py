@@ -5,10 +5,8 @@ from __future__ import annotations
 import shutil
 import subprocess
 import sys
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
+from dejavu._base.environment import Environment
 
 _WAIT_SECONDS = 3
 

@@ -5,21 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from dejavu._base.credentials.detector import mask_secrets
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json
 from dejavu._base.text.matching import to_utf8
 from dejavu._services.embedders import Embedder, RateLimitedError, RejectedTextError, Text
 from dejavu._services.gemini_batches import GeminiBatches
 from dejavu._services.replies import dig, is_number
 from dejavu._services.vectors import packed
 from dejavu._services.web import Retries, Service, ServiceError
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 GEMINI, OPENAI = "gemini", "openai"
 _GOOGLE_HOST = "generativelanguage.googleapis.com"

@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.environment import Environment
     from dejavu._base.model import Json, Session
+    from dejavu._sessions.results import Card, CardDetails, Provenance, Reference
 
 UNKNOWN_DATE = "unknown"
 
@@ -19,30 +20,50 @@ def present(**values: object) -> Json:
     return {key: value for key, value in values.items() if value}
 
 
-def reference(env: Environment, session: Session) -> Json:
-    return {
-        "source": session.source,
-        "path": session.locator,
-        **present(address=session.address),
-        "project": project_of(session, env.home),
-        **provenance(session),
-    }
+def reference(env: Environment, session: Session) -> Reference:
+    result: Reference = {"source": session.source, "path": session.locator, "project": project_of(session, env.home)}
+    if session.address:
+        result["address"] = session.address
+    return {**result, **provenance(session)}
 
 
-def provenance(session: Session) -> Json:
-    """The keys that mark a session from an extra home, and one that its agent no longer has."""
+def provenance(session: Session) -> Provenance:
     store = session.store
-    return present(home=store.home) | ({store.status: True} if store.status else {})
+    result: Provenance = {}
+    if store.home:
+        result["home"] = store.home
+    if store.status:
+        result[store.status] = True
+    return result
 
 
-def card(env: Environment, session: Session, date: str) -> Json:
-    launch, marks = launch_of(env, session), marks_of(env, session)
+def card(env: Environment, session: Session, date: str = "") -> Card:
+    """The date defaults to the day on which the session was last active."""
     return {
         **reference(env, session),
         "id": session.full_id,
-        "date": date,
-        **present(title=marks.name or session.title, pinned=marks.pinned, tags=list(marks.tags)),
+        "date": date or session.last_active[:10] or UNKNOWN_DATE,
         "openingPrompt": session.opening,
-        **present(resume=launch and launch.command, resumeCommand=launch and launch.line),
-        **present(forkOf=session.origin, subagent=session.subagent),
+        **_details(env, session),
     }
+
+
+def _details(env: Environment, session: Session) -> CardDetails:
+    marks = marks_of(env, session)
+    result: CardDetails = {}
+    if title := marks.name or session.title:
+        result["title"] = title
+    if marks.pinned:
+        result["pinned"] = True
+    if marks.tags:
+        result["tags"] = list(marks.tags)
+    if launch := launch_of(env, session):
+        result["resume"] = launch.command
+        result["resumeCommand"] = launch.line
+    if session.origin:
+        result["forkOf"] = session.origin
+    if session.subagent:
+        result["subagent"] = True
+    if session.branch:
+        result["branch"] = session.branch
+    return result

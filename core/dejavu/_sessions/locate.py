@@ -5,22 +5,18 @@ from __future__ import annotations
 import os
 
 from dejavu._base.errors import DejavuError
+from dejavu._base.ids import is_uuid
 from dejavu._base.model import ABSENT, Session, Store
-from dejavu._base.text.quoting import percent_decode
+from dejavu._base.paths import is_within
 from dejavu._index.stores import existing_stores
+from dejavu._sessions.names import ADDRESS_SCHEME, SessionId
 from dejavu._sources import SOURCES
 from dejavu._sources.database import split_locator
 from dejavu._sources.discovery import places
-from dejavu._sources.files import is_uuid, is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.environment import Environment
-    from dejavu._index.view import IndexView
-
-ADDRESS_SCHEME = "dejavu://"
-MIN_PREFIX_CHARS = 8
-_LISTED = 5
 
 
 class Located:
@@ -31,61 +27,6 @@ class Located:
         self.path = path
         #: The N of an address that ends in `#event-N`.
         self.event = event
-
-
-class SessionId:
-    """An address, an id or the start of one."""
-
-    def __init__(self, name: str) -> None:
-        self.name, self.source = name, ""
-        self.event: int | None = None
-        if name.startswith(ADDRESS_SCHEME):
-            self.source, _, name = name.removeprefix(ADDRESS_SCHEME).partition("/")
-            name, has_fragment, fragment = name.partition("#")
-            number = fragment.removeprefix("event-")
-            if self.source not in SOURCES:
-                raise DejavuError(f"unknown source {self.source!r} in {self.name}: choose from {', '.join(SOURCES)}")
-            if not name or name[0] == "/" or name[-1] == "/":
-                raise DejavuError(f"{self.name} is not an address like dejavu://<source>/<id>[/<part>]")
-            if has_fragment and not (fragment.startswith("event-") and number.isdecimal() and len(number) < 19):
-                raise DejavuError(f"{self.name} can only end in #event-<number>")
-            self.event = int(number) if has_fragment else None
-        self.id, _, self.part = name.partition("/")
-        self.id = percent_decode(self.id) if self.source else self.id
-
-    def look_up(self, view: IndexView) -> Session:
-        """The session's own transcript, never a subagent's unless a part is named; of several, the latest."""
-        from dejavu._index.database import stored
-
-        found = self._named(view, "id IN (?, ?)", stored(self.id), stored(self.id.lower()))
-        if not found and len(self.id) >= MIN_PREFIX_CHARS and not is_uuid(self.id):
-            found = self._starting(view, self.id)
-        if len({session.id for session in found}) > 1:
-            raise DejavuError(f"{self.name} is the start of {_listed(found)}")
-        if not found:
-            near = self._starting(view, self.id[: max(4, len(self.id) // 2)]) or self._starting(view, self.id[:4])
-            hint = f"; it is like {_listed(near)}" if near else "; `dejavu find` and `dejavu last --list` show ids"
-            raise DejavuError(f"no session is named {self.name}{hint}")
-        return found[0]
-
-    def _starting(self, view: IndexView, start: str) -> list[Session]:
-        from dejavu._index.database import stored
-
-        bounds = [stored(text + end) for text in (start, start.lower()) for end in ("", "\U0010ffff")]
-        return self._named(view, "(id BETWEEN ? AND ? OR id BETWEEN ? AND ?)", *bounds)
-
-    def _named(self, view: IndexView, condition: str, *parameters: object) -> list[Session]:
-        sessions = (session for session in view.select(condition, *parameters) if session.id)
-        # Some releases of an agent keep subagents beside the session and others in a folder below it.
-        parts = (self.part, self.part.rpartition("/")[2])
-        found = [session for session in sessions if session.part in parts and self.source in ("", session.source)]
-        return sorted(found, key=lambda it: (it.part == self.part, not it.subagent, it.last_active), reverse=True)
-
-
-def _listed(sessions: list[Session]) -> str:
-    ids = list(dict.fromkeys(session.id for session in sessions))
-    more = ", …" if len(ids) > _LISTED else ""
-    return f"{len(ids)} session id{'s' * (len(ids) > 1)}: {', '.join(ids[:_LISTED])}{more}"
 
 
 def locate(env: Environment, name: str, use_index: bool = True) -> Located:

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json, Session
 from dejavu._index.query import query_index
-from dejavu._sessions.cards import UNKNOWN_DATE, card, present
+from dejavu._index.view import IndexView
+from dejavu._sessions.cards import card, present
 from dejavu._sessions.locate import locate, with_facts
 from dejavu._sessions.marks import NO_MARKS, Marks, change_marks, checked_tag, key_of, read_marks
 from dejavu._sources import SOURCES
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
-    from dejavu._index.view import IndexView
 
 
 def mark(
@@ -48,7 +44,8 @@ def marked_sessions(env: Environment, pinned: bool = False, tags: Sequence[str] 
     marks = {key: it for key, it in read_marks(env).items() if needed <= set(it.tags) and (it.pinned or not pinned)}
 
     def question(view: IndexView) -> dict[str, Session]:
-        return {key_of(it): it for it in view.select("1 ORDER BY updated") if key_of(it) in marks}
+        marked = (session for session in view.all() if key_of(session) in marks)
+        return {key_of(session): session for session in sorted(marked, key=lambda session: session.updated)}
 
     found = query_index(env, list(SOURCES), question, needs_store=False)[0] if marks else {}
     order = sorted(found, key=lambda key: (marks[key].pinned, found[key].last_active), reverse=True)
@@ -58,4 +55,4 @@ def marked_sessions(env: Environment, pinned: bool = False, tags: Sequence[str] 
 
 def _marked_card(env: Environment, session: Session, marks: Marks) -> Json:
     labels = {"pinned": marks.pinned, "tags": list(marks.tags), **present(name=marks.name)}
-    return card(env, session, session.last_active[:10] or UNKNOWN_DATE) | labels
+    return card(env, session) | labels

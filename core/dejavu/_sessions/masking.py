@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from dejavu._base.credentials.detector import find_secrets, mask_secrets
 from dejavu._base.text.inert import uncoloured
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from dejavu._sessions.transcript import Transcript
+from dejavu._sessions.transcript import Transcript
 
 #: A shorter value may be an ordinary word elsewhere.
 _DISTINCT_CHARS = 8

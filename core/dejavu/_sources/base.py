@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Json, Session, Store
+    from dejavu._base.results import SkippedStore
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 #: What reading a record of an unexpected shape raises. It costs that record.
@@ -78,7 +80,7 @@ class Source:
         """A cheap number that changes when anything in the store does, where `list_sessions` is slow."""
         return None
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         """Each session's locator, with a number that changes when the session does.
 
         Raises `UnreadableError` or `OSError` when the store cannot be listed. A part of it that cannot goes into
@@ -144,3 +146,9 @@ class Source:
     def resume(self, session: Session) -> Resume | None:
         """None if the agent cannot continue it. Not asked of subagents."""
         return None
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        """How `scrub` treats the store. Unless a source says more, its transcripts are searched and never edited."""
+        from dejavu._sources.scrubbing import Scrubber
+
+        return Scrubber(env, store)

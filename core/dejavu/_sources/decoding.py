@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import sys
 
+from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError
-from dejavu._sources.files import read_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     from dejavu._sources.sink import Sink
 
-#: In a `Shape`: a field that holds only tool output or reasoning, and one that holds only tool input.
-OUTPUT_ONLY, INPUT_ONLY = "output only", "input only"
+#: In a `Shape`: a field that holds only tool output or reasoning.
+OUTPUT_ONLY = "output only"
 #: msgspec takes as long to import as `json` takes to decode about this much.
 WORTH_MSGSPEC_BYTES = 3_000_000
 
@@ -64,11 +64,11 @@ class Shape:
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self._fields = fields
-        self._decoders: dict[tuple[bool, bool, bool], msgspec.json.Decoder[Any]] = {}
+        self._decoders: dict[tuple[bool, bool], msgspec.json.Decoder[Any]] = {}
 
     def decoder(self, sink: Sink) -> msgspec.json.Decoder[Any]:
         """Gives at least the fields that the sink needs."""
-        needs = (sink.detailed, sink.wants_input, sink.wants_output)
+        needs = (sink.detailed, sink.wants_output)
         if needs not in self._decoders:
             from msgspec.json import Decoder
 
@@ -97,7 +97,7 @@ def _typed(fields: dict[str, Any], sink: Sink) -> Any:
 
     types: dict[str, Any] = {}
     for key, inner in fields.items():
-        if inner is None or (inner is OUTPUT_ONLY and sink.wants_output) or (inner is INPUT_ONLY and sink.wants_input):
+        if inner is None or (inner is OUTPUT_ONLY and sink.wants_output):
             types[key] = typing.Any
         elif isinstance(inner, dict):
             record = _typed(inner, sink)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import OWN_HOME, below_home
+from dejavu._base.model import OWN_HOME
+from dejavu._base.paths import below_home
 from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False

@@ -5,15 +5,16 @@ from __future__ import annotations
 import os
 import stat
 
-from dejavu._base.errors import UnreadableError, reason
+from dejavu._base.errors import reason
+from dejavu._base.ids import is_uuid
+from dejavu._base.paths import is_within
 from dejavu._base.text.quoting import percent_decode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Json, Store
+    from dejavu._base.model import Store
+    from dejavu._base.results import SkippedStore
 
-_HEX = "0123456789abcdefABCDEF"
-_UUID_DASHES = (8, 13, 18, 23)
 # Looking up a name in an open folder spares the kernel a walk along the whole path.
 _CAN_SCAN_DESCRIPTOR = os.scandir in os.supports_fd
 _OPEN_FOLDER = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
@@ -21,22 +22,7 @@ _OPEN_FOLDER = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
 _LISTINGS_ARE_CURRENT = os.name != "nt"
 
 
-def stamp_of(info: os.stat_result) -> int:
-    return hash((info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino))
-
-
-def stamp_files(*paths: str) -> int:
-    """A number that changes when any of the files is written, replaced, created or removed."""
-    stamps = []
-    for path in paths:
-        try:
-            stamps.append(stamp_of(os.stat(path)))
-        except OSError:
-            stamps.append(0)
-    return stamps[0] if len(stamps) == 1 else hash(tuple(stamps))
-
-
-def walk(store: Store, root: str, endings: tuple[str, ...], problems: list[Json]) -> dict[str, int]:
+def walk(store: Store, root: str, endings: tuple[str, ...], problems: list[SkippedStore]) -> dict[str, int]:
     """The stamp of each regular file below `root` with one of the endings. A missing root holds none."""
     found: dict[str, int] = {}
     folders, linked = [root], [root]
@@ -81,43 +67,6 @@ def _leads_elsewhere(link: str, walked: list[str]) -> bool:
     return True
 
 
-def is_within(path: str, folder: str) -> bool:
-    path, folder = os.path.normcase(path), os.path.normcase(folder)
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
-
-
-def files_below(*paths: str) -> list[str]:
-    """The regular files at or below the paths, sorted. Links among them are not followed."""
-    found = [path for path in paths if os.path.isfile(path)]
-    for path in filter(os.path.isdir, paths):
-        found += [os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names]
-    return sorted(path for path in found if os.path.isfile(path) and not os.path.islink(path))
-
-
-def subfolders(folder: str) -> list[str]:
-    """The names of the folders in a folder, sorted; none if it cannot be listed."""
-    try:
-        return sorted(entry.name for entry in os.scandir(folder) if entry.is_dir())
-    except OSError:
-        return []
-
-
-def names_in(folder: str, ending: str) -> list[str]:
-    """The names in a folder with that ending, sorted; none if it cannot be listed."""
-    try:
-        return sorted(name for name in os.listdir(folder) if name.endswith(ending))
-    except OSError:
-        return []
-
-
-def read_file(path: str, limit: int = -1) -> bytes:
-    """A regular file's bytes, or its first ones."""
-    if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a FIFO would hang.
-        raise UnreadableError("not a regular file")
-    with open(path, "rb") as file:
-        return file.read(limit)
-
-
 def path_in_uri(uri: str) -> str:
     """The path that a `file://` URI names; "" for any other."""
     if not uri.startswith("file:///"):
@@ -133,15 +82,6 @@ def root_before(path: str, marker: str) -> str:
         if all(want in ("*", part) for want, part in zip(wanted, parts[end - len(wanted) : end], strict=True)):
             return os.sep.join(parts[:end])
     return ""
-
-
-def is_uuid_start(text: str) -> bool:
-    """Whether the text is a UUID or the start of one."""
-    return len(text) <= 36 and all(char == "-" if at in _UUID_DASHES else char in _HEX for at, char in enumerate(text))
-
-
-def is_uuid(text: str) -> bool:
-    return len(text) == 36 and is_uuid_start(text)
 
 
 def stem(path: str) -> str:

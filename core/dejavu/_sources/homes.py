@@ -7,15 +7,15 @@ import os
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError
 from dejavu._base.model import ABSENT, OWN_HOME, Store
+from dejavu._base.paths import is_within
 from dejavu._sources import SOURCES
 from dejavu._sources.base import Source
-from dejavu._sources.files import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.model import Json
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.sink import Sink
 
 _EXAMPLE = '[{"label": "laptop", "path": "~/sync/laptop"}, {"label": "work", "variables": {"CODEX_HOME": "~/work"}}]'
@@ -59,7 +59,7 @@ class _OutOfReach(Source):
     def __init__(self, absence: str) -> None:
         self._absence = absence
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         raise UnreadableError(self._absence)
 
     def read(self, sink: Sink, cursor: Any = None) -> Any:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import files_below
 from dejavu._base.model import Store
 from dejavu._sources.base import Source
-from dejavu._sources.files import files_below, id_in_path, root_before, stem, walk
+from dejavu._sources.files import id_in_path, root_before, stem, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.model import Json, Session
+    from dejavu._base.model import Session
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
     from dejavu._sources.sink import Sink
 
@@ -31,7 +33,7 @@ class JsonlSource(Source):
         roots = (root_before(path, marker) for marker in self.markers)
         return next((Store(self.name, root) for root in roots if root), None)
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         return walk(store, store.path, self.endings, problems)
 
     def identify(self, session: Session) -> None:

@@ -6,17 +6,18 @@ import os
 
 import stringzilla as sz
 
+from dejavu._base.disk import read_file, stamp_files
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import PROMPTS_ONLY, USER, Store
 from dejavu._sources.base import MALFORMED, Source
 from dejavu._sources.database import join_locator, split_locator
-from dejavu._sources.files import read_file, stamp_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.model import Json, Session
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.sink import Sink
 
 #: The last log that was read, with its stamp: its sessions are read one after another.
@@ -54,7 +55,7 @@ class PromptLog(Source):
         except OSError:
             return None
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         present = {self.id_of_file(name) for folder in self.transcript_folders() for name in names_of(folder)}
         prefix, found = join_locator(store.source, self.path, ""), {}
         for key, lines in self._lines_by_session().items():

@@ -8,20 +8,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib import import_module
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Session
+from dejavu._base.environment import Environment
+from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Event, Json, Session, Store
 from dejavu._sources import SOURCES
 from dejavu._sources.content import fields_of, items_of
 from dejavu._sources.database import split_locator
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.files import stem
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Event, Json, Store
 
 #: The forms of a file: JSON on each line, one JSON value, plain text, SQLite, and whatever must not be edited.
 LINES, DOCUMENT, TEXT, DATABASE, SEALED = "lines", "document", "text", "database", "sealed"
@@ -178,9 +173,7 @@ class Scrubber:
 
 
 def scrubber_for(env: Environment, store: Store) -> Scrubber:
-    module = f"dejavu._sources.agents.{store.source}.scrubbing"
-    kind: type[Scrubber] = import_module(module).SCRUBBER if find_spec(module) else Scrubber
-    return kind(env, store)
+    return SOURCES[store.source].scrubber(env, store)
 
 
 def first_record(path: str) -> Json:

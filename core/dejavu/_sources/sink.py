@@ -26,8 +26,6 @@ class Sink:
     detailed = True
     #: Whether tool output and reasoning matter. If not, readers need not tell them.
     wants_output = True
-    #: The same for tool input.
-    wants_input = True
     #: Whether a detailed sink counts tokens. If not, readers need not tell them.
     wants_usage = True
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from dejavu._features.mentor import reading
-from dejavu._features.mentor.classes import CLASSES
 from dejavu._features.mentor.lessons import lessons_of
-from dejavu._features.mentor.shell import parts_of
-from dejavu._features.mentor.signature import signature_of
+from dejavu._sessions.failures.classes import CLASSES
+from dejavu._sessions.failures.shell import parts_of
+from dejavu._sessions.failures.signature import signature_of
 from dejavu._sessions.locate import locate
 from features.mentor.helpers import NO_MODULE, edit
 from stores.claude import Claude

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
-from _dejavu_ui.literal import clean_line, counted
+from _dejavu_ui.literal import clean_line
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.units import centred
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def place(entry: NoteRow, palette: Palette) -> list[Piece]:
 
 def how_it_matched(entry: NoteRow, palette: Palette) -> list[Piece]:
     count, similarity = entry.result.get("count"), entry.result.get("similarity")
-    by_keyword = counted(count, "match", "matches") if count else ""
+    by_keyword = plural(count, "match", "matches") if count else ""
     by_meaning = f"meaning {similarity:.2f}" if similarity else ""
     return joined([(by_keyword, palette.warning), (by_meaning, palette.success)], palette.faint)
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.lines import LineView, Piece, clipped, joined, spread, strip, wrapped
-from _dejavu_ui.literal import clean_line, counted
-from dejavu._features.mentor.classes import CLASSES, OTHER
+from _dejavu_ui.literal import clean_line
+from dejavu._base.text.amounts import plural
 from dejavu._features.mentor.opening import WHOSE_ERRORS
 from dejavu._features.mentor.store import DECAYING, MASTERED, SKILL
+from dejavu._sessions.failures.classes import CLASSES, OTHER
 
 if TYPE_CHECKING:
     from textual.strip import Strip
@@ -102,7 +103,7 @@ class Details(_Panel):
     def _mistake(self, row: Row, width: int, height: int) -> list[_Line]:
         assert row.mistake
         palette, mistake = self.palette, row.mistake
-        facts = [f"seen {counted(mistake['times'], 'time')}", f"last on {mistake['last_seen'][:10]}"]
+        facts = [f"seen {plural(mistake['times'], 'time')}", f"last on {mistake['last_seen'][:10]}"]
         facts += [
             "the transcript is gone" * (mistake.get("available") is False),
             clean_line(mistake.get("command", "")),

@@ -11,12 +11,13 @@ from textual.widget import Widget
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.features.mentor.graph_view import GraphView
 from _dejavu_ui.features.mentor.panels import Details, Overview
-from _dejavu_ui.literal import clean_line, counted
+from _dejavu_ui.literal import clean_line
+from dejavu._base.disk import stamp_files
 from dejavu._base.environment import Environment
+from dejavu._base.text.amounts import plural
 from dejavu._features.mentor.graph import read_graph
 from dejavu._features.mentor.references import moment_of
 from dejavu._features.mentor.store import GRAPH, MISTAKE
-from dejavu._sources.files import stamp_files
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -109,7 +110,7 @@ class MentorTab(Widget):
             ends = [node for node in graph["nodes"] if node["id"] in (newest["source"], newest["target"])]
             caption = f"New family link: {ends[0]['concept']} ↔ {ends[1]['concept']} ({ends[0]['failure_class']})"
             self._point_out({edge["serial"] for edge in new}, caption)
-        shown = counted(sum(node["kind"] == MISTAKE for node in graph["nodes"]), "mistake")
+        shown = plural(sum(node["kind"] == MISTAKE for node in graph["nodes"]), "mistake")
         self._extent = f"{shown} of {graph['total']['mistakes']:,}, yours or an agent's"
         self._head()
         self.on_resize()
@@ -173,10 +174,10 @@ class MentorTab(Widget):
 
         def work() -> str:
             result = learn(env, Filters(env, subagents=True))
-            skipped = f" {counted(len(result['skippedStores']), 'store')} could not be read." * bool(
+            skipped = f" {plural(len(result['skippedStores']), 'store')} could not be read." * bool(
                 result["skippedStores"]
             )
-            return f"Read {counted(result['read'], 'session')}: {counted(result['new'], 'new mistake')}.{skipped}"
+            return f"Read {plural(result['read'], 'session')}: {plural(result['new'], 'new mistake')}.{skipped}"
 
         self._write("Learning…", work)
 
@@ -184,7 +185,7 @@ class MentorTab(Widget):
         from dejavu._features.mentor.memify import memify
 
         env = browser_of(self).env
-        self._write("Linking…", lambda: f"Found {counted(len(memify(env)['edges']), 'new link')}.")
+        self._write("Linking…", lambda: f"Found {plural(len(memify(env)['edges']), 'new link')}.")
 
     def _write(self, doing: str, work: Callable[[], str]) -> None:
         def done(message: str) -> None:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from _dejavu_ui.literal import counted, literal, literal_line
-from dejavu._base.model import below_home
+from _dejavu_ui.literal import literal, literal_line
+from dejavu._base.paths import with_tilde
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.matching import all_spans
 from dejavu._base.text.quoting import shell_word
 from dejavu._features.scrub.excerpts import ADDED, REMOVED
@@ -38,10 +38,8 @@ def summary(plan: Plan) -> Content:
 
 
 def _extent(plan: Plan) -> str:
-    events = f", blanking {counted(len(plan.dropped_events), 'event')}" * bool(plan.dropped_events)
-    return (
-        f"{counted(sum(edit.records for edit in plan.edits), 'record')} in {counted(len(plan.edits), 'file')}{events}"
-    )
+    events = f", blanking {plural(len(plan.dropped_events), 'event')}" * bool(plan.dropped_events)
+    return f"{plural(sum(edit.records for edit in plan.edits), 'record')} in {plural(len(plan.edits), 'file')}{events}"
 
 
 def changes(plan: Plan, home: str) -> Content:
@@ -55,7 +53,7 @@ def changes(plan: Plan, home: str) -> Content:
 
 def _edit(edit: Edit, home: str) -> Iterator[Content]:
     yield Content.assemble(
-        literal_line(short(edit.path, home), "bold"), literal(f"  {counted(edit.records, 'record')}", _FAINT)
+        literal_line(with_tilde(edit.path, home), "bold"), literal(f"  {plural(edit.records, 'record')}", _FAINT)
     )
     if not edit.excerpts:
         what = "Deletes rows that the agent makes again." if edit.records else "Clears its free pages."
@@ -68,7 +66,7 @@ def _edit(edit: Edit, home: str) -> Iterator[Content]:
                 line = line.stylize("bold underline", start, end)
             yield line
     if edit.unshown_changes:
-        yield literal(f"  … and {counted(edit.unshown_changes, 'more change')}", _FAINT)
+        yield literal(f"  … and {plural(edit.unshown_changes, 'more change')}", _FAINT)
     yield _BLANK
 
 
@@ -87,11 +85,7 @@ def _remaining(heading: str, remaining: dict[str, str], home: str) -> Iterator[C
     if remaining:
         yield literal(heading, "bold $text-warning")
         for why, paths in by_reason(remaining.items()).items():
-            yield from (literal(f"  {short(path, home)}") for path in paths[:_MOST_PATHS])
+            yield from (literal(f"  {with_tilde(path, home)}") for path in paths[:_MOST_PATHS])
             more = f"and {len(paths) - _MOST_PATHS:,} more: " * (len(paths) > _MOST_PATHS)
             yield literal(f"    ↳ {more}{why}", _FAINT)
         yield _BLANK
-
-
-def short(path: str, home: str) -> str:
-    return path if (rest := below_home(path, home)) == path else os.path.join("~", rest)

@@ -12,10 +12,11 @@ from _dejavu_ui.features import browser_of
 from _dejavu_ui.features._progress import reporting_to
 from _dejavu_ui.features._rows import RowList
 from _dejavu_ui.features.scrub import preview
-from _dejavu_ui.features.scrub.wording import short
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
-from _dejavu_ui.literal import clean_line, counted, literal_line
+from _dejavu_ui.literal import clean_line, literal_line
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
+from dejavu._base.paths import with_tilde
+from dejavu._base.text.amounts import plural
 from dejavu._features.secrets.findings import Finding, Findings, find_in_history
 from dejavu._search.filters import Filters
 
@@ -100,7 +101,7 @@ class SecretsTab(Widget, can_focus=True):
     def _take(self, found: Findings) -> None:
         self._is_scanning, kept, rows = False, self._findings.selected, found.findings
         unread = f" · {len(found.skipped):,} could not be read: `dejavu secrets` names them" * bool(found.skipped)
-        self._tell(f"{counted(len(rows), 'secret')} in {counted(found.files, 'file')} scanned{unread}")
+        self._tell(f"{plural(len(rows), 'secret')} in {plural(found.files, 'file')} scanned{unread}")
         cursor = next((at for at, it in enumerate(rows) if kept and it.fingerprint == kept.fingerprint), 0)
         self._findings.show(rows, 2, _NONE_FOUND, cursor)
         self._steer(self._findings)
@@ -117,14 +118,14 @@ class SecretsTab(Widget, can_focus=True):
         name: list[Piece] = [(finding.seen.kind, palette.strong), (f"  {clean_line(finding.preview)}", palette.warning)]
         sources = [(source, palette.source(source)) for source in dict.fromkeys(place["source"] for place in places)]
         about = joined(
-            [*sources, (counted(len(places), "place"), palette.muted), (finding.fingerprint, palette.faint)],
+            [*sources, (plural(len(places), "place"), palette.muted), (finding.fingerprint, palette.faint)],
             palette.faint,
         )
         return [spread(name, [(finding.last_seen[:10], palette.faint)], width), about]
 
     def _paint_place(self, place: Place, width: int) -> list[list[Piece]]:
         palette, finding, (facts, session) = self._places.palette, self._findings.selected, place
-        where = facts["project"] if session else short(facts["path"], browser_of(self).env.home)
+        where = facts["project"] if session else with_tilde(facts["path"], browser_of(self).env.home)
         what = f"#{facts['event']} " if "event" in facts else ""
         parts = [
             (facts["source"], palette.source(facts["source"])),

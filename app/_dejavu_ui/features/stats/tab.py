@@ -11,7 +11,8 @@ from textual.binding import Binding, BindingType
 
 from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, scroll_thumb, spread, strip
-from _dejavu_ui.literal import clean_line, counted
+from _dejavu_ui.literal import clean_line
+from dejavu._base.text.amounts import plural
 from dejavu._features.stats import charts
 from dejavu._features.stats.totals import METRICS, stats
 from dejavu._search.filters import Filters
@@ -76,7 +77,7 @@ class StatsTab(LineView, can_focus=True):
 
     def _take(self, result: Json) -> None:
         self._result, skipped = result, len(result["skippedStores"])
-        self._tell(f"{counted(skipped, 'store')} not read; see dejavu doctor" if skipped else "")
+        self._tell(f"{plural(skipped, 'store')} not read; see dejavu doctor" if skipped else "")
 
     def action_reload(self) -> None:
         self.reload()

@@ -1,4 +1,4 @@
-"""Large numbers in a few characters."""
+"""Counts and sizes, worded for a person."""
 
 from __future__ import annotations
 
@@ -16,3 +16,7 @@ def _scaled(value: float, units: tuple[str, ...]) -> str:
     if value >= 999.5 and units[1:]:
         return _scaled(value, units[1:])
     return f"{value:.{int(value < 99.95)}f}{units[0]}"
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"

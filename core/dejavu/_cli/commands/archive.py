@@ -1,10 +1,9 @@
 from __future__ import annotations
 
-from dejavu._base.text.amounts import short_size
+from dejavu._base.text.amounts import plural, short_size
 from dejavu._base.text.quoting import shell_word
 from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag
-from dejavu._cli.paint import plural
 from dejavu._sources.discovery import source_names
 
 TYPE_CHECKING = False

@@ -1,13 +1,9 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command
 from dejavu._cli.completion import SHELLS
-
-if TYPE_CHECKING:
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
+from dejavu._cli.console import Console
 
 
 def run(args: Arguments, console: Console) -> None:

@@ -1,15 +1,11 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._base.model import Json
+from dejavu._base.text.amounts import plural
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag, number
-from dejavu._cli.paint import plural
+from dejavu._cli.console import Console
 from dejavu._features.setup import daemon as _daemon
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
 
 _STATUS_KEYS = "installed scheduler? active? intervalMinutes? archive? log? lastRun? lastOutput?"
 

@@ -1,19 +1,15 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from dejavu._base.model import STATUS_NAMES, below_home
+from dejavu._base.model import STATUS_NAMES, Json
+from dejavu._base.paths import with_tilde
+from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command
-from dejavu._cli.paint import plural
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
 from dejavu._features.setup.doctor import examine
 from dejavu._sources.discovery import source_names
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
 
 _PROBLEMS_SHOWN = 5
 
@@ -29,15 +25,15 @@ def _render(paint: Paint, report: Json, home: str) -> str:
     about = [
         "dejavu {version} · Python {python} · SQLite {sqlite}".format_map(report)
         + f" · extras: {', '.join(report['extras']) or 'none'}",
-        paint.label("Config", _short(report["config"], home)),
-        paint.label("Data", _short(report["data"], home)),
-        paint.label("Index", f"{_short(index['path'], home)} · {size}"),
+        paint.label("Config", with_tilde(report["config"], home)),
+        paint.label("Data", with_tilde(report["data"], home)),
+        paint.label("Index", f"{with_tilde(index['path'], home)} · {size}"),
     ]
     width = max(map(len, (store["source"] for store in report["stores"])), default=0)
     found = [_store(paint, store, home, width) for store in report["stores"] if _is_worth_a_line(store)]
     in_use = {store["home"] for store in report["stores"] if store["exists"] and "home" in store}
     absent = [
-        paint.line(f"  {store['source']:{width}}  {_short(store['path'], home)}", "dim")
+        paint.line(f"  {store['source']:{width}}  {with_tilde(store['path'], home)}", "dim")
         for store in report["stores"]
         if not store["exists"] and store.get("home") not in in_use
     ]
@@ -60,7 +56,7 @@ def _is_worth_a_line(store: Json) -> bool:
 def _store(paint: Paint, store: Json, home: str, width: int) -> str:
     problems = store["problems"]
     details = [
-        _short(store["path"], home),
+        with_tilde(store["path"], home),
         store.get("home", ""),
         STATUS_NAMES.get(store.get("kind", ""), ""),
         plural(store["sessions"], "session"),
@@ -71,15 +67,10 @@ def _store(paint: Paint, store: Json, home: str, width: int) -> str:
     name = paint.source(store["source"], store["source"].ljust(width))
     lines = [f"{sign} {name}  {paint.line(' · '.join(filter(None, details)))}"]
     shown = problems[:_PROBLEMS_SHOWN]
-    lines += [f"    {paint.line(_short(it['path'], home))}: {paint.line(it['error'], style)}" for it in shown]
+    lines += [f"    {paint.line(with_tilde(it['path'], home))}: {paint.line(it['error'], style)}" for it in shown]
     lines += [f"    and {len(problems) - len(shown)} more; --json lists them all"] * (len(problems) > len(shown))
     lines += [f"    {paint.label('Remedy', remedy)}" for remedy in dict.fromkeys(it["remedy"] for it in problems)]
     return "\n".join(lines)
-
-
-def _short(path: str, home: str) -> str:
-    below = below_home(path, home)
-    return path if below == path else f"~{path[-len(below) - 1 :]}"
 
 
 COMMAND = Command(

@@ -26,8 +26,8 @@ def run(args: Arguments, console: Console) -> None:
 
 
 def _render(paint: Paint, result: Json, file: str | None) -> str:
+    from dejavu._base.text.amounts import plural
     from dejavu._cli.cards import hit_card
-    from dejavu._cli.paint import plural
 
     terms, required, hits = result["terms"], result["requiredTerms"], result["hits"]
     files = [f"file {file}"] if file else []

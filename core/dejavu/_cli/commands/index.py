@@ -1,16 +1,13 @@
 from __future__ import annotations
 
+from dejavu._base.model import Json
 from dejavu._cli import flags
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag
+from dejavu._cli.console import Console
 from dejavu._features.memory.provider import advance_in_passing
 from dejavu._index import maintenance
 from dejavu._sources.discovery import source_names
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
 
 _REFRESH_KEYS = "path files messages indexed removed skipped elapsedMs"
 _REFRESH_EXITS = "0, also when a store was skipped; 1 if the index cannot be written"

@@ -1,16 +1,12 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._base.model import Json
 from dejavu._cli import cards
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
 from dejavu._sessions.marked import mark, marked_sessions
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
 
 
 def run(args: Arguments, console: Console) -> None:

@@ -1,15 +1,11 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
 from dejavu._base.errors import DejavuError
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command
-from dejavu._cli.console import is_terminal
-
-if TYPE_CHECKING:
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
+from dejavu._cli.console import Console, is_terminal
 
 
 def run(args: Arguments, console: Console) -> None:

@@ -34,9 +34,9 @@ def run(args: Arguments, console: Console) -> None:
 
 
 def _render(paint: Paint, result: Json) -> str:
+    from dejavu._base.text.amounts import plural
     from dejavu._cli.cards import whereabouts
     from dejavu._cli.events import render_view
-    from dejavu._cli.paint import plural
 
     sessions, omitted, required = result["sessions"], result["omitted"], result["requiredTerms"]
     candidates = plural(result["candidateCount"], "candidate")

@@ -1,18 +1,14 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._base.model import Json
+from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.console import Console
 from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
-from dejavu._cli.paint import plural
+from dejavu._cli.paint import Paint
 from dejavu._features.stats.profile import OVERSIZED_CHARS, SESSIONS, profile_project, profile_sessions
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
 
 _TOOLS_SHOWN, _REPEATS_SHOWN = 8, 5
 _METRICS = (

@@ -1,8 +1,12 @@
 from __future__ import annotations
 
+from dejavu._base.model import Json
+from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag, number
-from dejavu._cli.paint import plural
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
 from dejavu._features.recall.recall import (
     DEFAULT_CANDIDATES,
     DEFAULT_LIMIT,
@@ -11,13 +15,6 @@ from dejavu._features.recall.recall import (
     LOCAL,
     recall,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
 
 
 def run(args: Arguments, console: Console) -> None:

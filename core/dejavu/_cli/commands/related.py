@@ -1,17 +1,13 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._base.model import Json
 from dejavu._cli import cards, flags
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, number
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
 from dejavu._search.related import SESSIONS, related
 from dejavu._sessions.locate import locate
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
 
 
 def run(args: Arguments, console: Console) -> None:

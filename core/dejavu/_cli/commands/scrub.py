@@ -1,13 +1,10 @@
 from __future__ import annotations
 
+from dejavu._base.text.amounts import plural
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag
-from dejavu._cli.paint import plural
+from dejavu._cli.console import Console
 from dejavu._cli.scrub_report import KEYS, WRITE_FLAGS, listed, run_scrub
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
 
 
 def run(args: Arguments, console: Console) -> None:

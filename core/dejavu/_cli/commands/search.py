@@ -26,8 +26,8 @@ def run(args: Arguments, console: Console) -> None:
 
 
 def _render(paint: Paint, result: Json, places: list[str]) -> str:
+    from dejavu._base.text.amounts import plural
     from dejavu._cli import cards
-    from dejavu._cli.paint import plural
 
     phrase, sections = result["query"], []
     if not result["matches"]:

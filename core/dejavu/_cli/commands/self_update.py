@@ -1,11 +1,8 @@
 from __future__ import annotations
 
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
+from dejavu._cli.console import Console
 
 
 def run(args: Arguments, console: Console) -> None:

@@ -1,9 +1,9 @@
 from __future__ import annotations
 
+from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.cards import provenance
 from dejavu._cli.command import Command, Flag, number
-from dejavu._cli.paint import plural
 from dejavu._sessions.show import DEFAULT_MAX_CHARS, NEIGHBOURS, show
 
 TYPE_CHECKING = False

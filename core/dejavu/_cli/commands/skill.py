@@ -1,15 +1,11 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._base.model import Json
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag
+from dejavu._cli.console import Console
 from dejavu._features.setup import skill as _skill
 from dejavu._sources import SOURCES
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
 
 _AGENTS = Flag("-s --source", "Comma list of agents, in place of those that are found", "LIST", choices=list(SOURCES))
 

@@ -1,15 +1,11 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._base.model import Json
 from dejavu._cli import flags
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.console import Console
 from dejavu._features.stats.totals import METRICS, stats
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
 
 _PIPED_WIDTH = 100
 

@@ -3,13 +3,9 @@ from __future__ import annotations
 import sys
 
 from dejavu._base.errors import DejavuError
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag, number
-from dejavu._cli.console import is_terminal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
+from dejavu._cli.console import Console, is_terminal
 
 
 def run(args: Arguments, console: Console) -> int:

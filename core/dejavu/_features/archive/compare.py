@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from typing import TYPE_CHECKING
 
+from dejavu._base.model import Json, Session
 from dejavu._sources.archive.contents import read_unpacked, unpacked_session
 from dejavu._sources.content import argument_text
 from dejavu._sources.sink import Sink
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json, Session
 
 _CHUNK_BYTES = 1 << 20
 

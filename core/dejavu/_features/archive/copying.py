@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import os
 import shutil
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 from dejavu._base.files import make_private_folder, open_private, replace
+from dejavu._base.model import Json, Session
 from dejavu._features.archive.compare import differences, is_cut_short, starts_with
 from dejavu._sources.archive.access import WRITING, workspace
 from dejavu._sources.archive.contents import database_of, gather, transcript_name
 from dejavu._sources.archive.packs import DamagedPackError, path_in, read_pack, write_pack
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from dejavu._base.model import Json, Session
-    from dejavu._sources.archive.shelves import ArchiveEntry, Shelf
+from dejavu._sources.archive.shelves import ArchiveEntry, Shelf
 
 #: What became of a session: it has a new pack, its pack holds the same, or its pack holds more than the original.
 SAVED, SAME, KEPT = "saved", "same", "kept"

@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._sessions.locate import MIN_PREFIX_CHARS, SessionId
+from dejavu._sessions.names import SessionId
 from dejavu._sources import SOURCES
-from dejavu._sources.archive.entries import copies_of, everything_on, fullest_first
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._sources.archive.entries import Shelved
-    from dejavu._sources.archive.shelves import Shelf
+from dejavu._sources.archive.entries import Shelved, copies_of, everything_on, fullest_first
+from dejavu._sources.archive.shelves import Shelf
 
 
 def named(env: Environment, shelves: list[Shelf], name: str) -> list[Shelved]:
@@ -22,12 +17,10 @@ def named(env: Environment, shelves: list[Shelf], name: str) -> list[Shelved]:
         return found
     if name.strip() and name.partition("://")[0] not in SOURCES:
         wanted = SessionId(name)
-        ids = (wanted.id, wanted.id.lower())
         known = [it for it in everything if it.entry.id and wanted.source in ("", it.shelf.source)]
         known = [it for it in known if it.entry.part == wanted.part]
-        found = [it for it in known if it.entry.id in ids]
-        if not found and len(wanted.id) >= MIN_PREFIX_CHARS:
-            found = [it for it in known if it.entry.id.startswith(ids)]
+        found = [it for it in known if wanted.is_id(it.entry.id)]
+        found = found or [it for it in known if wanted.is_prefix_of(it.entry.id)]
     if len(addresses := sorted({f"dejavu://{it.shelf.source}/{it.entry.id}" for it in found})) > 1:
         raise DejavuError(f"{name} could be any of {len(addresses)} archived sessions: {', '.join(addresses[:5])}")
     if not found:

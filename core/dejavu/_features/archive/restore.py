@@ -4,31 +4,26 @@ from __future__ import annotations
 
 import os
 import shutil
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError, reason
 from dejavu._base.files import open_private, remove_if_present
+from dejavu._base.model import Json
 from dejavu._base.text.quoting import shell_word
 from dejavu._features.archive.compare import is_cut_short, starts_with
 from dejavu._features.archive.naming import named
-from dejavu._index.database import stored
 from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
 from dejavu._sessions.cards import present
 from dejavu._sessions.locate import locate
 from dejavu._sessions.resume import launch_of
 from dejavu._sources import SOURCES
 from dejavu._sources.archive.access import READING, shelves_to_read, workspace
 from dejavu._sources.archive.contents import database_of
-from dejavu._sources.archive.entries import subagents_of
+from dejavu._sources.archive.entries import Shelved, subagents_of
 from dejavu._sources.archive.packs import path_in, read_pack
 from dejavu._sources.archive.shelves import FILES
 from dejavu._sources.discovery import homes
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
-    from dejavu._index.view import IndexView
-    from dejavu._sources.archive.entries import Shelved
 
 
 def restore(env: Environment, name: str) -> Json:
@@ -65,7 +60,7 @@ def _check(env: Environment, chosen: Shelved, target: str) -> None:
             raise DejavuError(f"cannot restore to {target}: {home.absence}")
 
     def elsewhere(view: IndexView) -> list[str]:
-        twins = view.select("id = ? AND part = ? AND messages", stored(entry.id), stored(entry.part))
+        twins = (twin for twin in view.by_id(entry.id) if twin.part == entry.part and twin.messages)
         return [twin.locator for twin in twins if twin.store.path == shelf.origin.path]
 
     if entry.id and not os.path.lexists(target):

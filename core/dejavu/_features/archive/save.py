@@ -33,7 +33,7 @@ def save(env: Environment, filters: Filters) -> Json:
 
     def live_sessions(view: IndexView) -> dict[Store, list[Session]]:
         by_store: dict[Store, list[Session]] = {}
-        for session in view.select("1"):
+        for session in view.sessions().values():
             if not session.store.status:
                 by_store.setdefault(session.store, []).append(session)
         return by_store

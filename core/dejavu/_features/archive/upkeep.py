@@ -4,25 +4,20 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import remove_if_present
+from dejavu._base.model import Json
 from dejavu._features.archive.naming import named
 from dejavu._index.purge import index_paths, purge_index
 from dejavu._sessions.cards import present
 from dejavu._sources.archive.access import Writing, shelves_to_read
-from dejavu._sources.archive.entries import everything_on, subagents_of
+from dejavu._sources.archive.entries import Shelved, everything_on, subagents_of
 from dejavu._sources.archive.originals import sessions_gone
 from dejavu._sources.archive.packs import FORMAT
-from dejavu._sources.archive.shelves import FILES
+from dejavu._sources.archive.shelves import FILES, Shelf
 from dejavu._sources.discovery import homes
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
-    from dejavu._sources.archive.entries import Shelved
-    from dejavu._sources.archive.shelves import Shelf
 
 
 def status(env: Environment, sources: list[str], verify: bool = False) -> Json:

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dejavu._base.credentials.detector import mask_secrets
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json
 from dejavu._base.text import jsontext
 from dejavu._base.text.units import length, shorten
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.models import Model
 from dejavu._services.replies import dig, parse_json
 from dejavu._sessions.cards import present
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _MOST_SESSIONS, _MOST_CALLS_EACH, _MOST_CALLS = 10, 12, 40
 _MOST_OBSERVATIONS, _LONGEST_SUMMARY_CHARS, _LONGEST_TOOL_CHARS = 4, 2000, 100

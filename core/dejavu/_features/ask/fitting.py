@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from dejavu._base.model import Json
 from dejavu._base.text.matching import fold
 from dejavu._base.text.units import centred, head, length, tail
 from dejavu._search.words import telling_words
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _CHARS_PER_TOKEN = 4
 #: Of the window; the rest is for the instructions and the answer.

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json
 from dejavu._features.ask.fitting import fit
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.models import Model
@@ -16,9 +16,6 @@ from dejavu._sessions.masking import Masker
 from dejavu._sessions.show import messages_of
 from dejavu._sessions.transcript import load_transcript
 from dejavu._sessions.window import warn_of_damage
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _INSTRUCTIONS = """You answer one question about a recorded session between a developer and a coding agent.
 Keep the answer short and factual, and draw it only from the session. If the session does not hold the answer, say so.

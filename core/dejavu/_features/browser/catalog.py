@@ -7,17 +7,15 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
-from dejavu._base.model import OWN_HOME, Session, below_home
+from dejavu._base.model import OWN_HOME, Session
+from dejavu._base.paths import below_home
 from dejavu._base.projects import repository_of
 from dejavu._base.text.matching import fold
 from dejavu._features.browser.periods import day_number, seconds_of
+from dejavu._features.browser.texts import Text
 from dejavu._sessions.marks import NO_MARKS, Marks, key_of
 from dejavu._sources.discovery import project_of
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.texts import Text
 
 
 class CatalogEntry:

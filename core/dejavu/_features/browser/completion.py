@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dejavu._base.text.matching import fold
+from dejavu._features.browser.catalog import Catalog
 from dejavu._features.browser.filtering import STATES
 from dejavu._features.browser.query import FILTERS, PLACES, tokens_of, written
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.catalog import Catalog
 
 _TIMES = ("today", "yesterday", "3d", "1w", "2w", "1m", "6m", "1y")
 _FIXED = {"since": _TIMES, "until": _TIMES[1:], "is": STATES, "in": (*PLACES[1:], PLACES[0], "all")}

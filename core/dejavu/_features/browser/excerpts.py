@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from stringzilla import find
 
 from dejavu._base.model import USER
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.matching import first_span, fold
+from dejavu._features.browser.catalog import CatalogEntry
+from dejavu._features.browser.query import Query
 from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT_CHANNELS
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.catalog import CatalogEntry
-    from dejavu._features.browser.query import Query
-    from dejavu._index.view import IndexView
+from dejavu._index.view import IndexView
 
 #: Counting stops here, which bounds the work for a word that is everywhere.
 MAX_MATCHES = 100

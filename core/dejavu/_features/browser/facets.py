@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dejavu._base.text.matching import fold
+from dejavu._features.browser.catalog import Catalog, CatalogEntry
 from dejavu._features.browser.filtering import DATE, HOME, PROJECT, SOURCE
 from dejavu._features.browser.periods import day_number
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.catalog import Catalog, CatalogEntry
-    from dejavu._features.browser.query import Query
+from dejavu._features.browser.query import Query
 
 #: The label, the value of `since:`, and how many days before today that is.
 PERIODS = (("today", "today", 0), ("past week", "1w", 7), ("past month", "1m", 30), ("past year", "1y", 365))

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
 from dejavu._base.model import ARCHIVED, PROMPTS_ONLY
 from dejavu._base.text.matching import fold
+from dejavu._features.browser.catalog import Catalog, CatalogEntry
 from dejavu._features.browser.periods import period_of, seconds_of
 from dejavu._features.browser.query import Filter, written
 from dejavu._sources import SOURCES
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._features.browser.catalog import Catalog, CatalogEntry
 
 _Test = Callable[["CatalogEntry"], bool]
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, IndexUnavailableError
+from dejavu._base.results import SkippedStore
 from dejavu._features.browser.catalog import Catalog, EntryMaker
-from dejavu._index.blocks import WITH_COMMANDS, WITH_OUTPUT
+from dejavu._index.blocks import WITH_OUTPUT, WITHOUT_OUTPUT
 from dejavu._index.database import IndexErrors, discard, identity, open_index
 from dejavu._index.exclusions import require_exclusions
 from dejavu._index.listing import StoreListings
@@ -18,13 +21,6 @@ from dejavu._index.query import ask_index
 from dejavu._index.stores import existing_stores
 from dejavu._index.view import IndexView
 from dejavu._sessions.marks import load_marks
-
-if TYPE_CHECKING:
-    import sqlite3
-    from tempfile import TemporaryDirectory
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
 
 
 class NoIndexYetError(IndexUnavailableError):
@@ -43,7 +39,7 @@ class History:
         self.env = env
         self.stores = existing_stores(env)
         self.catalog = Catalog([])
-        self.skipped: list[Json] = []
+        self.skipped: list[SkippedStore] = []
         self.wants_output = False
         self._maker = EntryMaker(env.home)
         self._link = _Link()
@@ -91,9 +87,8 @@ class History:
             state = (identity(self.env.index_path), view.generation, paths, labels, newest, is_filling)
             if state == self._loaded:
                 return False
-            # Sorting row numbers alone is quicker than sorting whole rows.
-            latest = f"row IN (SELECT row FROM sessions WHERE NOT subagent ORDER BY updated DESC LIMIT {newest})"
-            sessions, has_output = list(view.select(latest if newest else "1")), view.has_output
+            sessions = list(view.newest(newest) if newest else view.sessions().values())
+            has_output = view.has_output
         entries = self._maker.entries(sessions, marks, self.catalog)
         self.catalog, self._loaded = Catalog(entries, not (newest or is_filling), has_output), state
         return True
@@ -121,7 +116,7 @@ class History:
                 discard(self.env.index_path, self._damaged)
             self._damaged = self._loaded = None
         listings = StoreListings(self.env, self.stores)
-        depth = WITH_OUTPUT if self.wants_output else WITH_COMMANDS
+        depth = WITH_OUTPUT if self.wants_output else WITHOUT_OUTPUT
         self.skipped = ask_index(self.env, listings, lambda _: None, depth=depth)[1].skipped
         if self.load():
             return True

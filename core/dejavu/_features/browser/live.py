@@ -6,17 +6,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dejavu._base.errors import DamagedIndexError, DejavuError
-from dejavu._features.browser.history import NoIndexYetError
+from dejavu._features.browser.catalog import Catalog, CatalogEntry
+from dejavu._features.browser.history import History, NoIndexYetError
+from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.search import Results, Search, Searcher
 from dejavu._index.view import TooShallowError
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.catalog import Catalog, CatalogEntry
-    from dejavu._features.browser.history import History
-    from dejavu._features.browser.idle import IdleTimer
 
 #: A search that must read the index shows its first hits after this long. One that has none yet, or is about to end,
 #: waits for the second.

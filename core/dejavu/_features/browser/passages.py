@@ -3,30 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from stringzilla import find
 
-from dejavu._base.model import COMPACTION, THINKING, TOOL_CALL, TOOL_RESULT
+from dejavu._base.model import COMPACTION, THINKING, TOOL_CALL, TOOL_RESULT, Event, Json, Session
 from dejavu._base.text.matching import fold
+from dejavu._features.browser.excerpts import Sought
 from dejavu._index import blocks
+from dejavu._sessions.steps import Step, steps_of
 from dejavu._sessions.transcript import EventCollector, Transcript, load_transcript
 from dejavu._sources.content import argument_text
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Event, Json, Session
-    from dejavu._features.browser.excerpts import Sought
 
 SPEECH, INJECTED, TOOL = "speech", "injected", "tool"
 
 
-class Passage:
-    __slots__ = ("event", "results", "kind", "key")
+class Passage(Step):
+    __slots__ = ("kind", "key")
 
-    def __init__(self, event: Event, ordinal: int) -> None:
-        #: For a tool its call, or its result where the call is missing.
-        self.event = event
-        self.results: list[Event] = [event] if event.kind == TOOL_RESULT else []
+    def __init__(self, step: Step, ordinal: int) -> None:
+        self.event = event = step.event
+        self.results = step.results
         if event.kind in (TOOL_CALL, TOOL_RESULT):
             self.kind = TOOL
         elif event.kind == THINKING or event.note == COMPACTION:
@@ -35,10 +31,6 @@ class Passage:
             self.kind = INJECTED if event.injected else SPEECH
         #: Stays the same when the session grows or changes its branch, and sorts in reading order.
         self.key = (event.position, ordinal)
-
-    @property
-    def events(self) -> list[Event]:
-        return [self.event, *(result for result in self.results if result is not self.event)]
 
     def texts_in(self, place: str) -> list[str]:
         if self.kind == TOOL and place == blocks.OUTPUT:
@@ -88,17 +80,9 @@ def load_checking(session: Session, check: Callable[[], None]) -> Transcript:
 
 def _passages(events: list[Event]) -> list[Passage]:
     passages: list[Passage] = []
-    calls: dict[str, Passage] = {}
-    for event in events:
-        last = passages[-1] if passages else None
-        if event.kind == TOOL_RESULT:
-            unanswered = last if last and last.event.kind == TOOL_CALL and not last.results else None
-            if call := calls.get(event.call_id) if event.call_id else unanswered:
-                call.results.append(event)
-                continue
-        passages.append(Passage(event, last.key[1] + 1 if last and last.key[0] == event.position else 0))
-        if event.kind == TOOL_CALL and event.call_id:
-            calls[event.call_id] = passages[-1]
+    for step in steps_of(events):
+        shares_record = passages and passages[-1].event.position == step.event.position
+        passages.append(Passage(step, passages[-1].key[1] + 1 if shares_record else 0))
     return passages
 
 

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from contextlib import closing
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, DejavuError
+from dejavu._base.model import Json
+from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.history import History
 from dejavu._features.browser.query import Query, written
 from dejavu._features.browser.search import Results, Searcher
-from dejavu._sessions.cards import UNKNOWN_DATE, card, present
+from dejavu._sessions.cards import card, present
 from dejavu._sources.discovery import places
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
-    from dejavu._features.browser.catalog import CatalogEntry
 
 
 def browse(env: Environment, text: str, limit: int, newest_first: bool = False) -> Json:
@@ -54,7 +51,7 @@ def _search(history: History, text: str, limit: int, newest_first: bool) -> Resu
 
 def _hit(env: Environment, results: Results, entry: CatalogEntry) -> Json:
     def card_of(it: CatalogEntry) -> Json:
-        return card(env, it.session, it.session.last_active[:10] or UNKNOWN_DATE)
+        return dict(card(env, it.session))
 
     hit = card_of(entry)
     if (excerpt := results.excerpts.get(entry)) and excerpt.matches:

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
+from dejavu._features.browser.catalog import Catalog, CatalogEntry
 from dejavu._features.browser.excerpts import Excerpt, Sought, excerpt_of
 from dejavu._features.browser.facets import Facets, count_facets
 from dejavu._features.browser.filtering import Filtered
+from dejavu._features.browser.history import History
 from dejavu._features.browser.periods import day_number
 from dejavu._features.browser.query import Query
 from dejavu._features.browser.scan import Scan
@@ -18,10 +19,6 @@ from dejavu._features.browser.spelling import Vocabulary
 from dejavu._features.browser.term_cache import TermCache
 from dejavu._features.browser.texts import hold_newest
 from dejavu._index.blocks import COMMANDS, DIALOGUE
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.catalog import Catalog, CatalogEntry
-    from dejavu._features.browser.history import History
 
 
 @dataclass(frozen=True, slots=True)

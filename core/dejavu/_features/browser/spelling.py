@@ -5,13 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from dejavu._base.text.matching import fold
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.catalog import Catalog
-    from dejavu._features.browser.query import Query
+from dejavu._features.browser.catalog import Catalog
+from dejavu._features.browser.query import Query
 
 #: Shorter words have too many neighbours for a guess to be right.
 MIN_LETTERS, TWO_EDITS_FROM_LETTERS, MAX_LETTERS = 4, 8, 40

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.catalog import Catalog
+from dejavu._features.browser.catalog import Catalog
 
 #: What is known of a word in a session. The last three say where it first occurs.
 UNKNOWN, ABSENT, PRESENT, IN_REPLY, IN_PROMPT, IN_TITLE = range(6)

@@ -6,13 +6,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dejavu._base.errors import DejavuError, IndexUnavailableError, reason
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.history import History
-    from dejavu._features.browser.idle import IdleTimer
+from dejavu._features.browser.history import History
+from dejavu._features.browser.idle import IdleTimer
 
 #: A poll waits for a pause in the typing, but not beyond the third.
 POLL_SECONDS, _MAX_POLL_SECONDS, _OVERDUE_SECONDS = 2.0, 15.0, 60.0

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import write_private
+from dejavu._base.model import Json, Session
+from dejavu._base.paths import is_within
 from dejavu._base.text import jsontext
 from dejavu._base.text.matching import to_utf8
 from dejavu._features.export.document import document_of
@@ -14,11 +16,6 @@ from dejavu._index.stores import existing_stores
 from dejavu._sessions.transcript import load_transcript
 from dejavu._sessions.window import warn_of_damage
 from dejavu._sources.discovery import places
-from dejavu._sources.files import is_within
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
 
 FORMATS = ("md", "html", "json")
 _ENDINGS = {".md": "md", ".markdown": "md", ".html": "html", ".htm": "html", ".json": "json"}

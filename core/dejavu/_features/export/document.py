@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import THINKING, USER
+from dejavu._base.model import THINKING, USER, Json
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._sessions.cards import present
 from dejavu._sessions.marks import marks_of
 from dejavu._sessions.masking import Masker
+from dejavu._sessions.transcript import Transcript
 from dejavu._sessions.window import TOOL_KINDS, event_json, view_json
 from dejavu._sources import SOURCES
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
-    from dejavu._sessions.transcript import Transcript
 
 VERSION = 1
 _TITLE_CHARS = 100

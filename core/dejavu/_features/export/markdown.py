@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from markdown_it import MarkdownIt
 
-from dejavu._base.model import THINKING
+from dejavu._base.model import THINKING, Json
 from dejavu._base.text.inert import inert
 from dejavu._features.export.document import facts_of, time_of
 from dejavu._features.export.steps import Step, turns_of
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _PARSER = MarkdownIt("commonmark").enable("table")
 _ACTIVE = ("html_block", "html_inline", "image")

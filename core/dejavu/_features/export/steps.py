@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from dejavu._base.model import TOOL_CALL, TOOL_RESULT, USER
+from dejavu._base.model import TOOL_CALL, TOOL_RESULT, USER, Json
 from dejavu._base.text.inert import inert, one_line
 from dejavu._base.text.jsontext import indented
 from dejavu._base.text.units import shorten
 from dejavu._sources import SOURCES
 from dejavu._sources.tools import describe
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _SUMMARY_CHARS = 120
 

@@ -130,7 +130,7 @@ def _holding(text: bytes, line: Line, clues: list[bytes]) -> Iterator[int]:
 def _rarest_first(view: IndexView, lines: list[Line]) -> dict[Line, list[bytes]]:
     """Each line's words. A scan for a common one would lead to reading nearly everything."""
     sample = bytearray()
-    for session in view.select("prompts AND messages < ? ORDER BY row", _SAMPLED_MESSAGES):
+    for session in view.with_prompts(fewer_messages_than=_SAMPLED_MESSAGES):
         sample += b"\0".join(text for block in view.blocks(DIALOGUE, session) for text in block.texts)
         if len(sample) > _SAMPLE_BYTES:
             break

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import TOOL_CALL, USER, below_home
+from dejavu._base.model import TOOL_CALL, USER, Event, Session
+from dejavu._base.paths import below_home
 from dejavu._base.text.inert import inert, one_line
 from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import head, length, shorten, tail
 from dejavu._sessions.masking import Masker
 from dejavu._sessions.resume import Launch
-from dejavu._sessions.transcript import load_transcript
+from dejavu._sessions.transcript import Transcript, load_transcript
 from dejavu._sources import SOURCES
 from dejavu._sources.base import Resume
 from dejavu._sources.tools import describe
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Event, Session
-    from dejavu._sessions.transcript import Transcript
 
 #: The brief is one argument, and Windows allows a command 32,767 characters.
 MIN_BRIEF_CHARS, BRIEF_CHARS, MAX_BRIEF_CHARS = 1000, 6000, 24_000

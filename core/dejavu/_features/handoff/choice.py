@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import below_home
+from dejavu._base.paths import below_home, is_within
 from dejavu._base.projects import roots_of
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.query import query_index
-from dejavu._search.caller import Caller, sessions_named
+from dejavu._search.caller import Caller
+from dejavu._sessions.names import SessionId, is_certainly_id, names_a_session, sessions_named
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import project_of
-from dejavu._sources.files import is_uuid, is_uuid_start, is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,10 +20,9 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Json, Session
+    from dejavu._base.results import SkippedStore
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
-
-_MIN_ID_CHARS = 8
 
 
 class Choice:
@@ -32,7 +31,7 @@ class Choice:
         self.candidates, self.excluded = candidates, excluded
         #: Beyond the number that was asked for, candidates may be missing from the list.
         self.total = total or len(candidates)
-        self.skipped: list[Json] = []
+        self.skipped: list[SkippedStore] = []
         #: How a text lookup went, if one decided.
         self.text_match: Json | None = None
         #: The terms that the candidates lack.
@@ -86,13 +85,13 @@ class SessionRequest:
                 prepare(view, choice.candidates[0][0])
             return choice
 
-        if self._is_id(name, strict_ids):
+        if is_certainly_id(name, strict_ids):
             sources = list(SOURCES)
         else:  # The caller's own prompts are needed, whichever sources are searched.
             sources = [
                 it for it in SOURCES if it in filters.sources or (it in self._caller.sources and not self._words)
             ]
-        needs_store = bool(self._words) and not self._is_id(name, strict_ids)
+        needs_store = bool(self._words) and not is_certainly_id(name, strict_ids)
         choice, refreshed = query_index(env, sources, question, use_index=filters.use_index, needs_store=needs_store)
         if self._said is not None and not choice.candidates:
             from dejavu._features.handoff.authorship import MIN_SAID_WORDS, telling_lines
@@ -109,22 +108,10 @@ class SessionRequest:
             return True
         return ("/" in name or os.sep in name) and "\0" not in name and os.path.isfile(self._env.expand(name))
 
-    def _is_id(self, name: str, strict: bool) -> bool:
-        is_start = strict and len(name) >= _MIN_ID_CHARS and is_uuid_start(name)
-        return is_start or is_uuid(name) or name.startswith("dejavu://")
-
     def _named(self, view: IndexView, name: str, strict: bool) -> Session | None:
-        if not self._is_id(name, strict):
-            from dejavu._index.database import stored
-
-            # The start of an id has a digit, which keeps plain words for searching.
-            may_be_start = len(name) >= _MIN_ID_CHARS and any(char.isdigit() for char in name)
-            ends = [stored(text + end) for text in (name, name.lower()) for end in ("", "\U0010ffff" * may_be_start)]
-            if not next(view.select("(id BETWEEN ? AND ? OR id BETWEEN ? AND ?) AND part = ''", *ends), None):
-                return None
-        from dejavu._sessions.locate import SessionId
-
-        return SessionId(name).look_up(view)
+        if is_certainly_id(name, strict) or names_a_session(view, name):
+            return SessionId(name).look_up(view)
+        return None
 
     def _described(self, view: IndexView, limit: int) -> Choice:
         active = self._caller.sessions(view) + [it for name in self._exclude for it in sessions_named(view, name)]

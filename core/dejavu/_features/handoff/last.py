@@ -48,7 +48,7 @@ class Tail:
 
 def list_last(env: Environment, request: SessionRequest, limit: int = LISTED) -> Json:
     choice = request.choose(limit)
-    return _result(choice, [card(env, with_facts(session), day) for session, day in choice.candidates[:limit]])
+    return _result(choice, [dict(card(env, with_facts(session), day)) for session, day in choice.candidates[:limit]])
 
 
 def last(env: Environment, request: SessionRequest, tail: Tail) -> Json:
@@ -61,7 +61,7 @@ def last(env: Environment, request: SessionRequest, tail: Tail) -> Json:
     if isinstance(dialogue, DejavuError):
         raise dialogue
     warn_of_damage(env, Transcript(dialogue.session, []))
-    chosen = card(env, session if session.row else dialogue.session, dialogue.ended or day)
+    chosen: Json = dict(card(env, session if session.row else dialogue.session, dialogue.ended or day))
     chosen |= present(lastRequest=_last_request(dialogue.events))
     events = tail.of(dialogue.events)
     view = dialogue.view(env) | window_json(env, events, tail.caps)

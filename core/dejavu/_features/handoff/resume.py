@@ -33,7 +33,7 @@ def resume(
         launch = hand_over(env, session, agent, budget or BRIEF_CHARS)
     others = [card(env, other, day or UNKNOWN_DATE) for other, day in choice.candidates[1:CANDIDATES]]
     return {
-        **card(env, session, session.last_active[:10] or UNKNOWN_DATE),
+        **card(env, session),
         "resume": launch.command,
         "resumeCommand": launch.line,
         **present(slashCommand=launch.slash_command, folder=launch.folder, folderMissing=bool(launch.folder_problem)),

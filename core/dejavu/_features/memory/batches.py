@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json
 from dejavu._features.memory.passages import Passage
 from dejavu._features.memory.store import DONE, RETRY, SUBMITTED, VECTORS, set_states
 from dejavu._services.embedders import Embedder, NoBatchAccessError
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 MOST_PASSAGES = 1000
 _GIVE_UP_SECONDS = 24 * 3600

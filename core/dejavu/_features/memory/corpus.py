@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._features.memory.notes import MEMORY, WIKI, Note
 from dejavu._sources.agents.claude.notes import note_folders, notes_root
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.environment import Environment
 
 _WIKI_UPKEEP = ("index.md", "log.md", "SCHEMA.md")
 

@@ -5,18 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.provider import embedder_for, key_path, local_model_folder, may_embed
 from dejavu._features.memory.queue import Queue
 from dejavu._features.memory.store import FAILED, LOCAL_MODEL, VECTORS, write_setting
 from dejavu._features.memory.sync import Synced
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 
 def embed(

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from dejavu._features.memory.frontmatter import is_plain_pair
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._features.memory.frontmatter import Frontmatter
+from dejavu._features.memory.frontmatter import Frontmatter, is_plain_pair
 
 _MARKER = "do not read unless"
 _GATE_KEY = "gated"

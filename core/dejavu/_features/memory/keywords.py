@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import stringzilla as sz
 
 from dejavu._base.text.matching import fold
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._features.memory.notes import Note
+from dejavu._features.memory.notes import Note
 
 _IN_NAME, _IN_DESCRIPTION, _MOST_OCCURRENCES, _AS_PHRASE = 4, 2, 5, 5
 

@@ -5,13 +5,10 @@ from __future__ import annotations
 import os
 
 from dejavu._base.errors import DejavuError, reason
+from dejavu._base.model import Json
+from dejavu._features.memory.corpus import Corpus
+from dejavu._features.memory.notes import Note
 from dejavu._sources.agents.claude.notes import CONTENTS_NOTE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._features.memory.corpus import Corpus
-    from dejavu._features.memory.notes import Note
 
 _LISTED = 5
 

@@ -6,19 +6,16 @@ import copy
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import below_home
+from dejavu._base.model import Json
+from dejavu._base.paths import with_tilde
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.notes import Note
 from dejavu._features.memory.provider import may_embed
 from dejavu._features.memory.search import search_notes
 from dejavu._sources.agents.claude.notes import CONTENTS_NOTE, short_key
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _MOST_RESULTS = 100
 
@@ -102,5 +99,4 @@ class NoteBrowser:
         return NoteRow(note, short_key(note.project, self._env.home))
 
     def _shown(self, folder: str) -> str:
-        inside = below_home(folder, self._env.home)
-        return folder if inside == folder else f"~/{inside}"
+        return with_tilde(folder, self._env.home)

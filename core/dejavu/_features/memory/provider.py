@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text.plainfile import read_plain
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._services.embedders import Embedder
+from dejavu._services.embedders import Embedder
 
 STORE_FILE_NAME = "vectors.sqlite"
 KEY_FILE_VARIABLE = "DEJAVU_EMBED_KEY_FILE"

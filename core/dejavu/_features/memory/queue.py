@@ -6,10 +6,10 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private, try_lock
+from dejavu._base.model import Json
 from dejavu._features.memory import batches
 from dejavu._features.memory.notes import Note
 from dejavu._features.memory.passages import Passage, passages_of
@@ -17,9 +17,6 @@ from dejavu._features.memory.rules import Rules
 from dejavu._features.memory.store import DONE, FAILED, PENDING, RETRY, VECTORS, passage_states, set_states
 from dejavu._features.memory.sync import Synced
 from dejavu._services.embedders import Embedder, RateLimitedError, RejectedTextError
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 #: Just over the minute by which quotas are counted.
 RATE_LIMIT_WAIT_SECONDS = 62

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from re import Pattern
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text.plainfile import read_plain
-from dejavu._features.memory.notes import MEMORY
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from re import Pattern
-
-    from dejavu._base.environment import Environment
-    from dejavu._features.memory.notes import Note
+from dejavu._features.memory.notes import MEMORY, Note
 
 #: Neither searched nor sent, vectors kept; keyword only, vectors dropped; vectors kept, nothing more sent.
 OFF, SKIP, FREEZE = ACTIONS = ("off", "skip", "freeze")

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from dejavu._base.errors import DejavuError, reason
+from dejavu._base.model import Json
+from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.keywords import Keywords
-from dejavu._features.memory.notes import WIKI
+from dejavu._features.memory.meaning import Similar
+from dejavu._features.memory.notes import WIKI, Note
 from dejavu._features.memory.provider import may_embed
 from dejavu._features.memory.rules import OFF, Rules
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._features.memory.corpus import Corpus
-    from dejavu._features.memory.meaning import Similar
-    from dejavu._features.memory.notes import Note
 
 DEFAULT_LIMIT, DEFAULT_SNIPPETS = 20, 3
 #: Reciprocal rank fusion's usual constant.

@@ -8,12 +8,9 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.environment import Environment
 from dejavu._base.userdata import UserData
 from dejavu._features.memory.provider import STORE_FILE_NAME
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
 
 PENDING, SUBMITTED, RETRY, DONE, FAILED, WITHHELD = "pending", "submitted", "retry", "done", "failed", "withheld"
 #: Settings.

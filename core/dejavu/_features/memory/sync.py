@@ -6,18 +6,15 @@ import hashlib
 import os
 import sqlite3
 from collections import Counter
-from typing import TYPE_CHECKING
 
+from dejavu._base.model import Json
+from dejavu._base.paths import is_within
 from dejavu._base.text.matching import to_utf8
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.notes import WIKI, Note
 from dejavu._features.memory.passages import passages_of
 from dejavu._features.memory.rules import SKIP, Rules
 from dejavu._features.memory.store import DONE, FAILED, PENDING, RETRY, SUBMITTED, VECTORS, WITHHELD, passage_states
-from dejavu._sources.files import is_within
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _NEVER_SENT = b""
 

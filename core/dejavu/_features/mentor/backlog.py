@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import PROMPTS_ONLY, Session, Store
+from dejavu._base.results import SkippedStore
 from dejavu._features.mentor.references import has_transcript, key_of
 from dejavu._index.listing import look_at
 from dejavu._index.query import query_index
 from dejavu._index.stores import existing_stores
 from dejavu._search.filters import Filters
 
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-
 #: For sharing out the work, where a session is no file of its own.
 _USUAL_BYTES = 256 << 10
 
 
-def list_sessions(env: Environment, filters: Filters) -> tuple[list[Session], list[Json]]:
+def list_sessions(env: Environment, filters: Filters) -> tuple[list[Session], list[SkippedStore]]:
     """The sessions with their stamps, and the stores that could not be read.
 
     Building an index first would read the history twice. So where there is none, and no session has to be told from
@@ -40,7 +37,7 @@ def list_sessions(env: Environment, filters: Filters) -> tuple[list[Session], li
     return wanted, refreshed.skipped
 
 
-def _listed(stores: list[Store]) -> tuple[list[Session], list[Json]]:
+def _listed(stores: list[Store]) -> tuple[list[Session], list[SkippedStore]]:
     sessions, problems = [], []
     for store in stores:
         listing = look_at(store)

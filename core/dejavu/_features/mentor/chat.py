@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from typing import TYPE_CHECKING
 
 from dejavu._base.credentials.detector import mask_secrets
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._features.mentor import store, topics
-from dejavu._features.mentor.classes import CLASSES, OTHER, class_of
 from dejavu._features.mentor.fix import matching
 from dejavu._features.mentor.references import References, shown_occurrence
 from dejavu._features.mentor.skills import move_skill
 from dejavu._features.mentor.store import CHAT, MISTAKE, SESSION, SKILL, first_row, node_id, rows
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
+from dejavu._sessions.failures.classes import CLASSES, OTHER, class_of
 
 UP, DOWN, NONE = "up", "down", "none"
 _UP_GAIN, _DOWN_LOSS = 0.10, 0.05

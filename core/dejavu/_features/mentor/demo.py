@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json
 from dejavu._features.mentor import store
-from dejavu._features.mentor.classes import SHARED_STATE
 from dejavu._features.mentor.graph import counts
 from dejavu._features.mentor.store import GRAPH, IN_PROGRESS, MASTERED
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
+from dejavu._sessions.failures.classes import SHARED_STATE
 
 _DEFAULTS, _ASYNC, _PYTHON_2 = "mutable default arguments", "async error handling", "python 2 print statement"
 #: Concept, weight, confidence, status, and days since practice.

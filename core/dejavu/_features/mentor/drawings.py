@@ -6,15 +6,12 @@ import base64
 import hashlib
 import json
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
+from dejavu._base.model import Json
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._features.mentor.graph import RELATED_TO, SAME_FAMILY_AS
 from dejavu._features.mentor.store import CONCEPT, LEARNER, MISTAKE, SESSION, SKILL
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _COLOURS = {LEARNER: "#b9a0f5", CONCEPT: "#8fbcf7", SKILL: "#86d6a0", SESSION: "#c9ced6", MISTAKE: "#f59a93"}
 _DOT_STYLES = {SAME_FAMILY_AS: ", color=magenta, penwidth=4", RELATED_TO: ", color=blue, style=dashed"}

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import sqlite3
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json
 from dejavu._features.mentor.references import REFERENCE, References
-from dejavu._features.mentor.signature import signature_of, telling_words
 from dejavu._features.mentor.store import GRAPH, MISTAKE, node_id, rows, storable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
+from dejavu._sessions.failures.signature import signature_of, telling_words
 
 DEFAULT_LIMIT = 3
 #: How a known error matches: it is the same, it stands within the question, or the question is a part of it.
@@ -67,7 +64,7 @@ def matching(connection: sqlite3.Connection, error: str) -> list[Json]:
 def _signatures(error: str) -> list[str]:
     lines = [line for line in error.split("\n") if line.strip()]
     if len(lines) > 1 or "\x1b" in error:
-        from dejavu._features.mentor.complaints import complaints_in, plain
+        from dejavu._sessions.failures.complaints import complaints_in, plain
 
         text = plain(error)
         found = complaints_in(text)

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
+from dejavu._base.model import Json
 from dejavu._features.mentor import store
 from dejavu._features.mentor.settle import settle
 from dejavu._features.mentor.store import DECAYING, MASTERED, rows
 from dejavu._features.mentor.topics import exact_topic
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 STALE_DAYS, DECAY = 6, 0.6
 _DEPRECATED = """SELECT name AS concept, (SELECT count(*) FROM mistakes WHERE concept = name) AS mistakes

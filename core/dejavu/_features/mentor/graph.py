@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import sqlite3
-from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
+from dejavu._base.model import Json
 from dejavu._features.mentor.opening import opening
 from dejavu._features.mentor.references import References, shown_occurrence
 from dejavu._features.mentor.store import CHAT, CONCEPT, GRAPH, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
 from dejavu._features.mentor.topics import exact_topic
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 SAME_FAMILY_AS, RELATED_TO = "SAME_FAMILY_AS", "RELATED_TO"
 #: A drawing stays legible up to about this many Mistakes.

@@ -5,12 +5,12 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from dejavu._base.credentials.detector import mask_secrets
 from dejavu._base.environment import Environment
-from dejavu._base.model import Session, Store
-from dejavu._features.mentor import programs, store
+from dejavu._base.model import Json, Session, Store
+from dejavu._base.results import SkippedStore
+from dejavu._features.mentor import store
 from dejavu._features.mentor.backlog import list_sessions
 from dejavu._features.mentor.lessons import Lesson, lessons_of
 from dejavu._features.mentor.references import key_of
@@ -19,9 +19,7 @@ from dejavu._features.mentor.store import GRAPH, first_row, storable
 from dejavu._index.excluded import Exclusions, patterns_in
 from dejavu._search.filters import Filters
 from dejavu._sessions.bulk import in_batches
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
+from dejavu._sessions.failures import programs
 
 #: Raise it when the rules find something else in the same session. Those that still exist are then read again.
 RULES = 1
@@ -86,7 +84,7 @@ def _drop_excluded(env: Environment, connection: sqlite3.Connection) -> None:
         settle(connection)
 
 
-def _study(env: Environment, sessions: list[Session]) -> Iterator[tuple[list[Lesson], list[Json]]]:
+def _study(env: Environment, sessions: list[Session]) -> Iterator[tuple[list[Lesson], list[SkippedStore]]]:
     return (result for _, result in in_batches(env, lessons_of, sessions))
 
 

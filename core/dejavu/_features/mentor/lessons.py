@@ -4,28 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from dejavu._base.credentials.detector import may_give_away
 from dejavu._base.errors import UnreadableError, reason
-from dejavu._base.model import Event, Session
-from dejavu._features.mentor import programs
-from dejavu._features.mentor.classes import USAGE
-from dejavu._features.mentor.diagnosis import Diagnosis, diagnose, hides_status
-from dejavu._features.mentor.programs import ACT, CHECKS, LOOK
+from dejavu._base.model import Event, Json, Session
+from dejavu._base.results import SkippedStore
 from dejavu._features.mentor.reading import read_work
-from dejavu._features.mentor.shell import Part, parts_of
-from dejavu._features.mentor.signature import signature_of
 from dejavu._features.mentor.steps import Change, safe_line, short_line, steps_of
 from dejavu._features.mentor.store import digest
+from dejavu._sessions.failures import programs
+from dejavu._sessions.failures.classes import USAGE
+from dejavu._sessions.failures.diagnosis import Diagnosis, diagnose, hides_status
+from dejavu._sessions.failures.programs import ACT, CHECKS, LOOK
+from dejavu._sessions.failures.shell import Part, parts_of
+from dejavu._sessions.failures.signature import signature_of
 from dejavu._sessions.masking import Masker, strings_in
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.decoding import has_msgspec
 from dejavu._sources.discovery import reader_of
 from dejavu._sources.runs import Run, work_of
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 #: A call id this long is random, so that only a copy of the call shares it.
 _RANDOM_ID_CHARS = 20
@@ -77,7 +74,7 @@ class _Failure:
     changes: int
 
 
-def lessons_of(sessions: list[Session]) -> tuple[list[Lesson], list[Json]]:
+def lessons_of(sessions: list[Session]) -> tuple[list[Lesson], list[SkippedStore]]:
     """A worker's job. Returns the lessons, and the sessions that could not be read."""
     has_msgspec(sum(session.size for session in sessions))
     lessons, problems = [], []

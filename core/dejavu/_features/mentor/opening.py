@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sqlite3
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Json
 from dejavu._base.times import to_epoch
 from dejavu._features.mentor.store import (
     GRAPH,
@@ -16,11 +18,6 @@ from dejavu._features.mentor.store import (
     first_row,
     node_id,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
 
 NOTHING_YET = "Nothing is known yet. `dejavu mentor learn` reads your history; `dejavu mentor seed` writes a demo."
 WHOSE_ERRORS = "These errors occurred in your sessions, whoever made them: you or an agent."

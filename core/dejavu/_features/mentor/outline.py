@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from dejavu._base.model import Json
 from dejavu._features.mentor.graph import RELATED_TO, SAME_FAMILY_AS
 from dejavu._features.mentor.store import CONCEPT, MISTAKE, SKILL
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 
 class Topic(NamedTuple):

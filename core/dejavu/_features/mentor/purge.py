@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from typing import TYPE_CHECKING
 
-from dejavu._features.mentor.programs import CATEGORIES
+from dejavu._base.environment import Environment
 from dejavu._features.mentor.references import key_of
 from dejavu._features.mentor.settle import settle
 from dejavu._features.mentor.store import GRAPH, drop_sessions
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._features.scrub.removal import Removal
+from dejavu._features.scrub.removal import Removal
+from dejavu._sessions.failures.programs import CATEGORIES
 
 #: Each gives a session's key and the texts that we hold of it.
 _TEXTS = (

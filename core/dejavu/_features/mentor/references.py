@@ -5,16 +5,12 @@ from __future__ import annotations
 import os
 import sqlite3
 
+from dejavu._base.disk import stamp_files
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import ARCHIVED, TOOL_RESULT, Session, Store
+from dejavu._base.model import ARCHIVED, TOOL_RESULT, Json, Session, Store
 from dejavu._features.mentor.store import GRAPH, first_row, storable
 from dejavu._sources import SOURCES
-from dejavu._sources.files import stamp_files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
 
 #: The columns that `References` needs, of `occurrences` joined with `readings`.
 REFERENCE = "session, position, call_id, event, source, store, locator, stamp"

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._features.mentor import programs
+from dejavu._base.model import Json
 from dejavu._features.mentor.store import GRAPH
 from dejavu._features.mentor.topics import EVERYDAY_WORDS, concept_names, names, stems
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.models import Model
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
+from dejavu._sessions.failures import programs
 
 _INSTRUCTIONS = (
     "Reword the draft as a friendly coding mentor, in two or three short paragraphs. Use only its facts: add no "

@@ -7,13 +7,10 @@ from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
-from typing import TYPE_CHECKING
 
 from dejavu._base.errors import DejavuError, reason
+from dejavu._base.model import Json
 from dejavu._features.mentor.drawings import as_html
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 HOST = "127.0.0.1"
 

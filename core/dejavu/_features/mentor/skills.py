@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import sqlite3
-from typing import TYPE_CHECKING
 
+from dejavu._base.model import Json
 from dejavu._features.mentor.store import DECAYING, IN_PROGRESS, MASTERED, first_row
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 MASTERED_WEIGHT, MASTERED_CONFIDENCE = 0.8, 0.7
 

@@ -6,13 +6,14 @@ import re
 from typing import TYPE_CHECKING
 
 from dejavu._base.credentials.detector import mask_secrets
-from dejavu._base.model import Event, below_home
+from dejavu._base.model import Event
+from dejavu._base.paths import below_home
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
-from dejavu._features.mentor import programs
-from dejavu._features.mentor.classes import CLASSES, LINT, USAGE
-from dejavu._features.mentor.programs import CHECKS
-from dejavu._features.mentor.shell import Part
+from dejavu._sessions.failures import programs
+from dejavu._sessions.failures.classes import CLASSES, LINT, USAGE
+from dejavu._sessions.failures.programs import CHECKS
+from dejavu._sessions.failures.shell import Part
 from dejavu._sources.tools import describe
 
 if TYPE_CHECKING:

@@ -13,13 +13,11 @@ try:  # hashlib loads OpenSSL, which `start` has no time for.
 except ImportError:
     from hashlib import blake2b
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from contextlib import AbstractContextManager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
+from dejavu._base.environment import Environment
+from dejavu._base.model import Json
 
 LEARNER, CONCEPT, SKILL, SESSION, MISTAKE = "Learner", "Concept", "Skill", "Session", "Mistake"
 IN_PROGRESS, MASTERED, DECAYING = "in_progress", "mastered", "decaying"

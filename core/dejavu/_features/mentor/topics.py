@@ -6,9 +6,9 @@ import re
 import sqlite3
 
 from dejavu._base.errors import DejavuError
-from dejavu._features.mentor import programs
 from dejavu._features.mentor.opening import NOTHING_YET
 from dejavu._features.mentor.store import storable
+from dejavu._sessions.failures import programs
 
 #: Programs and Concepts that are everyday words too. They name a topic only when nothing else does.
 EVERYDAY_WORDS = programs.word_set("go make just c shell black mix bundle gem node swift")

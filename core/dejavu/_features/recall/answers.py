@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Json, Session
 from dejavu._features.recall.recall import local_hit, rank_locally
 from dejavu._features.recall.terms import terms_of
 from dejavu._search.filters import Filters
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
 
 
 @dataclass(frozen=True, slots=True)

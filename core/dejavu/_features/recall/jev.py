@@ -6,10 +6,10 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json, Session
 from dejavu._base.text.units import centred
 from dejavu._index.blocks import COMMANDS, DIALOGUE
 from dejavu._index.view import IndexView
@@ -18,9 +18,6 @@ from dejavu._search.find import EXCERPT_CHARS, EXCERPTS, Hit, hit_json, rank
 from dejavu._services.replies import dig, is_number, quoted, usage_from
 from dejavu._services.web import Retries, Service
 from dejavu._sessions.masking import Masker, masked, masked_start
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json, Session
 
 DOLLARS_PER_TOKEN = 42 / 1e9
 _BASE_URL = "https://api.typesafe.ai"

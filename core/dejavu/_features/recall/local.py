@@ -7,27 +7,23 @@ the whole session, by their best passage, and by phrases, names and dates that t
 from __future__ import annotations
 
 import ntpath
+from collections.abc import Iterable
 from itertools import islice
 from math import tanh
 
 import stringzilla as sz
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session
 from dejavu._base.text.matching import fold
 from dejavu._features.recall.passages import Passages
 from dejavu._features.recall.periods import Period
 from dejavu._features.recall.term_stats import TermStats
+from dejavu._features.recall.terms import Term
 from dejavu._index.blocks import COMMANDS
+from dejavu._index.view import IndexView
 from dejavu._search.caller import Caller
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
-    from dejavu._features.recall.terms import Term
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
+from dejavu._search.filters import Filters
 
 #: BM25's usual constants.
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.75

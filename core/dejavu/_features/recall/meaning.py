@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._features.memory.provider import local_model_folder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._features.recall.local import Rated
+from dejavu._features.recall.local import Rated
 
 _SESSIONS, _PASSAGES, _REACH_BYTES = 10, 3, 200
 #: What a cosine counts for beside the score from words.

@@ -5,17 +5,14 @@ from __future__ import annotations
 from bisect import bisect_right
 from itertools import accumulate, pairwise
 
+from dejavu._base.model import Json, Session
 from dejavu._base.text.units import shorten
+from dejavu._features.recall.terms import Term
 from dejavu._index.blocks import DIALOGUE
+from dejavu._index.view import IndexView
+from dejavu._search.filters import Filters
 from dejavu._search.find import EXCERPT_CHARS
 from dejavu._sessions.cards import present
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json, Session
-    from dejavu._features.recall.terms import Term
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
 
 #: A term this many bytes from the middle of a passage counts half.
 _REACH_BYTES = 200

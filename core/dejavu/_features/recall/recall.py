@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._index.blocks import WITH_COMMANDS
+from dejavu._base.model import Json
+from dejavu._base.results import SkippedStore
+from dejavu._features.recall.local import Rated
+from dejavu._features.recall.terms import Term
 from dejavu._index.query import query_index
+from dejavu._search.filters import Filters
 from dejavu._search.words import keywords as keywords_of
 from dejavu._sessions.cards import UNKNOWN_DATE, card
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
-    from dejavu._features.recall.local import Rated
-    from dejavu._features.recall.terms import Term
-    from dejavu._search.filters import Filters
 
 LOCAL, DEFAULT_MODEL = "local", "jev-latest"
 DEFAULT_LIMIT, DEFAULT_CANDIDATES, DEFAULT_THRESHOLD = 5, 30, 0.2
@@ -72,7 +68,7 @@ def rank_locally(
     keywords: Sequence[str] = (),
     candidates: int = DEFAULT_CANDIDATES,
     semantic: bool = True,
-) -> tuple[list[Term], list[Rated], list[Json]]:
+) -> tuple[list[Term], list[Rated], list[SkippedStore]]:
     """The terms, the sessions best first, and the stores that were skipped."""
     from dejavu._features.recall.local import Ranker, without_copies
     from dejavu._features.recall.meaning import rerank
@@ -87,7 +83,6 @@ def rank_locally(
         filters.sources,
         lambda view: ranker.rank(view, candidates),
         use_index=filters.use_index,
-        depth=WITH_COMMANDS,
     )
     ranked = without_copies(_best_first(rated))
     if semantic:
@@ -141,7 +136,6 @@ def _with_jev(
         filters.sources,
         lambda view: jev.shortlist(view, keywords, filters, size),
         use_index=filters.use_index,
-        depth=WITH_COMMANDS,
     )
     key = key or (key_from_omp(env) if candidates else "")
     if not key:

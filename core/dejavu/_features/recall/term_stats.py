@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from math import log
 
+from dejavu._features.recall.passages import Passages
+from dejavu._features.recall.terms import Term
 from dejavu._index.blocks import DIALOGUE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._features.recall.passages import Passages
-    from dejavu._features.recall.terms import Term
-    from dejavu._index.view import IndexView
+from dejavu._index.view import IndexView
 
 
 class TermStats:

@@ -6,11 +6,12 @@ import os
 import sqlite3
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from dejavu._base.disk import stamp_files
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import remove_if_present
-from dejavu._base.model import Session
+from dejavu._base.model import Json, Session
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, Backup, only_scrub, unfinished_copies
 from dejavu._features.scrub.drafts import Draft
@@ -18,19 +19,13 @@ from dejavu._features.scrub.edits import changed_since
 from dejavu._features.scrub.file_edits import FileEdit
 from dejavu._features.scrub.leftovers import purge_own_stores, unsearched
 from dejavu._features.scrub.pack_edits import PackEdit, archive_stamp
-from dejavu._features.scrub.plan import HARD_LINKED, running_on
+from dejavu._features.scrub.plan import HARD_LINKED, Plan, running_on
 from dejavu._features.scrub.removal import Removal
 from dejavu._features.scrub.row_edits import IN_OTHER_TABLES, RowEdit
 from dejavu._features.scrub.streams import raw_chunks
 from dejavu._features.scrub.sweep import IN_LEFTOVERS, Searched, sweep
 from dejavu._features.scrub.writers import open_for_writing
 from dejavu._sources.archive.access import Writing
-from dejavu._sources.files import stamp_files
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
-    from dejavu._features.scrub.plan import Plan
 
 WRITING = "Writing"
 _UNTIDY = "its free pages or its log may hold the text, since {}. Quit its agent, and scrub again with --all"

@@ -11,16 +11,13 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
+from dejavu._base.disk import names_in, subfolders
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import make_private_folder, open_private, try_lock, write_private
+from dejavu._base.model import Json
 from dejavu._features.scrub.drafts import DRAFT_ENDING
-from dejavu._sources.files import names_in, subfolders
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
 
 #: Raise it for a change that an older release would misread, and go on reading every earlier format.
 FORMAT = 1

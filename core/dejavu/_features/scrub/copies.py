@@ -7,14 +7,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from dejavu._base.credentials.detector import find_secrets, parts_to_remove
-from dejavu._base.model import ATTACHMENT, TOOL_CALL
+from dejavu._base.model import ATTACHMENT, TOOL_CALL, Event
 from dejavu._features.scrub.finder import Finder
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Event
 
 #: A tool that shows a file or a diff puts numbers and signs before its lines.
 _MARGIN = re.compile(r"\n[ \t]*+(?:[+-][ \t]*+(?:\d+(?:→|\t|: |\|))?|\d+(?:→|\t|: |\|))")

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
+from dejavu._base.sqlite import ReadOnlyDatabase, columns
 from dejavu._base.text.quoting import file_uri
 from dejavu._features.scrub.sweep import quoted
-from dejavu._sources.database import ReadOnlyDatabase, columns
 
 BUSY_SECONDS = 10
 #: Columns that name a row, with their values.

@@ -8,9 +8,9 @@ import stat
 import sys
 from collections.abc import Iterable
 
+from dejavu._base.disk import stamp_of
 from dejavu._base.files import open_private, remove_if_present
 from dejavu._features.scrub.edits import changed_since
-from dejavu._sources.files import stamp_of
 
 #: No agent takes a file with this ending for a session. The next scrub removes one that a kill left behind.
 DRAFT_ENDING = ".dejavu-draft"

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import COMPACTION, TOOL_CALL, TOOL_RESULT, Event, Session
+from dejavu._base.model import COMPACTION, TOOL_CALL, TOOL_RESULT, Event, Json, Session
 from dejavu._features.scrub.copies import Copies
 from dejavu._sessions.transcript import EventCollector, Transcript, read_into
 from dejavu._sources.sink import Sink
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _WIDEST_RANGE = 10_000_000
 

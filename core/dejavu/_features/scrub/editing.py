@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.matching import fold
 from dejavu._features.scrub import fields
 from dejavu._features.scrub.attachments import attachment_in
+from dejavu._features.scrub.copies import Copies
 from dejavu._features.scrub.finder import Finder
+from dejavu._features.scrub.removal import Removal
 from dejavu._features.scrub.wrappers import with_wrapper_kept
-
-if TYPE_CHECKING:
-    from dejavu._features.scrub.copies import Copies
-    from dejavu._features.scrub.removal import Removal
-    from dejavu._sources.scrubbing import Scrubber, Slot
+from dejavu._sources.scrubbing import Scrubber, Slot
 
 #: For a file whose lines must keep their length, where the placeholder is longer than what it replaces.
 SHORT_PLACEHOLDER = "*"

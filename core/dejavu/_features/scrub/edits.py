@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from dejavu._base.errors import DejavuError
+from dejavu._features.scrub.dropping import Dropped
 from dejavu._features.scrub.editing import Editor
 from dejavu._features.scrub.excerpts import EXCERPTS_PER_FILE, Excerpt, excerpt
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._features.scrub.dropping import Dropped
-    from dejavu._features.scrub.finder import Finder
-    from dejavu._features.scrub.removal import Removal
-    from dejavu._sources.scrubbing import Dropper, Holder, Scrubber
+from dejavu._features.scrub.finder import Finder
+from dejavu._features.scrub.removal import Removal
+from dejavu._sources.scrubbing import Dropper, Holder, Scrubber
 
 IN_STRUCTURE = "the text is part of an id, a path or other structure, or of a binary attachment"
 IN_OTHER_EVENTS = "other events of the session hold some of the same text: drop them too, or use --pattern"

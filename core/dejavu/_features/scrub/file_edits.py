@@ -5,19 +5,14 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from dejavu._base.disk import stamp_of
 from dejavu._base.errors import UnreadableError
-from dejavu._features.scrub.editing import parse, serialise
+from dejavu._features.scrub.editing import Editor, parse, serialise
 from dejavu._features.scrub.edits import IN_BROKEN_LINE, Edit, changed_since
 from dejavu._features.scrub.streams import compression_of, content_chunks, line_runs, packed
 from dejavu._sources.content import fields_of
-from dejavu._sources.files import stamp_of
-from dejavu._sources.scrubbing import DOCUMENT, TEXT
-
-if TYPE_CHECKING:
-    from dejavu._features.scrub.editing import Editor
-    from dejavu._sources.scrubbing import Dropper
+from dejavu._sources.scrubbing import DOCUMENT, TEXT, Dropper
 
 _BYTE_ORDER_MARK = "\ufeff".encode()
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError, reason
-from dejavu._base.model import ABSENT, ARCHIVED
+from dejavu._base.model import ABSENT, ARCHIVED, Store
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, is_backup
 from dejavu._features.scrub.drafts import DRAFT_ENDING
 from dejavu._features.scrub.pack_edits import ShelfScrubber
@@ -16,12 +17,6 @@ from dejavu._index.stores import existing_stores
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import places
 from dejavu._sources.scrubbing import DOCUMENT, SEALED, TEXT, Holder, Scrubber, scrubber_for
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Store
 
 LEFT_BY_A_KILL = "an interrupted scrub left it, and the next one removes it"
 

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, earlier_backups
+from dejavu._features.scrub.finder import Finder
 from dejavu._features.scrub.own_copies import own_stores
+from dejavu._features.scrub.removal import Removal
 from dejavu._features.scrub.sweep import Searched, files_below, sweep
 from dejavu._index.purge import index_paths, purge_index
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._features.scrub.finder import Finder
-    from dejavu._features.scrub.removal import Removal
 
 PURGING = "Purging dejavu's own copies"
 

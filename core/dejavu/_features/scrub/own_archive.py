@@ -6,13 +6,10 @@ The packs themselves may be the only copies, so they are planned and backed up l
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
+from dejavu._features.scrub.removal import Removal
 from dejavu._sources.archive.access import Writing, work_folder
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._features.scrub.removal import Removal
 
 
 def files(env: Environment) -> list[str]:

@@ -6,11 +6,10 @@ To take part, add a module to `STORES` and give it the functions of `OwnStore`.
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import Protocol, cast
 
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._features.scrub.removal import Removal
+from dejavu._base.environment import Environment
+from dejavu._features.scrub.removal import Removal
 
 #: Modules, each with what the user calls its store. They are purged in this order, after the agents' files.
 STORES: dict[str, str] = {

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
 from dejavu._base.files import remove_if_present
+from dejavu._features.scrub.removal import Removal
 from dejavu._index.derived import derived_path
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._features.scrub.removal import Removal
 
 
 def files(env: Environment) -> list[str]:

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
+from dejavu._features.scrub.removal import Removal
 from dejavu._sessions.marks import FILE_NAME, change_marks, key_of, read_marks
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._features.scrub.removal import Removal
 
 
 def files(env: Environment) -> list[str]:

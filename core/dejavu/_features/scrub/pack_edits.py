@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from dejavu._base.model import ARCHIVED, THINKING, TOOL_CALL, TOOL_RESULT, Session, Store
+from dejavu._base.disk import stamp_files
+from dejavu._base.environment import Environment
+from dejavu._base.model import ARCHIVED, THINKING, TOOL_CALL, TOOL_RESULT, Event, Json, Session, Store
 from dejavu._features.scrub.dropping import outline
-from dejavu._features.scrub.edits import changed_since
+from dejavu._features.scrub.edits import Job, changed_since
 from dejavu._features.scrub.file_edits import FileEdit
 from dejavu._features.scrub.streams import raw_chunks
 from dejavu._features.scrub.sweep import Searched, search_batch
@@ -21,13 +22,7 @@ from dejavu._sources.archive.originals import sessions_gone
 from dejavu._sources.archive.packs import path_in, read_pack, write_pack
 from dejavu._sources.archive.shelves import EVENTS, Shelf, shelf_folders
 from dejavu._sources.content import text_of
-from dejavu._sources.files import stamp_files
 from dejavu._sources.scrubbing import DATABASE, LINES, SEALED, Dropper, Holder, Scrubber, Slot, scrubber_for, slots_in
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Event, Json
-    from dejavu._features.scrub.edits import Job
 
 PACK = "pack"
 _TOLD_AS = {THINKING: "think", TOOL_CALL: "call", TOOL_RESULT: "result"}

@@ -6,8 +6,8 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError, reason
 from dejavu._base.model import ABSENT, Event, Session
 from dejavu._base.text.matching import to_utf8
@@ -25,9 +25,6 @@ from dejavu._features.scrub.sweep import IN_LEFTOVERS, Searched, Sighting, sweep
 from dejavu._features.scrub.writers import open_for_writing, take_locks
 from dejavu._sources import SOURCES
 from dejavu._sources.scrubbing import DATABASE, SEALED, Holder, Scrubber, scrubber_for, with_descendants
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
 
 PLANNING = "Planning"
 IN_FREE_PAGES = "the text is in its free pages, its log or its table of credentials; --all clears the first two"

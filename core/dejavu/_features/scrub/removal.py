@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from dejavu._base.model import Session
 from dejavu._features.scrub.finder import Finder
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Session
 
 PLACEHOLDER = "[redacted]"
 

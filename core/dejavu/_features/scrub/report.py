@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Json
 from dejavu._features.scrub.apply import Outcome, apply_plan
-from dejavu._features.scrub.plan import make_plan
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
-    from dejavu._features.scrub.plan import Plan, ScrubRequest
+from dejavu._features.scrub.plan import Plan, ScrubRequest, make_plan
 
 STILL_IN_MEMORY = (
     "An agent that has the session open still holds the old text and goes on sending it: restart it. "

@@ -8,21 +8,18 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain
-from typing import TYPE_CHECKING
 
+from dejavu._base.disk import stamp_files
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
+from dejavu._base.model import Json
+from dejavu._base.sqlite import ReadOnlyDatabase
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import only_scrub, read_manifest
 from dejavu._features.scrub.drafts import Draft
 from dejavu._features.scrub.streams import CHUNK_BYTES, open_regular, raw_chunks
 from dejavu._features.scrub.writers import open_for_writing, take_locks
 from dejavu._index.purge import index_paths, purge_index
-from dejavu._sources.database import ReadOnlyDatabase
-from dejavu._sources.files import stamp_files
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
 
 
 def restore(env: Environment, backup: str, dry_run: bool = False) -> Json:

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import sqlite3
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Json
+from dejavu._base.sqlite import ReadOnlyDatabase, columns
 from dejavu._features.scrub import databases
-from dejavu._features.scrub.editing import parse, serialise
-from dejavu._features.scrub.edits import Edit, changed_since
+from dejavu._features.scrub.editing import Editor, parse, serialise
+from dejavu._features.scrub.edits import Edit, Job, changed_since
 from dejavu._features.scrub.sweep import quoted, table_content
 from dejavu._sources.content import fields_of, text_of
-from dejavu._sources.database import ReadOnlyDatabase, columns
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._features.scrub.editing import Editor
-    from dejavu._features.scrub.edits import Job
-    from dejavu._sources.scrubbing import Dropper, Holder, Scrubber, Table
+from dejavu._sources.scrubbing import Dropper, Holder, Scrubber, Table
 
 IN_OTHER_TABLES = "the text is in a table or column that dejavu does not edit"
 

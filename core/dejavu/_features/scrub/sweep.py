@@ -6,9 +6,12 @@ import os
 import sqlite3
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError, reason
+from dejavu._base.sqlite import ReadOnlyDatabase, columns
+from dejavu._features.scrub.finder import Finder
 from dejavu._features.scrub.streams import (
     CHUNK_BYTES,
     ZSTD_MAGIC,
@@ -18,11 +21,6 @@ from dejavu._features.scrub.streams import (
     searchable_chunks,
     unpacked,
 )
-from dejavu._sources.database import ReadOnlyDatabase, columns
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._features.scrub.finder import Finder
 
 SEARCHING = "Searching for copies"
 #: Where a file holds the text: in what its owner reads, or only in a database's free pages and journals.

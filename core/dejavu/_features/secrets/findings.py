@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from dejavu._base.credentials.detector import parts_to_remove, preview
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError
-from dejavu._base.model import Session
+from dejavu._base.model import Json, Session
+from dejavu._base.results import SkippedStore
 from dejavu._features.scrub.backups import is_backup
 from dejavu._features.scrub.finder import Finder
 from dejavu._features.scrub.inventory import take_inventory
@@ -16,14 +17,10 @@ from dejavu._features.scrub.sweep import Searched, in_batches
 from dejavu._features.secrets.locations import Location, locate_batch, masked_context
 from dejavu._features.secrets.scan import Scanned, Seen, scan_batch
 from dejavu._index.stores import existing_stores
+from dejavu._search.filters import Filters
 from dejavu._sessions.cards import present, reference
 from dejavu._sources.database import split_locator
 from dejavu._sources.discovery import reader_of
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
-    from dejavu._search.filters import Filters
 
 SCANNING, LOCATING = "Scanning for secrets", "Locating them"
 _MIN_FINGERPRINT_CHARS = 6
@@ -59,7 +56,7 @@ class Findings:
     #: The most recently seen first.
     findings: list[Finding]
     files: int
-    skipped: list[Json]
+    skipped: list[SkippedStore]
 
     def as_json(self) -> Json:
         findings = [finding.as_json() for finding in self.findings]

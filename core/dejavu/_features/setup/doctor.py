@@ -6,24 +6,22 @@ import platform
 import sqlite3
 from collections import Counter
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 from dejavu import __version__
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json, Session, Store
+from dejavu._base.results import SkippedStore
 from dejavu._features.setup import skill as _skill
 from dejavu._index import maintenance
 from dejavu._index.query import query_index
 from dejavu._index.stores import existing_stores
+from dejavu._index.view import IndexView
 from dejavu._sessions.cards import present
 from dejavu._sessions.marks import read_marks
 from dejavu._sessions.resume import configured_flags
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import places
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session, Store
-    from dejavu._index.view import IndexView
 
 #: The first package that each extra brings.
 _EXTRAS = {"mcp": "mcp", "semantic": "onnxruntime"}
@@ -42,10 +40,10 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Jso
     found: list[Store] = []
     looked_at: list[Store] = []
     sessions: list[Session] = []
-    skipped: list[Json] = []
+    skipped: list[SkippedStore] = []
 
     def question(view: IndexView) -> list[Session]:
-        return list(view.select("1 ORDER BY locator"))
+        return list(view.all())
 
     try:
         looked_at, found = places(env, sources), existing_stores(env, sources)
@@ -78,7 +76,7 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Jso
 
 
 def _stores(
-    sources: list[str], looked_at: list[Store], found: list[Store], sessions: list[Session], skipped: list[Json]
+    sources: list[str], looked_at: list[Store], found: list[Store], sessions: list[Session], skipped: list[SkippedStore]
 ) -> list[Json]:
     existing = {(store.source, store.path) for store in found}
     stores = {(store.source, store.path): store for store in (*looked_at, *found)}
@@ -99,7 +97,7 @@ def _stores(
         own = [key for key in entries if key[0] == problem["source"] and key in existing]
         owner = max(own, key=lambda key: (key[1] in problem["path"], len(key[1])), default=None)
         if owner:
-            entry = {"path": problem["path"], "error": problem["error"], "remedy": _remedy(problem["error"])}
+            entry: Json = {"path": problem["path"], "error": problem["error"], "remedy": _remedy(problem["error"])}
             entries[owner]["problems"].append(entry)
     for session in sessions:
         if session.broken and not session.problem:

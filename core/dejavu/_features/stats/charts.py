@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
 
+from dejavu._base.model import Json
 from dejavu._base.text.amounts import short_count, short_size
 from dejavu._base.text.inert import one_line
 from dejavu._features.stats.totals import METRICS
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 #: Pieces of inert text, each with its style: "", "bold", "dim", "bar", or `source:<name>`.
 Line = list[tuple[str, str]]

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from array import array
-from typing import TYPE_CHECKING
+from collections.abc import Container, Iterator
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session
+from dejavu._base.results import SkippedStore
 from dejavu._features.stats.tally import Summary, Sums, Tally, summarise, tally_sessions
+from dejavu._index.derived import Derived
 from dejavu._sessions.bulk import in_batches
-
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
-    from dejavu._index.derived import Derived
 
 COUNTING = "Counting tokens"
 _SUMMARY, _TALLY = "summary", "tally"
@@ -32,7 +29,7 @@ class Counting:
     def __init__(self, env: Environment, cache: Derived, sessions: list[Session]) -> None:
         self._env, self._cache, self._sessions = env, cache, sessions
         self._by_id = {(it.source, it.id): it for it in sessions if it.id and not it.part}
-        self.skipped: list[Json] = []
+        self.skipped: list[SkippedStore] = []
 
     def own_sums(self) -> Iterator[tuple[Session, Sums]]:
         summaries = self._summaries()

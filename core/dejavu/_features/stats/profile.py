@@ -4,26 +4,21 @@ from __future__ import annotations
 
 import json
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._base.model import TOOL_CALL, TOOL_RESULT
+from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Event, Json, Session
 from dejavu._base.text.units import length
 from dejavu._base.times import to_epoch
 from dejavu._features.stats.script_calls import call_sites
 from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
+from dejavu._search.filters import Filters
 from dejavu._sessions.cards import present
 from dejavu._sessions.locate import is_locator, locate
 from dejavu._sessions.transcript import load_transcript
 from dejavu._sources.discovery import project_of
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Event, Json, Session
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
 
 VERSION = 1
 SESSIONS, OVERSIZED_CHARS = 10, 10_000
@@ -64,7 +59,7 @@ def profile_project(
     at_least(1, limit=limit)
 
     def question(view: IndexView) -> list[Session]:
-        found = (it for it in view.select("messages ORDER BY locator") if filters.admits(it))
+        found = (session for session in view.all() if session.messages and filters.admits(session))
         return [session for session in found if filters.covers(session.last_active)]
 
     sessions, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, needs_store=False)

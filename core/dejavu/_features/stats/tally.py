@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 import stringzilla as sz
 
@@ -12,9 +12,6 @@ from dejavu._base.model import USER, Session
 from dejavu._base.text.matching import to_utf8
 from dejavu._sessions.transcript import read_into
 from dejavu._sources.sink import Sink
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 #: A hash of its text, its hour (`2026-03-04T09`), and whether it is a prompt.
 Message = tuple[int, str, bool]

@@ -4,25 +4,21 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING
 
-from dejavu._base.model import below_home
+from dejavu._base.environment import Environment
+from dejavu._base.model import Json, Session
+from dejavu._base.paths import below_home
 from dejavu._base.projects import repository_of
 from dejavu._base.times import to_epoch
 from dejavu._features.stats.counting import Counting
 from dejavu._features.stats.tally import COLUMNS
 from dejavu._index.derived import Derived
 from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
+from dejavu._search.filters import Filters
 from dejavu._sources.discovery import project_of
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
 
 METRICS = ("messages", "sessions", "tokens", "bytes")
 _TOKENS = ("input", "output", "cacheRead", "cacheWrite")
@@ -53,7 +49,7 @@ def stats(env: Environment, filters: Filters, local_days: bool = False) -> Json:
     """A session is counted on each day on which it was active, and its bytes on the last of them."""
 
     def question(view: IndexView) -> list[Session]:
-        return list(view.select("messages ORDER BY locator"))
+        return [session for session in view.all() if session.messages]
 
     # Sessions outside the filters are counted too, since they may be what a fork inside them has copied.
     sessions, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, needs_store=False)

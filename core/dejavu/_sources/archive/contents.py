@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from dejavu._base.files import open_private
 from dejavu._base.model import Session, Store
+from dejavu._base.paths import is_within
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources import SOURCES
 from dejavu._sources.archive.events import EventWriter, replay
 from dejavu._sources.archive.originals import name_of
 from dejavu._sources.archive.packs import DamagedPackError, path_in
 from dejavu._sources.archive.shelves import EVENTS, FILES, state_of
-from dejavu._sources.files import is_within
 
 if TYPE_CHECKING:
     from dejavu._base.model import Json

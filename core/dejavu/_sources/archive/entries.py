@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._sources import SOURCES
 from dejavu._sources.archive.access import shelf_to_read
 from dejavu._sources.archive.originals import name_of, sessions_gone
-from dejavu._sources.archive.shelves import FILES, shelf_folders
+from dejavu._sources.archive.shelves import FILES, ArchiveEntry, Shelf, shelf_folders
 from dejavu._sources.archive.store import shelf_store
 from dejavu._sources.database import split_locator
 from dejavu._sources.discovery import homes
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._sources.archive.shelves import ArchiveEntry, Shelf
 
 
 class Shelved(NamedTuple):

@@ -10,7 +10,7 @@ from dejavu._sources.archive.shelves import FILES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Json
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.archive.shelves import ArchiveEntry, Shelf
 
 
@@ -45,7 +45,7 @@ def _listed(shelf: Shelf) -> set[str]:
     origin = shelf.origin
     if not _has_content(origin.path) and not os.path.isdir(origin.path):
         return set()
-    problems: list[Json] = []
+    problems: list[SkippedStore] = []
     locators = SOURCES[shelf.source].list_sessions(origin, problems)
     if problems:
         raise UnreadableError(problems[0]["error"])

@@ -7,12 +7,14 @@ import os
 
 import stringzilla as sz
 
+from dejavu._base.disk import stamp_files, stamp_of
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.files import write_private
-from dejavu._base.model import Store, below_home
+from dejavu._base.model import Store
+from dejavu._base.paths import with_tilde
 from dejavu._sources import SOURCES
 from dejavu._sources.database import stamp_values
-from dejavu._sources.files import stamp_files, stamp_of, walk
+from dejavu._sources.files import walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.model import Json
+    from dejavu._base.results import SkippedStore
 
 PACK_ENDING = ".tar.zst"
 #: A pack's kind: the agent's own files, or a readable copy of a session that is rows of a database.
@@ -138,7 +141,7 @@ class Shelf:
     def take_stock(self, verify: bool = False) -> bool:
         """Bring the entries in line with the packs, opening those that changed, or all. Says if anything was new."""
         entries, changed = self.entries, not self.is_listed
-        problems: list[Json] = []
+        problems: list[SkippedStore] = []
         found = walk(self.origin, self.packs, (PACK_ENDING,), problems)
         if problems:
             raise UnreadableError(f"cannot read {problems[0]['path']}: {problems[0]['error']}")
@@ -189,8 +192,7 @@ def shelf_folders(archive: str, sources: Iterable[str] = SOURCES) -> list[str]:
 
 def portable(path: str, home: str) -> str:
     """With `~` for home and forward slashes, so that an archive can move to another machine."""
-    below = below_home(path, home)
-    return (path if below == path else "~/" + below).replace(os.sep, "/")
+    return with_tilde(path, home).replace(os.sep, "/")
 
 
 def on_this_machine(path: str, home: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import stamp_files
 from dejavu._base.errors import reason
 from dejavu._base.model import ARCHIVED, Store
 from dejavu._base.text.quoting import shell_word
@@ -11,14 +12,14 @@ from dejavu._sources import SOURCES
 from dejavu._sources.archive.shelves import FILES, Shelf, on_this_machine, shelf_folders
 from dejavu._sources.base import Source
 from dejavu._sources.discovery import reader_of
-from dejavu._sources.files import stamp_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
+    from dejavu._base.model import Session
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.homes import Home
     from dejavu._sources.sink import Sink
 
@@ -60,7 +61,7 @@ class ShelfReader(Source):
         rows = 0 if shelf.watched else SOURCES[store.source].stamp(shelf.origin)
         return None if rows is None else hash((folders, rows))
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         from dejavu._sources.archive.access import shelf_to_read
         from dejavu._sources.archive.originals import orphans
 

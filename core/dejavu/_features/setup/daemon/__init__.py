@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import TYPE_CHECKING
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private
+from dejavu._base.model import Json
 from dejavu._base.times import from_epoch_ms
 from dejavu._features.setup.daemon.cron import Cron
 from dejavu._features.setup.daemon.job import Job, log_path
@@ -15,10 +16,6 @@ from dejavu._features.setup.daemon.launchd import Launchd
 from dejavu._features.setup.daemon.scheduler import Installed, Scheduler
 from dejavu._features.setup.daemon.systemd import Systemd
 from dejavu._features.setup.daemon.windows import TaskScheduler
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
 
 SCHEDULERS: dict[str, type[Scheduler]] = {kind.name: kind for kind in (Systemd, Cron, Launchd, TaskScheduler)}
 INTERVAL_MINUTES, _MAX_INTERVAL_MINUTES = 30, 24 * 60

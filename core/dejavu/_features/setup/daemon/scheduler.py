@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text.inert import one_line
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._features.setup.daemon.job import Job
+from dejavu._features.setup.daemon.job import Job
 
 _TIMEOUT_SECONDS = 30
 

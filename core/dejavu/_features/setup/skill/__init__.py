@@ -6,20 +6,16 @@ import hashlib
 import os
 import re
 import shutil
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
+from dejavu._base.disk import read_file
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import write_private
+from dejavu._base.model import Json
 from dejavu._base.text.plainfile import decode_plain, read_plain
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import source_names
-from dejavu._sources.files import read_file
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
 
 ABSENT, CURRENT, OUTDATED, EDITED = "absent", "current", "outdated", "edited"
 #: The last line of an installed copy. It tells any release's untouched copy from one that the user changed.

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from importlib import metadata
 
 import dejavu
+from dejavu._base.paths import is_within
 from dejavu._services.replies import dig, parse_json
-from dejavu._sources.files import is_within
 
 DISTRIBUTION = "dejavu-sessions"
 _OPTIONAL_REQUIREMENT = re.compile(r"([\w.-]+).*;.*extra == ['\"]([\w-]+)['\"]")

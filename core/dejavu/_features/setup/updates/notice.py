@@ -6,14 +6,11 @@ import os
 
 from dejavu import __version__
 from dejavu._base.config import read_config
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import write_private
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.versions import is_newer, numbers_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
 
 OPT_OUT = "DEJAVU_NO_UPDATE_CHECK"
 _DAY_MS = 86_400_000

@@ -6,24 +6,19 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dejavu import __version__
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import write_private
+from dejavu._base.model import Json
 from dejavu._base.text.quoting import powershell_line, shell_line
 from dejavu._base.text.versions import is_newer, numbers_of
-from dejavu._features.setup.updates.installation import program_path, this_installation
+from dejavu._features.setup.updates.installation import Installation, program_path, this_installation
 from dejavu._features.setup.updates.notice import remember
 from dejavu._services.releases import latest_release, verified_wheel
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
-    from dejavu._features.setup.updates.installation import Installation
 
 _LOOKUP_SECONDS = 15
 _SHOWN_LINES = 8

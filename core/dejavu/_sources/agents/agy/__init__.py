@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import stat
 
+from dejavu._base.disk import names_in, stamp_of
 from dejavu._base.errors import reason
 from dejavu._base.model import Store
 from dejavu._sources.base import Resume
-from dejavu._sources.files import names_in, stamp_of
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Json, Session
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 _CLI = "antigravity-cli"
@@ -38,7 +40,7 @@ class Agy(JsonlSource):
         # An editor's root can be a copy of another.
         return [Store(self.name, os.path.join(env.home, ".gemini", root, "brain"), "", root != _CLI) for root in _ROOTS]
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found = {}
         for name in os.listdir(store.path):
             for log in _LOGS:
@@ -94,3 +96,8 @@ class Agy(JsonlSource):
         if os.path.basename(os.path.dirname(session.store.path)) != _CLI or session.id.startswith("-"):
             return None
         return Resume(["agy", "--conversation", session.id])
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.agy.scrubbing import AgyScrubber
+
+        return AgyScrubber(env, store)

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
+from dejavu._base.disk import names_in, read_file
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Json, Store
+from dejavu._base.sqlite import ReadOnlyDatabase, columns, selection
 from dejavu._sources.agents.agy import ANNOTATIONS, HISTORY, LAST_CONVERSATIONS, SUMMARIES
 from dejavu._sources.content import items_of, text_of
-from dejavu._sources.database import ReadOnlyDatabase, columns, selection
 from dejavu._sources.decoding import parsed_if_json, side_document
-from dejavu._sources.files import names_in, path_in_uri, read_file
+from dejavu._sources.files import path_in_uri
 from dejavu._sources.lines import side_records
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from dejavu._base.model import Json, Store
 
 _TITLE = re.compile(rb'\btitle:\s*"((?:[^"\\]|\\.)*)"')
 _ESCAPE = re.compile(rb"\\(?:([0-3][0-7]{2})|x([0-9a-fA-F]{2})|(.))")

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
-from dejavu._base.model import ASSISTANT, COMPACTION, USER
+from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, text_of
 from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.lines import LineReader
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 _TIMES = re.compile(r"(?:\s*(?:Created|Completed) At: .*\n?)*")
 _EXIT = re.compile(r"\s*(?:The command failed with exit code:|(?:The c|C)ommand exited with code) (-?\d{1,9})")

@@ -14,6 +14,3 @@ class AgyScrubber(Scrubber):
         folder = os.path.dirname(self.store.path)
         names = ("conversations", SUMMARIES, HISTORY, ANNOTATIONS)
         return [self.store.path, *(os.path.join(folder, name) for name in names)]
-
-
-SCRUBBER = AgyScrubber

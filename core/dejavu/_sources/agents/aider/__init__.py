@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import stamp_files
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Store
 from dejavu._sources.base import Source
 from dejavu._sources.database import join_locator
-from dejavu._sources.files import stamp_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
+    from dejavu._base.results import SkippedStore
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 _HISTORY = ".aider.chat.history.md"
@@ -35,7 +36,7 @@ class Aider(Source):
     def stamp(self, store: Store) -> int | None:
         return stamp_files(store.path)
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         from dejavu._sources.agents.aider.chats import chats_in
 
         return {join_locator(self.name, store.path, key): chat.stamp for key, chat in chats_in(store.path).items()}
@@ -45,6 +46,11 @@ class Aider(Source):
 
         read_chat(sink)
         return None
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.aider.scrubbing import AiderScrubber
+
+        return AiderScrubber(env, store)
 
 
 def _repository_root(start: str) -> str:

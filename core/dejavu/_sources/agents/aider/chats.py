@@ -7,9 +7,9 @@ import os
 import re
 from typing import NamedTuple
 
+from dejavu._base.disk import read_file, stamp_files
 from dejavu._base.errors import UnreadableError
 from dejavu._sources.database import stamp_values
-from dejavu._sources.files import read_file, stamp_files
 
 # Starting with a literal makes the search fast; whether a match starts a line is checked afterwards.
 _HEADER = re.compile(rb"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)[ \r]*$", re.MULTILINE)

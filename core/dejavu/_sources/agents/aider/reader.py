@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
+from collections.abc import Iterator
 from itertools import groupby
 
 from dejavu._base.errors import UnreadableError
@@ -12,12 +13,7 @@ from dejavu._base.model import ASSISTANT, TOOL_RESULT, USER
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.aider.chats import chats_in
 from dejavu._sources.database import split_locator
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _COMMAND = re.compile(r"/[a-z][a-z-]*(?:\s|$)|!")

@@ -9,6 +9,3 @@ from dejavu._sources.scrubbing import Scrubber
 class AiderScrubber(Scrubber):
     def roots(self) -> Iterable[str]:
         return [self.store.path, os.path.join(os.path.dirname(self.store.path), ".aider.input.history")]
-
-
-SCRUBBER = AiderScrubber

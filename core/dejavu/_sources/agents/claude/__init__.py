@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.ids import is_uuid
 from dejavu._base.model import Store
 from dejavu._sources.base import Resume
-from dejavu._sources.files import is_uuid, stem
+from dejavu._sources.files import stem
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
     from dejavu._sources.lines import LineReader
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 
@@ -71,3 +73,8 @@ class Claude(JsonlSource):
             return None
         variables = {"CLAUDE_CONFIG_DIR": profile} if profile else None
         return Resume(["claude", "--resume", name], variables, slash_command=f"/resume {name}")
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.claude.scrubbing import ClaudeScrubber
+
+        return ClaudeScrubber(env, store)

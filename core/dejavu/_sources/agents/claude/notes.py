@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.environment import Environment
 from dejavu._sources.agents.claude import Claude
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
 
 #: A project's table of contents, which repeats its other notes.
 CONTENTS_NOTE = "MEMORY.md"

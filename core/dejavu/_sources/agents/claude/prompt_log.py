@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError
 from dejavu._base.times import from_epoch_ms
-from dejavu._sources.files import read_file
 from dejavu._sources.prompt_log import PromptLog, names_of
 
 TYPE_CHECKING = False

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from dejavu._base.ids import is_uuid
 from dejavu._base.model import ASSISTANT, COMPACTION, USER
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.claude.prompts import PromptQueue, say_user_text
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import IMAGE, count_of, is_injected, number_after, output_text, text_of
-from dejavu._sources.decoding import INPUT_ONLY, OUTPUT_ONLY, Shape, side_document
-from dejavu._sources.files import is_uuid, stem
+from dejavu._sources.decoding import OUTPUT_ONLY, Shape, side_document
+from dejavu._sources.files import stem
 from dejavu._sources.lines import LineReader
 from dejavu._sources.tree import PREVIOUS, Tree
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from dejavu._base.model import Json
     from dejavu._sources.sink import Sink
 
-_BLOCK = {"type": None, "text": None, "input": INPUT_ONLY, "thinking": OUTPUT_ONLY, "content": OUTPUT_ONLY}
+_BLOCK = {"type": None, "text": None, "input": None, "thinking": OUTPUT_ONLY, "content": OUTPUT_ONLY}
 _ROW = (
     "type", "subtype", "uuid", "parentUuid", "logicalParentUuid", "timestamp", "cwd", "gitBranch", "sessionId",
     "requestSessionId", "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "customTitle", "aiTitle",

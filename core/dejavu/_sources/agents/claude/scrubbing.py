@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
-from dejavu._base.model import TOOL_RESULT
+from dejavu._base.model import TOOL_RESULT, Json
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.files import id_in_path, stem
 from dejavu._sources.scrubbing import (
@@ -24,9 +23,6 @@ from dejavu._sources.scrubbing import (
     side_output,
     slots_in,
 )
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _SEALED = {
     "file-history": "/rewind copies this file back into your project, so an edit could damage your code",
@@ -95,6 +91,3 @@ class ClaudeScrubber(Scrubber):
 
     def mend(self, node: Json, placeholder: str) -> None:
         as_text_block(node, placeholder)
-
-
-SCRUBBER = ClaudeScrubber

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Json, Session
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 #: The `resume_key` of a rollout in the first layout, which current releases cannot resume.
@@ -39,7 +41,7 @@ class Codex(JsonlSource):
         roots = (root_before(path, f".codex/{folder}") for folder in FOLDERS)
         return next((Store(self.name, os.path.dirname(root)) for root in roots if root), None)
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         return current_rollouts(store, problems)
 
     def identify(self, session: Session) -> None:
@@ -92,3 +94,8 @@ class Codex(JsonlSource):
             first=["codex", "unarchive", thread] if archived else None,
             slash_command="" if archived else f"/resume {thread}",
         )
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.codex.scrubbing import CodexScrubber
+
+        return CodexScrubber(env, store)

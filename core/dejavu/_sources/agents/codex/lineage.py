@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from dejavu._base.model import Session
+from dejavu._base.model import Json, Session
 from dejavu._sources.agents.codex.reader import CodexReader
 from dejavu._sources.agents.codex.rollouts import ids_in_name
 from dejavu._sources.lines import LineFile
 from dejavu._sources.sink import Sink
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 
 class _HeaderReadError(Exception):

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
+from dejavu._base.disk import names_in
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Json, Session
+from dejavu._base.sqlite import ReadOnlyDatabase
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.agents.codex.rollouts import ARCHIVE, THREAD_IN_NAME
-from dejavu._sources.database import ReadOnlyDatabase
-from dejavu._sources.files import names_in
 from dejavu._sources.prompt_log import PromptLog, names_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._base.model import Json, Session
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 
 class CodexPromptLog(PromptLog):

@@ -63,7 +63,6 @@ class CodexReader(LineReader):
         self._has_usage_records = False
         #: Half of all records are of these kinds, so they are passed over at once.
         self._unneeded = {*_OUTPUT_ITEMS * (not sink.wants_output), *_DETAIL_EVENTS * (not sink.detailed)}
-        self._unneeded.update(CALLS * (not sink.wants_input))
 
     def feed(self, record: Json, line: int) -> None:
         if not self._has_header:

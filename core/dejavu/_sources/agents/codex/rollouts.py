@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 
-from dejavu._sources.files import is_uuid, stem, walk
+from dejavu._base.ids import is_uuid
+from dejavu._sources.files import stem, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Json, Store
+    from dejavu._base.model import Store
+    from dejavu._base.results import SkippedStore
 
 ARCHIVE = "archived_sessions"
 FOLDERS = ("sessions", ARCHIVE)
@@ -24,7 +26,7 @@ def ids_in_name(path: str) -> tuple[str, str]:
     return name[-73:-37] if rewound else name[-36:], name[-36:]
 
 
-def all_rollouts(store: Store, problems: list[Json]) -> dict[str, int]:
+def all_rollouts(store: Store, problems: list[SkippedStore]) -> dict[str, int]:
     found: dict[str, int] = {}
     for folder in FOLDERS:
         found |= walk(store, os.path.join(store.path, folder), (".jsonl", ".jsonl.zst"), problems)
@@ -36,7 +38,7 @@ def age_order(path: str) -> tuple[str, bool, bool]:
     return stem(path), not path.endswith(".zst"), os.path.basename(os.path.dirname(path)) != ARCHIVE
 
 
-def current_rollouts(store: Store, problems: list[Json]) -> dict[str, int]:
+def current_rollouts(store: Store, problems: list[SkippedStore]) -> dict[str, int]:
     """The newest file of each thread, with a stamp that covers all its files."""
     found = all_rollouts(store, problems)
     newest: dict[str, str] = {}

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.disk import names_in
+from dejavu._base.model import ASSISTANT, USER, Event, Json, Session
 from dejavu._sources.agents.codex.calls import CALLS, OUTPUTS
 from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, HEAD_CHARS, ITEM, is_wrapper, start_alike
 from dejavu._sources.agents.codex.rollouts import FOLDERS, all_rollouts, ids_in_name
 from dejavu._sources.content import fields_of, items_of, text_of
-from dejavu._sources.files import names_in
 from dejavu._sources.scrubbing import (
     DATABASE,
     LINES,
@@ -28,9 +27,6 @@ from dejavu._sources.scrubbing import (
     slots_in,
     with_descendants,
 )
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Event, Json, Session
 
 _LOGS = {"history.jsonl": "session_id", "session_index.jsonl": "id"}
 _DATABASES = {
@@ -198,6 +194,3 @@ class CodexScrubber(Scrubber):
         if node.get("type") in ("message", *_FORMS):  # Another form joins the parts, and gets one placeholder.
             for part in [part for part in _spoken_parts(node) if part.get("text") == placeholder][1:]:
                 part["text"] = ""
-
-
-SCRUBBER = CodexScrubber

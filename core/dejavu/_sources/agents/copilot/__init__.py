@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import files_below, stamp_files, stamp_of
 from dejavu._base.errors import reason
 from dejavu._base.model import Store
 from dejavu._sources.base import Resume
-from dejavu._sources.files import files_below, stamp_files, stamp_of
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
+    from dejavu._base.model import Session
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 EVENTS, WORKSPACE = "events.jsonl", "workspace.yaml"
@@ -34,7 +36,7 @@ class Copilot(JsonlSource):
         moved = folder != os.path.join(env.home, ".copilot")
         return [Store(self.name, os.path.join(folder, "session-state"), folder if moved else "")]
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found = {}
         for name in os.listdir(store.path):
             entry = f"{store.path}{os.sep}{name}"
@@ -73,3 +75,8 @@ class Copilot(JsonlSource):
         profile = session.store.profile
         # The flag's value is optional, so it needs the `=`.
         return Resume(["copilot", f"--resume={session.id}"], {"COPILOT_HOME": profile} if profile else None)
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.copilot.scrubbing import CopilotScrubber
+
+        return CopilotScrubber(env, store)

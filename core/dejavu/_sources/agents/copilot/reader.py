@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
-from dejavu._base.model import ASSISTANT, COMPACTION, USER
+from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.copilot import EVENTS, WORKSPACE
 from dejavu._sources.agents.copilot.workspace import read_workspace
 from dejavu._sources.content import count_of, fields_of, is_injected, items_of, output_text, text_of
 from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.lines import LineReader
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 _DATA = {
     **dict.fromkeys(("context", "content", "source", "reasoningText", "summaryContent", "attachments")),

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError
 from dejavu._sources.content import text_of
 from dejavu._sources.decoding import parsed_if_json
-from dejavu._sources.files import read_file
 
 _ENTRY = re.compile(r"^(\w+):(.*(?:\n(?:[ \t].*)?$)*)", re.MULTILINE)
 _BLOCK_HEADER = re.compile(r"[|>][-+\d]{0,2}")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import subfolders
 from dejavu._base.model import Store
+from dejavu._base.sqlite import stamp_database
 from dejavu._sources.base import Resume
-from dejavu._sources.database import stamp_database
-from dejavu._sources.files import stem, subfolders, walk
+from dejavu._sources.files import stem, walk
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -15,8 +16,10 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
+    from dejavu._base.model import Session
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 CHAT_DATABASE = "store.db"
@@ -34,7 +37,7 @@ class Cursor(JsonlSource):
         moved = folder != os.path.join(env.home, ".cursor")
         return [Store(self.name, os.path.join(folder, "projects"), folder if moved else "")]
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found: dict[str, int] = {}
         for project in [entry.path for entry in os.scandir(store.path) if entry.is_dir()]:
             found |= walk(store, os.path.join(project, "agent-transcripts"), self.endings, problems)
@@ -68,6 +71,11 @@ class Cursor(JsonlSource):
             return None
         profile = session.store.profile
         return Resume(["cursor-agent", "--resume", session.id], {"CURSOR_CONFIG_DIR": profile} if profile else None)
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.cursor.scrubbing import CursorScrubber
+
+        return CursorScrubber(env, store)
 
 
 def chat_folders(store: Store) -> list[str]:

@@ -5,21 +5,17 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from collections.abc import Iterator
 
+from dejavu._base.disk import subfolders
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Json, Session
+from dejavu._base.sqlite import ReadOnlyDatabase
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.agents.cursor import CHAT_DATABASE, chat_folders
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import fields_of, text_of
-from dejavu._sources.database import ReadOnlyDatabase
 from dejavu._sources.decoding import loads
-from dejavu._sources.files import subfolders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from dejavu._base.model import Json, Session
 
 _PUNCTUATION = re.compile(r"[^A-Za-z0-9]+")
 

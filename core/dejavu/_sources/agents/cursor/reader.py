@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
-from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.model import ASSISTANT, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.cursor.chats import describe
 from dejavu._sources.content import IMAGE, fields_of, is_injected, output_text, say_unwrapped, text_of
 from dejavu._sources.decoding import Shape
 from dejavu._sources.lines import LineReader
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 _WITHHELD = "[REDACTED]"
 

@@ -9,6 +9,3 @@ from dejavu._sources.scrubbing import Scrubber
 class CursorScrubber(Scrubber):
     def roots(self) -> Iterable[str]:
         return [*chat_folders(self.store), *super().roots()]
-
-
-SCRUBBER = CursorScrubber

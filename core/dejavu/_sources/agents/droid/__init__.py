@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import names_in
 from dejavu._base.model import Store
 from dejavu._sources.base import Resume
-from dejavu._sources.files import names_in, stem
+from dejavu._sources.files import stem
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
     from dejavu._sources.lines import LineReader
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 
@@ -62,3 +64,8 @@ class Droid(JsonlSource):
         if name.startswith("-"):
             return None
         return Resume(["droid", "--resume", name], {"FACTORY_HOME_OVERRIDE": profile} if profile else None)
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.droid.scrubbing import DroidScrubber
+
+        return DroidScrubber(env, store)

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import names_in, read_file
 from dejavu._base.errors import UnreadableError
 from dejavu._sources.content import count_of, fields_of, text_of
 from dejavu._sources.decoding import parsed_if_json, side_document
-from dejavu._sources.files import names_in, read_file, stem
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._sources.sink import Sink
+from dejavu._sources.files import stem
+from dejavu._sources.sink import Sink
 
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheCreationTokens")
 _HEADER_BYTES = 16 << 10

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dejavu._base.model import ASSISTANT, USER
+from typing import Any
+
+from dejavu._base.model import ASSISTANT, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.droid.neighbours import report_subagents, report_usage
 from dejavu._sources.content import (
@@ -19,13 +21,7 @@ from dejavu._sources.content import (
 )
 from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.lines import LineReader
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 _VISIBILITY = dict.fromkeys(("visibility", "hiddenFromUserViews", "isUserVisible"))
 _HEADER = dict.fromkeys(("id", "title", "sessionTitle", "cwd", "parent", "callingSessionId"))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
-from dejavu._base.model import THINKING
+from dejavu._base.disk import names_in
+from dejavu._base.model import THINKING, Json, Session
 from dejavu._sources.content import text_of
-from dejavu._sources.files import names_in, stem
+from dejavu._sources.files import stem
 from dejavu._sources.scrubbing import (
     DOCUMENT,
     LINES,
@@ -23,9 +23,6 @@ from dejavu._sources.scrubbing import (
     slots_in,
     with_descendants,
 )
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json, Session
 
 _LISTS = ("history.json", "sessions-index.json", os.path.join("cache", "session-discovery-index.json"))
 
@@ -61,6 +58,3 @@ class DroidScrubber(Scrubber):
 
     def mend(self, node: Json, placeholder: str) -> None:
         as_text_block(node, placeholder)
-
-
-SCRUBBER = DroidScrubber

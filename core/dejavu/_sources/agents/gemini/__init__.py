@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
+    from dejavu._base.model import Session
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 
@@ -31,7 +33,7 @@ class Gemini(JsonlSource):
         home = env.path("GEMINI_CLI_HOME")
         return [Store(self.name, os.path.join(home, ".gemini", "tmp"), "" if home == env.home else home)]
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found: dict[str, int] = {}
         for project in [entry.path for entry in os.scandir(store.path) if entry.is_dir()]:
             found |= walk(store, os.path.join(project, "chats"), self.endings, problems)
@@ -76,3 +78,8 @@ class Gemini(JsonlSource):
             return None
         profile = session.store.profile
         return Resume(["gemini", "--resume", session.id], {"GEMINI_CLI_HOME": profile} if profile else None)
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.gemini.scrubbing import GeminiScrubber
+
+        return GeminiScrubber(env, store)

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
+from dejavu._base.model import Json
 from dejavu._sources.content import fields_of, items_of, text_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 SNAPSHOT = "<state_snapshot>"
 

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Session
 from dejavu._sources.content import fields_of
 from dejavu._sources.decoding import side_document
-from dejavu._sources.files import read_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Session
 
 
 def project_folder(session: Session, project_hash: str) -> str:

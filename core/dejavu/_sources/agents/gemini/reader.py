@@ -4,24 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+from typing import Any
 
+from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError
-from dejavu._base.model import ASSISTANT, COMPACTION, USER
+from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.gemini.history import SNAPSHOT, History, parts_of
 from dejavu._sources.agents.gemini.projects import project_folder
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import IMAGE, count_of, fields_of, items_of, output_text, say_prompt, text_of
 from dejavu._sources.decoding import Shape, loads
-from dejavu._sources.files import read_file
 from dejavu._sources.lines import LineReader
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 _CONTEXT = ("<session_context>", "<loaded_context>", "<hook_context>")
 _STOCK_THANKS = "Got it. Thanks for the additional context!"

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from dejavu._sources.files import subfolders
+from dejavu._base.disk import subfolders
 from dejavu._sources.scrubbing import Scrubber
 
 _HISTORY = ("chats", "logs.json", "tool-outputs")
@@ -13,6 +13,3 @@ class GeminiScrubber(Scrubber):
     def roots(self) -> Iterable[str]:
         projects = subfolders(self.store.path)
         return [os.path.join(self.store.path, project, name) for project in projects for name in _HISTORY]
-
-
-SCRUBBER = GeminiScrubber

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import subfolders
 from dejavu._base.model import Store
+from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.text.quoting import is_shell_safe
 from dejavu._sources.base import Resume
-from dejavu._sources.database import DatabaseSource, require_columns, selection, stamp_values
-from dejavu._sources.files import subfolders
+from dejavu._sources.database import DatabaseSource, stamp_values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 _USUAL_HOME = "hermes" if os.name == "nt" else ".hermes"
@@ -59,3 +61,8 @@ class Hermes(DatabaseSource):
         home = os.path.dirname(session.store.path)
         is_usual = not session.store.profile and os.path.basename(home) == _USUAL_HOME
         return Resume(["hermes", "--resume", session.id], None if is_usual else {"HERMES_HOME": home})
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.hermes.scrubbing import HermesScrubber
+
+        return HermesScrubber(env, store)

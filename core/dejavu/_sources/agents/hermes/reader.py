@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from dejavu._base.model import ASSISTANT, COMPACTION, USER
+import sqlite3
+from typing import Any
+
+from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
+from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.hermes.copies import Copies
 from dejavu._sources.agents.hermes.sessions import describe, report_usage, subagents_by_task
 from dejavu._sources.agents.hermes.texts import SUMMARY_STARTS, plain, split_prompt, split_summary
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import IMAGE, fields_of, items_of, say_unwrapped, text_of
-from dejavu._sources.database import require_columns, selection
 from dejavu._sources.decoding import loads, parsed_if_json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-    from typing import Any
-
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 _COLUMNS = (
     "role", "content", "timestamp", "active", "compacted", "tool_calls", "tool_call_id", "tool_name", "reasoning",

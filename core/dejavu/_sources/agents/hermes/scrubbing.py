@@ -5,6 +5,3 @@ from dejavu._sources.scrubbing import Scrubber
 
 class HermesScrubber(Scrubber):
     refusal = "its database repeats messages in search tables and a gateway writes to it, so dejavu only reads it"
-
-
-SCRUBBER = HermesScrubber

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Session
+from dejavu._base.sqlite import columns, require_columns, selection
 from dejavu._sources.content import count_of, fields_of, text_of
-from dejavu._sources.database import columns, require_columns, selection
 from dejavu._sources.decoding import parsed_if_json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from dejavu._base.model import Session
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 

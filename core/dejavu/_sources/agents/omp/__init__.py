@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import subfolders
 from dejavu._base.model import Store
 from dejavu._sources.agents.pi import Pi
 from dejavu._sources.base import Resume
-from dejavu._sources.files import subfolders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
     from dejavu._sources.lines import LineReader
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 
@@ -56,3 +57,8 @@ class Omp(Pi):
             return None
         profile = ["--profile", session.store.profile] if session.store.profile else []
         return Resume(["omp", *profile, "--resume", session.locator])
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.omp.scrubbing import OmpScrubber
+
+        return OmpScrubber(env, store)

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from dejavu._base.model import Session
+from dejavu._base.model import Session
 
 _REFERENCE = re.compile(rb"blob:sha256:([0-9a-f]{64})")
 

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from dejavu._base.model import USER
+from dejavu._base.model import USER, Json
 from dejavu._sources.agents.pi.reader import RECORD_FIELDS, PiReader
 from dejavu._sources.content import text_of
 from dejavu._sources.decoding import Shape
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _TASK_LEAD_IN = "Complete assignment thoroughly:\n\n"
 

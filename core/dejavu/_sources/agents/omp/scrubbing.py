@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
+from dejavu._base.model import Json
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.matching import to_utf8
 from dejavu._sources.agents.pi.scrubbing import PiDropper, PiScrubber
 from dejavu._sources.content import fields_of, text_of
 from dejavu._sources.scrubbing import DATABASE, DOCUMENT, SEALED, TEXT, Holder, Slot, Table, below, slots_in
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _PROMPTS = (Table("history", "session_id", ("prompt",)), Table("session_titles", "session_id", ("title",)))
 
@@ -64,6 +61,3 @@ class OmpScrubber(PiScrubber):
             while (room := old_length - len(to_utf8(compact(record)))) < 0 and text_of(record.get("title")):
                 record["title"] = record["title"][:-1]
             record["pad"] = " " * room
-
-
-SCRUBBER = OmpScrubber

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import subfolders
 from dejavu._base.model import Store
 from dejavu._base.text.quoting import is_shell_safe
 from dejavu._sources.agents.openclaw.older import OlderLayout, session_key
 from dejavu._sources.base import Resume
 from dejavu._sources.database import DatabaseSource
-from dejavu._sources.files import subfolders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Json, Session
+    from dejavu._base.results import SkippedStore
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 _STATE = ".openclaw"
@@ -45,7 +47,7 @@ class OpenClaw(DatabaseSource):
     def stamp(self, store: Store) -> int | None:
         return None if _is_older(store) else super().stamp(store)
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         return _OLDER.list_sessions(store, problems) if _is_older(store) else super().list_sessions(store, problems)
 
     def read(self, sink: Sink, cursor: Any = None) -> Any:
@@ -78,6 +80,11 @@ class OpenClaw(DatabaseSource):
         if os.path.isabs(profile):
             return Resume(["openclaw", "resume", key], {"OPENCLAW_STATE_DIR": profile})
         return Resume(["openclaw", *(["--profile", profile] if profile else []), "resume", key])
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.openclaw.scrubbing import OpenClawScrubber
+
+        return OpenClawScrubber(env, store)
 
 
 def _state_folders(env: Environment) -> list[tuple[str, str]]:

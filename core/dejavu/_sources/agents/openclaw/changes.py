@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dejavu._base.errors import UnreadableError
-from dejavu._sources.database import columns, require_columns, selection, stamp_values
+import sqlite3
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
+from dejavu._base.errors import UnreadableError
+from dejavu._base.sqlite import columns, require_columns, selection
+from dejavu._sources.database import stamp_values
 
 COLD_ARCHIVES = "session_transcript_cold_archives"
 #: Table, the column that names a session, and the columns that bear on what we show of it.

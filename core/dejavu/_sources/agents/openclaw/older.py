@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from dejavu._sources.files import stamp_files, stem
+from dejavu._base.disk import stamp_files
+from dejavu._sources.files import stem
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.model import Json, Session, Store
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
     from dejavu._sources.sink import Sink
 
@@ -20,7 +22,7 @@ class OlderLayout(JsonlSource):
     name = "openclaw"
     markers = (".openclaw/agents/*/sessions",)
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         # Traces and checkpoints, such as `<id>.trajectory.jsonl`, repeat a transcript.
         names = (name for name in os.listdir(store.path) if name.endswith(".jsonl"))
         paths = (os.path.join(store.path, name) for name in names if not _is_copy(name))

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from typing import Any
 
-from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.model import ASSISTANT, USER, Json
 from dejavu._sources.agents.pi.reader import MESSAGE_FIELDS, RECORD_FIELDS, PiReader
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import fields_of, output_text, text_of
 from dejavu._sources.decoding import Shape, parsed_if_json
+from dejavu._sources.sink import Sink
 from dejavu._sources.tree import PREVIOUS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
 
 _ACKNOWLEDGEMENT, _MIRROR = "gateway-injected", "delivery-mirror"
 _SILENT_REPLIES = ("NO_REPLY", "HEARTBEAT_OK")

@@ -12,6 +12,3 @@ class OpenClawScrubber(Scrubber):
     def roots(self) -> Iterable[str]:
         """The database, or the folder with the older layout and cold storage."""
         return [self.store.path]
-
-
-SCRUBBER = OpenClawScrubber

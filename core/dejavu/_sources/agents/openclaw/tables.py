@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import os
+import sqlite3
+from collections.abc import Iterator
 
+from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError, reason
+from dejavu._base.model import Session
+from dejavu._base.sqlite import columns, selection
 from dejavu._sources.agents.openclaw.changes import COLD_ARCHIVES, event_columns
 from dejavu._sources.agents.openclaw.reader import OpenClawReader
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import fields_of, text_of
-from dejavu._sources.database import columns, selection
 from dejavu._sources.decoding import has_msgspec, parsed_if_json
-from dejavu._sources.files import read_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Iterator
-
-    from dejavu._base.model import Session
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 #: OpenClaw itself refuses anything larger.
 _MAX_UNPACKED_BYTES = 64 << 20

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import names_in
 from dejavu._base.model import Store
 from dejavu._sources.agents.opencode import changes
 from dejavu._sources.base import Resume
 from dejavu._sources.database import DatabaseSource, split_locator
-from dejavu._sources.files import names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
+    from dejavu._base.model import Session
+    from dejavu._base.results import SkippedStore
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 _DATABASE, _STORAGE = "opencode.db", "storage"
@@ -46,7 +48,7 @@ class OpenCode(DatabaseSource):
     def stamp(self, store: Store) -> int | None:
         return None if _is_storage(store.path) else super().stamp(store)
 
-    def list_sessions(self, store: Store, problems: list[Json]) -> dict[str, int]:
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         if not _is_storage(store.path):
             return super().list_sessions(store, problems)
         return self.by_locator(store, changes.in_storage(store))
@@ -85,6 +87,11 @@ class OpenCode(DatabaseSource):
             is_usual = not profile and path.endswith(os.path.join(_DATA_FOLDER, _DATABASE))
             variables = {} if is_usual else {"OPENCODE_DB": path}
         return Resume(["opencode", "--session", session.id], variables)
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.opencode.scrubbing import OpenCodeScrubber
+
+        return OpenCodeScrubber(env, store)
 
 
 def _is_storage(path: str) -> bool:

@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 import time
 
+from dejavu._base.disk import names_in, stamp_files
 from dejavu._base.errors import UnreadableError
-from dejavu._sources.database import columns, require_columns, selection, stamp_values
-from dejavu._sources.files import names_in, stamp_files, walk
+from dejavu._base.sqlite import columns, require_columns, selection
+from dejavu._sources.database import stamp_values
+from dejavu._sources.files import walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from dejavu._base.model import Json, Store
+    from dejavu._base.model import Store
+    from dejavu._base.results import SkippedStore
 
 #: Where there is no change counter, the rows of this many sessions, the newest, are checked for edits.
 WATCHED_SESSIONS = 32
@@ -70,7 +73,7 @@ def _row_totals(database: sqlite3.Connection, table: str, keys: list[str]) -> li
 def in_storage(store: Store) -> dict[str, int]:
     """Two looks for each session: at its file, and at its folder of messages."""
     stamps, recently = {}, time.time() - _REPLY_SECONDS
-    failures: list[Json] = []
+    failures: list[SkippedStore] = []
     for path, stamp in walk(store, os.path.join(store.path, "session"), (".json",), failures).items():
         key = path.rpartition(os.sep)[2].removesuffix(".json")
         messages = f"{store.path}{os.sep}message{os.sep}{key}"

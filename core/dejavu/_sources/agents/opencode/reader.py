@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from dejavu._base.model import ASSISTANT, COMPACTION, USER
+from collections.abc import Iterable
+
+from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, say_unwrapped, text_of
 from dejavu._sources.decoding import OUTPUT_ONLY, Shape
+from dejavu._sources.sink import Sink
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
-
-    #: A row's id and its JSON.
-    Row = tuple[str, bytes]
+#: A row's id and its JSON.
+Row = tuple[str, bytes]
 
 _PART_FIELDS = {
     **dict.fromkeys(("type", "text", "synthetic", "ignored", "tool", "name", "filename", "command", "prompt")),

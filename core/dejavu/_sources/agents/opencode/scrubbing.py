@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Session
+from dejavu._base.disk import names_in, subfolders
+from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Event, Json, Session
+from dejavu._base.sqlite import ReadOnlyDatabase, columns
 from dejavu._sources.agents.opencode import OpenCode
 from dejavu._sources.content import fields_of, items_of, text_of
-from dejavu._sources.database import ReadOnlyDatabase, columns, split_locator
+from dejavu._sources.database import split_locator
 from dejavu._sources.decoding import side_document
-from dejavu._sources.files import names_in, subfolders
 from dejavu._sources.scrubbing import (
     DATABASE,
     DOCUMENT,
@@ -28,9 +29,6 @@ from dejavu._sources.scrubbing import (
     slots_in,
     with_descendants,
 )
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Event, Json
 
 _SESSIONS = ("session", "session_v2")
 _TABLES = (
@@ -157,6 +155,3 @@ class OpenCodeScrubber(Scrubber):
         if node.get("type") == "reasoning":  # These hold the provider's signature, or the thought encrypted.
             for key in ("metadata", "providerMetadata", "state", "native"):
                 node.pop(key, None)
-
-
-SCRUBBER = OpenCodeScrubber

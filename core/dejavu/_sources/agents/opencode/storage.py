@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
+from dejavu._base.disk import read_file, subfolders
 from dejavu._base.errors import UnreadableError
-from dejavu._sources.agents.opencode.reader import OpenCodeReader
+from dejavu._sources.agents.opencode.reader import OpenCodeReader, Row
 from dejavu._sources.content import count_of, fields_of
 from dejavu._sources.decoding import parsed_if_json, side_document
-from dejavu._sources.files import read_file, subfolders
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from dejavu._sources.agents.opencode.reader import Row
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 
 def read_storage(storage: str, sink: Sink) -> None:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from dejavu._base.errors import UnreadableError
+from dejavu._base.sqlite import columns, selection
 from dejavu._sources.agents.opencode.changes import session_tables
 from dejavu._sources.agents.opencode.reader import OpenCodeReader
 from dejavu._sources.content import text_of
-from dejavu._sources.database import columns, selection
 from dejavu._sources.decoding import has_msgspec, parsed_if_json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 #: As bytes, since decoding to text first would be wasted work.
 _DATA = "CAST(data AS BLOB)"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import subfolders
 from dejavu._base.model import Store
 from dejavu._sources.base import Resume
-from dejavu._sources.files import subfolders
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
     from dejavu._sources.lines import LineReader
+    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 
@@ -61,3 +62,8 @@ class Pi(JsonlSource):
     def resume(self, session: Session) -> Resume | None:
         profile = session.store.profile
         return Resume(["pi", "--session", session.locator], {"PI_CODING_AGENT_DIR": profile} if profile else None)
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.pi.scrubbing import PiScrubber
+
+        return PiScrubber(env, store)

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
-from dejavu._sources.files import names_in
+from dejavu._base.disk import names_in
+from dejavu._base.model import Json
 from dejavu._sources.scrubbing import LINES, SEALED, Dropper, Holder, Scrubber, Slot, slots_in
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 _LONG_OUTPUT = "pi-bash-"
 
@@ -41,6 +38,3 @@ class PiScrubber(Scrubber):
     def mend(self, node: Json, placeholder: str) -> None:
         # Thinking without a signature is sent as plain text. A signature can also hold the text.
         node.pop("thinkingSignature", None)
-
-
-SCRUBBER = PiScrubber

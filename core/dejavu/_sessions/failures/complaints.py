@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from dejavu._features.mentor.classes import class_of
+from dejavu._sessions.failures.classes import class_of
 
 MOST_COMPLAINTS = 8
 #: Its shape: `file:1:2: …`, a test's message, an exception, `program: …`, `error: …`, a test's name, or a sentence.

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dejavu._base.credentials.detector import mask_secrets
-from dejavu._features.mentor import classes, complaints, programs
-from dejavu._features.mentor.classes import CLASSES, class_of
-from dejavu._features.mentor.complaints import Complaint
-from dejavu._features.mentor.programs import ACT, CHECKS, LOOK
-from dejavu._features.mentor.shell import Part
+from dejavu._sessions.failures import classes, complaints, programs
+from dejavu._sessions.failures.classes import CLASSES, class_of
+from dejavu._sessions.failures.complaints import Complaint
+from dejavu._sessions.failures.programs import ACT, CHECKS, LOOK
+from dejavu._sessions.failures.shell import Part
 from dejavu._sources.runs import Run
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "(eval)")

@@ -12,8 +12,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from dejavu._base.text.matching import to_utf8
-from dejavu._features.mentor import programs
-from dejavu._features.mentor.programs import ACT, CHECKS, LOOK
+from dejavu._sessions.failures import programs
+from dejavu._sessions.failures.programs import ACT, CHECKS, LOOK
 
 _LONGEST_LINE_CHARS = 20_000
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *\\?['"]?(\w+)['"]?([^\n]*)\n""")

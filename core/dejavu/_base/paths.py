@@ -1,0 +1,26 @@
+"""Comparing paths, and writing them for a person."""
+
+from __future__ import annotations
+
+import os
+
+
+def is_within(path: str, folder: str) -> bool:
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def below_home(path: str, home: str) -> str:
+    """A path without its leading home folder. Other paths stay as they are."""
+    prefix = home.rstrip("/\\")
+    if prefix and path.startswith((prefix + "/", prefix + os.sep)):
+        return path[len(prefix) + 1 :] or path
+    return path
+
+
+def with_tilde(path: str, home: str) -> str:
+    """A path with `~` for its leading home folder."""
+    if path == home:
+        return "~"
+    below = below_home(path, home)
+    return path if below == path else "~" + path[-len(below) - 1 :]

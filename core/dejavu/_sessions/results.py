@@ -1,0 +1,54 @@
+"""Cards and events, as results hold them."""
+
+from typing import Any, NotRequired, TypedDict
+
+
+class Provenance(TypedDict, total=False):
+    """Marks a session from an extra home, and one that its agent no longer has."""
+
+    home: str
+    archived: bool
+    promptsOnly: bool
+    absent: bool
+
+
+class Reference(Provenance):
+    source: str
+    path: str
+    address: NotRequired[str]
+    project: str
+
+
+class CardDetails(TypedDict, total=False):
+    title: str
+    pinned: bool
+    tags: list[str]
+    resume: str
+    resumeCommand: str
+    forkOf: str
+    subagent: bool
+    branch: str
+    automated: bool
+
+
+class Card(Reference, CardDetails):
+    id: str
+    date: str
+    openingPrompt: str
+
+
+class EventJson(TypedDict):
+    index: int
+    kind: str
+    timestamp: NotRequired[str]
+    ref: NotRequired[dict[str, Any]]
+    #: Dialogue and reasoning.
+    text: NotRequired[str]
+    injected: NotRequired[bool]
+    #: Calls and their results.
+    name: NotRequired[str]
+    input: NotRequired[Any]
+    callId: NotRequired[str]
+    output: NotRequired[str]
+    isError: NotRequired[bool]
+    exitCode: NotRequired[int]
