@@ -73,7 +73,7 @@ def test_bounds_in_time_apply_to_each_message(home, cli):
     assert paths(cli, "fig", "--since", "2026-06-02") == []
 
 
-@pytest.mark.parametrize("when", ["yesterday", "2026-02-30", "5", "-3d", ""])
+@pytest.mark.parametrize("when", ["lately", "2026-13", "2026-02-30", "5", "-3d", ""])
 def test_a_time_that_cannot_be_read_is_an_error(home, cli, when):
     Claude(home).prompt("fig")
     assert cli("search", "fig", f"--since={when}").code == 1

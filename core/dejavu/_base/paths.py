@@ -4,6 +4,16 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.text.matching import fold
+
+
+def path_key(path: str) -> str:
+    """One spelling of a path that was typed or recorded on any system, for a comparison that forgives case."""
+    key = fold(path).decode().replace("\\", "/")
+    if key.startswith("//?/unc/"):
+        return "//" + key.removeprefix("//?/unc/")
+    return key.removeprefix("//?/")
+
 
 def is_within(path: str, folder: str) -> bool:
     path, folder = os.path.normcase(path), os.path.normcase(folder)

@@ -7,7 +7,6 @@ import time
 from dejavu._base.errors import DejavuError
 
 _LAST_MS = 253_402_300_799_999  # The end of the year 9999.
-_UNIT_SECONDS = {"h": 3600, "d": 86_400, "w": 7 * 86_400, "m": 30 * 86_400}
 
 
 def from_epoch_ms(value: object) -> str:
@@ -52,17 +51,18 @@ def day_in_path(path: str) -> str:
     return day if is_day(day) else ""
 
 
-def parse_cutoff(text: str, now: float) -> str:
-    """A `--since` or `--until` value as a UTC timestamp prefix: a day, or for hours a second."""
-    if is_day(text):
-        from datetime import date
+def parse_cutoff(text: str, now: float, upper: bool = False) -> str:
+    """A `--since` value, or as the `upper` bound an `--until`, as a UTC prefix: a day, or for hours a second."""
+    from datetime import UTC
 
-        try:
-            return date.fromisoformat(text).isoformat()
-        except ValueError:
-            raise DejavuError(f"{text} is not a day of the calendar") from None
-    count, unit = text[:-1], text[-1:]
-    if not count.isdecimal() or len(count) > 9 or unit not in _UNIT_SECONDS:
-        raise DejavuError(f"cannot read the time {text!r}: use YYYY-MM-DD, or an age such as 12h, 3d, 2w or 6m")
-    moment = time.gmtime(max(0, now - int(count) * _UNIT_SECONDS[unit]))
-    return time.strftime("%Y-%m-%dT%H:%M:%S" if unit == "h" else "%Y-%m-%d", moment)
+    from dejavu._base.periods import FORMS, period_of
+
+    period = period_of(text, now, UTC)
+    if period is None and is_day(text):
+        raise DejavuError(f"{text} is not a day of the calendar")
+    if period is None:
+        raise DejavuError(f"cannot read the time {text!r}: use {FORMS}")
+    start, end = period
+    if text.strip().lower().endswith("h"):
+        return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(start))
+    return time.strftime("%Y-%m-%d", time.gmtime(end - 1 if upper else start))

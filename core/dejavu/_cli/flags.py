@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 SOURCE = Flag("-s --source", f"Comma list of: {', '.join(SOURCES)}", "LIST", default="all", choices=("all", *SOURCES))
 PROJECT = Flag("-p --project", "Only projects whose path contains this", "TEXT")
 HOME = Flag("--home", "Comma list of extra homes' labels; `local` is your own", "LIST")
-SINCE = Flag("--since", "From a UTC day (2026-03-04) or an age (12h, 3d, 2w, 6m)", "WHEN")
+SINCE = Flag("--since", "From a UTC date (2026-03-04, 2026-03, yesterday) or an age (12h, 3d, 2w, 6m, 1y)", "WHEN")
 UNTIL = Flag("--until", "Up to and including such a time", "WHEN")
 NO_INDEX = Flag("--no-index", "Read the stores directly; slower, same results")
 SUBAGENTS = Flag("--subagents", "Include subagents' sessions")

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
-from dejavu._base.paths import below_home
-from dejavu._base.text.matching import fold
+from dejavu._base.projects import repository_of
 from dejavu._base.times import parse_cutoff
+from dejavu._search.projects import ProjectPattern
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import home_labels, project_of, source_names
 
@@ -31,15 +29,16 @@ class Filters:
         subagents: bool = False,
         use_index: bool = True,
     ) -> None:
-        self._home = env.home
+        self._env = env
         self.sources = source_names(source)
-        self.project = project or ""
+        self.project = (project or "").strip()
         #: The labels of the homes to keep, with "" for the user's own; none keeps all.
         self.homes = home_labels(env, home) if home is not None else set()
         #: UTC timestamp prefixes, both inclusive; "" for no bound.
         self.since = parse_cutoff(since, env.clock()) if since is not None else ""
-        self.until = parse_cutoff(until, env.clock()) if until is not None else ""
-        self.subagents, self.use_index = subagents, use_index
+        self.until = parse_cutoff(until, env.clock(), upper=True) if until is not None else ""
+        self.subagents = subagents
+        self.use_index = use_index
         self._projects: dict[tuple[str, str], bool] = {}
         self._left_out: Container[int] = ()
 
@@ -48,7 +47,8 @@ class Filters:
         other = object.__new__(Filters)
         vars(other).update(vars(self))
         other.project = self.project if project is None else project
-        other._projects, other._left_out = {}, without
+        other._projects = {}
+        other._left_out = without
         return other
 
     def ended_before(self, session: Session) -> bool:
@@ -78,28 +78,15 @@ class Filters:
 
     def may_admit_folder(self, folder: str) -> bool:
         """False only if no session that ran there is in the project, whatever its source."""
-        from dejavu._base.projects import repository_of
-
         if not folder or self.project.startswith("-"):
             return True
-        wanted = fold(self._wanted_project().replace("/", "-"))
-        return any(wanted in fold(path.replace("/", "-")) for path in (folder, repository_of(folder)))
-
-    def _wanted_project(self) -> str:
-        wanted = self.project
-        if wanted.startswith(("~/", "~" + os.sep)):
-            wanted = self._home + wanted[1:]
-        return (wanted.rstrip("/" + os.sep) or wanted) if os.path.isabs(wanted) else wanted
+        pattern = ProjectPattern(self._env, self.project)
+        return pattern.matches(folder, repository_of(folder), dashes_for_slashes=True)
 
     def _is_in_project(self, session: Session) -> bool:
-        from dejavu._base.projects import repository_of
-
-        source, wanted = SOURCES[session.source], self._wanted_project()
-        repository = repository_of(session.cwd)
-        names = [project_of(session, self._home), below_home(repository, self._home)]
-        if wanted.startswith(self._home):
-            names += [session.cwd, repository]
-        if source.dashes_for_slashes:
-            names += [source.guess_folder(session)] if wanted.startswith("-") else []
-            wanted, names = wanted.replace("/", "-"), [name.replace("/", "-") for name in names]
-        return any(fold(wanted) in fold(name) for name in names)
+        source = SOURCES[session.source]
+        folders = [session.cwd or project_of(session, self._env.home), repository_of(session.cwd)]
+        if source.dashes_for_slashes and self.project.startswith("-"):
+            folders.append(source.guess_folder(session))
+        pattern = ProjectPattern(self._env, self.project)
+        return pattern.matches(*folders, dashes_for_slashes=source.dashes_for_slashes)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import shutil
 import subprocess
 import sys
 
 from dejavu._base.environment import Environment
+from dejavu._base.programs import find_program
 
 _WAIT_SECONDS = 3
 
@@ -33,7 +33,7 @@ def _desktop_tools(env: Environment) -> list[list[str]]:
 
 
 def _feed(env: Environment, command: list[str], text: str) -> bool:
-    program = shutil.which(command[0], path=env.get("PATH"))
+    program = find_program(env, command[0])
     if not program:
         return False
     data = text.encode("utf-16-le" if command[0] == "clip.exe" else "utf-8", "replace")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from typing import IO
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
+from dejavu._base.programs import find_program
 from dejavu._base.text.matching import to_utf8
 
 #: How long a harness gets to stop the processes that it detached, before it is killed.
@@ -32,11 +32,14 @@ class Finished:
 
 class Harness:
     def __init__(self, env: Environment, name: str, remedy: str, seconds: float) -> None:
-        found = shutil.which(name, path=env.get("PATH"))
-        if found is None:
+        found = find_program(env, name)
+        if not found:
             raise DejavuError(f"{name} is not on the PATH: {remedy}")
-        self._env, self._name, self._program = env, name, os.path.abspath(found)
-        self._seconds, self._deadline = seconds, time.monotonic() + seconds
+        self._env = env
+        self._name = name
+        self._program = found
+        self._seconds = seconds
+        self._deadline = time.monotonic() + seconds
 
     def run(self, words: Sequence[str], cwd: str, stdin: str = "", **variables: str) -> Finished:
         # Files, unlike pipes, are not held open by a grandchild that outlives the harness. They have no name.
@@ -67,13 +70,14 @@ class Harness:
         except subprocess.TimeoutExpired:
             raise DejavuError(f"{self._name} gave no answer within {self._seconds:g} s") from None
         finally:
-            _end_with_children(process)
+            _end_with_children(self._env, process)
 
 
-def _end_with_children(process: subprocess.Popen[bytes]) -> None:
+def _end_with_children(env: Environment, process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         if process.poll() is None:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+            if taskkill := find_program(env, "taskkill"):
+                subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
             process.kill()
     else:
         try:

@@ -32,6 +32,8 @@ class Located:
 def locate(env: Environment, name: str, use_index: bool = True) -> Located:
     if not name.strip() or "\0" in name:
         raise DejavuError("name a session by its id, address or path")
+    if not os.path.lexists(env.expand(name)):
+        name = name.strip()  # What is pasted often brings a space along.
     scheme, has_scheme, _ = name.partition("://")
     if has_scheme and scheme in SOURCES:
         session = _in_database(env, scheme, name)

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
 
 ADDRESS_SCHEME = "dejavu://"
-
-
 _LISTED = 5
 
 
@@ -27,7 +25,9 @@ class SessionId:
     """An address, an id or the start of one."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.source = name, ""
+        name = name.strip()  # A pasted id often brings a space along.
+        self.name = name
+        self.source = ""
         self.event: int | None = None
         if name.startswith(ADDRESS_SCHEME):
             self.source, _, name = name.removeprefix(ADDRESS_SCHEME).partition("/")
@@ -94,6 +94,7 @@ def _listed(sessions: list[Session]) -> str:
 
 def is_certainly_id(word: str, uuid_starts: bool = False) -> bool:
     """Whether a word can only be meant to name a session, so that not finding one is an error."""
+    word = word.strip()
     if uuid_starts and len(word) >= SHORT_ID_CHARS and is_uuid_start(word):
         return True
     return is_uuid(word) or word.startswith(ADDRESS_SCHEME)
@@ -113,6 +114,8 @@ def sessions_named(view: IndexView, name: str) -> list[Session]:
     """
     if not name.strip() or "\0" in name:
         return []
+    if is_certainly_id(name, uuid_starts=True):
+        name = name.strip()
     if name.startswith(ADDRESS_SCHEME):
         address = name.partition("#")[0].lower() + "/"
         session_id = percent_decode([*name.partition("#")[0].split("/"), ""][3])

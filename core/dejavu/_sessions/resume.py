@@ -7,6 +7,7 @@ import sys
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import ABSENT
+from dejavu._base.programs import find_program
 from dejavu._base.text.quoting import powershell_line, powershell_word, quoted_text, shell_word
 from dejavu._sources import SOURCES
 
@@ -62,9 +63,7 @@ class Launch:
         return self._program().lower().endswith((".bat", ".cmd"))
 
     def _program(self) -> str:
-        import shutil
-
-        return shutil.which(self.resume.arguments[0], path=self._env.get("PATH") or os.defpath) or ""
+        return find_program(self._env, self.resume.arguments[0])
 
     def check(self) -> str:
         """The agent's program. Raises if it or the folder is missing, so a screen can say so before it closes."""
@@ -75,7 +74,7 @@ class Launch:
         words = "".join(word for step in self._steps() for word in step)
         if self.is_batch_file and any(char in words for char in _BATCH_SPECIALS):
             raise DejavuError(f"{program} is a batch file, which cannot take this safely: {self.command}")
-        return os.path.abspath(program)
+        return program
 
     def start(self) -> int:
         """Become the agent. Windows cannot, so there it waits and returns the agent's exit code."""

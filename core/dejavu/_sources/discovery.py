@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def source_names(chosen: str | Iterable[str] | None) -> list[str]:
     """The sources that a `--source` value names, in discovery order."""
-    names = [name.strip() for name in (chosen.split(",") if isinstance(chosen, str) else chosen or ["all"])]
+    names = [name.strip().lower() for name in (chosen.split(",") if isinstance(chosen, str) else chosen or ["all"])]
     for name in names:
         if name != "all" and name not in SOURCES:
             raise DejavuError(f"unknown source {name!r}: choose from all, {', '.join(SOURCES)}")

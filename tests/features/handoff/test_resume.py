@@ -185,7 +185,7 @@ def test_a_brief_keeps_to_its_budget_and_keeps_the_end(home, cli):
 
 
 def test_a_batch_file_gets_a_pointer_in_place_of_the_brief(home, cli, monkeypatch):
-    monkeypatch.setattr(shutil, "which", lambda name, path: f"C:\\npm\\{name}.CMD")
+    monkeypatch.setattr("dejavu._sessions.resume.find_program", lambda env, name: f"C:\\npm\\{name}.CMD")
     log = Claude(home).talk('say "%PATH%" & more', "ok")
     brief = cli("resume", log.id, "--in", "codex", "--json").json["brief"]
     assert brief.endswith(f"dejavu last dejavu://claude/{log.id}")

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from operator import attrgetter
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import ARCHIVED, PROMPTS_ONLY
+from dejavu._base.periods import FORMS, period_of
 from dejavu._base.text.matching import fold
 from dejavu._features.browser.catalog import Catalog, CatalogEntry
-from dejavu._features.browser.periods import period_of, seconds_of
+from dejavu._features.browser.periods import seconds_of
 from dejavu._features.browser.query import Filter, written
+from dejavu._search.projects import ProjectPattern
 from dejavu._sources import SOURCES
 
 _Test = Callable[["CatalogEntry"], bool]
@@ -85,26 +88,18 @@ class Filtered:
                     return lambda entry: entry.updated >= start
                 return lambda entry: 0 < entry.updated < end or 0 < seconds_of(entry.session.started) < end
             case "since" | "until":
-                self.problems.append(f"{written(*it[:2])} is ignored: use today, 12h, 3d, 2w, 6m or 2026-03-04")
+                self.problems.append(f"{written(*it[:2])} is ignored: use {FORMS}")
         return None
 
     def _project_test(self, value: str) -> _Test:
         entries = self.catalog.entries
-        if value == "." or value.startswith(("~/", "./", "../")):
-            value = self._env.expand(value)
-        if names := {name for name in {entry.project for entry in entries} if fold(name) == fold(value)}:
+        pattern = ProjectPattern(self._env, value)
+        # A click on the facet `api` must not bring `api-gateway` along.
+        if names := set(filter(pattern.is_named, {entry.project for entry in entries})):
             return lambda entry: entry.project in names
-        # The home folder's own name would match every project.
-        is_whole, wanted = value.startswith(self._env.home), fold(value.rstrip("/\\") or value)
         places = {(entry.path, entry.session.cwd) for entry in entries}
         home = self._env.home
-        found = {
-            (path, cwd)
-            for path, cwd in places
-            if any(
-                wanted in fold(it) for it in ((f"{home}/{path}", cwd) if is_whole else (path, cwd.removeprefix(home)))
-            )
-        }
+        found = {(path, cwd) for path, cwd in places if pattern.matches(os.path.join(home, path), cwd)}
         return lambda entry: (entry.path, entry.session.cwd) in found
 
 

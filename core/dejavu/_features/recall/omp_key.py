@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from shutil import which
 
 from dejavu._base.config import version_of
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import write_private
+from dejavu._base.programs import find_program
 from dejavu._base.text.plainfile import read_plain
 from dejavu._sources.agents.omp.logins import PROFILE_VARIABLES, login_files
 
@@ -46,7 +46,7 @@ def key_from_omp(env: Environment) -> str:
 
 
 def _program(env: Environment) -> str:
-    return which("omp", path=env.get("PATH")) or ""
+    return find_program(env, "omp")
 
 
 def _refusal_path(env: Environment) -> str:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 from typing import NamedTuple
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
+from dejavu._base.programs import find_program
 from dejavu._base.text.inert import one_line
 from dejavu._features.setup.daemon.job import Job
 
@@ -41,8 +41,8 @@ class Scheduler:
     def is_available(self) -> bool:
         return bool(self._path())
 
-    def _path(self) -> str | None:
-        return shutil.which(self.program, path=self.env.get("PATH"))
+    def _path(self) -> str:
+        return find_program(self.env, self.program)
 
     def call(self, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         if not (path := self._path()):

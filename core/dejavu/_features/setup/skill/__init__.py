@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-import shutil
 from collections.abc import Callable
 
 from dejavu._base.disk import read_file
@@ -13,6 +12,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import write_private
 from dejavu._base.model import Json
+from dejavu._base.programs import find_program
 from dejavu._base.text.plainfile import decode_plain, read_plain
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import source_names
@@ -61,7 +61,7 @@ def install(env: Environment, agents: str | None = None, force: bool = False) ->
     paths = skill_paths(env, agents)
     if not paths:
         raise DejavuError("no agent with skills was found; name one with --source, or use `dejavu skill print`")
-    if not shutil.which("dejavu", path=env.get("PATH")):
+    if not find_program(env, "dejavu"):
         env.warn("`dejavu` is not on the PATH, so agents will not be able to run it")
     return _for_each(paths, place, force)
 

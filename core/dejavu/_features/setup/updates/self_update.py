@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import write_private
 from dejavu._base.model import Json
+from dejavu._base.programs import find_program
 from dejavu._base.text.quoting import powershell_line, shell_line
 from dejavu._base.text.versions import is_newer, numbers_of
 from dejavu._features.setup.updates.installation import Installation, program_path, this_installation
@@ -65,11 +65,11 @@ def _install(env: Environment, installation: Installation, wheel: Path, announce
     command = installation.installing(wheel.as_uri())
     if not _CAN_REPLACE_ITSELF:
         raise DejavuError(f"the wheel is checked, but a running program cannot be replaced here. Run: {_line(command)}")
-    program = shutil.which(command[0], path=env.get("PATH") or os.defpath)
-    if program is None:
+    program = find_program(env, command[0])
+    if not program:
         raise DejavuError(f"dejavu was installed with `{command[0]}`, which is not on the PATH. Run: {_line(command)}")
     announce(f"running {_line(command)}")
-    done = _run(env, [os.path.abspath(program), *command[1:]], wheel.parent, **installation.variables)
+    done = _run(env, [program, *command[1:]], wheel.parent, **installation.variables)
     if done.returncode:
         said = "\n".join(done.stdout.strip().splitlines()[-_SHOWN_LINES:])
         raise DejavuError(f"the installer failed with exit code {done.returncode}:\n{said}")
