@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 from dejavu._base.environment import Environment
+from dejavu._sources import faults
 
 #: The program and its tools need these to start, and none of them points at a user's data.
 INHERITED = ("PATH", "SYSTEMROOT", "PATHEXT", "COMSPEC", "TEMP", "TMP", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER")
@@ -33,6 +34,21 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def reader_faults(monkeypatch):
+    """A reader that raises on well-formed JSON fails the test. One that provokes this on purpose clears the list."""
+    met, describe = [], faults.reader_fault
+
+    def note(error):
+        met.append(error)
+        return describe(error)
+
+    monkeypatch.setattr(faults, "reader_fault", note)
+    yield met
+    if met:
+        raise AssertionError("a reader failed on well-formed JSON") from met[0]
 
 
 @pytest.fixture

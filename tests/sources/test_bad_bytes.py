@@ -9,6 +9,7 @@ import pytest
 import zstandard
 
 from dejavu._sources import chunks, lines
+from dejavu._sources.sink import Sink
 from sources.reading import find, read, search, speech
 from stores.claude import Claude
 from stores.codex import Codex
@@ -150,7 +151,7 @@ def _mangled(value, chance):
 
 @every_agent
 @pytest.mark.parametrize("seed", range(int(os.environ.get("DEJAVU_FUZZ_SEEDS", 2))))
-def test_fuzzed_records_never_cost_the_session(home, cli, agent, seed):
+def test_fuzzed_records_never_cost_the_session(home, cli, reader_faults, agent, seed):
     log, chance = agent(home), random.Random(seed)
     for _ in range(25):
         log.prompt("Hello").think("Hm").shell("make", "boom", code=1).tool("edit", {"path": "a"}).reply("Hi")
@@ -167,3 +168,24 @@ def test_fuzzed_records_never_cost_the_session(home, cli, agent, seed):
     assert [hit["path"] for hit in cli("find", "still here", "--subagents", "--json").json["hits"]] == [str(log)]
     for words in (["transcript", "--thinking", "--color"], ["transcript", "--json"], ["show"], ["profile"], ["last"]):
         assert cli(*words, log).code == 0
+    reader_faults.clear()
+
+
+@every_agent
+def test_a_reader_that_raises_on_good_json_is_reported_as_our_fault(home, cli, monkeypatch, reader_faults, agent):
+    log = agent(home).talk("One", "Two", "Three")
+    note_message = Sink.note_message
+
+    def fail_on_two(sink, role, text, injected):
+        if text == "Two":
+            raise KeyError("private words")
+        note_message(sink, role, text, injected)
+
+    monkeypatch.setattr(Sink, "note_message", fail_on_two)
+    found = cli("search", "three", "--json").json
+    assert [match["path"] for match in found["matches"]] == [str(log)]
+    error = found["skippedStores"][0]["error"]
+    assert error.startswith("a fault in dejavu") and "KeyError" in error and "private" not in error
+    assert not cli("doctor", "--json").json["ok"]
+    assert reader_faults
+    reader_faults.clear()

@@ -130,9 +130,11 @@ def _mangled(value, chance):
 
 
 @each(IN_FILES)
-def test_fields_of_the_wrong_type_never_cost_the_session(home, write):
+def test_fields_of_the_wrong_type_never_cost_the_session(home, reader_faults, write):
     path, chance = Path(write(home, ID, CHAT * 40 + [("user", "Still here")])), random.Random(1)
     *earlier, last = path.read_text().splitlines()
     write_text(path, "".join(f"{json.dumps(_mangled(json.loads(line), chance))}\n" for line in earlier) + f"{last}\n")
     assert "Still here" in [event.text for event in read(home, str(path)).all_events]
-    assert search(home, "Still here") == [str(path)]
+    found = dejavu.search("Still here", environ={"HOME": str(home)})
+    assert [match["path"] for match in found["matches"]] == [str(path)]
+    reader_faults.clear()

@@ -61,6 +61,7 @@ class Session:
     FACTS = (
         "id", "part", "cwd", "branch", "title", "opening", "started", "updated", "messages", "prompts",
         "parent", "origin", "family", "resume_key", "subagent", "superseded", "stub", "size", "broken", "problem",
+        "derived_title", "automated", "remote", "repository", "planned_in", "models",
     )  # fmt: skip
     __slots__ = ("store", "locator", "row", "stamp", *FACTS)
 
@@ -92,10 +93,26 @@ class Session:
         self.size = self.broken = 0
         #: Why some or all of it could not be understood.
         self.problem = ""
+        #: A title made from the dialogue, for when nobody gave one. See `shown_title`.
+        self.derived_title = ""
+        #: A program started it, not a person at the agent's screen.
+        self.automated = False
+        #: The git remote that the agent recorded, as `projects.remote_name` spells it.
+        self.remote = ""
+        #: The main working tree of its repository, where its folder does not tell. See `projects.repository_for`.
+        self.repository = ""
+        #: The id of the session whose plan it carries out.
+        self.planned_in = ""
+        #: The models that replied, in order of first use.
+        self.models: list[str] = []
 
     @property
     def source(self) -> str:
         return self.store.source
+
+    @property
+    def shown_title(self) -> str:
+        return self.title or self.derived_title
 
     @property
     def full_id(self) -> str:

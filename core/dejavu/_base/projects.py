@@ -4,6 +4,25 @@ from __future__ import annotations
 
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._base.model import Session
+
+
+def repository_for(session: Session) -> str:
+    """The main working tree of the session's repository, or ""."""
+    return repository_of(session.cwd) or session.repository
+
+
+def remote_name(url: object) -> str:
+    """A git remote as `host/owner/name`, whichever way it is reached. Any user name or token in it is left out."""
+    if not isinstance(url, str):
+        return ""
+    scheme, _, address = url.strip().rpartition("://")
+    host, _, path = address.rpartition("@")[2].partition("/" if scheme else ":")
+    name = f"{host.partition(':')[0].lower()}/{path.strip('/')}" if path else host
+    return name.rstrip("/").removesuffix(".git")
+
 
 def repository_of(folder: str) -> str:
     """The main working tree of the repository that holds the folder, or "". Git is not run."""

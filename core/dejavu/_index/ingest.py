@@ -13,6 +13,7 @@ from dejavu._index.exclusions import recorded_exclusions
 from dejavu._index.packing import in_filling_order
 from dejavu._index.rows import SELECT_SESSIONS, delete_text, save_session, session_from
 from dejavu._index.sink import IndexSink
+from dejavu._sources import faults
 from dejavu._sources.base import MALFORMED, MustRereadError
 from dejavu._sources.decoding import has_msgspec
 from dejavu._sources.discovery import reader_of
@@ -64,8 +65,11 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
             read = _read_tail(connection, path, codec, change) or _read_whole(path, codec, change)
         except FileNotFoundError:  # Deleted since the listing; the next one drops it.
             continue
-        except (OSError, UnreadableError, MemoryError, *MALFORMED) as error:
+        except (OSError, UnreadableError, MemoryError) as error:
             problems.append(change.store.problem(reason(error), change.locator))
+            continue
+        except MALFORMED as error:
+            problems.append(change.store.problem(faults.describe(error), change.locator))
             continue
         if excluded and excluded.cover(read.sink.session):  # Only that it was seen is kept.
             read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.depth))

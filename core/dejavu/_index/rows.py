@@ -22,20 +22,27 @@ def session_from(store: Store, row: tuple[Any, ...]) -> Session:
     """A row of `SELECT_SESSIONS`. Unpacked by name, since a loop is five times slower and lists are long."""
     if bytes in map(type, row):
         row = tuple(map(restored, row))
-    it = Session.__new__(Session)
-    it.store = store
+    session = Session.__new__(Session)
+    session.store = store
     (
-        _, it.row, it.stamp, it.locator, it.id, it.part, it.cwd, it.branch, it.title, it.opening, it.started,
-        it.updated, it.messages, it.prompts, it.parent, it.origin, it.family, it.resume_key, subagent, superseded,
-        stub, it.size, it.broken, it.problem,
+        _, session.row, session.stamp, session.locator, session.id, session.part, session.cwd, session.branch,
+        session.title, session.opening, session.started, session.updated, session.messages, session.prompts,
+        session.parent, session.origin, session.family, session.resume_key, subagent, superseded, stub, session.size,
+        session.broken, session.problem, session.derived_title, automated, session.remote, session.repository,
+        session.planned_in, models,
     ) = row  # fmt: skip
-    it.subagent, it.superseded, it.stub = bool(subagent), bool(superseded), bool(stub)
-    return it
+    session.subagent = bool(subagent)
+    session.superseded = bool(superseded)
+    session.stub = bool(stub)
+    session.automated = bool(automated)
+    session.models = models.split("\n") if models else []
+    return session
 
 
 def save_session(connection: sqlite3.Connection, store_row: int, session: Session) -> None:
-    facts = (stored(getattr(session, name)) for name in Session.FACTS)
-    values = (session.row or None, store_row, stored(session.locator), session.stamp, *facts)
+    facts = {name: getattr(session, name) for name in Session.FACTS}
+    facts["models"] = "\n".join(session.models)
+    values = (session.row or None, store_row, stored(session.locator), session.stamp, *map(stored, facts.values()))
     session.row = connection.execute(_SAVE, values).lastrowid or 0
 
 

@@ -51,7 +51,7 @@ def card(env: Environment, session: Session, date: str = "") -> Card:
 def _details(env: Environment, session: Session) -> CardDetails:
     marks = marks_of(env, session)
     result: CardDetails = {}
-    if title := marks.name or session.title:
+    if title := marks.name or session.shown_title:
         result["title"] = title
     if marks.pinned:
         result["pinned"] = True
@@ -62,6 +62,10 @@ def _details(env: Environment, session: Session) -> CardDetails:
         result["resumeCommand"] = launch.line
     if session.origin:
         result["forkOf"] = session.origin
+    if session.planned_in:
+        result["plannedIn"] = session.planned_in
+    if session.automated:
+        result["automated"] = True
     if session.subagent:
         result["subagent"] = True
     if session.branch:

@@ -26,6 +26,7 @@ class CardDetails(TypedDict, total=False):
     resume: str
     resumeCommand: str
     forkOf: str
+    plannedIn: str
     subagent: bool
     branch: str
     automated: bool

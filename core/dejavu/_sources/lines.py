@@ -143,8 +143,8 @@ class LineFile:
                     continue
                 try:
                     take(record, line)
-                except MALFORMED:
-                    session.broken += 1
+                except MALFORMED as error:
+                    sink.skip_record(error)
             self._line += len(records)
             self.has_content = self.has_content or records.count(BLANK) < len(records)
 

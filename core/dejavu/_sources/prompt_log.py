@@ -79,8 +79,8 @@ class PromptLog(Source):
         for position, line in enumerate(lines, 1):
             try:
                 text, timestamp = self.prompt(session, loads(line))
-            except MALFORMED:
-                session.broken += 1
+            except MALFORMED as error:
+                sink.skip_record(error)
                 continue
             if text.strip() and not _is_command(text):
                 typed += 1

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from dejavu._base.model import Json, Session
 
 OPENING_CHARS = 300
+TITLE_CHARS = 72
 
 
 class Sink:
@@ -84,6 +85,20 @@ class Sink:
     def abandon(self, positions: Iterable[int]) -> None:
         """These records are not on the active branch."""
 
+    def note_model(self, name: object) -> None:
+        """A model replied. Unlike `usage`, every sink is told this."""
+        models = self.session.models
+        if name not in models and isinstance(name, str) and name.strip():
+            models.append(name)
+
+    def skip_record(self, error: Exception) -> None:
+        """Reading a record raised one of `MALFORMED`. Unless its JSON is broken, the reader is to blame."""
+        from dejavu._sources import faults
+
+        self.session.broken += 1
+        if not faults.is_bad_json(error):
+            self.session.problem = self.session.problem or faults.reader_fault(error)
+
     def note_message(self, role: str, text: str, injected: bool) -> None:
         """Keep the session's counts, times and opening prompt. Subclasses call this once per visible message."""
         session, timestamp = self.session, self.timestamp
@@ -100,5 +115,6 @@ class Sink:
     def _note_opening(self, prompt: str) -> None:
         session = self.session
         session.opening = shorten(prompt, OPENING_CHARS)
+        session.derived_title = shorten(prompt.partition("\n")[0], TITLE_CHARS)
         if self.timestamp and not session.family:  # A fork copies its first prompt, timestamp included.
             session.family = f"{sz.hash(to_utf8(session.source + self.timestamp + prompt)):x}"

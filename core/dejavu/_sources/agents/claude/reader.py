@@ -30,6 +30,8 @@ _BOOKKEEPING = {
     "agent-name", "agent-color", "agent-setting", "api-request", "atis-latch", "bridge-session", "cost-state",
     "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "tag", "worktree-state",
 }  # fmt: skip
+#: The model of a reply that Claude Code wrote itself.
+_NO_MODEL = "<synthetic>"
 _SUMMARY_TITLE, _AI_TITLE, _CUSTOM_TITLE = 1, 2, 3
 
 
@@ -140,6 +142,8 @@ class ClaudeReader(LineReader):
                 return
             if role == USER and not is_result:
                 self._settle_queue(record, content)
+        if role == ASSISTANT and (model := message.get("model")) not in session.models and model != _NO_MODEL:
+            sink.note_model(model)
         if is_result and len(content) == 1 and not sink.wants_output:
             return
         sink.record(line, from_stored(get("timestamp")), None, inline_subagent)
@@ -180,7 +184,7 @@ class ClaudeReader(LineReader):
 
     def _text(self, record: Json, role: str, text: str, block: int | None) -> None:
         if role == ASSISTANT:
-            is_error = record.get("isApiErrorMessage") is True or record["message"].get("model") == "<synthetic>"
+            is_error = record.get("isApiErrorMessage") is True or record["message"].get("model") == _NO_MODEL
             self.sink.say(role, text, block, is_error)
         elif record.get("isCompactSummary"):
             self.sink.say(role, text, block, True, COMPACTION)

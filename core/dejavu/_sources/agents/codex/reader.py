@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.projects import remote_name
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.codex import NOT_RESUMABLE
 from dejavu._sources.agents.codex.calls import CALLS, OUTPUTS, Calls
 from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, ITEM, CodexDialogue
 from dejavu._sources.agents.codex.rollouts import age_order, all_rollouts, ids_in_name
 from dejavu._sources.base import MustRereadError
-from dejavu._sources.content import between, count_of, say_summary, text_of
+from dejavu._sources.content import between, count_of, fields_of, say_summary, text_of
 from dejavu._sources.decoding import OUTPUT_ONLY, Shape
 from dejavu._sources.lines import LineFile, LineReader
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 _PART = {"type": None, "text": None}
 _HEADER = ("id", "cwd", "git", "source", "forked_from_id", "parent_thread_id", "history_base")
 _ITEM = {
-    **dict.fromkeys(("type", "role", "name", "arguments", "input", "action", "message", "num_turns")),
+    **dict.fromkeys(("type", "role", "name", "arguments", "input", "action", "message", "num_turns", "model")),
     **dict.fromkeys((*_HEADER, "subagent_history_start_ordinal")),
     "content": _PART,
     "summary": OUTPUT_ONLY,
@@ -83,7 +84,9 @@ class CodexReader(LineReader):
         session, source, git = self.session, header.get("source"), header.get("git")
         session.id = session.id or text_of(header.get("id"))
         session.cwd = text_of(header.get("cwd"))
-        session.branch = text_of(git.get("branch")) if isinstance(git, dict) else ""
+        session.branch = text_of(fields_of(git).get("branch"))
+        session.remote = remote_name(fields_of(git).get("repository_url"))
+        session.automated = source == "exec"
         session.resume_key = NOT_RESUMABLE if is_bare else ""
         spawn = source.get("subagent") if isinstance(source, dict) else None
         spawn = spawn.get("thread_spawn", spawn) if isinstance(spawn, dict) else spawn
@@ -157,6 +160,7 @@ class CodexReader(LineReader):
         elif kind == "turn_context":
             self.session.cwd = self.session.cwd or text_of(payload.get("cwd"))
             self._model = text_of(payload.get("model"))
+            self.sink.note_model(self._model)
         elif kind == "token_usage_record" and self.sink.detailed and counts_usage:
             self._has_usage_records = True
             self._usage(record, text_of(payload.get("response_id")), payload["usage"], position)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from dejavu._sources.sink import Sink
 
 _BLOCK = {"type": None, "text": None, "arguments": None, "thinking": OUTPUT_ONLY}
-MESSAGE_FIELDS = {**dict.fromkeys(("role", "timestamp", "command", "output", "summary")), "content": _BLOCK}
+MESSAGE_FIELDS = {**dict.fromkeys(("role", "timestamp", "command", "output", "summary", "model")), "content": _BLOCK}
 RECORD_FIELDS = {
     **dict.fromkeys(("type", "id", "parentId", "timestamp", "cwd", "parentSession", "name", "title", "summary")),
     "message": MESSAGE_FIELDS,
@@ -86,6 +86,7 @@ class PiReader(LineReader):
                 self.result(message)
         elif role in (USER, ASSISTANT):
             self.content(role, message.get("content"))
+            sink.note_model(message.get("model"))
             if role == ASSISTANT and sink.detailed and isinstance(usage := message.get("usage"), dict):
                 counts = (count_of(usage.get(name)) for name in ("input", "output", "cacheRead", "cacheWrite"))
                 sink.usage(f"{record.get('id')}:{sink.timestamp}", text_of(message.get("model")), *counts)
