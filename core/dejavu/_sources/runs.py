@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Event
+from dejavu._sources.commands import commands_and_patch
 from dejavu._sources.content import text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.targets import PATCH_START, target_of
-from dejavu._sources.tools import commands_and_patch
 
 #: An agent's own words stand at the edges of a result; between them the command may print anything.
 _EDGE_CHARS = 400
