@@ -99,3 +99,13 @@ def test_index_status_update_and_rebuild(log, cli):
     assert cli("index", "update", "--force", "--json").json["indexed"] == 1
     log.path.unlink()
     assert cli("index", "status", "--json").json["files"] == cli("index", "update", "--json").json["removed"] == 1
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no device that is always full")
+@pytest.mark.parametrize("command", ["export", "show"])
+def test_a_full_disk_is_one_line_of_ours(home, command):
+    log = Claude(home).talk("fig", "ok")
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([sys.executable, "-m", "dejavu", command, log.id], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 1
+    assert done.stderr.decode().lower() == "✗ cannot write the output: no space left on device\n"

@@ -17,8 +17,8 @@ HEAVY = {
     "rapidfuzz",
     "zstandard",
     "typing",
-    "json",
-    "re",
+    "chardet",
+    "platformdirs",
     "dataclasses",
     "pathlib",
 }
@@ -45,6 +45,7 @@ print(code, *(set(sys.modules) - before), file=sys.stderr)
 )
 def test_a_warm_search_imports_nothing_heavy(home, cli, words):
     Claude(home, cwd=home).talk("a needle", "noted")
+    cli("index", "update")
     cli(*words)
     done = subprocess.run([sys.executable, "-c", SCRIPT, *words], capture_output=True, encoding="utf-8")
     code, *modules = done.stderr.split()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.errors import DejavuError, reason
+from dejavu._base.text.plainfile import decode_plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,14 +24,16 @@ def version_of(path: str) -> tuple[int, ...]:
 
 
 def read_config(path: str) -> dict[str, Any]:
-    from dejavu._base.text.jsontext import parse
+    import json
 
     try:
-        config = parse(_text_of(path))
+        config = json.loads(_bytes_of(path))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
         raise DejavuError(f"cannot read {path}: {reason(error)}") from error
+    except UnicodeDecodeError as error:
+        raise DejavuError(f"{path} is not Unicode text (at byte {error.start}): save it as UTF-8") from error
     except (ValueError, RecursionError) as error:
         raise DejavuError(f"{path} is not valid JSON: {error}") from error
     if not isinstance(config, dict):
@@ -41,14 +44,13 @@ def read_config(path: str) -> dict[str, Any]:
 def may_set(path: str, key: str) -> bool:
     """Whether a file that `read_config` refuses could be meant to set the key."""
     try:
-        return key in _text_of(path)
+        return key in decode_plain(_bytes_of(path))
     except OSError:
         return os.path.isfile(path)
 
 
-def _text_of(path: str) -> str:
-    from dejavu._base.text.plainfile import read_plain
-
+def _bytes_of(path: str) -> bytes:
     if os.path.exists(path) and not os.path.isfile(path):  # Opening a FIFO would hang.
         raise OSError("not a regular file")
-    return read_plain(path)
+    with open(path, "rb") as file:
+        return file.read()

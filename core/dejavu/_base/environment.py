@@ -8,6 +8,7 @@ import time
 
 from dejavu._base.config import may_set, read_config, version_of
 from dejavu._base.errors import DejavuError
+from dejavu._base.folders import data_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 class Environment:
     __slots__ = (
         "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "mask",
-        "_config", "_version",
+        "_own_home", "_config", "_version",
     )  # fmt: skip
 
     def __init__(
@@ -34,7 +35,10 @@ class Environment:
         """A `config` stands in for the user's file."""
         self.variables = dict(os.environ if variables is None else variables)
         self.cwd = cwd or _current_folder()
-        self.home = self.absolute(self.variables.get("HOME") or _account_home())
+        # On Windows, agents keep to USERPROFILE whatever a shell sets HOME to. Our own folders follow HOME.
+        profile = self.get("USERPROFILE") if sys.platform == "win32" else ""
+        self.home = self.absolute(profile or self.get("HOME") or _account_home())
+        self._own_home = self.absolute(self.get("HOME") or self.home)
         self.clock = clock
         #: Told (what, done, total) during long work.
         self.progress: Callable[[str, int, int], None] | None = None
@@ -54,7 +58,8 @@ class Environment:
     def fresh(self) -> Environment:
         """The same outside world, for a call in another thread that has its own progress and warnings."""
         other = Environment(self.variables, cwd=self.cwd, clock=self.clock)
-        other.max_parallel, other.worker = self.max_parallel, self.worker
+        other.max_parallel = self.max_parallel
+        other.worker = self.worker
         return other
 
     def get(self, name: str) -> str:
@@ -73,6 +78,9 @@ class Environment:
         """The path that a variable names, or else its default below home."""
         value = self.get(variable)
         return self.expand(value) if value else os.path.join(self.home, *below_home)
+
+    def _own_path(self, variable: str, *below_home: str) -> str:
+        return self.expand(self.get(variable) or os.path.join(self._own_home, *below_home))
 
     def configured_path(self, path: str) -> str:
         """A path from config.json. A relative one starts at home, or it would name another place in each folder."""
@@ -96,11 +104,11 @@ class Environment:
         chosen = self.get("DEJAVU_INDEX_PATH")
         if chosen:
             return self.expand(chosen)
-        return os.path.join(self.path("XDG_CACHE_HOME", ".cache"), "dejavu", "index.sqlite")
+        return os.path.join(self._own_path("XDG_CACHE_HOME", ".cache"), "dejavu", "index.sqlite")
 
     @property
     def config_folder(self) -> str:
-        return os.path.join(self.path("XDG_CONFIG_HOME", ".config"), "dejavu")
+        return os.path.join(self._own_path("XDG_CONFIG_HOME", ".config"), "dejavu")
 
     @property
     def config_path(self) -> str:
@@ -126,19 +134,17 @@ class Environment:
 
     @property
     def data_folder(self) -> str:
-        """Where irreplaceable user data lives: platformdirs' user data folder, for this environment's home.
-
-        platformdirs itself reads the process's environment, and takes longer to import than a search takes to run.
-        """
-        if self.get("XDG_DATA_HOME") or sys.platform not in ("darwin", "win32"):
-            return os.path.join(self.path("XDG_DATA_HOME", ".local", "share"), "dejavu")
-        if sys.platform == "darwin":
-            return os.path.join(self.home, "Library", "Application Support", "dejavu")
-        return os.path.join(self.path("LOCALAPPDATA", "AppData", "Local"), "dejavu")
+        """Where irreplaceable user data lives."""
+        if chosen := self.get("XDG_DATA_HOME"):  # On Windows too, where platformdirs would ignore it.
+            return os.path.join(self.expand(chosen), "dejavu")
+        variables = {"HOME": self._own_home, "XDG_DATA_HOME": ""}
+        if sys.platform == "win32":
+            variables["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = self._own_path("LOCALAPPDATA", "AppData", "Local")
+        return data_folder(variables, self.index_path)
 
     @property
     def state_folder(self) -> str:
-        return os.path.join(self.path("XDG_STATE_HOME", ".local", "state"), "dejavu")
+        return os.path.join(self._own_path("XDG_STATE_HOME", ".local", "state"), "dejavu")
 
     @property
     def release_feed(self) -> str:

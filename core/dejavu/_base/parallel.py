@@ -7,7 +7,6 @@ a script that uses our API without a main guard. These workers are plain interpr
 from __future__ import annotations
 
 import gc
-import os
 import pickle
 import queue
 import signal
@@ -15,6 +14,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from dejavu._base.errors import DejavuError
@@ -23,8 +23,6 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from dejavu._base.parallel import serve; serve()"
-#: glibc would hand each buffer back to the kernel and fault it in again, which is a twentieth of a first index.
-_ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(4 << 20)}
 
 
 def run_batches(
@@ -73,9 +71,8 @@ class StandingWorker:
     """One worker that a long-lived process keeps, so that a short job can run beside its own."""
 
     def __init__(self) -> None:
-        from concurrent.futures import ThreadPoolExecutor
-
-        self._process, self._turns = _start_worker(), ThreadPoolExecutor(1)
+        self._process = _start_worker()
+        self._turns = ThreadPoolExecutor(1)
 
     def start(self, function: Callable[[Batch], Result], batch: Batch) -> Callable[[], Result | None]:
         """Returns a way to wait for the result, which is None after any failure."""
@@ -90,13 +87,7 @@ class StandingWorker:
 
 def _start_worker() -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-c", _START, *sys.path]
-    return subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=_ALLOCATOR | dict(os.environ),
-    )
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
 
 def _ask(worker: subprocess.Popen[bytes], function: Callable[[Batch], Result], batch: Batch) -> tuple[bool, Any]:

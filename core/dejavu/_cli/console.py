@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 
+from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text import jsontext
 from dejavu._base.text.inert import inert, one_line
 from dejavu._base.text.matching import to_utf8
@@ -95,9 +97,17 @@ class Console:
                 stream.buffer.write(to_utf8(text))
                 stream.buffer.flush()
             except OSError as error:
+                _discard_output(stream)
                 if error.errno == _CLOSED_PIPE_ON_WINDOWS and sys.platform == "win32":
                     raise BrokenPipeError from error
-                raise
+                if isinstance(error, BrokenPipeError):
+                    raise
+                raise DejavuError(f"cannot write the output: {reason(error)}") from error
+
+
+def _discard_output(stream: TextIO) -> None:
+    """What could not be written is still in the buffer, and Python would complain of it again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def enable_escapes() -> None:

@@ -42,7 +42,6 @@ def main(words: list[str], env: Environment) -> int:
         code = _dispatch(words, console)
         console.flush_warnings()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or the flush at exit would complain too.
         return 0
     except KeyboardInterrupt:
         console.error("interrupted")

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import marshal
-import os
-import sys
 import time
 
 from dejavu._base.disk import stamp_files
 from dejavu._base.errors import UnreadableError, reason
+from dejavu._base.forking import start_in_fork
 from dejavu._sources.discovery import reader_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from dejavu._base.environment import Environment
     from dejavu._base.model import Store
     from dejavu._base.results import SkippedStore
@@ -46,7 +46,8 @@ class Listing:
 
 
 def look_at(store: Store) -> Listing:
-    source, listing = reader_of(store), Listing()
+    source = reader_of(store)
+    listing = Listing()
     listing.stamp = source.stamp(store)
     listing.labels_stamp = stamp_files(*source.label_files(store))
     if listing.stamp is None:
@@ -54,8 +55,16 @@ def look_at(store: Store) -> Listing:
     return listing
 
 
-def _look_at_all(stores: list[Store]) -> list[Listing]:
-    return [look_at(store) for store in stores]
+def _values_of_all(stores: list[Store]) -> list[list[object]]:
+    """Plain values, which a forked child can send without pickle."""
+    return [[getattr(listing, name) for name in Listing.__slots__] for listing in map(look_at, stores)]
+
+
+def _from_values(values: list[object]) -> Listing:
+    listing = Listing()
+    for name, value in zip(Listing.__slots__, values, strict=True):
+        setattr(listing, name, value)
+    return listing
 
 
 class StoreListings:
@@ -64,60 +73,22 @@ class StoreListings:
     def __init__(self, env: Environment, stores: list[Store]) -> None:
         self.stores = stores
         self._listings: list[Listing] | None = None
-        self._child = self._pipe = 0
-        self._elsewhere = env.worker.start(_look_at_all, stores) if env.worker else None
-        if env.may_fork and not env.worker and env.workers > 1 and _has_one_thread():
-            try:
-                self._fork()
-            except OSError:
-                pass
+        self._wait: Callable[[], list[list[object]] | None] | None = None
+        if env.worker:
+            self._wait = env.worker.start(_values_of_all, stores)
+        elif env.may_fork and env.workers > 1:
+            self._wait = start_in_fork(_values_of_all, stores)
 
     @property
     def in_background(self) -> bool:
-        return bool(self._child or self._elsewhere)
-
-    def _fork(self) -> None:
-        if sys.platform == "win32":
-            return
-        self._pipe, writing = os.pipe()
-        try:
-            self._child = os.fork()
-            if not self._child:
-                try:
-                    os.close(self._pipe)
-                    listings = map(look_at, self.stores)
-                    values = [[getattr(listing, name) for name in Listing.__slots__] for listing in listings]
-                    with open(writing, "wb") as pipe:
-                        pipe.write(marshal.dumps(values))
-                finally:
-                    os._exit(0)
-        finally:
-            os.close(writing)
+        return self._wait is not None
 
     def result(self) -> list[Listing]:
-        if self._child:
-            self._listings = self._receive()
-        elif self._elsewhere:
-            self._listings, self._elsewhere = self._elsewhere(), None
-        if self._listings is None:
-            self._listings = _look_at_all(self.stores)
+        if self._wait:
+            received = self._wait()
+            self._wait = None
+            if received is not None:
+                self._listings = [_from_values(values) for values in received]
+        if self._listings is None:  # If the other process died, looking again here shows why.
+            self._listings = [look_at(store) for store in self.stores]
         return self._listings
-
-    def _receive(self) -> list[Listing] | None:
-        # The child is not waited for: only a command that is about to exit forks.
-        self._child = 0
-        with open(self._pipe, "rb") as pipe:
-            try:
-                received = marshal.loads(pipe.read())
-            except (EOFError, ValueError):  # It died. Looking again here shows why.
-                return None
-        listings = [Listing() for _ in received]
-        for listing, values in zip(listings, received, strict=True):
-            for name, value in zip(Listing.__slots__, values, strict=True):
-                setattr(listing, name, value)
-        return listings
-
-
-def _has_one_thread() -> bool:
-    threading = sys.modules.get("threading")
-    return threading is None or threading.active_count() == 1

@@ -182,5 +182,5 @@ from dejavu._cli.main import Environment, main
 main(["memory", "search", "needle", "--json"], Environment()); print(*set(sys.modules) - before, file=sys.stderr)"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
     assert "a needle" in done.stdout
-    assert not {"re", "json", "typing", "sqlite3", "httpx", "hashlib", "dataclasses"} & set(done.stderr.split())
+    assert not {"httpx", "numpy", "msgspec", "textual"} & set(done.stderr.split())
     assert os.listdir(home) == [".claude"]

@@ -2,31 +2,19 @@
 
 from __future__ import annotations
 
-_BYTE_ORDER_MARKS = (
-    (b"\xff\xfe\0\0", "utf-32"),
-    (b"\0\0\xfe\xff", "utf-32"),
-    (b"\xff\xfe", "utf-16"),
-    (b"\xfe\xff", "utf-16"),
-)
+#: Given a free choice, a detector takes a short Western note for something exotic.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_plain(path: str) -> str:
-    with open(path, "rb", buffering=0) as file:
+    with open(path, "rb") as file:
         return decode_plain(file.read())
 
 
 def decode_plain(data: bytes) -> str:
     """The text with LF line ends and no byte order mark. Invalid bytes become U+FFFD."""
-    text = data.decode(_encoding(data) if b"\0" in data or data[:1] >= b"\xfe" else "utf-8", "replace")
-    text = text.lstrip("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    import chardet  # Slow to import. Unlike charset-normalizer, it never takes valid UTF-8 for cp1252.
 
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as a NUL beside each ASCII character.
-    if data[1:4:2] == b"\0\0" and data[0]:
-        return "utf-16-le"
-    return "utf-16-be" if data[0:4:2] == b"\0\0" and data[1] else "utf-8"
+    guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    text = data.decode(guess["encoding"] or "utf-8", "replace")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 
 from dejavu._base.config import version_of
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import write_private
 from dejavu._base.programs import find_program
-from dejavu._base.text.plainfile import read_plain
 from dejavu._sources.agents.omp.logins import PROFILE_VARIABLES, login_files
 
 _TOKEN_SECONDS = 10
@@ -21,7 +21,7 @@ def may_have_key(env: Environment) -> bool:
     if not _program(env):
         return False
     try:
-        return read_plain(_refusal_path(env)) != _circumstances(env)
+        return Path(_refusal_path(env)).read_bytes() != _circumstances(env).encode()
     except OSError:
         return True
 

@@ -51,8 +51,8 @@ class _Watched(Environment):
     """Notes which variables are read."""
 
     def __init__(self, env: Environment) -> None:
-        super().__init__(env.variables, cwd=env.cwd)
         self.read: dict[str, None] = {}
+        super().__init__(env.variables, cwd=env.cwd)
 
     def get(self, name: str) -> str:
         self.read[name] = None
@@ -68,7 +68,7 @@ def _location_variables(env: Environment) -> dict[str, str]:
     """The variables that say where things lie, and so never a key. A relative path is made absolute."""
     watched = _Watched(env)
     locations = _locations(watched)
-    variables = {"HOME": env.home} | {name: env.get(name) for name in watched.read if name != "HOME" and env.get(name)}
+    variables = {"HOME": env.home} | {name: env.get(name) for name in watched.read if env.get(name)}
     for name, value in variables.items():
         changed = Environment(variables | {name: env.expand(value)}, cwd=env.cwd)
         if _locations(changed) == locations:  # Otherwise it is relative to something else, or no path at all.

@@ -1,0 +1,47 @@
+import json
+import os
+import sys
+
+import pytest
+
+from dejavu._base.environment import Environment
+from dejavu._base.text.jsontext import compact
+from dejavu._base.text.plainfile import decode_plain
+
+DATA_FOLDER = {"darwin": "Library/Application Support", "win32": "AppData/Local"}.get(sys.platform, ".local/share")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("text", ["Ask Müller about the café.\n", "| `a` | … | – |\n|---|---|---|\n" * 40])
+def test_a_note_reads_the_same_however_it_was_saved(text, encoding):
+    assert decode_plain(text.replace("\n", "\r\n").encode(encoding)) == text
+
+
+def test_json_has_no_infinity():
+    assert compact({"é": [json.loads("1e999"), "Infinity", 1.5]}) == '{"é":[null,"Infinity",1.5]}'
+
+
+def test_a_config_in_a_legacy_encoding_is_named(cli, configure):
+    configure().write_bytes('{"excludedProjects": ["café"]}'.encode("cp1252"))
+    ran = cli("search", "fig")
+    assert ran.code == 1
+    assert "save it as UTF-8" in ran.err
+
+
+def test_the_data_folder_follows_the_callers_variables_and_not_the_process(home, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "process"))
+    before = dict(os.environ)
+    index = home / "index"
+    index.touch()
+    for name in ("one", "one", "two"):
+        env = Environment({"HOME": str(home / name), "DEJAVU_INDEX_PATH": str(index)})
+        assert env.data_folder == str(home / name / DATA_FOLDER / "dejavu")
+    assert Environment().data_folder == str(home / "process/dejavu")
+    assert os.environ == before
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has two homes")
+def test_agents_live_in_the_profile_and_our_config_stays_in_home(home):
+    env = Environment({"HOME": str(home / "drive"), "USERPROFILE": str(home)})
+    assert env.home == str(home)
+    assert env.config_path == str(home / "drive/.config/dejavu/config.json")
