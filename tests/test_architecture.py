@@ -1,6 +1,7 @@
 """Imports run one way, as docs/architecture.md says."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -88,6 +89,12 @@ def test_the_core_needs_no_textual_and_only_a_command_starts_the_browser():
     core = [(name, other) for name, other in IMPORTS if name.startswith("dejavu")]
     assert [name for name, other in core if other.startswith("textual")] == []
     assert {name for name, other in core if other.startswith("_dejavu_ui")} == {"dejavu._cli.commands.ui"}
+
+
+def test_the_browser_has_no_import_circle_even_for_types():
+    app = {name: set(imported(tree, for_types=True)) for name, tree in TREES.items() if name.startswith("_dejavu_ui")}
+    order = list(TopologicalSorter(app).static_order())  # It raises at a circle, and names it.
+    assert order.index("_dejavu_ui.browser") < order.index("_dejavu_ui.app")
 
 
 def test_the_layout_is_documented():

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from textual.keys import format_key
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping
 
-    from _dejavu_ui.app import Browser
+#: What an action is given when it runs.
+Target = TypeVar("Target")
 
 _KEY_NAMES = {"escape": "esc", "enter": "⏎", "pageup": "pgup", "pagedown": "pgdn", "shift+tab": "⇧tab"}
 
@@ -30,15 +31,15 @@ class Scope(Enum):
     APP = "Everywhere"
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+@dataclass(frozen=True)
+class Action(Generic[Target]):
     #: Like `session.pin`. Users name it in config.json, so it never changes.
     id: str
     #: A word or two for the key bar.
     label: str
     #: What it does, as the palette and the help say it.
     help: str
-    run: Callable[[Browser], object]
+    run: Callable[[Target], object]
     #: Textual's key names, separated by commas; "" for an action of the palette alone.
     key: str = ""
     scope: Scope = Scope.APP
@@ -49,33 +50,41 @@ class Action:
     def keys(self) -> list[str]:
         return [key.strip() for key in self.key.split(",") if key.strip()]
 
+    def best_key(self, is_reading: bool) -> str:
+        """The one for the key bar. A letter is easier than a chord, but works only where nothing is typed."""
+        letters = [key for key in self.keys if len(key) == 1]
+        others = [key for key in self.keys if len(key) > 1]
+        if is_reading and letters and (not others or others[0].startswith("ctrl+")):
+            return letters[0]
+        return others[0] if others else ""
 
-class ActionTable:
+
+class ActionTable(Generic[Target]):
     def __init__(self, overrides: Mapping[str, str]) -> None:
         self._overrides = overrides
-        self._by_id: dict[str, Action] = {}
-        self._by_key: dict[str, list[Action]] = {}
+        self._by_id: dict[str, Action[Target]] = {}
+        self._by_key: dict[str, list[Action[Target]]] = {}
 
-    def __iter__(self) -> Iterator[Action]:
+    def __iter__(self) -> Iterator[Action[Target]]:
         return iter(self._by_id.values())
 
-    def __getitem__(self, action_id: str) -> Action:
+    def __getitem__(self, action_id: str) -> Action[Target]:
         return self._by_id[action_id]
 
     def keys_of(self, action_id: str) -> str:
         """Its first key as the screen shows it; "" if it has none, or its feature is not loaded yet."""
         return "".join(map(key_name, self._by_id[action_id].keys[:1])) if action_id in self._by_id else ""
 
-    def add(self, actions: Iterable[Action]) -> None:
+    def add(self, actions: Iterable[Action[Target]]) -> None:
         scopes = list(Scope)
         for action in actions:
             action = self._by_id[action.id] = replace(action, key=self._overrides.get(action.id, action.key))
             for key in action.keys:
                 rivals = self._by_key.setdefault(key, [])
                 rivals.append(action)
-                rivals.sort(key=lambda it: (it.id not in self._overrides, scopes.index(it.scope)))
+                rivals.sort(key=lambda rival: (rival.id not in self._overrides, scopes.index(rival.scope)))
 
-    def for_key(self, key: str, character: str | None = None) -> list[Action]:
+    def for_key(self, key: str, character: str | None = None) -> list[Action[Target]]:
         """Those that a key press may mean: the user's own choice first, then the narrowest."""
         return self._by_key.get(key) or self._by_key.get(character or "", [])
 

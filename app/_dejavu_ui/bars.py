@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, spread, strip
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from textual.events import Click
     from textual.strip import Strip
 
@@ -43,9 +45,14 @@ class TabBar(LineView):
 
 
 class KeyBar(LineView):
+    def __init__(self, hints: Callable[[], list[tuple[str, str]]]) -> None:
+        """`hints` gives keys and their labels. The last two are always shown."""
+        super().__init__()
+        self._hints = hints
+
     def draw(self, width: int, height: int) -> list[Strip]:
         palette = self.palette
-        hints = [[(f" {key} ", palette.key), (f"{label} ", palette.muted)] for key, label in browser_of(self).hints()]
+        hints = [[(f" {key} ", palette.key), (f"{label} ", palette.muted)] for key, label in self._hints()]
         last = [piece for hint in hints[-2:] for piece in hint]
         shown: list[Piece] = []
         for hint in hints[:-2]:

@@ -12,7 +12,7 @@ from dejavu._features.browser.query import FILTERS
 if TYPE_CHECKING:
     from textual.content import Content
 
-    from _dejavu_ui.app import Browser
+    from _dejavu_ui.browser import Browser
 
 _KEY_CELLS, _QUERY_CELLS = 10, 18
 
@@ -74,11 +74,11 @@ def _next_tab(browser: Browser) -> None:
     browser.show_tab(ids[(ids.index(browser.tab_id) + 1) % len(ids)])
 
 
-def tab_action(tab_id: str, title: str, place: int) -> Action:
+def tab_action(tab_id: str, title: str, place: int) -> Action[Browser]:
     return Action(f"tab.{tab_id}", title, f"Go to the {title} tab", lambda it: it.show_tab(tab_id), f"f{place + 2}")
 
 
-GENERAL_ACTIONS = (
+GENERAL_ACTIONS: tuple[Action[Browser], ...] = (
     Action("app.next_tab", "next tab", "Go to the next tab", _next_tab, "ctrl+n", in_key_bar=True, in_palette=False),
     Action("app.theme", "theme", "Change the theme", _choose_theme),
     Action("app.quit", "quit", "Quit", lambda browser: browser.exit(), "ctrl+q,ctrl+c", in_key_bar=True),

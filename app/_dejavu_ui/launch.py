@@ -8,7 +8,7 @@ import sys
 import traceback
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.app import Browser
+from _dejavu_ui.app import BrowserApp
 from _dejavu_ui.hangup import end_with_terminal
 from dejavu._base.errors import DejavuError
 
@@ -31,18 +31,20 @@ def launch(env: Environment, query: str = "", is_demo: bool = False, newest_firs
     gc.freeze()
     gc.set_threshold(*_COLLECTION_THRESHOLDS)
     if not is_demo:
-        return _run(Browser(env, query, newest_first=newest_first))
+        return _run(BrowserApp(env, query, newest_first=newest_first))
 
     from dejavu._features.setup.demo import demo_environment
 
     with demo_environment(env) as demo:
-        return _run(Browser(demo, query, is_demo=True, newest_first=newest_first))
+        return _run(BrowserApp(demo, query, is_demo=True, newest_first=newest_first))
 
 
-def _run(browser: Browser) -> int:
+def _run(browser: BrowserApp) -> int:
     afterwards = browser.run()
     if browser.failure:
         raise DejavuError(crash_report(browser.failure))
+    if browser.sessions.wants_demo:
+        return launch(browser.env, is_demo=True)
     code = afterwards() if afterwards else 0
     return code if isinstance(code, int) else 0
 

@@ -12,7 +12,7 @@ from rich.segment import Segment
 from textual.strip import Strip
 from textual.widget import Widget
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from dejavu._base.text.matching import all_spans
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ import json
 import sys
 import time
 
-from _dejavu_ui.app import Browser
+from _dejavu_ui.app import BrowserApp
 from dejavu._cli.main import run
 from dejavu._features.browser.idle import IdleTimer
 
-display, note_key = Browser._display, IdleTimer.note_key
+display, note_key = BrowserApp._display, IdleTimer.note_key
 cpu_at_key = 0
 
 
@@ -37,6 +37,6 @@ def display_and_tell(app, screen, renderable):
     app._driver.write(f"\x1b]probe;{json.dumps(state)}\x07")
 
 
-Browser._display, IdleTimer.note_key = display_and_tell, note_key_and_cpu
+BrowserApp._display, IdleTimer.note_key = display_and_tell, note_key_and_cpu
 sys.argv[1:] = ["ui"]
 run()

@@ -12,7 +12,7 @@ import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from _dejavu_ui.app import Browser
+from _dejavu_ui.app import BrowserApp
 
 PATIENCE_SECONDS = 30
 
@@ -87,7 +87,7 @@ class Driver:
 @asynccontextmanager
 async def browse(env, query="", size=(160, 45), notifications=False, **options):
     """`notifications` draws the notices, which `sees` and `notices` find either way."""
-    app = Browser(env, query, **options)
+    app = BrowserApp(env, query, **options)
     async with app.run_test(size=size, notifications=notifications) as pilot:
         driver = Driver(app, pilot)
         await driver.settle()

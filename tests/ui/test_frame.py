@@ -9,9 +9,11 @@ from textual.binding import Binding
 from textual.events import Key
 from textual.widgets import Static
 
-from _dejavu_ui import app as frame
+from _dejavu_ui import features
+from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.app import BrowserApp
+from _dejavu_ui.browser import Feature, Tab, browser_of
 from _dejavu_ui.dialogs import Ask, Confirm
-from _dejavu_ui.features import Action, Feature, Scope, Tab, browser_of
 from dejavu._base.errors import DejavuError
 from stores.claude import Claude
 from ui.driving import browse
@@ -36,7 +38,7 @@ def feature(monkeypatch):
         Action("notes.refuse", "refuse", "Refuse politely", refuse),
     )
     added = Feature(Tab("notes", "Notes", lambda: Notes("a page of notes")), actions)
-    monkeypatch.setattr(frame, "load_features", lambda: [added])
+    monkeypatch.setattr(features, "FEATURES", [added])
 
 
 def configure(env, **section):
@@ -103,4 +105,4 @@ async def test_config_sets_the_theme_and_keys(env, feature):
 def test_a_bad_setting_is_named(env, section):
     configure(env, **section)
     with pytest.raises(DejavuError, match=rf"ui\.{next(iter(section))}.*config\.json"):
-        frame.Browser(env)
+        BrowserApp(env)

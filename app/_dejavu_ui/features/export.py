@@ -6,11 +6,12 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import Action, Feature, Scope
+from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.browser import Feature
 from dejavu._base.errors import DejavuError
 
 if TYPE_CHECKING:
-    from _dejavu_ui.app import Browser
+    from _dejavu_ui.browser import Browser
     from dejavu._base.model import Session
 
 _ID_CHARS = 13

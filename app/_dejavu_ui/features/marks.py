@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from _dejavu_ui.features import Action, Feature, Scope
+from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.browser import Feature
 from dejavu._sessions.marks import change_marks, key_of, marks_of
 
 if TYPE_CHECKING:
-    from _dejavu_ui.app import Browser
+    from _dejavu_ui.browser import Browser
     from dejavu._base.model import Session
 
 

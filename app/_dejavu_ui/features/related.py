@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import Action, Feature, Scope
+from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.browser import Feature
 
 if TYPE_CHECKING:
     from textual.content import Content
 
-    from _dejavu_ui.app import Browser
+    from _dejavu_ui.browser import Browser
     from dejavu._base.model import Session
     from dejavu._search.related import Relative
 

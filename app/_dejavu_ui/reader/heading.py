@@ -5,8 +5,9 @@ from __future__ import annotations
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import (
+    LineView,
     Piece,
     cells,
     clipped,
@@ -22,27 +23,26 @@ from dejavu._features.browser.periods import seconds_of
 if TYPE_CHECKING:
     from _dejavu_ui.palette import Palette
     from _dejavu_ui.reader.sheet import Sheet
-    from _dejavu_ui.reader.view import Reader
+    from dejavu._base.model import Session
+    from dejavu._sessions.marks import Marks
 
 HEADING_LINES = 3
 
 
-def heading_lines(view: Reader, width: int) -> list[list[Piece]]:
-    palette, session = view.palette, view.session
-    if not session:
-        return []
-    title = [*[("↳ ", palette.faint)] * session.subagent, *pin(view.marks, palette)]
-    title.append((title_of(session, view.marks), palette.key if view.has_focus else palette.strong))
+def heading_lines(view: LineView, session: Session, marks: Marks, sheet: Sheet | None, width: int) -> list[list[Piece]]:
+    palette = view.palette
+    title = [*[("↳ ", palette.faint)] * session.subagent, *pin(marks, palette)]
+    title.append((title_of(session, marks), palette.key if view.has_focus else palette.strong))
     began = seconds_of(session.started)
     day = datetime.fromtimestamp(began) if began else None
     facts = [
         (session.source, palette.source(session.source)),
         (shown_path(session.cwd, browser_of(view).env), palette.muted),
         (clean_line(session.branch), palette.muted),
-        *badges(session, view.marks, palette),
+        *badges(session, marks, palette),
         (plural(session.prompts, "prompt") if session.prompts else "", palette.faint),
     ]
-    state = joined(_state(view.sheet, palette), palette.faint) if view.sheet else []
+    state = joined(_state(sheet, palette), palette.faint) if sheet else []
     state = clipped([(" ", None), *state] if state else [], width)
     return [
         spread(title, [(f"{day:%b} {day.day}, {day.year}" if day else "", palette.faint)], width),

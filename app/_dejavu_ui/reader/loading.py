@@ -12,7 +12,7 @@ from dejavu._sessions.locate import locate
 
 if TYPE_CHECKING:
     from _dejavu_ui.reader.look import Look
-    from _dejavu_ui.reader.pane import Wanted
+    from _dejavu_ui.reader.wanted import Wanted
     from dejavu._base.environment import Environment
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.reader.look import Look, Shown
 from _dejavu_ui.reader.view import Reader
+from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.query_box import LineInput, Prompt
 from dejavu._base.errors import DejavuError
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from dejavu._features.browser.history import History
     from dejavu._features.browser.idle import IdleTimer
     from dejavu._features.browser.search import Results
-    from dejavu._sessions.transcript import Transcript
 
 #: A larger session is read only when asked for. Up to the second size it loads before a blank pane would be noticed.
 PREVIEW_BYTES, _INSTANT_BYTES = 64 << 20, 4 << 20
@@ -37,24 +37,16 @@ PREVIEW_BYTES, _INSTANT_BYTES = 64 << 20, 4 << 20
 _RELOAD_REST = 8
 
 
-class Wanted(NamedTuple):
-    #: The session, or what names it.
-    session: Session | str
-    sought: Sought = Sought()
-    #: The record of the best match, or the `#N` to open at.
-    position: int | None = None
-    event: int | None = None
-    #: Spares reading the store again.
-    transcript: Transcript | None = None
-    #: Whether it replaces an earlier reading, and the user stays in place.
-    keeps_place: bool = False
-
-
 class FindBox(LineInput):
+    def __init__(self, edited: Callable[[str], None], ended: Callable[[bool], None]) -> None:
+        """`ended` is told whether the search is kept."""
+        super().__init__("Find in this session, tools included", edited)
+        self._ended = ended
+
     async def on_key(self, event: Key) -> None:
         if event.key in ("enter", "escape"):
             event.stop()
-            browser_of(self).sessions.reader.end_find(is_kept=event.key == "enter")
+            self._ended(event.key == "enter")
 
 
 class ReaderPane(Widget):
@@ -279,7 +271,7 @@ class ReaderPane(Widget):
 
     def find(self) -> None:
         if self.sheet and not self._find_box:
-            self._before_find, self._find_box = self.sheet, FindBox("Find in this session, tools included", self._find)
+            self._before_find, self._find_box = self.sheet, FindBox(self._find, self.end_find)
             self.mount(Widget(Prompt("/"), self._find_box, classes="input-line"))
             self.screen.set_focus(self._find_box, scroll_visible=False)
 

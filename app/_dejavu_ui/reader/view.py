@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import (
     LineView,
     plain,
@@ -78,7 +78,8 @@ class Reader(LineView, can_focus=True):
             sheet.fit(palette, self.body_size, sheet.layout.shown)
         lines = [strip([("─" * width, palette.rule)], width, palette.page)] * self.has_top_rule
         notes = [] if sheet else [[], *wrapped([(clean_line(self.message), palette.muted)], width - _LEFT - _RIGHT)]
-        texts = heading_lines(self, width - _LEFT - _RIGHT) + notes
+        heading = heading_lines(self, self.session, self.marks, sheet, width - _LEFT - _RIGHT) if self.session else []
+        texts = heading + notes
         lines += [strip([(" " * _LEFT, None), *line], width, palette.page) for line in texts]
         return lines + (self._body(sheet, width) if sheet else [])
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, spread, strip
 from _dejavu_ui.literal import clean_line
 from dejavu._features.browser.filtering import PROJECT, SOURCE
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from rich.style import Style
     from textual.events import Click, Key
     from textual.strip import Strip
@@ -35,8 +36,10 @@ def _label_ink(value: FacetValue, palette: Palette) -> Style:
 
 
 class FacetList(LineView, can_focus=True):
-    def __init__(self) -> None:
+    def __init__(self, chosen: Callable[[FacetValue], object], typed: Callable[[str], object]) -> None:
         super().__init__()
+        self._chosen = chosen
+        self._typed = typed
         self._facets: Facets | None = None
         self._values: list[FacetValue] = []
         self._cursor = 0
@@ -54,22 +57,20 @@ class FacetList(LineView, can_focus=True):
 
     def choose(self) -> None:
         if self._values:
-            browser_of(self).sessions.toggle_filter(self._values[self._cursor])
+            self._chosen(self._values[self._cursor])
 
     def focus_on_click(self) -> bool:
         return False
 
     def on_click(self, event: Click) -> None:
         if event.y < len(self._by_line) and (value := self._by_line[event.y]):
-            browser_of(self).sessions.toggle_filter(value)
+            self._chosen(value)
 
     def on_key(self, event: Key) -> None:
         """Typing goes on in the search box."""
         if event.is_printable and event.character and event.key != "space":
             event.stop()
-            tab = browser_of(self).sessions
-            tab.back_to_search()
-            tab.box.insert_text_at_cursor(event.character)
+            self._typed(event.character)
 
     def draw(self, width: int, height: int) -> list[Strip]:
         palette, cursor = self.palette, self._values[self._cursor] if self._values and self.has_focus else None
@@ -122,8 +123,9 @@ class FacetList(LineView, can_focus=True):
 
 
 class FacetLine(LineView):
-    def __init__(self) -> None:
+    def __init__(self, chosen: Callable[[FacetValue], object]) -> None:
         super().__init__()
+        self._chosen = chosen
         self._facets: Facets | None = None
         self._places: list[tuple[range, FacetValue]] = []
 
@@ -134,7 +136,7 @@ class FacetLine(LineView):
     def on_click(self, event: Click) -> None:
         for place, value in self._places:
             if event.x in place:
-                browser_of(self).sessions.toggle_filter(value)
+                self._chosen(value)
 
     def draw(self, width: int, height: int) -> list[Strip]:
         palette = self.palette

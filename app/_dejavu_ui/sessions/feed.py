@@ -9,7 +9,7 @@ from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from dejavu._base.errors import IndexUnavailableError
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer

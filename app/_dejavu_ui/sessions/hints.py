@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.actions import key_name
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, joined, strip
 from _dejavu_ui.literal import clean_line
 from dejavu._base.text.amounts import plural
@@ -14,6 +14,8 @@ from dejavu._features.browser.query import toggled, tokens_of
 from dejavu._index.blocks import COMMANDS
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from textual.strip import Strip
 
     from _dejavu_ui.sessions.feed import Feed
@@ -23,8 +25,10 @@ _BAR_CELLS = 16
 
 
 class HintLine(LineView):
-    def __init__(self, feed: Feed) -> None:
+    def __init__(self, feed: Feed, dividers: Callable[[], list[int]]) -> None:
+        """`dividers` gives the columns where rules between the panes meet this one."""
         super().__init__()
+        self._dividers = dividers
         self._feed = feed
         self._text = ""
         self._offers: list[Offer] = []
@@ -61,7 +65,7 @@ class HintLine(LineView):
         palette = self.palette
         right = self._padded(clipped(self._state(), width - 4))
         left = self._padded(clipped(self._advice(), width - 4 - cells(right)))
-        joints = browser_of(self).sessions.dividers()
+        joints = self._dividers()
         rule = "".join("┬" if x in joints else "─" for x in range(1 + cells(left), width - 1 - cells(right)))
         return [
             strip([("─", palette.rule), *left, (rule, palette.rule), *right, ("─", palette.rule)], width, palette.page)

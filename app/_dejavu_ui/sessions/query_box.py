@@ -10,7 +10,7 @@ from textual.geometry import Size
 from textual.reactive import reactive
 from textual.widgets import Input
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import LineView, strip
 from dejavu._base.text.inert import one_line
 from dejavu._features.browser.query import tokens_of

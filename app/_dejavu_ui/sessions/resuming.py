@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from dejavu._base.errors import DejavuError
 
 if TYPE_CHECKING:
-    from _dejavu_ui.app import Browser
+    from _dejavu_ui.browser import Browser
     from dejavu._sessions.resume import Launch
 
 

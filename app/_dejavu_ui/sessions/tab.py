@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from textual.widget import Widget
 
 from _dejavu_ui.actions import Action, Scope
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import Browser, browser_of
 from _dejavu_ui.literal import literal
 from _dejavu_ui.reader.pane import ReaderPane
 from _dejavu_ui.sessions.arrangement import arrange
@@ -25,6 +25,7 @@ from dejavu._features.browser.query import toggled
 if TYPE_CHECKING:
     from textual.app import ComposeResult
 
+    from _dejavu_ui.bars import KeyBar, TabBar
     from _dejavu_ui.lines import Piece
     from _dejavu_ui.selection import Selection
     from dejavu._base.environment import Environment
@@ -36,19 +37,23 @@ _TYPING_SECONDS, _PAINT_SECONDS = 0.1, 0.02
 
 
 class SessionsTab(Widget):
-    def __init__(self, env: Environment, query: str, newest_first: bool) -> None:
+    def __init__(self, env: Environment, query: str, newest_first: bool, tab_bar: TabBar, key_bar: KeyBar) -> None:
         super().__init__()
+        self._tab_bar = tab_bar
+        self._key_bar = key_bar
+        #: The browser was left in order to open the demo.
+        self.wants_demo = False
         self.feed = Feed(env, self, self._take_answer, self._take_changes)
         self._request = SearchRequest(one_line(query), newest_first)
         self._answer: Answer | None = None
-        self._postponed: list[Action] = []
+        self._postponed: list[Action[Browser]] = []
         self._is_zoomed = self._is_typing = False
         #: While a session that another tab or action opened is being read: the tab to go back to.
         self._came_from = ""
-        self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt(), HintLine(self.feed)
-        self._facet_line, self._welcome = FacetLine(), Welcome()
-        self.facets: FacetList = FacetList()
-        self.list: ResultList = ResultList()
+        self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt(), HintLine(self.feed, self._dividers)
+        self._facet_line, self._welcome = FacetLine(self.toggle_filter), Welcome()
+        self.facets: FacetList = FacetList(self.toggle_filter, self._type)
+        self.list: ResultList = ResultList(self.follow_selection, self.read, self.back_to_search)
         self.reader: ReaderPane = ReaderPane(self.feed.history, self.feed.idle, self._reader_changed)
 
     def compose(self) -> ComposeResult:
@@ -93,7 +98,7 @@ class SessionsTab(Widget):
         """Whether the key bar should name its keys."""
         return self.selection is not None or (scope in (Scope.SESSIONS, Scope.FACETS) and not self._is_empty)
 
-    def postpones(self, action: Action) -> bool:
+    def postpones(self, action: Action[Browser]) -> bool:
         """Keys can outrun the search and the reader. Their actions wait, so as to act on what the user meant."""
         needs_rows = action.scope is Scope.SESSION or action.id in ("search.read", "search.next", "search.complete")
         needs_text = action.scope is Scope.READER and action.id != "reader.leave"
@@ -124,10 +129,8 @@ class SessionsTab(Widget):
 
     def read(self) -> None:
         if self._is_empty:
-            from _dejavu_ui.launch import launch
-
-            browser = browser_of(self)
-            browser.exit(lambda: launch(browser.env, is_demo=True))
+            self.wants_demo = True
+            self.app.exit()
         elif self.selection:
             self.list.hold()
             self.reader.insist()
@@ -144,6 +147,10 @@ class SessionsTab(Widget):
         self._postponed.clear()
         self._focus(self.box)
         self.follow_selection()
+
+    def _type(self, character: str) -> None:
+        self.back_to_search()
+        self.box.insert_text_at_cursor(character)
 
     def complete(self) -> None:
         if (text := self._hints.completed()) is not None:
@@ -216,7 +223,7 @@ class SessionsTab(Widget):
         if (results := answer.results) and results is not self.list.results:
             if results.query.needs_output:
                 self.feed.include_output()
-            self.list.show(results, keeps_selection=is_repeat)
+            self.list.show_results(results, keeps_selection=is_repeat)
             self.facets.show(results.facets)
             self._facet_line.show(results.facets)
             self._show_status()
@@ -229,7 +236,7 @@ class SessionsTab(Widget):
     def _take_changes(self) -> None:
         self._hints.redraw()
         self._arrange()
-        browser_of(self).key_bar.redraw()
+        self._key_bar.redraw()
         self.reader.follow_changes()
         browser_of(self).show_warnings()
 
@@ -242,14 +249,14 @@ class SessionsTab(Widget):
             had_selection = self.selection is not None
             self.reader.preview(entry, results, delay)
             if had_selection != (self.selection is not None):
-                browser_of(self).key_bar.redraw()
+                self._key_bar.redraw()
 
     def _reader_changed(self, has_failed: bool = False) -> None:
         if has_failed and self._came_from:
             self.leave_reader()
         self._run_postponed()
         if self._came_from:
-            browser_of(self).key_bar.redraw()
+            self._key_bar.redraw()
 
     def _run_postponed(self) -> None:
         browser, actions, self._postponed = browser_of(self), self._postponed, []
@@ -269,8 +276,8 @@ class SessionsTab(Widget):
             count.append((" " + total.partition(" ")[2], palette.muted))
         status = [count] + [[("newest first", palette.muted)]] * self._request.newest_first
         status += [[(f"{self._answer.seconds * 1000:.0f} ms", palette.faint)]] * bool(results.query.terms)
-        browser.tab_bar.status = status
-        browser.tab_bar.redraw()
+        self._tab_bar.status = status
+        self._tab_bar.redraw()
 
     # The layout.
 
@@ -288,8 +295,9 @@ class SessionsTab(Widget):
         if self.box.has_focus and self._came_from:
             self.back_to_search()
         self._prompt.is_lit = self.box.has_focus
+        self.list.is_idle = not self.box.has_focus
         self._arrange()
-        for view in (self._prompt, self.list, browser_of(self).key_bar):
+        for view in (self._prompt, self.list, self._key_bar):
             view.redraw()
 
     def _arrange(self, focused: Widget | None = None) -> None:
@@ -317,7 +325,7 @@ class SessionsTab(Widget):
         self.set_class(plan.is_split, "-split")
         self.set_class(plan.is_stacked, "-stacked")
 
-    def dividers(self) -> list[int]:
+    def _dividers(self) -> list[int]:
         """The columns of the rules between the panes."""
         parted = [self.facets, *[self.list] * self.list.has_divider]
         return [pane.region.right - 1 for pane in parted if pane.display]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, strip
 from _dejavu_ui.literal import clean_line
 from dejavu._base.paths import with_tilde

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from _dejavu_ui.features import browser_of
-from _dejavu_ui.features._rows import RowList
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.features.memory import labels
 from _dejavu_ui.features.memory.pane import NotePane
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, strip
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from _dejavu_ui.sessions.query_box import LineInput, Prompt
 from dejavu._features.memory.note_browser import Listing, NoteBrowser, NoteRow

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from _dejavu_ui.features.mentor.arcs import Arc, gutter
 from _dejavu_ui.features.mentor.panels import bar
+from _dejavu_ui.features.mentor.row import Row
 from _dejavu_ui.lines import LineView, Piece, scroll_thumb, spread, strip, wrapped
 from _dejavu_ui.literal import clean_line
 from dejavu._features.mentor.graph import SAME_FAMILY_AS
-from dejavu._features.mentor.outline import Topic, topics_of
+from dejavu._features.mentor.outline import topics_of
 
 if TYPE_CHECKING:
     from textual.events import Click, MouseScrollDown, MouseScrollUp
@@ -22,17 +23,6 @@ if TYPE_CHECKING:
 
 _PLAIN, _SELECTED, _NEW = range(3)
 _WHEEL_ROWS = _NAMED_RELATED = 3
-
-
-class Row(NamedTuple):
-    topic: Topic
-    #: None for the Concept's own row.
-    mistake: Json | None
-    kin: list[Json]
-
-    @property
-    def id(self) -> str:
-        return str((self.mistake or self.topic.concept)["id"])
 
 
 class GraphView(LineView, can_focus=True):

@@ -14,7 +14,7 @@ from dejavu._sessions.failures.classes import CLASSES, OTHER
 if TYPE_CHECKING:
     from textual.strip import Strip
 
-    from _dejavu_ui.features.mentor.graph_view import Row
+    from _dejavu_ui.features.mentor.row import Row
     from _dejavu_ui.palette import Palette
     from dejavu._base.model import Json
 

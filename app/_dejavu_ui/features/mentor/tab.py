@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.features.mentor.graph_view import GraphView
 from _dejavu_ui.features.mentor.panels import Details, Overview
 from _dejavu_ui.literal import clean_line

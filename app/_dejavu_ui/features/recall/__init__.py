@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import Action, Feature, Scope
+from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.browser import Feature
 
 if TYPE_CHECKING:
-    from _dejavu_ui.app import Browser
+    from _dejavu_ui.browser import Browser
 
 
 def _recall(browser: Browser) -> None:
     from _dejavu_ui.features.recall.dialog import RecallDialog
     from dejavu._features.browser.query import Query
 
-    browser.push_screen(RecallDialog(" ".join(Query(browser.sessions.box.value).terms)))
+    browser.push_screen(RecallDialog(" ".join(Query(browser.search_text).terms)))
 
 
 _HELP = "Recall a session from a question or a description"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.dialogs import Dialog
-from _dejavu_ui.features import browser_of
-from _dejavu_ui.features._rows import RowList
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.query_box import LineInput
 from dejavu._base.text.units import centred
 from dejavu._features.browser.periods import age_label, seconds_of

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import Action, Feature, Scope
+from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.browser import Feature
 from dejavu._base.errors import DejavuError
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from _dejavu_ui.app import Browser
+    from _dejavu_ui.browser import Browser
     from dejavu._base.model import Event, Session
 
 

@@ -8,11 +8,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button, Static
 
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.dialogs import Dialog, Notice
-from _dejavu_ui.features import browser_of
-from _dejavu_ui.features._progress import reporting_to
 from _dejavu_ui.features.scrub import wording
 from _dejavu_ui.literal import literal
+from _dejavu_ui.progress import reporting_to
 from dejavu._features.scrub.apply import Outcome, apply_plan
 from dejavu._features.scrub.plan import Plan, ScrubRequest, make_plan
 

@@ -8,12 +8,12 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 from textual.widgets import Static
 
-from _dejavu_ui.features import browser_of
-from _dejavu_ui.features._progress import reporting_to
-from _dejavu_ui.features._rows import RowList
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.features.scrub import preview
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line, literal_line
+from _dejavu_ui.progress import reporting_to
+from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import Feature, Tab
+from _dejavu_ui.browser import Feature, Tab
 
 if TYPE_CHECKING:
     from textual.widget import Widget

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual.binding import Binding, BindingType
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, scroll_thumb, spread, strip
 from _dejavu_ui.literal import clean_line
 from dejavu._base.text.amounts import plural

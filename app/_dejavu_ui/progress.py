@@ -6,7 +6,7 @@ import asyncio
 import copy
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.features import browser_of
+from _dejavu_ui.browser import browser_of
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -1,0 +1,24 @@
+"""What the reader is asked to show."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from dejavu._features.browser.excerpts import Sought
+
+if TYPE_CHECKING:
+    from dejavu._base.model import Session
+    from dejavu._sessions.transcript import Transcript
+
+
+class Wanted(NamedTuple):
+    #: The session, or what names it.
+    session: Session | str
+    sought: Sought = Sought()
+    #: The record of the best match, or the `#N` to open at.
+    position: int | None = None
+    event: int | None = None
+    #: Spares reading the store again.
+    transcript: Transcript | None = None
+    #: Whether it replaces an earlier reading, and the user stays in place.
+    keeps_place: bool = False
