@@ -37,8 +37,6 @@ class RowList(LineView, Generic[Row]):
         self.is_idle = False
         #: A heading and paragraphs, all inert, to show if there is no row.
         self.without_rows: Sequence[str] = ()
-        #: The row that each line on the screen belongs to.
-        self._row_at: list[int | None] = []
 
     @property
     def selected(self) -> Row | None:
@@ -47,16 +45,7 @@ class RowList(LineView, Generic[Row]):
     @property
     def page(self) -> int:
         """How many rows are in view whole."""
-        room = self.size.height + self.has_gaps
-        for at in range(self.top, len(self.rows)):
-            room -= self._height(at, at == self.top)
-            if room < 0:
-                return max(1, at - self.top)
-        return max(1, len(self.rows) - self.top)
-
-    def group_of(self, at: int) -> str:
-        """The heading that a row stands under. Rows of one group are neighbours."""
-        return ""
+        return max(1, (self.size.height + self.has_gaps) // (self.lines_each + self.has_gaps))
 
     def show(self, rows: Sequence[Row], lines_each: int, without_rows: Sequence[str], cursor: int = 0) -> None:
         self.rows = rows
@@ -81,31 +70,14 @@ class RowList(LineView, Generic[Row]):
 
     def scroll_to_cursor(self) -> None:
         if self.size.height:
-            last_page = self._top_showing(len(self.rows) - 1)
-            self.top = max(self._top_showing(self.cursor), min(self.top, self.cursor, last_page))
+            self.top = max(0, self.cursor - self.page + 1, min(self.top, self.cursor, len(self.rows) - self.page))
         self.redraw()
-
-    def _top_showing(self, last: int) -> int:
-        """The first row in view when this one is at the bottom."""
-        room = self.size.height + self.has_gaps
-        for at in range(last, -1, -1):
-            if self._height(at, True) > room:
-                return min(last, at + 1)
-            room -= self._height(at, False)
-        return 0
-
-    def _heading(self, at: int, is_top: bool) -> str:
-        group = self.group_of(at)
-        return group if group and (is_top or at == 0 or group != self.group_of(at - 1)) else ""
-
-    def _height(self, at: int, is_top: bool) -> int:
-        return self.lines_each + self.has_gaps + bool(self._heading(at, is_top))
 
     def on_resize(self) -> None:
         self.scroll_to_cursor()
 
     def on_click(self, event: Click) -> None:
-        if event.y < len(self._row_at) and (at := self._row_at[event.y]) is not None:
+        if (at := self.top + event.y // (self.lines_each + self.has_gaps)) < len(self.rows):
             self.move(at - self.cursor)
             if event.chain > 1:
                 self._chosen()
@@ -121,19 +93,10 @@ class RowList(LineView, Generic[Row]):
         page = self.page
         blank = strip([], width - 1, palette.page)
         lines = [] if self.rows else self._explanation(width - 1)
-        self._row_at = []
         for at in range(self.top, min(len(self.rows), self.top + page + 1)):
-            if heading := self._heading(at, at == self.top):
-                title = [
-                    (f" {heading} ", palette.faint + palette.bold),
-                    ("─" * (width - 4 - len(heading)), palette.rule),
-                ]
-                lines.append(strip(title, width - 1, palette.page))
-                self._row_at.append(None)
             lines += self._row_strips(at, width - 1)
             if self.has_gaps:
                 lines.append(blank)
-            self._row_at += [at] * (len(lines) - len(self._row_at))
         thumb = scroll_thumb(self.top, page, len(self.rows), height)
         track = strip([("│" if self.has_divider else " ", palette.rule)], 1, palette.page)
         grip = strip([("┃", palette.faint)], 1, palette.page)

@@ -213,7 +213,7 @@ async def test_the_help_and_the_manual_name_every_action_and_no_keys_clash(env):
 
 
 async def test_a_crash_report_holds_no_transcript_text(env, logs, monkeypatch):
-    monkeypatch.setattr(RowPainter, "compact", lambda row, *_: {}[row._entry.session.opening])
+    monkeypatch.setattr(RowPainter, "lines", lambda _, entry, state: {}[entry.session.opening])
     with pytest.raises(KeyError, match="deploy timeout") as crash:
         async with browse(env):
             pass

@@ -18,8 +18,8 @@ _SHOWN = 50
 
 
 def _label(browser: Browser, relative: Relative) -> Content:
+    from _dejavu_ui.labels import title_of
     from _dejavu_ui.literal import literal, literal_line
-    from _dejavu_ui.sessions.labels import title_of
     from dejavu._features.stats.totals import local_day
     from dejavu._sessions.marks import marks_of
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.labels import badges, pin, shown_path, title_of
 from _dejavu_ui.lines import (
     LineView,
     Piece,
@@ -15,8 +16,6 @@ from _dejavu_ui.lines import (
     spread,
 )
 from _dejavu_ui.literal import clean_line
-from _dejavu_ui.sessions.labels import badges, pin, title_of
-from _dejavu_ui.sessions.welcome import shown_path
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.periods import seconds_of
 

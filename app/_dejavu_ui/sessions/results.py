@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.rows import RowList
-from _dejavu_ui.sessions.row import RowPainter
+from _dejavu_ui.sessions.row import RowPainter, RowState
 from dejavu._features.browser.catalog import CatalogEntry
-from dejavu._features.browser.periods import age_label
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from textual.events import Click
 
     from _dejavu_ui.lines import Piece
+    from dejavu._base.model import Session
     from dejavu._features.browser.search import Results
 
 _NEARBY_ROWS = 4
@@ -33,6 +33,10 @@ class ResultList(RowList[CatalogEntry]):
         #: The locators of the sessions whose forks are shown, and those forks.
         self._unfolded: set[str] = set()
         self._forks: set[CatalogEntry] = set()
+        #: The sessions that are chosen for an action on several, by locator.
+        self.ticked: dict[str, Session] = {}
+        self._painter: RowPainter | None = None
+        self._is_by_date = False
         self._has_moved = False
         self._lacks_excerpts = False
 
@@ -51,7 +55,7 @@ class ResultList(RowList[CatalogEntry]):
             self._lacks_excerpts = False
             self.redraw()
 
-    def show_results(self, results: Results, keeps_selection: bool) -> None:
+    def show_results(self, results: Results, keeps_selection: bool, newest_first: bool) -> None:
         """While hits stream in, a selection that the user has not moved stays on the best."""
         was = self.selected
         old = self.results
@@ -62,6 +66,8 @@ class ResultList(RowList[CatalogEntry]):
             self._has_moved = False
         keeps_selection &= is_same_query and (self._has_moved or bool(old and old.is_complete))
         self.results = results
+        self._painter = None
+        self._is_by_date = newest_first or not results.query.terms
         self.lines_each = 2 if results.sought.terms else 1
         self.without_rows = () if results.rows else self._why_empty(results)
         self._arrange()
@@ -117,8 +123,14 @@ class ResultList(RowList[CatalogEntry]):
     def _row(self, entry: CatalogEntry, width: int) -> list[list[Piece]]:
         assert self.results
         self._lacks_excerpts |= bool(self.results.sought.terms) and entry not in self.results.excerpts
-        row = RowPainter(self.palette, self.results, entry, entry in self._forks, width)
-        return row.compact(age_label(entry.updated, browser_of(self).env.clock()), entry is self.selected)
+        painter = self._painter
+        if not painter or (painter.palette, painter.width) != (self.palette, width):
+            now = browser_of(self).env.clock()
+            painter = self._painter = RowPainter(self.palette, self.results, self._is_by_date, width, now)
+        at = self.rows.index(entry, self.top)
+        opens_day = at == self.top or self.rows[at - 1].day != entry.day
+        state = RowState(at == self.cursor, entry in self._forks, entry.session.locator in self.ticked, opens_day)
+        return painter.lines(entry, state)
 
     def _why_empty(self, results: Results) -> list[str]:
         query = results.query

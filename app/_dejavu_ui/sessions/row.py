@@ -1,93 +1,108 @@
-"""One session's lines in the list."""
+"""One session's lines in the list: its title beside columns of facts, and under them the match, if there is one."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len
 
-from _dejavu_ui.lines import Piece, clipped, highlighted, joined, spread
+from _dejavu_ui.labels import badges, day_label, pin, title_of
+from _dejavu_ui.lines import Piece, cells, clipped, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line
-from _dejavu_ui.sessions.labels import badges, pin, title_of
+from _dejavu_ui.sessions.snippets import near_match, snippet_of
 from dejavu._base.text.amounts import plural
-from dejavu._base.text.matching import first_span
 from dejavu._features.browser.excerpts import MAX_MATCHES
+from dejavu._features.browser.filtering import PROJECT, SOURCE
 
 if TYPE_CHECKING:
-    from rich.style import Style
-
     from _dejavu_ui.palette import Palette
     from dejavu._features.browser.catalog import CatalogEntry
     from dejavu._features.browser.search import Results
 
-_PROJECT_CELLS, _SOURCE_CELLS, _AGE_CELLS = 15, 9, 8
+#: A narrower list gives the source as a coloured dot, and leaves out the count of matches.
+_ROOMY_CELLS = 70
+_MOST_PROJECT_CELLS = 18
 #: Text is cut this far beyond the edge before it is matched, so that a match across the edge still shows.
 _OVERHANG_CHARS = 20
 
 
+class RowState(NamedTuple):
+    is_selected: bool
+    is_fork: bool
+    is_ticked: bool
+    #: In a list by date, whether it is the first in view of its day.
+    opens_day: bool
+
+
 class RowPainter:
-    def __init__(self, palette: Palette, results: Results, entry: CatalogEntry, is_fork: bool, width: int) -> None:
-        self._palette, self._entry, self._is_fork, self._width = palette, entry, is_fork, width
-        self._terms, self._excerpt = results.sought.terms, results.excerpts.get(entry)
-        forks = results.forks.get(entry)
-        self._extras: list[Piece] = [(f"+{plural(len(forks), 'fork')}" if forks else "", palette.primary)]
-        self._extras += badges(entry.session, entry.marks, palette)
-        self._source: Piece = (entry.source, palette.source(entry.source))
-        self._project: Piece = (clean_line(entry.project), palette.muted)
+    """For one set of results at one width. Its columns are as wide as they need."""
 
-    def roomy(self, age: str) -> list[list[Piece]]:
-        palette, indent = self._palette, "  " * self._is_fork
-        facts = joined([self._source, self._project, (self._size(), palette.faint), *self._extras], palette.faint)
-        title = spread(self._title(palette.strong), [(age, palette.faint)], self._width)
-        return [title, clipped([(indent, None), *facts], self._width), *self._match(indent)]
+    def __init__(self, palette: Palette, results: Results, is_by_date: bool, width: int, now: float) -> None:
+        self.palette = palette
+        self.width = width
+        self._results = results
+        self._is_by_date = is_by_date
+        self._now = now
+        self._is_roomy = width >= _ROOMY_CELLS
+        projects, sources = ([value.label for value in results.facets.values[name]] for name in (PROJECT, SOURCE))
+        self._project_cells = min(max(map(cell_len, projects), default=0), _MOST_PROJECT_CELLS, width // 5)
+        self._source_cells = max(map(len, sources), default=0)
+        times = list(filter(None, map(attrgetter("updated"), results.rows)))
+        has_years = bool(times) and "," in day_label(min(times), now)
+        self._day_cells = len("Mar 14, 2025" if has_years else "Yesterday")
 
-    def compact(self, age: str, is_selected: bool) -> list[list[Piece]]:
-        palette = self._palette
-        title = self._title(palette.strong if self._terms or is_selected else palette.text)
-        columns = [
-            *clipped(joined(self._extras, palette.faint), self._width // 5),
-            ("  ", None),
-            *spread(clipped([self._project], _PROJECT_CELLS - 1), [], _PROJECT_CELLS),
-            *spread([self._source], [], _SOURCE_CELLS),
-            (age.rjust(_AGE_CELLS), palette.faint),
-        ]
-        return [spread(title, columns, self._width), *self._match("  ")]
+    def lines(self, entry: CatalogEntry, state: RowState) -> list[list[Piece]]:
+        palette = self.palette
+        day = day_label(entry.updated, self._now)
+        if self._is_by_date:
+            lead: list[Piece] = [((day if state.opens_day else "").ljust(self._day_cells + 1), palette.primary)]
+            facts = self._facts(entry)
+        else:
+            lead = []
+            facts = [*self._facts(entry), (day.rjust(self._day_cells + 1), palette.faint)]
+        lines = [spread([*lead, *self._title(entry, state)], facts, self.width)]
+        if self._results.sought.terms:
+            lines.append(self._match(entry, cells(lead) + 2))
+        return lines
 
-    def _title(self, ink: Style) -> list[Piece]:
-        palette, entry = self._palette, self._entry
-        title = title_of(entry.session, entry.marks)[: self._width + _OVERHANG_CHARS]
-        lead: list[Piece] = [("↳ " * self._is_fork, palette.faint), *pin(entry.marks, palette)]
-        return lead + highlighted(title, self._terms, ink, palette.match)
+    def _title(self, entry: CatalogEntry, state: RowState) -> list[Piece]:
+        palette = self.palette
+        terms = self._results.sought.terms
+        signs: list[Piece] = [("✓ ", palette.success + palette.bold)] if state.is_ticked else []
+        if state.is_fork or entry.session.subagent:
+            signs.append(("↳ ", palette.faint))
+        title = title_of(entry.session, entry.marks)[: self.width + _OVERHANG_CHARS]
+        ink = palette.strong if terms or state.is_selected else palette.text
+        return [*signs, *pin(entry.marks, palette), *highlighted(title, terms, ink, palette.match)]
 
-    def _size(self) -> str:
-        if not self._terms:
-            return plural(self._entry.session.prompts, "prompt")
-        count = self._excerpt.matches if self._excerpt else 0
-        return (
-            f"{MAX_MATCHES - 1}+ matches" if count >= MAX_MATCHES else plural(count, "match", "matches") * bool(count)
-        )
+    def _facts(self, entry: CatalogEntry) -> list[Piece]:
+        palette = self.palette
+        forks = self._results.forks.get(entry)
+        extras: list[Piece] = [(f"+{plural(len(forks), 'fork')}", palette.primary)] if forks else []
+        extras = joined([*extras, *badges(entry.session, entry.marks, palette)], palette.faint)
+        project = spread([(clean_line(entry.project), palette.muted)], [], self._project_cells)
+        ink = palette.source(entry.source)
+        if self._is_roomy:
+            columns = [(" ", None), *project, (f"  {entry.source:{self._source_cells}}", ink)]
+        else:
+            columns = [(" • ", ink), *project]
+        return [*clipped(extras, self.width // 3), *columns]
 
-    def _match(self, indent: str) -> list[list[Piece]]:
-        palette, excerpt = self._palette, self._excerpt
-        if not (self._terms and excerpt):
-            return [[]] * bool(self._terms)
-        lead = indent + "abandoned " * excerpt.abandoned
-        text = _near_match(
-            excerpt.text or clean_line(self._entry.session.opening), self._terms, self._width - len(lead)
-        )
-        return [
-            clipped(
-                [(lead, palette.warning), *highlighted(text, self._terms, palette.muted, palette.match)], self._width
-            )
-        ]
-
-
-def _near_match(text: str, terms: tuple[str, ...], width: int) -> str:
-    """The text from a word before its match: shortly before, unless too little follows to fill the line."""
-    spans = (first_span(text, [term]) for term in (" ".join(terms), *sorted(terms, key=len, reverse=True)))
-    start, end = next(filter(None, spans), (0, 0))
-    if cell_len(text[:end]) > width * 3 // 4 and cell_len(text) > width:
-        room, lead = max(width // 4, width - 1 - cell_len(text[start:])), text[:start]
-        lead = lead[-room:] if lead.isascii() or cell_len(lead[-room:]) <= room else lead[-(room // 2) :]
-        text = "…" + (lead.partition(" ")[2] if " " in lead else lead) + text[start:]
-    return text[: width + _OVERHANG_CHARS]
+    def _match(self, entry: CatalogEntry, indent: int) -> list[Piece]:
+        palette = self.palette
+        terms = self._results.sought.terms
+        excerpt = self._results.excerpts.get(entry)
+        if not excerpt:
+            return []
+        lead: list[Piece] = [(" " * indent, None)]
+        if excerpt.abandoned:
+            lead.append(("abandoned ", palette.warning))
+        notes: list[Piece] = []
+        if excerpt.matches > 1 and self._is_roomy:
+            count = f"{MAX_MATCHES - 1}+" if excerpt.matches >= MAX_MATCHES else excerpt.matches
+            notes.append((f" {count} matches", palette.faint))
+        room = self.width - cells(lead) - cells(notes)
+        text = snippet_of(excerpt, entry.session, title_of(entry.session, entry.marks), terms)
+        text = near_match(text, terms, room)[: room + _OVERHANG_CHARS]
+        return spread([*lead, *highlighted(text, terms, palette.muted, palette.match)], notes, self.width)

@@ -223,7 +223,7 @@ class SessionsTab(Widget):
         if (results := answer.results) and results is not self.list.results:
             if results.query.needs_output:
                 self.feed.include_output()
-            self.list.show_results(results, keeps_selection=is_repeat)
+            self.list.show_results(results, is_repeat, self._request.newest_first)
             self.facets.show(results.facets)
             self._facet_line.show(results.facets)
             self._show_status()

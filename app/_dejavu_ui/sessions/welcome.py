@@ -5,19 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.labels import shown_path
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, strip
-from _dejavu_ui.literal import clean_line
-from dejavu._base.paths import with_tilde
 from dejavu._sources.discovery import places
 
 if TYPE_CHECKING:
     from textual.strip import Strip
-
-    from dejavu._base.environment import Environment
-
-
-def shown_path(path: str, env: Environment) -> str:
-    return clean_line(with_tilde(path, env.home))
 
 
 class Welcome(LineView):
