@@ -5,7 +5,9 @@ from pathlib import Path
 from dejavu._sources import SOURCES
 from stores.writing import CWD, START, database, insert, write_json
 
-_SESSION = "id TEXT PRIMARY KEY, parent_id, directory, title, revert, time_created, time_updated"
+_SESSION = (
+    "id TEXT PRIMARY KEY, parent_id, directory, title, revert, time_created, time_updated, permission, project_id"
+)
 _SHARED = """
     CREATE TABLE IF NOT EXISTS event_sequence (aggregate_id TEXT PRIMARY KEY, seq);
     CREATE TABLE IF NOT EXISTS session_message (id TEXT PRIMARY KEY, session_id, type, seq, time_created, data);
@@ -99,12 +101,19 @@ def _v2_message(role, text):
     return {"type": role, **({"text": text} if role == "user" else {"content": [{"type": "text", "text": text}]})}
 
 
-def write_stored_session(home, id, turns, cwd=CWD, title="", start=START, parent_id=None, revert=None):
+def write_stored_session(home, id, turns, cwd=CWD, title="", start=START, parent_id=None, **fields):
     storage = data_folder(home) / "storage"
-    header = {"id": id, "directory": cwd, "title": title, "parentID": parent_id, "revert": revert}
+    header = {"id": id, "directory": cwd, "title": title, "parentID": parent_id, **fields}
     write_json(storage / "session/global" / f"{id}.json", header)
     for at, message, parts in _v1_messages(turns, start):
         write_json(storage / "message" / id / f"{message_id(id, at)}.json", message)
         for number, part in enumerate(parts):
             write_json(storage / "part" / message_id(id, at) / f"{part_id(id, at, number)}.json", part)
     return SOURCES["opencode"].locator(str(storage), id)
+
+
+def write_project(home, id, worktree):
+    write_json(data_folder(home) / "storage/project" / f"{id}.json", {"worktree": worktree})
+    if database_path(home).exists():
+        with database(database_path(home), "CREATE TABLE IF NOT EXISTS project (id, worktree)") as connection:
+            insert(connection, "project", id=id, worktree=worktree)

@@ -4,9 +4,25 @@ from contextlib import closing
 
 import pytest
 
+import dejavu
 from dejavu._base.errors import UnreadableError
+from dejavu._sessions.locate import locate
 from dejavu._sources.agents.opencode.changes import WATCHED_SESSIONS
-from sources.reading import CHAT, abandoned, children, injected, read, results, resume, search, speech, stamps, usage
+from sources.reading import (
+    CHAT,
+    abandoned,
+    children,
+    environment,
+    find,
+    injected,
+    read,
+    results,
+    resume,
+    search,
+    speech,
+    stamps,
+    usage,
+)
 from stores import opencode
 from stores.opencode import message_id, part_id, tool, write_session, write_stored_session, write_v2_session
 from stores.writing import START, database, execute, write_json, write_text
@@ -40,7 +56,8 @@ def test_each_part_is_an_event_with_its_own_ref(home, write):
         ("thinking", "Hm", False, ""),
         ("tool_call", "", False, ""),
         ("tool_result", "x", False, ""),
-        ("user", "[subtask /review] Check it", False, ""),
+        ("user", "[subtask /review]", False, ""),
+        ("user", "Check it", True, ""),
         ("user", "So far", True, "compaction"),
         ("assistant", "Overloaded", True, ""),
     ]
@@ -256,3 +273,105 @@ def test_variables_replace_the_usual_place(home):
     assert list(stamps(home, OPENCODE_DB=":memory:")) == []
     assert list(stamps(home, XDG_DATA_HOME="data #1")) == [moved]
     assert speech(read(home, moved)) == CHAT
+
+
+REVIEW = (
+    "You are a code reviewer. Your job is to review code changes and say so.\n\n---\n\nInput: {}\n\n---\n\n"
+    "## Determining What to Review\n\nAvoid flattery."
+)
+INIT = (
+    "Create or update `AGENTS.md` for this repository.\n\nFocus (honor these):\n{}\n\n## How to investigate\nflattery"
+)
+OLD_INIT = (
+    "Please analyze this codebase and create an AGENTS.md file containing:\n1. No flattery\n"
+    "Improve it if it's located in /work/app\n\n{}"
+)
+SKILL = (
+    "No flattery.\n\nBase directory for this skill: C:\\skills\\tidy\nPaths are relative to this base directory.\n\n{}"
+)
+
+
+@any_version
+@pytest.mark.parametrize(
+    ("template", "command"), [(REVIEW, "/review"), (INIT, "/init"), (OLD_INIT, "/init"), (SKILL, "/tidy")]
+)
+def test_only_the_arguments_of_a_command_are_the_users_words(home, write, template, command):
+    locator = write(home, "ses_a", [("user", template.format("the kettle\nonly")), ("user", template.format(""))])
+    assert speech(read(home, locator)) == [("user", f"{command} the kettle\nonly"), ("user", command)]
+    assert (find(home, "flattery"), search(home, "flattery")) == ([], [locator])
+
+
+def test_a_prompt_that_only_starts_like_a_template_is_kept_whole(home):
+    turns = [("user", REVIEW[:70]), ("user", "Why does it say\nBase directory for this skill: x\nall the time?")]
+    assert speech(read(home, write_session(home, "ses_a", turns))) == turns
+
+
+@version_1
+def test_a_subtask_gives_its_arguments(home, write):
+    known = {"type": "subtask", "command": "review", "prompt": REVIEW.format("main")}
+    turns = [{"role": "user", "parts": [part]} for part in (known, {"type": "subtask", "prompt": "Count cups"})]
+    assert speech(read(home, write(home, "ses_a", turns))) == [
+        ("user", "[subtask /review] main"),
+        ("user", "[subtask] Count cups"),
+    ]
+
+
+REFUSED = "The user rejected permission to use this specific tool call"
+
+
+def _asking_and_refusing():
+    return [
+        tool("question", "c1", {}, "User has answered: francs", answers=[["Swiss francs", "Yen"], [], ["Now"]]),
+        tool("bash", "c2", {}, f"{REFUSED} with the following feedback: Keep the cart", "error"),
+        tool("bash", "c3", {}, f"Error: {REFUSED} with the following feedback: Ask first", "error"),
+        tool("bash", "c4", {}, f"{REFUSED}.", "error"),
+        tool("bash", "c5", {}, f"grep: {REFUSED} with the following feedback: quoted", "error"),
+        tool("bash", "c6", {}, {"type": "permission.rejected", "message": "Not on Fridays"}, "error"),
+        tool("bash", "c7", {}, {"type": "permission.rejected", "message": "Permission denied: shell"}, "error"),
+    ]
+
+
+@any_version
+def test_answers_and_the_feedback_with_a_refusal_are_the_users_words(home, write):
+    locator = write(home, "ses_a", [_reply(write, parts=_asking_and_refusing())])
+    said = ["Swiss francs, Yen\nNow", "Keep the cart", "Ask first", "Not on Fridays"]
+    assert speech(read(home, locator)) == [("user", words) for words in said]
+    assert [hit["path"] for hit in find(home, "Fridays")] == [locator]
+
+
+def _reply(write, **fields):
+    return {"type" if write is write_v2_session else "role": "assistant", **fields}
+
+
+@any_version
+def test_dropping_an_answer_removes_it_from_the_tools_state(home, write):
+    locator = write(home, "ses_a", [_reply(write, parts=_asking_and_refusing())])
+    dejavu.scrub(locator, drop="2,5", environ={"HOME": str(home)})
+    for gone in ("francs", "Keep the cart"):
+        assert search(home, gone, "dialogue,output") == []
+    assert search(home, "Ask first") == [locator]
+
+
+@any_version
+def test_the_index_knows_the_models(home, write):
+    replies = [_reply(write, modelID="first", parts=[text("Kettle")]), _reply(write, model={"id": "second"})]
+    write(home, "ses_a", replies)
+    assert locate(environment(home), "ses_a").session.models[0] == "first"
+    assert read(home, "ses_a").session.models == ["first", "second"]
+
+
+@version_1
+def test_a_run_with_nobody_to_ask_is_automated(home, write):
+    rules = [{"permission": "question", "pattern": "*", "action": "deny"}]
+    headless = write(home, "ses_a", CHAT, permission=rules)
+    child = write(home, "ses_b", CHAT, permission=rules, parent_id="ses_a")
+    usual = write(home, "ses_c", CHAT)
+    assert [read(home, name).session.automated for name in (headless, child, usual)] == [True, False, False]
+
+
+@any_version
+@pytest.mark.parametrize(("main", "repository"), [("/work/shop", "/work/shop"), ("/trees", ""), ("/", "")])
+def test_a_removed_worktree_keeps_its_repository(home, write, main, repository):
+    locator = write(home, "ses_a", CHAT, cwd="/trees/3", project_id="global")
+    opencode.write_project(home, "global", main)
+    assert read(home, locator).session.repository == repository

@@ -20,11 +20,14 @@ if TYPE_CHECKING:
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
-_DATABASE, _STORAGE = "opencode.db", "storage"
-_DATA_FOLDER = os.path.join(".local", "share", "opencode")
+_STORAGE = "storage"
+_DATA_HOME = os.path.join(".local", "share")
 
 
 class OpenCode(DatabaseSource):
+    """Its program, folder and database all bear its name, as do those of the agents that derive from it."""
+
+    database_variable = "OPENCODE_DB"
     name, title = "opencode", "OpenCode"
     path_keeps = "/:;,?@&=+$"
     session_variables, shell_variable = ("OPENCODE_SESSION_ID",), "OPENCODE"
@@ -32,14 +35,15 @@ class OpenCode(DatabaseSource):
     start_command = ("opencode", "--prompt")
 
     def stores(self, env: Environment) -> list[Store]:
-        folder = os.path.join(env.path("XDG_DATA_HOME", ".local", "share"), "opencode")
-        chosen = env.get("OPENCODE_DB")
+        folder = os.path.join(env.path("XDG_DATA_HOME", ".local", "share"), self.name)
+        chosen = env.get(self.database_variable)
         if chosen == ":memory:":
             return []
-        names = [chosen] if chosen else [_DATABASE, *(name for name in names_in(folder, ".db") if name != _DATABASE)]
-        usual = os.path.join(env.home, _DATA_FOLDER)
+        main = f"{self.name}.db"
+        names = [chosen] if chosen else [main, *(name for name in names_in(folder, ".db") if name != main)]
+        usual = os.path.join(env.home, _DATA_HOME, self.name)
         paths = [os.path.normpath(os.path.join(folder, name)) for name in names]
-        stores = [Store(self.name, path, "" if path == os.path.join(usual, _DATABASE) else path) for path in paths]
+        stores = [Store(self.name, path, "" if path == os.path.join(usual, main) else path) for path in paths]
         storage = os.path.join(folder, _STORAGE)
         if not chosen and os.path.isdir(os.path.join(storage, "session")):
             stores.append(Store(self.name, storage, "" if folder == usual else os.path.dirname(folder), fallback=True))
@@ -75,7 +79,7 @@ class OpenCode(DatabaseSource):
         read_tables(database, sink)
 
     def skills_folder(self, env: Environment) -> str:
-        return os.path.join(env.path("XDG_CONFIG_HOME", ".config"), "opencode", "skills")
+        return os.path.join(env.path("XDG_CONFIG_HOME", ".config"), self.name, "skills")
 
     def resume(self, session: Session) -> Resume | None:
         path, profile = session.store.path, session.store.profile
@@ -84,9 +88,9 @@ class OpenCode(DatabaseSource):
         if _is_storage(path):
             variables = {"XDG_DATA_HOME": profile} if profile else {}
         else:
-            is_usual = not profile and path.endswith(os.path.join(_DATA_FOLDER, _DATABASE))
-            variables = {} if is_usual else {"OPENCODE_DB": path}
-        return Resume(["opencode", "--session", session.id], variables)
+            is_usual = not profile and path.endswith(os.path.join(_DATA_HOME, self.name, f"{self.name}.db"))
+            variables = {} if is_usual else {self.database_variable: path}
+        return Resume([self.name, "--session", session.id], variables)
 
     def scrubber(self, env: Environment, store: Store) -> Scrubber:
         from dejavu._sources.agents.opencode.scrubbing import OpenCodeScrubber

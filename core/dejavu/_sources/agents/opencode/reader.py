@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
+from dejavu._base.paths import is_within
 from dejavu._base.times import from_epoch_ms
+from dejavu._sources.agents.opencode import speech
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, say_unwrapped, text_of
 from dejavu._sources.decoding import OUTPUT_ONLY, Shape
@@ -16,30 +18,47 @@ Row = tuple[str, bytes]
 
 _PART_FIELDS = {
     **dict.fromkeys(("type", "text", "synthetic", "ignored", "tool", "name", "filename", "command", "prompt")),
-    "state": {"status": None, "input": None, **dict.fromkeys(("output", "content", "error"), OUTPUT_ONLY)},
+    "metadata": {"kilo": None},
+    "state": {
+        **dict.fromkeys(("status", "input", "error")),
+        **dict.fromkeys(("output", "content"), OUTPUT_ONLY),
+        "metadata": {"answers": None},
+    },
 }
 _PART = Shape(_PART_FIELDS)
-_V1_MESSAGE = Shape(dict.fromkeys(("role", "time", "summary", "error")))
+_V1_MESSAGE = Shape(dict.fromkeys(("role", "time", "summary", "error", "modelID")))
 _V2_MESSAGE = Shape(
     {
-        **dict.fromkeys(("time", "text", "summary", "status", "command", "output", "error")),
+        **dict.fromkeys(("time", "text", "summary", "status", "command", "output", "error", "model")),
         "files": {"name": None},
         "content": _PART_FIELDS,
     }
 )
 _TASK_LEAD_IN = "You are a subagent spawned by another session.\n"
 _PLACEHOLDER_TITLES = ("New session - 2", "Child session - 2")
+#: `opencode run` has nobody to ask.
+_HEADLESS_RULE = {"permission": "question", "pattern": "*", "action": "deny"}
 
 
 class OpenCodeReader:
-    def __init__(self, sink: Sink, *, title: object, folder: object, parent: object, revert: object) -> None:
+    def __init__(
+        self, sink: Sink, *, title: object, folder: object, parent: object, revert: object, permission: object
+    ) -> None:
         self.sink = sink
         self.session = session = sink.session
         session.title = "" if text_of(title).startswith(_PLACEHOLDER_TITLES) else text_of(title)
-        session.cwd, session.parent = text_of(folder), text_of(parent)
+        session.cwd = text_of(folder)
+        session.parent = text_of(parent)
         session.subagent = bool(session.parent)
+        session.automated = not session.subagent and _HEADLESS_RULE in items_of(permission)
         self._reverted = fields_of(revert).get("partID") or fields_of(revert).get("messageID")
-        self._position = self._first_reverted = 0
+        self._position = 0
+        self._first_reverted = 0
+
+    def belongs_to(self, repository: object) -> None:
+        """OpenCode knows the main working tree of a worktree, also once that is gone. `/` stands for no repository."""
+        if text_of(repository) not in ("", "/") and not is_within(self.session.cwd, text_of(repository)):
+            self.session.repository = text_of(repository)
 
     def finish(self) -> None:
         if self._first_reverted:
@@ -100,20 +119,37 @@ class OpenCodeReader:
         self.sink.record(self._position, timestamp, {})
 
     def _decode(self, data: bytes, shape: Shape, kind: str = "") -> Json:
+        self.session.size += len(data)
         try:
-            self.session.size += len(data)
-            value: Json = shape.loads(data, self.sink)
-            value.setdefault("type", kind)
+            value = shape.loads(data, self.sink)
         except MALFORMED:
+            value = None
+        if not isinstance(value, dict):
             self.session.broken += 1
             return {}
+        value.setdefault("type", kind)
         return value
 
-    def _prompt(self, text: str) -> None:
-        if self.session.subagent and text.startswith(_TASK_LEAD_IN):
-            say_unwrapped(self.sink, _TASK_LEAD_IN, text.removeprefix(_TASK_LEAD_IN))
+    def _prompt(self, text: str, command: str = "") -> None:
+        task = text.removeprefix(_TASK_LEAD_IN) if self.session.subagent else text
+        name, arguments = speech.typed_command(task)
+        if command or name:
+            say_unwrapped(self.sink, text, command or f"/{name} {arguments}".rstrip())
+        elif task != text:
+            say_unwrapped(self.sink, _TASK_LEAD_IN, task)
         else:
             say_prompt(self.sink, text)
+
+    def _subtask(self, command: str, prompt: str) -> None:
+        """A command that runs in a subagent."""
+        name, arguments = speech.typed_command(prompt)
+        if name:
+            say_unwrapped(self.sink, prompt, f"[subtask /{command or name}] {arguments}".rstrip())
+        elif command:  # The arguments lie somewhere in a template that we do not know, so all of it is shown.
+            self.sink.say(USER, f"[subtask /{command}]")
+            self.sink.say(USER, prompt, injected=True)
+        else:
+            self.sink.say(USER, f"[subtask] {prompt}".rstrip())
 
     def _part(self, role: str, part: Json, is_summary: bool = False) -> None:
         sink, kind = self.sink, part.get("type")
@@ -124,7 +160,7 @@ class OpenCodeReader:
             if is_summary:
                 sink.say(USER, text, injected=True, note=COMPACTION)
             elif role == USER and not injected:
-                self._prompt(text)
+                self._prompt(text, speech.marked_command(part))
             else:
                 sink.say(role, text, injected=injected)
         elif kind == "reasoning":
@@ -132,16 +168,18 @@ class OpenCodeReader:
         elif kind == "file":
             sink.attachment(role, f"[file: {part.get('filename') or 'attachment'}]")
         elif kind == "subtask":
-            command = text_of(part.get("command"))
-            heading = f"[subtask /{command}]" if command else "[subtask]"
-            sink.say(role, f"{heading} {text_of(part.get('prompt'))}".rstrip())
+            self._subtask(text_of(part.get("command")), text_of(part.get("prompt")))
 
     def _tool(self, part: Json) -> None:
         sink, state = self.sink, fields_of(part.get("state"))
         call_id, name = text_of(part.get("callID") or part.get("id")), text_of(part.get("tool") or part.get("name"))
         sink.call(call_id, name, state.get("input"))
-        if not sink.wants_output:
-            return
+        if sink.wants_output:
+            self._result(call_id, name, state)
+        sink.say(USER, speech.answers(state) if name == "question" else speech.refusal_feedback(state.get("error")))
+
+    def _result(self, call_id: str, name: str, state: Json) -> None:
+        sink = self.sink
         status = state.get("status")
         if status == "completed":
             sink.result(call_id, output_text(state.get("output") or state.get("content") or ""), False, name)
@@ -161,10 +199,11 @@ class OpenCodeReader:
         self._usage(message)
 
     def _usage(self, message: Json) -> None:
+        model = text_of(message.get("modelID") or fields_of(message.get("model")).get("id"))
+        self.sink.note_model(model)
         tokens = message.get("tokens")
         if not (self.sink.detailed and isinstance(tokens, dict)):
             return
-        model = text_of(message.get("modelID") or fields_of(message.get("model")).get("id"))
         fresh, cache = count_of(tokens.get("input")), fields_of(tokens.get("cache"))
         output = count_of(tokens.get("output")) + count_of(tokens.get("reasoning"))
         reply = f"{self.sink.timestamp}:{fresh}:{output}"  # A fork's copy gets a new id, but keeps its time.

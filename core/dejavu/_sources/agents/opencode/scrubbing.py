@@ -77,10 +77,10 @@ class OpenCodeDropper(Dropper):
 
 
 def _in_part(part: Json, event: Event) -> Iterator[Slot]:
-    """A tool's call and its result share one part."""
+    """A tool's call and its result share one part, and so do the user's answer to it or reason for refusing it."""
     if event.kind == TOOL_CALL:
         return slots_in(part.get("state"), "input", "raw", "title")
-    if event.kind == TOOL_RESULT:
+    if event.kind == TOOL_RESULT or part.get("type") == "tool":
         return slots_in(part.get("state"), "output", "content", "error", "metadata", "attachments", "structured")
     return slots_in(part, "text", "prompt", "description", "url", "source", "filename")
 
@@ -96,11 +96,12 @@ class OpenCodeScrubber(Scrubber):
 
     def roots(self) -> Iterable[str]:
         roots = [self.store.path]
-        if os.path.basename(self._folder) == "opencode":  # OPENCODE_DB can name a file in any folder.
+        if os.path.basename(self._folder) == self.store.source:  # OPENCODE_DB can name a file in any folder.
             names = ["storage", "shell", "tool-output", "log", "snapshot", *names_in(self._folder, ".db")]
             roots += [os.path.join(self._folder, name) for name in names]
         if not self.store.home:
-            roots.append(os.path.join(self.env.path("XDG_STATE_HOME", ".local", "state"), "opencode", _PROMPT_HISTORY))
+            state = self.env.path("XDG_STATE_HOME", ".local", "state")
+            roots.append(os.path.join(state, self.store.source, _PROMPT_HISTORY))
         return roots
 
     def holder(self, path: str) -> Holder:
@@ -138,7 +139,7 @@ class OpenCodeScrubber(Scrubber):
                 for name in names_in(folder, ".json"):
                     parents[name.removesuffix(".json")] = side_document(os.path.join(folder, name)).get("parentID")
         sessions = with_descendants({session.id}, {child: text_of(parent) for child, parent in parents.items()})
-        messages = (names_in(os.path.join(storage, "message", os.path.basename(it)), ".json") for it in sessions)
+        messages = (names_in(os.path.join(storage, "message", os.path.basename(key)), ".json") for key in sessions)
         return sessions | {name.removesuffix(".json") for names in messages for name in names}
 
     def session_in(self, holder: Holder, owner: str) -> Session | None:

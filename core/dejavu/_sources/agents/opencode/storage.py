@@ -29,7 +29,10 @@ def read_storage(storage: str, sink: Sink) -> None:
         folder=info.get("directory"),
         parent=info.get("parentID"),
         revert=info.get("revert"),
+        permission=info.get("permission"),
     )
+    project = os.path.join(storage, "project", os.path.basename(os.path.dirname(path)) + ".json")
+    reader.belongs_to(side_document(project).get("worktree"))
     messages = _rows(os.path.join(storage, "message", name.removesuffix(".json")))
     for created, row in sorted((_created(row), row) for row in messages):
         reader.v1_message(row, created, _rows(os.path.join(storage, "part", row[0])))

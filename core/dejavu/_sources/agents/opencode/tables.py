@@ -13,21 +13,32 @@ from dejavu._sources.decoding import has_msgspec, parsed_if_json
 from dejavu._sources.sink import Sink
 
 #: As bytes, since decoding to text first would be wasted work.
-_DATA = "CAST(data AS BLOB)"
+_DATA = "CAST(coalesce(data, '') AS BLOB)"
+_FACTS = ("title", "directory", "parent_id", "revert", "fork_session_id", "permission", "project_id")
 _TYPICAL_MESSAGE_BYTES = 8000
 
 
 def read_tables(database: sqlite3.Connection, sink: Sink) -> None:
     session = sink.session
     for table, present in session_tables(database).items():
-        wanted = selection(present, "title", "directory", "parent_id", "revert", "fork_session_id")
+        wanted = selection(present, *_FACTS)
         if row := database.execute(f"SELECT {wanted} FROM {table} WHERE id = ?", (session.id,)).fetchone():
             break
     else:
         raise UnreadableError("no such session")
-    title, folder, parent, revert, origin = row
+    title, folder, parent, revert, origin, permission, project = row
     session.origin = text_of(origin)
-    reader = OpenCodeReader(sink, title=title, folder=folder, parent=parent, revert=parsed_if_json(revert))
+    reader = OpenCodeReader(
+        sink,
+        title=title,
+        folder=folder,
+        parent=parent,
+        revert=parsed_if_json(revert),
+        permission=parsed_if_json(permission),
+    )
+    if columns(database, "project") >= {"id", "worktree"}:
+        for (repository,) in database.execute("SELECT worktree FROM project WHERE id = ?", (project,)):
+            reader.belongs_to(repository)
     # Version 1 can hold bookkeeping in `session_message`, and an upgrade leaves the old rows behind.
     turns = _count(database, "session_message", session.id, "AND type IN ('user', 'assistant')")
     old_turns = 0 if turns else _count(database, "message", session.id)
