@@ -10,7 +10,7 @@ import pytest
 import dejavu
 from dejavu._base.errors import UnreadableError
 from sources.reading import CHAT, find, read, search, speech, stamps
-from stores import agy, copilot, cursor, droid, gemini, hermes, openclaw, opencode
+from stores import agy, copilot, cursor, droid, gemini, hermes, kilo, openclaw, opencode
 from stores.writing import CWD, database, write_text
 
 ID = "aaaaaaaa-0000-4000-8000-000000000000"
@@ -27,6 +27,7 @@ IN_DATABASES = {
     "opencode 2": opencode.write_v2_session,
     "openclaw": openclaw.write_session,
     "hermes": hermes.write_session,
+    "kilo": kilo.write_session,
 }
 LAYOUTS = {**IN_FILES, **IN_DATABASES, "opencode files": opencode.write_stored_session}
 

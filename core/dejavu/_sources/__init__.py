@@ -11,6 +11,7 @@ from dejavu._sources.agents.cursor import Cursor
 from dejavu._sources.agents.droid import Droid
 from dejavu._sources.agents.gemini import Gemini
 from dejavu._sources.agents.hermes import Hermes
+from dejavu._sources.agents.kilo import Kilo
 from dejavu._sources.agents.omp import Omp
 from dejavu._sources.agents.openclaw import OpenClaw
 from dejavu._sources.agents.opencode import OpenCode
@@ -20,6 +21,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._sources.base import Source
 
-_AGENTS = (Claude, Codex, Pi, Omp, OpenCode, Droid, OpenClaw, Hermes, Agy, Gemini, Copilot, Cursor, Aider)
+_AGENTS = (Claude, Codex, Pi, Omp, OpenCode, Droid, OpenClaw, Hermes, Agy, Gemini, Copilot, Cursor, Aider, Kilo)
 #: By name, in discovery order.
 SOURCES: dict[str, Source] = {agent.name: agent() for agent in _AGENTS}

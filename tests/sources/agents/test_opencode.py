@@ -4,7 +4,6 @@ from contextlib import closing
 
 import pytest
 
-import dejavu
 from dejavu._base.errors import UnreadableError
 from dejavu._sessions.locate import locate
 from dejavu._sources.agents.opencode.changes import WATCHED_SESSIONS
@@ -279,16 +278,12 @@ REVIEW = (
     "You are a code reviewer. Your job is to review code changes and say so.\n\n---\n\nInput: {}\n\n---\n\n"
     "## Determining What to Review\n\nAvoid flattery."
 )
-INIT = (
-    "Create or update `AGENTS.md` for this repository.\n\nFocus (honor these):\n{}\n\n## How to investigate\nflattery"
-)
+INIT = "Create or update `AGENTS.md` for this repository.\n(honor these):\n{}\n\n## How to investigate\nflattery"
 OLD_INIT = (
     "Please analyze this codebase and create an AGENTS.md file containing:\n1. No flattery\n"
     "Improve it if it's located in /work/app\n\n{}"
 )
-SKILL = (
-    "No flattery.\n\nBase directory for this skill: C:\\skills\\tidy\nPaths are relative to this base directory.\n\n{}"
-)
+SKILL = "flattery\nBase directory for this skill: C:\\skills\\tidy\nPaths are relative to this base directory.\n\n{}"
 
 
 @any_version
@@ -344,9 +339,9 @@ def _reply(write, **fields):
 
 
 @any_version
-def test_dropping_an_answer_removes_it_from_the_tools_state(home, write):
+def test_dropping_an_answer_removes_it_from_the_tools_state(home, cli, write):
     locator = write(home, "ses_a", [_reply(write, parts=_asking_and_refusing())])
-    dejavu.scrub(locator, drop="2,5", environ={"HOME": str(home)})
+    assert cli("scrub", locator, "--drop", "2", "--drop", "5").code == 0
     for gone in ("francs", "Keep the cart"):
         assert search(home, gone, "dialogue,output") == []
     assert search(home, "Ask first") == [locator]
@@ -354,10 +349,9 @@ def test_dropping_an_answer_removes_it_from_the_tools_state(home, write):
 
 @any_version
 def test_the_index_knows_the_models(home, write):
-    replies = [_reply(write, modelID="first", parts=[text("Kettle")]), _reply(write, model={"id": "second"})]
-    write(home, "ses_a", replies)
-    assert locate(environment(home), "ses_a").session.models[0] == "first"
-    assert read(home, "ses_a").session.models == ["first", "second"]
+    named = [{"model": {"id": name}} if write is write_v2_session else {"modelID": name} for name in ("one", "two")]
+    write(home, "ses_a", [_reply(write, parts=[text("Kettle")], **model) for model in named])
+    assert locate(environment(home), "ses_a").session.models == ["one", "two"]
 
 
 @version_1
