@@ -18,10 +18,10 @@ def test_resume_reaches_the_right_database(home):
     assert resume(read(home, other, KILO_DB=path)) == f"KILO_DB={path} kilo --session ses_b"
 
 
-def test_scrub_names_its_copies_and_leaves_its_credentials_unread(home, cli):
+def test_scrub_names_its_copies_and_secrets_leaves_its_credentials_unread(home, cli):
     write_session(home, "ses_a", CHAT)
     with database(database_path(home)) as connection:
-        insert(connection, "credential", value="swordfish")
+        insert(connection, "credential", value="ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6")
     remaining = cli("scrub", "--all", "--pattern", "kettle", "--yes", "--json").json["remaining"]
     assert [copy["path"] for copy in remaining] == [str(database_path(home))]
-    assert cli("scrub", "--all", "--pattern", "swordfish", "--yes", "--json").json["remaining"] == []
+    assert cli("secrets", "--json").json["findings"] == []
