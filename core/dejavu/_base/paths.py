@@ -34,3 +34,9 @@ def with_tilde(path: str, home: str) -> str:
         return "~"
     below = below_home(path, home)
     return path if below == path else "~" + path[-len(below) - 1 :]
+
+
+def is_temporary(path: str) -> bool:
+    """Whether it lies in a system's folder for temporary files. It may be a path of another machine."""
+    path = path.replace("\\", "/").removeprefix("/private")
+    return path.startswith(("/tmp/", "/var/tmp/", "/var/folders/")) or "/AppData/Local/Temp/" in path

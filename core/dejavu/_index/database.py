@@ -23,6 +23,8 @@ _TEMPORARY_SETTINGS = f"PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -{128 
 _SETTINGS = f"PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = {64 << 20}"
 #: Large pages take fewer calls to read, and a search reads them all.
 PAGE_BYTES = 32 << 10
+#: Of the cache beside the index.
+DERIVED_ENDING = ".derived"
 _BUSY_SECONDS = 120
 _MAGIC = b"SQLite format 3\0"
 
@@ -34,6 +36,7 @@ _SCHEMA = f"""
     CREATE TABLE sessions (row INTEGER PRIMARY KEY AUTOINCREMENT, store, locator, stamp, {", ".join(Session.FACTS)});
     CREATE INDEX sessions_by_locator ON sessions (store, locator, stamp);
     CREATE INDEX sessions_by_id ON sessions (id);
+    CREATE INDEX subagents_by_parent ON sessions (parent) WHERE subagent;
     CREATE INDEX sessions_with_problems ON sessions (store) WHERE problem != '';
     CREATE TABLE exclusions (pattern);
     CREATE TABLE cursors (session INTEGER PRIMARY KEY, abandoned, cursor);
@@ -137,6 +140,7 @@ def _has_our_name(path: str) -> bool:
 
 
 def _remove(path: str) -> None:
+    remove_if_present(path + DERIVED_ENDING)
     path = os.path.realpath(path)
     _recognised.difference_update([known for known in list(_recognised) if os.path.realpath(known[0]) == path])
     for ending in ("-journal", "-wal", "-shm", ""):

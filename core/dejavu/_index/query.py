@@ -51,6 +51,22 @@ def query_index(
     return _ask(env, "", listings, question, False, depth)
 
 
+def glance_at_index(env: Environment, source: str, question: Callable[[IndexView], Answer]) -> Answer | None:
+    """The answer without a refresh, for a caller that has just had one. None if the index cannot be used."""
+    if not identity(env.index_path):
+        return None
+    try:
+        with IndexErrors(env.index_path):
+            connection = open_index(env.index_path)
+            try:
+                with IndexView(env, connection, existing_stores(env, [source])) as view:
+                    return question(view)
+            finally:
+                connection.close()
+    except IndexUnavailableError:
+        return None
+
+
 def ask_index(
     env: Environment,
     listings: StoreListings,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dejavu._index.database import Transaction, restored, stored
+from dejavu._index.derived import Derived
 from dejavu._index.listing import look_at
 from dejavu._index.lock import WriterLock
 from dejavu._index.plan import StorePlan
@@ -96,6 +97,8 @@ def _apply(
                 )
                 delete_sessions(connection, [plan.indexed(connection, locator)[0] for locator in plan.removed])
                 outcome.removed += len(plan.removed)
+        with Derived(env) as derived:
+            derived.forget(locator for plan in plans for locator in plan.removed)
 
     changes = [change for plan in plans for change in plan.changes(connection)]
     listings = {plan.row: plan.listing for plan in plans}

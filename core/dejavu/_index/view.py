@@ -100,6 +100,11 @@ class IndexView:
     def with_prompts(self, fewer_messages_than: int) -> Iterator[Session]:
         return self._select("prompts AND messages < ? ORDER BY row", fewer_messages_than)
 
+    def subagents_of(self, session: Session) -> list[Session]:
+        """Those that it started itself."""
+        found = self._select("parent = ? AND subagent ORDER BY started", stored(session.full_id)) if session.id else ()
+        return [other for other in found if other.source == session.source]
+
     def by_locator(self, locator: str) -> Session | None:
         return next(self._select("locator = ?", stored(locator)), None)
 

@@ -53,3 +53,23 @@ class EventJson(TypedDict):
     output: NotRequired[str]
     isError: NotRequired[bool]
     exitCode: NotRequired[int]
+
+
+class Tokens(TypedDict):
+    #: Input that was not cached.
+    input: int
+    output: int
+    cacheRead: int
+    cacheWrite: int
+    total: int
+
+
+class Spending(TypedDict):
+    tokens: Tokens
+    #: An estimate at list prices. Absent if no model has one; `unpricedTokens` is what it leaves out.
+    costUsd: NotRequired[float]
+    unpricedTokens: NotRequired[int]
+
+
+class ModelUsage(Spending):
+    model: str

@@ -1,4 +1,4 @@
-"""Purging the cache of derived numbers. It holds no text, but a short message could be guessed from its hash."""
+"""Purging the cache of what was derived from sessions. It is deleted whole."""
 
 from __future__ import annotations
 
@@ -7,15 +7,16 @@ import os
 from dejavu._base.environment import Environment
 from dejavu._base.files import remove_if_present
 from dejavu._features.scrub.removal import Removal
-from dejavu._index.derived import derived_path
+from dejavu._index.database import DERIVED_ENDING
+from dejavu._index.purge import index_paths
 
 
 def files(env: Environment) -> list[str]:
-    return [derived_path(env), derived_path(env) + "-journal"]
+    return [index + DERIVED_ENDING + ending for index in index_paths(env) for ending in ("", "-journal")]
 
 
 def purge(env: Environment, removal: Removal) -> bool:
-    existed = os.path.exists(derived_path(env))
-    for path in files(env):
+    existing = [path for path in files(env) if os.path.exists(path)]
+    for path in existing:
         remove_if_present(path)
-    return existed
+    return bool(existing)

@@ -1,0 +1,69 @@
+"""Reading a prompt or reply without a model: how it begins, and whether it only agrees or corrects."""
+
+from __future__ import annotations
+
+import re
+
+from dejavu._base.text.inert import one_line
+from dejavu._base.text.units import shorten
+from dejavu._sessions.failures.programs import word_set
+
+#: Whatever a message is about shows within this much of it.
+_READ_CHARS = 4000
+_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
+_EMPHASIS = re.compile(r"\*\*|`")
+_LINE_MARK = re.compile(r"(?:#{1,6}|>|[-*•]|\d{1,2}[.)]) +")
+_RULE = re.compile(r"[-─=*_`★ ]{3,}(?:Insight[─` ]+)?")
+_SENTENCE_END = re.compile(r"[.!?](?= |$)")
+_ASSENT_WORDS = word_set(
+    "y yes yeah yep yup ok okay k sure please pls thanks thank you go ahead on continue proceed do it that this them "
+    "so good great nice cool perfect sounds looks lgtm fine right correct let's lets now and then next keep going "
+    "again try done all both a b c the with for me to"
+)
+_CORRECTION = re.compile(
+    r"\A\W{0,3}(?:no|nope|wait|stop|hmm?|but|actually)\b"
+    r"|\b(?:don['’]?t (?!know|see|understand|get|have)|do not|never|instead|rather than|not what|wrong|revert|undo"
+    r"|should(?:n['’]?t| not)|let['’]?s not|no need|i (?:meant|said|asked|told)|scratch that|roll (?:it )?back"
+    r"|always use|from now on)",
+    re.I,
+)
+#: Beyond this a prompt is a plan or a paste, which says "do not" without correcting anything.
+_LONGEST_CORRECTION_CHARS = 1200
+
+
+def summary(text: str, cap: int) -> str:
+    """The first sentences as one line, without code blocks, tables, headings or Markdown's marks."""
+    line = _flattened(text[:_READ_CHARS], cap) or one_line(text[:_READ_CHARS])
+    if len(line) <= cap:
+        return line
+    end = max((match.end() for match in _SENTENCE_END.finditer(line, 0, cap + 1) if match.end() <= cap), default=0)
+    return line[:end] if end >= cap // 3 else shorten(line, cap)
+
+
+def _flattened(text: str, cap: int) -> str:
+    result = ""
+    in_code = False
+    for line in map(one_line, text.split("\n")):
+        if line.startswith("```"):
+            in_code = not in_code
+        elif line and not (in_code or line.startswith(("|", "#")) or _RULE.fullmatch(line)):
+            mark = _LINE_MARK.match(line)
+            words = _EMPHASIS.sub("", _LINK.sub(r"\1", line[mark.end() :] if mark else line))
+            if result:
+                result += "; " if mark and result[-1] not in ".:!?;," else " "
+            result += words
+        if len(result) > cap:
+            break
+    return result
+
+
+def assents(prompt: str) -> bool:
+    """Whether it only tells the agent to go on, as "yes, do that" does."""
+    if len(prompt) > 80:
+        return False
+    return all(word in _ASSENT_WORDS or word.isdigit() for word in re.findall(r"[\w']+", prompt.lower()))
+
+
+def corrects(prompt: str) -> bool:
+    """Whether its English words refuse something, or ask for another way."""
+    return len(prompt) <= _LONGEST_CORRECTION_CHARS and bool(_CORRECTION.search(prompt))

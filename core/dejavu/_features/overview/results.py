@@ -1,0 +1,147 @@
+"""What `overview` and `journal` return. Every text has its credentials masked, and every `event` is a `#N`."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from dejavu._base.results import SkippedStore
+from dejavu._sessions.results import Card, ModelUsage, Spending
+
+
+class Turn(TypedDict):
+    """A prompt, and what followed it up to the next one."""
+
+    event: int
+    #: The start of the prompt.
+    text: str
+    timestamp: str
+    #: How many tool calls were made, commands failed, files changed and commits made.
+    calls: int
+    failures: int
+    files: int
+    commits: int
+    #: How the last reply to it begins, as one line without Markdown; "" if there was none.
+    outcome: str
+
+
+class ChangedFile(TypedDict):
+    #: Relative to the session's folder if it lies below that.
+    path: str
+    #: Summed over its edits.
+    added: int
+    removed: int
+    #: The calls that edited it. For a subagent's edit, the call that started the subagent.
+    events: list[int]
+    #: The subagents that edited it.
+    subagentIds: NotRequired[list[str]]
+    deleted: NotRequired[bool]
+    #: A temporary file or an agent's own note, outside the project.
+    scratch: NotRequired[bool]
+
+
+class Commit(TypedDict):
+    hash: NotRequired[str]
+    subject: str
+    event: int
+    subagentId: NotRequired[str]
+
+
+class PullRequest(TypedDict):
+    url: str
+    title: str
+    event: int
+
+
+class Failure(TypedDict):
+    #: The call.
+    event: int
+    #: The part of the command line that failed.
+    command: str
+    error: str
+    #: Whether the same command, or one that covers it, passed later; and which call that was.
+    resolved: bool
+    resolvedAt: NotRequired[int]
+    #: A test, linter or build; a command that only reads; or any other.
+    kind: Literal["check", "look", "action"]
+
+
+class FailedCommand(TypedDict):
+    """The failures of one command, with the last of them."""
+
+    event: int
+    command: str
+    error: str
+    resolved: bool
+    times: int
+
+
+class Todo(TypedDict):
+    text: str
+    status: Literal["pending", "in_progress", "completed"]
+
+
+class Reply(TypedDict):
+    event: int
+    #: Its start, as written.
+    text: str
+    #: Its first sentences, as one line without Markdown.
+    summary: str
+
+
+class Overview(Spending):
+    """Its tokens, cost, models, files and commits include those of the subagents."""
+
+    session: Card
+    #: "" if the agent stores no times.
+    startedAt: str
+    endedAt: str
+    #: The time between events, without pauses.
+    activeSeconds: int
+    turns: list[Turn]
+    #: The most changed first, and scratch files last.
+    files: list[ChangedFile]
+    commits: list[Commit]
+    pullRequests: list[PullRequest]
+    #: Every command that failed, in order.
+    failures: list[Failure]
+    #: Those worth knowing of, one entry a command: first what was left failing, then what passed later.
+    failedCommands: list[FailedCommand]
+    #: The list as the agent left it, and the call that last changed it.
+    todos: list[Todo]
+    todosEvent: NotRequired[int]
+    subagents: list[Card]
+    lastReply: NotRequired[Reply]
+    models: list[ModelUsage]
+
+
+class JournalEntry(Card):
+    """What one session did on one day."""
+
+    #: The repository, or else the project, that it is listed under.
+    group: str
+    startedAt: str
+    endedAt: str
+    prompts: int
+    #: The day's first prompt that says something, and how its last reply begins.
+    asked: str
+    outcome: str
+    #: It began on an earlier day.
+    continued: bool
+    files: list[ChangedFile]
+    commits: list[Commit]
+    pullRequests: list[PullRequest]
+    #: What the session left, on its last day.
+    openTodos: list[Todo]
+    openFailures: list[FailedCommand]
+
+
+class JournalDay(TypedDict):
+    date: str
+    #: By project, then in order of time.
+    sessions: list[JournalEntry]
+
+
+class Journal(TypedDict):
+    since: str
+    until: NotRequired[str]
+    #: The oldest first.
+    days: list[JournalDay]
+    skippedStores: list[SkippedStore]

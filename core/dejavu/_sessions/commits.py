@@ -1,0 +1,124 @@
+"""The commits and pull requests that a command line made, as far as it and its output show."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dejavu._base.paths import is_temporary
+from dejavu._sessions.failures.complaints import plain
+from dejavu._sessions.failures.diagnosis import hides_status
+from dejavu._sessions.failures.shell import Part
+from dejavu._sources.runs import Run
+
+_COMMIT = "git commit"
+#: These announce their commit as `git commit` does.
+_COMMITTING = (_COMMIT, "git cherry-pick", "git revert", "git merge", "git rebase")
+_OPENING_A_REQUEST = re.compile(r"\b(?:gh pr|glab mr) create\b")
+_ANNOUNCED = re.compile(r"^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)", re.M)
+#: A line of `git log --oneline`, with any branch names.
+_LOGGED = re.compile(r"^(?:\* )?([0-9a-f]{7,64}) (?:\((?:HEAD|origin/|tag: )[^)\n]{0,300}\) )?(.+)", re.M)
+_STATISTICS = re.compile(r"^ (?:\d+ files? changed|(?:create|delete) mode \d)", re.M)
+_REFUSED = re.compile(
+    r"^(?:nothing (?:added )?to commit|no changes added|fatal: |error: (?!failed to push)|Aborting commit"
+    r"|The following paths are ignored|husky - |.{0,100}\.{5}Failed$)",
+    re.M,
+)
+_MESSAGE_FLAG = re.compile(r"-[aqnsSv]{0,5}m|--message")
+_QUIET_FLAG = re.compile(r"-[ansSv]{0,5}q[ansSvmF]{0,5}|--quiet")
+_REQUEST_ADDRESS = re.compile(r"^https?://\S{1,300}/(?:pull|merge_requests)/\d+$", re.M)
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    #: As short as git printed it; "" if it printed none.
+    hash: str
+    #: "" if neither the command nor its output holds it.
+    subject: str
+    #: It replaced the commit before it.
+    amends: bool = False
+    #: Where the line's `cd` or `-C` had led; "" for the folder that the line started in.
+    folder: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PullRequest:
+    url: str
+    title: str
+
+
+def commits_of(run: Run, parts: Sequence[Part], cwd: str = "") -> list[Commit]:
+    """In order. Those of a repository that was set up for an experiment are left out."""
+    committing = [part for part in parts if part.name in _COMMITTING]
+    if not committing or any(_is_experiment(part, parts, cwd) for part in committing):
+        return []
+    output = plain(run.output())
+    if announced := _ANNOUNCED.findall(output):
+        amends = any("--amend" in part.words for part in committing)
+        return [Commit(name, subject.strip(), amends, _folder(committing[0])) for name, subject in announced]
+    logged = {subject.strip(): name for name, subject in reversed(_LOGGED.findall(output))}
+    commits = []
+    for part in committing:
+        subject = _subject(part)
+        if part.name == _COMMIT and _has_worked(run, parts, part, output, subject in logged):
+            commits.append(Commit(logged.get(subject, ""), subject, "--amend" in part.words, _folder(part)))
+    return commits
+
+
+def pull_requests_of(run: Run, parts: Sequence[Part]) -> list[PullRequest]:
+    creating = [part for part in parts if _OPENING_A_REQUEST.match(" ".join(part.words[part.start :]))]
+    output = plain(run.output()) if creating else ""
+    if "already exists" in output:  # The address that follows is that of an older one.
+        return []
+    addresses = list(dict.fromkeys(_REQUEST_ADDRESS.findall(output)))
+    titles = [_value_after(part, re.compile("--title|-t")) for part in creating]
+    return [PullRequest(url, title) for url, title in zip(addresses, titles, strict=False)]
+
+
+def _folder(part: Part) -> str:
+    return _value_after(part, re.compile("-C")) or part.folder
+
+
+def _is_experiment(part: Part, parts: Sequence[Part], cwd: str) -> bool:
+    folder = _folder(part)
+    if is_temporary(folder + "/") and not is_temporary(cwd + "/"):
+        return True
+    return "$" in folder and any("mktemp" in word for other in parts for word in other.words)
+
+
+def _has_worked(run: Run, parts: Sequence[Part], part: Part, output: str, is_logged: bool) -> bool:
+    """For a commit that git did not announce: it was told to be quiet, or its output was cut."""
+    if _STATISTICS.search(output) and not _REFUSED.search(output):
+        return True
+    if not run.failed and not hides_status(parts, parts.index(part)):
+        return True
+    is_silent = any(map(_QUIET_FLAG.fullmatch, part.words)) or "/dev/null" in part.words
+    return (is_logged or (is_silent and not run.failed)) and not _REFUSED.search(output)
+
+
+def _subject(part: Part) -> str:
+    """The first line of its message, which is an argument or a here-document."""
+    message = _value_after(part, _MESSAGE_FLAG)
+    if not message or message.startswith("$("):
+        message = part.text.partition("<< ")[2]
+    elif message.startswith("$"):
+        return ""
+    return message.strip().partition("\n")[0].strip()
+
+
+def _value_after(part: Part, flag: re.Pattern[str]) -> str:
+    words = part.words[part.start :]
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        name, has_value, value = word.partition("=")
+        if flag.fullmatch(name):
+            return _unquoted(value if has_value else following)
+    return ""
+
+
+def _unquoted(word: str) -> str:
+    try:
+        return " ".join(shlex.split(word))
+    except ValueError:
+        return word.strip("'\"")
