@@ -35,7 +35,7 @@ def search(
     env = Environment(environ)
     filters = Filters(env, source=source, project=project, since=since, until=until, subagents=True)
     places = within.split(",") if isinstance(within, str) else within
-    return _phrase.search(env, phrase, filters, places=places, limit=limit, snippets=snippets)
+    return dict(_phrase.search(env, phrase, filters, places=places, limit=limit, snippets=snippets))
 
 
 def find(

@@ -88,7 +88,7 @@ def test_output_is_utf8_whatever_the_locale(home, program):
 
 
 def test_an_unforeseen_error_shows_no_traceback_and_no_text(log, cli, monkeypatch):
-    monkeypatch.setattr("dejavu._search.phrase._rank", lambda *_: {}["private words"])
+    monkeypatch.setattr("dejavu._search.phrase._Scan", lambda *_: {}["private words"])
     ran = cli("failed", DEJAVU_TRACEBACK="")
     assert (ran.code, ran.err.count("\n")) == (1, 1) and "private" not in ran.err
 

@@ -21,8 +21,8 @@ def test_a_match_in_full(home, cli):
             "count": 3,
             "date": "2026-03-04",
             "snippets": [
-                {"role": "user", "text": "Is the Lock File stale?"},
-                {"role": "assistant", "text": f"...{'x' * 99} lock file, lock file {'y' * 88}..."},
+                {"role": "user", "event": 0, "text": "Is the Lock File stale?"},
+                {"role": "assistant", "event": 1, "text": f"...{'x' * 99} lock file, lock file {'y' * 88}..."},
             ],
         }
     ]
@@ -93,3 +93,26 @@ def test_the_text_form(home, cli):
         'Found 1 session matching "fig":\n\n2026-03-04 · claude · /work/shop · 2 matches\n'
         f"Transcript: {log}\nAddress: dejavu://claude/{log.id}\n  [user] A fig?\n  [assistant] No fig.\n"
     )
+
+
+def test_a_snippet_names_its_event_also_after_the_session_grows(home, cli):
+    def cited(phrase, *flags):
+        events = cli("transcript", log.id, "--json", "--thinking", "--full").json["events"]
+        [match] = cli("search", phrase, "--json", *flags).json["matches"]
+        [snippet] = match["snippets"]
+        return snippet["event"], [event["index"] for event in events if phrase in str(event)]
+
+    log = Claude(home).prompt("go").think("hm").shell("ls figs", "plums").reply("a pear")
+    assert (cited("pear"), cited("figs", "--tools")) == ((4, [4]), (2, [2]))
+    log.shell("pwd", "here").prompt("a quince")
+    assert (cited("quince"), cited("plums", "--in", "output")) == ((7, [7]), (3, [3]))
+
+
+def test_the_total_counts_past_the_limit_and_within_the_bounds(home, cli):
+    for number in range(1, 6):
+        Claude(home, number, start=f"2026-03-0{number}T09:00:00").talk("fig").at("2026-04-01T09:00:00").talk("plum")
+    totals = [
+        cli("search", "fig", "-n", 2, "--json", *flags).json["total"] for flags in ([], ["--since", "2026-03-03"])
+    ]
+    assert totals == [5, 3]
+    assert cli("search", "fig", "-n", 2).out.startswith("Found 2 of 5 sessions")

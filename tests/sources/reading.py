@@ -3,6 +3,9 @@
 import dejavu
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
+from dejavu._index.blocks import DIALOGUE, WITHOUT_OUTPUT, Codec
+from dejavu._index.events import EventNumbers
+from dejavu._index.sink import IndexSink
 from dejavu._index.stores import existing_stores
 from dejavu._sessions.locate import locate
 from dejavu._sessions.transcript import EventCollector, load_transcript, read_into
@@ -39,7 +42,19 @@ def read(home, locator, **variables):
     brief = _AsIndexed(Session(known.store, known.locator))
     read_into(brief)
     assert list(map(_searchable, brief.finish())) == list(map(_searchable, transcript.all_events))
+    _check_event_numbers(known, transcript)
     return transcript
+
+
+def _check_event_numbers(known, transcript):
+    """The index skips tool output, and must still count the events that the transcript has."""
+    sink = IndexSink(Session(known.store, known.locator), Codec(), "", WITHOUT_OUTPUT)
+    read_into(sink)
+    assert sorted(sink.events.positions) == [event.position for event in transcript.all_events]
+    numbers = EventNumbers(sink.events, set(sink.abandoned))
+    dialogue = sink.open[DIALOGUE]
+    for place, role in zip(dialogue.places, dialogue.tags, strict=True):
+        assert (number := numbers.at(place)) is None or transcript.events[number].kind == role
 
 
 def _searchable(event):

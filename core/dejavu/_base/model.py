@@ -61,7 +61,7 @@ class Session:
     FACTS = (
         "id", "part", "cwd", "branch", "title", "opening", "started", "updated", "messages", "prompts",
         "parent", "origin", "family", "resume_key", "subagent", "superseded", "stub", "size", "broken", "problem",
-        "derived_title", "automated", "remote", "repository", "planned_in", "models",
+        "derived_title", "automated", "remote", "repository", "planned_in", "models", "dialogue_chars",
     )  # fmt: skip
     __slots__ = ("store", "locator", "row", "stamp", *FACTS)
 
@@ -105,6 +105,8 @@ class Session:
         self.planned_in = ""
         #: The models that replied, in order of first use.
         self.models: list[str] = []
+        #: About how long its prompts and replies are.
+        self.dialogue_chars = 0
 
     @property
     def source(self) -> str:

@@ -14,11 +14,10 @@ from dejavu._cli.paint import Paint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import TextIO
+    from collections.abc import Callable, Iterable, Mapping
+    from typing import Any, TextIO
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
     from dejavu._base.results import SkippedStore
     from dejavu._cli.arguments import Arguments
 
@@ -55,7 +54,7 @@ class Console:
         if status:
             self.note(status)
 
-    def paths(self, results: Iterable[Json]) -> None:
+    def paths(self, results: Iterable[Mapping[str, Any]]) -> None:
         self.write("\n".join(inert(result["path"]) for result in results))
 
     def write(self, text: str) -> None:

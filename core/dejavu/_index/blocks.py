@@ -62,7 +62,7 @@ class Codec:
         text = SEPARATOR.join(block.texts)
         if sz.count(text, SEPARATOR) >= len(block.texts):
             text = SEPARATOR.join([message.replace(SEPARATOR, "\ufffd".encode()) for message in block.texts])
-        entries = marshal.dumps((block.positions, block.timestamps, block.tags))
+        entries = marshal.dumps((block.positions, block.places, block.timestamps, block.tags))
         form = _form_of(text)
         if channel in PLAIN_CHANNELS or len(text) < COMPRESS_FROM_BYTES:
             return form, text, entries
@@ -95,7 +95,7 @@ class Codec:
         text = self.raw(form, text)
         block.texts, block.size, block.form = text.split(SEPARATOR), len(text), form
         try:
-            block.positions, block.timestamps, block.tags = marshal.loads(self.raw(form, entries))
+            block.positions, block.places, block.timestamps, block.tags = marshal.loads(self.raw(form, entries))
             if len(block.positions) != len(block.texts):
                 raise ValueError("a block's entries do not fit its text")
         except (ValueError, EOFError, TypeError) as error:
@@ -106,12 +106,14 @@ class Codec:
 class Block:
     """Messages as parallel lists."""
 
-    __slots__ = ("texts", "positions", "timestamps", "tags", "size", "form", "_folded", "_folded_texts")
+    __slots__ = ("texts", "positions", "places", "timestamps", "tags", "size", "form", "_folded", "_folded_texts")
 
     def __init__(self) -> None:
         #: UTF-8.
         self.texts: list[bytes] = []
         self.positions: list[int] = []
+        #: In the session's `EventLog`.
+        self.places: list[int] = []
         self.timestamps: list[str] = []
         #: For dialogue the role; for a command what `targets.target_of` says.
         self.tags: list[str | None] = []

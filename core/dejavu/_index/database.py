@@ -13,7 +13,7 @@ from dejavu._index.blocks import CHANNELS
 from dejavu._index.lock import WriterLock, lock_path
 
 #: Raise it when the tables change, and when a reader changes what it says of the same bytes.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 APPLICATION_ID = 0x444A5649  # "DJVI"
 #: The path of an index that lives only as long as its connection.
 TEMPORARY = ""
@@ -39,7 +39,7 @@ _SCHEMA = f"""
     CREATE INDEX subagents_by_parent ON sessions (parent) WHERE subagent;
     CREATE INDEX sessions_with_problems ON sessions (store) WHERE problem != '';
     CREATE TABLE exclusions (pattern);
-    CREATE TABLE cursors (session INTEGER PRIMARY KEY, abandoned, cursor);
+    CREATE TABLE cursors (session INTEGER PRIMARY KEY, abandoned, events, cursor);
 """ + "".join(
     # A block never changes and its id is never used again, so what a scan found in it stays true.
     f"""

@@ -8,6 +8,7 @@ from dejavu._base.errors import DamagedIndexError, UnreadableError, reason
 from dejavu._base.model import Session
 from dejavu._index.blocks import CHANNELS, COMPRESSED, GROW_BELOW_BYTES, Codec
 from dejavu._index.database import IndexErrors, Transaction, connect, stored
+from dejavu._index.events import EventLog
 from dejavu._index.excluded import Exclusions
 from dejavu._index.exclusions import recorded_exclusions
 from dejavu._index.packing import in_filling_order
@@ -91,11 +92,9 @@ def _read_whole(path: str, codec: Codec, change: Change) -> _Read:
 
 
 def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: Change) -> _Read | None:
-    saved = (
-        change.row
-        and connection.execute("SELECT abandoned, cursor FROM cursors WHERE session = ?", (change.row,)).fetchone()
-    )
-    if not saved or saved[1] is None:
+    query = "SELECT abandoned, events, cursor FROM cursors WHERE session = ? AND cursor NOT NULL"
+    saved = change.row and connection.execute(query, (change.row,)).fetchone()
+    if not saved:
         return None
     session = session_from(
         change.store, connection.execute(f"{SELECT_SESSIONS} WHERE row = ?", (change.row,)).fetchone()
@@ -103,7 +102,8 @@ def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: 
     read = _Read(change, IndexSink(session, codec, path, change.depth))
     read.follows = session.stamp
     try:
-        read.sink.abandoned, cursor = marshal.loads(saved[0]), marshal.loads(saved[1])
+        read.sink.abandoned, events, cursor = map(marshal.loads, saved)
+        read.sink.events = EventLog(*events)
     except (ValueError, EOFError, TypeError) as error:
         raise DamagedIndexError(str(error)) from error
     reopened = {}
@@ -155,7 +155,8 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
     for channel, packed in read.sink.spilled():
         connection.execute(_INSERT_BLOCK.format(channel), (session.row, *packed))
     cursor = None if read.cursor is None else marshal.dumps(read.cursor)
+    events = marshal.dumps((read.sink.events.positions, read.sink.events.joins))
     connection.execute(
-        "REPLACE INTO cursors VALUES (?, ?, ?)", (session.row, marshal.dumps(read.sink.abandoned), cursor)
+        "REPLACE INTO cursors VALUES (?, ?, ?, ?)", (session.row, marshal.dumps(read.sink.abandoned), events, cursor)
     )
     return True

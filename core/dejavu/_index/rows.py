@@ -29,7 +29,7 @@ def session_from(store: Store, row: tuple[Any, ...]) -> Session:
         session.title, session.opening, session.started, session.updated, session.messages, session.prompts,
         session.parent, session.origin, session.family, session.resume_key, subagent, superseded, stub, session.size,
         session.broken, session.problem, session.derived_title, automated, session.remote, session.repository,
-        session.planned_in, models,
+        session.planned_in, models, session.dialogue_chars,
     ) = row  # fmt: skip
     session.subagent = bool(subagent)
     session.superseded = bool(superseded)

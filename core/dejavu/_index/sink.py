@@ -7,6 +7,7 @@ import os
 
 from dejavu._base.text.matching import to_utf8
 from dejavu._index.blocks import BLOCK_BYTES, CHANNELS, COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block
+from dejavu._index.events import NO_EVENT, EventLog
 from dejavu._index.lock import show_progress
 from dejavu._sources.content import argument_text
 from dejavu._sources.sink import Sink
@@ -34,6 +35,7 @@ class IndexSink(Sink):
         #: The block being filled for each channel.
         self.open = {channel: Block() for channel in CHANNELS}
         self.abandoned: list[int] = []
+        self.events = EventLog()
         #: The closed blocks that are in memory. They follow the `spilled` ones.
         self.held: dict[str, list[Packed]] = {channel: [] for channel in CHANNELS}
         self._held_bytes = 0
@@ -45,36 +47,62 @@ class IndexSink(Sink):
     ) -> None:
         if not text or text.isspace():
             return
-        injected = injected or self.hidden
+        self._say(role, text, injected or self.hidden, self._count_event())
+
+    def _say(self, role: str, text: str, injected: bool, place: int) -> None:
         channel = INJECTED if injected else DIALOGUE
         messages = self.open[channel]
         if messages.texts and messages.positions[-1] == self.position and messages.tags[-1] == role:
-            messages.texts[-1] += b" " + to_utf8(text)  # A record's text blocks are one message.
+            # A record's text blocks are one message.
+            if messages.places[-1] == NO_EVENT:
+                messages.places[-1] = place
+            elif place != NO_EVENT:
+                self.events.joins.setdefault(messages.places[-1], []).append((len(messages.texts[-1]) + 1, place))
+            messages.texts[-1] += b" " + to_utf8(text)
         else:
-            self._add(channel, text, role)
+            self._add(channel, text, role, place)
             self.note_message(role, text, injected)
 
     def aside(self, role: str, text: str) -> None:
-        self.say(role, text, injected=True)
+        if text and not text.isspace():
+            self._say(role, text, True, NO_EVENT)
+
+    def attachment(self, role: str, label: str, block: int | None = None) -> None:
+        self._count_event()
 
     def think(self, text: str, block: int | None = None) -> None:
-        if self.wants_output and text and not text.isspace():
-            self._add(THINKING, text, None)
+        if text and not text.isspace():
+            place = self._count_event()
+            if self.wants_output:
+                self._add(THINKING, text, None, place)
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
+        place = self._count_event()
         if text := argument_text(arguments):
-            self._add(COMMANDS, text, target_of(arguments))
+            self._add(COMMANDS, text, target_of(arguments), place)
 
     def result(
         self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
     ) -> None:
+        place = self._count_event()
         if self.wants_output and output:
-            self._add(OUTPUT, output, None)
+            self._add(OUTPUT, output, None, place)
+
+    def skip_result(self, position: int) -> None:
+        self.events.positions.append(position)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self.abandoned.extend(positions)
 
-    def _add(self, channel: str, text: str, tag: str | None) -> None:
+    def _count_event(self) -> int:
+        """Its place in the log. Whatever `EventCollector` makes an event of must be counted."""
+        if self.hidden:
+            return NO_EVENT
+        positions = self.events.positions
+        positions.append(self.position)
+        return len(positions) - 1
+
+    def _add(self, channel: str, text: str, tag: str | None, place: int) -> None:
         block = self.open[channel]
         if block.size > BLOCK_BYTES:
             self._close(channel)
@@ -85,6 +113,7 @@ class IndexSink(Sink):
             data = to_utf8(text)
         block.texts.append(data)
         block.positions.append(self.position)
+        block.places.append(place)
         block.timestamps.append(self.timestamp)
         block.tags.append(tag)
         block.size += len(data)

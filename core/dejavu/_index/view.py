@@ -6,9 +6,11 @@ import marshal
 
 import stringzilla as sz
 
+from dejavu._base.errors import DamagedIndexError
 from dejavu._index.blocks import DEPTHS, PLAIN_CHANNELS, WITH_OUTPUT, Codec
 from dejavu._index.bloom import can_filter, candidate_blocks, last_filtered
 from dejavu._index.database import restored, stored
+from dejavu._index.events import EventLog, EventNumbers
 from dejavu._index.rows import SELECT_SESSIONS, number_list, session_from, store_rows
 
 TYPE_CHECKING = False
@@ -78,6 +80,11 @@ class IndexView:
         """The sessions with these rows, or all, by row."""
         condition = "1" if rows is None else f"row IN ({number_list(rows)})"
         return {session.row: session for session in self._select(condition)}
+
+    def count(self, rows: Iterable[int]) -> int:
+        """How many of these rows are sessions that the view shows."""
+        query = f"SELECT count(*) FROM sessions {self._shown()} AND row IN ({number_list(rows)})"
+        return int(self.connection.execute(query).fetchone()[0])
 
     def in_order(self, rows: Sequence[int]) -> Iterator[Session]:
         """The sessions with these rows, read a few at a time."""
@@ -157,6 +164,13 @@ class IndexView:
         """The positions of a session's records that are off its active branch."""
         row = self.connection.execute("SELECT abandoned FROM cursors WHERE session = ?", (session.row,)).fetchone()
         return set(marshal.loads(row[0])) if row else set()
+
+    def event_numbers(self, session: Session) -> EventNumbers:
+        row = self.connection.execute("SELECT events FROM cursors WHERE session = ?", (session.row,)).fetchone()
+        try:
+            return EventNumbers(EventLog(*marshal.loads(row[0])), self.abandoned(session))
+        except (ValueError, EOFError, TypeError) as error:
+            raise DamagedIndexError(str(error)) from error
 
     def block(self, channel: str, block_id: int) -> Block:
         query = f"SELECT form, text, entries FROM {channel} WHERE id = ?"

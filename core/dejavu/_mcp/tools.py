@@ -45,7 +45,7 @@ def search_history(
     """Find past sessions that hold an exact string, such as an error message, a name or a command. Case is ignored.
     Returns snippets and each session's address."""
     filters = Filters(env, source=source, project=project, since=since or None, until=until or None, subagents=True)
-    return search(env, phrase, filters, places=within, limit=limit)
+    return dict(search(env, phrase, filters, places=within, limit=limit))
 
 
 def find_sessions(

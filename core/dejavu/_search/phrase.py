@@ -5,21 +5,25 @@ from __future__ import annotations
 import time
 
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._base.text.matching import fold
+from dejavu._base.text.matching import fold, fold_utf8
 from dejavu._base.text.units import snippet
 from dejavu._index.blocks import COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING
 from dejavu._index.query import query_index
-from dejavu._sessions.cards import UNKNOWN_DATE, present, reference
+from dejavu._sessions.cards import UNKNOWN_DATE, reference
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
+    from dejavu._base.model import Session
     from dejavu._index.blocks import Block
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
+    from dejavu._search.results import PhraseMatch, Quote, SearchResult
+
+    #: A session's blocks that hold the phrase, each as its channel and id.
+    _Blocks = list[tuple[str, int]]
 
 #: The channels behind each value of `--in`.
 PLACES = {"dialogue": (DIALOGUE, INJECTED), "commands": (COMMANDS,), "output": (OUTPUT,), "thinking": (THINKING,)}
@@ -35,7 +39,7 @@ def search(
     places: Iterable[str] = ("dialogue",),
     limit: int = 10,
     snippets: int = 3,
-) -> Json:
+) -> SearchResult:
     started = time.perf_counter()
     at_least(1, limit=limit, snippets=snippets)
     phrase = phrase.strip()
@@ -43,16 +47,17 @@ def search(
         raise DejavuError("nothing to search for: give a phrase")
     channels = _channels(places)
 
-    def question(view: IndexView) -> list[Json]:
-        best = _rank(view, fold(phrase), channels, filters, limit, snippets)
-        return [match.as_json(view, phrase) for match in best]
+    def question(view: IndexView) -> tuple[list[PhraseMatch], int]:
+        scan = _Scan(view, fold(phrase), channels, filters, snippets)
+        return [match.as_json(view, phrase) for match in scan.best(limit)], scan.total()
 
     depth = max(DEPTHS[channel] for channel in channels)
-    matches, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, depth=depth)
+    (matches, total), refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, depth=depth)
     return {
         "query": phrase,
         "sources": refreshed.sources,
         "matches": matches,
+        "total": total,
         "skippedStores": refreshed.skipped,
         "elapsedMs": round((time.perf_counter() - started) * 1000),
     }
@@ -66,81 +71,105 @@ def _channels(places: Iterable[str]) -> list[str]:
     return [channel for name in names for channel in PLACES[name]]
 
 
-def _rank(
-    view: IndexView, needle: bytes, channels: list[str], filters: Filters, limit: int, snippets: int
-) -> list[_Match]:
-    blocks: dict[int, list[tuple[str, int]]] = {}
-    counts: dict[int, int] = {}
-    is_narrowed = filters.project or filters.homes
-    within = [row for row, session in view.sessions().items() if filters.admits(session)] if is_narrowed else None
-    for channel in channels:
-        for block_id, row, (count,) in view.scan(channel, [needle], within):
-            blocks.setdefault(row, []).append((channel, block_id))
-            counts[row] = counts.get(row, 0) + count
+class _Scan:
+    """Its counts are exact, or with bounds in time upper limits, so few sessions need a closer look."""
 
-    # The scan's count is exact, or with bounds in time an upper limit, so few sessions need a closer look.
-    best: list[_Match] = []
-    only_dialogue = set(channels) <= set(PLACES["dialogue"])
-    for session in view.in_order(sorted(counts, key=counts.__getitem__, reverse=True)):
-        if len(best) == limit and counts[session.row] < best[-1].count:
-            break
-        if only_dialogue and filters.ended_before(session):
-            continue
-        is_tied = only_dialogue and len(best) == limit and counts[session.row] == best[-1].count
-        if is_tied and max(session.updated[:10], session.day_of("")) < best[-1].day:
-            continue
-        match = _Match(view, session, blocks[session.row], needle, filters, snippets)
-        if match.count:
-            best.append(match)
-            best.sort(key=lambda match: match.session.locator)
-            best.sort(key=lambda match: (match.count, match.day), reverse=True)
-            del best[limit:]
-    return best
+    def __init__(self, view: IndexView, needle: bytes, channels: list[str], filters: Filters, snippets: int) -> None:
+        self._view = view
+        self._needle = needle
+        self._filters = filters
+        self._snippets = snippets
+        self._only_dialogue = set(channels) <= set(PLACES["dialogue"])
+        self._blocks: dict[int, _Blocks] = {}
+        self._counts: dict[int, int] = {}
+        is_narrowed = filters.project or filters.homes
+        within = [row for row, session in view.sessions().items() if filters.admits(session)] if is_narrowed else None
+        for channel in channels:
+            for block_id, row, (count,) in view.scan(channel, [needle], within):
+                self._blocks.setdefault(row, []).append((channel, block_id))
+                self._counts[row] = self._counts.get(row, 0) + count
+
+    def best(self, limit: int) -> list[_Match]:
+        counts = self._counts
+        best: list[_Match] = []
+        for session in self._view.in_order(sorted(counts, key=counts.__getitem__, reverse=True)):
+            if len(best) == limit and counts[session.row] < best[-1].count:
+                break
+            if self._only_dialogue and self._filters.ended_before(session):
+                continue
+            is_tied = self._only_dialogue and len(best) == limit and counts[session.row] == best[-1].count
+            if is_tied and max(session.updated[:10], session.day_of("")) < best[-1].day:
+                continue
+            match = self._match(session, self._blocks[session.row])
+            if match.count:
+                best.append(match)
+                best.sort(key=lambda match: match.session.locator)
+                best.sort(key=lambda match: (match.count, match.day), reverse=True)
+                del best[limit:]
+        return best
+
+    def total(self) -> int:
+        if not (self._filters.since or self._filters.until):
+            return self._view.count(self._counts)
+        return sum(map(self._matches_in_time, self._view.sessions(self._counts).values()))
+
+    def _matches_in_time(self, session: Session) -> bool:
+        if self._only_dialogue and self._filters.ended_before(session):
+            return False
+        ends = (session.started, session.updated)
+        if self._only_dialogue and all(ends) and all(map(self._filters.covers, ends)):
+            return True
+        return any(self._match(session, [block]).count for block in self._blocks[session.row])
+
+    def _match(self, session: Session, blocks: _Blocks) -> _Match:
+        match = _Match(session)
+        for channel, block_id in blocks:
+            block = self._view.block(channel, block_id)
+            for at, count in block.counts(self._needle):
+                timestamp = block.timestamps[at] or session.day_of("")
+                if self._filters.covers(timestamp):
+                    match.add(channel, block, at, count, timestamp[:10])
+            match.keep_first(self._snippets)
+        return match
 
 
 class _Match:
     """One session's matching messages."""
 
-    def __init__(
-        self,
-        view: IndexView,
-        session: Session,
-        blocks: list[tuple[str, int]],
-        needle: bytes,
-        filters: Filters,
-        keep: int,
-    ) -> None:
+    def __init__(self, session: Session) -> None:
         self.session = session
         self.count = 0
         self.day = ""
         self._positions: set[int] = set()
-        self._first: list[tuple[int, str, bytes]] = []
-        for channel, block_id in blocks:
-            self._take(channel, view.block(channel, block_id), needle, filters)
-            self._first = sorted(self._first, key=lambda message: message[0])[:keep]
+        #: Each one's position, place, role and text.
+        self._messages: list[tuple[int, int, str, bytes]] = []
 
-    def _take(self, channel: str, block: Block, needle: bytes, filters: Filters) -> None:
-        for at, count in block.counts(needle):
-            timestamp = block.timestamps[at] or self.session.day_of("")
-            if filters.covers(timestamp):
-                self.count += count
-                self.day = min(self.day or timestamp[:10], timestamp[:10] or self.day)
-                self._positions.add(block.positions[at])
-                self._first.append((block.positions[at], _ROLES.get(channel) or block.tags[at] or "", block.texts[at]))
+    def add(self, channel: str, block: Block, at: int, count: int, day: str) -> None:
+        self.count += count
+        self.day = min(self.day or day, day or self.day)
+        self._positions.add(block.positions[at])
+        role = _ROLES.get(channel) or block.tags[at] or ""
+        self._messages.append((block.positions[at], block.places[at], role, block.texts[at]))
 
-    def as_json(self, view: IndexView, phrase: str) -> Json:
-        abandoned = view.abandoned(self.session)
-        return {
-            **reference(view.env, self.session),
+    def keep_first(self, count: int) -> None:
+        self._messages = sorted(self._messages, key=lambda message: message[0])[:count]
+
+    def as_json(self, view: IndexView, phrase: str) -> PhraseMatch:
+        numbers = view.event_numbers(self.session)
+        result: PhraseMatch = {
+            **reference(view.env, self.session),  # type: ignore[typeddict-item]
             "count": self.count,
             "date": self.day or UNKNOWN_DATE,
-            **present(abandoned=self._positions <= abandoned),
-            "snippets": [
-                {
-                    "role": role,
-                    "text": snippet(view.env.mask(text.decode("utf-8", "replace")), phrase, SNIPPET_MARGIN),
-                    **present(abandoned=position in abandoned),
-                }
-                for position, role, text in self._first
-            ],
+            "snippets": [],
         }
+        if self._positions <= numbers.abandoned:
+            result["abandoned"] = True
+        for position, place, role, data in self._messages:
+            text = view.env.mask(data.decode("utf-8", "replace"))
+            quote: Quote = {"role": role, "text": snippet(text, phrase, SNIPPET_MARGIN)}
+            if position in numbers.abandoned:
+                quote["abandoned"] = True
+            elif (event := numbers.at(place, fold_utf8(data).find(fold(phrase)))) is not None:
+                quote["event"] = event
+            result["snippets"].append(quote)
+        return result

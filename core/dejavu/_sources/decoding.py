@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from dejavu._sources.sink import Sink
 
-#: In a `Shape`: a field that holds only tool output or reasoning.
+#: In a `Shape`: a field that holds only tool output.
 OUTPUT_ONLY = "output only"
 #: msgspec takes as long to import as `json` takes to decode about this much.
 WORTH_MSGSPEC_BYTES = 3_000_000

@@ -25,7 +25,7 @@ class Sink:
 
     #: Whether calls' ids and names, errors, subagent links and usage matter. If not, readers skip them.
     detailed = True
-    #: Whether tool output and reasoning matter. If not, readers need not tell them.
+    #: Whether tool output matters. If not, a reader may call `skip_result` in place of `result`.
     wants_output = True
     #: Whether a detailed sink counts tokens. If not, readers need not tell them.
     wants_usage = True
@@ -70,6 +70,9 @@ class Sink:
     ) -> None:
         """A tool's answer."""
 
+    def skip_result(self, position: int) -> None:
+        """A tool's answer in that record, left unread for a sink that does not want output. It is still an event."""
+
     def exited(self, call_id: str, code: int | None) -> None:
         """A call's exit status, told before or after its result. Not 0 is an error; None is one without a code."""
 
@@ -103,6 +106,8 @@ class Sink:
         """Keep the session's counts, times and opening prompt. Subclasses call this once per visible message."""
         session, timestamp = self.session, self.timestamp
         session.messages += 1
+        if not injected:
+            session.dialogue_chars += len(text)
         if timestamp > session.updated:
             session.updated = timestamp
         if timestamp and (not session.started or timestamp < session.started):

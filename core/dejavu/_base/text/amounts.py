@@ -18,5 +18,10 @@ def _scaled(value: float, units: tuple[str, ...]) -> str:
     return f"{value:.{int(value < 99.95)}f}{units[0]}"
 
 
+def share_of(shown: int, total: int, noun: str) -> str:
+    """As in "10 of 85 sessions", or "3 sessions" when all are shown."""
+    return plural(total, noun) if shown == total else f"{shown:,} of {plural(total, noun)}"
+
+
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"

@@ -6,10 +6,10 @@ from dejavu._search.phrase import PLACES, search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
+    from dejavu._search.results import SearchResult
 
 
 def run(args: Arguments, console: Console) -> None:
@@ -25,8 +25,8 @@ def run(args: Arguments, console: Console) -> None:
         console.result(result, lambda: _render(console.paint, result, places), status)
 
 
-def _render(paint: Paint, result: Json, places: list[str]) -> str:
-    from dejavu._base.text.amounts import plural
+def _render(paint: Paint, result: SearchResult, places: list[str]) -> str:
+    from dejavu._base.text.amounts import plural, share_of
     from dejavu._cli import cards
 
     phrase, sections = result["query"], []
@@ -41,7 +41,8 @@ def _render(paint: Paint, result: Json, places: list[str]) -> str:
             *cards.whereabouts(paint, match),
         ]
         sections.append("\n".join(lines + [cards.excerpt(paint, snippet, [phrase]) for snippet in match["snippets"]]))
-    return paint(f'Found {plural(len(sections), "session")} matching "{phrase}":\n\n') + paint.separated(sections)
+    found = share_of(len(sections), result["total"], "session")
+    return paint(f'Found {found} matching "{phrase}":\n\n') + paint.separated(sections)
 
 
 COMMAND = Command(
@@ -59,7 +60,7 @@ COMMAND = Command(
         *flags.FILTERS,
         flags.PATHS,
     ],
-    keys="query sources matches skippedStores elapsedMs",
+    keys="query sources matches total skippedStores elapsedMs",
     jq=".matches[].path",
     exits="0, also without a match; 1 on an error",
 )

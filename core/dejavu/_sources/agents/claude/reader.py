@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from dejavu._base.model import Json
     from dejavu._sources.sink import Sink
 
-_BLOCK = {"type": None, "text": None, "input": None, "thinking": OUTPUT_ONLY, "content": OUTPUT_ONLY}
+_BLOCK = {"type": None, "text": None, "input": None, "thinking": None, "content": OUTPUT_ONLY}
 _ROW = (
     "type", "subtype", "uuid", "parentUuid", "logicalParentUuid", "timestamp", "cwd", "gitBranch", "sessionId",
     "requestSessionId", "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "customTitle", "aiTitle",
@@ -145,6 +145,8 @@ class ClaudeReader(LineReader):
         if role == ASSISTANT and (model := message.get("model")) not in session.models and model != _NO_MODEL:
             sink.note_model(model)
         if is_result and len(content) == 1 and not sink.wants_output:
+            if not inline_subagent:
+                sink.skip_result(line)
             return
         sink.record(line, from_stored(get("timestamp")), None, inline_subagent)
         self._content(record, role, content)

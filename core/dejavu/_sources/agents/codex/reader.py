@@ -28,10 +28,9 @@ _ITEM = {
     **dict.fromkeys(("type", "role", "name", "arguments", "input", "action", "message", "num_turns", "model")),
     **dict.fromkeys((*_HEADER, "subagent_history_start_ordinal")),
     "content": _PART,
-    "summary": OUTPUT_ONLY,
+    "summary": None,
     "output": OUTPUT_ONLY,
 }
-_OUTPUT_ITEMS = (*OUTPUTS, "reasoning")
 _DETAIL_EVENTS = ("token_count", "exec_command_end", "patch_apply_end")
 #: Records of earlier files get negative positions, each file a range of this size.
 _FILE_SPAN = 1 << 32
@@ -62,8 +61,8 @@ class CodexReader(LineReader):
         self._files_begun = 0
         self._model = ""
         self._has_usage_records = False
-        #: Half of all records are of these kinds, so they are passed over at once.
-        self._unneeded = {*_OUTPUT_ITEMS * (not sink.wants_output), *_DETAIL_EVENTS * (not sink.detailed)}
+        #: Many records are of these kinds, so they are passed over at once.
+        self._unneeded = () if sink.detailed else _DETAIL_EVENTS
 
     def feed(self, record: Json, line: int) -> None:
         if not self._has_header:
@@ -151,6 +150,9 @@ class CodexReader(LineReader):
             kind, payload = "response_item", record
         if kind == "event_msg":
             self._event(record, payload, position, ref, counts_usage)
+        elif kind == "response_item" and not self.sink.wants_output and payload.get("type") in OUTPUTS:
+            self._active.append(position)
+            self.sink.skip_result(position)
         elif kind == "response_item":
             self._begin(record, position, ref)
             self._item(record, payload)

@@ -176,6 +176,8 @@ class OpenCodeReader:
         sink.call(call_id, name, state.get("input"))
         if sink.wants_output:
             self._result(call_id, name, state)
+        elif state.get("status") in ("completed", "error"):
+            sink.skip_result(sink.position)
         sink.say(USER, speech.answers(state) if name == "question" else speech.refusal_feedback(state.get("error")))
 
     def _result(self, call_id: str, name: str, state: Json) -> None:

@@ -6,7 +6,7 @@ from dejavu._base.ids import is_uuid
 from dejavu._base.model import ASSISTANT, COMPACTION, USER
 from dejavu._base.times import from_stored
 from dejavu._sources.content import IMAGE, count_of, number_after, output_text, say_unwrapped, split_leading, text_of
-from dejavu._sources.decoding import OUTPUT_ONLY, Shape
+from dejavu._sources.decoding import Shape
 from dejavu._sources.files import stem
 from dejavu._sources.lines import LineReader
 from dejavu._sources.tree import PREVIOUS, Tree
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from dejavu._base.model import Json
     from dejavu._sources.sink import Sink
 
-_BLOCK = {"type": None, "text": None, "arguments": None, "thinking": OUTPUT_ONLY}
+_BLOCK = {"type": None, "text": None, "arguments": None, "thinking": None}
 MESSAGE_FIELDS = {**dict.fromkeys(("role", "timestamp", "command", "output", "summary", "model")), "content": _BLOCK}
 RECORD_FIELDS = {
     **dict.fromkeys(("type", "id", "parentId", "timestamp", "cwd", "parentSession", "name", "title", "summary")),
@@ -84,6 +84,8 @@ class PiReader(LineReader):
         if role == "toolResult":
             if sink.wants_output:
                 self.result(message)
+            else:
+                sink.skip_result(sink.position)
         elif role in (USER, ASSISTANT):
             self.content(role, message.get("content"))
             sink.note_model(message.get("model"))
