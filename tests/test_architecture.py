@@ -22,7 +22,7 @@ LAYERS = [
 #: A feature stands alone, but for these.
 FEATURE_NEEDS = {
     "secrets": {"scrub"},
-    "mentor": {"scrub"},
+    "scrub": {"mentor"},
     "recall": {"memory"},
     "setup": {"memory"},
     "browser": {"overview", "blame"},

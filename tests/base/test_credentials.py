@@ -4,6 +4,7 @@ import pytest
 
 from dejavu._base.credentials.detector import find_secrets, fingerprint, mask_secrets, preview
 from dejavu._base.credentials.shapes import SHAPES
+from dejavu._base.text.needles import Needles
 from features.scrub.planted import generated, private_key, token, tokens
 
 SETTINGS = [
@@ -84,3 +85,18 @@ def test_a_preview_gives_away_little_and_a_fingerprint_never_changes():
 @pytest.mark.parametrize("piece", ["sk-proj-", "-eyJ", "token=", "://a:", "-----BEGIN PRIVATE KEY-----"])
 def test_a_long_run_of_openings_is_no_private_key(piece):
     assert "private-key" not in dict(found(piece * (100_000 // len(piece))))
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\\n", "\\\\n", "\\\\\\\\n"])
+def test_a_header_before_short_lines_is_no_key(line_break):
+    lines = line_break.join(map(str, range(400)))
+    assert found(f"-----BEGIN PRIVATE KEY-----{line_break}{lines}") == []
+    assert len(found(f"-----BEGIN PRIVATE KEY-----\n{generated(64)}" + "\\" * 400 + lines)) == 1
+
+
+@pytest.mark.parametrize("count", [3, 300])
+def test_needles_are_found_however_many_there_are(count):
+    values = ["ghp_" + generated(36, seed) for seed in range(count)]
+    needles = Needles([*values, values[1][:9]])
+    assert needles.found_in(f"x{values[1]}y") == [values[1], values[1][:9]]
+    assert needles.found_in("y" + values[2][1:]) == []

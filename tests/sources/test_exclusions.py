@@ -1,5 +1,7 @@
 """Excluded projects never reach the index."""
 
+from unicodedata import normalize
+
 import pytest
 
 from sources.reading import CHAT
@@ -91,3 +93,11 @@ def test_a_faulty_setting_stops_indexing_instead_of_being_ignored(cli, home, con
     ran = cli("search", "kettle")
     assert ran.code == 1 and str(path) in ran.err
     assert b"plumword" not in cached_bytes(home)
+
+
+@pytest.mark.parametrize(("typed", "recorded"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_an_accent_is_excluded_in_either_form(cli, home, configure, typed, recorded):
+    Claude(home, 1, normalize(recorded, "/work/café")).talk("kettle")
+    Claude(home, 2, "/work/cafe").talk("kettle")
+    configure(excludedProjects=[normalize(typed, "/work/café")])
+    assert projects(cli) == ["/work/cafe"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.errors import DejavuError
+from dejavu._base.paths import path_key
 from dejavu._base.projects import repository_of
 from dejavu._sources.discovery import reader_of
 
@@ -30,8 +31,8 @@ def patterns_in(env: Environment, setting: object) -> list[str]:
 
 
 def _plain(path: str) -> str:
-    """Case is ignored on every system: a synced session may come from one that ignores it."""
-    return "/" + path.replace("\\", "/").strip("/").casefold() + "/"
+    """Case and the form of accents are ignored on every system: a synced session may come from one that does."""
+    return "/" + path_key(path).strip("/") + "/"
 
 
 def _dashed(text: str) -> str:
@@ -58,6 +59,9 @@ class Exclusions:
     def cover_key(self, key: str) -> bool:
         """For a project known only by its path with dashes for slashes."""
         from fnmatch import fnmatchcase
+        from unicodedata import normalize
 
         name = _dashed(_plain(key.strip("-")))
-        return name != "--" and any(fnmatchcase(name, _dashed(pattern)) for pattern in self._patterns)
+        # An accent is one dash or a letter and a dash, by the form in which the folder's name was written.
+        patterns = {_dashed(normalize(form, pattern)) for pattern in self._patterns for form in ("NFC", "NFD")}
+        return name != "--" and any(fnmatchcase(name, pattern) for pattern in patterns)

@@ -13,7 +13,7 @@ from dejavu._services.harness import termination_as_interrupt
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.replies import Answer
 
-RUDDR_PROVIDERS = ("codex", "claude", "pi", "omp", "opencode", "droid", "hermes", "openclaw")
+RUDDR_PROVIDERS = ("codex", "claude", "pi", "omp", "opencode", "hermes", "openclaw")
 DEFAULT_WINDOW_TOKENS = 128_000
 DEFAULT_TIMEOUT_SECONDS = 120
 _LONGEST_TIMEOUT_SECONDS = 86_400
@@ -25,6 +25,8 @@ class Model:
     def __init__(self, env: Environment, settings: ModelSettings) -> None:
         self._env, self.settings = env, settings
         self._legacy = pi.PiModel(None, None, None)
+        if settings.harness == "ruddr" and settings.provider == "droid":
+            raise DejavuError("Ruddr cannot run Droid without saving the prompt as a session: choose another provider")
         if settings.harness == "ruddr" and settings.provider not in RUDDR_PROVIDERS:
             raise DejavuError(f"Ruddr has no provider {settings.provider!r}: choose from {', '.join(RUDDR_PROVIDERS)}")
         if settings.harness == "ruddr" or settings.provider == "codex":

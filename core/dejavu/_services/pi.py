@@ -17,7 +17,11 @@ from dejavu._services.replies import Answer, dig, is_number, parse_json, usage_f
 
 _MOST_OUTPUT_TOKENS = 4096
 _STRING = r'("(?:\\.|[^"\\])*")'
-_VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Za-z_]\w*)")
+#: `$$` and `$!` stand for their second character, and the others name a variable.
+_REFERENCE = re.compile(r"\$([$!])|\$\{([A-Za-z_]\w*)\}|\$([A-Za-z_]\w*)", re.ASCII)
+#: Nothing of the user's Pi may see the transcript, or act on what it says.
+_BARE = ("--no-session", "--no-tools", "--no-skills", "--no-prompt-templates", "--no-context-files", "--no-extensions")
+_NO_MCP = "--no-mcp"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +44,9 @@ class PiModel:
 def look_up(env: Environment, model: ModelSettings) -> PiModel:
     provider = dig(_read(model.agent_dir, "models.json"), "providers", model.provider)
     listed = dig(provider, "models")
-    entry = next((it for it in listed if dig(it, "id") == model.id), None) if isinstance(listed, list) else None
+    entry = (
+        next((entry for entry in listed if dig(entry, "id") == model.id), None) if isinstance(listed, list) else None
+    )
     prices = dig(entry, "cost", "input"), dig(entry, "cost", "output")
     direct = env.get("DEJAVU_QUERY_VIA_PI") in ("", "0") and isinstance(provider, dict)
     return PiModel(
@@ -73,9 +79,9 @@ def _resolved(env: Environment, value: object) -> str:
     """A literal, or the variables that it names. Empty for an unset variable, and for a `!command`, which is Pi's."""
     if not isinstance(value, str) or value.startswith("!"):
         return ""
-    if not all(env.get(braced or bare) for braced, bare in _VARIABLE.findall(value)):
+    if not all(env.get(braced or bare) for escaped, braced, bare in _REFERENCE.findall(value) if not escaped):
         return ""
-    return (env.get(value) or _VARIABLE.sub(lambda match: env.get(match[1] or match[2]), value)).strip()
+    return (env.get(value) or _REFERENCE.sub(lambda match: match[1] or env.get(match[2] or match[3]), value)).strip()
 
 
 def _positive(value: Any) -> int | None:
@@ -116,11 +122,12 @@ def ask_pi(env: Environment, model: ModelSettings, instructions: str, prompt: st
         f"install Pi, or give {model.provider} a baseUrl and a key in {os.path.join(model.agent_dir, 'models.json')}"
     )
     pi = Harness(env, "pi", remedy, seconds)
-    words = ["--print", "--no-session", "--no-tools", "--no-skills", "--no-prompt-templates", "--no-context-files"]
     # On Windows `pi` is a batch file, whose arguments end at a line break.
-    words += ["--model", model.name, "--system-prompt", " ".join(instructions.split())]
+    words = ["--print", *_BARE, "--model", model.name, "--system-prompt", " ".join(instructions.split())]
     with throwaway_folder() as folder:
-        ran = pi.run(words, folder, prompt, PI_CODING_AGENT_DIR=model.agent_dir)
+        ran = pi.run([*words, _NO_MCP], folder, prompt, PI_CODING_AGENT_DIR=model.agent_dir)
+        if ran.code and f"Unknown option: {_NO_MCP}" in ran.err:  # A Pi from before it had MCP. It sent nothing.
+            ran = pi.run(words, folder, prompt, PI_CODING_AGENT_DIR=model.agent_dir)
     if ran.code:
         raise DejavuError(f"pi failed: {last_complaint(ran, prompt) or f'exit code {ran.code}'}")
     return Answer(ran.out)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from dejavu._base.credentials.detector import find_secrets, mask_secrets
 from dejavu._base.text.inert import uncoloured
+from dejavu._base.text.needles import Needles
 from dejavu._sessions.transcript import Transcript
 
 #: A shorter value may be an ordinary word elsewhere.
@@ -23,7 +23,7 @@ class Masker:
         found = {secret.value: secret.kind for secret in find_secrets(uncoloured("\0".join(texts)))}
         self._kinds = {value: kind for value, kind in found.items() if len(value) >= _DISTINCT_CHARS}
         self._has_short = len(self._kinds) < len(found)
-        self._pattern = re.compile("|".join(map(re.escape, sorted(self._kinds, key=len, reverse=True))))
+        self._values = Needles(self._kinds)
 
     @classmethod
     def of(cls, loaded: Transcript) -> Masker:
@@ -36,8 +36,8 @@ class Masker:
     def text(self, text: str) -> str:
         """Text that holds a credential also loses its colour codes."""
         masked = plain = uncoloured(text)
-        if any(value in plain for value in self._kinds):
-            masked = self._pattern.sub(lambda match: f"[redacted {self._kinds[match[0]]}]", plain)
+        for value in self._values.found_in(plain):
+            masked = masked.replace(value, f"[redacted {self._kinds[value]}]")
         masked = mask_secrets(masked) if self._has_short else masked
         return text if masked == plain else masked
 

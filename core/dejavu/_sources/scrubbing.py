@@ -116,6 +116,10 @@ class Scrubber:
         locators = SOURCES[self.store.source].list_sessions(self.store, [])
         return {split_locator(it)[0] if it.startswith(f"{self.store.source}://") else it for it in locators}
 
+    def settings_files(self) -> Iterable[str]:
+        """Files in which the agent keeps some history among its settings and logins. A scrub only names them."""
+        return ()
+
     def holder(self, path: str) -> Holder:
         return Holder(path, SEALED, reason=self.refusal)
 

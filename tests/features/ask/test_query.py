@@ -211,7 +211,10 @@ def test_the_rest_goes_through_pi(home, cli, log, openai, pi_folder, provider, v
     )
     assert (result.json["answer"], result.json["transport"], "usage" in result.json) == ("The lock.", "pi", False)
     (call,) = pi.calls
-    assert (call["variables"]["PI_CODING_AGENT_DIR"], "--no-tools" in call["words"]) == (str(folder), True)
+    assert (
+        call["variables"]["PI_CODING_AGENT_DIR"],
+        {"--no-tools", "--no-extensions", "--no-mcp"} <= set(call["words"]),
+    ) == (str(folder), True)
     assert (TOKEN in call["prompt"], openai.requests) == (False, [])
 
 
@@ -237,3 +240,23 @@ def test_a_session_beyond_the_models_window_is_cut_and_says_so(home, cli, openai
     assert cli("query", log, "why?", "--model", "acme/m/1", "--json").json["wasWindowed"]
     instructions, prompt = (message["content"] for message in openai.requests[0].body["messages"])
     assert ("parts of it are missing" in instructions, "[31 messages omitted]" in prompt) == (True, True)
+
+
+@pytest.mark.parametrize(("written", "key"), [("a$$TEAM", "a$TEAM"), ("$!b-$TEAM", "!b-blue"), ("c$1${2}", "c$1${2}")])
+def test_pis_escapes(cli, log, openai, pi_folder, written, key):
+    pi_folder(apiKey=written)
+    cli("query", log, "why?", "--model", "acme/m/1", TEAM="blue")
+    assert [request.key for request in openai.requests] == [key]
+
+
+def test_a_pi_from_before_mcp_still_answers_without_extensions(home, cli, log, pi_folder):
+    pi_folder(api="other")
+    pi = Program(home, "pi", "sys.exit('Error: Unknown option: --no-mcp') if '--no-mcp' in words else print('Yes.')")
+    assert cli("query", log, "why?", "--model", "acme/m/1", "--json", **pi.variables).json["answer"] == "Yes."
+    assert "--no-extensions" in pi.calls[-1]["words"]
+
+
+def test_droid_is_refused_before_ruddr_starts(home, cli, log):
+    ruddr = Program(home, "ruddr", "")
+    ran = cli("query", log, "why?", "--harness", "ruddr", "--model", "droid/m", **ruddr.variables)
+    assert (ran.code, "cannot run Droid" in ran.err, ruddr.calls) == (1, True, [])

@@ -11,9 +11,9 @@ import pytest
 
 from dejavu._features.mentor import learn, purge
 from dejavu._features.mentor.store import GRAPH
-from dejavu._features.scrub.own_copies import own_stores
-from dejavu._features.scrub.removal import Removal
+from dejavu._features.scrub.own_copies import STORES
 from dejavu._sessions.locate import locate
+from dejavu._sessions.removal import Removal
 from features.mentor.helpers import NO_MODULE, TOKEN, edit, learned, mended, mentor, nodes, skills, weights
 from stores.claude import Claude
 from stores.codex import Codex
@@ -295,7 +295,7 @@ def test_a_secret_is_masked_where_an_error_repeats_it_bare(home, cli, env, key):
 
 
 def test_a_purge_removes_the_text_and_what_came_from_the_session(home, cli, env):
-    assert purge in [store for _, store in own_stores()]
+    assert purge in STORES.values()
     assert not purge.purge(env, Removal(["x"]))
     assert not GRAPH.exists(env)
     dropped = mended(Claude(home, 1), "error: an unnamed walrus")

@@ -1,10 +1,13 @@
 """Made-up credentials, put together as the tests run so that no scanner finds one in the repository."""
 
+import base64
 import random
 import string
 
 LETTERS = string.ascii_letters + string.digits
 URL_SAFE, HEX, CAPITALS = LETTERS + "-_", "0123456789abcdef", string.ascii_uppercase + "234567"
+BASE64 = LETTERS + "+/"
+BEDROCK_HOST = base64.b64encode(b"bedrock.amazonaws.com").decode()
 
 
 def tokens(seed=0):
@@ -15,6 +18,7 @@ def tokens(seed=0):
         return "".join(dice.choices(alphabet, k=length))
 
     digits = r(12, string.digits)
+    jwt = f"eyJ{r(33, URL_SAFE)}.eyJ{r(70, URL_SAFE)}.{r(43, URL_SAFE)}"
     made = {
         "anthropic-key": [f"sk-ant-api03-{r(93, URL_SAFE)}AA", f"sk-ant-oat01-{r(95, URL_SAFE)}"],
         "openrouter-key": [f"sk-or-v1-{r(64, HEX)}"],
@@ -48,9 +52,39 @@ def tokens(seed=0):
         "tailscale-key": [f"tskey-auth-{r(12)}-{r(32)}"],
         "vault-token": [f"hvs.{r(90, URL_SAFE)}"],
         "age-key": [f"AGE-SECRET-KEY-1{r(58, CAPITALS)}"],
-        "jwt": [f"eyJ{r(33, URL_SAFE)}.eyJ{r(70, URL_SAFE)}.{r(43, URL_SAFE)}"],
+        "1password-token": [f"ops_eyJ{r(600, BASE64)}=="],
+        "bedrock-key": [f"ABSK{r(127, BASE64)}=", f"bedrock-api-key-{BEDROCK_HOST}{r(900, BASE64)}"],
+        "cerebras-key": [f"csk-{r(48).lower()}"],
+        "databricks-token": [f"dapi{r(32, HEX)}", f"dapi{r(32, HEX)}-2"],
+        "doppler-token": [f"dp.pt.{r(43)}"],
+        "figma-token": [f"figd_{r(40, URL_SAFE)}"],
+        "grafana-token": [f"glsa_{r(32)}_{r(8, HEX)}"],
+        "heroku-key": [f"HRKU-AA{r(58, URL_SAFE)}"],
+        "langsmith-key": [f"lsv2_pt_{r(32, HEX)}_{r(10, HEX)}"],
+        "neon-key": [f"napi_{r(64)}"],
+        "nvidia-key": [f"nvapi-{r(64, URL_SAFE)}"],
+        "pinecone-key": [f"pcsk_{r(6)}_{r(63)}"],
+        "planetscale-token": [f"pscale_tkn_{r(43, URL_SAFE)}"],
+        "postman-key": [f"PMAK-{r(24, HEX)}-{r(34, HEX)}"],
+        "rubygems-key": [f"rubygems_{r(48, HEX)}"],
+        "sentry-token": [f"sntryu_{r(64, HEX)}", f"sntrys_eyJ{r(132, BASE64)}=_{r(43, BASE64)}"],
+        "together-key": [f"tgp_v1_{r(43, URL_SAFE)}"],
+        "vercel-token": [f"vck_{r(56)}", f"vcp_{r(56)}"],
+        "wandb-key": [f"wandb_v1_{r(27)}_{r(49)}"],
+        "jwt": [jwt],
     }
-    return [(kind, token) for kind, some in made.items() for token in some]
+    # `token` gives the last of a kind, which stays the plainest.
+    other_forms = [
+        ("anthropic-key", f"sk-ant-usr-{r(94, URL_SAFE)}AA"),
+        ("docker-token", f"dckr_oat_{r(32, URL_SAFE)}"),
+        ("github-token", f"ghs_{digits[:6]}_{jwt}"),
+        ("gitlab-token", f"glrt-t1_{r(40, URL_SAFE)}.{r(9).lower()}"),
+        ("gitlab-token", f"gldt-{r(20, URL_SAFE)}"),
+        ("google-api-key", f"AQ.Ab8RN6{r(44, URL_SAFE)}"),
+        ("slack-token", f"xoxc-{digits}-{digits}-{digits}-{r(64, HEX)}"),
+        ("supabase-token", f"sb_secret_{r(22, URL_SAFE)}_{r(8, URL_SAFE)}"),
+    ]
+    return other_forms + [(kind, token) for kind, some in made.items() for token in some]
 
 
 def token(kind="github-token", seed=0):

@@ -23,7 +23,7 @@ def test_the_report_in_json_and_text(home, cli):
     dry = cli("scrub", log, "--drop", "1", "--pattern", f" {SECRET.upper()} ", "--dry-run", "--json").json
     assert dry == {
         "path": str(log), "source": "pi", "dryRun": True, "backup": None, "droppedEvents": [1, 2], "patternLines": 1,
-        "changedRecords": 3, "changedFiles": [str(log)], "remaining": [],
+        "changedRecords": 3, "changedFiles": [str(log)], "removedMarks": 0, "remaining": [],
     }  # fmt: skip
     assert list(files(home)) == [log.path]
 

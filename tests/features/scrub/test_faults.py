@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import json
 import os
 import re
 import shutil
@@ -19,6 +20,7 @@ from dejavu._features.scrub.apply import apply_plan
 from dejavu._features.scrub.plan import ScrubRequest, make_plan
 from dejavu._features.scrub.restore import restore
 from dejavu._sessions.locate import locate
+from features.scrub.planted import token
 from features.scrub.traces import SECRET, agents_files, events, files, holding, leaky
 from stores import opencode
 from stores.claude import Claude
@@ -257,3 +259,52 @@ def test_a_save_between_the_plan_and_the_write_stops_the_scrub(home, env, cli, h
         apply_plan(env, plan)
     apply_plan(env, plan_for(env, log), makes_backup=False)
     assert not holding(home)
+
+
+def test_every_name_of_a_hard_linked_transcript_is_scrubbed_and_restored(home, env, cli):
+    log = Claude(home).talk(f"use {SECRET}", "ok")
+    moved = log.path.parents[1] / "-work-moved" / log.path.name
+    moved.parent.mkdir()
+    os.link(log, moved)
+    result = cli("scrub", "--all", "--yes", "--pattern", SECRET, "--json").json
+    assert sorted(result["changedFiles"]) == sorted([str(log), str(moved)])
+    assert [left for left in result["remaining"] if "hard links" in left["reason"]] == []
+    assert SECRET not in log.path.read_text() + moved.read_text()
+    restore(env, result["backup"])
+    assert SECRET in log.path.read_text() and SECRET in moved.read_text()
+
+
+def test_a_draft_that_a_kill_left_in_the_archive_does_not_stop_the_next_scrub(home, env, cli):
+    Claude(home).talk(f"use {SECRET}", "ok")
+    cli("archive", "save")
+    (pack,) = Path(env.archive_folder).glob("*/sessions/*.tar.zst")
+    draft = Path(f"{pack}{drafts.DRAFT_ENDING}")
+    draft.touch()
+    os.utime(pack.parent, (1, 1))  # Or a coarse clock would hide that removing the draft changes its folder.
+    assert cli("scrub", "--all", "--yes", "--no-backup", "--pattern", SECRET).code == 0
+    assert not draft.exists()
+    assert not holding(home)
+
+
+@pytest.mark.parametrize("name", [".claude.json", ".claude.json.backup", ".claude/backups/.claude.json.backup.17"])
+def test_text_among_claudes_settings_is_named_and_left_and_its_login_is_no_finding(home, cli, name):
+    log = Claude(home).prompt(f"use {SECRET}")
+    (home / name).parent.mkdir(exist_ok=True)
+    content = json.dumps({"primaryApiKey": token("anthropic-key", 7), "history": [{"display": f"use {SECRET}"}]})
+    (home / name).write_text(content)
+    assert all(
+        Path(place["path"]).name == log.path.name
+        for finding in cli("secrets", "--json").json["findings"]
+        for place in finding["locations"]
+    )
+    result = cli("scrub", log.id, "--no-backup", "--pattern", SECRET, "--json").json
+    assert [left["path"] for left in result["remaining"]] == [str(home / name)]
+    assert (home / name).read_text() == content
+
+
+def test_the_dry_run_says_which_marks_would_go(home, cli):
+    log = Claude(home).prompt("use walrus")
+    cli("mark", log.id, "--name", "The walrus", "--tag", "walrus", "--tag", "keep")
+    assert "Would remove 2 names or tags" in cli("scrub", log.id, "--pattern", "walrus", "--dry-run").out
+    assert cli("scrub", log.id, "--pattern", "walrus", "--json").json["removedMarks"] == 2
+    assert cli("mark", log.id, "--json").json["tags"] == ["keep"]

@@ -14,7 +14,7 @@ from dejavu._base.text.amounts import plural
 from dejavu._base.text.matching import all_spans
 from dejavu._base.text.quoting import shell_word
 from dejavu._features.scrub.excerpts import ADDED, REMOVED
-from dejavu._features.scrub.report import STILL_IN_MEMORY, by_reason
+from dejavu._features.scrub.report import STILL_IN_MEMORY, by_reason, marks_line
 
 if TYPE_CHECKING:
     from dejavu._features.scrub.apply import Outcome
@@ -44,6 +44,8 @@ def _extent(plan: Plan) -> str:
 
 def changes(plan: Plan, home: str) -> Content:
     lines = list(_remaining("The text would remain in:", plan.remaining, home))
+    if plan.marks:
+        lines += [literal(marks_line(plan.marks, is_done=False), "$text-warning"), _BLANK]
     all_lines = (line for edit in plan.edits for line in _edit(edit, home))
     lines += islice(all_lines, _MOST_LINES)
     if next(all_lines, None) is not None:

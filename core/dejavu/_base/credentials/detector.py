@@ -27,8 +27,9 @@ Span = tuple[int, int, str]
 _TOKEN_START = rb"(?:(?<![A-Za-z0-9_])|(?<=\\[nrt])|(?<=%3D)|(?<=%20)|(?<=\dm)|(?<=\[m))"
 _KEY_HEADER = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_FOOTER = re.compile(rb"-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
-_KEY_LINE = re.compile(rb"(?:\\+[nr]|[^\0]){0,160}?(?<!\\)([A-Za-z0-9+/]{40,}={0,2})")
-_NEXT_KEY_LINE = re.compile(rb"(?:\\+[nr]|[^A-Za-z\0]){1,24}?(?<!\\)[A-Za-z0-9+/]{40,}={0,2}")
+# Each byte before a line can be read in one way only, or a header with no key takes exponential time.
+_KEY_LINE = re.compile(rb"(?:\\++[nr]?+|[^\0\\]){0,160}?(?<!\\)([A-Za-z0-9+/]{40,}={0,2})")
+_NEXT_KEY_LINE = re.compile(rb"(?:\\++[nr]?+|[^A-Za-z\0\\]){1,24}?(?<!\\)[A-Za-z0-9+/]{40,}={0,2}")
 _KEY_TAIL_BYTES = 120  # A short last line and a checksum can lie between the full lines and the footer.
 _URL_PASSWORD = re.compile(rb"://[^\s:/@\"'\\\0]{0,100}:([^\s/\"'`\\\0]{4,200})@[A-Za-z0-9\[]")
 #: A password such as `payments` or `my-shop` is often the project's name too, and stands in lines that are no secret.
@@ -65,7 +66,8 @@ def find_secrets(text: str) -> list[Secret]:
         characters += len(data[position:start].decode("utf-8", "surrogatepass"))
         value = data[start:end].decode("utf-8", "surrogatepass")
         secrets.append(Secret(kind, value, characters, characters + len(value)))
-        characters, position = characters + len(value), end
+        characters += len(value)
+        position = end
     return secrets
 
 

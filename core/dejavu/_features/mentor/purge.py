@@ -9,8 +9,8 @@ from dejavu._base.environment import Environment
 from dejavu._features.mentor.references import key_of
 from dejavu._features.mentor.settle import settle
 from dejavu._features.mentor.store import GRAPH, drop_sessions
-from dejavu._features.scrub.removal import Removal
 from dejavu._sessions.failures.programs import CATEGORIES
+from dejavu._sessions.removal import Removal
 
 #: Each gives a session's key and the texts that we hold of it.
 _TEXTS = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import sys
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
@@ -11,16 +12,15 @@ from dejavu._base.disk import stamp_files
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import remove_if_present
-from dejavu._base.model import Json, Session
+from dejavu._base.model import Json
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, Backup, only_scrub, unfinished_copies
-from dejavu._features.scrub.drafts import Draft
+from dejavu._features.scrub.drafts import Draft, Replacer
 from dejavu._features.scrub.edits import changed_since
 from dejavu._features.scrub.file_edits import FileEdit
 from dejavu._features.scrub.leftovers import purge_own_stores, unsearched
 from dejavu._features.scrub.pack_edits import PackEdit, archive_stamp
 from dejavu._features.scrub.plan import HARD_LINKED, Plan, running_on
-from dejavu._features.scrub.removal import Removal
 from dejavu._features.scrub.row_edits import IN_OTHER_TABLES, RowEdit
 from dejavu._features.scrub.streams import raw_chunks
 from dejavu._features.scrub.sweep import IN_LEFTOVERS, Searched, sweep
@@ -47,16 +47,16 @@ def apply_plan(env: Environment, plan: Plan, makes_backup: bool = True) -> Outco
         raise DejavuError(plan.obstacles[0])
     outcome = Outcome(remaining={path: why for path, why in plan.remaining.items() if path not in plan.drafts})
     with only_scrub(env):
-        for draft in (*plan.drafts, *unfinished_copies(env)):
-            remove_if_present(draft)
+        for copy in unfinished_copies(env):
+            remove_if_present(copy)
         backup = None
         if makes_backup and any(edit.records for edit in plan.edits):
-            backup = Backup(env, next((it.path for it in plan.edits if it.path == plan.job.transcript), ""))
+            backup = Backup(env, next((edit.path for edit in plan.edits if edit.path == plan.job.transcript), ""))
         _Writer(env, plan, backup).run()
         untidy = {edit.path: why for edit in plan.edits if isinstance(edit, RowEdit) and (why := _tidy(edit.path))}
         outcome.remaining |= untidy
         _verify(env, plan, outcome.remaining, untidy)
-        outcome.remaining |= purge_own_stores(env, _removal_of(plan), plan.finder, plan.request.isolated)
+        outcome.remaining |= purge_own_stores(env, plan.removal(), plan.finder, plan.request.isolated)
     if backup:
         outcome.backup = backup.name
         outcome.remaining |= dict.fromkeys(backup.places, HOLDS_THE_TEXT)
@@ -84,6 +84,8 @@ class _Writer:
 
     def _worded(self, error: Exception) -> str:
         what = str(error) if type(error) is DejavuError else f"cannot scrub {self._busy_with}: {reason(error)}"
+        if isinstance(error, PermissionError) and sys.platform == "win32":
+            what += ". Windows refuses while another program has the file open: quit its agent"
         if not self._changed:
             return f"{what}. Nothing was changed"
         undo = f", or undo it with --restore {self._backup.name}" if self._backup else ""
@@ -92,6 +94,8 @@ class _Writer:
     def _write(self, held: ExitStack) -> None:
         if self._plan.edits and os.path.isdir(self._env.archive_folder):
             self._hold_archive(held)
+        for left in self._plan.drafts:  # Only now: removing one from the archive changes the archive's stamp.
+            remove_if_present(left)
         self._check(held)
         drafts, files, rows = [], [], []
         for done, edit in enumerate(self._files):
@@ -110,7 +114,8 @@ class _Writer:
             rows.append({"path": database.path, "copy": copy, "rows": database.write(connections[-1]), **evicted})
         if self._backup:
             self._busy_with = self._backup.folder
-            self._backup.record({"sessions": _locators(self._plan), "files": files, "databases": rows})
+            locators = [session.locator for session in self._plan.sessions()]
+            self._backup.record({"sessions": locators, "files": files, "databases": rows})
         self._check(None)
         # Caches go first: they hold offsets into the files, and are filled again from whichever version is there.
         for database, connection in zip(self._databases, connections, strict=True):
@@ -118,12 +123,14 @@ class _Writer:
             connection.execute("COMMIT")
             self._changed.append(database.path)
         # The named transcript goes last, so that after a kill the same event numbers still lead to the same text.
+        replacer = Replacer()
         for edit, draft in reversed(list(zip(self._files, drafts, strict=True))):
             self._busy_with = edit.path
             try:
-                draft.replace(edit.stamp)
+                replacer.replace(draft, edit.stamp)
             finally:
-                self._changed += [] if os.path.exists(draft.path) else [edit.path]
+                if not os.path.exists(draft.path):
+                    self._changed.append(edit.path)
 
     def _hold_archive(self, held: ExitStack) -> None:
         """A save since the plan may have copied the text, and later saves would keep that copy as the fuller one."""
@@ -199,19 +206,3 @@ def _verify(env: Environment, plan: Plan, remaining: dict[str, str], untidy: dic
             remaining.setdefault(edit.path, _IN_CREDENTIALS)
         else:
             remaining.setdefault(edit.path, IN_OTHER_TABLES if isinstance(edit, RowEdit) else _CAME_BACK)
-
-
-def _sessions(plan: Plan) -> list[Session]:
-    """The named session, and each whose transcript changed."""
-    changed = (edit.scrubber.session_in(edit.holder, owner) for edit in plan.edits for owner in sorted(edit.owners))
-    return list({it.locator: it for it in (*changed, *plan.job.removal.sessions) if it}.values())
-
-
-def _locators(plan: Plan) -> list[str]:
-    return [session.locator for session in _sessions(plan)]
-
-
-def _removal_of(plan: Plan) -> Removal:
-    removal, dropped = plan.job.removal, plan.job.dropped
-    texts = [*removal.texts, *(dropped.copies.parts if dropped else ())]
-    return Removal(texts, removal.placeholder, _sessions(plan), removal.everywhere)

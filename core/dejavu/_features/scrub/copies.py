@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from dejavu._base.credentials.detector import find_secrets, parts_to_remove
 from dejavu._base.model import ATTACHMENT, TOOL_CALL, Event
-from dejavu._features.scrub.finder import Finder
+from dejavu._base.text.finder import Finder
 
 #: A tool that shows a file or a diff puts numbers and signs before its lines.
 _MARGIN = re.compile(r"\n[ \t]*+(?:[+-][ \t]*+(?:\d+(?:→|\t|: |\|))?|\d+(?:→|\t|: |\|))")

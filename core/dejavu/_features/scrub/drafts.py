@@ -49,8 +49,11 @@ class Draft:
         os.rename(self.path, self.target)
         _sync_folder(self.target)
 
-    def replace(self, stamp: int) -> None:
-        """Over the target, unless that is no longer the version that `stamp` names."""
+    def replace(self, stamp: int) -> int:
+        """Over the target, unless that is no longer the version that `stamp` names.
+
+        Returns the stamp of the old version, which losing a name changes for any other names that it has.
+        """
         with open(self.target, "rb") as old:
             info = os.fstat(old.fileno())
             _take_over(self.path, info)
@@ -64,7 +67,21 @@ class Draft:
                 if late := old.read():  # The agent appended between the check and the rename.
                     with open(self.target, "ab") as new:
                         new.write(late)
+                else:
+                    stamp = stamp_of(os.fstat(old.fileno()))
         _sync_folder(self.target)
+        return stamp
+
+
+class Replacer:
+    """Replaces several files, of which some may be names (hard links) of one."""
+
+    def __init__(self) -> None:
+        #: The stamps that our own renames gave to files with other names, by the stamp that each had before.
+        self._restamped: dict[int, int] = {}
+
+    def replace(self, draft: Draft, stamp: int) -> None:
+        self._restamped[stamp] = draft.replace(self._restamped.get(stamp, stamp))
 
 
 def _take_over(path: str, info: os.stat_result) -> None:

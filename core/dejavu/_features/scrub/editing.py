@@ -6,14 +6,14 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from dejavu._base.text.finder import Finder
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.matching import fold
 from dejavu._features.scrub import fields
 from dejavu._features.scrub.attachments import attachment_in
 from dejavu._features.scrub.copies import Copies
-from dejavu._features.scrub.finder import Finder
-from dejavu._features.scrub.removal import Removal
 from dejavu._features.scrub.wrappers import with_wrapper_kept
+from dejavu._sessions.removal import Removal
 from dejavu._sources.scrubbing import Scrubber, Slot
 
 #: For a file whose lines must keep their length, where the placeholder is longer than what it replaces.
@@ -32,9 +32,6 @@ class _Number(float):
         number.spelling = spelling
         return number
 
-    def __repr__(self) -> str:
-        return self.spelling
-
 
 def parse(data: bytes | str) -> Any:
     """Raises ValueError or RecursionError. Lone surrogates are kept, and `serialise` writes them back as escapes."""
@@ -43,7 +40,16 @@ def parse(data: bytes | str) -> Any:
 
 
 def serialise(value: object) -> bytes:
-    return compact(value).encode("utf-8", "backslashreplace")
+    return _as_spelled(value).encode("utf-8", "backslashreplace")
+
+
+def _as_spelled(value: object) -> str:
+    """Compact JSON. The standard encoder has no way to keep the spelling of a number."""
+    if isinstance(value, dict):
+        return "{" + ",".join([f"{compact(key)}:{_as_spelled(item)}" for key, item in value.items()]) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join([_as_spelled(item) for item in value]) + "]"
+    return value.spelling if isinstance(value, _Number) else compact(value)
 
 
 class Editor:
@@ -112,7 +118,7 @@ class Editor:
                 pass
             else:
                 self._edit(holder, key, key, zone, wipes)
-                return compact(holder[key]) if len(self.changes) > known else text
+                return _as_spelled(holder[key]) if len(self.changes) > known else text
         return self._note(text, self._fitting(text)) if wipes else self._text(text, key)
 
     def _text(self, text: str, key: str) -> str:

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from dejavu._base.errors import DejavuError
+from dejavu._base.text.finder import Finder
 from dejavu._features.scrub.dropping import Dropped
 from dejavu._features.scrub.editing import Editor
 from dejavu._features.scrub.excerpts import EXCERPTS_PER_FILE, Excerpt, excerpt
-from dejavu._features.scrub.finder import Finder
-from dejavu._features.scrub.removal import Removal
+from dejavu._sessions.removal import Removal
 from dejavu._sources.scrubbing import Dropper, Holder, Scrubber
 
 IN_STRUCTURE = "the text is part of an id, a path or other structure, or of a binary attachment"

@@ -21,16 +21,25 @@ class FileEdit(Edit):
     #: The number of the first line that is not JSON; 0 if all are.
     broken_line = 0
     #: The file's version, and the digest of its new content, when the edit was planned.
-    stamp, digest = 0, b""
+    stamp = 0
+    digest = b""
+    #: Which file it is, and how many names (hard links) that has.
+    inode = (0, 0)
+    names = 1
     _is_planning = False
 
     def plan(self) -> None:
         """Raises `OSError` or `UnreadableError`."""
-        self.stamp, self._is_planning = stamp_of(os.stat(self.path)), True
+        info = os.stat(self.path)
+        self.stamp = stamp_of(info)
+        self.inode = info.st_dev, info.st_ino
+        self.names = info.st_nlink
+        self._is_planning = True
         digest = hashlib.sha256()
         for run in self._new_content():
             digest.update(run)
-        self.digest, self._is_planning = digest.digest(), False
+        self.digest = digest.digest()
+        self._is_planning = False
 
     def new_bytes(self) -> Iterator[bytes]:
         """What to write. Raises at the end if that is not what was planned."""

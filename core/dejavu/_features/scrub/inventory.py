@@ -19,6 +19,7 @@ from dejavu._sources.discovery import places
 from dejavu._sources.scrubbing import DOCUMENT, SEALED, TEXT, Holder, Scrubber, scrubber_for
 
 LEFT_BY_A_KILL = "an interrupted scrub left it, and the next one removes it"
+AMONG_SETTINGS = "it also holds the agent's settings and login: quit the agent, and edit it yourself"
 
 
 @dataclass
@@ -54,6 +55,8 @@ class Inventory:
         self.problems |= {path: (scrubber.store.source, error) for path, error in problems.items()}
 
     def add_store(self, scrubber: Scrubber) -> None:
+        for path in filter(os.path.isfile, scrubber.settings_files()):
+            self.files[os.path.realpath(path)] = scrubber, Holder(path, SEALED, reason=AMONG_SETTINGS)
         try:
             self.add_roots(scrubber, scrubber.roots())
         except (OSError, UnreadableError) as error:
@@ -69,15 +72,17 @@ def _beside(path: str) -> list[str]:
         names = os.listdir(folder) if os.path.isfile(path) else []
     except OSError:
         return []
-    ours = (it for it in sorted(names) if it.startswith(f"{name}.") and (is_backup(it) or it.endswith(DRAFT_ENDING)))
-    return [os.path.join(folder, it) for it in ours]
+    siblings = (other for other in sorted(names) if other.startswith(f"{name}."))
+    return [os.path.join(folder, other) for other in siblings if is_backup(other) or other.endswith(DRAFT_ENDING)]
 
 
 def take_inventory(
     env: Environment, first: Scrubber | None = None, transcript: str = "", sources: Iterable[str] = SOURCES
 ) -> Inventory:
     """`first` and `transcript` are those of the named session, which may lie outside every store."""
-    inventory, stores = Inventory(), places(env, sources := list(sources))
+    sources = list(sources)
+    inventory = Inventory()
+    stores = places(env, sources)
     if first:
         if os.path.isfile(transcript):
             inventory.add_roots(first, [transcript])

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
+from dejavu._base.text.finder import Finder
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, earlier_backups
-from dejavu._features.scrub.finder import Finder
-from dejavu._features.scrub.own_copies import own_stores
-from dejavu._features.scrub.removal import Removal
+from dejavu._features.scrub.own_copies import STORES
 from dejavu._features.scrub.sweep import Searched, files_below, sweep
 from dejavu._index.purge import index_paths, purge_index
+from dejavu._sessions.removal import Removal
 
 PURGING = "Purging dejavu's own copies"
 
@@ -29,7 +29,7 @@ def purge_own_stores(env: Environment, removal: Removal, finder: Finder, isolate
     env.report(PURGING, 0, 0)
     remaining: dict[str, str] = {}
     names: dict[str, str] = {}
-    for name, store in own_stores():
+    for name, store in STORES.items():
         roots = store.files(env)
         try:
             store.purge(env, removal)

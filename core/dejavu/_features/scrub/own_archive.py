@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.environment import Environment
-from dejavu._features.scrub.removal import Removal
+from dejavu._sessions.removal import Removal
 from dejavu._sources.archive.access import Writing, work_folder
 
 

@@ -5,21 +5,12 @@ To take part, add a module to `STORES` and give it the functions of `OwnStore`.
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import Protocol, cast
+from typing import Protocol
 
 from dejavu._base.environment import Environment
-from dejavu._features.scrub.removal import Removal
-
-#: Modules, each with what the user calls its store. They are purged in this order, after the agents' files.
-STORES: dict[str, str] = {
-    # A store that others read sessions from comes first.
-    "dejavu._features.scrub.own_archive": "the archive's work folder",
-    "dejavu._features.scrub.own_marks": "dejavu's marks",
-    # A store that is derived from sessions comes last.
-    "dejavu._features.scrub.own_derived": "dejavu's cache of counts",
-    "dejavu._features.mentor.purge": "the mentor's graph",
-}
+from dejavu._features.mentor import purge as mentor_graph
+from dejavu._features.scrub import own_archive, own_derived, own_marks
+from dejavu._sessions.removal import Removal
 
 
 class OwnStore(Protocol):
@@ -38,5 +29,12 @@ class OwnStore(Protocol):
         """
 
 
-def own_stores() -> list[tuple[str, OwnStore]]:
-    return [(name, cast("OwnStore", import_module(module))) for module, name in STORES.items()]
+#: Each with what the user calls it. They are purged in this order, after the agents' files.
+STORES: dict[str, OwnStore] = {
+    # A store that others read sessions from comes first.
+    "the archive's work folder": own_archive,
+    "dejavu's marks": own_marks,
+    # A store that is derived from sessions comes last.
+    "dejavu's cache of what it worked out": own_derived,
+    "the mentor's graph": mentor_graph,
+}

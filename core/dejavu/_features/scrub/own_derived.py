@@ -6,9 +6,9 @@ import os
 
 from dejavu._base.environment import Environment
 from dejavu._base.files import remove_if_present
-from dejavu._features.scrub.removal import Removal
 from dejavu._index.database import DERIVED_ENDING
 from dejavu._index.purge import index_paths
+from dejavu._sessions.removal import Removal
 
 
 def files(env: Environment) -> list[str]:

@@ -3,24 +3,39 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from dejavu._base.environment import Environment
-from dejavu._features.scrub.removal import Removal
+from dejavu._base.errors import DejavuError
 from dejavu._sessions.marks import FILE_NAME, change_marks, key_of, read_marks
+from dejavu._sessions.removal import Removal
 
 
 def files(env: Environment) -> list[str]:
     return [os.path.join(env.data_folder, FILE_NAME)]
 
 
+def count(env: Environment, removal: Removal) -> int:
+    """The names and tags that a purge would remove. It names a store that cannot be read, so here that is none."""
+    try:
+        return sum(len(tags) + has_name for _, tags, has_name in _holding(env, removal))
+    except DejavuError:
+        return 0
+
+
 def purge(env: Environment, removal: Removal) -> bool:
-    changed, scrubbed = False, set(map(key_of, removal.sessions))
+    holding = list(_holding(env, removal))
+    for key, tags, has_name in holding:
+        change_marks(env, key, remove_tags=tags, name="" if has_name else None)
+    return bool(holding)
+
+
+def _holding(env: Environment, removal: Removal) -> Iterator[tuple[str, list[str], bool]]:
+    """Each session's tags that hold the text, and whether its name does."""
+    scrubbed = set(map(key_of, removal.sessions))
     for key, marks in read_marks(env).items():
-        if not (removal.everywhere or key in scrubbed):
-            continue
-        tags = [tag for tag in marks.tags if removal.is_in(tag)]
-        name = "" if removal.is_in(marks.name) else None
-        if tags or name is not None:
-            change_marks(env, key, remove_tags=tags, name=name)
-            changed = True
-    return changed
+        if removal.everywhere or key in scrubbed:
+            tags = [tag for tag in marks.tags if removal.is_in(tag)]
+            has_name = removal.is_in(marks.name)
+            if tags or has_name:
+                yield key, tags, has_name

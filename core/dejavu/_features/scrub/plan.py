@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -10,19 +11,20 @@ from dataclasses import dataclass, field
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError, reason
 from dejavu._base.model import ABSENT, Event, Session
+from dejavu._base.text.finder import Finder
 from dejavu._base.text.matching import to_utf8
+from dejavu._features.scrub import own_marks
 from dejavu._features.scrub.copies import Copies
 from dejavu._features.scrub.dropping import find_dropped, outline
 from dejavu._features.scrub.edits import IN_OTHER_SESSIONS, Edit, Job, changed_since
 from dejavu._features.scrub.file_edits import FileEdit
-from dejavu._features.scrub.finder import Finder
 from dejavu._features.scrub.inventory import Inventory, take_inventory
 from dejavu._features.scrub.leftovers import in_earlier_backups, unsearched
 from dejavu._features.scrub.pack_edits import PACK, PackEdit, archive_stamp, is_archived
-from dejavu._features.scrub.removal import PLACEHOLDER, Removal
 from dejavu._features.scrub.row_edits import RowEdit
 from dejavu._features.scrub.sweep import IN_LEFTOVERS, Searched, Sighting, sweep
 from dejavu._features.scrub.writers import open_for_writing, take_locks
+from dejavu._sessions.removal import PLACEHOLDER, Removal
 from dejavu._sources import SOURCES
 from dejavu._sources.scrubbing import DATABASE, SEALED, Holder, Scrubber, scrubber_for, with_descendants
 
@@ -58,10 +60,25 @@ class Plan:
     #: Left by a scrub that was killed.
     drafts: list[str] = field(default_factory=list)
     archive_stamp: int = 0
+    #: How many of the user's names and tags hold the text, and will be removed.
+    marks: int = 0
 
     @property
     def dropped_events(self) -> list[int]:
         return [event.index for event in self.job.dropped.events] if self.job.dropped else []
+
+    def sessions(self) -> list[Session]:
+        """The named session, and each whose transcript changes."""
+        changed = (edit.scrubber.session_in(edit.holder, owner) for edit in self.edits for owner in sorted(edit.owners))
+        return list(
+            {session.locator: session for session in (*changed, *self.job.removal.sessions) if session}.values()
+        )
+
+    def removal(self) -> Removal:
+        """What dejavu's own stores must lose."""
+        asked = self.job.removal
+        texts = [*asked.texts, *(self.job.dropped.copies.parts if self.job.dropped else ())]
+        return Removal(texts, asked.placeholder, self.sessions(), asked.everywhere)
 
 
 def make_plan(env: Environment, request: ScrubRequest) -> Plan:
@@ -74,6 +91,7 @@ def make_plan(env: Environment, request: ScrubRequest) -> Plan:
         plan, inventory = _begin_for_session(env, request, patterns, request.session)
     plan.archive_stamp = stamp
     _Planner(env, plan, inventory).run()
+    plan.marks = own_marks.count(env, plan.removal())
     return plan
 
 
@@ -157,6 +175,7 @@ class _Planner:
             self._env.report(PLANNING, done, len(chosen))
             self._plan_file(edit)
         self._leave_running()
+        self._note_other_names()
         outdated = {edit.scrubber.cached_as(edit.holder) for edit in plan.edits} - {""}
         for scrubber, holder in chosen:
             if holder.form == DATABASE:
@@ -197,7 +216,6 @@ class _Planner:
     def _plan_file(self, edit: FileEdit) -> None:
         try:
             edit.plan()
-            is_linked = os.stat(edit.path).st_nlink > 1
         except (OSError, UnreadableError) as error:
             self._give_up(edit, reason(error))
             return
@@ -206,8 +224,16 @@ class _Planner:
                 f"line {edit.broken_line} of {edit.path} is not JSON, so the file may be damaged or still being "
                 "written. `dejavu scrub --all` edits the other lines and leaves that one as it is"
             )
-        edit.left = edit.left or (HARD_LINKED if is_linked and edit.changes_anything else "")
         self._take(edit)
+
+    def _note_other_names(self) -> None:
+        """Each edited name gets a new file, so the old text stays under any name (hard link) that is not edited."""
+        files = [edit for edit in self._plan.edits if isinstance(edit, FileEdit)]
+        edited_names = Counter(edit.inode for edit in files)
+        for edit in files:
+            if edit.names > edited_names[edit.inode] and not edit.left:
+                edit.left = HARD_LINKED
+                self._plan.remaining[edit.path] = HARD_LINKED
 
     def _plan_database(self, edit: RowEdit, outdated: set[str], sighting: Sighting | None) -> None:
         try:
@@ -240,7 +266,8 @@ class _Planner:
         for edit in list(plan.edits):
             why = running.get(edit.path) or (edit.holder.owner and owners.get(edit.holder.owner))
             if why and edit.holder.owner and not self._is_for_all:
-                plan.obstacles += [f"cannot scrub {edit.path}: {why}"] * (edit.path in running)
+                if edit.path in running:
+                    plan.obstacles.append(f"cannot scrub {edit.path}: {why}")
             elif why:
                 plan.edits.remove(edit)
                 plan.remaining[edit.path] = why

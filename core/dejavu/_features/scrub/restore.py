@@ -16,7 +16,7 @@ from dejavu._base.model import Json
 from dejavu._base.sqlite import ReadOnlyDatabase
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import only_scrub, read_manifest
-from dejavu._features.scrub.drafts import Draft
+from dejavu._features.scrub.drafts import Draft, Replacer
 from dejavu._features.scrub.streams import CHUNK_BYTES, open_regular, raw_chunks
 from dejavu._features.scrub.writers import open_for_writing, take_locks
 from dejavu._index.purge import index_paths, purge_index
@@ -58,8 +58,9 @@ def _restore(env: Environment, manifest: Json, held: ExitStack, dry_run: bool, r
         for path, connection in connections.items():
             connection.execute("COMMIT")
             restored.append(path)
+        replacer = Replacer()
         for entry, draft in zip(files, drafts, strict=True):
-            draft.replace(stamps[entry["path"]])
+            replacer.replace(draft, stamps[entry["path"]])
             restored.append(entry["path"])
     return [*(entry["path"] for entry in files), *connections]
 

@@ -9,12 +9,13 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError
 from dejavu._base.model import Json, Session
 from dejavu._base.results import SkippedStore
+from dejavu._base.text.finder import Finder
+from dejavu._base.text.needles import Needles
 from dejavu._features.scrub.backups import is_backup
-from dejavu._features.scrub.finder import Finder
-from dejavu._features.scrub.inventory import take_inventory
+from dejavu._features.scrub.inventory import AMONG_SETTINGS, take_inventory
 from dejavu._features.scrub.pack_edits import PACK
 from dejavu._features.scrub.sweep import Searched, in_batches
-from dejavu._features.secrets.locations import Location, locate_batch, masked_context
+from dejavu._features.secrets.locations import Location, locate_batch, masked_context, passwords_among
 from dejavu._features.secrets.scan import Scanned, Seen, scan_batch
 from dejavu._index.stores import existing_stores
 from dejavu._search.filters import Filters
@@ -75,7 +76,12 @@ class Findings:
 def find_in_history(env: Environment, filters: Filters, isolated: bool = False) -> Findings:
     """`isolated` is as for a scrub's sweep."""
     inventory = take_inventory(env, sources=filters.sources)
-    holders = {holder.path: (it, holder) for it, holder in inventory.files.values() if not is_backup(holder.path)}
+    # A login among an agent's settings is where it belongs.
+    holders = {
+        holder.path: (scrubber, holder)
+        for scrubber, holder in inventory.files.values()
+        if not is_backup(holder.path) and holder.reason != AMONG_SETTINGS
+    }
     files = [Searched(path, Finder([]), scrubber.private_tables) for path, (scrubber, _) in holders.items()]
     scanned: dict[str, Scanned] = {}
     for _, results in in_batches(env, SCANNING, scan_batch, files, lambda file: file.path, isolated):
@@ -133,11 +139,14 @@ class _Grouping:
         self, path: str, source: str, secrets: dict[str, Seen], within: list[tuple[Session, list[Location]]]
     ) -> None:
         unplaced = dict(secrets)
+        passwords = passwords_among(secrets.values())
         for session, locations in within:
             if session.locator == path:  # All that the file holds is this session's, shown in an event or not.
                 shown = {location.fingerprint for location in locations}
                 others = (key for key in secrets if key not in shown)
-                locations += [Location(key, None, "", session.updated, _around(secrets, key)) for key in others]
+                locations += [
+                    Location(key, None, "", session.updated, _around(secrets[key], passwords)) for key in others
+                ]
             for location in locations:
                 unplaced.pop(location.fingerprint, None)
                 if self._filters.admits(session) and self._filters.covers(location.timestamp):
@@ -145,7 +154,9 @@ class _Grouping:
                         location.fingerprint, secrets[location.fingerprint], self._described(session, location), session
                     )
         for key, seen in unplaced.items():
-            self._unshown.append((key, seen, {"source": source, "path": path, "context": _around(secrets, key)}))
+            self._unshown.append(
+                (key, seen, {"source": source, "path": path, "context": _around(secrets[key], passwords)})
+            )
 
     def _described(self, session: Session, location: Location) -> Json:
         event = {} if location.event is None else {"event": location.event}
@@ -163,5 +174,5 @@ class _Grouping:
         return sorted(self._findings.values(), key=lambda it: (it.last_seen, it.fingerprint), reverse=True)
 
 
-def _around(secrets: dict[str, Seen], key: str) -> str:
-    return masked_context(secrets[key].surroundings, secrets[key], secrets.values())
+def _around(seen: Seen, passwords: Needles) -> str:
+    return masked_context(seen.surroundings, seen, passwords)

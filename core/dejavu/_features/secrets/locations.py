@@ -10,6 +10,7 @@ from dejavu._base.credentials.detector import URL_PASSWORD, find_secrets, parts_
 from dejavu._base.credentials.plausible import is_random
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import TOOL_CALL, Event, Session
+from dejavu._base.text.needles import Needles
 from dejavu._base.text.units import head, tail
 from dejavu._features.scrub.dropping import outline
 from dejavu._features.secrets.scan import Seen
@@ -38,24 +39,38 @@ def locate_batch(work: list[tuple[Session, dict[str, Seen]]]) -> list[tuple[Sess
 
 def _locate(session: Session, secrets: dict[str, Seen]) -> list[Location]:
     parts = {key: parts_to_remove(seen.kind, seen.value) for key, seen in secrets.items()}
+    starting_with: dict[str, list[str]] = {}
+    for key in secrets:
+        starting_with.setdefault(parts[key][0], []).append(key)
+    first_parts = Needles(starting_with)
+    passwords = passwords_among(secrets.values())
     found: list[tuple[str, Event, str]] = []
 
     def visit(at: int, event: Event) -> None:
         text = argument_text(event.input) if event.kind == TOOL_CALL else event.text
-        for key, seen in secrets.items():
-            if all(part in text for part in parts[key]):
-                found.append((key, event, masked_context(text, seen, secrets.values())))
+        for first_part in first_parts.found_in(text):
+            for key in starting_with[first_part]:
+                if all(part in text for part in parts[key]):
+                    found.append((key, event, masked_context(text, secrets[key], passwords)))
 
     try:
         Transcript(session, sorted(outline(session, visit), key=lambda event: event.position))  # Numbers them.
     except DejavuError:  # The file is named all the same.
         return []
-    return [Location(key, None if it.abandoned else it.index, it.kind, it.timestamp, text) for key, it, text in found]
+    return [
+        Location(key, None if event.abandoned else event.index, event.kind, event.timestamp, context)
+        for key, event, context in found
+    ]
 
 
-def masked_context(text: str, seen: Seen, neighbours: Iterable[Seen]) -> str:
+def passwords_among(secrets: Iterable[Seen]) -> Needles:
+    return Needles(seen.value for seen in secrets if seen.kind == URL_PASSWORD)
+
+
+def masked_context(text: str, seen: Seen, passwords: Needles) -> str:
     """The line around a credential. Every credential in it is masked before it is cut, so that none shows in part."""
-    parts, masked = parts_to_remove(seen.kind, seen.value), preview(seen.kind, seen.value)
+    parts = parts_to_remove(seen.kind, seen.value)
+    masked = preview(seen.kind, seen.value)
     at = max(0, text.find(parts[0]))
     text = text[max(0, at - _SEARCHED_CHARS) : at + len(seen.value) + _SEARCHED_CHARS]
     for secret in reversed(find_secrets(text)):
@@ -64,15 +79,14 @@ def masked_context(text: str, seen: Seen, neighbours: Iterable[Seen]) -> str:
     for part in (seen.value, *parts):
         text = text.replace(part, "\1")
     before, _, after = text.partition("\1")
-    before, after = _BREAK.split(before)[-1].lstrip(), _BREAK.split(after)[0].rstrip()
-    passwords = [it.value for it in neighbours if it.kind == URL_PASSWORD]
-    before, after = _without_suspects(before, passwords), _without_suspects(after, passwords).replace("\1", masked)
+    before = _without_suspects(_BREAK.split(before)[-1].lstrip(), passwords)
+    after = _without_suspects(_BREAK.split(after)[0].rstrip(), passwords).replace("\1", masked)
     opening = "…" + tail(before, _MARGIN_CHARS) if len(before) > _MARGIN_CHARS else before
     return opening + masked + (head(after, _MARGIN_CHARS) + "…" if len(after) > _MARGIN_CHARS else after)
 
 
-def _without_suspects(text: str, passwords: list[str]) -> str:
+def _without_suspects(text: str, passwords: Needles) -> str:
     """Beside a credential, whatever looks random may be another, and a known password is one outside its URL too."""
-    for password in passwords:
+    for password in passwords.found_in(text):
         text = text.replace(password, preview(URL_PASSWORD, password))
     return _LONG_RUN.sub(lambda run: run[0][:4] + "…" if is_random(run[0].encode()) else run[0], text)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dejavu._base.credentials.detector import find_spans, fingerprint_of
 from dejavu._base.errors import UnreadableError, reason
-from dejavu._features.scrub.finder import attachments_in, is_binary
+from dejavu._base.text.finder import attachments_in, is_binary
 from dejavu._features.scrub.sweep import Searched, decoded_content
 
 _CONTEXT_BYTES = 2000

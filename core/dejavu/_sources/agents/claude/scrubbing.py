@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
+from dejavu._base.disk import names_in
 from dejavu._base.model import TOOL_RESULT, Json
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.files import id_in_path, stem
@@ -62,6 +63,15 @@ class ClaudeScrubber(Scrubber):
     def roots(self) -> Iterable[str]:
         folder = os.path.dirname(self.store.path)
         return [self.store.path, *(os.path.join(folder, name) for name in _SIDE_STORES)]
+
+    def settings_files(self) -> Iterable[str]:
+        """`.claude.json` and its backups hold prompts. It lies beside `.claude`, or in a chosen folder."""
+        folder = os.path.dirname(self.store.path)
+        places = [folder, os.path.join(folder, "backups")]
+        if os.path.basename(folder) == ".claude":
+            places.append(os.path.dirname(folder))
+        paths = (os.path.join(place, name) for place in places for name in names_in(place, ""))
+        return [path for path in paths if os.path.basename(path).startswith(".claude.json")]
 
     def holder(self, path: str) -> Holder:
         if names := below(path, self.store.path):

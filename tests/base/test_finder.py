@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from dejavu._features.scrub.finder import Finder
+from dejavu._base.text.finder import Finder
 
 TEXTS = ["plain-secret", 'a"b\\c/d', "pässword🔑", "x\ty\\é", "ＫＥＹ/1"]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from dejavu._base.model import Session
-from dejavu._features.scrub.finder import Finder
+from dejavu._base.text.finder import Finder
 
 PLACEHOLDER = "[redacted]"
 
