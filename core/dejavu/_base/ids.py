@@ -18,3 +18,10 @@ def is_uuid_start(text: str) -> bool:
 
 def is_uuid(text: str) -> bool:
     return len(text) == 36 and is_uuid_start(text)
+
+
+def short_id(session_id: str) -> str:
+    """A start that is very likely the session's alone. An id that begins with a time needs more of it."""
+    if not is_uuid(session_id):
+        return session_id
+    return session_id[: 13 if session_id[14] == "7" else SHORT_ID_CHARS]

@@ -36,6 +36,12 @@ def to_epoch(timestamp: str) -> float | None:
         return None
 
 
+def local_time(timestamp: str) -> str:
+    """As `YYYY-MM-DD HH:MM` here. A bare day, or what is no time, stays as it is."""
+    moment = to_epoch(timestamp) if len(timestamp) > 10 else None
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)) if moment and moment > 0 else timestamp[:10]
+
+
 def is_day(text: str) -> bool:
     return len(text) == 10 and text[4] == text[7] == "-" and text.replace("-", "", 2).isdecimal()
 

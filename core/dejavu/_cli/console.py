@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _PROGRESS_DELAY_SECONDS = 0.4
 _PROGRESS_CELLS = 24
 _SKIPPED_SHOWN = 10
+_PIPED_WIDTH = 100
 _CLOSED_PIPE_ON_WINDOWS = 22  # EINVAL
 
 
@@ -44,6 +45,13 @@ class Console:
         self.paint = Paint(args["color"] or by_default)
         if is_terminal(sys.stderr) and not self.quiet:
             self.env.progress = self._progress
+
+    @property
+    def width(self) -> int:
+        """In cells. `shutil.get_terminal_size` would do, but imports `re`."""
+        if self.env.get("COLUMNS").isdecimal() and int(self.env.get("COLUMNS")):
+            return int(self.env.get("COLUMNS"))
+        return (is_terminal(sys.stdout) and os.get_terminal_size(sys.stdout.fileno()).columns) or _PIPED_WIDTH
 
     def result(self, document: object, render: Callable[[], str], status: str = "", compact: bool = False) -> None:
         """Print the document under `--json`; otherwise what `render` makes of it, and the status line."""

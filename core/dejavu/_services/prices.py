@@ -49,5 +49,5 @@ class Prices:
 
 def dollars(amount: float) -> str:
     if amount < 0.005:
-        return "under $0.01"
+        return "<$0.01"
     return f"${amount:,.2f}" if amount < 100 else f"${amount:,.0f}"

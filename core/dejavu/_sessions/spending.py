@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dejavu._services.prices import dollars
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -50,3 +52,12 @@ def request_size(counts: Sequence[int]) -> int:
     """All of a request's input. Some models charge more for a large one."""
     fresh, _, read, written = counts
     return fresh + read + written
+
+
+def estimate(spending: Spending) -> str:
+    """Like `about $3.10`; "" without a price."""
+    if "costUsd" not in spending:
+        return ""
+    if spending["costUsd"] < 0.005:
+        return "" if "unpricedTokens" in spending else "under $0.01"
+    return f"{'at least' if 'unpricedTokens' in spending else 'about'} {dollars(spending['costUsd'])}"

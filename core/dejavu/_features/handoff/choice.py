@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from dejavu._base.errors import DejavuError
-from dejavu._base.paths import below_home, is_within
+from dejavu._base.paths import below_home, is_within, with_tilde
 from dejavu._base.projects import roots_of
+from dejavu._base.text.quoting import shell_line
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.query import query_index
 from dejavu._search.caller import Caller
@@ -102,6 +103,27 @@ class SessionRequest:
         if choice.unmatched:
             env.warn(f"the session was picked without these terms, which it lacks: {', '.join(choice.unmatched)}")
         return choice
+
+    def advice(self) -> str:
+        """What was looked for, and what to try, when nothing was found."""
+        filters = self.filters
+        given = (("--project", filters.project), ("--since", filters.since), ("--until", filters.until))
+        narrowing = [flag for flag, value in given if value]
+        if len(filters.sources) < len(SOURCES):
+            narrowing.append("--source")
+        if filters.homes:
+            narrowing.append("--home")
+        if self._said is not None:
+            return "No reply holds that text. `dejavu search TEXT` also looks in prompts, and for shorter text."
+        if self._words:
+            terms = shell_line(list(self._words))
+            hint = f"`dejavu recall {terms}` matches loosely; `dejavu search --tools {terms}` looks in commands too."
+        elif self._scope:
+            folder = with_tilde(self._scope, self._env.home)
+            hint = f"Only {folder} was looked at: add --anywhere for every project, or name one with -p."
+        else:
+            hint = "" if narrowing else "`dejavu doctor` shows where history was looked for."
+        return f"{hint} Try without {' or '.join(narrowing)}.".lstrip() if narrowing else hint
 
     def _is_locator(self, name: str) -> bool:
         if name.partition("://")[0] in SOURCES and "://" in name:

@@ -10,13 +10,14 @@ import stringzilla as sz
 from dejavu._base.credentials.detector import may_give_away
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import ASSISTANT, TOOL_CALL, USER, Event, Session
+from dejavu._base.paths import is_temporary
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.matching import to_utf8
 from dejavu._base.text.units import shorten
 from dejavu._base.times import to_epoch
 from dejavu._features.overview import prose
 from dejavu._features.overview.facts import Commit, Deed, Edit, Facts, Prompt, PullRequest, Usage
-from dejavu._features.overview.results import Failure, Reply, Todo
+from dejavu._features.overview.results import Failure, Message, Todo
 from dejavu._sessions.commits import commits_of, pull_requests_of
 from dejavu._sessions.failures.diagnosis import diagnose
 from dejavu._sessions.failures.programs import CHECKS, LOOK
@@ -29,9 +30,10 @@ from dejavu._sources.runs import Run, work_of
 from dejavu._sources.todos import TodoList
 
 _PROMPT_CHARS = 300
+_CORRECTION_CHARS = 1200
 _OUTCOME_CHARS = 200
-_REPLY_CHARS = 2000
-_SUMMARY_CHARS = 400
+_MESSAGE_CHARS = 2000
+_SUMMARY_CHARS = 320
 _LINE_CHARS = 240
 #: A longer gap between two events is a pause.
 _PAUSE_SECONDS = 600
@@ -67,18 +69,23 @@ def facts_of(loaded: Transcript) -> Facts:
     runs = [(run, parts_of(run.command, cwd)) for run in work_of(events) if isinstance(run, Run)]
     times = [event.timestamp for event in events if event.timestamp]
     todos, todos_event = _todos(steps)
+    prompts = list(_prompts(events))
+    edits = list(_edits(steps, {run.call.index for run, _ in runs}, cwd))
+    reply = _last_reply(events)
     facts: Facts = {
         "started": min(times, default=""),
         "ended": max(times, default=""),
         "active_seconds": _active_seconds(times),
-        "prompts": list(_prompts(events)),
-        "edits": list(_edits(steps, {run.call.index for run, _ in runs}, cwd)),
-        "commits": _commits(runs, cwd),
+        "prompts": prompts,
+        "edits": edits,
+        "commits": _commits(runs, edits, cwd),
         "pull_requests": list(_pull_requests(runs)),
         "failures": _failures(runs),
         "todos": todos,
         "todos_event": todos_event,
-        "last_reply": _last_reply(events),
+        "goal": _goal(prompts),
+        "last_reply": reply,
+        "calls_after_reply": sum(step.event.index > (reply["event"] if reply else -1) for step in steps),
         "spawns": {step.event.child: step.event.index for step in reversed(steps) if step.event.child},
     }
     return _cut(_masked(facts, events))
@@ -99,7 +106,7 @@ def _masked(facts: Facts, events: list[Event]) -> Facts:
 def _cut(facts: Facts) -> Facts:
     """Only after masking, since half a credential is not recognised."""
     for prompt in facts["prompts"]:
-        prompt["text"] = shorten(prompt["text"], _PROMPT_CHARS)
+        prompt["text"] = shorten(prompt["text"], _CORRECTION_CHARS if prompt["corrects"] else _PROMPT_CHARS)
         prompt["outcome"] = prose.summary(prompt["outcome"], _OUTCOME_CHARS)
     for commit in facts["commits"]:
         commit["subject"] = _line(commit["subject"])
@@ -110,9 +117,10 @@ def _cut(facts: Facts) -> Facts:
         failure["error"] = _line(failure["error"])
     for todo in facts["todos"]:
         todo["text"] = _line(todo["text"])
-    if reply := facts["last_reply"]:
-        reply["summary"] = prose.summary(reply["text"], _SUMMARY_CHARS)
-        reply["text"] = shorten(reply["text"], _REPLY_CHARS)
+    for message in (facts["goal"], facts["last_reply"]):
+        if message:
+            message["summary"] = prose.summary(message["text"], _SUMMARY_CHARS)
+            message["text"] = shorten(message["text"], _MESSAGE_CHARS)
     return facts
 
 
@@ -158,7 +166,12 @@ def _prompts(events: list[Event]) -> Iterator[Prompt]:
         }
 
 
-def _last_reply(events: list[Event]) -> Reply | None:
+def _goal(prompts: list[Prompt]) -> Message | None:
+    first = min(prompts, key=lambda prompt: prompt["assents"], default=None)
+    return {"event": first["event"], "text": first["text"], "summary": ""} if first else None
+
+
+def _last_reply(events: list[Event]) -> Message | None:
     for event in reversed(events):
         if event.kind == ASSISTANT and event.is_speech:
             return {"event": event.index, "text": event.text.strip(), "summary": ""}
@@ -194,16 +207,22 @@ def _todos(steps: list[Step]) -> tuple[list[Todo], int]:
     return [{"text": todo.text, "status": todo.status} for todo in todos.items()], changed_at
 
 
-def _commits(runs: Sequence[tuple[Run, list[Part]]], cwd: str) -> list[Commit]:
+def _commits(runs: Sequence[tuple[Run, list[Part]]], edits: list[Edit], cwd: str) -> list[Commit]:
     """An amended commit is listed once. With a new subject it may be another's, so both stay."""
     commits: list[Commit] = []
+    uncommitted = [edit for edit in reversed(edits) if not is_temporary(edit["path"]) or is_temporary(cwd + "/")]
     for run, parts in runs:
         for made in commits_of(run, parts, cwd):
-            subject = made.subject
-            if made.amends and commits and subject in ("", commits[-1]["subject"]):
-                subject = commits.pop()["subject"]
-            if subject or made.hash:
-                commits.append({**_deed(run.call), "hash": made.hash, "subject": subject})
+            commit: Commit = {**_deed(run.call), "hash": made.hash, "subject": made.subject, "edited_lines": 0}
+            while uncommitted and uncommitted[-1]["event"] <= commit["event"]:
+                edit = uncommitted.pop()
+                commit["edited_lines"] += edit["added"] + edit["removed"]
+            if made.amends and commits and made.subject in ("", commits[-1]["subject"]):
+                amended = commits.pop()
+                commit["subject"] = amended["subject"]
+                commit["edited_lines"] += amended["edited_lines"]
+            if commit["subject"] or commit["hash"]:
+                commits.append(commit)
     return commits
 
 

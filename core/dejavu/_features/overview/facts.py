@@ -5,7 +5,7 @@ A `key` is equal in a fork or subagent that copied the call or reply. A `time` i
 
 from typing import Literal, TypedDict
 
-from dejavu._features.overview.results import Failure, Reply, Todo
+from dejavu._features.overview.results import Failure, Message, Todo
 
 
 class Prompt(TypedDict):
@@ -40,6 +40,7 @@ class Edit(Deed):
 class Commit(Deed):
     hash: str
     subject: str
+    edited_lines: int
 
 
 class PullRequest(Deed):
@@ -59,7 +60,9 @@ class Facts(TypedDict):
     failures: list[tuple[Failure, int]]
     todos: list[Todo]
     todos_event: int
-    last_reply: Reply | None
+    goal: Message | None
+    last_reply: Message | None
+    calls_after_reply: int
     #: The call that started each subagent, by its id.
     spawns: dict[str, int]
 

@@ -5,7 +5,14 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from dejavu._features.overview.cache import FactCache
-from dejavu._features.overview.work import Work, failed_commands, listed_commits, listed_requests, subagents_of
+from dejavu._features.overview.work import (
+    Work,
+    failed_commands,
+    listed_commits,
+    listed_requests,
+    prompts_since_todos,
+    subagents_of,
+)
 from dejavu._index.derived import Derived
 from dejavu._index.query import glance_at_index, query_index
 from dejavu._services.prices import Prices
@@ -53,6 +60,7 @@ def overview(env: Environment, session: Session, use_index: bool = True) -> Over
         "failedCommands": failed_commands(facts),
         "todos": facts["todos"],
         "subagents": [card(env, subagent) for subagent in subagents],
+        "callsAfterReply": facts["calls_after_reply"],
         "models": by_model(models),
         "tokens": spending["tokens"],
     }
@@ -62,6 +70,9 @@ def overview(env: Environment, session: Session, use_index: bool = True) -> Over
         result["unpricedTokens"] = spending["unpricedTokens"]
     if facts["todos"]:
         result["todosEvent"] = facts["todos_event"]
+        result["promptsSinceTodos"] = prompts_since_todos(facts)
+    if facts["goal"]:
+        result["goal"] = facts["goal"]
     if facts["last_reply"]:
         result["lastReply"] = facts["last_reply"]
     return result

@@ -13,12 +13,13 @@ _READ_CHARS = 4000
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _EMPHASIS = re.compile(r"\*\*|`")
 _LINE_MARK = re.compile(r"(?:#{1,6}|>|[-*•]|\d{1,2}[.)]) +")
+_HEADING = re.compile(r"#{1,6} .+|\*\*[^*.!]{1,80}\*\*")
 _RULE = re.compile(r"[-─=*_`★ ]{3,}(?:Insight[─` ]+)?")
 _SENTENCE_END = re.compile(r"[.!?](?= |$)")
 _ASSENT_WORDS = word_set(
     "y yes yeah yep yup ok okay k sure please pls thanks thank you go ahead on continue proceed do it that this them "
     "so good great nice cool perfect sounds looks lgtm fine right correct let's lets now and then next keep going "
-    "again try done all both a b c the with for me to"
+    "again try done all both a b c the with for me to hi hello hey"
 )
 _CORRECTION = re.compile(
     r"\A\W{0,3}(?:no|nope|wait|stop|hmm?|but|actually)\b"
@@ -32,26 +33,32 @@ _LONGEST_CORRECTION_CHARS = 1200
 
 
 def summary(text: str, cap: int) -> str:
-    """The first sentences as one line, without code blocks, tables, headings or Markdown's marks."""
+    """The first sentences as one line, without code blocks, tables or Markdown's marks."""
     line = _flattened(text[:_READ_CHARS], cap) or one_line(text[:_READ_CHARS])
-    if len(line) <= cap:
+    if len(line) <= cap and not line.endswith(":"):  # What a colon announces has been left out.
         return line
     end = max((match.end() for match in _SENTENCE_END.finditer(line, 0, cap + 1) if match.end() <= cap), default=0)
-    return line[:end] if end >= cap // 3 else shorten(line, cap)
+    return line[:end] if end > min(cap, len(line)) // 4 else shorten(line, cap)
 
 
 def _flattened(text: str, cap: int) -> str:
     result = ""
     in_code = False
+    joint = " "
     for line in map(one_line, text.split("\n")):
         if line.startswith("```"):
             in_code = not in_code
-        elif line and not (in_code or line.startswith(("|", "#")) or _RULE.fullmatch(line)):
-            mark = _LINE_MARK.match(line)
-            words = _EMPHASIS.sub("", _LINK.sub(r"\1", line[mark.end() :] if mark else line))
-            if result:
-                result += "; " if mark and result[-1] not in ".:!?;," else " "
-            result += words
+        if not line or in_code or line.startswith(("```", "|")) or _RULE.fullmatch(line):
+            joint = ". "
+            continue
+        mark = _LINE_MARK.match(line)
+        words = _EMPHASIS.sub("", _LINK.sub(r"\1", line[mark.end() :] if mark else line))
+        if _HEADING.fullmatch(line):  # One of a word or two, such as "Summary", says nothing.
+            words = words.rstrip(".:") + "." if words.count(" ") > 1 else ""
+        if result and words:
+            result += " " if result[-1] in ".:!?;," else "; " if mark else joint
+        result += words
+        joint = " "
         if len(result) > cap:
             break
     return result

@@ -41,6 +41,8 @@ class Commit(TypedDict):
     hash: NotRequired[str]
     subject: str
     event: int
+    #: The lines that edits added and removed since the commit before it.
+    editedLines: int
     subagentId: NotRequired[str]
 
 
@@ -78,7 +80,7 @@ class Todo(TypedDict):
     status: Literal["pending", "in_progress", "completed"]
 
 
-class Reply(TypedDict):
+class Message(TypedDict):
     event: int
     #: Its start, as written.
     text: str
@@ -95,6 +97,8 @@ class Overview(Spending):
     endedAt: str
     #: The time between events, without pauses.
     activeSeconds: int
+    #: The first prompt that asks for something.
+    goal: NotRequired[Message]
     turns: list[Turn]
     #: The most changed first, and scratch files last.
     files: list[ChangedFile]
@@ -107,8 +111,12 @@ class Overview(Spending):
     #: The list as the agent left it, and the call that last changed it.
     todos: list[Todo]
     todosEvent: NotRequired[int]
+    #: Agents often stop ticking their list, so after many prompts an open item may be done.
+    promptsSinceTodos: NotRequired[int]
     subagents: list[Card]
-    lastReply: NotRequired[Reply]
+    lastReply: NotRequired[Message]
+    #: Above 0, it stopped in the middle of its work.
+    callsAfterReply: int
     models: list[ModelUsage]
 
 
@@ -117,6 +125,8 @@ class JournalEntry(Card):
 
     #: The repository, or else the project, that it is listed under.
     group: str
+    #: The agent or the user gave it its title, which is otherwise taken from a prompt.
+    named: bool
     startedAt: str
     endedAt: str
     prompts: int
@@ -130,6 +140,8 @@ class JournalEntry(Card):
     pullRequests: list[PullRequest]
     #: What the session left, on its last day.
     openTodos: list[Todo]
+    #: Agents often stop ticking their list, so after many prompts an open item may be done.
+    promptsSinceTodos: int
     openFailures: list[FailedCommand]
 
 
@@ -144,4 +156,6 @@ class Journal(TypedDict):
     until: NotRequired[str]
     #: The oldest first.
     days: list[JournalDay]
+    #: For an empty period: the last day before it on which a session was active.
+    lastActive: NotRequired[str]
     skippedStores: list[SkippedStore]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from dejavu._features.overview import facts as cached
     from dejavu._features.overview.cache import FactCache
     from dejavu._features.overview.facts import Facts
-    from dejavu._features.overview.results import ChangedFile, Commit, FailedCommand, PullRequest
+    from dejavu._features.overview.results import ChangedFile, Commit, FailedCommand, PullRequest, Todo
     from dejavu._index.view import IndexView
 
     Deed = TypeVar("Deed", bound=cached.Deed)
@@ -105,7 +105,7 @@ def _is_scratch(path: str) -> bool:
 def listed_commits(commits: Sequence[Credited[cached.Commit]]) -> list[Commit]:
     listed = []
     for commit, event, subagent in commits:
-        entry: Commit = {"subject": commit["subject"], "event": event}
+        entry: Commit = {"subject": commit["subject"], "event": event, "editedLines": commit["edited_lines"]}
         if commit["hash"]:
             entry["hash"] = commit["hash"]
         if subagent:
@@ -137,3 +137,17 @@ def failed_commands(facts: Facts) -> list[FailedCommand]:
                 "times": earlier["times"] + 1 if earlier else 1,
             }
     return sorted(commands.values(), key=lambda command: (command["resolved"], -command["event"]))
+
+
+def open_failures(facts: Facts) -> list[FailedCommand]:
+    return [command for command in failed_commands(facts) if not command["resolved"]]
+
+
+def open_todos(facts: Facts) -> list[Todo]:
+    return [todo for todo in facts["todos"] if todo["status"] != "completed"]
+
+
+def prompts_since_todos(facts: Facts) -> int:
+    """While an item is open: how many prompts led to tool calls after the list last changed."""
+    later = [prompt for prompt in facts["prompts"] if prompt["event"] > facts["todos_event"] and prompt["calls"]]
+    return len(later) if open_todos(facts) else 0

@@ -1,0 +1,50 @@
+from __future__ import annotations
+
+from dejavu._cli import flags
+from dejavu._cli.command import Command, Flag, number
+from dejavu._features.overview.journal import DAYS, journal
+from dejavu._features.overview.note import WEEK_CHARS, stand_up_note
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._cli.arguments import Arguments
+    from dejavu._cli.console import Console
+    from dejavu._cli.paint import Paint
+    from dejavu._features.overview.results import Journal
+
+
+def run(args: Arguments, console: Console) -> None:
+    result = journal(console.env, flags.filters_from(args, console.env), local_days=not console.json)
+    console.skipped(result["skippedStores"])
+    if args["paths"]:
+        console.paths({entry["path"]: entry for day in result["days"] for entry in day["sessions"]}.values())
+    else:
+        console.result(result, lambda: _render(console.paint, result, None if args["full"] else args["budget_chars"]))
+
+
+def _render(paint: Paint, result: Journal, week_chars: int | None) -> str:
+    if not result["days"]:
+        period = f"from {result['since']} to {result['until']}" if "until" in result else f"since {result['since']}"
+        last = result.get("lastActive")
+        advice = f" The last was on {last}: add --until {last} for that week." if last else ""
+        return paint(f"No sessions {period}.{advice}")
+    lines = stand_up_note(result, week_chars).split("\n")
+    return "\n".join(paint(line, "bold") if line.startswith(("#", "*")) else line for line in lines)
+
+
+COMMAND = Command(
+    "journal",
+    "List what each day's sessions achieved and left open, as a stand-up note",
+    run,
+    details=f"""Without --since, it covers the {DAYS} days up to today, or up to --until. The note is Markdown with
+    credentials masked, and its days are local. Under --json they are UTC, and nothing is left out.""",
+    flags=[
+        number("--budget-chars", "Size to aim at, for each project and week", WEEK_CHARS),
+        Flag("--full", "Leave nothing out"),
+        *flags.FILTERS,
+        flags.PATHS,
+    ],
+    keys="since until? days lastActive? skippedStores",
+    jq=".days[].sessions[].commits[].subject",
+    exits="0, also for an empty period; 1 on an error",
+)

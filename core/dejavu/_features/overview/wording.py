@@ -1,0 +1,74 @@
+"""Phrases that the overview, the journal and a hand-over share."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from dejavu._base.text.amounts import plural
+from dejavu._base.text.units import length, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from dejavu._features.overview.results import ChangedFile, Commit, PullRequest
+
+
+def line_counts(files: Sequence[ChangedFile]) -> str:
+    """The lines added and removed. A zero is left out."""
+    added = sum(file["added"] for file in files)
+    removed = sum(file["removed"] for file in files)
+    return " ".join(f"{sign}{count:,}" for sign, count in (("+", added), ("−", removed)) if count)
+
+
+def size_of_change(files: Sequence[ChangedFile]) -> str:
+    return f"{plural(len(files), 'file')} {line_counts(files)}".rstrip()
+
+
+def in_project(files: Sequence[ChangedFile]) -> list[ChangedFile]:
+    return [file for file in files if "scratch" not in file]
+
+
+def last_name(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
+
+
+def request_name(request: PullRequest) -> str:
+    return f"#{last_name(request['url'])} {request['title']}".rstrip()
+
+
+def day_name(day: str, year: bool = True) -> str:
+    """Like `Thu 12 Mar 2026`. What is no day stays as it is."""
+    try:
+        parsed = date.fromisoformat(day[:10])
+    except ValueError:
+        return day
+    return f"{parsed:%a} {parsed.day} {parsed:%b}" + (f" {parsed.year}" if year else "")
+
+
+def duration(seconds: int) -> str:
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min".removesuffix(" 0 min") if hours else f"{max(1, minutes)} min"
+
+
+def some_of(items: Sequence[str], cap: int, separator: str = ", ") -> str:
+    """As many as fit, but at least the first, and how many are left."""
+    shown = [shorten(items[0], cap)]
+    left = cap - length(shown[0])
+    for item in items[1:]:
+        left -= len(separator) + length(item)
+        if left < 0:
+            break
+        shown.append(item)
+    rest = len(items) - len(shown)
+    return separator.join(shown) + (f"{separator}and {rest} more" if rest else "")
+
+
+def largest(commits: Sequence[Commit], count: int) -> list[Commit]:
+    """Those with the most edits behind them, in their own order."""
+    ranked = sorted(range(len(commits)), key=lambda at: -commits[at]["editedLines"])
+    return [commits[at] for at in sorted(ranked[:count])]
+
+
+def todo_age(prompts: int) -> str:
+    return f"last updated {plural(prompts, 'prompt')} before the end" if prompts else ""
