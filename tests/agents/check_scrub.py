@@ -7,59 +7,17 @@ Install, with `npm install --ignore-scripts`, the packages that programs.py name
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from model import Answer, Model
 from programs import AGENTS
+from trial import Trial
 
 BY_PATTERN, BY_DROP = "quince-4417-Lantern", "walnut-9052-Harbour"
 
 
-class Trial:
-    def __init__(self, kind, modules, home):
-        self.model, self.home = Model(), home
-        self.agent = kind(modules, home, self.model.url)
-        for folder in ("project", "tmp"):
-            (home / folder).mkdir()
-        own = {
-            "HOME": home,
-            "TMPDIR": home / "tmp",
-            "PWD": home / "project",
-            "PATH": "/usr/bin:/bin",
-            "SHELL": "/bin/bash",
-        }
-        self.variables = {name: str(value) for name, value in own.items()} | self.agent.variables
-
-    def run(self, *words):
-        pipes = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
-        done = subprocess.run(words, env=self.variables, cwd=self.home / "project", timeout=180, **pipes)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    def dejavu(self, *words):
-        return json.loads(self.run(sys.executable, "-m", "dejavu", *words, "--json"))
-
-    def say(self, prompt, card=None, secret="", **options):
-        """One turn. Returns all that the agent sent."""
-        self.model.heard.clear()
-        self.model.script = [Answer(f"Done with {secret}." if secret else "Nothing to do.")]
-        if secret:
-            self.model.script.insert(
-                0, Answer("Looking.", f"So it is {secret}.", self.agent.shell(f"echo key={secret}"))
-            )
-        self.run(*self.agent.turn(prompt, card, **options))
-        assert not self.model.script, "the agent did not finish its turn"
-        return "\n".join(self.model.heard)
-
-    def card(self, term):
-        return self.dejavu("find", term, "-s", self.agent.source)["hits"][0]
-
-    def events(self, card):
-        return self.dejavu("transcript", card["path"], "--thinking", "--full")["events"]
-
+class ScrubTrial(Trial):
     def holders(self):
         files = (path for path in self.home.rglob("*") if path.is_file())
         holding = (it for it in files if any(text.encode() in it.read_bytes() for text in (BY_PATTERN, BY_DROP)))
@@ -99,7 +57,7 @@ def check(trial):
 def main(modules, *names):
     for name in names or AGENTS:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-            trial = Trial(AGENTS[name], Path(modules).resolve(), Path(home).resolve())
+            trial = ScrubTrial(AGENTS[name], Path(modules).resolve(), Path(home).resolve())
             print(f"{name} {trial.agent.version}: {check(trial)}", flush=True)
 
 

@@ -72,6 +72,8 @@ class Model(ThreadingHTTPServer):
     """Gives the `script`'s answers to requests that offer tools. The others ask for a title."""
 
     daemon_threads = True
+    #: For an agent that offers none.
+    without_tools = False
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -86,7 +88,7 @@ class Handler(BaseHTTPRequestHandler):
         if not (protocol := PROTOCOLS.get(self.path.partition("?")[0])):
             self.send_error(404)
             return
-        is_turn = json.loads(body).get("tools") or '"additional_tools"' in body
+        is_turn = json.loads(body).get("tools") or '"additional_tools"' in body or model.without_tools
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

@@ -6,6 +6,9 @@ from pathlib import Path
 
 class Agent:
     source = package = ""
+    #: A command that must run before the first turn.
+    first = ()
+    program = ("/usr/bin/env",)
 
     def __init__(self, modules, home, url):
         self.modules, self.home, self.url = Path(modules), home, url
@@ -72,7 +75,7 @@ class Pi(Agent):
         return {"providers": {"script": script}}
 
     def set_up(self):
-        self.program = [self.modules / ".bin/node", (self.modules / ".bin/pi").resolve(), "--model", "script/one"]
+        self.program = ["node", (self.modules / ".bin/pi").resolve(), "--model", "script/one"]
         self.variables = {"PI_OFFLINE": "1", "PI_TELEMETRY": "0"}
         self.put(".pi/agent/models.json", self.providers)
 
@@ -132,4 +135,78 @@ class OpenCode2(OpenCode1):
         return "shell", {"command": command}
 
 
+class Kilo(OpenCode1):
+    source, package = "kilo", "@kilocode/cli-linux-x64"
+
+    def set_up(self):
+        super().set_up()
+        self.program = [self.modules / self.package / "bin/kilo"]
+        self.variables = {name.replace("OPENCODE", "KILO"): value for name, value in self.variables.items()}
+        (self.home / ".config/opencode").rename(self.home / ".config/kilo")
+        (self.home / ".config/kilo/opencode.json").rename(self.home / ".config/kilo/kilo.json")
+        plugin = {"dependencies": {"@kilocode/plugin": self.version}}
+        self.put(".config/kilo/package.json", plugin)
+        self.put(".config/kilo/package-lock.json", {"packages": {"": plugin}})
+
+    def write(self, path, text):
+        return "write", {"filePath": path, "content": text}
+
+
+class Qwen(Agent):
+    source, package = "qwen", "@qwen-code/qwen-code"
+
+    def set_up(self):
+        self.variables = {"OPENAI_BASE_URL": f"{self.url}/v1", "OPENAI_API_KEY": "none", "OPENAI_MODEL": "one"}
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "memory": {"enableManagedAutoMemory": False},
+        }
+        self.put(".qwen/settings.json", settings)
+
+    def turn(self, prompt, card):
+        return ["qwen", "--yolo", *(["--resume", card["id"]] if card else []), "-p", prompt]
+
+    def shell(self, command):
+        return "run_shell_command", {"command": command, "is_background": False}
+
+    def write(self, path, text):
+        return "write_file", {"file_path": path, "content": text}
+
+
+class Cline(Agent):
+    source = package = "cline"
+
+    def set_up(self):
+        self.variables = {"CLINE_NO_AUTO_UPDATE": "1"}
+        self.first = ["cline", "auth", "-p", "openai-compatible", "-k", "none", "-m", "one", "-b", f"{self.url}/v1"]
+
+    def turn(self, prompt, card):
+        return ["cline", "--act", *(["--id", card["id"]] if card else []), prompt]
+
+    def shell(self, command):
+        return "run_commands", {"commands": [command]}
+
+    def write(self, path, text):
+        return "editor", {"path": path, "new_text": text}
+
+
+class Aider(Agent):
+    """Its `modules` hold a virtual environment named aider."""
+
+    source = "aider"
+
+    @property
+    def version(self):
+        return next(self.modules.glob("aider/lib/*/site-packages/aider_chat-*")).stem.partition("-")[2]
+
+    def set_up(self):
+        self.variables = {"OPENAI_API_BASE": f"{self.url}/v1", "OPENAI_API_KEY": "none"}
+
+    def turn(self, prompt, card):
+        quiet = ("--no-check-update", "--no-analytics", "--no-show-model-warnings", "--no-git", "--yes-always")
+        return [self.modules / "aider/bin/aider", "--model", "openai/one", "--verbose", *quiet, "--message", prompt]
+
+
+#: Those that `scrub` edits.
 AGENTS = {agent.__name__.lower(): agent for agent in (Claude, Codex, Pi, Omp, OpenCode1, OpenCode2)}

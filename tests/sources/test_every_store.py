@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import sqlite3
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pytest
 import dejavu
 from dejavu._base.errors import UnreadableError
 from sources.reading import CHAT, find, read, search, speech, stamps
-from stores import agy, copilot, cursor, droid, gemini, hermes, kilo, openclaw, opencode
+from stores import agy, cline, copilot, cursor, droid, gemini, hermes, kilo, openclaw, opencode, qwen, vscode
 from stores.writing import CWD, database, write_text
 
 ID = "aaaaaaaa-0000-4000-8000-000000000000"
@@ -21,6 +22,7 @@ IN_FILES = {
     "gemini": gemini.write_session,
     "copilot": copilot.write_session,
     "cursor": cursor.write_session,
+    "qwen": qwen.write_session,
 }
 IN_DATABASES = {
     "opencode 1": opencode.write_session,
@@ -29,7 +31,15 @@ IN_DATABASES = {
     "hermes": hermes.write_session,
     "kilo": kilo.write_session,
 }
-LAYOUTS = {**IN_FILES, **IN_DATABASES, "opencode files": opencode.write_stored_session}
+IN_DOCUMENTS = {"cline": cline.write_session, "vscode": vscode.write_session}
+LAYOUTS = {
+    **IN_FILES,
+    **IN_DATABASES,
+    **IN_DOCUMENTS,
+    "opencode files": opencode.write_stored_session,
+    "vscode log": vscode.write_log,
+    "cursor editor": cursor.write_editor_chat,
+}
 
 
 def each(layouts):
@@ -139,3 +149,25 @@ def test_fields_of_the_wrong_type_never_cost_the_session(home, reader_faults, wr
     found = dejavu.search("Still here", environ={"HOME": str(home)})
     assert [match["path"] for match in found["matches"]] == [str(path)]
     reader_faults.clear()
+
+
+@each(IN_DOCUMENTS)
+@pytest.mark.parametrize("text", ['{"version": 99}', '{"version": 1}', "null", '{"cut": '])
+def test_a_document_that_cannot_be_read_costs_itself_and_is_reported(home, write, text):
+    good, bad = write(home, ID, CHAT), write_text(write(home, "b" + ID[1:], CHAT), text)
+    found = dejavu.search("kettle", environ={"HOME": str(home)})
+    assert [[it["path"] for it in found[key]] for key in ("matches", "skippedStores")] == [[good], [bad]]
+
+
+@each({name: LAYOUTS[name] for name in ("qwen", "cline", "vscode", "vscode log", "cursor editor", "kilo")})
+def test_a_store_that_is_never_edited_is_archived_and_searched_for_secrets(home, cli, write):
+    token = "ghp_" + "Zq7Lm2Xc9Vb4Nn8Kk1Jj5Hh3Gg6Ff0DdSsAa"
+    locator = write(home, ID, [*CHAT, ("user", f"Use {token}")])
+    assert len(cli("secrets", "--json").json["findings"]) == 1
+    assert cli("archive", "save").code == 0
+    assert cli("scrub", "--all", "--pattern", token, "--yes", "--json").json["remaining"]
+    assert token in speech(read(home, locator))[-1][1]
+    for name in (".qwen", ".cline", ".config", ".local/share/kilo"):
+        shutil.rmtree(home / name, ignore_errors=True)
+    [hit] = find(home, "unplugged")
+    assert (hit["archived"], speech(read(home, hit["address"]))[:2]) == (True, CHAT)

@@ -1,4 +1,4 @@
-"""Builds stores of Cursor's CLI."""
+"""Builds stores of Cursor's CLI and editor."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from dejavu._sources.database import join_locator
 from stores.writing import CWD, START, database, insert, write_lines
 
 
@@ -30,3 +31,36 @@ def write_session(home, id, turns, cwd=CWD, title=None, start=START, parent=None
 
 def _plain(role, text):
     return message(role, f"<user_query>\n{text}\n</user_query>" if role == "user" else text)
+
+
+KEYED = """
+    CREATE TABLE IF NOT EXISTS ItemTable (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB);
+    CREATE TABLE IF NOT EXISTS cursorDiskKV (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB)
+"""
+
+
+def editor_database(home, folder="globalStorage"):
+    return Path(home, ".config/Cursor/User", folder, "state.vscdb")
+
+
+def put(path, table="cursorDiskKV", /, **values):
+    with database(path, KEYED) as connection:
+        for key, value in values.items():
+            insert(connection, table, key=key, value=value)
+
+
+def write_editor_chat(home, id, turns, cwd=CWD, title=None, start=START, **fields):
+    """The keys of its bubbles sort against their true order."""
+    path = editor_database(home)
+    bubbles = [it if isinstance(it, dict) else {"type": 1 if it[0] == "user" else 2, "text": it[1]} for it in turns]
+    keys = [f"b{900 - at}" for at in range(len(turns))]
+    chat = {
+        "name": title,
+        "createdAt": start * 1000,
+        "fullConversationHeadersOnly": [{"bubbleId": key} for key in keys],
+        "workspaceIdentifier": cwd and {"uri": {"fsPath": cwd}},
+        **fields,
+    }
+    stored = {f"bubbleId:{id}:{key}": bubble for key, bubble in sorted(zip(keys, bubbles, strict=True))}
+    put(path, **stored, **{f"composerData:{id}": chat})
+    return join_locator("cursor", str(path), id)

@@ -21,6 +21,8 @@ Json = dict[str, "Any"]
 USER, ASSISTANT, THINKING, TOOL_CALL, TOOL_RESULT = "user", "assistant", "thinking", "tool_call", "tool_result"
 #: Notes on a dialogue event: a summary of earlier turns, or a stand-in such as `[image]`.
 COMPACTION, ATTACHMENT = "compaction", "attachment"
+#: A note on speech that is stored inside the tool call or result with the same `ref`.
+IN_TOOL = "in tool"
 #: The status of a store that the agent cannot use: our archive, its log of prompts, or one in an absent home.
 #: Each is also the key that marks such a session in JSON.
 ARCHIVED: Final = "archived"
@@ -29,6 +31,7 @@ ABSENT: Final = "absent"
 STATUS_NAMES = {ARCHIVED: "archived", PROMPTS_ONLY: "prompts only", ABSENT: "home absent"}
 #: What filters call the user's own home, which has no label.
 OWN_HOME = "local"
+_DEFAULT_BRANCHES = ("", "HEAD", "main", "master")
 
 
 class Store:
@@ -62,6 +65,7 @@ class Session:
         "id", "part", "cwd", "branch", "title", "opening", "started", "updated", "messages", "prompts",
         "parent", "origin", "family", "resume_key", "subagent", "superseded", "stub", "size", "broken", "problem",
         "derived_title", "automated", "remote", "repository", "planned_in", "models", "dialogue_chars",
+        "has_vague_title",
     )  # fmt: skip
     __slots__ = ("store", "locator", "row", "stamp", *FACTS)
 
@@ -95,6 +99,8 @@ class Session:
         self.problem = ""
         #: A title made from the dialogue, for when nobody gave one. See `shown_title`.
         self.derived_title = ""
+        #: That title could be any session's, as "commit and push" could.
+        self.has_vague_title = False
         #: A program started it, not a person at the agent's screen.
         self.automated = False
         #: The git remote that the agent recorded, as `projects.remote_name` spells it.
@@ -113,7 +119,14 @@ class Session:
         return self.store.source
 
     @property
+    def topic_branch(self) -> str:
+        """Its branch, if the name says what the work is."""
+        return "" if self.branch in _DEFAULT_BRANCHES else self.branch
+
+    @property
     def shown_title(self) -> str:
+        if not self.title and self.has_vague_title and self.topic_branch:
+            return f"{self.derived_title} ({self.branch})"
         return self.title or self.derived_title
 
     @property

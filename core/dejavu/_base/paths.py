@@ -15,8 +15,17 @@ def path_key(path: str) -> str:
     return key.removeprefix("//?/")
 
 
+def plain_path(path: str) -> str:
+    """A Windows folder as one name: editors record its drive in lower case, and some programs add a prefix."""
+    if path.startswith("\\\\?\\"):
+        path = "\\\\" + path[8:] if path[4:8] == "UNC\\" else path[4:]
+    if path[1:3] in (":\\", ":/"):
+        return path[0].upper() + path[1:].replace("/", "\\")
+    return path
+
+
 def is_within(path: str, folder: str) -> bool:
-    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    path, folder = os.path.normcase(plain_path(path)), os.path.normcase(plain_path(folder))
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 

@@ -4,14 +4,35 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.paths import plain_path
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.model import Session
 
 
+#: Folders in which tools keep a repository's worktrees, below the repository or beside it.
+_WORKTREE_FOLDERS = (
+    "/.claude/worktrees/",
+    "/.qwen/worktrees/",
+    "/.gemini/worktrees/",
+    "/.kilo/worktrees/",
+    "/.worktrees/",
+    ".worktrees/",
+    "/.conductor/",
+)
+
+
 def repository_for(session: Session) -> str:
     """The main working tree of the session's repository, or ""."""
     return repository_of(session.cwd) or session.repository
+
+
+def project_folder(session: Session, home: str) -> str:
+    """The folder that a session is counted under: its repository, or else its own folder."""
+    repository = repository_for(session)
+    # Those who keep their home under git do not mean everything in it as one project.
+    return plain_path(session.cwd if repository in ("", home) else repository)
 
 
 def remote_name(url: object) -> str:
@@ -29,8 +50,21 @@ def repository_of(folder: str) -> str:
     return roots_of(folder)[1]
 
 
+def _roots_by_name(folder: str) -> tuple[str, str]:
+    """As `roots_of`, for a worktree that is gone or lies on another machine."""
+    path = folder.replace("\\", "/")
+    for name in _WORKTREE_FOLDERS:
+        main, found, below = path.partition(name)
+        if found and below and main:
+            return folder[: len(main + name + below.partition("/")[0])], folder[: len(main)]
+    return "", ""
+
+
 def roots_of(folder: str) -> tuple[str, str]:
     """The top of the working tree that holds the folder, and the top of the main one; both "" outside a repository."""
+    by_name = _roots_by_name(folder)
+    if by_name[0] and not os.path.isdir(by_name[0]):
+        return by_name
     while os.path.isabs(folder) and "\0" not in folder:
         marker = os.path.join(folder, ".git")
         if os.path.isdir(marker):

@@ -7,7 +7,7 @@ import marshal
 from dejavu._base.errors import DamagedIndexError, UnreadableError, reason
 from dejavu._base.model import Session
 from dejavu._index.blocks import CHANNELS, COMPRESSED, GROW_BELOW_BYTES, Codec
-from dejavu._index.database import IndexErrors, Transaction, connect, stored
+from dejavu._index.database import IndexErrors, Transaction, connect, restored, stored
 from dejavu._index.events import EventLog
 from dejavu._index.excluded import Exclusions
 from dejavu._index.exclusions import recorded_exclusions
@@ -141,6 +141,7 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
     change, session = read.change, read.sink.session
     query = "SELECT row, stamp FROM sessions WHERE store = ? AND locator = ?"
     row, stamp = connection.execute(query, (change.store_row, stored(change.locator))).fetchone() or (0, None)
+    session.repository = session.repository or _linked_repository(connection, row)
     depth = connection.execute("SELECT depth FROM stores WHERE row = ?", (change.store_row,)).fetchone()
     if depth != (change.depth,) or read.follows not in (None, stamp):
         return False  # This is the worker of a killed process, or one such got there first.
@@ -160,3 +161,9 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
         "REPLACE INTO cursors VALUES (?, ?, ?, ?)", (session.row, marshal.dumps(read.sink.abandoned), events, cursor)
     )
     return True
+
+
+def _linked_repository(connection: sqlite3.Connection, row: int) -> str:
+    """What `link_repositories` found, which reading the session again does not tell."""
+    saved = row and connection.execute("SELECT repository FROM sessions WHERE row = ?", (row,)).fetchone()
+    return restored(saved[0]) if saved else ""

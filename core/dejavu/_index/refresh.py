@@ -110,6 +110,10 @@ def _apply(
     for plan in plans:
         plan.listing.problems.sort(key=lambda problem: problem["path"])
         _finish_store(connection, plan)
+    if any(not change.row for change in changes):
+        from dejavu._index.repositories import link_repositories
+
+        link_repositories(connection)
 
 
 def _ingest(

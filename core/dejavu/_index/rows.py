@@ -29,12 +29,13 @@ def session_from(store: Store, row: tuple[Any, ...]) -> Session:
         session.title, session.opening, session.started, session.updated, session.messages, session.prompts,
         session.parent, session.origin, session.family, session.resume_key, subagent, superseded, stub, session.size,
         session.broken, session.problem, session.derived_title, automated, session.remote, session.repository,
-        session.planned_in, models, session.dialogue_chars,
+        session.planned_in, models, session.dialogue_chars, has_vague_title,
     ) = row  # fmt: skip
     session.subagent = bool(subagent)
     session.superseded = bool(superseded)
     session.stub = bool(stub)
     session.automated = bool(automated)
+    session.has_vague_title = bool(has_vague_title)
     session.models = models.split("\n") if models else []
     return session
 

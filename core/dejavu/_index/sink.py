@@ -5,6 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 
+from dejavu._base.model import USER
 from dejavu._base.text.matching import to_utf8
 from dejavu._index.blocks import BLOCK_BYTES, CHANNELS, COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block
 from dejavu._index.events import NO_EVENT, EventLog
@@ -47,6 +48,10 @@ class IndexSink(Sink):
     ) -> None:
         if not text or text.isspace():
             return
+        if role == USER and not injected:
+            typed = self.without_hook_context(text)
+            injected = not typed
+            text = typed or text
         self._say(role, text, injected or self.hidden, self._count_event())
 
     def _say(self, role: str, text: str, injected: bool, place: int) -> None:
@@ -78,6 +83,8 @@ class IndexSink(Sink):
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
         place = self._count_event()
+        if self.session.has_vague_title:
+            self.note_call(arguments)
         if text := argument_text(arguments):
             self._add(COMMANDS, text, target_of(arguments), place)
 

@@ -157,8 +157,13 @@ class IndexView:
 
     def rows_by_folder(self, is_wanted: Callable[[str], bool]) -> list[int]:
         """For narrowing a scan, without the cost of making every session. Each folder is asked about once."""
-        groups = self.connection.execute("SELECT cwd, group_concat(row) FROM sessions GROUP BY cwd").fetchall()
-        return [int(row) for folder, rows in groups if is_wanted(restored(folder)) for row in rows.split(",")]
+        query = "SELECT cwd, repository, group_concat(row) FROM sessions GROUP BY cwd, repository"
+        return [
+            int(row)
+            for folder, repository, rows in self.connection.execute(query).fetchall()
+            if is_wanted(restored(folder)) or (repository and is_wanted(restored(repository)))
+            for row in rows.split(",")
+        ]
 
     def abandoned(self, session: Session) -> set[int]:
         """The positions of a session's records that are off its active branch."""

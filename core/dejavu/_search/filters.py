@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dejavu._base.projects import repository_of
+from dejavu._base.projects import repository_for, repository_of
 from dejavu._base.times import parse_cutoff
 from dejavu._search.projects import ProjectPattern
 from dejavu._sources import SOURCES
@@ -39,7 +39,7 @@ class Filters:
         self.until = parse_cutoff(until, env.clock(), upper=True) if until is not None else ""
         self.subagents = subagents
         self.use_index = use_index
-        self._projects: dict[tuple[str, str], bool] = {}
+        self._projects: dict[tuple[str, str, str], bool] = {}
         self._left_out: Container[int] = ()
 
     def narrowed(self, *, project: str | None = None, without: Container[int] = ()) -> Filters:
@@ -71,7 +71,7 @@ class Filters:
             return False
         if not self.project:
             return True
-        key = (session.source, session.cwd or session.locator)
+        key = (session.source, session.cwd or session.locator, session.repository)
         if key not in self._projects:
             self._projects[key] = self._is_in_project(session)
         return self._projects[key]
@@ -85,7 +85,7 @@ class Filters:
 
     def _is_in_project(self, session: Session) -> bool:
         source = SOURCES[session.source]
-        folders = [session.cwd or project_of(session, self._env.home), repository_of(session.cwd)]
+        folders = [session.cwd or project_of(session, self._env.home), repository_for(session)]
         if source.dashes_for_slashes and self.project.startswith("-"):
             folders.append(source.guess_folder(session))
         pattern = ProjectPattern(self._env, self.project)

@@ -126,7 +126,7 @@ class _Finder:
         return len(ours) == 2 and ours == theirs
 
     def _project_of(self, session: Session) -> str:
-        return self._roots(session.cwd)[1] or session.cwd
+        return self._roots(session.cwd)[1] or session.repository or session.cwd
 
     def _files_of(self, session: Session) -> set[str]:
         """The files that its calls name outright. Those in a linked worktree count as the main tree's."""

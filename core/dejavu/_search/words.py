@@ -5,12 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from dejavu._base.text.matching import word_set
 from dejavu._search.find import distinct_terms
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
 
 #: Scripts see these in `recall`'s keywords, so they are fixed.
 STOPWORDS = word_set(

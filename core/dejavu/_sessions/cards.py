@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._sessions.marks import marks_of
-from dejavu._sessions.resume import launch_of
+from dejavu._sessions.resume import editor_launch, launch_of
 from dejavu._sources.discovery import project_of
 
 TYPE_CHECKING = False
@@ -60,6 +60,8 @@ def _details(env: Environment, session: Session) -> CardDetails:
     if launch := launch_of(env, session):
         result["resume"] = launch.command
         result["resumeCommand"] = launch.line
+    elif editor := editor_launch(env, session):
+        result["openCommand"] = editor.line
     if session.origin:
         result["forkOf"] = session.origin
     if session.planned_in:

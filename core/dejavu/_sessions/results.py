@@ -25,6 +25,7 @@ class CardDetails(TypedDict, total=False):
     tags: list[str]
     resume: str
     resumeCommand: str
+    openCommand: str
     forkOf: str
     plannedIn: str
     subagent: bool

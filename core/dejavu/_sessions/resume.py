@@ -10,12 +10,12 @@ from dejavu._base.model import ABSENT
 from dejavu._base.programs import find_program
 from dejavu._base.text.quoting import powershell_line, powershell_word, quoted_text, shell_word
 from dejavu._sources import SOURCES
+from dejavu._sources.base import Resume
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
-    from dejavu._sources.base import Resume
 
 _FLAGS_SETTING = "resumeFlags"
 #: Windows runs a batch file through cmd.exe, which acts on these however they are quoted.
@@ -113,6 +113,16 @@ def launch_of(env: Environment, session: Session) -> Launch | None:
     return Launch(env, resume, session.cwd)
 
 
+def editor_launch(env: Environment, session: Session) -> Launch | None:
+    """For a chat that no command resumes: how to open its folder in the editor that lists it."""
+    editor = "" if session.store.status else SOURCES[session.source].editor(session)
+    if not (editor and session.cwd) or launch_of(env, session):
+        return None
+    if session.resume_key:  # A remote folder, or a workspace of several.
+        return Launch(env, Resume([editor, session.resume_key]), "")
+    return Launch(env, Resume([editor, "."]), session.cwd)
+
+
 def require_launch(env: Environment, session: Session) -> Launch:
     """Like `launch_of`, but raises with the reason and the way on."""
     if launch := launch_of(env, session):
@@ -123,6 +133,11 @@ def require_launch(env: Environment, session: Session) -> Launch:
     name, store = shell_word(session.address or session.locator), session.store
     if store.status == ABSENT:
         raise DejavuError(f"the session's home {store.home!r} is absent; mount or sync it again first")
+    if editor := editor_launch(env, session):
+        raise DejavuError(
+            f"no command resumes this chat; `{editor.line}` opens its folder in the editor that lists it, "
+            f"and `dejavu resume {name} --in AGENT` hands it over"
+        )
     why = store.reader.why_not_resumable(session) if store.reader else ""
     why = why or f"{SOURCES[session.source].title} cannot resume this session"
     raise DejavuError(f"{why}; `dejavu resume {name} --in AGENT` hands it over")

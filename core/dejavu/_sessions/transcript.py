@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dejavu._base.errors import UnreadableError, reason
-from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, Event, Session
+from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Session
 from dejavu._sources.discovery import reader_of
+from dejavu._sources.hook_context import split_hook_context
 from dejavu._sources.sink import Sink
 
 TYPE_CHECKING = False
@@ -59,6 +60,7 @@ def load_transcript(known: Session, collector_type: type[EventCollector] | None 
     session.row, session.stamp = known.row, known.stamp
     collector = (collector_type or EventCollector)(session)
     read_into(collector)
+    session.repository = session.repository or known.repository
     source = reader_of(session.store)
     if source.label_files(session.store):
         # The index has applied the labels already, and reading them can be slow.
@@ -115,10 +117,16 @@ class EventCollector(Sink):
     def say(
         self, role: str, text: str, block: int | None = None, injected: bool = False, note: str = "", shown: str = ""
     ) -> None:
-        if text and not text.isspace():
-            event = self._add(role, shown or text, block)
-            event.injected, event.note = injected, note
-            self._note(role, text, injected or self.hidden)
+        if not text or text.isspace():
+            return
+        if role == USER and not injected:
+            typed = self.without_hook_context(text)
+            injected = not typed
+            text = typed or text
+            shown = split_hook_context(shown)[1]
+        event = self._add(role, shown or text, block)
+        event.injected, event.note = injected, note
+        self._note(role, text, injected or self.hidden)
 
     def aside(self, role: str, text: str) -> None:
         if text and not text.isspace():
@@ -132,6 +140,8 @@ class EventCollector(Sink):
             self._add(THINKING, text, block)
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
+        if self.session.has_vague_title:
+            self.note_call(arguments)
         event = self._add(TOOL_CALL, "", block)
         event.call_id, event.name = call_id, name or "unknown"
         event.input = {} if arguments is None else _within_depth(arguments, MAX_INPUT_DEPTH)

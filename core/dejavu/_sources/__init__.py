@@ -5,6 +5,7 @@ from __future__ import annotations
 from dejavu._sources.agents.agy import Agy
 from dejavu._sources.agents.aider import Aider
 from dejavu._sources.agents.claude import Claude
+from dejavu._sources.agents.cline import Cline
 from dejavu._sources.agents.codex import Codex
 from dejavu._sources.agents.copilot import Copilot
 from dejavu._sources.agents.cursor import Cursor
@@ -16,11 +17,16 @@ from dejavu._sources.agents.omp import Omp
 from dejavu._sources.agents.openclaw import OpenClaw
 from dejavu._sources.agents.opencode import OpenCode
 from dejavu._sources.agents.pi import Pi
+from dejavu._sources.agents.qwen import Qwen
+from dejavu._sources.agents.vscode import VSCode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._sources.base import Source
 
-_AGENTS = (Claude, Codex, Pi, Omp, OpenCode, Droid, OpenClaw, Hermes, Agy, Gemini, Copilot, Cursor, Aider, Kilo)
+_AGENTS = (
+    Claude, Codex, Pi, Omp, OpenCode, Droid, OpenClaw, Hermes, Agy, Gemini, Copilot, Cursor, Aider,
+    VSCode, Cline, Qwen, Kilo,
+)  # fmt: skip
 #: By name, in discovery order.
 SOURCES: dict[str, Source] = {agent.name: agent() for agent in _AGENTS}

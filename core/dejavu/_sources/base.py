@@ -147,6 +147,10 @@ class Source:
         """None if the agent cannot continue it. Not asked of subagents."""
         return None
 
+    def editor(self, session: Session) -> str:
+        """For a chat that no command resumes: the command of the editor that lists it; "" if none does."""
+        return ""
+
     def scrubber(self, env: Environment, store: Store) -> Scrubber:
         """How `scrub` treats the store. Unless a source says more, its transcripts are searched and never edited."""
         from dejavu._sources.scrubbing import Scrubber

@@ -53,7 +53,7 @@ def decode_lines(shape: Shape, chunk: memoryview, sink: Sink, fast: bool) -> lis
     count = sz.count(chunk, b"\n")
     if fast:
         try:
-            records = shape.decoder(sink).decode_lines(chunk)
+            records = shape.decoder(sink, chunk).decode_lines(chunk)
             if len(records) == count > 0:
                 return records
         except (ValueError, RecursionError):

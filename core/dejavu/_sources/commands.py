@@ -37,6 +37,8 @@ def commands_and_patch(arguments: Any, fields: dict[str, Any]) -> tuple[tuple[st
     if isinstance(arguments, str) and not arguments.lstrip().startswith(PATCH_START):  # A script that calls tools.
         patches = _SCRIPT_PATCH.findall(arguments) if "apply_patch" in arguments else []
         return tuple(map(_unquoted, _SCRIPT_COMMAND.findall(arguments))), "\n".join(map(_unquoted, patches))
+    if isinstance(several := fields.get("commands"), list):
+        return tuple(filter(None, map(text_of, several))), ""
     command = next(filter(None, map(fields.get, COMMAND_KEYS)), "")
     if type(command) is str and command and PATCH_START not in command and fields.keys().isdisjoint(PATCH_KEYS):
         return (command,), ""

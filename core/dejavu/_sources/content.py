@@ -7,6 +7,7 @@ from dejavu._base.text.jsontext import compact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     from dejavu._sources.sink import Sink
@@ -21,7 +22,8 @@ INJECTED_PREFIXES = (
     "<task-notification>", "<command-name>", "<command-message>", "<local-command-", "<bash-input>", "<bash-stdout>",
     "<bash-stderr>", "<fork-boilerplate>", "<skill>", "<skill ", "Caveat:", "[Request interrupted",
     "Base directory for this skill", "This session is being continued from a previous conversation",
-    "[Compaction summary",
+    "[Compaction summary", "<teammate-message", "<agent-notification>", "<bash-notification>", "<agent-message",
+    "<cross-session-message", "Another Claude session sent a message", "Stop hook feedback:", "<post-tool-use-hook>",
 )  # fmt: skip
 
 
@@ -43,6 +45,17 @@ def fields_of(value: object) -> dict[str, Any]:
 def items_of(value: object) -> list[Any]:
     """A field that should be a list; an empty one if it is anything else."""
     return value if isinstance(value, list) else []
+
+
+def content_blocks(content: object) -> list[dict[str, Any]]:
+    """A message's content as blocks. It may be stored as a bare text."""
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(map(fields_of, items_of(content)))
+
+
+def joined_texts(values: Iterable[object]) -> str:
+    """The texts among the values, and in those that are lists, on lines of their own."""
+    texts = (item for value in values for item in (value if isinstance(value, list) else [value]))
+    return "\n".join(text for text in texts if isinstance(text, str) and text.strip())
 
 
 def is_injected(text: str) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import sys
 
+import stringzilla as sz
+
 from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError
 
@@ -60,26 +62,29 @@ class Shape:
     """The fields of a record that the index needs, so that typed decoding can skip the rest unread.
 
     `fields` maps a key to None for any value, to one of those marks, or to further fields for an object or a list.
+    What the user says can lie in tool output, so data that holds one of the `speech_signs` is decoded whole.
     """
 
-    def __init__(self, fields: dict[str, Any]) -> None:
+    def __init__(self, fields: dict[str, Any], speech_signs: tuple[bytes, ...] = ()) -> None:
         self._fields = fields
+        self._speech_signs = speech_signs
         self._decoders: dict[tuple[bool, bool], msgspec.json.Decoder[Any]] = {}
 
-    def decoder(self, sink: Sink) -> msgspec.json.Decoder[Any]:
-        """Gives at least the fields that the sink needs."""
-        needs = (sink.detailed, sink.wants_output)
+    def decoder(self, sink: Sink, data: str | bytes | bytearray | memoryview) -> msgspec.json.Decoder[Any]:
+        """Gives at least the fields of this data that the sink needs."""
+        is_whole = sink.detailed or any(sz.contains(data, sign) for sign in self._speech_signs)
+        needs = (is_whole, sink.wants_output)
         if needs not in self._decoders:
             from msgspec.json import Decoder
 
-            self._decoders[needs] = Decoder() if sink.detailed else Decoder(_typed(self._fields, sink))
+            self._decoders[needs] = Decoder() if is_whole else Decoder(_typed(self._fields, sink))
         return self._decoders[needs]
 
     def loads(self, data: str | bytes | bytearray, sink: Sink) -> Any:
         """One record, by the fastest decoder that is already loaded."""
         if "msgspec" in sys.modules:
             try:
-                return self.decoder(sink).decode(data)
+                return self.decoder(sink, data).decode(data)
             except ValueError:  # The lenient decoder may still make sense of it.
                 pass
         return loads(data)

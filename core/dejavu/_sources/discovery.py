@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import OWN_HOME
-from dejavu._base.paths import below_home
+from dejavu._base.paths import below_home, plain_path
+from dejavu._base.projects import project_folder
 from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False
@@ -65,9 +66,29 @@ def places(env: Environment, sources: Iterable[str] = SOURCES, extra: list[Home]
 def project_of(session: Session, home: str) -> str:
     """The session's folder without the leading home."""
     if session.cwd:
-        return below_home(session.cwd, home)
+        return below_home(plain_path(session.cwd), home)
     name = reader_of(session.store).guess_folder(session).strip("-")
     encoded_home = "".join(char if char.isalnum() else "-" for char in home).strip("-")
     if name == encoded_home or not name:
         return "~"
     return name.removeprefix(encoded_home + "-").replace("-", "/")
+
+
+def group_of(session: Session, home: str) -> str:
+    """As `project_of`, but the repository's folder for a session in a worktree or subfolder."""
+    folder = project_folder(session, home)
+    return below_home(folder, home) if folder else project_of(session, home)
+
+
+class Groups:
+    """`group_of` for many sessions. It looks at the disk once for each folder."""
+
+    def __init__(self, home: str) -> None:
+        self._home = home
+        self._known: dict[tuple[str, str], str] = {}
+
+    def of(self, session: Session) -> str:
+        key = (session.cwd or session.locator, session.repository)
+        if key not in self._known:
+            self._known[key] = group_of(session, self._home)
+        return self._known[key]

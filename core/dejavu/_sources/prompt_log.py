@@ -39,6 +39,9 @@ class PromptLog(Source):
         """The session whose transcript has this name; "" if it is no transcript."""
         raise NotImplementedError
 
+    def ids_with_transcripts(self) -> set[str]:
+        return {self.id_of_file(name) for folder in self.transcript_folders() for name in names_of(folder)}
+
     def prompt(self, session: Session, record: Json) -> tuple[str, str]:
         """A record's text and timestamp. Fills in what else it says of the session."""
         raise NotImplementedError
@@ -56,7 +59,7 @@ class PromptLog(Source):
             return None
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
-        present = {self.id_of_file(name) for folder in self.transcript_folders() for name in names_of(folder)}
+        present = self.ids_with_transcripts()
         prefix, found = join_locator(store.source, self.path, ""), {}
         for key, lines in self._lines_by_session().items():
             # Only UUIDs, which need no escaping. This check of them is quick enough for a log of many years.

@@ -105,8 +105,12 @@ class Scrubber:
     dropper = Dropper
     #: How the lines start that the agent itself puts in every tool's output. They say nothing of a dropped one.
     boilerplate: tuple[str, ...] = ()
+    #: Patterns, without groups, of the agent's own words by which its reader finds speech in a text. They are kept.
+    fixed_words: tuple[str, ...] = ()
     #: Tables of the agent's own credentials, which are never read.
     private_tables: tuple[str, ...] = ()
+    #: Where a table of keys and values holds credentials too: how the keys start whose values may be read.
+    history_keys: tuple[str, ...] = ()
 
     def __init__(self, env: Environment, store: Store) -> None:
         self.env, self.store = env, store

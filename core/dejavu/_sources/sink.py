@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import stringzilla as sz
 
+from dejavu._base.model import USER
 from dejavu._base.text.matching import to_utf8
 from dejavu._base.text.units import shorten
+from dejavu._sources.hook_context import split_hook_context
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +19,8 @@ if TYPE_CHECKING:
     from dejavu._base.model import Json, Session
 
 OPENING_CHARS = 300
-TITLE_CHARS = 72
+#: A vague title is completed from no later prompt than this.
+_TITLE_PROMPTS = 4
 
 
 class Sink:
@@ -88,6 +91,13 @@ class Sink:
     def abandon(self, positions: Iterable[int]) -> None:
         """These records are not on the active branch."""
 
+    def without_hook_context(self, text: str) -> str:
+        """What the user typed of a prompt. Subclasses apply it to the user's text that is not flagged."""
+        added, typed = split_hook_context(text)
+        if added and typed:
+            self.aside(USER, added)
+        return typed
+
     def note_model(self, name: object) -> None:
         """A model replied. Unlike `usage`, every sink is told this."""
         models = self.session.models
@@ -112,14 +122,34 @@ class Sink:
             session.updated = timestamp
         if timestamp and (not session.started or timestamp < session.started):
             session.started = timestamp
-        if role == "user" and not injected:
+        if role == USER and not injected:
             session.prompts += 1
             if not session.opening:
                 self._note_opening(text.strip())
+            elif session.has_vague_title and session.prompts <= _TITLE_PROMPTS and not session.topic_branch:
+                from dejavu._sources.titles import title_of
+
+                self._complete_title(title_of(text))
+
+    def note_call(self, arguments: object) -> None:
+        """A session that was only told to commit is known by what it committed. For while the title is vague."""
+        from dejavu._sources.titles import commit_subject
+
+        self._complete_title(commit_subject(arguments))
+
+    def _complete_title(self, detail: str) -> None:
+        from dejavu._sources.titles import completed
+
+        if title := completed(self.session.derived_title, detail):
+            self.session.derived_title = title
+            self.session.has_vague_title = False
 
     def _note_opening(self, prompt: str) -> None:
+        from dejavu._sources.titles import is_vague, title_of
+
         session = self.session
         session.opening = shorten(prompt, OPENING_CHARS)
-        session.derived_title = shorten(prompt.partition("\n")[0], TITLE_CHARS)
+        session.derived_title = title_of(prompt)
+        session.has_vague_title = is_vague(session.derived_title)
         if self.timestamp and not session.family:  # A fork copies its first prompt, timestamp included.
             session.family = f"{sz.hash(to_utf8(session.source + self.timestamp + prompt)):x}"

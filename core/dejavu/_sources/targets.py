@@ -8,7 +8,7 @@ _PATH_KEYS = (
 )  # fmt: skip
 COMMAND_KEYS = ("command", "cmd", "CommandLine")
 PATCH_KEYS = ("patchText", "patch", "input")
-_RUNS_SOMETHING = frozenset((*COMMAND_KEYS, *PATCH_KEYS))
+_RUNS_SOMETHING = frozenset((*COMMAND_KEYS, "commands", *PATCH_KEYS))
 _NAMES_A_PATH = frozenset(_PATH_KEYS)
 PATCH_START = "*** Begin Patch"
 

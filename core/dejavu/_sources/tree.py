@@ -8,10 +8,10 @@ from dejavu._sources.base import MustRereadError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Hashable
+    from collections.abc import Hashable
 
-    #: parent, position, group, whether it is active whenever its parent is
-    Node = tuple[Hashable, int, Hashable, bool]
+    #: parent, position, whether it can decide the branch
+    Node = tuple[Hashable, int, bool]
 
 #: The parent of a record that names none of its own: whatever precedes it in the file.
 PREVIOUS = ""
@@ -24,88 +24,65 @@ class Tree:
         self._nodes: dict[Hashable, Node] = dict(window or ())
         self._remembered = list(self._nodes)
         self.tip: Hashable = self._remembered[-1] if window else None
+        #: The active branch from its end.
         self._chain: list[Hashable] = []
-        self._active: Container[Hashable] = ()
         #: Each record follows the one before it, so all are active.
-        self._is_line = not window
+        self._is_line = True
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._nodes
 
-    def add(
-        self, key: Hashable, parent: Hashable, position: int, group: Hashable = None, follows: bool = False
-    ) -> bool:
-        """Add the record that now ends the branch; False if it repeats an earlier one.
+    def add(self, key: Hashable, parent: Hashable, position: int, decides: bool = True) -> bool:
+        """Add a record; False if it repeats an earlier one.
 
-        Records of one `group` are active together. One that `follows` is active whenever its parent is.
+        Only a record that `decides` shows that the user went back. Any other, such as a note that a second process
+        left on exit, hides nothing by ending the file or by starting a new root.
         """
         if key in self._nodes:
             return False
-        hash(group)  # A link of the wrong type fails here, where it costs one record.
-        if parent == self.tip or parent == PREVIOUS:
+        if parent == self.tip or parent == PREVIOUS or (parent is None and not decides):
             parent = self.tip
         else:
-            hash(parent)
+            hash(parent)  # A link of the wrong type fails here, where it costs one record.
             self._is_line = False
-        self._nodes[key] = (parent, position, group, follows)
+        self._nodes[key] = (parent, position, decides)
         self.tip = key
         return True
-
-    def hang(self, key: Hashable, parent: Hashable, position: int) -> None:
-        """Add a side record, which never ends the branch."""
-        hash(parent)
-        self._is_line = False
-        self._nodes.setdefault(key, (parent, position, None, True))
 
     def abandoned(self) -> list[int]:
         """The positions of the records that are not on the active branch."""
         nodes = self._nodes
         if self._is_line:
-            self._chain, self._active = list(islice(reversed(nodes), WINDOW_NODES)), nodes
+            self._chain = list(islice(reversed(nodes), WINDOW_NODES))
             return []
-        self._chain = self._walk()
-        self._active = active = set(self._chain)
-        if len(active) == len(nodes):
-            return []
-        groups = {nodes[key][2] for key in active} - {None}
-        for key, (parent, _, group, follows) in nodes.items():
-            if group in groups or (follows and (parent in active or parent is None)):
-                active.add(key)
-            elif key not in active and parent not in nodes:
-                if self._remembered:
-                    raise MustRereadError
-                if follows:  # Its parent's line is broken or missing.
-                    active.add(key)
-        if not active.issuperset(self._remembered):
+        if self._remembered:
             raise MustRereadError
+        keys = list(nodes)
+        last = next((at for at in reversed(range(len(keys))) if nodes[keys[at]][2]), 0)
+        chain, trailing = self._walk(keys[last], keys), keys[last + 1 :]
+        active = {*chain, *trailing}
+        self._chain = chain if not trailing else self._walk(self.tip, keys)
+        if not active.issubset(self._chain):  # The next record may yet confirm that the user went back.
+            self._chain = []
         return [node[1] for key, node in nodes.items() if key not in active]
 
-    def _walk(self) -> list[Hashable]:
-        nodes, key = self._nodes, self.tip
+    def _walk(self, key: Hashable, keys: list[Hashable]) -> list[Hashable]:
+        nodes = self._nodes
+        before = dict(zip(keys[1:], keys, strict=False))
         chain: dict[Hashable, None] = {}
-        before: dict[Hashable, Hashable] = {}
-        while key is not None and key not in chain:
+        while key is not None:
             chain[key] = None
             parent = nodes[key][0]
             if parent is not None and (parent not in nodes or parent in chain):
                 # A lost line must not cut off all that came before it.
-                if self._remembered:
-                    raise MustRereadError
-                before = before or dict(zip(list(nodes)[1:], nodes, strict=False))
                 parent = before.get(key)
                 while parent in chain:
                     parent = before.get(parent)
             key = parent
         return list(chain)
 
-    def window(self) -> list[tuple[Hashable, Node]]:
-        """The end of the active branch with its tip last, to continue from. Call `abandoned` first."""
-        nodes, recent = self._nodes, self._chain[:WINDOW_NODES]
-        links = dict(zip(recent, [*recent[1:], None], strict=False))
-        groups = {nodes[key][2] for key in recent} - {None}
-        sides = [
-            (key, node)
-            for key, node in reversed(list(islice(reversed(nodes.items()), 2 * WINDOW_NODES)))
-            if key in self._active and key not in links and (node[2] in groups or (node[3] and node[0] in links))
-        ]
-        return [*sides, *((key, (links[key], *nodes[key][1:])) for key in reversed(recent))]
+    def window(self) -> list[tuple[Hashable, Node]] | None:
+        """The end of the active branch with its tip last, to continue from, if it can be. Call `abandoned` first."""
+        if self._nodes and not self._chain:
+            return None
+        return [(key, self._nodes[key]) for key in reversed(self._chain[:WINDOW_NODES])]

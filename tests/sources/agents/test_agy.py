@@ -2,7 +2,7 @@ import pytest
 
 from sources.reading import CHAT, children, find, injected, read, results, resume, search, speech, stamps, usage
 from stores.agy import prompt, reply, result, root, write_session
-from stores.writing import write_json, write_lines, write_text
+from stores.writing import START, write_json, write_lines, write_text
 
 
 def run(**arguments):
@@ -120,3 +120,17 @@ def test_the_editors_conversations_are_read_but_not_resumed(home):
     write_session(home, "b", CHAT, program="antigravity-ide")
     assert search(home, "kettle") == sorted([cli, editor])
     assert (resume(read(home, cli)), resume(read(home, editor))) == ("agy --conversation a", None)
+
+
+def test_an_empty_log_leaves_the_prompts(home):
+    name = "aaaaaaaa-0000-4000-8000-000000000000"
+    write_text(write_session(home, name, CHAT), "")
+    write_lines(home / ".gemini/antigravity-cli/history.jsonl", [{"display": "Tea please", "conversationId": name}])
+    assert find(home, "tea")[0]["promptsOnly"]
+
+
+def test_the_first_prompt_is_known_in_the_history_by_its_text_and_time(home):
+    path = write_session(home, "a", CHAT, cwd=None)
+    sent = [{"display": CHAT[0][1], "timestamp": time * 1000, "workspace": f"/at/{time}"} for time in (1, START)]
+    write_lines(home / ".gemini/antigravity-cli/history.jsonl", sent)
+    assert read(home, path).session.cwd == f"/at/{START}"

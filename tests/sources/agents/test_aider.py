@@ -79,3 +79,11 @@ def test_another_kind_of_file_is_reported(home):
     write_text(home / HISTORY, "Shopping list\n")
     with pytest.raises(UnreadableError, match="unknown layout"):
         stamps(home)
+
+
+def test_unmarked_lines_of_aiders_own_output_are_no_reply(home):
+    text = "# aider chat started at 2026-05-04 10:00:00\n\nDefaults:\n\n"
+    text += "#### Tea?  \n\nYes.\n\n> Commit abc tea\nIts body.  \n"
+    write_text(home / ".aider.chat.history.md", text)
+    [locator] = stamps(home)
+    assert speech(read(home, locator)) == [("user", "Tea?"), ("assistant", "Yes.")]

@@ -134,3 +134,81 @@ def test_a_moved_configuration_replaces_the_default_and_is_resumed_there(home, c
 def test_a_reply_in_several_rows_counts_its_tokens_once(home):
     log = Claude(home).prompt("Hello").reply("One", reply_id="same").reply("Two", reply_id="same")
     assert usage(read(home, str(log))) == [("model-a", 10, 5, 100, 0)]
+
+
+REFUSED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+
+
+def answered(log, answers):
+    log.blocks({"type": "tool_use", "id": "ask", "name": "AskUserQuestion", "input": {}})
+    return log.result("ask", "User has answered", toolUseResult={"questions": [], "answers": answers})
+
+
+def test_feedback_answers_and_plans_are_dialogue(home):
+    log = Claude(home).prompt("Paint it").tool("ExitPlanMode", {"plan": "# Two coats"}, REFUSED + "One is enough", True)
+    answered(log, {"Colour?": "Teal"})
+    log.tool("ExitPlanMode", {}, "User has approved your plan.\n## Approved Plan:\nOne coat")
+    log.tool("ExitPlanMode", {}, "User has approved your plan.\n## Approved Plan (edited by user):\nOne thin coat")
+    log.tool("SendUserMessage", {"message": "Painted"}).tool("Bash", {"command": "cat log"}, "the user said:\nno", True)
+    assert speech(read(home, str(log))) == [
+        ("user", "Paint it"), ("assistant", "# Two coats"), ("user", "One is enough"), ("user", "Teal"),
+        ("assistant", "One coat"), ("user", "One thin coat"), ("assistant", "Painted"),
+    ]  # fmt: skip
+    assert [hit["path"] for hit in find(home, "enough")] == [str(log)]
+
+
+@pytest.mark.parametrize("kind", ["user", "tool_result"])
+def test_dropping_feedback_removes_it_with_the_result_that_holds_it(home, cli, kind):
+    log = Claude(home).prompt("Paint it").tool("Bash", {"command": "paint"}, REFUSED + "The code is walnut-9052", True)
+    before = read(home, str(log)).events
+    number = next(event.index for event in before if event.kind == kind and "walnut" in event.text)
+    assert cli("scrub", log, "--drop", number, "--no-backup").code == 0
+    assert b"walnut" not in log.path.read_bytes()
+    assert [event.kind for event in read(home, str(log)).events] == [event.kind for event in before]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "said"),
+    [("/goal", "prune it", ["prune it"]), ("/model", "opus large", []), ("/goal", "clear", [])],
+)
+def test_a_commands_arguments_are_typed_if_they_ask_for_work(home, name, arguments, said):
+    log = Claude(home).prompt(f"<command-name>{name}</command-name>\n<command-args>{arguments}</command-args>")
+    assert [text for _, text in speech(read(home, str(log)))] == said
+
+
+def test_what_agents_and_hooks_send_is_not_the_users(home):
+    log = Claude(home).prompt('<teammate-message teammate_id="a">Done</teammate-message>')
+    log.prompt("A task ended", origin={"kind": "task-notification"})
+    log.prompt("<dejavu-history>\nEarlier work\n</dejavu-history>\nGo on").prompt(
+        "<dejavu-history>Only</dejavu-history>"
+    )
+    assert speech(read(home, str(log))) == [("user", "Go on")]
+
+
+@pytest.mark.parametrize("parent", [None, "missing"])
+def test_a_second_root_or_a_missing_parent_hides_nothing(home, parent):
+    log = Claude(home).talk("Plan it", "Planned")
+    log.tip = parent
+    assert len(speech(read(home, str(log.talk("Build it", "Built"))))) == 4
+
+
+def test_a_session_begun_from_a_plan_is_named_by_it_and_names_its_planner(home):
+    planner = Claude(home, 1).talk("Think about frost", "Planned")
+    pointer = f"If you need specific details from before exiting plan mode, read the full transcript at: {planner}"
+    Claude(home, 2).prompt(f"Implement the following plan:\n\n# Plan: Frost covers\n\nBuy fleece.\n\n{pointer}")
+    [hit] = find(home, "fleece")
+    assert (hit["title"], hit["plannedIn"]) == ("Frost covers", planner.id)
+
+
+def test_a_headless_run_is_marked_and_a_moved_one_resumes_where_it_went(home):
+    Claude(home).prompt("Count the bees", entrypoint="sdk-cli").write(
+        {"type": "relocated", "relocatedCwd": "/work/hive"}
+    )
+    [hit] = find(home, "bees")
+    assert (hit["automated"], hit["project"]) == (True, "/work/hive")
+
+
+def test_an_advisors_tokens_count_under_its_own_model(home):
+    counts = {"input_tokens": 1, "iterations": [{"type": "advisor_message", "model": "wise", "output_tokens": 7}]}
+    log = Claude(home).row("assistant", message={"id": "m", "model": "one", "content": "Hi", "usage": counts})
+    assert usage(read(home, str(log))) == [("one", 1, 0, 0, 0), ("wise", 0, 7, 0, 0)]

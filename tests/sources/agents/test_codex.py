@@ -141,3 +141,26 @@ def test_a_title_is_followed_although_the_rollout_is_unchanged(home):
     assert find(home, "hello")[0]["title"] == "First"
     log.title("Second")
     assert find(home, "hello")[0]["title"] == "Second"
+
+
+@pytest.mark.parametrize(
+    "context", ["# Context from my IDE setup:\n\n## Open tabs:\n- a.py", "# Files mentioned by the user:"]
+)
+def test_a_request_behind_an_editors_context_is_the_prompt(home, context):
+    log = Codex(home).prompt(f"{context}\n\n## My request for Codex:\nLabel the quince.\n").reply("Done")
+    transcript = read(home, str(log))
+    assert (speech(transcript)[0], transcript.session.broken) == (("user", "Label the quince."), 0)
+
+
+def test_goals_answers_and_plans_are_dialogue(home):
+    log = Codex(home)
+    for status in ("active", "complete"):
+        log.event("thread_goal_updated", goal={"objective": "Prune it", "status": status})
+    log.tool("request_user_input", {}, '{"answers":{"q":{"answers":["Hard","user_note: in March"]}}}')
+    log.event("item_completed", item={"type": "Plan", "text": "Cut twice"})
+    log.message("assistant", "<proposed_plan>\nCut twice\n</proposed_plan>")
+    assert speech(read(home, str(log))) == [
+        ("user", "Prune it"),
+        ("user", "Hard\nin March"),
+        ("assistant", "Cut twice"),
+    ]

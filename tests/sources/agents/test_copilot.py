@@ -91,3 +91,18 @@ def test_the_variable(home):
     moved, folder = write_session(home / "other", "b", CHAT), home / "other/.copilot"
     assert list(stamps(home, COPILOT_HOME=folder)) == [moved]
     assert resume(read(home, moved, COPILOT_HOME=folder)) == f"COPILOT_HOME={folder} copilot --resume=b"
+
+
+def test_a_prompt_that_is_only_stored_transformed_and_a_skills_text(home):
+    turns = [
+        event("user.message", content='<skill-context name="tea">Steep.</skill-context>'),
+        event("user.message", content="", transformedContent="<current_datetime>Noon</current_datetime>\n\nTea?"),
+    ]
+    assert speech(read(home, write_session(home, "a", turns))) == [("user", "Tea?")]
+
+
+def test_totals_at_shutdown_count_only_without_records_of_each_reply(home):
+    counts = {"inputTokens": 100, "outputTokens": 5, "cacheReadTokens": 80}
+    shutdown = event("session.shutdown", modelMetrics={"one": {"usage": counts}})
+    turns = [*CHAT, event("session.usage_record", usage={**counts, "model": "two"}), shutdown, shutdown]
+    assert usage(read(home, write_session(home, "a", turns))) == [("two", 20, 5, 80, 0), ("one", 20, 5, 80, 0)]

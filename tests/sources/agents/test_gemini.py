@@ -6,7 +6,7 @@ import pytest
 from dejavu._base.errors import UnreadableError
 from sources.reading import CHAT, abandoned, children, injected, read, results, resume, speech, stamps, usage
 from stores.gemini import message, response, write_session
-from stores.writing import CWD, write_json, write_text
+from stores.writing import CWD, write_json, write_lines, write_text
 
 SNAPSHOT = "<state_snapshot>So far</state_snapshot>"
 THANKS = "Got it. Thanks for the additional context!"
@@ -132,3 +132,19 @@ def test_the_variable_stands_for_home(home):
     moved = write_session(home / "other", "b", CHAT)
     assert list(stamps(home, GEMINI_CLI_HOME="other")) == [moved]
     assert resume(read(home, moved, GEMINI_CLI_HOME="other")) == f"GEMINI_CLI_HOME={home}/other gemini --resume b"
+
+
+def test_a_prompt_behind_a_hooks_context_is_kept(home):
+    path = write_session(home, "a", [("user", "<hook_context>Earlier work</hook_context>\n\nTea?")])
+    assert speech(read(home, path)) == [("user", "Tea?")]
+
+
+def test_a_hashed_project_is_found_among_the_trusted_folders(home):
+    project = home / "code/orchard"
+    project.mkdir(parents=True)
+    write_json(home / ".gemini/trustedFolders.json", {str(project.parent): "TRUST_FOLDER"})
+    folder = home / ".gemini/tmp" / hashlib.sha256(str(project).encode()).hexdigest()
+    path = write_lines(
+        folder / "chats/session-a.jsonl", [{"sessionId": "a"}, {"id": "1", "type": "user", "content": "Hi"}]
+    )
+    assert read(home, path).session.cwd == str(project)

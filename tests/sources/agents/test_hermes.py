@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from sources.reading import CHAT, abandoned, children, injected, read, results, resume, speech, stamps, usage
+from sources.reading import CHAT, abandoned, children, find, injected, read, results, resume, speech, stamps, usage
 from stores.hermes import call, database_path, result, write_session
-from stores.writing import CWD, START, database, execute
+from stores.writing import CWD, START, database, execute, write_json
 
 SUMMARY = "[CONTEXT COMPACTION] So far"
 COMPACTED, UNDONE = {"active": 0, "compacted": 1}, {"active": 0, "compacted": 0}
@@ -146,3 +146,13 @@ def test_profiles_and_the_variable(home):
     assert list(stamps(home, HERMES_HOME=folder)) == [work]
     assert resume(read(home, usual)) == "hermes --resume a"
     assert resume(read(home, work)) == f"HERMES_HOME={folder} hermes --resume b"
+
+
+def test_a_session_that_is_only_a_json_file(home):
+    call = {"id": "c", "function": {"name": "delegate_task", "arguments": "{}"}}
+    messages = [*({"role": role, "content": text} for role, text in CHAT), {"role": "assistant", "tool_calls": [call]}]
+    path = write_json(home / ".hermes/sessions/session_a.json", {"session_id": "a", "messages": messages})
+    transcript = read(home, find(home, "kettle")[0]["address"])
+    assert (speech(transcript), transcript.session.locator, resume(transcript)) == (CHAT, path, None)
+    locator = write_session(home, "a", CHAT)
+    assert [hit["path"] for hit in find(home, "kettle")] == [locator]

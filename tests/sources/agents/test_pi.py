@@ -73,3 +73,15 @@ def test_an_omp_archive_gives_way_to_the_live_session(home):
     assert search(home, "hello") == [str(log)]
     log.path.unlink()
     assert search(home, "hello") == [str(packed)]
+
+
+def test_an_answer_to_a_question_is_the_users(home):
+    log = Pi(home).message("toolResult", toolName="question", details={"answer": "Teal", "wasCustom": True})
+    assert speech(read(home, str(log))) == [("user", "Teal")]
+
+
+def test_a_note_left_on_an_old_row_hides_no_turn(home):
+    log = Pi(home).prompt("Tea?")
+    early = log.tip
+    log.reply("Yes").tip = early
+    assert len(speech(read(home, str(log.row("custom", customType="exit"))))) == 2

@@ -140,3 +140,7 @@ class _Offsets:
         end = self.chars_within(offset)
         split = self._folded_start + len(fold(self._text[self._start : end])) < offset
         return min(len(self._text), end + split)
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from operator import attrgetter
 
 from dejavu._base.model import OWN_HOME, Session
-from dejavu._base.paths import below_home
-from dejavu._base.projects import repository_of
 from dejavu._base.text.matching import fold
 from dejavu._features.browser.periods import day_number, seconds_of
 from dejavu._features.browser.texts import Text
 from dejavu._sessions.marks import NO_MARKS, Marks, key_of
-from dejavu._sources.discovery import project_of
+from dejavu._sources.discovery import Groups
 
 
 class CatalogEntry:
@@ -76,7 +73,7 @@ class EntryMaker:
 
     def __init__(self, home: str) -> None:
         self._home = home
-        self._projects: dict[str, tuple[str, str]] = {}
+        self._groups = Groups(home)
 
     def entries(self, sessions: Iterable[Session], marks: dict[str, Marks], earlier: Catalog) -> list[CatalogEntry]:
         entries = []
@@ -89,17 +86,15 @@ class EntryMaker:
         return entries
 
     def _project(self, session: Session) -> tuple[str, str]:
-        folder = session.cwd or project_of(session, self._home)
-        if folder not in self._projects:
-            repository = repository_of(folder)
-            # Those who keep their home under git do not mean everything in it as one project.
-            top = folder if repository in ("", self._home) else repository
-            path = "~" if top == self._home else below_home(top, self._home)
-            self._projects[folder] = os.path.basename(path.replace("\\", "/").rstrip("/")) or path, path
-        return self._projects[folder]
+        path = self._groups.of(session)
+        if path == self._home:
+            path = "~"
+        return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path, path
 
 
-_version = attrgetter("row", "stamp", "size", "messages", "title", "cwd", "subagent", "store.home", "store.status")
+_version = attrgetter(
+    "row", "stamp", "size", "messages", "title", "cwd", "repository", "subagent", "store.home", "store.status"
+)
 _labels = attrgetter("pinned", "tags", "name")
 
 

@@ -197,7 +197,7 @@ class SessionRequest:
         top = self._scope
         if not folder or is_within(folder.lower(), top.lower()):
             return True
-        return os.path.isdir(folder) and (is_within(os.path.realpath(folder), top) or roots_of(folder)[1] == top)
+        return roots_of(folder)[1] == top or (os.path.isdir(folder) and is_within(os.path.realpath(folder), top))
 
     def _holds_project(self, session: Session) -> bool:
         home = self._env.home

@@ -6,14 +6,15 @@ import re
 import sqlite3
 
 from dejavu._base.errors import DejavuError
+from dejavu._base.text.matching import word_set
 from dejavu._features.mentor.opening import NOTHING_YET
 from dejavu._features.mentor.store import storable
 from dejavu._sessions.failures import programs
 
 #: Programs and Concepts that are everyday words too. They name a topic only when nothing else does.
-EVERYDAY_WORDS = programs.word_set("go make just c shell black mix bundle gem node swift")
+EVERYDAY_WORDS = word_set("go make just c shell black mix bundle gem node swift")
 _STEM_CHARS = 5
-_FILLER = programs.word_set(
+_FILLER = word_set(
     "about after again before between could does doing error errors every fails failing from handling have keeps "
     "should that their there these this what when where which while with would"
 )

@@ -5,8 +5,6 @@ from __future__ import annotations
 import time
 from datetime import date, timedelta
 
-from dejavu._base.paths import below_home
-from dejavu._base.projects import repository_for
 from dejavu._base.times import is_day, local_time
 from dejavu._features.overview.cache import FactCache
 from dejavu._features.overview.work import (
@@ -23,7 +21,7 @@ from dejavu._index.derived import Derived
 from dejavu._index.query import query_index
 from dejavu._sessions.cards import card
 from dejavu._sessions.marks import marks_of
-from dejavu._sources.discovery import project_of
+from dejavu._sources.discovery import group_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -160,7 +158,7 @@ class _Diary:
             times += [prompt["ended"] for prompt in asked if self._day_of(prompt["ended"]) == day]
             entry: JournalEntry = {
                 **card(env, session, day),
-                "group": below_home(repository_for(session), env.home) or project_of(session, env.home),
+                "group": group_of(session, env.home),
                 "named": bool(session.title or marks_of(env, session).name),
                 "startedAt": min(times),
                 "endedAt": max(times),

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from dejavu._base.text.inert import one_line
+from dejavu._base.text.matching import word_set
 from dejavu._base.text.units import shorten
-from dejavu._sessions.failures.programs import word_set
 
 #: Whatever a message is about shows within this much of it.
 _READ_CHARS = 4000

@@ -194,7 +194,7 @@ def _tidy(path: str) -> str:
 
 def _verify(env: Environment, plan: Plan, remaining: dict[str, str], untidy: dict[str, str]) -> None:
     """What the plan foresaw of the edited files gives way to what is in them."""
-    files = [Searched(edit.path, plan.job.finder, edit.scrubber.private_tables) for edit in plan.edits]
+    files = [Searched.by(edit.scrubber, edit.path, plan.job.finder) for edit in plan.edits]
     sightings = sweep(env, files, plan.request.isolated)
     for edit in plan.edits:
         if not (sighting := sightings.get(edit.path)):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import COMPACTION, TOOL_CALL, TOOL_RESULT, Event, Json, Session
+from dejavu._base.model import COMPACTION, IN_TOOL, TOOL_CALL, TOOL_RESULT, Event, Json, Session
 from dejavu._features.scrub.copies import Copies
 from dejavu._sessions.transcript import EventCollector, Transcript, read_into
 from dejavu._sources.sink import Sink
@@ -69,15 +69,31 @@ def _chosen(events: list[Event], ranges: Iterable[range]) -> set[int]:
             valid = f"its events are #0 to #{len(events) - 1}" if events else "it has no events"
             raise DejavuError(f"the session has no event #{max(numbers[0], len(events))}: {valid}")
         chosen.update(numbers)
+    carriers = _carriers(events)
+    chosen.update([carriers[speech] for speech in chosen & carriers.keys()])
     dropping: dict[str, bool] = {}  # Some agents use a call id again, so the latest call with it counts.
     for event in events:
         if event.kind == TOOL_CALL and event.call_id:
             dropping[event.call_id] = event.index in chosen
         elif event.kind == TOOL_RESULT and dropping.get(event.call_id):
             chosen.add(event.index)
+        if carriers.get(event.index) in chosen:
+            chosen.add(event.index)
         if event.index in chosen and not event.ref:
             raise DejavuError(f"event #{event.index} has no record of its own to drop; --pattern reaches its text")
     return chosen
+
+
+def _carriers(events: list[Event]) -> dict[int, int]:
+    """The number of the call or result that holds each speech said through a tool. Neither can go without the other."""
+    carriers: dict[int, int] = {}
+    latest: dict[str, int] = {}
+    for event in events:
+        if event.kind in (TOOL_CALL, TOOL_RESULT):
+            latest[str(event.ref)] = event.index
+        elif event.note == IN_TOOL and str(event.ref) in latest:
+            carriers[event.index] = latest[str(event.ref)]
+    return carriers
 
 
 def outline(

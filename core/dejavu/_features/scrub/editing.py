@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -61,6 +62,7 @@ class Editor:
         long_texts = [text for text in removal.texts if len(text) > _CLIPPED_CHARS]
         self._clipped = [(fold(text[:_CLIPPED_CHARS]), fold(text)) for text in long_texts]
         self._suspects = Finder(removal.texts, (text[:_CLIPPED_CHARS] for text in long_texts))
+        self._fixed_words = re.compile(f"({'|'.join(rules.fixed_words)})") if rules.fixed_words else None
         self.pattern_lines = 0
         #: Each string that the latest edit changed, before and after.
         self.changes: list[tuple[str, str]] = []
@@ -119,7 +121,13 @@ class Editor:
             else:
                 self._edit(holder, key, key, zone, wipes)
                 return _as_spelled(holder[key]) if len(self.changes) > known else text
-        return self._note(text, self._fitting(text)) if wipes else self._text(text, key)
+        pieces = self._fixed_words.split(text) if self._fixed_words else [text]
+        if any(map(self._patterns.is_in, pieces[1::2])):
+            pieces = [text]
+        for at in range(0, len(pieces), 2):
+            if (piece := pieces[at]).strip():
+                pieces[at] = self._note(piece, self._fitting(piece)) if wipes else self._text(piece, key)
+        return "".join(pieces)
 
     def _text(self, text: str, key: str) -> str:
         if self._copies is not None and self._copies.has_whole(text, key in fields.CLIPPED_KEYS):

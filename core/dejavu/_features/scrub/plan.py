@@ -161,7 +161,7 @@ class _Planner:
         plan.drafts = self._inventory.drafts
         plan.remaining = {path: unsearched(error) for path, (_, error) in self._inventory.problems.items()}
         searched = [
-            Searched(holder.path, self._job.finder if self._is_near(it, holder) else plan.finder, it.private_tables)
+            Searched.by(it, holder.path, self._job.finder if self._is_near(it, holder) else plan.finder)
             for it, holder in files
         ]
         sightings = sweep(self._env, searched, plan.request.isolated)

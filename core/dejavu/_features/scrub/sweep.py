@@ -21,6 +21,7 @@ from dejavu._features.scrub.streams import (
     searchable_chunks,
     unpacked,
 )
+from dejavu._sources.scrubbing import Scrubber
 
 SEARCHING = "Searching for copies"
 #: Where a file holds the text: in what its owner reads, or only in a database's free pages and journals.
@@ -40,6 +41,12 @@ class Searched(NamedTuple):
     finder: Finder
     #: Of a database, the tables that are not read.
     private_tables: tuple[str, ...] = ()
+    #: If there are any, only the values of keys that start so are read.
+    history_keys: tuple[str, ...] = ()
+
+    @classmethod
+    def by(cls, scrubber: Scrubber, path: str, finder: Finder) -> Searched:
+        return cls(path, finder, scrubber.private_tables, scrubber.history_keys)
 
 
 class Sighting(NamedTuple):
@@ -130,19 +137,21 @@ def search_batch(files: list[Searched]) -> dict[str, Sighting]:
 
 
 def _search(file: Searched) -> str:
-    path, finder, private_tables = file
+    path, finder = file.path, file.finder
     if not _is_database(path):
         return IN_CONTENT if finder.is_in_stream(searchable_chunks(path)) else ""
-    with closing(_rows(path, private_tables)) as rows:
+    with closing(_rows(file)) as rows:
         if finder.is_in_stream(rows):
             return IN_CONTENT
+    if file.history_keys:  # Its raw pages hold the credentials too.
+        return ""
     files = [path, *(path + ending for ending in JOURNALS if os.path.exists(path + ending))]
     return IN_LEFTOVERS if any(finder.is_in_stream(raw_chunks(name)) for name in files) else ""
 
 
-def decoded_content(path: str, private_tables: tuple[str, ...]) -> Iterator[bytes]:
+def decoded_content(file: Searched) -> Iterator[bytes]:
     """What a file's owner can read in it, in pieces that cut no line."""
-    return _rows(path, private_tables) if _is_database(path) else line_runs(searchable_chunks(path))
+    return _rows(file) if _is_database(file.path) else line_runs(searchable_chunks(file.path))
 
 
 def _is_database(path: str) -> bool:
@@ -150,12 +159,20 @@ def _is_database(path: str) -> bool:
         return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
 
 
-def _rows(path: str, private_tables: tuple[str, ...]) -> Generator[bytes, None, None]:
-    with ReadOnlyDatabase(path) as database:
+def _rows(file: Searched) -> Generator[bytes, None, None]:
+    with ReadOnlyDatabase(file.path) as database:
         listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'"
         for (table,) in database.execute(listed).fetchall():
-            if table not in private_tables:
+            if file.history_keys:
+                yield from _keyed_content(database, table, file.history_keys)
+            elif table not in file.private_tables:
                 yield from table_content(database, table)
+
+
+def _keyed_content(database: sqlite3.Connection, table: str, starts: tuple[str, ...]) -> Iterator[bytes]:
+    query = f"SELECT CAST(value AS BLOB) FROM {quoted(table)} WHERE key >= ?1 AND key < ?1 || char(1114111)"
+    for start in starts if {"key", "value"} <= columns(database, table) else ():
+        yield from (value + b"\n" for (value,) in database.execute(query, (start,)) if value)
 
 
 def table_content(database: sqlite3.Connection, table: str) -> Iterator[bytes]:

@@ -82,7 +82,7 @@ def find_in_history(env: Environment, filters: Filters, isolated: bool = False) 
         for scrubber, holder in inventory.files.values()
         if not is_backup(holder.path) and holder.reason != AMONG_SETTINGS
     }
-    files = [Searched(path, Finder([]), scrubber.private_tables) for path, (scrubber, _) in holders.items()]
+    files = [Searched.by(scrubber, path, Finder([])) for path, (scrubber, _) in holders.items()]
     scanned: dict[str, Scanned] = {}
     for _, results in in_batches(env, SCANNING, scan_batch, files, lambda file: file.path, isolated):
         scanned |= results

@@ -33,7 +33,7 @@ def scan_batch(files: list[Searched]) -> dict[str, Scanned]:
         secrets: dict[str, Seen] = {}
         error = ""
         try:
-            for data in decoded_content(file.path, file.private_tables):
+            for data in decoded_content(file):
                 for seen in _seen_in(data):
                     secrets.setdefault(fingerprint_of(seen.kind, seen.value), seen)
         except FileNotFoundError:

@@ -9,8 +9,6 @@ from functools import cache
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json, Session
-from dejavu._base.paths import below_home
-from dejavu._base.projects import repository_of
 from dejavu._base.times import to_epoch
 from dejavu._features.stats.counting import Counting
 from dejavu._features.stats.tally import COLUMNS
@@ -18,7 +16,7 @@ from dejavu._index.derived import Derived
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
-from dejavu._sources.discovery import project_of
+from dejavu._sources.discovery import Groups
 
 METRICS = ("messages", "sessions", "tokens", "bytes")
 _TOKENS = ("input", "output", "cacheRead", "cacheWrite")
@@ -53,7 +51,8 @@ def stats(env: Environment, filters: Filters, local_days: bool = False) -> Json:
 
     # Sessions outside the filters are counted too, since they may be what a fork inside them has copied.
     sessions, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, needs_store=False)
-    day_of, repository = cache(local_day if local_days else _utc_day), cache(repository_of)
+    day_of = cache(local_day if local_days else _utc_day)
+    groups = Groups(env.home)
     overall = _Total()
     sources, projects, days, models = (defaultdict[str, _Total](_Total) for _ in range(4))
     with Derived(env, filters.use_index) as derived:
@@ -68,7 +67,7 @@ def stats(env: Environment, filters: Filters, local_days: bool = False) -> Json:
                         models[model].add([row])
             is_all_copied = not sums and filters.admits(session) and filters.covers(session.last_active)
             if by_day or is_all_copied:
-                project = below_home(repository(session.cwd), env.home) or project_of(session, env.home)
+                project = groups.of(session)
                 for total in (overall, sources[session.source], projects[project]):
                     total.add([row for rows in by_day.values() for row in rows], session)
                     total.size += session.size

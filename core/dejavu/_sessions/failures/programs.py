@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dejavu._base.text.matching import word_set
+
 #: Reads and prints. Its output is data, so only its own complaints are errors.
 LOOK = "look"
 #: The three kinds of check. Running one fixes nothing.
@@ -11,10 +13,6 @@ CHECKS = (TEST, LINT, BUILD)
 ACT = "act"
 
 SHELL = "shell"
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 #: Each Concept's category, its programs, and the endings of its files.

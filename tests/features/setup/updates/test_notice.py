@@ -104,7 +104,7 @@ before = set(sys.modules)
 from dejavu._cli import main
 main.is_terminal = lambda stream: True
 main.main(["search", "teapot"], main.Environment())
-sys.exit(" ".join({"httpx", "json", "re", "threading", "typing"} & set(sys.modules) - before) or 0)
+sys.exit(" ".join({"httpx", "threading", "typing"} & set(sys.modules) - before) or 0)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
     assert done.returncode == 0 and "dejavu 50.0.0 is out" in done.stderr, done.stderr

@@ -65,6 +65,16 @@ class Agy(JsonlSource):
 
         return AgyReader(sink, state)
 
+    def prompt_log(self, store: Store) -> Store | None:
+        path = os.path.join(os.path.dirname(store.path), HISTORY)
+        if not os.path.exists(path):
+            return None
+        from functools import partial
+
+        from dejavu._sources.agents.agy.prompt_log import AgyPromptLog
+
+        return AgyPromptLog(store, path, partial(self.list_sessions, store, [])).as_store()
+
     def label_files(self, store: Store) -> list[str]:
         root = os.path.dirname(store.path)
         notes = [os.path.join(ANNOTATIONS, name) for name in names_in(os.path.join(root, ANNOTATIONS), ".pbtxt")]

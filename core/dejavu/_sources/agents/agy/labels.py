@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 from collections.abc import Iterator
 
-from dejavu._base.disk import names_in, read_file
+from dejavu._base.disk import names_in, read_file, stamp_files
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Json, Store
 from dejavu._base.sqlite import ReadOnlyDatabase, columns, selection
+from dejavu._base.times import from_epoch_ms
 from dejavu._sources.agents.agy import ANNOTATIONS, HISTORY, LAST_CONVERSATIONS, SUMMARIES
 from dejavu._sources.content import items_of, text_of
 from dejavu._sources.decoding import parsed_if_json, side_document
 from dejavu._sources.files import path_in_uri
 from dejavu._sources.lines import side_records
 
+_HOUR_CHARS = len("2026-01-01T00")
 _TITLE = re.compile(rb'\btitle:\s*"((?:[^"\\]|\\.)*)"')
 _ESCAPE = re.compile(rb"\\(?:([0-3][0-7]{2})|x([0-9a-fA-F]{2})|(.))")
 
@@ -42,6 +45,23 @@ def _facts(store: Store, root: str) -> Iterator[tuple[object, str, object]]:
         yield prompt.get("conversationId"), "cwd", text_of(prompt.get("workspace"))
     for folder, conversation in side_document(os.path.join(root, LAST_CONVERSATIONS)).items():
         yield conversation, "cwd", folder
+
+
+def folder_of_first_prompt(store: Store, prompt: str, timestamp: str) -> str:
+    """The log of prompts names a conversation only from its second prompt, so the first is known by text and time."""
+    path = os.path.join(os.path.dirname(store.path), HISTORY)
+    sent = _unnamed_prompts(store.source, path, stamp_files(path)).get(prompt.strip(), [])
+    return next((folder for time, folder in sent if time[:_HOUR_CHARS] == timestamp[:_HOUR_CHARS]), "")
+
+
+@functools.lru_cache(maxsize=1)
+def _unnamed_prompts(source: str, path: str, _version: int) -> dict[str, list[tuple[str, str]]]:
+    prompts: dict[str, list[tuple[str, str]]] = {}
+    for record in side_records(Store(source, path), path):
+        if not record.get("conversationId"):
+            sent = (from_epoch_ms(record.get("timestamp")), text_of(record.get("workspace")))
+            prompts.setdefault(text_of(record.get("display")).strip(), []).append(sent)
+    return prompts
 
 
 def _summaries(path: str) -> list[tuple[object, ...]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.times import from_stored
+from dejavu._sources.agents.agy.labels import folder_of_first_prompt
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, text_of
 from dejavu._sources.decoding import Shape, parsed_if_json
@@ -23,7 +24,18 @@ _RELAYED = re.compile(r"\[Message\] .*? content=(.*?)\s*(?:</SYSTEM_MESSAGE>|\Z)
 class AgyReader(LineReader):
     shape = Shape(
         dict.fromkeys(
-            ("step_index", "source", "type", "status", "created_at", "content", "thinking", "tool_calls", "error")
+            (
+                "step_index",
+                "source",
+                "type",
+                "status",
+                "created_at",
+                "content",
+                "thinking",
+                "tool_calls",
+                "error",
+                "model",
+            )
         )
     )
 
@@ -49,15 +61,18 @@ class AgyReader(LineReader):
             self.sink.record(position, from_stored(step.get("created_at")), {"line": line})
             try:
                 self._step(step, line)
-            except MALFORMED:
-                self.session.broken += 1
+            except MALFORMED as error:
+                self.sink.skip_record(error)
         return None
 
     def _step(self, step: Json, line: int) -> None:
         sink, kind, text = self.sink, step["type"], output_text(step.get("content"))
         if kind == "USER_INPUT":
             if step.get("source") in ("USER_EXPLICIT", None):
-                self._waiting, self._begun = [], True
+                if not self._begun:
+                    self.session.cwd = folder_of_first_prompt(self.session.store, _typed(text), sink.timestamp)
+                self._waiting = []
+                self._begun = True
                 say_prompt(sink, _typed(text))
         elif kind == "PLANNER_RESPONSE":
             self._reply(step, text, line)
@@ -77,6 +92,7 @@ class AgyReader(LineReader):
     def _reply(self, step: Json, text: str, line: int) -> None:
         sink = self.sink
         self._waiting, self._begun = [], True
+        sink.note_model(step.get("model"))
         sink.think(text_of(step.get("thinking")))
         sink.say(ASSISTANT, text)
         for at, call in enumerate(map(fields_of, items_of(step.get("tool_calls")))):

@@ -15,6 +15,7 @@ from dejavu._sources.agents.aider.chats import chats_in
 from dejavu._sources.database import split_locator
 from dejavu._sources.sink import Sink
 
+_OUTPUT_END = "  "
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _COMMAND = re.compile(r"/[a-z][a-z-]*(?:\s|$)|!")
 _CHAT_COMMAND = re.compile(r"/(?:ask|code|architect|context|help)\s+(?=\S)")
@@ -58,18 +59,36 @@ def _turns(lines: list[str]) -> Iterator[tuple[str, int, str]]:
 
 
 def _marked(lines: list[str]) -> Iterator[tuple[str, str]]:
+    """aider marks only the first line of what it prints itself, and a reply follows a prompt and a blank line."""
     fence_end = -1
+    in_output = False
+    first_prompt = next((at for at, line in enumerate(lines) if line.startswith("#### ")), 0)
     for at, line in enumerate(lines):
         if at <= fence_end:
             yield ASSISTANT, line
         elif line.startswith("#### ") or line == "####":
+            in_output = False
             yield USER, "" if line[5:].strip() == "<blank>" else line[5:].rstrip()
         elif line.startswith("> ") or line == ">":
+            in_output = not line.endswith(_OUTPUT_END) and _ends_like_output(lines, at)
             yield TOOL_RESULT, line[2:].rstrip()
+        elif in_output or at < first_prompt:
+            in_output = in_output and not line.endswith(_OUTPUT_END)
+            yield TOOL_RESULT, line.rstrip()
         else:
             if fence := _FENCE.match(line):
                 fence_end = _closing_line(lines, at, fence[1])
             yield ASSISTANT, line
+
+
+def _ends_like_output(lines: list[str], start: int) -> bool:
+    """Whether unmarked lines continue this one, up to the ending that aider gives each thing that it prints."""
+    for at in range(start + 1, len(lines)):
+        if lines[at].startswith(("> ", "#### ")):
+            return False
+        if lines[at].endswith(_OUTPUT_END):
+            return True
+    return False
 
 
 def _closing_line(lines: list[str], opening: int, fence: str) -> int:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dejavu._base.model import USER
+import re
+
+from dejavu._base.ids import is_uuid
 from dejavu._sources.content import between, is_injected, say_unwrapped, split_leading
 
 TYPE_CHECKING = False
@@ -11,43 +13,79 @@ if TYPE_CHECKING:
 
 _WRAPPERS = tuple(
     (f"<{tag}>", f"</{tag}>")
-    for tag in ("system-reminder", "ide_opened_file", "ide_selection", "user-prompt-submit-hook", "system_instruction")
-)
+    for tag in (
+        "system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook",
+        "session-start-hook", "system_instruction",
+    )
+)  # fmt: skip
 _REMINDER_START, _REMINDER_END = "\n<system-reminder>", "</system-reminder>"
+#: Built-in commands whose arguments ask for work, and those whose arguments are a setting however long they are.
+_REQUESTS = {"/goal", "/plan", "/btw", "/loop", "/review", "/security-review", "/ultraplan", "/compact", "/init"}
+_SETTINGS = {
+    "/add-dir", "/agents", "/branch", "/cd", "/clear", "/color", "/config", "/copy", "/effort", "/export", "/fast",
+    "/hooks", "/mcp", "/memory", "/model", "/output-style", "/permissions", "/plugin", "/plugins", "/remote-control",
+    "/rename", "/resume", "/sandbox", "/skills", "/tag", "/theme",
+}  # fmt: skip
+_SWITCHES = {"clear", "open", "off", "stop", "status"}
+_PLAN_START = "Implement the following plan:"
+_PLAN_SOURCE = r"\n+If you need specific details from before exiting plan mode[^\n]*?([^\n/\\]{36})\.jsonl"
 
 
-def say_user_text(sink: Sink, text: str, block: int | None) -> None:
-    if "<" not in text:
-        sink.say(USER, text, block, is_injected(text))
-        return
+def say_user_text(sink: Sink, text: str, block: int | None) -> str:
+    """Returns the part of it that was typed."""
+    wrapper, typed = _unwrap(text) if "<" in text else ("", text)
+    if typed.startswith(_PLAN_START) and (source := re.search(_PLAN_SOURCE, typed)):
+        session, planner = sink.session, source[1].lower()
+        if is_uuid(planner) and planner != session.id:
+            session.planned_in = session.planned_in or planner
+        wrapper += source[0]
+        typed = typed.replace(source[0], "")
+    say_unwrapped(sink, wrapper, typed, block)
+    return "" if is_injected(typed) else typed.strip()
+
+
+def _unwrap(text: str) -> tuple[str, str]:
     wrapper, typed = split_leading(text, _WRAPPERS)
-    if typed.lstrip().startswith("<command-message>"):  # A local command, such as /rename, starts with its name.
-        words = between(typed, "<command-args>", "</command-args>")
-        if words.strip():
-            wrapper, typed = wrapper + typed.replace(f"<command-args>{words}", "<command-args>", 1), words
+    if request := command_request(typed):
+        wrapper += typed.replace(f"<command-args>{request}", "<command-args>", 1)
+        typed = request
     elif not is_injected(typed):
         while typed.rstrip().endswith(_REMINDER_END) and _REMINDER_START in typed:
             typed, _, reminder = typed.rpartition(_REMINDER_START)
-            wrapper, typed = wrapper + _REMINDER_START + reminder, typed.rstrip()
+            wrapper += _REMINDER_START + reminder
+            typed = typed.rstrip()
     if "<pasted_content" in typed:
-        import re
-
         typed = re.sub(r'<pasted_content( id="[^"]*")?>\n?|\n?</pasted_content( id="[^"]*")?>', "", typed).strip("\n")
-    say_unwrapped(sink, wrapper, typed, block)
+    return wrapper, typed
+
+
+def command_request(text: str) -> str:
+    """What a slash command asks for: its arguments or, for a skill without any, its name. "" for any other text."""
+    text = text.lstrip()
+    if not text.startswith(("<command-message>", "<command-name>")):
+        return ""
+    name = between(text, "<command-name>", "</command-name>").strip()
+    arguments = between(text, "<command-args>", "</command-args>")
+    words = arguments.split()
+    if text.startswith("<command-message>"):  # A built-in command starts with its name.
+        return arguments if words else name
+    if name in _SETTINGS or arguments.strip() in _SWITCHES:
+        return ""
+    return arguments if len(words) > 1 or (words and name in _REQUESTS) else ""
 
 
 class PromptQueue:
     """Prompts typed during a turn. Most come back as a row of their own; the others exist only here."""
 
     def __init__(self) -> None:
-        #: text, line, timestamp, the row that it was typed after
-        self.waiting: list[tuple[str, int, str, object]] = []
+        #: text, line, timestamp
+        self.waiting: list[tuple[str, int, str]] = []
         #: Taken into the running turn, so its own row comes within that turn or never.
-        self.absorbed: list[tuple[str, int, str, object]] = []
+        self.absorbed: list[tuple[str, int, str]] = []
 
-    def apply(self, operation: object, text: str, line: int, timestamp: str, tip: object) -> None:
+    def apply(self, operation: object, text: str, line: int, timestamp: str) -> None:
         if operation == "enqueue":
-            self.waiting.append((text, line, timestamp, tip))
+            self.waiting.append((text, line, timestamp))
         elif operation == "popAll":  # Back into the editor.
             self.waiting.clear()
         elif operation in ("dequeue", "remove"):
@@ -61,7 +99,9 @@ class PromptQueue:
         for entries in (self.absorbed, self.waiting):
             entries[:] = [entry for entry in entries if entry[0].strip() not in text]
 
-    def take(self) -> list[tuple[str, int, str, object]]:
+    def take(self) -> list[tuple[str, int, str]]:
         """At the end of a turn: the prompts that got no row of their own."""
-        taken, self.absorbed, self.waiting = self.absorbed + self.waiting, [], []
+        taken = self.absorbed + self.waiting
+        self.absorbed = []
+        self.waiting = []
         return [entry for entry in taken if entry[0].strip() and not is_injected(entry[0]) and entry[0][0] != "/"]

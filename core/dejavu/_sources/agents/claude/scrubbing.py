@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from dejavu._base.disk import names_in
 from dejavu._base.model import TOOL_RESULT, Json
+from dejavu._sources.agents.claude.tool_speech import APPROVAL, REFUSAL, REFUSAL_NOTE
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.files import id_in_path, stem
 from dejavu._sources.scrubbing import (
@@ -59,6 +60,7 @@ class ClaudeDropper(Dropper):
 class ClaudeScrubber(Scrubber):
     refusal = ""
     dropper = ClaudeDropper
+    fixed_words = (REFUSAL, REFUSAL_NOTE, APPROVAL, r"\AUser has approved your plan\.")
 
     def roots(self) -> Iterable[str]:
         folder = os.path.dirname(self.store.path)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from dejavu._base.model import IN_TOOL, USER
 from dejavu._base.text.jsontext import compact
+from dejavu._sources.agents.codex.wrappers import answers_in
 from dejavu._sources.content import number_after, output_text, text_of
 from dejavu._sources.decoding import parsed_if_json
 
@@ -48,6 +50,10 @@ class Calls:
             metadata = wrapped.get("metadata")
             if isinstance(metadata, dict) and isinstance(wrapped["output"], str):
                 output, code = wrapped["output"], metadata.get("exit_code")
+        if answers := answers_in(output):
+            sink.result(call_id, output)
+            sink.say(USER, answers, note=IN_TOOL)
+            return
         if not sink.detailed:
             sink.result(call_id, output)
             return

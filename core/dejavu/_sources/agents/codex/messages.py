@@ -1,8 +1,9 @@
-"""Codex's dialogue, which is stored in up to three forms and mixed with injected parts."""
+"""Codex's dialogue, which is stored in several forms and mixed with injected parts."""
 
 from __future__ import annotations
 
-from dejavu._base.model import USER
+from dejavu._base.model import ASSISTANT, USER
+from dejavu._sources.agents.codex.wrappers import IMAGE_TAGS, PLAN_START, is_wrapper, split_plan, split_request
 from dejavu._sources.content import IMAGE, is_injected, text_of
 
 TYPE_CHECKING = False
@@ -11,12 +12,9 @@ if TYPE_CHECKING:
 
     from dejavu._sources.sink import Sink
 
-#: The forms of a message: a response item, a legacy event, a completed item.
-ITEM, EVENT, COMPLETED = 1, 2, 4
+#: The forms of a message: a response item, a legacy event, a completed item, a thread's goal.
+ITEM, EVENT, COMPLETED, GOAL = 1, 2, 4, 8
 _IMAGE_PARTS = ("input_image", "local_image", "image")
-_IMAGE_TAGS = ("<image name=", "<image>", "</image>")
-_EDITOR_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user")
-_EDITOR_REQUEST = "## My request for Codex:"
 HEAD_CHARS, _REMEMBERED = 160, 4
 
 
@@ -28,47 +26,96 @@ class CodexDialogue:
         #: The latest speaker, and the start of each of their latest messages with the forms seen of it.
         self._role: str = state[0] if state else ""
         self._recent: list[list[Any]] = state[1] if state else []
+        #: The form in which the turn's plan has been said, while its other form may still come.
+        self._plan_form: int = state[2] if state else 0
+        #: The thread's objective, which is repeated at every change of its status.
+        self.goal: str = state[3] if state else ""
 
     @property
     def state(self) -> Any:
-        return self._role, self._recent
+        return self._role, self._recent, self._plan_form, self.goal
 
     def message(self, role: str, content: Any, form: int) -> bool:
-        """Whether this is a new message that somebody said."""
-        if role != USER and (text := _only_text(content)):  # The commonest by far, and never wrapped.
+        """Whether this is a new message that somebody sent."""
+        if role != USER and (text := _only_text(content)):  # The commonest by far.
+            if form == ITEM and PLAN_START in text and self._reply_with_plan(text):
+                return True
             if self._is_repeat(role, text, form):
                 return False
             self._sink.say(role, text)
             return True
-        texts, shown = [], []
+        parts = self._spoken_parts(role, content, form)
+        texts = [part for part in parts if part is not None]
+        if not parts or self._is_repeat(role, "".join(texts), form):
+            return False
+        if role == USER:
+            self._plan_form = 0
+            parts = [part and self._without_context(part) for part in parts]
+            texts = [part for part in parts if part]
+        shown = [IMAGE if part is None else part for part in parts if part != ""]
+        if not texts:
+            self._sink.attachment(role, "\n".join(shown) or "[context]")
+        elif role == USER and is_injected(texts[0]):
+            return False
+        else:
+            self._sink.say(role, " ".join(texts), shown="\n".join(shown) if len(shown) > 1 else "")
+        return True
+
+    def set_goal(self, objective: str) -> None:
+        if objective and objective != self.goal:
+            self.goal = objective
+            if not self._is_repeat(USER, objective, GOAL):
+                self._sink.say(USER, objective)
+
+    def plan(self, text: str) -> None:
+        """A plan as an item of its own. The reply's response item holds it too, and its event does not."""
+        if self._is_new_plan(COMPLETED):
+            self._sink.say(ASSISTANT, text.strip())
+
+    def _reply_with_plan(self, text: str) -> bool:
+        around, plan = split_plan(text)
+        if not plan:
+            return False
+        # A scrub can change one form and not the other, so they are paired by their place.
+        twin = next((entry for entry in self._recent if self._role == ASSISTANT and not entry[1] & ITEM), None)
+        if twin:
+            twin[1] |= ITEM
+        is_new = not twin and bool(around.strip()) and not self._is_repeat(ASSISTANT, around, ITEM)
+        texts = [around.strip()] if is_new else []
+        if self._is_new_plan(ITEM):
+            texts.append(plan)
+        self._sink.say(ASSISTANT, "\n\n".join(texts))
+        return True
+
+    def _is_new_plan(self, form: int) -> bool:
+        is_new = self._plan_form in (0, form)
+        self._plan_form = form if is_new else 0
+        return is_new
+
+    def _spoken_parts(self, role: str, content: Any, form: int) -> list[str | None]:
+        """Its texts, with None for each image."""
+        parts: list[str | None] = []
         for part in [{"text": content}] if isinstance(content, str) else content or ():
             text = text_of(part.get("text"))
             if part.get("type") in _IMAGE_PARTS:
-                shown.append(IMAGE)
+                parts.append(None)
             elif role == USER and form == ITEM and is_wrapper(text):
-                if not text.startswith(_IMAGE_TAGS):
+                if not text.startswith(IMAGE_TAGS):
                     self._sink.aside(role, text)
             elif text.strip():
-                texts.append(text)
-                shown.append(text)
-        if not shown or self._is_repeat(role, "".join(texts), form):
-            return False
-        if not texts:
-            self._sink.attachment(role, "\n".join(shown))
-            return True
-        if role == USER and texts[0].lstrip().startswith(_EDITOR_CONTEXT) and _EDITOR_REQUEST in texts[0]:
-            context, _, request = texts[0].partition(_EDITOR_REQUEST)
-            self._sink.aside(role, context)
-            texts[0] = shown[shown.index(texts[0])] = request.strip()
-        if role == USER and is_injected(texts[0]):
-            return False
-        self._sink.say(role, " ".join(texts), shown="\n".join(shown) if len(shown) > 1 else "")
-        return True
+                parts.append(text)
+        return parts
+
+    def _without_context(self, text: str) -> str:
+        context, request = split_request(text)
+        self._sink.aside(USER, context)
+        return request
 
     def _is_repeat(self, role: str, text: str, form: int) -> bool:
         head = text[:HEAD_CHARS]
         if role != self._role:
-            self._role, self._recent = role, []
+            self._role = role
+            self._recent = []
         for entry in self._recent:
             if not entry[1] & form and (head == entry[0] or start_alike(head, entry[0])):
                 entry[1] |= form
@@ -92,12 +139,3 @@ def start_alike(one: str, other: str) -> bool:
     shorter, longer = sorted(("".join(one.split()), "".join(other.split())), key=len)
     were_cut = len(one) == len(other) == HEAD_CHARS
     return shorter == longer or longer.startswith(shorter if were_cut else shorter + "<")
-
-
-def is_wrapper(text: str) -> bool:
-    """Codex wraps what it injects in a snake_case tag. If a person typed one, the message's event still says it."""
-    text = text.strip()
-    if is_injected(text) or text.startswith(_IMAGE_TAGS):
-        return True
-    tag = text[1:64].partition(">")[0].partition(" ")[0]
-    return text.startswith("<") and "_" in tag and tag != "pasted_content" and text.endswith(f"</{tag}>")

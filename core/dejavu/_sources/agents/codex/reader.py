@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dejavu._base.errors import UnreadableError
+from dejavu._base.ids import is_uuid
 from dejavu._base.model import ASSISTANT, USER
 from dejavu._base.projects import remote_name
 from dejavu._base.times import from_stored
@@ -10,9 +11,10 @@ from dejavu._sources.agents.codex import NOT_RESUMABLE
 from dejavu._sources.agents.codex.calls import CALLS, OUTPUTS, Calls
 from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, ITEM, CodexDialogue
 from dejavu._sources.agents.codex.rollouts import age_order, all_rollouts, ids_in_name
+from dejavu._sources.agents.codex.wrappers import ANSWERS_SIGN, ANSWERS_START
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import between, count_of, fields_of, say_summary, text_of
-from dejavu._sources.decoding import OUTPUT_ONLY, Shape
+from dejavu._sources.decoding import OUTPUT_ONLY, Shape, parsed_if_json
 from dejavu._sources.lines import LineFile, LineReader
 
 TYPE_CHECKING = False
@@ -23,10 +25,10 @@ if TYPE_CHECKING:
     from dejavu._sources.sink import Sink
 
 _PART = {"type": None, "text": None}
-_HEADER = ("id", "cwd", "git", "source", "forked_from_id", "parent_thread_id", "history_base")
+_HEADER = ("id", "cwd", "git", "source", "originator", "forked_from_id", "parent_thread_id", "history_base")
 _ITEM = {
     **dict.fromkeys(("type", "role", "name", "arguments", "input", "action", "message", "num_turns", "model")),
-    **dict.fromkeys((*_HEADER, "subagent_history_start_ordinal")),
+    **dict.fromkeys((*_HEADER, "subagent_history_start_ordinal", "goal", "thread_name", "turn_id")),
     "content": _PART,
     "summary": None,
     "output": OUTPUT_ONLY,
@@ -35,6 +37,7 @@ _DETAIL_EVENTS = ("token_count", "exec_command_end", "patch_apply_end")
 #: Records of earlier files get negative positions, each file a range of this size.
 _FILE_SPAN = 1 << 32
 _MAX_BORROWED_FILES = 200
+_HEADLESS_SOURCES, _HEADLESS_PROGRAMS = ("exec", "mcp"), ("codex_exec", "codex_sdk")
 
 
 class CodexReader(LineReader):
@@ -43,8 +46,9 @@ class CodexReader(LineReader):
             **_ITEM,
             **dict.fromkeys(("timestamp", "ordinal", "record_type")),
             "metadata": {"compaction_output": None},
-            "payload": {**_ITEM, "item": {"type": None, "content": _PART}},
-        }
+            "payload": {**_ITEM, "item": {"type": None, "content": _PART, "text": None}},
+        },
+        speech_signs=(ANSWERS_SIGN,),
     )
 
     def __init__(self, sink: Sink, state: Any = None) -> None:
@@ -63,6 +67,8 @@ class CodexReader(LineReader):
         self._has_usage_records = False
         #: Many records are of these kinds, so they are passed over at once.
         self._unneeded = () if sink.detailed else _DETAIL_EVENTS
+        #: An older subagent's file starts with a copy of its parent's, which only the turns' ids set apart.
+        self._has_copy = self._is_in_copy = False
 
     def feed(self, record: Json, line: int) -> None:
         if not self._has_header:
@@ -73,11 +79,21 @@ class CodexReader(LineReader):
                 return
         elif type(payload := record.get("payload")) is dict and payload.get("type") in self._unneeded:
             return
+        if self._has_copy and self._is_copied(record):
+            return
         if not self._first_own_ordinal or count_of(record.get("ordinal")) >= self._first_own_ordinal:
             self._take(record, line, None)
 
     def finish(self) -> Any:
-        return self._has_header, self._first_own_ordinal, self._dialogue.state
+        return None if self._has_copy else (self._has_header, self._first_own_ordinal, self._dialogue.state)
+
+    def _is_copied(self, record: Json) -> bool:
+        """Ids start with their time, so the subagent's own turns are those that are younger than it."""
+        payload = fields_of(record.get("payload"))
+        if payload.get("type") == "task_started":
+            turn = text_of(payload.get("turn_id"))
+            self._has_copy = self._is_in_copy = is_uuid(turn) and turn[14] == "7" and turn[:13] < self.session.id[:13]
+        return self._is_in_copy
 
     def _header(self, header: Json, is_bare: bool) -> None:
         session, source, git = self.session, header.get("source"), header.get("git")
@@ -85,7 +101,8 @@ class CodexReader(LineReader):
         session.cwd = text_of(header.get("cwd"))
         session.branch = text_of(fields_of(git).get("branch"))
         session.remote = remote_name(fields_of(git).get("repository_url"))
-        session.automated = source == "exec"
+        originator = text_of(header.get("originator"))
+        session.automated = source in _HEADLESS_SOURCES or originator.startswith(_HEADLESS_PROGRAMS)
         session.resume_key = NOT_RESUMABLE if is_bare else ""
         spawn = source.get("subagent") if isinstance(source, dict) else None
         spawn = spawn.get("thread_spawn", spawn) if isinstance(spawn, dict) else spawn
@@ -95,6 +112,7 @@ class CodexReader(LineReader):
         session.subagent = bool(spawn or session.parent)
         session.origin = "" if session.subagent else text_of(header.get("forked_from_id"))
         self._first_own_ordinal = count_of(header.get("subagent_history_start_ordinal"))
+        self._has_copy = bool(session.subagent and header.get("forked_from_id") and not self._first_own_ordinal)
         thread, rollout = ids_in_name(session.locator)
         if not session.subagent and (header.get("history_base") or thread != rollout):
             self._borrow_history(header.get("history_base"), thread)
@@ -150,7 +168,7 @@ class CodexReader(LineReader):
             kind, payload = "response_item", record
         if kind == "event_msg":
             self._event(record, payload, position, ref, counts_usage)
-        elif kind == "response_item" and not self.sink.wants_output and payload.get("type") in OUTPUTS:
+        elif kind == "response_item" and not self.sink.wants_output and _is_plain_output(payload):
             self._active.append(position)
             self.sink.skip_result(position)
         elif kind == "response_item":
@@ -160,7 +178,8 @@ class CodexReader(LineReader):
             self._begin(record, position, {})
             say_summary(self.sink, text_of(payload.get("message")))
         elif kind == "turn_context":
-            self.session.cwd = self.session.cwd or text_of(payload.get("cwd"))
+            if position > 0:  # A thread can move, and Codex resumes it where its latest turn ran.
+                self.session.cwd = text_of(payload.get("cwd")) or self.session.cwd
             self._model = text_of(payload.get("model"))
             self.sink.note_model(self._model)
         elif kind == "token_usage_record" and self.sink.detailed and counts_usage:
@@ -175,6 +194,8 @@ class CodexReader(LineReader):
         kind = item.get("type")
         if kind in CALLS:
             self._calls.call(kind, item)
+            if item.get("name") == "create_goal":
+                self._dialogue.goal = text_of(fields_of(parsed_if_json(item.get("arguments"))).get("objective")).strip()
         elif kind in OUTPUTS:
             self._calls.output(item)
         elif kind == "message":
@@ -213,10 +234,18 @@ class CodexReader(LineReader):
             if item.get("type") in ("UserMessage", "AgentMessage"):
                 self._begin(record, position, ref)
                 self._say(USER if item["type"] == "UserMessage" else ASSISTANT, item.get("content"), COMPLETED)
+            elif item.get("type") == "Plan":
+                self._begin(record, position, ref)
+                self._dialogue.plan(text_of(item.get("text")))
             elif item.get("type") in ("CommandExecution", "FileChange") and self.sink.detailed:
                 self._calls.ended(item)
         elif kind in ("exec_command_end", "patch_apply_end") and self.sink.detailed:
             self._calls.ended(event)
+        elif kind == "thread_goal_updated":
+            self._begin(record, position, ref)
+            self._dialogue.set_goal(text_of(fields_of(event.get("goal")).get("objective")).strip())
+        elif kind == "thread_name_updated" and position > 0:
+            self.session.title = text_of(event.get("thread_name"))
         elif kind == "thread_rolled_back":
             self._roll_back(count_of(event.get("num_turns")))
         self.recognised = True
@@ -244,3 +273,8 @@ def _joined(parts: Any) -> str:
     if isinstance(parts, str):
         return parts
     return "\n".join(filter(None, [text_of(part.get("text")) for part in parts or ()]))
+
+
+def _is_plain_output(payload: Json) -> bool:
+    """A tool's output that holds no answer of the user's."""
+    return payload.get("type") in OUTPUTS and not text_of(payload.get("output")).startswith(ANSWERS_START)

@@ -9,8 +9,16 @@ from functools import cached_property
 from dejavu._base.disk import names_in
 from dejavu._base.model import ASSISTANT, USER, Event, Json, Session
 from dejavu._sources.agents.codex.calls import CALLS, OUTPUTS
-from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, HEAD_CHARS, ITEM, is_wrapper, start_alike
+from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, HEAD_CHARS, ITEM, start_alike
 from dejavu._sources.agents.codex.rollouts import FOLDERS, all_rollouts, ids_in_name
+from dejavu._sources.agents.codex.wrappers import (
+    ANSWERS_START,
+    PLAN_END,
+    PLAN_START,
+    REQUEST_HEADING,
+    is_wrapper,
+    split_plan,
+)
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.scrubbing import (
     DATABASE,
@@ -37,6 +45,7 @@ _DATABASES = {
         Table("thread_turns", "thread_id", documents=("error_json",)),
         Table("thread_history_projection_state", "thread_id"),
     ],
+    "goals_": [Table("thread_goals", "thread_id", ("objective",))],
     "logs_": [Table("logs", "thread_id", ("message", "feedback_log_body"))],
 }
 _SETTINGS = ("session_meta", "turn_context", "world_state", "thread_settings_applied")
@@ -63,6 +72,9 @@ class CodexDropper(Dropper):
         self._role = ""
         #: Calls that await their output. The record of a command's end does not always name its call.
         self._running: set[str] = set()
+        self._goals: set[str] = set()
+        #: A plan was dropped in one of its two forms, and the other may follow.
+        self._has_plan = False
 
     def slots(self, record: Json, place: Json) -> Iterator[Slot]:
         if "table" in place:
@@ -77,7 +89,14 @@ class CodexDropper(Dropper):
 
     def _in_item(self, record: Json, item: Json, place: Json) -> Iterator[Slot]:
         kind, is_dropped = text_of(item.get("type")), bool(self.events_at(place))
-        if kind == "message" and item.get("role") in (USER, ASSISTANT):
+        if kind == "thread_goal_updated":
+            yield from self._goal(fields_of(item.get("goal")), is_dropped)
+        elif kind == "Plan":
+            yield from slots_in(item, "text") if self._is_dropped_plan(is_dropped) else ()
+        elif item.get("role") == ASSISTANT and any(_holds_plan(part) for part in _spoken_parts(item)):
+            if self._is_dropped_plan(is_dropped):
+                yield from slots_in(item, "content")
+        elif kind == "message" and item.get("role") in (USER, ASSISTANT):
             yield from self._message(item, item["role"], ITEM, is_dropped)
         elif kind in _FORMS and record.get("type") == "event_msg":
             yield from self._message(item, *_FORMS[kind], is_dropped)
@@ -94,6 +113,17 @@ class CodexDropper(Dropper):
             yield from slots_in(item, *_RUN_INPUT) if callers & self.inputs else ()
             yield from slots_in(item, *_RUN_OUTPUT) if callers & self.outputs else ()
 
+    def _goal(self, goal: Json, is_dropped: bool) -> Iterator[Slot]:
+        objective = text_of(goal.get("objective"))
+        if is_dropped:
+            self._goals.add(objective)
+        return slots_in(goal if objective in self._goals else {}, "objective")
+
+    def _is_dropped_plan(self, is_dropped: bool) -> bool:
+        is_twin = self._has_plan
+        self._has_plan = is_dropped
+        return is_dropped or is_twin
+
     def _message(self, item: Json, role: str, form: int, is_dropped: bool) -> Iterator[Slot]:
         """A message is stored in several forms, which count as one event only while they agree."""
         parts = _spoken_parts(item)
@@ -103,8 +133,8 @@ class CodexDropper(Dropper):
             self._role, self._messages = role, []
         if is_dropped:
             self._messages.append((head, {form}))
-        elif twin := next((it for it in self._messages if form not in it[1] and start_alike(head, it[0])), None):
-            twin[1].add(form)
+        elif twins := [forms for start, forms in self._messages if form not in forms and start_alike(head, start)]:
+            twins[0].add(form)
         else:
             return
         for part in parts:
@@ -117,10 +147,19 @@ def _spoken_parts(message: Json) -> list[Json]:
     return [part for part in parts if message.get("role") != USER or not is_wrapper(text_of(part.get("text")))]
 
 
+def _holds_plan(part: Json) -> bool:
+    return bool(split_plan(text_of(part.get("text")))[1])
+
+
 class CodexScrubber(Scrubber):
     refusal = ""
     dropper = CodexDropper
     boilerplate = ("Chunk ID: ", "Wall time", "Process exited with code ", "Original token count: ", "Script completed")
+    fixed_words = (
+        rf"(?m:^{PLAN_START}\n|\n{PLAN_END})",
+        rf"\A\s*(?:# [A-Z][a-zA-Z ]+:\n|<[a-z-]+)(?=(?s:.*){REQUEST_HEADING})",
+        rf"\n{REQUEST_HEADING}\n?",
+    )
     private_tables = ("remote_control_enrollments",)
 
     def roots(self) -> Iterable[str]:
@@ -157,7 +196,7 @@ class CodexScrubber(Scrubber):
         borrowed = [
             (ids_in_name(path)[0], threads[base]) for path, (_, base) in self._headers.items() if base in threads
         ]
-        while linked := {it for pair in borrowed if not members.isdisjoint(pair) for it in pair} - members:
+        while linked := {thread for pair in borrowed if not members.isdisjoint(pair) for thread in pair} - members:
             members |= linked
         return members | {rollout for rollout, thread in threads.items() if thread in members}
 
@@ -184,7 +223,7 @@ class CodexScrubber(Scrubber):
         return record.get("type") in _SETTINGS or fields_of(record.get("payload")).get("type") in _SETTINGS
 
     def embeds_json(self, key: str, text: str) -> bool:
-        return key == "arguments" or (key == "output" and text.startswith('{"output":'))
+        return key == "arguments" or (key == "output" and text.startswith(('{"output":', ANSWERS_START)))
 
     def mend(self, node: Json, placeholder: str) -> None:
         if node.get("type") == "reasoning" and node.get("encrypted_content"):

@@ -9,17 +9,29 @@ from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.copilot import EVENTS, WORKSPACE
 from dejavu._sources.agents.copilot.workspace import read_workspace
-from dejavu._sources.content import count_of, fields_of, is_injected, items_of, output_text, text_of
+from dejavu._sources.content import count_of, fields_of, is_injected, items_of, output_text, split_leading, text_of
 from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 
 _DATA = {
-    **dict.fromkeys(("context", "content", "source", "reasoningText", "summaryContent", "attachments")),
+    **dict.fromkeys(
+        (
+            "context",
+            "content",
+            "transformedContent",
+            "source",
+            "model",
+            "reasoningText",
+            "summaryContent",
+            "attachments",
+        )
+    ),
     **dict.fromkeys(("toolCallId", "parentToolCallId", "arguments", "error")),
     "toolRequests": dict.fromkeys(("toolCallId", "arguments")),
     "result": {"content": None},
 }
+_WRAPPERS = tuple((f"<{tag}>", f"</{tag}>") for tag in ("current_datetime", "reminder", "system_reminder"))
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 
@@ -30,6 +42,8 @@ class CopilotReader(LineReader):
         super().__init__(sink, state)
         #: The calls that a reply asked for and that have not started. Their start repeats them.
         self._requested: set[str] = set(state[0] if state else ())
+        #: Since the program last started. If there are none, its totals at shutdown are all that is known.
+        self._has_usage_records = False
 
     def feed(self, record: Json, line: int) -> None:
         sink, kind, data = self.sink, text_of(record.get("type")), fields_of(record.get("data"))
@@ -54,10 +68,17 @@ class CopilotReader(LineReader):
             context = fields_of(data.get("context"))
             self.session.cwd, self.session.branch = text_of(context.get("cwd")), text_of(context.get("branch"))
         elif kind == "session.usage_record" and sink.detailed:
+            self._has_usage_records = True
             usage = fields_of(data.get("usage"))
-            whole_input, output, read, written = (count_of(usage.get(key)) for key in _TOKENS)
-            reply = text_of(record.get("id")) or f"{self.session.id}:{line}"
-            sink.usage(reply, text_of(usage.get("model")), max(0, whole_input - read - written), output, read, written)
+            self._usage(text_of(record.get("id")) or f"{self.session.id}:{line}", text_of(usage.get("model")), usage)
+        elif kind == "session.shutdown" and sink.detailed:
+            for model, metrics in fields_of(None if self._has_usage_records else data.get("modelMetrics")).items():
+                self._usage(f"{self.session.id}:{line}:{model}", model, fields_of(fields_of(metrics).get("usage")))
+            self._has_usage_records = False
+
+    def _usage(self, reply: str, model: str, usage: Json) -> None:
+        whole_input, output, read, written = (count_of(usage.get(key)) for key in _TOKENS)
+        self.sink.usage(reply, model, max(0, whole_input - read - written), output, read, written)
 
     def finish(self) -> Any:
         session = self.session
@@ -70,14 +91,15 @@ class CopilotReader(LineReader):
         return (sorted(self._requested),)
 
     def _prompt(self, data: Json) -> None:
-        text = output_text(data.get("content"))
-        sent_by_program = data.get("source") not in (None, "", USER)
+        text = output_text(data.get("content")) or split_leading(text_of(data.get("transformedContent")), _WRAPPERS)[1]
+        sent_by_program = data.get("source") not in (None, "", USER) or text.lstrip().startswith("<skill-context")
         self.sink.say(USER, text, injected=sent_by_program or is_injected(text))
         for attachment in map(fields_of, items_of(data.get("attachments"))):
             name = attachment.get("displayName") or attachment.get("path") or "attachment"
             self.sink.attachment(USER, f"[file: {name}]")
 
     def _reply(self, data: Json) -> None:
+        self.sink.note_model(data.get("model"))
         self.sink.think(text_of(data.get("reasoningText")))
         self.sink.say(ASSISTANT, output_text(data.get("content")))
         for request in map(fields_of, items_of(data.get("toolRequests"))):

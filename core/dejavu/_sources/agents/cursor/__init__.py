@@ -1,14 +1,13 @@
-"""Cursor's CLI."""
+"""Cursor: the editor's databases, the transcripts that the CLI and the editor write, and the CLI's own chats."""
 
 from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import subfolders
 from dejavu._base.model import Store
 from dejavu._base.sqlite import stamp_database
 from dejavu._sources.base import Resume
-from dejavu._sources.files import stem, walk
+from dejavu._sources.editors import user_folders
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -22,63 +21,97 @@ if TYPE_CHECKING:
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
-CHAT_DATABASE = "store.db"
-
 
 class Cursor(JsonlSource):
-    name, title = "cursor", "Cursor CLI"
+    name = "cursor"
+    title = "Cursor"
     dashes_for_slashes = True
     markers = (".cursor/projects",)
     home_variable = ("CURSOR_CONFIG_DIR", ".cursor")
     start_command = ("cursor-agent",)
 
     def stores(self, env: Environment) -> list[Store]:
+        """The editor's copy of a chat comes first, since its transcript lacks the tools' results."""
         folder = env.path("CURSOR_CONFIG_DIR", ".cursor")
-        moved = folder != os.path.join(env.home, ".cursor")
-        return [Store(self.name, os.path.join(folder, "projects"), folder if moved else "")]
+        profile = "" if folder == os.path.join(env.home, ".cursor") else folder
+        stores = []
+        for user in user_folders(env, ["Cursor"]):
+            stores.append(Store(self.name, os.path.join(user, "globalStorage", "state.vscdb")))
+            stores.append(Store(self.name, os.path.join(user, "workspaceStorage"), fallback=True))
+        return stores + [Store(self.name, os.path.join(folder, name), profile, True) for name in ("chats", "projects")]
+
+    def stamp(self, store: Store) -> int | None:
+        if not is_the_editors(store):
+            return None
+        from dejavu._sources.agents.cursor.editor_listing import databases_in
+
+        return hash(tuple(map(stamp_database, databases_in(store))))
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
-        found: dict[str, int] = {}
-        for project in [entry.path for entry in os.scandir(store.path) if entry.is_dir()]:
-            found |= walk(store, os.path.join(project, "agent-transcripts"), self.endings, problems)
-        chats = {name: project for project in chat_folders(store) for name in subfolders(project)}
-        for path, stamp in found.items():
-            if (name := stem(path)) in chats:  # The title is kept there.
-                found[path] = hash((stamp, stamp_database(os.path.join(chats[name], name, CHAT_DATABASE))))
-        return found
+        if is_the_editors(store):
+            from dejavu._sources.agents.cursor.editor_listing import list_chats
+
+            return list_chats(store, problems)
+        from dejavu._sources.agents.cursor.listing import list_cli_sessions
+
+        return list_cli_sessions(store, problems)
 
     def identify(self, session: Session) -> None:
-        folder = os.path.dirname(session.locator)
-        session.id = stem(session.locator)
+        folder, name = os.path.split(session.locator)
+        session.id = os.path.basename(folder) if name == "store.db" else os.path.splitext(name)[0]
         if os.path.basename(folder) == "subagents":
             parent = os.path.basename(os.path.dirname(folder))
-            session.subagent, session.parent = True, "" if parent == "agent-transcripts" else parent
+            session.subagent = True
+            session.parent = "" if parent == "agent-transcripts" else parent
+
+    def read(self, sink: Sink, cursor: Any = None) -> Any:
+        locator = sink.session.locator
+        if locator.startswith("cursor://") or locator.endswith(".vscdb"):
+            from dejavu._sources.agents.cursor.editor import read_chat
+
+            return read_chat(sink)
+        if not locator.endswith((".txt", ".db")):
+            return super().read(sink, cursor)
+        from dejavu._sources.agents.cursor.blobs import read_blobs
+        from dejavu._sources.agents.cursor.plain import read_plain_transcript
+
+        self.identify(sink.session)
+        return read_blobs(sink) if locator.endswith(".db") else read_plain_transcript(sink)
 
     def reader(self, sink: Sink, state: Any) -> LineReader:
         from dejavu._sources.agents.cursor.reader import CursorReader
 
         return CursorReader(sink, state)
 
+    def files_of(self, session: Session) -> list[str]:
+        return [] if is_the_editors(session.store) else super().files_of(session)
+
     def side_paths(self, session: Session) -> list[str]:
-        chats = (os.path.join(project, session.id, CHAT_DATABASE) for project in chat_folders(session.store))
-        return [path + ending for path in chats for ending in ("", "-wal")]
+        from dejavu._sources.agents.cursor.listing import chat_folder
+
+        folder = chat_folder(session.store, session.id)
+        return [os.path.join(folder, name) for name in ("store.db", "store.db-wal", "meta.json") if folder]
+
+    def guess_folder(self, session: Session) -> str:
+        return super().guess_folder(session) if os.path.basename(session.store.path) == "projects" else ""
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.home, ".cursor", "skills")
 
     def resume(self, session: Session) -> Resume | None:
-        if session.id.startswith("-"):
+        if session.id.startswith("-") or is_the_editors(session.store):
             return None
         profile = session.store.profile
         return Resume(["cursor-agent", "--resume", session.id], {"CURSOR_CONFIG_DIR": profile} if profile else None)
 
+    def editor(self, session: Session) -> str:
+        return "cursor" if is_the_editors(session.store) else ""
+
     def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.cursor.scrubbing import CursorScrubber
+        from dejavu._sources.agents.cursor.scrubbing import CursorScrubber, EditorScrubber
 
-        return CursorScrubber(env, store)
+        return EditorScrubber(env, store) if is_the_editors(store) else CursorScrubber(env, store)
 
 
-def chat_folders(store: Store) -> list[str]:
-    """A folder for each project, named by the MD5 of its path, which holds a folder for each chat."""
-    chats = os.path.join(os.path.dirname(store.path), "chats")
-    return [os.path.join(chats, name) for name in subfolders(chats)]
+def is_the_editors(store: Store) -> bool:
+    return store.path.endswith((".vscdb", "workspaceStorage"))

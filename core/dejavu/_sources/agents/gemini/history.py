@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dejavu._base.model import Json
-from dejavu._sources.content import fields_of, items_of, text_of
+from dejavu._sources.agents.gemini.parts import parts_of
+from dejavu._sources.content import text_of
 
 SNAPSHOT = "<state_snapshot>"
 
@@ -95,8 +96,3 @@ class History:
         for at in places:
             self.entries[at].abandoned = True
         self._places = {key: at for key, at in self._places.items() if not self.entries[at].abandoned}
-
-
-def parts_of(content: object) -> list[Json]:
-    """Content as a list of parts. It may be stored as a string, one part, or a list of either."""
-    return [{"text": part} if isinstance(part, str) else fields_of(part) for part in items_of(content) or [content]]

@@ -3,36 +3,33 @@
 from __future__ import annotations
 
 import os
-import re
 from typing import Any
 
 from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.times import from_stored
-from dejavu._sources.agents.gemini.history import SNAPSHOT, History, parts_of
+from dejavu._sources.agents.gemini.history import SNAPSHOT, History
+from dejavu._sources.agents.gemini.parts import parts_of, tell_images, tell_result
 from dejavu._sources.agents.gemini.projects import project_folder
 from dejavu._sources.base import MALFORMED
-from dejavu._sources.content import IMAGE, count_of, fields_of, items_of, output_text, say_prompt, text_of
+from dejavu._sources.content import count_of, fields_of, items_of, say_prompt, text_of
 from dejavu._sources.decoding import Shape, loads
+from dejavu._sources.hook_context import split_hook_context
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 
-_CONTEXT = ("<session_context>", "<loaded_context>", "<hook_context>")
+_CONTEXT = ("<session_context>", "<loaded_context>")
 _STOCK_THANKS = "Got it. Thanks for the additional context!"
 _TOKENS = ("input", "cached", "output", "thoughts")
 _ENDED = ("success", "error", "cancelled")
-_EXIT = re.compile(
-    r"^Exit Code: (-?\d{1,9})(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*(?:\n</untrusted_context>)?\s*\Z",
-    re.MULTILINE,
-)
 
 
 class GeminiReader(LineReader):
     shape = Shape(
         {
             **dict.fromkeys(("sessionId", "projectHash", "kind", "summary", "$set", "$rewindTo", "messages")),
-            **dict.fromkeys(("id", "timestamp", "type", "content", "displayContent", "thoughts", "tokens")),
+            **dict.fromkeys(("id", "timestamp", "type", "content", "displayContent", "thoughts", "tokens", "model")),
             "$patch": {"removeIds": None},
             "toolCalls": dict.fromkeys(("id", "name", "args", "status", "result")),
         }
@@ -90,8 +87,8 @@ class GeminiReader(LineReader):
                     self._prompt(message)
                 elif message.get("type") == "gemini" and not entry.is_copy:
                     self._reply(message)
-            except MALFORMED:
-                session.broken += 1
+            except MALFORMED as error:
+                sink.skip_record(error)
         sink.abandon([position for position, entry in enumerate(entries, 1) if entry.abandoned])
         return None
 
@@ -102,19 +99,18 @@ class GeminiReader(LineReader):
             text = text_of(part.get("text"))
             if text.lstrip().startswith(SNAPSHOT):
                 sink.say(USER, text, injected=True, note=COMPACTION)
-            elif not text.lstrip().startswith(_CONTEXT):
+            elif not text.lstrip().startswith(_CONTEXT) and split_hook_context(text)[1]:
                 say_prompt(sink, text)
         for part in parts:
             response = fields_of(part.get("functionResponse"))
             if response and text_of(response.get("id")) not in self._answered:
                 self._result(text_of(response.get("id")), text_of(response.get("name")), [part])
         if not any("functionResponse" in part for part in parts):
-            for part in parts:
-                if text_of(fields_of(part.get("inlineData")).get("mimeType")).startswith("image/"):
-                    sink.attachment(USER, IMAGE)
+            tell_images(sink, parts)
 
     def _reply(self, message: Json) -> None:
         sink, parts = self.sink, parts_of(message.get("content"))
+        sink.note_model(message.get("model"))
         thoughts = [_thought(fields_of(thought)) for thought in items_of(message.get("thoughts"))]
         for thought in thoughts or [text_of(part.get("text")) for part in parts if part.get("thought")]:
             sink.think(thought)
@@ -136,16 +132,7 @@ class GeminiReader(LineReader):
 
     def _result(self, call_id: str, name: str, parts: list[Json], failed: bool = False) -> None:
         self._answered.add(call_id)
-        answers = [fields_of(part["functionResponse"]) for part in parts if "functionResponse" in part]
-        own = [answer for answer in answers if answer.get("id") == call_id] or answers  # It may list a whole batch.
-        response = fields_of(own[0].get("response")) if own else {}
-        failed = failed or bool(response.get("error"))
-        texts = [output_text(response.get("error") or response.get("output", response or None))]
-        texts += [IMAGE if "inlineData" in part else text_of(part.get("text")) for part in parts]
-        output = "\n".join(filter(None, texts))
-        self.sink.result(call_id, output, failed, name)
-        if self.sink.detailed and name == "run_shell_command" and (status := _EXIT.search(output[-400:])):
-            self.sink.exited(call_id, int(status[1]))
+        tell_result(self.sink, call_id, name, parts, failed)
 
 
 def _thought(thought: Json) -> str:

@@ -10,6 +10,7 @@ from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.text.quoting import is_shell_safe
 from dejavu._sources.base import Resume
 from dejavu._sources.database import DatabaseSource, stamp_values
+from dejavu._sources.files import walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,9 +18,12 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
+    from dejavu._base.results import SkippedStore
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
+#: Each session as a JSON file. Hermes resumes only from the database, which may lack older ones.
+_DOCUMENTS = "sessions"
 _USUAL_HOME = "hermes" if os.name == "nt" else ".hermes"
 
 
@@ -35,7 +39,28 @@ class Hermes(DatabaseSource):
         root = env.path("HERMES_HOME") if env.get("HERMES_HOME") else usual
         profiles = os.path.join(root, "profiles")
         homes = [root, *(os.path.join(profiles, name) for name in subfolders(profiles))]
-        return [Store(self.name, os.path.join(home, "state.db"), "" if home == usual else home) for home in homes]
+        databases = [Store(self.name, os.path.join(home, "state.db"), "" if home == usual else home) for home in homes]
+        return databases + [Store(self.name, os.path.join(home, _DOCUMENTS), fallback=True) for home in homes]
+
+    def stamp(self, store: Store) -> int | None:
+        return None if _holds_documents(store) else super().stamp(store)
+
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
+        if not _holds_documents(store):
+            return super().list_sessions(store, problems)
+        found = walk(store, store.path, (".json",), problems)
+        return {path: stamp for path, stamp in found.items() if os.path.basename(path).startswith("session_")}
+
+    def read(self, sink: Sink, cursor: object = None) -> object:
+        if not _holds_documents(sink.session.store):
+            return super().read(sink, cursor)
+        from dejavu._sources.agents.hermes.reader import read_document
+
+        read_document(sink)
+        return None
+
+    def files_of(self, session: Session) -> list[str]:
+        return [session.locator] if _holds_documents(session.store) else []
 
     def fingerprints(self, database: sqlite3.Connection) -> dict[str, int]:
         present = require_columns(database, "sessions", "id")
@@ -56,7 +81,7 @@ class Hermes(DatabaseSource):
         return os.path.join(os.path.dirname(self.stores(env)[0].path), "skills")
 
     def resume(self, session: Session) -> Resume | None:
-        if not is_shell_safe(session.id) or session.id.startswith("-"):
+        if not is_shell_safe(session.id) or session.id.startswith("-") or _holds_documents(session.store):
             return None
         home = os.path.dirname(session.store.path)
         is_usual = not session.store.profile and os.path.basename(home) == _USUAL_HOME
@@ -66,3 +91,7 @@ class Hermes(DatabaseSource):
         from dejavu._sources.agents.hermes.scrubbing import HermesScrubber
 
         return HermesScrubber(env, store)
+
+
+def _holds_documents(store: Store) -> bool:
+    return os.path.basename(store.path) == _DOCUMENTS

@@ -5,15 +5,18 @@ from __future__ import annotations
 import sqlite3
 from typing import Any
 
+from dejavu._base.errors import UnreadableError
 from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.sqlite import require_columns, selection
+from dejavu._base.text.jsontext import compact
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.hermes.copies import Copies
 from dejavu._sources.agents.hermes.sessions import describe, report_usage, subagents_by_task
 from dejavu._sources.agents.hermes.texts import SUMMARY_STARTS, plain, split_prompt, split_summary
 from dejavu._sources.base import MALFORMED
-from dejavu._sources.content import IMAGE, fields_of, items_of, say_unwrapped, text_of
+from dejavu._sources.content import IMAGE, fields_of, items_of, output_text, say_unwrapped, text_of
 from dejavu._sources.decoding import loads, parsed_if_json
+from dejavu._sources.documents import load_document
 from dejavu._sources.sink import Sink
 
 _COLUMNS = (
@@ -32,11 +35,27 @@ def read_session(database: sqlite3.Connection, sink: Sink) -> None:
         session.size += sum(len(value) for value in values if isinstance(value, str))
         try:
             reader.feed(dict(zip(_COLUMNS, values, strict=True)), position)
-        except MALFORMED:
-            session.broken += 1
+        except MALFORMED as error:
+            sink.skip_record(error)
     sink.abandon(reader.undone)
     if sink.detailed:
         report_usage(database, sink)
+
+
+def read_document(sink: Sink) -> None:
+    """Its messages are as the model got them, and have no times of their own."""
+    session = sink.session
+    document = fields_of(load_document(session))
+    if "messages" not in document:
+        raise UnreadableError("unknown layout: it has no messages")
+    session.id = text_of(document.get("session_id"))
+    sink.note_model(document.get("model"))
+    reader = _Reader(None, sink, Copies([]))
+    messages = items_of(document["messages"])
+    for position, message in enumerate(map(fields_of, messages), 1):
+        time = document.get("last_updated" if position == len(messages) else "session_start")
+        stored = {"content": output_text(message.get("content")), "tool_calls": compact(message.get("tool_calls"))}
+        reader.feed(dict.fromkeys(_COLUMNS) | {"timestamp": time} | message | stored, position)
 
 
 def _summary_times(database: sqlite3.Connection, session_id: str, present: set[str]) -> list[float]:
@@ -52,7 +71,7 @@ def _seconds(value: object) -> float:
 
 
 class _Reader:
-    def __init__(self, database: sqlite3.Connection, sink: Sink, copies: Copies) -> None:
+    def __init__(self, database: sqlite3.Connection | None, sink: Sink, copies: Copies) -> None:
         self._database, self._sink, self._copies = database, sink, copies
         self._subagents: dict[str, list[str]] | None = None
         self.undone: list[int] = []
@@ -117,6 +136,8 @@ class _Reader:
                 self._link_subagent(call_id, fields_of(arguments))
 
     def _link_subagent(self, call_id: str, arguments: Json) -> None:
+        if self._database is None:
+            return
         if self._subagents is None:
             self._subagents = subagents_by_task(self._database, self._sink.session.id)
         task = fields_of((items_of(arguments.get("tasks")) or [arguments])[0])

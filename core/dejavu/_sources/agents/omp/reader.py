@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
-from dejavu._base.model import USER, Json
+import re
+
+from dejavu._base.model import ASSISTANT, USER, Json
 from dejavu._sources.agents.pi.reader import RECORD_FIELDS, PiReader
-from dejavu._sources.content import text_of
+from dejavu._sources.content import fields_of, items_of, joined_texts, output_text, text_of
 from dejavu._sources.decoding import Shape
 
 _TASK_LEAD_IN = "Complete assignment thoroughly:\n\n"
+#: Kinds of `custom_message` that somebody typed: a skill's command, and a prompt from a guest of a shared session.
+_SKILL, _GUEST = "skill-prompt", "collab-prompt"
+#: A plan is written to a file. It enters the transcript in this message, once the user has read and approved it.
+APPROVAL, PLAN_START, PLAN_END = r"Plan approved\.", r"\n<plan [^\n]*>\n", r"\n</plan>"
 
 
 class OmpReader(PiReader):
-    shape = Shape({**RECORD_FIELDS, "customType": None, "details": {"args": None, "prompt": None}})
+    shape = Shape(
+        {**RECORD_FIELDS, "customType": None, "details": {"args": None, "prompt": None}, "content": None},
+        speech_signs=(b'"selectedOptions":',),
+    )
 
     def feed(self, record: Json, line: int) -> None:
         if record.get("type") == "title":  # Line 1, rewritten in place. It is no part of the tree.
@@ -22,16 +31,34 @@ class OmpReader(PiReader):
 
     def other(self, record: Json, kind: object) -> None:
         session = self.session
-        if kind == "custom_message" and record.get("customType") == "skill-prompt":
+        if kind == "custom_message" and record.get("customType") == _SKILL:
             # No user message is written for `/skill:name words`.
-            words = text_of(record["details"].get("args"))
-            self.sink.say(USER, words or text_of(record["details"].get("prompt")), injected=not words)
+            details = fields_of(record.get("details"))
+            self.sink.say(USER, text_of(details.get("args")) or text_of(details.get("prompt")))
+        elif kind == "custom_message" and record.get("customType") == _GUEST:
+            self.content(USER, record.get("content"))
         elif kind == "title_change":
             session.title = session.title or text_of(record.get("title"))
         elif kind == "session_init":
             session.subagent, session.parent, session.origin = True, session.parent or session.origin, ""
         else:
             super().other(record, kind)
+
+    def is_turn(self, record: Json) -> bool:
+        return record.get("customType") in (_SKILL, _GUEST) or super().is_turn(record)
+
+    def message(self, record: Json, message: Json) -> None:
+        if message.get("role") != "developer":
+            super().message(record, message)
+        elif plan := re.search(rf"(?s)\A{APPROVAL}.*?{PLAN_START}(.*){PLAN_END}", output_text(message.get("content"))):
+            self.sink.say(ASSISTANT, plan[1])
+
+    def answers(self, tool: object, details: Json) -> str:
+        if tool != "ask":
+            return ""
+        answers = [fields_of(answer) for answer in items_of(details.get("results")) or [details]]
+        given = [answer for answer in answers if not answer.get("timedOut")]  # Then omp chose.
+        return joined_texts(answer.get(key) for answer in given for key in ("selectedOptions", "customInput", "note"))
 
     def unwrap(self, text: str) -> tuple[str, str]:
         if self.session.subagent and text.startswith(_TASK_LEAD_IN):

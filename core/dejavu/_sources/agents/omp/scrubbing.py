@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dejavu._base.model import Json
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.matching import to_utf8
+from dejavu._sources.agents.omp.reader import APPROVAL, PLAN_END, PLAN_START
 from dejavu._sources.agents.pi.scrubbing import PiDropper, PiScrubber
 from dejavu._sources.content import fields_of, text_of
 from dejavu._sources.scrubbing import DATABASE, DOCUMENT, SEALED, TEXT, Holder, Slot, Table, below, slots_in
@@ -25,6 +26,7 @@ class OmpDropper(PiDropper):
 
 class OmpScrubber(PiScrubber):
     dropper = OmpDropper
+    fixed_words = (rf"\A{APPROVAL}", PLAN_START, PLAN_END)
 
     @property
     def _agent_folder(self) -> str:

@@ -79,8 +79,8 @@ class OpenClawReader(PiReader):
         sink.record(position, timestamp)
         try:
             self.content(USER, content, was_command)
-        except MALFORMED:
-            self.session.broken += 1
+        except MALFORMED as error:
+            sink.skip_record(error)
         sink.record(*current)
 
     def unwrap(self, text: str) -> tuple[str, str]:

@@ -30,8 +30,10 @@ def read_tables(database: sqlite3.Connection, sink: Sink) -> None:
             session.size += len(data)
             has_msgspec(session.size)
             reader.feed(reader.shape.loads(data, sink), seq + 1)
-        except MALFORMED:
+        except UnreadableError:
             session.broken += 1
+        except MALFORMED as error:
+            sink.skip_record(error)
     reader.finish()
     if not tables.describe(session) and not (session.size or session.broken):
         raise UnreadableError("no such session")
@@ -120,7 +122,7 @@ def _unpack(frame: bytes) -> bytes:
             if unpacker.eof or len(data) > _MAX_UNPACKED_BYTES:
                 break
     except zstandard.ZstdError as error:
-        raise ValueError("it cannot be unpacked") from error
+        raise UnreadableError("it cannot be unpacked") from error
     if not unpacker.eof:
-        raise ValueError("it is cut short, or too large")
+        raise UnreadableError("it is cut short, or too large")
     return bytes(data)

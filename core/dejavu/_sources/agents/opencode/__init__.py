@@ -30,7 +30,8 @@ class OpenCode(DatabaseSource):
     database_variable = "OPENCODE_DB"
     name, title = "opencode", "OpenCode"
     path_keeps = "/:;,?@&=+$"
-    session_variables, shell_variable = ("OPENCODE_SESSION_ID",), "OPENCODE"
+    session_variables: tuple[str, ...] = ("OPENCODE_SESSION_ID",)
+    shell_variable = "OPENCODE"
     home_variable = ("XDG_DATA_HOME", ".local", "share")
     start_command = ("opencode", "--prompt")
 

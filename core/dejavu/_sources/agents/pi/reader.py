@@ -3,9 +3,20 @@
 from __future__ import annotations
 
 from dejavu._base.ids import is_uuid
-from dejavu._base.model import ASSISTANT, COMPACTION, USER
+from dejavu._base.model import ASSISTANT, COMPACTION, IN_TOOL, USER
 from dejavu._base.times import from_stored
-from dejavu._sources.content import IMAGE, count_of, number_after, output_text, say_unwrapped, split_leading, text_of
+from dejavu._sources.content import (
+    IMAGE,
+    count_of,
+    fields_of,
+    items_of,
+    joined_texts,
+    number_after,
+    output_text,
+    say_unwrapped,
+    split_leading,
+    text_of,
+)
 from dejavu._sources.decoding import Shape
 from dejavu._sources.files import stem
 from dejavu._sources.lines import LineReader
@@ -19,7 +30,10 @@ if TYPE_CHECKING:
     from dejavu._sources.sink import Sink
 
 _BLOCK = {"type": None, "text": None, "arguments": None, "thinking": None}
-MESSAGE_FIELDS = {**dict.fromkeys(("role", "timestamp", "command", "output", "summary", "model")), "content": _BLOCK}
+MESSAGE_FIELDS = {
+    **dict.fromkeys(("role", "timestamp", "command", "output", "summary", "model", "attribution")),
+    "content": _BLOCK,
+}
 RECORD_FIELDS = {
     **dict.fromkeys(("type", "id", "parentId", "timestamp", "cwd", "parentSession", "name", "title", "summary")),
     "message": MESSAGE_FIELDS,
@@ -29,7 +43,7 @@ _EXIT_LINE = "Command exited with code "
 
 
 class PiReader(LineReader):
-    shape = Shape(RECORD_FIELDS)
+    shape = Shape(RECORD_FIELDS, speech_signs=(b'"wasCustom":',))
 
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
@@ -69,7 +83,13 @@ class PiReader(LineReader):
 
     def link(self, record: Json, line: int) -> bool:
         """Add a record to the tree; False if it repeats one. Version 1 has no links, and reads in order."""
-        return self.tree.add(record.get("id") or line, record.get("parentId", PREVIOUS), line)
+        return self.tree.add(record.get("id") or line, record.get("parentId", PREVIOUS), line, self.is_turn(record))
+
+    def is_turn(self, record: Json) -> bool:
+        """Whether the record shows where the user carried on, as a setting or an extension's note does not."""
+        if record.get("type") == "message":
+            return fields_of(record.get("message")).get("role") != "system"
+        return record.get("type") in ("branch_summary", "compaction")
 
     def other(self, record: Json, kind: object) -> None:
         """Any record that is neither the header nor a message."""
@@ -78,6 +98,8 @@ class PiReader(LineReader):
             self.sink.say(USER, text_of(record.get("summary")), injected=True, note=note)
         elif kind == "session_info":
             self.session.title = text_of(record.get("name"))
+        if self.sink.detailed:  # Summaries and other side requests have tokens of their own.
+            self.usage(record, record)
 
     def message(self, record: Json, message: Json) -> None:
         role, sink = message.get("role"), self.sink
@@ -86,16 +108,33 @@ class PiReader(LineReader):
                 self.result(message)
             else:
                 sink.skip_result(sink.position)
-        elif role in (USER, ASSISTANT):
+            if "details" in message and not message.get("isError"):
+                sink.say(USER, self.answers(message.get("toolName"), fields_of(message["details"])), note=IN_TOOL)
+        elif role == ASSISTANT:
             self.content(role, message.get("content"))
             sink.note_model(message.get("model"))
-            if role == ASSISTANT and sink.detailed and isinstance(usage := message.get("usage"), dict):
-                counts = (count_of(usage.get(name)) for name in ("input", "output", "cacheRead", "cacheWrite"))
-                sink.usage(f"{record.get('id')}:{sink.timestamp}", text_of(message.get("model")), *counts)
+            if sink.detailed:
+                self.usage(record, message)
+        elif role == USER:
+            is_from_agent = message.get("attribution") == "agent" and not self.session.subagent
+            self.content(role, message.get("content"), is_from_agent)
         elif role == "bashExecution":  # The user's own `!command`: searchable, but no call of the model.
             sink.hidden = True
             sink.call("", "bash", text_of(message.get("command")))
             sink.result("", text_of(message.get("output")))
+
+    def usage(self, record: Json, holder: Json) -> None:
+        if isinstance(usage := holder.get("usage"), dict):
+            counts = (count_of(usage.get(name)) for name in ("input", "output", "cacheRead", "cacheWrite"))
+            model = text_of(holder.get("model")) or "".join(self.session.models[-1:])
+            self.sink.usage(f"{record.get('id')}:{self.sink.timestamp}", model, *counts)
+
+    def answers(self, tool: object, details: Json) -> str:
+        """What the user chose or wrote, if the tool is one of the extensions for questions that come with Pi."""
+        if tool not in ("question", "questionnaire") or details.get("cancelled"):
+            return ""
+        answers = [fields_of(answer) for answer in items_of(details.get("answers")) or [details]]
+        return joined_texts(answer.get("label", answer.get("answer")) for answer in answers if "wasCustom" in answer)
 
     def content(self, role: str, content: Any, injected: bool = False) -> None:
         sink = self.sink

@@ -1,0 +1,85 @@
+"""Cline: the sessions of its CLI and newer extension, and the tasks of the older extension."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.disk import files_below, stamp_files, subfolders
+from dejavu._base.model import Store
+from dejavu._sources.base import Resume, Source
+from dejavu._sources.editors import PROGRAMS, program_of, user_folders
+from dejavu._sources.files import walk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
+    from dejavu._base.results import SkippedStore
+    from dejavu._sources.scrubbing import Scrubber
+    from dejavu._sources.sink import Sink
+
+MESSAGES = ".messages.json"
+_TASK = "api_conversation_history.json"
+_EXTENSION = "saoudrizwan.claude-dev"
+
+
+class Cline(Source):
+    name = "cline"
+    title = "Cline"
+    home_variable = ("CLINE_DIR", ".cline")
+
+    def stores(self, env: Environment) -> list[Store]:
+        data = os.path.join(env.path("CLINE_DIR", ".cline"), "data")
+        data = env.path("CLINE_DATA_DIR") if env.get("CLINE_DATA_DIR") else data
+        sessions = os.path.join(data, "sessions")
+        sessions = env.path("CLINE_SESSION_DATA_DIR") if env.get("CLINE_SESSION_DATA_DIR") else sessions
+        profile = "" if data == os.path.join(env.home, ".cline", "data") else data
+        users = [folder for folder in user_folders(env, PROGRAMS) if os.path.isdir(folder)]
+        older = [data, *(os.path.join(folder, "globalStorage", _EXTENSION) for folder in users)]
+        # The newer extension imports a task under its old id.
+        tasks = [Store(self.name, os.path.join(folder, "tasks"), fallback=True) for folder in older]
+        return [Store(self.name, sessions, profile), *tasks]
+
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
+        if os.path.basename(store.path) == "tasks":
+            paths = (os.path.join(store.path, name, _TASK) for name in subfolders(store.path))
+            return {path: stamp_files(path) for path in paths if os.path.exists(path)}
+        found = walk(store, store.path, (MESSAGES,), problems)
+        return {path: hash((stamp, stamp_files(manifest_of(path)))) for path, stamp in found.items()}
+
+    def read(self, sink: Sink, cursor: Any = None) -> Any:
+        from dejavu._sources.agents.cline.reader import read_session
+        from dejavu._sources.agents.cline.tasks import read_task
+
+        return read_session(sink) if sink.session.locator.endswith(MESSAGES) else read_task(sink)
+
+    def files_of(self, session: Session) -> list[str]:
+        if session.subagent:
+            return [session.locator]
+        sides = (path for path in files_below(os.path.dirname(session.locator)) if not path.endswith(MESSAGES))
+        return list(dict.fromkeys([session.locator, *(path for path in sides if path.endswith(".json"))]))
+
+    def skills_folder(self, env: Environment) -> str:
+        return os.path.join(env.path("CLINE_DIR", ".cline"), "skills")
+
+    def resume(self, session: Session) -> Resume | None:
+        if not session.locator.endswith(MESSAGES) or session.id.startswith("-"):
+            return None
+        profile = session.store.profile
+        return Resume(["cline", "--id", session.id], {"CLINE_DATA_DIR": profile} if profile else None)
+
+    def editor(self, session: Session) -> str:
+        return program_of(session.store.path)
+
+    def scrubber(self, env: Environment, store: Store) -> Scrubber:
+        from dejavu._sources.agents.cline.scrubbing import ClineScrubber
+
+        return ClineScrubber(env, store)
+
+
+def manifest_of(messages: str) -> str:
+    """The file with a session's title and folder. Its subagents share it."""
+    folder = os.path.dirname(messages)
+    return os.path.join(folder, os.path.basename(folder) + ".json")

@@ -1,0 +1,131 @@
+"""A session of Cline's CLI or newer extension: one document of messages, and a manifest beside it."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from dejavu._base.errors import UnreadableError
+from dejavu._base.model import ASSISTANT, USER, Json
+from dejavu._base.times import from_stored
+from dejavu._sources.agents.cline import MESSAGES, manifest_of
+from dejavu._sources.base import MALFORMED
+from dejavu._sources.content import (
+    IMAGE,
+    content_blocks,
+    count_of,
+    fields_of,
+    items_of,
+    joined_texts,
+    number_after,
+    output_text,
+    say_summary,
+    split_leading,
+    text_of,
+)
+from dejavu._sources.decoding import parsed_if_json, side_document
+from dejavu._sources.documents import is_known_version, load_document
+from dejavu._sources.sink import Sink
+
+_TYPED = re.compile(r"<(user_input|user_command)\b[^>]{0,200}>(.*)</\1>", re.S)
+_MODE_NOTICE = (("<mode_notice>", "</mode_notice>"),)
+_NOTICES = ("[SYSTEM]", "<mode_notice>", "[TASK RESUMPTION]")
+#: The tools through which it answers, each with the key of the text.
+REPLY_KEYS = {"submit_and_exit": "summary", "attempt_completion": "result", "plan_mode_respond": "response"}
+_TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
+
+
+def read_session(sink: Sink) -> None:
+    session = sink.session
+    document = fields_of(load_document(session))
+    _describe(sink)
+    if not is_known_version(session, document.get("version"), 1):
+        return
+    if not isinstance(document.get("messages"), list):
+        raise UnreadableError("unknown layout: it has no messages")
+    for position, message in enumerate(map(fields_of, document["messages"]), 1):
+        sink.record(position, from_stored(message.get("ts")) or sink.timestamp, {"message": position - 1})
+        session.broken += not message
+        try:
+            _message(sink, message)
+        except MALFORMED as error:
+            sink.skip_record(error)
+
+
+def _describe(sink: Sink) -> None:
+    session = sink.session
+    folder, name = os.path.split(session.locator)
+    manifest = side_document(manifest_of(session.locator))
+    metadata = fields_of(manifest.get("metadata"))
+    session.id = os.path.basename(folder)
+    session.cwd = text_of(manifest.get("cwd") or manifest.get("workspace_root"))
+    session.branch = text_of(fields_of(metadata.get("git")).get("branch"))
+    sink.timestamp = from_stored(manifest.get("started_at"))
+    if name != session.id + MESSAGES:
+        session.subagent = True
+        session.parent = session.id
+        session.part = name.removesuffix(MESSAGES)
+        return
+    session.automated = manifest.get("interactive") is False
+    title = text_of(metadata.get("title"))
+    if title.rstrip(".…") not in text_of(manifest.get("prompt")):  # Until it is renamed, it is the prompt's start.
+        session.title = title
+
+
+def _message(sink: Sink, message: Json) -> None:
+    role = ASSISTANT if message.get("role") == ASSISTANT else USER
+    for block in content_blocks(message.get("content")):
+        kind = block.get("type")
+        if kind == "text" and role == USER:
+            _prompt(sink, text_of(block.get("text")), fields_of(message.get("metadata")))
+        elif kind == "text":
+            sink.say(ASSISTANT, text_of(block.get("text")))
+        elif kind == "thinking":
+            sink.think(text_of(block.get("thinking")))
+        elif kind == "tool_use":
+            tell_call(sink, text_of(block.get("id")), text_of(block.get("name")), block.get("input"))
+        elif kind == "tool_result":
+            _result(sink, block)
+        elif kind == "file":
+            sink.aside(role, text_of(block.get("content")))
+            sink.attachment(role, f"[file: {text_of(block.get('path'))}]")
+        elif kind == "image":
+            sink.attachment(role, IMAGE)
+    model = text_of(fields_of(message.get("modelInfo")).get("id"))
+    sink.note_model(model)
+    if metrics := fields_of(message.get("metrics")):
+        whole_input, output, read, written = (count_of(metrics.get(key)) for key in _TOKENS)
+        reply = f"{message.get('id')}:{sink.timestamp}"
+        sink.usage(reply, model, max(0, whole_input - read - written), output, read, written)
+
+
+def _prompt(sink: Sink, text: str, metadata: Json) -> None:
+    if metadata.get("kind") == "compaction_summary":
+        say_summary(sink, text)
+    elif typed := _TYPED.match(split_leading(text, _MODE_NOTICE)[1]):
+        sink.say(USER, split_leading(typed[2], _MODE_NOTICE)[1].strip())
+    else:
+        sink.say(USER, text, injected=text.startswith(_NOTICES) or metadata.get("userRunSpan") == 0)
+
+
+def tell_call(sink: Sink, call_id: str, name: str, arguments: object) -> None:
+    sink.call(call_id, name, arguments)
+    if name in REPLY_KEYS:
+        sink.say(ASSISTANT, text_of(fields_of(arguments).get(REPLY_KEYS[name])))
+
+
+def _result(sink: Sink, block: Json) -> None:
+    """A tool that takes several commands or files reports on each."""
+    call_id = text_of(block.get("tool_use_id"))
+    content = parsed_if_json(block.get("content"))
+    reports = [each for each in map(fields_of, items_of(content) or [content]) if "success" in each]
+    if not reports:
+        output = output_text(block.get("content"))
+        sink.result(call_id, output, bool(block.get("is_error")))
+        if block.get("name") == "ask_question" and not block.get("is_error"):
+            sink.say(USER, output)
+        return
+    output = joined_texts(output_text(each.get("result") or each.get("error")) for each in reports)
+    sink.result(call_id, output, not all(each["success"] for each in reports))
+    if code := number_after(joined_texts(each.get("error") for each in reports), "exited with code "):
+        sink.exited(call_id, code)
