@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _dejavu_ui.command_bar import CommandBar
+
 import asyncio
 import signal
 import sys
@@ -61,6 +63,7 @@ class BrowserApp(Browser):
         super().__init__(env, settings.keys, is_demo)
         self.tab_bar = TabBar()
         self.key_bar = KeyBar(self._hints)
+        self.command_bar = CommandBar()
         self.sessions: SessionsTab = SessionsTab(env, query, newest_first, self.tab_bar, self.key_bar)
         self.tabs["sessions"] = Tab("sessions", "Sessions", lambda: self.sessions)
         self._built: dict[str, Widget] = {"sessions": self.sessions}
@@ -76,6 +79,14 @@ class BrowserApp(Browser):
     @property
     def selection(self) -> Selection | None:
         return self.sessions.selection
+
+    @property
+    def chosen_sessions(self) -> list[Session]:
+        selection = self.selection
+        return list(self.sessions.list.ticked.values()) or ([selection.session] if selection else [])
+
+    def show_command(self, command: str) -> None:
+        self.command_bar.offer(command)
 
     @property
     def search_text(self) -> str:
@@ -103,7 +114,7 @@ class BrowserApp(Browser):
             self.tab_id = tab_id
             if tab_id not in self._built:
                 self._built[tab_id] = self.tabs[tab_id].build().add_class("tab")
-                mounted = self.screen_stack[0].mount(self._built[tab_id], before=self.key_bar)
+                mounted = self.screen_stack[0].mount(self._built[tab_id], before=self.command_bar)
                 self.call_next(mounted)
             self._built[tab_id].display = True
             self.tab_bar.redraw()
@@ -123,11 +134,13 @@ class BrowserApp(Browser):
     # The frame's own work.
 
     def get_default_screen(self) -> Screen[None]:
-        return MainScreen(self.tab_bar, self.sessions.add_class("tab"), self.key_bar)
+        return MainScreen(self.tab_bar, self.sessions.add_class("tab"), self.command_bar, self.key_bar)
 
     async def on_event(self, event: Event) -> None:
         if isinstance(event, (Key, Paste)):
             self.sessions.feed.idle.note_key()
+        if isinstance(event, Key) and not event.is_forwarded:
+            self.command_bar.note_key()
         await super().on_event(event)
 
     def on_mount(self) -> None:

@@ -66,6 +66,11 @@ class Browser(App[Callable[[], object]]):
         raise NotImplementedError
 
     @property
+    def chosen_sessions(self) -> list[Session]:
+        """The sessions that the user has ticked, or else the selected one."""
+        raise NotImplementedError
+
+    @property
     def search_text(self) -> str:
         """What the Sessions tab's box holds."""
         raise NotImplementedError
@@ -110,6 +115,10 @@ class Browser(App[Callable[[], object]]):
 
     def complain(self, message: str) -> None:
         self.say(message, severity="error", seconds=12)
+
+    def show_command(self, command: str) -> None:
+        """Copy a command, and show it whole until the next key."""
+        raise NotImplementedError
 
     def copy(self, text: str, what: str = "") -> None:
         """Copy the text, and show it, or else `what` it is."""

@@ -23,7 +23,9 @@ def _key_line(keys: list[str], text: str) -> Content:
 
 def _query_lines() -> list[Content]:
     rows = {
-        "deploy time": "Each must occur in the session, even inside a word",
+        "deploy time": "Up to three words: the sessions that have them all",
+        "why did it fail": "More are a question, of which not every word has to occur",
+        "0a7a5869": "A session's id or address",
         '"timed out"': "A phrase",
         "-staging": "Without this word. A minus negates a filter too",
         **{f"{key}:{example}": meaning for key, (example, meaning) in FILTERS.items()},

@@ -16,3 +16,5 @@ class Selection:
     event: Event | None = None
     #: The events marked with `x`, in order. A marked tool's line gives its call and its results.
     marked: tuple[Event, ...] = ()
+    #: The absolute path of the changed file that the cursor is on.
+    file: str = ""

@@ -106,7 +106,7 @@ def write_long_session(home):
 
 def first_paints(variables):
     times = {"bare": [], "rows": []}
-    programs = {"bare": (["-c", BARE_APP], b"ainted"), "rows": (["-m", "dejavu", "ui"], b" prompt")}
+    programs = {"bare": (["-c", BARE_APP], b"ainted"), "rows": (["-m", "dejavu", "ui"], "▌".encode())}
     for _ in range(STARTS):
         for name, (arguments, sign) in programs.items():
             terminal = Terminal(arguments, variables)
@@ -143,7 +143,7 @@ def whole_searches(variables):
         for _ in search.find():
             pass
         results = search.results()
-        searcher.add_excerpts(results, results.rows[: LINES // 4])
+        searcher.add_excerpts(results, results.rows[: LINES // 2])
         times.append((time.perf_counter() - began) * 1000)
     return times
 

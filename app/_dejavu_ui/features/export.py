@@ -20,8 +20,11 @@ _ID_CHARS = 13
 def _ask(browser: Browser) -> None:
     from _dejavu_ui.dialogs import Ask, Confirm
 
-    assert browser.selection
-    env, session = browser.env, browser.selection.session
+    env = browser.env
+    session, *others = browser.chosen_sessions
+    if others:
+        _ask_for_folder(browser, [session, *others])
+        return
 
     def check(path: str | None) -> None:
         if not (path := (path or "").strip()):
@@ -32,10 +35,38 @@ def _ask(browser: Browser) -> None:
         else:
             _write(browser, session, path, False)
 
-    # Not from the title, which can hold a credential.
-    name = re.sub(r"[^\w-]", "-", f"{session.source}-{session.id[:_ID_CHARS]}")
     explanation = f"A file in {env.cwd}, or a path. End it in .html, .md or .json. Detected credentials are masked."
-    browser.push_screen(Ask("Export", f"{name}.html", explanation), check)
+    browser.push_screen(Ask("Export", f"{_name_of(session)}.html", explanation), check)
+
+
+def _name_of(session: Session) -> str:
+    """Not from the title, which can hold a credential."""
+    return re.sub(r"[^\w-]", "-", f"{session.source}-{session.id[:_ID_CHARS]}")
+
+
+def _ask_for_folder(browser: Browser, sessions: list[Session]) -> None:
+    from _dejavu_ui.dialogs import Ask
+
+    env = browser.env
+
+    def work(pattern: str) -> str:
+        from dejavu._features.export import export, format_of, save
+
+        if not (form := format_of(pattern)) or "*" not in os.path.basename(pattern):
+            raise DejavuError(f"{pattern} must end in *.html, *.md or *.json")
+        folder = os.path.dirname(env.expand(pattern))
+        os.makedirs(folder, exist_ok=True)
+        for number, session in enumerate(sessions, 1):
+            name = os.path.basename(pattern).replace("*", f"{number}-{_name_of(session)}")
+            save(env, session, export(env, session, form)[1], os.path.join(folder, name), False)
+        return folder
+
+    def start(pattern: str | None) -> None:
+        if pattern and pattern.strip():
+            browser.in_background(lambda: work(pattern.strip()), lambda folder: browser.say(folder, "Exported", seconds=12))
+
+    explanation = f"Files below {env.cwd}. Each session's name takes the place of the *. No file is replaced."
+    browser.push_screen(Ask(f"Export {len(sessions)} sessions", "sessions/*.html", explanation), start)
 
 
 def _write(browser: Browser, session: Session, path: str, overwrite: bool) -> None:

@@ -18,8 +18,12 @@ def _selected(browser: Browser) -> Session:
     return browser.selection.session
 
 
-def _change(browser: Browser, session: Session, **changes: Any) -> None:
-    browser.in_background(lambda: change_marks(browser.env, key_of(session), **changes), lambda _: browser.reload())
+def _change(browser: Browser, *sessions: Session, **changes: Any) -> None:
+    def work() -> None:
+        for session in sessions:
+            change_marks(browser.env, key_of(session), **changes)
+
+    browser.in_background(work, lambda _: browser.reload())
 
 
 def _pin(browser: Browser) -> None:
@@ -30,15 +34,16 @@ def _pin(browser: Browser) -> None:
 def _tag(browser: Browser) -> None:
     from _dejavu_ui.dialogs import Ask
 
-    session = _selected(browser)
-    tags = marks_of(browser.env, session).tags
+    first, *others = sessions = browser.chosen_sessions
+    # Of several, only the tags that they share can be taken away.
+    tags = [tag for tag in marks_of(browser.env, first).tags if all(tag in marks_of(browser.env, it).tags for it in others)]
 
     def save(text: str | None) -> None:
         if text is not None:
-            _change(browser, session, remove_tags=tags, add_tags=text.replace(",", " ").split())
+            _change(browser, *sessions, remove_tags=tags, add_tags=text.replace(",", " ").split())
 
     explanation = "Words with spaces between them. Search for one with tag:word."
-    browser.push_screen(Ask("Tags", " ".join(tags), explanation, appends=True), save)
+    browser.push_screen(Ask(f"Tags of {len(sessions)} sessions" if others else "Tags", " ".join(tags), explanation, appends=True), save)
 
 
 def _name(browser: Browser) -> None:

@@ -18,13 +18,14 @@ _SHOWN = 50
 
 
 def _label(browser: Browser, relative: Relative) -> Content:
-    from _dejavu_ui.labels import title_of
+    from _dejavu_ui.labels import day_label, title_of
     from _dejavu_ui.literal import literal, literal_line
-    from dejavu._features.stats.totals import local_day
+    from dejavu._features.browser.periods import seconds_of
     from dejavu._sessions.marks import marks_of
 
     session = relative.session
-    about = " · ".join(filter(None, (session.source, local_day(session.last_active[:13]), *relative.reasons)))
+    day = day_label(seconds_of(session.last_active), browser.env.clock())
+    about = " · ".join(filter(None, (session.source, day, *relative.reasons)))
     title = literal_line(title_of(session, marks_of(browser.env, session)))
     return title + literal("\n  ") + literal_line(about, "not bold $foreground 60%")
 

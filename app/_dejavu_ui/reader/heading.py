@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from _dejavu_ui.reader.sheet import Sheet
+
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.browser import browser_of
-from _dejavu_ui.labels import badges, pin, shown_path, title_of
+from _dejavu_ui.labels import badges, day_label, pin, shown_path, title_of
 from _dejavu_ui.lines import (
     LineView,
     Piece,
@@ -21,19 +23,18 @@ from dejavu._features.browser.periods import seconds_of
 
 if TYPE_CHECKING:
     from _dejavu_ui.palette import Palette
-    from _dejavu_ui.reader.sheet import Sheet
+    from _dejavu_ui.reader.overview_page import OverviewPage
     from dejavu._base.model import Session
     from dejavu._sessions.marks import Marks
 
 HEADING_LINES = 3
 
 
-def heading_lines(view: LineView, session: Session, marks: Marks, sheet: Sheet | None, width: int) -> list[list[Piece]]:
+def heading_lines(view: LineView, session: Session, marks: Marks, sheet: Sheet | OverviewPage | None, width: int) -> list[list[Piece]]:
     palette = view.palette
-    title = [*[("↳ ", palette.faint)] * session.subagent, *pin(marks, palette)]
+    title: list[Piece] = [("↳ " if session.subagent else "", palette.faint), *pin(marks, palette)]
     title.append((title_of(session, marks), palette.key if view.has_focus else palette.strong))
-    began = seconds_of(session.started)
-    day = datetime.fromtimestamp(began) if began else None
+    day = day_label(seconds_of(session.started), browser_of(view).env.clock())
     facts = [
         (session.source, palette.source(session.source)),
         (shown_path(session.cwd, browser_of(view).env), palette.muted),
@@ -41,10 +42,12 @@ def heading_lines(view: LineView, session: Session, marks: Marks, sheet: Sheet |
         *badges(session, marks, palette),
         (plural(session.prompts, "prompt") if session.prompts else "", palette.faint),
     ]
-    state = joined(_state(sheet, palette), palette.faint) if sheet else []
+    state = joined(_state(sheet, palette), palette.faint) if isinstance(sheet, Sheet) else []
+    if sheet and not isinstance(sheet, Sheet):
+        state = [("overview", palette.faint)]
     state = clipped([(" ", None), *state] if state else [], width)
     return [
-        spread(title, [(f"{day:%b} {day.day}, {day.year}" if day else "", palette.faint)], width),
+        spread(title, [(day, palette.faint)], width),
         clipped(joined(facts, palette.faint), width),
         [("─" * (width - cells(state)), palette.rule), *state],
     ]
@@ -55,10 +58,11 @@ def _state(sheet: Sheet, palette: Palette) -> list[Piece]:
     count = len(reading.matches)
     matches = f"match {sheet.match_number:,} of {count:,}" if sheet.match_number else plural(count, "match", "matches")
     return [
-        ("abandoned branch" * reading.is_abandoned, palette.warning),
+        (clean_line(reading.file and f"edits of {reading.file.rpartition('/')[2]}"), palette.primary),
+        ("abandoned branch" if reading.is_abandoned else "", palette.warning),
         (f"{plural(reading.session.broken, 'broken record')}" if reading.session.broken else "", palette.warning),
-        ("tools hidden" * (not shown.tools), palette.faint),
-        ("thinking shown" * shown.thinking, palette.faint),
+        ("" if shown.tools else "tools hidden", palette.faint),
+        ("thinking shown" if shown.thinking else "", palette.faint),
         (f"{len(sheet.marked):,} marked" if sheet.marked else "", palette.error),
         (matches if reading.sought.terms else "", palette.muted),
     ]

@@ -10,14 +10,14 @@ from rich.cells import cell_len
 from textual.cache import LRUCache
 
 from _dejavu_ui.lines import Piece, plain
-from _dejavu_ui.reader.painter import Lines, Painter, Part
+from _dejavu_ui.reader.painter import Painter
+from _dejavu_ui.reader.parts import Lines, Part
 from dejavu._base.model import THINKING
 from dejavu._base.text.matching import all_spans, contains
 from dejavu._features.browser.passages import SPEECH, TOOL
 
 if TYPE_CHECKING:
-    from _dejavu_ui.palette import Palette
-    from _dejavu_ui.reader.look import Shown
+    from _dejavu_ui.reader.look import Look, Shown
     from dejavu._features.browser.passages import Reading
 
 _CACHED_PARTS = 400
@@ -39,7 +39,7 @@ class Row(NamedTuple):
 
 
 class Layout:
-    def __init__(self, reading: Reading, palette: Palette, width: int, shown: Shown) -> None:
+    def __init__(self, reading: Reading, look: Look) -> None:
         self.reading = reading
         #: The keys of the passages that are not folded as their kind is, and of those shown although their kind is not.
         self.flipped: set[tuple[int, int]] = set()
@@ -49,12 +49,16 @@ class Layout:
         self._matches = set(reading.matches)
         self._parts: LRUCache[tuple[int, bool], list[Part]] = LRUCache(_CACHED_PARTS)
         self._rows: LRUCache[tuple[int, int, bool], list[Row]] = LRUCache(_CACHED_PARTS)
-        self.set_look(palette, width)
-        self.set_shown(shown)
+        self.set_look(look)
+        self.set_shown(look.shown)
 
-    def set_look(self, palette: Palette, width: int) -> None:
-        self.palette, self.width = palette, width
-        self._painter = Painter(self.reading.session, palette, width)
+    def set_look(self, look: Look) -> None:
+        self.palette = look.palette
+        self.width = look.size[0]
+        self._painter = Painter(self.reading, look)
+        self.forget_drawings()
+
+    def forget_drawings(self) -> None:
         self._parts.clear()
         self._rows.clear()
 
@@ -71,7 +75,8 @@ class Layout:
 
     def is_unfolded(self, at: int) -> bool:
         passage = self.reading.passages[at]
-        return (passage.kind in (SPEECH, THINKING)) != (passage.key in self.flipped)
+        starts_open = passage.kind in (SPEECH, THINKING) and not passage.is_long_prompt
+        return (starts_open or bool(self.reading.file and passage.kind == TOOL)) != (passage.key in self.flipped)
 
     def neighbour(self, at: int, way: int) -> int | None:
         rank = bisect_right(self.visible, at) if way > 0 else bisect_left(self.visible, at) - 1
@@ -82,7 +87,7 @@ class Layout:
 
     def parts(self, at: int) -> list[Part]:
         if (key := (at, self.is_unfolded(at))) not in self._parts:
-            self._parts[key] = self._painter.parts(self.reading.passages[at], key[1])
+            self._parts[key] = self._painter.parts(at, key[1])
         return self._parts[key]
 
     def rows(self, at: int, part: int) -> list[Row]:
@@ -98,7 +103,8 @@ class Layout:
         before = self.neighbour(at, -1)
         if before is None:
             return False
-        return self.is_unfolded(before) or self.reading.passages[at].kind != self.reading.passages[before].kind
+        kinds = (self.reading.passages[before].kind, self.reading.passages[at].kind)
+        return self.is_unfolded(before) or kinds[0] != kinds[1] or kinds[0] == SPEECH
 
     def row(self, place: Place) -> Row:
         return self.rows(place.passage, place.part)[place.row]

@@ -1,6 +1,9 @@
-"""Turning what the user wants to read into a sheet. All of it runs off the screen's thread."""
+"""Turning what the user wants to read into a page. All of it runs off the screen's thread."""
 
 from __future__ import annotations
+
+from _dejavu_ui.reader.overview_page import OverviewPage
+from dejavu._features.overview.overview import overview
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -14,38 +17,44 @@ if TYPE_CHECKING:
     from _dejavu_ui.reader.look import Look
     from _dejavu_ui.reader.wanted import Wanted
     from dejavu._base.environment import Environment
+    from dejavu._features.browser.catalog import Catalog
 
 
 class _AbandonedError(Exception):
     pass
 
 
-def load_sheet(env: Environment, wanted: Wanted, look: Look, is_unwanted: Callable[[], bool]) -> Sheet | None:
+def load_page(
+    env: Environment, catalog: Catalog, wanted: Wanted, look: Look, is_unwanted: Callable[[], bool]
+) -> Sheet | OverviewPage | None:
     """With its first screen drawn already. None as soon as it is no longer wanted."""
 
     def check() -> None:
         if is_unwanted():
             raise _AbandonedError
 
+    session = wanted.session
+    if isinstance(session, str):
+        located = locate(env, session)
+        session = located.session
+        wanted = wanted._replace(event=located.event if wanted.event is None else wanted.event)
     try:
-        return _load(env, wanted, look, check)
+        if wanted.is_overview:
+            return OverviewPage(session, overview(env, session), look)
+        transcript = wanted.transcript or load_checking(session, check)
+        return _sheet(Reading(transcript, wanted.sought, wanted.position, catalog, wanted.file), wanted, look, check)
     except _AbandonedError:
         return None
 
 
-def _load(env: Environment, wanted: Wanted, look: Look, check: Callable[[], None]) -> Sheet:
-    session, event = wanted.session, wanted.event
-    if isinstance(session, str):
-        located = locate(env, session)
-        session, event = located.session, located.event if event is None else event
-    transcript = wanted.transcript or load_checking(session, check)
-    reading = Reading(transcript, wanted.sought, wanted.position)
+def _sheet(reading: Reading, wanted: Wanted, look: Look, check: Callable[[], None]) -> Sheet:
     if not reading.passages:
-        raise DejavuError(transcript.session.problem or "This session has no messages.")
-    sheet = Sheet(reading, *look)
+        nothing = "No edit of that file is in this transcript." if wanted.file else "This session has no messages."
+        raise DejavuError(reading.session.problem or nothing)
+    sheet = Sheet(reading, look)
     sheet.layout.before_drawing = check
-    if event is not None:
-        sheet.go_to(reading.at_event(event))
+    if wanted.event is not None:
+        sheet.go_to(reading.at_event(wanted.event))
     elif not wanted.keeps_place and (match := reading.best_match()) is not None:
         sheet.go_to_match(match)
     sheet.in_view()

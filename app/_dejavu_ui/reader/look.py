@@ -1,4 +1,4 @@
-"""What decides how a transcript is drawn."""
+"""What decides how a page is drawn."""
 
 from __future__ import annotations
 
@@ -17,3 +17,5 @@ class Look(NamedTuple):
     palette: Palette
     size: tuple[int, int]
     shown: Shown
+    #: The time by which a day is today.
+    now: float

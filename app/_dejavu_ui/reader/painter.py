@@ -1,177 +1,179 @@
-"""A passage as lines. A long one is cut into parts, and only the parts in view are ever drawn."""
+"""A passage as a heading of one line and the parts below it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from datetime import datetime
-from functools import partial
-from itertools import chain, repeat
-from typing import TYPE_CHECKING, NamedTuple
+import re
+from typing import TYPE_CHECKING
 
 from rich.style import Style
 
+from _dejavu_ui.labels import time_label
 from _dejavu_ui.lines import Piece, cells, joined, spread, wrapped
 from _dejavu_ui.literal import clean_line, clean_text
+from _dejavu_ui.reader.parts import Part, PartMaker, fixed
 from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, USER
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.jsontext import compact
+from dejavu._base.text.matching import contains
 from dejavu._features.browser.passages import INJECTED, SPEECH, TOOL
 from dejavu._features.browser.periods import seconds_of
 from dejavu._sources import SOURCES
+from dejavu._sources.activity import Activity, is_plan, printed_by
 from dejavu._sources.tools import describe
 
 if TYPE_CHECKING:
-    from _dejavu_ui.palette import Palette
-    from dejavu._base.model import Event, Session
-    from dejavu._features.browser.passages import Passage
+    from _dejavu_ui.reader.look import Look
+    from dejavu._base.model import Event
+    from dejavu._features.browser.passages import Passage, Reading
     from dejavu._sources.tools import ToolUse
 
-Lines = list[list[Piece]]
-
-#: A part draws in a few milliseconds. Markdown is cut only between paragraphs, and is shown literally beyond its cap.
-PART_CHARS, MAX_MARKDOWN_CHARS = 2500, 12_000
 _NUMBER_CELLS = 9
+#: How much of a folded prompt or plan stays in view.
+_FOLDED_ROWS = 6
 _ITALIC = Style(italic=True)
-
-
-class Part(NamedTuple):
-    #: What a search looks at to find the part with the match, without drawing any.
-    text: str
-    draw: Callable[[], Lines]
+_TAG = re.compile(r"</?[\w-]+>")
 
 
 class Painter:
-    def __init__(self, session: Session, palette: Palette, width: int) -> None:
-        self._session, self._palette, self._width = session, palette, max(8, width)
+    def __init__(self, reading: Reading, look: Look) -> None:
+        self._reading = reading
+        self._session = reading.session
+        self._palette = look.palette
+        self._width = max(8, look.size[0])
+        self._now = look.now
         #: Paths in headings and links are shown without it.
-        self._folder = session.cwd.rstrip("/") and session.cwd.rstrip("/") + "/"
+        self._folder = self._session.cwd.rstrip("/") and self._session.cwd.rstrip("/") + "/"
+        self._make = PartMaker(self._palette, self._width, self._folder)
 
-    def parts(self, passage: Passage, is_unfolded: bool) -> list[Part]:
-        """The first is its one-line heading."""
-        event, palette = passage.event, self._palette
+    def parts(self, at: int, is_unfolded: bool) -> list[Part]:
+        """The first is its heading."""
+        passage = self._reading.passages[at]
         if passage.kind == TOOL:
-            return self._tool(passage, is_unfolded)
+            return self._tool(at, is_unfolded)
         if passage.kind == SPEECH:
-            is_prose = event.kind != USER and event.note != ATTACHMENT
-            body = self._prose(event.text) if is_prose else self._literal(event.text, palette.text)
-            return [self._heading(event, self._speaker(event)), *body]
-        arrow: Piece = ("▾ " if is_unfolded else "▸ ", palette.faint)
-        label = {THINKING: "thinking", INJECTED: "injected"}.get(passage.kind, "compacted")
-        start = "" if is_unfolded else clean_line(event.text)
-        if passage.kind in (THINKING, INJECTED):
-            title = [arrow, (f"{label}  ", palette.muted + _ITALIC), (start, palette.faint + _ITALIC)]
+            return self._speech(passage.event, is_unfolded)
+        if passage.kind == INJECTED:
+            return self._injected(passage.events, is_unfolded)
+        event = passage.event
+        palette = self._palette
+        if passage.kind == THINKING:
+            ink = palette.muted + _ITALIC
+            title = [("thinking  ", ink), ("" if is_unfolded else clean_line(event.text), palette.faint + _ITALIC)]
         else:
-            title = [
-                arrow,
-                (f"{label} ", palette.warning),
-                ("─" * (self._width - 14 - len(f"#{event.index}")), palette.rule),
-            ]
-        ink = palette.muted + _ITALIC if passage.kind == THINKING else palette.muted
-        return [self._heading(event, title), *(self._literal(event.text, ink, True) if is_unfolded else ())]
+            ink = palette.muted
+            title = [("compacted ", palette.warning), ("─" * (self._width - 14 - len(f"#{event.index}")), palette.rule)]
+        heading = self._heading(event, [self._arrow(is_unfolded), *title])
+        return [heading, *self._make.quoted(event.text, ink)] if is_unfolded else [heading]
+
+    def _arrow(self, is_unfolded: bool) -> Piece:
+        return ("▾ " if is_unfolded else "▸ ", self._palette.faint)
 
     def _heading(self, event: Event, title: list[Piece], outcome: list[Piece] | None = None) -> Part:
         number = [(f" #{event.index}", self._palette.faint)] if event.index >= 0 else []
         return Part("", lambda: [spread(title, [*(outcome or ()), *number], self._width)])
 
-    def _speaker(self, event: Event) -> list[Piece]:
-        palette, session = self._palette, self._session
+    def _speech(self, event: Event, is_unfolded: bool) -> list[Part]:
+        palette = self._palette
+        session = self._session
         if event.kind == USER:
             name: Piece = ("Brief" if session.subagent else "You", palette.key)
         else:
             name = (SOURCES[session.source].title, palette.bold + palette.source(session.source))
-        time = ""
-        if seconds := seconds_of(event.timestamp):
-            moment, began = (
-                datetime.fromtimestamp(seconds),
-                datetime.fromtimestamp(seconds_of(session.started) or seconds),
-            )
-            time = f"{moment:%H:%M}" if moment.date() == began.date() else f"{moment:%b} {moment.day} {moment:%H:%M}"
-        return joined([name, (time, palette.faint)], palette.faint)
+        time = time_label(seconds_of(event.timestamp), self._now, seconds_of(session.started))
+        heading = self._heading(event, joined([name, (time, palette.faint)], palette.faint))
+        is_prose = is_plan(event.text) if event.kind == USER else event.note != ATTACHMENT
+        body = self._make.prose(event.text) if is_prose else self._make.literal(event.text, palette.text)
+        return [heading, *(body if is_unfolded else self._start_of(body, event.text))]
 
-    def _tool(self, passage: Passage, is_unfolded: bool) -> list[Part]:
-        event, palette = passage.event, self._palette
+    def _start_of(self, body: list[Part], text: str) -> list[Part]:
+        start = body[0]._replace(draw=lambda: body[0].draw()[:_FOLDED_ROWS])
+        lines = text.strip().count("\n") + 1
+        size = plural(lines, "line") if lines > _FOLDED_ROWS else plural(len(text.split()), "word")
+        return [start, fixed([(f"▸ {size} in all", self._palette.faint)])]
+
+    def _injected(self, events: list[Event], is_unfolded: bool) -> list[Part]:
+        palette = self._palette
+        label = f"{len(events)} injected" if len(events) > 1 else "injected"
+        gist = "" if is_unfolded else clean_line(_TAG.sub(" ", events[-1].text[:1000]))
+        title = [self._arrow(is_unfolded), (f"{label}  {gist}", palette.faint + _ITALIC)]
+        parts = [self._heading(events[0], title)]
+        for event in events if is_unfolded else ():
+            if event is not events[0]:
+                parts.append(self._heading(event, []))
+            parts += self._make.quoted(event.text, palette.muted)
+        return parts
+
+    def _tool(self, at: int, is_unfolded: bool) -> list[Part]:
+        reading = self._reading
+        palette = self._palette
+        passage = reading.passages[at]
+        event = passage.event
         use = describe(event.name, event.input) if event.kind == TOOL_CALL else None
-        name = "agent" if event.child else use.kind if use and use.kind != "other" else event.name or "result"
-        has_failed = any(it.is_error for it in passage.events)
-        summary = clean_line(use.summary if use else event.text)
-        if self._folder:
-            summary = summary.removeprefix(f"cd {self._session.cwd} && ").replace(self._folder, "")
+        activity = reading.activity(at) if use else Activity(event.name or "result", event.text)
+        if reading.file and (edits := reading.edits_in(passage)):
+            return self._file_edits(event, [line for edit in edits for line in edit.diff], edits[0].action, is_unfolded)
+        has_failed = reading.has_failed(passage)
+        summary = self._without_folder(clean_line(activity.summary))
         title: list[Piece] = [
-            ("▾ " if is_unfolded else "▸ ", palette.faint),
-            (f"{clean_line(name)[:24]:5}  ", palette.error if has_failed else palette.secondary),
+            self._arrow(is_unfolded),
+            (f"{clean_line(activity.label)[:24]:5}  ", palette.error if has_failed else palette.secondary),
             (summary, palette.text if is_unfolded or has_failed else palette.muted),
         ]
-        outcome: list[Piece] = []
-        if has_failed:
-            code = next((it.exit_code for it in passage.events if it.exit_code), "")
-            outcome = [(f" ✗ {code}".rstrip(), palette.error + palette.bold)]
-        elif event.child:
-            outcome = [(" ⏎ open", palette.primary)]
-        elif use and use.diff:
-            outcome = [(f" +{use.added}", palette.success), (f" −{use.removed}", palette.error)]
-        parts = [self._heading(event, title, [*outcome, (" " * bool(outcome), None)])]
-        if is_unfolded:
-            is_in_heading = use and use.commands == (summary,) and cells(title + outcome) + _NUMBER_CELLS < self._width
-            parts += self._input(event, use) if use and not is_in_heading else []
-            for result in passage.results:
-                parts += self._literal(
-                    result.text or "(no output)", palette.error if result.is_error else palette.muted, True
-                )
+        outcome = self._outcome(passage, use, has_failed)
+        parts = [self._heading(event, title, outcome)]
+        if not is_unfolded:
+            if activity.label == "plan":
+                parts += [*self._start_of(self._make.prose(activity.document), activity.document), fixed([])]
+            return parts
+        if activity.document:
+            parts += self._make.prose(activity.document)
+        elif use and (use.commands != (summary,) or cells(title + outcome) + _NUMBER_CELLS >= self._width):
+            parts += self._input(event, use)
+        for result in passage.results:
+            text = self._output(result) if activity.label in ("shell", "wait", "type") else result.text
+            parts += self._make.quoted(text.rstrip() or "(no output)", palette.error if has_failed else palette.muted)
         return parts
+
+    def _without_folder(self, text: str) -> str:
+        if not self._folder:
+            return text
+        return text.removeprefix(f"cd {self._session.cwd} && ").replace(self._folder, "")
+
+    def _output(self, result: Event) -> str:
+        """Without the agent's lines round it, unless those hold a match."""
+        printed = printed_by(result)
+        hides_match = any(contains(result.text, term) != contains(printed, term) for term in self._reading.sought.terms)
+        return result.text if hides_match else printed
+
+    def _outcome(self, passage: Passage, use: ToolUse | None, has_failed: bool) -> list[Piece]:
+        palette = self._palette
+        if has_failed:
+            code = next((f"{event.exit_code} " for event in passage.events if event.exit_code), "")
+            return [(f" ✗ {code}", palette.error + palette.bold)]
+        if self._reading.subagent(passage):
+            return [(" ⏎ open ", palette.primary)]
+        return self._counts(use.added, use.removed) if use and use.diff else []
+
+    def _counts(self, added: int, removed: int) -> list[Piece]:
+        return [(f" +{added}", self._palette.success), (f" −{removed} ", self._palette.error)]
+
+    def _file_edits(self, call: Event, diff: list[str], action: str, is_unfolded: bool) -> list[Part]:
+        palette = self._palette
+        time = time_label(seconds_of(call.timestamp), self._now, seconds_of(self._session.started))
+        title = [self._arrow(is_unfolded), (f"{action:5}  ", palette.secondary), (time, palette.faint)]
+        counts = self._counts(sum(line.startswith("+") for line in diff), sum(line.startswith("-") for line in diff))
+        heading = self._heading(call, title, counts)
+        return [heading, *self._make.diff("\n".join(diff))] if is_unfolded and diff else [heading]
 
     def _input(self, call: Event, use: ToolUse) -> list[Part]:
         if use.diff:
-            return [Part(text, partial(self._diff_lines, text)) for text in _cut("\n".join(use.diff))]
+            return self._make.diff(self._without_folder_in_headings(use.diff))
         if use.commands:
-            return [Part(text, partial(self._command_lines, text)) for text in _cut("\n".join(use.commands))]
-        return self._literal(input_text(call), self._palette.text, True)
+            return self._make.command("\n".join(use.commands))
+        return self._make.quoted(input_text(call), self._palette.text)
 
-    def _literal(self, text: str, ink: Style, is_quoted: bool = False) -> list[Part]:
-        def draw(piece: str) -> Lines:
-            lines: Lines = [[(line, ink)] for line in clean_text(piece).split("\n")]
-            return self._quoted(lines) if is_quoted else [row for line in lines for row in wrapped(line, self._width)]
-
-        return [Part(piece, partial(draw, piece)) for piece in _cut(text.strip("\r\n").rstrip())]
-
-    def _quoted(self, lines: Lines, mark: Piece | None = None) -> Lines:
-        rows = (row for line in lines for row in wrapped(line, self._width - 4))
-        margins = chain([mark] if mark else [], repeat(("  │ ", self._palette.rule)))
-        return [[margin, *row] for row, margin in zip(rows, margins, strict=False)]
-
-    def _command_lines(self, text: str) -> Lines:
-        from _dejavu_ui.reader.code import coloured
-
-        return self._quoted(coloured(clean_text(text), "bash", self._palette), ("  $ ", self._palette.faint))
-
-    def _diff_lines(self, text: str) -> Lines:
-        palette, room = self._palette, self._width - 4
-        lines: Lines = []
-        for line in clean_text(text).split("\n"):
-            sign, code = ("⋯", line[2:].strip()) if line.startswith("@@") else (line[:1] or " ", line[1:])
-            ink = {"+": palette.added, "-": palette.removed, "⋯": palette.faint}.get(sign, palette.muted)
-            for at, row in enumerate(wrapped([(code, ink)], room)):
-                padding = " " * (room - cells(row))
-                lines.append([("  ", None), ("  " if at else f"{sign} ", ink), *row, (padding, ink)])
-        return lines
-
-    def _prose(self, text: str) -> list[Part]:
-        parts: list[Part] = []
-        for piece in _paragraph_runs(text.strip()):
-            parts += [Part("", lambda: [[]])] * bool(parts)
-            if len(piece) > MAX_MARKDOWN_CHARS:
-                parts += self._literal(piece, self._palette.text)
-            else:
-                parts.append(Part(piece, partial(self._prose_lines, piece)))
-        return parts
-
-    def _prose_lines(self, text: str) -> Lines:
-        from _dejavu_ui.reader.prose import prose_lines
-
-        try:
-            lines = prose_lines(clean_text(text.replace(f"]({self._folder}", "](")), self._width, self._palette)
-        except Exception:  # Any text is shown, whatever Rich or a lexer makes of it.
-            lines = []
-        return lines or [line for part in self._literal(text, self._palette.text) for line in part.draw()]
+    def _without_folder_in_headings(self, diff: tuple[str, ...]) -> str:
+        return "\n".join(self._without_folder(line) if line.startswith("@@") else line for line in diff)
 
 
 def input_text(call: Event) -> str:
@@ -180,39 +182,3 @@ def input_text(call: Event) -> str:
     return "\n".join(
         f"{key}: {value if isinstance(value, str) else compact(value)}" for key, value in call.input.items()
     )
-
-
-def copied_text(passage: Passage) -> tuple[str, str]:
-    """What copying a passage gives, and what to call it."""
-    event = passage.event
-    texts = [event.text]
-    if event.kind == TOOL_CALL:
-        use = describe(event.name, event.input)
-        texts = ["\n".join(use.diff or use.commands) or input_text(event), *(it.text for it in passage.results)]
-    text = "\n\n".join(filter(None, texts))
-    return text, f"{f'Event #{event.index}' if event.index >= 0 else 'The event'}: {plural(len(text), 'character')}"
-
-
-def _cut(text: str) -> Iterator[str]:
-    """At the end of a line where there is one, or else of a word."""
-    start = 0
-    while len(text) - start > PART_CHARS:
-        end = text.rfind("\n", start + 1, start + PART_CHARS)
-        end = end if end > 0 else text.rfind(" ", start + 1, start + PART_CHARS)
-        yield text[start : end if end > 0 else start + PART_CHARS].removesuffix("\r")
-        start = end + 1 if end > 0 else start + PART_CHARS
-    yield text[start:]
-
-
-def _paragraph_runs(text: str) -> Iterator[str]:
-    """Cut before a paragraph that is neither inside a code fence nor the indented rest of a list item."""
-    start = 0
-    end = text.find("\n\n", PART_CHARS)
-    fences = text.count("```", 0, max(0, end))
-    while end >= 0:
-        if fences % 2 == 0 and not text[end + 2].isspace():
-            yield text[start:end]
-            start = end + 2
-        counted, end = end, text.find("\n\n", max(end + 2, start + PART_CHARS))
-        fences += text.count("```", counted, max(0, end))
-    yield text[start:]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dejavu._sources.edits import absolute_path
+
 import threading
 import time
 from collections.abc import Callable
@@ -10,7 +12,8 @@ from typing import TYPE_CHECKING
 from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
-from _dejavu_ui.reader.look import Look, Shown
+from _dejavu_ui.reader.look import Shown
+from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.reader.view import Reader
 from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.selection import Selection
@@ -24,13 +27,17 @@ if TYPE_CHECKING:
     from textual.app import ComposeResult
     from textual.events import Key
 
-    from _dejavu_ui.reader.sheet import Sheet
+    from _dejavu_ui.reader.overview_page import OverviewPage
     from dejavu._base.model import Session
-    from dejavu._features.browser.catalog import CatalogEntry
+    from dejavu._features.browser.catalog import Catalog, CatalogEntry
     from dejavu._features.browser.history import History
     from dejavu._features.browser.idle import IdleTimer
-    from dejavu._features.browser.search import Results
+    from dejavu._features.browser.results import Results
 
+    Page = Sheet | OverviewPage
+
+#: A session with no more messages than this is its own overview.
+_FEW_MESSAGES = 8
 #: A larger session is read only when asked for. Up to the second size it loads before a blank pane would be noticed.
 PREVIEW_BYTES, _INSTANT_BYTES = 64 << 20, 4 << 20
 #: A growing session is read again only after this many times as long as that takes.
@@ -54,16 +61,15 @@ class ReaderPane(Widget):
         """`changed` is told when a load ends, and whether it failed."""
         super().__init__()
         self._history, self._idle, self._changed = history, idle, changed
-        self.view = Reader()
-        self._shown = Shown()
+        self.view = Reader(self.enter)
         #: What the view shows, or will once it is loaded. `_previewed` is the list's row that led to it.
         self._wanted: Wanted | None = None
         self._previewed: object = None
         self._abandon = threading.Event()
         self._is_loading = self._is_current = False
         self._load_seconds = 0.0
-        #: The sheets that the user left for a subagent's.
-        self._parents: list[Sheet] = []
+        #: The pages that the user left for a place within them, which Escape comes back to.
+        self._left: list[Page] = []
         self._find_box: FindBox | None = None
         self._before_find: Sheet | None = None
 
@@ -79,6 +85,14 @@ class ReaderPane(Widget):
         return self.view.sheet if self._is_current else None
 
     @property
+    def page(self) -> OverviewPage | None:
+        return self.view.page if self._is_current else None
+
+    @property
+    def catalog(self) -> Catalog:
+        return self._history.catalog
+
+    @property
     def is_finding(self) -> bool:
         return self._find_box is not None
 
@@ -89,7 +103,9 @@ class ReaderPane(Widget):
     @property
     def selection(self) -> Selection | None:
         if sheet := self.sheet:
-            return Selection(sheet.reading.session, sheet.passage.event, sheet.marked_events)
+            return Selection(sheet.reading.session, sheet.passage.event, sheet.marked_events, sheet.reading.file)
+        if page := self.page:
+            return Selection(page.session, file=page.item.file and absolute_path(page.item.file, page.session.cwd))
         return Selection(self._wanted.session) if self._wanted and not isinstance(self._wanted.session, str) else None
 
     # Choosing the session.
@@ -99,9 +115,12 @@ class ReaderPane(Widget):
             self._forget()
             self._show(None, None)
             return
-        excerpt, session = results.excerpts.get(entry), entry.session
+        excerpt = results.excerpts.get(entry)
+        session = excerpt.subagent if excerpt and excerpt.subagent else entry.session
+        event = results.named[1] if results.named and results.named[0] is entry else None
+        has_match = bool(results.sought.terms) and not (results.named and results.named[0] is entry)
         # The excerpt says where to open, and may come after the row was selected.
-        key = (session.locator, results.sought)
+        key = (session.locator, results.sought, event)
         if self._previewed in ((key, True), (key, excerpt is not None)) or (
             self._previewed == (key, False) and self.view.has_focus
         ):
@@ -114,7 +133,9 @@ class ReaderPane(Widget):
             session,
             results.sought,
             excerpt and excerpt.position,
+            event,
             transcript=old.transcript if old and is_same else None,
+            is_overview=not has_match and event is None and session.messages > _FEW_MESSAGES,
         )
         if session.size > PREVIEW_BYTES and not is_same:
             self._show(session, None, f"This session is {session.size >> 20:,} MB. Press Enter to read it.")
@@ -138,13 +159,15 @@ class ReaderPane(Widget):
         self._load(Wanted(session, Sought(terms), position, event))
 
     def reload(self, delay: float = 0) -> None:
-        if (sheet := self.sheet) and not self._before_find:
+        if page := self.page:
+            entry = self._history.catalog.by_locator.get(page.session.locator)
+            self._load(Wanted(entry.session if entry else page.session, keeps_place=True, is_overview=True), delay)
+        elif (sheet := self.sheet) and not self._before_find:
             reading = sheet.reading
             entry = self._history.catalog.by_locator.get(reading.session.locator)
             position = reading.position if reading.is_abandoned else None
-            self._load(
-                Wanted(entry.session if entry else reading.session, reading.sought, position, keeps_place=True), delay
-            )
+            session = entry.session if entry else reading.session
+            self._load(Wanted(session, reading.sought, position, keeps_place=True, file=reading.file), delay)
 
     def follow_changes(self) -> None:
         session = self.view.session
@@ -163,10 +186,10 @@ class ReaderPane(Widget):
         self._abandon.set()
         self._wanted = self._previewed = None
         self._is_loading = self._is_current = False
-        self._parents.clear()
+        self._left.clear()
         self._close_find()
 
-    def _load(self, wanted: Wanted, delay: float = 0, then: Callable[[Sheet], None] | None = None) -> None:
+    def _load(self, wanted: Wanted, delay: float = 0, then: Callable[[Sheet], object] | None = None) -> None:
         browser, view = browser_of(self), self.view
         self._abandon.set()
         abandon = self._abandon = threading.Event()
@@ -175,27 +198,31 @@ class ReaderPane(Widget):
         is_slow = not isinstance(wanted.session, str) and wanted.session.size > _INSTANT_BYTES and not wanted.transcript
         if is_slow and not wanted.keeps_place:
             self._show(wanted.session, None, "Reading…")  # type: ignore[arg-type]
-        look = Look(browser.palette, view.body_size, self._shown)
+        look = view.look
 
-        def work() -> Sheet | None:
+        def work() -> Page | None:
             if abandon.wait(delay):
                 return None
-            from _dejavu_ui.reader.loading import load_sheet
+            from _dejavu_ui.reader.loading import load_page
 
             began, self._idle.is_held_off = time.perf_counter(), True
             try:
-                return load_sheet(browser.env, wanted, look, abandon.is_set)
+                return load_page(browser.env, self.catalog, wanted, look, abandon.is_set)
             finally:
                 self._load_seconds, self._idle.is_held_off = time.perf_counter() - began, False
 
-        def loaded(sheet: Sheet | None) -> None:
-            if sheet and not abandon.is_set():
+        def loaded(page: Page | None) -> None:
+            if not page or abandon.is_set():
+                return
+            if isinstance(page, Sheet):
                 if wanted.keeps_place and view.sheet:
-                    sheet.take_place_of(view.sheet)
+                    page.take_place_of(view.sheet)
                 if then:
-                    then(sheet)
-                self._present(sheet)
-                self.follow_changes()
+                    then(page)
+            elif wanted.keeps_place and view.page:
+                page.take_place_of(view.page)
+            self._present(page)
+            self.follow_changes()
 
         def failed(reason: str) -> None:
             if not abandon.is_set():
@@ -207,70 +234,90 @@ class ReaderPane(Widget):
 
         browser.in_background(work, loaded, failed, group="reader")
 
-    def _present(self, sheet: Sheet) -> None:
+    def _present(self, page: Page) -> None:
         self._abandon.set()
-        self._is_loading, self._is_current = False, True
-        sheet.fit(self.view.palette, self.view.body_size, self._shown)
-        self._show(sheet.reading.session, sheet)
+        self._is_loading = False
+        self._is_current = True
+        page.fit(self.view.look)
+        self._show(page.session, page)
         self._changed(False)
 
-    def _show(self, session: Session | None, sheet: Sheet | None, message: str = "") -> None:
-        view, entry = self.view, session and self._history.catalog.by_locator.get(session.locator)
+    def _show(self, session: Session | None, page: Page | None, message: str = "") -> None:
+        view = self.view
+        entry = session and self._history.catalog.by_locator.get(session.locator)
         if session or view.session or message != view.message:
-            view.session, view.sheet, view.message = session, sheet, message
+            view.session = session
+            view.sheet, view.page = (page, None) if isinstance(page, Sheet) else (None, page)
+            view.message = message
             view.marks = entry.marks if entry else NO_MARKS
             view.clear_drag()
             view.redraw()
 
     # Actions.
 
-    def change(self, edit: Callable[[Sheet], object]) -> None:
-        if sheet := self.sheet:
-            sheet.fit(self.view.palette, self.view.body_size, self._shown)
-            edit(sheet)
+    def move(self, step: Callable[[Page], object]) -> None:
+        """What both a transcript and an overview can do."""
+        if page := self.sheet or self.page:
+            page.fit(self.view.look)
+            step(page)
             self.view.clear_drag()
             self.view.redraw()
 
+    def change(self, edit: Callable[[Sheet], object]) -> None:
+        """What only a transcript can do. From an overview, the transcript is opened for it."""
+        if sheet := self.sheet:
+            self.move(lambda _: edit(sheet))
+        elif page := self.page:
+            self.go_into(Wanted(page.session), edit)
+
+    def go_into(self, wanted: Wanted, then: Callable[[Sheet], object] | None = None) -> None:
+        """Open something from which Escape comes back here."""
+        if page := self.sheet or self.page:
+            self._left.append(page)
+        self._load(wanted, then=then)
+
     def toggle(self, tools: bool) -> None:
         """Tool calls, or else reasoning. It holds for every session."""
-        self._shown = Shown(self._shown.tools != tools, self._shown.thinking == tools)
-        self.change(lambda _: None)
+        shown = self.view.shown
+        self.view.shown = Shown(shown.tools != tools, shown.thinking == tools)
+        self.move(lambda _: None)
+
+    def toggle_overview(self) -> None:
+        if page := self.page:
+            self.go_into(Wanted(page.session))
+        elif sheet := self.sheet:
+            if self._left and not isinstance(self._left[-1], Sheet) and self._left[-1].session is sheet.session:
+                self.step_back()
+            else:
+                self.go_into(Wanted(sheet.session, is_overview=True))
 
     def enter(self) -> None:
-        sheet = self.sheet
-        if not (sheet and (child := sheet.passage.event.child)):
-            self.change(lambda it: it.toggle_fold())
-        elif entry := self._history.catalog.child(sheet.reading.session, child):
-            self._parents.append(sheet)
-            self._load(Wanted(entry.session, sheet.reading.sought))
+        if page := self.page:
+            item = page.item
+            if item.section:
+                self.move(lambda _: page.unfold())
+            else:
+                file = item.file and absolute_path(item.file, page.session.cwd)
+                self.go_into(Wanted(page.session, event=item.event, file=file))
+        elif (sheet := self.sheet) and (subagent := sheet.reading.subagent(sheet.passage)):
+            self.go_into(Wanted(subagent, sheet.reading.sought, file=sheet.reading.file))
         else:
             self.change(lambda it: it.toggle_fold())
-            raise DejavuError("the subagent's own transcript is not in the history")
 
     def step_back(self) -> bool:
-        """Return from a subagent. False if this is none."""
-        if not self._parents:
+        """Return to the page that this one was opened from. False if there is none."""
+        if not self._left:
             return False
-        self._present(self._parents.pop())
+        self._present(self._left.pop())
         self.follow_changes()
         return True
-
-    def copy_event(self) -> None:
-        from _dejavu_ui.reader.painter import copied_text
-
-        if sheet := self.sheet:
-            browser_of(self).copy(*copied_text(sheet.passage))
-
-    def copy_address(self) -> None:
-        if sheet := self.sheet:
-            session, number = sheet.reading.session, sheet.passage.event.index
-            fragment = f"#event-{number}" if number >= 0 else ""
-            browser_of(self).copy(session.address + fragment if session.address else session.locator)
 
     # Searching inside.
 
     def find(self) -> None:
-        if self.sheet and not self._find_box:
+        if self.page:
+            self.change(lambda _: self.call_later(self.find))
+        elif self.sheet and not self._find_box:
             self._before_find, self._find_box = self.sheet, FindBox(self._find, self.end_find)
             self.mount(Widget(Prompt("/"), self._find_box, classes="input-line"))
             self.screen.set_focus(self._find_box, scroll_visible=False)

@@ -106,3 +106,9 @@ def prose_lines(text: str, width: int, palette: Palette) -> list[list[Piece]]:
 
 def _letters(text: str) -> int:
     return sum(map(str.isalpha, text))
+
+
+def fenced_blocks(text: str) -> list[tuple[str, str]]:
+    """Each block of code as its language and its text."""
+    blocks = (token for token in FaithfulMarkdown(text).parsed if token.type in ("fence", "code_block"))
+    return [(token.info.strip().partition(" ")[0], token.content.rstrip("\n")) for token in blocks]

@@ -11,8 +11,7 @@ from _dejavu_ui.reader.layout import Layout, Place
 from dejavu._features.browser.passages import SPEECH
 
 if TYPE_CHECKING:
-    from _dejavu_ui.palette import Palette
-    from _dejavu_ui.reader.look import Shown
+    from _dejavu_ui.reader.look import Look
     from dejavu._base.model import Event
     from dejavu._features.browser.passages import Passage, Reading
 
@@ -21,10 +20,12 @@ CONTEXT_ROWS, SCROLL_ROWS = 4, 3
 
 
 class Sheet:
-    def __init__(self, reading: Reading, palette: Palette, size: tuple[int, int], shown: Shown) -> None:
+    def __init__(self, reading: Reading, look: Look) -> None:
         """The reading must have a passage."""
-        self.reading, self.height = reading, max(1, size[1])
-        self.layout = Layout(reading, palette, size[0], shown)
+        self.reading = reading
+        self.session = reading.session
+        self.height = max(1, look.size[1])
+        self.layout = Layout(reading, look)
         self.cursor = self.layout.visible[0]
         self.top = Place(self.cursor)
         #: The row of the match that was last gone to.
@@ -43,9 +44,10 @@ class Sheet:
     def in_view(self) -> list[Place]:
         return list(islice(self.layout.walk(self.top), self.height))
 
-    def fit(self, palette: Palette, size: tuple[int, int], shown: Shown) -> None:
+    def fit(self, look: Look) -> None:
         """Follow a change of theme, size or toggles. What the cursor is on stays where it is on the screen."""
-        layout, (width, height) = self.layout, size
+        layout = self.layout
+        palette, (width, height), shown, _ = look
         if (palette, width, max(1, height), shown) == (layout.palette, layout.width, self.height, layout.shown):
             return
         view = self.in_view()
@@ -53,7 +55,7 @@ class Sheet:
         line = next((y for y, place in enumerate(view) if place == layout.heading(self.cursor)), None)
         self.height = max(1, height)
         if (palette, width) != (layout.palette, layout.width):
-            layout.set_look(palette, width)
+            layout.set_look(look)
         if shown != layout.shown:
             layout.revealed.clear()
             layout.set_shown(shown)
@@ -146,6 +148,13 @@ class Sheet:
         self._open(at)
         self._set_top(self.layout.step(self.layout.heading(at), -min(CONTEXT_ROWS, self.height // 4)))
 
+    def go_to_next(self, stops: list[int], way: int) -> bool:
+        """The nearest of these passages in that direction, round the end. False if there are none."""
+        if stops:
+            rank = bisect_right(stops, self.cursor) if way > 0 else bisect_left(stops, self.cursor) - 1
+            self.go_to(stops[rank % len(stops)])
+        return bool(stops)
+
     def _open(self, at: int) -> None:
         layout, key = self.layout, self.reading.passages[at].key
         if layout.nearest(at) != at:
@@ -194,7 +203,7 @@ class Sheet:
     # Changing.
 
     def toggle_fold(self) -> None:
-        if self.passage.kind != SPEECH:
+        if self.passage.kind != SPEECH or self.passage.is_long_prompt:
             self.layout.flipped ^= {self.passage.key}
             self.match = None
             self._set_top(self.layout.valid(min(self.top, self.layout.heading(self.cursor))))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _dejavu_ui.reader.look import Look, Shown
+
 import sys
 from bisect import bisect_left
 from itertools import islice, takewhile
@@ -22,11 +24,14 @@ from _dejavu_ui.literal import clean_line
 from _dejavu_ui.reader.heading import HEADING_LINES, heading_lines
 from dejavu._base.model import USER
 from dejavu._base.text.amounts import plural
-from dejavu._features.browser.passages import SPEECH
+from dejavu._features.browser.passages import SPEECH, TOOL
 from dejavu._sessions.marks import NO_MARKS
 
 if TYPE_CHECKING:
     from textual.events import Click, MouseDown, MouseEvent, MouseMove, MouseScrollDown, MouseScrollUp, MouseUp
+    from collections.abc import Callable
+
+    from _dejavu_ui.reader.overview_page import OverviewPage
     from textual.strip import Strip
 
     from _dejavu_ui.reader.layout import Place
@@ -43,11 +48,16 @@ _SHOWN_CHARS = 200
 
 
 class Reader(LineView, can_focus=True):
-    def __init__(self) -> None:
+    def __init__(self, chosen: Callable[[], object]) -> None:
+        """`chosen` hears of a click on a line of the overview that leads somewhere."""
         super().__init__()
+        self._chosen = chosen
         self.session: Session | None = None
         self.marks = NO_MARKS
+        #: At most one of the two.
         self.sheet: Sheet | None = None
+        self.page: OverviewPage | None = None
+        self.shown = Shown()
         #: What stands in for the transcript when there is none.
         self.message = ""
         #: Whether a rule parts it from a list above.
@@ -65,6 +75,10 @@ class Reader(LineView, can_focus=True):
         width, height = self.size if self.size.area else (self.app.size.width, self.app.size.height - 4)
         return max(8, width - _LEFT - _RIGHT), height - self._body_top
 
+    @property
+    def look(self) -> Look:
+        return Look(self.palette, self.body_size, self.shown, browser_of(self).env.clock())
+
     def clear_drag(self) -> None:
         self._dragged = None
 
@@ -75,19 +89,36 @@ class Reader(LineView, can_focus=True):
         if sheet:
             if sheet.layout.width != self.body_size[0]:
                 self.clear_drag()
-            sheet.fit(palette, self.body_size, sheet.layout.shown)
+            sheet.fit(self.look)
         lines = [strip([("─" * width, palette.rule)], width, palette.page)] * self.has_top_rule
-        notes = [] if sheet else [[], *wrapped([(clean_line(self.message), palette.muted)], width - _LEFT - _RIGHT)]
-        heading = heading_lines(self, self.session, self.marks, sheet, width - _LEFT - _RIGHT) if self.session else []
+        notes = [] if sheet or self.page else [[], *wrapped([(clean_line(self.message), palette.muted)], width - _LEFT - _RIGHT)]
+        heading = heading_lines(self, self.session, self.marks, sheet or self.page, width - _LEFT - _RIGHT) if self.session else []
         texts = heading + notes
         lines += [strip([(" " * _LEFT, None), *line], width, palette.page) for line in texts]
+        if self.page:
+            return lines + self._overview(self.page, width)
         return lines + (self._body(sheet, width) if sheet else [])
+
+    def _overview(self, page: OverviewPage, width: int) -> list[Strip]:
+        palette = self.palette
+        page.fit(self.look)
+        thumb = scroll_thumb(page.top, page.height, len(page.lines), page.height)
+        lines = []
+        for y, (at, pieces) in enumerate(page.in_view()):
+            is_current = at == page.cursor and self.has_focus
+            base = palette.page + palette.selected if is_current else palette.page
+            edge = strip([("┃" if y in thumb else " ", palette.faint)], 1, palette.page)
+            lines.append(strip([("▌ " if is_current else "  ", palette.primary), *pieces], width - 1, base) + edge)
+        return lines
 
     def _body(self, sheet: Sheet, width: int) -> list[Strip]:
         palette, layout, view = self.palette, sheet.layout, sheet.in_view()
         first, last = (bisect_left(layout.visible, place.passage) for place in (view[0], view[-1]))
         thumb = scroll_thumb(first, last + 1 - first, len(layout.visible), sheet.height)
         edges = [strip([(edge, palette.faint)], 1, palette.page) for edge in " ┃"]
+        first_passage = view[0].passage
+        if sheet.reading.passages[first_passage].kind == TOOL and view[0] != sheet.match:
+            view[0] = min(view[0], layout.heading(first_passage))  # Output keeps its command in view.
         lines = []
         for y, place in enumerate(view):
             row, passage = layout.row(place), sheet.reading.passages[place.passage]
@@ -133,15 +164,15 @@ class Reader(LineView, can_focus=True):
         was_dragging, self._is_dragging = self._is_dragging, False
         self.release_mouse()
         if was_dragging and self.sheet and self._dragged and self._dragged[0] != self._dragged[1]:
-            layout, ((first, _start), (last, _end)) = self.sheet.layout, sorted(self._dragged)
-            places = takewhile(lambda place: place <= last, layout.walk(first))
-            rows = (plain(layout.row(place).pieces)[slice(*self._dragged_span(place) or (0,))] for place in places)
-            text = "\n".join(row.rstrip() for row in rows)
-            browser_of(self).copy(text, plural(len(text), "character") * (len(text) > _SHOWN_CHARS))
+            from _dejavu_ui.reader.copying import dragged_text
+
+            copy_text(self, dragged_text(self.sheet.layout, *sorted(self._dragged)))
 
     def on_click(self, event: Click) -> None:
         sheet, was_drag = self.sheet, self._dragged and self._dragged[0] != self._dragged[1]
-        if sheet and not was_drag and event.y >= self._body_top:
+        if self.page and event.y >= self._body_top and self.page.point_at(event.y - self._body_top):
+            self._chosen()
+        elif sheet and not was_drag and event.y >= self._body_top:
             for place in islice(sheet.in_view(), event.y - self._body_top, event.y - self._body_top + 1):
                 sheet.cursor = place.passage
                 if place == sheet.layout.heading(place.passage):
@@ -156,6 +187,10 @@ class Reader(LineView, can_focus=True):
         self._wheel(-_WHEEL_ROWS)
 
     def _wheel(self, rows: int) -> None:
-        if self.sheet:
-            self.sheet.scroll(rows)
+        if scrolled := self.sheet or self.page:
+            scrolled.scroll(rows)
             self.redraw()
+
+
+def copy_text(view: Reader, text: str) -> None:
+    browser_of(view).copy(text, plural(len(text), "character") if len(text) > _SHOWN_CHARS else "")

@@ -22,3 +22,6 @@ class Wanted(NamedTuple):
     transcript: Transcript | None = None
     #: Whether it replaces an earlier reading, and the user stays in place.
     keeps_place: bool = False
+    #: Its overview in place of its transcript; or only the edits of the file with this absolute path.
+    is_overview: bool = False
+    file: str = ""

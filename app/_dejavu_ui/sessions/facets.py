@@ -44,11 +44,18 @@ class FacetList(LineView, can_focus=True):
         self._values: list[FacetValue] = []
         self._cursor = 0
         self._by_line: list[FacetValue | None] = []
+        #: The first project in view, and the screen line and text that offer the others.
+        self._first_project = 0
+        self._more: list[Piece] = []
+        self._more_line = -1
+        self._projects_shown = 0
 
     def show(self, facets: Facets) -> None:
         was = self._values[self._cursor][2:4] if self._values else None
         self._facets, self._values = facets, [value for values in facets.values.values() for value in values]
-        self._cursor = next((at for at, value in enumerate(self._values) if value[2:4] == was), 0) * self.has_focus
+        kept = (at for at, value in enumerate(self._values) if value[2:4] == was)
+        self._cursor = next(kept, 0) if self.has_focus else 0
+        self._first_project = 0
         self.redraw()
 
     def move(self, rows: int) -> None:
@@ -63,7 +70,11 @@ class FacetList(LineView, can_focus=True):
         return False
 
     def on_click(self, event: Click) -> None:
-        if event.y < len(self._by_line) and (value := self._by_line[event.y]):
+        if event.y == self._more_line and self._facets:
+            first = self._first_project + self._projects_shown
+            self._first_project = first if first < len(self._facets.values[PROJECT]) else 0
+            self.redraw()
+        elif event.y < len(self._by_line) and (value := self._by_line[event.y]):
             self._chosen(value)
 
     def on_key(self, event: Key) -> None:
@@ -79,6 +90,7 @@ class FacetList(LineView, can_focus=True):
         lines = lines[max(0, at + 2 - height) :][:height]
         lines += [(None, [])] * (height - len(lines))
         self._by_line = [value for value, _ in lines]
+        self._more_line = next((y for y, (_, pieces) in enumerate(lines) if pieces is self._more), -1)
         edge, drawn = strip([("│", palette.rule)], 1, palette.page), []
         for value, pieces in lines:
             is_current = value is not None and value is cursor
@@ -100,8 +112,10 @@ class FacetList(LineView, can_focus=True):
             hidden = 0
             if name == PROJECT and len(values) > room + 1:
                 mine = cursor if cursor in values else next((it for it in values if it.is_chosen), values[0])
-                first = max(0, values.index(mine) + 1 - room)
-                values, hidden = values[first : first + room], len(values) - first - room
+                first = max(0, values.index(mine) + 1 - room, 0 if cursor else self._first_project)
+                hidden = len(values) - len(values[first : first + room])
+                values = values[first : first + room]
+                self._projects_shown = room
             lines.append((None, [(name.upper(), palette.faint + palette.bold)]))
             for value in values:
                 label = [
@@ -111,7 +125,8 @@ class FacetList(LineView, can_focus=True):
                 count = [(f"{value.sessions:,}", palette.muted if value.sessions else palette.faint)]
                 lines.append((value, spread(label, count, width)))
             if hidden:
-                lines.append((None, [(f" {hidden:,} more", palette.faint)]))
+                self._more = [(f" ▸ {hidden:,} more", palette.faint)]
+                lines.append((None, self._more))
             lines.append((None, []))
         days = facets.bar_days * len(facets.activity)
         span = f"{days} days" if days < 100 else f"{days // 30} months"
@@ -147,7 +162,7 @@ class FacetLine(LineView):
             end = cells(line) + (room - cells(line)) // (len(groups) - at)
             for rank, value in enumerate(sorted(values, key=lambda it: (not it.is_chosen, not it.sessions))):
                 lead = ("  " if rank else "  │ ") if line else "   "
-                label = "✓ " * value.is_chosen + clean_line(value.label)[:_LABEL_CELLS]
+                label = ("✓ " if value.is_chosen else "") + clean_line(value.label)[:_LABEL_CELLS]
                 item = [
                     (lead, palette.rule),
                     (label, _label_ink(value, palette)),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from textual.strip import Strip
 
     from _dejavu_ui.sessions.feed import Feed
-    from dejavu._features.browser.search import Results
+    from dejavu._features.browser.results import Results
 
 _BAR_CELLS = 16
 

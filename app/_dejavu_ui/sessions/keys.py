@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from _dejavu_ui.actions import Action, Scope
 from _dejavu_ui.browser import Browser
+from _dejavu_ui.reader import copy_actions, jumps
 from _dejavu_ui.sessions import resuming
 
 if TYPE_CHECKING:
+    from _dejavu_ui.reader.pane import Page
     from _dejavu_ui.reader.sheet import Sheet
     from _dejavu_ui.sessions.tab import SessionsTab
 
@@ -30,6 +32,9 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
     anywhere = partial(_action, Scope.SESSIONS, True)
     session = partial(Action[Browser], scope=Scope.SESSION)
 
+    def move(id: str, key: str, help: str, run: Callable[[Page], object]) -> Action[Browser]:
+        return step(id, key, help, lambda: tab.reader.move(run))
+
     def on_sheet(id: str, key: str, help: str, run: Callable[[Sheet], object], label: str = "") -> Action[Browser]:
         return step(id, key, help, lambda: tab.reader.change(run), label)
 
@@ -40,34 +45,47 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         search("search.page_up", "pageup", "Previous page", lambda: tab.list.move(-tab.list.page)),
         search("search.read", "enter", "Read the session", tab.read, "read"),
         search("search.complete", "tab", "Complete a filter, or take the hint", tab.complete),
-        search("search.clear", "escape", "Clear the query", lambda: tab.search("")),
+        search("search.clear", "escape", "Clear the query, or bring it back", tab.clear),
         facets("facets.next", "down", "Next value", lambda: tab.facets.move(1)),
         facets("facets.previous", "up", "Previous value", lambda: tab.facets.move(-1)),
         facets("facets.choose", "enter,space", "Filter by it, or stop", tab.facets.choose, "filter"),
         facets("facets.leave", "escape,tab", "Back to the query", tab.back_to_search, "back"),
         step("reader.leave", "escape,q", "Go back", tab.leave_reader, "back"),
-        on_sheet("reader.next_event", "j", "Next event", lambda sheet: sheet.move(1)),
-        on_sheet("reader.previous_event", "k", "Previous event", lambda sheet: sheet.move(-1)),
-        on_sheet("reader.down", "down", "Down through an event, then to the next", lambda sheet: sheet.read_on(1)),
-        on_sheet("reader.up", "up", "Up through an event, then to the previous", lambda sheet: sheet.read_on(-1)),
-        on_sheet("reader.page_down", "pagedown,space", "Next page", lambda sheet: sheet.turn_page(1)),
-        on_sheet("reader.page_up", "pageup,b", "Previous page", lambda sheet: sheet.turn_page(-1)),
-        on_sheet("reader.first", "g,home", "First event", lambda sheet: sheet.go_to_start()),
-        on_sheet("reader.last", "G,end", "Last event", lambda sheet: sheet.go_to_end()),
+        move("reader.next_event", "j", "Next event", lambda sheet: sheet.move(1)),
+        move("reader.previous_event", "k", "Previous event", lambda sheet: sheet.move(-1)),
+        move("reader.down", "down", "Down through an event, then to the next", lambda sheet: sheet.read_on(1)),
+        move("reader.up", "up", "Up through an event, then to the previous", lambda sheet: sheet.read_on(-1)),
+        move("reader.page_down", "pagedown,space", "Next page", lambda sheet: sheet.turn_page(1)),
+        move("reader.page_up", "pageup,b", "Previous page", lambda sheet: sheet.turn_page(-1)),
+        move("reader.first", "g,home", "First event", lambda sheet: sheet.go_to_start()),
+        move("reader.last", "G,end", "Last event", lambda sheet: sheet.go_to_end()),
         on_sheet("reader.next_match", "n", "Next match", lambda sheet: sheet.next_match(1), "match"),
         on_sheet("reader.previous_match", "N", "Previous match", lambda sheet: sheet.next_match(-1)),
-        step("reader.open", "enter", "Unfold the event, or enter its subagent", tab.reader.enter, "unfold"),
+        step("reader.open", "enter", "Unfold the event, or go where the line leads", tab.reader.enter, "open"),
         on_sheet("reader.fold", "o", "Unfold the event, or fold it", lambda sheet: sheet.toggle_fold()),
+        step("reader.next_prompt", "]", "Next prompt", partial(jumps.to_prompt, tab.reader, 1), "prompt"),
+        step("reader.previous_prompt", "[", "Previous prompt", partial(jumps.to_prompt, tab.reader, -1)),
+        step("reader.next_failure", "f", "Next failure", partial(jumps.to_failure, tab.reader, 1), "failure"),
+        step("reader.previous_failure", "F", "Previous failure, or the last", partial(jumps.to_failure, tab.reader, -1)),
+        step("reader.next_edit", "d", "Next edit", partial(jumps.to_edit, tab.reader, 1)),
+        step("reader.previous_edit", "D", "Previous edit", partial(jumps.to_edit, tab.reader, -1)),
+        reader("reader.outline", "O", "Choose among the prompts", partial(jumps.show_outline, tab.reader)),
+        reader("reader.parent", "u", "Go up from a subagent to its parent", partial(jumps.to_parent, tab.reader)),
+        reader("reader.copy_code", "C", "Copy a block of code", partial(copy_actions.copy_code, tab.reader)),
         reader("reader.find", "/", "Search inside the session", tab.find_inside, "find"),
         reader("reader.zoom", "z", "Read at full width, or stop", tab.toggle_zoom),
-        reader("reader.copy", "c", "Copy the event", tab.reader.copy_event, "copy"),
-        reader("reader.address", "a", "Copy the event's address", tab.reader.copy_address),
+        reader("reader.copy", "c", "Copy the event", partial(copy_actions.copy_event, tab.reader), "copy"),
+        reader("reader.address", "a", "Copy the event's address", partial(copy_actions.copy_address, tab.reader)),
         on_sheet("reader.mark", "x", "Mark the event, or unmark it", lambda sheet: sheet.toggle_mark()),
         session("session.copy", "copy resume", "Copy its resume command", resuming.copy, "ctrl+y,y", in_key_bar=True),
         session("session.resume", "resume", "Resume it in this terminal", resuming.resume, "ctrl+r", in_key_bar=True),
+        session("session.overview", "overview", "Show its overview, or its transcript", lambda _: tab.toggle_overview(), "f8,v", in_key_bar=True),
+        session("session.hand_over", "", "Continue it in another agent", resuming.hand_over, "H"),
+        session("session.tick", "", "Select it, to tag, export or archive several", lambda _: tab.list.toggle_tick(), "ctrl+x"),
         session("session.copy_slash", "", "Copy its /resume command", resuming.copy_slash_command),
         session("session.copy_path", "", "Copy its transcript's path", resuming.copy_path),
         session("session.forks", "", "Show its forks, or fold them", lambda _: tab.toggle_forks(), "ctrl+o"),
+        anywhere("sessions.recall", "", "Ask a question in the search box", tab.back_to_search),
         anywhere("sessions.facets", "ctrl+f", "Choose among the facets", tab.toggle_facets, "facets"),
         anywhere("sessions.tools", "ctrl+t,t", "Hide or show tool calls", lambda: tab.reader.toggle(True), "tools"),
         anywhere(

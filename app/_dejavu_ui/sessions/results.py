@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from _dejavu_ui.lines import Piece
     from dejavu._base.model import Session
-    from dejavu._features.browser.search import Results
+    from dejavu._features.browser.results import Results
 
 _NEARBY_ROWS = 4
 
@@ -105,6 +105,16 @@ class ResultList(RowList[CatalogEntry]):
         self.move(at - self.cursor)
         return True
 
+    def toggle_tick(self) -> None:
+        if entry := self.selected:
+            if not self.ticked.pop(entry.session.locator, None):
+                self.ticked[entry.session.locator] = entry.session
+            self.move(1)
+
+    def clear_ticks(self) -> None:
+        self.ticked.clear()
+        self.redraw()
+
     def hold(self) -> None:
         """The user has chosen this row, so it stays selected."""
         self._has_moved = True
@@ -138,10 +148,10 @@ class ResultList(RowList[CatalogEntry]):
             return ["Searching…" if results.asked.text else "Reading your history…"]
         is_dialogue = bool(query.terms) and not query.values("in")
         lines = ["No prompt or reply matches" if is_dialogue else "No session matches"]
-        if len(query.terms) > 1:
+        if query.phrases:
+            lines.append("What stands in quotes must occur as it is.")
+        elif len(query.terms) > 1 and not is_dialogue:
             lines.append("Words must all occur in one session: try fewer.")
-            if keys := browser_of(self).actions.keys_of("sessions.recall"):
-                lines.append(f"{keys} takes them as a question, of which not every word has to match.")
         if query.filters:
             lines.append("Remove a filter to look further.")
         if is_dialogue:

@@ -20,7 +20,7 @@ def _launch(browser: Browser) -> Launch:
 
 def copy(browser: Browser) -> None:
     launch = _launch(browser)
-    browser.copy(launch.line)
+    browser.show_command(launch.line)
     if launch.folder_problem:
         browser.say(launch.folder_problem, severity="warning", seconds=12)
 
@@ -28,7 +28,7 @@ def copy(browser: Browser) -> None:
 def copy_slash_command(browser: Browser) -> None:
     if not (command := _launch(browser).slash_command):
         raise DejavuError("this agent has no command that resumes a session from inside another")
-    browser.copy(command)
+    browser.show_command(command)
 
 
 def copy_path(browser: Browser) -> None:
@@ -37,7 +37,51 @@ def copy_path(browser: Browser) -> None:
 
 
 def resume(browser: Browser) -> None:
-    launch = _launch(browser)
+    from dejavu._sessions.resume import editor_launch
+
+    assert browser.selection
+    if editor_launch(browser.env, browser.selection.session):
+        hand_over(browser)
+    else:
+        _start(browser, _launch(browser))
+
+
+def hand_over(browser: Browser) -> None:
+    """The agents that are installed come first. A chat of an editor can also be opened there."""
+    from _dejavu_ui.dialogs import Choose
+    from _dejavu_ui.literal import literal, literal_line
+    from dejavu._base.programs import find_program
+    from dejavu._features.handoff import brief
+    from dejavu._sessions.resume import editor_launch
+    from dejavu._sources import SOURCES
+
+    assert browser.selection
+    env = browser.env
+    session = browser.selection.session
+    editor = editor_launch(env, session)
+
+    def go_on(agent: str | None) -> None:
+        if agent in SOURCES:
+            browser.in_background(lambda: brief.hand_over(env, session, agent, brief.BRIEF_CHARS), start)
+        elif agent and editor:
+            start(editor)
+
+    def start(launch: Launch) -> None:
+        try:
+            _start(browser, launch)
+        except DejavuError as error:
+            browser.complain(str(error))
+
+    agents = [source for source in SOURCES.values() if source.start_command]
+    absent = [source for source in agents if not find_program(env, source.start_command[0])]
+    choices = [(literal(source.title), source.name) for source in agents if source not in absent]
+    choices += [(literal(f"{source.title}  not installed", "$foreground 50%"), source.name) for source in absent]
+    if editor:
+        choices.insert(0, (literal_line(f"Open its folder: {editor.command}"), "editor"))
+    browser.push_screen(Choose("Continue in", choices), go_on)
+
+
+def _start(browser: Browser, launch: Launch) -> None:
     if browser.is_demo:
         browser.say(f"The demo's sessions are invented. With one of yours, this would run:\n{launch.line}", seconds=12)
         return

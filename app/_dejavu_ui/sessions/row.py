@@ -18,7 +18,7 @@ from dejavu._features.browser.filtering import PROJECT, SOURCE
 if TYPE_CHECKING:
     from _dejavu_ui.palette import Palette
     from dejavu._features.browser.catalog import CatalogEntry
-    from dejavu._features.browser.search import Results
+    from dejavu._features.browser.results import Results
 
 #: A narrower list gives the source as a coloured dot, and leaves out the count of matches.
 _ROOMY_CELLS = 70
@@ -98,8 +98,13 @@ class RowPainter:
         lead: list[Piece] = [(" " * indent, None)]
         if excerpt.abandoned:
             lead.append(("abandoned ", palette.warning))
+        if excerpt.subagent:
+            lead.append(("subagent ", palette.secondary))
         notes: list[Piece] = []
-        if excerpt.matches > 1 and self._is_roomy:
+        if excerpt.missing:
+            notes = clipped([(clean_line(f"lacks {', '.join(excerpt.missing)}"), palette.warning)], self.width // 3)
+            notes.insert(0, (" ", None))
+        elif excerpt.matches > 1 and self._is_roomy:
             count = f"{MAX_MATCHES - 1}+" if excerpt.matches >= MAX_MATCHES else excerpt.matches
             notes.append((f" {count} matches", palette.faint))
         room = self.width - cells(lead) - cells(notes)

@@ -50,6 +50,8 @@ class SessionsTab(Widget):
         self._is_zoomed = self._is_typing = False
         #: While a session that another tab or action opened is being read: the tab to go back to.
         self._came_from = ""
+        #: The query that Escape last cleared.
+        self._cleared = ""
         self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt(), HintLine(self.feed, self._dividers)
         self._facet_line, self._welcome = FacetLine(self.toggle_filter), Welcome()
         self.facets: FacetList = FacetList(self.toggle_filter, self._type)
@@ -101,7 +103,7 @@ class SessionsTab(Widget):
     def postpones(self, action: Action[Browser]) -> bool:
         """Keys can outrun the search and the reader. Their actions wait, so as to act on what the user meant."""
         needs_rows = action.scope is Scope.SESSION or action.id in ("search.read", "search.next", "search.complete")
-        needs_text = action.scope is Scope.READER and action.id != "reader.leave"
+        needs_text = (action.scope is Scope.READER and action.id != "reader.leave") or action.id == "session.overview"
         must_wait = (needs_rows and self._is_awaiting_rows) or (needs_text and self.reader.is_awaited)
         if must_wait:
             self._postponed.append(action)
@@ -109,7 +111,7 @@ class SessionsTab(Widget):
 
     def search(self, query: str) -> None:
         self.back_to_search()
-        self.box.set(one_line(query) + " " * query.endswith(" "))
+        self.box.set(one_line(query) + (" " if query.endswith(" ") else ""))
 
     def visit(
         self, session: Session | str, event: int | None, came_from: str, terms: tuple[str, ...], position: int | None
@@ -151,6 +153,22 @@ class SessionsTab(Widget):
     def _type(self, character: str) -> None:
         self.back_to_search()
         self.box.insert_text_at_cursor(character)
+
+    def clear(self) -> None:
+        if self.list.ticked:
+            self.list.clear_ticks()
+        elif self.box.value:
+            self._cleared = self.box.value
+            self.search("")
+        else:
+            self.search(self._cleared)
+
+    def toggle_overview(self) -> None:
+        """From the list, the first press only goes to an overview that is in view."""
+        was_reading = self.reader.view.has_focus
+        self.read()
+        if was_reading or not self.reader.page:
+            self.reader.toggle_overview()
 
     def complete(self) -> None:
         if (text := self._hints.completed()) is not None:
@@ -269,13 +287,16 @@ class SessionsTab(Widget):
         if not results or not self._answer:
             return
         palette, total = browser.palette, plural(results.total, "session")
-        count: list[Piece] = [(f"{results.count:,}{'+' * (not results.is_complete)}", palette.text)]
+        count: list[Piece] = [(f"{results.count:,}{'' if results.is_complete else '+'}", palette.text)]
         if results.asked.text.strip() and results.is_complete:
             count.append((f" of {total}", palette.muted))
         else:
             count.append((" " + total.partition(" ")[2], palette.muted))
-        status = [count] + [[("newest first", palette.muted)]] * self._request.newest_first
-        status += [[(f"{self._answer.seconds * 1000:.0f} ms", palette.faint)]] * bool(results.query.terms)
+        status = [count]
+        if self._request.newest_first:
+            status.append([("newest first", palette.muted)])
+        if results.query.terms:
+            status.append([(f"{self._answer.seconds * 1000:.0f} ms", palette.faint)])
         self._tab_bar.status = status
         self._tab_bar.redraw()
 
@@ -327,5 +348,5 @@ class SessionsTab(Widget):
 
     def _dividers(self) -> list[int]:
         """The columns of the rules between the panes."""
-        parted = [self.facets, *[self.list] * self.list.has_divider]
+        parted = [self.facets, self.list] if self.list.has_divider else [self.facets]
         return [pane.region.right - 1 for pane in parted if pane.display]

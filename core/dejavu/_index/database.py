@@ -35,6 +35,7 @@ _SCHEMA = f"""
         UNIQUE (source, path));
     CREATE TABLE sessions (row INTEGER PRIMARY KEY AUTOINCREMENT, store, locator, stamp, {", ".join(Session.FACTS)});
     CREATE INDEX sessions_by_locator ON sessions (store, locator, stamp);
+    CREATE INDEX sessions_by_size ON sessions (subagent, dialogue_chars, store, stub, messages);
     CREATE INDEX sessions_by_id ON sessions (id);
     CREATE INDEX subagents_by_parent ON sessions (parent) WHERE subagent;
     CREATE INDEX sessions_with_problems ON sessions (store) WHERE problem != '';

@@ -25,6 +25,9 @@ def require_exclusions(env: Environment, connection: sqlite3.Connection) -> None
 
         patterns = patterns_in(env, setting)
     if recorded_exclusions(connection) != patterns:
+        from dejavu._index.session_vectors import exclude_from_vectors
+
+        exclude_from_vectors(env, patterns)
         with Transaction(connection):
             if recorded_exclusions(connection) == patterns:  # Another process was first.
                 return

@@ -10,7 +10,7 @@ from dejavu._index.listing import StoreListings
 from dejavu._index.refresh import deepen, refresh
 from dejavu._index.stores import existing_stores
 from dejavu._index.view import IndexView, TooShallowError
-from dejavu._sources.discovery import places
+from dejavu._sources.discovery import places, source_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,15 +51,15 @@ def query_index(
     return _ask(env, "", listings, question, False, depth)
 
 
-def glance_at_index(env: Environment, source: str, question: Callable[[IndexView], Answer]) -> Answer | None:
-    """The answer without a refresh, for a caller that has just had one. None if the index cannot be used."""
+def glance_at_index(env: Environment, source: str | None, question: Callable[[IndexView], Answer]) -> Answer | None:
+    """The answer without a refresh, of one source or of all. None if the index cannot be used."""
     if not identity(env.index_path):
         return None
     try:
         with IndexErrors(env.index_path):
             connection = open_index(env.index_path)
             try:
-                with IndexView(env, connection, existing_stores(env, [source])) as view:
+                with IndexView(env, connection, existing_stores(env, source_names(source))) as view:
                     return question(view)
             finally:
                 connection.close()

@@ -133,11 +133,19 @@ class IndexView:
         for values in self.connection.execute(f"{SELECT_SESSIONS} {self._shown()} AND {condition}", parameters):
             yield session_from(self._stores[values[0]], values)
 
-    def outlines(self) -> list[tuple[int, int, str, str]]:
-        """Each session's row, messages, start and end. Several times quicker than `sessions`."""
-        return self.connection.execute(
-            f"SELECT row, messages, started, updated FROM sessions {self._shown()}"
-        ).fetchall()
+    def sizes(self, subagents: bool = False) -> dict[int, int]:
+        """The length of each session's dialogue, by row. Many times quicker than `sessions`."""
+        kinds = "0, 1" if subagents else "0"
+        query = f"SELECT row, dialogue_chars FROM sessions {self._shown()} AND subagent IN ({kinds}) AND messages"
+        return dict(self.connection.execute(query))
+
+    def best_first(self, scores: dict[int, float]) -> list[int]:
+        """These rows by their scores. Among equals the later session comes first, whatever the order of indexing."""
+        rows = sorted(scores, key=scores.__getitem__, reverse=True)
+        if len(set(scores.values())) == len(scores):
+            return rows
+        query = f"SELECT row FROM sessions WHERE row IN ({number_list(rows)}) ORDER BY updated DESC, locator"
+        return sorted([row for (row,) in self.connection.execute(query)], key=scores.__getitem__, reverse=True)
 
     def _shown(self) -> str:
         query = f"AS it WHERE +store IN ({number_list(self._stores)}) AND NOT stub"

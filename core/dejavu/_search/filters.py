@@ -51,6 +51,11 @@ class Filters:
         other._left_out = without
         return other
 
+    @property
+    def narrows_sessions(self) -> bool:
+        """Whether anything but its source, or being a subagent, can keep a session out."""
+        return bool(self.project or self.homes or self._left_out or self.since)
+
     def ended_before(self, session: Session) -> bool:
         """Whether all of a session's dialogue is older than the lower bound."""
         return bool(session.updated) and session.updated < self.since[: len(session.updated)]

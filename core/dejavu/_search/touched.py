@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 
-from dejavu._base.errors import DejavuError
+from dejavu._base.errors import DejavuError, UnreadableError
+from dejavu._base.model import TOOL_CALL
 from dejavu._base.text.matching import fold
 from dejavu._index.blocks import COMMANDS
 from dejavu._sources.targets import paths_in
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._index.view import IndexView
+
+
+#: By a session's locator and stamp, so that the browser reads it once while the user types.
+_changed_paths: dict[tuple[str, int], set[str]] = {}
 
 
 class FileQuery:
@@ -57,3 +62,23 @@ def calls_on(view: IndexView, query: FileQuery, within: Iterable[int] | None = N
 
 def _slashed(path: str) -> str:
     return path.replace("\\", "/")
+
+
+def changing(view: IndexView, query: FileQuery, rows: Iterable[int]) -> set[int]:
+    """Those of the sessions that changed the file. Only a transcript tells whether an edit was refused."""
+    from dejavu._sessions.transcript import load_transcript
+    from dejavu._sources.edits import edits_of
+
+    changed = set()
+    for row, session in view.sessions(rows).items():
+        key = (session.locator, session.stamp)
+        if key not in _changed_paths:
+            try:
+                calls = [event for event in load_transcript(session).events if event.kind == TOOL_CALL]
+            except UnreadableError:
+                continue
+            edits = (edit for call in calls if not call.is_error for edit in edits_of(call.name, call.input))
+            _changed_paths[key] = {edit.path for edit in edits}
+        if any(query.is_named_by(path, session.cwd) for path in _changed_paths[key]):
+            changed.add(row)
+    return changed

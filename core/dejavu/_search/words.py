@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from dejavu._base.text.matching import word_set
-from dejavu._search.find import distinct_terms
+from dejavu._search.terms import distinct_terms
 
 #: Scripts see these in `recall`'s keywords, so they are fixed.
 STOPWORDS = word_set(

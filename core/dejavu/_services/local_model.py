@@ -78,26 +78,27 @@ class LocalEmbedder(Embedder):
         self._weights, self._tokenizer = _weights_in(folder), os.path.join(folder, _TOKENIZER)
         if not (self._weights and os.path.isfile(self._tokenizer)):
             raise DejavuError(
-                f"{folder} lacks {_TOKENIZER} or {_WEIGHTS[1]}: run `dejavu memory embed --local --model NAME`"
+                f"{folder} lacks {_TOKENIZER} or {_WEIGHTS[1]}: choose a model again with --model"
             )
+        self._threads = env.workers
         name = to_utf8(os.path.basename(folder)).decode().replace("--", "/")
         super().__init__(env, name, f"local:{name}/{os.path.getsize(self._weights)}")
 
     def embed(self, passages: Sequence[Text]) -> list[bytes]:
         """With the topic for the title, since a file's name and a project's key would drown what a small model sees."""
-        parts = ([passage.topic, *_parts(passage.text)] for passage in passages)
+        parts = ([passage.topic, *parts_of(passage.text)] for passage in passages)
         return [b"".join(self.embed_query(text) for text in list(filter(None, texts)) or [""]) for texts in parts]
 
     def embed_query(self, query: str) -> bytes:
         try:
-            return _load(self._weights, self._tokenizer).vector(to_utf8(query).decode())
+            return _load(self._weights, self._tokenizer, self._threads).vector(to_utf8(query).decode())
         except DejavuError:
             raise
         except Exception as error:  # Neither library has a base class for its errors.
             raise DejavuError(f"cannot run the model {self._weights}: {quoted(reason(error))}") from error
 
 
-def _parts(text: str) -> list[str]:
+def parts_of(text: str) -> list[str]:
     """Paragraphs, with a heading or another short one joined to the next, and a long one cut."""
     joined = [""]
     for paragraph in text.split("\n\n"):
@@ -108,7 +109,7 @@ def _parts(text: str) -> list[str]:
 
 
 class _Runtime:
-    def __init__(self, weights: str, tokenizer: str) -> None:
+    def __init__(self, weights: str, tokenizer: str, threads: int) -> None:
         _require("onnxruntime", "tokenizers", "numpy")
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read when the library starts.
         import onnxruntime
@@ -123,9 +124,10 @@ class _Runtime:
         self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # Errors are raised too.
+        options.intra_op_num_threads = threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-        self._inputs = [it.name for it in self._session.get_inputs()]
+        self._inputs = [node.name for node in self._session.get_inputs()]
 
     def vector(self, text: str) -> bytes:
         """One text at a time: a quantized model's result depends on what else is in the batch."""

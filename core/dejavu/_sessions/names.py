@@ -40,6 +40,9 @@ class SessionId:
             if has_fragment and not (fragment.startswith("event-") and number.isdecimal() and len(number) < 19):
                 raise DejavuError(f"{self.name} can only end in #event-<number>")
             self.event = int(number) if has_fragment else None
+        elif (bare := name.rpartition("#event-"))[0] and bare[2].isdecimal() and len(bare[2]) < 19:
+            name = bare[0]
+            self.event = int(bare[2])
         self.id, _, self.part = name.partition("/")
         self.id = percent_decode(self.id) if self.source else self.id
 

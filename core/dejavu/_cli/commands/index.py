@@ -6,7 +6,9 @@ from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag
 from dejavu._cli.console import Console
 from dejavu._features.memory.provider import advance_in_passing
-from dejavu._index import maintenance
+from dejavu._index import maintenance, session_vectors
+from dejavu._base.text.amounts import plural
+from dejavu._search.embedding import embed_in_passing, embed_sessions
 from dejavu._sources.discovery import source_names
 
 _REFRESH_KEYS = "path files messages indexed removed skipped elapsedMs"
@@ -31,6 +33,18 @@ def rebuild(args: Arguments, console: Console) -> None:
     _report(console, maintenance.rebuild(console.env, source_names("all")))
 
 
+def embed(args: Arguments, console: Console) -> None:
+    args.refuse_together("off", "model")
+    if args["off"]:
+        session_vectors.delete_vectors(console.env)
+        console.result({"path": session_vectors.STORE.path(console.env)}, lambda: "Sessions are ranked by words alone.")
+        return
+    result = embed_sessions(console.env, args["model"] or "", console.note)
+    console.skipped(result["skippedStores"])
+    line = f"{plural(result['sessions'], 'session')} · {plural(result['embedded'], 'passage')} embedded · {result['model']}"
+    console.result(result, lambda: console.paint(line))
+
+
 def _report(console: Console, result: Json) -> None:
     if not console.json:
         console.skipped(result["skipped"])
@@ -39,6 +53,9 @@ def _report(console: Console, result: Json) -> None:
     for note in advance_in_passing(console.env):
         if not console.json:
             console.note(f"memory embeddings: {note}")
+    for note in embed_in_passing(console.env):
+        if not console.json:
+            console.note(f"session embeddings: {note}")
 
 
 COMMAND = Command(
@@ -63,6 +80,20 @@ COMMAND = Command(
             keys=_REFRESH_KEYS,
             jq=".indexed",
             exits=_REFRESH_EXITS,
+        ),
+        Command(
+            "index embed",
+            "Rank by meaning too: embed all prompts and replies with a model on this machine",
+            embed,
+            details="""It needs the `semantic` extra, and downloads a small model once. The newest sessions come first,
+            and an interrupted run goes on where it stopped. Afterwards `index update` embeds what is new.""",
+            flags=[
+                Flag("--model", "A model's name on Hugging Face, or its folder", "NAME"),
+                Flag("--off", "Delete the vectors, and rank by words alone"),
+            ],
+            keys="model path sessions pending embedded skippedStores elapsedMs",
+            jq=".embedded",
+            exits="0 on success; 1 if the model cannot be had or run",
         ),
         Command("index rebuild", "Build it anew", rebuild, keys=_REFRESH_KEYS, jq=".indexed", exits=_REFRESH_EXITS),
     ],

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
+from dejavu._features.recall.results import RecallResult
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.arguments import Arguments
@@ -43,7 +43,7 @@ def run(args: Arguments, console: Console) -> None:
     console.result(result, lambda: _render(console.paint, result), " · ".join(status))
 
 
-def _render(paint: Paint, result: Json) -> str:
+def _render(paint: Paint, result: RecallResult) -> str:
     from dejavu._cli.cards import hit_card
 
     hits, rated = result["hits"], plural(result["candidates"], "candidate")
@@ -69,7 +69,7 @@ COMMAND = Command(
         number("--candidates", "Sessions to rate", DEFAULT_CANDIDATES),
         Flag("--threshold", "Lowest relevance to keep, from 0 to 1", "P", default=DEFAULT_THRESHOLD),
         Flag("--model", "TypeSafe's model", "ID", default=DEFAULT_MODEL),
-        Flag("--no-semantic", "Do not re-rank with the model of `memory embed --local`"),
+        Flag("--no-semantic", "Rank by words alone, even after `index embed`"),
         flags.SUBAGENTS,
         *flags.FILTERS,
         flags.PATHS,

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from dejavu._base.errors import DejavuError
+from dejavu._base.ids import SHORT_ID_CHARS
+from dejavu._sessions.names import SessionId
+
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -13,6 +17,9 @@ from dejavu._features.browser.periods import day_number, seconds_of
 from dejavu._features.browser.texts import Text
 from dejavu._sessions.marks import NO_MARKS, Marks, key_of
 from dejavu._sources.discovery import Groups
+
+
+_MOST_ANCESTORS = 4
 
 
 class CatalogEntry:
@@ -38,7 +45,7 @@ class CatalogEntry:
     @property
     def folded_title(self) -> bytes:
         if self._folded_title is None:
-            self._folded_title = fold(self.marks.name or self.session.title or self.session.opening)
+            self._folded_title = fold(self.marks.name or self.session.shown_title)
         return self._folded_title
 
 
@@ -59,6 +66,35 @@ class Catalog:
     @cached_property
     def has_extra_homes(self) -> bool:
         return any(entry.home != OWN_HOME for entry in self.entries)
+
+    @cached_property
+    def parents(self) -> dict[CatalogEntry, CatalogEntry]:
+        """For each subagent, the session that started it or its first ancestor, if that is listed."""
+        by_id = {(entry.source, entry.session.full_id): entry for entry in reversed(self.entries)}
+        parents = {}
+        for entry in self.entries:
+            parent: CatalogEntry | None = entry
+            for _ in range(_MOST_ANCESTORS):
+                if parent and parent.session.subagent:
+                    parent = by_id.get((entry.source, parent.session.parent))
+            if parent and not parent.session.subagent and parent is not entry:
+                parents[entry] = parent
+        return parents
+
+    def named(self, word: str) -> tuple[CatalogEntry, int | None] | None:
+        """The session whose address, id or path this is, or whose id starts so, and any event that it names."""
+        try:
+            wanted = SessionId(word)
+        except DejavuError:
+            return None
+        if not (wanted.source or any(char.isdigit() for char in wanted.id)):
+            return (self.by_locator[word], None) if word in self.by_locator else None
+        for entry in self.entries if len(wanted.id) >= SHORT_ID_CHARS or wanted.source else ():
+            session = entry.session
+            is_named = wanted.is_id(session.id) or wanted.is_prefix_of(session.id)
+            if is_named and session.part == wanted.part and wanted.source in ("", session.source):
+                return entry, wanted.event
+        return None
 
     def child(self, parent: Session, full_id: str) -> CatalogEntry | None:
         """The subagent that a call names. Some releases keep it beside its session rather than in a folder below."""

@@ -12,7 +12,7 @@ from dejavu._features.browser.filtering import STATES
 from dejavu._features.browser.query import FILTERS, PLACES, tokens_of, written
 
 _TIMES = ("today", "yesterday", "3d", "1w", "2w", "1m", "6m", "1y")
-_FIXED = {"since": _TIMES, "until": _TIMES[1:], "is": STATES, "in": (*PLACES[1:], PLACES[0], "all")}
+_FIXED = {"since": _TIMES, "until": _TIMES[1:], "on": _TIMES[:2], "is": STATES, "in": (*PLACES[2:], *PLACES[1::-1], "all")}
 _LISTS = ("source", "in")
 _MIN_KEY_LETTERS, _MAX_OFFERS = 2, 30
 
@@ -52,6 +52,8 @@ def _values(key: str, catalog: Catalog) -> Iterable[str]:
             return dict.fromkeys([entry.home for entry in entries])
         case "branch":
             return dict.fromkeys([entry.session.branch for entry in entries])
+        case "model":
+            return dict.fromkeys([model for entry in entries for model in entry.session.models])
         case "tag":
             return dict.fromkeys([tag for entry in entries for tag in entry.marks.tags])
     return _FIXED.get(key, ())

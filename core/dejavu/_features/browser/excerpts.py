@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from dejavu._search.relevance import Rated
+from dejavu._search.words import FUNCTION_WORDS
+
 import posixpath
 from collections import Counter
 from typing import NamedTuple
 
 from stringzilla import find
 
-from dejavu._base.model import USER
+from dejavu._base.model import USER, Session
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.matching import first_span, fold
 from dejavu._features.browser.catalog import CatalogEntry
-from dejavu._features.browser.query import Query
+from dejavu._features.browser.query import FILE_FILTERS, PROMPTS, Query
 from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT_CHANNELS
 from dejavu._index.view import IndexView
 
@@ -30,8 +33,10 @@ class Sought(NamedTuple):
     @classmethod
     def by(cls, query: Query) -> Sought:
         if query.terms:
-            return cls(tuple(query.terms), query.places)
-        names = tuple(filter(None, (posixpath.basename(path.replace("\\", "/")) for path in query.values("file"))))
+            telling = [term for term in query.terms if term.lower() not in FUNCTION_WORDS and len(fold(term)) > 1]
+            return cls(tuple(telling or query.terms), query.places)
+        paths = [path for key in FILE_FILTERS for path in query.values(key)]
+        names = tuple(filter(None, (posixpath.basename(path.replace("\\", "/")) for path in paths)))
         return cls(names, (COMMANDS,)) if names else cls()
 
 
@@ -44,6 +49,10 @@ class Excerpt(NamedTuple):
     #: How many messages hold any of the terms, up to `MAX_MATCHES`.
     matches: int = 0
     abandoned: bool = False
+    #: The words of a question that the session lacks.
+    missing: tuple[str, ...] = ()
+    #: Who said it, if that was one of the session's subagents.
+    subagent: Session | None = None
 
 
 def excerpt_of(view: IndexView, entry: CatalogEntry, sought: Sought) -> Excerpt:
@@ -51,9 +60,12 @@ def excerpt_of(view: IndexView, entry: CatalogEntry, sought: Sought) -> Excerpt:
     needles = [fold(term) for term in sought.terms]
     phrase, abandoned = b" ".join(needles), view.abandoned(entry.session)
     best, best_merit, matches = None, (0, False, False, False), 0
-    channels = (it for it in sought.places if it not in OUTPUT_CHANNELS or view.has_output)
+    channels = [it for it in sought.places if it not in OUTPUT_CHANNELS or view.has_output]
+    channels = [DIALOGUE if it == PROMPTS else it for it in channels]
     for channel, block in ((name, it) for name in channels for it in view.blocks(name, entry.session)):
         messages = block.folded()
+        if PROMPTS in sought.places and channel == DIALOGUE:
+            messages = [message if role == USER else b"" for message, role in zip(messages, block.tags, strict=True)]
         found = Counter([at for needle in needles for at, message in enumerate(messages) if find(message, needle) >= 0])
         matches += len(found)
         most = max([best_merit[0], *found.values()])
@@ -74,7 +86,21 @@ def excerpt_of(view: IndexView, entry: CatalogEntry, sought: Sought) -> Excerpt:
     )
 
 
+def best_passage(view: IndexView, rated: Rated, missing: tuple[str, ...]) -> Excerpt:
+    """For a question, where the words that a session has lie nearest to each other."""
+    if not rated.middles:
+        return Excerpt(missing=missing)
+    block, at, chars = rated.dialogue.message_at(rated.middles[0] + 1)
+    position = block.positions[at]
+    text = _cut(block.text(at), chars, chars)
+    return Excerpt(text, block.tags[at] or "", position, 1, position in view.abandoned(rated.session), missing)
+
+
 def _around(text: str, terms: list[str]) -> str:
-    first, last = next(filter(None, (first_span(text, [term]) for term in terms)), (0, 0))
-    start, end = max(0, first - _BEFORE_CHARS), last + _AFTER_CHARS
-    return "…" * (start > 0) + one_line(text[start:end]) + "…" * (end < len(text))
+    return _cut(text, *next(filter(None, (first_span(text, [term]) for term in terms)), (0, 0)))
+
+
+def _cut(text: str, first: int, last: int) -> str:
+    start = max(0, first - _BEFORE_CHARS)
+    end = last + _AFTER_CHARS
+    return ("…" if start else "") + one_line(text[start:end]) + ("…" if end < len(text) else "")

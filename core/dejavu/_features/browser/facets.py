@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from datetime import date
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from dejavu._features.browser.query import Query
 
 #: The label, the value of `since:`, and how many days before today that is.
 PERIODS = (("today", "today", 0), ("past week", "1w", 7), ("past month", "1m", 30), ("past year", "1y", 365))
+#: The latest months that have any hits are listed too.
+_MONTHS = 6
 ACTIVITY_BARS = 20
 #: The bars cover the history, or its last year.
 _MAX_BAR_DAYS = 19
@@ -61,6 +64,12 @@ def count_facets(
     for age, count in ages.items():
         if age < bar_days * ACTIVITY_BARS:
             activity[-1 - max(0, age) // bar_days] += count
+    months: Counter[date] = Counter()
+    for age, count in ages.items():
+        months[date.fromordinal(today - age).replace(day=1)] += count
+    dates = listed("since", periods)
+    dates[1:1] = listed("on", [("yesterday", "yesterday", ages.get(1, 0))])
+    dates += listed("on", ((f"{month:%b %Y}", f"{month:%Y-%m}", months[month]) for month in sorted(months)[::-1][:_MONTHS]))
     homes = {HOME: commonest(HOME)} if catalog.has_extra_homes else {}
-    values = {SOURCE: commonest(SOURCE), **homes, PROJECT: commonest(PROJECT), DATE: listed("since", periods)}
+    values = {SOURCE: commonest(SOURCE), **homes, PROJECT: commonest(PROJECT), DATE: dates}
     return Facets(values, activity, bar_days)

@@ -21,14 +21,15 @@ _Test = Callable[["CatalogEntry"], bool]
 SOURCE, HOME, PROJECT, DATE = FACETS = ("source", "home", "project", "date")
 _STATES: dict[str, _Test] = {
     "pinned": attrgetter("marks.pinned"),
+    "automated": attrgetter("session.automated"),
     "subagent": attrgetter("session.subagent"),
     "archived": lambda entry: entry.session.store.status == ARCHIVED,
     "prompts-only": lambda entry: entry.session.store.status == PROMPTS_ONLY,
 }
 STATES = tuple(_STATES)
-_FACET_OF = {"source": SOURCE, "home": HOME, "project": PROJECT, "since": DATE, "until": DATE}
+_FACET_OF = {"source": SOURCE, "home": HOME, "project": PROJECT, "since": DATE, "until": DATE, "on": DATE}
 #: A session has only one of each, so several values mean any of them.
-_ALTERNATIVES = ("source", "home", "project", "branch")
+_ALTERNATIVES = ("source", "home", "project", "branch", "model")
 
 
 class Filtered:
@@ -39,6 +40,8 @@ class Filtered:
         #: Those that pass, newest first.
         self.inside = [entry for entry in catalog.entries if entry.session.subagent == subagents]
         self.total = len(self.inside)
+        #: All the sessions, or all the subagents, whatever the other filters.
+        self.of_kind = self.inside
         #: For each facet, those that only its own filter keeps out. Its other values count them.
         self.outside: dict[str, list[CatalogEntry]] = {}
         for facet, test in self._tests():
@@ -74,6 +77,9 @@ class Filtered:
             case "branch":
                 branches = _named(value, {entry.session.branch for entry in self.catalog.entries})
                 return lambda entry: entry.session.branch in branches
+            case "model":
+                models = _named(value, {model for entry in self.catalog.entries for model in entry.session.models})
+                return lambda entry: not models.isdisjoint(entry.session.models)
             case "tag":
                 known = {tag for entry in self.catalog.entries for tag in entry.marks.tags}
                 tags = _named(value.removeprefix("#"), known, at_start=True)
@@ -82,12 +88,14 @@ class Filtered:
                 return _STATES[state]
             case "is":
                 self.problems.append(f"{written(*it[:2])} is ignored: choose from {', '.join(STATES)}")
-            case "since" | "until" if period := period_of(value, self._env.clock()):
+            case "since" | "until" | "on" if period := period_of(value, self._env.clock()):
                 start, end = period
+                if it.key == "on":
+                    return lambda entry: start <= entry.updated < end
                 if it.key == "since":
                     return lambda entry: entry.updated >= start
                 return lambda entry: 0 < entry.updated < end or 0 < seconds_of(entry.session.started) < end
-            case "since" | "until":
+            case "since" | "until" | "on":
                 self.problems.append(f"{written(*it[:2])} is ignored: use {FORMS}")
         return None
 

@@ -12,7 +12,9 @@ from dejavu._base.errors import DamagedIndexError, DejavuError
 from dejavu._features.browser.catalog import Catalog, CatalogEntry
 from dejavu._features.browser.history import History, NoIndexYetError
 from dejavu._features.browser.idle import IdleTimer
-from dejavu._features.browser.search import Results, Search, Searcher
+from dejavu._features.browser.results import Results
+from dejavu._features.browser.search import Search, Searcher
+from dejavu._search.meaning import meaning_of
 from dejavu._index.view import TooShallowError
 
 #: A search that must read the index shows its first hits after this long. One that has none yet, or is about to end,
@@ -65,6 +67,19 @@ class LiveSearch:
 
     def start(self) -> None:
         threading.Thread(target=self._run, daemon=True).start()
+        threading.Thread(target=self._load_meaning, daemon=True).start()
+
+    def _load_meaning(self) -> None:
+        """In a thread of its own, so that no search waits for the model."""
+        while away := self._idle.seconds_away():
+            time.sleep(away)
+        try:
+            self._searcher.meaning = meaning_of(self._history.env)
+        except DejavuError as error:
+            self._history.env.warn(f"not ranked by meaning: {error}")
+        if self._searcher.meaning:
+            self._current = None
+            self._wake.set()
 
     def stop(self) -> None:
         self._is_stopped = True
@@ -137,6 +152,9 @@ class LiveSearch:
         else:
             is_overdue = True
         yield from self._searcher.hold(search.catalog)
+        if search.can_weigh_meaning:
+            yield from self._when_idle(search.weigh_meaning())
+            yield from self._publish(request, search)
         yield from self._when_idle(search.look_in_commands()) if search.hits else search.look_in_commands()
         if is_overdue or search.has_command_hits:
             yield from self._publish(request, search)

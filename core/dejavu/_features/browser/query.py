@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dejavu._base.text.matching import fold
 from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT, OUTPUT_CHANNELS, THINKING
-from dejavu._search.find import distinct_terms
+from dejavu._search.terms import distinct_terms
 
 #: Each filter, with an example and what it does, for the help and for completion.
 FILTERS = {
@@ -18,12 +18,20 @@ FILTERS = {
     "branch": ("main", "Started on a git branch"),
     "since": ("2w", "Active since today, 12h, 3d, 6m or 2026-03-04"),
     "until": ("2026-03-04", "Started by the end of such a time"),
+    "on": ("2026-03", "Last active on that day, or in that month or year"),
+    "model": ("opus", "A model of that name replied"),
     "file": ("job.yaml", "Its tools read or changed the file"),
+    "changed": ("job.yaml", "It changed the file"),
+    "read": ("job.yaml", "It read the file, and did not change it"),
     "tag": ("release", "You gave it this tag"),
-    "is": ("pinned", "Also is:subagent, is:archived and is:prompts-only"),
-    "in": ("commands", "Look in commands, output, thinking, dialogue or all"),
+    "is": ("pinned", "Also is:automated, is:subagent, is:archived and is:prompts-only"),
+    "in": ("commands", "Look in your prompts alone, or in commands, output, thinking or all"),
 }
-PLACES = (DIALOGUE, COMMANDS, OUTPUT, THINKING)
+PROMPTS = "prompts"
+PLACES = (DIALOGUE, PROMPTS, COMMANDS, OUTPUT, THINKING)
+FILE_FILTERS = ("file", "changed", "read")
+#: Up to so many words are taken for words that were said, and more for a question.
+_MOST_KEYWORDS = 3
 #: More than anyone types. A pasted page would otherwise cost a scan for each of its words.
 MAX_TERMS = 24
 #: Words this short are in nearly every session, so they rank nothing.
@@ -43,6 +51,7 @@ class Token(NamedTuple):
     #: A filter's name, or "" for a word or a phrase.
     key: str
     value: str
+    is_quoted: bool = False
 
 
 class Filter(NamedTuple):
@@ -68,6 +77,25 @@ class Query:
         return any(len(needle) > _SHORT_BYTES for needle in self.needles)
 
     @property
+    def phrases(self) -> list[str]:
+        """The terms in quotes, which must occur even in a question."""
+        return distinct_terms(it.value for it in self.tokens if it.is_quoted and not (it.key or it.negated))
+
+    @property
+    def loose_words(self) -> list[str]:
+        """The other terms, where a session may lack some of them."""
+        phrases = self.phrases
+        return [term for term in self.terms if term not in phrases] if self.is_in_speech else []
+
+    @property
+    def is_in_speech(self) -> bool:
+        return self.places in ((DIALOGUE,), (PROMPTS,))
+
+    @property
+    def is_question(self) -> bool:
+        return len(self.loose_words) > _MOST_KEYWORDS
+
+    @property
     def needs_output(self) -> bool:
         return any(place in OUTPUT_CHANNELS for place in self.places)
 
@@ -89,12 +117,15 @@ class Query:
                     (unwanted if it.negated else wanted).update(PLACES if name == "all" else [name])
                 else:
                     self.problems.append(f"in:{name} is ignored: choose from {', '.join(PLACES)}, all")
-        return tuple(place for place in PLACES if place in wanted - unwanted) or (DIALOGUE,)
+        wanted -= unwanted
+        if DIALOGUE in wanted:
+            wanted.discard(PROMPTS)
+        return tuple(place for place in PLACES if place in wanted) or (DIALOGUE,)
 
 
 def tokens_of(text: str) -> list[Token]:
     return [
-        Token(*it.span(), bool(it["minus"]), (it["key"] or "").lower(), it["quoted"] or it["bare"] or "")
+        Token(*it.span(), bool(it["minus"]), (it["key"] or "").lower(), it["quoted"] or it["bare"] or "", bool(it["quoted"]))
         for it in _TOKEN.finditer(text)
         if it[0]
     ]
@@ -113,9 +144,10 @@ def without(text: str, tokens: Iterable[Token]) -> str:
 
 def toggled(text: str, key: str, value: str) -> str:
     """The query with this as its only value of the filter, or without the filter if it had the value already."""
-    rivals = [token for token in tokens_of(text) if token.key == key and not token.negated]
+    keys = ("since", "on") if key in ("since", "on") else (key,)
+    rivals = [token for token in tokens_of(text) if token.key in keys and not token.negated]
     rest = without(text, rivals)
-    if not any(fold(token.value) == fold(value) for token in rivals):
+    if not any((token.key, fold(token.value)) == (key, fold(value)) for token in rivals):
         last = tokens_of(rest + " x")[-1]
         closing = '"' if last.start < len(rest) else ""  # An open quote would take the filter in.
         rest = f"{rest}{closing} {written(key, value)}".lstrip()

@@ -1,48 +1,113 @@
-"""What a session is worth to a query: where its words occur, how close together, and then how recent it is."""
+"""Putting the browser's hits in order with the one ranker, from the text that it holds in memory."""
 
 from __future__ import annotations
 
-from math import log2
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from typing import TYPE_CHECKING
 
-import stringzilla as sz
+from dejavu._features.browser.query import PROMPTS
+from dejavu._search.dialogue import Dialogue
+from dejavu._search.meaning import NEAREST, Closeness, blend
+from dejavu._search.relevance import CLOSE_LOOKS, Ranker, Rated
+from dejavu._search.time_hints import TimeHint
 
 if TYPE_CHECKING:
     from dejavu._features.browser.catalog import CatalogEntry
-    from dejavu._features.browser.texts import Text
+    from dejavu._features.browser.history import History
+    from dejavu._features.browser.scan import Scan
+    from dejavu._features.browser.term_cache import TermCache
+    from dejavu._search.terms import Term
 
-#: By a word's sighting: three that give no place, then in a reply, in a prompt and in the title.
-WORD_WORTH = [0.0, 0.0, 0.0, 1.0, 3.0, 5.0]
-#: The same for all the words standing side by side as they were typed. Lying near each other is worth less.
-PHRASE_WORTH = [0.0, 0.0, 0.0, 4.5, 5.5, 6.5]
-NEAR, NEAR_BYTES = 3.0, 160
-FREQUENT, RECENT, PINNED = 1.0, 1.0, 1.0
-_HALF_LIFE_DAYS = 30
-#: A long session mentions everything, so each doubling of its length beyond the ordinary costs this much.
-_PER_DOUBLING, _ORDINARY_BYTES = 0.3, 8000
-#: Counting and comparing occurrences reads a whole text, so only this many of the newest hits get that closer look.
-CLOSER_LOOKS = 150
-_ANCHORS = 8
+#: What is left of a subagent's score. It is short and to the point, but the user did not see it.
+_SUBAGENT_SHARE = 0.5
+_PINNED_BONUS = 0.15
+#: A word that more of the sessions hold than this is not highlighted.
+_COMMON_SHARE = 0.6
+#: From one key press to the next, mostly the same sessions are read closely.
+_REMEMBERED_BYTES = 16 << 20
 
 
-def base_score(entry: CatalogEntry, size: int, today: int) -> float:
-    """The part of a score that does not depend on the words."""
-    recency = RECENT * _HALF_LIFE_DAYS / (_HALF_LIFE_DAYS + abs(today - entry.day))
-    return recency + PINNED * entry.marks.pinned - _PER_DOUBLING * log2(1 + size / _ORDINARY_BYTES)
+class Dialogues:
+    """The sessions that were read closely of late."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._known: dict[tuple[CatalogEntry, bool], Dialogue] = {}
+        self._size = 0
+
+    def of(self, entry: CatalogEntry, only_prompts: bool) -> Dialogue:
+        dialogue = self._known.pop((entry, only_prompts), None)
+        if not dialogue:
+            with self._history.look() as view:
+                dialogue = Dialogue(view, entry.session, entry.marks.name, only_prompts=only_prompts)
+            self._size += len(dialogue.words)
+            while self._known and self._size > _REMEMBERED_BYTES:
+                self._size -= len(self._known.pop(next(iter(self._known))).words)
+        self._known[entry, only_prompts] = dialogue
+        return dialogue
 
 
-def frequency(text: Text, needle: bytes) -> float:
-    """BM25's saturating count, weighed against the text's length."""
-    count: int = sz.count(text.data, needle)
-    return FREQUENT * count / (count + 1 + len(text.data) / _ORDINARY_BYTES)
+class Ranking:
+    """Run `count`, then `read_closely`, to their ends."""
 
+    def __init__(self, cache: TermCache, dialogues: Dialogues, places: tuple[str, ...], terms: list[Term]) -> None:
+        self._cache = cache
+        self._dialogues = dialogues
+        self._places = places
+        self.terms = terms
+        self._ranker = Ranker([], [], {})
+        #: A rough score for each session or subagent that holds any term.
+        self.estimates: dict[CatalogEntry, float] = {}
+        self.rated: dict[CatalogEntry, Rated] = {}
 
-def closeness(text: Text, anchor: bytes, others: list[bytes]) -> float:
-    """By the most of the other words that lie around one of the anchor's first occurrences."""
-    data, at, best = text.data, -1, 0
-    for _ in range(_ANCHORS):
-        if best == len(others) or (at := sz.find(data, anchor, at + 1)) < 0:
-            break
-        around = data[max(0, at - NEAR_BYTES) : at + len(anchor) + NEAR_BYTES]
-        best = max(best, sum([needle in around for needle in others]))
-    return NEAR * best / len(others)
+    def count(self, scan: Scan, entries: Sequence[CatalogEntry], subagents: Sequence[CatalogEntry]) -> Iterator[None]:
+        """A term's rarity is judged among the entries."""
+        both = [*entries, *subagents]
+        yield from scan.count(both, [needle for term in self.terms for needle in term.needles])
+        counts = []
+        for term in self.terms:
+            by_needle = [self._cache.counts(self._places, needle) for needle in term.needles]
+            counts.append(by_needle[0] if len(by_needle) == 1 else sum(map(Counter, by_needle), Counter[int]()))
+        sizes = {entry.row: entry.session.dialogue_chars for entry in entries}
+        self._ranker = Ranker(self.terms, counts, sizes)
+        scores = self._ranker.estimates()
+        self.estimates = {entry: scores[entry.row] for entry in entries if entry.row in scores}
+        scores = self._ranker.estimates({entry.row: entry.session.dialogue_chars for entry in subagents})
+        self.estimates |= {entry: _SUBAGENT_SHARE * scores[entry.row] for entry in subagents if entry.row in scores}
+
+    def read_closely(
+        self, candidates: Sequence[CatalogEntry], hint: TimeHint | None, closeness: dict[str, Closeness]
+    ) -> Iterator[None]:
+        """Rate the likeliest of them."""
+        estimates = {entry: self.estimates[entry] for entry in candidates if entry in self.estimates}
+        if hint:
+            for entry in estimates:
+                estimates[entry] += hint.bonus(entry.session.started, entry.session.updated)
+        chosen = nlargest(CLOSE_LOOKS, estimates, key=estimates.__getitem__)
+        chosen += [entry for entry in estimates if entry.marks.pinned][:CLOSE_LOOKS]
+        close = [entry for entry in candidates if entry.session.locator in closeness] if closeness else []
+        chosen += nlargest(NEAREST, close, key=lambda entry: closeness[entry.session.locator])
+        rated = {}
+        for entry in dict.fromkeys(chosen):
+            rated[entry] = self._ranker.rate(self._dialogues.of(entry, PROMPTS in self._places))
+            yield
+        for entry, each in rated.items():
+            each.score *= _SUBAGENT_SHARE if entry.session.subagent else 1
+        blend(rated.values(), closeness)
+        for entry, each in rated.items():
+            each.score += _PINNED_BONUS if entry.marks.pinned else 0
+            if hint:
+                hint.favour(each)
+        self.rated = rated
+
+    def merit(self, entry: CatalogEntry) -> float:
+        """Those that were read closely come before the rest, whose estimates are at most 1."""
+        rated = self.rated.get(entry)
+        return 1 + rated.score if rated else self.estimates.get(entry, 0)
+
+    def telling_terms(self) -> list[Term]:
+        """Without those that are too common to say anything, unless all are."""
+        pairs = zip(self.terms, self._ranker.commonness, strict=True)
+        return [term for term, share in pairs if share <= _COMMON_SHARE] or self.terms

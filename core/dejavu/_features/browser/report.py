@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from dejavu._features.browser.results import Results
+from dejavu._search.meaning import meaning_of
+
 from contextlib import closing
 
 from dejavu._base.environment import Environment
@@ -10,7 +13,7 @@ from dejavu._base.model import Json
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.history import History
 from dejavu._features.browser.query import Query, written
-from dejavu._features.browser.search import Results, Searcher
+from dejavu._features.browser.search import Searcher
 from dejavu._sessions.cards import card, present
 from dejavu._sources.discovery import places
 
@@ -44,6 +47,10 @@ def browse(env: Environment, text: str, limit: int, newest_first: bool = False) 
 def _search(history: History, text: str, limit: int, newest_first: bool) -> Results:
     history.refresh()
     searcher = Searcher(history)
+    try:
+        searcher.meaning = meaning_of(history.env) if Query(text).loose_words else None
+    except DejavuError as error:
+        history.env.warn(f"not ranked by meaning: {error}")
     results = searcher.search(text, newest_first).finished()
     searcher.add_excerpts(results, results.rows[:limit])
     return results
@@ -56,5 +63,6 @@ def _hit(env: Environment, results: Results, entry: CatalogEntry) -> Json:
     hit = card_of(entry)
     if (excerpt := results.excerpts.get(entry)) and excerpt.matches:
         match = {"role": excerpt.role, "text": excerpt.text, **present(abandoned=excerpt.abandoned)}
-        hit |= {"matchCount": excerpt.matches, "matches": [match]}
+        match |= present(subagentId=excerpt.subagent and excerpt.subagent.full_id)
+        hit |= {"matchCount": excerpt.matches, "matches": [match], **present(missingWords=list(excerpt.missing))}
     return hit | present(forks=list(map(card_of, results.forks.get(entry, ()))))

@@ -3,44 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
 
 from dejavu._features.browser.catalog import Catalog, CatalogEntry
-from dejavu._features.browser.excerpts import Excerpt, Sought, excerpt_of
-from dejavu._features.browser.facets import Facets, count_facets
+from dejavu._features.browser.excerpts import Excerpt, Sought
+from dejavu._features.browser.facets import count_facets
 from dejavu._features.browser.filtering import Filtered
 from dejavu._features.browser.history import History
+from dejavu._features.browser.matches import Matches
 from dejavu._features.browser.periods import day_number
 from dejavu._features.browser.query import Query
+from dejavu._features.browser.ranking import Dialogues
+from dejavu._features.browser.results import Results
 from dejavu._features.browser.scan import Scan
 from dejavu._features.browser.spelling import Vocabulary
 from dejavu._features.browser.term_cache import TermCache
 from dejavu._features.browser.texts import hold_newest
 from dejavu._index.blocks import COMMANDS, DIALOGUE
-
-
-@dataclass(frozen=True, slots=True)
-class Results:
-    #: What was typed, and what was searched for. They differ after a correction of the spelling.
-    asked: Query
-    query: Query
-    #: In order, one for each lineage; its other hits are in `forks`.
-    rows: list[CatalogEntry]
-    forks: dict[CatalogEntry, list[CatalogEntry]]
-    #: How many sessions match, and how many there are.
-    count: int
-    total: int
-    facets: Facets
-    problems: list[str]
-    #: Sessions that match in their commands but not in their dialogue.
-    command_matches: int
-    #: Whether no more hits will come.
-    is_complete: bool
-    sought: Sought
-    #: Filled by `Searcher.add_excerpts`.
-    excerpts: dict[CatalogEntry, Excerpt]
+from dejavu._search.meaning import Meaning
 
 
 class Searcher:
@@ -49,6 +30,9 @@ class Searcher:
     def __init__(self, history: History) -> None:
         self.history = history
         self.vocabulary = Vocabulary()
+        self.dialogues = Dialogues(history)
+        #: Set by whoever has loaded it, which may be another thread.
+        self.meaning: Meaning | None = None
         self._sightings = TermCache(history.catalog)
         self._filtered: Filtered | None = None
         self._held: Catalog | None = None
@@ -84,66 +68,86 @@ class Searcher:
         if results.sought.terms and (missing := [entry for entry in entries if entry not in results.excerpts]):
             with self.history.look() as view:
                 for entry in missing:
-                    results.excerpts[entry] = excerpt_of(view, entry, results.sought)
+                    results.add_excerpt(view, entry)
 
 
 class Search:
-    """Run `find`, then `look_in_commands`, to their ends. `results` gives what is known at any step."""
+    """Run `find`, `weigh_meaning` and `look_in_commands` to their ends. `results` gives what is known at any step."""
 
     def __init__(
         self, searcher: Searcher, sightings: TermCache, filtered: Filtered, query: Query, newest_first: bool
     ) -> None:
-        self._searcher, self._sightings, self._filtered = searcher, sightings, filtered
-        self._history, self.catalog = searcher.history, filtered.catalog
-        self._asked, self._newest_first = query, newest_first
+        self._searcher = searcher
+        self._sightings = sightings
+        self._filtered = filtered
+        self._history = searcher.history
+        self.catalog = filtered.catalog
+        self._asked = query
+        self._newest_first = newest_first
         self._is_complete = False
         #: Nothing matches exactly, and the words that a correction needs are still being gathered.
         self.waits_for_spellings = False
         self._command_hits: list[CatalogEntry] = []
-        self._begin(query)
+        self._named = self.catalog.named(query.text.strip()) if len(query.tokens) == 1 else None
+        self._matches = self._matches_of(query)
 
-    def _begin(self, query: Query) -> None:
-        self._query, self._scan = query, Scan(self._history, self._sightings, query)
-        self.hits: list[CatalogEntry] = []
-        self._near_misses: dict[str, list[CatalogEntry]] = {facet: [] for facet in self._filtered.outside}
+    @property
+    def hits(self) -> list[CatalogEntry]:
+        return self._matches.hits
 
-    def _collect(self) -> Iterator[None]:
-        yield from self._scan.collect(self._filtered.inside, self.hits)
-        for facet, entries in self._filtered.outside.items():
-            yield from self._scan.collect(entries, self._near_misses[facet], scored=False)
+    def _matches_of(self, query: Query) -> Matches:
+        return Matches(self._history, self._sightings, self._searcher.dialogues, self._filtered, query)
 
     def find(self) -> Iterator[None]:
-        yield from self._collect()
-        if not self.hits and self._scan.ranks and self.catalog.is_whole and not any(self._near_misses.values()):
-            self.waits_for_spellings = True
-            yield from self._searcher.prepare(self.catalog)
-            self.waits_for_spellings = False
-            if (corrected := self._searcher.vocabulary.corrected(self._asked)) != self._asked.text:
-                self._begin(Query(corrected))
-                yield from self._collect()
-                if not self.hits:
-                    self._begin(self._asked)
-        self._is_complete = self.catalog.is_whole and (self.catalog.has_output or not self._asked.needs_output)
+        """A few words are looked for as typed, then as they may have been meant, and only then each by itself."""
+        asked = self._asked
+        if not asked.is_question:
+            yield from self._matches.find_all_words()
+        is_unanswered = not (self._matches.has_any or self._named) and asked.is_rankable and asked.is_in_speech
+        if is_unanswered and not asked.is_question and self.catalog.is_whole:
+            yield from self._correct_spelling()
+        if is_unanswered and not self.hits:
+            self._matches = self._matches_of(asked)
+            yield from self._matches.find_answers()
+        self._is_complete = self.catalog.is_whole and (self.catalog.has_output or not asked.needs_output)
+
+    def _correct_spelling(self) -> Iterator[None]:
+        self.waits_for_spellings = True
+        yield from self._searcher.prepare(self.catalog)
+        self.waits_for_spellings = False
+        if (corrected := self._searcher.vocabulary.corrected(self._asked)) != self._asked.text:
+            self._matches = self._matches_of(Query(corrected))
+            yield from self._matches.find_all_words()
+
+    @property
+    def can_weigh_meaning(self) -> bool:
+        return bool(self._searcher.meaning and self._matches.is_loose)
+
+    def weigh_meaning(self) -> Iterator[None]:
+        if self._searcher.meaning and self._matches.is_loose:
+            yield from self._matches.choose_answers(self._searcher.meaning.closeness(" ".join(self._asked.terms)))
 
     def look_in_commands(self) -> Iterator[None]:
-        if self._asked.is_rankable and not self._asked.values("in"):
-            exact = set(self.hits if self._query is self._asked else ())
+        asked = self._asked
+        if asked.is_rankable and not asked.values("in") and not asked.is_question:
+            is_exact = self._matches.query is asked and not self._matches.is_loose
+            exact = set(self.hits if is_exact else ())
             others = [entry for entry in self._filtered.inside if entry not in exact]
             found: list[CatalogEntry] = []
-            yield from Scan(self._history, self._sightings, self._asked, (COMMANDS,)).collect(others, found)
+            yield from Scan(self._history, self._sightings, (COMMANDS,), asked.terms, asked).collect(others, found)
             self._command_hits = found
 
     @property
     def reads_index(self) -> bool:
         """The oldest sessions are the last to be held."""
-        return not (self._scan.uses_held and any(entry.text for entry in self._filtered.inside[-3:]))
+        return not (self._matches.scan.uses_held and any(entry.text for entry in self._filtered.inside[-3:]))
 
     @property
     def has_command_hits(self) -> bool:
         return bool(self._command_hits)
 
     def finished(self) -> Results:
-        for _ in chain(self.find(), self.look_in_commands()):
+        for _ in chain(self.find(), self.weigh_meaning(), self.look_in_commands()):
             pass
         return self.results()
 
@@ -156,29 +160,39 @@ class Search:
         return self._searcher.listing[1]
 
     def _results(self) -> Results:
-        query, sought = self._query, Sought.by(self._query)
-        rows, forks = _folded(self._ordered(), self.catalog.lineages)
+        matches = self._matches
+        query = matches.query
+        sought = matches.sought()
+        hits = self._ordered()
+        rows, forks = _folded(hits, self.catalog.lineages)
         return Results(
             asked=self._asked,
             query=query,
             rows=rows,
             forks=forks,
-            count=len(self.hits),
+            count=len(hits),
             total=self._filtered.total,
-            facets=count_facets(self.catalog, query, self.hits, self._near_misses, self._history.env.clock()),
-            problems=[*query.problems, *self._filtered.problems, *self._scan.problems],
+            facets=count_facets(self.catalog, query, hits, matches.near_misses, self._history.env.clock()),
+            problems=[*query.problems, *self._filtered.problems, *matches.scan.problems],
             command_matches=len(self._command_hits),
             is_complete=self._is_complete,
             sought=sought,
-            excerpts=self._searcher.excerpts(sought),
+            excerpts={} if matches.is_loose else self._searcher.excerpts(sought),
+            speakers=dict(matches.speakers),
+            answers=matches.answers(),
+            named=self._named,
         )
 
     def _ordered(self) -> list[CatalogEntry]:
-        """Hits come newest first, and sorting keeps that order among equals."""
-        if self._newest_first:
-            return self.hits[:]
-        merit = self._scan.scores.__getitem__ if self._scan.ranks else attrgetter("marks.pinned")
-        return sorted(self.hits, key=merit, reverse=True)
+        """Sorting keeps the newest first among equals."""
+        hits = self.hits
+        if self._matches.speakers or self._matches.is_loose:
+            hits = sorted(hits, key=attrgetter("updated"), reverse=True)
+        if not self._newest_first:
+            hits = sorted(hits, key=self._matches.merit(), reverse=True)
+        if self._named:
+            return [self._named[0], *(entry for entry in hits if entry is not self._named[0])]
+        return hits[:]
 
 
 def _folded(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dejavu._features.browser.catalog import Catalog
 
-#: What is known of a word in a session. The last three say where it first occurs.
-UNKNOWN, ABSENT, PRESENT, IN_REPLY, IN_PROMPT, IN_TITLE = range(6)
+#: What is known of a word in a session.
+UNKNOWN, ABSENT, PRESENT = range(3)
 _ONLY_ABSENCE = bytes(code == ABSENT for code in range(256))
 _REMEMBERED_WORDS = 128
 
@@ -14,6 +14,7 @@ class TermCache:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self._known: dict[tuple[tuple[str, ...], bytes], bytearray] = {}
+        self._counts: dict[tuple[tuple[str, ...], bytes], dict[int, int]] = {}
 
     def of(self, places: tuple[str, ...], needle: bytes) -> bytearray:
         """By a session's row, for the caller to fill in. A session that lacks part of the needle lacks it whole."""
@@ -26,5 +27,11 @@ class TermCache:
             seen = bytearray(absent.to_bytes(self.catalog.last_row + 1))
         self._known[places, needle] = seen
         if len(self._known) > _REMEMBERED_WORDS:
-            del self._known[next(iter(self._known))]
+            oldest = next(iter(self._known))
+            del self._known[oldest]
+            self._counts.pop(oldest, None)
         return seen
+
+    def counts(self, places: tuple[str, ...], needle: bytes) -> dict[int, int]:
+        """By row, how often it occurs where it does. Also for the caller to fill in."""
+        return self._counts.setdefault((places, needle), {})

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from dejavu._base.model import USER
 from dejavu._features.browser.periods import day_number
-from dejavu._features.browser.ranking import base_score
 from dejavu._index.blocks import DIALOGUE, SEPARATOR
 
 if TYPE_CHECKING:
@@ -17,26 +17,22 @@ if TYPE_CHECKING:
     from dejavu._index.view import IndexView
 
 HELD_BYTES = 64 << 20
-#: A session with more dialogue than this is never held, and is ranked by its start.
+#: A session with more dialogue than this is never held.
 SESSION_BYTES = 8 << 20
 #: A batch takes a few milliseconds, which is how long a newer query waits.
 _BATCH_HELD, _BATCH_UNHELD, _BATCH_STORE_BYTES = 512, 96, 16 << 20
 
 
 class Text(NamedTuple):
-    """A session's title, then its prompts, then its replies. So where a word first occurs says what it is worth."""
+    """A session's title, then its prompts, then its replies."""
 
     data: bytes
-    title_end: int
     prompts_end: int
     is_whole: bool
-    #: The part of its score that no query changes.
-    base_score: float
 
 
 def read_text(view: IndexView, entry: CatalogEntry) -> Text:
-    title = entry.folded_title
-    prompts = [title]
+    prompts = [entry.folded_title]
     replies: list[bytes] = []
     size = 0
     for block in view.blocks(DIALOGUE, entry.session):
@@ -45,8 +41,7 @@ def read_text(view: IndexView, entry: CatalogEntry) -> Text:
         if (size := size + block.size) > SESSION_BYTES:
             break
     prompts_end = sum(map(len, prompts)) + len(prompts)
-    worth = base_score(entry, size, day_number(view.env.clock()))
-    return Text(SEPARATOR.join(prompts + replies), len(title), prompts_end, size <= SESSION_BYTES, worth)
+    return Text(SEPARATOR.join(prompts + replies), prompts_end, size <= SESSION_BYTES)
 
 
 def batches(entries: Iterable[CatalogEntry], uses_held: bool = True) -> Iterator[tuple[list[CatalogEntry], bool]]:
@@ -69,9 +64,8 @@ def batches(entries: Iterable[CatalogEntry], uses_held: bool = True) -> Iterator
 def hold_newest(history: History, catalog: Catalog) -> Iterator[None]:
     """Fill the budget, a step at a time, and let go of what no longer fits."""
     room = HELD_BYTES
-    for batch, is_held in batches(
-        [entry for entry in catalog.entries if not (entry.session.subagent or entry.is_huge)]
-    ):
+    subagents_last = sorted(catalog.entries, key=attrgetter("session.subagent"))
+    for batch, is_held in batches([entry for entry in subagents_last if not entry.is_huge]):
         is_reading = room > 0 and not is_held
         if is_reading:
             with history.look() as view:

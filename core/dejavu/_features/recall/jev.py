@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from dejavu._features.recall.results import RecallHit
+from dejavu._search.quotes import QUOTE_CHARS
+from dejavu._sessions.cards import card
+
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -14,7 +18,7 @@ from dejavu._base.text.units import centred
 from dejavu._index.blocks import COMMANDS, DIALOGUE
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
-from dejavu._search.find import EXCERPT_CHARS, EXCERPTS, Hit, hit_json, rank
+from dejavu._search.find import EXCERPTS, Hit, hit_json, rank
 from dejavu._services.replies import dig, is_number, quoted, usage_from
 from dejavu._services.web import Retries, Service
 from dejavu._sessions.masking import Masker, masked, masked_start
@@ -33,7 +37,7 @@ _TASK = "A developer looks for an earlier session with a coding agent. The sessi
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    hit: Json
+    hit: RecallHit
     #: All that the model is told of it.
     outbound: Json
 
@@ -59,10 +63,10 @@ def shortlist(view: IndexView, keywords: list[str], filters: Filters, size: int)
 
 def _candidate(view: IndexView, hits: dict[str, Hit]) -> Candidate:
     cards = {keyword: hit_json(view, hit, [keyword]) for keyword, hit in hits.items()}
-    distinct = {match["text"]: (match, keyword) for keyword, card in cards.items() for match in card["matches"]}
+    distinct = {match["text"]: (match, keyword) for keyword, found in cards.items() for match in found["matches"]}
     excerpts = list(distinct.values())[:EXCERPTS]
-    hit = {key: value for key, value in next(iter(cards.values())).items() if key not in ("score", "termCounts")}
     session = next(iter(hits.values())).session
+    hit = card(view.env, session, next(iter(cards.values()))["date"])
     messages = _texts(view, DIALOGUE, session)
     masker = Masker([*messages, *_texts(view, COMMANDS, session)])
     opening = masker.text(hit["openingPrompt"])
@@ -76,7 +80,9 @@ def _candidate(view: IndexView, hits: dict[str, Hit]) -> Candidate:
             for match, keyword in excerpts
         ],
     }
-    return Candidate({**hit, "keywords": list(hits), "matches": [match for match, _ in excerpts]}, outbound)
+    matches = [match for match, _ in excerpts]
+    unrated: RecallHit = {"relevance": 0, **hit, "keywords": list(hits), "matches": matches}  # type: ignore[typeddict-item]
+    return Candidate(unrated, outbound)
 
 
 def _texts(view: IndexView, channel: str, session: Session) -> list[str]:
@@ -86,7 +92,7 @@ def _texts(view: IndexView, channel: str, session: Session) -> list[str]:
 def _masked(excerpt: str, keyword: str, messages: list[str], masker: Masker) -> str:
     """Cut anew from its message, once that is masked."""
     message = excerpt if excerpt in messages else next(it for it in messages if excerpt.strip("…") in it)
-    return centred(masker.text(message), [keyword], EXCERPT_CHARS)[0]
+    return centred(masker.text(message), [keyword], QUOTE_CHARS)[0]
 
 
 def rate(env: Environment, key: str, model: str, description: str, candidates: list[Candidate]) -> Ratings:

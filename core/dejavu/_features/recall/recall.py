@@ -7,19 +7,21 @@ from collections.abc import Sequence
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._base.model import Json
-from dejavu._base.results import SkippedStore
-from dejavu._features.recall.local import Rated
-from dejavu._features.recall.terms import Term
+from dejavu._features.recall.local import LocalRecall, relevance
+from dejavu._features.recall.results import Rating, RecallHit, RecallResult
 from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
+from dejavu._search.meaning import Closeness, meaning_of
+from dejavu._search.questions import terms_of
+from dejavu._search.quotes import best_quotes
+from dejavu._search.relevance import Rated
+from dejavu._search.terms import Term
 from dejavu._search.filters import Filters
 from dejavu._search.words import keywords as keywords_of
 from dejavu._sessions.cards import UNKNOWN_DATE, card
 
 LOCAL, DEFAULT_MODEL = "local", "jev-latest"
 DEFAULT_LIMIT, DEFAULT_CANDIDATES, DEFAULT_THRESHOLD = 5, 30, 0.2
-#: The most that the calling session scores, as a share of the best other one.
-_CALLER_SHARE = 0.5
 _NO_KEYWORDS = "the description has no word to look for: say more, or give a term with -k"
 
 
@@ -34,8 +36,8 @@ def recall(
     threshold: float = DEFAULT_THRESHOLD,
     model: str = DEFAULT_MODEL,
     semantic: bool = True,
-) -> Json:
-    """The model `LOCAL`, or any other without a key, sends nothing. `semantic` lets the local model re-rank."""
+) -> RecallResult:
+    """The model `LOCAL`, or any other without a key, sends nothing. `semantic` uses any vectors of `index embed`."""
     started = time.perf_counter()
     at_least(1, limit=limit, candidates=candidates)
     if not 0 <= threshold <= 1:
@@ -46,68 +48,53 @@ def recall(
     if result is None:
         if model not in (LOCAL, DEFAULT_MODEL):
             env.warn(f"{model} was not asked: it needs TYPESAFE_API_KEY, or `omp login typesafe`")
-        terms, ranked, skipped = rank_locally(env, description, filters, keywords, candidates, semantic)
-        result = {
-            "keywords": _listed(terms, keywords),
-            "model": LOCAL,
-            "candidates": len(ranked),
-            "hits": [local_hit(env, rated, terms) for rated in ranked[:limit]],
-            "inputTokens": 0,
-            "costUsd": 0,
-            "skippedStores": skipped,
-        }
+        result = _locally(env, description, keywords, filters, candidates, limit, semantic)
     result["hits"] = [hit for hit in result["hits"] if hit["relevance"] >= threshold][:limit]
     elapsed = round((time.perf_counter() - started) * 1000)
     return {"query": description, "threshold": threshold, **result, "elapsedMs": elapsed}
 
 
-def rank_locally(
-    env: Environment,
-    description: str,
-    filters: Filters,
-    keywords: Sequence[str] = (),
-    candidates: int = DEFAULT_CANDIDATES,
-    semantic: bool = True,
-) -> tuple[list[Term], list[Rated], list[SkippedStore]]:
-    """The terms, the sessions best first, and the stores that were skipped."""
-    from dejavu._features.recall.local import Ranker, without_copies
-    from dejavu._features.recall.meaning import rerank
-    from dejavu._features.recall.terms import terms_of
-
-    terms = terms_of(description, keywords)
+def _locally(
+    env: Environment, description: str, given: Sequence[str], filters: Filters, size: int, limit: int, semantic: bool
+) -> Rating:
+    terms = terms_of(description, given)
     if not terms:
         raise DejavuError(_NO_KEYWORDS)
-    ranker = Ranker(env, description, terms, filters)
-    rated, refreshed = query_index(
-        env,
-        filters.sources,
-        lambda view: ranker.rank(view, candidates),
-        use_index=filters.use_index,
-    )
-    ranked = without_copies(_best_first(rated))
-    if semantic:
-        rerank(env, description, ranked)
-    return terms, _best_first(ranked), refreshed.skipped
+    local = LocalRecall(env, description, terms, filters, _closeness(env, description) if semantic else {})
+
+    def question(view: IndexView) -> tuple[int, list[RecallHit]]:
+        ranked, weights = local.rank(view, size)
+        return len(ranked), [_hit(view, rated, terms, weights) for rated in ranked[:limit]]
+
+    (count, hits), refreshed = query_index(env, filters.sources, question, use_index=filters.use_index)
+    return {
+        "keywords": _listed(terms, given),
+        "model": LOCAL,
+        "candidates": count,
+        "hits": hits,
+        "inputTokens": 0,
+        "costUsd": 0,
+        "skippedStores": refreshed.skipped,
+    }
 
 
-def _best_first(rated: list[Rated]) -> list[Rated]:
-    best_other = max((it.score for it in rated if not it.is_calling), default=0)
-    for it in rated:
-        if it.is_calling and best_other:
-            it.score = min(it.score, best_other * _CALLER_SHARE)
-    return sorted(rated, key=lambda it: (it.score, it.session.updated, it.session.locator), reverse=True)
+def _closeness(env: Environment, description: str) -> dict[str, Closeness]:
+    try:
+        meaning = meaning_of(env)
+        return meaning.closeness(description) if meaning else {}
+    except DejavuError as error:
+        env.warn(f"not ranked by meaning: {error}")
+        return {}
 
 
-def local_hit(env: Environment, rated: Rated, terms: list[Term]) -> Json:
-    from dejavu._features.recall.local import relevance
-
-    dialogue = rated.dialogue
-    day = (dialogue.timestamp(rated.offset) or rated.session.last_active)[:10]
+def _hit(view: IndexView, rated: Rated, terms: list[Term], weights: list[float]) -> RecallHit:
+    block, at, _ = rated.dialogue.message_at(rated.middles[0] + 1)
+    day = (block.timestamps[at] or rated.session.last_active)[:10]
     return {
         "relevance": relevance(rated.score),
-        **card(env, rated.session, day or UNKNOWN_DATE),
-        "keywords": [term.word for term, (offsets, _) in zip(terms, dialogue.found, strict=True) if offsets],
-        "matches": dialogue.excerpts(rated.weights),
+        **card(view.env, rated.session, day or UNKNOWN_DATE),  # type: ignore[typeddict-item]
+        "keywords": [term.word for term, marks in zip(terms, rated.marks, strict=True) if marks],
+        "matches": best_quotes(view, rated, weights),
     }
 
 
@@ -119,7 +106,7 @@ def _listed(terms: list[Term], given: Sequence[str]) -> list[str]:
 
 def _with_jev(
     env: Environment, description: str, given: Sequence[str], filters: Filters, size: int, model: str
-) -> Json | None:
+) -> Rating | None:
     """None without a key. omp is asked for one only when there is something to rate."""
     from dejavu._features.recall.omp_key import key_from_omp, may_have_key
 
@@ -145,7 +132,7 @@ def _with_jev(
     except DejavuError as error:
         raise DejavuError(f"{error}. `dejavu recall --local` needs no service") from error
     rated = zip(ratings.probabilities, candidates, strict=True)
-    hits = [{"relevance": round(probability, 3), **candidate.hit} for probability, candidate in rated]
+    hits: list[RecallHit] = [{**candidate.hit, "relevance": round(probability, 3)} for probability, candidate in rated]
     hits.sort(key=lambda hit: (hit["relevance"], hit["date"].replace(UNKNOWN_DATE, "")), reverse=True)
     return {
         "keywords": keywords,

@@ -22,8 +22,6 @@ class Others:
         limit: int | None,
         user_only: bool = False,
     ) -> None:
-        # Whether a session lies within bounds in time is only known once it is scored.
-        limit = None if filters.since or filters.until else limit
         ranking = rank(view, terms, filters, user_only, limit=limit and limit + len(excluded))
         self.excluded = len(ranking.rows & excluded)
         if ranking.rows and ranking.rows <= excluded:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 import time
 
+from dejavu._search.relevance import Rated
+
 _MONTHS = (
     "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
     "december",
@@ -19,9 +21,11 @@ _AGES = {
 }  # fmt: skip
 #: People misremember a day by about this many.
 _NEAR_DAYS = 3
+#: What the very day adds to a score.
+_BONUS = 0.25
 
 
-class Period:
+class TimeHint:
     def __init__(self, question: str, now: float) -> None:
         self._year = self._month = self._day = 0
         self._first = self._last = ""
@@ -45,6 +49,15 @@ class Period:
 
     def __bool__(self) -> bool:
         return bool(self._first or self._month)
+
+    def bonus(self, *timestamps: str) -> float:
+        return _BONUS * max(map(self.closeness, timestamps))
+
+    def favour(self, rated: Rated) -> None:
+        """Raise a session's score if its best passage was said at that time."""
+        if self and rated.middles:
+            block, at, _ = rated.dialogue.message_at(rated.middles[0] + 1)
+            rated.score += self.bonus(block.timestamps[at] or rated.session.last_active)
 
     def closeness(self, timestamp: str) -> float:
         """From 0 outside the period to 1 on the very day."""

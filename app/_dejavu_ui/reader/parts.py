@@ -1,0 +1,126 @@
+"""Text as parts of a passage. A long text is cut into several, and only those in view are ever drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, NamedTuple
+
+from _dejavu_ui.lines import Piece, cells, wrapped
+from _dejavu_ui.literal import clean_text
+from _dejavu_ui.reader.code import coloured
+from _dejavu_ui.reader.prose import prose_lines
+
+if TYPE_CHECKING:
+    from rich.style import Style
+
+    from _dejavu_ui.palette import Palette
+
+Lines = list[list[Piece]]
+
+#: A part draws in a few milliseconds. Markdown is cut only between paragraphs, and is shown literally beyond its cap.
+PART_CHARS = 2500
+MAX_MARKDOWN_CHARS = 12_000
+_QUOTE_CELLS = 4
+
+
+class Part(NamedTuple):
+    #: What it shows. A search finds the part with the match by this without drawing any, and copying draws on it.
+    text: str
+    draw: Callable[[], Lines]
+    #: How many characters at the start of each line are decoration.
+    margin: int = 0
+
+
+def fixed(*lines: list[Piece]) -> Part:
+    return Part("", lambda: list(lines))
+
+
+class PartMaker:
+    def __init__(self, palette: Palette, width: int, folder: str) -> None:
+        """Links are shown without the folder, which ends in a slash."""
+        self._palette = palette
+        self._width = width
+        self._folder = folder
+
+    def literal(self, text: str, ink: Style) -> list[Part]:
+        return [Part(piece, partial(self._literal_lines, piece, ink)) for piece in _cut(text.strip("\r\n").rstrip())]
+
+    def quoted(self, text: str, ink: Style) -> list[Part]:
+        def draw(piece: str) -> Lines:
+            return self._behind_rule([[(line, ink)] for line in clean_text(piece).split("\n")])
+
+        return [Part(piece, partial(draw, piece), _QUOTE_CELLS) for piece in _cut(text.strip("\r\n").rstrip())]
+
+    def command(self, text: str) -> list[Part]:
+        def draw(piece: str) -> Lines:
+            return self._behind_rule(coloured(clean_text(piece), "bash", self._palette), ("  $ ", self._palette.faint))
+
+        return [Part(piece, partial(draw, piece), _QUOTE_CELLS) for piece in _cut(text)]
+
+    def diff(self, text: str) -> list[Part]:
+        return [Part(piece, partial(self._diff_lines, piece)) for piece in _cut(text)]
+
+    def prose(self, text: str) -> list[Part]:
+        parts: list[Part] = []
+        for piece in _paragraph_runs(text.strip()):
+            if parts:
+                parts.append(fixed([]))
+            if len(piece) > MAX_MARKDOWN_CHARS:
+                parts += self.literal(piece, self._palette.text)
+            else:
+                parts.append(Part(piece, partial(self._prose_lines, piece)))
+        return parts
+
+    def _literal_lines(self, text: str, ink: Style) -> Lines:
+        return [row for line in clean_text(text).split("\n") for row in wrapped([(line, ink)], self._width)]
+
+    def _behind_rule(self, lines: Lines, mark: Piece | None = None) -> Lines:
+        rows = (row for line in lines for row in wrapped(line, self._width - _QUOTE_CELLS))
+        margins = chain([mark] if mark else [], repeat(("  │ ", self._palette.rule)))
+        return [[margin, *row] for row, margin in zip(rows, margins, strict=False)]
+
+    def _diff_lines(self, text: str) -> Lines:
+        palette = self._palette
+        room = self._width - _QUOTE_CELLS
+        lines: Lines = []
+        for line in clean_text(text).split("\n"):
+            sign, code = ("⋯", line[2:].strip()) if line.startswith("@@") else (line[:1] or " ", line[1:])
+            ink = {"+": palette.added, "-": palette.removed, "⋯": palette.faint}.get(sign, palette.muted)
+            for at, row in enumerate(wrapped([(code, ink)], room)):
+                padding = " " * (room - cells(row))
+                lines.append([("  ", None), ("  " if at else f"{sign} ", ink), *row, (padding, ink)])
+        return lines
+
+    def _prose_lines(self, text: str) -> Lines:
+        try:
+            lines = prose_lines(clean_text(text.replace(f"]({self._folder}", "](")), self._width, self._palette)
+        except Exception:  # Any text is shown, whatever Rich or a lexer makes of it.
+            lines = []
+        return lines or self._literal_lines(text, self._palette.text)
+
+
+def _cut(text: str) -> Iterator[str]:
+    """At the end of a line where there is one, or else of a word."""
+    start = 0
+    while len(text) - start > PART_CHARS:
+        end = text.rfind("\n", start + 1, start + PART_CHARS)
+        end = end if end > 0 else text.rfind(" ", start + 1, start + PART_CHARS)
+        yield text[start : end if end > 0 else start + PART_CHARS].removesuffix("\r")
+        start = end + 1 if end > 0 else start + PART_CHARS
+    yield text[start:]
+
+
+def _paragraph_runs(text: str) -> Iterator[str]:
+    """Cut before a paragraph that is neither inside a code fence nor the indented rest of a list item."""
+    start = 0
+    end = text.find("\n\n", PART_CHARS)
+    fences = text.count("```", 0, max(0, end))
+    while end >= 0:
+        if fences % 2 == 0 and not text[end + 2].isspace():
+            yield text[start:end]
+            start = end + 2
+        counted, end = end, text.find("\n\n", max(end + 2, start + PART_CHARS))
+        fences += text.count("```", counted, max(0, end))
+    yield text[start:]

@@ -1,0 +1,135 @@
+"""The sessions that one query matches: those with all its words, or those that answer it best."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+
+from dejavu._features.browser.catalog import CatalogEntry
+from dejavu._features.browser.excerpts import Sought
+from dejavu._features.browser.filtering import Filtered
+from dejavu._features.browser.history import History
+from dejavu._features.browser.query import Query
+from dejavu._features.browser.ranking import Dialogues, Ranking
+from dejavu._features.browser.scan import Scan
+from dejavu._features.browser.term_cache import TermCache
+from dejavu._search.meaning import Closeness
+from dejavu._search.questions import terms_of
+from dejavu._search.relevance import Rated
+from dejavu._search.terms import Term
+from dejavu._search.time_hints import TimeHint
+
+#: An answer that scores less than this share of the best is chance.
+_LEAST_SHARE = 0.35
+
+
+class Matches:
+    def __init__(self, history: History, cache: TermCache, dialogues: Dialogues, filtered: Filtered, query: Query) -> None:
+        self._history = history
+        self._cache = cache
+        self._dialogues = dialogues
+        self._filtered = filtered
+        self._parents = filtered.catalog.parents
+        self.query = query
+        self.scan = Scan(history, cache, query.places, query.terms, query)
+        #: Whether a hit may lack some of the words.
+        self.is_loose = False
+        self.hits: list[CatalogEntry] = []
+        #: For each facet, the sessions that only its filter keeps from being hits.
+        self.near_misses: dict[str, list[CatalogEntry]] = {facet: [] for facet in filtered.outside}
+        #: For each hit that only one of its subagents matches, that subagent.
+        self.speakers: dict[CatalogEntry, CatalogEntry] = {}
+        self._ranking: Ranking | None = None
+        #: For a question: the sessions and subagents that pass its quotes, exclusions and filters.
+        self._allowed: list[CatalogEntry] = []
+        self._allowed_outside: dict[str, list[CatalogEntry]] = {}
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self.hits) or any(self.near_misses.values())
+
+    def find_all_words(self) -> Iterator[None]:
+        query = self.query
+        yield from self.scan.collect(self._filtered.inside, self.hits)
+        for facet, entries in self._filtered.outside.items():
+            yield from self.scan.collect(entries, self.near_misses[facet])
+        if not (query.is_rankable and query.is_in_speech):
+            return
+        own_hits = self.hits[:]
+        yield from self._find_subagents()
+        if len(self.hits) > 1:
+            ranking = Ranking(self._cache, self._dialogues, query.places, list(map(Term, self.sought().terms)))
+            yield from ranking.count(self.scan, own_hits, list(self.speakers.values()))
+            yield from ranking.read_closely([*own_hits, *self.speakers.values()], None, {})
+            self._ranking = ranking
+
+    def _find_subagents(self) -> Iterator[None]:
+        query = self.query
+        unmatched = set(self._filtered.inside).difference(self.hits) if self._parents else set()
+        subagents: list[CatalogEntry] = []
+        candidates = [subagent for subagent, parent in self._parents.items() if parent in unmatched]
+        yield from Scan(self._history, self._cache, query.places, query.terms).collect(candidates, subagents)
+        speakers = {self._parents[subagent]: subagent for subagent in reversed(subagents)}
+        parents: list[CatalogEntry] = []
+        yield from Scan(self._history, self._cache, query.places, [], query).collect(list(speakers), parents)
+        self.speakers = {parent: speakers[parent] for parent in parents}
+        self.hits += parents
+
+    def find_answers(self) -> Iterator[None]:
+        query = self.query
+        terms = terms_of(" ".join(query.loose_words), query.phrases)
+        if not (query.loose_words and terms):
+            return
+        self.scan = Scan(self._history, self._cache, query.places, query.phrases, query)
+        yield from self.scan.collect(self._filtered.inside, self._allowed)
+        for facet, entries in self._filtered.outside.items():
+            yield from self.scan.collect(entries, self._allowed_outside.setdefault(facet, []))
+        allowed = set(self._allowed)
+        subagents = [subagent for subagent, parent in self._parents.items() if parent in allowed]
+        self._allowed += subagents
+        self._ranking = Ranking(self._cache, self._dialogues, query.places, terms)
+        yield from self._ranking.count(self.scan, self._filtered.of_kind, subagents)
+        yield from self.choose_answers({})
+        self.is_loose = True
+
+    def choose_answers(self, closeness: dict[str, Closeness]) -> Iterator[None]:
+        ranking = self._ranking
+        assert ranking
+        hint = TimeHint(" ".join(self.query.loose_words), self._history.env.clock())
+        yield from ranking.read_closely(self._allowed, hint, closeness)
+        best_first = sorted(ranking.rated, key=ranking.merit, reverse=True)
+        least = _LEAST_SHARE * max((rated.score for rated in ranking.rated.values()), default=0)
+        inside = set(self._filtered.inside)
+        speakers: dict[CatalogEntry, CatalogEntry] = {}
+        for entry in best_first:
+            if ranking.rated[entry].score >= least and ranking.rated[entry].score > 0:
+                speakers.setdefault(entry if entry in inside else self._parents[entry], entry)
+        self.hits = list(speakers)
+        self.speakers = {hit: speaker for hit, speaker in speakers.items() if speaker is not hit}
+        floor = min((ranking.estimates[it] for it in speakers.values() if it in ranking.estimates), default=0)
+        for facet, entries in self._allowed_outside.items():
+            self.near_misses[facet] = [entry for entry in entries if ranking.estimates.get(entry, -1) >= floor]
+
+    def merit(self) -> Callable[[CatalogEntry], float]:
+        ranking = self._ranking
+        if not ranking:
+            return attrgetter("marks.pinned")
+        return lambda entry: ranking.merit(self.speakers.get(entry, entry))
+
+    def sought(self) -> Sought:
+        if not (self.is_loose and self._ranking):
+            return Sought.by(self.query)
+        words = (word for term in self._ranking.telling_terms() for word in term.highlights())
+        return Sought(tuple(dict.fromkeys(words)) or tuple(self.query.terms), self.query.places)
+
+    def answers(self) -> dict[CatalogEntry, tuple[Rated, tuple[str, ...]]]:
+        if not (self.is_loose and self._ranking):
+            return {}
+        telling = self._ranking.telling_terms()
+        answers = {}
+        for hit in self.hits:
+            rated = self._ranking.rated[self.speakers.get(hit, hit)]
+            pairs = zip(self._ranking.terms, rated.marks, strict=True)
+            absent = [term for term, marks in pairs if not marks and not term.count(rated.dialogue.title)]
+            answers[hit] = rated, tuple(term.word for term in absent if term in telling and term.highlights())
+        return answers

@@ -1,0 +1,48 @@
+"""What a query found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dejavu._features.browser.catalog import CatalogEntry
+from dejavu._features.browser.excerpts import Excerpt, Sought, best_passage, excerpt_of
+from dejavu._features.browser.facets import Facets
+from dejavu._features.browser.query import Query
+from dejavu._index.view import IndexView
+from dejavu._search.relevance import Rated
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    #: What was typed, and what was searched for. They differ after a correction of the spelling.
+    asked: Query
+    query: Query
+    #: In order, one for each lineage; its other hits are in `forks`.
+    rows: list[CatalogEntry]
+    forks: dict[CatalogEntry, list[CatalogEntry]]
+    #: How many sessions match, and how many there are.
+    count: int
+    total: int
+    facets: Facets
+    problems: list[str]
+    #: Sessions that match in their commands but not in their dialogue.
+    command_matches: int
+    #: Whether no more hits will come.
+    is_complete: bool
+    sought: Sought
+    #: Filled by `add_excerpt`.
+    excerpts: dict[CatalogEntry, Excerpt]
+    #: For each hit that only one of its subagents matches, that subagent.
+    speakers: dict[CatalogEntry, CatalogEntry]
+    #: Where not every word had to match: each hit's rating, and the words that it lacks.
+    answers: dict[CatalogEntry, tuple[Rated, tuple[str, ...]]]
+    #: The session that the query is the id or address of, and the event that it names.
+    named: tuple[CatalogEntry, int | None] | None
+
+    def add_excerpt(self, view: IndexView, entry: CatalogEntry) -> None:
+        speaker = self.speakers.get(entry)
+        if entry in self.answers:
+            excerpt = best_passage(view, *self.answers[entry])
+        else:
+            excerpt = excerpt_of(view, speaker or entry, self.sought)
+        self.excerpts[entry] = excerpt._replace(subagent=speaker.session) if speaker else excerpt

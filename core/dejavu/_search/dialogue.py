@@ -1,0 +1,77 @@
+"""One session's prompts and replies, laid out for ranking."""
+
+from __future__ import annotations
+
+from dejavu._base.model import USER
+from dejavu._base.text.matching import fold
+from dejavu._index.blocks import DIALOGUE
+from dejavu._search.terms import spaced
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from dejavu._base.model import Session
+    from dejavu._index.blocks import Block
+    from dejavu._index.view import IndexView
+
+#: What a prompt asks for mostly stands within this much of it. Pasted text follows.
+_OPENING_BYTES, _PROMPT_START_BYTES = 600, 200
+#: A session with more dialogue than this is ranked by its start.
+MOST_BYTES = 8 << 20
+
+
+class Dialogue:
+    """Its texts are folded and `spaced`. Offsets are into `words`."""
+
+    def __init__(
+        self, view: IndexView, session: Session, name: str = "", covers: Callable[[str], bool] | None = None, only_prompts: bool = False,
+    ) -> None:
+        """`name` is the user's own for it. Only the messages whose time `covers` admits are taken."""
+        self.session = session
+        #: Each message as its block and its place there, and its folded text.
+        self.messages: list[tuple[Block, int]] = []
+        self._texts: list[bytes] = []
+        self.blocks: list[Block] = []
+        prompts: list[bytes] = []
+        size = 0
+        for block in view.blocks(DIALOGUE, session):
+            self.blocks.append(block)
+            folded = block.folded()
+            places = range(len(folded))
+            kept = [at for at in places if covers(block.timestamps[at] or session.last_active)] if covers else places
+            kept = [at for at in kept if block.tags[at] == USER] if only_prompts else kept
+            self.messages += [(block, at) for at in kept]
+            self._texts += [folded[at] for at in kept] if covers or only_prompts else folded
+            prompts += [folded[at] for at in kept if block.tags[at] == USER]
+            if (size := size + block.size) > MOST_BYTES:
+                break
+        self.is_whole = size <= MOST_BYTES
+        project = session.cwd.replace("\\", "/").rpartition("/")[2]
+        self.words = _joined(self._texts)
+        self.title = _joined([fold(f"{name} {session.shown_title}")])
+        self.place = _joined([fold(f"{project} {session.branch}")])
+        self.opening = _joined([prompt[:_OPENING_BYTES] for prompt in prompts[:1]])
+        self.prompt_starts = _joined([prompt[:_PROMPT_START_BYTES] for prompt in prompts])
+
+    def message_at(self, offset: int) -> tuple[Block, int, int]:
+        """The message in which an offset lies, and how many characters into it."""
+        offset -= 1
+        for (block, at), text in zip(self.messages, self._texts, strict=True):
+            if offset < len(text):
+                return block, at, len(text[: max(0, offset)].decode(errors="ignore"))
+            offset -= len(text) + 1
+        return *self.messages[-1], 0
+
+    def offset_of(self, place: int) -> int:
+        """Where the message starts that has this place in the session's `EventLog`; 0 if none has."""
+        offset = 1
+        for (block, at), text in zip(self.messages, self._texts, strict=True):
+            if block.places[at] == place:
+                return offset
+            offset += len(text) + 1
+        return 0
+
+
+def _joined(texts: list[bytes]) -> bytes:
+    return spaced(b" ".join([b"", *texts, b""]))
