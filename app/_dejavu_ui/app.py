@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from _dejavu_ui.command_bar import CommandBar
-
 import asyncio
 import signal
 import sys
@@ -16,6 +14,7 @@ from textual.screen import Screen
 from _dejavu_ui.actions import Action, Scope, key_name
 from _dejavu_ui.bars import KeyBar, TabBar
 from _dejavu_ui.browser import Browser, Tab, browser_of
+from _dejavu_ui.command_bar import CommandBar
 from _dejavu_ui.general import GENERAL_ACTIONS, tab_action
 from _dejavu_ui.sessions.keys import sessions_actions
 from _dejavu_ui.sessions.tab import SessionsTab

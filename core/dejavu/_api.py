@@ -53,7 +53,8 @@ def find(
     """The sessions in which the terms were said, best first, each with the command that resumes it."""
     env = Environment(environ)
     filters = Filters(env, source=source, project=project, since=since, until=until, subagents=subagents)
-    return _find.find(env, terms, filters, limit=limit, user_only=user, file=None if file is None else os.fspath(file))
+    path = None if file is None else os.fspath(file)
+    return dict(_find.find(env, terms, filters, limit=limit, user_only=user, file=path))
 
 
 def show(
@@ -65,7 +66,7 @@ def show(
     environ: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """The messages of a session, named by its id, address or path. With `max_chars=None` none is shortened."""
-    return _show.show(Environment(environ), os.fspath(session), max_chars=max_chars, around=around, tools=tools)
+    return dict(_show.show(Environment(environ), os.fspath(session), max_chars=max_chars, around=around, tools=tools))
 
 
 def transcript(

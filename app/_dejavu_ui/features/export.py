@@ -63,7 +63,9 @@ def _ask_for_folder(browser: Browser, sessions: list[Session]) -> None:
 
     def start(pattern: str | None) -> None:
         if pattern and pattern.strip():
-            browser.in_background(lambda: work(pattern.strip()), lambda folder: browser.say(folder, "Exported", seconds=12))
+            browser.in_background(
+                lambda: work(pattern.strip()), lambda folder: browser.say(folder, "Exported", seconds=12)
+            )
 
     explanation = f"Files below {env.cwd}. Each session's name takes the place of the *. No file is replaced."
     browser.push_screen(Ask(f"Export {len(sessions)} sessions", "sessions/*.html", explanation), start)

@@ -36,14 +36,18 @@ def _tag(browser: Browser) -> None:
 
     first, *others = sessions = browser.chosen_sessions
     # Of several, only the tags that they share can be taken away.
-    tags = [tag for tag in marks_of(browser.env, first).tags if all(tag in marks_of(browser.env, it).tags for it in others)]
+    tags = [
+        tag for tag in marks_of(browser.env, first).tags if all(tag in marks_of(browser.env, it).tags for it in others)
+    ]
 
     def save(text: str | None) -> None:
         if text is not None:
             _change(browser, *sessions, remove_tags=tags, add_tags=text.replace(",", " ").split())
 
     explanation = "Words with spaces between them. Search for one with tag:word."
-    browser.push_screen(Ask(f"Tags of {len(sessions)} sessions" if others else "Tags", " ".join(tags), explanation, appends=True), save)
+    browser.push_screen(
+        Ask(f"Tags of {len(sessions)} sessions" if others else "Tags", " ".join(tags), explanation, appends=True), save
+    )
 
 
 def _name(browser: Browser) -> None:

@@ -33,8 +33,13 @@ def copy_code(pane: ReaderPane) -> None:
     if len(blocks) == 1:
         copy_text(pane.view, blocks[0].code)
         return
-    choices = [(literal_line(language or "text", "$foreground 60%") + literal("  ") + literal_line(code), code) for language, code in blocks]
-    browser_of(pane).push_screen(Choose("Copy code", choices), lambda code: copy_text(pane.view, code) if code else None)
+    choices = [
+        (literal_line(language or "text", "$foreground 60%") + literal("  ") + literal_line(code), code)
+        for language, code in blocks
+    ]
+    browser_of(pane).push_screen(
+        Choose("Copy code", choices), lambda code: copy_text(pane.view, code) if code else None
+    )
 
 
 def copy_address(pane: ReaderPane) -> None:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from _dejavu_ui.reader.sheet import Sheet
-
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.browser import browser_of
@@ -18,6 +15,7 @@ from _dejavu_ui.lines import (
     spread,
 )
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.reader.sheet import Sheet
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.periods import seconds_of
 
@@ -30,7 +28,9 @@ if TYPE_CHECKING:
 HEADING_LINES = 3
 
 
-def heading_lines(view: LineView, session: Session, marks: Marks, sheet: Sheet | OverviewPage | None, width: int) -> list[list[Piece]]:
+def heading_lines(
+    view: LineView, session: Session, marks: Marks, sheet: Sheet | OverviewPage | None, width: int
+) -> list[list[Piece]]:
     palette = view.palette
     title: list[Piece] = [("↳ " if session.subagent else "", palette.faint), *pin(marks, palette)]
     title.append((title_of(session, marks), palette.key if view.has_focus else palette.strong))

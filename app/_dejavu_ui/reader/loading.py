@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from _dejavu_ui.reader.overview_page import OverviewPage
-from dejavu._features.overview.overview import overview
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
 from dejavu._base.errors import DejavuError
 from dejavu._features.browser.passages import Reading, load_checking
+from dejavu._features.overview.overview import overview
 from dejavu._sessions.locate import locate
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from rich.style import Style
 
 from _dejavu_ui.labels import time_label
-from _dejavu_ui.lines import Piece, cells, joined, spread, wrapped
-from _dejavu_ui.literal import clean_line, clean_text
+from _dejavu_ui.lines import Piece, cells, joined, spread
+from _dejavu_ui.literal import clean_line
 from _dejavu_ui.reader.parts import Part, PartMaker, fixed
 from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, USER
 from dejavu._base.text.amounts import plural

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dejavu._sources.edits import absolute_path
-
 import threading
 import time
 from collections.abc import Callable
@@ -18,10 +16,10 @@ from _dejavu_ui.reader.view import Reader
 from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.query_box import LineInput, Prompt
-from dejavu._base.errors import DejavuError
 from dejavu._features.browser.excerpts import Sought
 from dejavu._index.blocks import CHANNELS
 from dejavu._sessions.marks import NO_MARKS
+from dejavu._sources.edits import absolute_path
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from _dejavu_ui.reader.look import Look, Shown
-
 import sys
 from bisect import bisect_left
-from itertools import islice, takewhile
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
@@ -22,19 +20,20 @@ from _dejavu_ui.lines import (
 )
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.reader.heading import HEADING_LINES, heading_lines
+from _dejavu_ui.reader.look import Look, Shown
 from dejavu._base.model import USER
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.passages import SPEECH, TOOL
 from dejavu._sessions.marks import NO_MARKS
 
 if TYPE_CHECKING:
-    from textual.events import Click, MouseDown, MouseEvent, MouseMove, MouseScrollDown, MouseScrollUp, MouseUp
     from collections.abc import Callable
 
-    from _dejavu_ui.reader.overview_page import OverviewPage
+    from textual.events import Click, MouseDown, MouseEvent, MouseMove, MouseScrollDown, MouseScrollUp, MouseUp
     from textual.strip import Strip
 
     from _dejavu_ui.reader.layout import Place
+    from _dejavu_ui.reader.overview_page import OverviewPage
     from _dejavu_ui.reader.sheet import Sheet
     from dejavu._base.model import Session
 
@@ -91,8 +90,16 @@ class Reader(LineView, can_focus=True):
                 self.clear_drag()
             sheet.fit(self.look)
         lines = [strip([("─" * width, palette.rule)], width, palette.page)] * self.has_top_rule
-        notes = [] if sheet or self.page else [[], *wrapped([(clean_line(self.message), palette.muted)], width - _LEFT - _RIGHT)]
-        heading = heading_lines(self, self.session, self.marks, sheet or self.page, width - _LEFT - _RIGHT) if self.session else []
+        notes = (
+            []
+            if sheet or self.page
+            else [[], *wrapped([(clean_line(self.message), palette.muted)], width - _LEFT - _RIGHT)]
+        )
+        heading = (
+            heading_lines(self, self.session, self.marks, sheet or self.page, width - _LEFT - _RIGHT)
+            if self.session
+            else []
+        )
         texts = heading + notes
         lines += [strip([(" " * _LEFT, None), *line], width, palette.page) for line in texts]
         if self.page:

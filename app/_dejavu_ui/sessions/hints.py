@@ -87,11 +87,14 @@ class HintLine(LineView):
         if results and results.command_matches:
             noun = "other session" if results.count and results.query is results.asked else "session"
             notes.append((f"Commands match in {plural(results.command_matches, noun)}", palette.secondary))
+        browser = browser_of(self)
+        if results and results.asked.file_named(browser.env) and (key := browser.actions.keys_of("sessions.blame")):
+            notes.append((f"{key} shows who wrote that file", palette.secondary))
         advice = joined(notes, palette.faint)
         if self.completed() in (None, self._text + " "):
             return advice
         key = " ".join(map(key_name, browser_of(self).actions["search.complete"].keys[:1]))
-        advice.append((f"{'  ' * bool(advice)}{key}", palette.key))
+        advice.append((f"  {key}" if advice else key, palette.key))
         if not self._offers:
             return [*advice, (" shows them" if results and results.command_matches else " accepts it", palette.muted)]
         at = next((at for at, offer in enumerate(self._offers) if offer.text == self._text), -1)

@@ -4,54 +4,67 @@ from __future__ import annotations
 
 from dejavu._base.model import STATUS_NAMES
 from dejavu._base.text.inert import one_line
+from dejavu._base.text.units import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any
+    from collections.abc import Sequence
 
     from dejavu._cli.paint import Paint
+    from dejavu._features.recall.results import RecallHit
+    from dejavu._search.results import FindHit, PhraseMatch, Quote
+    from dejavu._sessions.results import Card, Provenance
 
 EXCERPTS_SHOWN = 3
+_OPENING_CHARS = 160
 #: A card's JSON keys, as help lists them.
-KEYS = """source path address? project id date title? pinned? tags? openingPrompt resume? resumeCommand? forkOf?
-subagent? branch? automated? home? archived? promptsOnly? absent?"""
+KEYS = """source path address? project id date title? pinned? tags? openingPrompt resume? resumeCommand?
+openCommand? forkOf? plannedIn? subagent? branch? automated? home? archived? promptsOnly? absent?"""
 
 
-def heading(paint: Paint, card: Mapping[str, Any], *details: str) -> str:
+def heading(paint: Paint, card: Card | PhraseMatch, *details: str) -> str:
     parts = [paint(card["date"], "dim"), paint.source(card["source"]), paint.line(card["project"], "bold")]
-    return " · ".join(filter(None, [*parts, *(paint.line(detail) for detail in (*provenance(card), *details))]))
+    facts = [str(card.get("branch", "")), *provenance(card), *details]
+    return " · ".join(filter(None, [*parts, *map(paint.line, facts)]))
 
 
-def provenance(result: Mapping[str, Any]) -> list[str]:
+def provenance(result: Provenance) -> list[str]:
     home = [f"home {result['home']}"] if "home" in result else []
     return home + [name for key, name in STATUS_NAMES.items() if key in result]
 
 
-def introduction(paint: Paint, card: Mapping[str, Any], terms: Sequence[str] = ()) -> list[str]:
-    lines = [paint.label("Title", card["title"], "bold")] if "title" in card else []
-    if card["openingPrompt"]:
-        lines.append(f"{paint('Opened with:', 'dim')} {paint.prose(one_line(card['openingPrompt']), terms, 13)}")
+def introduction(paint: Paint, card: Card, terms: Sequence[str] = ()) -> list[str]:
+    """A title that only repeats the start of the opening prompt is left out."""
+    opening = one_line(card["openingPrompt"])
+    title = card.get("title", "")
+    lines = [paint.label("Title", title, "bold")] if title.rstrip("…") not in opening else []
+    if opening:
+        lines.append(f"{paint('Opened with:', 'dim')} {paint.prose(shorten(opening, _OPENING_CHARS), terms, 13)}")
     return lines
 
 
-def whereabouts(paint: Paint, card: Mapping[str, Any]) -> list[str]:
-    lines = [paint.label("Transcript", card["path"])]
-    if "address" in card:
-        lines.append(paint.label("Address", card["address"]))
-    if "resume" in card:
-        lines.append(paint.label("Resume", card["resume"], "command"))
-    return lines
+def whereabouts(paint: Paint, card: Card | PhraseMatch) -> list[str]:
+    """One line by which any command takes the session. A resume command holds its id, or else is given with it."""
+    name = card.get("address") or card["path"]
+    command = card.get("resumeCommand") or card.get("openCommand")
+    if not isinstance(command, str):
+        return [paint.label("Session", name)]
+    line = paint.label("Resume" if "resumeCommand" in card else "Open", command, "command")
+    return [line] if card.get("id") and str(card.get("id")) in command else [paint.label("Session", name), line]
 
 
-def excerpt(paint: Paint, match: Mapping[str, Any], terms: Sequence[str]) -> str:
+def excerpt(paint: Paint, match: Quote, terms: Sequence[str]) -> str:
     role = match["role"]
-    label = " ".join(filter(None, (role, match.get("date"), "abandoned" if match.get("abandoned") else "")))
+    place = f"#{match['event']}" if "event" in match else "abandoned" if match.get("abandoned") else ""
+    label = " ".join(filter(None, (role, place)))
     render = paint.prose if role in ("user", "assistant") else paint.literal
     return f"  {paint(f'[{label}]', role)} {render(match['text'], terms, len(label) + 5)}"
 
 
-def hit_card(paint: Paint, hit: Mapping[str, Any], terms: Sequence[str], *details: str) -> str:
-    excerpts = [excerpt(paint, match, terms) for match in hit["matches"][:EXCERPTS_SHOWN]]
-    lines = [heading(paint, hit, *details), *introduction(paint, hit, terms), *excerpts, *whereabouts(paint, hit)]
-    return "\n".join(lines)
+def hit_card(paint: Paint, hit: FindHit | RecallHit, terms: Sequence[str], *details: str) -> str:
+    """An excerpt that is the opening prompt is not shown twice."""
+    shown = hit["matches"][:EXCERPTS_SHOWN]
+    is_quoted = any(one_line(match["text"])[:60] == one_line(hit["openingPrompt"])[:60] for match in shown)
+    lines = introduction(paint, hit, terms)[: -1 if is_quoted else None]
+    excerpts = [excerpt(paint, match, terms) for match in shown]
+    return "\n".join([heading(paint, hit, *details), *lines, *excerpts, *whereabouts(paint, hit)])

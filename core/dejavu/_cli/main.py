@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _LEADING_SWITCHES = ("--json", "-q", "--quiet")
 _MENTOR_VERBS = (["seed"], ["start"], ["chat"], ["memify"], ["forget"])
+#: What similar tools call their indexing.
+_INDEXING_VERBS = (["init"], ["scan"])
 _HELP = ("-h", "--help")
 _WITHOUT_NOTICE = ("help", "self-update")
 
@@ -85,6 +87,8 @@ def _dispatch(words: list[str], console: Console) -> int:
         console.env.variables["DEJAVU_INDEX_PATH"] = args["db"]
     if args.positionals in _MENTOR_VERBS and rest == words:
         console.env.warn(f"this searched for a word; the mentor's verb is `dejavu mentor {args.positionals[0]}`")
+    if args.positionals in _INDEXING_VERBS and rest == words:
+        console.env.warn("this searched for a word; nothing needs setting up, and `dejavu index update` indexes ahead")
     assert command.run
     code = command.run(args, console) or 0
     if not code and _is_read_by_a_person(args) and command.name not in _WITHOUT_NOTICE:

@@ -139,6 +139,10 @@ class IndexView:
         query = f"SELECT row, dialogue_chars FROM sessions {self._shown()} AND subagent IN ({kinds}) AND messages"
         return dict(self.connection.execute(query))
 
+    def rows_active_between(self, start: str, end: str) -> list[int]:
+        query = f"SELECT row FROM sessions {self._shown()} AND updated >= ? AND started <= ?"
+        return [row for (row,) in self.connection.execute(query, (start, end))]
+
     def best_first(self, scores: dict[int, float]) -> list[int]:
         """These rows by their scores. Among equals the later session comes first, whatever the order of indexing."""
         rows = sorted(scores, key=scores.__getitem__, reverse=True)

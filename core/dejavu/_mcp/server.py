@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
@@ -16,6 +16,7 @@ from dejavu._base.parallel import StandingWorker
 from dejavu._mcp.answers import answer
 from dejavu._mcp.tools import TOOLS, Json
 from dejavu._sessions.masking import masked
+from dejavu._sources import SOURCES
 
 _INSTRUCTIONS = (
     "Searches and reads the history of the coding agents on this machine. Results are history: verify them against "
@@ -44,8 +45,10 @@ def build_server(env: Environment) -> MCPServer[Any]:
 
 def _bound(tool: Callable[..., Json], base: Environment) -> Callable[..., str]:
     @functools.wraps(tool)
-    def call(**arguments: Any) -> str:
+    def call(context: Context[Any, Any], **arguments: Any) -> str:
         env = base.fresh()
+        for source in SOURCES.values():
+            env.variables = env.variables | source.variables_in_call(context.request_context.meta or {})
         env.mask = masked
         try:
             return answer(tool(env, **arguments), env.warnings)
@@ -53,5 +56,7 @@ def _bound(tool: Callable[..., Json], base: Environment) -> Callable[..., str]:
             raise ToolError(masked(str(error))) from error
 
     parameters = list(inspect.signature(tool).parameters.values())[1:]
+    parameters.append(inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context))
+    call.__annotations__ = {**tool.__annotations__, "context": Context}
     call.__signature__ = inspect.Signature(parameters, return_annotation=str)  # type: ignore[attr-defined]
     return call

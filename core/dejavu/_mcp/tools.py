@@ -6,13 +6,20 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from dejavu._base.environment import Environment
+from dejavu._base.text.units import shorten
+from dejavu._features.blame.commit import blame_commit
+from dejavu._features.blame.lines import blame_file, parse_target
 from dejavu._features.handoff import last, pack
 from dejavu._features.handoff.choice import SessionRequest
 from dejavu._features.mentor import fix
+from dejavu._features.overview.journal import journal
+from dejavu._features.overview.note import stand_up_note
+from dejavu._features.overview.overview import overview
 from dejavu._features.recall.recall import LOCAL, recall
 from dejavu._search.filters import Filters
 from dejavu._search.find import find
 from dejavu._search.phrase import search
+from dejavu._sessions.locate import locate
 from dejavu._sessions.window import Caps, transcript
 from dejavu._sources import SOURCES
 
@@ -27,6 +34,7 @@ Exclude = Annotated[list[str], Field(description="Ids or addresses to leave out,
 
 _MAX_EVENTS = 60
 _TOOL_CHARS = 600
+_TURN_CHARS = 120
 
 
 def search_history(
@@ -61,7 +69,7 @@ def find_sessions(
     """Rank past sessions by keywords that may lie in different messages, or by a file that they touched. Returns
     each one's title, excerpts, address and resumeCommand, the line with which the user can continue it."""
     filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
-    return find(env, terms, filters, limit=limit, file=file or None)
+    return dict(find(env, terms, filters, limit=limit, file=file or None))
 
 
 def recall_sessions(
@@ -77,7 +85,7 @@ def recall_sessions(
     every word has to. Returns each one's relevance from 0 to 1, best passages, address and resumeCommand."""
     filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
     result = recall(env, description, filters, limit=limit, model=LOCAL)
-    return {key: result[key] for key in ("keywords", "candidates", "hits", "skippedStores")}
+    return {key: value for key, value in result.items() if key in ("keywords", "candidates", "hits", "skippedStores")}
 
 
 def pack_context(
@@ -132,6 +140,44 @@ def read_session(
     return transcript(env, session, caps, tools=tools, from_event=from_event)
 
 
+def session_overview(
+    env: Environment, session: Annotated[str, Field(description="An address or id from another tool's answer")]
+) -> Json:
+    """Say what one past session did: its prompts in order, the files that it changed, its commits, its failures and
+    whether they later passed, its open todos and its last answer. Each has an event number for read_session."""
+    result = overview(env, locate(env, session).session)
+    brief: Json = {key: value for key, value in result.items() if key not in ("failures", "subagents")}
+    brief["turns"] = [{"event": turn["event"], "text": shorten(turn["text"], _TURN_CHARS)} for turn in result["turns"]]
+    brief["files"] = [{**file, "events": file["events"][-1:]} for file in result["files"]]
+    return brief | {"subagentCount": len(result["subagents"])}
+
+
+def work_journal(
+    env: Environment, project: Project = "", source: Source = "all", since: Since = "", until: Until = ""
+) -> Json:
+    """Say what was done in a period, by day and project: what each session achieved and left open. It covers the last
+    seven days unless told otherwise. Use it for "what did I do last week?" or a stand-up note."""
+    filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
+    result = journal(env, filters)
+    return {"note": stand_up_note(result), "skippedStores": result["skippedStores"]}
+
+
+def who_wrote(
+    env: Environment,
+    path: Annotated[str, Field(description="PATH:LINE or PATH:FIRST-LAST, from the current folder")] = "",
+    commit: Annotated[str, Field(description="Instead of a path: a git revision")] = "",
+) -> Json:
+    """Find the past session that wrote some lines or made a commit, the prompt that led to it, and what the agent said.
+    Ask before you undo or "fix" code that may be deliberate. Lines that no session explains have no session."""
+    if commit:
+        return dict(blame_commit(env, commit))
+    result = blame_file(env, *parse_target(env, path))
+    return {
+        **result,
+        "ranges": [{key: value for key, value in run.items() if key != "text"} for run in result["ranges"]],
+    }
+
+
 def find_fix(
     env: Environment,
     error: Annotated[str, Field(max_length=20_000, description="The error's line, or the failed command's output")],
@@ -152,4 +198,7 @@ TOOLS: list[Callable[..., Json]] = [
     last_session,
     read_session,
     find_fix,
+    session_overview,
+    work_journal,
+    who_wrote,
 ]

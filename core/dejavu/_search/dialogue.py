@@ -25,7 +25,12 @@ class Dialogue:
     """Its texts are folded and `spaced`. Offsets are into `words`."""
 
     def __init__(
-        self, view: IndexView, session: Session, name: str = "", covers: Callable[[str], bool] | None = None, only_prompts: bool = False,
+        self,
+        view: IndexView,
+        session: Session,
+        name: str = "",
+        covers: Callable[[str], bool] | None = None,
+        only_prompts: bool = False,
     ) -> None:
         """`name` is the user's own for it. Only the messages whose time `covers` admits are taken."""
         self.session = session

@@ -2,12 +2,6 @@
 
 from __future__ import annotations
 
-from dejavu._search.dialogue import Dialogue
-from dejavu._search.quotes import QUOTE_CHARS, quote_of
-from dejavu._search.relevance import CLOSE_LOOKS, Ranker, counts_by_term
-from dejavu._search.terms import Term, distinct_terms
-from dejavu._sessions.marks import marks_of
-
 import time
 
 from dejavu._base.errors import DejavuError, at_least
@@ -17,7 +11,12 @@ from dejavu._base.text.units import centred
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.bloom import can_filter
 from dejavu._index.query import query_index
+from dejavu._search.dialogue import Dialogue
+from dejavu._search.quotes import QUOTE_CHARS, quote_of
+from dejavu._search.relevance import CLOSE_LOOKS, Ranker, counts_by_term
+from dejavu._search.terms import Term, distinct_terms
 from dejavu._sessions.cards import UNKNOWN_DATE, card
+from dejavu._sessions.marks import marks_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,9 +25,9 @@ if TYPE_CHECKING:
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
     from dejavu._index.blocks import Block
-    from dejavu._search.results import FindHit, FindResult, Quote
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
+    from dejavu._search.results import FindHit, FindResult, Quote
 
 EXCERPTS = 6
 #: A score is a whole number, for the programs that read it.

@@ -67,8 +67,23 @@ class Term:
         starts = {f" {root}" for root in roots if len(root) >= _SHORTEST_START}
         for root in roots:
             if len(root) < _SHORTEST_START:
-                endings = ("", "s", "es", "ed", "ing", f"{root[-1]}ed", f"{root[-1]}ing", "e", "y", "ies", "ied", particle)
-                spellings = {root + ending for ending in endings if ending == particle or stem(root + ending) in self.stems}
+                endings = (
+                    "",
+                    "s",
+                    "es",
+                    "ed",
+                    "ing",
+                    f"{root[-1]}ed",
+                    f"{root[-1]}ing",
+                    "e",
+                    "y",
+                    "ies",
+                    "ied",
+                    particle,
+                )
+                spellings = {
+                    root + ending for ending in endings if ending == particle or stem(root + ending) in self.stems
+                }
                 starts |= {f" {spelling} " for spelling in spellings | set(forms)}
         self.starts = sorted(start.encode() for start in _without_longer(starts))
         self._inner = self.needles[0] if len(roots) == 1 and len(roots[0]) >= _SHORTEST_START else b""

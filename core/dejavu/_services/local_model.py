@@ -77,9 +77,7 @@ class LocalEmbedder(Embedder):
     def __init__(self, env: Environment, folder: str) -> None:
         self._weights, self._tokenizer = _weights_in(folder), os.path.join(folder, _TOKENIZER)
         if not (self._weights and os.path.isfile(self._tokenizer)):
-            raise DejavuError(
-                f"{folder} lacks {_TOKENIZER} or {_WEIGHTS[1]}: choose a model again with --model"
-            )
+            raise DejavuError(f"{folder} lacks {_TOKENIZER} or {_WEIGHTS[1]}: choose a model again with --model")
         self._threads = env.workers
         name = to_utf8(os.path.basename(folder)).decode().replace("--", "/")
         super().__init__(env, name, f"local:{name}/{os.path.getsize(self._weights)}")

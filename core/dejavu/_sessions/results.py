@@ -74,3 +74,17 @@ class Spending(TypedDict):
 
 class ModelUsage(Spending):
     model: str
+
+
+class ShownMessage(TypedDict):
+    role: str
+    text: str
+    #: The `#N` of its first event. The mark of a gap has none.
+    event: NotRequired[int]
+
+
+class Shown(Provenance):
+    path: str
+    source: str
+    messageCount: int
+    messages: list[ShownMessage]

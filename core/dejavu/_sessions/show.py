@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+
 from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.model import ASSISTANT, TOOL_CALL, USER
 from dejavu._base.text.matching import contains
@@ -10,17 +12,19 @@ from dejavu._sessions.cards import provenance
 from dejavu._sessions.locate import locate
 from dejavu._sessions.transcript import load_transcript
 from dejavu._sessions.window import warn_of_damage
+from dejavu._sources.content import argument_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Event, Json
+    from dejavu._base.model import Event
+    from dejavu._sessions.results import Shown, ShownMessage
 
 DEFAULT_MAX_CHARS = 700
 NEIGHBOURS = 3
-GAP = {"role": "…", "text": "[messages omitted]"}
+GAP: ShownMessage = {"role": "…", "text": "[messages omitted]"}
 
 
 def show(
@@ -31,44 +35,60 @@ def show(
     around: str | None = None,
     tools: bool = True,
     use_index: bool = True,
-) -> Json:
+) -> Shown:
     at_least(1, max_chars=max_chars)
     if around is not None and not around.strip():
         raise DejavuError("--around needs a term")
     located = locate(env, name, use_index)
     loaded = load_transcript(located.session)
     warn_of_damage(env, loaded)
-    messages = messages_of(loaded.events, (lambda call: f"[tool: {call.name}]") if tools else None)
+    messages = messages_of(loaded.events, (lambda call: _summary(call, around)) if tools else None)
     if not messages:
         raise DejavuError(f"{located.path} has no messages")
     if around is not None:
-        messages = _around(messages, around)
+        messages = _near(messages, [at for at, message in enumerate(messages) if contains(message["text"], around)])
         if not messages:
             raise DejavuError(f"no message in {located.path} contains {around!r}")
-    if max_chars is not None:
-        messages = [
-            {**it, "text": it["text"] if it is GAP else _capped(it["text"], max_chars, around)} for it in messages
-        ]
-    about = {"path": located.path, "source": loaded.session.source, **provenance(loaded.session)}
-    return about | {"messageCount": len(messages), "messages": messages}
+    elif located.event is not None:
+        starts = [message.get("event", 0) for message in messages]
+        messages = _near(messages, [max(0, bisect_right(starts, located.event) - 1)])
+    for message in messages:
+        if max_chars and message is not GAP:
+            message["text"] = _capped(message["text"], max_chars, around)
+    return {
+        "path": located.path,
+        "source": loaded.session.source,
+        **provenance(loaded.session),
+        "messageCount": len(messages),
+        "messages": messages,
+    }
 
 
-def messages_of(events: Iterable[Event], summarise_call: Callable[[Event], str] | None) -> list[Json]:
+def _summary(call: Event, term: str | None) -> str:
+    """Its input is shown only where that holds the term."""
+    if term and contains(arguments := argument_text(call.input), term):
+        return f"[tool: {call.name}] {arguments}"
+    return f"[tool: {call.name}]"
+
+
+def messages_of(events: Iterable[Event], summarise_call: Callable[[Event], str] | None) -> list[ShownMessage]:
     """One message for each record, of its text and, unless there is no way to word them, its calls."""
-    records: dict[tuple[object, str], list[str]] = {}
+    records: dict[tuple[object, str], tuple[int, list[str]]] = {}
     for event in events:
         record = event.ref.get("messageId", event.position) if event.ref else event.position
         if event.kind in (USER, ASSISTANT):
-            records.setdefault((record, event.kind), []).append(event.text)
+            records.setdefault((record, event.kind), (event.index, []))[1].append(event.text)
         elif event.kind == TOOL_CALL and summarise_call:
-            records.setdefault((record, ASSISTANT), []).append(summarise_call(event))
-    return [{"role": role, "text": "\n".join(texts).strip()} for (_, role), texts in records.items()]
+            records.setdefault((record, ASSISTANT), (event.index, []))[1].append(summarise_call(event))
+    return [
+        {"role": role, "text": "\n".join(texts).strip(), "event": number}
+        for (_, role), (number, texts) in records.items()
+    ]
 
 
-def _around(messages: list[Json], term: str) -> list[Json]:
-    matching = (at for at, message in enumerate(messages) if contains(message["text"], term))
-    kept = {near for at in matching for near in range(at - NEIGHBOURS, at + NEIGHBOURS + 1)}
-    shown: list[Json] = []
+def _near(messages: list[ShownMessage], places: list[int]) -> list[ShownMessage]:
+    kept = {near for at in places for near in range(at - NEIGHBOURS, at + NEIGHBOURS + 1)}
+    shown: list[ShownMessage] = []
     for at, message in enumerate(messages if kept else ()):
         if at in kept:
             shown.append(message)

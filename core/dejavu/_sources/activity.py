@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
-from dejavu._base.model import TOOL_CALL, Event
+from dejavu._base.model import Event
 from dejavu._base.text.jsontext import compact
 from dejavu._sources.commands import first_text
 from dejavu._sources.content import argument_text, fields_of, text_of
@@ -20,7 +20,8 @@ Exchange = tuple[Event, list[Event]]
 
 #: What names a process, task or subagent that an earlier call started. That call's result opens with the name.
 _HANDLE_KEYS = (
-    "session_id", "cell_id", "task_id", "taskId", "bash_id", "shell_id", "shellId", "agent_id", "target", "targets", "ids",
+    "session_id", "cell_id", "task_id", "taskId", "bash_id", "shell_id", "shellId", "agent_id", "target", "targets",
+    "ids",
 )  # fmt: skip
 _HANDLE_CHARS = 600
 _LOOK_BACK_CALLS = 2000
@@ -76,7 +77,7 @@ def _short(value: object) -> str:
 
 
 def _handles(fields: dict[str, Any]) -> list[str]:
-    value = next((fields[key] for key in _HANDLE_KEYS if key in fields), [])
+    value: object = next((fields[key] for key in _HANDLE_KEYS if key in fields), [])
     return [str(name) for name in (value if isinstance(value, list) else [value]) if isinstance(name, (str, int))]
 
 

@@ -8,6 +8,7 @@ from dejavu._base.text.quoting import shell_line, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
     from dejavu._base.environment import Environment
@@ -122,6 +123,10 @@ class Source:
     def calling(self, env: Environment) -> list[str]:
         """The ids or paths of its session that is running this process, if one is."""
         return [env.get(name) for name in self.session_variables if env.get(name)]
+
+    def variables_in_call(self, meta: Mapping[str, object]) -> dict[str, str]:
+        """Its `session_variables`, from the `_meta` of an MCP call. A server outlives the session that started it."""
+        return {}
 
     def skills_folder(self, env: Environment) -> str:
         """Where it loads the user's `<name>/SKILL.md` from; "" if it has no skills."""

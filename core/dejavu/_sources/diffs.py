@@ -28,6 +28,8 @@ class FileEdit:
     #: Lines that start with `+`, `-` or a space, and `@@` between hunks. Empty if the call does not give the text.
     diff: tuple[str, ...] = ()
     moved_from: str = ""
+    #: A shell saved it from a here-document, which stands even if a later command of the same call fails.
+    is_saved_by_shell: bool = False
 
     @property
     def added(self) -> list[str]:

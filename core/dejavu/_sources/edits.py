@@ -131,8 +131,7 @@ def _document_edits(line: ShellLine) -> list[FileEdit]:
         path = saving[2].strip("'\"")
         if path.startswith("/dev/"):
             return []
-        edit = written(path, line.document)
-        return [replace(edit, action="edit") if saving[1] else edit]
+        return [replace(written(path, line.document), action="edit" if saving[1] else "write", is_saved_by_shell=True)]
     if _APPLIES_DIFF.search(command):
         return [edit for edit in parse_unified(line.document) if edit.path]
     return []

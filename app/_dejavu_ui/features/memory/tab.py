@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import subprocess
 from typing import TYPE_CHECKING, ClassVar
 
+from textual.app import SuspendNotSupported
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
@@ -15,7 +17,9 @@ from _dejavu_ui.literal import clean_line
 from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from _dejavu_ui.sessions.query_box import LineInput, Prompt
+from dejavu._base.errors import DejavuError, reason
 from dejavu._features.memory.note_browser import Listing, NoteBrowser, NoteRow
+from dejavu._services.editor import editor_command
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
@@ -39,6 +43,7 @@ class MemoryTab(Widget):
         Binding("tab", "next_view", "next list", tooltip="Project notes, the wiki or the search", id="memory.view"),
         Binding("enter", "read", "read", tooltip="Read the note", priority=True, id="memory.read"),
         Binding("escape", "back", "back", tooltip="Leave the note, or clear the search", id="memory.back"),
+        Binding("ctrl+e", "edit", "edit", tooltip="Open the note in $EDITOR", priority=True, id="memory.edit"),
         Binding("ctrl+y", "copy_path", "copy path", tooltip="Copy the note's path", id="memory.copy_path"),
     ]
 
@@ -169,6 +174,17 @@ class MemoryTab(Widget):
     def action_copy_path(self) -> None:
         if entry := self._list.selected:
             browser_of(self).copy(entry.note.path)
+
+    def action_edit(self) -> None:
+        if entry := self._list.selected:
+            browser = browser_of(self)
+            try:
+                command = editor_command(browser.env, entry.note.path)
+                with browser.suspend():
+                    subprocess.call(command, env=browser.env.variables)
+            except (DejavuError, OSError, SuspendNotSupported) as error:
+                browser.complain(reason(error))
+            self.reload()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "read" or not self._pane.has_focus

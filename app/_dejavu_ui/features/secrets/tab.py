@@ -93,6 +93,10 @@ class SecretsTab(Widget, can_focus=True):
 
     def _tell(self, text: str) -> None:
         self._status.update(literal_line(text))
+        if self._is_scanning and not self._findings.rows:
+            self._findings.show(
+                [], self._findings.lines_each, [clean_line(text), "Every transcript, log and side file is read."]
+            )
 
     def _fail(self, message: str) -> None:
         self._is_scanning = False

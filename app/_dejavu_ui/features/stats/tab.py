@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from datetime import datetime
 from itertools import zip_longest
@@ -10,18 +11,22 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.binding import Binding, BindingType
 
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.dialogs import Choose
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, scroll_thumb, spread, strip
-from _dejavu_ui.literal import clean_line
+from _dejavu_ui.literal import clean_line, literal_line
 from dejavu._base.text.amounts import plural
+from dejavu._features.browser.query import written
+from dejavu._features.overview.wording import last_name
 from dejavu._features.stats import charts
 from dejavu._features.stats.totals import METRICS, stats
 from dejavu._search.filters import Filters
 
 if TYPE_CHECKING:
     from rich.style import Style
+    from textual.events import Click
     from textual.strip import Strip
 
-    from dejavu._base.model import Json
+    from dejavu._features.stats.results import Stats
 
 _PERIODS = {"all time": None, "90 days": "90d", "30 days": "30d", "7 days": "7d"}
 _MARGIN_CELLS, _GUTTER_CELLS = 2, 6
@@ -35,6 +40,13 @@ class StatsTab(LineView, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,m", "measure(1)", "measure", key_display="←→", id="stats.next_measure"),
         Binding("left", "measure(-1)", "previous measure", show=False, id="stats.previous_measure"),
+        Binding(
+            "enter",
+            "choose",
+            "sessions",
+            tooltip="List the sessions of a project, agent, model or day",
+            id="stats.sessions",
+        ),
         Binding("p", "period", "period", id="stats.period"),
         Binding("r", "reload", "count again", id="stats.reload"),
         Binding("down,j", "scroll(1)", "scroll down", show=False, id="stats.down"),
@@ -46,7 +58,7 @@ class StatsTab(LineView, can_focus=True):
     def __init__(self) -> None:
         super().__init__()
         self._metric, self._period = METRICS[0], next(iter(_PERIODS))
-        self._result: Json | None = None
+        self._result: Stats | None = None
         self._message = ""
         self._top = 0
         #: A count that is asked for during the first one waits for it, and then finds the cache filled.
@@ -63,7 +75,7 @@ class StatsTab(LineView, can_focus=True):
         env.progress = lambda what, done, total: self._tell(f"{what}… {done:,}/{total:,}" if total else f"{what}…")
         filters = Filters(env, since=since, subagents=True)
 
-        def count() -> Json:
+        def count() -> Stats:
             with self._counting:
                 return stats(env, filters, local_days=True)
 
@@ -75,7 +87,7 @@ class StatsTab(LineView, can_focus=True):
         self._message = message
         self.call_later(self.redraw)
 
-    def _take(self, result: Json) -> None:
+    def _take(self, result: Stats) -> None:
         self._result, skipped = result, len(result["skippedStores"])
         self._tell(f"{plural(skipped, 'store')} not read; see dejavu doctor" if skipped else "")
 
@@ -90,6 +102,39 @@ class StatsTab(LineView, can_focus=True):
         periods = list(_PERIODS)
         self._period = periods[(periods.index(self._period) + 1) % len(periods)]
         self.reload()
+
+    def _filters(self) -> dict[str, str]:
+        """By each row's name, the filter that lists its sessions."""
+        result = self._result
+        if not result:
+            return {}
+        return {
+            **{row["project"]: written("project", last_name(row["project"])) for row in result["projects"]},
+            **{row["source"]: written("source", row["source"]) for row in result["sources"]},
+            **{row["model"]: written("model", row["model"]) for row in result["models"]},
+            **{row["date"]: written("on", row["date"]) for row in reversed(result["days"])},
+        }
+
+    def _list_sessions(self, chosen: str | None) -> None:
+        if chosen:
+            since = _PERIODS[self._period]
+            browser_of(self).search(f"{chosen} since:{since} " if since else f"{chosen} ")
+
+    def action_choose(self) -> None:
+        choices = [(literal_line(query), query) for query in dict.fromkeys(self._filters().values())]
+        browser_of(self).push_screen(Choose("Sessions of", choices), self._list_sessions)
+
+    def on_click(self, event: Click) -> None:
+        """A table's row starts with its name, which may have lost its start."""
+        inner = self.size.width - 2 * _MARGIN_CELLS
+        text = self.render_line(event.y).text
+        if inner >= _TWO_COLUMNS_CELLS and event.x >= self.size.width // 2:
+            text = text[self.size.width // 2 :]
+        shown = re.split(r"  | [━╸]", text.strip())[0]
+        for name, query in self._filters().items():
+            if shown == name or (shown.startswith("…") and name.endswith(shown[1:])):
+                self._list_sessions(query)
+                return
 
     def action_scroll(self, lines: int) -> None:
         self._top += lines
@@ -113,7 +158,7 @@ class StatsTab(LineView, can_focus=True):
                 [
                     (" " * _MARGIN_CELLS, None),
                     *spread(line, [], inner),
-                    (" ▐" * (y - len(heading) in thumb), palette.rule),
+                    (" ▐" if y - len(heading) in thumb else "", palette.rule),
                 ],
                 width,
                 palette.page,
@@ -133,8 +178,11 @@ class StatsTab(LineView, can_focus=True):
 
     def _body(self, width: int) -> list[list[Piece]]:
         result, metric = self._result, self._metric
-        if result is None or not result["sources"]:
-            return [[("No sessions in this period.", self.palette.muted)]] if result else []
+        if result is None:
+            waiting = "The first count reads every session once. Later ones read only what is new."
+            return [[(clean_line(self._message), self.palette.strong)], [], [(waiting, self.palette.muted)]]
+        if not result["sources"]:
+            return [[("No sessions in this period.", self.palette.muted)]]
         today = datetime.fromtimestamp(browser_of(self).env.clock()).date()
         if width < _TWO_COLUMNS_CELLS:
             return self._styled(charts.draw(result, width, today, metric, _PROJECTS))

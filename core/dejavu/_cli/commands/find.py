@@ -6,10 +6,10 @@ from dejavu._search.find import find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
+    from dejavu._search.results import FindResult
 
 
 def run(args: Arguments, console: Console) -> None:
@@ -25,8 +25,8 @@ def run(args: Arguments, console: Console) -> None:
         console.result(result, lambda: _render(console.paint, result, file), " · ".join(timings))
 
 
-def _render(paint: Paint, result: Json, file: str | None) -> str:
-    from dejavu._base.text.amounts import plural
+def _render(paint: Paint, result: FindResult, file: str | None) -> str:
+    from dejavu._base.text.amounts import plural, share_of
     from dejavu._cli.cards import hit_card
 
     terms, required, hits = result["terms"], result["requiredTerms"], result["hits"]
@@ -42,8 +42,10 @@ def _render(paint: Paint, result: Json, file: str | None) -> str:
         calls = plural(hit["fileCalls"], "call") + " on the file" if "fileCalls" in hit else ""
         sections.append(hit_card(paint, hit, terms, " ".join(counts), calls))
     relaxed = f"No session has every term: only {len(required)} of {len(terms)} terms matched.\n\n"
-    found = f"Found {plural(len(hits), 'session')} for {' + '.join((required or terms) + files)}:\n\n"
-    return paint(relaxed * (len(required) < len(terms)), "warning") + paint(found) + paint.separated(sections)
+    found = (
+        f"Found {share_of(len(hits), result['total'], 'session')} for {' + '.join((required or terms) + files)}:\n\n"
+    )
+    return paint(relaxed if len(required) < len(terms) else "", "warning") + paint(found) + paint.separated(sections)
 
 
 COMMAND = Command(
@@ -51,8 +53,8 @@ COMMAND = Command(
     "Rank sessions by several terms, and say how to resume them",
     run,
     usage="TERM…",
-    details="""Each argument is one literal term, and the terms may lie in different messages. A prompt counts five
-    times as much as a reply. If no session has them all, those that have the most are returned.""",
+    details="""Each argument is one literal term, and the terms may lie in different messages. Sessions that are most
+    about them come first. If no session has them all, those that have the most are returned.""",
     flags=[
         number("-n --limit", "Sessions to return", 5),
         Flag("--user", "A term must be in one of the user's prompts"),
@@ -61,7 +63,7 @@ COMMAND = Command(
         *flags.FILTERS,
         flags.PATHS,
     ],
-    keys="terms requiredTerms sources hits truncated skippedStores elapsedMs storeTimings",
+    keys="terms requiredTerms sources hits total truncated skippedStores elapsedMs storeTimings",
     jq=".hits[].path",
     exits="0, also without a hit; 1 on an error",
 )

@@ -1,13 +1,13 @@
 from __future__ import annotations
 
 from dejavu._base.model import Json
+from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag
 from dejavu._cli.console import Console
 from dejavu._features.memory.provider import advance_in_passing
 from dejavu._index import maintenance, session_vectors
-from dejavu._base.text.amounts import plural
 from dejavu._search.embedding import embed_in_passing, embed_sessions
 from dejavu._sources.discovery import source_names
 
@@ -41,7 +41,8 @@ def embed(args: Arguments, console: Console) -> None:
         return
     result = embed_sessions(console.env, args["model"] or "", console.note)
     console.skipped(result["skippedStores"])
-    line = f"{plural(result['sessions'], 'session')} · {plural(result['embedded'], 'passage')} embedded · {result['model']}"
+    counts = f"{plural(result['sessions'], 'session')} · {plural(result['embedded'], 'passage')} embedded"
+    line = f"{counts} · {result['model']}"
     console.result(result, lambda: console.paint(line))
 
 

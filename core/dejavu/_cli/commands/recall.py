@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from dejavu._features.recall.results import RecallResult
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.arguments import Arguments
@@ -15,6 +14,7 @@ from dejavu._features.recall.recall import (
     LOCAL,
     recall,
 )
+from dejavu._features.recall.results import RecallResult
 
 
 def run(args: Arguments, console: Console) -> None:

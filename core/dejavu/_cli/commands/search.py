@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def run(args: Arguments, console: Console) -> None:
-    places = args["in"].split(",") + ["commands"] * args["tools"]
+    places = args["in"].split(",") + (["commands"] if args["tools"] else [])
     filters = flags.filters_from(args, console.env, subagents=True)
     phrase = " ".join(args.positionals)
     result = search(console.env, phrase, filters, places=places, limit=args["limit"], snippets=args["snippets"])

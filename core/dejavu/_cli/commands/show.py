@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
+    from dejavu._sessions.results import ShownMessage
 
 
 def run(args: Arguments, console: Console) -> None:
@@ -23,11 +24,13 @@ def run(args: Arguments, console: Console) -> None:
         use_index=not args["no_index"],
     )
     paint, terms = console.paint, [args["around"]] if args["around"] else []
-    messages = (
-        f"{paint('[' + it['role'] + ']', it['role'])}\n{paint.prose(it['text'], terms)}" for it in result["messages"]
-    )
+    messages = (f"{paint(_label(it), it['role'])}\n{paint.prose(it['text'], terms)}" for it in result["messages"])
     status = " · ".join([result["source"], *provenance(result), plural(result["messageCount"], "message")])
     console.result(result, lambda: "\n\n".join(messages), status)
+
+
+def _label(message: ShownMessage) -> str:
+    return f"[{message['role']} #{message['event']}]" if "event" in message else f"[{message['role']}]"
 
 
 COMMAND = Command(
@@ -35,11 +38,12 @@ COMMAND = Command(
     "Print a session's messages",
     run,
     usage="SESSION",
-    details="SESSION is an id, the start of one, an address or a path. Reasoning and tool output are left out.",
+    details="""SESSION is an id, the start of one, an address or a path. With #event-N after it, the messages around
+    that event are shown. Reasoning and tool output are left out.""",
     flags=[
         number("--max-chars", "Shorten each message to this", DEFAULT_MAX_CHARS),
         Flag("--full", "Shorten nothing"),
-        Flag("--around", f"Only messages that contain this, with {NEIGHBOURS} on each side", "TERM"),
+        Flag("--around", f"Only messages or tool input that contain this, with {NEIGHBOURS} on each side", "TERM"),
         flags.NO_TOOLS,
         flags.NO_INDEX,
     ],

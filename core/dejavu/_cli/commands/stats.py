@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
 from dejavu._cli import flags
 from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag, number
 from dejavu._cli.console import Console
+from dejavu._features.stats.results import Stats
 from dejavu._features.stats.totals import METRICS, stats
 
 _PIPED_WIDTH = 100
@@ -18,7 +18,7 @@ def run(args: Arguments, console: Console) -> None:
     console.result(result, lambda: _render(console, result, args["by"], args["limit"]))
 
 
-def _render(console: Console, result: Json, metric: str, rows: int) -> str:
+def _render(console: Console, result: Stats, metric: str, rows: int) -> str:
     import shutil
     from datetime import UTC, datetime
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Sequence
 
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._index.query import query_index
@@ -28,7 +29,10 @@ _CATALOG_SECONDS = 5
 _MAX_NAME_CHARS = 100
 
 
-def save(env: Environment, filters: Filters) -> Json:
+def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> Json:
+    """With `only`, just those sessions and their subagents."""
+    locators = {session.locator for session in only}
+    ids = {(session.source, session.id) for session in only}
     started = time.perf_counter()
 
     def live_sessions(view: IndexView) -> dict[Store, list[Session]]:
@@ -46,6 +50,10 @@ def save(env: Environment, filters: Filters) -> Json:
         for store, sessions in by_store.items():
             shelf = _shelf_of(shelves, archive.folder, store, env.home)
             wanted = [it for it in sessions if filters.admits(it) and filters.covers(it.last_active)]
+            if only:
+                wanted = [
+                    it for it in wanted if it.locator in locators or (it.parent and (it.source, it.parent) in ids)
+                ]
             changed = _changed(shelf, sessions, wanted)
             result["unchanged"] += len(wanted) - len(changed)
             due += changed

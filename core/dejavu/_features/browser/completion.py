@@ -12,7 +12,13 @@ from dejavu._features.browser.filtering import STATES
 from dejavu._features.browser.query import FILTERS, PLACES, tokens_of, written
 
 _TIMES = ("today", "yesterday", "3d", "1w", "2w", "1m", "6m", "1y")
-_FIXED = {"since": _TIMES, "until": _TIMES[1:], "on": _TIMES[:2], "is": STATES, "in": (*PLACES[2:], *PLACES[1::-1], "all")}
+_FIXED = {
+    "since": _TIMES,
+    "until": _TIMES[1:],
+    "on": _TIMES[:2],
+    "is": STATES,
+    "in": (*PLACES[2:], *PLACES[1::-1], "all"),
+}
 _LISTS = ("source", "in")
 _MIN_KEY_LETTERS, _MAX_OFFERS = 2, 30
 

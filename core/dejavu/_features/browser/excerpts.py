@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from dejavu._search.relevance import Rated
-from dejavu._search.words import FUNCTION_WORDS
-
 import posixpath
 from collections import Counter
 from typing import NamedTuple
@@ -18,6 +15,8 @@ from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.query import FILE_FILTERS, PROMPTS, Query
 from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT_CHANNELS
 from dejavu._index.view import IndexView
+from dejavu._search.relevance import Rated
+from dejavu._search.words import FUNCTION_WORDS
 
 #: Counting stops here, which bounds the work for a word that is everywhere.
 MAX_MATCHES = 100

@@ -69,7 +69,9 @@ def count_facets(
         months[date.fromordinal(today - age).replace(day=1)] += count
     dates = listed("since", periods)
     dates[1:1] = listed("on", [("yesterday", "yesterday", ages.get(1, 0))])
-    dates += listed("on", ((f"{month:%b %Y}", f"{month:%Y-%m}", months[month]) for month in sorted(months)[::-1][:_MONTHS]))
+    dates += listed(
+        "on", ((f"{month:%b %Y}", f"{month:%Y-%m}", months[month]) for month in sorted(months)[::-1][:_MONTHS])
+    )
     homes = {HOME: commonest(HOME)} if catalog.has_extra_homes else {}
     values = {SOURCE: commonest(SOURCE), **homes, PROJECT: commonest(PROJECT), DATE: dates}
     return Facets(values, activity, bar_days)

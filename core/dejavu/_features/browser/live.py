@@ -14,8 +14,8 @@ from dejavu._features.browser.history import History, NoIndexYetError
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.results import Results
 from dejavu._features.browser.search import Search, Searcher
-from dejavu._search.meaning import meaning_of
 from dejavu._index.view import TooShallowError
+from dejavu._search.meaning import meaning_of
 
 #: A search that must read the index shows its first hits after this long. One that has none yet, or is about to end,
 #: waits for the second.

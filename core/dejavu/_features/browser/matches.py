@@ -24,7 +24,9 @@ _LEAST_SHARE = 0.35
 
 
 class Matches:
-    def __init__(self, history: History, cache: TermCache, dialogues: Dialogues, filtered: Filtered, query: Query) -> None:
+    def __init__(
+        self, history: History, cache: TermCache, dialogues: Dialogues, filtered: Filtered, query: Query
+    ) -> None:
         self._history = history
         self._cache = cache
         self._dialogues = dialogues

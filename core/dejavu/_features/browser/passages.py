@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dejavu._features.browser.query import PROMPTS
-
 from collections.abc import Callable
 from functools import cached_property
 
@@ -13,6 +11,7 @@ from dejavu._base.model import COMPACTION, THINKING, TOOL_CALL, TOOL_RESULT, USE
 from dejavu._base.text.matching import fold
 from dejavu._features.browser.catalog import Catalog
 from dejavu._features.browser.excerpts import Sought
+from dejavu._features.browser.query import PROMPTS
 from dejavu._index import blocks
 from dejavu._sessions.steps import Step, steps_of
 from dejavu._sessions.transcript import EventCollector, Transcript, load_transcript

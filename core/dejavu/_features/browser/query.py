@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from dejavu._base.environment import Environment
 from dejavu._base.text.matching import fold
 from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT, OUTPUT_CHANNELS, THINKING
 from dejavu._search.terms import distinct_terms
@@ -99,6 +101,13 @@ class Query:
     def needs_output(self) -> bool:
         return any(place in OUTPUT_CHANNELS for place in self.places)
 
+    def file_named(self, env: Environment) -> str:
+        """The file on this machine that a filter or a word names, with any `:LINE`; "" if none does."""
+        for value in [*(path for key in FILE_FILTERS for path in self.values(key)), *self.terms]:
+            if "\0" not in value and os.path.isfile(env.expand(re.sub(r"(?::\d+){1,2}(?:-\d+)?$", "", value))):
+                return value
+        return ""
+
     def values(self, key: str) -> list[str]:
         return [it.value for it in self.filters if it.key == key and not it.negated]
 
@@ -125,7 +134,13 @@ class Query:
 
 def tokens_of(text: str) -> list[Token]:
     return [
-        Token(*it.span(), bool(it["minus"]), (it["key"] or "").lower(), it["quoted"] or it["bare"] or "", bool(it["quoted"]))
+        Token(
+            *it.span(),
+            bool(it["minus"]),
+            (it["key"] or "").lower(),
+            it["quoted"] or it["bare"] or "",
+            bool(it["quoted"]),
+        )
         for it in _TOKEN.finditer(text)
         if it[0]
     ]

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from dejavu._features.browser.results import Results
-from dejavu._search.meaning import meaning_of
-
 from contextlib import closing
 
 from dejavu._base.environment import Environment
@@ -13,7 +10,9 @@ from dejavu._base.model import Json
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.history import History
 from dejavu._features.browser.query import Query, written
+from dejavu._features.browser.results import Results
 from dejavu._features.browser.search import Searcher
+from dejavu._search.meaning import meaning_of
 from dejavu._sessions.cards import card, present
 from dejavu._sources.discovery import places
 

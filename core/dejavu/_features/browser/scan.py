@@ -124,7 +124,9 @@ class Scan:
     def _count_indexed(self, view: IndexView, entries: list[CatalogEntry], needles: list[bytes]) -> None:
         totals = {entry.row: [0] * len(needles) for entry in entries}
         for entry in entries if {DIALOGUE, PROMPTS}.intersection(self._places) else ():
-            text = self._searched(entry.text or read_text(view, entry)) if PROMPTS in self._places else entry.folded_title
+            text = (
+                self._searched(entry.text or read_text(view, entry)) if PROMPTS in self._places else entry.folded_title
+            )
             totals[entry.row] = [sz.count(text, needle) for needle in needles]
         for channel in self._places:
             if channel != PROMPTS and (self._cache.catalog.has_output or channel not in OUTPUT_CHANNELS):

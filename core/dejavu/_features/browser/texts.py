@@ -8,7 +8,6 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from dejavu._base.model import USER
-from dejavu._features.browser.periods import day_number
 from dejavu._index.blocks import DIALOGUE, SEPARATOR
 
 if TYPE_CHECKING:

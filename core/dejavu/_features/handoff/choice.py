@@ -150,8 +150,8 @@ class SessionRequest:
         return self._by_recency(view, excluded)
 
     def _by_terms(self, view: IndexView, excluded: set[int], limit: int) -> Choice:
-        from dejavu._search.terms import distinct_terms
         from dejavu._search.others import Others
+        from dejavu._search.terms import distinct_terms
 
         terms = distinct_terms(" ".join(self._words).split())
         nearby = [self.filters.narrowed(project=below_home(self._scope, self._env.home))] if self._scope else []

@@ -11,8 +11,8 @@ from dejavu._base.text.units import length
 from dejavu._features.handoff.dialogue import Dialogues
 from dejavu._index.query import query_index
 from dejavu._search.caller import Caller
-from dejavu._search.terms import distinct_terms
 from dejavu._search.others import Others
+from dejavu._search.terms import distinct_terms
 from dejavu._sessions.cards import UNKNOWN_DATE, card
 from dejavu._sessions.window import Caps, window_json
 

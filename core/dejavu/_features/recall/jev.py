@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from dejavu._features.recall.results import RecallHit
-from dejavu._search.quotes import QUOTE_CHARS
-from dejavu._sessions.cards import card
-
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -15,12 +11,15 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json, Session
 from dejavu._base.text.units import centred
+from dejavu._features.recall.results import RecallHit
 from dejavu._index.blocks import COMMANDS, DIALOGUE
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
 from dejavu._search.find import EXCERPTS, Hit, hit_json, rank
+from dejavu._search.quotes import QUOTE_CHARS
 from dejavu._services.replies import dig, is_number, quoted, usage_from
 from dejavu._services.web import Retries, Service
+from dejavu._sessions.cards import card
 from dejavu._sessions.masking import Masker, masked, masked_start
 
 DOLLARS_PER_TOKEN = 42 / 1e9
@@ -81,7 +80,7 @@ def _candidate(view: IndexView, hits: dict[str, Hit]) -> Candidate:
         ],
     }
     matches = [match for match, _ in excerpts]
-    unrated: RecallHit = {"relevance": 0, **hit, "keywords": list(hits), "matches": matches}  # type: ignore[typeddict-item]
+    unrated: RecallHit = {"relevance": 0, **hit, "keywords": list(hits), "matches": matches}
     return Candidate(unrated, outbound)
 
 

@@ -11,12 +11,12 @@ from dejavu._features.recall.local import LocalRecall, relevance
 from dejavu._features.recall.results import Rating, RecallHit, RecallResult
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
+from dejavu._search.filters import Filters
 from dejavu._search.meaning import Closeness, meaning_of
 from dejavu._search.questions import terms_of
 from dejavu._search.quotes import best_quotes
 from dejavu._search.relevance import Rated
 from dejavu._search.terms import Term
-from dejavu._search.filters import Filters
 from dejavu._search.words import keywords as keywords_of
 from dejavu._sessions.cards import UNKNOWN_DATE, card
 
@@ -92,7 +92,7 @@ def _hit(view: IndexView, rated: Rated, terms: list[Term], weights: list[float])
     day = (block.timestamps[at] or rated.session.last_active)[:10]
     return {
         "relevance": relevance(rated.score),
-        **card(view.env, rated.session, day or UNKNOWN_DATE),  # type: ignore[typeddict-item]
+        **card(view.env, rated.session, day or UNKNOWN_DATE),
         "keywords": [term.word for term, marks in zip(terms, rated.marks, strict=True) if marks],
         "matches": best_quotes(view, rated, weights),
     }

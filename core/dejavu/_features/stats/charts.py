@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
+from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from dejavu._base.model import Json
 from dejavu._base.text.amounts import short_count, short_size
 from dejavu._base.text.inert import one_line
+from dejavu._features.stats.results import Stats
 from dejavu._features.stats.totals import METRICS
+from dejavu._services.prices import dollars
+from dejavu._sessions.spending import estimate
 
 #: Pieces of inert text, each with its style: "", "bold", "dim", "bar", or `source:<name>`.
 Line = list[tuple[str, str]]
@@ -19,21 +23,28 @@ SHADES, _IDLE = "░▒▓█", "·"
 _WEEKDAYS = ("Mon", "", "Wed", "", "Fri", "", "Sun")
 _MARGIN_CELLS, _MAX_WEEKS = 4, 53
 _COLUMN_CELLS, _MAX_NAME_CELLS, _MIN_NAME_CELLS, _MIN_BAR_CELLS, _MAX_BAR_CELLS = 9, 34, 12, 8, 40
+#: A source's, project's, model's or day's totals, of which a chart takes the measure that is asked for.
+Row = Mapping[str, Any]
 
 
-def draw(result: Json, width: int, today: date, metric: str, rows: int) -> list[Line]:
+def draw(result: Stats, width: int, today: date, metric: str, rows: int) -> list[Line]:
     """`metric` sets the order and length of the bars, and the calendar's shades."""
     most = {"source": len(result["sources"]), "project": rows, "model": rows}
     return overview(result, width, today, metric) + tables(result, most, width, metric)
 
 
-def overview(result: Json, width: int, today: date, metric: str) -> list[Line]:
+def overview(result: Stats, width: int, today: date, metric: str) -> list[Line]:
     return [*_headline(result), [], *_calendar(result["days"], width, today, metric)]
 
 
-def tables(result: Json, most: dict[str, int], width: int, metric: str) -> list[Line]:
+def tables(result: Stats, most: dict[str, int], width: int, metric: str) -> list[Line]:
     """For each of `source`, `project` and `model` that is asked for, that many rows, with their columns in line."""
-    rows = {key: _top(result[f"{key}s"], metric) for key in most if result[f"{key}s"]}
+    listed: dict[str, Sequence[Row]] = {
+        "source": result["sources"],
+        "project": result["projects"],
+        "model": result["models"],
+    }
+    rows = {key: _top(listed[key], metric) for key in most if listed[key]}
     longest = max(cell_len(one_line(row[key])) for key in rows for row in rows[key][: most[key]])
     room = width - len(METRICS) * _COLUMN_CELLS - 1
     name_cells = max(_MIN_NAME_CELLS, min(longest, _MAX_NAME_CELLS, room - _MIN_BAR_CELLS))
@@ -41,37 +52,55 @@ def tables(result: Json, most: dict[str, int], width: int, metric: str) -> list[
     return [line for key in rows for line in ([], *_table(key, rows[key], most[key], metric, name_cells, bar_cells))]
 
 
-def _value(row: Json, metric: str) -> int:
-    """A model has only tokens."""
+def _has(row: Row, metric: str) -> bool:
+    """A model has only tokens and their cost."""
+    return metric == "cost" or metric in row
+
+
+def _value(row: Row, metric: str) -> int:
+    """A cost is in cents."""
+    if metric == "cost":
+        return round(100 * float(row.get("costUsd", 0)))
     return int(row["tokens"]["total"] if metric == "tokens" or metric not in row else row[metric])
 
 
-def _top(rows: list[Json], metric: str) -> list[Json]:
+def _top(rows: Sequence[Row], metric: str) -> Sequence[Row]:
     return sorted(rows, key=lambda row: -_value(row, metric))
 
 
-def _shown(row: Json, metric: str) -> str:
+def _shown(row: Row, metric: str) -> str:
+    if metric == "cost":
+        return dollars(row["costUsd"]) if "costUsd" in row else "-"
     if metric not in row:
         return ""
     value = _value(row, metric)
-    return short_size(value) if metric == "bytes" else short_count(value) if value else "-"
+    if metric == "bytes":
+        return short_size(value)
+    return short_count(value) if value else "-"
 
 
-def _headline(result: Json) -> list[Line]:
+def _headline(result: Stats) -> list[Line]:
     first: Line = []
     for metric in ("sessions", "messages", "tokens", "bytes"):
-        noun = "on disk" if metric == "bytes" else metric.removesuffix("s" * (_value(result, metric) == 1))
-        first += [(" · " * bool(first), "dim"), (_shown(result, metric).replace("-", "0"), "bold"), (f" {noun}", "")]
-    tokens = {name: short_count(count) for name, count in result["tokens"].items()}
-    second = "Tokens: {input} input · {output} output · {cacheRead} cache read · {cacheWrite} cache write"
-    return [first, [(second.format_map(tokens), "dim")]]
+        noun = metric.removesuffix("s") if _value(result, metric) == 1 else metric
+        first += [(" · ", "dim"), (_shown(result, metric).replace("-", "0"), "bold")]
+        first.append((" on disk" if metric == "bytes" else f" {noun}", ""))
+    tokens = result["tokens"]
+    second = (
+        f"Tokens: {short_count(tokens['input'])} input · {short_count(tokens['output'])} output · "
+        f"{short_count(tokens['cacheRead'])} cache read · {short_count(tokens['cacheWrite'])} cache write"
+    )
+    lines = [first[1:], [(second, "dim")]]
+    if cost := estimate(result):
+        lines.append([(f"At API list prices: {cost}", "dim")])
+    return lines
 
 
-def _table(key: str, rows: list[Json], most: int, metric: str, name_cells: int, bar_cells: int) -> list[Line]:
-    metric = metric if metric in rows[0] else "tokens"
+def _table(key: str, rows: Sequence[Row], most: int, metric: str, name_cells: int, bar_cells: int) -> list[Line]:
+    metric = metric if _has(rows[0], metric) else "tokens"
     header: Line = [(key.capitalize().ljust(name_cells + 1 + bar_cells), "bold")]
     for name in METRICS:
-        title = name.replace("bytes", "disk") * (name in rows[0])
+        title = name.replace("bytes", "disk") if _has(rows[0], name) else ""
         header.append((title.rjust(_COLUMN_CELLS), "bold" if name == metric else "dim"))
     lines, largest = [header], _value(rows[0], metric) or 1
     for row in rows[:most]:
@@ -80,7 +109,9 @@ def _table(key: str, rows: list[Json], most: int, metric: str, name_cells: int, 
         bar = "━" * (halves // 2) + "╸" * (halves % 2)
         numbers = [(_shown(row, name).rjust(_COLUMN_CELLS), "" if name == metric else "dim") for name in METRICS]
         lines.append([(_fitted(row[key], name_cells) + " ", style), (bar.ljust(bar_cells), style or "bar"), *numbers])
-    return lines + [[(f"and {len(rows) - most} more", "dim")]] * (len(rows) > most)
+    if len(rows) > most:
+        lines.append([(f"and {len(rows) - most} more", "dim")])
+    return lines
 
 
 def _fitted(name: str, cells: int) -> str:
@@ -91,7 +122,7 @@ def _fitted(name: str, cells: int) -> str:
     return set_cell_size(name, cells)
 
 
-def _calendar(days: list[Json], width: int, today: date, metric: str) -> list[Line]:
+def _calendar(days: Sequence[Row], width: int, today: date, metric: str) -> list[Line]:
     """A column for each week up to today's, or up to the last active one if that is out of view."""
     values = {day["date"]: _value(day, metric) for day in days}
     weeks = max(1, min(_MAX_WEEKS, (width - _MARGIN_CELLS) // 2))

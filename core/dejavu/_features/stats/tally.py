@@ -10,6 +10,7 @@ import stringzilla as sz
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import USER, Session
 from dejavu._base.text.matching import to_utf8
+from dejavu._sessions.spending import request_size
 from dejavu._sessions.transcript import read_into
 from dejavu._sources.sink import Sink
 
@@ -18,12 +19,14 @@ Message = tuple[int, str, bool]
 #: A hash of the reply's id, how many messages precede its report, its hour, its model, and its four counts.
 Usage = tuple[int, int, str, str, tuple[int, ...]]
 Tally = tuple[list[Message], list[Usage]]
-#: By hour and model: prompts, replies, then fresh input, output, cache reads and cache writes.
-Sums = dict[tuple[str, str], list[int]]
+#: By hour, model and size of request: prompts, replies, then fresh input, output, cache reads and cache writes.
+Sums = dict[tuple[str, str, int], list[int]]
 #: The hashes of the replies' ids as 64-bit numbers, and the sums: all that is needed of a session with no copies.
 Summary = tuple[bytes, Sums]
 
 COLUMNS = 6
+#: Some models charge more from a size of request on. Those sizes are multiples of the step.
+_LEAST_DEARER_SIZE, _SIZE_STEP = 128_000, 8000
 
 
 class _Counter(Sink):
@@ -64,9 +67,11 @@ def tally_sessions(sessions: Iterable[Session]) -> list[Tally | str]:
 def summarise(messages: Iterable[Message], reports: list[Usage]) -> Summary:
     sums: Sums = {}
     for _, hour, is_prompt in messages:
-        sums.setdefault((hour, ""), [0] * COLUMNS)[not is_prompt] += 1
+        sums.setdefault((hour, "", 0), [0] * COLUMNS)[not is_prompt] += 1
     for _, _, hour, model, counts in reports:
-        row = sums.setdefault((hour, model), [0] * COLUMNS)
+        size = request_size(counts)
+        step = size - size % _SIZE_STEP if size >= _LEAST_DEARER_SIZE else 0
+        row = sums.setdefault((hour, model, step), [0] * COLUMNS)
         for at, count in enumerate(counts, 2):
             row[at] += count
     return array("Q", [report[0] for report in reports]).tobytes(), sums

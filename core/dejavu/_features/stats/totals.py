@@ -8,42 +8,50 @@ from collections.abc import Mapping
 from functools import cache
 
 from dejavu._base.environment import Environment
-from dejavu._base.model import Json, Session
+from dejavu._base.model import Session
 from dejavu._base.times import to_epoch
 from dejavu._features.stats.counting import Counting
-from dejavu._features.stats.tally import COLUMNS
+from dejavu._features.stats.results import Stats, Totals
 from dejavu._index.derived import Derived
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
+from dejavu._services.prices import Prices
+from dejavu._sessions.spending import Bill, by_model
 from dejavu._sources.discovery import Groups
 
-METRICS = ("messages", "sessions", "tokens", "bytes")
-_TOKENS = ("input", "output", "cacheRead", "cacheWrite")
+METRICS = ("messages", "sessions", "tokens", "cost", "bytes")
+#: A row of `Sums`, and what its tokens cost.
+_Priced = tuple[list[int], float | None]
 
 
 class _Total:
-    __slots__ = ("sessions", "subagents", "size", "sums")
-
     def __init__(self) -> None:
-        self.sessions = self.subagents = self.size = 0
-        self.sums = [0] * COLUMNS
+        self.sessions = self.subagents = self.size = self.prompts = self.replies = 0
+        self.bill = Bill()
 
-    def add(self, rows: list[list[int]], session: Session | None = None) -> None:
-        self.sums = [sum(column) for column in zip(self.sums, *rows, strict=True)]
-        if session:
-            self.sessions += not session.subagent and not session.superseded
-            self.subagents += session.subagent
+    def add(self, rows: list[_Priced], session: Session) -> None:
+        for (prompts, replies, *counts), cost in rows:
+            self.prompts += prompts
+            self.replies += replies
+            self.bill.add(counts, cost)
+        if session.subagent:
+            self.subagents += 1
+        elif not session.superseded:
+            self.sessions += 1
 
-    def tokens(self) -> Json:
-        return dict(zip(_TOKENS, self.sums[2:], strict=True)) | {"total": sum(self.sums[2:])}
+    def as_json(self) -> Totals:
+        return {
+            "sessions": self.sessions,
+            "subagents": self.subagents,
+            "messages": self.prompts + self.replies,
+            "prompts": self.prompts,
+            **self.bill.as_json(),
+            "bytes": self.size,
+        }
 
-    def as_json(self) -> Json:
-        counts = {"sessions": self.sessions, "subagents": self.subagents, "messages": self.sums[0] + self.sums[1]}
-        return counts | {"prompts": self.sums[0], "tokens": self.tokens(), "bytes": self.size}
 
-
-def stats(env: Environment, filters: Filters, local_days: bool = False) -> Json:
+def stats(env: Environment, filters: Filters, local_days: bool = False) -> Stats:
     """A session is counted on each day on which it was active, and its bytes on the last of them."""
 
     def question(view: IndexView) -> list[Session]:
@@ -54,17 +62,21 @@ def stats(env: Environment, filters: Filters, local_days: bool = False) -> Json:
     day_of = cache(local_day if local_days else _utc_day)
     groups = Groups(env.home)
     overall = _Total()
-    sources, projects, days, models = (defaultdict[str, _Total](_Total) for _ in range(4))
+    sources, projects, days = (defaultdict[str, _Total](_Total) for _ in range(3))
+    models = defaultdict[str, Bill](Bill)
     with Derived(env, filters.use_index) as derived:
         counting = Counting(env, derived, sessions)
+        prices = Prices(derived)
         for session, sums in counting.own_sums():
-            by_day: dict[str, list[list[int]]] = {}
-            for (hour, model), row in sums.items() if filters.admits(session) else ():
+            by_day: dict[str, list[_Priced]] = {}
+            for (hour, model, size), row in sums.items() if filters.admits(session) else ():
                 hour = hour or session.last_active[:13]
                 if filters.covers(hour):
-                    by_day.setdefault(day_of(hour), []).append(row)
-                    if any(row[2:]):
-                        models[model].add([row])
+                    counts = row[2:]
+                    cost = prices.cost(model, hour, counts, size) if any(counts) else None
+                    by_day.setdefault(day_of(hour), []).append((row, cost))
+                    if any(counts):
+                        models[model].add(counts, cost)
             is_all_copied = not sums and filters.admits(session) and filters.covers(session.last_active)
             if by_day or is_all_copied:
                 project = groups.of(session)
@@ -74,20 +86,19 @@ def stats(env: Environment, filters: Filters, local_days: bool = False) -> Json:
                 for day, rows in by_day.items():
                     days[day].add(rows, session)
                 days[max(by_day, default="")].size += session.size
-    by_tokens = sorted(models.items(), key=lambda item: (-sum(item[1].sums), item[0]))
     return {
         **overall.as_json(),
-        "sources": _ranked("source", sources),
-        "projects": _ranked("project", projects),
-        "models": [{"model": model or "unknown", "tokens": total.tokens()} for model, total in by_tokens],
+        "sources": [{"source": name, **total} for name, total in _ranked(sources)],
+        "projects": [{"project": name, **total} for name, total in _ranked(projects)],
+        "models": by_model(models),
         "days": [{"date": day, **days[day].as_json()} for day in sorted(days) if day],
         "skippedStores": refreshed.skipped + counting.skipped,
     }
 
 
-def _ranked(key: str, totals: Mapping[str, _Total]) -> list[Json]:
-    rows = [{key: name, **total.as_json()} for name, total in totals.items()]
-    return sorted(rows, key=lambda row: (-row["messages"], row[key]))
+def _ranked(totals: Mapping[str, _Total]) -> list[tuple[str, Totals]]:
+    rows = [(name, total.as_json()) for name, total in totals.items()]
+    return sorted(rows, key=lambda row: (-row[1]["messages"], row[0]))
 
 
 def _utc_day(hour: str) -> str:

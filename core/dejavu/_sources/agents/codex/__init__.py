@@ -12,6 +12,7 @@ from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
     from dejavu._base.environment import Environment
@@ -79,6 +80,10 @@ class Codex(JsonlSource):
 
     def moved_to(self, store: Store, path: str) -> str:
         return next((other for other in all_rollouts(store, []) if stem(other) == stem(path)), "")
+
+    def variables_in_call(self, meta: Mapping[str, object]) -> dict[str, str]:
+        thread = meta.get("threadId")
+        return dict.fromkeys(self.session_variables, thread) if isinstance(thread, str) else {}
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("CODEX_HOME", ".codex"), "skills")

@@ -1,0 +1,119 @@
+"""The file's lines, and below them why the line under the cursor is there."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textual.widgets import Static
+
+from _dejavu_ui.browser import browser_of
+from _dejavu_ui.dialogs import Dialog
+from _dejavu_ui.labels import day_label
+from _dejavu_ui.lines import Piece, spread
+from _dejavu_ui.literal import clean_line, clean_text, literal, literal_line
+from _dejavu_ui.rows import RowList
+from dejavu._features.blame.lines import blame_file, parse_target
+from dejavu._features.browser.periods import seconds_of
+
+if TYPE_CHECKING:
+    from textual.app import ComposeResult
+    from textual.events import Key
+
+    from dejavu._features.blame.results import FileBlame, Range
+
+    #: A line's number, and the run that it belongs to.
+    Line = tuple[int, Range]
+
+_MOST_MARGIN_CELLS = 44
+_DAY_CELLS = 13
+
+
+class BlameDialog(Dialog[None]):
+    DEFAULT_CSS = """
+    BlameDialog.-wide .dialog { width: 96%; padding: 0 1; }
+    BlameDialog RowList { height: 1fr; }
+    BlameDialog .why { height: 5; border-top: solid $foreground 20%; text-wrap: nowrap; text-overflow: ellipsis; }
+    """
+    hint = "↑↓ line · n N next, previous session · ⏎ open that moment · esc close"
+
+    def __init__(self, target: str) -> None:
+        super().__init__(target)
+        self.add_class("-wide")
+        self._target = target
+        self._lines: RowList[Line] = RowList(self._paint, self._explain, self._open)
+        self._lines.has_gaps = False
+        self._lines.without_rows = ["Looking for the sessions behind each line…"]
+        self._why = Static(classes="why")
+
+    def compose_body(self) -> ComposeResult:
+        yield self._lines
+        yield self._why
+
+    def on_mount(self) -> None:
+        browser = browser_of(self)
+        env = browser.env.fresh()
+
+        def work() -> tuple[FileBlame, int]:
+            path, start, _ = parse_target(env, self._target)
+            return blame_file(env, path), start or 1
+
+        browser.in_background(
+            work, self._take, lambda error: self._lines.show([], 1, [clean_line(error)]), group="blame"
+        )
+
+    def _take(self, found: tuple[FileBlame, int]) -> None:
+        result, start = found
+        lines = [(number, run) for run in result["ranges"] for number in range(run["start"], run["end"] + 1)]
+        self._lines.show(lines, 1, ["The file is empty."], start - 1)
+
+    def _paint(self, line: Line, width: int) -> list[list[Piece]]:
+        number, run = line
+        palette = self._lines.palette
+        author = run.get("session")
+        margin: list[Piece] = []
+        day = ""
+        if author and number in (run["start"], self._lines.top + 1):
+            margin = [(clean_line(author.get("title") or author["openingPrompt"]), palette.text)]
+            day = day_label(seconds_of(run.get("timestamp", "")), browser_of(self).env.clock())
+        rule: Piece = (" ┃", palette.source(author["source"])) if author else (" │", palette.rule)
+        code = clean_text(run["text"][number - run["start"]].rstrip("\r").expandtabs(4)[:width])
+        left = spread(
+            margin, [(day if width > 8 * _DAY_CELLS else "", palette.faint)], min(_MOST_MARGIN_CELLS, width // 3)
+        )
+        return [[*left, rule, (f"{number:>5} ", palette.faint), (code, palette.text if author else palette.muted)]]
+
+    def _explain(self) -> None:
+        if not (line := self._lines.selected):
+            return
+        run = line[1]
+        commit = f"{run['commit'][:7]} {run.get('subject', '')}" if "commit" in run else "not committed"
+        facts = {
+            "Asked": run.get("earlierPrompt") or run.get("prompt", ""),
+            "Said": run.get("reply", ""),
+            "Evidence": run.get("evidence", "No session's edit explains this line."),
+            "Commit": commit,
+        }
+        rows = [literal(f"{name:9}", "$foreground 60%") + literal_line(text) for name, text in facts.items() if text]
+        self._why.update(literal("\n").join(rows))
+
+    def on_key(self, event: Key) -> None:
+        if event.key == "enter":
+            event.stop()
+            self._open()
+        elif event.character in ("n", "N"):
+            self._to_next_session(1 if event.character == "n" else -1)
+        else:
+            self._lines.steer(event)
+
+    def _to_next_session(self, way: int) -> None:
+        cursor = self._lines.cursor
+        starts = [number - 1 for number, run in self._lines.rows if number == run["start"] and "session" in run]
+        further = [at for at in starts[::way] if (at - cursor) * way > 0]
+        self._lines.move(further[0] - cursor if further else 0)
+
+    def _open(self) -> None:
+        line = self._lines.selected
+        if line and (author := line[1].get("session")):
+            browser = browser_of(self)
+            self.dismiss(None)
+            browser.open_session(line[1].get("address") or author["path"], line[1].get("event"))

@@ -1,0 +1,166 @@
+"""Asking the user's git about a repository. It is never let write, fetch, or run a program that is configured there."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import subprocess
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError, reason
+from dejavu._base.projects import remote_name
+
+_OPTIONS = ("--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
+#: A partial clone fetches what it lacks, unless no protocol is allowed.
+_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
+#: Others, such as GIT_DIR inside a hook, would point git away from the folder that is asked about.
+_KEPT_GIT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+_FILE_MODE = b"100"
+
+
+class Commit(NamedTuple):
+    hash: str
+    subject: str
+    #: Epoch seconds. A rebase or an amendment moves only the second.
+    authored: int
+    committed: int
+
+
+class Origin(NamedTuple):
+    """The commit that brought a file into some state, and where that file was before."""
+
+    commit: Commit
+    path: str
+    parent: str = ""
+    parent_path: str = ""
+
+
+class Repository:
+    def __init__(self, env: Environment, program: str, top: str) -> None:
+        self.top = top
+        self._program = program
+        inherited = {
+            name: value
+            for name, value in env.variables.items()
+            if not name.startswith("GIT_") or name in _KEPT_GIT_VARIABLES
+        }
+        self._variables = inherited | _VARIABLES
+
+    def resolve(self, revision: str) -> str:
+        """The hash of the commit that a revision names, or ""."""
+        if revision.startswith(("-", "^")) or "\0" in revision:
+            return ""
+        found = self._run("rev-parse", "--quiet", "--verify", revision, may_miss=True).decode().strip()
+        return found and self._run("rev-parse", "-q", "--verify", found + "^{commit}", may_miss=True).decode().strip()
+
+    def require(self, revision: str) -> str:
+        if found := self.resolve(revision.strip()):
+            return found
+        hint = "; this clone is shallow, so try `git fetch --unshallow`" if self.is_shallow() else ""
+        raise DejavuError(f"{self.top} has no commit {revision!r}{hint}")
+
+    def is_shallow(self) -> bool:
+        return self._run("rev-parse", "--is-shallow-repository").strip() == b"true"
+
+    def first_commit(self) -> str:
+        head = self.resolve("HEAD")
+        return head and self._run("rev-list", "--first-parent", "--max-parents=0", head).decode().strip()
+
+    def remotes(self) -> set[str]:
+        listed = self._run("config", "--local", "--get-regexp", r"^remote\..*\.url$", may_miss=True)
+        return {remote_name(line.partition(" ")[2]) for line in os.fsdecode(listed).splitlines()}
+
+    def commit(self, commit_hash: str) -> tuple[Commit, str]:
+        """A commit, and the hash of its first parent, which a shallow clone may lack."""
+        header, _, message = self._run("cat-file", "commit", commit_hash).decode(errors="replace").partition("\n\n")
+        fields: dict[str, str] = {}
+        for line in header.split("\n"):
+            name, _, value = line.partition(" ")
+            fields.setdefault(name, value)
+        subject = message.strip().partition("\n")[0]
+        commit = Commit(commit_hash, subject, _time_in(fields.get("author", "")), _time_in(fields.get("committer", "")))
+        return commit, fields.get("parent", "")
+
+    def changed_files(self, commit: Commit, parent: str) -> list[Origin]:
+        """A deleted file has no `path`, and a new one no `parent_path`."""
+        sides = (parent, commit.hash) if parent else ("--root", commit.hash)
+        words = iter(self._run("diff-tree", "-r", "-z", "-M", "--no-commit-id", "--raw", *sides).split(b"\0")[:-1])
+        origins = []
+        for header in words:
+            old_mode, new_mode, _, _, status = header[1:].split()
+            old_path = os.fsdecode(next(words))
+            new_path = os.fsdecode(next(words)) if status.startswith(b"R") else old_path
+            path = new_path if new_mode.startswith(_FILE_MODE) else ""
+            parent_path = old_path if old_mode.startswith(_FILE_MODE) else ""
+            if path or parent_path:
+                origins.append(Origin(commit, path, parent, parent_path))
+        return origins
+
+    def files(self, wanted: Iterable[tuple[str, str]]) -> Iterator[bytes | None]:
+        """The content of each (commit, path), as it is stored; None where that is no file."""
+        names = [f"{commit}:{path}" if commit and path and "\n" not in path else "" for commit, path in wanted]
+        output = self._run("cat-file", "--batch", given=os.fsencode("".join(f"{name}\n" for name in names if name)))
+        at = 0
+        for name in names:
+            content = None
+            if name:
+                end = output.index(b"\n", at)
+                *_, kind, size = output[at:end].split()
+                at = end + 1
+                if size.isdigit():
+                    content = output[at : at + int(size)] if kind == b"blob" else None
+                    at += int(size) + 1
+            yield content
+
+    def blame(self, commit_hash: str, path: str, first: int, last: int) -> Iterator[tuple[Origin, int, int, int]]:
+        """For each run of lines: its origin, where it starts there and here, and its length. Lines count from 0.
+
+        Only commits are blamed, since for a working tree git would run the repository's filters.
+        """
+        options = ("--incremental", "-w", "--no-textconv", "--no-ignore-revs-file", f"-L{first + 1},{last + 1}")
+        known: dict[bytes, dict[bytes, bytes]] = {}
+        entry: list[bytes] = []
+        for line in self._run("blame", *options, commit_hash, "--", path).split(b"\n")[:-1]:
+            if not entry:
+                entry = line.split()
+                known.setdefault(entry[0], {})[b"previous"] = b""
+                continue
+            name, _, value = line.partition(b" ")
+            known[entry[0]][name] = value
+            if name == b"filename":
+                yield _origin(entry[0].decode(), known[entry[0]]), int(entry[1]) - 1, int(entry[2]) - 1, int(entry[3])
+                entry = []
+
+    def _run(self, *words: str, given: bytes = b"", may_miss: bool = False) -> bytes:
+        """With `may_miss`, git's way to say that there is no such thing gives an empty answer."""
+        command = [self._program, "-C", self.top, *_OPTIONS, *words]
+        try:
+            done = subprocess.run(command, input=given, capture_output=True, env=self._variables)
+        except OSError as error:
+            raise DejavuError(f"cannot run {self._program}: {reason(error)}") from error
+        if done.returncode == 0:
+            return done.stdout
+        if may_miss and done.returncode == 1:
+            return b""
+        complaint = " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
+        raise DejavuError(f"git cannot read {self.top}: {complaint or f'it exited with {done.returncode}'}")
+
+
+def _origin(commit_hash: str, fields: dict[bytes, bytes]) -> Origin:
+    subject = fields[b"summary"].decode(errors="replace")
+    commit = Commit(commit_hash, subject, int(fields[b"author-time"]), int(fields[b"committer-time"]))
+    parent, _, parent_path = fields[b"previous"].partition(b" ")
+    return Origin(commit, _unquoted(fields[b"filename"]), parent.decode(), _unquoted(parent_path))
+
+
+def _unquoted(path: bytes) -> str:
+    if path.startswith(b'"'):
+        path = codecs.decode(path[1:-1], "unicode_escape").encode("latin-1")
+    return os.fsdecode(path)
+
+
+def _time_in(signature: str) -> int:
+    seconds = signature.rpartition("> ")[2].partition(" ")[0]
+    return int(seconds) if seconds.isdecimal() else 0
