@@ -23,7 +23,6 @@ LAYERS = [
 FEATURE_NEEDS = {
     "secrets": {"scrub"},
     "scrub": {"mentor"},
-    "recall": {"memory"},
     "setup": {"memory"},
     "browser": {"overview", "blame"},
     "blame": {"overview"},

@@ -84,7 +84,7 @@ def transcript(
     """The numbered events of a session, named by its id, address or path."""
     caps = window.Caps(max_chars, tool_chars, budget_chars, limit)
     env, name = Environment(environ), os.fspath(session)
-    return window.transcript(env, name, caps, thinking=thinking, tools=tools, from_event=from_event)
+    return dict(window.transcript(env, name, caps, thinking=thinking, tools=tools, from_event=from_event))
 
 
 def update_index(

@@ -7,15 +7,16 @@ from dejavu._base.text.units import head, length
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Json
     from dejavu._cli.paint import Paint
+    from dejavu._features.handoff.results import PackedSession
+    from dejavu._sessions.results import EventEntry, View, Window
 
 #: How bodies are shortened for display when no flag says otherwise.
 DIALOGUE_CHARS, INPUT_CHARS, OUTPUT_CHARS, OUTPUT_LINES = 1200, 300, 600, 8
 _BANNER_RULE = "─" * 40
 
 
-def render_view(paint: Paint, view: Json, shorten: bool = False) -> str:
+def render_view(paint: Paint, view: View | PackedSession, shorten: bool = False) -> str:
     counts = view["counts"]
     summary = f"{counts['user']} user · {counts['assistant']} assistant · {counts['toolCalls']} tool calls"
     sections = [f"{paint.source(view['source'])} · {paint.line(view['project'], 'bold')} · {summary}"]
@@ -37,7 +38,7 @@ def render_view(paint: Paint, view: Json, shorten: bool = False) -> str:
     return "\n\n".join(sections)
 
 
-def _banner(paint: Paint, event: Json, role: str) -> str:
+def _banner(paint: Paint, event: EventEntry, role: str) -> str:
     time = event.get("timestamp", "")[:19].replace("T", " ")
     title = paint(f"#{event['index']} {role.upper()}", role)
     return f"{paint('───', 'dim')} {title} {paint.line(f'{time} {_BANNER_RULE}'.lstrip(), 'dim')}"
@@ -47,7 +48,7 @@ def _cut(text: str, cap: int) -> str:
     return text if length(text) <= cap else head(text, cap) + " [...]"
 
 
-def _call(paint: Paint, event: Json, shorten: bool) -> str:
+def _call(paint: Paint, event: EventEntry, shorten: bool) -> str:
     value = event["input"]
     if isinstance(value, dict) and list(value) in (["command"], ["cmd"]):
         value = next((text for text in value.values() if isinstance(text, str)), value)
@@ -57,7 +58,7 @@ def _call(paint: Paint, event: Json, shorten: bool) -> str:
     return f"{title} {_indented(paint(text))}"
 
 
-def _result(paint: Paint, event: Json, shorten: bool) -> str:
+def _result(paint: Paint, event: EventEntry, shorten: bool) -> str:
     outcome, style = ("error", "error") if event["isError"] else ("result", "tool")
     title = paint.line(f"#{event['index']} ◀ {event.get('name', 'tool')} {outcome}", style)
     output = event["output"].strip("\r\n").rstrip()
@@ -74,7 +75,7 @@ def _indented(text: str) -> str:
     return text.replace("\n", "\n    ")
 
 
-def _footer(window: Json) -> str:
+def _footer(window: Window) -> str:
     parts = [
         f"{window['returnedEvents']}/{window['availableEvents']} events",
         f"{window['usedChars']} body chars",

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from dejavu._base.environment import Environment
     from dejavu._cli.arguments import Arguments
 
-SOURCE = Flag("-s --source --provider", f"Comma list of: {', '.join(SOURCES)}", "LIST", default="all", choices=("all", *SOURCES))
+SOURCE = Flag(
+    "-s --source --provider", f"Comma list of: {', '.join(SOURCES)}", "LIST", default="all", choices=("all", *SOURCES)
+)
 PROJECT = Flag("-p --project", "Only projects whose path contains this", "TEXT")
 HOME = Flag("--home", "Comma list of extra homes' labels; `local` is your own", "LIST")
 SINCE = Flag("--since", "From a UTC date (2026-03-04, 2026-03, yesterday) or an age (12h, 3d, 2w, 6m, 1y)", "WHEN")

@@ -102,7 +102,7 @@ def pack_context(
     """Quote what past sessions said or decided about some keywords, within a budget. The best first call for "what
     did we decide about X". `omitted` says where more was said, which may revise what is quoted."""
     filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
-    return pack.pack(env, terms, filters, limit=limit, budget_chars=budget_chars, exclude=exclude_sessions)
+    return dict(pack.pack(env, terms, filters, limit=limit, budget_chars=budget_chars, exclude=exclude_sessions))
 
 
 def last_session(
@@ -118,13 +118,13 @@ def last_session(
     budget_chars: Budget = last.BUDGET_CHARS,
     exclude_sessions: Exclude = [],  # noqa: B006
 ) -> Json:
-    """Show where a past session left off: its closing turns, and the resumeCommand with which the user can continue
+    """Show where a past session left off: its goal, open work and closing turns, and the resumeCommand that continues
     it. With no arguments it is the latest session of the current repository. Use it for "continue yesterday's work"."""
     filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
     request = SessionRequest(env, terms, filters, anywhere=anywhere, said=said or None, exclude=exclude_sessions)
-    return (
-        last.list_last(env, request, 10) if list_only else last.last(env, request, last.Tail(budget_chars=budget_chars))
-    )
+    if list_only:
+        return dict(last.list_last(env, request, 10))
+    return dict(last.last(env, request, last.Tail(budget_chars=budget_chars)))
 
 
 def read_session(
@@ -137,7 +137,7 @@ def read_session(
 ) -> Json:
     """Read one past session as numbered events, a page at a time."""
     caps = Caps(max_chars, _TOOL_CHARS, budget_chars, _MAX_EVENTS)
-    return transcript(env, session, caps, tools=tools, from_event=from_event)
+    return dict(transcript(env, session, caps, tools=tools, from_event=from_event))
 
 
 def session_overview(

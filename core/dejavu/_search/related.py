@@ -9,7 +9,7 @@ from functools import cache
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import at_least
-from dejavu._base.model import Json, Session
+from dejavu._base.model import Session
 from dejavu._base.paths import below_home, is_within
 from dejavu._base.projects import roots_of
 from dejavu._base.results import SkippedStore
@@ -19,7 +19,8 @@ from dejavu._index.blocks import COMMANDS, DIALOGUE
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
-from dejavu._sessions.cards import card, present
+from dejavu._search.results import RelatedCard, RelatedResult
+from dejavu._sessions.cards import card
 from dejavu._sessions.locate import with_facts
 from dejavu._sources import SOURCES
 from dejavu._sources.targets import PATCH_START, patched_paths
@@ -50,13 +51,15 @@ class Relative:
         return [reason for reason in (self.lineage, files, branch, "same project" * self.same_project) if reason]
 
 
-def related(env: Environment, session: Session, filters: Filters, limit: int = SESSIONS) -> Json:
+def related(env: Environment, session: Session, filters: Filters, limit: int = SESSIONS) -> RelatedResult:
     at_least(1, limit=limit)
     relatives, skipped = relatives_of(env, session, filters)
-    cards = [
-        card(env, it.session) | {"reasons": it.reasons, **present(sharedFiles=it.files[:_FILES_LISTED])}
-        for it in relatives[:limit]
-    ]
+    cards = []
+    for relative in relatives[:limit]:
+        entry: RelatedCard = {**card(env, relative.session), "reasons": relative.reasons}  # type: ignore[typeddict-item]
+        if relative.files:
+            entry["sharedFiles"] = relative.files[:_FILES_LISTED]
+        cards.append(entry)
     return {"sessions": cards, "total": len(relatives), "skippedStores": skipped}
 
 

@@ -52,3 +52,14 @@ class FindResult(TypedDict):
     skippedStores: list[SkippedStore]
     elapsedMs: int
     storeTimings: dict[str, int]
+
+
+class RelatedCard(Card):
+    reasons: list[str]
+    sharedFiles: NotRequired[list[str]]
+
+
+class RelatedResult(TypedDict):
+    sessions: list[RelatedCard]
+    total: int
+    skippedStores: list[SkippedStore]

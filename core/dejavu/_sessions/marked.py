@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Json, Session
+from dejavu._base.model import Session
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
-from dejavu._sessions.cards import card, present
+from dejavu._sessions.cards import card
 from dejavu._sessions.locate import locate, with_facts
 from dejavu._sessions.marks import NO_MARKS, Marks, change_marks, checked_tag, key_of, read_marks
+from dejavu._sessions.results import MarkedCard, MarkedSessions, MissingMark
 from dejavu._sources import SOURCES
 
 
@@ -24,7 +25,7 @@ def mark(
     remove_tags: Sequence[str] = (),
     name: str | None = None,
     clear: bool = False,
-) -> Json:
+) -> MarkedCard | MissingMark:
     try:
         session = with_facts(locate(env, session_name).session)
     except DejavuError:
@@ -38,7 +39,7 @@ def mark(
     return _marked_card(env, session, read_marks(env).get(key, NO_MARKS))
 
 
-def marked_sessions(env: Environment, pinned: bool = False, tags: Sequence[str] = ()) -> Json:
+def marked_sessions(env: Environment, pinned: bool = False, tags: Sequence[str] = ()) -> MarkedSessions:
     """Pinned ones first, then the newest. `missing` names those that no store holds any more."""
     needed = set(map(checked_tag, tags))
     marks = {key: it for key, it in read_marks(env).items() if needed <= set(it.tags) and (it.pinned or not pinned)}
@@ -53,6 +54,8 @@ def marked_sessions(env: Environment, pinned: bool = False, tags: Sequence[str] 
     return {"sessions": cards, "missing": sorted(marks.keys() - found.keys())}
 
 
-def _marked_card(env: Environment, session: Session, marks: Marks) -> Json:
-    labels = {"pinned": marks.pinned, "tags": list(marks.tags), **present(name=marks.name)}
-    return card(env, session) | labels
+def _marked_card(env: Environment, session: Session, marks: Marks) -> MarkedCard:
+    marked: MarkedCard = {**card(env, session), "pinned": marks.pinned, "tags": list(marks.tags)}  # type: ignore[typeddict-item]
+    if marks.name:
+        marked["name"] = marks.name
+    return marked

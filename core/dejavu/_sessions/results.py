@@ -1,6 +1,6 @@
 """Cards and events, as results hold them."""
 
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict, final
 
 
 class Provenance(TypedDict, total=False):
@@ -88,3 +88,70 @@ class Shown(Provenance):
     source: str
     messageCount: int
     messages: list[ShownMessage]
+
+
+class EventEntry(TypedDict):
+    index: int
+    kind: str
+    timestamp: NotRequired[str]
+    #: Where its record lies in the agent's store.
+    ref: NotRequired[dict[str, Any]]
+    #: Of what was said or thought.
+    text: NotRequired[str]
+    injected: NotRequired[bool]
+    #: Of a call and its result.
+    name: NotRequired[str]
+    callId: NotRequired[str]
+    input: NotRequired[Any]
+    output: NotRequired[str]
+    isError: NotRequired[bool]
+    exitCode: NotRequired[int]
+
+
+class Clip(TypedDict):
+    index: int
+    field: str
+    originalChars: int
+    returnedChars: int
+    startChar: int
+
+
+class Window(TypedDict):
+    availableEvents: int
+    returnedEvents: int
+    usedChars: int
+    nextEvent: int | None
+    clipped: list[Clip]
+
+
+class View(Provenance):
+    """Some or all of a session's events."""
+
+    path: str
+    source: str
+    project: str
+    #: Of all its events, by kind.
+    counts: dict[str, int]
+    events: list[EventEntry]
+    #: Only if something limited them.
+    window: NotRequired[Window]
+
+
+@final
+class MarkedCard(Card):
+    name: NotRequired[str]
+
+
+@final
+class MissingMark(TypedDict):
+    """The marks of a session that no store holds any more were removed."""
+
+    missing: Literal[True]
+    address: str
+    pinned: bool
+    tags: list[str]
+
+
+class MarkedSessions(TypedDict):
+    sessions: list[MarkedCard]
+    missing: list[str]

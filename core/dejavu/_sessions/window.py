@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.model import ASSISTANT, THINKING, TOOL_CALL, TOOL_RESULT, USER
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.units import centred, length, shorten
-from dejavu._sessions.cards import present, provenance
+from dejavu._sessions.cards import provenance
 from dejavu._sessions.locate import locate
 from dejavu._sessions.transcript import load_transcript
 from dejavu._sources.discovery import project_of
@@ -13,9 +14,11 @@ from dejavu._sources.discovery import project_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Literal
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Event, Json
+    from dejavu._base.model import Event
+    from dejavu._sessions.results import Clip, EventEntry, View, Window
     from dejavu._sessions.transcript import Transcript
 
 TOOL_KINDS = (TOOL_CALL, TOOL_RESULT)
@@ -26,7 +29,7 @@ _COUNTED = {
     TOOL_CALL: "toolCalls",
     TOOL_RESULT: "toolResults",
 }
-_BODY_FIELDS = {TOOL_CALL: "input", TOOL_RESULT: "output"}
+_BODY_FIELDS: dict[str, Literal["input", "output", "text"]] = {TOOL_CALL: "input", TOOL_RESULT: "output"}
 
 
 class Caps:
@@ -58,7 +61,7 @@ def transcript(
     tools: bool = True,
     from_event: int | None = None,
     use_index: bool = True,
-) -> Json:
+) -> View:
     at_least(0, from_event=from_event)
     located = locate(env, name, use_index)
     loaded = load_transcript(located.session)
@@ -70,8 +73,12 @@ def transcript(
     start = located.event if from_event is None else from_event
     view = view_json(env, loaded, located.path)
     if start is None and not caps:
-        return view | {"events": [event_json(event) for event in events]}
-    return view | window_json(env, [event for event in events if event.index >= (start or 0)], caps)
+        view["events"] = [event_json(event) for event in events]
+    else:
+        view["events"], view["window"] = window_json(
+            env, [event for event in events if event.index >= (start or 0)], caps
+        )
+    return view
 
 
 def warn_of_damage(env: Environment, loaded: Transcript) -> None:
@@ -79,11 +86,11 @@ def warn_of_damage(env: Environment, loaded: Transcript) -> None:
     if session.problem:
         env.warn(f"{session.locator}: {session.problem}")
     if session.broken:
-        env.warn(f"{session.locator}: skipped {session.broken} unreadable record{'s' * (session.broken > 1)}")
+        env.warn(f"{session.locator}: skipped {plural(session.broken, 'unreadable record')}")
 
 
-def view_json(env: Environment, loaded: Transcript, path: str = "") -> Json:
-    """A `View` without its events."""
+def view_json(env: Environment, loaded: Transcript, path: str = "") -> View:
+    """Still without events."""
     counts = dict.fromkeys(_COUNTED.values(), 0)
     for event in loaded.events:
         counts[_COUNTED[event.kind]] += 1
@@ -92,46 +99,74 @@ def view_json(env: Environment, loaded: Transcript, path: str = "") -> Json:
         "path": path or session.locator,
         "source": session.source,
         "project": project_of(session, env.home),
-        **provenance(session),
+        **provenance(session),  # type: ignore[typeddict-item]
         "counts": counts,
+        "events": [],
     }
 
 
-def event_json(event: Event) -> Json:
-    common = {"index": event.index, "kind": event.kind, **present(timestamp=event.timestamp, ref=event.ref)}
+def event_json(event: Event) -> EventEntry:
+    entry: EventEntry = {"index": event.index, "kind": event.kind}
+    if event.timestamp:
+        entry["timestamp"] = event.timestamp
+    if event.ref:
+        entry["ref"] = event.ref
+    if event.kind not in TOOL_KINDS:
+        entry["text"] = event.text
+        if event.injected:
+            entry["injected"] = True
+        return entry
+    if event.name:
+        entry["name"] = event.name
     if event.kind == TOOL_CALL:
-        return common | {"name": event.name, "input": event.input} | present(callId=event.call_id)
+        entry["input"] = event.input
+    if event.call_id:
+        entry["callId"] = event.call_id
     if event.kind == TOOL_RESULT:
-        named = present(name=event.name, callId=event.call_id)
-        return common | named | {"output": event.text, "isError": event.is_error} | present(exitCode=event.exit_code)
-    return common | {"text": event.text} | present(injected=event.injected)
+        entry["output"] = event.text
+        entry["isError"] = event.is_error
+        if event.exit_code:
+            entry["exitCode"] = event.exit_code
+    return entry
 
 
-def window_json(env: Environment, events: Sequence[Event], caps: Caps, terms: Sequence[str] = ()) -> Json:
-    """The `events` and `window` keys for as many of the events as fit. A cut body keeps any of the terms in view."""
-    returned: list[Json] = []
-    clipped: list[Json] = []
+def window_json(
+    env: Environment, events: Sequence[Event], caps: Caps, terms: Sequence[str] = ()
+) -> tuple[list[EventEntry], Window]:
+    """As many of the events as fit. A cut body keeps any of the terms in view."""
+    returned: list[EventEntry] = []
+    clipped: list[Clip] = []
     used = 0
     for event in events:
         left = None if caps.budget_chars is None else caps.budget_chars - used
         if len(returned) == caps.limit or left == 0:
             break
-        entry, field, body = event_json(event), _BODY_FIELDS.get(event.kind, "text"), event.body
-        if (screened := env.mask(body)) != body:
-            entry[field] = body = screened
-        size, cap = length(body), min(filter(None, (caps.of(event), left)), default=None)
+        entry = event_json(event)
+        field = _BODY_FIELDS.get(event.kind, "text")
+        body = env.mask(event.body)
+        if body != event.body:
+            entry[field] = body
+        size = length(body)
+        cap = min(filter(None, (caps.of(event), left)), default=None)
         if cap is not None and size > cap:
-            entry[field], start = centred(body, terms, cap) if terms else (shorten(body, cap), 0)
-            original, size = size, length(entry[field])
-            clip = {"originalChars": original, "returnedChars": size, "startChar": start}
-            clipped.append({"index": event.index, "field": field, **clip})
+            cut, start = centred(body, terms, cap) if terms else (shorten(body, cap), 0)
+            entry[field] = cut
+            clipped.append(
+                {
+                    "index": event.index,
+                    "field": field,
+                    "originalChars": size,
+                    "returnedChars": length(cut),
+                    "startChar": start,
+                }
+            )
+            size = length(cut)
         used += size
         returned.append(entry)
-    window = {
+    return returned, {
         "availableEvents": len(events),
         "returnedEvents": len(returned),
         "usedChars": used,
         "nextEvent": events[len(returned)].index if len(returned) < len(events) else None,
         "clipped": clipped,
     }
-    return {"events": returned, "window": window}

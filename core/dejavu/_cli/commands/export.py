@@ -7,6 +7,7 @@ from dejavu._cli.command import Command, Flag
 from dejavu._cli.console import Console
 from dejavu._features.export import FORMATS, export, format_of, save
 from dejavu._sessions.locate import locate
+from dejavu._sessions.ranges import parse_ranges
 
 
 def run(args: Arguments, console: Console) -> None:
@@ -14,7 +15,13 @@ def run(args: Arguments, console: Console) -> None:
     form = args["format"] or (format_of(output) if output else "json" if console.json else None) or "md"
     session = locate(env, args.only_positional("the session to export"), not args["no_index"]).session
     document, text = export(
-        env, session, form, redact=not args["no_redact"], thinking=args["thinking"], tools=not args["no_tools"]
+        env,
+        session,
+        form,
+        redact=not args["no_redact"],
+        thinking=args["thinking"],
+        tools=not args["no_tools"],
+        ranges=parse_ranges(args["events"]),
     )
     masked = document["maskedEvents"]
     masking = f"credentials masked in {plural(masked, 'event')}" if masked else "no credential detected"
@@ -38,6 +45,7 @@ COMMAND = Command(
     flags=[
         Flag("--format", "md, html or json (default: by the file's ending, else md)", "FORMAT", choices=FORMATS),
         Flag("-o --output", "Write this file, which only you can read", "PATH"),
+        Flag("--events", "Only these events, such as 30-80 or 4,7-9", "LIST", repeats=True),
         Flag("--force", "Replace that file if it exists"),
         Flag("--no-redact", "Leave credentials in"),
         Flag("--thinking", "Include reasoning"),

@@ -1,17 +1,25 @@
 from __future__ import annotations
 
+from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag, number
 from dejavu._features.handoff import last
 from dejavu._features.handoff.choice import SessionRequest
+from dejavu._features.handoff.standing import sections_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
+    from dejavu._features.handoff.results import LastCard, LastResult, Standing, TextMatch
+    from dejavu._sessions.results import View
 
+_WHAT_TO_TRY = (
+    "It looks in this repository, and never picks the session that asks. Try --anywhere, fewer words or filters, "
+    "or `dejavu recall` with a question."
+)
 _REQUEST_CHARS = 500
 _EARLIER_EVENTS = 20
 
@@ -34,36 +42,62 @@ def run(args: Arguments, console: Console) -> int:
     return 0 if result["sessions"] else 1
 
 
-def _render(paint: Paint, result: Json) -> str:
-    from dejavu._base.text.quoting import quoted_text
-    from dejavu._cli.events import render_view
+def _render(paint: Paint, result: LastResult) -> str:
+    from dejavu._base.text.quoting import shell_word
 
     sessions = result["sessions"]
     if not sessions:
-        return "No matching sessions."
+        return "No matching sessions.\n" + paint(_WHAT_TO_TRY, "dim")
     sections = [paint(_how_picked(result["textMatch"]), "warning")] if "textMatch" in result else []
     sections.append(paint.separated([_card(paint, card) for card in sessions]))
     if "tail" in result:
-        turns = render_view(paint, result["tail"])
+        sections.append(_standing(paint, result["standing"]))
+        turns = _turns(paint, result["tail"])
         if result["tailStart"]:
             caps = f"--max-chars {last.MAX_CHARS} --budget-chars {last.BUDGET_CHARS}"
             start = max(0, result["tailStart"] - _EARLIER_EVENTS)
-            command = f"dejavu transcript {quoted_text(sessions[0]['path'])} --no-tools {caps} --from-event {start}"
+            name = shell_word(sessions[0].get("address") or sessions[0]["path"])
+            command = f"dejavu transcript {name} --no-tools {caps} --from-event {start}"
             turns += "\n" + paint.label("Earlier turns", command)
         sections += [paint("Where it left off:", "bold"), turns]
     elif len(sessions) < result["total"]:
         sections.append(paint(f"{len(sessions)} of {result['total']} matching sessions.", "dim"))
-    return "\n\n".join(sections)
+    return "\n\n".join(filter(None, sections))
 
 
-def _how_picked(match: Json) -> str:
+def _standing(paint: Paint, standing: Standing) -> str:
+    lines = []
+    for heading, entries in sections_of(standing).items():
+        if len(entries) == 1:
+            lines.append(paint.label(heading, entries[0]))
+        else:
+            lines += [paint(f"{heading}:", "dim"), *(f"  {paint.line(entry)}" for entry in entries)]
+    return "\n".join(lines)
+
+
+def _turns(paint: Paint, tail: View) -> str:
+    """Without tool calls, a reply that only announces one says nothing."""
+    from dejavu._cli.events import render_view
+
+    events = tail["events"]
+    following = [*(event["kind"] for event in events[1:]), USER]
+    kept = [
+        event for event, then in zip(events, following, strict=False) if (event["kind"], then) != (ASSISTANT, ASSISTANT)
+    ]
+    if len(kept) == len(events) or any(event["kind"] not in (USER, ASSISTANT) for event in events):
+        return render_view(paint, tail)
+    note = f"Left out: {plural(len(events) - len(kept), 'reply', 'replies')} between tool calls. --tools shows both."
+    return render_view(paint, {**tail, "events": kept}) + "\n" + paint(note, "dim")
+
+
+def _how_picked(match: TextMatch) -> str:
     lines = f"its replies hold {match['matched']} of {match['lines']} lines"
     if match["pasted"]:
         return f"Picked by pasted text: {lines}; -p or --anywhere picks by recency"
     return f"Picked by text: {lines}"
 
 
-def _card(paint: Paint, card: Json) -> str:
+def _card(paint: Paint, card: LastCard) -> str:
     from dejavu._base.text.units import head
     from dejavu._cli import cards
 
@@ -95,7 +129,7 @@ COMMAND = Command(
         *flags.FILTERS,
         flags.PATHS,
     ],
-    keys="sessions total excludedCount tail? tailStart? skippedStores textMatch?",
+    keys="sessions total excludedCount standing? tail? tailStart? skippedStores textMatch?",
     jq=".sessions[].path",
     exits="0 on success; 1 if no session matches, or on an error",
 )

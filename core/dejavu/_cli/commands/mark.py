@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
 from dejavu._cli import cards
 from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._sessions.marked import mark, marked_sessions
+from dejavu._sessions.results import MarkedCard, MarkedSessions, MissingMark
 
 
 def run(args: Arguments, console: Console) -> None:
@@ -32,17 +32,21 @@ def run(args: Arguments, console: Console) -> None:
     console.result(card, lambda: _render(console.paint, card))
 
 
-def _render(paint: Paint, card: Json) -> str:
+def _render(paint: Paint, card: MarkedCard | MissingMark) -> str:
     if "missing" in card:
         return paint.line(f"Removed the marks of {card['address']}, which no store holds any more.")
-    labels = ["pinned"] * card["pinned"] + [f"#{tag}" for tag in card["tags"]] + ["named"] * ("name" in card)
-    marks = paint.label("Marks", " · ".join(labels) or "none", "warning")
+    labels = [
+        "pinned" if card["pinned"] else "",
+        *(f"#{tag}" for tag in card["tags"]),
+        "named" if "name" in card else "",
+    ]
+    marks = paint.label("Marks", " · ".join(filter(None, labels)) or "none", "warning")
     return "\n".join(
         [cards.heading(paint, card), *cards.introduction(paint, card), marks, *cards.whereabouts(paint, card)]
     )
 
 
-def _render_list(paint: Paint, listed: Json) -> str:
+def _render_list(paint: Paint, listed: MarkedSessions) -> str:
     sections = [_render(paint, card) for card in listed["sessions"]]
     if listed["missing"]:
         gone = "".join(f"\n  {paint.line(address)}" for address in listed["missing"])

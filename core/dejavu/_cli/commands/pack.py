@@ -6,10 +6,10 @@ from dejavu._features.handoff import pack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
+    from dejavu._features.handoff.results import PackResult
 
 
 def run(args: Arguments, console: Console) -> None:
@@ -33,23 +33,26 @@ def run(args: Arguments, console: Console) -> None:
         console.result(result, lambda: _render(console.paint, result), compact=True)
 
 
-def _render(paint: Paint, result: Json) -> str:
+def _render(paint: Paint, result: PackResult) -> str:
     from dejavu._base.text.amounts import plural
-    from dejavu._cli.cards import whereabouts
+    from dejavu._cli.cards import heading, whereabouts
     from dejavu._cli.events import render_view
 
     sessions, omitted, required = result["sessions"], result["omitted"], result["requiredTerms"]
     candidates = plural(result["candidateCount"], "candidate")
-    candidates += f", {result['excludedCount']} excluded" * bool(result["excludedCount"])
+    if result["excludedCount"]:
+        candidates += f", {result['excludedCount']} excluded"
     spent = f"{result['usedChars']}/{result['budgetChars']} body chars"
     lines = [f"{plural(len(sessions), 'session')} · {spent} · {candidates}"]
     if required and len(required) < len(result["terms"]):
         lines.append(paint.line(f"Matched subset: {' + '.join(required)}", "warning"))
     if omitted:
-        anchors, events = (sum(entry[key] for entry in omitted) for key in ("neighborhoods", "events"))
+        anchors = sum(entry["neighborhoods"] for entry in omitted)
+        events = sum(entry["events"] for entry in omitted)
         advice = "They may revise what is shown: raise --budget-chars, or read on with `dejavu transcript`."
         lines.append(paint(f"Omitted: {anchors} match neighborhoods, {events} events. {advice}", "warning"))
-    views = ["\n".join([*whereabouts(paint, view), render_view(paint, view)]) for view in sessions]
+    in_time = sorted(sessions, key=lambda view: view["events"][-1].get("timestamp", ""))
+    views = ["\n".join([heading(paint, view), *whereabouts(paint, view), render_view(paint, view)]) for view in in_time]
     shown = {view["path"] for view in sessions}
     unshown = "".join(
         "\n" + paint.label("Transcript", f"{entry['path']} · --from-event {entry['nextEvent']}")
@@ -64,8 +67,9 @@ COMMAND = Command(
     "Quote what the best sessions say about some terms, within a budget",
     run,
     usage="TERM…",
-    details="""Sessions are ranked as by `dejavu find`, without the one that is calling. The passages in which the terms
-    are densest come with their neighbours and event numbers. Its JSON is compact.""",
+    details="""Sessions are ranked as by `dejavu find`, without the one that is calling. Each gives the passages in
+    which the terms are densest, and its last. The text is in order of time. The compact JSON has the best
+    session first.""",
     flags=[
         number("-n --limit", "Sessions to quote", pack.SESSIONS),
         number("--budget-chars", "Cap on all quoted text", pack.BUDGET_CHARS),

@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
 from dejavu._cli import cards, flags
 from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, number
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._search.related import SESSIONS, related
+from dejavu._search.results import RelatedCard
 from dejavu._sessions.locate import locate
 
 
@@ -22,8 +22,8 @@ def run(args: Arguments, console: Console) -> None:
         console.result(result, lambda: _render(console.paint, result["sessions"]), status)
 
 
-def _render(paint: Paint, sessions: list[Json]) -> str:
-    def section(card: Json) -> str:
+def _render(paint: Paint, sessions: list[RelatedCard]) -> str:
+    def section(card: RelatedCard) -> str:
         why = paint.label("Related", "; ".join(card["reasons"]), "warning")
         lines = [cards.heading(paint, card), *cards.introduction(paint, card), why, *cards.whereabouts(paint, card)]
         return "\n".join(lines)

@@ -10,10 +10,11 @@ from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Json
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
+    from dejavu._features.handoff.results import ResumeCard
+    from dejavu._sessions.results import Card
 
 _ALTERNATIVE_CHARS = 60
 
@@ -39,16 +40,17 @@ def run(args: Arguments, console: Console) -> int:
     return 0
 
 
-def _brief_name(card: Json) -> str:
+def _brief_name(card: Card) -> str:
     title = shorten(one_line(card.get("title") or card["openingPrompt"]), _ALTERNATIVE_CHARS)
     return " · ".join(filter(None, (card["id"] or card["path"], card["date"], card["source"], title)))
 
 
-def _render(paint: Paint, card: Json) -> str:
+def _render(paint: Paint, card: ResumeCard) -> str:
     lines = [cards.heading(paint, card), *cards.introduction(paint, card)]
-    lines += [
-        paint.label(name, card[key]) for name, key in (("Address", "address"), ("Folder", "folder")) if key in card
-    ]
+    if "address" in card:
+        lines.append(paint.label("Address", card["address"]))
+    if "folder" in card:
+        lines.append(paint.label("Folder", card["folder"]))
     lines.append(f"{paint('Resume:', 'dim')} {paint(card['resumeCommand'], 'command')}")
     if "slashCommand" in card:
         lines.append(paint.label(f"Inside {SOURCES[card['source']].title}", card["slashCommand"], "command"))

@@ -8,9 +8,9 @@ from dejavu._cli.scrub_report import KEYS, WRITE_FLAGS, listed, run_scrub
 
 
 def run(args: Arguments, console: Console) -> None:
-    from dejavu._features.scrub.dropping import parse_ranges
     from dejavu._features.scrub.plan import ScrubRequest
     from dejavu._sessions.locate import locate
+    from dejavu._sessions.ranges import parse_ranges
 
     args.refuse_together("restore", "all", "drop", "pattern", "placeholder", "no_backup")
     args.refuse_together("all", "drop")

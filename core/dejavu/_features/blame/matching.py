@@ -156,7 +156,9 @@ class Matcher:
             if len(lines[line]) >= _SHORTEST_COPIED_BYTES and lines[line] in self._written:
                 wanted.setdefault(lines[line], []).append(line)
         for write in self._writes if wanted and change.commit else ():
-            added = {text for hunk in write.hunks for text, is_new in zip(hunk.lines, hunk.is_new, strict=True) if is_new}
+            added = {
+                text for hunk in write.hunks for text, is_new in zip(hunk.lines, hunk.is_new, strict=True) if is_new
+            }
             texts = added & wanted.keys()
             if texts and (place := self.place_of(write, change)) >= Place.SAME_PATH and self.is_recent(write, change):
                 yield from ((line, Claim(write, place, 1, False, True)) for text in texts for line in wanted[text])

@@ -51,7 +51,7 @@ class Moments:
     def card(self, session: Session) -> AuthorCard:
         if session.row not in self._cards:
             owner = self.owner(session)
-            self._cards[session.row] = {**card(self._view.env, owner)}
+            self._cards[session.row] = {**card(self._view.env, owner)}  # type: ignore[typeddict-item]
             if owner is not session:
                 self._cards[session.row]["subagentId"] = session.full_id
         return self._cards[session.row]

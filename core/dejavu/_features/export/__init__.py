@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
@@ -26,14 +27,21 @@ def format_of(path: str) -> str | None:
 
 
 def export(
-    env: Environment, session: Session, form: str, *, redact: bool = True, thinking: bool = False, tools: bool = True
+    env: Environment,
+    session: Session,
+    form: str,
+    *,
+    redact: bool = True,
+    thinking: bool = False,
+    tools: bool = True,
+    ranges: Sequence[range] = (),
 ) -> tuple[Json, str]:
     """The document, and its text in that format without a final newline."""
     if form not in FORMATS:
         raise DejavuError(f"cannot export as {form!r}: choose from {', '.join(FORMATS)}")
     loaded = load_transcript(session)
     warn_of_damage(env, loaded)
-    document = document_of(env, loaded, redact=redact, thinking=thinking, tools=tools)
+    document = document_of(env, loaded, redact=redact, thinking=thinking, tools=tools, ranges=ranges)
     if form == "html":
         from dejavu._features.export.html import as_html
 

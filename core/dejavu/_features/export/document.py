@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import THINKING, USER, Json
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._sessions.cards import present
@@ -19,10 +22,17 @@ _TITLE_CHARS = 100
 _BODY_KEYS = ("text", "input", "output")
 
 
-def document_of(env: Environment, loaded: Transcript, *, redact: bool, thinking: bool, tools: bool) -> Json:
+def document_of(
+    env: Environment, loaded: Transcript, *, redact: bool, thinking: bool, tools: bool, ranges: Sequence[range] = ()
+) -> Json:
     session, marks = loaded.session, marks_of(env, loaded.session)
     hidden = [*([] if thinking else [THINKING]), *([] if tools else TOOL_KINDS)]
-    events = [event_json(event) for event in loaded.events if event.kind not in hidden]
+    chosen = [event for event in loaded.events if not ranges or any(event.index in numbers for numbers in ranges)]
+    if ranges and not chosen:
+        raise DejavuError(
+            f"the session has none of those events: it has {plural(len(loaded.events), 'event')}, from #0"
+        )
+    events: list[Json] = [dict(event_json(event)) for event in chosen if event.kind not in hidden]
     if not events:
         raise DejavuError(f"{session.locator} has no events to export")
     title, masked = marks.name or session.title, 0

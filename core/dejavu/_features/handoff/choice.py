@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
+    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
+    from dejavu._features.handoff.results import TextMatch
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
 
@@ -34,7 +35,7 @@ class Choice:
         self.total = total or len(candidates)
         self.skipped: list[SkippedStore] = []
         #: How a text lookup went, if one decided.
-        self.text_match: Json | None = None
+        self.text_match: TextMatch | None = None
         #: The terms that the candidates lack.
         self.unmatched: list[str] = []
 

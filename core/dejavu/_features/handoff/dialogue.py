@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
+    from dejavu._base.model import Session
     from dejavu._index.view import IndexView
+    from dejavu._sessions.results import View
 
     #: Indexed messages by position and role.
     Messages = dict[tuple[int, str | None], str]
@@ -32,16 +33,16 @@ _IMAGE = "[image]"
 
 
 class Dialogue:
-    def __init__(self, session: Session, events: list[Event], counts: Json, ended: str) -> None:
+    def __init__(self, session: Session, events: list[Event], counts: dict[str, int], ended: str) -> None:
         self.session = session
         #: At least what the user and the agent said on the active branch.
         self.events = events
         #: Of all events, and when the last of them happened.
         self.counts, self.ended = counts, ended
 
-    def view(self, env: Environment) -> Json:
-        """A `View` without its events."""
-        return view_json(env, transcript.Transcript(self.session, [])) | {"counts": self.counts}
+    def view(self, env: Environment) -> View:
+        """Still without events."""
+        return {**view_json(env, transcript.Transcript(self.session, [])), "counts": self.counts}
 
 
 def read_dialogue(env: Environment, session: Session) -> Dialogue:

@@ -6,7 +6,8 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.model import THINKING, USER
 from dejavu._base.text.units import length
 from dejavu._features.handoff.dialogue import Dialogues
-from dejavu._sessions.cards import card, present
+from dejavu._features.handoff.standing import standing_of
+from dejavu._sessions.cards import card
 from dejavu._sessions.locate import with_facts
 from dejavu._sessions.transcript import Transcript
 from dejavu._sessions.window import TOOL_KINDS, Caps, warn_of_damage, window_json
@@ -14,8 +15,10 @@ from dejavu._sessions.window import TOOL_KINDS, Caps, warn_of_damage, window_jso
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Event, Json
+    from dejavu._base.model import Event
     from dejavu._features.handoff.choice import Choice, SessionRequest
+    from dejavu._features.handoff.results import LastResult
+    from dejavu._sessions.results import Card
 
 LISTED, TURNS, BUDGET_CHARS, MAX_CHARS, TOOL_CHARS = 5, 12, 8000, 1500, 400
 
@@ -46,12 +49,12 @@ class Tail:
         return taken[::-1]
 
 
-def list_last(env: Environment, request: SessionRequest, limit: int = LISTED) -> Json:
+def list_last(env: Environment, request: SessionRequest, limit: int = LISTED) -> LastResult:
     choice = request.choose(limit)
-    return _result(choice, [dict(card(env, with_facts(session), day)) for session, day in choice.candidates[:limit]])
+    return _result(choice, [card(env, with_facts(session), day) for session, day in choice.candidates[:limit]])
 
 
-def last(env: Environment, request: SessionRequest, tail: Tail) -> Json:
+def last(env: Environment, request: SessionRequest, tail: Tail) -> LastResult:
     dialogues = Dialogues(env, use_outlines=request.filters.use_index and not tail.tools)
     choice = request.choose(prepare=dialogues.attempt)
     if not choice.candidates:
@@ -61,22 +64,29 @@ def last(env: Environment, request: SessionRequest, tail: Tail) -> Json:
     if isinstance(dialogue, DejavuError):
         raise dialogue
     warn_of_damage(env, Transcript(dialogue.session, []))
-    chosen: Json = dict(card(env, session if session.row else dialogue.session, dialogue.ended or day))
-    chosen |= present(lastRequest=_last_request(dialogue.events))
+    result = _result(choice, [card(env, session if session.row else dialogue.session, dialogue.ended or day)])
+    if last_request := _last_request(dialogue.events):
+        result["sessions"][0]["lastRequest"] = last_request
     events = tail.of(dialogue.events)
-    view = dialogue.view(env) | window_json(env, events, tail.caps)
-    return _result(choice, [chosen]) | {"tail": view, "tailStart": events[0].index if events else 0}
+    view = dialogue.view(env)
+    view["events"], view["window"] = window_json(env, events, tail.caps)
+    result["standing"] = standing_of(env, session, request.filters.use_index)
+    result["tail"] = view
+    result["tailStart"] = events[0].index if events else 0
+    return result
 
 
 def _last_request(events: list[Event]) -> str:
     return next((event.text.strip() for event in reversed(events) if event.kind == USER and event.is_speech), "")
 
 
-def _result(choice: Choice, cards: list[Json]) -> Json:
-    return {
-        "sessions": cards,
+def _result(choice: Choice, cards: list[Card]) -> LastResult:
+    result: LastResult = {
+        "sessions": cards,  # type: ignore[typeddict-item]
         "total": choice.total,
         "excludedCount": choice.excluded,
         "skippedStores": choice.skipped,
-        **present(textMatch=choice.text_match),
     }
+    if choice.text_match:
+        result["textMatch"] = choice.text_match
+    return result

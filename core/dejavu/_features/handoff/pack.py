@@ -12,6 +12,7 @@ from dejavu._features.handoff.dialogue import Dialogues
 from dejavu._index.query import query_index
 from dejavu._search.caller import Caller
 from dejavu._search.others import Others
+from dejavu._search.relevance import CLOSE_LOOKS
 from dejavu._search.terms import distinct_terms
 from dejavu._sessions.cards import UNKNOWN_DATE, card
 from dejavu._sessions.window import Caps, window_json
@@ -21,12 +22,19 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Event, Json
+    from dejavu._base.model import Event
+    from dejavu._features.handoff.results import Omission, PackedSession, PackResult, SkippedSession
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
+    from dejavu._search.find import Hit
+    from dejavu._sessions.results import Card, EventEntry
 
 SESSIONS, BUDGET_CHARS, MAX_CHARS, CONTEXT = 3, 12_000, 1200, 2
 _MAX_OCCURRENCES = 8
+#: A shorter text, such as "yes", is said again without being a copy.
+_SHORTEST_REPEAT_CHARS = 40
+#: The newest session is quoted if it scores this share of the best. It may have reversed what the others say.
+_NEWEST_SHARE = 0.5
 #: An event is worth returning with this much of its body, and its metadata takes about as much again.
 _USEFUL_CHARS = _METADATA_CHARS = 200
 
@@ -34,8 +42,13 @@ _USEFUL_CHARS = _METADATA_CHARS = 200
 class Passages:
     """A session's dialogue around the events that hold a term, which are its anchors."""
 
-    def __init__(self, events: list[Event], terms: list[str], context: int) -> None:
-        self._events = [event for event in events if event.is_speech]
+    def __init__(self, events: list[Event], terms: list[str], context: int, said: set[str]) -> None:
+        """A text that was `said` before, as a template's or a fork's was, is passed over. Its own are added."""
+        self._events = []
+        for event in events:
+            if event.is_speech and (event.text not in said or len(event.text) < _SHORTEST_REPEAT_CHARS):
+                self._events.append(event)
+                said.add(event.text)
         self._context = context
         self._hits = _hits(self._events, terms)
         self.anchors = [at for at, hits in enumerate(self._hits) if hits]
@@ -46,8 +59,15 @@ class Passages:
     def _around(self, anchor: int) -> range:
         return range(max(0, anchor - self._context), min(len(self._events), anchor + self._context + 1))
 
+    def size(self, max_chars: int) -> int:
+        """What quoting all of it would take."""
+        return sum(min(max_chars, length(self._events[at].text)) for at in self.pool)
+
     def best(self, slots: int) -> list[Event]:
-        """As many events as there are slots, from the densest neighbourhoods, in transcript order."""
+        """As many events as there are slots, in transcript order.
+
+        They are from the densest neighbourhood, then from the last, which may reverse it, then by density.
+        """
         sizes = [0] * len(self._events)
         for at in self.pool:
             sizes[at] = max(_USEFUL_CHARS, length(self._events[at].text))
@@ -59,7 +79,9 @@ class Passages:
             return (hits_before[stop] - hits_before[start]) / (size_before[stop] - size_before[start])
 
         taken: dict[int, None] = {}
-        for anchor in sorted(self.anchors, key=density, reverse=True):
+        densest, *others = sorted(self.anchors, key=density, reverse=True)
+        taken |= dict.fromkeys([densest, self.anchors[-1]])
+        for anchor in (densest, self.anchors[-1], *others):
             if len(taken) >= min(slots, len(self.pool)):
                 break
             taken |= dict.fromkeys(self._nearest_first(anchor))
@@ -69,13 +91,13 @@ class Passages:
         number = self._events[anchor].index
         return sorted(self._around(anchor), key=lambda at: (not self._hits[at], abs(self._events[at].index - number)))
 
-    def omitted(self, returned: list[Json]) -> Json | None:
+    def omitted(self, path: str, returned: list[EventEntry]) -> Omission | None:
         numbers = {event["index"] for event in returned}
         left = [at for at in self.pool if self._events[at].index not in numbers]
         if not left:
             return None
         anchors = sum(self._hits[at] > 0 for at in left)
-        return {"neighborhoods": anchors, "events": len(left), "nextEvent": self._events[left[0]].index}
+        return {"path": path, "neighborhoods": anchors, "events": len(left), "nextEvent": self._events[left[0]].index}
 
 
 def _hits(events: list[Event], terms: list[str]) -> list[int]:
@@ -98,61 +120,101 @@ def pack(
     context: int = CONTEXT,
     user_only: bool = False,
     exclude: Sequence[str] = (),
-) -> Json:
+) -> PackResult:
     at_least(1, limit=limit, budget_chars=budget_chars, max_chars=max_chars)
     at_least(0, context=context)
     if not terms or not all(term.strip() for term in terms):
         raise DejavuError("nothing to pack: give at least one term, and no blank one")
-    wanted, caller, dialogues = distinct_terms(terms), Caller(env), Dialogues(env, filters.use_index)
+    wanted = distinct_terms(terms)
+    caller = Caller(env)
+    dialogues = Dialogues(env, filters.use_index)
 
-    def choose(view: IndexView, ranking: Others) -> tuple[list[tuple[Json, Passages]], list[Json]]:
-        chosen, skipped = [], []
-        for hit in ranking.hits if ranking.required else ():
+    def choose(view: IndexView, ranking: Others) -> tuple[list[_Source], list[SkippedSession]]:
+        chosen: list[_Source] = []
+        skipped: list[SkippedSession] = []
+        said: set[str] = set()
+        for hit in _with_newest(ranking.hits, limit) if ranking.required else ():
             loaded = dialogues.attempt(view, hit.session)
             if isinstance(loaded, DejavuError):
                 skipped.append({"path": hit.session.locator, "error": str(loaded)})
-            elif (passages := Passages(loaded.events, ranking.required, context)).anchors:
-                chosen.append((card(env, hit.session, hit.day or UNKNOWN_DATE) | loaded.view(env), passages))
+            elif (passages := Passages(loaded.events, ranking.required, context, said)).anchors:
+                chosen.append(_Source(card(env, hit.session, hit.day or UNKNOWN_DATE), loaded.counts, passages))
                 if len(chosen) == limit:
                     break
         return chosen, skipped
 
-    def question(view: IndexView) -> Json:
+    def question(view: IndexView) -> PackResult:
         excluded = caller.excluded_rows(view, exclude)
-        for ranked in (limit, None):  # Seldom does one of the best have no passage on its active branch.
+        for ranked in (max(limit, CLOSE_LOOKS), None):  # Seldom do so many of the best have nothing to quote.
             ranking = Others(view, wanted, filters, excluded, ranked, user_only)
             chosen, skipped = choose(view, ranking)
             if len(chosen) == limit or len(ranking.hits) == ranking.total:
                 break
+        _spend(env, chosen, ranking.required, budget_chars, max_chars)
+        sessions = [source.packed for source in chosen if source.packed]
         return {
             "terms": wanted,
             "requiredTerms": ranking.required,
             "candidateCount": ranking.total + ranking.excluded,
             "excludedCount": ranking.excluded,
-            **_spend(env, chosen, ranking.required, budget_chars, max_chars),
+            "budgetChars": budget_chars,
+            "usedChars": sum(session["window"]["usedChars"] for session in sessions),
+            "sessions": sessions,
+            "omitted": [omission for source in chosen if (omission := source.omitted())],
             "skippedSessions": skipped,
+            "skippedStores": [],
         }
 
     result, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index)
-    return result | {"skippedStores": refreshed.skipped}
+    result["skippedStores"] = refreshed.skipped
+    return result
 
 
-def _spend(
-    env: Environment, chosen: list[tuple[Json, Passages]], terms: list[str], budget: int, max_chars: int
-) -> Json:
-    """Each session gets an equal share of what those before it left."""
-    sessions, omissions, left = [], [], budget
-    for done, (view, passages) in enumerate(chosen):
-        if left:
-            share = max(1, left // (len(chosen) - done))
-            events = passages.best(max(1, share // (min(max_chars, _USEFUL_CHARS) + _METADATA_CHARS)))
-            cap = min(max_chars, max(1, share // len(events)))
-            view |= window_json(env, events, Caps(max_chars=cap, budget_chars=share), terms)
-            left -= view["window"]["usedChars"]
-            sessions.append(view)
-        omitted = passages.omitted(view.get("events", []))
-        if "window" in view:
-            view["window"] |= {"availableEvents": len(passages.pool), "nextEvent": omitted and omitted["nextEvent"]}
-        if omitted:
-            omissions.append({"path": view["path"], **omitted})
-    return {"budgetChars": budget, "usedChars": budget - left, "sessions": sessions, "omitted": omissions}
+def _with_newest(hits: list[Hit], limit: int) -> list[Hit]:
+    good = [hit for hit in hits if hit.score >= _NEWEST_SHARE * hits[0].score]
+    newest = max(good, key=lambda hit: hit.day, default=None)
+    if limit < 2 or not newest or newest in hits[:limit]:
+        return hits
+    others = [hit for hit in hits if hit is not newest]
+    return [*others[: limit - 1], newest, *others[limit - 1 :]]
+
+
+class _Source:
+    """A session to quote from."""
+
+    def __init__(self, about: Card, counts: dict[str, int], passages: Passages) -> None:
+        self._card = about
+        self._counts = counts
+        self.passages = passages
+        self.packed: PackedSession | None = None
+
+    def quote(self, env: Environment, terms: list[str], share: int, max_chars: int) -> int:
+        """Returns how much of its share it used."""
+        events = self.passages.best(max(1, share // (min(max_chars, _USEFUL_CHARS) + _METADATA_CHARS)))
+        cap = min(max_chars, _largest_cap([length(event.text) for event in events], share))
+        entries, window = window_json(env, events, Caps(max_chars=cap, budget_chars=share), terms)
+        self.packed = {**self._card, "counts": self._counts, "events": entries, "window": window}
+        omitted = self.omitted()
+        window["availableEvents"] = len(self.passages.pool)
+        window["nextEvent"] = omitted["nextEvent"] if omitted else None
+        return window["usedChars"]
+
+    def omitted(self) -> Omission | None:
+        return self.passages.omitted(self._card["path"], self.packed["events"] if self.packed else [])
+
+
+def _spend(env: Environment, chosen: list[_Source], terms: list[str], budget: int, max_chars: int) -> None:
+    """Each gets an equal share of what is left. Those with least to say go first, and leave more to the others."""
+    order = sorted(chosen, key=lambda source: source.passages.size(max_chars)) if budget >= len(chosen) else chosen
+    for done, source in enumerate(order):
+        if budget:
+            budget -= source.quote(env, terms, max(1, budget // (len(order) - done)), max_chars)
+
+
+def _largest_cap(sizes: list[int], total: int) -> int:
+    """The length to cut the longer texts to, so that they get what the shorter ones do not need."""
+    for done, size in enumerate(sorted(sizes)):
+        if size > (cap := total // (len(sizes) - done)):
+            return max(1, cap)
+        total -= size
+    return max(sizes)

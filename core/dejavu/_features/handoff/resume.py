@@ -10,8 +10,8 @@ from dejavu._sessions.resume import require_launch
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json
     from dejavu._features.handoff.choice import Choice
+    from dejavu._features.handoff.results import ResumeCard
     from dejavu._sessions.resume import Launch
 
 #: The best one and its alternatives.
@@ -20,7 +20,7 @@ CANDIDATES = 4
 
 def resume(
     env: Environment, choice: Choice, agent: str | None = None, budget: int | None = None
-) -> tuple[Json, Launch]:
+) -> tuple[ResumeCard, Launch]:
     """With an `agent`, the commands start that one from a brief instead."""
     if not choice.candidates:
         raise DejavuError("no session matches; `dejavu last --list --anywhere` shows the latest ones")
@@ -32,11 +32,12 @@ def resume(
 
         launch = hand_over(env, session, agent, budget or BRIEF_CHARS)
     others = [card(env, other, day or UNKNOWN_DATE) for other, day in choice.candidates[1:CANDIDATES]]
-    return {
+    result = {
         **card(env, session),
         "resume": launch.command,
         "resumeCommand": launch.line,
         **present(slashCommand=launch.slash_command, folder=launch.folder, folderMissing=bool(launch.folder_problem)),
         **present(brief=launch.prompt, alternatives=others),
         "skippedStores": choice.skipped,
-    }, launch
+    }
+    return result, launch  # type: ignore[return-value]

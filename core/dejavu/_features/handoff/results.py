@@ -1,0 +1,93 @@
+"""What `last`, `pack` and `resume` return."""
+
+from __future__ import annotations
+
+from typing import NotRequired, TypedDict
+
+from dejavu._base.results import SkippedStore
+from dejavu._features.overview.results import ChangedFile, Commit, FailedCommand, Todo
+from dejavu._sessions.results import Card, EventEntry, View, Window
+
+
+class Said(TypedDict):
+    event: int
+    text: str
+
+
+class Standing(TypedDict):
+    """Where a session's work stands. Its texts have credentials masked."""
+
+    goal: NotRequired[Said]
+    #: The latest prompts that refuse something or ask for another way, in order.
+    corrections: list[Said]
+    branch: NotRequired[str]
+    files: list[ChangedFile]
+    commits: list[Commit]
+    openTodos: list[Todo]
+    #: Agents often stop ticking their list, so after many prompts an open item may be done.
+    promptsSinceTodos: int
+    openFailures: list[FailedCommand]
+    #: How many more there are in each of those lists.
+    leftOut: dict[str, int]
+
+
+class TextMatch(TypedDict):
+    matched: int
+    lines: int
+    pasted: bool
+
+
+class LastCard(Card):
+    lastRequest: NotRequired[str]
+
+
+class LastResult(TypedDict):
+    sessions: list[LastCard]
+    total: int
+    excludedCount: int
+    skippedStores: list[SkippedStore]
+    textMatch: NotRequired[TextMatch]
+    standing: NotRequired[Standing]
+    tail: NotRequired[View]
+    tailStart: NotRequired[int]
+
+
+class PackedSession(Card):
+    counts: dict[str, int]
+    events: list[EventEntry]
+    window: Window
+
+
+class Omission(TypedDict):
+    path: str
+    neighborhoods: int
+    events: int
+    nextEvent: int
+
+
+class SkippedSession(TypedDict):
+    path: str
+    error: str
+
+
+class PackResult(TypedDict):
+    terms: list[str]
+    requiredTerms: list[str]
+    candidateCount: int
+    excludedCount: int
+    budgetChars: int
+    usedChars: int
+    #: The best first.
+    sessions: list[PackedSession]
+    omitted: list[Omission]
+    skippedSessions: list[SkippedSession]
+    skippedStores: list[SkippedStore]
+
+
+class ResumeCard(Card):
+    slashCommand: NotRequired[str]
+    folder: NotRequired[str]
+    folderMissing: NotRequired[bool]
+    brief: NotRequired[str]
+    alternatives: NotRequired[list[Card]]
+    skippedStores: list[SkippedStore]

@@ -1,0 +1,80 @@
+"""Where a session's work stands: what whoever continues it must know."""
+
+from __future__ import annotations
+
+from dejavu._base.text.amounts import plural
+from dejavu._base.text.inert import one_line
+from dejavu._base.text.units import shorten
+from dejavu._features.overview.cache import FactCache
+from dejavu._features.overview.overview import with_subagents
+from dejavu._features.overview.wording import in_project, line_counts, todo_age
+from dejavu._features.overview.work import Work, listed_commits, open_failures, open_todos, prompts_since_todos
+from dejavu._index.derived import Derived
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._base.environment import Environment
+    from dejavu._base.model import Session
+    from dejavu._features.handoff.results import Said, Standing
+
+_MOST = {"corrections": 5, "files": 12, "commits": 4, "openTodos": 8, "openFailures": 4}
+_NOUNS = {
+    "corrections": "earlier correction",
+    "files": "file",
+    "commits": "earlier commit",
+    "openTodos": "todo",
+    "openFailures": "failure",
+}
+_GOAL_CHARS, _LINE_CHARS = 500, 220
+
+
+def standing_of(env: Environment, session: Session, use_index: bool = True) -> Standing:
+    session, subagents = with_subagents(env, session, use_index)
+    with Derived(env, use_index) as derived:
+        work = Work(FactCache(env, derived), session, subagents)
+    facts = work.facts
+    goal = facts["goal"]
+    later = [prompt for prompt in facts["prompts"] if not goal or prompt["event"] > goal["event"]]
+    corrections: list[Said] = [{"event": it["event"], "text": it["text"]} for it in later if it["corrects"]]
+    files = in_project(work.files(work.edits()))
+    commits = listed_commits(work.commits())
+    todos = open_todos(facts)
+    failures = open_failures(facts)
+    sizes = dict(zip(_MOST, (len(corrections), len(files), len(commits), len(todos), len(failures)), strict=True))
+    standing: Standing = {
+        "corrections": corrections[-_MOST["corrections"] :],
+        "files": [{**file, "events": file["events"][-1:]} for file in files[: _MOST["files"]]],
+        "commits": commits[-_MOST["commits"] :],
+        "openTodos": todos[: _MOST["openTodos"]],
+        "promptsSinceTodos": prompts_since_todos(facts),
+        "openFailures": failures[: _MOST["openFailures"]],
+        "leftOut": {name: size - _MOST[name] for name, size in sizes.items() if size > _MOST[name]},
+    }
+    if goal:
+        standing["goal"] = {"event": goal["event"], "text": goal["text"]}
+    if session.branch:
+        standing["branch"] = session.branch
+    return standing
+
+
+def sections_of(standing: Standing) -> dict[str, list[str]]:
+    """By heading, the most needed first. Each entry is one inert line."""
+    goal = standing.get("goal")
+    age = todo_age(standing["promptsSinceTodos"])
+    files = ", ".join(f"{file['path']} {line_counts([file])}".rstrip() for file in standing["files"])
+    left_out = ", ".join(plural(count, _NOUNS[name]) for name, count in standing["leftOut"].items())
+    sections = {
+        "Goal": [shorten(f"#{goal['event']} {one_line(goal['text'])}", _GOAL_CHARS)] if goal else [],
+        "Branch": [standing["branch"]] if "branch" in standing else [],
+        f"Open todos, {age}" if age else "Open todos": [_line(todo["text"]) for todo in standing["openTodos"]],
+        "Still failing": [_line(f"#{it['event']} {it['command']}: {it['error']}") for it in standing["openFailures"]],
+        "The user's corrections": [_line(f"#{it['event']} {it['text']}") for it in standing["corrections"]],
+        "Files changed": [files] if files else [],
+        "Commits": [_line(f"{it.get('hash', '')} {it['subject']}") for it in standing["commits"]],
+        "Left out": [left_out] if left_out else [],
+    }
+    return {heading: list(map(one_line, lines)) for heading, lines in sections.items() if lines}
+
+
+def _line(text: str) -> str:
+    return shorten(one_line(text), _LINE_CHARS)
