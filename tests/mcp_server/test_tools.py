@@ -67,7 +67,7 @@ async def test_bad_calls_are_errors_that_a_model_can_act_on(home, server):
     async with mcp.Client(server) as client:
         for tool, arguments, message in (
             ("read_session", {"session": "a0000009"}, log.id),
-            ("search_history", {"phrase": "a", "since": "whenever"}, "YYYY-MM-DD"),
+            ("search_history", {"phrase": "a", "since": "whenever"}, "2026-03-04"),
             ("search_history", {"phrase": "a", "limit": 10_000}, "less than or equal to 20"),
             ("pack_context", {"terms": []}, "at least one term"),
         ):

@@ -9,12 +9,13 @@ def ids(cli, *words):
     return [hit["id"] for hit in cli("find", "--json", *words).json["hits"]]
 
 
-def test_a_prompt_counts_five_times_and_a_message_once(home, cli):
+def test_a_prompt_outweighs_a_reply_and_a_message_counts_once(home, cli):
     asked = Claude(home, 1).talk("deploy deploy deploy", "timeout")
     told = Codex(home, 2).talk("hello", "deploy timeout", "more", "deploy")
     found = cli("find", "Deploy", "timeout", "DEPLOY", " ", "--json").json
     assert found["terms"] == found["requiredTerms"] == ["Deploy", "timeout"]
-    assert [(hit["id"], hit["score"]) for hit in found["hits"]] == [(asked.id, 6), (told.id, 3)]
+    assert ([hit["id"] for hit in found["hits"]], found["total"]) == ([asked.id, told.id], 2)
+    assert [type(hit["score"]) for hit in found["hits"]] == [int, int]
     assert found["hits"][1]["termCounts"]["Deploy"] == {"user": 0, "assistant": 2}
     assert [match["role"] for match in found["hits"][0]["matches"]] == ["user"]
 
@@ -78,7 +79,7 @@ def test_file_finds_reads_commands_and_patches_but_not_mentions(home, cli):
 def test_the_text_form(home, cli):
     log = Claude(home).talk("A fig?", "No fig.")
     lines = cli("find", "fig").out.splitlines()
-    assert lines[:3] == ["Found 1 session for fig:", "", "2026-03-04 · claude · /work/shop · fig×2(u1)"]
+    assert lines[:3] == ["Found 1 session for fig:", "", "2026-03-04 · claude · /work/shop · main · fig×2(u1)"]
     assert {"Opened with: A fig?", "  [user 2026-03-04] A fig?", f"Resume: claude --resume {log.id}"} <= set(lines)
 
 
@@ -90,3 +91,18 @@ def test_a_limit_only_cuts_the_list(home, cli):
     for words in (["fig"], ["fig", "plum"], ["fig", "absent"], ["plum pear", "fig"], ["pear", "plum", "--user"]):
         everything = ids(cli, *words, "-n", 99)
         assert [ids(cli, *words, "-n", limit) for limit in (1, 3)] == [everything[:1], everything[:3]]
+
+
+def test_a_long_session_does_not_win_by_mentioning_everything(home, cli):
+    about = Claude(home, 1).talk("the upload timeout is too short", "Raised it")
+    Claude(home, 2).talk(*(f"chore {at} " + "filler " * 200 + ("upload" if at % 2 else "timeout") for at in range(30)))
+    assert cli("find", "upload", "timeout", "--json").json["hits"][0]["id"] == about.id
+    assert "Found 1 of 2 sessions" in cli("find", "upload", "-n", "1", "--provider", "claude").out
+
+
+def test_an_excerpts_event_can_be_shown(home, cli):
+    log = Claude(home).talk(*(f"message {at}" for at in range(20))).shell("make walrus")
+    [match] = cli("find", "message 12", "--json").json["hits"][0]["matches"]
+    shown = cli("show", f"{log.id[:8]}#event-{match['event']}", "--json").json["messages"]
+    assert [message.get("event") for message in shown] == [None, *range(9, 16), None]
+    assert "[tool: Bash] make walrus" in cli("show", log.id, "--around", "walrus").out

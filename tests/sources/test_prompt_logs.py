@@ -48,7 +48,7 @@ def test_prompts_stand_in_for_a_deleted_transcript_at_its_address(cli, env, home
     assert "· prompts only ·" in cli("search", "kettle").out
     for name in (left["address"], left["path"]):
         shown = cli("show", name)
-        assert shown.out == "[user]\nfix the kettle\n" and "prompts only" in shown.err
+        assert shown.out == "[user #0]\nfix the kettle\n" and "prompts only" in shown.err
     with pytest.raises(DejavuError, match=r"only its prompts are left.*--in AGENT"):
         require_launch(env, locate(env, left["id"]).session)
 

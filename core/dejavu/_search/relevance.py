@@ -23,7 +23,7 @@ CLOSE_LOOKS = 30
 #: BM25's k1 and b. Sessions are long and repeat their subject, so a count saturates late.
 _SATURATION, _LENGTH_EFFECT = 3.0, 0.75
 #: What an occurrence counts for there, on top of what it counts in the whole text.
-_IN_TITLE, _IN_PLACE, _IN_OPENING, _IN_PROMPT_START = 3.0, 1.0, 1.5, 4.0
+_IN_TITLE, _IN_PLACE, _IN_OPENING, _IN_PROMPT_START = 8.0, 1.0, 1.5, 4.0
 #: The shares of a score. The first two add up to 1.
 _WHOLE, _PASSAGE, _PAIRS = 0.7, 0.3, 0.3
 #: A word that names a subject is repeated where it occurs at all, and a turn of phrase is not.
@@ -87,17 +87,19 @@ class Ranker:
 
     def rate(self, dialogue: Dialogue) -> Rated:
         length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(dialogue.words) / self._typical_size
-        whole = 0.0
+        whole = in_title = 0.0
         marks = []
-        for term, rarity in zip(self.terms, self._rarity, strict=True):
-            count = _IN_TITLE * term.count(dialogue.title) + _IN_PLACE * term.count(dialogue.place)
+        for term, rarity, weight in zip(self.terms, self._rarity, self.weights, strict=True):
+            named = min(1, term.count(dialogue.title))
+            in_title += weight * named
+            count = _IN_TITLE * named + _IN_PLACE * term.count(dialogue.place)
             marks.append(term.marks(dialogue.words))
             if marks[-1]:
                 count += _IN_OPENING * min(1, term.count(dialogue.opening))
                 count += (term.count(dialogue.words) + _IN_PROMPT_START * term.count(dialogue.prompt_starts)) / length
             whole += rarity * count / (count + _SATURATION)
         passages, pairs = self._passages(dialogue.words, marks)
-        nearness = _PAIRS * pairs + _PASSAGE * (passages[0][0] if passages else 0)
+        nearness = _PAIRS * pairs + _PASSAGE * max(in_title, passages[0][0] if passages else 0)
         score = _WHOLE * whole + nearness / max(1, length) ** _CHANCE
         return Rated(dialogue, score, marks, [-middle for _, middle in passages])
 

@@ -64,37 +64,23 @@ class Term:
         self.stems = set(map(stem, forms))
         roots = _without_longer({_shared_start(form, stem(form)) for form in forms})
         self.needles = [root.encode() for root in roots]
-        starts = {f" {root}" for root in roots if len(root) >= _SHORTEST_START}
+        starts = {f" {own}{particle}" for own in self.stems} if particle else set()
         for root in roots:
+            endings = ("", "s", "es", "e", "ed", "ing", f"{root[-1]}ed", f"{root[-1]}ing", "y", "ies", "ied")
+            spellings = {root + ending for ending in endings if stem(root + ending) in self.stems} | set(forms)
             if len(root) < _SHORTEST_START:
-                endings = (
-                    "",
-                    "s",
-                    "es",
-                    "ed",
-                    "ing",
-                    f"{root[-1]}ed",
-                    f"{root[-1]}ing",
-                    "e",
-                    "y",
-                    "ies",
-                    "ied",
-                    particle,
-                )
-                spellings = {
-                    root + ending for ending in endings if ending == particle or stem(root + ending) in self.stems
-                }
-                starts |= {f" {spelling} " for spelling in spellings | set(forms)}
-        self.starts = sorted(start.encode() for start in _without_longer(starts))
-        self._inner = self.needles[0] if len(roots) == 1 and len(roots[0]) >= _SHORTEST_START else b""
+                starts |= {f" {spelling} " for spelling in spellings}
+            else:  # Where the root has lost a letter, one of its forms must supply the next.
+                starts |= {f" {spelling[: len(root) + (root not in self.stems)]}" for spelling in spellings}
+        self.starts = [start.encode() for start in _without_longer(starts)]
+        inner = min(self.stems, key=len) if word.startswith(tuple(self.stems)) and len(roots[0]) > 3 else word
+        self._inner = inner.encode() if len(inner) >= _SHORTEST_START else b""
 
     def count(self, words: bytes) -> float:
         """How often it occurs in `spaced` text."""
-        if not self._inner:
-            return sum([sz.count(words, start) for start in self.starts])
-        anywhere: int = sz.count(words, self._inner)
-        whole: int = anywhere and sz.count(words, self.starts[0])
-        return whole + _PARTIAL_WEIGHT * (anywhere - whole)
+        whole: int = sum([sz.count(words, start) for start in self.starts])
+        anywhere: int = sz.count(words, self._inner) if self._inner else 0
+        return whole + _PARTIAL_WEIGHT * max(0, anywhere - whole)
 
     def highlights(self) -> list[str]:
         """The texts by which to show it in a message. A word of two letters has none: it lies inside too many."""

@@ -131,7 +131,7 @@ def test_a_facet_counts_past_its_own_filter(home, env):
     counts = {name: {it["value"]: it["count"] for it in facets[name]} for name in ("source", "project", "date")}
     assert counts["source"] == {"claude": 1, "codex": 1}
     assert counts["project"] == {"api": 1, "shop": 1}
-    assert counts["date"] == {"today": 0, "past week": 0, "past month": 1, "past year": 1}
+    assert counts["date"] == {"today": 0, "yesterday": 0, "past week": 0, "past month": 1, "past year": 1, "Mar 2026": 1}
     assert facets["activity"] == {"days": 1, "counts": [0] * 10 + [1] + [0] * 9}
 
 
@@ -207,7 +207,9 @@ def test_typing_finds_what_a_naive_scan_does_however_much_is_held(home, env, mon
                 if all(it.casefold() in dialogue for it in query.terms)
                 and not any(it.casefold() in dialogue for it in query.excluded)
             }
-            assert {entry.session.id for entry in results.rows} == wanted, text
+            listed = {entry.session.id for entry in results.rows}
+            assert listed == wanted or (results.answers and not wanted), text
+            assert not any(it.casefold() in said[id] for id in listed for it in query.excluded), text
         fresh = Searcher(unheld).search(whole).finished()
         assert [it.session.id for it in fresh.rows] == [it.session.id for it in results.rows]
 
@@ -231,3 +233,50 @@ def test_looking_at_a_new_index_keeps_its_writers_locks(env):
         visit = "import sqlite3, sys; it = sqlite3.connect(sys.argv[1]); it.execute('SELECT * FROM state'); it.close()"
         subprocess.run([sys.executable, "-c", visit, env.index_path], check=True)
         assert os.path.exists(env.index_path + "-wal")
+
+
+def hits_of(env, text):
+    return browse(env, text, 50)["hits"]
+
+
+def test_a_question_needs_not_every_word_and_a_row_says_what_it_lacks(home, env):
+    best = Claude(home, 1).talk("the uploads keep timing out", "I raised the proxy's limit")
+    Claude(home, 2).talk("paint the fence", "Painted")
+    Claude(home, 3).talk("water the roses", "Watered")
+    [hit] = hits_of(env, "why did the upload time out behind nginx")
+    assert (hit["id"], hit["missingWords"]) == (best.id, ["behind", "nginx"])
+    assert "uploads keep timing" in hit["matches"][0]["text"]
+    for strict in ('"behind nginx"', "-proxy", "source:codex"):
+        assert hits_of(env, f"why did the upload time out {strict}") == []
+
+
+def test_a_few_words_list_only_the_sessions_that_have_them_all_if_any_does(home, found):
+    both = Claude(home, 1).talk("upload timeout", "ok")
+    one = Claude(home, 2).talk("upload icons", "ok")
+    assert found("upload timeout") == ids(both)
+    assert set(found("upload zeppelin")) == set(ids(both, one))
+
+
+def test_what_only_a_subagent_said_is_found_under_its_parent(home, env):
+    parent = Claude(home).talk("look around", "done")
+    Claude(home, subagent="a").talk("explore", "the walrus lives in the cellar")
+    for text in ("walrus cellar", "where does the walrus live now"):
+        [hit] = hits_of(env, text)
+        assert (hit["id"], hit["matches"][0]["subagentId"]) == (parent.id, f"{parent.id}/subagents/agent-a")
+    assert hits_of(env, "walrus -around") == []
+
+
+def test_an_id_or_address_lists_its_session_first(home, found):
+    named = Claude(home, 1).talk("hello", "hi")
+    mentions = Claude(home, 2).talk(f"see {named.id}", "ok")
+    assert found(named.id[:8]) == ids(named, mentions)
+    assert found(f"dejavu://claude/{named.id}#event-1") == ids(named)
+
+
+def test_filters_for_prompts_models_and_changed_files(home, found):
+    wrote = Claude(home, 1).prompt("fix the walrus").tool("Write", {"file_path": "/work/shop/a.py", "content": "x"})
+    looked = Claude(home, 2).talk("hello", "a walrus").tool("Read", {"file_path": "/work/shop/a.py"})
+    looked.tool("Write", {"file_path": "/work/shop/a.py", "content": "x"}, "refused", error=True)
+    assert found("walrus in:prompts") == found("changed:a.py") == ids(wrote)
+    assert found("read:a.py") == ids(looked)
+    assert (len(found("model:model-a")), found("model:other"), len(found("on:2026-03")), found("on:2025")) == (2, [], 2, [])

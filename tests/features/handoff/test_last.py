@@ -72,7 +72,7 @@ def test_card_and_tail(home, repo, cli):
     assert [event["index"] for event in with_tools["events"]] == [4, 5, 6]
     assert with_tools["window"]["clipped"][0]["returnedChars"] == 400
     text = cli("last", "--turns", "2")
-    assert "Last request: second\nTranscript: " in text.out
+    assert "Last request: second\nResume: " in text.out
     assert "\n\nWhere it left off:\n\nclaude · " in text.out
     assert text.out.endswith("--no-tools --max-chars 1500 --budget-chars 8000 --from-event 0\n")
     assert text.err == ""
@@ -182,7 +182,7 @@ def test_text_pasted_into_the_calling_session_picks_its_author(home, repo, cli):
 
 def test_no_session_is_exit_1_with_output(cli):
     ran = cli("last")
-    assert (ran.code, ran.out) == (1, "No matching sessions.\n")
+    assert ran.code == 1 and ran.out.startswith("No matching sessions.\n") and "--anywhere" in ran.out
     ran = cli("last", "--json")
     assert (ran.code, ran.json) == (1, {"sessions": [], "total": 0, "excludedCount": 0, "skippedStores": []})
     assert "no agent history" in cli("last", "term").err
@@ -242,3 +242,16 @@ def test_text_too_short_to_look_up_is_explained(home, cli):
     Claude(home).talk("hi", "all done")
     ran = cli("last", "--said", "all done")
     assert (ran.code, "at least 3 words" in ran.err) == (1, True)
+
+
+def test_the_goal_corrections_and_open_work_are_carried_in_place_of_narration(home, cli):
+    log = Claude(home).prompt("Add retries to the uploader").reply("Let me look.")
+    log.tool("Write", {"file_path": "/work/shop/up.py", "content": "a\nb"}).reply("Added.")
+    log.prompt("No, use exponential backoff instead").reply("Now the tests.")
+    log.tool("TodoWrite", {"todos": [{"content": "Document it", "status": "pending"}]})
+    log.shell("pytest", "E   AssertionError: too fast", code=1).reply("One test fails.")
+    brief = cli("resume", log.id, "--in", "codex", "--json").json["brief"]
+    for text in (cli("last", log.id).out, brief):
+        for fact in ("Goal: #0 Add retries", "exponential backoff", "up.py +2", "Document it", "pytest", "Branch: main"):
+            assert fact in text
+        assert "One test fails." in text and "Let me look." not in text and "Left out" in text

@@ -33,17 +33,17 @@ def test_neighbours_are_dialogue_and_keep_their_numbers(home, cli):
     assert numbers(cli("pack", "lock", "--context", "0", "--json").json["sessions"][0]) == [6]
 
 
-def test_the_densest_passage_wins_and_what_is_left_out_is_announced(home, cli):
+def test_the_densest_passage_and_the_last_word_are_kept_and_what_is_left_out_is_announced(home, cli):
     Claude(home).talk(
         "q", "use redis " + "." * 900, "a", "b", "c", "d", "redis or redis?", "e", "f", "g", "h", "not redis"
     )
     result = cli("pack", "redis", "--context", "1", "--budget-chars", "800", "--json").json
     (view,) = result["sessions"]
-    assert numbers(view) == [5, 6]
+    assert numbers(view) == [6, 11]
     assert (view["window"]["availableEvents"], view["window"]["nextEvent"]) == (8, 0)
-    assert result["omitted"] == [{"path": view["path"], "neighborhoods": 2, "events": 6, "nextEvent": 0}]
+    assert result["omitted"] == [{"path": view["path"], "neighborhoods": 1, "events": 6, "nextEvent": 0}]
     assert (
-        "Omitted: 2 match neighborhoods, 6 events. They may revise"
+        "Omitted: 1 match neighborhoods, 6 events. They may revise"
         in cli("pack", "redis", "--context", "1", "--budget-chars", "800").out
     )
 
@@ -87,7 +87,7 @@ def test_the_caller_is_counted_and_left_out(home, cli):
 
 
 def test_only_needed_sessions_are_loaded_and_a_failure_costs_one(home, cli, monkeypatch):
-    broken, rewound, good, _ = (Claude(home, at).talk("hello", "hi").talk(*["key"] * (9 - at)) for at in range(1, 5))
+    broken, rewound, good, _ = (Claude(home, at).talk("hello", "hi").talk("key " * (50 - 12 * at)) for at in range(1, 5))
     rewound.tip = None
     rewound.talk("hello again", "fine")
     loaded, load = [], transcript.load_transcript
@@ -121,8 +121,9 @@ def test_a_second_call_needs_no_transcript_and_says_the_same(home, cli, monkeypa
     commands = [("pack", "key"), ("last", "--anywhere", "-s", "claude"), ("last", "one")]
     direct = [cli(*words, "--no-index", "--json").json for words in commands]
     assert not (home / ".cache").exists()
-    assert [cli(*words, "--json").json for words in commands] == direct
+    assert cli(*commands[0], "--json").json == direct[0]
     assert b"private" not in (home / ".cache/dejavu/index.sqlite.derived").read_bytes()
+    assert [cli(*words, "--json").json for words in commands] == direct
     with monkeypatch.context() as patch:
         patch.setattr(transcript, "load_transcript", None)
         assert [cli(*words, "--json").json for words in commands] == direct
@@ -139,9 +140,27 @@ def test_an_outline_is_not_trusted_once_the_indexed_text_differs(home, cli):
 
 
 def test_the_counts_cover_the_sessions_beyond_the_limit(home, cli):
-    logs = [Claude(home, at, start=f"2026-03-{at:02}T09:00:00").talk(*["key"] * at) for at in range(1, 13)]
+    logs = [Claude(home, at, start=f"2026-03-{at:02}T09:00:00").talk("key", "ok") for at in range(1, 13)]
     for words, total in (((), 11), (("--since", "2026-03-10"), 3), (("--until", "2026-03-12"), 11)):
         packed = cli("pack", "key", "-n", "1", "--exclude-session", logs[0].id, *words, "--json").json
         latest = cli("last", "key", "--exclude-session", logs[0].id, *words, "--json").json
         assert packed["candidateCount"] - packed["excludedCount"] == latest["total"] == total
         assert packed["sessions"][0]["id"] == latest["sessions"][0]["id"] == logs[-1].id
+
+
+def test_a_template_or_fork_is_quoted_once_and_the_budget_goes_to_who_has_more_to_say(home, cli):
+    template = "Review the redis settings of this repository with great care"
+    for number in (1, 2):
+        Claude(home, number).talk(template)
+    Claude(home, 3).talk("redis " + "word " * 600, "ok")
+    packed = cli("pack", "redis", "--budget-chars", "2000", "--max-chars", "5000", "--json").json
+    assert [event["text"] for view in packed["sessions"] for event in view["events"]].count(template) == 1
+    assert packed["usedChars"] == 2000
+
+
+def test_the_newest_good_session_is_quoted_and_the_text_is_in_order_of_time(home, cli):
+    for day in (1, 2, 3):
+        Claude(home, day, start=f"2026-03-0{day}T09:00:00").talk(f"use redis, redis on day {day}", "redis it is")
+    Claude(home, 9, start="2026-03-09T09:00:00").talk("drop redis after all", "Dropped")
+    text = cli("pack", "redis", "-n", "2").out
+    assert 0 < text.index("use redis") < text.index("drop redis")

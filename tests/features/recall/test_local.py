@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from dejavu._features.recall.periods import Period
-from dejavu._features.recall.terms import MOST_TERMS, terms_of
+from dejavu._search.time_hints import TimeHint
+from dejavu._search.questions import MOST_TERMS, terms_of
 from stores.claude import Claude
 from stores.log import session_id
 
@@ -35,7 +35,7 @@ def test_a_whole_question_needs_no_key_and_not_every_word(home, recall):
     assert result["keywords"] == ["migrations", "tuesday", "deploys", "hanging"]
     (hit,) = result["hits"]
     assert (hit["path"], hit["title"], hit["resume"]) == (str(log), "Deploy", f"claude --resume {log.id}")
-    assert hit["matches"] == [{"role": "user", "date": "2026-03-04", "text": "the deploy hangs on the migration"}]
+    assert hit["matches"] == [{"role": "user", "date": "2026-03-04", "event": 0, "text": "the deploy hangs on the migration"}]
     assert (hit["keywords"], 0.2 < hit["relevance"] < 1) == (["deploys", "hanging", "migrations"], True)
 
 
@@ -155,7 +155,7 @@ def test_text_says_what_was_found_or_why_not(home, cli):
     Claude(home).talk("the webhook fails")
     ran = cli("recall", "--local", "failing webhook")
     assert ran.out.startswith(
-        'Recalled 1 session for "failing webhook":\n\n2026-03-04 · claude · /work/shop · relevance 0.'
+        'Recalled 1 session for "failing webhook":\n\n2026-03-04 · claude · /work/shop · main · relevance 0.'
     )
     assert ran.err.startswith("1 candidate · local · total ")
     assert "zebra" in cli("recall", "--local", "zebra").out
@@ -191,7 +191,7 @@ def test_a_given_term_is_literal_and_a_pasted_text_gives_few_terms():
 )  # fmt: skip
 def test_periods(question, closeness):
     now = time.mktime((2026, 3, 13, 12, 0, 0, 0, 0, 0))
-    assert Period(question, now).closeness("2026-03-04T09:00:00Z") == closeness
+    assert TimeHint(question, now).closeness("2026-03-04T09:00:00Z") == closeness
 
 
 def test_the_local_model_reranks_by_meaning(home, cli, recall, model_folder):

@@ -21,7 +21,7 @@ from dejavu._search.time_hints import TimeHint
 from dejavu._sessions.marks import marks_of
 
 #: What is left of the score of a session that only searched for the same thing.
-_ECHO = 0.5
+_ECHO = 0.3
 #: The most that the calling session scores, as a share of the best other one. It has just been told the question.
 _CALLER_SHARE = 0.5
 _SEARCH_COMMANDS = (b"dejavu ", b"deja ")
