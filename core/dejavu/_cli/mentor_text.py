@@ -2,53 +2,74 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any
+
 from dejavu._base.model import Json
+from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._cli.paint import Paint
 from dejavu._features.mentor.opening import NOTHING_YET, WHOSE_ERRORS
+from dejavu._features.mentor.results import Answer, Fix, Fixes, Learned, Lessons
+from dejavu._features.mentor.wording import how_often
 
 _BAR_CELLS = 10
 
 
-def provenance(result: Json) -> str:
-    if not result["learned"]:
-        return ""
-    until = result["learned"][:16].replace("T", " ")
-    return f"{WHOSE_ERRORS}\nLearned up to {until} UTC; `dejavu mentor learn` reads what is newer."
+def provenance(learned: str | None) -> str:
+    return WHOSE_ERRORS if learned else ""
 
 
-def learned(paint: Paint, result: Json) -> str:
+def lessons(paint: Paint, result: Lessons, home: str) -> str:
+    place = f"in {with_tilde(result['project'], home)}" if result["project"] else "across your projects"
+    blocks = [paint(f"Errors that cost most {place}", "bold")] if result["errors"] else []
+    for lesson in result["errors"]:
+        lines = [paint(lesson["error"], "error"), *(paint(f"  also: {other}", "dim") for other in lesson["also"])]
+        lines += [f"  {paint('Fix:', 'good')} {paint(step)}" for step in lesson["steps"]] or ["  No fix is on record."]
+        facts = f"  {how_often(lesson)} · last on {lesson['last'][:10]} · {lesson['addresses'][0]}"
+        blocks.append("\n".join([*lines, paint(facts, "dim")]))
+    if result["instructions"]:
+        blocks.append(paint(f"What you keep telling agents {place}", "bold"))
+    for said in result["instructions"]:
+        facts = f"  {how_often(said)} · {', '.join(dict.fromkeys(said['dates']))} · {said['addresses'][0]}"
+        blocks.append(f"“{paint(said['text'])}”\n{paint(facts, 'dim')}")
+    hint = " --anywhere looks at every project." if result["project"] else ""
+    return "\n\n".join(blocks) or paint(f"No error or instruction recurs {place}.{hint}")
+
+
+def learned(paint: Paint, result: Learned) -> str:
     news = f"Read {plural(result['read'], 'session')} and found {plural(result['new'], 'new mistake')}."
     whole = f"{plural(result['mistakes'], 'mistake')} on {plural(result['concepts'], 'topic')}"
     held = f"The graph holds {whole}: {result['resolved']} resolved, {result['recurring']} seen more than once."
     return "\n".join([news, held, paint(WHOSE_ERRORS, "dim")])
 
 
-def fixes(paint: Paint, result: Json) -> str:
+def fixes(paint: Paint, result: Fixes) -> str:
     if not result["seen"]:
-        return "Not seen before." + " Nothing is learned yet: run `dejavu mentor learn`." * (not result["learned"])
+        return "Not seen before."
     times = "once" if result["seen"] == 1 else f"{result['seen']} times"
     heading = f"Seen {times} in your sessions" + ("." if result["fixes"] else ", with no fix on record.")
     return "\n\n".join([paint(heading, "bold"), *(_fix(paint, it) for it in result["fixes"] or result["unfixed"])])
 
 
-def _fix(paint: Paint, fix: Json) -> str:
+def _fix(paint: Paint, fix: Fix) -> str:
     facts = " · ".join(filter(None, (fix["concept"], fix["failure_class"], fix["time"][:10])))
     lines = [paint(fix["error"], "error"), f"  {paint.label('from', fix['command'])}"]
     if fix["steps"]:
         lines += [paint("  It passed after:", "good"), *(paint(f"    {step}") for step in fix["steps"])]
     else:
         lines.append("  It passed later, with no change on record." if fix["resolved"] else "  It did not pass again.")
-    gone = " (the transcript is gone)" * (not fix["available"])
+    gone = "" if fix["available"] else " (the transcript is gone)"
     return "\n".join([*lines, paint(f"  {facts} · {fix['address']}{gone}", "dim")])
 
 
-def answer(paint: Paint, result: Json) -> str:
+def answer(paint: Paint, result: Answer) -> str:
     trace = paint(f"used_node_ids: {', '.join(result['used_node_ids'])}", "dim")
-    return "\n\n".join([paint(result["answer"]), *[changes(paint, result)] * bool(result["skills"]), trace])
+    moved = [changes(paint, result)] if result["skills"] else []
+    return "\n\n".join([paint(result["answer"]), *moved, trace])
 
 
-def changes(paint: Paint, result: Json) -> str:
+def changes(paint: Paint, result: Mapping[str, Any]) -> str:
     links: dict[str, int] = {}
     for edge in result.get("edges", ()):
         shared = f" ({edge['failure_class']})" if "failure_class" in edge else ""

@@ -12,6 +12,7 @@ from dejavu._features.blame.lines import blame_file, parse_target
 from dejavu._features.handoff import last, pack
 from dejavu._features.handoff.choice import SessionRequest
 from dejavu._features.mentor import fix
+from dejavu._features.mentor.learn import catch_up
 from dejavu._features.overview.journal import journal
 from dejavu._features.overview.note import stand_up_note
 from dejavu._features.overview.overview import overview
@@ -184,9 +185,9 @@ def find_fix(
     limit: Annotated[int, Field(ge=1, le=5)] = fix.DEFAULT_LIMIT,
 ) -> Json:
     """Say whether an error has occurred in a past session, and which commands and edits came before its check passed.
-    Paths, numbers and versions may differ. `seen` is 0 for an unknown error. It knows the sessions up to `learned`;
-    the command `dejavu mentor learn` adds the newer ones."""
-    return fix.find_fixes(env, error, limit)
+    Paths, numbers and versions may differ. `seen` is 0 for an unknown error."""
+    catch_up(env)
+    return dict(fix.find_fixes(env, error, limit))
 
 
 #: Each takes the environment, then the model's arguments, and only reads.

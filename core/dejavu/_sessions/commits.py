@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from dejavu._base.paths import is_temporary
 from dejavu._sessions.failures.complaints import plain
-from dejavu._sessions.failures.diagnosis import hides_status
 from dejavu._sessions.failures.shell import Part
 from dejavu._sources.runs import Run
 
@@ -92,7 +91,7 @@ def _has_worked(run: Run, parts: Sequence[Part], part: Part, output: str, is_log
     """For a commit that git did not announce: it was told to be quiet, or its output was cut."""
     if _STATISTICS.search(output) and not _REFUSED.search(output):
         return True
-    if not run.failed and not hides_status(parts, parts.index(part)):
+    if not run.failed and not part.status_is_hidden:
         return True
     is_silent = any(map(_QUIET_FLAG.fullmatch, part.words)) or "/dev/null" in part.words
     return (is_logged or (is_silent and not run.failed)) and not _REFUSED.search(output)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.text.quoting import shell_line, shell_word
+from dejavu._sources.hooks import Hooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -131,6 +132,10 @@ class Source:
     def skills_folder(self, env: Environment) -> str:
         """Where it loads the user's `<name>/SKILL.md` from; "" if it has no skills."""
         return ""
+
+    def hooks(self, env: Environment) -> Hooks | None:
+        """How to give it context unasked; None if we know of no way."""
+        return None
 
     def is_set_up(self, env: Environment) -> bool:
         """Whether the user has it, even if it has no history yet."""

@@ -131,7 +131,14 @@ def test_a_facet_counts_past_its_own_filter(home, env):
     counts = {name: {it["value"]: it["count"] for it in facets[name]} for name in ("source", "project", "date")}
     assert counts["source"] == {"claude": 1, "codex": 1}
     assert counts["project"] == {"api": 1, "shop": 1}
-    assert counts["date"] == {"today": 0, "yesterday": 0, "past week": 0, "past month": 1, "past year": 1, "Mar 2026": 1}
+    assert counts["date"] == {
+        "today": 0,
+        "yesterday": 0,
+        "past week": 0,
+        "past month": 1,
+        "past year": 1,
+        "Mar 2026": 1,
+    }
     assert facets["activity"] == {"days": 1, "counts": [0] * 10 + [1] + [0] * 9}
 
 
@@ -279,4 +286,9 @@ def test_filters_for_prompts_models_and_changed_files(home, found):
     looked.tool("Write", {"file_path": "/work/shop/a.py", "content": "x"}, "refused", error=True)
     assert found("walrus in:prompts") == found("changed:a.py") == ids(wrote)
     assert found("read:a.py") == ids(looked)
-    assert (len(found("model:model-a")), found("model:other"), len(found("on:2026-03")), found("on:2025")) == (2, [], 2, [])
+    assert (len(found("model:model-a")), found("model:other"), len(found("on:2026-03")), found("on:2025")) == (
+        2,
+        [],
+        2,
+        [],
+    )

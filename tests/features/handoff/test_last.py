@@ -252,6 +252,13 @@ def test_the_goal_corrections_and_open_work_are_carried_in_place_of_narration(ho
     log.shell("pytest", "E   AssertionError: too fast", code=1).reply("One test fails.")
     brief = cli("resume", log.id, "--in", "codex", "--json").json["brief"]
     for text in (cli("last", log.id).out, brief):
-        for fact in ("Goal: #0 Add retries", "exponential backoff", "up.py +2", "Document it", "pytest", "Branch: main"):
+        for fact in (
+            "Goal: #0 Add retries",
+            "exponential backoff",
+            "up.py +2",
+            "Document it",
+            "pytest",
+            "Branch: main",
+        ):
             assert fact in text
         assert "One test fails." in text and "Let me look." not in text and "Left out" in text

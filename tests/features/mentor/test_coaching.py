@@ -108,7 +108,7 @@ def test_the_last_session_is_cut_and_dated(cli, seeded, hours, age):
 def test_an_empty_graph_stays_unwritten(cli, env, words):
     ran = cli("mentor", *words)
     assert ran.code == (words[0] in ("chat", "feedback"))
-    assert "dejavu mentor" in ran.out + ran.err or ran.out == "Nothing changed.\n"
+    assert "dejavu mentor" in ran.out + ran.err or ran.out in ("Nothing changed.\n", "Not seen before.\n")
     assert not GRAPH.exists(env)
 
 
@@ -194,9 +194,10 @@ def test_chat_answers_from_the_class_and_the_real_fix(home, cli):
     answer = mentor(cli, "chat", f"I get ModuleNotFoundError: No module named 'yaml' with {TOKEN}")
     assert answer["topic"] == "python"
     assert answer["used_node_ids"][1:3] == [mistakes["python"]["id"], mistakes["javascript"]["id"]]
-    assert all(text in answer["answer"] for text in ("pip install pyyaml", "#event-2", "missing-dependency", "chalk"))
+    assert all(text in answer["answer"] for text in ("pip install pyyaml", "#event-2"))
+    assert "chalk" not in answer["answer"]
     assert TOKEN not in cli("mentor", "graph", "--json").out
-    assert "pip install pyyaml" in mentor(cli, "chat", "why does node fail to start app.js?")["answer"]
+    assert "npm install chalk" in mentor(cli, "chat", "why does node fail to start app.js?")["answer"]
     assert mentor(cli, "chat", "what goes wrong in my go code?")["evidence"] == []
 
 

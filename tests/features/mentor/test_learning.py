@@ -262,7 +262,7 @@ def test_an_interrupted_learn_keeps_what_it_finished(home, cli, monkeypatch):
         patch.setattr(learn, "_study", interrupted)
         patch.setattr(learn, "_COMMIT_SECONDS", -1)
         assert cli("mentor", "learn").code == 1
-    assert mentor(cli, "fix", YAML)["seen"] == 1
+    assert [mistake["times"] for mistake in nodes(cli, "Mistake")] == [1]
     assert (mentor(cli, "learn")["read"], mentor(cli, "fix", YAML)["seen"]) == (1, 2)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from dejavu._features.mentor import reading
-from dejavu._features.mentor.lessons import lessons_of
+from dejavu._features.mentor.study import study
 from dejavu._sessions.failures.classes import CLASSES
 from dejavu._sessions.failures.shell import parts_of
 from dejavu._sessions.failures.signature import signature_of
@@ -65,7 +65,7 @@ ERRORS = [
 @pytest.fixture
 def found(env):
     def occurrences(log):
-        (lesson,), problems = lessons_of([session_of(log)])
+        (lesson,), problems = study([session_of(log)])
         assert problems == []
         return lesson.occurrences
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from dejavu._search.time_hints import TimeHint
 from dejavu._search.questions import MOST_TERMS, terms_of
+from dejavu._search.time_hints import TimeHint
 from stores.claude import Claude
 from stores.log import session_id
 
@@ -35,7 +35,9 @@ def test_a_whole_question_needs_no_key_and_not_every_word(home, recall):
     assert result["keywords"] == ["migrations", "tuesday", "deploys", "hanging"]
     (hit,) = result["hits"]
     assert (hit["path"], hit["title"], hit["resume"]) == (str(log), "Deploy", f"claude --resume {log.id}")
-    assert hit["matches"] == [{"role": "user", "date": "2026-03-04", "event": 0, "text": "the deploy hangs on the migration"}]
+    assert hit["matches"] == [
+        {"role": "user", "date": "2026-03-04", "event": 0, "text": "the deploy hangs on the migration"}
+    ]
     assert (hit["keywords"], 0.2 < hit["relevance"] < 1) == (["deploys", "hanging", "migrations"], True)
 
 

@@ -25,15 +25,40 @@ def fix(args: Arguments, console: Console) -> None:
     from dejavu._features.mentor.fix import find_fixes
 
     error = decode_plain(sys.stdin.buffer.read()) if args.positionals == ["-"] else " ".join(args.positionals)
-    result = find_fixes(console.env, error, args["limit"])
-    console.result(result, lambda: mentor_text.fixes(console.paint, result), mentor_text.provenance(result))
+    _catch_up(console)
+    result = find_fixes(console.env, error, args["limit"], args["project"] or "")
+    console.result(result, lambda: mentor_text.fixes(console.paint, result), mentor_text.provenance(result["learned"]))
+
+
+def lessons(args: Arguments, console: Console) -> None:
+    from dejavu._features.mentor.agent_notes import with_note_lines
+    from dejavu._features.mentor.report import lessons
+
+    env = console.env
+    args.refuse_together("project", "anywhere")
+    filters = flags.filters_from(args, env)
+    _catch_up(console)
+    result = lessons(env, filters, args["anywhere"], args["limit"])
+    if args["markdown"]:
+        result = with_note_lines(env, result)
+        status = "" if result["lines"] else "there is nothing to add"
+        console.result(result, lambda: console.paint("\n".join(result["lines"])), status)
+    else:
+        console.result(result, lambda: mentor_text.lessons(console.paint, result, env.home))
+
+
+def _catch_up(console: Console) -> None:
+    from dejavu._features.mentor.learn import catch_up
+
+    catch_up(console.env)
 
 
 def start(args: Arguments, console: Console) -> None:
     from dejavu._features.mentor.opening import start
 
+    _catch_up(console)
     result = start(console.env)
-    console.result(result, lambda: console.paint("\n".join(result["lines"])), mentor_text.provenance(result))
+    console.result(result, lambda: console.paint("\n".join(result["lines"])), mentor_text.provenance(result["learned"]))
 
 
 def chat(args: Arguments, console: Console) -> None:
@@ -42,14 +67,15 @@ def chat(args: Arguments, console: Console) -> None:
     if args.positionals and args["question"] is not None:
         raise args.error("give the question once")
     settings = settings_from(args, console.env) if args["llm"] else None
+    _catch_up(console)
     result = chat(console.env, args["question"] or " ".join(args.positionals), args["topic"], args["feedback"])
     if settings:
         from dejavu._features.mentor.rewording import reword
 
-        result |= reword(console.env, settings, result)
+        result = reword(console.env, settings, result)
         if "fallback" in result:
             console.note(f"showing the draft: {result['fallback']}")
-    hint = "Did it help? `dejavu mentor feedback up` or `down`" * (result["feedback"] == "none")
+    hint = "Did it help? `dejavu mentor feedback up` or `down`" if result["feedback"] == "none" else ""
     console.result(result, lambda: mentor_text.answer(console.paint, result), hint)
 
 
@@ -71,7 +97,7 @@ def forget(args: Arguments, console: Console) -> None:
     from dejavu._features.mentor.forget import forget
 
     result = forget(console.env, args["topic"], args["deprecate"], args["dry_run"])
-    status = "a dry run: nothing was changed" * args["dry_run"]
+    status = "a dry run: nothing was changed" if args["dry_run"] else ""
     console.result(result, lambda: mentor_text.changes(console.paint, result), status)
 
 
@@ -113,9 +139,26 @@ def graph(args: Arguments, console: Console) -> None:
 COMMAND = Command(
     "mentor",
     "Learn which errors recur in your sessions, and what fixed them",
-    details="Run `dejavu mentor learn` first. Nothing leaves the machine unless you pass --llm to `chat`.",
+    details="""`lessons`, `start`, `fix` and `chat` first learn what is new. Nothing leaves the machine unless you
+    pass --llm to `chat`.""",
     default_verb="start",
     verbs=[
+        Command(
+            "mentor lessons",
+            "List this repository's costliest errors with their fixes, and what you keep telling agents",
+            lessons,
+            flags=[
+                flags.PROJECT,
+                Flag("--anywhere", "Every project, not this repository"),
+                flags.SOURCE,
+                flags.SINCE,
+                flags.UNTIL,
+                number("-n --limit", "Errors to list, and as many instructions", 10),
+                Flag("--markdown", "Print lines for AGENTS.md or CLAUDE.md, without those that they have"),
+            ],
+            keys="errors instructions project learned lines? files?",
+            jq=".errors[].steps",
+        ),
         Command(
             "mentor learn",
             "Learn from the sessions that are new or have changed",
@@ -130,8 +173,8 @@ COMMAND = Command(
             fix,
             usage="ERROR…",
             details="""Give the error's line, a part of it, or a whole output; `-` reads it from stdin. Paths, numbers
-            and versions may differ. It answers from what `dejavu mentor learn` has read.""",
-            flags=[number("-n --limit", "Fixes to return", 3)],
+            and versions may differ.""",
+            flags=[number("-n --limit", "Fixes to return", 3), flags.PROJECT],
             keys="seen fixes unfixed learned",
             jq=".fixes[].steps",
             exits="0, also when it was not seen; 1 on an error",
@@ -139,9 +182,9 @@ COMMAND = Command(
         ),
         Command(
             "mentor start",
-            "Greet with your last session, strength, weak spot and focus",
+            "Show the three costliest errors and most repeated instructions",
             start,
-            keys="lines strength weak_spot current_focus used_node_ids learned",
+            keys="lines errors instructions strength weak_spot current_focus used_node_ids learned",
             jq=".weak_spot",
         ),
         Command(
@@ -156,7 +199,7 @@ COMMAND = Command(
                 Flag("--llm", "Send the answer to a model to reword it"),
                 *MODEL_FLAGS,
             ],
-            keys="topic answer evidence used_node_ids feedback skills reworded? fallback?",
+            keys="topic answer errors instructions evidence used_node_ids feedback skills reworded? fallback?",
             jq=".used_node_ids",
             exits="0, also when the model fails; 1 for an unknown topic or an error",
         ),

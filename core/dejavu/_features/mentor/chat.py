@@ -9,13 +9,20 @@ from dejavu._base.credentials.detector import mask_secrets
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
+from dejavu._base.paths import with_tilde
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
-from dejavu._features.mentor import store, topics
-from dejavu._features.mentor.fix import matching
-from dejavu._features.mentor.references import References, shown_occurrence
+from dejavu._features.mentor import lessons, store, topics
+from dejavu._features.mentor.lessons import Said, Trouble
+from dejavu._features.mentor.matching import matching
+from dejavu._features.mentor.occurrences import shown_occurrence
+from dejavu._features.mentor.questions import instructions_asked, troubles_asked
+from dejavu._features.mentor.references import References
+from dejavu._features.mentor.results import Answer, Rated, SkillChange
+from dejavu._features.mentor.scope import Scope, everywhere, usual_scope
 from dejavu._features.mentor.skills import move_skill
 from dejavu._features.mentor.store import CHAT, MISTAKE, SESSION, SKILL, first_row, node_id, rows
+from dejavu._features.mentor.wording import error_lines, instruction_line
 from dejavu._sessions.failures.classes import CLASSES, OTHER, class_of
 
 UP, DOWN, NONE = "up", "down", "none"
@@ -30,34 +37,80 @@ _EVIDENCE = f"""SELECT * FROM mistakes WHERE concept != ?1 AND failure_class NOT
     ORDER BY coalesce(confidence, 0.5) DESC, times DESC, last_seen DESC, key"""
 
 
-def chat(env: Environment, question: str, topic: str | None = None, feedback: str = NONE) -> Json:
+def chat(env: Environment, question: str, topic: str | None = None, feedback: str = NONE) -> Answer:
     """Without a topic it is inferred from the question; without either, it is the current focus."""
     if feedback not in (UP, DOWN, NONE):
         env.warn(f"feedback is {UP}, {DOWN} or {NONE}, not {feedback!r}, so none was recorded")
     question = mask_secrets(store.storable(question)).strip()
+    locate = References(env).address
     with store.amend(env) as connection:
-        seen = matching(connection, question) if question else []
-        topic = _topic(connection, question, topic, seen)
-        own = next((row for row in sorted(seen, key=lambda row: not row["steps"]) if row["concept"] == topic), None)
-        evidence = _evidence(connection, topic, question, own["failure_class"] if own else class_of(question))
+        scope, topic, troubles, standing = _bearing_on(env, connection, question, topic)
+        errors = [lessons.error_lesson(trouble, scope, locate) for trouble in troubles]
+        instructions = [lessons.instruction(repeats, scope, locate) for repeats in standing]
+        failure_class = errors[0]["failure_class"] if errors else class_of(question)
+        evidence = _evidence(connection, topic, question, failure_class) if topic and len(errors) <= 1 else []
         skill = first_row(connection, "SELECT * FROM skills WHERE concept = ?", topic)
-        example = shown_occurrence(connection, evidence[0]["key"]) if evidence else None
-        cited = ([own["mistake"]] if own else []) + [mistake["key"] for mistake in evidence]
+        shown = shown_occurrence(connection, evidence[0]["key"]) if evidence and not errors else None
+        cited = [trouble.shown.mistake for trouble in troubles] + [mistake["key"] for mistake in evidence]
+        cited = list(dict.fromkeys(cited))
         key = _add_session(env, connection, question or f"a question about {topic}", topic, evidence, cited)
         changes = _rate(env, connection, key, topic, feedback) if feedback in (UP, DOWN) else []
-    used = [(SKILL, topic)] * bool(skill) + [(MISTAKE, mistake) for mistake in cited] + [(SESSION, key)]
-    shown = ("concept", "description", "failure_class")
+
+    paragraphs = ["\n".join(error_lines(lesson)) for lesson in errors]
+    paragraphs += [f"{instruction_line(said)}\n  See {said['addresses'][0]}" for said in instructions]
+    if paragraphs:
+        place = f"in {with_tilde(scope.name, env.home)}" if scope.name else "in your sessions"
+        paragraphs.insert(0, f"You keep saying this {place}:" if instructions else f"This has occurred {place}:")
+    if evidence and not (errors and errors[0]["steps"]):
+        paragraphs += _kin(topic, evidence[0], shown[1] if shown else [], locate(shown[0].where) if shown else "")
+    if not paragraphs:
+        paragraphs = [f"Nothing in the graph bears on this question about {topic}. What is the exact error?"]
+    elif skill and not errors:
+        doubt = ", on little evidence" if skill["confidence"] < _SURE_FROM else ""
+        paragraphs.append(f"Your skill in {topic} stands at {skill['mastery_weight']:.2f}{doubt}.")
+    used = [(SKILL, topic)] if skill else []
+    used += [*((MISTAKE, mistake) for mistake in cited), (SESSION, key)]
     return {
         "topic": topic,
-        "answer": "\n\n".join(_paragraphs(References(env), topic, skill, own, evidence, example)),
-        "evidence": [{"id": node_id(MISTAKE, it["key"]), **{name: it[name] for name in shown}} for it in evidence],
+        "answer": "\n\n".join(paragraphs),
+        "errors": errors,
+        "instructions": instructions,
+        "evidence": [
+            {
+                "id": node_id(MISTAKE, mistake["key"]),
+                "concept": mistake["concept"],
+                "description": mistake["description"],
+                "failure_class": mistake["failure_class"],
+            }
+            for mistake in evidence
+        ],
         "used_node_ids": [node_id(*node) for node in used],
         "feedback": feedback if feedback in (UP, DOWN) else NONE,
         "skills": changes,
     }
 
 
-def give_feedback(env: Environment, feedback: str) -> Json:
+def _bearing_on(
+    env: Environment, connection: sqlite3.Connection, question: str, chosen: str | None
+) -> tuple[Scope, str, list[Trouble], list[list[Said]]]:
+    """Where an answer was found, its topic, and its errors or instructions. This repository is asked first."""
+    anywhere = everywhere(env, connection)
+    seen = matching(connection, anywhere, question) if question else []
+    topic = _topic(connection, question, chosen, seen[0].concept if seen else "")
+    if same := [occurrence for occurrence in seen if occurrence.concept == topic]:
+        return anywhere, topic, lessons.troubles_of(one for one in same if one.mistake == same[0].mistake), []
+    named = topic if chosen else topics.named_topic(connection, question)
+    for scope in (usual_scope(env, connection), anywhere):
+        if not chosen and (standing := instructions_asked(connection, scope, question)):
+            return scope, "", [], standing
+        if troubles := troubles_asked(connection, scope, question, named):
+            return scope, troubles[0].shown.concept, troubles, []
+    if not topic:
+        raise topics.unknown_topic(connection, "cannot tell what the question is about: name a topic with --topic")
+    return anywhere, topic, [], []
+
+
+def give_feedback(env: Environment, feedback: str) -> Rated:
     """Rate the last answer, once."""
     if feedback not in (UP, DOWN):
         raise DejavuError(f"feedback is {UP} or {DOWN}, not {feedback!r}")
@@ -71,57 +124,35 @@ def give_feedback(env: Environment, feedback: str) -> Json:
     return {"topic": last["topic"], "feedback": feedback, "skills": changes}
 
 
-def _topic(connection: sqlite3.Connection, question: str, chosen: str | None, seen: list[Json]) -> str:
+def _topic(connection: sqlite3.Connection, question: str, chosen: str | None, of_known_error: str) -> str:
     if chosen is not None:
         return topics.exact_topic(connection, chosen)
     if question:
-        topic = topics.infer_topic(connection, question, seen[0]["concept"] if seen else "")
-    else:
-        topic = (first_row(connection, "SELECT * FROM learner") or {}).get("current_focus", "")
-    if not topic:
-        raise topics.unknown_topic(connection, "cannot tell what the question is about: name a topic with --topic")
-    return topic
+        return topics.infer_topic(connection, question, of_known_error)
+    return str((first_row(connection, "SELECT * FROM learner") or {}).get("current_focus", ""))
 
 
 def _evidence(connection: sqlite3.Connection, topic: str, question: str, failure_class: str) -> list[Json]:
-    """Mistakes on other Concepts whose class occurs on this one: the question's class, if it shows one."""
+    """Mistakes on other Concepts whose class occurs on this one: the question's class, if this one has it."""
     asked = topics.stems(question)
     found = rows(connection, _EVIDENCE, topic, "" if failure_class == OTHER else failure_class)
-    found.sort(key=lambda it: -len(asked & topics.stems(f"{it['description']} {it['failure_class']}")))
+    if not found and question.endswith("?"):  # A question's words only hint at a class.
+        found = rows(connection, _EVIDENCE, topic, "")
+    found.sort(key=lambda mistake: -len(asked & topics.stems(f"{mistake['description']} {mistake['failure_class']}")))
     return found[:MOST_EVIDENCE]
 
 
-def _paragraphs(
-    references: References, topic: str, skill: Json | None, own: Json | None, evidence: list[Json], example: Json | None
-) -> list[str]:
-    paragraphs = []
-    if own:
-        times = "once" if own["times"] == 1 else f"{own['times']} times"
-        paragraphs.append(f"This has occurred {times} in your sessions on {topic}: {own['description']}")
-        paragraphs.append(_outcome(references, own))
-    if evidence:
-        first = evidence[0]
-        kind = CLASSES.get(first["failure_class"], CLASSES[OTHER])
-        paragraphs.append(
-            f"One kind of error on {topic} has also occurred on {first['concept']}: {first['description']}\n"
-            f"Both are {first['failure_class']} errors: {kind.meaning}."
-        )
-        paragraphs += [_outcome(references, example)] if example and not own else []
-        paragraphs.append(f"The usual fix: {kind.advice}")
-    if not paragraphs:
-        return [f"Nothing in the graph bears on this question about {topic}. What is the exact error?"]
-    if skill:
-        doubt = ", on little evidence" * (skill["confidence"] < _SURE_FROM)
-        paragraphs.append(f"Your skill in {topic} stands at {skill['mastery_weight']:.2f}{doubt}.")
-    return paragraphs
-
-
-def _outcome(references: References, occurrence: Json) -> str:
-    place = references.resolve(occurrence)
-    source = place["address"] + " (the transcript is gone)" * (not place["available"])
-    if not occurrence["steps"]:
-        return f"No fix for it is recorded. See {source}"
-    return "\n".join(["It passed after:", *(f"  {step}" for step in occurrence["steps"].split("\n")), f"See {source}"])
+def _kin(topic: str, mistake: Json, steps: list[str], address: str) -> list[str]:
+    kind = CLASSES.get(mistake["failure_class"], CLASSES[OTHER])
+    paragraphs = [
+        f"One kind of error on {topic} has also occurred on {mistake['concept']}: {mistake['description']}\n"
+        f"Both are {mistake['failure_class']} errors: {kind.meaning}."
+    ]
+    if steps:
+        paragraphs.append("\n".join(["It passed after:", *(f"  {step}" for step in steps), f"See {address}"]))
+    elif address:
+        paragraphs.append(f"No fix for it is recorded. See {address}")
+    return [*paragraphs, f"The usual fix: {kind.advice}"]
 
 
 def _add_session(
@@ -130,13 +161,15 @@ def _add_session(
     key = f"{CHAT}:{os.urandom(8).hex()}"
     values = (key, CHAT, shorten(one_line(question), _QUESTION_CHARS), store.now(env), topic)
     connection.execute("INSERT INTO sessions (key, origin, summary, time, topic) VALUES (?, ?, ?, ?, ?)", values)
-    concepts = dict.fromkeys([topic, *(mistake["concept"] for mistake in evidence)])
-    connection.executemany("INSERT INTO touched (session, concept) VALUES (?, ?)", [(key, it) for it in concepts])
+    concepts = filter(None, dict.fromkeys([topic, *(mistake["concept"] for mistake in evidence)]))
+    connection.executemany("INSERT INTO touched (session, concept) VALUES (?, ?)", [(key, name) for name in concepts])
     connection.executemany("INSERT INTO cited VALUES (?, ?)", [(key, mistake) for mistake in cited])
     return key
 
 
-def _rate(env: Environment, connection: sqlite3.Connection, session: str, topic: str, feedback: str) -> list[Json]:
+def _rate(
+    env: Environment, connection: sqlite3.Connection, session: str, topic: str, feedback: str
+) -> list[SkillChange]:
     connection.execute("UPDATE sessions SET feedback = ? WHERE key = ?", (feedback, session))
     if feedback == DOWN:
         change = move_skill(connection, topic, -_DOWN_LOSS)

@@ -5,9 +5,11 @@ from __future__ import annotations
 import sqlite3
 
 from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
-from dejavu._features.mentor.opening import opening
-from dejavu._features.mentor.references import References, shown_occurrence
+from dejavu._features.mentor.occurrences import shown_occurrence
+from dejavu._features.mentor.opening import greeting
+from dejavu._features.mentor.references import Moment, References
 from dejavu._features.mentor.store import CHAT, CONCEPT, GRAPH, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
 from dejavu._features.mentor.topics import exact_topic
 
@@ -67,13 +69,23 @@ def read_graph(env: Environment, limit: int | None = None, topic: str | None = N
                     edges[-1].update({"serial": serial[0]} if serial else {})
         shown = [(node, shown_occurrence(connection, node["key"])) for node in nodes if node["kind"] == MISTAKE]
         mistakes, newest_link = connection.execute(_EXTENT).fetchone()
-        total, lines = {**counts(connection), "mistakes": mistakes}, opening(connection, env.clock())["lines"]
+        total = {**counts(connection), "mistakes": mistakes}
+        lines = greeting(connection, env.clock())["lines"]
     references = References(env)
     for node, occurrence in shown:
         if occurrence:
-            steps = occurrence["steps"].split("\n") if occurrence["steps"] else []
-            node.update(references.resolve(occurrence), command=occurrence["command"], steps=steps)
+            seen, steps = occurrence
+            node.update(address=references.address(seen.where), available=references.is_available(seen.where))
+            node.update(command=seen.command, steps=steps)
     return {"nodes": nodes, "edges": edges, "total": total, "newest_link": newest_link, "lines": lines}
+
+
+def moment_of(env: Environment, mistake: str) -> Moment:
+    with GRAPH.read(env) as connection:
+        shown = shown_occurrence(connection, mistake)
+    if shown is None:
+        raise DejavuError("this mistake has no transcript: it is the demo's, or has been removed")
+    return References(env).moment(shown[0].where)
 
 
 def _nodes(connection: sqlite3.Connection, kind: str, wanted: set[str] | None) -> list[Json]:

@@ -2,166 +2,157 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
 
-from dejavu._base.credentials.detector import mask_secrets
 from dejavu._base.environment import Environment
-from dejavu._base.model import Json, Session, Store
+from dejavu._base.errors import DejavuError
+from dejavu._base.files import open_private, try_lock
+from dejavu._base.model import Session
 from dejavu._base.results import SkippedStore
 from dejavu._features.mentor import store
 from dejavu._features.mentor.backlog import list_sessions
-from dejavu._features.mentor.lessons import Lesson, lessons_of
-from dejavu._features.mentor.references import key_of
+from dejavu._features.mentor.results import Learned
+from dejavu._features.mentor.scope import excluded_folders
 from dejavu._features.mentor.settle import settle
-from dejavu._features.mentor.store import GRAPH, first_row, storable
-from dejavu._index.excluded import Exclusions, patterns_in
+from dejavu._features.mentor.store import GRAPH, RULES, storable
+from dejavu._features.mentor.study import Findings, study
+from dejavu._features.mentor.writing import write_findings
+from dejavu._index.stores import existing_stores
 from dejavu._search.filters import Filters
 from dejavu._sessions.bulk import in_batches
-from dejavu._sessions.failures import programs
 
-#: Raise it when the rules find something else in the same session. Those that still exist are then read again.
-RULES = 1
 #: What was learned is committed this often, so that an interruption costs little.
 _COMMIT_SECONDS = 10
-_COUNTS = """SELECT (SELECT count(*) FROM sessions WHERE origin != 'chat') AS sessions,
-    (SELECT count(*) FROM concepts) AS concepts, count(*) AS mistakes, count(CASE WHEN resolved THEN 1 END) AS resolved,
-    count(CASE WHEN times > 1 THEN 1 END) AS recurring FROM mistakes"""
+_COUNTS = """SELECT (SELECT count(*) FROM sessions WHERE origin != 'chat'), (SELECT count(*) FROM concepts), count(*),
+    count(CASE WHEN resolved THEN 1 END), count(CASE WHEN times > 1 THEN 1 END) FROM mistakes"""
+_SESSIONS_IN_FOLDER = "SELECT key FROM sessions WHERE folder = ?1 UNION SELECT session FROM sayings WHERE folder = ?1"
 
 
 class _ScrubbedError(Exception):
     """A scrub ran meanwhile, so what was read may hold text that is gone from the history."""
 
 
-def learn(env: Environment, filters: Filters, force: bool = False) -> Json:
+def learn(env: Environment, filters: Filters, force: bool = False) -> Learned:
     """`force` reads every session again, and takes back the Concepts that were forgotten."""
     started = time.monotonic()
+    with GRAPH.write(env) as connection:
+        before = {key for (key,) in connection.execute("SELECT key FROM mistakes")}
+        if force:
+            connection.execute("DELETE FROM forgotten")
+    read, skipped = _read_backlog(env, filters, force)
+    with GRAPH.write(env) as connection:
+        if not store.is_demo(connection):
+            connection.execute("UPDATE state SET learned = ?", (store.now(env),))
+        new = sum(key not in before for (key,) in connection.execute("SELECT key FROM mistakes"))
+        sessions, concepts, mistakes, resolved, recurring = connection.execute(_COUNTS).fetchone()
+    return {
+        "read": read,
+        "new": new,
+        "sessions": sessions,
+        "concepts": concepts,
+        "mistakes": mistakes,
+        "resolved": resolved,
+        "recurring": recurring,
+        "skippedStores": skipped,
+        "elapsedMs": round((time.monotonic() - started) * 1000),
+    }
+
+
+def catch_up(env: Environment) -> None:
+    """Learn what is new before a question is answered. The demo stays, and a fault is only a warning."""
+    filters = Filters(env, subagents=True)
+    with GRAPH.read(env) as connection:
+        if store.is_demo(connection) or not existing_stores(env, filters.sources):
+            return
+    try:
+        _, skipped = _read_backlog(env, filters, force=False)
+    except DejavuError as error:
+        env.warn(f"{error}; answering from what was learned before")
+        return
+    if skipped:
+        env.warn("some history could not be read; `dejavu mentor learn` says which")
+
+
+def catch_up_alone(env: Environment) -> None:
+    """For a detached process: it returns at once if another one is at it, so any number may be started."""
+    descriptor = open_private(os.path.join(env.state_folder, "mentor.lock"))
+    try:
+        if try_lock(descriptor):
+            catch_up(env)
+    finally:
+        os.close(descriptor)
+
+
+def _read_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, list[SkippedStore]]:
+    """Returns how many sessions were read. With nothing new, nothing is written."""
     while True:
         try:
-            return {**_learn(env, filters, force), "elapsedMs": round((time.monotonic() - started) * 1000)}
+            return _try_backlog(env, filters, force)
         except _ScrubbedError:
             continue
 
 
-def _learn(env: Environment, filters: Filters, force: bool) -> Json:
+def _try_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, list[SkippedStore]]:
     sessions, skipped = list_sessions(env, filters)
-    with GRAPH.write(env) as connection:
-        scrubs = connection.execute("SELECT scrubs FROM state").fetchone()[0]
+    with GRAPH.read(env) as connection:
+        scrubs = _scrubs(connection)
         known = set(connection.execute("SELECT locator, stamp FROM readings WHERE rules = ?", (RULES,)))
-        before = {key for (key,) in connection.execute("SELECT key FROM mistakes")}
-        _drop_excluded(env, connection)
-        if force:
-            connection.execute("DELETE FROM forgotten")
+        excluded = excluded_folders(env, connection)
+    if excluded:
+        _drop_folders(env, excluded)
     changed = [session for session in sessions if force or (storable(session.locator), session.stamp) not in known]
 
-    waiting, read, committed = list[Lesson](), 0, time.monotonic()
-    for lessons, problems in _study(env, changed):
+    waiting: list[Findings] = []
+    read = 0
+    committed = time.monotonic()
+    for findings, problems in _study(env, changed):
         skipped += problems
-        waiting += lessons
-        read += len(lessons)
+        waiting += findings
+        read += len(findings)
         env.report("Learning", read, len(changed))
         if time.monotonic() - committed > _COMMIT_SECONDS:
             _remember(env, waiting, scrubs)
-            waiting, committed = [], time.monotonic()
+            waiting = []
+            committed = time.monotonic()
     _remember(env, waiting, scrubs)
-    with GRAPH.read(env) as connection:
-        new = sum(key not in before for (key,) in connection.execute("SELECT key FROM mistakes"))
-        return {"read": read, "new": new, **(first_row(connection, _COUNTS) or {}), "skippedStores": skipped}
+    return read, skipped
 
 
-def _drop_excluded(env: Environment, connection: sqlite3.Connection) -> None:
-    """What was learned from a project before the user excluded it."""
-    if not (setting := env.setting("excludedProjects", vital=True)):
-        return
-    exclusions, dropped = Exclusions(patterns_in(env, setting)), []
-    query = "SELECT key, source, folder FROM sessions JOIN readings USING (key) WHERE folder != ''"
-    for key, source, folder in connection.execute(query):
-        session = Session(Store(source, ""), key)
-        session.cwd = folder
-        dropped += [key] * exclusions.cover(session)
-    if store.drop_sessions(connection, dropped):
-        settle(connection)
+def _scrubs(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("SELECT scrubs FROM state").fetchone()[0])
 
 
-def _study(env: Environment, sessions: list[Session]) -> Iterator[tuple[list[Lesson], list[SkippedStore]]]:
-    return (result for _, result in in_batches(env, lessons_of, sessions))
-
-
-def _remember(env: Environment, lessons: list[Lesson], scrubs: int) -> None:
+def _drop_folders(env: Environment, folders: set[str]) -> None:
     with GRAPH.write(env) as connection:
-        if connection.execute("SELECT scrubs FROM state").fetchone()[0] != scrubs:
+        keys = [key for folder in folders for (key,) in connection.execute(_SESSIONS_IN_FOLDER, (folder,))]
+        store.drop_sessions(connection, keys)
+        settle(connection)
+    store.compact(env)
+
+
+def _study(env: Environment, sessions: list[Session]) -> Iterator[tuple[list[Findings], list[SkippedStore]]]:
+    return (result for _, result in in_batches(env, study, sessions))
+
+
+def _remember(env: Environment, learned: list[Findings], scrubs: int) -> None:
+    if not learned:
+        return
+    has_practice = any(findings.practice for findings in learned)
+    with GRAPH.write(env) as connection:
+        if _scrubs(connection) != scrubs:
             raise _ScrubbedError
-        if store.has_session_from(connection, store.DEMO):
-            if not any(lesson.practice for lesson in lessons):
+        if store.is_demo(connection):
+            if not has_practice:
                 return
             store.wipe(connection)
             env.warn("the demo graph has given way to your own history; `dejavu mentor seed --force` brings it back")
         connection.execute("UPDATE state SET learned = ?", (store.now(env),))
-        if lessons:
-            forgotten = dict(connection.execute("SELECT concept, time FROM forgotten"))
-            for lesson in lessons:
-                _write(connection, lesson, forgotten)
-            if any(lesson.practice for lesson in lessons):
-                store.add_learner(env, connection)
-            settle(connection)
-
-
-def _note_reading(connection: sqlite3.Connection, key: str, session: Session) -> bool:
-    """False for a copy that is older than what its address has taught. Each copy is noted, so it is read only once."""
-    locator = storable(session.locator)
-    newer = "SELECT 1 FROM sessions JOIN readings USING (key) WHERE key = ? AND locator != ? AND time > ?"
-    is_latest = not first_row(connection, newer, key, locator, storable(session.last_active))
-    if is_latest:
-        connection.execute("DELETE FROM readings WHERE key = ?", (locator,))
-        connection.execute(
-            "UPDATE OR REPLACE readings SET key = locator WHERE key = ? AND locator != ?", (key, locator)
-        )
-    folder = "" if session.store.status else storable(session.store.path)
-    values = (key if is_latest else locator, session.source, folder, locator, session.stamp, RULES)
-    connection.execute("REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?)", values)
-    return is_latest
-
-
-def _write(connection: sqlite3.Connection, lesson: Lesson, forgotten: dict[str, str]) -> None:
-    session, key = lesson.session, key_of(lesson.session)
-    if not _note_reading(connection, key, session):
-        return
-    connection.execute("DELETE FROM sessions WHERE key = ?", (key,))
-
-    def is_kept(concept: str, time: str) -> bool:
-        return concept not in forgotten or time > forgotten[concept]
-
-    practice = {concept: facts for concept, facts in lesson.practice.items() if is_kept(concept, facts[2])}
-    if not practice:
-        return
-    occurrences = [it for it in lesson.occurrences if it.concept in practice and is_kept(it.concept, it.time)]
-    categories = {**{it.concept: it.category for it in occurrences}, **programs.CATEGORIES}
-    topic = max(practice, key=lambda concept: (categories.get(concept) != "tool", practice[concept][0]))
-    connection.execute(
-        "INSERT INTO sessions (key, origin, summary, time, topic, folder, started) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (
-            key, store.SUBAGENT if session.subagent else store.HISTORY, lesson.summary, storable(session.last_active),
-            topic, mask_secrets(storable(session.cwd)), storable(session.started),
-        ),
-    )  # fmt: skip
-    for concept, (_, passed, last_time) in practice.items():
-        values = (concept, categories.get(concept, "tool"))
-        connection.execute("INSERT OR IGNORE INTO concepts (name, category) VALUES (?, ?)", values)
-        connection.execute(
-            "INSERT INTO touched VALUES (?, ?, ?, ?)", (key, concept, passed, storable(last_time) or "0")
-        )
-    if lesson.passed:
-        connection.execute("INSERT INTO passes VALUES (?, ?)", (key, " ".join(sorted(lesson.passed))))
-    for it in occurrences:
-        mistake = store.digest(it.concept, it.signatures[0])
-        insert = "INSERT OR IGNORE INTO mistakes (key, concept, signature) VALUES (?, ?, ?)"
-        connection.execute(insert, (mistake, it.concept, it.signatures[0]))
-        connection.execute(
-            "INSERT INTO occurrences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-            (
-                key, mistake, storable(it.time), it.description, it.failure_class, it.original,
-                "\n".join(it.signatures), it.command, it.check, it.position, storable(it.call_id), it.event,
-                None if it.steps is None else "\n".join(it.steps),
-            ),
-        )  # fmt: skip
+        forgotten = dict(connection.execute("SELECT concept, time FROM forgotten"))
+        for findings in learned:
+            write_findings(connection, findings, forgotten)
+        if has_practice:
+            store.add_learner(env, connection)
+        settle(connection)

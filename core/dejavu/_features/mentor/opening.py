@@ -6,7 +6,13 @@ import sqlite3
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json
+from dejavu._base.paths import with_tilde
+from dejavu._base.text.amounts import plural
 from dejavu._base.times import to_epoch
+from dejavu._features.mentor.lessons import top_lessons
+from dejavu._features.mentor.references import References
+from dejavu._features.mentor.results import Opening
+from dejavu._features.mentor.scope import usual_scope
 from dejavu._features.mentor.store import (
     GRAPH,
     LEARNER,
@@ -16,12 +22,15 @@ from dejavu._features.mentor.store import (
     SKILL,
     SUBAGENT,
     first_row,
+    last_learned,
     node_id,
 )
+from dejavu._features.mentor.wording import error_lines, instruction_line
 
-NOTHING_YET = "Nothing is known yet. `dejavu mentor learn` reads your history; `dejavu mentor seed` writes a demo."
+NOTHING_YET = "Nothing is known yet: no failed command was found in your history. `dejavu mentor seed` writes a demo."
 WHOSE_ERRORS = "These errors occurred in your sessions, whoever made them: you or an agent."
 _SUMMARY_CHARS = 90
+_LESSONS = 3
 _NEWEST = f"SELECT * FROM sessions WHERE origin != '{SUBAGENT}' ORDER BY time DESC, rowid DESC"
 _STRENGTH = """SELECT * FROM skills JOIN concepts ON name = concept WHERE status = 'mastered' AND NOT deprecated
     ORDER BY mastery_weight DESC, concept"""
@@ -30,15 +39,29 @@ _WEAK_SPOT = """SELECT * FROM skills s WHERE EXISTS (SELECT 1 FROM mistakes WHER
 _OPEN_MISTAKE = "SELECT * FROM mistakes WHERE concept = ? AND NOT resolved ORDER BY times DESC, last_seen DESC, key"
 
 
-def start(env: Environment) -> Json:
+def start(env: Environment) -> Opening:
+    """Lessons come first. Skills are named only where there is none, as in the demo."""
     with GRAPH.read(env) as connection:
-        return opening(connection, env.clock())
+        opening = greeting(connection, env.clock())
+        scope = usual_scope(env, connection)
+        errors, instructions = top_lessons(connection, scope, _LESSONS, References(env).address)
+    if errors or instructions:
+        place = f"in {with_tilde(scope.name, env.home)}" if scope.name else "across your projects"
+        lines = [f"What goes wrong most {place}:"] if errors else []
+        lines += [f"  {line}" for lesson in errors for line in error_lines(lesson)]
+        if instructions:
+            lines += [f"What you keep telling agents {place}:", *(f"  {instruction_line(one)}" for one in instructions)]
+        opening["lines"] = [*lines, "`dejavu mentor lessons` has more."]
+        opening["used_node_ids"] = [lesson["id"] for lesson in errors]
+        opening["errors"] = errors
+        opening["instructions"] = instructions
+    return opening
 
 
-def opening(connection: sqlite3.Connection, now: float) -> Json:
+def greeting(connection: sqlite3.Connection, now: float) -> Opening:
     learner = first_row(connection, "SELECT * FROM learner")
     newest, strength, weak = (first_row(connection, query) for query in (_NEWEST, _STRENGTH, _WEAK_SPOT))
-    focus = learner and learner["current_focus"]
+    focus = learner["current_focus"] if learner else ""
     lines: list[str] = []
     used: list[str] = []
 
@@ -53,21 +76,23 @@ def opening(connection: sqlite3.Connection, now: float) -> Json:
         if strength:
             say(f"Strength: {_rated(strength)}.", (SKILL, strength["concept"]))
         if weak and (mistake := first_row(connection, _OPEN_MISTAKE, weak["concept"])):
-            times = f", seen {mistake['times']} times" * (mistake["times"] > 1)
+            times = f", seen {mistake['times']} times" if mistake["times"] > 1 else ""
             line = f"Weak spot: {_rated(weak)}. Still open{times}: {_short(mistake['description'])}"
             say(line, (SKILL, weak["concept"]), (MISTAKE, mistake["key"]))
         if focus:
             say(f"Current focus: {focus}.")
         if weak and focus:
-            choice = f"revisit {weak['concept']}, or " * (weak["concept"] != focus)
+            choice = f"revisit {weak['concept']}, or " if weak["concept"] != focus else ""
             say(f"Shall we {choice}continue with {focus}?")
     return {
         "lines": lines or [NOTHING_YET],
-        "strength": strength and strength["concept"],
-        "weak_spot": weak and weak["concept"],
+        "errors": [],
+        "instructions": [],
+        "strength": strength["concept"] if strength else None,
+        "weak_spot": weak["concept"] if weak else None,
         "current_focus": focus or None,
         "used_node_ids": used,
-        "learned": connection.execute("SELECT learned FROM state").fetchone()[0] or None,
+        "learned": last_learned(connection),
     }
 
 
@@ -84,5 +109,5 @@ def _age(timestamp: str, now: float) -> str:
     if then is None:
         return ""
     hours = int((now - then + 0.001) // 3600)  # A stored time is rounded to the millisecond.
-    count, unit = (hours, "hour") if hours < 24 else (hours // 24, "day")
-    return " (just now)" if hours < 1 else f" ({count} {unit}{'s' * (count > 1)} ago)"
+    age = plural(hours, "hour") if hours < 24 else plural(hours // 24, "day")
+    return " (just now)" if hours < 1 else f" ({age} ago)"

@@ -8,7 +8,7 @@ import sqlite3
 from dejavu._base.environment import Environment
 from dejavu._features.mentor.references import key_of
 from dejavu._features.mentor.settle import settle
-from dejavu._features.mentor.store import GRAPH, drop_sessions
+from dejavu._features.mentor.store import GRAPH, compact, drop_sessions
 from dejavu._sessions.failures.programs import CATEGORIES
 from dejavu._sessions.removal import Removal
 
@@ -17,6 +17,9 @@ _TEXTS = (
     "SELECT key, key, summary, folder FROM sessions",
     "SELECT key, key, locator FROM readings",
     "SELECT session, description, signatures, command, steps, call_id FROM occurrences",
+    "SELECT session, session, folder, text FROM sayings",
+    "SELECT key, repository FROM sessions JOIN folders USING (folder)",
+    "SELECT session, repository FROM sayings JOIN folders USING (folder)",
 )
 
 
@@ -37,10 +40,7 @@ def purge(env: Environment, removal: Removal) -> bool:
         if connection.total_changes == before:
             return False
         settle(connection)
-    # A page that was split earlier can keep a stale copy of a row in its unused middle.
-    with GRAPH.read(env) as connection:
-        connection.commit()
-        connection.execute("VACUUM")
+    compact(env)
     return True
 
 

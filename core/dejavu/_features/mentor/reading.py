@@ -1,4 +1,4 @@
-"""Reading a session for its commands and edits. Any other event is only counted, so that the numbers stay right."""
+"""Reading a session for its prompts, commands and edits. Other events are only counted, to keep the numbers right."""
 
 from __future__ import annotations
 
@@ -9,17 +9,18 @@ from dejavu._sources.runs import may_run_or_edit
 #: Errors stand near the start or the end of an output.
 _EDGE_CHARS = 24_000
 #: A session that holds more output than this keeps less of each further one.
-_HELD_CHARS, _SHORT_EDGE_CHARS = 32_000_000, 1500
+_HELD_CHARS = 32_000_000
+_SHORT_EDGE_CHARS = 1500
 
 
-def read_work(known: Session) -> tuple[list[Event], str]:
-    """The calls and results of every branch, numbered as in the transcript, and the first prompt.
+def read_work(known: Session) -> list[Event]:
+    """The prompts, calls and results of every branch, numbered as in the transcript.
 
     A session that does not come from the index gets its facts here.
     """
     collector = _WorkCollector(Session(known.store, known.locator) if known.row else known)
     read_into(collector)
-    return collector.finish(), collector.prompt
+    return collector.finish()
 
 
 class _WorkCollector(EventCollector):
@@ -27,13 +28,13 @@ class _WorkCollector(EventCollector):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.prompt = ""
         self._held = 0
         #: Of every event, as told. Until `finish`, an event's `index` is its place here.
         self._positions: list[int] = []
 
     def finish(self) -> list[Event]:
-        positions, events = self._positions, super().finish()
+        positions = self._positions
+        events = super().finish()
         if self._abandoned or positions != sorted(positions):
             active = (at for at, position in enumerate(positions) if position not in self._abandoned)
             numbers = {at: number for number, at in enumerate(sorted(active, key=positions.__getitem__))}
@@ -55,10 +56,14 @@ class _WorkCollector(EventCollector):
         if not text or text.isspace():
             return
         self._note(role, text, injected or self.hidden)
+        if role == USER and not injected:
+            self._add(USER, _clipped(text, _EDGE_CHARS), block)
+        elif not self.hidden:
+            self._positions.append(self.position)
+
+    def attachment(self, role: str, label: str, block: int | None = None) -> None:
         if not self.hidden:
             self._positions.append(self.position)
-            if role == USER and not (self.prompt or injected):
-                self.prompt = _clipped(text, _EDGE_CHARS)
 
     def think(self, text: str, block: int | None = None) -> None:
         if text and not (self.hidden or text.isspace()):
@@ -84,5 +89,6 @@ def _clipped(text: str, edge: int) -> str:
     """Cut between words, since half a secret is not recognised as one."""
     if len(text) <= 2 * edge:
         return text
-    start, end = text[:edge], text[-edge:]
+    start = text[:edge]
+    end = text[-edge:]
     return start[: max(map(start.rfind, "\n ")) + 1] + "\n" + end.partition("\n" if "\n" in end else " ")[2]

@@ -6,7 +6,7 @@ import re
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Json
+from dejavu._features.mentor.results import Answer
 from dejavu._features.mentor.store import GRAPH
 from dejavu._features.mentor.topics import EVERYDAY_WORDS, concept_names, names, stems
 from dejavu._services.model_settings import ModelSettings
@@ -27,22 +27,26 @@ _NAMED_THING = re.compile(
 _FOREIGN_STEMS = 5
 
 
-def reword(env: Environment, settings: ModelSettings, answer: Json) -> Json:
-    """The fields that change in a `chat` result: `answer` is the model's, or else `fallback` says why it is not."""
+def reword(env: Environment, settings: ModelSettings, answer: Answer) -> Answer:
+    """With the model's words as the `answer`, or else a `fallback` that says why not."""
     facts = [f"topic: {answer['topic']}", *(f"{it['concept']}: {it['description']}" for it in answer["evidence"])]
     prompt = "\n".join(["Draft:", answer["answer"], "", "Facts:", *(f"- {fact}" for fact in facts)])
     try:
         model = Model(env, settings)
         if model.has_placeholder_key:
-            return {"reworded": False, "fallback": "the model's key is a placeholder"}
+            return {**answer, "reworded": False, "fallback": "the model's key is a placeholder"}
         reply = model.ask(_INSTRUCTIONS, prompt).text
     except DejavuError as error:
-        return {"reworded": False, "fallback": str(error)}
+        return {**answer, "reworded": False, "fallback": str(error)}
     with GRAPH.read(env) as connection:
         added = addition(reply, prompt, concept_names(connection))
     if added:
-        return {"reworded": False, "fallback": f"the model brought up {added!r}, which is not among the facts"}
-    return {"reworded": True, "answer": reply}
+        return {
+            **answer,
+            "reworded": False,
+            "fallback": f"the model brought up {added!r}, which is not among the facts",
+        }
+    return {**answer, "reworded": True, "answer": reply}
 
 
 def addition(reply: str, facts: str, concepts: list[str]) -> str:

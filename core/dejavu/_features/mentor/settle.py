@@ -6,12 +6,17 @@ All of it is a function of the evidence, so the order of learning does not matte
 from __future__ import annotations
 
 import sqlite3
+from bisect import bisect
 
+from dejavu._features.mentor.cures import common_fix, is_reusable, usable_steps
 from dejavu._features.mentor.skills import earned, move_skill
-from dejavu._features.mentor.store import HISTORY, SUBAGENT, rows
+from dejavu._features.mentor.store import HISTORY, SUBAGENT, last_learned, rows
+from dejavu._features.mentor.themes import settle_themes
+from dejavu._sessions.failures.classes import RUNTIME_VERSION
 
 #: A Concept that the history has not touched for this long, while it touched others, is deprecated.
 DEPRECATED_AFTER_DAYS = 365
+_RUN_ON_NODE = ("npm", "javascript", "typescript")
 _LEARNED = f"origin IN ('{HISTORY}', '{SUBAGENT}')"
 #: Each time that an error occurred, once however many forks copied it.
 _ORIGINALS = """SELECT mistake, min(time) AS time, session, description, failure_class,
@@ -21,7 +26,14 @@ _ORIGINALS = """SELECT mistake, min(time) AS time, session, description, failure
 
 def settle(connection: sqlite3.Connection) -> None:
     connection.execute("DELETE FROM mistakes WHERE key NOT IN (SELECT mistake FROM occurrences)")
+    connection.execute(
+        f"""DELETE FROM folders WHERE folder NOT IN (
+            SELECT folder FROM sessions WHERE {_LEARNED} UNION SELECT folder FROM sayings
+        )"""
+    )
     _find_later_passes(connection)
+    _share_fixes(connection)
+    settle_themes(connection)
     errors = _settle_mistakes(connection)
     connection.execute(
         f"""UPDATE sessions SET outcome = (
@@ -29,23 +41,42 @@ def settle(connection: sqlite3.Connection) -> None:
             FROM occurrences WHERE session = key
         ) WHERE {_LEARNED}"""
     )
-    if connection.execute("SELECT learned FROM state").fetchone()[0]:
+    if last_learned(connection):
         _settle_skills(connection, errors)
         _settle_focus(connection)
 
 
 def _find_later_passes(connection: sqlite3.Connection) -> None:
     """What was done between two sessions is not recorded, so such a pass resolves an error but gives no steps."""
-    passes: dict[str, list[tuple[str, str, str]]] = {}
+    passes: dict[tuple[str, str], list[tuple[str, str]]] = {}
     query = "SELECT folder, started, key, checks FROM passes JOIN sessions ON key = session ORDER BY started, key"
-    for folder, *passed in connection.execute(query):
-        passes.setdefault(folder, []).append(tuple(passed))
+    for folder, started, key, checks in connection.execute(query):
+        for check in checks.split():
+            passes.setdefault((folder, check), []).append((started, key))
     query = """SELECT o.rowid, folder, o.time, "check", passed_later FROM occurrences o JOIN sessions ON key = session
         WHERE steps IS NULL AND folder != '' AND "check" != ''"""
     for row, folder, time, check, known in connection.execute(query).fetchall():
-        later = (key for started, key, checks in passes.get(folder, ()) if started > time and check in checks)
-        if (found := next(later, None)) != known:
+        passed = passes.get((folder, check), [])
+        at = bisect(passed, time, key=lambda session: session[0])
+        found = passed[at][1] if at < len(passed) else None
+        if found != known:
             connection.execute("UPDATE occurrences SET passed_later = ? WHERE rowid = ?", (found, row))
+
+
+def _share_fixes(connection: sqlite3.Connection) -> None:
+    """The wrong version of a runtime shows as many errors, and within a project whatever cured one cures them all."""
+    query = """SELECT o.rowid, coalesce(nullif(repository, ''), folder), concept, steps, shared_steps
+        FROM occurrences o JOIN mistakes m ON m.key = mistake JOIN sessions s ON s.key = session
+        JOIN folders USING (folder) WHERE o.failure_class = ? ORDER BY o.time DESC, original"""
+    causes: dict[tuple[str, str], list[tuple[int, list[str], str | None]]] = {}
+    for row, project, concept, steps, shared in connection.execute(query, (RUNTIME_VERSION,)).fetchall():
+        runtime = "node" if concept in _RUN_ON_NODE else concept
+        causes.setdefault((project, runtime), []).append((row, usable_steps(steps), shared))
+    for found in causes.values():
+        fixes = [steps for _, steps, _ in found if is_reusable(steps)]
+        fix = "\n".join(common_fix(fixes)[1]) if fixes else None
+        changed = [(fix, row) for row, _, shared in found if shared != fix]
+        connection.executemany("UPDATE occurrences SET shared_steps = ? WHERE rowid = ?", changed)
 
 
 def _settle_mistakes(connection: sqlite3.Connection) -> dict[str, list[int]]:
@@ -79,7 +110,7 @@ def _settle_skills(connection: sqlite3.Connection, errors: dict[str, list[int]])
         GROUP BY concept"""
     for skill in rows(connection, query):
         concept = skill["concept"]
-        weight, confidence = (round(it, 4) for it in earned(skill["passing"], *errors.get(concept, (0, 0))))
+        weight, confidence = (round(value, 4) for value in earned(skill["passing"], *errors.get(concept, (0, 0))))
         gains = weight - skill["earned"], confidence - skill["earned_confidence"]
         if any(gains) or skill["time"] > skill["last_practised"]:
             move_skill(connection, concept, *gains, skill["time"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from dejavu._base.model import Json
+from dejavu._features.mentor.results import SkillChange
 from dejavu._features.mentor.store import DECAYING, IN_PROGRESS, MASTERED, first_row
 
 MASTERED_WEIGHT, MASTERED_CONFIDENCE = 0.8, 0.7
@@ -22,7 +22,7 @@ def clamped(value: float) -> float:
 
 def move_skill(
     connection: sqlite3.Connection, concept: str, weight: float, confidence: float = 0, practised: str = ""
-) -> Json | None:
+) -> SkillChange | None:
     """Add to a Skill's numbers, and judge its status anew. Later practice gives back what it lost by decay.
 
     Returns the change of weight; None if the Concept has no Skill.

@@ -1,37 +1,50 @@
-"""Wording the commands and edits that lay between an error and the pass of its check."""
+"""Choosing, of all that was done between an error and its pass, the steps that mended it.
+
+A wrong fix is worse than none, so where nothing ties a change to the error and it was one of many, there are no steps.
+"""
 
 from __future__ import annotations
 
+import posixpath
 import re
-from typing import TYPE_CHECKING
 
 from dejavu._base.credentials.detector import mask_secrets
 from dejavu._base.model import Event
-from dejavu._base.paths import below_home
 from dejavu._base.text.inert import one_line
+from dejavu._base.text.matching import word_set
 from dejavu._base.text.units import shorten
-from dejavu._sessions.failures import programs
-from dejavu._sessions.failures.classes import CLASSES, LINT, USAGE
-from dejavu._sessions.failures.programs import CHECKS
+from dejavu._features.mentor.clues import BEARS, Clues, introduces
+from dejavu._features.mentor.cures import RUN_AS, UNCONFINED, discards_work
+from dejavu._features.mentor.hunks import Hunk, focus, hunks_of, net_change, worded
+from dejavu._sessions.failures import classes, programs
+from dejavu._sessions.failures.outcomes import Attempt, Change, Failure
+from dejavu._sessions.failures.programs import CHECKS, LOOK
 from dejavu._sessions.failures.shell import Part
-from dejavu._sources.tools import describe
+from dejavu._sources.edits import edits_of
 
-if TYPE_CHECKING:
-    from dejavu._features.mentor.lessons import Occurrence
-
-#: A command, or the call that made an edit.
-Change = Part | Event
-MOST_STEPS = 10
-_LINE_CHARS, _CODE_CHARS = 240, 80
-#: Beyond this many changes the fix is lost among them, and wording them all would be wasted.
-_MOST_CHANGES = 40
-_OF_A_SANDBOX = ("permission", "network", "authentication", "other")
-#: Besides the environmental classes, those that another way to call the program can mend.
-_OF_THE_CALL = (USAGE, "configuration", "timeout", "missing-dependency", "version-conflict", "other")
-_NAME = re.compile(r"\w{4,}")
-_CODE = re.compile(r"(?!//|# |/?\*).*\w")
-#: The lines that were removed at one place, and those added.
-_Hunk = tuple[list[str], list[str]]
+_LINE_CHARS = 240
+_MESSAGE_CHARS = 50
+#: A fix comes soon after its error, so later changes than these are not looked at.
+_MOST_CHANGES = 30
+#: This few changes explain a pass by themselves.
+_FEW = 3
+_OF_A_SANDBOX = ("permission", "network", "authentication", classes.OTHER)
+#: Another way to call the program is the whole of their fix.
+_OF_THE_CALL = (classes.MISSING_COMMAND, classes.RUNTIME_VERSION, classes.USAGE, "permission")
+#: A compiler or linter says where the fault is. A test, or a crash, only says where it showed.
+_OF_BEHAVIOUR = (classes.TEST_FAILURE, classes.RUNTIME_ERROR, classes.SHARED_STATE, "null-reference", "missing-key")
+_INSTALLS = word_set("install i ci add get tidy download sync update upgrade require generate vendor")
+_SETS_UP = _INSTALLS | word_set("use trust login migrate up start init activate chmod mkdir kill pkill export source .")
+_REWRITERS = word_set("sed perl")
+_RUNS_SCRIPTS = word_set("python node ruby perl sh bash zsh")
+_MOVES_FILES = word_set("cp mv rm")
+_IS_PROSE = re.compile(r"\.(?:mdx?|rst|adoc)$|(?:^|/)(?:README|CHANGELOG|LICENSE|NOTES)[^/]*$", re.I)
+_IMPORT = re.compile(r'\s*(?:import |from \S+ import |"[\w./-]+"$)')
+_IS_SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders)/")
+#: An error that only sums others up says nothing that a fix could be looked up by.
+_SUMS_UP = re.compile(
+    r"FAIL \S+ (?:\[\w+ failed\]|[\d.]+s)$|FAIL$|ERROR task failed$|make(?:\[\d+\])?: \*\*\* .*Error \d+$"
+)
 
 
 def safe_line(text: str) -> str:
@@ -43,85 +56,251 @@ def short_line(masked: str) -> str:
     return shorten(one_line(masked), _LINE_CHARS)
 
 
-def steps_of(
-    occurrence: Occurrence, changes: list[Change], failed: Part, passed: Part, unconfined: bool, cwd: str
-) -> list[str]:
-    """Empty if the check passed with nothing changed. `unconfined`: only the pass ran outside the agent's sandbox."""
-    failure_class = occurrence.failure_class
-    if unconfined and failure_class in _OF_A_SANDBOX:
-        return [f"run outside the sandbox: {safe_line(passed.text)}"]
-    changes = [change for change in changes if _may_mend(change, failed, failure_class)]
-    if failure_class == USAGE and passed.targets != failed.targets and passed.role in CHECKS:
-        changes = []
-    lines = _worded(changes[:_MOST_CHANGES], set(_NAME.findall(occurrence.description.lower())), cwd)
-    if len(lines) > MOST_STEPS or len(changes) > _MOST_CHANGES:
-        lines = [*lines[:MOST_STEPS], f"… {len(changes)} changes in all"]
+class Changes:
+    """A session's changes. Each edit is parsed once, and only if a fix may lie in it."""
 
-    is_of_the_call = CLASSES[failure_class].is_environmental or failure_class in _OF_THE_CALL
-    if passed.words[: passed.start + 1] != failed.words[: failed.start + 1]:  # Other variables, or another wrapper.
-        matters = is_of_the_call or not lines
-    else:
-        matters = passed.role not in CHECKS or (is_of_the_call and not lines)
-    if matters and (passed.text, passed.folder) != (failed.text, failed.folder):
-        place = f"cd {passed.folder} && " if passed.folder not in ("", failed.folder) else ""
-        lines.append(f"run as: {safe_line(place + passed.text)}")
-    return lines
+    def __init__(self, changes: list[Change], cwd: str) -> None:
+        self._changes = changes
+        self._cwd = cwd
+        self._parsed: dict[int, list[Hunk]] = {}
+
+    def between(self, start: int, end: int) -> tuple[list[Hunk], list[Part]]:
+        hunks: list[Hunk] = []
+        commands: list[Part] = []
+        for at in range(start, min(end, start + _MOST_CHANGES)):
+            change = self._changes[at]
+            if isinstance(change, Event):
+                if at not in self._parsed:
+                    self._parsed[at] = hunks_of(edits_of(change.name, change.input), self._cwd)
+                hunks += self._parsed[at]
+            else:
+                commands.append(change)
+        return net_change(hunks), commands
 
 
-def _may_mend(change: Change, failed: Part, failure_class: str) -> bool:
-    if not isinstance(change, Part):
-        is_of_the_repository = failure_class == "git-state" or CLASSES[failure_class].is_environmental
-        return not (is_of_the_repository and failed.program in ("git", "gh")) or ".git" in change.body
-    if programs.tidies(change.program, change.name):
-        return failure_class == LINT
-    return failed.role not in CHECKS or change.name not in programs.BOOKKEEPING
+def steps_of(failure: Failure, changes: Changes) -> list[str] | None:
+    """None while the check has not passed. Empty if it passed, but nothing is known to have made it."""
+    if failure.cleared is None or failure.passed is None:
+        return None
+    if not failure.pass_held or failure.diagnosis.failure_class == classes.MERGE_CONFLICT:
+        return []
+    steps = _Repair(failure, failure.cleared, changes).steps()
+    return [] if any(map(discards_work, steps)) else list(dict.fromkeys(steps))
 
 
-def _worded(changes: list[Change], names: set[str], cwd: str) -> list[str]:
-    """One step for each command and each file. `names` are the words of the error."""
-    steps: dict[str, list[_Hunk] | None] = {}
-    for change in changes:
-        if isinstance(change, Part):
-            steps.setdefault(safe_line(change.text), None)
-            continue
-        for path, hunks in _hunks_by_file(change):
-            step = f"edit {safe_line(below_home(path, cwd))}"
-            steps[step] = (steps.get(step) or []) + hunks
-    return [step + _summary(hunks, names) if hunks else step for step, hunks in steps.items()]
+class _Repair:
+    """What lay between the last run that showed an error and the first that did not."""
+
+    def __init__(self, failure: Failure, cleared: Attempt, changes: Changes) -> None:
+        self._kind = failure.diagnosis.failure_class
+        self._failed = failure.tries[-1]
+        self._cleared = cleared
+        self._clues = Clues(failure.diagnosis)
+        self._sums_up = bool(_SUMS_UP.match(failure.diagnosis.lines[0]))
+        hunks, commands = changes.between(self._failed.changes, cleared.changes)
+        self._hunks = [hunk for hunk in hunks if self._may_matter(hunk)]
+        self._formatters = [part for part in commands if programs.tidies(part.program, part.name)]
+        self._commands = [part for part in commands if self._may_mend(part)]
+        self._has_changes = bool(hunks or commands)
+        #: Files may have changed in ways that we cannot see, so being the only edit proves nothing.
+        self._is_murky = cleared.changes - self._failed.changes > _MOST_CHANGES or any(map(_is_opaque, commands))
+        self._swaps_code = any(discards_work(part.text) or part.name.startswith("git stash") for part in commands)
+
+    def steps(self) -> list[str]:
+        if self._cleared.run.unconfined and not self._failed.run.unconfined and self._kind in _OF_A_SANDBOX:
+            return [UNCONFINED + _command_line(self._cleared, self._failed)]
+        if self._sums_up:
+            return [] if self._hunks else self._formatting()
+        if self._kind in classes.OF_THE_SOURCE:
+            return self._mend_source()
+        return self._mend_surroundings()
+
+    def _may_matter(self, hunk: Hunk) -> bool:
+        if self._clues.file and self._clues.names_file(hunk.path):
+            return self._kind == classes.LINT or not hunk.is_comment
+        return not (hunk.is_comment or _IS_PROSE.search(hunk.path) or _IS_SCRATCH.match(hunk.path))
+
+    def _may_mend(self, part: Part) -> bool:
+        if programs.tidies(part.program, part.name) or _is_inline_script(part) or discards_work(part.text):
+            return False
+        if len(part.text) > _LINE_CHARS or part.name == self._failed.part.name == "git commit":
+            return False
+        is_of_git = self._failed.part.program in ("git", "gh")
+        return is_of_git or (part.name not in programs.BOOKKEEPING and not part.name.startswith(("git stash", "gh ")))
+
+    def _mend_source(self) -> list[str]:
+        clues = self._clues
+        rewrites = [part for part in self._commands if part.program in _REWRITERS and clues.is_subject_in(part.text)]
+        installs = [part for part in self._commands if _does(part, _INSTALLS)]
+        hunks = self._of_behaviour() if self._kind in _OF_BEHAVIOUR else self._of_diagnostic()
+        if rewrites and not any(clues.names_file(hunk.path) for hunk in hunks):
+            named = [part for part in rewrites if posixpath.basename(clues.file) in part.text]
+            return _texts((named or rewrites)[:1])
+        if hunks:
+            edits_a_manifest = not all(_is_source(hunk.path) for hunk in hunks)
+            return self._worded(hunks) + _texts(installs[-1:] if edits_a_manifest else [])
+        if self._hunks or self._is_murky or self._swaps_code:
+            return []
+        return _texts(installs[-1:]) or self._formatting() or self._only_command() or self._other_call()
+
+    def _of_diagnostic(self) -> list[Hunk]:
+        clues = self._clues
+        scores = {hunk: clues.of_hunk(hunk) for hunk in self._hunks}
+        bearing = [hunk for hunk in self._hunks if scores[hunk] >= BEARS and self._shows_its_point(hunk)]
+        bearing.sort(key=lambda hunk: (-scores[hunk], hunk.size))
+        if bearing:
+            best = bearing[0]
+            # A new constant or import is only half of a fix that uses it.
+            new_words = _words(best.added) - _words(best.removed)
+            companions = [
+                hunk
+                for hunk in self._hunks
+                if hunk is not best and hunk.is_short and best.removed and not hunk.removed
+                if introduces(hunk, new_words)
+            ]
+            return [*companions[:1], best]
+        if self._is_murky:
+            return []
+        own = [hunk for hunk in self._hunks if clues.names_file(hunk.path)] or self._hunks
+        return own if len(own) < _FEW and all(hunk.is_short for hunk in own) else []
+
+    def _shows_its_point(self, hunk: Hunk) -> bool:
+        """One line of a long hunk is a fix only if it is a definition, a removal, or has a line that replaced it."""
+        if hunk.is_short:
+            return True
+        old, new = focus(hunk, self._clues.of_line)
+        return bool(old and new) or not hunk.added or (bool(new) and self._clues.defines(new))
+
+    def _of_behaviour(self) -> list[Hunk]:
+        clues = self._clues
+        hunks = self._hunks
+        if all(map(_only_imports, hunks)) and self._kind == classes.TEST_FAILURE:
+            return []  # What uses the import is out of sight.
+        if len(hunks) <= _FEW and all(hunk.is_short for hunk in hunks) and not (self._is_murky or self._swaps_code):
+            is_any_near = any(clues.is_near(hunk.path) or clues.of_hunk(hunk) >= BEARS for hunk in hunks)
+            folders = {posixpath.dirname(hunk.path) for hunk in hunks if clues.names_file(hunk.path)}
+            return [
+                hunk
+                for hunk in hunks
+                if not is_any_near
+                or clues.is_near(hunk.path)
+                or clues.of_hunk(hunk) >= 1
+                or posixpath.dirname(hunk.path) in folders - {""}
+            ]
+
+        def tie(hunk: Hunk) -> int:
+            """The assertion itself changed, or the text that it compares."""
+            shared = max(map(clues.shares_message, hunk.removed + hunk.added))
+            return shared + (BEARS if any(map(clues.quotes, hunk.removed)) else 0)
+
+        tied = [hunk for hunk in hunks if hunk.is_short and hunk.removed and tie(hunk)]
+        return sorted(tied, key=tie, reverse=True)[:1]
+
+    def _mend_surroundings(self) -> list[str]:
+        clues = self._clues
+        call = self._other_call()
+        if call and self._kind in _OF_THE_CALL:
+            needed = [part for part in self._commands if _does(part, _INSTALLS) and clues.concerns(part)]
+            return _texts(needed[-1:]) + call
+        if self._failed.part.role == LOOK and self._kind != classes.MISSING_COMMAND:
+            return []  # A file that was not there to be read has been written since.
+
+        commands = [part for part in self._commands if clues.concerns(part)]
+        is_of_git = self._failed.part.program in ("git", "gh")
+        if not commands and self._kind == classes.GIT_STATE and len(self._commands) <= _FEW and not self._hunks:
+            commands = [part for part in self._commands if part.program == "git"]
+        if not commands and not is_of_git:
+            commands = [part for part in self._commands if _does(part, _SETS_UP) and not _is_scratch(part)]
+            commands = commands if len(commands) <= _FEW else []
+        hunks = [hunk for hunk in self._hunks if hunk.is_short and (".git" in hunk.path or not is_of_git)]
+        if self._kind != classes.MISSING_DEPENDENCY and classes.CLASSES[self._kind].is_environmental:
+            hunks = [hunk for hunk in hunks if not _is_source(hunk.path) or clues.names_file(hunk.path)]
+        about = [hunk for hunk in hunks if clues.is_subject_in(" ".join(hunk.removed + hunk.added))]
+        if commands:
+            about = [hunk for hunk in about if not _is_source(hunk.path)]
+        elif not (about or call or self._is_murky) and len(self._hunks) < _FEW:
+            about = hunks
+        steps = self._worded(about[: _FEW - 1]) + _texts(commands[-_FEW:])
+        if not (steps or call or self._hunks or self._is_murky or self._swaps_code):
+            return self._only_command()
+        return steps + call if not steps or self._cleared.part.role not in CHECKS else steps
+
+    def _formatting(self) -> list[str]:
+        return _texts(self._formatters[-1:]) if self._kind == classes.LINT else []
+
+    def _only_command(self) -> list[str]:
+        if len(self._commands) != 1:
+            return []
+        part = self._commands[0]
+        only_tries = part.name in programs.BOOKKEEPING or part.name.endswith(" run") or _is_scratch(part)
+        return [] if only_tries else _texts([part])
+
+    def _other_call(self) -> list[str]:
+        """The passing command, if it differs from the failing one in a way that may have mattered."""
+        failed, cleared = self._failed, self._cleared
+        differs = failed.manner[:2] != cleared.manner[:2]
+        if self._kind in classes.OF_THE_SOURCE:
+            # A test can depend on how it is called. A compiler's or linter's complaint is only hidden that way.
+            differs = differs and not self._has_changes and self._kind in _OF_BEHAVIOUR
+        elif cleared.part.role not in CHECKS:
+            differs = differs or set(cleared.part.flags) != set(failed.part.flags)
+            differs = differs or cleared.part.identity != failed.part.identity
+        elif not self._has_changes and self._kind in (classes.USAGE, "missing-file", "timeout", classes.OTHER):
+            differs = differs or (cleared.part.folder, cleared.part.text) != (failed.part.folder, failed.part.text)
+        line = _command_line(cleared, failed)
+        stands_alone = not (line.endswith("…") or _is_inline_script(cleared.part) or re.search(r"\$\d", line))
+        return [RUN_AS + line] if differs and stands_alone else []
+
+    def _worded(self, hunks: list[Hunk]) -> list[str]:
+        return [worded(hunk, self._clues.of_line) for hunk in hunks]
 
 
-def _hunks_by_file(call: Event) -> list[tuple[str, list[_Hunk]]]:
-    use = describe(call.name, call.input)
-    files: list[tuple[str, list[_Hunk]]] = [(path, []) for path in use.paths]
-    hunks, is_open = files[0][1] if files else [], False
-    for line in mask_secrets("\n".join(use.diff)).split("\n"):
-        if line[:1] not in ("-", "+"):
-            is_open = False
-            hunks = next((own for path, own in files if line[:2] == "@@" and line.endswith(f": {path}")), hunks)
-        elif code := one_line(line[1:]):
-            if not is_open:
-                hunks.append(([], []))
-                is_open = True
-            hunks[-1][line[0] == "+"].append(code)
-    return files
+def _command_line(attempt: Attempt, failed: Attempt) -> str:
+    """With what prepared it. A commit's message or a pull request's text is no part of a fix."""
+    part = attempt.part
+    pieces = [before.text for before in attempt.setup]
+    if part.folder not in ("", failed.part.folder):
+        pieces.append(f"cd {part.folder}")
+    if part.program in ("git", "gh"):
+        is_text = [word[0] in "'\"" and (len(word) > _MESSAGE_CHARS or "$(" in word) for word in part.words]
+        if any(is_text):
+            words = ['"…"' if is_text[at] else word for at, word in enumerate(part.words)]
+            return safe_line(" && ".join([*pieces, " ".join(words).removesuffix(" 2>& 1")]))
+    return safe_line(" && ".join([*pieces, part.text]))
 
 
-def _summary(hunks: list[_Hunk], names: set[str]) -> str:
-    """The changed line that has most to do with the error, and how much else changed."""
+def _texts(commands: list[Part]) -> list[str]:
+    return [safe_line(part.text) for part in commands]
 
-    def relevance(line: str) -> tuple[bool, int]:
-        return bool(_CODE.match(line)), len(names.intersection(_NAME.findall(line.lower())))
 
-    def best(lines: list[str], others: list[str]) -> str:
-        return max((line for line in lines[:_MOST_CHANGES] if line not in others), key=relevance, default="")
+def _words(lines: tuple[str, ...]) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(lines)))
 
-    pairs = [(best(removed, added), best(added, removed)) for removed, added in hunks]
-    old, new = max(pairs, key=lambda pair: max(map(relevance, pair)))
-    counts = [sum(len(hunk[side]) for hunk in hunks) for side in (0, 1)]
-    size = f" (+{counts[1]} -{counts[0]} lines)" * (max(counts) > 1)
-    if not (old and new):
-        return f": {'add' if new else 'remove'} `{shorten(new or old, _CODE_CHARS)}`{size}" if old or new else size
-    same = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), 0)
-    if same > _CODE_CHARS // 2:
-        old, new = ("…" + line[same - _CODE_CHARS // 4 :] for line in (old, new))
-    return f": `{shorten(old, _CODE_CHARS)}` → `{shorten(new, _CODE_CHARS)}`{size}"
+
+def _does(part: Part, verbs: frozenset[str]) -> bool:
+    if part.program == "git":
+        return part.name == "git submodule"
+    return part.name.rpartition(" ")[2] in verbs or not verbs.isdisjoint(part.targets[:2])
+
+
+def _only_imports(hunk: Hunk) -> bool:
+    return not hunk.removed and all(_IMPORT.match(line) for line in hunk.added)
+
+
+def _is_source(path: str) -> bool:
+    return path.rpartition(".")[2] in programs.CONCEPT_OF_ENDING and ".config." not in path
+
+
+def _is_scratch(part: Part) -> bool:
+    return any(_IS_SCRATCH.match(word.strip("'\"")) for word in part.words[part.start :])
+
+
+def _is_inline_script(part: Part) -> bool:
+    is_given_code = part.program in _RUNS_SCRIPTS and not {"-c", "-e", "-"}.isdisjoint(part.words)
+    return part.has_document or (is_given_code and not any("i" in flag for flag in part.flags))
+
+
+def _is_opaque(part: Part) -> bool:
+    if _is_inline_script(part):
+        return bool(re.search(r"write|>|\bsed\b", part.text))
+    return part.program in _REWRITERS or part.program in _MOVES_FILES or part.name in ("git checkout", "git switch")

@@ -3,27 +3,40 @@
 from __future__ import annotations
 
 import sqlite3
-
-from dejavu._base.text.matching import to_utf8
-from dejavu._base.times import from_epoch_ms
-from dejavu._base.userdata import UserData
-
-try:  # hashlib loads OpenSSL, which `start` has no time for.
-    from _blake2 import blake2b
-except ImportError:
-    from hashlib import blake2b
-
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from hashlib import blake2b
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json
+from dejavu._base.text.matching import to_utf8
+from dejavu._base.times import from_epoch_ms
+from dejavu._base.userdata import UserData
+from dejavu._index.database import FORMAT_VERSION
 
-LEARNER, CONCEPT, SKILL, SESSION, MISTAKE = "Learner", "Concept", "Skill", "Session", "Mistake"
-IN_PROGRESS, MASTERED, DECAYING = "in_progress", "mastered", "decaying"
+#: Raise the first number when the rules find something else in the same session; the second rises when the readers do.
+#: The sessions that still exist are then read again.
+RULES = 2 * 1000 + FORMAT_VERSION
+
+LEARNER = "Learner"
+CONCEPT = "Concept"
+SKILL = "Skill"
+SESSION = "Session"
+MISTAKE = "Mistake"
+
+IN_PROGRESS = "in_progress"
+MASTERED = "mastered"
+DECAYING = "decaying"
+
+# Where a Session comes from.
+HISTORY = "history"
+SUBAGENT = "subagent"
+CHAT = "chat"
+DEMO = "demo"
+
+#: How firmly it is said: as a manner ("do small commits"), as a rule ("don't push"), or for good ("from now on").
+MANNER, RULE, LASTING = range(3)
 NAMELESS = "you"
-#: Where a Session comes from.
-HISTORY, SUBAGENT, CHAT, DEMO = "history", "subagent", "chat", "demo"
 
 _OF_CONCEPT = "TEXT NOT NULL REFERENCES concepts ON DELETE CASCADE"
 _OF_SESSION = "TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE"
@@ -86,7 +99,25 @@ _FORMAT_1 = (
         rules INTEGER NOT NULL
     )""",
 )
-GRAPH = UserData("mentor.sqlite", b"DJVG", (_FORMAT_1,))
+_FORMAT_2 = (
+    # The fix of another error with the same cause, for one that has none of its own.
+    "ALTER TABLE occurrences ADD COLUMN shared_steps TEXT",
+    "CREATE INDEX mistakes_by_signature ON mistakes (signature)",
+    # `repository` is empty while it is unknown.
+    "CREATE TABLE folders (folder TEXT PRIMARY KEY, repository TEXT NOT NULL)",
+    f"INSERT INTO folders SELECT DISTINCT folder, '' FROM sessions WHERE origin IN ('{HISTORY}', '{SUBAGENT}')",
+    # What the user said about how to work. Its session need not be a node, since it may have run no command.
+    """CREATE TABLE sayings (
+        session TEXT NOT NULL, folder TEXT NOT NULL, time TEXT NOT NULL, text TEXT NOT NULL, firmness INTEGER NOT NULL,
+        lead TEXT NOT NULL, trail TEXT NOT NULL, original TEXT NOT NULL, position INTEGER NOT NULL,
+        event INTEGER NOT NULL, theme INTEGER NOT NULL
+    )""",
+    "CREATE INDEX sayings_by_session ON sayings (session)",
+    "CREATE INDEX sayings_by_folder ON sayings (folder)",
+)
+GRAPH = UserData("mentor.sqlite", b"DJVG", (_FORMAT_1, _FORMAT_2))
+#: The same store, for a reader who would rather fail than wait for a writer.
+GRAPH_AT_ONCE = UserData(GRAPH.file_name, b"DJVG", GRAPH.migrations, busy_seconds=0.02)
 
 
 def amend(env: Environment) -> AbstractContextManager[sqlite3.Connection]:
@@ -129,16 +160,31 @@ def add_learner(env: Environment, connection: sqlite3.Connection, focus: str = "
 
 
 def wipe(connection: sqlite3.Connection) -> None:
-    for table in ("sessions", "concepts", "learner", "readings", "forgotten"):
+    for table in ("sessions", "concepts", "learner", "readings", "forgotten", "sayings", "folders"):
         connection.execute(f"DELETE FROM {table}")
     connection.execute("UPDATE state SET learned = ''")
 
 
-def drop_sessions(connection: sqlite3.Connection, keys: Iterable[str]) -> bool:
-    """Forget that they were read, too. Returns whether any was known. `settle` must follow."""
+def drop_sessions(connection: sqlite3.Connection, keys: Iterable[str]) -> None:
+    """Forget that they were read, too. `settle` must follow."""
     values = [(key,) for key in keys]
-    tables = ("sessions", "readings")
-    return sum(connection.executemany(f"DELETE FROM {table} WHERE key = ?", values).rowcount for table in tables) > 0
+    for table, column in (("sessions", "key"), ("readings", "key"), ("sayings", "session")):
+        connection.executemany(f"DELETE FROM {table} WHERE {column} = ?", values)
+
+
+def compact(env: Environment) -> None:
+    """A page that was split earlier can keep a stale copy of a deleted row in its unused middle."""
+    with GRAPH.read(env) as connection:
+        connection.commit()
+        connection.execute("VACUUM")
+
+
+def last_learned(connection: sqlite3.Connection) -> str | None:
+    return connection.execute("SELECT learned FROM state").fetchone()[0] or None
+
+
+def is_demo(connection: sqlite3.Connection) -> bool:
+    return has_session_from(connection, DEMO)
 
 
 def has_session_from(connection: sqlite3.Connection, *origins: str) -> bool:

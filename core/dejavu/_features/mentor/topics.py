@@ -54,28 +54,34 @@ def unknown_topic(connection: sqlite3.Connection, problem: str) -> DejavuError:
     return DejavuError(f"{problem}. Known topics: {', '.join(concepts[:_LISTED])}{', …' * (len(concepts) > _LISTED)}")
 
 
-def infer_topic(connection: sqlite3.Connection, question: str, of_known_error: str = "") -> str:
-    """By a known error, its name, one of its programs or files, or the words of its name and Mistakes; else ""."""
+def named_topic(connection: sqlite3.Connection, question: str) -> str:
+    """The Concept that the question names, or one of whose programs or files it names; else ""."""
     concepts = concept_names(connection)
     aliases = {**programs.CONCEPT_OF_PROGRAM, "golang": "go", **{concept: concept for concept in concepts}}
     named = [alias for alias, concept in aliases.items() if concept in concepts and names(question, alias)]
-    if of_known_error and not any(alias in concepts and alias == question.lower() for alias in named):
-        return of_known_error
-    if plain := [alias for alias in named if alias not in EVERYDAY_WORDS]:
+    if plain := [alias for alias in named if alias not in EVERYDAY_WORDS or alias == question.lower()]:
         return aliases[max(plain, key=lambda alias: (alias in concepts, len(alias)))]
     for ending in re.findall(r"\w\.([a-z]+)\b", question):
         if programs.CONCEPT_OF_ENDING.get(ending) in concepts:
             return programs.CONCEPT_OF_ENDING[ending]
     for alias in named:
-        if re.search(
-            rf"\b(?:(?:in|my|with|about|the) {alias}|{alias} (?:test|build|run|vet|mod|code))", question, re.I
-        ):
+        as_a_name = rf"\b(?:(?:in|my|with|about|the) {alias}|{alias} (?:test|build|run|vet|mod|code|error))"
+        if re.search(as_a_name, question, re.I):
             return aliases[alias]
+    return ""
 
+
+def infer_topic(connection: sqlite3.Connection, question: str, of_known_error: str = "") -> str:
+    """By a known error, by name, or by the words of its name and Mistakes; else ""."""
+    concepts = concept_names(connection)
+    if of_known_error and question.lower() not in concepts:
+        return of_known_error
+    if named := named_topic(connection, question):
+        return named
     asked = stems(question)
     shared = dict.fromkeys(concepts, 0)
     for concept, description in connection.execute("SELECT concept, description FROM mistakes"):
         shared[concept] = max(shared[concept], len(asked & stems(description)))
     scores = {concept: 2 * len(asked & stems(concept)) + shared[concept] for concept in concepts}
     best = max(concepts, key=scores.__getitem__, default="")
-    return best if best and scores[best] >= 2 else next((aliases[it] for it in named if it == question.lower()), "")
+    return best if best and scores[best] >= 2 else ""

@@ -6,11 +6,27 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-TEST_FAILURE, LINT, COMPILE_ERROR, RUNTIME_ERROR = "test-failure", "lint", "compile-error", "runtime-error"
-MISSING_COMMAND, MISSING_DEPENDENCY, SHARED_STATE = "missing-command", "missing-dependency", "shared-mutable-state"
+TEST_FAILURE = "test-failure"
+LINT = "lint"
+SYNTAX = "syntax"
+COMPILE_ERROR = "compile-error"
+RUNTIME_ERROR = "runtime-error"
+RUNTIME_VERSION = "runtime-version"
+MISSING_COMMAND = "missing-command"
+MISSING_DEPENDENCY = "missing-dependency"
+MERGE_CONFLICT = "merge-conflict"
+GIT_STATE = "git-state"
+SHARED_STATE = "shared-mutable-state"
 USAGE = "usage"
 #: An error that fits no class. Two of them are no family for that.
 OTHER = "other"
+#: The classes that an edit of the program's source mends.
+OF_THE_SOURCE = frozenset(
+    (
+        TEST_FAILURE, LINT, SYNTAX, COMPILE_ERROR, RUNTIME_ERROR, SHARED_STATE, "null-reference", "undefined-name",
+        "type-mismatch", "missing-key",
+    )
+)  # fmt: skip
 
 
 class FailureClass(NamedTuple):
@@ -30,7 +46,7 @@ CLASSES = {
         "Install the program, or run it through the project's tool manager or virtual environment.",
         True,
     ),
-    "merge-conflict": FailureClass(
+    MERGE_CONFLICT: FailureClass(
         r"^conflict \(|merge conflict|could not apply \w{7}|unmerged (?:files|paths)|patch does not apply",
         "two changes touch the same lines",
         "Resolve the marked lines, stage the files, and continue the merge or rebase.",
@@ -71,9 +87,22 @@ CLASSES = {
         "something did not finish in time",
         "Find what it waits for before you raise the limit.",
     ),
+    RUNTIME_VERSION: FailureClass(
+        r"requires (?:go|python|node|rustc|ruby) ?[>=\d]|unsupported.engine|ebadengine|engine \"node\" is incompatible"
+        r"|requires a different python|your (?:ruby|node) version is|unsupportedclassversion"
+        r"|invalid (?:source|target) release"
+        r"|node_module_version \d|node\.js version [^ ]{1,20} is required|requires at least node"
+        # What an old Node lacks.
+        r"|(?:cannot find|requested|no such built-in) module:? '?node:"
+        r"|referenceerror: (?:fetch|request|response|headers|formdata|blob|structuredclone|abortcontroller)"
+        r" is not defined",
+        "the language's runtime is not the version that the project needs",
+        "Switch to the version that the project pins before you run its commands.",
+        True,
+    ),
     "version-conflict": FailureClass(
         r"eresolve|resolutionimpossible|conflicting dependenc|version solving failed|no matching (?:version|distrib)"
-        r"|requires (?:go|python|node|rustc) ?[>=\d]|unsupported engine|could not find a version|unknown revision"
+        r"|could not find a version|unknown revision"
         r"|incompatible (?:version|with)|failed to select a version|lockfile .*(?:outdated|not up to date)",
         "the versions that were asked for do not fit together",
         "Find the two requirements that disagree, and move one of them.",
@@ -92,7 +121,7 @@ CLASSES = {
         "List the folder first, and check which folder the command runs in.",
         True,
     ),
-    "git-state": FailureClass(
+    GIT_STATE: FailureClass(
         r"not a git repository|no upstream|non-fast-forward|\[rejected\]|failed to push|would be overwritten"
         r"|(?:branch|tag|remote) .*already exists|bad (?:revision|object)|ambiguous argument"
         r"|no commits between|divergent branches|unstaged changes|no pull requests found|invalid (?:reference|object)"
@@ -108,7 +137,7 @@ CLASSES = {
         "several parts of the program change one object",
         "Give each call or task an object of its own, and combine the results afterwards.",
     ),
-    "syntax": FailureClass(
+    SYNTAX: FailureClass(
         r"syntax ?error|indentationerror|parse error|unexpected (?:token|eof while)|illegal character|unterminated"
         r"|error ts1(?:00\d|1[0-6]\d)\b|jsondecodeerror|unmatched ['\"`]|bad substitution|: expected '.+', found"
         r"|not allowed in a regex|unclosed (?:delimiter|group)",
@@ -186,12 +215,20 @@ CLASSES = {
 }
 
 
+_OWN_VARIABLE = re.compile("ReferenceError: (?!fetch|structuredClone)[a-z]")
+
+
 def class_of(line: str, excepted: tuple[str, ...] = ()) -> str:
     """The class that the words of an error line show; "" if they show none."""
-    line = line.lower()
-    return next((name for name, pattern in _patterns() if name not in excepted and pattern.search(line)), "")
+    lowered = line.lower()
+    for name, pattern in _patterns():
+        # A script's own `response` is not the built-in `Response`.
+        is_a_variable = name == RUNTIME_VERSION and _OWN_VARIABLE.search(line)
+        if name not in excepted and not is_a_variable and pattern.search(lowered):
+            return name
+    return ""
 
 
 @cache
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    return [(name, re.compile(it.pattern)) for name, it in CLASSES.items() if it.pattern]
+    return [(name, re.compile(kind.pattern)) for name, kind in CLASSES.items() if kind.pattern]

@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
+from functools import cached_property
 from typing import NamedTuple
 
 from dejavu._sessions.failures.classes import class_of
 
 MOST_COMPLAINTS = 8
-#: Its shape: `file:1:2: …`, a test's message, an exception, `program: …`, `error: …`, a test's name, or a sentence.
-DIAGNOSTIC, TEST_DETAIL, EXCEPTION, PROGRAM, LABELLED, VERDICT, SENTENCE = (
-    "diagnostic", "detail", "exception", "program", "labelled", "verdict", "sentence",
-)  # fmt: skip
+# The shapes of an error line.
+DIAGNOSTIC = "diagnostic"  # file:1:2: …
+TEST_DETAIL = "detail"  # A test's message.
+EXCEPTION = "exception"
+PROGRAM = "program"  # program: …
+LABELLED = "labelled"  # error: …
+VERDICT = "verdict"  # A failed test's name.
+SENTENCE = "sentence"
 _LONGEST_LINE_CHARS = 1000
+_CONTINUATION_CHARS = 400
+#: Lines are cut before they are searched, so that no pattern's time grows with the square of one.
+_LONG_LINE = re.compile(rf"^(.{{{_LONGEST_LINE_CHARS}}}).+", re.M)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TASK_LABEL = re.compile(r"\n\[[\w:.-]+\] ")
 _SOURCE_FILE = r"(?:vet: )?(?:[A-Z]:)?[\w./@\\-]+\.[a-z]{1,6}"
@@ -42,6 +51,9 @@ _TROUBLE = re.compile(
 _SOURCE_CODE = re.compile(
     r"[\w./-]+:\d+[:-]\S|\s|[-+#>$/*\"'{}]|.*[{(,;]$|(?:def|class|raise|return|import|if|warn\w*)\b", re.I
 )
+_ASSERTION = re.compile(r"assert|expect|\bwant|\bgot\b|\bshould\b|mismatch|not equal", re.I)
+#: What tests provoke and log on purpose. Any other class before an assertion is more likely its cause.
+_LOGGED_CLASSES = ("network", "timeout", "database", "authentication", "missing-file", "configuration", "type-mismatch")
 #: With its numbers gone, every test's failure would look alike.
 _BARE_ASSERTION = re.compile(r"(?:E )?(?:AssertionError:? ?)?(?:assert )?(?:[\W\d]|True|False|None)*")
 _GO_TEST_EVENT = re.compile(r"^(?:=== (?:RUN|CONT|NAME)| *--- (PASS|SKIP|FAIL):) +(\S+)", re.M)
@@ -67,13 +79,18 @@ def plain(output: str) -> str:
 
 def complaints_in(output: str, sentences: bool = True) -> list[Complaint]:
     """The error lines of `plain` output, the most telling first. `sentences` admits those of no known shape."""
+    text = "\n" + _LONG_LINE.sub(r"\1", output)
+    go_tests = _GoTests(text)
     found: dict[str, str] = {}
-    for match in _SHAPES.finditer("\n" + output):
-        shape, line = match.lastgroup or "", match[0][1:_LONGEST_LINE_CHARS]
+    for match in _SHAPES.finditer(text):
+        shape = match.lastgroup or ""
+        line = match[0][1:_LONGEST_LINE_CHARS]
         if shape == PROGRAM and (not _TROUBLE.search(line) or line.lower().startswith(("warn", "hint", "note"))):
             continue
-        if shape == TEST_DETAIL and line[0] == " " and not _is_of_failed_test(output, match.start()):
+        if shape == TEST_DETAIL and line[0] == " " and not go_tests.has_failed_at(match.start()):
             continue
+        if line.rstrip().endswith(":") and shape in (TEST_DETAIL, EXCEPTION):
+            line += _continuation(text, match.end())
         found.setdefault(" ".join(re.sub(_TRACE, "", line).split()), shape)
         if len(found) > 8 * MOST_COMPLAINTS:
             break
@@ -83,7 +100,41 @@ def complaints_in(output: str, sentences: bool = True) -> list[Complaint]:
         complaints = raised[-1:] + [complaint for complaint in complaints if [complaint] != raised[-1:]]
     if (sentences or complaints) and not any(complaint.is_cause for complaint in complaints):
         complaints += _sentences(output)
-    return sorted(complaints, key=_rank)[:MOST_COMPLAINTS]
+    return _assertion_first(sorted(complaints, key=_rank))[:MOST_COMPLAINTS]
+
+
+def _continuation(text: str, at: int) -> str:
+    """What a line that ends in a colon announces, such as the two values that differ."""
+    lines = [line.strip() for line in text[at : at + _CONTINUATION_CHARS].split("\n")[:-1]]
+    kept = []
+    for line in lines:
+        if line.startswith(("at ", "--- ", "=== ", "FAIL")):
+            break
+        if any(map(str.isalnum, line)) and not line.startswith(("+ actual", "Error Trace:", "/")):
+            kept.append(line)
+    return " " + " ".join(kept[:2])
+
+
+def _assertion_first(complaints: list[Complaint]) -> list[Complaint]:
+    """A test may log anything, errors too, before the check that fails it."""
+    if not complaints or complaints[0].shape == DIAGNOSTIC:
+        return complaints
+    first = complaints[0]
+    if _ASSERTION.search(first.line) or class_of(first.line) not in ("", *_LOGGED_CLASSES):
+        return complaints
+    causes = [complaint for complaint in complaints if complaint.is_cause and complaint.shape != PROGRAM]
+    assertion = next((cause for cause in causes if _is_assertion(cause)), None)
+    if assertion is None and first.shape == TEST_DETAIL and not _TROUBLE.search(first.line):
+        # Go prints a log line and a failure alike, and a fatal failure is its test's last line.
+        file = first.line.partition(":")[0]
+        assertion = [cause for cause in causes if cause.line.startswith(file)][-1] if first in causes else None
+    return sorted(complaints, key=lambda complaint: complaint is not assertion)
+
+
+def _is_assertion(complaint: Complaint) -> bool:
+    if complaint.shape == TEST_DETAIL:
+        return bool(_ASSERTION.search(complaint.line))
+    return complaint.shape == EXCEPTION and "Assertion" in complaint.line.partition(":")[0]
 
 
 def _rank(complaint: Complaint) -> int:
@@ -105,9 +156,24 @@ def _sentences(output: str) -> list[Complaint]:
     return [Complaint(SENTENCE, line) for line in troubled if not _SHAPES.match("\n" + line)]
 
 
-def _is_of_failed_test(output: str, at: int) -> bool:
+class _GoTests:
     """Go prints what passing tests log in the same form as a failure."""
-    before = _GO_TEST_EVENT.findall(output, max(0, at - 4000), at)
-    if before and not before[-1][0]:
-        return f"--- FAIL: {before[-1][1]} " in output
-    return "FAIL" in output and not (before and before[-1][0] != "FAIL")
+
+    def __init__(self, output: str) -> None:
+        self._output = output
+
+    @cached_property
+    def _events(self) -> list[re.Match[str]]:
+        return list(_GO_TEST_EVENT.finditer(self._output))
+
+    @cached_property
+    def _failed(self) -> set[str]:
+        return {event[2] for event in self._events if event[1] == "FAIL"}
+
+    @cached_property
+    def _has_failure(self) -> bool:
+        return "FAIL" in self._output
+
+    def has_failed_at(self, at: int) -> bool:
+        before = bisect(self._events, at, key=re.Match.start)
+        return self._events[before - 1][2] in self._failed if before else self._has_failure

@@ -16,12 +16,15 @@ from dejavu._sources.runs import Run
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "(eval)")
 _TIMED_OUT_CODE = 124
+_EXCERPT_CHARS = 600
+_SOUGHT_CHARS = 40
+_QUOTING_LINES = 5
 _FILE_ENDING = re.compile(r"\.([a-z]{1,6})(?::\d|\(\d|\", line )")
 _NAMED_LINTER = re.compile(r" \((?!typecheck)[a-z][a-z0-9_]+\)$|:\d+:\d+: [A-Z]+\d{3,4} ")
 _PYTHON_FRAME = re.compile(r'^ *File "([^"\n]+)", line \d+', re.M)
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\]([a-z]\w+)[/\\]")
 #: A compiler's "invalid argument" is not about the command line.
-_NOT_OF_SOURCE = ("usage", "git-state", "configuration", "timeout", "database", classes.TEST_FAILURE)
+_NOT_OF_SOURCE = (classes.USAGE, classes.GIT_STATE, "configuration", "timeout", "database", classes.TEST_FAILURE)
 _SOUNDS_FINE = re.compile(
     r"ok\b|PASS|\? |\$ |> |hint:|warning|go: downloading|\^C|nothing to commit|KeyboardInt|\W*$", re.I
 )
@@ -37,11 +40,8 @@ class Diagnosis:
     failure_class: str
     concept: str
     category: str
-
-
-def hides_status(parts: Sequence[Part], at: int) -> bool:
-    """Whether the command line can succeed although this part fails, as in `pytest | tail`."""
-    return any(part.follower not in ("&&", "") for part in parts[at:])
+    #: The output around the first error line, masked. Many tools quote the source line there.
+    excerpt: str
 
 
 def diagnose(run: Run, parts: Sequence[Part]) -> Diagnosis | None:
@@ -69,15 +69,24 @@ def diagnose(run: Run, parts: Sequence[Part]) -> Diagnosis | None:
     part = named or _culprit(found[0], failure_class, doers or suspects)
     concept = _concept(found[0], failure_class, part, masked)
     category = programs.CATEGORIES.get(concept) or ("tool" if concept == part.concept else "library")
-    return Diagnosis(part, [complaint.line for complaint in found], failure_class, concept, category)
+    lines = [complaint.line for complaint in found]
+    return Diagnosis(part, lines, failure_class, concept, category, _around(masked, found[0]))
+
+
+def _around(output: str, complaint: Complaint) -> str:
+    at = max(0, output.find(complaint.line[:_SOUGHT_CHARS]))
+    # A compiler quotes the source after its message, and what stands before that belongs to another error.
+    start = at if complaint.shape == complaints.DIAGNOSTIC else max(0, at - _EXCERPT_CHARS)
+    lines = output[start : at + len(complaint.line) + _EXCERPT_CHARS].split("\n")
+    return "\n".join(lines[:_QUOTING_LINES] if complaint.shape == complaints.DIAGNOSTIC else lines)
 
 
 def _unwatched(parts: Sequence[Part]) -> list[Part]:
     """The parts of a successful line whose failure would show only in the output."""
     return [
         part
-        for at, part in enumerate(parts[:-1])
-        if (part.role in CHECKS or (part.role == ACT and part.concept != programs.SHELL)) and hides_status(parts, at)
+        for part in parts[:-1]
+        if (part.role in CHECKS or (part.role == ACT and part.concept != programs.SHELL)) and part.status_is_hidden
     ]
 
 
@@ -143,7 +152,7 @@ def _culprit(complaint: Complaint, failure_class: str, parts: list[Part]) -> Par
     likely = [programs.LINT] if failure_class == classes.LINT else []
     for role in [*likely, programs.TEST, programs.BUILD, programs.LINT]:
         checks = [part for part in parts if part.role == role]
-        if checks and failure_class not in ("git-state", "merge-conflict"):
+        if checks and failure_class not in (classes.GIT_STATE, classes.MERGE_CONFLICT):
             return checks[0]
     known = [part for part in parts if part.concept != programs.SHELL] or parts
     mentioned = [part for part in known if part.name.rpartition(" ")[2] in complaint.line.split()]

@@ -7,7 +7,9 @@ from dejavu._base.text.matching import word_set
 #: Reads and prints. Its output is data, so only its own complaints are errors.
 LOOK = "look"
 #: The three kinds of check. Running one fixes nothing.
-TEST, LINT, BUILD = "test", "lint", "build"
+TEST = "test"
+LINT = "lint"
+BUILD = "build"
 CHECKS = (TEST, LINT, BUILD)
 #: Anything else, which may change something.
 ACT = "act"
@@ -67,11 +69,12 @@ _FILE_TOOLS = word_set(
 _LOOKING_VERBS = {
     "git": word_set(
         "status diff log show blame grep ls-files ls-tree ls-remote rev-parse rev-list describe shortlog reflog "
-        "cat-file merge-base check-ignore for-each-ref show-ref diff-tree name-rev"
+        "cat-file merge-base check-ignore for-each-ref show-ref diff-tree name-rev version help count-objects"
     ),
     "gh": word_set("view list diff checks status api search watch"),
-    "go": word_set("doc env list version"),
-    "npm": word_set("ls list view root why outdated"),
+    "go": word_set("doc env list version graph why help"),
+    "mise": word_set("which where current tasks ls list doctor"),
+    **dict.fromkeys(("npm", "pnpm", "yarn"), word_set("ls list view root why outdated info")),
     "pip": word_set("list show freeze"),
     "docker": word_set("ps logs images inspect"),
     "kubectl": word_set("get describe logs"),
@@ -99,6 +102,8 @@ _WITH_VERBS = _TASK_RUNNERS | word_set(
 _VERBS_WITH_OBJECT = word_set("run run-script mod pr issue release repo workflow compose stash")
 #: They change nothing that a test or a build would notice.
 BOOKKEEPING = frozenset(("git add", "git commit", "git push", "git fetch", "git tag", "git credential", "curl"))
+#: They choose the tools and variables of the commands that follow in the same shell.
+PREPARING = word_set("export unset source . eval nvm fnm conda pyenv rbenv sdk asdf")
 _REWRITING_FLAGS = word_set("-w --write --fix")
 
 
@@ -122,7 +127,7 @@ def role_of(program: str, verbs: list[str], flags: list[str], has_targets: bool)
     if program in _ROLES:
         return ACT if verbs == ["format"] or not _REWRITING_FLAGS.isdisjoint(flags) else _ROLES[program]
     if not verbs:
-        return BUILD if program == "make" else ACT
+        return {"make": BUILD, "git": LOOK}.get(program, ACT)
     if verbs[-1] in _LOOKING_VERBS.get(program, ()) or (verbs[0] in _LISTING_VERBS and not has_targets):
         return LOOK
     if verbs == ["config"] and any(flag.startswith(("--get", "--list")) for flag in flags):

@@ -14,14 +14,16 @@ from itertools import pairwise
 from dejavu._base.text.matching import to_utf8
 from dejavu._sessions.failures import programs
 from dejavu._sessions.failures.programs import ACT, CHECKS, LOOK
+from dejavu._sources.commands import shell_lines
 
 _LONGEST_LINE_CHARS = 20_000
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *\\?['"]?(\w+)['"]?([^\n]*)\n""")
+_MOST_TARGETS = 50
 _TOKEN = re.compile(
     r"""&&|\|\||\|&?|[;\n()]|\#[^\n]*|(?:&>|\d?[<>]+&?)|"""
     r"""(?:[^\s;&|()<>'"\\$]+|'[^']*'|"(?:[^"\\]|\\.)*+"|\\.|\$\((?:[^()]|\([^()]*\))*+\)|[$'"])++|&""",
     re.S,
 )
+_DOCUMENT_WORD = re.compile(r"…\d{1,10}…")
 _SEPARATORS = frozenset(("&&", "||", "|", "|&", ";", "\n", "(", ")", "&", ""))
 #: Without any of this, a line's tokens are its words.
 _SYNTAX = re.compile(r"""[;|()<>'"\\$#\n]|&(?<! &)(?<! &&)|&&\S""")
@@ -53,15 +55,22 @@ _Arguments = tuple[list[str], list[str], list[str], list[str]]
 class Part:
     """One command of a command line. Nearly all of them pass, so the arguments are sorted out only on demand."""
 
-    __slots__ = ("words", "start", "follower", "folder", "program", "name", "role", "concept", "_arguments", "_bodies")
+    __slots__ = (
+        "words", "start", "follower", "status_is_hidden", "folder", "program", "name", "role", "concept", "_arguments",
+        "_bodies",
+    )  # fmt: skip
 
     def __init__(self, tokens: list[str], follower: str, folder: str, bodies: dict[str, str]) -> None:
         """`bodies` are the line's here-documents, by the word that stands for each."""
         self._bodies = bodies
-        #: As typed, and where among them the program stands, after variables and wrappers.
-        self.words, self.start = tokens, 0
+        #: As typed.
+        self.words = tokens
+        #: Where among them the program stands, after variables and wrappers.
+        self.start = 0
         #: The operator after it; "" at the end.
         self.follower = follower
+        #: The line can succeed although this part fails, as in `pytest | tail`.
+        self.status_is_hidden = False
         #: Where an earlier `cd` of the line has led; "" for the session's folder.
         self.folder = folder
         self._arguments: _Arguments | None = None
@@ -87,6 +96,18 @@ class Part:
         return self._arguments
 
     @property
+    def flags(self) -> list[str]:
+        return self._sorted()[0]
+
+    @property
+    def prepares_shell(self) -> bool:
+        return self.program in programs.PREPARING and "install" not in self.words
+
+    @property
+    def has_document(self) -> bool:
+        return any(word in self._bodies for word in self.words)
+
+    @property
     def filters(self) -> list[str]:
         return self._sorted()[1]
 
@@ -97,9 +118,7 @@ class Part:
     @property
     def text(self) -> str:
         text = " ".join(self.words).replace(">& ", ">&").removesuffix(" 2>&1")
-        for word, body in self._bodies.items():
-            text = text.replace(word, f"<< {body}")
-        return text
+        return _DOCUMENT_WORD.sub(lambda word: f"<< {self._bodies.get(word[0], '')}", text) if self._bodies else text
 
     @property
     def identity(self) -> str:
@@ -116,10 +135,11 @@ class Part:
             return False
         if self.role not in CHECKS:
             return sorted(self.targets) == sorted(failed.targets)
-        mine, theirs = (list(map(_as_folder, part.targets)) for part in (self, failed))
+        mine = [_as_folder(target) for target in self.targets[:_MOST_TARGETS]]
+        theirs = [_as_folder(target) for target in failed.targets[:_MOST_TARGETS]]
         if not mine or not _EVERYTHING.isdisjoint(mine):
             return True
-        return bool(theirs) and all(any(it == own or _is_below(it, own) for own in mine) for it in theirs)
+        return bool(theirs) and all(any(path == own or _is_below(path, own) for own in mine) for path in theirs)
 
 
 def parts_of(line: str, cwd: str = "") -> list[Part]:
@@ -146,23 +166,25 @@ def parts_of(line: str, cwd: str = "") -> list[Part]:
             parts[-1].follower = token
     if parts and parts[-1].follower != "&":
         parts[-1].follower = ""
+    is_hidden = False
+    for part in reversed(parts):
+        is_hidden = is_hidden or part.follower not in ("&&", "")
+        part.status_is_hidden = is_hidden
     return parts
 
 
 def _without_here_documents(line: str, bodies: dict[str, str]) -> str:
     """Each document gives way to a word that differs when it does: two inline scripts are not the same check."""
-    pieces, done = [], 0
-    while opening := _HERE_DOCUMENT.search(line, done):
-        end = opening.end() - 1
-        while (end := line.find(opening[1], end + 1)) >= 0:
-            after = end + len(opening[1])
-            if line[after : after + 1] in ("", "\n") and not line[line.rfind("\n", 0, end) : end].strip():
-                break
-        body = line[opening.end() : end] if end >= 0 else line[opening.end() :]
-        bodies[word := f"…{zlib.crc32(to_utf8(body))}…"] = body
-        pieces += [line[done : opening.start()], f" {word} {opening[2]}"]
-        done = end + len(opening[1]) if end >= 0 else len(line)
-    return "".join(pieces) + line[done:]
+    lines = []
+    for found in shell_lines(line):
+        if found.opening < 0:
+            lines.append(found.text)
+            continue
+        body = "\n".join(found.document)
+        word = f"…{zlib.crc32(to_utf8(body))}…"
+        bodies[word] = body
+        lines.append(f"{found.text[: found.opening]} {word} {found.text[found.opening :]}")
+    return "\n".join(lines)
 
 
 @lru_cache(maxsize=1024)

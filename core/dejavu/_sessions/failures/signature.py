@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
-PATH, NUMBER = "<path>", "<n>"
-_LONGEST_LINE_CHARS, _MOST_WORDS = 600, 40
+PATH = "<path>"
+NUMBER = "<n>"
+_LONGEST_LINE_CHARS = 600
+_MOST_WORDS = 40
 _FILE = r"[\w@.+-]*\w\.(?:[cm]?[jt]sx?|py[ic]?|go|rs|rb|java|kt|c|h|cc|[ch]pp|cs|php|sh|md|json|ya?ml|toml|txt|lock"
 _FILE += r"|cfg|ini|env|csv|log|sql|xml|html|css|swift|vue|conf|db|exe|so|tf)"
 _RULES = tuple(

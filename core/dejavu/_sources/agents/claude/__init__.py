@@ -8,6 +8,7 @@ from dejavu._base.ids import is_uuid
 from dejavu._base.model import Store
 from dejavu._sources.base import Resume
 from dejavu._sources.files import stem
+from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -58,6 +59,10 @@ class Claude(JsonlSource):
         folders = [os.path.join(root, folder, name) for folder in ("file-history", "tasks") if is_uuid(name)]
         own = [path for path in super().side_paths(session) if not path.endswith(".meta.json")]
         return [*own, *folders, todos]
+
+    def hooks(self, env: Environment) -> Hooks | None:
+        settings = os.path.join(env.path("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
+        return Hooks(settings, "PostToolUseFailure", "error")
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("CLAUDE_CONFIG_DIR", ".claude"), "skills")

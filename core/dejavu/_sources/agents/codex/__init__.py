@@ -8,6 +8,7 @@ from dejavu._base.model import Store
 from dejavu._sources.agents.codex.rollouts import ARCHIVE, FOLDERS, all_rollouts, current_rollouts, ids_in_name
 from dejavu._sources.base import Resume
 from dejavu._sources.files import root_before, stem
+from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -84,6 +85,12 @@ class Codex(JsonlSource):
     def variables_in_call(self, meta: Mapping[str, object]) -> dict[str, str]:
         thread = meta.get("threadId")
         return dict.fromkeys(self.session_variables, thread) if isinstance(thread, str) else {}
+
+    def hooks(self, env: Environment) -> Hooks | None:
+        advice = 'Start `codex` and trust the hooks at "Hooks need review". Until then, `codex exec` skips them.'
+        return Hooks(
+            os.path.join(env.path("CODEX_HOME", ".codex"), "hooks.json"), "PostToolUse", "tool_response", advice
+        )
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("CODEX_HOME", ".codex"), "skills")

@@ -8,6 +8,7 @@ from dejavu._base.disk import subfolders
 from dejavu._base.model import Store
 from dejavu._sources.agents.pi import Pi
 from dejavu._sources.base import Resume
+from dejavu._sources.hooks import Hooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +49,9 @@ class Omp(Pi):
         from dejavu._sources.agents.omp.blobs import blobs_of
 
         return super().side_paths(session) + blobs_of(session)
+
+    def hooks(self, env: Environment) -> Hooks | None:
+        return None  # Pi's extension has not been tried in it.
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.home, env.get("PI_CONFIG_DIR") or ".omp", "agent", "skills")

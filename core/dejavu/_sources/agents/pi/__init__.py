@@ -6,7 +6,9 @@ import os
 
 from dejavu._base.disk import subfolders
 from dejavu._base.model import Store
+from dejavu._sources.agents.pi.extension import EXTENSION
 from dejavu._sources.base import Resume
+from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -55,6 +57,10 @@ class Pi(JsonlSource):
         from dejavu._sources.agents.pi.reader import PiReader
 
         return PiReader(sink, state)
+
+    def hooks(self, env: Environment) -> Hooks | None:
+        module = os.path.join(env.path("PI_CODING_AGENT_DIR", ".pi", "agent"), "extensions", "dejavu.js")
+        return Hooks(module, "PostToolUseFailure", "error", extension=EXTENSION)
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("PI_CODING_AGENT_DIR", ".pi", "agent"), "skills")

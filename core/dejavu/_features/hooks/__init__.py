@@ -1,0 +1,1 @@
+"""Giving an agent its repository's history unasked."""

@@ -1,0 +1,169 @@
+"""Finding, in what the user typed, the clauses that say how to work rather than what to do next.
+
+The rules know English only. Whether a saying is a standing instruction shows when it is repeated: see themes.py.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from dejavu._base.credentials.detector import mask_secrets
+from dejavu._base.model import Event
+from dejavu._base.text.inert import one_line
+from dejavu._features.mentor.store import LASTING, MANNER, RULE, digest
+
+_LONGEST_CHARS = 200
+#: A longer prompt is mostly pasted, and the user's own words stand at its ends.
+_TYPED_CHARS = 2000
+_END_CHARS = 400
+#: With this much of the same text beside it, a saying is part of a template.
+_NEIGHBOUR_CHARS = 150
+_VERBS = """
+    add amend answer apply ask assume avoid be branch build bump call change check clean combine comment commit create
+    delete deploy describe do document edit explain export fix follow format give go guess hardcode implement import
+    include install keep leave let lint list log make mention merge mock modify move name open pin prefer prefix print
+    push put read rebase refactor remove rename reply respond reuse review rewrite run say set show sign skip sort split
+    squash stage start stay stick stop tell test touch try update use verify wait work wrap write
+"""
+_VERB = f"(?:{'|'.join(_VERBS.split())})"
+_DONT = r"(?:do not|don'?t|never|no need to|you (?:should|must)(?: not|n'?t| never))"
+_FILLER = re.compile(
+    r"(?:(?:ok(?:ay)?|yes|yeah|yep|no|nope|hmm+|also|and|but|so|then|now|oh|well|again|btw|maybe|sorry|please|pls|just"
+    r"|important|note)\b(?! need to| more| [a-z]+ (?:in|on|please)\b)[,.:!]* "
+    r"|(?:can|could|would|will) (?:you|we) |let'?s |i (?:want|need|would like|'d like) you to |try to ){0,8}",
+    re.I,
+)
+_ORDER = re.compile(
+    rf"(?:you (?:should|must|need to|have to) )?(?:always |only |first )?{_VERB}\b"
+    r"(?! (?:is|are|was|fail\w*|you|we|i)\b)",
+    re.I,
+)
+_RULE = re.compile(
+    rf"{_DONT} (?:ever )?(?!know|think|see|understand|worry|care|remember|mind|get|like|have|need|want|you|we|bother)\w"
+    r"|(?:you (?:should|must) )?always \w|avoid \w|prefer \w|stop \w+ing\b|no more \w|remember(?: to| that|[:,]) "
+    r"|(?:i|we) (?:always|never|only|don'?t|do not) (?:use|commit|push|write|run|allow)\b"
+    r"|i (?:prefer|don'?t want (?:you )?to) |we use \w|no \w+(?: \w+)? (?:in|on) (?:the |your )?\w+(?: \w+)?$"
+    r"|use \S+(?: \S+){0,3},? (?:not|never|instead of|rather than) |just (?:answer|explain)$",
+    re.I,
+)
+_LASTING = re.compile(
+    r"\b(?:from now on|going forward|in (?:the )?future,|for future reference(?![.!]?$)"
+    r"|(?:i|i've|i have) (?:already )?told you"
+    r"|how many times|never \w+(?: \w+){0,4} again|as a rule|i keep (?:telling|saying|asking))",
+    re.I,
+)
+_MANNER = re.compile(
+    r"\b(?:meaning\w+|atomic|individual|separate|small(?:er)?|short(?:er)?|concise|brief|minimal|descriptive|idiomatic"
+    r"|conventional|consistent|new branch|instead of|rather than|when (?:you(?:'re| are) )?(?:done|finished)"
+    r"|(?:before|after) (?:you|each|every|\w+ing)|without \w+ing|(?:each|every) time|whenever|so (?:that )?i\b|first$)"
+    r"|^(?:use(?! of\b)|keep(?! going)|make sure|follow|stick)\b",
+    re.I,
+)
+_CONDITION = re.compile(r"(?:when(?:ever)?|before|after|every time|each time|in this \w+|for \w+)\b[^,]{0,80}, ", re.I)
+_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?![ .\n]|$))+[.!?]?")
+_JOINT = re.compile(r"(?:[,;:]| -|\.\.)(?: (?:and|but|then)\b){0,2} ?|(?: (?:and|but|then)){1,2} ")
+#: Quoted, indented, a heading, a table, or a shell's prompt.
+_PASTED_LINE = re.compile(r"[>#|$❯\[{<│]| {4}|\t")
+_PROGRAM_HELP = re.compile(r"for more (?:info|detail)", re.I)
+_BULLET = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) ")
+_POINTS_BACK = re.compile(r"\b(?:do (?:that|this|it)|(?:that|this|it) again)\b", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Saying:
+    #: The user's words, masked.
+    text: str
+    firmness: int
+    #: Digests of the text before it and after it; empty where there is too little.
+    lead: str
+    trail: str
+    #: A digest of the whole prompt.
+    prompt: str
+    time: str
+    position: int
+    event: int
+
+
+def sayings_in(prompts: Iterable[Event]) -> list[Saying]:
+    sayings = []
+    for prompt in prompts:
+        text = _typed(mask_secrets(prompt.text)).replace("’", "'")
+        for start, end, words, firmness in _instructions(text):
+            lead = digest(text[start - _NEIGHBOUR_CHARS : end]) if start >= _NEIGHBOUR_CHARS else ""
+            trail = digest(text[start : end + _NEIGHBOUR_CHARS]) if end + _NEIGHBOUR_CHARS <= len(text) else ""
+            place = (prompt.timestamp, prompt.position, prompt.index)
+            sayings.append(Saying(words, firmness, lead, trail, digest(text), *place))
+    return sayings
+
+
+def _typed(prompt: str) -> str:
+    """The prompt without what was pasted into it, one line for each line that is left."""
+    prose = "\n".join(prompt.split("```")[::2])
+    if len(prose) > _TYPED_CHARS:
+        prose = prose[:_END_CHARS].rpartition("\n")[0] + "\n" + prose[-_END_CHARS:].partition("\n")[2]
+    lines = (line for line in prose.split("\n") if not (_PASTED_LINE.match(line) or _PROGRAM_HELP.search(line)))
+    return "\n".join(one_line(line[bullet.end() :] if (bullet := _BULLET.match(line)) else line) for line in lines)
+
+
+def _instructions(text: str) -> Iterator[tuple[int, int, str, int]]:
+    """Each with where its sentence starts and ends, and its firmness."""
+    previous = ""
+    for found in _SENTENCE.finditer(text):
+        sentence = found[0].strip()
+        if _LASTING.search(sentence):
+            words = _with_its_subject(sentence, previous, text[found.end() :])
+            if words:
+                yield found.start(), found.end(), words, LASTING
+        elif len(sentence) <= 3 * _LONGEST_CHARS:
+            is_question = sentence.endswith("?") and not re.search(r"\b(?:can|could|would) you\b", sentence, re.I)
+            for clause in () if is_question else _clauses(sentence):
+                firmness = _firmness(clause)
+                if firmness is not None and len(clause) <= _LONGEST_CHARS:
+                    yield found.start(), found.end(), clause, firmness
+        previous = sentence
+
+
+def _with_its_subject(sentence: str, previous: str, rest: str) -> str:
+    """ "Never do that again" needs the sentence before it, and one that ends in a colon the line after it."""
+    if sentence.endswith("?") and "how many times" not in sentence.lower():
+        return ""
+    if sentence.endswith(":"):
+        sentence += " " + rest.lstrip().partition("\n")[0]
+    elif _POINTS_BACK.search(sentence):
+        sentence = f"{previous} {sentence}".strip()
+    elif "told you" in sentence and not _RULE.search(sentence.partition("told you")[2]) and " to " not in sentence[:30]:
+        return ""
+    return sentence if len(sentence) <= _LONGEST_CHARS else ""
+
+
+def _clauses(sentence: str) -> list[str]:
+    """A sentence is cut wherever another order begins, unless what came before is that order's condition."""
+    sentence = _without_filler(sentence.rstrip(".!?"))
+    clauses = []
+    start = 0
+    for joint in _JOINT.finditer(sentence):
+        before = sentence[start : joint.start()]
+        after = _without_filler(sentence[joint.end() :])
+        begins_order = _RULE.match(after) or (_ORDER.match(after) and " " in after)
+        # "Don't commit and push" is one order, and so is "use pnpm, never npm".
+        is_one_order = " " not in before or (joint[0] == " and " and _RULE.match(before) and not _RULE.match(after))
+        is_contrast = before.lower().startswith(("use ", "always use ")) and after.startswith("never ")
+        if begins_order and not (is_one_order or is_contrast or _CONDITION.fullmatch(before + ", ")):
+            clauses.append(before)
+            start = len(sentence) - len(after)
+    return [*clauses, sentence[start:]]
+
+
+def _without_filler(text: str) -> str:
+    filler = _FILLER.match(text)
+    return text[filler.end() :] if filler and not _RULE.match(text) else text
+
+
+def _firmness(clause: str) -> int | None:
+    condition = _CONDITION.match(clause)
+    order = _without_filler(clause[condition.end() :]) if condition else clause
+    if _RULE.match(order):
+        return RULE
+    return MANNER if _ORDER.match(order) and (condition or _MANNER.search(order)) else None
