@@ -28,6 +28,7 @@ ARGUMENTS = {
     "QUERY": "deploy",
     "DESCRIPTION": "why did the deploy time out",
     "QUESTION": "what went wrong with python?",
+    "PATH:LINE-LINE": "notes.txt",
     "ERROR": "ModuleNotFoundError",
 }
 FLAGS = {
@@ -62,6 +63,7 @@ def words_for(home, cli, feed, monkeypatch):  # noqa: F811
     feed.publish(dejavu.__version__)
     monkeypatch.chdir(home / "work/payments-api")
     monkeypatch.setenv("PATH", str(StandIns(home.parent / "bin").add("crontab", CRONTAB)))
+    (home / "work/payments-api/notes.txt").write_text("a line")
     codex_answering(home, "It was the lock.")
     looked_up = {
         "SESSION": lambda: cli("find", "coupon", "-s", "claude", "--json").json["hits"][0]["id"],
@@ -83,6 +85,8 @@ def test_documented_keys_and_filter_fit_the_real_output(name, words_for, cli):
     if sys.platform == "win32" and name in NEED_SCRIPTS:
         pytest.skip("the stand-ins are started by their #! line")
     for command in verbs_of(name):
+        if command.name in ("hook run", "hook catch-up"):  # Only agents call them.
+            continue
         shown = cli(*command.name.split(), "--help").out
         keys, path = re.search(r"JSON keys:\n(.*?)\n  dejavu [^\n]* --json \| jq '(.*?)'\n", shown, re.S).groups()
         documented = re.findall(r"[\w?]+", keys)

@@ -80,7 +80,7 @@ def test_the_text_form(home, cli):
     log = Claude(home).talk("A fig?", "No fig.")
     lines = cli("find", "fig").out.splitlines()
     assert lines[:3] == ["Found 1 session for fig:", "", "2026-03-04 · claude · /work/shop · main · fig×2(u1)"]
-    assert {"Opened with: A fig?", "  [user 2026-03-04] A fig?", f"Resume: claude --resume {log.id}"} <= set(lines)
+    assert {"  [user #0 2026-03-04] A fig?", f"Resume: cd /work/shop && claude --resume {log.id}"} <= set(lines)
 
 
 def test_a_limit_only_cuts_the_list(home, cli):

@@ -91,7 +91,7 @@ def test_the_text_form(home, cli):
     log = Claude(home).talk("A fig?", "No fig.")
     assert cli("fig").out == (
         'Found 1 session matching "fig":\n\n2026-03-04 · claude · /work/shop · 2 matches\n'
-        f"Transcript: {log}\nAddress: dejavu://claude/{log.id}\n  [user] A fig?\n  [assistant] No fig.\n"
+        f"Session: dejavu://claude/{log.id}\n  [user #0] A fig?\n  [assistant #1] No fig.\n"
     )
 
 

@@ -70,9 +70,13 @@ async def memory(ui):
 
 
 @shot("why did our deploys keep timing out on the migrations", size=(130, 30))
-async def recall(ui):
-    await ui.press("f8")
-    await ui.sees("relevance")
+async def question(ui):
+    pass
+
+
+@shot(size=(130, 36))
+async def overview(ui):
+    await ui.type("project:data-pipeline source:claude")
 
 
 @shot(size=(130, 14))
@@ -85,11 +89,10 @@ async def stats(ui):
     await ui.tab("stats")
 
 
-@shot()
+@shot(size=(150, 24))
 async def mentor(ui):
     await ui.tab("mentor")
-    await ui.press("l", "down", "down")
-    ui.app.clear_notifications()
+    await ui.sees("Fix  ")
 
 
 @asynccontextmanager

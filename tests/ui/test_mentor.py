@@ -30,9 +30,7 @@ async def test_it_learns_and_opens_the_moment_of_a_mistake(home, env):
     mended(Claude(home).talk("hello", "hi"), "error: [/x] broke \x1b]0;title\x07")
     async with browse(env) as ui:
         await ui.tab("mentor")
-        await ui.sees("Press l to learn")
-        await ui.press("l")
-        await ui.sees("error: [/x] broke ␛", "Passed after: pip install pyyaml", "whoever")
+        await ui.sees("error: [/x] broke ␛", "Fix  pip install pyyaml")
         await ui.press("enter")
         await ui.until(lambda: ui.app.selection and ui.app.selection.event)
         assert (ui.app.tab_id, ui.app.selection.event.input) == ("sessions", {"command": "pytest"})
@@ -49,6 +47,7 @@ async def test_a_mistake_on_an_abandoned_branch_opens_there(home, env, cli):
     learned(cli)
     async with browse(env) as ui:
         await ui.tab("mentor")
+        await ui.sees("1 of 1 lessons")
         await ui.press("enter")
         await ui.sees("get the tests green", "pip install pyyaml")
         assert ui.app.tab_id == "sessions"
@@ -62,6 +61,7 @@ async def test_a_topic_opens_to_all_its_mistakes_and_a_lost_transcript_is_named(
     log.path.unlink()
     async with browse(env, size=(80, 24)) as ui:
         await ui.tab("mentor")
+        await ui.press("ctrl+g")
         await ui.sees("30 mistakes of 40")
         await ui.press("home", "enter", "end")
         await ui.sees("40 mistakes of 40", "name 'aa'", "the transcript is gone")
@@ -76,3 +76,17 @@ def test_arcs_share_lanes_and_the_emphasised_one_always_gets_one():
     assert ["".join(glyph for glyph, _ in cells[row]) for row in range(6)] == ["╭──", "│╭─", "│╰─", "╰──", " ╭─", " ╰─"]
     crowded = gutter([*(Arc(at, 20 + at, 0) for at in range(1, 10)), Arc(0, 40, 2)])
     assert (len(crowded[0]), crowded[40][-1]) == (LANES + 1, ("─", 2))
+
+
+async def test_lessons_can_be_searched_and_limited_to_a_project(home, env):
+    mended(Claude(home, 1))
+    for number in (2, 3):
+        log = Claude(home, number, cwd="/work/site", start=f"2026-03-0{number}T10:00:00")
+        mended(log, "Error: Cannot find module 'chalk'", "npm install chalk", "node app.js")
+    async with browse(env, size=(80, 24)) as ui:
+        await ui.tab("mentor")
+        await ui.sees("2 of 2 lessons", "Fix  npm install chalk")
+        await ui.type("YAML")
+        await ui.sees("1 of 2 lessons", "Fix  pip install pyyaml")
+        await ui.press("escape", "tab")
+        await ui.sees("site  1 of 1 lessons")

@@ -170,7 +170,8 @@ def test_paging_and_arrows_skip_no_line_and_n_reaches_every_match(home, env, way
     for turn in range(8):
         size = chance.choice([1, 3, 30, 400])
         lines = [f"line{count + at}." + " walrus" * (chance.random() < 0.03) for at in range(size)]
-        (log.reply if turn % 2 else log.prompt)(chance.choice(["\n", "\n\n"]).join(lines))
+        # A long prompt is folded.
+        (log.reply if turn % 2 or size > 3 else log.prompt)(chance.choice(["\n", "\n\n"]).join(lines))
         count += size
     lines = {line for event in load_transcript(locate(env, str(log)).session).events for line in event.text.split("\n")}
     for step, wanted in [(Sheet.turn_page, "line"), (Sheet.read_on, "line"), (Sheet.next_match, "walrus")]:

@@ -47,7 +47,7 @@ async def test_export_masks_and_asks_before_replacing(home, env, log):
 async def test_related_opens_the_chosen_session(env, log):
     async with browse(env) as ui:
         await ui.act("session.related")
-        await ui.sees("older [/b] work", "codex · 2026-03-01 · same project")
+        await ui.sees("older [/b] work", "codex · Mar 1", "same project")
         await ui.press("enter")
         assert ui.app.selection.session.source == "codex"
 

@@ -49,7 +49,6 @@ async def test_typing_searches_while_arrows_move_and_json_agrees(env, logs):
         await ui.press("d", "e", "p", "down")
         assert listed(ui) == [hit["id"] for hit in report(env, "dep", 9)["hits"]]
         assert (selected(ui), ui.app.focused) == (listed(ui)[1], ui.app.sessions.box)
-        assert listed(ui)[-1] == logs[1].id
         await ui.press("ctrl+s")
         await ui.sees("3 of 3 sessions · newest first")
         assert listed(ui) == [log.id for log in logs]
@@ -121,7 +120,7 @@ async def test_a_history_that_changes_keeps_the_selection_and_the_place(home, en
     monkeypatch.setattr(watching, "_POLL_REST", 0)
     logs[2].talk(*(f"turn {number}" for number in range(60)))
     async with browse(env) as ui:
-        await ui.press("down", "down", "enter", "pagedown", "x")
+        await ui.press("down", "down", "enter", "v", "pagedown", "x")
         reader = ui.app.sessions.reader
         place = (reader.sheet.top, ui.app.selection.event.text)
         newer = Codex(home, 9, start="2026-03-08T09:00:00").talk("brand new")

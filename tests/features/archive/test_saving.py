@@ -66,7 +66,7 @@ def test_a_deleted_session_reads_the_same_at_the_same_address(cli, home, write):
     marks = {"path": str(pack), "archived": True}
     for flags in ((), ("--no-index",)):
         assert cli("find", "unplugged", "--json", *flags).json["hits"] == [
-            without(live, "resume", "resumeCommand") | marks
+            without(live, "resume", "resumeCommand", "openCommand") | marks
         ]
     for name in (live["address"], pack, locator):
         assert cli("transcript", name, "--thinking", "--json").json == before | marks
@@ -197,7 +197,7 @@ def test_an_absent_homes_sessions_are_read_from_the_archive_but_not_taken_as_del
     save(cli)
     (home / "wsl").rename(home / "away")
     assert [(it["home"], "absent" in it, "archived" in it) for it in matches(cli, "kettle")] == [("wsl", True, False)]
-    assert cli("show", session_id(1)).out == "[user]\nkettle\n"
+    assert cli("show", session_id(1)).out == "[user #0]\nkettle\n"
     assert status(cli)["archivedOnly"] == 0 and save(cli)["saved"] == 0
     assert "the home 'wsl' is absent" in cli("archive", "restore", session_id(1)).err
     assert not (home / "wsl").exists()

@@ -88,7 +88,7 @@ def test_the_caller_is_counted_and_left_out(home, cli):
 
 def test_only_needed_sessions_are_loaded_and_a_failure_costs_one(home, cli, monkeypatch):
     broken, rewound, good, _ = (
-        Claude(home, at).talk("hello", "hi").talk("key " * (50 - 12 * at)) for at in range(1, 5)
+        Claude(home, at).talk("hello", "hi").talk("key " * (5 - at) + "pad " * (9 * at)) for at in range(1, 5)
     )
     rewound.tip = None
     rewound.talk("hello again", "fine")

@@ -25,6 +25,7 @@ LIBRARY_FAILURE = (
 CHAINED = "KeyError: 'port'\n\nDuring handling of the above exception, another exception occurred:\n\nValueError: bad"
 TESTIFY = "--- FAIL: TestX\n    x_test.go:8: \n  \tError Trace:\t/a/x.go:1\n  \t\t/a/y.go:2\n  \tError:  \tNot equal"
 ERRORS = [
+    ("pnpm test", "ERR_PNPM_UNSUPPORTED_ENGINE Unsupported environment", "npm", "runtime-version"),
     ("go test ./...", "zsh:1: command not found: go", "go", "missing-command"),
     ("timeout 5 git fetch", "sh: 1: timeout: not found", "shell", "missing-command"),
     ("git rebase main", "Auto-merging a\nCONFLICT (content): Merge conflict in a", "git", "merge-conflict"),
@@ -133,7 +134,7 @@ def test_a_failure_behind_a_pipe_is_seen_and_is_no_pass(home, found):
     edit(log, "cart.go", "n := 1", "n := 2").shell("go test ./... | tail -5", GO_FAILURE)
     assert [it.steps for it in found(log)] == [None]
     edit(log, "cart.go", "n := 2", "n := 3").shell("gofmt -w . && git add . && go test ./... | tail", "ok")
-    assert [it.steps for it in found(log)] == [["edit cart.go: `n := 1` → `n := 2` (+2 -2 lines)"]]
+    assert [it.steps for it in found(log)] == [["edit cart.go: `n := 2` → `n := 3`"]]
 
 
 @pytest.mark.parametrize(
@@ -184,12 +185,12 @@ def test_another_way_to_call_it_can_be_the_fix(home, found, failed, error, passe
     assert found(Claude(home).shell(failed, error, 1).shell(passed))[0].steps == steps
 
 
-def test_an_inline_script_is_shown_and_is_its_own_check(home, found):
+def test_an_inline_script_is_no_advice_and_is_its_own_check(home, found):
     script = "python3 - <<'END'\n{}\nEND".format
     log = Claude(home).shell(script("print(a)"), "NameError: a", 1).shell(script("print(b)"))
     assert found(log)[0].steps is None
     log.shell("(ls) 2>&1").shell(script("print(a)"))
-    assert found(log)[0].steps == ["python3 - << print(b)"]
+    assert found(log)[0].steps == []
 
 
 def test_a_command_that_is_polled_ends_with_its_last_poll(home, found):
@@ -220,7 +221,7 @@ def test_bulk_is_not_held_and_an_error_at_its_end_is_found(home, env, found, mon
     bulk = "a line of output\n" * 20_000
     log = Claude(home).talk("go", bulk).tool("Read", {"file_path": "a"}, bulk).shell("cat a", bulk)
     log.shell("pytest", bulk + NO_MODULE, 1)
-    events, _ = reading.read_work(locate(env, str(log)).session)
+    events = reading.read_work(locate(env, str(log)).session)
     assert sum(len(event.text) for event in events) < 52_000
     assert [(it.failure_class, it.event) for it in found(log)] == [("missing-dependency", 7)]
 

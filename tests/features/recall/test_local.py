@@ -199,6 +199,6 @@ def test_periods(question, closeness):
 def test_the_local_model_reranks_by_meaning(home, cli, recall, model_folder):
     Claude(home, 1).talk("the server crashed: the root partition ran out of room")
     Claude(home, 2).talk("the server at the cafe brought the wrong soup")
-    assert cli("memory", "embed", "--local", "--model", model_folder).code == 0
+    assert cli("index", "embed", "--model", model_folder).code == 0
     question = ("server disk storage was full", "--threshold", "0")
     assert (numbers(recall(*question, "--no-semantic")), numbers(recall(*question))) == ([2, 1], [1, 2])

@@ -15,15 +15,13 @@ from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from _dejavu_ui.sessions.query_box import LineInput, Prompt
 from dejavu._features.mentor import report
-from dejavu._features.mentor.report import Lesson
+from dejavu._features.mentor.report import Lesson, LessonBook
 from dejavu._features.mentor.wording import how_often
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
     from textual.events import Key
     from textual.strip import Strip
-
-    from dejavu._features.mentor.results import Lessons
 
 
 class LessonsPane(Widget):
@@ -50,7 +48,7 @@ class LessonsPane(Widget):
         self.list.has_gaps = False
         self._scope = _Lines("scope")
         self._details = _Lines("lesson")
-        self._lessons: list[Lesson] = []
+        self._book: LessonBook | None = None
         #: "" stands for every project.
         self._project = ""
         self._projects = [""]
@@ -76,13 +74,13 @@ class LessonsPane(Widget):
         browser = browser_of(self)
         project = self._project
 
-        def take(found: Lessons) -> None:
-            self._lessons = report.all_of(found)
+        def take(book: LessonBook) -> None:
+            self._book = book
             if not project:
-                self._projects = ["", *report.projects_by_cost(found)]
+                self._projects = ["", *book.projects_by_cost()]
             self._show(self.list.cursor)
 
-        browser.in_background(lambda: report.lessons_of_project(browser.env, project), take, group="lessons")
+        browser.in_background(lambda: LessonBook(browser.env, project), take, group="lessons")
 
     def action_project(self, step: int) -> None:
         at = self._projects.index(self._project) if self._project in self._projects else 0
@@ -98,21 +96,23 @@ class LessonsPane(Widget):
 
     def action_open(self) -> None:
         browser = browser_of(self)
-        if lesson := self.list.selected:
+        book = self._book
+        if book and (lesson := self.list.selected):
             browser.in_background(
-                lambda: report.moment_at(browser.env, lesson["addresses"][0]),
-                lambda moment: browser.open_session(moment.session, moment.event),
+                lambda: book.moment(lesson),
+                lambda moment: browser.open_session(moment.session, moment.event, position=moment.position),
             )
 
     def _show(self, cursor: int = 0) -> None:
         if not self.is_mounted:
             return
         palette = self.list.palette
-        rows = [lesson for lesson in self._lessons if report.mentions(lesson, self.box.value)]
-        nothing = "No lesson holds those words" if self._lessons else "No error or instruction recurs yet"
+        lessons = self._book.lessons if self._book else []
+        rows = [lesson for lesson in lessons if report.mentions(lesson, self.box.value)]
+        nothing = "No lesson holds those words" if lessons else "No error or instruction recurs yet"
         self.list.show(rows, 2, [clean_line(self._doing or nothing)], cursor)
         name = clean_line(os.path.basename(self._project)) or "All projects"
-        count = (f"  {len(rows)} of {len(self._lessons)} lessons, the costliest first  ", palette.muted)
+        count = (f"  {len(rows)} of {len(lessons)} lessons, the costliest first  ", palette.muted)
         self._scope.show([[(name, palette.strong), count, (clean_line(self._doing), palette.warning)]])
 
     def _row(self, lesson: Lesson, width: int) -> list[list[Piece]]:

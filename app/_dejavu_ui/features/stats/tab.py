@@ -33,6 +33,7 @@ _MARGIN_CELLS, _GUTTER_CELLS = 2, 6
 #: From this width the projects stand beside the sources.
 _TWO_COLUMNS_CELLS = 138
 _PROJECTS, _MODELS = 30, 10
+_ALL_CHOICES_CELLS = 84
 _WHEEL_LINES = 3
 
 
@@ -173,7 +174,8 @@ class StatsTab(LineView, can_focus=True):
             marked = [(f"[{it}]", palette.key) if it == chosen else (f" {it} ", palette.faint) for it in names]
             return [(text.replace("bytes", "disk"), style) for text, style in marked]
 
-        choices = [*row(list(METRICS), self._metric), ("  ", None), *row(list(_PERIODS), self._period)]
+        periods = list(_PERIODS) if width >= _ALL_CHOICES_CELLS else [self._period]
+        choices = [*row(list(METRICS), self._metric), ("  ", None), *row(periods, self._period)]
         return spread(choices, [(clean_line(self._message), palette.warning)], width)
 
     def _body(self, width: int) -> list[list[Piece]]:

@@ -47,6 +47,7 @@ COMMAND = Command(
         number("-n --limit", "Projects and models to draw; the JSON has all", 10),
         *flags.FILTERS,
     ],
-    keys="sessions subagents messages prompts tokens bytes sources projects models days skippedStores",
+    keys="sessions subagents messages prompts tokens bytes costUsd? unpricedTokens? sources projects models days "
+    "skippedStores",
     jq=".sources[].tokens.total",
 )

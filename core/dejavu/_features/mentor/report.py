@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections import Counter
 
 from dejavu._base.environment import Environment
 from dejavu._features.mentor.lessons import top_lessons
-from dejavu._features.mentor.references import Moment, References
+from dejavu._features.mentor.references import Moment, Reference, References
 from dejavu._features.mentor.results import ErrorLesson, Instruction, Lessons
 from dejavu._features.mentor.scope import Scope, everywhere, usual_scope
 from dejavu._features.mentor.store import GRAPH, last_learned
 from dejavu._search.filters import Filters
-from dejavu._sessions.locate import locate
 
 DEFAULT_LIMIT = 10
 Lesson = ErrorLesson | Instruction
@@ -24,45 +22,40 @@ def lessons(env: Environment, filters: Filters, anywhere: bool = False, limit: i
         scope.sources = list(filters.sources)
         scope.since = filters.since
         scope.until = filters.until
-        return _lessons(env, connection, scope, limit)
+        errors, instructions = top_lessons(connection, scope, limit, References(env).address)
+        learned = last_learned(connection)
+    return {"errors": errors, "instructions": instructions, "project": scope.name or None, "learned": learned}
 
 
-def lessons_of_project(env: Environment, project: str) -> Lessons:
-    """All of them, of one of `projects_by_cost`, or with "" of every project."""
-    with GRAPH.read(env) as connection:
-        known = everywhere(env, connection).projects
-        scope = Scope({folder: its for folder, its in known.items() if project in ("", its)}, project)
-        return _lessons(env, connection, scope, None)
+class LessonBook:
+    """Every lesson of one of `projects_by_cost`, or with "" of all, and the way to each one's moment."""
 
+    def __init__(self, env: Environment, project: str) -> None:
+        self._env = env
+        self._references = References(env)
+        self._places: dict[str, Reference] = {}
+        with GRAPH.read(env) as connection:
+            known = everywhere(env, connection).projects
+            scope = Scope({folder: its for folder, its in known.items() if project in ("", its)}, project)
+            errors, instructions = top_lessons(connection, scope, None, self._address)
+        self.lessons: list[Lesson] = [*errors, *instructions]
 
-def _lessons(env: Environment, connection: sqlite3.Connection, scope: Scope, limit: int | None) -> Lessons:
-    errors, instructions = top_lessons(connection, scope, limit, References(env).address)
-    return {
-        "errors": errors,
-        "instructions": instructions,
-        "project": scope.name or None,
-        "learned": last_learned(connection),
-    }
+    def _address(self, where: Reference) -> str:
+        address = self._references.address(where)
+        self._places.setdefault(address, where)
+        return address
 
+    def moment(self, lesson: Lesson) -> Moment:
+        return References(self._env).moment(self._places[lesson["addresses"][0]])
 
-def projects_by_cost(found: Lessons) -> list[str]:
-    costs: Counter[str] = Counter()
-    for lesson in all_of(found):
-        costs.update(dict.fromkeys(lesson["projects"], lesson["times"]))
-    return [project for project, _ in costs.most_common()]
-
-
-def all_of(found: Lessons) -> list[Lesson]:
-    return [*found["errors"], *found["instructions"]]
+    def projects_by_cost(self) -> list[str]:
+        costs: Counter[str] = Counter()
+        for lesson in self.lessons:
+            costs.update(dict.fromkeys(lesson["projects"], lesson["times"]))
+        return [project for project, _ in costs.most_common()]
 
 
 def mentions(lesson: Lesson, words: str) -> bool:
     """Whether each of the words stands somewhere in the lesson, in any case."""
     text = " ".join(str(value) for key, value in lesson.items() if key not in ("id", "addresses")).casefold()
     return all(word in text for word in words.casefold().split())
-
-
-def moment_at(env: Environment, address: str) -> Moment:
-    """Where one of a lesson's addresses leads."""
-    session, _, event = address.partition("#event-")
-    return Moment(locate(env, session).session, int(event) if event else None, None)

@@ -161,7 +161,9 @@ class _Repair:
             return [*companions[:1], best]
         if self._is_murky:
             return []
-        own = [hunk for hunk in self._hunks if clues.names_file(hunk.path)] or self._hunks
+        own = [hunk for hunk in self._hunks if clues.names_file(hunk.path)]
+        if not own and self._kind != classes.LINT:  # A linter names the very file that is at fault.
+            own = self._hunks
         return own if len(own) < _FEW and all(hunk.is_short for hunk in own) else []
 
     def _shows_its_point(self, hunk: Hunk) -> bool:
@@ -237,7 +239,10 @@ class _Repair:
 
     def _other_call(self) -> list[str]:
         """The passing command, if it differs from the failing one in a way that may have mattered."""
-        failed, cleared = self._failed, self._cleared
+        failed = self._failed
+        cleared = self._cleared
+        if cleared.part.name == "go test" and "-c" in cleared.part.flags:
+            return []  # It only compiles the tests.
         differs = failed.manner[:2] != cleared.manner[:2]
         if self._kind in classes.OF_THE_SOURCE:
             # A test can depend on how it is called. A compiler's or linter's complaint is only hidden that way.

@@ -82,6 +82,9 @@ def infer_topic(connection: sqlite3.Connection, question: str, of_known_error: s
     shared = dict.fromkeys(concepts, 0)
     for concept, description in connection.execute("SELECT concept, description FROM mistakes"):
         shared[concept] = max(shared[concept], len(asked & stems(description)))
+    # A Concept without a Mistake has nothing to answer with, so it is the last resort.
     scores = {concept: 2 * len(asked & stems(concept)) + shared[concept] for concept in concepts}
+    erring = {concept for (concept,) in connection.execute("SELECT concept FROM mistakes")}
+    concepts = [concept for concept in concepts if concept in erring and scores[concept] >= 2] or concepts
     best = max(concepts, key=scores.__getitem__, default="")
     return best if best and scores[best] >= 2 else ""
