@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-large lint screenshots bench
+.PHONY: run test test-large test-oldest test-wine lint screenshots bench
 
 run: .venv/.run
 	@$(BIN)/dejavu ui
@@ -11,6 +11,19 @@ test: .venv/.dev
 
 test-large: .venv/.dev
 	$(BIN)/pytest -q -m large
+
+# The lowest version of each dependency that pyproject.toml allows.
+test-oldest: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
+	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --editable ".[mcp,semantic]"
+	$(BIN)/uv pip install --quiet --python .venv/oldest pytest pytest-asyncio pytest-xdist
+	.venv/oldest/bin/pytest -q -n auto
+
+test-wine: $(BIN)/uv
+	tests/wine.sh $(ARGS)
+
+$(BIN)/uv: | .venv/.ready
+	$(BIN)/python -m pip install --quiet uv
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -84,8 +84,8 @@ class BrowserApp(Browser):
         selection = self.selection
         return list(self.sessions.list.ticked.values()) or ([selection.session] if selection else [])
 
-    def show_command(self, command: str) -> None:
-        self.command_bar.offer(command)
+    def show_command(self, command: str, warning: str = "") -> None:
+        self.command_bar.offer(command, warning)
 
     @property
     def search_text(self) -> str:

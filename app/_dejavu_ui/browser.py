@@ -116,7 +116,7 @@ class Browser(App[Callable[[], object]]):
     def complain(self, message: str) -> None:
         self.say(message, severity="error", seconds=12)
 
-    def show_command(self, command: str) -> None:
+    def show_command(self, command: str, warning: str = "") -> None:
         """Copy a command, and show it whole until the next key."""
         raise NotImplementedError
 

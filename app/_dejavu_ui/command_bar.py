@@ -8,8 +8,8 @@ from rich.cells import chop_cells
 from textual.app import SuspendNotSupported
 
 from _dejavu_ui.browser import browser_of
-from _dejavu_ui.lines import LineView, strip
-from _dejavu_ui.literal import clean_text
+from _dejavu_ui.lines import LineView, Piece, strip, wrapped
+from _dejavu_ui.literal import clean_line, clean_text
 
 if TYPE_CHECKING:
     from textual.strip import Strip
@@ -20,6 +20,7 @@ class CommandBar(LineView):
         super().__init__()
         self.display = False
         self.command = ""
+        self._warning = ""
         self._is_certain = False
         #: The command that was in view when the latest key came.
         self._before_key = ""
@@ -30,7 +31,7 @@ class CommandBar(LineView):
         if self.display:
             self.display = False
 
-    def offer(self, command: str) -> None:
+    def offer(self, command: str, warning: str = "") -> None:
         """Asked twice in a row, it shows the command outside the browser, where the terminal wraps it as one line."""
         from dejavu._services.clipboard import copy_natively
 
@@ -39,7 +40,8 @@ class CommandBar(LineView):
             return
         self.command = command
         self._is_certain = False
-        self.styles.height = 1 + len(chop_cells(clean_text(command), browser.size.width))
+        self._warning = warning
+        self.styles.height = 1 + len(self._rows(browser.size.width))
         self.display = True
         self.redraw()
         browser.clear_notifications()
@@ -62,6 +64,19 @@ class CommandBar(LineView):
         palette = self.palette
         title = "Copied" if self._is_certain else "Sent to the terminal's clipboard"
         note = " · press again to select it as one line "
-        heading = [("─ ", palette.rule), (title, palette.success), (note, palette.muted), ("─" * width, palette.rule)]
-        rows = [[(text, palette.strong)] for text in chop_cells(clean_text(self.command), width)]
-        return [strip(row, width, palette.page) for row in (heading, *rows)]
+        heading: list[Piece] = [
+            ("─ ", palette.rule),
+            (title, palette.success),
+            (note, palette.muted),
+            ("─" * width, palette.rule),
+        ]
+        return [strip(row, width, palette.page) for row in (heading, *self._rows(width))]
+
+    def _rows(self, width: int) -> list[list[Piece]]:
+        """The warning is shown here, since a notice would cover the command."""
+        rows: list[list[Piece]] = [
+            [(text, self.palette.strong)] for text in chop_cells(clean_text(self.command), width)
+        ]
+        if self._warning:
+            rows += wrapped([(clean_line(self._warning), self.palette.warning)], width)
+        return rows

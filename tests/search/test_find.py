@@ -80,7 +80,7 @@ def test_the_text_form(home, cli):
     log = Claude(home).talk("A fig?", "No fig.")
     lines = cli("find", "fig").out.splitlines()
     assert lines[:3] == ["Found 1 session for fig:", "", "2026-03-04 · claude · /work/shop · main · fig×2(u1)"]
-    assert {"  [user #0 2026-03-04] A fig?", f"Resume: cd /work/shop && claude --resume {log.id}"} <= set(lines)
+    assert {"  [user #0] A fig?", f"Resume: cd /work/shop && claude --resume {log.id}"} <= set(lines)
 
 
 def test_a_limit_only_cuts_the_list(home, cli):
@@ -106,3 +106,9 @@ def test_an_excerpts_event_can_be_shown(home, cli):
     shown = cli("show", f"{log.id[:8]}#event-{match['event']}", "--json").json["messages"]
     assert [message.get("event") for message in shown] == [None, *range(9, 16), None]
     assert "[tool: Bash] make walrus" in cli("show", log.id, "--around", "walrus").out
+
+
+def test_a_limit_may_be_attached_to_its_flag(home, cli):
+    for number in (1, 2):
+        Claude(home, number).talk(f"A fig {number}?")
+    assert len(cli("find", "fig", "-n1", "--json").json["hits"]) == 1

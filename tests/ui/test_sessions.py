@@ -127,7 +127,7 @@ async def test_a_history_that_changes_keeps_the_selection_and_the_place(home, en
         logs[2].at("2026-03-07T09:00:00").talk("appended")
         await ui.until(lambda: listed(ui)[:2] == [newer.id, logs[2].id] and len(reader.sheet.reading.passages) == 63)
         assert (selected(ui), reader.sheet.top, ui.app.selection.marked[0].text) == (logs[2].id, *place)
-        await ui.press("escape", "up")
+        await ui.press("escape", "escape", "up")
         newer.title("Renamed elsewhere")
         await ui.until(lambda: ui.text().count("Renamed elsewhere") == 2)
 

@@ -34,7 +34,7 @@ def heading_lines(
     palette = view.palette
     title: list[Piece] = [("↳ " if session.subagent else "", palette.faint), *pin(marks, palette)]
     title.append((title_of(session, marks), palette.key if view.has_focus else palette.strong))
-    day = day_label(seconds_of(session.started), browser_of(view).env.clock())
+    day = day_label(seconds_of(session.last_active), browser_of(view).env.clock())
     facts = [
         (session.source, palette.source(session.source)),
         (shown_path(session.cwd, browser_of(view).env), palette.muted),

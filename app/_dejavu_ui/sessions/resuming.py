@@ -20,9 +20,7 @@ def _launch(browser: Browser) -> Launch:
 
 def copy(browser: Browser) -> None:
     launch = _launch(browser)
-    browser.show_command(launch.line)
-    if launch.folder_problem:
-        browser.say(launch.folder_problem, severity="warning", seconds=12)
+    browser.show_command(launch.line, launch.folder_problem or "")
 
 
 def copy_slash_command(browser: Browser) -> None:

@@ -5,9 +5,9 @@ It holds excerpts, so it goes when the index does, `scrub` deletes it, and a ses
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # As in database.py.
 import marshal
 import os
-import sqlite3
 
 from dejavu import __version__
 from dejavu._base.files import open_private, remove_if_present

@@ -148,6 +148,8 @@ def argument_text(arguments: object) -> str:
                 texts.append(" ".join(value))  # An argument list reads as the command that it is.
             else:
                 pending.extend(reversed(value))
+        elif type(value) is int:  # Common, and ten times as quick this way.
+            texts.append(str(value))
         elif value is not None:
             texts.append(compact(value))
     return "\n".join(texts)

@@ -23,7 +23,8 @@ from stores.writing import execute
 
 
 def delete_history(home):
-    for folder in (*home.glob(".*"), *home.glob(".local/share/*"), *home.glob("AppData/Local/*")):
+    places = (".local/share/*", ".config/*", "AppData/*/*", "Library/Application Support/*")
+    for folder in (*home.glob(".*"), *(found for place in places for found in home.glob(place))):
         if folder.name not in (".cache", ".config", ".local", "dejavu"):
             shutil.rmtree(folder)
 

@@ -53,7 +53,7 @@ A whole file is listed with its sessions in the margin. A line that no session's
         flags.PATHS,
     ],
     keys="path? ranges? commit? subject? lines? sessions? skippedStores",
-    jq=".ranges[].prompt",
+    jq=".ranges[].text",
     exits="0, also if no session is found; 1 on an error",
     dashed_positionals=True,
 )

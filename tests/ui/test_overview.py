@@ -1,0 +1,64 @@
+import pytest
+
+from features.mentor.helpers import edit
+from stores.claude import Claude
+from ui.driving import browse
+
+SIZES = [(200, 50), (80, 24)]
+
+
+@pytest.fixture
+def log(home):
+    log = Claude(home).prompt("make the cart add tax")
+    for number in range(5):
+        log.reply(f"step {number}").prompt(f"go on with part {number}")
+    log.shell("pytest", "E   AssertionError: an early failure", 1)
+    edit(log, "cart.py", "rate = 0", "rate = 19").shell("pytest", "3 passed")
+    log.shell("mypy", "cart.py:3: error: the last failure", 1)
+    return log.reply("Try this:\n\n```python\nif rate:\n    total *= rate\n```")
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_the_overview_says_what_changed_and_keys_reach_the_last_failure_and_the_code(env, log, size):
+    async with browse(env, size=size) as ui:
+        await ui.press("enter")
+        await ui.sees("ASKED", "cart.py  +1 −1", "passed later")
+        await ui.press("v", "F")
+        await ui.until(lambda: ui.app.selection.event and ui.app.selection.event.input == {"command": "mypy"})
+        await ui.press("D")
+        assert ui.app.selection.event.name == "Edit"
+        await ui.press("[")
+        assert ui.app.selection.event.text == "go on with part 4"
+        await ui.press("G", "C")
+        assert ui.app.clipboard == "if rate:\n    total *= rate"
+
+
+async def test_the_resume_command_is_whole_and_uncovered_on_a_small_screen(env, log):
+    async with browse(env, size=(80, 24), notifications=True) as ui:
+        await ui.press("enter", "ctrl+y")
+        await ui.sees("is gone")
+        assert f"cd /work/shop && claude --resume {log.id}" in "".join(ui.lines())
+        assert ui.notices() == []
+
+
+async def test_several_sessions_are_tagged_at_once(home, env, cli):
+    logs = [Claude(home, number, start=f"2026-03-0{number}T09:00:00").talk(f"task {number}") for number in (1, 2, 3)]
+    async with browse(env) as ui:
+        await ui.press("ctrl+x", "ctrl+x")
+        await ui.act("session.tag")
+        await ui.type("done")
+        await ui.press("enter")
+    tagged = [log.id for log in logs if cli("find", f"task {log.id[7]}", "--json").json["hits"][0].get("tags")]
+    assert tagged == [log.id for log in logs[1:]]
+
+
+async def test_stats_lead_to_their_sessions(home, env):
+    Claude(home, 1).talk("in the shop")
+    async with browse(env) as ui:
+        await ui.tab("stats")
+        await ui.sees("1 session")
+        await ui.press("enter")
+        await ui.type("shop")
+        await ui.press("enter")
+        await ui.until(lambda: ui.app.tab_id == "sessions")
+        assert "project:" in ui.app.search_text

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Runs the tests with a Windows Python under Wine. Needs wine and micromamba. Arguments go to pytest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+lab=$PWD/.venv/wine
+python=$lab/python
+windows_path="Z:${python//\//\\}"
+in_wine() {
+    env -i HOME="$lab/home" PATH="$PATH" LANG=C.UTF-8 WINEPREFIX="$lab/prefix" WINEDEBUG=-all \
+        WINEDLLOVERRIDES='mscoree,mshtml=' WINEPATH="$windows_path;$windows_path\\Library\\bin" wine "$@" </dev/null 2>&1 | cat
+}
+
+if [ ! -e "$lab/ready" ]; then
+    mkdir -p "$lab/home"
+    micromamba create -q -y -p "$python" --platform win-64 -c conda-forge python=3.12
+    in_wine wineboot -i
+    in_wine winecfg -v win10
+    # Wine's own C runtime, WMI and CopyFile2 are incomplete.
+    in_wine reg add 'HKCU\Software\Wine\AppDefaults\python.exe\DllOverrides' /v ucrtbase /d native,builtin /f
+    rm "$python/DLLs/_wmi.pyd"
+    echo 'import _winapi; del _winapi.CopyFile2' >"$python/Lib/site-packages/sitecustomize.py"
+    touch "$lab/ready"
+fi
+
+# Without the mcp extra, which needs a library that Wine 8 lacks.
+.venv/bin/uv pip install -q --python-platform x86_64-pc-windows-msvc --python-version 3.12 \
+    --target "$python/Lib/site-packages" --reinstall-package dejavu-sessions . pytest pytest-asyncio pytest-xdist
+in_wine "$python/python.exe" -m pytest -q -n 2 "$@"
