@@ -13,6 +13,8 @@ from dejavu._search.words import FUNCTION_WORDS, split_words
 MOST_TERMS = 16
 #: Chinese, Japanese and Thai put no spaces between words.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+#: As in "keeps failing".
+_AUXILIARY = re.compile(r"\b(?:keeps?|kept) (?=[a-z]{2,20}ing\b)")
 _PHRASAL_VERB = re.compile(r"\b([a-z]+)[ -](?=(back|down|in|off|out|over|up)\b)")
 
 
@@ -22,7 +24,7 @@ def terms_of(question: str, given: Iterable[str] = ()) -> list[Term]:
     known = {fold(term.word).decode() for term in literal}
     particles = dict(_PHRASAL_VERB.findall(question.lower()))
     terms = []
-    for word in dict.fromkeys(part.lower() for whole in split_words(question) for part in _parts(whole)):
+    for word in dict.fromkeys(part.lower() for whole in split_words(_AUXILIARY.sub("", question)) for part in _parts(whole)):
         if word not in FUNCTION_WORDS and len(word.encode()) > 1 and fold(word).decode() not in known:
             term = Term(word, particle=particles.get(word, ""))
             if known.isdisjoint(term.stems):

@@ -1,7 +1,7 @@
 import pytest
 
 from dejavu._features.mentor.cures import discards_work
-from features.mentor.helpers import mended, mentor
+from features.mentor.helpers import edit, mended, mentor
 from stores.claude import Claude
 
 OLD_NODE = "ERR_PNPM_UNSUPPORTED_ENGINE Unsupported environment (bad pnpm and/or Node.js version)"
@@ -93,3 +93,9 @@ def test_the_demo_links_shared_state_to_mutable_defaults(cli):
     mentor(cli, "seed")
     answer = mentor(cli, "chat", "why does my async task share state?")
     assert [found["concept"] for found in answer["evidence"]] == ["mutable default arguments"]
+
+
+def test_an_install_for_another_error_is_no_fix(home, cli):
+    log = Claude(home, 1).prompt("deploy").shell("kubectl rollout status x", "error: timed out waiting", 1)
+    edit(log, "migrate.py", "lock()", "pass").shell("uv sync", "ok").shell("kubectl rollout status x", "rolled out")
+    assert ["uv sync"] not in [fix["steps"] for fix in mentor(cli, "fix", "error: timed out waiting")["fixes"]]

@@ -213,7 +213,9 @@ class _Repair:
             commands = [part for part in self._commands if part.program == "git"]
         if not commands and not is_of_git:
             commands = [part for part in self._commands if _does(part, _SETS_UP) and not _is_scratch(part)]
-            commands = commands if len(commands) <= _FEW else []
+            # Beside edits, a command that nothing ties to the error may have served another.
+            if len(commands) > _FEW or any(_is_source(hunk.path) for hunk in self._hunks):
+                commands = []
         hunks = [hunk for hunk in self._hunks if hunk.is_short and (".git" in hunk.path or not is_of_git)]
         if self._kind != classes.MISSING_DEPENDENCY and classes.CLASSES[self._kind].is_environmental:
             hunks = [hunk for hunk in hunks if not _is_source(hunk.path) or clues.names_file(hunk.path)]
