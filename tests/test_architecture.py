@@ -104,3 +104,14 @@ def test_the_layout_is_documented():
         for path in (ROOT / "core/dejavu").glob(f"{pattern}/__init__.py")
     ]
     assert [name for name in packages if f"{name}`" not in manual] == []
+
+
+def test_only_the_sources_import_an_agents_package():
+    outside = [(name, other) for name, other in IMPORTS if not name.startswith("dejavu._sources")]
+    assert [pair for pair in outside if pair[1].startswith("dejavu._sources.agents")] == []
+
+
+def test_no_feature_has_an_import_circle_even_inside_functions():
+    features = {name: set(imported(tree, for_types=False)) for name, tree in TREES.items() if name.startswith("dejavu._features")}
+    order = list(TopologicalSorter(features).static_order())  # It raises at a circle, and names it.
+    assert order.index("dejavu._features.mentor.store") < order.index("dejavu._features.mentor.learn")

@@ -22,8 +22,13 @@ class TabBar(LineView):
         self._places: list[tuple[range, str]] = []
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        browser, palette = browser_of(self), self.palette
-        left: list[Piece] = [(" dejavu ", palette.key), ("demo " * browser.is_demo, palette.warning), (" ", None)]
+        browser = browser_of(self)
+        palette = self.palette
+        left: list[Piece] = [
+            (" dejavu ", palette.key),
+            (("demo " if browser.is_demo else ""), palette.warning),
+            (" ", None),
+        ]
         self._places = []
         for tab in browser.tabs.values():
             start = cells(left)

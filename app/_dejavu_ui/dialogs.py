@@ -33,7 +33,8 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
 
     def __init__(self, heading: str) -> None:
         super().__init__()
-        self._heading, self._is_answered = heading, False
+        self._heading = heading
+        self._is_answered = False
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
@@ -45,7 +46,8 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
 
     def dismiss(self, result: Answer | None = None) -> AwaitComplete:
         """Only the first answer counts: a repeated key can arrive before the dialog has gone."""
-        was_answered, self._is_answered = self._is_answered, True
+        was_answered = self._is_answered
+        self._is_answered = True
         return AwaitComplete() if was_answered else super().dismiss(result)
 
     def action_cancel(self) -> None:
@@ -75,13 +77,17 @@ class Ask(Dialog[str]):
     def __init__(self, heading: str, value: str = "", explanation: str = "", *, appends: bool = False) -> None:
         """Typing replaces the value, unless it `appends`."""
         super().__init__(heading)
-        self._value, self._explanation, self._appends = value, explanation, appends
+        self._value = value
+        self._explanation = explanation
+        self._appends = appends
 
     def compose_body(self) -> ComposeResult:
         if self._explanation:
             yield Static(literal(self._explanation), classes="dialog-note")
         value = literal_line(self._value).plain
-        yield Input(value + " " * (self._appends and bool(value)), select_on_focus=not self._appends, compact=True)
+        yield Input(
+            value + (" " if self._appends and bool(value) else ""), select_on_focus=not self._appends, compact=True
+        )
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value)
@@ -95,7 +101,8 @@ class Confirm(Dialog[bool]):
 
     def __init__(self, heading: str, question: str, verb: str) -> None:
         super().__init__(heading)
-        self._question, self._verb = question, verb
+        self._question = question
+        self._verb = verb
 
     def compose_body(self) -> ComposeResult:
         yield Static(literal(self._question))
@@ -137,7 +144,7 @@ class Choose(Dialog[Answer]):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         words = event.value.split()
-        self._shown = [it for it in self._choices if all(contains(it[0].plain, word) for word in words)]
+        self._shown = [choice for choice in self._choices if all(contains(choice[0].plain, word) for word in words)]
         self.query_one(OptionList).set_options([label for label, _ in self._shown]).action_first()
 
     def on_input_submitted(self) -> None:

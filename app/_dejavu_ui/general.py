@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
     from _dejavu_ui.browser import Browser
 
-_KEY_CELLS, _QUERY_CELLS = 10, 18
+_KEY_CELLS = 10
+_QUERY_CELLS = 18
 
 
 def _key_line(keys: list[str], text: str) -> Content:
@@ -37,7 +38,7 @@ def _show_palette(browser: Browser) -> None:
     from _dejavu_ui.dialogs import Choose
 
     scopes = {Scope.SESSION: 0, Scope.SESSIONS: 1, Scope.APP: 2, Scope.READER: 3}
-    actions = [it for it in browser.actions if it.in_palette and browser.offers(it.scope, by_key=False)]
+    actions = [action for action in browser.actions if action.in_palette and browser.offers(action.scope, by_key=False)]
     actions.sort(key=lambda action: scopes.get(action.scope, len(scopes)))
     choices = [(_key_line(action.keys, action.help), action) for action in actions]
     browser.push_screen(Choose("Actions", choices), lambda action: browser.perform(action) if action else None)
@@ -48,10 +49,16 @@ def _show_help(browser: Browser) -> None:
 
     sections: dict[str, list[Content]] = {}
     if browser.tab_id != "sessions":
-        own = [_key_line([it.key], it.tooltip or it.description) for it in browser.tab_bindings() if it.id or it.show]
+        own = [
+            _key_line([binding.key], binding.tooltip or binding.description)
+            for binding in browser.tab_bindings()
+            if binding.id or binding.show
+        ]
         sections[browser.tabs[browser.tab_id].title] = own
     for scope in Scope if browser.tab_id == "sessions" else [Scope.APP]:
-        sections[scope.value] = [_key_line(it.keys, it.help) for it in browser.actions if it.scope is scope and it.key]
+        sections[scope.value] = [
+            _key_line(action.keys, action.help) for action in browser.actions if action.scope is scope and action.key
+        ]
     if browser.tab_id == "sessions":
         # What applies where the focus is comes first.
         focus = next((scope.value for scope in (Scope.READER, Scope.FACETS) if browser.offers(scope)), "Queries")
@@ -77,7 +84,9 @@ def _next_tab(browser: Browser) -> None:
 
 
 def tab_action(tab_id: str, title: str, place: int) -> Action[Browser]:
-    return Action(f"tab.{tab_id}", title, f"Go to the {title} tab", lambda it: it.show_tab(tab_id), f"f{place + 2}")
+    return Action(
+        f"tab.{tab_id}", title, f"Go to the {title} tab", lambda browser: browser.show_tab(tab_id), f"f{place + 2}"
+    )
 
 
 GENERAL_ACTIONS: tuple[Action[Browser], ...] = (

@@ -23,7 +23,8 @@ _COLLECTION_THRESHOLDS = (3000, 4, 200)
 
 
 def launch(env: Environment, query: str = "", is_demo: bool = False, newest_first: bool = False) -> int:
-    env.may_fork, env.progress = False, None  # The browser has threads, and a progress bar of its own.
+    env.may_fork = False
+    env.progress = None  # The browser has threads, and a progress bar of its own.
     if env.get("NO_COLOR"):
         os.environ["NO_COLOR"] = "1"  # Textual looks for it there.
     end_with_terminal()
@@ -53,5 +54,5 @@ def crash_report(error: BaseException) -> str:
     """The kind of error and where it arose. Its message and the variables could quote a transcript."""
     error = getattr(error, "error", error)  # A worker's failure wraps the real one.
     frames = traceback.extract_tb(error.__traceback__)[-_REPORTED_FRAMES:]
-    places = (f"  {os.sep.join(it.filename.split(os.sep)[-2:])}:{it.lineno} in {it.name}" for it in frames)
+    places = (f"  {os.sep.join(frame.filename.split(os.sep)[-2:])}:{frame.lineno} in {frame.name}" for frame in frames)
     return "\n".join([f"the browser stopped on an internal error ({type(error).__name__}). Please report:", *places])

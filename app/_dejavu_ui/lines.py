@@ -59,7 +59,8 @@ def joined(pieces: Iterable[Piece], style: Style) -> list[Piece]:
 
 def highlighted(text: str, terms: Sequence[str], style: Style, match: Style) -> list[Piece]:
     pieces: list[Piece] = []
-    done, lit = 0, style + match
+    done = 0
+    lit = style + match
     for start, end in all_spans(text, terms) if terms else ():
         pieces += [(text[done:start], style), (text[start:end], lit)]
         done = end
@@ -84,7 +85,8 @@ def sliced(pieces: Iterable[Piece], start: int, end: int) -> list[Piece]:
             break
         if start < len(text):
             kept.append((text[max(0, start) : end], style))
-        start, end = start - len(text), end - len(text)
+        start = start - len(text)
+        end = end - len(text)
     return kept
 
 

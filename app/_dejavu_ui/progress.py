@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 def reporting_to(widget: Widget, show: Callable[[str], object]) -> Environment:
     """The browser's environment for another thread. Its progress reaches `show` in order, and before its result."""
-    env, loop = copy.copy(browser_of(widget).env), asyncio.get_running_loop()
+    env = copy.copy(browser_of(widget).env)
+    loop = asyncio.get_running_loop()
 
     def report(what: str, done: int, total: int) -> None:
         if not loop.is_closed():

@@ -28,7 +28,8 @@ def read_settings(env: Environment) -> Settings:
     section = env.config.get("ui", {})
     if not isinstance(section, dict):
         raise DejavuError(f'"ui" in {env.config_path} must be an object')
-    theme, keys = section.get("theme", _terminal_theme(env)), section.get("keys", {})
+    theme = section.get("theme", _terminal_theme(env))
+    keys = section.get("keys", {})
     if not isinstance(theme, str) or theme not in THEMES:
         raise DejavuError(f'"ui.theme" in {env.config_path} must be one of: {", ".join(THEMES)}')
     if not isinstance(keys, dict) or not all(isinstance(key, str) for key in keys.values()):

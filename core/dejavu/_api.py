@@ -83,7 +83,8 @@ def transcript(
 ) -> dict[str, Any]:
     """The numbered events of a session, named by its id, address or path."""
     caps = window.Caps(max_chars, tool_chars, budget_chars, limit)
-    env, name = Environment(environ), os.fspath(session)
+    env = Environment(environ)
+    name = os.fspath(session)
     return dict(window.transcript(env, name, caps, thinking=thinking, tools=tools, from_event=from_event))
 
 

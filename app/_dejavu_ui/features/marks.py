@@ -37,7 +37,9 @@ def _tag(browser: Browser) -> None:
     first, *others = sessions = browser.chosen_sessions
     # Of several, only the tags that they share can be taken away.
     tags = [
-        tag for tag in marks_of(browser.env, first).tags if all(tag in marks_of(browser.env, it).tags for it in others)
+        tag
+        for tag in marks_of(browser.env, first).tags
+        if all(tag in marks_of(browser.env, other).tags for other in others)
     ]
 
     def save(text: str | None) -> None:

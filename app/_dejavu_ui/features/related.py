@@ -36,7 +36,8 @@ def _choose(browser: Browser) -> None:
     from dejavu._search.related import relatives_of
 
     assert browser.selection
-    env, session = browser.env.fresh(), browser.selection.session
+    env = browser.env.fresh()
+    session = browser.selection.session
 
     def read(chosen: Session | None) -> None:
         if chosen:
@@ -44,7 +45,7 @@ def _choose(browser: Browser) -> None:
 
     def offer(relatives: list[Relative]) -> None:
         if relatives:
-            choices = [(_label(browser, it), it.session) for it in relatives[:_SHOWN]]
+            choices = [(_label(browser, relative), relative.session) for relative in relatives[:_SHOWN]]
             browser.push_screen(Choose("Related sessions", choices), read)
         else:
             browser.say("No other session shares this one's lineage, files or project")

@@ -37,7 +37,8 @@ def _ink(palette: Palette, token_type: object) -> Style:
 
 def coloured(code: str, language: str, palette: Palette) -> list[list[Piece]]:
     """The lines of inert code."""
-    texts, language = code.split("\n"), language.lower()
+    texts = code.split("\n")
+    language = language.lower()
     if language not in _known_languages() or max(map(len, texts)) > _MAX_LINE_CHARS:
         return [[(text, palette.text)] for text in texts]
     lines: list[list[Piece]] = [[]]

@@ -54,7 +54,8 @@ def heading_lines(
 
 
 def _state(sheet: Sheet, palette: Palette) -> list[Piece]:
-    reading, shown = sheet.reading, sheet.layout.shown
+    reading = sheet.reading
+    shown = sheet.layout.shown
     count = len(reading.matches)
     matches = f"match {sheet.match_number:,} of {count:,}" if sheet.match_number else plural(count, "match", "matches")
     return [

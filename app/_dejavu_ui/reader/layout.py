@@ -133,7 +133,8 @@ class Layout:
             if not 0 <= part < len(self.parts(at)):
                 if (neighbour := self.neighbour(at, way)) is None:
                     return
-                at, part = neighbour, 0 if way > 0 else len(self.parts(neighbour)) - 1
+                at = neighbour
+                part = 0 if way > 0 else len(self.parts(neighbour)) - 1
             row = 0 if way > 0 else len(self.rows(at, part)) - 1
 
     def step(self, place: Place, rows: int) -> Place:
@@ -142,7 +143,8 @@ class Layout:
 
     def matching_rows(self, at: int, way: int = 1, start: int | None = None) -> Iterator[Place]:
         """The rows of a passage that hold a match, from its part `start` on."""
-        parts, terms = self.parts(at), self.reading.sought.terms
+        parts = self.parts(at)
+        terms = self.reading.sought.terms
         for part in range(len(parts))[start::way]:
             if part == 0 or any(contains(parts[part].text, term) for term in terms):
                 rows = list(enumerate(self.rows(at, part)))

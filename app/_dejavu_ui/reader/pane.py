@@ -37,7 +37,8 @@ if TYPE_CHECKING:
 #: A session with no more messages than this is its own overview.
 _FEW_MESSAGES = 8
 #: A larger session is read only when asked for. Up to the second size it loads before a blank pane would be noticed.
-PREVIEW_BYTES, _INSTANT_BYTES = 64 << 20, 4 << 20
+PREVIEW_BYTES = 64 << 20
+_INSTANT_BYTES = 4 << 20
 #: A growing session is read again only after this many times as long as that takes.
 _RELOAD_REST = 8
 
@@ -58,7 +59,9 @@ class ReaderPane(Widget):
     def __init__(self, history: History, idle: IdleTimer, changed: Callable[[bool], None]) -> None:
         """`changed` is told when a load ends, and whether it failed."""
         super().__init__()
-        self._history, self._idle, self._changed = history, idle, changed
+        self._history = history
+        self._idle = idle
+        self._changed = changed
         self.view = Reader(self.enter)
         #: What the view shows, or will once it is loaded. `_previewed` is the list's row that led to it.
         self._wanted: Wanted | None = None
@@ -149,7 +152,8 @@ class ReaderPane(Widget):
         """The query is changing, so a load for the old one would only slow the search."""
         if self.is_awaited:
             self._abandon.set()
-            self._is_loading, self._previewed = False, None
+            self._is_loading = False
+            self._previewed = None
 
     def visit(self, session: Session | str, event: int | None, terms: tuple[str, ...], position: int | None) -> None:
         self._forget()
@@ -188,10 +192,12 @@ class ReaderPane(Widget):
         self._close_find()
 
     def _load(self, wanted: Wanted, delay: float = 0, then: Callable[[Sheet], object] | None = None) -> None:
-        browser, view = browser_of(self), self.view
+        browser = browser_of(self)
+        view = self.view
         self._abandon.set()
         abandon = self._abandon = threading.Event()
-        self._wanted, self._is_loading = wanted._replace(transcript=None), True
+        self._wanted = wanted._replace(transcript=None)
+        self._is_loading = True
         self._is_current &= wanted.keeps_place
         is_slow = not isinstance(wanted.session, str) and wanted.session.size > _INSTANT_BYTES and not wanted.transcript
         if is_slow and not wanted.keeps_place:
@@ -203,11 +209,13 @@ class ReaderPane(Widget):
                 return None
             from _dejavu_ui.reader.loading import load_page
 
-            began, self._idle.is_held_off = time.perf_counter(), True
+            began = time.perf_counter()
+            self._idle.is_held_off = True
             try:
                 return load_page(browser.env, self.catalog, wanted, look, abandon.is_set)
             finally:
-                self._load_seconds, self._idle.is_held_off = time.perf_counter() - began, False
+                self._load_seconds = time.perf_counter() - began
+                self._idle.is_held_off = False
 
         def loaded(page: Page | None) -> None:
             if not page or abandon.is_set():
@@ -300,7 +308,7 @@ class ReaderPane(Widget):
         elif (sheet := self.sheet) and (subagent := sheet.reading.subagent(sheet.passage)):
             self.go_into(Wanted(subagent, sheet.reading.sought, file=sheet.reading.file))
         else:
-            self.change(lambda it: it.toggle_fold())
+            self.change(lambda opened: opened.toggle_fold())
 
     def step_back(self) -> bool:
         """Return to the page that this one was opened from. False if there is none."""

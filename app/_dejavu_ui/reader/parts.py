@@ -121,6 +121,7 @@ def _paragraph_runs(text: str) -> Iterator[str]:
         if fences % 2 == 0 and not text[end + 2].isspace():
             yield text[start:end]
             start = end + 2
-        counted, end = end, text.find("\n\n", max(end + 2, start + PART_CHARS))
+        counted = end
+        end = text.find("\n\n", max(end + 2, start + PART_CHARS))
         fences += text.count("```", counted, max(0, end))
     yield text[start:]

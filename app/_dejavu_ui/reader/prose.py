@@ -95,7 +95,9 @@ def prose_lines(text: str, width: int, palette: Palette) -> list[list[Piece]]:
     """The text must be inert. No lines if some of it would be lost, as in a table too wide for the pane."""
     console = _console(palette)
     segments = console.render(_Prose(text, palette), console.options.update(width=width, height=None))
-    lines: list[list[Piece]] = [[(it.text, it.style) for it in line] for line in Segment.split_lines(segments)]
+    lines: list[list[Piece]] = [
+        [(segment.text, segment.style) for segment in line] for line in Segment.split_lines(segments)
+    ]
     if _letters("".join(map(plain, lines))) < _letters(_MARKUP_LETTERS.sub("", text)):
         return []
     is_blank = [not any(text.strip() for text, _ in line) for line in lines]

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from dejavu._features.browser.passages import Passage, Reading
 
 #: Rows of what came before that stay above a passage that is jumped to, and rows that an arrow key scrolls.
-CONTEXT_ROWS, SCROLL_ROWS = 4, 3
+CONTEXT_ROWS = 4
+SCROLL_ROWS = 3
 
 
 class Sheet:
@@ -39,7 +40,7 @@ class Sheet:
     @property
     def marked_events(self) -> tuple[Event, ...]:
         passages = self.reading.passages if self.marked else ()
-        return tuple(event for it in passages if it.key in self.marked for event in it.events)
+        return tuple(event for passage in passages if passage.key in self.marked for event in passage.events)
 
     def in_view(self) -> list[Place]:
         return list(islice(self.layout.walk(self.top), self.height))
@@ -76,11 +77,16 @@ class Sheet:
             found = bisect_left(self.reading.passages, old.reading.passages[at].key, key=attrgetter("key"))
             return self.layout.nearest(found)
 
-        self.layout.flipped, self.layout.revealed = set(old.layout.flipped), set(old.layout.revealed)
+        self.layout.flipped = set(old.layout.flipped)
+        self.layout.revealed = set(old.layout.revealed)
         self.layout.set_shown(self.layout.shown)
         # A mark on text that has since changed would send the wrong text to a scrub.
-        texts = {it.key: it.event.body for it in old.reading.passages if it.key in old.marked}
-        self.marked = {it.key for it in self.reading.passages if it.key in texts and texts[it.key] == it.event.body}
+        texts = {passage.key: passage.event.body for passage in old.reading.passages if passage.key in old.marked}
+        self.marked = {
+            passage.key
+            for passage in self.reading.passages
+            if passage.key in texts and texts[passage.key] == passage.event.body
+        }
         self.cursor = moved(old.cursor)
         self._set_top(self.layout.valid(old.top._replace(passage=moved(old.top.passage))))
         if old.match and old.reading.sought == self.reading.sought:
@@ -114,7 +120,8 @@ class Sheet:
 
     def read_on(self, way: int) -> None:
         """Like `move`, but nothing is skipped."""
-        layout, view = self.layout, self.in_view()
+        layout = self.layout
+        view = self.in_view()
         edge = view[-1] if way > 0 else view[0]
         beyond = layout.step(edge, way)
         if beyond != edge and beyond.passage == self.cursor and not layout.row(beyond).is_gap:
@@ -128,8 +135,9 @@ class Sheet:
 
     def _reveal_cursor(self) -> None:
         """Scroll as little as shows the whole passage, or else its start."""
-        layout, heading = self.layout, self.layout.heading(self.cursor)
-        own = [it for it in islice(layout.walk(heading), self.height) if it.passage == self.cursor]
+        layout = self.layout
+        heading = self.layout.heading(self.cursor)
+        own = [later for later in islice(layout.walk(heading), self.height) if later.passage == self.cursor]
         if heading < self.top:
             self._set_top(heading)
         elif own[-1] > self.in_view()[-1]:
@@ -156,7 +164,8 @@ class Sheet:
         return bool(stops)
 
     def _open(self, at: int) -> None:
-        layout, key = self.layout, self.reading.passages[at].key
+        layout = self.layout
+        key = self.reading.passages[at].key
         if layout.nearest(at) != at:
             layout.revealed.add(key)
             layout.set_shown(layout.shown)
@@ -179,7 +188,8 @@ class Sheet:
 
     def next_match(self, way: int) -> None:
         """A match further on in this passage, if one is out of view; else the next passage, round the end."""
-        matches, view = self.reading.matches, self.in_view()
+        matches = self.reading.matches
+        view = self.in_view()
         if not matches:
             return
         edge = view[-1] if way > 0 else view[0]
@@ -194,7 +204,8 @@ class Sheet:
 
     def _bring_into_view(self, place: Place) -> None:
         """With its passage's heading and a little before, if they fit."""
-        view, heading = self.in_view(), self.layout.heading(place.passage)
+        view = self.in_view()
+        heading = self.layout.heading(place.passage)
         if place not in view[: self.height - self.height // 5] or heading not in view:
             above = list(islice(self.layout.walk(place, -1), max(1, self.height * 2 // 3)))
             rows = above.index(heading) + CONTEXT_ROWS if heading in above else self.height // 3

@@ -41,7 +41,8 @@ if TYPE_CHECKING:
     Point = tuple[Place, int]
 
 #: Columns for the cursor's bar on the left and the scroll bar on the right.
-_LEFT, _RIGHT = 2, 2
+_LEFT = 2
+_RIGHT = 2
 _WHEEL_ROWS = 3
 _SHOWN_CHARS = 200
 
@@ -82,14 +83,15 @@ class Reader(LineView, can_focus=True):
         self._dragged = None
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        palette, sheet = self.palette, self.sheet
+        palette = self.palette
+        sheet = self.sheet
         if not self.session and not self.message:
             return []
         if sheet:
             if sheet.layout.width != self.body_size[0]:
                 self.clear_drag()
             sheet.fit(self.look)
-        lines = [strip([("─" * width, palette.rule)], width, palette.page)] * self.has_top_rule
+        lines = [strip([("─" * width, palette.rule)], width, palette.page)] if self.has_top_rule else []
         notes = (
             []
             if sheet or self.page
@@ -119,7 +121,9 @@ class Reader(LineView, can_focus=True):
         return lines
 
     def _body(self, sheet: Sheet, width: int) -> list[Strip]:
-        palette, layout, view = self.palette, sheet.layout, sheet.in_view()
+        palette = self.palette
+        layout = sheet.layout
+        view = sheet.in_view()
         first, last = (bisect_left(layout.visible, place.passage) for place in (view[0], view[-1]))
         thumb = scroll_thumb(first, last + 1 - first, len(layout.visible), sheet.height)
         edges = [strip([(edge, palette.faint)], 1, palette.page) for edge in " ┃"]
@@ -128,7 +132,8 @@ class Reader(LineView, can_focus=True):
             view[0] = min(view[0], layout.heading(first_passage))  # Output keeps its command in view.
         lines = []
         for y, place in enumerate(view):
-            row, passage = layout.row(place), sheet.reading.passages[place.passage]
+            row = layout.row(place)
+            passage = sheet.reading.passages[place.passage]
             pieces = row.pieces
             if row.spans:
                 pieces = restyled(pieces, row.spans, palette.current_match if place == sheet.match else palette.match)
@@ -147,7 +152,8 @@ class Reader(LineView, can_focus=True):
     def _point(self, sheet: Sheet, event: MouseEvent) -> Point:
         view = sheet.in_view()
         place = view[max(0, min(len(view) - 1, event.y - self._body_top))]
-        text, x = plain(sheet.layout.row(place).pieces), max(0, event.x - _LEFT)
+        text = plain(sheet.layout.row(place).pieces)
+        x = max(0, event.x - _LEFT)
         return place, len(text) if cell_len(text) <= x else len(set_cell_size(text, x))
 
     def _dragged_span(self, place: Place) -> tuple[int, int] | None:
@@ -158,7 +164,8 @@ class Reader(LineView, can_focus=True):
 
     def on_mouse_down(self, event: MouseDown) -> None:
         if self.sheet and event.button == 1 and event.y >= self._body_top:
-            self._dragged, self._is_dragging = (self._point(self.sheet, event),) * 2, True
+            self._dragged = (self._point(self.sheet, event),) * 2
+            self._is_dragging = True
             self.capture_mouse()
 
     def on_mouse_move(self, event: MouseMove) -> None:
@@ -168,7 +175,8 @@ class Reader(LineView, can_focus=True):
             self.redraw()
 
     def on_mouse_up(self, _: MouseUp) -> None:
-        was_dragging, self._is_dragging = self._is_dragging, False
+        was_dragging = self._is_dragging
+        self._is_dragging = False
         self.release_mouse()
         if was_dragging and self.sheet and self._dragged and self._dragged[0] != self._dragged[1]:
             from _dejavu_ui.reader.copying import dragged_text
@@ -176,7 +184,8 @@ class Reader(LineView, can_focus=True):
             copy_text(self, dragged_text(self.sheet.layout, *sorted(self._dragged)))
 
     def on_click(self, event: Click) -> None:
-        sheet, was_drag = self.sheet, self._dragged and self._dragged[0] != self._dragged[1]
+        sheet = self.sheet
+        was_drag = self._dragged and self._dragged[0] != self._dragged[1]
         if self.page and event.y >= self._body_top and self.page.point_at(event.y - self._body_top):
             self._chosen()
         elif sheet and not was_drag and event.y >= self._body_top:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 #: The least widths for three columns and for two, and the least height for the reader to lie under the list.
-WIDE_CELLS, SPLIT_CELLS, STACKED_LINES = 150, 100, 34
+WIDE_CELLS = 150
+SPLIT_CELLS = 100
+STACKED_LINES = 34
 
 
 class Arrangement(NamedTuple):

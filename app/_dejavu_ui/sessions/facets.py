@@ -52,7 +52,8 @@ class FacetList(LineView, can_focus=True):
 
     def show(self, facets: Facets) -> None:
         was = self._values[self._cursor][2:4] if self._values else None
-        self._facets, self._values = facets, [value for values in facets.values.values() for value in values]
+        self._facets = facets
+        self._values = [value for values in facets.values.values() for value in values]
         kept = (at for at, value in enumerate(self._values) if value[2:4] == was)
         self._cursor = next(kept, 0) if self.has_focus else 0
         self._first_project = 0
@@ -84,14 +85,16 @@ class FacetList(LineView, can_focus=True):
             self._typed(event.character)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        palette, cursor = self.palette, self._values[self._cursor] if self._values and self.has_focus else None
+        palette = self.palette
+        cursor = self._values[self._cursor] if self._values and self.has_focus else None
         lines = self._lines(width - 3, height, cursor)
         at = next((y for y, (value, _) in enumerate(lines) if value is cursor), 0) if cursor else 0
         lines = lines[max(0, at + 2 - height) :][:height]
         lines += [(None, [])] * (height - len(lines))
         self._by_line = [value for value, _ in lines]
         self._more_line = next((y for y, (_, pieces) in enumerate(lines) if pieces is self._more), -1)
-        edge, drawn = strip([("│", palette.rule)], 1, palette.page), []
+        edge = strip([("│", palette.rule)], 1, palette.page)
+        drawn = []
         for value, pieces in lines:
             is_current = value is not None and value is cursor
             bar: Piece = ("▌", palette.primary) if is_current else (" ", None)
@@ -101,7 +104,8 @@ class FacetList(LineView, can_focus=True):
         return drawn
 
     def _lines(self, width: int, height: int, cursor: FacetValue | None) -> list[tuple[FacetValue | None, list[Piece]]]:
-        palette, facets = self.palette, self._facets
+        palette = self.palette
+        facets = self._facets
         if not facets:
             return []
         lines: list[tuple[FacetValue | None, list[Piece]]] = []
@@ -111,7 +115,7 @@ class FacetList(LineView, can_focus=True):
         for name, values in facets.values.items():
             hidden = 0
             if name == PROJECT and len(values) > room + 1:
-                mine = cursor if cursor in values else next((it for it in values if it.is_chosen), values[0])
+                mine = cursor if cursor in values else next((facet for facet in values if facet.is_chosen), values[0])
                 first = max(0, values.index(mine) + 1 - room, 0 if cursor else self._first_project)
                 hidden = len(values) - len(values[first : first + room])
                 values = values[first : first + room]
@@ -156,11 +160,12 @@ class FacetLine(LineView):
     def draw(self, width: int, height: int) -> list[Strip]:
         palette = self.palette
         line: list[Piece] = []
-        self._places, room = [], width - 1
+        self._places = []
+        room = width - 1
         groups = list(self._facets.values.values()) if self._facets else []
         for at, values in enumerate(groups):
             end = cells(line) + (room - cells(line)) // (len(groups) - at)
-            for rank, value in enumerate(sorted(values, key=lambda it: (not it.is_chosen, not it.sessions))):
+            for rank, value in enumerate(sorted(values, key=lambda facet: (not facet.is_chosen, not facet.sessions))):
                 lead = ("  " if rank else "  │ ") if line else "   "
                 label = ("✓ " if value.is_chosen else "") + clean_line(value.label)[:_LABEL_CELLS]
                 item = [

@@ -30,7 +30,8 @@ class Feed:
     def __init__(
         self, env: Environment, owner: Widget, answered: Callable[[Answer], None], changed: Callable[[], None]
     ) -> None:
-        self._owner, self._changed = owner, changed
+        self._owner = owner
+        self._changed = changed
         self._inbox: deque[Callable[[], object]] = deque()
         self.history = History(copy(env))  # With a copy, progress in other tabs' work is not taken for ours.
         self.idle = IdleTimer()

@@ -43,7 +43,8 @@ class HintLine(LineView):
         self.redraw()
 
     def note_results(self, results: Results | None, error: str) -> None:
-        self._results, self._error = results, error
+        self._results = results
+        self._error = error
         self.redraw()
 
     @property
@@ -52,7 +53,8 @@ class HintLine(LineView):
 
     def completed(self) -> str | None:
         """The query after Tab."""
-        texts, results = [offer.text for offer in self._offers], self._current
+        texts = [offer.text for offer in self._offers]
+        results = self._current
         if len(texts) == 1:
             return texts[0] if texts[0].endswith(":") else texts[0] + " "
         if texts:
@@ -76,7 +78,8 @@ class HintLine(LineView):
         return [(" ", None), *pieces, (" ", None)] if pieces else []
 
     def _advice(self) -> list[Piece]:
-        palette, results = self.palette, self._current
+        palette = self.palette
+        results = self._current
         tokens = tokens_of(self._text)
         is_in_filter = bool(tokens and tokens[-1].key and tokens[-1].end == len(self._text))
         notes: list[Piece] = [(clean_line(self._error and f"The search failed: {self._error}"), palette.error)]
@@ -106,7 +109,8 @@ class HintLine(LineView):
         return advice
 
     def _state(self) -> list[Piece]:
-        palette, watcher = self.palette, self._feed.watcher
+        palette = self.palette
+        watcher = self._feed.watcher
         if progress := watcher.progress:
             if not progress.total:
                 return [(f"{progress.what}…", palette.muted)]

@@ -47,7 +47,9 @@ class LineInput(Input):
 
     async def on_key(self, event: Key) -> None:
         browser = browser_of(self)
-        if event.key in _KEYS_OF_THE_LIST or any(browser.offers(it.scope) for it in browser.actions.for_key(event.key)):
+        if event.key in _KEYS_OF_THE_LIST or any(
+            browser.offers(action.scope) for action in browser.actions.for_key(event.key)
+        ):
             return
         # Textual runs a binding only after its key has gone up to the app, by when later letters are typed.
         if bindings := self._bindings.key_to_bindings.get(event.key):
@@ -78,7 +80,8 @@ class _QueryColours(Highlighter):
 class Prompt(LineView):
     def __init__(self, sign: str = "❯") -> None:
         super().__init__()
-        self._sign, self.is_lit = sign, True
+        self._sign = sign
+        self.is_lit = True
 
     def draw(self, width: int, height: int) -> list[Strip]:
         return [

@@ -33,7 +33,8 @@ if TYPE_CHECKING:
     from dejavu._features.browser.facets import FacetValue
 
 #: While the user types, a session that is selected only in passing is not read. Otherwise the list is painted first.
-_TYPING_SECONDS, _PAINT_SECONDS = 0.1, 0.02
+_TYPING_SECONDS = 0.1
+_PAINT_SECONDS = 0.02
 
 
 class SessionsTab(Widget):
@@ -53,7 +54,8 @@ class SessionsTab(Widget):
         #: The query that Escape last cleared.
         self._cleared = ""
         self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt(), HintLine(self.feed, self._dividers)
-        self._facet_line, self._welcome = FacetLine(self.toggle_filter), Welcome()
+        self._facet_line = FacetLine(self.toggle_filter)
+        self._welcome = Welcome()
         self.facets: FacetList = FacetList(self.toggle_filter, self._type)
         self.list: ResultList = ResultList(self.follow_selection, self.read, self.back_to_search)
         self.reader: ReaderPane = ReaderPane(self.feed.history, self.feed.idle, self._reader_changed)
@@ -145,7 +147,8 @@ class SessionsTab(Widget):
             browser_of(self).show_tab(came_from or "sessions")
 
     def back_to_search(self) -> None:
-        self._came_from, self._is_zoomed = "", False
+        self._came_from = ""
+        self._is_zoomed = False
         self._postponed.clear()
         self._focus(self.box)
         self.follow_selection()
@@ -202,7 +205,9 @@ class SessionsTab(Widget):
     def show_problems(self) -> None:
         from _dejavu_ui.dialogs import Notice
 
-        skipped = [f"{it['source']}  {it['path']}\n  {it['error']}" for it in self.feed.history.skipped]
+        skipped = [
+            f"{problem['source']}  {problem['path']}\n  {problem['error']}" for problem in self.feed.history.skipped
+        ]
         text = "\n\n".join(filter(None, [self.feed.watcher.error, *skipped])) or "Every store was read."
         browser_of(self).push_screen(Notice("Not read", literal(text)))
 
@@ -259,9 +264,14 @@ class SessionsTab(Widget):
         browser_of(self).show_warnings()
 
     def follow_selection(self, delay: float = 0) -> None:
-        results, entry = self.list.results, self.list.selected
+        results = self.list.results
+        entry = self.list.selected
         has_excerpts = results and results.sought.terms and self._answer and self._answer.results is results
-        if results and has_excerpts and (bare := [it for it in self.list.nearby() if it not in results.excerpts]):
+        if (
+            results
+            and has_excerpts
+            and (bare := [nearby for nearby in self.list.nearby() if nearby not in results.excerpts])
+        ):
             self.feed.search.want_excerpts(bare)
         if not self._came_from:
             had_selection = self.selection is not None
@@ -277,16 +287,20 @@ class SessionsTab(Widget):
             self._key_bar.redraw()
 
     def _run_postponed(self) -> None:
-        browser, actions, self._postponed = browser_of(self), self._postponed, []
+        browser = browser_of(self)
+        actions = self._postponed
+        self._postponed = []
         for action in actions:
             if action.scope is not Scope.SESSION or self.offers(action.scope, by_key=True):
                 browser.perform(action)
 
     def _show_status(self) -> None:
-        browser, results = browser_of(self), self.list.results
+        browser = browser_of(self)
+        results = self.list.results
         if not results or not self._answer:
             return
-        palette, total = browser.palette, plural(results.total, "session")
+        palette = browser.palette
+        total = plural(results.total, "session")
         count: list[Piece] = [(f"{results.count:,}{'' if results.is_complete else '+'}", palette.text)]
         if results.asked.text.strip() and results.is_complete:
             count.append((f" of {total}", palette.muted))
@@ -342,7 +356,8 @@ class SessionsTab(Widget):
         for widget, is_shown in shown.items():
             if widget.display != is_shown:
                 widget.display = is_shown
-        self.list.has_divider, self.reader.view.has_top_rule = plan.is_split, plan.is_stacked and plan.results
+        self.list.has_divider = plan.is_split
+        self.reader.view.has_top_rule = plan.is_stacked and plan.results
         self.set_class(plan.is_split, "-split")
         self.set_class(plan.is_stacked, "-stacked")
 

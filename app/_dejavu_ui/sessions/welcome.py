@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 class Welcome(LineView):
     def draw(self, width: int, height: int) -> list[Strip]:
-        palette, env = self.palette, browser_of(self).env
+        palette = self.palette
+        env = browser_of(self).env
         looked: dict[str, list[str]] = {}
         for store in places(env):
             looked.setdefault(store.source, []).append(shown_path(store.path, env))

@@ -18,9 +18,14 @@ if TYPE_CHECKING:
 #: A record of an agent's, whose shape is not ours to declare.
 Json = dict[str, "Any"]
 
-USER, ASSISTANT, THINKING, TOOL_CALL, TOOL_RESULT = "user", "assistant", "thinking", "tool_call", "tool_result"
+USER = "user"
+ASSISTANT = "assistant"
+THINKING = "thinking"
+TOOL_CALL = "tool_call"
+TOOL_RESULT = "tool_result"
 #: Notes on a dialogue event: a summary of earlier turns, or a stand-in such as `[image]`.
-COMPACTION, ATTACHMENT = "compaction", "attachment"
+COMPACTION = "compaction"
+ATTACHMENT = "attachment"
 #: A note on speech that is stored inside the tool call or result with the same `ref`.
 IN_TOOL = "in tool"
 #: The status of a store that the agent cannot use: our archive, its log of prompts, or one in an absent home.

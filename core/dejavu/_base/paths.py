@@ -25,7 +25,8 @@ def plain_path(path: str) -> str:
 
 
 def is_within(path: str, folder: str) -> bool:
-    path, folder = os.path.normcase(plain_path(path)), os.path.normcase(plain_path(folder))
+    path = os.path.normcase(plain_path(path))
+    folder = os.path.normcase(plain_path(folder))
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 

@@ -29,7 +29,9 @@ class UserData:
         self, file_name: str, tag: bytes, migrations: Sequence[Sequence[str]], busy_seconds: float = _BUSY_SECONDS
     ) -> None:
         """`tag` is four letters that mark the file as this store."""
-        self.file_name, self.application_id, self.migrations = file_name, int.from_bytes(tag), migrations
+        self.file_name = file_name
+        self.application_id = int.from_bytes(tag)
+        self.migrations = migrations
         self.busy_seconds = busy_seconds
 
     def path(self, env: Environment) -> str:
@@ -49,7 +51,9 @@ class UserData:
 
 class _Transaction:
     def __init__(self, store: UserData, path: str, writes: bool) -> None:
-        self._store, self._path, self._writes = store, path, writes
+        self._store = store
+        self._path = path
+        self._writes = writes
 
     def __enter__(self) -> sqlite3.Connection:
         try:
@@ -67,7 +71,8 @@ class _Transaction:
         return self._connection
 
     def _begin(self) -> None:
-        connection, store = self._connection, self._store
+        connection = self._connection
+        store = self._store
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA foreign_keys = ON")
         outdated = self._version() < len(store.migrations)

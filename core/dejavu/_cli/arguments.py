@@ -56,7 +56,9 @@ class Arguments:
             word = stack.pop()
             name, has_value, value = word.partition("=")
             if word[2:].isdecimal() and word[:2] == "-n" and not self.command.dashed_positionals:  # `-n3`
-                name, has_value, value = word[:2], "=", word[2:]
+                name = word[:2]
+                has_value = "="
+                value = word[2:]
             flag = self._flags.get(name)
             if word == "--":
                 self.positionals += reversed(stack)

@@ -26,7 +26,11 @@ class Flag:
         self.names = names.split()
         #: What `Arguments` calls it: its first long name, as in `no_tools`.
         self.key = next(name for name in self.names if name.startswith("--"))[2:].replace("-", "_")
-        self.help, self.value, self.default, self.minimum, self.repeats = help, value, default, minimum, repeats
+        self.help = help
+        self.value = value
+        self.default = default
+        self.minimum = minimum
+        self.repeats = repeats
         #: Offered by shell completion. The core checks the value.
         self.choices = choices
 
@@ -53,14 +57,18 @@ class Command:
         dashed_positionals: bool = False,
     ) -> None:
         #: For a verb, with its command: "index update".
-        self.name, self.summary = name, summary
+        self.name = name
+        self.summary = summary
         #: Returns the exit code, or None for 0. A command with verbs has none.
         self.run = run
         #: Its positionals as help shows them; "" if it takes none.
-        self.usage, self.details = usage, details
+        self.usage = usage
+        self.details = details
         self.flags = [*flags, *GLOBAL_FLAGS]
         #: The top-level JSON keys, optional ones ending in `?`, and a jq filter that works on them.
-        self.keys, self.jq, self.exits = keys.split(), jq, exits
+        self.keys = keys.split()
+        self.jq = jq
+        self.exits = exits
         self.verbs = {verb.name.rpartition(" ")[2]: verb for verb in verbs}
         self.default_verb = default_verb
         #: A positional may start with a single dash.

@@ -79,7 +79,8 @@ def bash() -> str:
     places = _places()
 
     def offer(place: _Place) -> str:
-        flags, words = " ".join(_names(place.flags)), " ".join(place.choices)
+        flags = " ".join(_names(place.flags))
+        words = " ".join(place.choices)
         return f"flags='{flags}' words='{words}' files={int(place.takes_files)}"
 
     values = _value_cases(places, lambda flag: f"_dejavu_offer {quoted_text(' '.join(flag.choices))}", "_dejavu_files")
@@ -152,7 +153,7 @@ complete -c dejavu -f""",
     ]
     for place in places:
         start = f"complete -c dejavu -n {quoted_text(f'__dejavu_at {place.words}'.strip())}"
-        lines += [f"{start} -F"] * place.takes_files
+        lines += [f"{start} -F"] if place.takes_files else []
         lines += [f"{start} -a {word} -d {quoted_text(text)}" for word, text in place.choices.items()]
         lines += [f"{start} {_fish_flag(flag)}" for flag in place.flags if flag not in GLOBAL_FLAGS]
     return "\n".join(lines)
@@ -160,9 +161,9 @@ complete -c dejavu -f""",
 
 def _fish_flag(flag: Flag) -> str:
     words = [f"-l {name[2:]}" if name.startswith("--") else f"-s {name[1:]}" for name in flag.names]
-    words += ["-r -F" if flag.value in _PATH_LABELS else "-x"] * bool(flag.value)
+    words += ["-r -F" if flag.value in _PATH_LABELS else "-x"] if flag.value else []
     choices = " ".join(flag.choices)
-    words += ["-a", quoted_text(f"(__fish_append , {choices})" if flag.value == "LIST" else choices)] * bool(choices)
+    words += ["-a", quoted_text(f"(__fish_append , {choices})" if flag.value == "LIST" else choices)] if choices else []
     return " ".join([*words, "-d", quoted_text(flag.help)])
 
 

@@ -40,7 +40,8 @@ class Console:
         self._has_progress_line = False
 
     def configure(self, args: Arguments) -> None:
-        self.json, self.quiet = args["json"], args["quiet"]
+        self.json = args["json"]
+        self.quiet = args["quiet"]
         by_default = is_terminal(sys.stdout) and not args["no_color"] and not self.env.get("NO_COLOR")
         self.paint = Paint(args["color"] or by_default)
         if is_terminal(sys.stderr) and not self.quiet:
@@ -123,7 +124,8 @@ def enable_escapes() -> None:
         import ctypes
         import msvcrt
 
-        virtual_terminal, mode = 0x4, ctypes.c_ulong()
+        virtual_terminal = 0x4
+        mode = ctypes.c_ulong()
         for stream in filter(is_terminal, (sys.stdout, sys.stderr)):
             handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
             if ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(mode)):

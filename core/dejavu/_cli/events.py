@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from dejavu._sessions.results import EventEntry, View, Window
 
 #: How bodies are shortened for display when no flag says otherwise.
-DIALOGUE_CHARS, INPUT_CHARS, OUTPUT_CHARS, OUTPUT_LINES = 1200, 300, 600, 8
+DIALOGUE_CHARS = 1200
+INPUT_CHARS = 300
+OUTPUT_CHARS = 600
+OUTPUT_LINES = 8
 _BANNER_RULE = "─" * 40
 
 

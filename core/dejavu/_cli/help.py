@@ -37,7 +37,9 @@ _NAMES = (
 def overview(paint: Paint) -> str:
     summaries = {command.name: command.summary for command in map(commands.load, commands.names()) if command}
     width = max(map(len, summaries))
-    groups = {title: [(it, summaries.pop(it)) for it in names if it in summaries] for title, names in GROUPS.items()}
+    groups = {
+        title: [(name, summaries.pop(name)) for name in names if name in summaries] for title, names in GROUPS.items()
+    }
     groups["More"] = list(summaries.items())
     sections = [
         "Find, read and resume the sessions of your coding agents.",
@@ -60,7 +62,8 @@ def command_help(paint: Paint, command: Command) -> str:
         sections.append(textwrap.fill(" ".join(command.details.split()), _WIDTH))
     if command.verbs:
         rows = [
-            (name, verb.summary + " (default)" * (name == command.default_verb)) for name, verb in command.verbs.items()
+            (name, verb.summary + (" (default)" if name == command.default_verb else ""))
+            for name, verb in command.verbs.items()
         ]
         sections.append(_table(paint, "Verbs", rows))
         sections.append(f"`dejavu {command.name} VERB --help` shows a verb's flags and JSON keys.")
@@ -77,7 +80,9 @@ def command_help(paint: Paint, command: Command) -> str:
 
 
 def _flag_row(flag: Flag) -> tuple[str, str]:
-    notes = f" (default: {flag.default})" * (flag.default is not None) + " (repeatable)" * flag.repeats
+    notes = (f" (default: {flag.default})" if flag.default is not None else "") + (
+        " (repeatable)" if flag.repeats else ""
+    )
     return f"{', '.join(flag.names)} {flag.value}".rstrip(), flag.help + notes
 
 

@@ -20,5 +20,6 @@ if __name__ == "__main__":
     with open(open_private(log, os.O_WRONLY | os.O_APPEND), "a", encoding="utf-8") as file:
         sys.stdout = sys.stderr = file
         code = main(sys.argv[separator + 1 :], Environment())
-    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+    sys.stdout = sys.__stdout__
+    sys.stderr = sys.__stderr__
     sys.exit(code)

@@ -23,7 +23,8 @@ def render_markdown(text: str, terms: Sequence[str], indent: int) -> str | None:
         return None
     width = max(40, shutil.get_terminal_size().columns - indent)
     console = Console(width=width, force_terminal=True, color_system="256", no_color=False, legacy_windows=False)
-    lines, highlighted = [], False
+    lines = []
+    highlighted = False
     for segments in console.render_lines(FaithfulMarkdown(text), pad=False):
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         line.rstrip()

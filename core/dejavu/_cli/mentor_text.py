@@ -49,7 +49,7 @@ def fixes(paint: Paint, result: Fixes) -> str:
         return "Not seen before."
     times = "once" if result["seen"] == 1 else f"{result['seen']} times"
     heading = f"Seen {times} in your sessions" + ("." if result["fixes"] else ", with no fix on record.")
-    return "\n\n".join([paint(heading, "bold"), *(_fix(paint, it) for it in result["fixes"] or result["unfixed"])])
+    return "\n\n".join([paint(heading, "bold"), *(_fix(paint, fix) for fix in result["fixes"] or result["unfixed"])])
 
 
 def _fix(paint: Paint, fix: Fix) -> str:
@@ -75,18 +75,21 @@ def changes(paint: Paint, result: Mapping[str, Any]) -> str:
         shared = f" ({edge['failure_class']})" if "failure_class" in edge else ""
         link = f"+ {edge['kind']} {' ↔ '.join(sorted(edge['concepts']))}{shared}"
         links[link] = links.get(link, 0) + 1
-    lines = [link + f" ×{count}" * (count > 1) for link, count in links.items()]
+    lines = [link + (f" ×{count}" if count > 1 else "") for link, count in links.items()]
     for skill in result["skills"]:
         lines.append(
             f"{skill['concept']}: {skill['old']:.2f} → {skill['new']:.2f}, {skill['status'].replace('_', ' ')}"
         )
     for it in result.get("removed", ()):
-        lines.append(f"{it['concept']}: removed" + f", with {plural(it['mistakes'], 'mistake')}" * bool(it["mistakes"]))
+        lines.append(
+            f"{it['concept']}: removed" + (f", with {plural(it['mistakes'], 'mistake')}" if it["mistakes"] else "")
+        )
     return paint("\n".join(lines) or "Nothing changed.")
 
 
 def extent(graph: Json) -> str:
-    shown, total = len(graph["nodes"]), graph["total"]
+    shown = len(graph["nodes"])
+    total = graph["total"]
     whole = f"{plural(total['nodes'], 'node')} · {plural(total['edges'], 'edge')}"
     return f"{whole} · {shown} nodes shown; --all shows every one" if shown < total["nodes"] else whole
 
@@ -96,15 +99,15 @@ def outline(paint: Paint, graph: Json) -> str:
 
     lines = []
     for topic in topics_of(graph):
-        lines.append(paint(topic.concept["name"] + " (deprecated)" * topic.concept["deprecated"], "bold"))
+        lines.append(paint(topic.concept["name"] + (" (deprecated)" if topic.concept["deprecated"] else ""), "bold"))
         if topic.skill:
             weight = topic.skill["mastery_weight"]
             bar = ("█" * round(weight * _BAR_CELLS)).ljust(_BAR_CELLS, "░")
             lines[-1] += f"  {paint(bar, 'good')} {weight:.2f} {topic.skill['status'].replace('_', ' ')}"
         for mistake, kin in topic.mistakes:
             mark = paint("✓", "good") if mistake["resolved"] else paint("✗", "error")
-            times = f" ×{mistake['times']}" * (mistake["times"] > 1)
-            family = " · same family: " + ", ".join(dict.fromkeys(it["concept"] for it in kin)) if kin else ""
+            times = f" ×{mistake['times']}" if mistake["times"] > 1 else ""
+            family = " · same family: " + ", ".join(dict.fromkeys(other["concept"] for other in kin)) if kin else ""
             address = f" · {mistake['address']}" if mistake.get("available") else ""
             facts = mistake["failure_class"] + times + family + address
             lines += [f"  {mark} {paint(mistake['description'])}", paint(f"    {facts}", "dim")]

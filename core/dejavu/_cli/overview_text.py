@@ -55,7 +55,8 @@ class OverviewText:
         return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 
     def _heading(self) -> list[str]:
-        paint, overview = self._paint, self._overview
+        paint = self._paint
+        overview = self._overview
         card = overview["session"]
         place = [wording.last_name(card["project"]), card.get("branch", ""), self._times()]
         calls = sum(turn["calls"] for turn in overview["turns"])

@@ -46,7 +46,8 @@ class Paint:
         text = inert(text)
         if not self.enabled:
             return text
-        pieces, done = [], 0
+        pieces = []
+        done = 0
         for start, end in all_spans(text, terms):
             pieces += [text[done:start], self._styled(text[start:end], _STYLES["match"])]
             done = end

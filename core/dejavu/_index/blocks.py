@@ -27,13 +27,16 @@ WITH_OUTPUT = 1
 DEPTHS = {channel: WITH_OUTPUT if channel in OUTPUT_CHANNELS else WITHOUT_OUTPUT for channel in CHANNELS}
 
 #: Bits of a block's form. Most blocks have capitals only in ASCII, and lowering those is ten times faster than folding.
-COMPRESSED, DENORMAL, ASCII_CAPITALS = 1, 2, 4
+COMPRESSED = 1
+DENORMAL = 2
+ASCII_CAPITALS = 4
 #: Small enough to stay in the processor's cache between being read, folded and searched.
 BLOCK_BYTES = 192 << 10
 #: A short tail is stored as it is, which spares the commonest refresh the import of zstandard.
 COMPRESS_FROM_BYTES = 4 << 10
 #: The browser waits for commands, where fewer and longer matches save a third of the time. The rest is about size.
-_QUICK, _SMALL = (1, {"hash_log": 15, "min_match": 7}), (3, {"min_match": 5})
+_QUICK = (1, {"hash_log": 15, "min_match": 7})
+_SMALL = (3, {"min_match": 5})
 #: A plain block below this size takes in the next tail, so that a live session does not splinter.
 GROW_BELOW_BYTES = 32 << 10
 SEPARATOR = b"\0"
@@ -93,7 +96,9 @@ class Codec:
     def unpack(self, form: int, text: bytes, entries: bytes) -> Block:
         block = Block()
         text = self.raw(form, text)
-        block.texts, block.size, block.form = text.split(SEPARATOR), len(text), form
+        block.texts = text.split(SEPARATOR)
+        block.size = len(text)
+        block.form = form
         try:
             block.positions, block.places, block.timestamps, block.tags = marshal.loads(self.raw(form, entries))
             if len(block.positions) != len(block.texts):

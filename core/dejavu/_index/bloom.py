@@ -24,9 +24,11 @@ if TYPE_CHECKING:
     #: The index, a channel, and the first and last id.
     _Batch = tuple[str, str, int, int]
 
-_RUN, _STEP = 4, 2
+_RUN = 4
+_STEP = 2
 #: Bytes of text for each byte of Bloom filter. Tool text repeats itself more, and there is ten times as much of it.
-_PLAIN_SHARE, _COMPRESSED_SHARE = 16, 56
+_PLAIN_SHARE = 16
+_COMPRESSED_SHARE = 56
 #: Reading fewer blocks takes less time than loading NumPy saves.
 WORTH_FILTERING_BLOCKS = 400
 #: With more needles nearly every block passes for one of them.
@@ -69,10 +71,8 @@ def candidate_blocks(
 
 
 def _lacks_bloom_filters(connection: sqlite3.Connection, channel: str) -> bool:
-    last, newest = (
-        last_filtered(connection, channel),
-        connection.execute(f"SELECT max(id) FROM {channel}").fetchone()[0],
-    )
+    last = last_filtered(connection, channel)
+    newest = connection.execute(f"SELECT max(id) FROM {channel}").fetchone()[0]
     return (newest or 0) - last >= WORTH_FILTERING_BLOCKS and len(
         _unfiltered(connection, channel)
     ) >= WORTH_FILTERING_BLOCKS
@@ -109,7 +109,8 @@ def _add(env: Environment, connection: sqlite3.Connection, path: str, channels: 
         ids = _unfiltered(connection, channel)
         runs = (ids[start : start + _BLOCKS_PER_COMMIT] for start in range(0, len(ids), _BLOCKS_PER_COMMIT))
         batches += [(path, channel, run[0], run[-1]) for run in runs]
-    made, written = {}, 0
+    made = {}
+    written = 0
     for batch, filters in run_batches(_bloom_filters_of, batches, env.workers):
         made[batch] = filters
         while written < len(batches) and batches[written] in made:
@@ -122,7 +123,8 @@ def _add(env: Environment, connection: sqlite3.Connection, path: str, channels: 
 
 def _bloom_filters_of(batch: _Batch) -> list[tuple[int, bytes]]:
     path, channel, first, last = batch
-    codec, share = Codec(), _PLAIN_SHARE if channel in PLAIN_CHANNELS else _COMPRESSED_SHARE
+    codec = Codec()
+    share = _PLAIN_SHARE if channel in PLAIN_CHANNELS else _COMPRESSED_SHARE
     with IndexErrors(path):
         connection = connect(path)
         try:

@@ -48,7 +48,8 @@ class Exclusions:
         """Ask once the session has been read."""
         from fnmatch import fnmatchcase
 
-        store, reader = session.store, reader_of(session.store)
+        store = session.store
+        reader = reader_of(session.store)
         if not session.cwd and store.path not in self._labels:
             self._labels[store.path] = reader.labels(store)
         if cwd := session.cwd or self._labels[store.path].get(session.id, {}).get("cwd"):

@@ -36,7 +36,8 @@ class _Read:
     """One session, read and waiting to be written."""
 
     def __init__(self, change: Change, sink: IndexSink) -> None:
-        self.change, self.sink = change, sink
+        self.change = change
+        self.sink = sink
         self.cursor: Any = None
         #: For a tail: the stamp that it follows, and the blocks that it has taken in.
         self.follows: int | None = None
@@ -57,7 +58,8 @@ def ingest_in_worker(batch: tuple[str, list[Change]]) -> list[SkippedStore]:
 def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> list[SkippedStore]:
     """Returns the sessions that could not be read. What the index had of those stays."""
     has_msgspec(sum(change.work for change in changes))
-    codec, problems = Codec(), []
+    codec = Codec()
+    problems = []
     waiting: list[_Read] = []
     waiting_bytes = 0
     excluded = Exclusions(patterns) if (patterns := recorded_exclusions(connection)) else None
@@ -80,7 +82,8 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
         waiting_bytes += read.sink.session.size
         if waiting_bytes > _COMMIT_BYTES:
             _write(connection, waiting)
-            waiting, waiting_bytes = [], 0
+            waiting = []
+            waiting_bytes = 0
     _write(connection, waiting)
     return problems
 
@@ -138,7 +141,8 @@ def _write(connection: sqlite3.Connection, reads: list[_Read]) -> None:
 
 def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
     """All but the blocks that its sink still holds. False if it is out of date already."""
-    change, session = read.change, read.sink.session
+    change = read.change
+    session = read.sink.session
     query = "SELECT row, stamp FROM sessions WHERE store = ? AND locator = ?"
     row, stamp = connection.execute(query, (change.store_row, stored(change.locator))).fetchone() or (0, None)
     session.repository = session.repository or _linked_repository(connection, row)
@@ -151,7 +155,8 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
         connection.execute("UPDATE stores SET labels_stamp = NULL WHERE row = ?", (change.store_row,))
     for channel, block_id in read.replaces:
         connection.execute(f"DELETE FROM {channel} WHERE id = ?", (block_id,))
-    session.row, session.stamp = row, change.stamp
+    session.row = row
+    session.stamp = change.stamp
     save_session(connection, change.store_row, session)
     for channel, packed in read.sink.spilled():
         connection.execute(_INSERT_BLOCK.format(channel), (session.row, *packed))

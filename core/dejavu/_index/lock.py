@@ -32,7 +32,8 @@ def show_progress(index_path: str) -> None:
 class WriterLock:
     def __init__(self, index_path: str, while_waiting: Callable[[], object] = lambda: None) -> None:
         """`while_waiting` is called between attempts, and may raise to give up."""
-        self._path, self._while_waiting = index_path, while_waiting
+        self._path = index_path
+        self._while_waiting = while_waiting
         #: Another process wrote first, so what was known before is out of date.
         self.waited = False
 
@@ -48,13 +49,15 @@ class WriterLock:
         return self
 
     def _acquire(self) -> None:
-        seen, since = 0, time.monotonic()
+        seen = 0
+        since = time.monotonic()
         while not try_lock(self._descriptor):
             self.waited = True
             self._while_waiting()
             stamp = stamp_files(self._path, self._path + "-wal", lock_path(self._path))
             if stamp != seen:
-                seen, since = stamp, time.monotonic()
+                seen = stamp
+                since = time.monotonic()
             elif time.monotonic() - since > STALLED_SECONDS:
                 raise IndexUnavailableError(f"another dejavu holds {self._path} and makes no progress")
             time.sleep(_POLL_SECONDS)

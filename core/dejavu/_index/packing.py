@@ -21,7 +21,8 @@ def in_filling_order(sessions: list[list[Row]]) -> Iterator[Row]:
 
     The rows of one session keep their order.
     """
-    queues, room = sorted((rows[::-1] for rows in sessions if rows), key=_bytes_in_page), 0
+    queues = sorted((rows[::-1] for rows in sessions if rows), key=_bytes_in_page)
+    room = 0
     while queues:
         fitting = bisect_right(queues, room, key=_bytes_in_page)
         queue = queues.pop(fitting - 1)

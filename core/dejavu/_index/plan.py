@@ -21,7 +21,10 @@ class Change:
     __slots__ = ("store", "store_row", "locator", "stamp", "row", "depth", "work", "modified")
 
     def __init__(self, store: Store, store_row: int, locator: str, stamp: int, row: int) -> None:
-        self.store, self.store_row, self.locator, self.stamp = store, store_row, locator, stamp
+        self.store = store
+        self.store_row = store_row
+        self.locator = locator
+        self.stamp = stamp
         #: Its row in the index, if the indexed version may be continued.
         self.row = row
         self.depth = 0
@@ -32,7 +35,9 @@ class Change:
 
 class StorePlan:
     def __init__(self, connection: sqlite3.Connection, store: Store, listing: Listing, force: bool = False) -> None:
-        self.store, self.listing, self._force = store, listing, force
+        self.store = store
+        self.listing = listing
+        self._force = force
         query = "SELECT row, stamp, labels_stamp, depth FROM stores WHERE source = ? AND path = ?"
         known = connection.execute(query, (store.source, stored(store.path))).fetchone()
         self.row: int = known[0] if known else 0
@@ -66,7 +71,8 @@ class StorePlan:
         return connection.execute(query, (self.row, stored(locator))).fetchone() or (0, 0)
 
     def changes(self, connection: sqlite3.Connection) -> list[Change]:
-        present, changes = self.listing.list_sessions(self.store), []
+        present = self.listing.list_sessions(self.store)
+        changes = []
         store_size, store_time = _size_and_time(self.store.path)
         for locator in self.changed:
             row, indexed_size = (0, 0) if self._force else self.indexed(connection, locator)
@@ -76,7 +82,8 @@ class StorePlan:
                 size, change.modified = _size_and_time(locator)
                 change.work = size - indexed_size if size > indexed_size else size
             else:
-                change.work, change.modified = indexed_size or max(store_size // len(present), 4096), store_time
+                change.work = indexed_size or max(store_size // len(present), 4096)
+                change.modified = store_time
             changes.append(change)
         return changes
 

@@ -64,10 +64,12 @@ def _outdated(connection: sqlite3.Connection, needles: Sequence[bytes], locators
     """A fork can borrow its history from a file that changed, while its own stays as it is."""
     nowhere = Store("", "")
     sessions = [session_from(nowhere, row) for row in connection.execute(SELECT_SESSIONS)]
-    rows = {it.row for it in sessions if it.locator in locators or _is_named_by(it, needles)}
+    rows = {session.row for session in sessions if session.locator in locators or _is_named_by(session, needles)}
     while True:
-        ids = {name for it in sessions if it.row in rows for name in (it.id, it.origin)} - {""}
-        related = {it.row for it in sessions if not ids.isdisjoint((it.id, it.origin, it.parent))}
+        ids = {name for session in sessions if session.row in rows for name in (session.id, session.origin)} - {""}
+        related = {
+            session.row for session in sessions if not ids.isdisjoint((session.id, session.origin, session.parent))
+        }
         if related <= rows:
             return rows
         rows |= related

@@ -100,7 +100,8 @@ def _ask(
             view = IndexView(env, connection, listings.stores)
             early: list[Answer] = []
             with view:
-                generation, is_shallow = view.generation, not view.reaches(depth)
+                generation = view.generation
+                is_shallow = not view.reaches(depth)
                 if listings.in_background and not is_shallow:  # Mostly nothing has changed, and this answer stands.
                     try:
                         early.append(question(view))

@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from dejavu._index.listing import StoreListings
     from dejavu._index.plan import Change
 
-INDEXING, WAITING = "Indexing", "Waiting for another dejavu to finish indexing"
+INDEXING = "Indexing"
+WAITING = "Waiting for another dejavu to finish indexing"
 #: Starting workers takes about as long as reading this much.
 WORKERS_FROM_BYTES = 24 << 20
-_SMALL_BATCH_BYTES, BATCH_BYTES = 6 << 20, 60 << 20
+_SMALL_BATCH_BYTES = 6 << 20
+BATCH_BYTES = 60 << 20
 #: Opening a session and writing its rows costs about as much as reading this many bytes of it.
 _SESSION_OVERHEAD_BYTES = 32 << 10
 
@@ -58,7 +60,8 @@ def refresh(
                     plans[at] = StorePlan(connection, plan.store, listing, force)
             _apply(env, connection, path, [plan for plan in plans if not plan.is_fresh], outcome)
     for plan in plans:
-        listing, source = plan.listing, plan.store.source
+        listing = plan.listing
+        source = plan.store.source
         query = (
             "SELECT locator, problem FROM sessions INDEXED BY sessions_with_problems WHERE store = ? AND problem != ''"
         )

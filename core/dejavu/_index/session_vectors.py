@@ -28,7 +28,9 @@ STORE = UserData(
     ],
 )
 #: The model's folder, the space of its vectors, and the excluded projects that the vectors are known to be free of.
-FOLDER, SPACE, _EXCLUSIONS = "folder", "space", "exclusions"
+FOLDER = "folder"
+SPACE = "space"
+_EXCLUSIONS = "exclusions"
 
 
 class SessionVectors(NamedTuple):

@@ -32,7 +32,8 @@ class IndexSink(Sink):
     def __init__(self, session: Session, codec: Codec, index_path: str, depth: int) -> None:
         super().__init__(session)
         self.wants_output = depth >= DEPTHS[OUTPUT]
-        self._codec, self._index_path = codec, index_path
+        self._codec = codec
+        self._index_path = index_path
         #: The block being filled for each channel.
         self.open = {channel: Block() for channel in CHANNELS}
         self.abandoned: list[int] = []
@@ -136,7 +137,8 @@ class IndexSink(Sink):
             folder = os.path.dirname(self._index_path) or None
             self._overflow = self._overflow or tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
             marshal.dump(self.held, self._overflow)
-            self.held, self._held_bytes = {channel: [] for channel in CHANNELS}, 0
+            self.held = {channel: [] for channel in CHANNELS}
+            self._held_bytes = 0
             self._overflow_writes += 1
             show_progress(self._index_path)
 

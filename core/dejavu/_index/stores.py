@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 def existing_stores(env: Environment, sources: Iterable[str] = SOURCES) -> list[Store]:
     """Every store that has sessions to offer. Of two copies of a session, the one in the earlier store is shown."""
-    sources, extra = list(sources), homes(env)
+    sources = list(sources)
+    extra = homes(env)
     looked_at = places(env, sources, extra)
     absent = _out_of_reach(env, sources, [home for home in extra if home.missing])
     logs = filter(None, (SOURCES[store.source].prompt_log(store) for store in looked_at))
@@ -53,7 +54,8 @@ def _out_of_reach(env: Environment, sources: list[str], absent: list[Home]) -> l
         return []
     from dejavu._index.remembered import remembered_stores
 
-    known, stores = remembered_stores(env.index_path), []
+    known = remembered_stores(env.index_path)
+    stores = []
     for home in absent:
         seen = [(source, path) for source, path in known if home.holds(path)] or [(sources[0], home.missing)]
         stores += [home.out_of_reach(source, path) for source, path in seen if source in sources]

@@ -38,7 +38,9 @@ class IndexView:
     """Use it in a `with` block, which is one read transaction. Keep that short: a scrub waits for it."""
 
     def __init__(self, env: Environment, connection: sqlite3.Connection, stores: list[Store]) -> None:
-        self.env, self.connection, self.stores = env, connection, stores
+        self.env = env
+        self.connection = connection
+        self.stores = stores
         self.codec = Codec()
         #: The channels in which a scan has looked for Bloom filters.
         self.filtered: set[str] = set()
@@ -216,7 +218,8 @@ class IndexView:
         if hits:
             alive = {block_id for (block_id,) in self.connection.execute(f"SELECT id FROM {channel}")}
             hits = [hit for hit in hits if hit[0] in alive]
-        query, unfiltered = f"SELECT id, session, form, text FROM {channel} WHERE id > ?{only}", seen
+        query = f"SELECT id, session, form, text FROM {channel} WHERE id > ?{only}"
+        unfiltered = seen
         if can_filter(needles):
             self.filtered.add(channel)
             passed = number_list(candidate_blocks(self.connection, channel, needles, seen, only))

@@ -48,7 +48,8 @@ def _prepared(value: Any, mask: Callable[[str], str], key: str = "") -> Any:
 
 def _cut_starts(card: Json) -> Json:
     """The opening prompt was cut when it was indexed, and an agent may have cut its title from it."""
-    opening, title = card.get("openingPrompt", ""), card.get("title", "")
+    opening = card.get("openingPrompt", "")
+    title = card.get("title", "")
     cut = {"openingPrompt": opening} if opening.endswith("…") else {}
     kept = one_line(title).rstrip(".…")
     if kept and one_line(opening).startswith(kept) and one_line(opening)[len(kept) : len(kept) + 1].strip():

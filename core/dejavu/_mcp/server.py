@@ -27,7 +27,8 @@ _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempo
 
 def serve(env: Environment) -> None:
     """Half of a warm search is checking the stores for changes, which a second core can do meanwhile."""
-    env.may_fork, env.worker = False, StandingWorker() if env.workers > 1 else None
+    env.may_fork = False
+    env.worker = StandingWorker() if env.workers > 1 else None
     try:
         build_server(env).run("stdio")
     finally:

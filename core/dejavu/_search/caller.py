@@ -41,7 +41,8 @@ class Caller:
     def excluded_rows(self, view: IndexView, also: Iterable[str] = ()) -> set[int]:
         """The rows of the calling sessions, and of those that `--exclude-session` values name."""
         return {
-            session.row for session in self.sessions(view) + [it for name in also for it in sessions_named(view, name)]
+            session.row
+            for session in self.sessions(view) + [session for name in also for session in sessions_named(view, name)]
         }
 
     def _guess(self, view: IndexView, source: str) -> list[Session]:

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from dejavu._index.view import IndexView
 
 #: What a prompt asks for mostly stands within this much of it. Pasted text follows.
-_OPENING_BYTES, _PROMPT_START_BYTES = 600, 200
+_OPENING_BYTES = 600
+_PROMPT_START_BYTES = 200
 #: A session with more dialogue than this is ranked by its start.
 MOST_BYTES = 8 << 20
 

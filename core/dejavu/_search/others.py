@@ -28,5 +28,6 @@ class Others:
             # The caller has just been told every term, and must not hide the session that has most of them.
             without = rank(view, terms, filters.narrowed(without=excluded), user_only, limit=limit)
             ranking = without if without.hits else ranking
-        self.required, self.total = ranking.required, len(ranking.rows - excluded)
+        self.required = ranking.required
+        self.total = len(ranking.rows - excluded)
         self.hits = [hit for hit in ranking.hits if hit.session.row not in excluded][:limit]

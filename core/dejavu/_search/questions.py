@@ -24,7 +24,9 @@ def terms_of(question: str, given: Iterable[str] = ()) -> list[Term]:
     known = {fold(term.word).decode() for term in literal}
     particles = dict(_PHRASAL_VERB.findall(question.lower()))
     terms = []
-    for word in dict.fromkeys(part.lower() for whole in split_words(_AUXILIARY.sub("", question)) for part in _parts(whole)):
+    for word in dict.fromkeys(
+        part.lower() for whole in split_words(_AUXILIARY.sub("", question)) for part in _parts(whole)
+    ):
         if word not in FUNCTION_WORDS and len(word.encode()) > 1 and fold(word).decode() not in known:
             term = Term(word, particle=particles.get(word, ""))
             if known.isdisjoint(term.stems):

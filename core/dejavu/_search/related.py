@@ -26,7 +26,8 @@ from dejavu._sources import SOURCES
 from dejavu._sources.targets import PATCH_START, patched_paths
 
 SESSIONS = 10
-_FILES_NAMED, _FILES_LISTED = 3, 20
+_FILES_NAMED = 3
+_FILES_LISTED = 20
 #: Each file outside the project costs a search of every command.
 _OUTSIDE_FILES = 8
 _SHARED_BRANCHES = ("", "main", "master", "trunk", "develop", "HEAD")
@@ -45,10 +46,12 @@ class Relative:
 
     @property
     def reasons(self) -> list[str]:
-        more = f" and {len(self.files) - _FILES_NAMED} more" * (len(self.files) > _FILES_NAMED)
-        files = f"same files: {', '.join(self.files[:_FILES_NAMED])}{more}" * bool(self.files)
-        branch = f"same branch: {self.session.branch}" * self.same_branch
-        return [reason for reason in (self.lineage, files, branch, "same project" * self.same_project) if reason]
+        more = f" and {len(self.files) - _FILES_NAMED} more" if len(self.files) > _FILES_NAMED else ""
+        files = f"same files: {', '.join(self.files[:_FILES_NAMED])}{more}" if self.files else ""
+        branch = f"same branch: {self.session.branch}" if self.same_branch else ""
+        return [
+            reason for reason in (self.lineage, files, branch, "same project" if self.same_project else "") if reason
+        ]
 
 
 def related(env: Environment, session: Session, filters: Filters, limit: int = SESSIONS) -> RelatedResult:
@@ -76,7 +79,8 @@ def relatives_of(env: Environment, session: Session, filters: Filters) -> tuple[
 
 class _Finder:
     def __init__(self, view: IndexView, session: Session) -> None:
-        self._view, self._session = view, session
+        self._view = view
+        self._session = session
         self._roots = cache(roots_of)
         self._project = self._project_of(session)
 
@@ -101,7 +105,9 @@ class _Finder:
             # Subagents can be many, and must not crowd out the sessions that the user had.
             return it.session.subagent, not it.lineage, -it.weight - it.same_branch, gap, it.session.locator
 
-        return sorted((it for it in others.values() if it.lineage or it.files or it.same_project), key=closeness)
+        return sorted(
+            (other for other in others.values() if other.lineage or other.files or other.same_project), key=closeness
+        )
 
     def _compare_files(self, others: dict[int, Relative]) -> None:
         files = self._files_of(self._session)
@@ -112,7 +118,7 @@ class _Finder:
         names = {os.path.basename(path) for path in (self._project, *outside[:_OUTSIDE_FILES])} - {""}
         rows = {row for _, row, _ in self._view.scan(COMMANDS, sorted(map(fold, names)))}
         candidates = [it for row, it in others.items() if row in rows or it.same_project]
-        shared = [files & self._files_of(it.session) for it in candidates]
+        shared = [files & self._files_of(candidate.session) for candidate in candidates]
         sharers = Counter(path for paths in shared for path in paths)
         for relative, paths in zip(candidates, shared, strict=True):
             rarest_first = sorted(paths, key=lambda path: (sharers[path], path))

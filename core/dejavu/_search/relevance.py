@@ -21,11 +21,17 @@ if TYPE_CHECKING:
 #: So many sessions are read closely, unless more are asked for.
 CLOSE_LOOKS = 30
 #: BM25's k1 and b. Sessions are long and repeat their subject, so a count saturates late.
-_SATURATION, _LENGTH_EFFECT = 3.0, 0.75
+_SATURATION = 3.0
+_LENGTH_EFFECT = 0.75
 #: What an occurrence counts for there, on top of what it counts in the whole text.
-_IN_TITLE, _IN_PLACE, _IN_OPENING, _IN_PROMPT_START = 8.0, 1.0, 1.5, 4.0
+_IN_TITLE = 8.0
+_IN_PLACE = 1.0
+_IN_OPENING = 1.5
+_IN_PROMPT_START = 4.0
 #: The shares of a score. The first two add up to 1.
-_WHOLE, _PASSAGE, _PAIRS = 0.7, 0.3, 0.3
+_WHOLE = 0.7
+_PASSAGE = 0.3
+_PAIRS = 0.3
 #: A word that names a subject is repeated where it occurs at all, and a turn of phrase is not.
 _REPETITION = 0.2
 #: A long session has more chances of holding any words together.

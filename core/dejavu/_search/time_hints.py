@@ -31,7 +31,9 @@ class TimeHint:
         self._first = self._last = ""
         text = question.lower()
         if age := _age(text):
-            self._last, self._first = (time.strftime("%Y-%m-%d", time.gmtime(now - it * _DAY_SECONDS)) for it in age)
+            self._last, self._first = (
+                time.strftime("%Y-%m-%d", time.gmtime(now - part * _DAY_SECONDS)) for part in age
+            )
         elif "-" in text and (day := re.search(r"\b(20\d\d)-(\d\d)-(\d\d)\b", text)):
             self._year, self._month, self._day = map(int, day.groups())
         elif any(month in text for month in _MONTHS):
@@ -40,7 +42,7 @@ class TimeHint:
     def _read_month(self, words: list[str]) -> None:
         for at, word in enumerate(words):
             around = words[max(0, at - 1) : at + 3]
-            numbers = [int(it) for it in around if it.isdecimal() and len(it) <= 4]
+            numbers = [int(part) for part in around if part.isdecimal() and len(part) <= 4]
             if word in _MONTHS and (word != "may" or numbers or around[0] == "in"):
                 self._month = _MONTHS.index(word) + 1
                 self._year = next((number for number in numbers if number >= 2000), 0)
@@ -71,6 +73,7 @@ class TimeHint:
 
 def _age(text: str) -> tuple[float, float] | None:
     if " ago" in text and (ago := re.search(rf"\b(\d{{1,2}}|{'|'.join(_COUNTS)}) (day|week|month)s? ago\b", text)):
-        count, unit = _COUNTS.get(ago[1]) or int(ago[1]), _UNIT_DAYS[ago[2]]
+        count = _COUNTS.get(ago[1]) or int(ago[1])
+        unit = _UNIT_DAYS[ago[2]]
         return max(0, count - 1) * unit, (count + 1) * unit
     return next((age for phrase, age in _AGES.items() if phrase in text), None)

@@ -28,7 +28,8 @@ _RESTRICTIONS = (
     'web_search="disabled"',
 )
 #: Newer models get sub-agents whatever the feature says. Older Codex reads this as a role, and refuses to start.
-_NO_SUBAGENTS, _TOO_OLD_FOR_IT = "agents.enabled=false", "expected struct AgentRoleToml"
+_NO_SUBAGENTS = "agents.enabled=false"
+_TOO_OLD_FOR_IT = "expected struct AgentRoleToml"
 _USAGE_ERROR = 2
 
 

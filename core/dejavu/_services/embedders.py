@@ -49,7 +49,8 @@ class Embedder:
 
     def __init__(self, env: Environment, name: str, space: str) -> None:
         #: Vectors can be compared only within one space.
-        self.name, self.space = name, space
+        self.name = name
+        self.space = space
         known = (thresholds for family, thresholds in _THRESHOLDS.items() if family in name.lower())
         self.floor, self.margin = next(known, _OTHER_THRESHOLDS)
         if text := env.get("DEJAVU_EMBED_MIN_SIMILARITY"):

@@ -19,12 +19,17 @@ from dejavu._services.replies import dig, is_number
 from dejavu._services.vectors import packed
 from dejavu._services.web import Retries, Service, ServiceError
 
-GEMINI, OPENAI = "gemini", "openai"
+GEMINI = "gemini"
+OPENAI = "openai"
 _GOOGLE_HOST = "generativelanguage.googleapis.com"
 _DEFAULT_BASE_URL = f"https://{_GOOGLE_HOST}/v1beta/openai"
-_DEFAULT_MODEL, _DEFAULT_DIMS, _MOST_DIMS = "gemini-embedding-2", 768, 8192
+_DEFAULT_MODEL = "gemini-embedding-2"
+_DEFAULT_DIMS = 768
+_MOST_DIMS = 8192
 #: In seconds.
-_TIMEOUT, _HURRIED_TIMEOUT, _QUERY_TIMEOUT = 120, 20, 6
+_TIMEOUT = 120
+_HURRIED_TIMEOUT = 20
+_QUERY_TIMEOUT = 6
 #: The vendors' rules, but for 429, which goes to the next key and then to the caller.
 _RETRIES = {
     GEMINI: Retries(5, 1, 60, {408, 500, 502, 503, 504, 529}),
@@ -47,9 +52,11 @@ class RemoteEmbedder(Embedder):
         self._dims = int(dims)
         model = env.get("DEJAVU_EMBED_MODEL").strip() or _DEFAULT_MODEL
         if self._api == GEMINI:
-            model, self._base_url = model.removeprefix("models/"), self._base_url.removesuffix("/openai")
+            model = model.removeprefix("models/")
+            self._base_url = self._base_url.removesuffix("/openai")
         super().__init__(env, model, f"{model}/{self._dims}")
-        self._first_key, self._keys = keys[:1], list(keys)
+        self._first_key = keys[:1]
+        self._keys = list(keys)
         self._timeout = _HURRIED_TIMEOUT if hurried else _TIMEOUT
         self._retries = _HURRIED_RETRIES if hurried else _RETRIES[self._api]
         if self._api == GEMINI:
@@ -76,7 +83,8 @@ class RemoteEmbedder(Embedder):
         return _DEFAULT_MODEL in self.name
 
     def worded(self, passage: Text) -> str:
-        title, text = passage.title, passage.text
+        title = passage.title
+        text = passage.text
         return _outbound(f"title: {title} | text: {text}" if self._wants_prefixes else f"{title}\n{text}")
 
     def gemini_path(self, method: str) -> str:

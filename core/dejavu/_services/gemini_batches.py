@@ -27,7 +27,8 @@ _REFUSALS = (400, 401, 403, 404, 405, 412, 501)
 
 class GeminiBatches:
     def __init__(self, embedder: RemoteEmbedder, service: str) -> None:
-        self._embedder, self.service = embedder, service
+        self._embedder = embedder
+        self.service = service
 
     def submit(self, passages: Mapping[int, Text]) -> Iterator[tuple[str, list[int]]]:
         """Each job's name, and the keys of the passages in it."""
@@ -39,8 +40,10 @@ class GeminiBatches:
             row_size = len(json.dumps(row)) + 2
             if job and size + row_size > _MOST_BYTES:
                 yield self._start(job), list(job)
-                job, size = {}, _ENVELOPE_BYTES
-            job[key], size = row, size + row_size
+                job = {}
+                size = _ENVELOPE_BYTES
+            job[key] = row
+            size = size + row_size
         if job:
             yield self._start(job), list(job)
 

@@ -25,7 +25,8 @@ _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _MOST_TOKENS = 256
 #: The model sees only so many tokens, and blurs what it sees, so each part of a passage gets a vector.
-_SHORTEST_PART_CHARS, _LONGEST_PART_CHARS = 80, 600
+_SHORTEST_PART_CHARS = 80
+_LONGEST_PART_CHARS = 600
 
 
 def model_folder(env: Environment, model: str, tell: Callable[[str], None]) -> str:
@@ -75,7 +76,8 @@ class LocalEmbedder(Embedder):
     group_size = 25
 
     def __init__(self, env: Environment, folder: str) -> None:
-        self._weights, self._tokenizer = _weights_in(folder), os.path.join(folder, _TOKENIZER)
+        self._weights = _weights_in(folder)
+        self._tokenizer = os.path.join(folder, _TOKENIZER)
         if not (self._weights and os.path.isfile(self._tokenizer)):
             raise DejavuError(f"{folder} lacks {_TOKENIZER} or {_WEIGHTS[1]}: choose a model again with --model")
         self._threads = env.workers

@@ -23,7 +23,8 @@ class Model:
     """A model and the route to it. Making one raises if there is no such route, and sends nothing."""
 
     def __init__(self, env: Environment, settings: ModelSettings) -> None:
-        self._env, self.settings = env, settings
+        self._env = env
+        self.settings = settings
         self._legacy = pi.PiModel(None, None, None)
         if settings.harness == "ruddr" and settings.provider == "droid":
             raise DejavuError("Ruddr cannot run Droid without saving the prompt as a session: choose another provider")
@@ -46,8 +47,11 @@ class Model:
 
     def ask(self, instructions: str, prompt: str) -> Answer:
         """One attempt. The answer is trimmed and never empty; any failure is a `DejavuError`."""
-        env, settings, seconds = self._env, self.settings, _timeout(self._env)
-        instructions, prompt = mask_secrets(instructions), mask_secrets(prompt)
+        env = self._env
+        settings = self.settings
+        seconds = _timeout(self._env)
+        instructions = mask_secrets(instructions)
+        prompt = mask_secrets(prompt)
         with termination_as_interrupt():
             if self._legacy.endpoint:
                 answer = pi.ask_endpoint(self._legacy.endpoint, settings, instructions, prompt, seconds)

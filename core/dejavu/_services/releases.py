@@ -18,7 +18,8 @@ from dejavu._services.web import THIS_MACHINE
 CHECKSUMS = "checksums.txt"
 _REPOSITORY = re.compile(r"[A-Za-z0-9-]+/[\w.-]+", re.ASCII)
 _WHEEL = re.compile(r"dejavu_sessions-([\w.+]+)-py3-none-any\.whl", re.ASCII)
-_MAX_BYTES, _MAX_REDIRECTS = 64 << 20, 5
+_MAX_BYTES = 64 << 20
+_MAX_REDIRECTS = 5
 _DOWNLOAD_SECONDS = 300
 
 
@@ -33,7 +34,8 @@ def latest_release(feed: str, seconds: float) -> Release:
     """`feed` is an address, or a GitHub repository as OWNER/NAME."""
     url = f"https://api.github.com/repos/{feed}/releases/latest" if _REPOSITORY.fullmatch(feed) else feed
     reply = parse_json(_get(url, "application/vnd.github+json", seconds, "has no release yet"))
-    tag, listed = dig(reply, "tag_name"), dig(reply, "assets")
+    tag = dig(reply, "tag_name")
+    listed = dig(reply, "assets")
     if not numbers_of(tag):
         raise DejavuError(f"the release feed {quoted(feed)} names no version")
     rows = [[dig(asset, key) for key in ("name", "browser_download_url", "digest")] for asset in _items(listed)]
@@ -68,7 +70,8 @@ def _download(release: Release, name: str) -> bytes:
 
 
 def _get(address: str, accept: str, seconds: float, if_missing: str) -> bytes:
-    headers, deadline = {"Accept": accept, "User-Agent": f"dejavu/{__version__}"}, time.monotonic() + seconds
+    headers = {"Accept": accept, "User-Agent": f"dejavu/{__version__}"}
+    deadline = time.monotonic() + seconds
     try:
         url = httpx.URL(address)
         for _ in range(_MAX_REDIRECTS + 1):
@@ -88,7 +91,8 @@ def _get(address: str, accept: str, seconds: float, if_missing: str) -> bytes:
 
 
 def _body(response: httpx.Response, deadline: float, if_missing: str) -> bytes:
-    host, status = response.url.netloc.decode(), response.status_code
+    host = response.url.netloc.decode()
+    status = response.status_code
     if status == 404:
         raise DejavuError(f"{host} {if_missing}")
     if status == 429 or (status == 403 and response.headers.get("x-ratelimit-remaining") == "0"):

@@ -102,7 +102,8 @@ class Service:
     def _attempt(self, path: str, headers: Mapping[str, str], body: object, seconds: float) -> Any:
         method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
         headers = {"Content-Type": "application/json", **headers}
-        deadline, data = time.monotonic() + seconds, bytearray()
+        deadline = time.monotonic() + seconds
+        data = bytearray()
         try:
             url = self._base_url + path
             with self._client.stream(method, url, content=content, headers=headers, timeout=seconds) as response:
@@ -114,7 +115,8 @@ class Service:
             raise ServiceError(f"{self.host} gave no answer within {seconds:g} s") from error
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise ServiceError(f"cannot reach {self.host}: {_without_keys(reason(error), headers)}") from error
-        reply, status = parse_json(bytes(data)), response.status_code
+        reply = parse_json(bytes(data))
+        status = response.status_code
         if not response.is_success:
             places = (dig(reply, *place) for place in _COMPLAINT_PLACES)
             complaint = next((text for text in places if isinstance(text, str)), data.decode(errors="replace"))

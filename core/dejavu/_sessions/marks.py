@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from dejavu._base.userdata import UserData
 
 FILE_NAME = "marks.sqlite"
-MAX_NAME_CHARS, MAX_TAG_CHARS = 200, 50
+MAX_NAME_CHARS = 200
+MAX_TAG_CHARS = 50
 _MIGRATIONS = (
     (
         "CREATE TABLE marks (session TEXT PRIMARY KEY, pinned INTEGER NOT NULL, name TEXT NOT NULL)",
@@ -34,7 +35,9 @@ class Marks:
     __slots__ = ("pinned", "tags", "name")
 
     def __init__(self, pinned: bool = False, tags: tuple[str, ...] = (), name: str = "") -> None:
-        self.pinned, self.tags, self.name = pinned, tags, name
+        self.pinned = pinned
+        self.tags = tags
+        self.name = name
 
     def __bool__(self) -> bool:
         return bool(self.pinned or self.tags or self.name)
@@ -94,7 +97,8 @@ def change_marks(
     """Change what is given, after `clear` has removed everything, and return the result. An empty name is none."""
     from dejavu._index.database import stored
 
-    added, removed = set(map(checked_tag, add_tags)), set(map(checked_tag, remove_tags))
+    added = set(map(checked_tag, add_tags))
+    removed = set(map(checked_tag, remove_tags))
     name = name and _checked_name(name)
     with _store().write(env) as connection:
         old = NO_MARKS if clear else _read(connection).get(key, NO_MARKS)

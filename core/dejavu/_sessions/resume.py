@@ -26,7 +26,8 @@ class Launch:
     """An agent's command and its folder. `line` is for pasting; `check` and `start` run it without a shell."""
 
     def __init__(self, env: Environment, resume: Resume, folder: str) -> None:
-        self._env, self.resume = env, resume
+        self._env = env
+        self.resume = resume
         #: "" if the session recorded none.
         self.folder = folder
         #: What to type inside the running agent instead; "" if it has no such command.
@@ -81,7 +82,8 @@ class Launch:
         import signal
         import subprocess
 
-        program, folder = self.check(), self.folder or self._env.cwd
+        program = self.check()
+        folder = self.folder or self._env.cwd
         variables = {**self._env.variables, **self.resume.variables, "PWD": folder}
         *before, last = ([program, *step[1:]] for step in self._steps())
         for step in before:
@@ -102,7 +104,8 @@ class Launch:
 
 def launch_of(env: Environment, session: Session) -> Launch | None:
     """How to continue a session in its own agent, with the user's flags. None if that cannot be done."""
-    source, store = SOURCES[session.source], session.store
+    source = SOURCES[session.source]
+    store = session.store
     resume = None if session.subagent or store.status else source.resume(session)
     if resume is None:
         return None
@@ -130,7 +133,8 @@ def require_launch(env: Environment, session: Session) -> Launch:
     if session.subagent:
         parent = f": `dejavu resume {shell_word(session.parent)}`" if session.parent else ""
         raise DejavuError(f"a subagent's session cannot be resumed; resume the one that started it{parent}")
-    name, store = shell_word(session.address or session.locator), session.store
+    name = shell_word(session.address or session.locator)
+    store = session.store
     if store.status == ABSENT:
         raise DejavuError(f"the session's home {store.home!r} is absent; mount or sync it again first")
     if editor := editor_launch(env, session):

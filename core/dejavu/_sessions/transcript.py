@@ -57,7 +57,8 @@ def read_into(sink: Sink) -> None:
 def load_transcript(known: Session, collector_type: type[EventCollector] | None = None) -> Transcript:
     """Read a session afresh from its store."""
     session = Session(known.store, known.locator)
-    session.row, session.stamp = known.row, known.stamp
+    session.row = known.row
+    session.stamp = known.stamp
     collector = (collector_type or EventCollector)(session)
     read_into(collector)
     session.repository = session.repository or known.repository
@@ -125,7 +126,8 @@ class EventCollector(Sink):
             text = typed or text
             shown = split_hook_context(shown)[1]
         event = self._add(role, shown or text, block)
-        event.injected, event.note = injected, note
+        event.injected = injected
+        event.note = note
         self._note(role, text, injected or self.hidden)
 
     def aside(self, role: str, text: str) -> None:
@@ -143,7 +145,8 @@ class EventCollector(Sink):
         if self.session.has_vague_title:
             self.note_call(arguments)
         event = self._add(TOOL_CALL, "", block)
-        event.call_id, event.name = call_id, name or "unknown"
+        event.call_id = call_id
+        event.name = name or "unknown"
         event.input = {} if arguments is None else _within_depth(arguments, MAX_INPUT_DEPTH)
         if call_id:
             self._calls[call_id] = [event]
@@ -152,12 +155,15 @@ class EventCollector(Sink):
         self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
     ) -> None:
         event = self._add(TOOL_RESULT, output, block)
-        event.call_id, event.name, event.is_error = call_id, name, is_error
+        event.call_id = call_id
+        event.name = name
+        event.is_error = is_error
         if call_id:
             related = self._calls.setdefault(call_id, [])
             if related and related[0].kind == TOOL_CALL:
                 call = related[0]
-                event.name, event.exit_code = name or call.name, call.exit_code
+                event.name = name or call.name
+                event.exit_code = call.exit_code
                 event.is_error = call.is_error = is_error or call.is_error
             related.append(event)
 

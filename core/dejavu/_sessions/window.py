@@ -43,7 +43,10 @@ class Caps:
         limit: int | None = None,
     ) -> None:
         at_least(1, max_chars=max_chars, tool_chars=tool_chars, budget_chars=budget_chars, limit=limit)
-        self.max_chars, self.tool_chars, self.budget_chars, self.limit = max_chars, tool_chars, budget_chars, limit
+        self.max_chars = max_chars
+        self.tool_chars = tool_chars
+        self.budget_chars = budget_chars
+        self.limit = limit
 
     def __bool__(self) -> bool:
         return any((self.max_chars, self.tool_chars, self.budget_chars, self.limit))

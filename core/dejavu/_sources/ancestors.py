@@ -5,6 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from dejavu._base.environment import Environment
+from dejavu._base.programs import find_program
+
 _MAX_STEPS = 64
 _INTERPRETERS = ("node", "bun")
 _PROC = "/proc"
@@ -48,9 +51,10 @@ def _folder_from_lsof(pid: int) -> str:
     return next((line[1:] for line in lines if line.startswith("n")), "")
 
 
-def _output(*command: str) -> str:
+def _output(program: str, *words: str) -> str:
     import subprocess
 
+    command = [find_program(Environment(), program), *words]
     try:
         return os.fsdecode(subprocess.run(command, capture_output=True, timeout=2, stdin=subprocess.DEVNULL).stdout)
     except subprocess.TimeoutExpired:

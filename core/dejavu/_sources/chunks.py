@@ -17,24 +17,31 @@ CHUNK_BYTES = 256 << 10
 MAX_LINE_BYTES = 256 << 20
 NEWLINE = ord("\n")
 #: Stands for a blank line among decoded records, and for a line that is too long among chunks.
-BLANK, OVERLONG = object(), memoryview(b"?\n")
+BLANK = object()
+OVERLONG = memoryview(b"?\n")
 
 
 def whole_lines(read_into: Callable[[memoryview], int | None], size: int) -> Iterator[memoryview]:
     """Runs of whole lines, then what follows the last newline. Each is valid until the next is asked for."""
-    buffer, filled, skipping = bytearray(min(max(size + 1, 4096), CHUNK_BYTES)), 0, False
+    buffer = bytearray(min(max(size + 1, 4096), CHUNK_BYTES))
+    filled = 0
+    skipping = False
     while True:
         if filled == len(buffer):
             if filled >= MAX_LINE_BYTES:
-                buffer, filled, skipping = bytearray(CHUNK_BYTES), 0, True
+                buffer = bytearray(CHUNK_BYTES)
+                filled = 0
+                skipping = True
             else:
                 buffer += bytes(CHUNK_BYTES)  # In place, so a long line is in memory once.
         with memoryview(buffer) as view:
             count = read_into(view[filled:])
             end = buffer.rfind(NEWLINE, filled, filled + count) + 1 if count else filled
-            start, filled = 0, filled + (count or 0)
+            start = 0
+            filled = filled + (count or 0)
             if skipping and end:
-                start, skipping = buffer.find(NEWLINE, 0, end) + 1, False
+                start = buffer.find(NEWLINE, 0, end) + 1
+                skipping = False
                 yield OVERLONG
             if end > start:
                 with view[start:end] as lines:

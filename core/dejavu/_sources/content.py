@@ -136,7 +136,8 @@ def argument_text(arguments: object) -> str:
             return "\n".join(arguments.values())  # Mostly they are all text.
         except TypeError:
             pass
-    texts, pending = [], [arguments]
+    texts = []
+    pending = [arguments]
     while pending:
         value = pending.pop()
         if isinstance(value, str):

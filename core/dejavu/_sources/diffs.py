@@ -71,7 +71,8 @@ def parse_patch(lines: Sequence[str]) -> list[FileEdit]:
             if line.startswith("*** End Patch"):
                 break
             if line.startswith("*** Move to: "):
-                moved_from, path = path, line.partition(": ")[2]
+                moved_from = path
+                path = line.partition(": ")[2]
             elif line.startswith(("+", "-", " ", "@@")) and (diff or line != "@@"):
                 diff.append(line)
         edits.append(FileEdit(path.strip(), _PATCH_ACTIONS[heading], tuple(diff), moved_from.strip()))
@@ -110,7 +111,8 @@ def parse_search_blocks(lines: Sequence[str]) -> list[str]:
     filling: list[str] | None = None
     for line in lines:
         if _SEARCH_MARK.fullmatch(line):
-            before, after = [], []
+            before = []
+            after = []
             filling = before
         elif filling is before and _DIVIDER_MARK.fullmatch(line):
             filling = after

@@ -25,7 +25,8 @@ _LISTINGS_ARE_CURRENT = os.name != "nt"
 def walk(store: Store, root: str, endings: tuple[str, ...], problems: list[SkippedStore]) -> dict[str, int]:
     """The stamp of each regular file below `root` with one of the endings. A missing root holds none."""
     found: dict[str, int] = {}
-    folders, linked = [root], [root]
+    folders = [root]
+    linked = [root]
     while folders:
         folder = folders.pop()
         prefix = folder + os.sep
@@ -77,7 +78,8 @@ def path_in_uri(uri: str) -> str:
 
 def root_before(path: str, marker: str) -> str:
     """The path up to and including a run of folders such as `.claude/projects`, where `*` is any name; or ""."""
-    parts, wanted = path.replace(os.sep, "/").split("/"), marker.split("/")
+    parts = path.replace(os.sep, "/").split("/")
+    wanted = marker.split("/")
     for end in range(len(wanted), len(parts)):
         if all(want in ("*", part) for want, part in zip(wanted, parts[end - len(wanted) : end], strict=True)):
             return os.sep.join(parts[:end])

@@ -40,7 +40,9 @@ class Home:
         stores = [store for store in SOURCES[source].stores(there) if self.holds(store.path)]
         for store in stores:
             # A synced folder can hold copies of this machine's sessions.
-            store.home, store.home_folder, store.fallback = self.label, self.path, True
+            store.home = self.label
+            store.home_folder = self.path
+            store.fallback = True
         return stores
 
     def out_of_reach(self, source: str, path: str) -> Store:
@@ -79,7 +81,9 @@ def extra_homes(env: Environment, entries: object) -> list[Home]:
 
 def _home(env: Environment, entry: object, taken: list[str]) -> Home:
     fields = entry if isinstance(entry, dict) else {}
-    label, path, variables = fields.get("label"), fields.get("path", ""), fields.get("variables", {})
+    label = fields.get("label")
+    path = fields.get("path", "")
+    variables = fields.get("variables", {})
     if not (
         isinstance(label, str)
         and isinstance(variables, dict)

@@ -23,10 +23,12 @@ if TYPE_CHECKING:
     from dejavu._base.model import Json, Store
 
 #: A small file that has been idle this long gets no cursor. If it does grow again, one whole read is cheap.
-_IDLE_SECONDS, _SMALL_BYTES = 7 * 86_400, 4 << 20
+_IDLE_SECONDS = 7 * 86_400
+_SMALL_BYTES = 4 << 20
 #: Up to this size all that was indexed is checked before a tail is trusted; beyond it, samples are.
 HASH_ALL_BYTES = 16 << 20
-_SAMPLES, _SAMPLE_BYTES = 64, 64 << 10
+_SAMPLES = 64
+_SAMPLE_BYTES = 64 << 10
 #: File times move in ticks, so a rewrite in the tick of the previous write would go unnoticed.
 _CLOCK_TICK_NS = 10_000_000
 _COMPRESSED = (".zst", ".gz")
@@ -78,7 +80,9 @@ class LineFile:
             os.close(descriptor)
             raise UnreadableError("not a regular file")
         self._raw = open(descriptor, "rb", buffering=0)  # noqa: SIM115
-        self.size, self._inode, self._changed_ns = info.st_size, info.st_ino, info.st_ctime_ns
+        self.size = info.st_size
+        self._inode = info.st_ino
+        self._changed_ns = info.st_ctime_ns
         self.has_content = False
         self._offset = self._line = 0
         self._hasher = sz.Hasher()
@@ -96,7 +100,9 @@ class LineFile:
         inode, size, offset, line, digest, state = cursor
         if inode != self._inode or self.size <= size:
             raise MustRereadError
-        self._offset, self._line, self._resumable = offset, line, True
+        self._offset = offset
+        self._line = line
+        self._resumable = True
         if offset <= HASH_ALL_BYTES:
             for start in range(0, offset, CHUNK_BYTES):
                 self._hasher.update(self._raw.read(min(CHUNK_BYTES, offset - start)))
@@ -124,12 +130,14 @@ class LineFile:
         age = time.time_ns() - self._changed_ns
         if not sink.detailed and 0 <= age < _CLOCK_TICK_NS:
             time.sleep((_CLOCK_TICK_NS - age) / 1e9)
-        session, fast = sink.session, has_msgspec(self.size - self._offset)
+        session = sink.session
+        fast = has_msgspec(self.size - self._offset)
         self._resumable = self._resumable and not sink.detailed
         for chunk in self._chunks(sink):
             records = decode_lines(shape, chunk, sink, fast)
             if chunk is OVERLONG:
-                session.problem, self._resumable = f"a line longer than {MAX_LINE_BYTES >> 20} MB was skipped", False
+                session.problem = f"a line longer than {MAX_LINE_BYTES >> 20} MB was skipped"
+                self._resumable = False
             elif chunk[-1] != NEWLINE:
                 if not isinstance(records[0], dict):
                     return  # The agent is still writing this line.

@@ -26,10 +26,12 @@ _latest: dict[tuple[str, int], dict[bytes, list[bytes]]] = {}
 
 class PromptLog(Source):
     #: The key of a record's session id, with its quotes and colon, and whether it is sooner found from the end.
-    id_key, id_is_last = b"", False
+    id_key = b""
+    id_is_last = False
 
     def __init__(self, transcripts: Store, path: str) -> None:
-        self.transcripts, self.path = transcripts, path
+        self.transcripts = transcripts
+        self.path = path
 
     def transcript_folders(self) -> list[str]:
         """The folders that hold the agent's transcripts."""
@@ -48,7 +50,9 @@ class PromptLog(Source):
 
     def as_store(self) -> Store:
         store = Store(self.transcripts.source, self.path, fallback=True)
-        store.home, store.status, store.reader = self.transcripts.home, PROMPTS_ONLY, self
+        store.home = self.transcripts.home
+        store.status = PROMPTS_ONLY
+        store.reader = self
         return store
 
     def stamp(self, store: Store) -> int | None:
@@ -60,7 +64,8 @@ class PromptLog(Source):
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         present = self.ids_with_transcripts()
-        prefix, found = join_locator(store.source, self.path, ""), {}
+        prefix = join_locator(store.source, self.path, "")
+        found = {}
         for key, lines in self._lines_by_session().items():
             # Only UUIDs, which need no escaping. This check of them is quick enough for a log of many years.
             if (
@@ -74,7 +79,8 @@ class PromptLog(Source):
     def read(self, sink: Sink, cursor: Any = None) -> Any:
         from dejavu._sources.decoding import loads
 
-        session, typed = sink.session, 0
+        session = sink.session
+        typed = 0
         session.id = split_locator(session.locator)[1]
         lines = self._lines_by_session().get(session.id.encode("ascii", "replace"))
         if not lines:
@@ -89,7 +95,8 @@ class PromptLog(Source):
                 typed += 1
                 sink.record(position, timestamp, {})
                 sink.say(USER, text)
-        session.size, session.stub = sum(map(len, lines)), not typed
+        session.size = sum(map(len, lines))
+        session.stub = not typed
         return None
 
     def why_not_resumable(self, session: Session) -> str:
@@ -101,10 +108,12 @@ class PromptLog(Source):
         if (known := _latest.get(version)) is not None:
             return known
         sessions: dict[bytes, list[bytes]] = {}
-        lines, key = read_file(self.path).split(b"\n"), self.id_key
+        lines = read_file(self.path).split(b"\n")
+        key = self.id_key
         if not lines[-1].endswith(b"}"):  # The agent is still writing it.
             lines.pop()
-        find, skip = bytes.rfind if self.id_is_last else bytes.find, len(key)
+        find = bytes.rfind if self.id_is_last else bytes.find
+        skip = len(key)
         for line in lines:
             if (at := find(line, key)) >= 0:
                 at += skip + 1 + (line[at + skip : at + skip + 1] == b" ")

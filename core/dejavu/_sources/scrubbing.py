@@ -19,7 +19,11 @@ from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.files import stem
 
 #: The forms of a file: JSON on each line, one JSON value, plain text, SQLite, and whatever must not be edited.
-LINES, DOCUMENT, TEXT, DATABASE, SEALED = "lines", "document", "text", "database", "sealed"
+LINES = "lines"
+DOCUMENT = "document"
+TEXT = "text"
+DATABASE = "database"
+SEALED = "sealed"
 UNKNOWN_FILE = "dejavu does not know how the agent uses this file"
 _HEADER_BYTES = 4 << 20
 
@@ -67,7 +71,8 @@ class Dropper:
 
     def __init__(self, events: Sequence[Event], transcript: str, tied: Json) -> None:
         """`tied` is shared by a scrub's droppers: those of files note in it what those of databases must know."""
-        self.events, self.tied = events, tied
+        self.events = events
+        self.tied = tied
         #: The ids of the calls whose input is dropped, and of those whose output is.
         self.inputs = {event.call_id for event in events if event.kind == TOOL_CALL} - {""}
         self.outputs = {event.call_id for event in events if event.kind == TOOL_RESULT} - {""}
@@ -82,7 +87,8 @@ class Dropper:
     def slots(self, record: Json, place: Json) -> Iterator[Slot]:
         """Where in a record the dropped content lies. `place` is its path and line, or its table and context."""
         for event in self.events_at(place):
-            block, content = fields_of(event.ref).get("block"), fields_of(record.get("message")).get("content")
+            block = fields_of(event.ref).get("block")
+            content = fields_of(record.get("message")).get("content")
             if block is not None and block < len(items_of(content)):
                 yield content, block
             else:
@@ -113,12 +119,16 @@ class Scrubber:
     history_keys: tuple[str, ...] = ()
 
     def __init__(self, env: Environment, store: Store) -> None:
-        self.env, self.store = env, store
+        self.env = env
+        self.store = store
 
     def roots(self) -> Iterable[str]:
         """The files and folders that can hold history, whether or not they exist. No settings or credentials."""
         locators = SOURCES[self.store.source].list_sessions(self.store, [])
-        return {split_locator(it)[0] if it.startswith(f"{self.store.source}://") else it for it in locators}
+        return {
+            split_locator(locator)[0] if locator.startswith(f"{self.store.source}://") else locator
+            for locator in locators
+        }
 
     def settings_files(self) -> Iterable[str]:
         """Files in which the agent keeps some history among its settings and logins. A scrub only names them."""

@@ -114,7 +114,8 @@ class Sink:
 
     def note_message(self, role: str, text: str, injected: bool) -> None:
         """Keep the session's counts, times and opening prompt. Subclasses call this once per visible message."""
-        session, timestamp = self.session, self.timestamp
+        session = self.session
+        timestamp = self.timestamp
         session.messages += 1
         if not injected:
             session.dialogue_chars += len(text)

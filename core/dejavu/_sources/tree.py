@@ -59,7 +59,8 @@ class Tree:
             raise MustRereadError
         keys = list(nodes)
         last = next((at for at in reversed(range(len(keys))) if nodes[keys[at]][2]), 0)
-        chain, trailing = self._walk(keys[last], keys), keys[last + 1 :]
+        chain = self._walk(keys[last], keys)
+        trailing = keys[last + 1 :]
         active = {*chain, *trailing}
         self._chain = chain if not trailing else self._walk(self.tip, keys)
         if not active.issubset(self._chain):  # The next record may yet confirm that the user went back.

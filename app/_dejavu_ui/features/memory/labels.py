@@ -23,7 +23,8 @@ def place(entry: NoteRow, palette: Palette) -> list[Piece]:
 
 
 def how_it_matched(entry: NoteRow, palette: Palette) -> list[Piece]:
-    count, similarity = entry.result.get("count"), entry.result.get("similarity")
+    count = entry.result.get("count")
+    similarity = entry.result.get("similarity")
     by_keyword = plural(count, "match", "matches") if count else ""
     by_meaning = f"meaning {similarity:.2f}" if similarity else ""
     return joined([(by_keyword, palette.warning), (by_meaning, palette.success)], palette.faint)

@@ -78,14 +78,16 @@ class NotePane(LineView, can_focus=True):
         self.action_lines(-3)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        palette, entry, inner = self.palette, self._entry, max(10, min(width - 4, _WIDEST_CELLS))
+        palette = self.palette
+        entry = self._entry
+        inner = max(10, min(width - 4, _WIDEST_CELLS))
         if entry is None:
             return []
         facts = [*labels.place(entry, palette), (clean_line(entry.note.name), palette.faint)]
         matched = labels.how_it_matched(entry, palette)
         heading = [
             labels.title(entry, palette),
-            joined(facts, palette.faint) + [(" · ", palette.faint)] * bool(matched) + matched,
+            joined(facts, palette.faint) + ([(" · ", palette.faint)] if matched else []) + matched,
         ]
         heading = [
             *(clipped(line, inner) for line in heading),
@@ -102,24 +104,28 @@ class NotePane(LineView, can_focus=True):
         lines = (heading + self._body[self._top : self._top + room] + [[]] * height)[:height]
         return [
             strip([("  ", None), *line], width - 1, palette.page)
-            + strip([("┃" * (y - len(heading) in thumb), palette.faint)], 1, palette.page)
+            + strip([(("┃" if y - len(heading) in thumb else ""), palette.faint)], 1, palette.page)
             for y, line in enumerate(lines)
         ]
 
     def _render_body(self, entry: NoteRow, width: int) -> None:
-        palette, text, description = self.palette, entry.note.head.body, clean_line(entry.note.description or "")
-        self._body = [*wrapped(highlighted(description, entry.terms, palette.muted, palette.match), width), []] * bool(
-            description
+        palette = self.palette
+        text = entry.note.head.body
+        description = clean_line(entry.note.description or "")
+        self._body = (
+            [*wrapped(highlighted(description, entry.terms, palette.muted, palette.match), width), []]
+            if description
+            else []
         )
         # A match by meaning shares no word with the query, so the pane opens where its passage starts.
         sought = (
             entry.terms
             if entry.result.get("count")
-            else [it.lstrip("#-*> ")[:20] for it in entry.result.get("snippets", ())[:1]]
+            else [snippet.lstrip("#-*> ")[:20] for snippet in entry.result.get("snippets", ())[:1]]
         )
         firsts = []
         for line in prose_lines(inert(text[:_MOST_CHARS]).expandtabs(4), width, palette):
-            firsts += [len(self._body)] * bool(all_spans(plain(line), sought))
+            firsts += [len(self._body)] if all_spans(plain(line), sought) else []
             self._body.append(restyled(line, all_spans(plain(line), entry.terms), palette.match))
         self._first_match = min(firsts, default=0)
         if len(text) > _MOST_CHARS:

@@ -49,10 +49,12 @@ class MemoryTab(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.view, self._view_before_search = NOTES, NOTES
+        self.view = NOTES
+        self._view_before_search = NOTES
         #: Each view's notes, once they are known.
         self.listings: dict[str, Listing] = {}
-        self._query, self._reads_when_found = "", False
+        self._query = ""
+        self._reads_when_found = False
         self._pause: Timer | None = None
         self._box, self._bar, self._pane = (
             LineInput("Search the notes and the wiki", self._search),
@@ -77,15 +79,20 @@ class MemoryTab(Widget):
     def reload(self) -> None:
         """Agents write notes all the time, and a page may have been gated since."""
         browser = browser_of(self)
-        browser.in_background(self._note_browser.project_notes, lambda it: self._take(NOTES, it), group="memory.notes")
-        browser.in_background(self._note_browser.wiki_pages, lambda it: self._take(WIKI, it), group="memory.wiki")
+        browser.in_background(
+            self._note_browser.project_notes, lambda listing: self._take(NOTES, listing), group="memory.notes"
+        )
+        browser.in_background(
+            self._note_browser.wiki_pages, lambda listing: self._take(WIKI, listing), group="memory.wiki"
+        )
         if self._query:
             self._ask(by_meaning=self.listings.get(SEARCH, Listing([])).by_meaning)
 
     def _search(self, text: str) -> None:
         if text.strip() == self._query:
             return
-        self._query, self._reads_when_found = text.strip(), False
+        self._query = text.strip()
+        self._reads_when_found = False
         if self._pause:
             self._pause.stop()
         if self._query:
@@ -109,7 +116,8 @@ class MemoryTab(Widget):
         )
 
     def _take(self, view: str, listing: Listing) -> None:
-        before, selected = self.listings.get(view), self._list.selected
+        before = self.listings.get(view)
+        selected = self._list.selected
         self.listings[view] = listing
         self._bar.redraw()
         if view == self.view:
@@ -124,7 +132,8 @@ class MemoryTab(Widget):
                 self.action_read()
 
     def choose_view(self, view: str) -> None:
-        self.view, self._view_before_search = view, self._view_before_search if view == SEARCH else view
+        self.view = view
+        self._view_before_search = self._view_before_search if view == SEARCH else view
         self._bar.redraw()
         self._show(None)
 
@@ -202,7 +211,8 @@ class MemoryTab(Widget):
     def _arrange(self, is_reading: bool) -> None:
         """On a narrow screen the list and the note take turns."""
         is_split = self._list.has_divider = self.app.size.width >= SPLIT_CELLS
-        self._list.display, self._pane.display = is_split or not is_reading, is_split or is_reading
+        self._list.display = is_split or not is_reading
+        self._pane.display = is_split or is_reading
         self._list.redraw()
 
 
@@ -215,7 +225,8 @@ class ViewBar(LineView):
         self._places: dict[str, range] = {}
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        palette, tab = self.palette, self._tab
+        palette = self.palette
+        tab = self._tab
         left: list[Piece] = []
         for view in VIEWS:
             label = f" {view} {len(tab.listings[view].entries):,} " if view in tab.listings else f" {view} "

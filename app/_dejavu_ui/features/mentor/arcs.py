@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 LANES = 5
-_UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
+_UP = 1
+_DOWN = 2
+_LEFT = 4
+_RIGHT = 8
 _GLYPHS = " ╵╷│╴╯╮┤╶╰╭├─┴┬┼"
 
 

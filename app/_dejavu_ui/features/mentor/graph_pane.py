@@ -26,8 +26,10 @@ if TYPE_CHECKING:
     from _dejavu_ui.lines import Piece
     from dejavu._base.model import Json
 
-_POLL_SECONDS, _HIGHLIGHT_SECONDS = 0.5, 10
-_OVERVIEW_MISTAKES, _TOPIC_MISTAKES = 30, 500
+_POLL_SECONDS = 0.5
+_HIGHLIGHT_SECONDS = 10
+_OVERVIEW_MISTAKES = 30
+_TOPIC_MISTAKES = 500
 _COLUMN_FROM_CELLS = 120
 _EMPTY = "Press l to learn from your history which errors recur and what fixed them. Nothing leaves this machine."
 
@@ -49,7 +51,9 @@ class GraphPane(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.overview, self.view, self.details = Overview(), GraphView(), Details()
+        self.overview = Overview()
+        self.view = GraphView()
+        self.details = Details()
         self._topic: str | None = None
         self._stamp: int | None = None
         self._newest_link: int | None = None
@@ -86,7 +90,8 @@ class GraphPane(Widget):
             self.reload()
 
     def reload(self) -> None:
-        browser, topic = browser_of(self), self._topic
+        browser = browser_of(self)
+        topic = self._topic
         self._stamp = stamp_files(GRAPH.path(browser.env))
         limit = _TOPIC_MISTAKES if topic else _OVERVIEW_MISTAKES
         browser.in_background(lambda: read_graph(browser.env, limit, topic), self._show, self._failed, group="mentor")
@@ -95,7 +100,9 @@ class GraphPane(Widget):
         if self._topic:  # It has been forgotten meanwhile.
             self.action_all_topics()
         else:
-            self.view.rows, self.view.message, self.details.row = [], message, None
+            self.view.rows = []
+            self.view.message = message
+            self.details.row = None
             self.view.redraw()
             self.details.redraw()
 
@@ -124,7 +131,8 @@ class GraphPane(Widget):
         self._head()
 
     def _head(self) -> None:
-        palette, notice = self.view.palette, self._caption or self._doing
+        palette = self.view.palette
+        notice = self._caption or self._doing
         legend = [
             ("  ✗", palette.error),
             (" open", palette.faint),
@@ -142,7 +150,8 @@ class GraphPane(Widget):
         self.details.redraw()
 
     def on_graph_view_chosen(self) -> None:
-        browser, row = browser_of(self), self.view.row
+        browser = browser_of(self)
+        row = self.view.row
         if row and (mistake := row.mistake):
             browser.in_background(
                 lambda: moment_of(browser.env, mistake["key"]),
@@ -174,8 +183,10 @@ class GraphPane(Widget):
 
         def work() -> str:
             result = learn(env, Filters(env, subagents=True))
-            skipped = f" {plural(len(result['skippedStores']), 'store')} could not be read." * bool(
-                result["skippedStores"]
+            skipped = (
+                f" {plural(len(result['skippedStores']), 'store')} could not be read."
+                if result["skippedStores"]
+                else ""
             )
             return f"Read {plural(result['read'], 'session')}: {plural(result['new'], 'new mistake')}.{skipped}"
 

@@ -134,17 +134,18 @@ class GraphView(LineView, can_focus=True):
         return strips
 
     def _row(self, at: int, is_new: bool) -> tuple[list[Piece], list[Piece]]:
-        palette, (topic, mistake, _) = self.palette, self.rows[at]
+        palette = self.palette
+        (topic, mistake, _) = self.rows[at]
         if mistake is None:
             name: list[Piece] = [("● ", palette.primary), (clean_line(topic.concept["name"]), palette.strong)]
-            name += [("  deprecated", palette.faint)] * topic.concept["deprecated"]
+            name += [("  deprecated", palette.faint)] if topic.concept["deprecated"] else []
             related = topic.related if len(topic.related) <= _NAMED_RELATED else [f"{len(topic.related)} related"]
-            name += [("  ┄ " + clean_line(", ".join(related)), palette.faint)] * bool(related)
+            name += [("  ┄ " + clean_line(", ".join(related)), palette.faint)] if related else []
             return name, bar(palette, topic.skill) if self.with_bars and topic.skill else []
         branch = "╰─" if mistake is topic.mistakes[-1][0] else "├─"
         state = ("✓ ", palette.success) if mistake["resolved"] else ("✗ ", palette.error)
         text = (clean_line(mistake["description"]), palette.warning + palette.bold if is_new else palette.text)
-        times = f"×{mistake['times']} " * (mistake["times"] > 1)
+        times = f"×{mistake['times']} " if mistake["times"] > 1 else ""
         return [(branch, palette.primary), state, text], [
             (times, palette.warning),
             (mistake["failure_class"], palette.faint),

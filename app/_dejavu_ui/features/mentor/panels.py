@@ -62,12 +62,15 @@ class Overview(_Panel):
         for line in said if self.graph["nodes"] else ():
             lines += [*wrapped(line, width - 1), []]
         skills = sorted(
-            (node for node in self.graph["nodes"] if node["kind"] == SKILL), key=lambda it: -it["mastery_weight"]
+            (node for node in self.graph["nodes"] if node["kind"] == SKILL), key=lambda skill: -skill["mastery_weight"]
         )
         footer = [[], *wrapped([(WHOSE_ERRORS, palette.faint)], width - 1)]
         room = max(0, height - len(lines) - len(footer) - 1)
-        lines += [[("SKILLS", palette.faint)]] * bool(skills)
-        lines += [spread([(clean_line(it["concept"]), palette.text)], bar(palette, it), width) for it in skills[:room]]
+        lines += [[("SKILLS", palette.faint)]] if skills else []
+        lines += [
+            spread([(clean_line(skill["concept"]), palette.text)], bar(palette, skill), width)
+            for skill in skills[:room]
+        ]
         return lines + footer
 
     def _labelled(self, line: str) -> _Line:
@@ -89,23 +92,25 @@ class Details(_Panel):
         return [[("─" * width, self.palette.rule)], *body]
 
     def _concept(self, row: Row) -> list[_Line]:
-        palette, topic = self.palette, row.topic
-        facts = [topic.concept["category"], "deprecated" * topic.concept["deprecated"]]
+        palette = self.palette
+        topic = row.topic
+        facts = [topic.concept["category"], ("deprecated" if topic.concept["deprecated"] else "")]
         if skill := topic.skill:
             facts += [f"confidence {skill['confidence']:.2f}", f"last practised {skill['last_practised'][:10]}"]
         name = (clean_line(topic.concept["name"]), palette.strong)
         related: _Line = [("Related to ", palette.muted), (clean_line(", ".join(topic.related)), palette.text)]
         return [
             joined([name, *((fact, palette.muted) for fact in facts)], palette.faint),
-            related * bool(topic.related),
+            related if topic.related else [],
         ]
 
     def _mistake(self, row: Row, width: int, height: int) -> list[_Line]:
         assert row.mistake
-        palette, mistake = self.palette, row.mistake
+        palette = self.palette
+        mistake = row.mistake
         facts = [f"seen {plural(mistake['times'], 'time')}", f"last on {mistake['last_seen'][:10]}"]
         facts += [
-            "the transcript is gone" * (mistake.get("available") is False),
+            ("the transcript is gone" if mistake.get("available") is False else ""),
             clean_line(mistake.get("command", "")),
         ]
         error: _Line = [(clean_line(mistake["description"]), palette.error)]

@@ -52,6 +52,6 @@ def _ask_pattern(browser: Browser, session: Session | None, advice: str = "") ->
 FEATURE = Feature(
     actions=(
         Action("session.scrub", "scrub", "Scrub the marked events, or a pattern", _scrub, "s", Scope.SESSION),
-        Action("history.scrub", "", "Scrub a pattern from every session", lambda it: _ask_pattern(it, None)),
+        Action("history.scrub", "", "Scrub a pattern from every session", lambda browser: _ask_pattern(browser, None)),
     )
 )

@@ -39,7 +39,8 @@ class ScrubPreview(Dialog[None]):
         self._request = request
         self._plan: Plan | None = None
         self._is_writing = False
-        self._status, self._changes = Static(literal("Planning…")), Static()
+        self._status = Static(literal("Planning…"))
+        self._changes = Static()
         self._confirmations = [
             Button(label, id=name, compact=True, disabled=True)
             for name, label in (("with-backup", "Scrub"), ("without-backup", "Scrub without a backup"))

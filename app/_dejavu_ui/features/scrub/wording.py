@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from dejavu._features.scrub.edits import Edit
     from dejavu._features.scrub.plan import Plan
 
-_FAINT, _BLANK = "$foreground 60%", Content("")
+_FAINT = "$foreground 60%"
+_BLANK = Content("")
 _STYLES = {REMOVED: "$text-error", ADDED: "$text-success"}
 #: More lines would make the dialog slow to open.
-_MOST_LINES, _MOST_PATHS = 1500, 8
+_MOST_LINES = 1500
+_MOST_PATHS = 8
 
 
 def summary(plan: Plan) -> Content:
@@ -38,7 +40,7 @@ def summary(plan: Plan) -> Content:
 
 
 def _extent(plan: Plan) -> str:
-    events = f", blanking {plural(len(plan.dropped_events), 'event')}" * bool(plan.dropped_events)
+    events = f", blanking {plural(len(plan.dropped_events), 'event')}" if plan.dropped_events else ""
     return f"{plural(sum(edit.records for edit in plan.edits), 'record')} in {plural(len(plan.edits), 'file')}{events}"
 
 
@@ -88,6 +90,6 @@ def _remaining(heading: str, remaining: dict[str, str], home: str) -> Iterator[C
         yield literal(heading, "bold $text-warning")
         for why, paths in by_reason(remaining.items()).items():
             yield from (literal(f"  {with_tilde(path, home)}") for path in paths[:_MOST_PATHS])
-            more = f"and {len(paths) - _MOST_PATHS:,} more: " * (len(paths) > _MOST_PATHS)
+            more = f"and {len(paths) - _MOST_PATHS:,} more: " if len(paths) > _MOST_PATHS else ""
             yield literal(f"    ↳ {more}{why}", _FAINT)
         yield _BLANK

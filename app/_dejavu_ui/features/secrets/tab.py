@@ -66,7 +66,8 @@ class SecretsTab(Widget, can_focus=True):
         self._status = Static()
         self._findings: RowList[Finding] = RowList(self._paint_finding, self._show_places, self.action_read)
         self._places: RowList[Place] = RowList(self._paint_place, lambda: None, self.action_read)
-        self._is_stale, self._is_scanning = True, False
+        self._is_stale = True
+        self._is_scanning = False
         self._steer(self._findings)
 
     def compose(self) -> ComposeResult:
@@ -103,8 +104,10 @@ class SecretsTab(Widget, can_focus=True):
         self._tell(message)
 
     def _take(self, found: Findings) -> None:
-        self._is_scanning, kept, rows = False, self._findings.selected, found.findings
-        unread = f" · {len(found.skipped):,} could not be read: `dejavu secrets` names them" * bool(found.skipped)
+        self._is_scanning = False
+        kept = self._findings.selected
+        rows = found.findings
+        unread = f" · {len(found.skipped):,} could not be read: `dejavu secrets` names them" if found.skipped else ""
         self._tell(f"{plural(len(rows), 'secret')} in {plural(found.files, 'file')} scanned{unread}")
         cursor = next((at for at, it in enumerate(rows) if kept and it.fingerprint == kept.fingerprint), 0)
         self._findings.show(rows, 2, _NONE_FOUND, cursor)
@@ -118,7 +121,8 @@ class SecretsTab(Widget, can_focus=True):
         self._places.show(finding.locations if finding else (), 2, ())
 
     def _paint_finding(self, finding: Finding, width: int) -> list[list[Piece]]:
-        palette, places = self._findings.palette, [place for place, _ in finding.locations]
+        palette = self._findings.palette
+        places = [place for place, _ in finding.locations]
         name: list[Piece] = [(finding.seen.kind, palette.strong), (f"  {clean_line(finding.preview)}", palette.warning)]
         sources = [(source, palette.source(source)) for source in dict.fromkeys(place["source"] for place in places)]
         about = joined(
@@ -128,13 +132,15 @@ class SecretsTab(Widget, can_focus=True):
         return [spread(name, [(finding.last_seen[:10], palette.faint)], width), about]
 
     def _paint_place(self, place: Place, width: int) -> list[list[Piece]]:
-        palette, finding, (facts, session) = self._places.palette, self._findings.selected, place
+        palette = self._places.palette
+        finding = self._findings.selected
+        (facts, session) = place
         where = facts["project"] if session else with_tilde(facts["path"], browser_of(self).env.home)
         what = f"#{facts['event']} " if "event" in facts else ""
         parts = [
             (facts["source"], palette.source(facts["source"])),
             (what + _KINDS.get(facts.get("kind", ""), "outside the dialogue"), palette.muted),
-            ("archived" * ("archived" in facts), palette.warning),
+            (("archived" if "archived" in facts else ""), palette.warning),
             (clean_line(where), palette.faint),
         ]
         terms = [clean_line(finding.preview)] if finding else []
@@ -161,7 +167,8 @@ class SecretsTab(Widget, can_focus=True):
 
     def action_read(self) -> None:
         if (finding := self._findings.selected) and (place := self._places.selected):
-            browser, (facts, session) = browser_of(self), place
+            browser = browser_of(self)
+            (facts, session) = place
             if session:
                 browser.open_session(session, facts.get("event"), tuple(finding.patterns))
             else:

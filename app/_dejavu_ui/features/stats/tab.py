@@ -29,10 +29,12 @@ if TYPE_CHECKING:
     from dejavu._features.stats.results import Stats
 
 _PERIODS = {"all time": None, "90 days": "90d", "30 days": "30d", "7 days": "7d"}
-_MARGIN_CELLS, _GUTTER_CELLS = 2, 6
+_MARGIN_CELLS = 2
+_GUTTER_CELLS = 6
 #: From this width the projects stand beside the sources.
 _TWO_COLUMNS_CELLS = 138
-_PROJECTS, _MODELS = 30, 10
+_PROJECTS = 30
+_MODELS = 10
 _ALL_CHOICES_CELLS = 84
 _WHEEL_LINES = 3
 
@@ -58,7 +60,8 @@ class StatsTab(LineView, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self._metric, self._period = METRICS[0], next(iter(_PERIODS))
+        self._metric = METRICS[0]
+        self._period = next(iter(_PERIODS))
         self._result: Stats | None = None
         self._message = ""
         self._top = 0
@@ -71,7 +74,8 @@ class StatsTab(LineView, can_focus=True):
     def reload(self) -> None:
         if not self.display:
             return
-        browser, since = browser_of(self), _PERIODS[self._period]
+        browser = browser_of(self)
+        since = _PERIODS[self._period]
         env = browser.env.fresh()
         env.progress = lambda what, done, total: self._tell(f"{what}… {done:,}/{total:,}" if total else f"{what}…")
         filters = Filters(env, since=since, subagents=True)
@@ -89,7 +93,8 @@ class StatsTab(LineView, can_focus=True):
         self.call_later(self.redraw)
 
     def _take(self, result: Stats) -> None:
-        self._result, skipped = result, len(result["skippedStores"])
+        self._result = result
+        skipped = len(result["skippedStores"])
         self._tell(f"{plural(skipped, 'store')} not read; see dejavu doctor" if skipped else "")
 
     def action_reload(self) -> None:
@@ -148,9 +153,11 @@ class StatsTab(LineView, can_focus=True):
         self.action_scroll(-_WHEEL_LINES)
 
     def draw(self, width: int, height: int) -> list[Strip]:
-        palette, inner = self.palette, max(1, width - 2 * _MARGIN_CELLS)
+        palette = self.palette
+        inner = max(1, width - 2 * _MARGIN_CELLS)
         heading = [self._choices(inner), []]
-        body, room = self._body(inner), height - len(heading)
+        body = self._body(inner)
+        room = height - len(heading)
         self._top = max(0, min(self._top, len(body) - room))
         thumb = scroll_thumb(self._top, room, len(body), room)
         lines = [*heading, *body[self._top : self._top + room]]
@@ -171,7 +178,7 @@ class StatsTab(LineView, can_focus=True):
         palette = self.palette
 
         def row(names: list[str], chosen: str) -> list[Piece]:
-            marked = [(f"[{it}]", palette.key) if it == chosen else (f" {it} ", palette.faint) for it in names]
+            marked = [(f"[{name}]", palette.key) if name == chosen else (f" {name} ", palette.faint) for name in names]
             return [(text.replace("bytes", "disk"), style) for text, style in marked]
 
         periods = list(_PERIODS) if width >= _ALL_CHOICES_CELLS else [self._period]
@@ -179,7 +186,8 @@ class StatsTab(LineView, can_focus=True):
         return spread(choices, [(clean_line(self._message), palette.warning)], width)
 
     def _body(self, width: int) -> list[list[Piece]]:
-        result, metric = self._result, self._metric
+        result = self._result
+        metric = self._metric
         if result is None:
             waiting = "The first count reads every session once. Later ones read only what is new."
             return [[(clean_line(self._message), self.palette.strong)], [], [(waiting, self.palette.muted)]]

@@ -24,7 +24,8 @@ _ATTACHMENT_LEADS = (b"base64,", b'"data":', b'"base64":')
 _ATTACHMENT = re.compile(rb' ?"?([A-Za-z0-9+/]{4,})')
 #: A shorter text's base64 would turn up by chance.
 _SPELLED_FROM_BYTES = 8
-_OVERLAP_BYTES, _SNIFFED_BYTES = 4096, 512
+_OVERLAP_BYTES = 4096
+_SNIFFED_BYTES = 512
 
 
 class Finder:
@@ -35,7 +36,9 @@ class Finder:
         self._spellings = (*self.needles, *(spelling for text in texts for spelling in _in_base64(to_utf8(text))))
         self._is_ascii = all(needle.isascii() for needle in self.needles)
         #: Of each needle that JSON would escape, the longest piece that it would not.
-        self._anchors = [max(pieces, key=len) for it in self.needles if len(pieces := re.split(_ESCAPED, it)) > 1]
+        self._anchors = [
+            max(pieces, key=len) for needle in self.needles if len(pieces := re.split(_ESCAPED, needle)) > 1
+        ]
 
     def __bool__(self) -> bool:
         return bool(self.needles)

@@ -46,7 +46,9 @@ def counts_by_message(folded: bytes, needle: bytes) -> list[tuple[int, int]]:
     """Each of some messages, joined by NUL and folded, that holds the needle, and how often."""
     if 4 * sz.count(folded, needle) > sz.count(folded, b"\0"):  # Jumping from match to match would skip little.
         return [(at, count) for at, text in enumerate(folded.split(b"\0")) if (count := sz.count(text, needle))]
-    counts, at, end = [], 0, 0
+    counts = []
+    at = 0
+    end = 0
     while (start := sz.find(folded, needle, end)) >= 0:
         at += sz.count(folded, b"\0", end, start)
         end = folded.find(b"\0", start) % (len(folded) + 1)
@@ -60,7 +62,8 @@ def contains(text: str, term: str) -> bool:
 
 def spans(text: str, term: str) -> Iterator[tuple[int, int]]:
     """Where a term occurs, as slices of the original text, in order and without overlap."""
-    needle, folded = fold(term), fold(text)
+    needle = fold(term)
+    folded = fold(text)
     at = folded.find(needle) if needle else -1
     offsets: _Offsets | _SameOffsets | None = None
     if at >= 0 and not text.isascii():
@@ -117,7 +120,8 @@ class _Offsets:
     def _load_piece(self) -> None:
         import unicodedata
 
-        text, end = self._text, self._start + _PIECE_CHARS
+        text = self._text
+        end = self._start + _PIECE_CHARS
         # A piece must not end inside a letter: marks and Hangul's trailing jamo compose with what precedes them.
         while end < len(text) and (unicodedata.category(text[end])[0] == "M" or "\u1160" <= text[end] <= "\u11ff"):
             end += 1
@@ -132,7 +136,8 @@ class _Offsets:
             self._start += len(self._piece)
             self._folded_start += self._folded_size
             self._load_piece()
-        piece, rest = self._piece, offset - self._folded_start
+        piece = self._piece
+        rest = offset - self._folded_start
         return self._start + bisect_right(range(1, len(piece) + 1), rest, key=lambda size: len(fold(piece[:size])))
 
     def chars_covering(self, offset: int) -> int:

@@ -48,7 +48,8 @@ def centred(text: str, terms: Iterable[str], cap: int) -> tuple[str, int]:
 def snippet(text: str, term: str, margin: int) -> str:
     """The first occurrence of a term with `margin` units on each side, and `...` at each cut end."""
     first, last = first_span(text, [term]) or (0, 0)
-    before, after = tail(text[:first], margin), head(text[last : last + margin], margin)
+    before = tail(text[:first], margin)
+    after = head(text[last : last + margin], margin)
     opening = "..." if len(before) < first else ""
     closing = "..." if last + len(after) < len(text) else ""
     return f"{opening}{before}{text[first:last]}{after}{closing}"

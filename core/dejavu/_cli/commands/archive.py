@@ -65,7 +65,8 @@ def _totals(of: Json) -> str:
 def restore(args: Arguments, console: Console) -> None:
     from dejavu._features.archive.restore import restore
 
-    result, paint = restore(console.env, args.only_positional("the session to restore")), console.paint
+    result = restore(console.env, args.only_positional("the session to restore"))
+    paint = console.paint
     console.skipped(result["skipped"])
     restored = result["restored"]
     lines = [paint(f"Restored {plural(len(restored), 'file')}." if restored else "Its files are all in place.")]
@@ -80,7 +81,8 @@ def forget(args: Arguments, console: Console) -> None:
     from dejavu._features.archive.upkeep import forget
 
     result = forget(console.env, args.only_positional("the session to forget"))
-    name, count = shell_word(result.get("address") or result["path"]), len(result["forgotten"])
+    name = shell_word(result.get("address") or result["path"])
+    count = len(result["forgotten"])
     remark = 'its original is still there, so the next save copies it again unless it is in "excludedProjects"'
     line = f"Deleted {plural(count, 'archived copy', 'archived copies')} of {name}."
     console.result(result, lambda: console.paint.line(line), remark if result["hasOriginal"] else "")

@@ -29,12 +29,13 @@ def _report(console: Console, result: Json) -> None:
     def render() -> str:
         if not result["installed"]:
             return "Not installed. `dejavu daemon install` schedules it."
-        paint, minutes = console.paint, result["intervalMinutes"]
+        paint = console.paint
+        minutes = result["intervalMinutes"]
         parts = [
             paint("Installed", "good") if result["active"] else paint("Installed, but not active", "warning"),
             result["scheduler"],
             f"every {plural(minutes, 'minute')}" if minutes else "on your own schedule",
-            "index update" + ", archive save" * result["archive"],
+            "index update" + (", archive save" if result["archive"] else ""),
         ]
         last_run = f"{result['lastRun']} · {result['lastOutput']}" if "lastRun" in result else "not yet"
         return "\n".join([" · ".join(parts), paint.label("Last run", last_run), paint.label("Log", result["log"])])

@@ -44,7 +44,7 @@ def _render(paint: Paint, report: Json, home: str) -> str:
         "Advice": [f"{paint('!', 'warning')} {paint.line(text)}" for text in report["advice"]],
     }
     sections = ["\n".join([paint(f"{title}:", "bold"), *lines]) for title, lines in lists.items() if lines]
-    verdict = [paint("Every store that was found could be read.", "good")] * (report["ok"] and bool(found))
+    verdict = [paint("Every store that was found could be read.", "good")] if report["ok"] and bool(found) else []
     return "\n\n".join(["\n".join(about), *sections, *verdict])
 
 
@@ -60,16 +60,20 @@ def _store(paint: Paint, store: Json, home: str, width: int) -> str:
         store.get("home", ""),
         STATUS_NAMES.get(store.get("kind", ""), ""),
         plural(store["sessions"], "session"),
-        plural(store["subagents"], "subagent") * bool(store["subagents"]),
+        (plural(store["subagents"], "subagent") if store["subagents"] else ""),
     ]
-    style = "warning" if all("harmless" in it for it in problems) else "error"
+    style = "warning" if all("harmless" in problem for problem in problems) else "error"
     sign = paint("!" if style == "warning" else "✗", style) if problems else paint("✓", "good")
     name = paint.source(store["source"], store["source"].ljust(width))
     lines = [f"{sign} {name}  {paint.line(' · '.join(filter(None, details)))}"]
     shown = problems[:_PROBLEMS_SHOWN]
-    lines += [f"    {paint.line(with_tilde(it['path'], home))}: {paint.line(it['error'], style)}" for it in shown]
-    lines += [f"    and {len(problems) - len(shown)} more; --json lists them all"] * (len(problems) > len(shown))
-    lines += [f"    {paint.label('Remedy', remedy)}" for remedy in dict.fromkeys(it["remedy"] for it in problems)]
+    lines += [
+        f"    {paint.line(with_tilde(entry['path'], home))}: {paint.line(entry['error'], style)}" for entry in shown
+    ]
+    lines += [f"    and {len(problems) - len(shown)} more; --json lists them all"] if len(problems) > len(shown) else []
+    lines += [
+        f"    {paint.label('Remedy', remedy)}" for remedy in dict.fromkeys(problem["remedy"] for problem in problems)
+    ]
     return "\n".join(lines)
 
 

@@ -11,7 +11,8 @@ from dejavu._sessions.ranges import parse_ranges
 
 
 def run(args: Arguments, console: Console) -> None:
-    env, output = console.env, None if args["output"] == "-" else args["output"]
+    env = console.env
+    output = None if args["output"] == "-" else args["output"]
     form = args["format"] or (format_of(output) if output else "json" if console.json else None) or "md"
     session = locate(env, args.only_positional("the session to export"), not args["no_index"]).session
     document, text = export(

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 
 def run(args: Arguments, console: Console) -> None:
-    filters, file = flags.filters_from(args, console.env), args["file"]
+    filters = flags.filters_from(args, console.env)
+    file = args["file"]
     result = find(console.env, args.positionals, filters, limit=args["limit"], user_only=args["user"], file=file)
     console.skipped(result["skippedStores"])
     if args["paths"]:
@@ -29,7 +30,9 @@ def _render(paint: Paint, result: FindResult, file: str | None) -> str:
     from dejavu._base.text.amounts import plural, share_of
     from dejavu._cli.cards import hit_card
 
-    terms, required, hits = result["terms"], result["requiredTerms"], result["hits"]
+    terms = result["terms"]
+    required = result["requiredTerms"]
+    hits = result["hits"]
     files = [f"file {file}"] if file else []
     if not hits:
         hint = (

@@ -25,7 +25,8 @@ _EARLIER_EVENTS = 20
 
 
 def run(args: Arguments, console: Console) -> int:
-    env, filters = console.env, flags.filters_from(args, console.env)
+    env = console.env
+    filters = flags.filters_from(args, console.env)
     request = SessionRequest(
         env, args.positionals, filters, anywhere=args["anywhere"], said=args["said"], exclude=args["exclude_session"]
     )

@@ -21,7 +21,8 @@ def list_notes(args: Arguments, console: Console) -> None:
     corpus = Corpus(console.env, args["root"])
     if args["files"] or args["wiki"]:
         notes = corpus.read(corpus.pages) if args["wiki"] else corpus.files
-        listed, lines = list(map(reference, notes)), [_row(note.label, note.path) for note in notes]
+        listed = list(map(reference, notes))
+        lines = [_row(note.label, note.path) for note in notes]
     else:
         listed = list_projects(corpus)
         lines = [_row(project["project"], project["files"], project["path"]) for project in listed]
@@ -49,10 +50,10 @@ def search(args: Arguments, console: Console) -> None:
         similarity = [f"~{result['similarity']:.2f}"] if "similarity" in result else []
         lines.append(_row(result["count"], note.label, note.path, *similarity))
         if note.description:
-            lines.append("  " + one_line(f"[{note.type}] " * bool(note.type) + note.description))
+            lines.append("  " + one_line((f"[{note.type}] " if note.type else "") + note.description))
         lines += ["  " + _row(snippet) for snippet in result["snippets"]]
-    status = ["no note matches"] * (not lines)
-    status += [f"{plural(found.waiting, 'passage')} still waiting to be embedded"] * bool(found.waiting)
+    status = ["no note matches"] if not lines else []
+    status += [f"{plural(found.waiting, 'passage')} still waiting to be embedded"] if found.waiting else []
     console.result(found.results, lambda: "\n".join(lines), " · ".join(status))
 
 

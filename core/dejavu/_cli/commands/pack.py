@@ -38,7 +38,9 @@ def _render(paint: Paint, result: PackResult) -> str:
     from dejavu._cli.cards import heading, whereabouts
     from dejavu._cli.events import render_view
 
-    sessions, omitted, required = result["sessions"], result["omitted"], result["requiredTerms"]
+    sessions = result["sessions"]
+    omitted = result["omitted"]
+    required = result["requiredTerms"]
     candidates = plural(result["candidateCount"], "candidate")
     if result["excludedCount"]:
         candidates += f", {result['excludedCount']} excluded"

@@ -10,7 +10,8 @@ from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
 from dejavu._cli.paint import Paint
 from dejavu._features.stats.profile import OVERSIZED_CHARS, SESSIONS, profile_project, profile_sessions
 
-_TOOLS_SHOWN, _REPEATS_SHOWN = 8, 5
+_TOOLS_SHOWN = 8
+_REPEATS_SHOWN = 5
 _METRICS = (
     "{toolCalls} calls · {toolResults} results · {outputCharacters:,} output characters\n"
     "{repeatedCalls} repeats · {oversizedResults} results > {threshold} chars · "
@@ -20,7 +21,8 @@ _METRICS = (
 
 
 def run(args: Arguments, console: Console) -> int:
-    env, threshold = console.env, args["output_threshold"]
+    env = console.env
+    threshold = args["output_threshold"]
     settings = settings_from(args, env) if args["explain"] else None
     if args.positionals:
         if chooser := next((key for key in ("project", "since", "until", "source") if key in args.given), None):
@@ -59,7 +61,10 @@ def _explanation(paint: Paint, explanation: Json) -> str:
     if "error" in explanation:
         lines = [paint.line(f"Analysis unavailable: {explanation['error']}", "warning")]
     else:
-        lines = [paint.line(f"- {it['summary']} [{', '.join(it['evidence'])}]") for it in explanation["observations"]]
+        lines = [
+            paint.line(f"- {observation['summary']} [{', '.join(observation['evidence'])}]")
+            for observation in explanation["observations"]
+        ]
     return "\n".join([paint.line(f"A model's reading ({model})", "bold"), *(lines or ["It found nothing to note."])])
 
 
@@ -74,7 +79,9 @@ def _session(paint: Paint, number: int, session: Json, threshold: int) -> str:
             f"  {paint.line(tool['name'], 'tool')}: {tool['calls']} calls, {tool['outputCharacters']} output chars"
         )
     for group in session["repeats"][:_REPEATS_SHOWN]:
-        lines.append(f"  repeat {paint.line(group['tool'], 'tool')}: {', '.join(f'#{it}' for it in group['eventIds'])}")
+        lines.append(
+            f"  repeat {paint.line(group['tool'], 'tool')}: {', '.join(f'#{event}' for event in group['eventIds'])}"
+        )
     return "\n".join(lines)
 
 

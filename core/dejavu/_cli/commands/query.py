@@ -20,14 +20,15 @@ def run(args: Arguments, console: Console) -> None:
 
 
 def _status(result: Json) -> str:
-    model, usage = result["model"], result.get("usage")
+    model = result["model"]
+    usage = result.get("usage")
     parts = (
         result["source"],
         f"{model['provider']}/{model['id']}",
         model.get("reasoningEffort"),
         result["transport"],
         plural(result["messageCount"], "message"),
-        "windowed" * result["wasWindowed"],
+        ("windowed" if result["wasWindowed"] else ""),
         usage and f"{usage['inputTokens']} in / {usage['outputTokens']} out",
         "costUsd" in result and f"~${result['costUsd']:.4f}",
         f"{result['elapsedMs']}ms",

@@ -46,7 +46,8 @@ def run(args: Arguments, console: Console) -> None:
 def _render(paint: Paint, result: RecallResult) -> str:
     from dejavu._cli.cards import hit_card
 
-    hits, rated = result["hits"], plural(result["candidates"], "candidate")
+    hits = result["hits"]
+    rated = plural(result["candidates"], "candidate")
     if not result["candidates"]:
         return paint(f"No candidates: no session mentions any of {', '.join(result['keywords'])}.")
     if not hits:

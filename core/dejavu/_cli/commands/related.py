@@ -11,7 +11,8 @@ from dejavu._sessions.locate import locate
 
 
 def run(args: Arguments, console: Console) -> None:
-    env, filters = console.env, flags.filters_from(args, console.env, subagents=True)
+    env = console.env
+    filters = flags.filters_from(args, console.env, subagents=True)
     session = locate(env, args.only_positional("the session to start from"), filters.use_index).session
     result = related(env, session, filters, args["limit"])
     console.skipped(result["skippedStores"])

@@ -23,7 +23,8 @@ def run(args: Arguments, console: Console) -> int:
     args.refuse_together("exec", "json")
     if args["budget_chars"] and args["in"] is None:
         raise args.error("--budget-chars needs --in")
-    env, filters = console.env, flags.filters_from(args, console.env)
+    env = console.env
+    filters = flags.filters_from(args, console.env)
     request = SessionRequest(env, args.positionals, filters, anywhere=args["anywhere"], exclude=args["exclude_session"])
     choice = request.choose(CANDIDATES, strict_ids=True)
     console.skipped(choice.skipped)

@@ -28,7 +28,8 @@ def run(args: Arguments, console: Console) -> None:
 def _restore(args: Arguments, console: Console) -> None:
     from dejavu._features.scrub.restore import restore
 
-    result, paint = restore(console.env, args["restore"], args["dry_run"]), console.paint
+    result = restore(console.env, args["restore"], args["dry_run"])
+    paint = console.paint
     files = result["changedFiles"]
     heading = (
         f"{'Would restore' if result['dryRun'] else 'Restored'} {plural(len(files), 'file')} from {result['backup']}"

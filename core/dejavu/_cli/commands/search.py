@@ -29,7 +29,8 @@ def _render(paint: Paint, result: SearchResult, places: list[str]) -> str:
     from dejavu._base.text.amounts import plural, share_of
     from dejavu._cli import cards
 
-    phrase, sections = result["query"], []
+    phrase = result["query"]
+    sections = []
     if not result["matches"]:
         hint = "The phrase is matched literally: try fewer words, or `dejavu find` for words that are apart."
         others = [place for place in PLACES if place not in places]

@@ -25,15 +25,20 @@ def run(args: Arguments, console: Console) -> None:
         patterns = [pattern for name in args["scrub"] for pattern in found.named(name).patterns]
         run_scrub(args, console, ScrubRequest(patterns=patterns, placeholder=args["placeholder"]))
         return
-    result, paint = found.as_json(), console.paint
+    result = found.as_json()
+    paint = console.paint
     findings = result["findings"]
     if args["paths"]:
-        console.paths({it["path"]: it for finding in findings for it in finding["locations"]}.values())
+        console.paths(
+            {location["path"]: location for finding in findings for location in finding["locations"]}.values()
+        )
         return
     status = f"{plural(len(findings), 'secret')} in {plural(found.files, 'file')} scanned"
-    hint = " · remove one with `dejavu secrets --scrub FINGERPRINT`" * bool(findings)
+    hint = " · remove one with `dejavu secrets --scrub FINGERPRINT`" if findings else ""
     console.result(
-        result, lambda: "\n\n".join(_rendered(paint, it) for it in findings) or "No secrets found.", status + hint
+        result,
+        lambda: "\n\n".join(_rendered(paint, finding) for finding in findings) or "No secrets found.",
+        status + hint,
     )
 
 
@@ -43,12 +48,12 @@ def _rendered(paint: Paint, finding: Json) -> str:
         f"{paint(finding['fingerprint'], 'bold')}  {paint(finding['kind'], 'warning')}  "
         f"{paint.line(finding['preview'])}  {paint(plural(len(locations), 'place'), 'dim')}"
     ]
-    for it in locations[:_LOCATIONS_SHOWN]:
-        name = it.get("address", it["path"]) + (f"#event-{it['event']}" if "event" in it else "")
-        about = " · ".join(filter(None, (it.get("project"), it.get("timestamp", "")[:10], it.get("kind"))))
+    for place in locations[:_LOCATIONS_SHOWN]:
+        name = place.get("address", place["path"]) + (f"#event-{place['event']}" if "event" in place else "")
+        about = " · ".join(filter(None, (place.get("project"), place.get("timestamp", "")[:10], place.get("kind"))))
         lines += [
-            f"  {paint.source(it['source'])} {paint.line(name)} {paint.line(about, 'dim')}".rstrip(),
-            f"    {paint.literal(it['context'], [finding['preview']])}",
+            f"  {paint.source(place['source'])} {paint.line(name)} {paint.line(about, 'dim')}".rstrip(),
+            f"    {paint.literal(place['context'], [finding['preview']])}",
         ]
     if len(locations) > _LOCATIONS_SHOWN:
         lines.append(paint(f"  and {len(locations) - _LOCATIONS_SHOWN:,} more; --json lists them all", "dim"))

@@ -23,8 +23,12 @@ def run(args: Arguments, console: Console) -> None:
         tools=not args["no_tools"],
         use_index=not args["no_index"],
     )
-    paint, terms = console.paint, [args["around"]] if args["around"] else []
-    messages = (f"{paint(_label(it), it['role'])}\n{paint.prose(it['text'], terms)}" for it in result["messages"])
+    paint = console.paint
+    terms = [args["around"]] if args["around"] else []
+    messages = (
+        f"{paint(_label(message), message['role'])}\n{paint.prose(message['text'], terms)}"
+        for message in result["messages"]
+    )
     status = " · ".join([result["source"], *provenance(result), plural(result["messageCount"], "message")])
     console.result(result, lambda: "\n\n".join(messages), status)
 

@@ -24,7 +24,8 @@ def print_skill(args: Arguments, console: Console) -> None:
 
 
 def _report(console: Console, result: Json, forced: str) -> None:
-    paint, lines = console.paint, []
+    paint = console.paint
+    lines = []
     for skill in result["skills"]:
         action = paint(skill["action"], "warning" if skill["action"] == "kept" else "good")
         lines.append(f"{paint.source(skill['source'])} · {action} · {paint.line(skill['path'])}")

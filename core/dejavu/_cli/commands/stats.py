@@ -26,7 +26,8 @@ def _render(console: Console, result: Stats, metric: str, rows: int) -> str:
 
     if not result["sources"]:
         return "No sessions to count."
-    paint, width = console.paint, shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns
+    paint = console.paint
+    width = shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns
 
     def painted(text: str, style: str) -> str:
         source = style.partition("source:")[2]

@@ -19,7 +19,8 @@ def run(args: Arguments, console: Console) -> None:
     caps = Caps(args["max_chars"], args["tool_chars"], args["budget_chars"], args["limit"])
     is_capped = not args.given.isdisjoint(_CHARACTER_FLAGS)
     if is_capped and not console.json:
-        caps.max_chars, caps.tool_chars = caps.max_chars or DIALOGUE_CHARS, caps.tool_chars or OUTPUT_CHARS
+        caps.max_chars = caps.max_chars or DIALOGUE_CHARS
+        caps.tool_chars = caps.tool_chars or OUTPUT_CHARS
     view = transcript(
         console.env,
         args.only_positional("the session to read"),

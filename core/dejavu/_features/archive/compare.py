@@ -35,7 +35,8 @@ def differences(old_folder: str, old: Json, new_folder: str, new: Json) -> tuple
     read_unpacked(old_folder, old, before)
     after = _Texts(unpacked_session(new_folder, new), before.last)
     read_unpacked(new_folder, new, after)
-    lost, gained = before.counts - after.counts, after.counts - before.counts
+    lost = before.counts - after.counts
+    gained = after.counts - before.counts
     if after.finishes:
         lost -= Counter([hash(before.last)])
     return bool(lost), bool(gained)
@@ -48,7 +49,9 @@ class _Texts(Sink):
         """A save can catch a reply as it streams in, so its last text may be `unfinished`."""
         super().__init__(session)
         self.counts: Counter[int] = Counter()
-        self.last, self._unfinished, self.finishes = "", unfinished, False
+        self.last = ""
+        self._unfinished = unfinished
+        self.finishes = False
 
     def _take(self, text: str) -> None:
         if text:

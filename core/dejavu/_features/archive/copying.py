@@ -15,7 +15,9 @@ from dejavu._sources.archive.packs import DamagedPackError, path_in, read_pack, 
 from dejavu._sources.archive.shelves import ArchiveEntry, Shelf
 
 #: What became of a session: it has a new pack, its pack holds the same, or its pack holds more than the original.
-SAVED, SAME, KEPT = "saved", "same", "kept"
+SAVED = "saved"
+SAME = "same"
+KEPT = "kept"
 #: A scrub edits an original and its copy alike, but leaves these facts in the manifest as they were.
 _DERIVED = ("size", "messages", "family")
 
@@ -26,7 +28,10 @@ class Copy:
     def __init__(
         self, shelf: Shelf, session: Session, earlier: ArchiveEntry | None, free_file: str, now: float
     ) -> None:
-        self.shelf, self.session, self.earlier, self._now = shelf, session, earlier, now
+        self.shelf = shelf
+        self.session = session
+        self.earlier = earlier
+        self._now = now
         #: The pack to write: a new one, until it is known that the earlier one can be replaced.
         self.file = free_file
         self.outcome = SAVED
@@ -43,19 +48,22 @@ class Copy:
 
     def _beside(self, earlier: ArchiveEntry, work: str, new: Json, live: dict[str, str]) -> dict[str, str]:
         """Decide between the earlier copy and the original. Returns the files to pack."""
-        old_folder, new_folder = os.path.join(work, "old"), os.path.join(work, "new")
+        old_folder = os.path.join(work, "old")
+        new_folder = os.path.join(work, "new")
         # A snapshot, so that what is packed is what was compared.
         files = {name: _snapshot(path, path_in(new_folder, name)) for name, path in live.items()}
         try:
             old = read_pack(self.shelf.path_of(earlier), old_folder)
         except DamagedPackError:
             if sum(map(os.path.getsize, files.values())) >= earlier.size:  # Or it may be all that is left of more.
-                self.file, new["version"] = earlier.file, earlier.version
+                self.file = earlier.file
+                new["version"] = earlier.version
             return files
         for fact in ("title", "cwd", "parent"):  # Some agents keep these in a shared file, which no restore writes.
             new["session"][fact] = new["session"][fact] or old["session"].get(fact, "")
         archived = {packed["name"]: path_in(old_folder, packed["name"]) for packed in old["files"]}
-        before, after = archived.pop(transcript_name(old)), files[transcript_name(new)]
+        before = archived.pop(transcript_name(old))
+        after = files[transcript_name(new)]
         moved = {os.path.basename(name) for name in files} if old["name"] != new["name"] else set()
         for name, path in archived.items():  # Agents clean up side files too.
             is_lost = is_cut_short(files[name], path) if name in files else os.path.basename(name) not in moved
@@ -63,15 +71,18 @@ class Copy:
                 files[name] = _snapshot(path, path_in(new_folder, name))
 
         if is_cut_short(after, before):
-            lost, gained = True, False
+            lost = True
+            gained = False
         elif starts_with(after, before):
-            lost, gained = False, True
+            lost = False
+            gained = True
         else:
             lost, gained = differences(old_folder, old, new_folder, new)
         if lost:
             self.outcome = SAVED if gained else KEPT
             return files
-        self.file, new["version"] = earlier.file, earlier.version
+        self.file = earlier.file
+        new["version"] = earlier.version
         archived[transcript_name(old)] = before
         facts = old["session"] | {name: new["session"][name] for name in _DERIVED}
         if (old["name"], facts) == (new["name"], new["session"]) and _are_equal(files, archived):

@@ -33,13 +33,15 @@ def restore(env: Environment, name: str) -> Json:
     _check(env, chosen, target)
     result: Json = {"source": shelf.source, "path": target, "restored": [], "kept": [], "skipped": []}
     facts = _put_back(chosen, result, is_main=True)["session"]
-    for subagent in {it.entry.session_key: it for it in reversed(subagents_of(chosen))}.values():
+    for subagent in {subagent.entry.session_key: subagent for subagent in reversed(subagents_of(chosen))}.values():
         try:
             _put_back(subagent, result)
         except UnreadableError as error:
             result["skipped"].append(shelf.origin.problem(str(error), subagent.path))
     session = locate(env, target).session
-    session.id, session.part, session.cwd = entry.id, entry.part, facts.get("cwd", "")
+    session.id = entry.id
+    session.part = entry.part
+    session.cwd = facts.get("cwd", "")
     session.subagent = bool(facts.get("subagent"))
     launch = launch_of(env, session)
     return result | present(address=session.address, resumeCommand=launch and launch.line)
@@ -75,7 +77,9 @@ def _put_back(copy: Shelved, result: Json, is_main: bool = False) -> Json:
             manifest = read_pack(copy.path, folder)
         except UnreadableError as error:
             raise UnreadableError(f"cannot read {copy.path}: {error}" if is_main else str(error)) from error
-        files = [(path_in(folder, it["name"]), path_in(copy.shelf.base, it["name"]), it) for it in manifest["files"]]
+        files = [
+            (path_in(folder, file["name"]), path_in(copy.shelf.base, file["name"]), file) for file in manifest["files"]
+        ]
         archived, target, _ = files[0]
         if is_main and os.path.lexists(target) and not _agree(target, archived):
             raise DejavuError(

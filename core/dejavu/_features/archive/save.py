@@ -49,10 +49,14 @@ def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> Js
         due: list[Due] = []
         for store, sessions in by_store.items():
             shelf = _shelf_of(shelves, archive.folder, store, env.home)
-            wanted = [it for it in sessions if filters.admits(it) and filters.covers(it.last_active)]
+            wanted = [
+                session for session in sessions if filters.admits(session) and filters.covers(session.last_active)
+            ]
             if only:
                 wanted = [
-                    it for it in wanted if it.locator in locators or (it.parent and (it.source, it.parent) in ids)
+                    pair
+                    for pair in wanted
+                    if pair.locator in locators or (pair.parent and (pair.source, pair.parent) in ids)
                 ]
             changed = _changed(shelf, sessions, wanted)
             result["unchanged"] += len(wanted) - len(changed)
@@ -104,10 +108,11 @@ def _copy_all(env: Environment, due: list[Due], result: Json) -> None:
     from dejavu._features.archive.copying import Copy
     from dejavu._sources.base import MALFORMED
 
-    due.sort(key=lambda it: it[1].last_active)
+    due.sort(key=lambda pair: pair[1].last_active)
     taken = {shelf: set(shelf.entries) for shelf in {shelf for shelf, _, _ in due}}
     copies = [Copy(shelf, it, earlier, _free_file(it, taken[shelf]), env.clock()) for shelf, it, earlier in due]
-    threads, written = ThreadPoolExecutor(env.workers), time.monotonic()
+    threads = ThreadPoolExecutor(env.workers)
+    written = time.monotonic()
     try:
         for done, (copy, running) in enumerate([(copy, threads.submit(copy.run)) for copy in copies], 1):
             try:
@@ -143,7 +148,8 @@ def _record(copy: Copy, result: Json) -> None:
         copy.shelf.record(copy.file, copy.manifest)
         result["saved"] += 1
     else:
-        earlier.seen, earlier.is_fuller = copy.manifest["seen"], copy.outcome == KEPT
+        earlier.seen = copy.manifest["seen"]
+        earlier.is_fuller = copy.outcome == KEPT
         result["unchanged"] += not earlier.is_fuller
     if earlier and (copy.outcome == KEPT or copy.file != earlier.file) and not earlier.problem:
         result["kept"].append({"original": copy.session.locator, "path": copy.shelf.path_of(earlier)})
@@ -153,7 +159,8 @@ def _free_file(session: Session, taken: set[str]) -> str:
     """In lower case and ASCII, which every file system keeps apart."""
     name = (session.full_id or os.path.basename(session.locator)).lower()[-_MAX_NAME_CHARS:]
     stem = "".join(char if char.isascii() and char.isalnum() else "-" for char in name).strip("-") or "session"
-    file, number = stem + PACK_ENDING, 1
+    file = stem + PACK_ENDING
+    number = 1
     while file in taken:
         number += 1
         file = f"{stem}.{number}{PACK_ENDING}"

@@ -22,26 +22,28 @@ from dejavu._sources.discovery import homes
 
 def status(env: Environment, sources: list[str], verify: bool = False) -> Json:
     """Creates no archive. Without `verify`, only the packs that changed since they were written are opened."""
-    folder, shelves = env.archive_folder, shelves_to_read(env, sources, verify)
+    folder = env.archive_folder
+    shelves = shelves_to_read(env, sources, verify)
     stores = [_store_status(env, shelf) for shelf in shelves if shelf.entries]
     copies = everything_on(shelves)
-    sound = [it for it in copies if not it.entry.problem]
-    counts = Counter((it.shelf, it.entry.session_key) for it in sound)
-    kept = [it for it in sound if it.entry.is_fuller or counts[it.shelf, it.entry.session_key] > 1]
+    sound = [copy for copy in copies if not copy.entry.problem]
+    counts = Counter((held.shelf, held.entry.session_key) for held in sound)
+    kept = [held for held in sound if held.entry.is_fuller or counts[held.shelf, held.entry.session_key] > 1]
     return {
         "path": folder,
         "exists": os.path.isdir(folder),
         "formatVersion": FORMAT,
         **{key: sum(store[key] for store in stores) for key in ("sessions", "archivedOnly", "bytes", "originalBytes")},
-        **present(savedAt=max((it.entry.saved_at for it in copies), default="")),
+        **present(savedAt=max((copy.entry.saved_at for copy in copies), default="")),
         "stores": stores,
-        "kept": [_described(env, it) for it in kept],
-        "damaged": [_described(env, it) | {"error": it.entry.problem} for it in copies if it.entry.problem],
+        "kept": [_described(env, held) for held in kept],
+        "damaged": [_described(env, copy) | {"error": copy.entry.problem} for copy in copies if copy.entry.problem],
     }
 
 
 def _store_status(env: Environment, shelf: Shelf) -> Json:
-    entries, origin = shelf.entries.values(), shelf.origin.path if shelf.store else ""
+    entries = shelf.entries.values()
+    origin = shelf.origin.path if shelf.store else ""
     home = next((home for home in homes(env) if home.holds(origin)), None)
     return {
         "source": shelf.source,
@@ -67,7 +69,7 @@ def forget(env: Environment, name: str) -> Json:
         copies = named(env, archive.shelves(), name)
         shelf, entry = first = copies[0]
         has_original = bool(entry.name) and entry.session_key not in sessions_gone(shelf)
-        has_other = any(it.session_key == entry.session_key and it is not entry for it in shelf.entries.values())
+        has_other = any(held.session_key == entry.session_key and held is not entry for held in shelf.entries.values())
         if len(copies) > 1 or not has_other:
             copies += [subagent for copy in copies for subagent in subagents_of(copy)]
         doomed = {copy.path: copy for copy in copies}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from dejavu._base.model import Json
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.matching import fold
 from dejavu._base.text.units import centred, head, length, tail
 from dejavu._search.words import telling_words
@@ -26,10 +27,11 @@ def fit(messages: list[Json], question: str, window_tokens: int) -> tuple[str, b
     too_large = sum(map(length, texts.values())) > budget * _CHARS_PER_TOKEN
     if too_large:
         texts = _chosen(list(texts.values()), telling_words(question), int(budget * _CAUTIOUS_CHARS_PER_TOKEN))
-    sections, previous = [], -1
+    sections = []
+    previous = -1
     for at in sorted(texts):
         if gap := at - previous - 1:
-            sections.append(f"[{gap} message{'s' * (gap > 1)} omitted]")
+            sections.append(f"[{plural(gap, 'message')} omitted]")
         sections.append(f"[{messages[at]['role']}]\n{texts[at]}")
         previous = at
     return "\n\n".join(sections), too_large
@@ -55,9 +57,12 @@ def _chosen(texts: list[str], keywords: list[str], allowance: int) -> dict[int, 
 
 def _neighbours(middles: list[int], count: int) -> Iterator[int]:
     """At a growing distance, each once."""
-    seen, edge = set(middles), middles
+    seen = set(middles)
+    edge = middles
     while edge:
-        edge = list(dict.fromkeys(at for it in edge for at in (it - 1, it + 1) if 0 <= at < count and at not in seen))
+        edge = list(
+            dict.fromkeys(at for index in edge for at in (index - 1, index + 1) if 0 <= at < count and at not in seen)
+        )
         seen.update(edge)
         yield from edge
 
@@ -75,5 +80,6 @@ def _shortened(text: str, keywords: list[str], cap: int) -> str:
     if length(text) <= cap:
         return text
     third = max(1, (cap - 2 * len(_CUT)) // 3)
-    start, end = head(text, third), tail(text, third)
+    start = head(text, third)
+    end = tail(text, third)
     return _CUT.join((start, centred(text[len(start) : len(text) - len(end)], keywords, third)[0], end))

@@ -29,10 +29,14 @@ class CatalogEntry:
     )  # fmt: skip
 
     def __init__(self, session: Session, marks: Marks, project: str, path: str) -> None:
-        self.session, self.marks = session, marks
-        self.row, self.source, self.home = session.row, session.source, session.store.home or OWN_HOME
+        self.session = session
+        self.marks = marks
+        self.row = session.row
+        self.source = session.source
+        self.home = session.store.home or OWN_HOME
         #: The name of its repository or folder, and where that is, without the leading home.
-        self.project, self.path = project, path
+        self.project = project
+        self.path = path
         self.updated = seconds_of(session.last_active)
         self.day = day_number(self.updated)
         #: Its dialogue, while that is held in memory; whether it is too long to be; whether the vocabulary has it.
@@ -98,7 +102,7 @@ class Catalog:
         """The subagent that a call names. Some releases keep it beside its session rather than in a folder below."""
         owner, _, part = full_id.partition("/")
         parts = (part, part.rpartition("/")[2])
-        kin = (it for it in self.entries if it.session.id == owner and it.source == parent.source)
+        kin = (entry for entry in self.entries if entry.session.id == owner and entry.source == parent.source)
         return next((entry for entry in kin if entry.session.part in parts), None)
 
 
@@ -141,7 +145,9 @@ def _lineages(entries: list[CatalogEntry]) -> dict[CatalogEntry, str]:
             name = leaders[name]
         return name
 
-    names = {it: it.session.id and it.source + it.session.id for it in entries if not it.session.subagent}
+    names = {
+        entry: entry.session.id and entry.source + entry.session.id for entry in entries if not entry.session.subagent
+    }
     for entry, name in names.items():
         session = entry.session
         name = names[entry] = name or session.locator

@@ -20,7 +20,8 @@ _FIXED = {
     "in": (*PLACES[2:], *PLACES[1::-1], "all"),
 }
 _LISTS = ("source", "in")
-_MIN_KEY_LETTERS, _MAX_OFFERS = 2, 30
+_MIN_KEY_LETTERS = 2
+_MAX_OFFERS = 30
 
 
 class Offer(NamedTuple):

@@ -20,7 +20,8 @@ from dejavu._search.words import FUNCTION_WORDS
 
 #: Counting stops here, which bounds the work for a word that is everywhere.
 MAX_MATCHES = 100
-_BEFORE_CHARS, _AFTER_CHARS = 120, 240
+_BEFORE_CHARS = 120
+_AFTER_CHARS = 240
 
 
 class Sought(NamedTuple):
@@ -57,11 +58,14 @@ class Excerpt(NamedTuple):
 def excerpt_of(view: IndexView, entry: CatalogEntry, sought: Sought) -> Excerpt:
     """The first message with the most terms. The terms as typed, the active branch and a prompt count in that order."""
     needles = [fold(term) for term in sought.terms]
-    phrase, abandoned = b" ".join(needles), view.abandoned(entry.session)
-    best, best_merit, matches = None, (0, False, False, False), 0
-    channels = [it for it in sought.places if it not in OUTPUT_CHANNELS or view.has_output]
-    channels = [DIALOGUE if it == PROMPTS else it for it in channels]
-    for channel, block in ((name, it) for name in channels for it in view.blocks(name, entry.session)):
+    phrase = b" ".join(needles)
+    abandoned = view.abandoned(entry.session)
+    best = None
+    best_merit = (0, False, False, False)
+    matches = 0
+    channels = [place for place in sought.places if place not in OUTPUT_CHANNELS or view.has_output]
+    channels = [DIALOGUE if channel == PROMPTS else channel for channel in channels]
+    for channel, block in ((name, block) for name in channels for block in view.blocks(name, entry.session)):
         messages = block.folded()
         if PROMPTS in sought.places and channel == DIALOGUE:
             messages = [message if role == USER else b"" for message, role in zip(messages, block.tags, strict=True)]
@@ -72,7 +76,8 @@ def excerpt_of(view: IndexView, entry: CatalogEntry, sought: Sought) -> Excerpt:
             is_as_typed = most == len(needles) and (most == 1 or find(messages[at], phrase) >= 0)
             merit = (most, is_as_typed, block.positions[at] not in abandoned, block.tags[at] == USER)
             if merit > best_merit:
-                best, best_merit = (channel, block, at), merit
+                best = (channel, block, at)
+                best_merit = merit
         if matches >= MAX_MATCHES and best_merit[0] == len(needles):
             break
     if best is None:

@@ -34,9 +34,13 @@ _ALTERNATIVES = ("source", "home", "project", "branch", "model")
 
 class Filtered:
     def __init__(self, env: Environment, catalog: Catalog, filters: tuple[Filter, ...]) -> None:
-        self._env, self.catalog, self.filters = env, catalog, filters
+        self._env = env
+        self.catalog = catalog
+        self.filters = filters
         self.problems: list[str] = []
-        subagents = any(it.key == "is" and not it.negated and _state(it.value) == "subagent" for it in filters)
+        subagents = any(
+            chosen.key == "is" and not chosen.negated and _state(chosen.value) == "subagent" for chosen in filters
+        )
         #: Those that pass, newest first.
         self.inside = [entry for entry in catalog.entries if entry.session.subagent == subagents]
         self.total = len(self.inside)
@@ -52,12 +56,12 @@ class Filtered:
 
     def _tests(self) -> Iterable[tuple[str, _Test]]:
         alternatives: dict[str, list[_Test]] = {}
-        for it in dict.fromkeys(self.filters):
-            if test := self._test(it):
-                if it.key in _ALTERNATIVES and not it.negated:
-                    alternatives.setdefault(it.key, []).append(test)
+        for chosen in dict.fromkeys(self.filters):
+            if test := self._test(chosen):
+                if chosen.key in _ALTERNATIVES and not chosen.negated:
+                    alternatives.setdefault(chosen.key, []).append(test)
                 else:
-                    yield _FACET_OF.get(it.key, ""), _not(test) if it.negated else test
+                    yield _FACET_OF.get(chosen.key, ""), _not(test) if chosen.negated else test
         for key, tests in alternatives.items():
             yield _FACET_OF.get(key, ""), tests[0] if len(tests) == 1 else _any_of(tests)
 
@@ -113,7 +117,8 @@ class Filtered:
 
 def _named(value: str, names: Iterable[str], at_start: bool = False) -> set[str]:
     """The name that the value is, or else all that it may become."""
-    wanted, folded = fold(value), {name: fold(name) for name in names}
+    wanted = fold(value)
+    folded = {name: fold(name) for name in names}
     exact = {name for name, it in folded.items() if it == wanted}
     return exact or {name for name, it in folded.items() if (it.startswith(wanted) if at_start else wanted in it)}
 

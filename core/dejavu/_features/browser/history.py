@@ -50,7 +50,8 @@ class History:
     @contextmanager
     def look(self, is_new_start: bool = False) -> Iterator[IndexView]:
         """One short read. The thread's connection stays open for the next, until `let_go`."""
-        path, link = self.env.index_path, self._link
+        path = self.env.index_path
+        link = self._link
         known = identity(path)
         if known != link.identity:
             self.let_go()
@@ -59,7 +60,8 @@ class History:
         try:
             with IndexErrors(path):
                 if link.connection is None:
-                    link.connection, link.identity = open_index(path), known
+                    link.connection = open_index(path)
+                    link.identity = known
                 if is_new_start:
                     require_exclusions(self.env, link.connection)
                 with IndexView(self.env, link.connection, self.stores) as view:
@@ -74,7 +76,8 @@ class History:
         """Close this thread's connection, so that a scrub or a rebuild does not find an idle browser in its way."""
         if self._link.connection:
             self._link.connection.close()
-        self._link.connection, self._link.identity = None, 0
+        self._link.connection = None
+        self._link.identity = 0
 
     def load(self, newest: int | None = None, is_filling: bool = False) -> bool:
         """Take the catalog from the index as it stands, or only its newest sessions. False if nothing has changed."""
@@ -90,7 +93,8 @@ class History:
             sessions = list(view.newest(newest) if newest else view.sessions().values())
             has_output = view.has_output
         entries = self._maker.entries(sessions, marks, self.catalog)
-        self.catalog, self._loaded = Catalog(entries, not (newest or is_filling), has_output), state
+        self.catalog = Catalog(entries, not (newest or is_filling), has_output)
+        self._loaded = state
         return True
 
     def refresh(self) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import time
 
-_QUIET_SECONDS, _RECHECK_SECONDS = 0.25, 0.02
+_QUIET_SECONDS = 0.25
+_RECHECK_SECONDS = 0.02
 
 
 class IdleTimer:

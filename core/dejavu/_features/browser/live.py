@@ -19,7 +19,8 @@ from dejavu._search.meaning import meaning_of
 
 #: A search that must read the index shows its first hits after this long. One that has none yet, or is about to end,
 #: waits for the second.
-FIRST_HITS_SECONDS, FIRST_NEWS_SECONDS = 0.008, 0.12
+FIRST_HITS_SECONDS = 0.008
+FIRST_NEWS_SECONDS = 0.12
 _MORE_HITS_SECONDS = 0.2
 #: Python runs one thread at a time, so this one stands aside while the screen is painted.
 _PAINT_SECONDS = 0.03
@@ -51,15 +52,19 @@ class LiveSearch:
         crashed: Callable[[Exception], object],
     ) -> None:
         """The last two are called in the search's thread."""
-        self._history, self._answered, self._crashed = history, answered, crashed
-        self._searcher, self._idle = Searcher(history), idle
+        self._history = history
+        self._answered = answered
+        self._crashed = crashed
+        self._searcher = Searcher(history)
+        self._idle = idle
         self._request: SearchRequest | None = None
         self._excerpts_wanted: Sequence[CatalogEntry] = ()
         self._answer: Answer | None = None
         #: The request and the catalog that are being searched, and those that were searched to the end.
         self._current: tuple[SearchRequest | None, Catalog] | None = None
         self._finished: object = None
-        self._wake, self._is_stopped = threading.Event(), False
+        self._wake = threading.Event()
+        self._is_stopped = False
 
     @property
     def is_busy(self) -> bool:
@@ -116,7 +121,8 @@ class LiveSearch:
                     # An index that is being replaced brings a new catalog, and with it a new search.
                     if request and not isinstance(error, (NoIndexYetError, DamagedIndexError, TooShallowError)):
                         self._answered(Answer(request, None, error=str(error)))
-                    self._finished, self._excerpts_wanted = self._current, ()
+                    self._finished = self._current
+                    self._excerpts_wanted = ()
         except Exception as error:
             self._crashed(error)
         finally:
@@ -130,12 +136,14 @@ class LiveSearch:
         return catalog is not self._history.catalog and (self._finished == self._current or not catalog.is_whole)
 
     def _work(self, request: SearchRequest) -> Iterator[None]:
-        current, began = self._current, time.perf_counter()
+        current = self._current
+        began = time.perf_counter()
         search = self._searcher.search(request.text, request.newest_first)
         # The same query over a newer catalog keeps its old rows on the screen until the new ones are all there.
         shown = self._answer if self._answer and self._answer.request == request else None
         is_repeat = bool(shown and shown.results and shown.results.is_complete)
-        published, is_overdue = 0.0, False
+        published = 0.0
+        is_overdue = False
         for _ in search.find():
             elapsed = time.perf_counter() - began
             is_long = search.waits_for_spellings or (search.hits and search.reads_index)

@@ -108,7 +108,9 @@ class Matches:
                 speakers.setdefault(entry if entry in inside else self._parents[entry], entry)
         self.hits = list(speakers)
         self.speakers = {hit: speaker for hit, speaker in speakers.items() if speaker is not hit}
-        floor = min((ranking.estimates[it] for it in speakers.values() if it in ranking.estimates), default=0)
+        floor = min(
+            (ranking.estimates[speaker] for speaker in speakers.values() if speaker in ranking.estimates), default=0
+        )
         for facet, entries in self._allowed_outside.items():
             self.near_misses[facet] = [entry for entry in entries if ranking.estimates.get(entry, -1) >= floor]
 

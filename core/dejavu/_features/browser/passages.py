@@ -19,7 +19,9 @@ from dejavu._sources.activity import Activity, activity_of
 from dejavu._sources.content import argument_text
 from dejavu._sources.edits import FileEdit, absolute_path, edits_of
 
-SPEECH, INJECTED, TOOL = "speech", "injected", "tool"
+SPEECH = "speech"
+INJECTED = "injected"
+TOOL = "tool"
 #: A longer prompt is a plan or a paste.
 _LONG_PROMPT_LINES = 12
 _LONG_PROMPT_CHARS = 1000

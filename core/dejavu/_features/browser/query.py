@@ -71,7 +71,9 @@ class Query:
         self.terms, self.excluded = self._words(negated=False), self._words(negated=True)
         self.needles = [fold(term) for term in self.terms]
         #: A filter without a value is still being typed.
-        self.filters = tuple(Filter(it.key, it.value, it.negated) for it in self.tokens if it.key and it.value.strip())
+        self.filters = tuple(
+            Filter(token.key, token.value, token.negated) for token in self.tokens if token.key and token.value.strip()
+        )
         self.places = self._places()
 
     @property
@@ -81,7 +83,9 @@ class Query:
     @property
     def phrases(self) -> list[str]:
         """The terms in quotes, which must occur even in a question."""
-        return distinct_terms(it.value for it in self.tokens if it.is_quoted and not (it.key or it.negated))
+        return distinct_terms(
+            token.value for token in self.tokens if token.is_quoted and not (token.key or token.negated)
+        )
 
     @property
     def loose_words(self) -> list[str]:
@@ -109,10 +113,10 @@ class Query:
         return ""
 
     def values(self, key: str) -> list[str]:
-        return [it.value for it in self.filters if it.key == key and not it.negated]
+        return [chosen.value for chosen in self.filters if chosen.key == key and not chosen.negated]
 
     def _words(self, negated: bool) -> list[str]:
-        words = distinct_terms(it.value for it in self.tokens if not it.key and it.negated == negated)
+        words = distinct_terms(token.value for token in self.tokens if not token.key and token.negated == negated)
         if len(words) > MAX_TERMS:
             self.problems.append(f"only the first {MAX_TERMS} words are used")
         return words[:MAX_TERMS]
@@ -120,10 +124,10 @@ class Query:
     def _places(self) -> tuple[str, ...]:
         wanted: set[str] = set()
         unwanted: set[str] = set()
-        for it in self.filters:
-            for name in filter(None, it.value.lower().split(",")) if it.key == "in" else ():
+        for chosen in self.filters:
+            for name in filter(None, chosen.value.lower().split(",")) if chosen.key == "in" else ():
                 if name in (*PLACES, "all"):
-                    (unwanted if it.negated else wanted).update(PLACES if name == "all" else [name])
+                    (unwanted if chosen.negated else wanted).update(PLACES if name == "all" else [name])
                 else:
                     self.problems.append(f"in:{name} is ignored: choose from {', '.join(PLACES)}, all")
         wanted -= unwanted
@@ -135,14 +139,14 @@ class Query:
 def tokens_of(text: str) -> list[Token]:
     return [
         Token(
-            *it.span(),
-            bool(it["minus"]),
-            (it["key"] or "").lower(),
-            it["quoted"] or it["bare"] or "",
-            bool(it["quoted"]),
+            *chosen.span(),
+            bool(chosen["minus"]),
+            (chosen["key"] or "").lower(),
+            chosen["quoted"] or chosen["bare"] or "",
+            bool(chosen["quoted"]),
         )
-        for it in _TOKEN.finditer(text)
-        if it[0]
+        for chosen in _TOKEN.finditer(text)
+        if chosen[0]
     ]
 
 

@@ -27,7 +27,10 @@ def browse(env: Environment, text: str, limit: int, newest_first: bool = False) 
         except DamagedIndexError:  # The next refresh builds it again.
             results = _search(history, text, limit, newest_first)
     facets = {
-        name: [{"value": it.label, "count": it.sessions, "filter": written(it.key, it.value)} for it in values]
+        name: [
+            {"value": facet.label, "count": facet.sessions, "filter": written(facet.key, facet.value)}
+            for facet in values
+        ]
         for name, values in results.facets.values.items()
     }
     return {

@@ -36,19 +36,19 @@ class Scan:
         self._cache = cache
         self._places = places
         # The longest word is likely the rarest, and spares looking for the others.
-        self._wanted = [(it, cache.of(places, it)) for it in sorted(map(fold, terms), key=len, reverse=True)]
-        self._unwanted = [(it, cache.of(places, it)) for it in map(fold, query.excluded if query else ())]
+        self._wanted = [(term, cache.of(places, term)) for term in sorted(map(fold, terms), key=len, reverse=True)]
+        self._unwanted = [(folded, cache.of(places, folded)) for folded in map(fold, query.excluded if query else ())]
         self.problems: list[str] = []
         self._files = list(self._file_queries(query)) if query else []
         self.uses_held = places in ((DIALOGUE,), (PROMPTS,)) and not self._files
 
     def _file_queries(self, query: Query) -> Iterator[tuple[FileQuery, Filter]]:
-        for it in query.filters:
+        for chosen in query.filters:
             try:
-                if it.key in FILE_FILTERS:
-                    yield FileQuery(self._history.env, it.value), it
+                if chosen.key in FILE_FILTERS:
+                    yield FileQuery(self._history.env, chosen.value), chosen
             except DejavuError:
-                self.problems.append(f"{it.key}:{it.value} is ignored: it names no file")
+                self.problems.append(f"{chosen.key}:{chosen.value} is ignored: it names no file")
 
     def collect(self, entries: Sequence[CatalogEntry], hits: list[CatalogEntry]) -> Iterator[None]:
         """Add those of the entries that match to `hits`, in order."""
@@ -65,7 +65,10 @@ class Scan:
 
     def count(self, entries: Sequence[CatalogEntry], needles: list[bytes]) -> Iterator[None]:
         """Fill in the cache's counts of these needles for these sessions."""
-        words = [(it, self._cache.of(self._places, it), self._cache.counts(self._places, it)) for it in needles]
+        words = [
+            (needle, self._cache.of(self._places, needle), self._cache.counts(self._places, needle))
+            for needle in needles
+        ]
         for needle, seen, counts in words:
             uncounted = [entry for entry in entries if seen[entry.row] != ABSENT and entry.row not in counts]
             for batch, is_held in batches(uncounted, self._places in ((DIALOGUE,), (PROMPTS,))):

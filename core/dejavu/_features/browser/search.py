@@ -41,7 +41,8 @@ class Searcher:
         self._excerpts: dict[Sought, dict[CatalogEntry, Excerpt]] = {}
 
     def search(self, text: str, newest_first: bool = False) -> Search:
-        query, catalog = Query(text), self.history.catalog
+        query = Query(text)
+        catalog = self.history.catalog
         if self._sightings.catalog is not catalog:
             self._sightings = TermCache(catalog)
             self._excerpts = {sought: known for sought, known in self._excerpts.items() if sought.places == (DIALOGUE,)}

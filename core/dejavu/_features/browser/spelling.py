@@ -11,7 +11,9 @@ from dejavu._features.browser.catalog import Catalog
 from dejavu._features.browser.query import Query
 
 #: Shorter words have too many neighbours for a guess to be right.
-MIN_LETTERS, TWO_EDITS_FROM_LETTERS, MAX_LETTERS = 4, 8, 40
+MIN_LETTERS = 4
+TWO_EDITS_FROM_LETTERS = 8
+MAX_LETTERS = 40
 _MAX_WORDS = 400_000
 _STEP_BYTES = 100_000
 #: Keeps letters, and turns every other ASCII character into a space.
@@ -70,12 +72,13 @@ class Vocabulary:
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extract
 
-        size, edits = len(word), 1 + (len(word) >= TWO_EDITS_FROM_LETTERS)
-        whole = [it for length in range(size - edits, size + edits + 1) for it in self._by_length.get(length, ())]
+        size = len(word)
+        edits = 1 + (len(word) >= TWO_EDITS_FROM_LETTERS)
+        whole = [known for length in range(size - edits, size + edits + 1) for known in self._by_length.get(length, ())]
         near = extract(word, whole, scorer=OSA.distance, score_cutoff=edits, limit=None)
         if not near:  # The word may be unfinished as well as mistyped.
             longer = (words for length, words in self._by_length.items() if length > size)
-            starts = [it[:size] for words in longer for it in words if it[0] == word[0]]
+            starts = [known[:size] for words in longer for known in words if known[0] == word[0]]
             near = extract(word, starts, scorer=OSA.distance, score_cutoff=1, limit=None)
 
         def remoteness(found: tuple[str, float, object]) -> tuple[object, ...]:

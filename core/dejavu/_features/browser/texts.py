@@ -19,7 +19,9 @@ HELD_BYTES = 64 << 20
 #: A session with more dialogue than this is never held.
 SESSION_BYTES = 8 << 20
 #: A batch takes a few milliseconds, which is how long a newer query waits.
-_BATCH_HELD, _BATCH_UNHELD, _BATCH_STORE_BYTES = 512, 96, 16 << 20
+_BATCH_HELD = 512
+_BATCH_UNHELD = 96
+_BATCH_STORE_BYTES = 16 << 20
 
 
 class Text(NamedTuple):
@@ -50,12 +52,14 @@ def batches(entries: Iterable[CatalogEntry], uses_held: bool = True) -> Iterator
             while held := list(islice(run, _BATCH_HELD)):
                 yield held, True
             continue
-        batch, size = [], 0
+        batch = []
+        size = 0
         for entry in run:
             batch.append(entry)
             if (size := size + entry.session.size) > _BATCH_STORE_BYTES or len(batch) == _BATCH_UNHELD:
                 yield batch, False
-                batch, size = [], 0
+                batch = []
+                size = 0
         if batch:
             yield batch, False
 
@@ -70,7 +74,8 @@ def hold_newest(history: History, catalog: Catalog) -> Iterator[None]:
             with history.look() as view:
                 for entry in batch:
                     text = read_text(view, entry)
-                    entry.text, entry.is_huge = text if text.is_whole else None, not text.is_whole
+                    entry.text = text if text.is_whole else None
+                    entry.is_huge = not text.is_whole
         for entry in batch:
             if entry.text and (room := room - len(entry.text.data)) < 0:
                 entry.text = None

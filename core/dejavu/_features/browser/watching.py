@@ -13,9 +13,12 @@ from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
 
 #: A poll waits for a pause in the typing, but not beyond the third.
-POLL_SECONDS, _MAX_POLL_SECONDS, _OVERDUE_SECONDS = 2.0, 15.0, 60.0
+POLL_SECONDS = 2.0
+_MAX_POLL_SECONDS = 15.0
+_OVERDUE_SECONDS = 60.0
 #: Polling, and reloading during a long build, rest this many times as long as they work.
-_POLL_REST, _RELOAD_REST = 25, 6
+_POLL_REST = 25
+_RELOAD_REST = 6
 #: Loaded before all the others, so that a huge history can be searched as soon as an ordinary one.
 _RECENT_SESSIONS = 1500
 #: The tail of a live session is read too quickly to be worth a progress bar.
@@ -38,13 +41,17 @@ class Watcher:
         self, history: History, idle: IdleTimer, changed: Callable[[], object], crashed: Callable[[Exception], object]
     ) -> None:
         """`changed` is called, in the watcher's thread, when the catalog or one of the fields here may be new."""
-        self._history, self._changed, self._crashed = history, changed, crashed
+        self._history = history
+        self._changed = changed
+        self._crashed = crashed
         self._idle = idle
         self.progress: Progress | None = None
         #: Why the last refresh failed.
         self.error = ""
-        self._wanted, self._done = 1, 0
-        self._wake, self._is_stopped = threading.Event(), False
+        self._wanted = 1
+        self._done = 0
+        self._wake = threading.Event()
+        self._is_stopped = False
         self._began = self._next_reload = 0.0
         self._thread = threading.Thread(target=self._run, daemon=True)
         history.env.progress = self._report
@@ -91,12 +98,15 @@ class Watcher:
             pause = min(self._idle.seconds_away(), deadline - time.monotonic())
 
     def _refresh(self) -> None:
-        wanted, before = self._wanted, (self.error, self._history.skipped)
+        wanted = self._wanted
+        before = (self.error, self._history.skipped)
         self._began = time.monotonic()
         try:
-            is_new, self.error = self._history.refresh(), ""
+            is_new = self._history.refresh()
+            self.error = ""
         except (DejavuError, OSError) as error:
-            is_new, self.error = False, reason(error)
+            is_new = False
+            self.error = reason(error)
         is_new = is_new or self.is_busy or bool(self.progress) or before != (self.error, self._history.skipped)
         self.progress = None
         if is_new:

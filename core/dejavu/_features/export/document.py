@@ -25,7 +25,8 @@ _BODY_KEYS = ("text", "input", "output")
 def document_of(
     env: Environment, loaded: Transcript, *, redact: bool, thinking: bool, tools: bool, ranges: Sequence[range] = ()
 ) -> Json:
-    session, marks = loaded.session, marks_of(env, loaded.session)
+    session = loaded.session
+    marks = marks_of(env, loaded.session)
     hidden = [*([] if thinking else [THINKING]), *([] if tools else TOOL_KINDS)]
     chosen = [event for event in loaded.events if not ranges or any(event.index in numbers for numbers in ranges)]
     if ranges and not chosen:
@@ -35,7 +36,8 @@ def document_of(
     events: list[Json] = [dict(event_json(event)) for event in chosen if event.kind not in hidden]
     if not events:
         raise DejavuError(f"{session.locator} has no events to export")
-    title, masked = marks.name or session.title, 0
+    title = marks.name or session.title
+    masked = 0
     if redact:
         masker = Masker.of(loaded)
         title = masker.start(title)

@@ -88,7 +88,7 @@ def _turn(turn: Turn) -> str:
     first = turn.steps[0].event
     link = f'<a href="#event-{first["index"]}">#{first["index"]}</a>'
     time = escape(time_of(first.get("timestamp", "")))
-    heading = f'<h2 class="speaker">{escape(turn.speaker)} <small>{link} {time}</small></h2>' * bool(turn.speaker)
+    heading = f'<h2 class="speaker">{escape(turn.speaker)} <small>{link} {time}</small></h2>' if turn.speaker else ""
     steps = "\n".join(_step(step, turn.is_user) for step in turn.steps)
     return f'<section class="{"user" if turn.is_user else "agent"}">{heading}\n{steps}\n</section>'
 
@@ -98,9 +98,9 @@ def _step(step: Step, is_user: bool) -> str:
     anchor = f'id="event-{event["index"]}"'
     if step.is_tool:
         summary, text, language = step.call()
-        body = f"<pre>{_highlighted(text, language)}</pre>" * bool(text)
+        body = f"<pre>{_highlighted(text, language)}</pre>" if text else ""
         for result in step.results:
-            own_anchor = f' id="event-{result["index"]}"' * (result is not event)
+            own_anchor = f' id="event-{result["index"]}"' if result is not event else ""
             output = escape(inert(result["output"]).strip("\n")) or "(no output)"
             body += f'<pre class="output"{own_anchor}>{output}</pre>'
         return _folded(anchor, step.name, summary, body, step.failure)
@@ -115,6 +115,6 @@ def _step(step: Step, is_user: bool) -> str:
 
 
 def _folded(anchor: str, label: str, summary: str, body: str, failure: str = "") -> str:
-    badge = f"<em>{failure}</em>" * bool(failure)
+    badge = f"<em>{failure}</em>" if failure else ""
     line = f"<summary><b>{escape(label)}</b><span>{escape(summary)}</span>{badge}</summary>"
     return f"<details {anchor}>{line}{body}</details>"

@@ -32,9 +32,9 @@ def _step(step: Step) -> str:
     event = step.event
     if step.is_tool:
         summary, text, language = step.call()
-        title = f"**{_escaped(step.name)}**" + f" {_escaped(summary)}" * (language == "diff")
+        title = f"**{_escaped(step.name)}**" + (f" {_escaped(summary)}" if language == "diff" else "")
         outputs = [_fenced(inert(result["output"]), "text") for result in step.results if result["output"].strip()]
-        parts = [title + f" ({step.failure})" * bool(step.failure), text and _fenced(text, language), *outputs]
+        parts = [title + (f" ({step.failure})" if step.failure else ""), text and _fenced(text, language), *outputs]
         return "\n\n".join(filter(None, parts))
     text = inert(event["text"])
     if event.get("injected") or event["kind"] == THINKING:
@@ -48,7 +48,7 @@ def _is_harmless(text: str) -> bool:
         return True
     found: Json = {}
     tokens = _PARSER.parse(text + _END, found)
-    kinds = {it.type for token in tokens for it in (token, *(token.children or ()))}
+    kinds = {part.type for token in tokens for part in (token, *(token.children or ()))}
     return kinds.isdisjoint(_ACTIVE) and tokens[-1].type == "hr" and not found.get("references")
 
 

@@ -57,7 +57,8 @@ def turns_of(document: Json) -> list[Turn]:
     turns: list[Turn] = []
     calls: dict[str, Step] = {}
     for event in document["events"]:
-        kind, call_id = event["kind"], event.get("callId")
+        kind = event["kind"]
+        call_id = event.get("callId")
         if kind == TOOL_RESULT and call_id in calls:
             calls[call_id].results.append(event)
             continue

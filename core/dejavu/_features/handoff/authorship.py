@@ -20,10 +20,13 @@ if TYPE_CHECKING:
 
     Line = tuple[str, ...]
 
-MIN_SAID_WORDS, MIN_PASTED_WORDS = 3, 6
-_KEPT_LINES, _PROMPTS_TRIED = 8, 3
+MIN_SAID_WORDS = 3
+MIN_PASTED_WORDS = 6
+_KEPT_LINES = 8
+_PROMPTS_TRIED = 3
 #: How much dialogue is looked at to guess which words are rare, and from sessions of what size.
-_SAMPLE_BYTES, _SAMPLED_MESSAGES = 256 << 10, 200
+_SAMPLE_BYTES = 256 << 10
+_SAMPLED_MESSAGES = 200
 
 
 class Author:
@@ -103,7 +106,11 @@ def _authors(
             if found := [(line, at) for line in lines for at in _holding(text, line, clues[line])]:
                 held.append((block_id, row, found))
     sessions = view.sessions({row for _, row, _ in held}).values()
-    authors = {it.row: Author(it) for it in sessions if it.source in filters.sources and filters.admits(it)}
+    authors = {
+        session.row: Author(session)
+        for session in sessions
+        if session.source in filters.sources and filters.admits(session)
+    }
     for block_id, row, found in held:
         if author := authors.get(row):
             block = view.block(DIALOGUE, block_id)
@@ -112,15 +119,20 @@ def _authors(
                 if block.tags[at] == ASSISTANT and filters.covers(timestamp):
                     author.lines.add(line)
                     author.timestamp = max(author.timestamp, timestamp)
-    ranked = sorted((it for it in authors.values() if len(it.lines) >= needed), key=lambda it: it.session.locator)
-    return sorted(ranked, key=lambda it: (len(it.lines), it.timestamp), reverse=True)
+    ranked = sorted(
+        (author for author in authors.values() if len(author.lines) >= needed),
+        key=lambda author: author.session.locator,
+    )
+    return sorted(ranked, key=lambda author: (len(author.lines), author.timestamp), reverse=True)
 
 
 def _holding(text: bytes, line: Line, clues: list[bytes]) -> Iterator[int]:
     """The numbers of a block's messages that have the line's words in a row."""
-    wanted, at = f" {' '.join(line)} ", sz.find(text, clues[0])
+    wanted = f" {' '.join(line)} "
+    at = sz.find(text, clues[0])
     while at >= 0:
-        start, end = text.rfind(b"\0", 0, at) + 1, text.find(b"\0", at) % (len(text) + 1)
+        start = text.rfind(b"\0", 0, at) + 1
+        end = text.find(b"\0", at) % (len(text) + 1)
         message = text[start:end]
         if all(map(message.__contains__, clues)) and wanted in f" {' '.join(_words(message))} ":
             yield text.count(b"\0", 0, start)

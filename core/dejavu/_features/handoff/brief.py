@@ -18,7 +18,9 @@ from dejavu._sources import SOURCES
 from dejavu._sources.base import Resume
 
 #: The brief is one argument, and Windows allows a command 32,767 characters.
-MIN_BRIEF_CHARS, BRIEF_CHARS, MAX_BRIEF_CHARS = 1000, 6000, 24_000
+MIN_BRIEF_CHARS = 1000
+BRIEF_CHARS = 6000
+MAX_BRIEF_CHARS = 24_000
 _MIN_TURN_CHARS = 120
 _GAP = "\n[…]\n"
 

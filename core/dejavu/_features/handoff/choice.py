@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 class Choice:
     def __init__(self, candidates: list[tuple[Session, str]], excluded: int = 0, total: int = 0) -> None:
         #: Best first, each with the day that it was chosen by, or "".
-        self.candidates, self.excluded = candidates, excluded
+        self.candidates = candidates
+        self.excluded = excluded
         #: Beyond the number that was asked for, candidates may be missing from the list.
         self.total = total or len(candidates)
         self.skipped: list[SkippedStore] = []
@@ -61,7 +62,11 @@ class SessionRequest:
             raise DejavuError("a term cannot be blank")
         if not words and (project := filters.project.rstrip("/" + os.sep)) not in ("", "~"):
             filters = filters.narrowed(project=project)
-        self._env, self._words, self.filters, self._said, self._exclude = env, words, filters, said, exclude
+        self._env = env
+        self._words = words
+        self.filters = filters
+        self._said = said
+        self._exclude = exclude
         #: The top of the current working tree, or "" if the request is not tied to it.
         self._scope = "" if anywhere or filters.project else roots_of(env.cwd)[0] or env.cwd
         self._caller = Caller(env)
@@ -73,7 +78,8 @@ class SessionRequest:
 
         With `strict_ids`, what looks like the start of an id is never taken for a term.
         """
-        env, filters = self._env, self.filters
+        env = self._env
+        filters = self.filters
         name = self._words[0] if len(self._words) == 1 else ""
         if self._is_locator(name):
             from dejavu._sessions.locate import locate
@@ -91,7 +97,9 @@ class SessionRequest:
             sources = list(SOURCES)
         else:  # The caller's own prompts are needed, whichever sources are searched.
             sources = [
-                it for it in SOURCES if it in filters.sources or (it in self._caller.sources and not self._words)
+                source
+                for source in SOURCES
+                if source in filters.sources or (source in self._caller.sources and not self._words)
             ]
         needs_store = bool(self._words) and not is_certainly_id(name, strict_ids)
         choice, refreshed = query_index(env, sources, question, use_index=filters.use_index, needs_store=needs_store)
@@ -137,7 +145,9 @@ class SessionRequest:
         return None
 
     def _described(self, view: IndexView, limit: int) -> Choice:
-        active = self._caller.sessions(view) + [it for name in self._exclude for it in sessions_named(view, name)]
+        active = self._caller.sessions(view) + [
+            session for name in self._exclude for session in sessions_named(view, name)
+        ]
         excluded = {session.row for session in active}
         if self._words:
             return self._by_terms(view, excluded, limit)

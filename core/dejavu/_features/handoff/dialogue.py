@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     #: Indexed messages by position and role.
     Messages = dict[tuple[int, str | None], str]
 
-_OUTLINE, _OUTLINES_KEPT = "outline", 500
+_OUTLINE = "outline"
+_OUTLINES_KEPT = 500
 #: The one stand-in for an attachment that says nothing of the user's.
 _IMAGE = "[image]"
 
@@ -38,7 +39,8 @@ class Dialogue:
         #: At least what the user and the agent said on the active branch.
         self.events = events
         #: Of all events, and when the last of them happened.
-        self.counts, self.ended = counts, ended
+        self.counts = counts
+        self.ended = ended
 
     def view(self, env: Environment) -> View:
         """Still without events."""
@@ -56,7 +58,8 @@ class Dialogues:
     """For use in a question to the index, which may be asked twice: each version of a session is read once."""
 
     def __init__(self, env: Environment, use_outlines: bool) -> None:
-        self._env, self._use_outlines = env, use_outlines
+        self._env = env
+        self._use_outlines = use_outlines
         self._known: dict[tuple[str, int], Dialogue | DejavuError] = {}
 
     def attempt(self, view: IndexView | None, session: Session) -> Dialogue | DejavuError:
@@ -109,5 +112,6 @@ def _event(entry: tuple[Any, ...], messages: Messages) -> Event:
     if spans:
         text = "\n".join([text[span[0] : span[1]] if span else _IMAGE for span in spans])
     event = Event(kind, text, position, timestamp, ref)
-    event.index, event.note = index, note
+    event.index = index
+    event.note = note
     return event

@@ -20,7 +20,11 @@ if TYPE_CHECKING:
     from dejavu._features.handoff.results import LastResult
     from dejavu._sessions.results import Card
 
-LISTED, TURNS, BUDGET_CHARS, MAX_CHARS, TOOL_CHARS = 5, 12, 8000, 1500, 400
+LISTED = 5
+TURNS = 12
+BUDGET_CHARS = 8000
+MAX_CHARS = 1500
+TOOL_CHARS = 400
 
 
 class Tail:
@@ -34,7 +38,9 @@ class Tail:
         tool_chars: int = TOOL_CHARS,
         tools: bool = False,
     ) -> None:
-        self.turns, self.budget_chars, self.tools = turns, budget_chars, tools
+        self.turns = turns
+        self.budget_chars = budget_chars
+        self.tools = tools
         self.caps = Caps(min(max_chars, budget_chars), min(tool_chars, budget_chars))
 
     def of(self, events: list[Event]) -> list[Event]:

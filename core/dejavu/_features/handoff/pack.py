@@ -29,7 +29,10 @@ if TYPE_CHECKING:
     from dejavu._search.find import Hit
     from dejavu._sessions.results import Card, EventEntry
 
-SESSIONS, BUDGET_CHARS, MAX_CHARS, CONTEXT = 3, 12_000, 1200, 2
+SESSIONS = 3
+BUDGET_CHARS = 12_000
+MAX_CHARS = 1200
+CONTEXT = 2
 _MAX_OCCURRENCES = 8
 #: A shorter text, such as "yes", is said again without being a copy.
 _SHORTEST_REPEAT_CHARS = 40
@@ -75,7 +78,8 @@ class Passages:
 
         def density(anchor: int) -> float:
             around = self._around(anchor)
-            start, stop = around.start, around.stop
+            start = around.start
+            stop = around.stop
             return (hits_before[stop] - hits_before[start]) / (size_before[stop] - size_before[start])
 
         taken: dict[int, None] = {}

@@ -25,7 +25,8 @@ _NOUNS = {
     "openTodos": "todo",
     "openFailures": "failure",
 }
-_GOAL_CHARS, _LINE_CHARS = 500, 220
+_GOAL_CHARS = 500
+_LINE_CHARS = 220
 
 
 def standing_of(env: Environment, session: Session, use_index: bool = True) -> Standing:
@@ -35,7 +36,9 @@ def standing_of(env: Environment, session: Session, use_index: bool = True) -> S
     facts = work.facts
     goal = facts["goal"]
     later = [prompt for prompt in facts["prompts"] if not goal or prompt["event"] > goal["event"]]
-    corrections: list[Said] = [{"event": it["event"], "text": it["text"]} for it in later if it["corrects"]]
+    corrections: list[Said] = [
+        {"event": prompt["event"], "text": prompt["text"]} for prompt in later if prompt["corrects"]
+    ]
     files = in_project(work.files(work.edits()))
     commits = listed_commits(work.commits())
     todos = open_todos(facts)
@@ -67,10 +70,15 @@ def sections_of(standing: Standing) -> dict[str, list[str]]:
         "Goal": [shorten(f"#{goal['event']} {one_line(goal['text'])}", _GOAL_CHARS)] if goal else [],
         "Branch": [standing["branch"]] if "branch" in standing else [],
         f"Open todos, {age}" if age else "Open todos": [_line(todo["text"]) for todo in standing["openTodos"]],
-        "Still failing": [_line(f"#{it['event']} {it['command']}: {it['error']}") for it in standing["openFailures"]],
-        "The user's corrections": [_line(f"#{it['event']} {it['text']}") for it in standing["corrections"]],
+        "Still failing": [
+            _line(f"#{failure['event']} {failure['command']}: {failure['error']}")
+            for failure in standing["openFailures"]
+        ],
+        "The user's corrections": [
+            _line(f"#{correction['event']} {correction['text']}") for correction in standing["corrections"]
+        ],
         "Files changed": [files] if files else [],
-        "Commits": [_line(f"{it.get('hash', '')} {it['subject']}") for it in standing["commits"]],
+        "Commits": [_line(f"{commit.get('hash', '')} {commit['subject']}") for commit in standing["commits"]],
         "Left out": [left_out] if left_out else [],
     }
     return {heading: list(map(one_line, lines)) for heading, lines in sections.items() if lines}

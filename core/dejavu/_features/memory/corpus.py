@@ -31,7 +31,8 @@ class Corpus:
         except OSError as error:
             if root or not isinstance(error, FileNotFoundError):
                 raise DejavuError(f"cannot read {self.root}: {reason(error)}") from error
-            folders, self.unread = {}, [self.root]
+            folders = {}
+            self.unread = [self.root]
         #: Both in the order of their paths. Gated pages are among them until they are read.
         self.files = [note for project, folder in folders.items() for note in self._list(MEMORY, project, folder)]
         self.pages = [page for page in self._list(WIKI, WIKI, self.wiki_folder) if page.name not in _WIKI_UPKEEP]

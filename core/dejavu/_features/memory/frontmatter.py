@@ -18,11 +18,14 @@ class Frontmatter:
         first, _, rest = content.partition("\n")
         if first.rstrip() != "---":
             return
-        rest, at = f"\n{rest}\n", 0
+        rest = f"\n{rest}\n"
+        at = 0
         while (at := rest.find("\n---", at)) >= 0:
             end = rest.find("\n", at + 1)
             if not rest[at + 4 : end].strip():
-                self.lines, self.closed, self.body = rest[:at].split("\n")[1:], True, rest[end + 1 : -1]
+                self.lines = rest[:at].split("\n")[1:]
+                self.closed = True
+                self.body = rest[end + 1 : -1]
                 return
             at = end
         self.lines = rest[1:-1].split("\n")
@@ -51,7 +54,8 @@ class Frontmatter:
         return [[self.lines[at], *self._below(at)] for at in starts]
 
     def _below(self, at: int) -> list[str]:
-        end, value = at + 1, self.lines[at].partition(":")[2].strip()
+        end = at + 1
+        value = self.lines[at].partition(":")[2].strip()
         open_quote = value[0] if value.startswith(("'", '"')) and value[0] not in value[1:] else ""
         while end < len(self.lines) and (open_quote or not is_plain_pair(self.lines[end])):
             open_quote = "" if open_quote in self.lines[end] else open_quote

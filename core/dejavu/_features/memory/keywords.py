@@ -9,7 +9,10 @@ import stringzilla as sz
 from dejavu._base.text.matching import fold
 from dejavu._features.memory.notes import Note
 
-_IN_NAME, _IN_DESCRIPTION, _MOST_OCCURRENCES, _AS_PHRASE = 4, 2, 5, 5
+_IN_NAME = 4
+_IN_DESCRIPTION = 2
+_MOST_OCCURRENCES = 5
+_AS_PHRASE = 5
 
 
 class Keywords:
@@ -25,14 +28,16 @@ class Keywords:
             counts = [sz.count(content, term) for term in self.terms]
             if all(counts):
                 scored.append((-self._score(note, content, counts), -sum(counts), note.path, note))
-        return {note: -count for _, count, _, note in sorted(scored, key=lambda it: it[:3])}
+        return {note: -count for _, count, _, note in sorted(scored, key=lambda scored: scored[:3])}
 
     def _score(self, note: Note, content: bytes, counts: list[int]) -> int:
-        name, description = _quickly_folded(note.name), b""
+        name = _quickly_folded(note.name)
+        description = b""
         # Reading the frontmatter is most of the work, and seldom needed.
         head = content.partition(b"\n---\n")[0]
         if any(map(head.__contains__, self.terms)):
-            name, description = name + _quickly_folded(f"\n{note.title or ''}"), _quickly_folded(note.description or "")
+            name = name + _quickly_folded(f"\n{note.title or ''}")
+            description = _quickly_folded(note.description or "")
         score = _AS_PHRASE if self._phrase and self._phrase in content else 0
         for term, count in zip(self.terms, counts, strict=True):
             score += _IN_NAME * (term in name) + _IN_DESCRIPTION * (term in description) + min(count, _MOST_OCCURRENCES)
@@ -43,7 +48,7 @@ class Keywords:
         body = note.head.body
         held = (sum(term in line for term in self.terms) for line in fold(body).split(b"\n"))
         lines = [(count, line.strip()) for count, line in zip(held, body.split("\n"), strict=True) if count]
-        return [line for _, line in sorted(lines, key=lambda it: -it[0])[:most]]
+        return [line for _, line in sorted(lines, key=lambda scored: -scored[0])[:most]]
 
 
 def _quickly_folded(text: str) -> bytes:

@@ -48,7 +48,7 @@ def _select(corpus: Corpus, selector: str) -> Note:
         return found[0]
     contents = [note for note in found if note.name == CONTENTS_NOTE]
     if not contents:
-        labels = ", ".join(note.label for note in found[:_LISTED]) + ", …" * (len(found) > _LISTED)
+        labels = ", ".join(note.label for note in found[:_LISTED]) + (", …" if len(found) > _LISTED else "")
         raise DejavuError(f"{selector!r} fits {len(found)} notes: {labels}")
     if len({note.project for note in found}) > 1:
         corpus.env.warn(f"{selector!r} fits several projects; this is {contents[0].label}")

@@ -26,7 +26,8 @@ from dejavu._services.embedders import Embedder
 from dejavu._services.vectors import closest
 
 #: A search asks a service to catch up only this often, and for this many passages.
-_ADVANCE_EVERY_SECONDS, _MOST_SENT = 600, 200
+_ADVANCE_EVERY_SECONDS = 600
+_MOST_SENT = 200
 #: A local model costs only time, so every search gives it a few.
 _MOST_EMBEDDED_LOCALLY = 32
 
@@ -58,7 +59,9 @@ def similar_notes(
         cosines = closest(embedder.embed_query(query), [vector for _, _, vector in rows]) if rows else []
     floor = max(embedder.floor, max(cosines, default=0) - embedder.margin)
     best: dict[Note, Similar] = {}
-    for cosine, (path, digest, _) in sorted(zip(cosines, rows, strict=True), key=lambda it: (-it[0], it[1][0])):
+    for cosine, (path, digest, _) in sorted(
+        zip(cosines, rows, strict=True), key=lambda scored: (-scored[0], scored[1][0])
+    ):
         if round(cosine - floor, 6) >= 0 and len(best) < most:  # Rounded, as the numbers were stored in 32 bits.
             best.setdefault(notes[path], Similar(notes[path], cosine, digest))
     return best, waiting
@@ -69,7 +72,8 @@ def _catch_up(synced: Synced, embedder: Embedder) -> int:
         counts = synced.counts(embedder.space)
         return int(counts[PENDING] + counts[SUBMITTED] + counts[RETRY])
 
-    env, before = synced.env, waiting()
+    env = synced.env
+    before = waiting()
     if not before:
         return 0
     if not embedder.is_local:

@@ -60,7 +60,9 @@ class NoteBrowser:
         def listing(corpus: Corpus) -> Listing:
             entries = [self._entry(page) for page in corpus.read(corpus.pages)]
             hidden = len(corpus.pages) - len(entries)
-            return Listing(entries, self._shown(corpus.wiki_folder), f"{hidden} gated or malformed" * (hidden > 0))
+            return Listing(
+                entries, self._shown(corpus.wiki_folder), (f"{hidden} gated or malformed" if hidden > 0 else "")
+            )
 
         return self._made(listing)
 
@@ -72,8 +74,8 @@ class NoteBrowser:
                 replace(self._entry(note), terms=tuple(query.split() if result["count"] else ()), result=result)
                 for note, result in pairs
             ]
-            remark = f"{found.waiting} passages wait for `dejavu memory embed`" * (found.waiting > 0)
-            remark = remark or f"the best {_MOST_RESULTS}" * (len(entries) == _MOST_RESULTS)
+            remark = f"{found.waiting} passages wait for `dejavu memory embed`" if found.waiting > 0 else ""
+            remark = remark or (f"the best {_MOST_RESULTS}" if len(entries) == _MOST_RESULTS else "")
             return Listing(entries, remark=remark, may_use_meaning=self._may_embed(), by_meaning=by_meaning)
 
         with self._embedding if by_meaning else threading.Lock():
@@ -88,7 +90,8 @@ class NoteBrowser:
     def _made(self, listing: Callable[[Corpus], Listing]) -> Listing:
         # With warnings of its own, or each keystroke would raise the same notice.
         env = copy.copy(self._env)
-        env.warnings, env.progress = [], None
+        env.warnings = []
+        env.progress = None
         try:
             made = listing(Corpus(env))
         except DejavuError as error:

@@ -10,7 +10,8 @@ from dejavu._features.memory.frontmatter import Frontmatter
 from dejavu._features.memory.gates import has_marker, is_gated_page, is_marked_note
 from dejavu._sources.agents.claude.notes import CONTENTS_NOTE
 
-MEMORY, WIKI = "memory", "wiki"
+MEMORY = "memory"
+WIKI = "wiki"
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 _READ_BYTES = 32 << 10
 
@@ -19,14 +20,18 @@ class Note:
     __slots__ = ("source", "project", "name", "path", "content", "_head")
 
     def __init__(self, source: str, project: str, name: str, path: str) -> None:
-        self.source, self.project, self.name, self.path = source, project, name, path
+        self.source = source
+        self.project = project
+        self.name = name
+        self.path = path
         #: Empty until it is read, and for a gated page always.
         self.content = ""
         self._head: Frontmatter | None = None
 
     def read(self) -> bool:
         """Read it afresh, or raise OSError. False for a gated page, of which nothing is kept."""
-        self.content, self._head = "", None
+        self.content = ""
+        self._head = None
         if self.source == WIKI and has_marker(self.name):
             return False
         content = decode_plain(_read_bytes(self.path))

@@ -69,12 +69,13 @@ def passages_of(note: Note) -> dict[bytes, Passage]:
     title = masked(title) + (f": {description}" if description else "")
     texts = [text for section in _sections(note.head.body) for text in _grouped(*section, masked)]
     topic = ". ".join(filter(None, (masked(note.title or "") if note.source == WIKI else "", description)))
-    passages = (Passage(title, topic, text) for text in texts or [""] * bool(description))
+    passages = (Passage(title, topic, text) for text in texts or ([""] if description else []))
     return {passage.hash: passage for passage in passages}
 
 
 def _sections(body: str) -> Iterator[tuple[str, list[str]]]:
-    heading, open_fence = "", ""
+    heading = ""
+    open_fence = ""
     paragraphs: list[list[str]] = [[]]
     for line in body.split("\n"):
         if open_fence:
@@ -82,7 +83,8 @@ def _sections(body: str) -> Iterator[tuple[str, list[str]]]:
                 open_fence = ""
         elif line.startswith("#") and "-----BEGIN" not in line:
             yield heading, _with_keys_whole(paragraphs)
-            heading, paragraphs = line.rstrip(), [[]]
+            heading = line.rstrip()
+            paragraphs = [[]]
             continue
         elif not line.strip():
             paragraphs.append([])
@@ -117,7 +119,8 @@ def _grouped(heading: str, paragraphs: list[str], masked: Callable[[str], str]) 
 
 
 def _pieces(paragraph: str) -> Iterator[str]:
-    start, whole = 0, looks_like_credential(paragraph)
+    start = 0
+    whole = looks_like_credential(paragraph)
     while len(paragraph) - start > _LONGEST_PARAGRAPH_CHARS and not whole:
         line_end = paragraph.rfind("\n", start + 1, start + _LONGEST_PARAGRAPH_CHARS + 1)
         end = line_end if line_end > 0 else start + _LONGEST_PARAGRAPH_CHARS

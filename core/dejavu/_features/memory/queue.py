@@ -36,8 +36,11 @@ class Queue:
         tell: Callable[[str], None] = lambda _: None,
     ) -> None:
         """Only a `patient` queue waits for a rate limit. `tell` hears of progress."""
-        self._synced, self._env, self._embedder = synced, synced.env, embedder
-        self._patient, self._tell = patient, tell
+        self._synced = synced
+        self._env = synced.env
+        self._embedder = embedder
+        self._patient = patient
+        self._tell = tell
         self.report: Json = dict.fromkeys(("collected", "embedded", "submitted", "discarded", "failed"), 0)
         self.report["notes"] = []
 
@@ -49,7 +52,8 @@ class Queue:
                 self.report["notes"].append("another dejavu is embedding the notes, so this one does not")
                 return self.report
             batches.collect(self._env, self._embedder, self.report)
-            retries, pending = self._waiting(RETRY), self._waiting(PENDING)
+            retries = self._waiting(RETRY)
+            pending = self._waiting(PENDING)
             if now or self._embedder.batches is None:
                 self._send((retries + pending)[:most])
             else:
@@ -67,7 +71,8 @@ class Queue:
 
     def _fresh(self, waiting: list[Waiting]) -> dict[int, Passage]:
         """The text to send, from the files as they are now: a long run must notice a new gate or rule."""
-        rules, notes = Rules(self._env), (self._synced.sendable[path] for path in {path for _, path, _ in waiting})
+        rules = Rules(self._env)
+        notes = (self._synced.sendable[path] for path in {path for _, path, _ in waiting})
         read = self._synced.corpus.read([Note(note.source, note.project, note.name, note.path) for note in notes])
         current = {note.path: passages_of(note) for note in read if not (note.is_keyword_only or rules.action(note))}
         passages = {passage: current.get(path, {}).get(digest) for passage, path, digest in waiting}

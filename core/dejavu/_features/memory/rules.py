@@ -13,7 +13,8 @@ from dejavu._features.memory.notes import MEMORY, Note
 
 #: Neither searched nor sent, vectors kept; keyword only, vectors dropped; vectors kept, nothing more sent.
 OFF, SKIP, FREEZE = ACTIONS = ("off", "skip", "freeze")
-_VARIABLE, _FILE_NAME = "DEJAVU_MEMORY_RULES", "memory-rules"
+_VARIABLE = "DEJAVU_MEMORY_RULES"
+_FILE_NAME = "memory-rules"
 _PAGE = "wiki:"
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -49,7 +50,7 @@ class Rules:
                 continue
             action, pattern = [*line.split(None, 1), ""][:2]
             # Either a comment follows the pattern, or a folder's name has a `#`.
-            globs = [_glob(env, it) for it in {pattern, re.split(r"\s+#", pattern)[0]}]
+            globs = [_glob(env, spelling) for spelling in {pattern, re.split(r"\s+#", pattern)[0]}]
             if action.lower() not in ACTIONS or not all(globs):
                 raise DejavuError(
                     f"{path}, line {number}: write off, skip or freeze, then wiki:<page>, an absolute path or a ~/ path"
@@ -97,6 +98,8 @@ def _glob(env: Environment, pattern: str) -> str:
     pattern = _comparable(pattern)
     if is_page:
         pattern = _PAGE + pattern.removeprefix(_PAGE).strip().removesuffix(".md")
-    pieces = re.split(r"(\*\*/|\*\*|\*|\?)", pattern + "**" * pattern.endswith("/"))
+    pieces = re.split(r"(\*\*/|\*\*|\*|\?)", pattern + ("**" if pattern.endswith("/") else ""))
     # Without a wildcard, a folder's name can only have been meant to cover it.
-    return "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces) + "(?:/.*)?" * (len(pieces) == 1)
+    return "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces) + (
+        "(?:/.*)?" if len(pieces) == 1 else ""
+    )

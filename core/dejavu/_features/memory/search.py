@@ -11,7 +11,8 @@ from dejavu._features.memory.notes import WIKI, Note
 from dejavu._features.memory.provider import may_embed
 from dejavu._features.memory.rules import OFF, Rules
 
-DEFAULT_LIMIT, DEFAULT_SNIPPETS = 20, 3
+DEFAULT_LIMIT = 20
+DEFAULT_SNIPPETS = 3
 #: Reciprocal rank fusion's usual constant.
 _FUSION_OFFSET = 60
 
@@ -19,7 +20,8 @@ _FUSION_OFFSET = 60
 class Found:
     def __init__(self, notes: list[Note], results: list[Json], waiting: int) -> None:
         #: Side by side: each note, and its entry in the JSON.
-        self.notes, self.results = notes, results
+        self.notes = notes
+        self.results = results
         #: How many passages have no vector yet.
         self.waiting = waiting
 
@@ -34,13 +36,16 @@ def search_notes(
     type: str | None = None,
     semantic: bool = True,
 ) -> Found:
-    env, keywords = corpus.env, Keywords(query)
+    env = corpus.env
+    keywords = Keywords(query)
     if not keywords.terms:
         raise DejavuError("nothing to search for: give at least one word")
-    rules, readable = Rules(env), corpus.read()
+    rules = Rules(env)
+    readable = corpus.read()
     searched = [note for note in readable if rules.action(note) != OFF and note.passes(project, type)]
     counts = keywords.rank(searched)
-    depth, waiting = 2 * max(limit, 10), 0
+    depth = 2 * max(limit, 10)
+    waiting = 0
     similar: dict[Note, Similar] = {}
     try:
         if semantic and may_embed(env):

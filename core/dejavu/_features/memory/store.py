@@ -12,9 +12,15 @@ from dejavu._base.environment import Environment
 from dejavu._base.userdata import UserData
 from dejavu._features.memory.provider import STORE_FILE_NAME
 
-PENDING, SUBMITTED, RETRY, DONE, FAILED, WITHHELD = "pending", "submitted", "retry", "done", "failed", "withheld"
+PENDING = "pending"
+SUBMITTED = "submitted"
+RETRY = "retry"
+DONE = "done"
+FAILED = "failed"
+WITHHELD = "withheld"
 #: Settings.
-LOCAL_MODEL, LAST_SEARCH_ADVANCE = "local_model", "last_search_advance"
+LOCAL_MODEL = "local_model"
+LAST_SEARCH_ADVANCE = "last_search_advance"
 
 _FORMAT_1 = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL)",

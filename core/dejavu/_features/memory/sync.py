@@ -23,7 +23,8 @@ class Synced:
     """Making one is the sync. `readable` is what `corpus.read()` gave."""
 
     def __init__(self, corpus: Corpus, readable: list[Note]) -> None:
-        self.corpus, self.env = corpus, corpus.env
+        self.corpus = corpus
+        self.env = corpus.env
         self._notes = {note.path: note for note in readable}
         rules = Rules(self.env)
         self._actions = {note.path: SKIP if note.is_keyword_only else rules.action(note) for note in readable}

@@ -31,14 +31,21 @@ def list_sessions(env: Environment, filters: Filters) -> tuple[list[Session], li
 
     sessions, refreshed = query_index(env, filters.sources, lambda view: view.sessions(), use_index=filters.use_index)
     # Of several files with one address, the address leads to the latest.
-    by_age = sorted(filter(has_transcript, sessions.values()), key=lambda it: (not it.superseded, it.last_active))
+    by_age = sorted(
+        filter(has_transcript, sessions.values()), key=lambda session: (not session.superseded, session.last_active)
+    )
     latest = {key_of(session): session for session in by_age}
-    wanted = [it for it in reversed(latest.values()) if filters.admits(it) and filters.covers(it.last_active)]
+    wanted = [
+        session
+        for session in reversed(latest.values())
+        if filters.admits(session) and filters.covers(session.last_active)
+    ]
     return wanted, refreshed.skipped
 
 
 def _listed(stores: list[Store]) -> tuple[list[Session], list[SkippedStore]]:
-    sessions, problems = [], []
+    sessions = []
+    problems = []
     for store in stores:
         listing = look_at(store)
         for locator, stamp in listing.list_sessions(store).items():

@@ -25,8 +25,11 @@ from dejavu._features.mentor.store import CHAT, MISTAKE, SESSION, SKILL, first_r
 from dejavu._features.mentor.wording import error_lines, instruction_line
 from dejavu._sessions.failures.classes import CLASSES, OTHER, class_of
 
-UP, DOWN, NONE = "up", "down", "none"
-_UP_GAIN, _DOWN_LOSS = 0.10, 0.05
+UP = "up"
+DOWN = "down"
+NONE = "none"
+_UP_GAIN = 0.10
+_DOWN_LOSS = 0.05
 #: A class can hold hundreds of Mistakes, and feedback is only about those that the answer rests on.
 MOST_EVIDENCE = 5
 #: Below this confidence a Skill's weight is called uncertain.

@@ -10,7 +10,9 @@ from dejavu._features.mentor.graph import counts
 from dejavu._features.mentor.store import GRAPH, IN_PROGRESS, MASTERED
 from dejavu._sessions.failures.classes import SHARED_STATE
 
-_DEFAULTS, _ASYNC, _PYTHON_2 = "mutable default arguments", "async error handling", "python 2 print statement"
+_DEFAULTS = "mutable default arguments"
+_ASYNC = "async error handling"
+_PYTHON_2 = "python 2 print statement"
 #: Concept, weight, confidence, status, and days since practice.
 _SKILLS = (
     ("recursion", 0.90, 0.85, MASTERED, 7),
@@ -43,7 +45,8 @@ def seed(env: Environment, force: bool = False) -> Json:
             [(*skill[:-1], store.now(env, skill[-1])) for skill in _SKILLS],
         )
         for name, days, outcome, concept, summary, mistake, description in _SESSIONS:
-            session, time = f"demo:{name}", store.now(env, days)
+            session = f"demo:{name}"
+            time = store.now(env, days)
             connection.execute(
                 "INSERT INTO sessions (key, origin, summary, time, outcome, topic) VALUES (?, ?, ?, ?, ?, ?)",
                 (session, store.DEMO, summary, time, outcome, concept),

@@ -48,7 +48,7 @@ def as_html(graph: Json | None) -> str:
     script = (folder / "layout.js").read_text("utf-8") + script
     policy = f"default-src 'none'; style-src {_hashed(style)}; script-src {_hashed(script)}; img-src data:"
     return frame.format(
-        policy=policy + "; connect-src 'self'" * (graph is None),
+        policy=policy + ("; connect-src 'self'" if graph is None else ""),
         style=style,
         script=script,
         graph=json.dumps(graph).replace("<", "\\u003c"),

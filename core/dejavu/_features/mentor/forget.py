@@ -11,7 +11,8 @@ from dejavu._features.mentor.settle import settle
 from dejavu._features.mentor.store import DECAYING, MASTERED, rows
 from dejavu._features.mentor.topics import exact_topic
 
-STALE_DAYS, DECAY = 6, 0.6
+STALE_DAYS = 6
+DECAY = 0.6
 _DEPRECATED = """SELECT name AS concept, (SELECT count(*) FROM mistakes WHERE concept = name) AS mistakes
     FROM concepts WHERE deprecated ORDER BY name"""
 _STALE = f"""SELECT concept, mastery_weight AS old FROM skills WHERE status != '{DECAYING}' AND mastery_weight > 0

@@ -13,10 +13,12 @@ from dejavu._features.mentor.references import Moment, References
 from dejavu._features.mentor.store import CHAT, CONCEPT, GRAPH, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
 from dejavu._features.mentor.topics import exact_topic
 
-SAME_FAMILY_AS, RELATED_TO = "SAME_FAMILY_AS", "RELATED_TO"
+SAME_FAMILY_AS = "SAME_FAMILY_AS"
+RELATED_TO = "RELATED_TO"
 #: A drawing stays legible up to about this many Mistakes.
 DRAWN_MISTAKES = 20
-_DRAWN_CHATS, _NEWEST_LINKS = 3, 2
+_DRAWN_CHATS = 3
+_NEWEST_LINKS = 2
 #: For each kind: its table, the column of its identity, that of its label, and its fields.
 _NODES = {
     LEARNER: ("learner", "name", "name", "name current_focus created"),
@@ -62,7 +64,8 @@ def read_graph(env: Environment, limit: int | None = None, topic: str | None = N
         nodes = [node for kind in _NODES for node in _nodes(connection, kind, identities.get(kind))]
         edges = []
         for kind, (source_kind, target_kind, query) in _EDGES.items():
-            sources, targets = identities.get(source_kind), identities.get(target_kind)
+            sources = identities.get(source_kind)
+            targets = identities.get(target_kind)
             for source, target, *serial in connection.execute(query + " ORDER BY 1, 2"):
                 if (sources is None or source in sources) and (targets is None or target in targets):
                     edges.append(edge(kind, source_kind, source, target_kind, target))

@@ -83,7 +83,8 @@ def worded(hunk: Hunk, relevance: Callable[[str], float]) -> str:
     if hunk.is_short:
         removed, added = (_code(side) for side in (hunk.removed, hunk.added))
         if hunk.is_comment or removed == added:
-            removed, added = hunk.removed[:_WHOLE_LINES], hunk.added[:_WHOLE_LINES]
+            removed = hunk.removed[:_WHOLE_LINES]
+            added = hunk.added[:_WHOLE_LINES]
         if max(len(removed), len(added)) > 1:
             return f"edit {hunk.path}: {_change(' ⏎ '.join(removed), ' ⏎ '.join(added))}"
         return f"edit {hunk.path}: {_change(*_clipped(''.join(removed), ''.join(added)))}"
@@ -93,7 +94,8 @@ def worded(hunk: Hunk, relevance: Callable[[str], float]) -> str:
 
 def focus(hunk: Hunk, relevance: Callable[[str], float]) -> tuple[str, str]:
     """The most relevant line, and the line on the other side that is most like it, if any is."""
-    removed, added = _code(hunk.removed), _code(hunk.added)
+    removed = _code(hunk.removed)
+    added = _code(hunk.added)
     old = max(removed, key=relevance, default="")
     new = max(added, key=relevance, default="")
     if old and (not new or relevance(old) >= relevance(new)):

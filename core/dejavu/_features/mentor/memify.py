@@ -54,20 +54,26 @@ def _new_links(connection: sqlite3.Connection) -> Iterator[tuple[Json, Json]]:
     for mistake in rows(connection, "SELECT * FROM mistakes WHERE failure_class != '' ORDER BY last_seen, key"):
         failure_class = mistake["failure_class"]
         mistake["words"] = set(telling_words(mistake["signature"]))
-        families.setdefault((failure_class, mistake["signature"] * (failure_class == OTHER)), []).append(mistake)
+        families.setdefault((failure_class, mistake["signature"] if failure_class == OTHER else ""), []).append(mistake)
 
     for members in families.values():
         twins: dict[str, list[Json]] = {}
         for mistake in members:
             twins.setdefault(mistake["signature"], []).append(mistake)
         concepts = {mistake["concept"] for mistake in members}
-        latest = {concept: [it for it in members if it["concept"] != concept][-_COMPARED:] for concept in concepts}
+        latest = {
+            concept: [member for member in members if member["concept"] != concept][-_COMPARED:] for concept in concepts
+        }
         for mistake in members:
             own = kin.setdefault(mistake["key"], set())
             if len(own) >= KIN:
                 continue
             candidates = chain(twins[mistake["signature"]][:_COMPARED], latest[mistake["concept"]])
-            others = {it["key"]: it for it in candidates if it["key"] not in own and it is not mistake}
+            others = {
+                candidate["key"]: candidate
+                for candidate in candidates
+                if candidate["key"] not in own and candidate is not mistake
+            }
             for other in _most_alike(mistake, list(others.values()), KIN - len(own), kin):
                 own.add(other["key"])
                 kin.setdefault(other["key"], set()).add(mistake["key"])
@@ -89,5 +95,5 @@ def _new_insights(connection: sqlite3.Connection, links: list[tuple[Json, Json]]
         values = (mistake["concept"], mistake["failure_class"])
         if connection.execute("INSERT OR IGNORE INTO insights VALUES (?, ?)", values).rowcount:
             query = "SELECT max(times) FROM mistakes WHERE concept = ? AND failure_class = ?"
-            gaining += [mistake["concept"]] * (connection.execute(query, values).fetchone()[0] == 1)
+            gaining += [mistake["concept"]] if connection.execute(query, values).fetchone()[0] == 1 else []
     return list(dict.fromkeys(gaining))

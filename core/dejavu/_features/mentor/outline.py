@@ -32,6 +32,8 @@ def topics_of(graph: Json) -> list[Topic]:
         if node["kind"] == CONCEPT
     }
     mistakes = (node for node in nodes.values() if node["kind"] == MISTAKE)
-    for mistake in sorted(mistakes, key=lambda it: (it["times"], it["last_seen"]), reverse=True):
+    for mistake in sorted(mistakes, key=lambda node: (node["times"], node["last_seen"]), reverse=True):
         topics[mistake["concept"]].mistakes.append((mistake, linked[mistake["id"]]))
-    return sorted(topics.values(), key=lambda it: (not it.mistakes, it.skill["mastery_weight"] if it.skill else 2))
+    return sorted(
+        topics.values(), key=lambda topic: (not topic.mistakes, topic.skill["mastery_weight"] if topic.skill else 2)
+    )

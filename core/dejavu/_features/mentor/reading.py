@@ -71,7 +71,9 @@ class _WorkCollector(EventCollector):
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
         event = self._add(TOOL_CALL, "", block)
-        event.call_id, event.name, event.input = call_id, name, arguments if may_run_or_edit(name, arguments) else None
+        event.call_id = call_id
+        event.name = name
+        event.input = arguments if may_run_or_edit(name, arguments) else None
         self._calls[call_id] = [event]
 
     def result(

@@ -29,7 +29,10 @@ _FOREIGN_STEMS = 5
 
 def reword(env: Environment, settings: ModelSettings, answer: Answer) -> Answer:
     """With the model's words as the `answer`, or else a `fallback` that says why not."""
-    facts = [f"topic: {answer['topic']}", *(f"{it['concept']}: {it['description']}" for it in answer["evidence"])]
+    facts = [
+        f"topic: {answer['topic']}",
+        *(f"{mistake['concept']}: {mistake['description']}" for mistake in answer["evidence"]),
+    ]
     prompt = "\n".join(["Draft:", answer["answer"], "", "Facts:", *(f"- {fact}" for fact in facts)])
     try:
         model = Model(env, settings)
@@ -59,4 +62,11 @@ def addition(reply: str, facts: str, concepts: list[str]) -> str:
             return str(thing)
     known = stems(facts)
     sentences = (sentence.strip() for sentence in re.split(r"[.!?\n]+", reply))
-    return next((it for it in sentences if len(stems(it)) >= _FOREIGN_STEMS and known.isdisjoint(stems(it))), "")
+    return next(
+        (
+            sentence
+            for sentence in sentences
+            if len(stems(sentence)) >= _FOREIGN_STEMS and known.isdisjoint(stems(sentence))
+        ),
+        "",
+    )

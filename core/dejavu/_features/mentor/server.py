@@ -43,7 +43,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         # Any site can point a name of its own at 127.0.0.1, and would then be allowed to read the answers.
         port = self.server.server_port
-        allowed = [name + end for name in (HOST, "localhost") for end in (f":{port}", *[""] * (port == 80))]
+        allowed = [name + end for name in (HOST, "localhost") for end in (f":{port}", *([""] if port == 80 else []))]
         path = self.path.partition("?")[0]
         if self.headers.get("Host", "").lower() not in allowed:
             self._send(HTTPStatus.FORBIDDEN, "text/plain", f"Open {self.server.url}")
@@ -51,9 +51,11 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(HTTPStatus.OK, "text/html", as_html(None))
         elif path == "/api/graph":
             try:
-                status, document = HTTPStatus.OK, self.server.read()
+                status = HTTPStatus.OK
+                document = self.server.read()
             except DejavuError as error:
-                status, document = HTTPStatus.SERVICE_UNAVAILABLE, {"error": str(error)}
+                status = HTTPStatus.SERVICE_UNAVAILABLE
+                document = {"error": str(error)}
             self._send(status, "application/json", json.dumps(document))
         else:
             self._send(HTTPStatus.NOT_FOUND, "text/plain", "Not found")

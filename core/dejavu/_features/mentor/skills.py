@@ -7,7 +7,8 @@ import sqlite3
 from dejavu._features.mentor.results import SkillChange
 from dejavu._features.mentor.store import DECAYING, IN_PROGRESS, MASTERED, first_row
 
-MASTERED_WEIGHT, MASTERED_CONFIDENCE = 0.8, 0.7
+MASTERED_WEIGHT = 0.8
+MASTERED_CONFIDENCE = 0.7
 
 
 def earned(passing_sessions: int, errors: int, fixed: int) -> tuple[float, float]:

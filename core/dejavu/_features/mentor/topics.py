@@ -51,7 +51,8 @@ def unknown_topic(connection: sqlite3.Connection, problem: str) -> DejavuError:
     concepts = concept_names(connection)
     if not concepts:
         return DejavuError(f"{problem}. {NOTHING_YET}")
-    return DejavuError(f"{problem}. Known topics: {', '.join(concepts[:_LISTED])}{', …' * (len(concepts) > _LISTED)}")
+    more = ", …" if len(concepts) > _LISTED else ""
+    return DejavuError(f"{problem}. Known topics: {', '.join(concepts[:_LISTED])}{more}")
 
 
 def named_topic(connection: sqlite3.Connection, question: str) -> str:

@@ -139,7 +139,9 @@ class _Diary:
 
     def entries(self, originals: list[Facts]) -> Iterator[JournalEntry]:
         """What it copied from the originals is theirs."""
-        env, session, work = self._env, self._session, self._work
+        env = self._env
+        session = self._session
+        work = self._work
         facts = work.facts
         own = facts["prompts"][max((_shared_prompts(facts, other) for other in originals), default=0) :]
         prompts: dict[str, list[cached.Prompt]] = {}

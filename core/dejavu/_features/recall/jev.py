@@ -90,7 +90,7 @@ def _texts(view: IndexView, channel: str, session: Session) -> list[str]:
 
 def _masked(excerpt: str, keyword: str, messages: list[str], masker: Masker) -> str:
     """Cut anew from its message, once that is masked."""
-    message = excerpt if excerpt in messages else next(it for it in messages if excerpt.strip("…") in it)
+    message = excerpt if excerpt in messages else next(message for message in messages if excerpt.strip("…") in message)
     return centred(masker.text(message), [keyword], QUOTE_CHARS)[0]
 
 
@@ -107,7 +107,8 @@ def rate(env: Environment, key: str, model: str, description: str, candidates: l
 def _in_parallel(work: Callable[[list[Candidate]], Ratings], groups: list[list[Candidate]], most: int) -> list[Ratings]:
     """In daemon threads, since an executor's would make Ctrl+C wait for the requests in flight."""
     jobs: list[tuple[list[Candidate], Future[Ratings]]] = [(group, Future()) for group in groups]
-    waiting, failed = iter(jobs), threading.Event()
+    waiting = iter(jobs)
+    failed = threading.Event()
 
     def run() -> None:
         # After a failure the rest would be paid for in vain. They come later in order, so nothing waits for them.

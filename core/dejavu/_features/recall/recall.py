@@ -20,8 +20,11 @@ from dejavu._search.terms import Term
 from dejavu._search.words import keywords as keywords_of
 from dejavu._sessions.cards import UNKNOWN_DATE, card
 
-LOCAL, DEFAULT_MODEL = "local", "jev-latest"
-DEFAULT_LIMIT, DEFAULT_CANDIDATES, DEFAULT_THRESHOLD = 5, 30, 0.2
+LOCAL = "local"
+DEFAULT_MODEL = "jev-latest"
+DEFAULT_LIMIT = 5
+DEFAULT_CANDIDATES = 30
+DEFAULT_THRESHOLD = 0.2
 _NO_KEYWORDS = "the description has no word to look for: say more, or give a term with -k"
 
 

@@ -65,7 +65,9 @@ def apply_plan(env: Environment, plan: Plan, makes_backup: bool = True) -> Outco
 
 class _Writer:
     def __init__(self, env: Environment, plan: Plan, backup: Backup | None) -> None:
-        self._env, self._plan, self._backup = env, plan, backup
+        self._env = env
+        self._plan = plan
+        self._backup = backup
         self._files = [edit for edit in plan.edits if isinstance(edit, FileEdit)]
         self._databases = [edit for edit in plan.edits if isinstance(edit, RowEdit) and edit.records]
         self._changed: list[str] = []
@@ -97,7 +99,9 @@ class _Writer:
         for left in self._plan.drafts:  # Only now: removing one from the archive changes the archive's stamp.
             remove_if_present(left)
         self._check(held)
-        drafts, files, rows = [], [], []
+        drafts = []
+        files = []
+        rows = []
         for done, edit in enumerate(self._files):
             self._env.report(WRITING, done, len(self._files))
             self._busy_with = edit.path

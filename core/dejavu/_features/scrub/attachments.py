@@ -16,7 +16,10 @@ _BLANK_IMAGE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR42mNoAAAA
 
 class Attachment:
     def __init__(self, lead: str, encoded: str, media_type: str, siblings: dict[str, Any]) -> None:
-        self._lead, self._encoded, self._media_type, self._siblings = lead, encoded, media_type, siblings
+        self._lead = lead
+        self._encoded = encoded
+        self._media_type = media_type
+        self._siblings = siblings
 
     def text(self) -> str | None:
         """None for an image or any other binary file."""

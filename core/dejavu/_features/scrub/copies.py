@@ -15,9 +15,12 @@ from dejavu._base.text.finder import Finder
 #: A tool that shows a file or a diff puts numbers and signs before its lines.
 _MARGIN = re.compile(r"\n[ \t]*+(?:[+-][ \t]*+(?:\d+(?:→|\t|: |\|))?|\d+(?:→|\t|: |\|))")
 #: A shorter line is too common to be taken for a copy, and a shorter text too common to be looked for inside others.
-_LINE_CHARS, _SEARCHED_CHARS, _CLIPPED_CHARS = 6, 8, 16
+_LINE_CHARS = 6
+_SEARCHED_CHARS = 8
+_CLIPPED_CHARS = 16
 #: Each text that is searched for costs a pass over the files.
-_SEARCHED_EVERYWHERE, _SEARCHED_NEARBY = 16, 48
+_SEARCHED_EVERYWHERE = 16
+_SEARCHED_NEARBY = 48
 _LONGEST_SEARCHED = 200
 
 
@@ -25,7 +28,8 @@ class Copies:
     """First `add` every dropped event, then `spare` every other, then `settle`."""
 
     def __init__(self, placeholder: str, boilerplate: tuple[str, ...]) -> None:
-        self._placeholder, self._boilerplate = placeholder, boilerplate
+        self._placeholder = placeholder
+        self._boilerplate = boilerplate
         self._wholes: set[str] = set()
         self._lines: set[str] = set()
         self._lines_by_event: list[list[str]] = []

@@ -85,7 +85,9 @@ def evict(database: sqlite3.Connection, owner_columns: Mapping[str, str], owners
     """Delete the owners' rows from each of the tables that the database has."""
     for table, column in owner_columns.items():
         if column in columns(database, table):
-            database.executemany(f"DELETE FROM {quoted(table)} WHERE {quoted(column)} = ?", [(it,) for it in owners])
+            database.executemany(
+                f"DELETE FROM {quoted(table)} WHERE {quoted(column)} = ?", [(owner,) for owner in owners]
+            )
 
 
 def reindex(database: sqlite3.Connection, tables: Iterable[str]) -> None:

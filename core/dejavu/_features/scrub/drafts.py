@@ -22,7 +22,8 @@ class Draft:
     def __init__(self, target: str) -> None:
         self.target = os.path.realpath(target)  # A link stays a link.
         self.path = self.target + DRAFT_ENDING
-        self.size, self.sha256 = 0, ""
+        self.size = 0
+        self.sha256 = ""
 
     def __enter__(self) -> Draft:
         remove_if_present(self.path)
@@ -40,7 +41,8 @@ class Draft:
                 digest.update(chunk)
             file.flush()
             os.fsync(file.fileno())
-            self.size, self.sha256 = file.tell(), digest.hexdigest()
+            self.size = file.tell()
+            self.sha256 = digest.hexdigest()
 
     def publish(self) -> None:
         """As a new, private file."""

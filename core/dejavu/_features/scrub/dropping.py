@@ -98,7 +98,8 @@ class _Outline(EventCollector):
     def __init__(self, session: Session, visit: Callable[[int, Event], None]) -> None:
         super().__init__(Session(session.store, session.locator))
         self.made: list[Event] = []
-        self._visit, self._released = visit, 0
+        self._visit = visit
+        self._released = 0
 
     def _add(self, kind: str, text: str, block: int | None) -> Event:
         self.release()
@@ -112,5 +113,6 @@ class _Outline(EventCollector):
         if self._released < len(self.made):
             event = self.made[-1]
             self._visit(self._released, event)
-            event.text, event.input = "", None
+            event.text = ""
+            event.input = None
             self._released += 1

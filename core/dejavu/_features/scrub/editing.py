@@ -57,8 +57,11 @@ class Editor:
     """Edits the records of one file."""
 
     def __init__(self, removal: Removal, copies: Copies | None, rules: Scrubber, keeps_length: bool = False) -> None:
-        self._patterns, self._copies, self._rules = removal.finder, copies, rules
-        self.placeholder, self._keeps_length = removal.placeholder, keeps_length
+        self._patterns = removal.finder
+        self._copies = copies
+        self._rules = rules
+        self.placeholder = removal.placeholder
+        self._keeps_length = keeps_length
         long_texts = [text for text in removal.texts if len(text) > _CLIPPED_CHARS]
         self._clipped = [(fold(text[:_CLIPPED_CHARS]), fold(text)) for text in long_texts]
         self._suspects = Finder(removal.texts, (text[:_CLIPPED_CHARS] for text in long_texts))
@@ -75,7 +78,8 @@ class Editor:
 
     def edit(self, holder: dict[str, Any], key: str, wiped: Iterable[Slot] = ()) -> bool:
         """Edit `holder[key]` in place, replacing all content in the slots. Returns whether anything changed."""
-        self.changes, self._wiped = [], {(id(container), at) for container, at in wiped}
+        self.changes = []
+        self._wiped = {(id(container), at) for container, at in wiped}
         self._in_settings = isinstance(holder[key], dict) and self._rules.is_settings(holder[key])
         self._edit(holder, key, key, fields.RECORD, False)
         return bool(self.changes)
@@ -88,7 +92,8 @@ class Editor:
 
     def _edit(self, container: Any, at: str | int, key: str, zone: int, wipes: bool) -> None:
         """`key` is that of the nearest object, so a list's items go by the list's name."""
-        value, known = container[at], len(self.changes)
+        value = container[at]
+        known = len(self.changes)
         wipes = wipes or (id(container), at) in self._wiped
         if isinstance(value, str):
             if value.strip() and not fields.is_structure(zone, key, value, container, self._in_settings and not wipes):
@@ -115,7 +120,8 @@ class Editor:
             return attachment.holding(edited) if edited and edited != content else text
         if text.startswith("{") and self._rules.embeds_json(key, text):
             try:
-                holder, known = {key: parse(text)}, len(self.changes)
+                holder = {key: parse(text)}
+                known = len(self.changes)
             except ValueError:
                 pass
             else:
@@ -156,7 +162,8 @@ class Editor:
         doomed = {name for name in node if not fields.is_field_name(zone, name) and self.removes(name)}
         if not doomed:
             return
-        items, taken = list(node.items()), set(node)
+        items = list(node.items())
+        taken = set(node)
         node.clear()
         for name, value in items:
             if name in doomed:

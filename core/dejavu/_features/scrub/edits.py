@@ -50,7 +50,10 @@ class Edit:
     """The change to one file. It is worked out once to be shown, and again, by the same code, to be written."""
 
     def __init__(self, job: Job, scrubber: Scrubber, holder: Holder) -> None:
-        self.job, self.scrubber, self.holder, self.path = job, scrubber, holder, holder.path
+        self.job = job
+        self.scrubber = scrubber
+        self.holder = holder
+        self.path = holder.path
         self.keeps_length = scrubber.keeps_length(holder, scrubber.store.path in job.outlived)
         #: Whose text changes.
         self.owners = {holder.owner} - {""}
@@ -66,7 +69,8 @@ class Edit:
 
     def tools(self) -> tuple[Editor, Dropper | None]:
         """Both keep state, so each pass over the file gets its own."""
-        job, dropped = self.job, self.job.dropped
+        job = self.job
+        dropped = self.job.dropped
         editor = Editor(job.removal, dropped.copies if dropped else None, self.scrubber, self.keeps_length)
         return editor, self.scrubber.dropper(dropped.events, job.transcript, dropped.tied) if dropped else None
 

@@ -7,10 +7,14 @@ from typing import NamedTuple
 
 from dejavu._base.text.units import centred, shorten
 
-REMOVED, ADDED, KEPT, SKIPPED = "-", "+", " ", "…"
+REMOVED = "-"
+ADDED = "+"
+KEPT = " "
+SKIPPED = "…"
 #: A plan keeps this many excerpts of a file, and counts the rest.
 EXCERPTS_PER_FILE = 60
-_LINES_PER_EXCERPT, _LINE_CHARS = 12, 400
+_LINES_PER_EXCERPT = 12
+_LINE_CHARS = 400
 
 
 class Excerpt(NamedTuple):
@@ -22,8 +26,10 @@ class Excerpt(NamedTuple):
 
 def excerpt(place: str, before: str, after: str, terms: Sequence[str]) -> Excerpt:
     """An edit only takes lines out and puts a placeholder in, so no general diff is needed."""
-    old, new = before.split("\n"), after.split("\n") if after else []
-    staying, known = set(new), set(old)
+    old = before.split("\n")
+    new = after.split("\n") if after else []
+    staying = set(new)
+    known = set(old)
     removed = [at for at, line in enumerate(old) if line not in staying]
     shown = removed[:_LINES_PER_EXCERPT]
     around = sorted({near for at in shown for near in (at - 1, at, at + 1) if 0 <= near < len(old)})

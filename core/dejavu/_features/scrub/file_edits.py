@@ -55,7 +55,8 @@ class FileEdit(Edit):
 
     def _new_content(self) -> Iterator[bytes]:
         editor, dropper = self.tools()
-        dropped, holder = self.job.dropped, self.holder
+        dropped = self.job.dropped
+        holder = self.holder
         if dropped and holder.mention and dropped.copies.mentions(holder.mention):
             yield self._emptied(editor.placeholder)
         elif holder.form == DOCUMENT:
@@ -66,7 +67,8 @@ class FileEdit(Edit):
             self.pattern_lines = editor.pattern_lines
 
     def _lines(self, editor: Editor, dropper: Dropper | None) -> Iterator[bytes]:
-        number, is_text = 0, self.holder.form == TEXT
+        number = 0
+        is_text = self.holder.form == TEXT
         checks_all = self._is_planning and self.path == self.job.transcript and not is_text
         for run in line_runs(content_chunks(self.path)):
             if not (checks_all or editor.may_change(run)):
@@ -86,7 +88,8 @@ class FileEdit(Edit):
     def _emptied(self, placeholder: str) -> bytes:
         """The file is the whole of an output that was dropped."""
         chunks = content_chunks(self.path)
-        start, new = next(chunks, b""), serialise(placeholder) if self.holder.form == DOCUMENT else placeholder.encode()
+        start = next(chunks, b"")
+        new = serialise(placeholder) if self.holder.form == DOCUMENT else placeholder.encode()
         if self._is_planning and start != new:
             self.note("the whole file", [(start.decode("utf-8", "replace"), placeholder)])
         return new
@@ -112,7 +115,8 @@ class FileEdit(Edit):
     def _record(self, line: bytes, number: int, editor: Editor, dropper: Dropper | None) -> bytes:
         if not (parsed := self._parsed(line, number)):
             return line
-        record, holder = fields_of(parsed[""]), self.holder
+        record = fields_of(parsed[""])
+        holder = self.holder
         if holder.owner_key and not self.job.admits(record.get(holder.owner_key)):
             self._note_left(line, self.job.why_left(is_foreign=True))
             return line

@@ -151,9 +151,11 @@ class PackEdit(FileEdit):
         """The pack as a store of its own, with the planned edit of each file in it."""
         with workspace(self.scrubber.env.archive_folder, READING) as folder:
             manifest = read_pack(self.path, folder)
-            session, is_told = unpacked_session(folder, manifest), manifest["kind"] == EVENTS
+            session = unpacked_session(folder, manifest)
+            is_told = manifest["kind"] == EVENTS
             rules = (_ToldScrubber if is_told else scrubber_for)(self.scrubber.env, session.store)
-            job, edits = self._job_within(folder, manifest, session), []
+            job = self._job_within(folder, manifest, session)
+            edits = []
             for file in manifest["files"]:
                 holder = rules.holder(path_in(folder, file["name"]))
                 if holder.form not in (SEALED, DATABASE):

@@ -82,7 +82,8 @@ class Plan:
 
 
 def make_plan(env: Environment, request: ScrubRequest) -> Plan:
-    patterns, stamp = _checked_patterns(request), archive_stamp(env)
+    patterns = _checked_patterns(request)
+    stamp = archive_stamp(env)
     if request.session is None:
         removal = Removal(patterns, request.placeholder)
         plan = Plan(request, Job(removal, removal.finder), removal.finder)
@@ -115,7 +116,8 @@ def _checked_patterns(request: ScrubRequest) -> list[str]:
 def _begin_for_session(
     env: Environment, request: ScrubRequest, patterns: list[str], session: Session
 ) -> tuple[Plan, Inventory]:
-    store, scrubber = session.store, scrubber_for(env, session.store)
+    store = session.store
+    scrubber = scrubber_for(env, session.store)
     if scrubber.refusal and not is_archived(session):
         raise DejavuError(f"a session of {SOURCES[store.source].title} cannot be scrubbed: {scrubber.refusal}")
     if store.status == ABSENT:
@@ -126,7 +128,8 @@ def _begin_for_session(
         raise changed_since(session.locator)
     if not dropped and not store.status and os.path.isfile(session.locator) and session.locator.endswith(".jsonl"):
         known = scrubber.identified(session.locator)  # Reading it would take memory for each record.
-        session.id, session.part = session.id or known.id, session.part or known.part
+        session.id = session.id or known.id
+        session.part = session.part or known.part
     elif not dropped:
         outline(session)  # Gives its id, or an error if it is not there.
     job = Job(
@@ -136,10 +139,12 @@ def _begin_for_session(
     )
     plan = Plan(request, job, Finder(patterns, copies.searched_everywhere() if copies else ()))
     if store.status:  # The agent has lost the transcript, but may have its prompts and side files.
-        job.transcript, members = session.locator if is_archived(session) else "", set()
+        job.transcript = session.locator if is_archived(session) else ""
+        members = set()
         inventory = take_inventory(env)
     else:
-        job.transcript, members = scrubber.transcript(session), scrubber.members(session)
+        job.transcript = scrubber.transcript(session)
+        members = scrubber.members(session)
         inventory = take_inventory(env, scrubber, job.transcript)
     archived = {child: parent for shelf in inventory.shelves for child, parent in shelf.parents().items()}
     job.members = members | with_descendants({session.full_id} - {""}, archived)
@@ -152,12 +157,16 @@ def _place(event: Event) -> tuple[int, int, str]:
 
 class _Planner:
     def __init__(self, env: Environment, plan: Plan, inventory: Inventory) -> None:
-        self._env, self._plan, self._job, self._inventory = env, plan, plan.job, inventory
+        self._env = env
+        self._plan = plan
+        self._job = plan.job
+        self._inventory = inventory
         self._is_for_all = plan.request.session is None
 
     def run(self) -> None:
-        plan, files = self._plan, list(self._inventory.files.values())
-        self._job.outlived = {it.shelf.origin.path for it in self._inventory.shelves if it.gone}
+        plan = self._plan
+        files = list(self._inventory.files.values())
+        self._job.outlived = {shelf.shelf.origin.path for shelf in self._inventory.shelves if shelf.gone}
         plan.drafts = self._inventory.drafts
         plan.remaining = {path: unsearched(error) for path, (_, error) in self._inventory.problems.items()}
         searched = [
@@ -196,7 +205,8 @@ class _Planner:
 
     def _is_worth_editing(self, scrubber: Scrubber, holder: Holder, sighting: Sighting | None) -> bool:
         """Notes a file that holds the text and will not be edited."""
-        job, path = self._job, holder.path
+        job = self._job
+        path = holder.path
         if path == job.transcript and holder.form == SEALED:
             raise DejavuError(f"cannot scrub {path}: {holder.reason}")
         if path == job.transcript:

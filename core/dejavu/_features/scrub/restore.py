@@ -76,7 +76,8 @@ def _is_there(env: Environment, entry: Json) -> bool:
 
 def _needs_restoring(entry: Json) -> bool:
     """A log that sessions share keeps the lines added since. A session's own file must be as the scrub left it."""
-    path, size = entry["path"], os.path.getsize(entry["path"])
+    path = entry["path"]
+    size = os.path.getsize(entry["path"])
     old_size = os.path.getsize(entry["copy"])
     old_digest = _digest(entry["copy"], old_size)
     if entry.get("copySha256", old_digest) != old_digest:
@@ -116,7 +117,8 @@ def _restore_rows(entry: Json, database: sqlite3.Connection, dry_run: bool) -> b
     with ReadOnlyDatabase(entry["copy"]) as snapshot:
         for row in entry["rows"]:
             address = row["table"], row["key"], row["columns"]
-            old, now = databases.read_cells(snapshot, *address), databases.read_cells(database, *address)
+            old = databases.read_cells(snapshot, *address)
+            now = databases.read_cells(database, *address)
             if not old:
                 raise _altered(entry)
             if now == old:

@@ -64,7 +64,8 @@ class RowEdit(Edit):
                 self.left = IN_OTHER_TABLES
 
     def _plan_table(self, database: sqlite3.Connection, table: Table, editor: Editor, dropper: Dropper | None) -> None:
-        present, keys = columns(database, table.name), databases.key_columns(database, table.name)
+        present = columns(database, table.name)
+        keys = databases.key_columns(database, table.name)
         names = [name for name in (*table.texts, *table.documents) if name in present]
         if not names:
             return
@@ -73,7 +74,8 @@ class RowEdit(Edit):
         query = f"SELECT {', '.join(map(quoted, [table.owner, *known]))}, {databases.selected(names)}"
         for owner, *values in database.execute(f"{query} FROM {quoted(table.name)}"):
             cells = values[len(known) :]
-            is_own, new = self.job.admits(owner), dict(zip(names, cells, strict=True))
+            is_own = self.job.admits(owner)
+            new = dict(zip(names, cells, strict=True))
             if is_own and any(cell and editor.may_change(cell) for cell in cells):
                 facts = dict(zip(known, values, strict=False))
                 place = {"table": table.name, **{name: facts[name] for name in context}}
@@ -128,11 +130,13 @@ def _edited(
     row: _Row, cells: list[Any], editor: Editor, dropper: Dropper | None
 ) -> tuple[dict[str, bytes], list[tuple[str, str]]]:
     """The new value of each column that changes, and the strings that do."""
-    edited, changes = {}, []
+    edited = {}
+    changes = []
     for name, cell in zip(row.names, cells, strict=True):
         if not cell:
             continue
-        holder, is_document = {name: cell.decode("utf-8", "replace")}, name in row.table.documents
+        holder = {name: cell.decode("utf-8", "replace")}
+        is_document = name in row.table.documents
         try:
             holder[name] = parse(cell) if is_document else holder[name]
         except (ValueError, RecursionError):

@@ -16,7 +16,8 @@ import zstandard
 from dejavu._base.errors import UnreadableError
 
 CHUNK_BYTES = 512 << 10
-ZSTD_MAGIC, _GZIP_MAGIC = b"\x28\xb5\x2f\xfd", b"\x1f\x8b\x08"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_GZIP_MAGIC = b"\x1f\x8b\x08"
 #: Fed to a decompressor at once. Repetitive text can grow several thousand times.
 _PACKED_BYTES = 4 << 10
 
@@ -76,7 +77,8 @@ def unpacked(pieces: Iterable[bytes], compression: str) -> Iterator[bytes]:
     begin: Callable[[], Any] = zstandard.ZstdDecompressor().decompressobj
     if compression != "zstd":
         begin = lambda: zlib.decompressobj(zlib.MAX_WBITS | 32)  # noqa: E731
-    frame, ready = None, bytearray()
+    frame = None
+    ready = bytearray()
     try:
         for piece in pieces:
             while piece:
@@ -99,7 +101,8 @@ def line_runs(chunks: Iterable[bytes]) -> Iterator[bytes]:
     begun: list[bytes] = []
     for chunk in chunks:
         if end := chunk.rfind(b"\n") + 1:
-            run, begun = b"".join([*begun, chunk[:end]]), []
+            run = b"".join([*begun, chunk[:end]])
+            begun = []
             yield run
         begun.append(chunk[end:])
     if rest := b"".join(begun):

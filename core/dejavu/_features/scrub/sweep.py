@@ -25,7 +25,8 @@ from dejavu._sources.scrubbing import Scrubber
 
 SEARCHING = "Searching for copies"
 #: Where a file holds the text: in what its owner reads, or only in a database's free pages and journals.
-IN_CONTENT, IN_LEFTOVERS = "content", "leftovers"
+IN_CONTENT = "content"
+IN_LEFTOVERS = "leftovers"
 JOURNALS = ("-wal", "-journal")
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _BATCH_BYTES = 32 << 20
@@ -57,7 +58,8 @@ class Sighting(NamedTuple):
 
 def files_below(root: str, problems: dict[str, str]) -> Iterator[str]:
     """Every regular file at or below a path, but for a database's journals. Linked folders are followed once."""
-    pending, seen = [root], set()
+    pending = [root]
+    seen = set()
     while pending:
         path = pending.pop()
         try:
@@ -137,7 +139,8 @@ def search_batch(files: list[Searched]) -> dict[str, Sighting]:
 
 
 def _search(file: Searched) -> str:
-    path, finder = file.path, file.finder
+    path = file.path
+    finder = file.finder
     if not _is_database(path):
         return IN_CONTENT if finder.is_in_stream(searchable_chunks(path)) else ""
     with closing(_rows(file)) as rows:

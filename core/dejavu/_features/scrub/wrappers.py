@@ -10,7 +10,8 @@ _LONGEST_MARK = 80
 
 
 def with_wrapper_kept(before: str, after: str, placeholder: str) -> str:
-    old, new = before.strip(), after.strip()
+    old = before.strip()
+    new = after.strip()
     if opening := _OPENING.match(old):
         if not new.startswith(opening[0]):
             after = opening[0] + after

@@ -9,7 +9,9 @@ import sys
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 
+from dejavu._base.environment import Environment
 from dejavu._base.files import try_lock
+from dejavu._base.programs import find_program
 
 _PROC = "/proc"
 _LSOF_SECONDS = 20
@@ -56,7 +58,7 @@ def _from_proc() -> Iterable[tuple[str, int]]:
 
 def _from_lsof(paths: Iterable[str]) -> Iterable[tuple[str, int]]:
     try:
-        command = ["lsof", "-w", "-Fpan", "--", *paths]
+        command = [find_program(Environment(), "lsof"), "-w", "-Fpan", "--", *paths]
         listing = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=_LSOF_SECONDS).stdout
     except (OSError, subprocess.TimeoutExpired):
         return

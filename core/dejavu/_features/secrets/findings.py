@@ -23,7 +23,8 @@ from dejavu._sessions.cards import present, reference
 from dejavu._sources.database import split_locator
 from dejavu._sources.discovery import reader_of
 
-SCANNING, LOCATING = "Scanning for secrets", "Locating them"
+SCANNING = "Scanning for secrets"
+LOCATING = "Locating them"
 _MIN_FINGERPRINT_CHARS = 6
 
 
@@ -66,7 +67,9 @@ class Findings:
     def named(self, fingerprint: str) -> Finding:
         start = fingerprint.strip().lower()
         found = [
-            it for it in self.findings if len(start) >= _MIN_FINGERPRINT_CHARS and it.fingerprint.startswith(start)
+            finding
+            for finding in self.findings
+            if len(start) >= _MIN_FINGERPRINT_CHARS and finding.fingerprint.startswith(start)
         ]
         if len(found) != 1:
             raise DejavuError(f"{len(found) or 'no'} findings have that fingerprint: `dejavu secrets` lists them")
@@ -130,7 +133,8 @@ def _sessions_in(env: Environment, sources: list[str], paths: set[str]) -> dict[
 
 class _Grouping:
     def __init__(self, env: Environment, filters: Filters) -> None:
-        self._env, self._filters = env, filters
+        self._env = env
+        self._filters = filters
         self._findings: dict[str, Finding] = {}
         #: What only side files and bookkeeping hold: fingerprint, credential, location.
         self._unshown: list[tuple[str, Seen, Json]] = []
@@ -171,7 +175,9 @@ class _Grouping:
         for key, seen, location in self._unshown:
             if key in self._findings or not is_narrowed:
                 self._add(key, seen, location, None)
-        return sorted(self._findings.values(), key=lambda it: (it.last_seen, it.fingerprint), reverse=True)
+        return sorted(
+            self._findings.values(), key=lambda finding: (finding.last_seen, finding.fingerprint), reverse=True
+        )
 
 
 def _around(seen: Seen, passwords: Needles) -> str:

@@ -17,7 +17,8 @@ from dejavu._features.secrets.scan import Seen
 from dejavu._sessions.transcript import Transcript
 from dejavu._sources.content import argument_text
 
-_MARGIN_CHARS, _SEARCHED_CHARS = 60, 4000
+_MARGIN_CHARS = 60
+_SEARCHED_CHARS = 4000
 #: Such as the secret half of an AWS key, which nothing marks as one.
 _LONG_RUN = re.compile(r"[\w+/=-]{16,}", re.ASCII)
 _BREAK = re.compile(r'\n|\\+[nr]|\0|","|":"(?=[^"]*$)')

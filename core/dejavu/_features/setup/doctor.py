@@ -12,6 +12,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json, Session, Store
 from dejavu._base.results import SkippedStore
+from dejavu._base.text.amounts import plural
 from dejavu._features.setup import skill as _skill
 from dejavu._index import maintenance
 from dejavu._index.query import query_index
@@ -46,7 +47,8 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Jso
         return list(view.all())
 
     try:
-        looked_at, found = places(env, sources), existing_stores(env, sources)
+        looked_at = places(env, sources)
+        found = existing_stores(env, sources)
         sessions, refreshed = query_index(env, sources, question, use_index=use_index, needs_store=False)
         skipped = refreshed.skipped
     except DejavuError as error:
@@ -71,7 +73,7 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Jso
         "skills": skills,
         "problems": problems,
         "advice": _advice(env, present_sources, skills),
-        "ok": not problems and all("harmless" in it for store in stores for it in store["problems"]),
+        "ok": not problems and all("harmless" in problem for store in stores for problem in store["problems"]),
     }
 
 
@@ -80,7 +82,7 @@ def _stores(
 ) -> list[Json]:
     existing = {(store.source, store.path) for store in found}
     stores = {(store.source, store.path): store for store in (*looked_at, *found)}
-    counts = Counter((it.source, it.store.path, it.subagent) for it in sessions if it.messages)
+    counts = Counter((session.source, session.store.path, session.subagent) for session in sessions if session.messages)
     entries: dict[tuple[str, str], Json] = {
         key: {
             "source": store.source,
@@ -101,7 +103,7 @@ def _stores(
             entries[owner]["problems"].append(entry)
     for session in sessions:
         if session.broken and not session.problem:
-            error = f"{session.broken} unreadable record{'s' * (session.broken > 1)} skipped"
+            error = f"{plural(session.broken, 'unreadable record')} skipped"
             entry = {"path": session.locator, "error": error, "remedy": _SKIPPED_RECORDS, "harmless": True}
             entries[session.source, session.store.path]["problems"].append(entry)
     return list(entries.values())
@@ -120,7 +122,8 @@ def _own_problems(env: Environment) -> list[str]:
         read_marks(env)
     except DejavuError as error:
         env.warn(str(error))
-    problems, env.warnings[:] = list(env.warnings), []
+    problems = list(env.warnings)
+    env.warnings[:] = []
     return [text for text in problems if not any(text != other and text in other for other in problems)]
 
 

@@ -19,10 +19,16 @@ from dejavu._sessions.spending import estimate
 #: Pieces of inert text, each with its style: "", "bold", "dim", "bar", or `source:<name>`.
 Line = list[tuple[str, str]]
 
-SHADES, _IDLE = "░▒▓█", "·"
+SHADES = "░▒▓█"
+_IDLE = "·"
 _WEEKDAYS = ("Mon", "", "Wed", "", "Fri", "", "Sun")
-_MARGIN_CELLS, _MAX_WEEKS = 4, 53
-_COLUMN_CELLS, _MAX_NAME_CELLS, _MIN_NAME_CELLS, _MIN_BAR_CELLS, _MAX_BAR_CELLS = 9, 34, 12, 8, 40
+_MARGIN_CELLS = 4
+_MAX_WEEKS = 53
+_COLUMN_CELLS = 9
+_MAX_NAME_CELLS = 34
+_MIN_NAME_CELLS = 12
+_MIN_BAR_CELLS = 8
+_MAX_BAR_CELLS = 40
 #: A source's, project's, model's or day's totals, of which a chart takes the measure that is asked for.
 Row = Mapping[str, Any]
 
@@ -102,7 +108,8 @@ def _table(key: str, rows: Sequence[Row], most: int, metric: str, name_cells: in
     for name in METRICS:
         title = name.replace("bytes", "disk") if _has(rows[0], name) else ""
         header.append((title.rjust(_COLUMN_CELLS), "bold" if name == metric else "dim"))
-    lines, largest = [header], _value(rows[0], metric) or 1
+    lines = [header]
+    largest = _value(rows[0], metric) or 1
     for row in rows[:most]:
         style = f"source:{row[key]}" if key == "source" else ""
         halves = max(round(2 * bar_cells * _value(row, metric) / largest), bool(_value(row, metric) and bar_cells))
@@ -145,7 +152,7 @@ def _calendar(days: Sequence[Row], width: int, today: date, metric: str) -> list
         lines.append([(label.ljust(_MARGIN_CELLS), "dim"), *cells])
     busiest = max(shown, key=lambda day: values.get(day.isoformat(), 0))
     legend = f"{' ' * _MARGIN_CELLS}{metric.replace('bytes', 'disk')} a day to {end} "
-    note = f" · {len(active)} active" + f" · most on {busiest}" * bool(active)
+    note = f" · {len(active)} active" + (f" · most on {busiest}" if active else "")
     return [*lines, [(legend, "dim"), *((shade, "bar") for shade in SHADES), (note, "dim")]]
 
 

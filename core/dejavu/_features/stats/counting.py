@@ -13,7 +13,8 @@ from dejavu._index.derived import Derived
 from dejavu._sessions.bulk import in_batches
 
 COUNTING = "Counting tokens"
-_SUMMARY, _TALLY = "summary", "tally"
+_SUMMARY = "summary"
+_TALLY = "tally"
 
 
 class _Line:
@@ -27,19 +28,24 @@ class _Line:
 
 class Counting:
     def __init__(self, env: Environment, cache: Derived, sessions: list[Session]) -> None:
-        self._env, self._cache, self._sessions = env, cache, sessions
-        self._by_id = {(it.source, it.id): it for it in sessions if it.id and not it.part}
+        self._env = env
+        self._cache = cache
+        self._sessions = sessions
+        self._by_id = {(session.source, session.id): session for session in sessions if session.id and not session.part}
         self.skipped: list[SkippedStore] = []
 
     def own_sums(self) -> Iterator[tuple[Session, Sums]]:
         summaries = self._summaries()
-        ancestries = {it: self._ancestry(it) for it in self._sessions if it.row in summaries}
+        ancestries = {session: self._ancestry(session) for session in self._sessions if session.row in summaries}
         lines: dict[str, _Line] = {}
         counted: dict[int, _Line] = {}
         # An original comes before its copies, and so gets what they share.
-        for session in sorted(ancestries, key=lambda it: (it.subagent, len(ancestries[it]), it.started, it.updated)):
+        for session in sorted(
+            ancestries, key=lambda tally: (tally.subagent, len(ancestries[tally]), tally.started, tally.updated)
+        ):
             packed, sums = summaries[session.row]
-            replies, root = array("Q", packed), ancestries[session][-1]
+            replies = array("Q", packed)
+            root = ancestries[session][-1]
             name = root.family or root.locator
             if not counted.keys().isdisjoint(replies):  # Some copies have nothing in common but the replies' ids.
                 lines.setdefault(name, next(counted[reply] for reply in replies if reply in counted))
@@ -76,7 +82,7 @@ class Counting:
         return ([], []) if isinstance(tally, str) else tally
 
     def _summaries(self) -> dict[int, Summary]:
-        known = {it.row: summary for it in self._sessions if (summary := self._cache.get(_SUMMARY, it))}
+        known = {session.row: summary for session in self._sessions if (summary := self._cache.get(_SUMMARY, session))}
         unknown = [session for session in self._sessions if session.row not in known]
         done = 0
         for batch, tallies in in_batches(self._env, tally_sessions, unknown):

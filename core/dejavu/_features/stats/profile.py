@@ -21,7 +21,8 @@ from dejavu._sessions.transcript import load_transcript
 from dejavu._sources.discovery import project_of
 
 VERSION = 1
-SESSIONS, OVERSIZED_CHARS = 10, 10_000
+SESSIONS = 10
+OVERSIZED_CHARS = 10_000
 _OBSERVATION = re.compile(r"(?:^|[._])(?:wait|write_stdin|sleep|wait_agent)\Z")
 _WRAPPERS = ("exec", "functions.exec")
 _LIMITATIONS = (
@@ -74,7 +75,8 @@ def profile_project(
 
 def _report(env: Environment, sessions: list[tuple[str, Session]], threshold: int, problems: list[Json]) -> Json:
     at_least(1, threshold=threshold)
-    profiles, diagnostics = [], list(problems)
+    profiles = []
+    diagnostics = list(problems)
     for path, session in sessions:
         try:
             loaded = load_transcript(session)
@@ -148,7 +150,8 @@ def _call(event: Event) -> Json:
 
 def _add_result(call: Json, tool: Json, result: Event) -> None:
     if not call["resultEventIds"]:
-        start, end = to_epoch(call.get("timestamp", "")), to_epoch(result.timestamp)
+        start = to_epoch(call.get("timestamp", ""))
+        end = to_epoch(result.timestamp)
         if start is not None and end is not None and end >= start:
             call["firstResultLatencyMs"] = round((end - start) * 1000)
     call["resultEventIds"].append(result.index)

@@ -26,18 +26,25 @@ def _code_only(script: str) -> str:
     kept: list[str] = []
     #: For each template that is open, how many braces deep its current `${…}` is.
     templates: list[int] = []
-    at, after_value = 0, False
+    at = 0
+    after_value = False
     while token := _TOKEN.match(script, at):
-        text, at, is_code = token[0], token.end(), not token.lastgroup and not templates
+        text = token[0]
+        at = token.end()
+        is_code = not token.lastgroup and not templates
         if text == "`" or (text == "}" and templates[-1:] == [0]):
             if text == "}":
                 templates.pop()
             rest = _TEMPLATE_TEXT.match(script, at)
             assert rest
-            templates += [0] * (rest[1] == "${")
-            at, after_value, is_code = rest.end(), rest[1] != "${", False
+            templates += [0] if rest[1] == "${" else []
+            at = rest.end()
+            after_value = rest[1] != "${"
+            is_code = False
         elif text == "/" and not after_value and (literal := _REGEX.match(script, token.start())):
-            at, after_value, is_code = literal.end(), True, False
+            at = literal.end()
+            after_value = True
+            is_code = False
         elif token.lastgroup != "comment" and not text.isspace():
             if templates:
                 templates[-1] += (text == "{") - (text == "}")

@@ -26,7 +26,8 @@ Summary = tuple[bytes, Sums]
 
 COLUMNS = 6
 #: Some models charge more from a size of request on. Those sizes are multiples of the step.
-_LEAST_DEARER_SIZE, _SIZE_STEP = 128_000, 8000
+_LEAST_DEARER_SIZE = 128_000
+_SIZE_STEP = 8000
 
 
 class _Counter(Sink):
@@ -47,7 +48,8 @@ class _Counter(Sink):
             self.messages.append((sz.hash(to_utf8(role + text)), self.timestamp[:13], role == USER))
 
     def usage(self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int) -> None:
-        key, counts = sz.hash(to_utf8(self.session.source + reply)), (fresh, output, cache_read, cache_write)
+        key = sz.hash(to_utf8(self.session.source + reply))
+        counts = (fresh, output, cache_read, cache_write)
         self.reports[reply] = (key, len(self.messages), self.timestamp[:13], model, counts)
 
 

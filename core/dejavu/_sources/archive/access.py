@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
 
-_WAIT_SECONDS, _POLL_SECONDS = 600, 0.05
+_WAIT_SECONDS = 600
+_POLL_SECONDS = 0.05
 #: Readers take no lock, so only age shows that one was killed.
 _ABANDONED_SECONDS = 3600
 _AMPLE_BYTES = 4 << 30
-WRITING, READING = "write-", "read-"
+WRITING = "write-"
+READING = "read-"
 
 
 def open_lock(archive: str) -> int:

@@ -29,7 +29,8 @@ _TIMES = ("started", "updated")
 
 def gather(shelf: Shelf, session: Session, work: str, now: float) -> tuple[Json, dict[str, str]]:
     """A live session's manifest, and its files by their names in the pack. The transcript comes first."""
-    source, base = SOURCES[session.source], shelf.base
+    source = SOURCES[session.source]
+    base = shelf.base
     paths = source.files_of(session)
     files = {name_of(path, base): path for path in paths if is_within(path, base)}
     if not paths:
@@ -68,18 +69,23 @@ def unpacked_session(folder: str, manifest: Json) -> Session:
 
 def read_unpacked(folder: str, manifest: Json, sink: Sink, base: str = "") -> None:
     """`base` is where the files were, for the events that name the file which they come from."""
-    session, saved, there = sink.session, manifest["session"], unpacked_session(folder, manifest)
-    store, locator = session.store, session.locator
+    session = sink.session
+    saved = manifest["session"]
+    there = unpacked_session(folder, manifest)
+    store = session.store
+    locator = session.locator
     if manifest["kind"] == EVENTS:
         replay(there.locator, sink)
     else:
-        session.store, session.locator = there.store, there.locator
+        session.store = there.store
+        session.locator = there.locator
         if sink.detailed and len(manifest["files"]) > 1:
             _rebase_references(sink, folder, base)
         try:
             SOURCES[there.source].read(sink)
         finally:
-            session.store, session.locator = store, locator
+            session.store = store
+            session.locator = locator
     for name in _FACTS:
         setattr(session, name, saved.get(name) or getattr(session, name))
     for name in _TIMES:

@@ -27,7 +27,8 @@ class Shelved(NamedTuple):
     def session(self, env: Environment) -> Session:
         """Ready to be read."""
         session = Session(shelf_store(self.shelf.folder, env.home, homes(env)), self.path)
-        session.id, session.part = self.entry.id, self.entry.part
+        session.id = self.entry.id
+        session.part = self.entry.part
         return session
 
 
@@ -44,7 +45,7 @@ def copies_of(shelves: list[Shelf], locator: str) -> list[Shelved]:
         for shelf in shelves
         if shelf.store and (shelf.origin.path == database if in_database else locator.startswith(shelf.base + os.sep))
     }
-    return fullest_first([it for it in everything_on(list(names)) if it.entry.name == names[it.shelf]])
+    return fullest_first([name for name in everything_on(list(names)) if name.entry.name == names[name.shelf]])
 
 
 def stand_in(env: Environment, locator: str) -> Session | None:
@@ -63,13 +64,13 @@ def subagents_of(chosen: Shelved) -> list[Shelved]:
     """Every copy of its subagents' sessions, and of theirs, fullest first."""
     found: list[Shelved] = []
     parents = {chosen.entry.id} if chosen.entry.id and not chosen.entry.part else set()
-    left = [it for it in everything_on([chosen.shelf]) if it.entry.session_key != chosen.entry.session_key]
-    while children := [it for it in left if it.entry.parent in parents]:
+    left = [held for held in everything_on([chosen.shelf]) if held.entry.session_key != chosen.entry.session_key]
+    while children := [held for held in left if held.entry.parent in parents]:
         found += children
-        left = [it for it in left if it.entry.parent not in parents]
-        parents = {it.entry.id for it in children if it.entry.id}
+        left = [held for held in left if held.entry.parent not in parents]
+        parents = {held.entry.id for held in children if held.entry.id}
     return fullest_first(found)
 
 
 def fullest_first(copies: list[Shelved]) -> list[Shelved]:
-    return sorted(copies, key=lambda it: it.entry.fullness, reverse=True)
+    return sorted(copies, key=lambda held: held.entry.fullness, reverse=True)

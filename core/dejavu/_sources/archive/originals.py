@@ -24,7 +24,8 @@ def name_of(locator: str, base: str) -> str:
 def orphans(shelf: Shelf) -> list[ArchiveEntry]:
     """The fullest copy of each session that has no original. Raises if the store is there but cannot be listed."""
     entries = [entry for entry in shelf.entries.values() if entry.name]
-    base, listed = shelf.base, _listed(shelf) if any(entry.kind != FILES for entry in entries) else set()
+    base = shelf.base
+    listed = _listed(shelf) if any(entry.kind != FILES for entry in entries) else set()
     alive = {
         entry.session_key
         for entry in entries

@@ -56,8 +56,10 @@ def write_pack(path: str, manifest: Json, files: Mapping[str, str]) -> Json:
 def _add(stream: zstandard.ZstdCompressionWriter, name: str, path: str) -> Json:
     """What the file holds now. What its agent appends meanwhile is for the next save."""
     with open(path, "rb", buffering=0) as file:
-        info, digest = os.fstat(file.fileno()), hashlib.sha256()
-        mode, left = stat.S_IMODE(info.st_mode) & 0o777, info.st_size
+        info = os.fstat(file.fileno())
+        digest = hashlib.sha256()
+        mode = stat.S_IMODE(info.st_mode) & 0o777
+        left = info.st_size
         stream.write(_header(name, info.st_size, mode, info.st_mtime))
         while left:
             if not (chunk := file.read(min(left, _CHUNK_BYTES))):
@@ -71,7 +73,9 @@ def _add(stream: zstandard.ZstdCompressionWriter, name: str, path: str) -> Json:
 
 def _header(name: str, size: int, mode: int, modified: float) -> bytes:
     member = tarfile.TarInfo(name)
-    member.size, member.mode, member.mtime = size, mode, int(modified)
+    member.size = size
+    member.mode = mode
+    member.mtime = int(modified)
     return member.tobuf(tarfile.PAX_FORMAT, "utf-8")
 
 

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 PACK_ENDING = ".tar.zst"
 #: A pack's kind: the agent's own files, or a readable copy of a session that is rows of a database.
-FILES, EVENTS = "files", "events"
+FILES = "files"
+EVENTS = "events"
 _CATALOG_VERSION = b"dejavu catalog 1"
 
 
@@ -40,7 +41,10 @@ class ArchiveEntry:
 
     def __init__(self, file: str) -> None:
         #: The pack's name, stamp and bytes, and why it cannot be opened.
-        self.file, self.file_stamp, self.stored, self.problem = file, 0, 0, ""
+        self.file = file
+        self.file_stamp = 0
+        self.stored = 0
+        self.problem = ""
         #: The transcript's path below the shelf's `base`, or for `EVENTS` the session's locator within its store.
         self.name = self.kind = ""
         self.id = self.part = self.parent = self.saved_at = ""
@@ -48,15 +52,21 @@ class ArchiveEntry:
         #: Rises when an original that has lost something is saved beside its earlier copy.
         self.version = 1
         #: The state of the original when a save last compared the two, and whether this copy then held more.
-        self.seen, self.is_fuller = 0, False
+        self.seen = 0
+        self.is_fuller = False
 
     def describe(self, manifest: Json) -> None:
         facts = manifest["session"]
-        self.name, self.kind, self.saved_at = manifest["name"], manifest["kind"], manifest["savedAt"]
+        self.name = manifest["name"]
+        self.kind = manifest["kind"]
+        self.saved_at = manifest["savedAt"]
         self.id, self.part, self.parent = (str(facts.get(name, "")) for name in ("id", "part", "parent"))
-        self.messages, self.size = facts.get("messages", 0), sum(packed["size"] for packed in manifest["files"])
-        self.version, self.seen = manifest.get("version", 1), manifest.get("seen", 0)
-        self.problem, self.is_fuller = "", False
+        self.messages = facts.get("messages", 0)
+        self.size = sum(packed["size"] for packed in manifest["files"])
+        self.version = manifest.get("version", 1)
+        self.seen = manifest.get("seen", 0)
+        self.problem = ""
+        self.is_fuller = False
 
     @property
     def session_key(self) -> tuple[str, str]:
@@ -70,7 +80,8 @@ class ArchiveEntry:
 
 class Shelf:
     def __init__(self, folder: str, home: str) -> None:
-        self.folder, self._home = folder, home
+        self.folder = folder
+        self._home = home
         self.source = os.path.basename(folder).partition("-")[0]
         self.packs = os.path.join(folder, "sessions")
         self.catalog = os.path.join(folder, "catalog")
@@ -120,7 +131,8 @@ class Shelf:
     def _load(self) -> None:
         try:
             with open(self.catalog, "rb") as file:
-                checksum, data = file.read(8), file.read()
+                checksum = file.read(8)
+                data = file.read()
             if checksum == _checksum(data):
                 self.store, self._listed_stamp, self.watched, self._rows = marshal.loads(data)
         except (OSError, ValueError, EOFError):  # The last two: another Python wrote it.
@@ -140,7 +152,8 @@ class Shelf:
 
     def take_stock(self, verify: bool = False) -> bool:
         """Bring the entries in line with the packs, opening those that changed, or all. Says if anything was new."""
-        entries, changed = self.entries, not self.is_listed
+        entries = self.entries
+        changed = not self.is_listed
         problems: list[SkippedStore] = []
         found = walk(self.origin, self.packs, (PACK_ENDING,), problems)
         if problems:
@@ -152,7 +165,8 @@ class Shelf:
             entry = entries.get(file) or entries.setdefault(file, ArchiveEntry(file))
             is_known = entry.file_stamp == stamp
             if verify or not is_known:
-                entry.file_stamp, changed = stamp, True
+                entry.file_stamp = stamp
+                changed = True
                 self._examine(entry, is_known)
         return changed
 
@@ -177,7 +191,8 @@ class Shelf:
         """Note a pack that was just written."""
         entry = self.entries[file] = ArchiveEntry(file)
         info = os.stat(self.path_of(entry))
-        entry.file_stamp, entry.stored = stamp_of(info), info.st_size
+        entry.file_stamp = stamp_of(info)
+        entry.stored = info.st_size
         entry.describe(manifest)
         return entry
 

@@ -41,15 +41,17 @@ def archive_stores(env: Environment, sources: list[str], homes: list[Home], abse
 def shelf_store(folder: str, home: str, homes: list[Home]) -> Store:
     store = Store(os.path.basename(folder).partition("-")[0], folder, fallback=True)
     origin = Shelf(folder, home).origin.path if homes else ""
-    store.status, store.reader = ARCHIVED, ShelfReader(home)
-    store.home = next((it.label for it in homes if it.holds(origin)), "")
+    store.status = ARCHIVED
+    store.reader = ShelfReader(home)
+    store.home = next((home.label for home in homes if home.holds(origin)), "")
     return store
 
 
 class ShelfReader(Source):
     def __init__(self, home: str, away: Store | None = None) -> None:
         """`away` is the shelf's store, if that is in an absent home."""
-        self._home, self._away = home, away
+        self._home = home
+        self._away = away
 
     def stamp(self, store: Store) -> int | None:
         """A folder's time changes when a file leaves it, so the originals need no second look of their own."""
@@ -69,7 +71,9 @@ class ShelfReader(Source):
             return reader_of(self._away).list_sessions(self._away, problems)
         shelf = shelf_to_read(store.path, self._home)
         offered = orphans(shelf)
-        damaged = [entry for entry in shelf.entries.values() if not entry.name] + [it for it in offered if it.problem]
+        damaged = [entry for entry in shelf.entries.values() if not entry.name] + [
+            held for held in offered if held.problem
+        ]
         problems += [store.problem(entry.problem, shelf.path_of(entry)) for entry in damaged]
         return {shelf.path_of(entry): entry.file_stamp for entry in offered if not entry.problem}
 

@@ -56,7 +56,8 @@ def _items(call_id: str, step: steps.Step) -> list[_Json]:
         case steps.Read(path, text):
             return _items(call_id, steps.Shell(f"cat {path}", text))
         case steps.Shell(command, output, code):
-            arguments, output = json.dumps({"cmd": command}), f"Process exited with code {code}\nOutput:\n{output}"
+            arguments = json.dumps({"cmd": command})
+            output = f"Process exited with code {code}\nOutput:\n{output}"
             return [
                 {"type": "function_call", "name": "exec_command", "arguments": arguments, "call_id": call_id},
                 {"type": "function_call_output", "call_id": call_id, "output": output},

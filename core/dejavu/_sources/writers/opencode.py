@@ -26,14 +26,16 @@ _SCHEMA = """
 def write_opencode(home: str, script: Script) -> None:
     path = Path(home, ".local", "share", "opencode", "opencode.db")
     path.parent.mkdir(parents=True, exist_ok=True)
-    name, timed = script.id.replace("-", "")[:26], list(script.timed())
+    name = script.id.replace("-", "")[:26]
+    timed = list(script.timed())
     session = f"ses_{name}"
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.executescript(_SCHEMA)
         header = (session, script.cwd, script.title, timed[0][1], timed[-1][1])
         connection.execute("INSERT INTO session VALUES (?, NULL, ?, ?, ?, ?)", header)
         for number, time, step in timed:
-            key, message = f"{name}{number:03}", json.dumps(_message(number, time, step))
+            key = f"{name}{number:03}"
+            message = json.dumps(_message(number, time, step))
             connection.execute(
                 "INSERT INTO message VALUES (?, ?, ?, ?, ?)", (f"msg_{key}", session, time, time, message)
             )

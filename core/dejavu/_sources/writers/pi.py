@@ -16,7 +16,10 @@ _Json = dict[str, Any]
 def write_pi(home: str, script: Script) -> None:
     rows: list[_Json] = [{"type": "session_info", "name": script.title, "timestamp": script.started}]
     for number, time, step in script.timed():
-        rows += [{"type": "message", "timestamp": from_epoch_ms(time), "message": it} for it in _messages(number, step)]
+        rows += [
+            {"type": "message", "timestamp": from_epoch_ms(time), "message": message}
+            for message in _messages(number, step)
+        ]
     linked = [{**row, "id": f"{at + 1:08x}", "parentId": f"{at:08x}" if at else None} for at, row in enumerate(rows)]
     header = {"type": "session", "version": 3, "id": script.id, "timestamp": script.started, "cwd": script.cwd}
     folder = Path(home, ".pi", "agent", "sessions", "-" + re.sub(r"[/\\:]", "-", script.cwd) + "--")

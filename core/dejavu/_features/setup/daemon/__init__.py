@@ -18,14 +18,16 @@ from dejavu._features.setup.daemon.systemd import Systemd
 from dejavu._features.setup.daemon.windows import TaskScheduler
 
 SCHEDULERS: dict[str, type[Scheduler]] = {kind.name: kind for kind in (Systemd, Cron, Launchd, TaskScheduler)}
-INTERVAL_MINUTES, _MAX_INTERVAL_MINUTES = 30, 24 * 60
+INTERVAL_MINUTES = 30
+_MAX_INTERVAL_MINUTES = 24 * 60
 _LOG_TAIL_BYTES = 2000
 
 
 def install(env: Environment, minutes: int = INTERVAL_MINUTES, archive: bool = False, name: str | None = None) -> Json:
     if not 1 <= minutes <= _MAX_INTERVAL_MINUTES:
         raise DejavuError(f"the interval must be 1 to {_MAX_INTERVAL_MINUTES} minutes")
-    chosen, job = _choose(env, name), Job(env, minutes, archive)
+    chosen = _choose(env, name)
+    job = Job(env, minutes, archive)
     os.close(open_private(job.log))
     chosen.install(job)
     for other, _ in _found(env):  # Two schedulers would do the work twice.
@@ -62,7 +64,7 @@ def _choose(env: Environment, name: str | None) -> Scheduler:
         raise DejavuError(f"unknown scheduler {name!r}: choose from {', '.join(SCHEDULERS)}")
     native = {"darwin": [Launchd.name], "win32": [TaskScheduler.name]}.get(sys.platform, [Systemd.name, Cron.name])
     names = [name] if name else native
-    for scheduler in (SCHEDULERS[it](env) for it in names):
+    for scheduler in (SCHEDULERS[name](env) for name in names):
         if scheduler.is_available():
             return scheduler
     raise DejavuError(f"cannot use {' or '.join(names)} here. Searches refresh the index themselves")
@@ -70,7 +72,8 @@ def _choose(env: Environment, name: str | None) -> Scheduler:
 
 def _found(env: Environment, strict: bool = False) -> list[tuple[Scheduler, Installed]]:
     """Each scheduler that has our job. One that cannot be asked costs a warning, or if nothing is found an error."""
-    found, failures = [], []
+    found = []
+    failures = []
     for scheduler in (kind(env) for kind in SCHEDULERS.values()):
         try:
             if installed := scheduler.installed():

@@ -23,7 +23,8 @@ _SCHEDULES = {
 
 
 class Cron(Scheduler):
-    name, program = "cron", "crontab"
+    name = "cron"
+    program = "crontab"
 
     def install(self, job: Job) -> None:
         if job.minutes not in _SCHEDULES:

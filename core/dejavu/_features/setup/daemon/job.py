@@ -21,7 +21,8 @@ _WITHOUT_EMBEDDING_KEY = {KEY_FILE_VARIABLE: os.devnull}
 
 class Job:
     def __init__(self, env: Environment, minutes: int, archive: bool) -> None:
-        self.minutes, self.log = minutes, log_path(env)
+        self.minutes = minutes
+        self.log = log_path(env)
         #: With its links unresolved, or a virtual environment would be lost.
         self.python = os.path.abspath(sys.executable)
         #: dejavu's arguments. A step runs even if the one before it failed.

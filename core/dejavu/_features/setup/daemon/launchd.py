@@ -18,7 +18,8 @@ _UNLOAD_SECONDS = 5
 
 
 class Launchd(Scheduler):
-    name, program = "launchd", "launchctl"
+    name = "launchd"
+    program = "launchctl"
 
     def install(self, job: Job) -> None:
         first, *others = job.commands
@@ -42,9 +43,11 @@ class Launchd(Scheduler):
         try:
             with open(self._plist, "rb") as file:
                 definition = plistlib.load(file)
-            minutes, command = int(definition.get("StartInterval", 0)) // 60, " ".join(definition["ProgramArguments"])
+            minutes = int(definition.get("StartInterval", 0)) // 60
+            command = " ".join(definition["ProgramArguments"])
         except (ValueError, ExpatError, LookupError, TypeError, AttributeError):
-            minutes, command = 0, ""
+            minutes = 0
+            command = ""
         return Installed(minutes, " archive save" in command, self._is_loaded())
 
     def remove(self) -> None:

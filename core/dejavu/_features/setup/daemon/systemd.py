@@ -10,11 +10,13 @@ from dejavu._base.text.plainfile import read_plain
 from dejavu._features.setup.daemon.job import Job
 from dejavu._features.setup.daemon.scheduler import Installed, Scheduler
 
-_SERVICE, _TIMER = "dejavu-index.service", "dejavu-index.timer"
+_SERVICE = "dejavu-index.service"
+_TIMER = "dejavu-index.timer"
 
 
 class Systemd(Scheduler):
-    name, program = "systemd", "systemctl"
+    name = "systemd"
+    program = "systemctl"
 
     def is_available(self) -> bool:
         """Containers and WSL often have the program, but no manager for the user."""
@@ -39,7 +41,9 @@ class Systemd(Scheduler):
         self.require("--user", "enable", "--now", _TIMER)
 
     def installed(self) -> Installed | None:
-        timer, service = (read_plain(it) if os.path.isfile(it) else "" for it in map(self._unit, (_TIMER, _SERVICE)))
+        timer, service = (
+            read_plain(unit) if os.path.isfile(unit) else "" for unit in map(self._unit, (_TIMER, _SERVICE))
+        )
         if not timer and not service:
             return None
         interval = re.search(r"^OnUnitActiveSec=(\d{1,9})min$", timer, re.M)

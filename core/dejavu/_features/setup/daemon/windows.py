@@ -35,7 +35,8 @@ _INTERVAL = re.compile(r"<Interval>P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?</Interva
 
 
 class TaskScheduler(Scheduler):
-    name, program = "schtasks", "schtasks"
+    name = "schtasks"
+    program = "schtasks"
 
     def install(self, job: Job) -> None:
         windowless = os.path.join(os.path.dirname(job.python), "pythonw.exe")
@@ -46,7 +47,7 @@ class TaskScheduler(Scheduler):
             "-P",
             "-m",
             "dejavu._cli.launcher",
-            *(percent_encode(it, "=:\\/").replace("%", "+") for it in pairs),
+            *(percent_encode(pair, "=:\\/").replace("%", "+") for pair in pairs),
         ]
         lines = (escape(subprocess.list2cmdline([*launcher, "--", *step])) for step in job.steps)
         actions = "".join(f'<Exec><Command>"{python}"</Command><Arguments>{line}</Arguments></Exec>' for line in lines)

@@ -49,7 +49,8 @@ def demo_environment(real: Environment) -> Iterator[Environment]:
         home = os.path.realpath(folder)
         write_demo(home, real.clock())
         kept = {name: real.variables[name] for name in _KEPT_VARIABLES if name in real.variables}
-        cwd, looks = _folder(home, STORIES[0].project), {"ui": real.setting("ui") or {}}
+        cwd = _folder(home, STORIES[0].project)
+        looks = {"ui": real.setting("ui") or {}}
         yield Environment({**kept, "HOME": home}, cwd=cwd, clock=real.clock, config=looks)
 
 

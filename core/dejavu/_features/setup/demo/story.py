@@ -7,7 +7,11 @@ from dataclasses import dataclass
 from dejavu._sources.writers.script import Step
 
 DAY = 24
-API, SHOP, INFRA, PIPELINE, DOTFILES = "payments-api", "storefront", "infra", "data-pipeline", "dotfiles"
+API = "payments-api"
+SHOP = "storefront"
+INFRA = "infra"
+PIPELINE = "data-pipeline"
+DOTFILES = "dotfiles"
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,10 @@ from dejavu._base.text.plainfile import decode_plain, read_plain
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import source_names
 
-ABSENT, CURRENT, OUTDATED, EDITED = "absent", "current", "outdated", "edited"
+ABSENT = "absent"
+CURRENT = "current"
+OUTDATED = "outdated"
+EDITED = "edited"
 #: The last line of an installed copy. It tells any release's untouched copy from one that the user changed.
 _SEAL = "<!-- dejavu keeps this file up to date until you edit it. {} -->\n"
 _SEALED = re.compile(r"(.*\n)\n<!-- dejavu keeps this file up to date until you edit it\. (\w+) -->\s*", re.S)
@@ -30,7 +33,9 @@ def skill_text() -> str:
 def skill_paths(env: Environment, agents: str | None = None) -> dict[str, str]:
     """Where the skill belongs for the named agents, or else for those that the user has."""
     folders = {name: folder for name, source in SOURCES.items() if (folder := source.skills_folder(env))}
-    names = source_names(agents) if agents is not None else [it for it in folders if SOURCES[it].is_set_up(env)]
+    names = (
+        source_names(agents) if agents is not None else [folder for folder in folders if SOURCES[folder].is_set_up(env)]
+    )
     if agents is not None and folders.keys().isdisjoint(names):
         raise DejavuError(f"{agents} has no skills; `dejavu skill print` gives the text for its instructions")
     return {name: os.path.join(folders[name], "dejavu", "SKILL.md") for name in names if name in folders}
@@ -81,7 +86,8 @@ def uninstall(env: Environment, agents: str | None = None, force: bool = False) 
 
 
 def _for_each(paths: dict[str, str], change: Callable[[str, str], str], force: bool) -> Json:
-    skills, failures = [], []
+    skills = []
+    failures = []
     for source, path in paths.items():
         state = state_of(path)
         try:

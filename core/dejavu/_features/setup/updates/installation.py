@@ -41,11 +41,13 @@ def this_installation() -> Installation:
     if distribution is None:
         checkout = os.path.dirname(os.path.dirname(package))
         return Installation([], f"run `git pull` in the source checkout {checkout}")
-    origin, installer = parse_json(distribution.read_text("direct_url.json") or ""), distribution.read_text("INSTALLER")
+    origin = parse_json(distribution.read_text("direct_url.json") or "")
+    installer = distribution.read_text("INSTALLER")
     if dig(origin, "vcs_info") is not None:
         return Installation([], "repeat the install from its git address, forcing a reinstall")
 
-    extras, tools = _extras_present(distribution), os.path.dirname(sys.prefix)
+    extras = _extras_present(distribution)
+    tools = os.path.dirname(sys.prefix)
     if os.path.exists(os.path.join(sys.prefix, "uv-receipt.toml")):
         command = ["uv", "tool", "install", "--force", "--python", sys.base_prefix]  # Or uv would choose anew.
         return Installation(command, "", {"UV_TOOL_DIR": tools}, extras)

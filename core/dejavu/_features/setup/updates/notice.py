@@ -50,7 +50,8 @@ def _remembered(env: Environment) -> tuple[str, bool]:
         record = read_config(_record_path(env))
     except DejavuError:
         record = {}
-    latest, checked = record.get("latest"), record.get("checkedAt")
+    latest = record.get("latest")
+    checked = record.get("checkedAt")
     if not isinstance(latest, str) or not numbers_of(latest):
         return __version__, False
     is_recent = isinstance(checked, (int, float)) and env.clock() * 1000 - _DAY_MS <= checked <= env.clock() * 1000 + 1

@@ -26,12 +26,15 @@ _CLI = "antigravity-cli"
 _ROOTS = (_CLI, "antigravity", "antigravity-ide")
 #: In order of preference: the second has its long fields cut.
 _LOGS = [os.path.join(".system_generated", "logs", name) for name in ("transcript_full.jsonl", "transcript.jsonl")]
-SUMMARIES, HISTORY, ANNOTATIONS = "conversation_summaries.db", "history.jsonl", "annotations"
+SUMMARIES = "conversation_summaries.db"
+HISTORY = "history.jsonl"
+ANNOTATIONS = "annotations"
 LAST_CONVERSATIONS = os.path.join("cache", "last_conversations.json")
 
 
 class Agy(JsonlSource):
-    name, title = "agy", "Antigravity"
+    name = "agy"
+    title = "Antigravity"
     markers = tuple(f"{root}/brain" for root in _ROOTS)
     session_variables = ("ANTIGRAVITY_CONVERSATION_ID",)
     start_command = ("agy", "--prompt-interactive")

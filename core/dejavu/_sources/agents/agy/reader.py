@@ -66,7 +66,9 @@ class AgyReader(LineReader):
         return None
 
     def _step(self, step: Json, line: int) -> None:
-        sink, kind, text = self.sink, step["type"], output_text(step.get("content"))
+        sink = self.sink
+        kind = step["type"]
+        text = output_text(step.get("content"))
         if kind == "USER_INPUT":
             if step.get("source") in ("USER_EXPLICIT", None):
                 if not self._begun:
@@ -91,7 +93,8 @@ class AgyReader(LineReader):
 
     def _reply(self, step: Json, text: str, line: int) -> None:
         sink = self.sink
-        self._waiting, self._begun = [], True
+        self._waiting = []
+        self._begun = True
         sink.note_model(step.get("model"))
         sink.think(text_of(step.get("thinking")))
         sink.say(ASSISTANT, text)
@@ -103,7 +106,8 @@ class AgyReader(LineReader):
             sink.usage(f"{sink.timestamp}:{fresh}:{output}", text_of(step.get("model")), fresh, output, cached, 0)
 
     def _result(self, step: Json, text: str) -> None:
-        sink, error = self.sink, output_text(step.get("error"))
+        sink = self.sink
+        error = output_text(step.get("error"))
         call_id, name = self._waiting.pop(0) if self._waiting else ("", "")
         text = _TIMES.sub("", text, 1) if text.startswith(("Created At", "Completed At")) else text
         failed = bool(error) or step.get("status") == "ERROR" or step["type"] == "ERROR_MESSAGE"

@@ -28,10 +28,12 @@ def read_chat(sink: Sink) -> None:
     chat = chats_in(path).get(session.id)
     if chat is None:
         raise UnreadableError("no such session")
-    session.cwd, session.size = os.path.dirname(path), len(chat.data)
+    session.cwd = os.path.dirname(path)
+    session.size = len(chat.data)
     skipped = 1 if chat.started else 0
     lines = chat.data.decode("utf-8", "replace").replace("\r\n", "\n").split("\n")[skipped:]
-    timestamp, asked = _to_utc(chat.started), None
+    timestamp = _to_utc(chat.started)
+    asked = None
     for kind, line, text in _turns(lines):
         sink.record(chat.line + skipped + line, timestamp)
         if kind == TOOL_RESULT:

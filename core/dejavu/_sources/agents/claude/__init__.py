@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 
 class Claude(JsonlSource):
-    name, title = "claude", "Claude Code"
+    name = "claude"
+    title = "Claude Code"
     dashes_for_slashes = True
     markers = (".claude/projects",)
     session_variables = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID")
@@ -54,7 +55,8 @@ class Claude(JsonlSource):
     def side_paths(self, session: Session) -> list[str]:
         if session.subagent:
             return [session.locator.removesuffix(".jsonl") + ".meta.json"]
-        root, name = os.path.dirname(session.store.path), stem(session.locator)
+        root = os.path.dirname(session.store.path)
+        name = stem(session.locator)
         todos = os.path.join(root, "todos", f"{name}-agent-{name}.json")
         folders = [os.path.join(root, folder, name) for folder in ("file-history", "tasks") if is_uuid(name)]
         own = [path for path in super().side_paths(session) if not path.endswith(".meta.json")]
@@ -73,7 +75,8 @@ class Claude(JsonlSource):
         return cleanup_advice(env.path("CLAUDE_CONFIG_DIR", ".claude"))
 
     def resume(self, session: Session) -> Resume | None:
-        name, profile = stem(session.locator), session.store.profile
+        name = stem(session.locator)
+        profile = session.store.profile
         if not is_uuid(name):
             return None
         variables = {"CLAUDE_CONFIG_DIR": profile} if profile else None

@@ -8,7 +8,8 @@ from dejavu._base.config import read_config
 from dejavu._base.errors import DejavuError
 
 _SETTING = "cleanupPeriodDays"
-_DEFAULT_DAYS, _LONG_ENOUGH_DAYS = 30, 365
+_DEFAULT_DAYS = 30
+_LONG_ENOUGH_DAYS = 365
 
 
 def cleanup_advice(folder: str) -> list[str]:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 
 class ClaudePromptLog(PromptLog):
-    id_key, id_is_last = b'"sessionId":', True
+    id_key = b'"sessionId":'
+    id_is_last = True
 
     def transcript_folders(self) -> list[str]:
         return [self.transcripts.path + os.sep + name for name in names_of(self.transcripts.path)]
@@ -26,7 +27,8 @@ class ClaudePromptLog(PromptLog):
     def prompt(self, session: Session, record: Json) -> tuple[str, str]:
         from dejavu._sources.content import fields_of, text_of
 
-        session.cwd, text = session.cwd or text_of(record.get("project")), text_of(record.get("display"))
+        session.cwd = session.cwd or text_of(record.get("project"))
+        text = text_of(record.get("display"))
         if text.startswith("/rename "):
             session.title = text.removeprefix("/rename ").strip()
         for number, paste in fields_of(record.get("pastedContents")).items():

@@ -18,7 +18,8 @@ _WRAPPERS = tuple(
         "session-start-hook", "system_instruction",
     )
 )  # fmt: skip
-_REMINDER_START, _REMINDER_END = "\n<system-reminder>", "</system-reminder>"
+_REMINDER_START = "\n<system-reminder>"
+_REMINDER_END = "</system-reminder>"
 #: Built-in commands whose arguments ask for work, and those whose arguments are a setting however long they are.
 _REQUESTS = {"/goal", "/plan", "/btw", "/loop", "/review", "/security-review", "/ultraplan", "/compact", "/init"}
 _SETTINGS = {
@@ -35,7 +36,8 @@ def say_user_text(sink: Sink, text: str, block: int | None) -> str:
     """Returns the part of it that was typed."""
     wrapper, typed = _unwrap(text) if "<" in text else ("", text)
     if typed.startswith(_PLAN_START) and (source := re.search(_PLAN_SOURCE, typed)):
-        session, planner = sink.session, source[1].lower()
+        session = sink.session
+        planner = source[1].lower()
         if is_uuid(planner) and planner != session.id:
             session.planned_in = session.planned_in or planner
         wrapper += source[0]

@@ -35,7 +35,9 @@ _BOOKKEEPING = (
 _FROM_A_PERSON = (None, "human", "channel")
 #: The model of a reply that Claude Code wrote itself.
 _NO_MODEL = "<synthetic>"
-_SUMMARY_TITLE, _AI_TITLE, _CUSTOM_TITLE = 1, 2, 3
+_SUMMARY_TITLE = 1
+_AI_TITLE = 2
+_CUSTOM_TITLE = 3
 #: A rewind puts the old prompt back in the editor, so the new one mostly starts with this much of it.
 _REDONE_CHARS = 12
 
@@ -127,7 +129,9 @@ class ClaudeReader(LineReader):
 
     def _message(self, record: Json, role: str, line: int) -> None:
         """Most of a first index is spent here and in `_content`."""
-        session, sink, get = self.session, self.sink, record.get
+        session = self.session
+        sink = self.sink
+        get = record.get
         if not session.cwd:
             note_start(session, record)
         message = get("message") or {}
@@ -224,8 +228,10 @@ class ClaudeReader(LineReader):
             sink.say(ASSISTANT, text, at, note=IN_TOOL)
 
     def _result(self, record: Json, block: Json, at: int) -> None:
-        sink, output = self.sink, output_text(block.get("content"))
-        call_id, details = text_of(block.get("tool_use_id")), fields_of(record.get("toolUseResult"))
+        sink = self.sink
+        output = output_text(block.get("content"))
+        call_id = text_of(block.get("tool_use_id"))
+        details = fields_of(record.get("toolUseResult"))
         failed = bool(block.get("is_error") or details.get("interrupted"))
         sink.result(call_id, output, failed, block=at)
         if sink.detailed:
@@ -235,7 +241,9 @@ class ClaudeReader(LineReader):
                 sink.spawned(call_id, f"{self.session.id}/subagents/agent-{agent}")
         role, words = speech_in_result(output, failed, details, self._plan_was_shown)
         if words:
-            line, timestamp, hidden = sink.position, sink.timestamp, sink.hidden
+            line = sink.position
+            timestamp = sink.timestamp
+            hidden = sink.hidden
             self._say_plan()
             sink.record(line, timestamp, None, hidden)
             sink.say(role, words, at, note=IN_TOOL)

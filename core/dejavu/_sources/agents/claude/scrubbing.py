@@ -37,7 +37,8 @@ _SIDE_STORES = ("history.jsonl", "paste-cache", "todos", "tasks", "debug", *_SEA
 class ClaudeDropper(Dropper):
     def slots(self, record: Json, place: Json) -> Iterator[Slot]:
         yield from super().slots(record, place)
-        events, kind = self.events_at(place), record.get("type")
+        events = self.events_at(place)
+        kind = record.get("type")
         if events:
             yield from slots_in(record, "rendered")
             yield from slots_in(record.get("attachment"), "prompt")

@@ -30,7 +30,8 @@ NOT_RESUMABLE = "-"
 class Codex(JsonlSource):
     """Live and archived rollouts are one store, since a thread's files can lie in both."""
 
-    name, title = "codex", "Codex"
+    name = "codex"
+    title = "Codex"
     session_variables = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
     home_variable = ("CODEX_HOME", ".codex")
     start_command = ("codex",)
@@ -96,7 +97,8 @@ class Codex(JsonlSource):
         return os.path.join(env.path("CODEX_HOME", ".codex"), "skills")
 
     def resume(self, session: Session) -> Resume | None:
-        thread, profile = ids_in_name(session.locator)[0], session.store.profile
+        thread = ids_in_name(session.locator)[0]
+        profile = session.store.profile
         if not thread or session.resume_key == NOT_RESUMABLE:
             return None
         archived = session.locator.startswith(os.path.join(session.store.path, ARCHIVE))

@@ -17,7 +17,8 @@ CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_ca
 OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output", "tool_search_output")
 _FAILURES = ("script failed", "error:", "aborted by user", "apply_patch verification failed", "exec_command failed")
 _EXIT_LINES = ("\nprocess exited with code ", "\nexit code: ")
-_HEADER_CHARS, _REMEMBERED_SCRIPTS = 300, 32
+_HEADER_CHARS = 300
+_REMEMBERED_SCRIPTS = 32
 
 
 class Calls:
@@ -30,26 +31,32 @@ class Calls:
     def call(self, kind: str, item: Json) -> None:
         call_id = name = ""
         if self._sink.detailed:
-            call_id, name = text_of(item.get("call_id") or item.get("id")), text_of(item.get("name"))
+            call_id = text_of(item.get("call_id") or item.get("id"))
+            name = text_of(item.get("name"))
         if kind == "custom_tool_call":
             arguments = item.get("input")
         elif "action" in item:
-            name, arguments = name or kind.removesuffix("_call"), item["action"]
+            name = name or kind.removesuffix("_call")
+            arguments = item["action"]
         else:
             arguments = parsed_if_json(item.get("arguments"))
         self._sink.call(call_id, name, arguments)
         if self._sink.detailed and name == "exec" and isinstance(arguments, str):
-            self._scripts[call_id], self._running = arguments, call_id
+            self._scripts[call_id] = arguments
+            self._running = call_id
             if len(self._scripts) > _REMEMBERED_SCRIPTS:
                 del self._scripts[next(iter(self._scripts))]
 
     def output(self, item: Json) -> None:
-        sink, call_id = self._sink, text_of(item.get("call_id"))
-        output, code = output_text(item.get("output")), None
+        sink = self._sink
+        call_id = text_of(item.get("call_id"))
+        output = output_text(item.get("output"))
+        code = None
         if output.startswith('{"output":') and isinstance(wrapped := parsed_if_json(output), dict):
             metadata = wrapped.get("metadata")
             if isinstance(metadata, dict) and isinstance(wrapped["output"], str):
-                output, code = wrapped["output"], metadata.get("exit_code")
+                output = wrapped["output"]
+                code = metadata.get("exit_code")
         if answers := answers_in(output):
             sink.result(call_id, output)
             sink.say(USER, answers, note=IN_TOOL)

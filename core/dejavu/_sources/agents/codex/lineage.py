@@ -16,7 +16,9 @@ class _HeaderReadError(Exception):
 def borrowed_rollouts(known: Session) -> list[str]:
     """The reader follows every reference on meeting the header, so it is stopped there."""
     sink = Sink(Session(known.store, known.locator))
-    sink.session.id, sink.detailed, sink.wants_output = ids_in_name(known.locator)[0], False, False
+    sink.session.id = ids_in_name(known.locator)[0]
+    sink.detailed = False
+    sink.wants_output = False
     reader = CodexReader(sink, None)
 
     def take(record: Json, line: int) -> None:

@@ -13,9 +13,13 @@ if TYPE_CHECKING:
     from dejavu._sources.sink import Sink
 
 #: The forms of a message: a response item, a legacy event, a completed item, a thread's goal.
-ITEM, EVENT, COMPLETED, GOAL = 1, 2, 4, 8
+ITEM = 1
+EVENT = 2
+COMPLETED = 4
+GOAL = 8
 _IMAGE_PARTS = ("input_image", "local_image", "image")
-HEAD_CHARS, _REMEMBERED = 160, 4
+HEAD_CHARS = 160
+_REMEMBERED = 4
 
 
 class CodexDialogue:

@@ -29,12 +29,14 @@ class CodexPromptLog(PromptLog):
         return name[THREAD_IN_NAME] if name.endswith((".jsonl", ".jsonl.zst")) else ""
 
     def prompt(self, session: Session, record: Json) -> tuple[str, str]:
-        text, seconds = record["text"], record.get("ts")
+        text = record["text"]
+        seconds = record.get("ts")
         return text if isinstance(text, str) else "", from_epoch_ms(seconds * 1000 if type(seconds) is int else None)
 
     def read(self, sink: Sink, cursor: Any = None) -> Any:
         super().read(sink)
-        session, folder = sink.session, self.transcripts.path
+        session = sink.session
+        folder = self.transcripts.path
         for name in names_in(folder, ".sqlite"):
             if name.startswith("state_"):
                 try:

@@ -37,7 +37,8 @@ _DETAIL_EVENTS = ("token_count", "exec_command_end", "patch_apply_end")
 #: Records of earlier files get negative positions, each file a range of this size.
 _FILE_SPAN = 1 << 32
 _MAX_BORROWED_FILES = 200
-_HEADLESS_SOURCES, _HEADLESS_PROGRAMS = ("exec", "mcp"), ("codex_exec", "codex_sdk")
+_HEADLESS_SOURCES = ("exec", "mcp")
+_HEADLESS_PROGRAMS = ("codex_exec", "codex_sdk")
 
 
 class CodexReader(LineReader):
@@ -56,7 +57,8 @@ class CodexReader(LineReader):
         self._continuing = state is not None
         self._has_header: bool = state[0] if state else False
         self._first_own_ordinal: int = state[1] if state else 0
-        self._dialogue, self._calls = CodexDialogue(sink, state[2] if state else None), Calls(sink)
+        self._dialogue = CodexDialogue(sink, state[2] if state else None)
+        self._calls = Calls(sink)
         #: The positions on the active branch, and where in that list each of the user's turns starts.
         self._active: list[int] = []
         self._turns: list[int] = []
@@ -96,7 +98,9 @@ class CodexReader(LineReader):
         return self._is_in_copy
 
     def _header(self, header: Json, is_bare: bool) -> None:
-        session, source, git = self.session, header.get("source"), header.get("git")
+        session = self.session
+        source = header.get("source")
+        git = header.get("git")
         session.id = session.id or text_of(header.get("id"))
         session.cwd = text_of(header.get("cwd"))
         session.branch = text_of(fields_of(git).get("branch"))
@@ -163,9 +167,11 @@ class CodexReader(LineReader):
             self.session.problem = "the rollout that holds its earlier turns cannot be read"
 
     def _take(self, record: Json, position: int, ref: Json | None, counts_usage: bool = True) -> None:
-        kind, payload = record.get("type"), record.get("payload")
+        kind = record.get("type")
+        payload = record.get("payload")
         if payload is None:
-            kind, payload = "response_item", record
+            kind = "response_item"
+            payload = record
         if kind == "event_msg":
             self._event(record, payload, position, ref, counts_usage)
         elif kind == "response_item" and not self.sink.wants_output and _is_plain_output(payload):
@@ -199,7 +205,8 @@ class CodexReader(LineReader):
         elif kind in OUTPUTS:
             self._calls.output(item)
         elif kind == "message":
-            role, metadata = item.get("role"), record.get("metadata")
+            role = item.get("role")
+            metadata = record.get("metadata")
             if role in (USER, ASSISTANT) and not (metadata and metadata.get("compaction_output")):
                 self._say(role, item.get("content"), ITEM)
                 if not self.session.cwd and role == USER:

@@ -88,7 +88,8 @@ class CodexDropper(Dropper):
         return iter(slots)
 
     def _in_item(self, record: Json, item: Json, place: Json) -> Iterator[Slot]:
-        kind, is_dropped = text_of(item.get("type")), bool(self.events_at(place))
+        kind = text_of(item.get("type"))
+        is_dropped = bool(self.events_at(place))
         if kind == "thread_goal_updated":
             yield from self._goal(fields_of(item.get("goal")), is_dropped)
         elif kind == "Plan":
@@ -130,7 +131,8 @@ class CodexDropper(Dropper):
         texts = [text_of(part.get("text")) for part in parts] or [text_of(item.get("message") or item.get("content"))]
         head = "".join(text for text in texts if text.strip())[:HEAD_CHARS]
         if role != self._role and head:
-            self._role, self._messages = role, []
+            self._role = role
+            self._messages = []
         if is_dropped:
             self._messages.append((head, {form}))
         elif twins := [forms for start, forms in self._messages if form not in forms and start_alike(head, start)]:

@@ -8,11 +8,13 @@ from dejavu._sources.content import between, fields_of, is_injected, items_of, j
 from dejavu._sources.decoding import parsed_if_json
 
 IMAGE_TAGS = ("<image name=", "<image>", "</image>")
-PLAN_START, PLAN_END = "<proposed_plan>", "</proposed_plan>"
+PLAN_START = "<proposed_plan>"
+PLAN_END = "</proposed_plan>"
 #: The heading that ends the context which the editor extension and the app put before a request.
 REQUEST_HEADING = r"(?m:^## My request(?: for Codex)?:[ \t]*\r?$)"
 #: How the output of `request_user_input` starts, and the same as it is stored.
-ANSWERS_START, ANSWERS_SIGN = '{"answers":', rb"{\"answers\":"
+ANSWERS_START = '{"answers":'
+ANSWERS_SIGN = rb"{\"answers\":"
 _NOTE_LEAD = "user_note: "
 
 

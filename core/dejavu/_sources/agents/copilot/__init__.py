@@ -21,11 +21,13 @@ if TYPE_CHECKING:
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
-EVENTS, WORKSPACE = "events.jsonl", "workspace.yaml"
+EVENTS = "events.jsonl"
+WORKSPACE = "workspace.yaml"
 
 
 class Copilot(JsonlSource):
-    name, title = "copilot", "Copilot CLI"
+    name = "copilot"
+    title = "Copilot CLI"
     markers = (".copilot/session-state",)
     session_variables = ("COPILOT_AGENT_SESSION_ID",)
     home_variable = ("COPILOT_HOME", ".copilot")

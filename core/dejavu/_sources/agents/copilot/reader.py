@@ -46,7 +46,9 @@ class CopilotReader(LineReader):
         self._has_usage_records = False
 
     def feed(self, record: Json, line: int) -> None:
-        sink, kind, data = self.sink, text_of(record.get("type")), fields_of(record.get("data"))
+        sink = self.sink
+        kind = text_of(record.get("type"))
+        data = fields_of(record.get("data"))
         # A subagent's turns lie among its parent's.
         in_subagent = bool(record.get("agentId") or data.get("parentToolCallId"))
         sink.record(line, from_stored(record.get("timestamp")), hidden=in_subagent)
@@ -66,7 +68,8 @@ class CopilotReader(LineReader):
             sink.say(USER, text_of(data.get("summaryContent")), injected=True, note=COMPACTION)
         elif kind in ("session.start", "session.resume") and not self.session.cwd:
             context = fields_of(data.get("context"))
-            self.session.cwd, self.session.branch = text_of(context.get("cwd")), text_of(context.get("branch"))
+            self.session.cwd = text_of(context.get("cwd"))
+            self.session.branch = text_of(context.get("branch"))
         elif kind == "session.usage_record" and sink.detailed:
             self._has_usage_records = True
             usage = fields_of(data.get("usage"))
@@ -108,7 +111,9 @@ class CopilotReader(LineReader):
             self.sink.call(call_id, text_of(request.get("name")), parsed_if_json(request.get("arguments")))
 
     def _result(self, data: Json) -> None:
-        call_id, result, error = text_of(data.get("toolCallId")), data.get("result"), data.get("error")
+        call_id = text_of(data.get("toolCallId"))
+        result = data.get("result")
+        error = data.get("error")
         self._requested.discard(call_id)
         output = text_of(result) or fields_of(result).get("content") or fields_of(error).get("message", error)
         self.sink.result(call_id, output_text(output), data.get("success") is False)

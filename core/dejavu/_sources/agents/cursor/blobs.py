@@ -32,7 +32,8 @@ def read_blobs(sink: Sink) -> None:
     describe(sink, facts)
     session.cwd = recorded_folder(os.path.dirname(session.locator))
     session.size = os.path.getsize(session.locator)
-    messages, seen = Messages(sink), set()
+    messages = Messages(sink)
+    seen = set()
     for position, key in enumerate(_in_order(list(stored), _references(root or b"")), 1):
         message = fields_of(parsed_if_json(stored.get(key)))
         if not message:

@@ -133,6 +133,7 @@ def _reply(sink: Sink, bubble: Json, key: str, model: str) -> None:
     sink.say(ASSISTANT, text_of(bubble.get("text") or bubble.get("rawText")))
     sink.say(ASSISTANT, text_of(fields_of(bubble.get("errorDetails")).get("message")), injected=True)
     tokens = fields_of(bubble.get("tokenCount"))
-    fresh, output = count_of(tokens.get("inputTokens")), count_of(tokens.get("outputTokens"))
+    fresh = count_of(tokens.get("inputTokens"))
+    output = count_of(tokens.get("outputTokens"))
     if fresh or output:
         sink.usage(key, model, fresh, output, 0, 0)

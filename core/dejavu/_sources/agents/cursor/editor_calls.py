@@ -65,9 +65,11 @@ def _replacement(before: str, after: str) -> Json:
     """The stretch in which two versions of a file differ."""
     if not before:
         return {"contents": after}
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    old = before.splitlines(keepends=True)
+    new = after.splitlines(keepends=True)
     start = max(_shared(old, new) - _CONTEXT_LINES, 0)
-    old, new = old[start:], new[start:]
+    old = old[start:]
+    new = new[start:]
     end = max(_shared(old[::-1], new[::-1]) - _CONTEXT_LINES, 0)
     return {"old_string": "".join(old[: len(old) - end]), "new_string": "".join(new[: len(new) - end])}
 

@@ -16,7 +16,8 @@ from dejavu._sources.sink import Sink
 
 ROLES = (USER, ASSISTANT, "tool")
 _WITHHELD = "[REDACTED]"
-_ANSWERS, _CHOSEN = "User questions responses:", "Selected option(s) "
+_ANSWERS = "User questions responses:"
+_CHOSEN = "Selected option(s) "
 
 
 class Messages:
@@ -37,7 +38,8 @@ class Messages:
             self._block(role, block, at)
 
     def _block(self, role: str, block: Json, at: int | None) -> None:
-        sink, kind = self.sink, text_of(block.get("type")).replace("-", "_")
+        sink = self.sink
+        kind = text_of(block.get("type")).replace("-", "_")
         if kind == "text" and role == USER:
             say_query(sink, text_of(block.get("text")), at)
         elif kind == "text":

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 
 class Droid(JsonlSource):
-    name, title = "droid", "Droid"
+    name = "droid"
+    title = "Droid"
     dashes_for_slashes = True
     markers = (".factory/sessions",)
     session_variables = ("DROID_SESSION_ID",)
@@ -60,7 +61,8 @@ class Droid(JsonlSource):
             return []
 
     def resume(self, session: Session) -> Resume | None:
-        name, profile = stem(session.locator), session.store.profile
+        name = stem(session.locator)
+        profile = session.store.profile
         if name.startswith("-"):
             return None
         return Resume(["droid", "--resume", name], {"FACTORY_HOME_OVERRIDE": profile} if profile else None)

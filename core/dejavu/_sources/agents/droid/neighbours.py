@@ -16,7 +16,8 @@ _HEADER_BYTES = 16 << 10
 
 
 def report_usage(sink: Sink) -> None:
-    session, folder = sink.session, os.path.dirname(sink.session.locator)
+    session = sink.session
+    folder = os.path.dirname(sink.session.locator)
     model, counts = _totals(folder, stem(session.locator))
     if session.origin:  # A session that continues another starts out with that one's totals.
         inherited = _totals(folder, os.path.basename(session.origin))[1]

@@ -46,7 +46,8 @@ class DroidReader(LineReader):
         self._delegated = False
 
     def feed(self, record: Json, line: int) -> None:
-        kind, sink = record.get("type"), self.sink
+        kind = record.get("type")
+        sink = self.sink
         if kind == "message":
             self.recognised = True
             sink.record(line, from_stored(record.get("timestamp")))
@@ -74,10 +75,13 @@ class DroidReader(LineReader):
         session.title = "" if title == "New Session" or is_injected(title) else title
         session.origin = text_of(record.get("parent"))
         if caller := text_of(record.get("callingSessionId")):
-            session.subagent, session.parent = True, caller
+            session.subagent = True
+            session.parent = caller
 
     def _message(self, message: Json, shown: bool) -> None:
-        sink, role, content = self.sink, message.get("role"), message.get("content")
+        sink = self.sink
+        role = message.get("role")
+        content = message.get("content")
         if role not in (USER, ASSISTANT):
             return
         blocks = [(None, {"type": "text", "text": content})] if isinstance(content, str) else enumerate(content or ())
@@ -106,7 +110,8 @@ class DroidReader(LineReader):
             if text.lstrip().startswith(_OPENINGS) or text.rstrip().endswith(_CLOSINGS):
                 return
         if text.startswith("{") and (run := fields_of(parsed_if_json(text))).get("type") == "bash_result":
-            was_hidden, sink.hidden = sink.hidden, True  # The user's own `!command` is no call of the model.
+            was_hidden = sink.hidden
+            sink.hidden = True  # The user's own `!command` is no call of the model.
             sink.call("", "Execute", text_of(run.get("command")))
             sink.result("", "\n".join(filter(None, (text_of(run.get(key)) for key in ("stdout", "stderr", "output")))))
             sink.hidden = was_hidden
@@ -118,7 +123,9 @@ class DroidReader(LineReader):
             sink.say(USER, text, block)
 
     def _result(self, block: Json, at: int | None) -> None:
-        sink, call_id, output = self.sink, text_of(block.get("tool_use_id")), output_text(block.get("content"))
+        sink = self.sink
+        call_id = text_of(block.get("tool_use_id"))
+        output = output_text(block.get("content"))
         failed = bool(block.get("is_error"))
         sink.result(call_id, output, failed, block=at)
         if sink.detailed:

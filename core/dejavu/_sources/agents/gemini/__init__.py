@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 
 class Gemini(JsonlSource):
-    name, title = "gemini", "Gemini CLI"
+    name = "gemini"
+    title = "Gemini CLI"
     endings = (".jsonl", ".json")
     markers = (".gemini/tmp",)
     shell_variable = "GEMINI_CLI"
@@ -43,7 +44,8 @@ class Gemini(JsonlSource):
     def identify(self, session: Session) -> None:
         folders = os.path.dirname(session.locator)[len(session.store.path) + 1 :].split(os.sep)
         if len(folders) > 2:  # <project>/chats/<parent's id>
-            session.subagent, session.parent = True, folders[-1]
+            session.subagent = True
+            session.parent = folders[-1]
 
     def reader(self, sink: Sink, state: Any) -> LineReader:
         from dejavu._sources.agents.gemini.reader import GeminiReader

@@ -45,7 +45,8 @@ class History:
         message_id = text_of(message.get("id"))
         if message_id in self._places:
             entry = self.entries[self._places[message_id]]
-            entry.message, entry.line = entry.message | message, line
+            entry.message = entry.message | message
+            entry.line = line
             return
         entry = HistoryEntry(message, line)
         if entry.is_snapshot:

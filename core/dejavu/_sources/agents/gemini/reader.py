@@ -73,7 +73,9 @@ class GeminiReader(LineReader):
             self._history.replace(list(map(fields_of, messages)), line)
 
     def finish(self) -> Any:
-        sink, session, entries = self.sink, self.session, self._history.entries
+        sink = self.sink
+        session = self.session
+        entries = self._history.entries
         session.cwd = project_folder(session, self._project_hash)
         if session.subagent:
             session.id = session.id or os.path.splitext(os.path.basename(session.locator))[0]
@@ -93,7 +95,8 @@ class GeminiReader(LineReader):
         return None
 
     def _prompt(self, message: Json) -> None:
-        sink, parts = self.sink, parts_of(message.get("content"))
+        sink = self.sink
+        parts = parts_of(message.get("content"))
         # Where the two differ, `content` also holds the files that were attached.
         for part in parts_of(message["displayContent"]) if message.get("displayContent") else parts:
             text = text_of(part.get("text"))
@@ -109,7 +112,8 @@ class GeminiReader(LineReader):
             tell_images(sink, parts)
 
     def _reply(self, message: Json) -> None:
-        sink, parts = self.sink, parts_of(message.get("content"))
+        sink = self.sink
+        parts = parts_of(message.get("content"))
         sink.note_model(message.get("model"))
         thoughts = [_thought(fields_of(thought)) for thought in items_of(message.get("thoughts"))]
         for thought in thoughts or [text_of(part.get("text")) for part in parts if part.get("thought")]:
@@ -118,7 +122,9 @@ class GeminiReader(LineReader):
         sink.say(ASSISTANT, text, injected=text == _STOCK_THANKS)
         calls = items_of(message.get("toolCalls")) or [part["functionCall"] for part in parts if "functionCall" in part]
         for call in map(fields_of, calls):
-            call_id, name, status = text_of(call.get("id")), text_of(call.get("name")), call.get("status")
+            call_id = text_of(call.get("id"))
+            name = text_of(call.get("name"))
+            status = call.get("status")
             sink.call(call_id, name, call.get("args"))
             self._answered.discard(call_id)
             if call.get("result") or status in _ENDED:
@@ -127,7 +133,8 @@ class GeminiReader(LineReader):
                 sink.spawned(call_id, child)
         if sink.detailed and (tokens := fields_of(message.get("tokens"))):
             read, cached, output, reasoning = (count_of(tokens.get(key)) for key in _TOKENS)
-            reply, model = f"{message.get('id')}:{sink.timestamp}", text_of(message.get("model"))
+            reply = f"{message.get('id')}:{sink.timestamp}"
+            model = text_of(message.get("model"))
             sink.usage(reply, model, max(0, read - cached), output + reasoning, cached, 0)
 
     def _result(self, call_id: str, name: str, parts: list[Json], failed: bool = False) -> None:
@@ -136,7 +143,8 @@ class GeminiReader(LineReader):
 
 
 def _thought(thought: Json) -> str:
-    subject, description = text_of(thought.get("subject")), text_of(thought.get("description"))
+    subject = text_of(thought.get("subject"))
+    description = text_of(thought.get("description"))
     return f"**{subject}** {description}" if subject else description
 
 

@@ -28,7 +28,8 @@ _USUAL_HOME = "hermes" if os.name == "nt" else ".hermes"
 
 
 class Hermes(DatabaseSource):
-    name, title = "hermes", "Hermes"
+    name = "hermes"
+    title = "Hermes"
     session_variables = ("HERMES_SESSION_ID",)
     home_variable = ("HERMES_HOME", _USUAL_HOME)
     start_command = ("hermes", "chat", "--query")

@@ -72,12 +72,15 @@ def _seconds(value: object) -> float:
 
 class _Reader:
     def __init__(self, database: sqlite3.Connection | None, sink: Sink, copies: Copies) -> None:
-        self._database, self._sink, self._copies = database, sink, copies
+        self._database = database
+        self._sink = sink
+        self._copies = copies
         self._subagents: dict[str, list[str]] | None = None
         self.undone: list[int] = []
 
     def feed(self, row: Json, position: int) -> None:
-        sink, role = self._sink, row["role"]
+        sink = self._sink
+        role = row["role"]
         if role not in (USER, ASSISTANT, "tool"):
             return
         sink.record(position, from_stored(row["timestamp"]))
@@ -107,7 +110,8 @@ class _Reader:
             return []
 
     def _is_copy(self, row: Json, *said: object) -> bool:
-        key, time = (row["role"], hash(said)), _seconds(row["timestamp"])
+        key = (row["role"], hash(said))
+        time = _seconds(row["timestamp"])
         original = self._copies.original(key, time)
         if row["compacted"]:
             self._copies.remember(key, time, original or self._sink.position)
@@ -116,7 +120,8 @@ class _Reader:
         return original is not None
 
     def _message(self, row: Json, text: str, images: int, calls: list[Json]) -> None:
-        sink, role = self._sink, row["role"]
+        sink = self._sink
+        role = row["role"]
         if self._is_copy(row, text.strip(), *(text_of(call.get("id")) for call in calls)):
             return
         if role == USER:
@@ -130,7 +135,8 @@ class _Reader:
             sink.attachment(role, IMAGE)
         for call in calls:
             function = fields_of(call.get("function")) or call
-            call_id, arguments = text_of(call.get("id")), parsed_if_json(function.get("arguments"))
+            call_id = text_of(call.get("id"))
+            arguments = parsed_if_json(function.get("arguments"))
             sink.call(call_id, text_of(function.get("name")), arguments)
             if sink.detailed and function.get("name") == "delegate_task":
                 self._link_subagent(call_id, fields_of(arguments))
@@ -145,7 +151,8 @@ class _Reader:
             self._sink.spawned(call_id, children.pop(0))
 
     def _result(self, row: Json, output: str) -> None:
-        sink, call_id = self._sink, text_of(row["tool_call_id"])
+        sink = self._sink
+        call_id = text_of(row["tool_call_id"])
         outcome = _leading_object(output) if sink.detailed else {}
         sink.result(call_id, output, bool(outcome.get("error")), text_of(row["tool_name"]))
         if isinstance(code := outcome.get("exit_code"), int):

@@ -24,7 +24,8 @@ def describe(database: sqlite3.Connection, session: Session) -> None:
     session.cwd, parent, session.title, session.branch, kind, settings = map(text_of, row)
     caller = text_of(fields_of(parsed_if_json(settings)).get("_delegate_from"))
     if caller or kind == "subagent":
-        session.subagent, session.parent = True, caller or parent
+        session.subagent = True
+        session.parent = caller or parent
     else:  # A branch, or what follows a compaction.
         session.origin = parent
     visited = {session.id}

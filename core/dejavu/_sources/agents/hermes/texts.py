@@ -7,7 +7,8 @@ from dejavu._sources.decoding import loads
 
 SUMMARY_STARTS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:", "[PRIOR CONTEXT")
 _PARTS = "\0json:"
-_SKILL, _SKILL_WORDS = "[IMPORTANT: The user has invoked the ", "alongside the skill invocation: "
+_SKILL = "[IMPORTANT: The user has invoked the "
+_SKILL_WORDS = "alongside the skill invocation: "
 _NOTES = ("[System note:", "[Note: model was just switched")
 _NOTICES = ("[IMPORTANT:", "[System:", "[ASYNC DELEGATION", "[Your active task list", *_NOTES)
 _ATTACHED = "\n\n--- Attached Context ---"
@@ -41,7 +42,8 @@ def split_prompt(text: str) -> tuple[str, str, int]:
     added = ""
     while text.startswith(_NOTES) and "]" in text:
         end = text.find("]\n") + 1 or text.find("]") + 1
-        added, text = added + text[:end], text[end:].lstrip()
+        added = added + text[:end]
+        text = text[end:].lstrip()
     if text.startswith(_SKILL) and _SKILL_WORDS in text:
         skill, _, text = text.rpartition(_SKILL_WORDS)
         added += skill

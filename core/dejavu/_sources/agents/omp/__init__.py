@@ -22,10 +22,12 @@ if TYPE_CHECKING:
 
 
 class Omp(Pi):
-    name, title = "omp", "omp"
+    name = "omp"
+    title = "omp"
     endings = (".jsonl", ".jsonl.gz")
     markers = (".omp/agent/sessions", ".omp/profiles/*/agent/sessions", ".omp/agent", ".omp/profiles")
-    session_variables, shell_variable = (), "OMPCODE"
+    session_variables = ()
+    shell_variable = "OMPCODE"
     home_variable = ("HOME",)
     start_command = ("omp",)
 

@@ -11,9 +11,12 @@ from dejavu._sources.decoding import Shape
 
 _TASK_LEAD_IN = "Complete assignment thoroughly:\n\n"
 #: Kinds of `custom_message` that somebody typed: a skill's command, and a prompt from a guest of a shared session.
-_SKILL, _GUEST = "skill-prompt", "collab-prompt"
+_SKILL = "skill-prompt"
+_GUEST = "collab-prompt"
 #: A plan is written to a file. It enters the transcript in this message, once the user has read and approved it.
-APPROVAL, PLAN_START, PLAN_END = r"Plan approved\.", r"\n<plan [^\n]*>\n", r"\n</plan>"
+APPROVAL = r"Plan approved\."
+PLAN_START = r"\n<plan [^\n]*>\n"
+PLAN_END = r"\n</plan>"
 
 
 class OmpReader(PiReader):
@@ -40,7 +43,9 @@ class OmpReader(PiReader):
         elif kind == "title_change":
             session.title = session.title or text_of(record.get("title"))
         elif kind == "session_init":
-            session.subagent, session.parent, session.origin = True, session.parent or session.origin, ""
+            session.subagent = True
+            session.parent = session.parent or session.origin
+            session.origin = ""
         else:
             super().other(record, kind)
 

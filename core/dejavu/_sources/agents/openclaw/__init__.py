@@ -27,12 +27,14 @@ _OLDER = OlderLayout()
 
 
 class OpenClaw(DatabaseSource):
-    name, title = "openclaw", "OpenClaw"
+    name = "openclaw"
+    title = "OpenClaw"
     home_variable = ("OPENCLAW_HOME",)
     start_command = ("openclaw", "tui", "--message")
 
     def stores(self, env: Environment) -> list[Store]:
-        databases, older = [], []
+        databases = []
+        older = []
         for state, profile in _state_folders(env):
             for name in subfolders(os.path.join(state, "agents")) or ["main"]:
                 agent = os.path.join(state, "agents", name)

@@ -14,7 +14,8 @@ from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.sink import Sink
 from dejavu._sources.tree import PREVIOUS
 
-_ACKNOWLEDGEMENT, _MIRROR = "gateway-injected", "delivery-mirror"
+_ACKNOWLEDGEMENT = "gateway-injected"
+_MIRROR = "delivery-mirror"
 _SILENT_REPLIES = ("NO_REPLY", "HEARTBEAT_OK")
 _NOT_TYPED = ("inter_session", "internal_system")
 _CONTEXT = re.compile(r"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?(?:<<<END_OPENCLAW_INTERNAL_CONTEXT>>>|\Z)\s*", re.S)
@@ -53,7 +54,9 @@ class OpenClawReader(PiReader):
         super().other(record, kind)
 
     def message(self, record: Json, message: Json) -> None:
-        role, content, model = message.get("role"), message.get("content"), message.get("model")
+        role = message.get("role")
+        content = message.get("content")
+        model = message.get("model")
         self._release(model == _ACKNOWLEDGEMENT)
         if role == USER and fields_of(message.get("provenance")).get("kind") in _NOT_TYPED:
             self.content(USER, content, injected=True)
@@ -74,8 +77,10 @@ class OpenClawReader(PiReader):
     def _release(self, was_command: bool) -> None:
         if self._held is None:
             return
-        sink, (content, position, timestamp) = self.sink, self._held
-        current, self._held = (sink.position, sink.timestamp), None
+        sink = self.sink
+        (content, position, timestamp) = self._held
+        current = (sink.position, sink.timestamp)
+        self._held = None
         sink.record(position, timestamp)
         try:
             self.content(USER, content, was_command)
@@ -90,9 +95,11 @@ class OpenClawReader(PiReader):
             return wrapper, (task if closed else rest).strip()
         added = ""
         if "<<<BEGIN_" in text:
-            added, text = "".join(_CONTEXT.findall(text)), _CONTEXT.sub("", text).strip()
+            added = "".join(_CONTEXT.findall(text))
+            text = _CONTEXT.sub("", text).strip()
         if headers := _CHAT_HEADERS.match(text):
-            added, text = added + headers[0], text[headers.end() :]
+            added = added + headers[0]
+            text = text[headers.end() :]
         wrapper, typed = super().unwrap(text)
         return added + wrapper, typed
 

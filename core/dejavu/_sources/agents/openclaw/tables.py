@@ -22,7 +22,8 @@ _MAX_UNPACKED_BYTES = 64 << 20
 
 
 def read_tables(database: sqlite3.Connection, sink: Sink) -> None:
-    session, tables = sink.session, _Tables(database)
+    session = sink.session
+    tables = _Tables(database)
     reader = OpenClawReader(sink, session_of_key=tables.session_of_key)
     for seq, data, packed in tables.events(session):
         try:
@@ -80,7 +81,8 @@ class _Tables:
         nodes = self._find("session_nodes", "session_key", key, *wanted)
         current, label, name, forked_from, node_caller = map(text_of, nodes[0] if nodes else ("",) * len(wanted))
         if current == session.id or not (current or replacements):  # A key opens only its current session.
-            session.resume_key, session.title = key, label or session.title or name
+            session.resume_key = key
+            session.title = label or session.title or name
         session.superseded = any(self._was_copied(session.id, successor) for successor in replacements)
         session.subagent = bool(caller) or ":subagent:" in key
         if session.subagent:
@@ -115,7 +117,8 @@ def _cold_archive(session: Session, name: str, blob: object) -> bytes:
 def _unpack(frame: bytes) -> bytes:
     import zstandard
 
-    unpacker, data = zstandard.ZstdDecompressor().decompressobj(), bytearray()
+    unpacker = zstandard.ZstdDecompressor().decompressobj()
+    data = bytearray()
     try:
         for start in range(0, len(frame), 1024):  # In small steps, to stop soon after the limit.
             data += unpacker.decompress(frame[start : start + 1024])

@@ -28,7 +28,8 @@ class OpenCode(DatabaseSource):
     """Its program, folder and database all bear its name, as do those of the agents that derive from it."""
 
     database_variable = "OPENCODE_DB"
-    name, title = "opencode", "OpenCode"
+    name = "opencode"
+    title = "OpenCode"
     path_keeps = "/:;,?@&=+$"
     session_variables: tuple[str, ...] = ("OPENCODE_SESSION_ID",)
     shell_variable = "OPENCODE"
@@ -64,7 +65,8 @@ class OpenCode(DatabaseSource):
     def read(self, sink: Sink, cursor: object = None) -> object:
         session = sink.session
         if os.path.dirname(os.path.dirname(session.locator)) == os.path.join(session.store.path, "session"):
-            path, session.id = session.store.path, os.path.basename(session.locator).removesuffix(".json")
+            path = session.store.path
+            session.id = os.path.basename(session.locator).removesuffix(".json")
         else:
             path, session.id = split_locator(session.locator)
         if not _is_storage(path):
@@ -83,7 +85,8 @@ class OpenCode(DatabaseSource):
         return os.path.join(env.path("XDG_CONFIG_HOME", ".config"), self.name, "skills")
 
     def resume(self, session: Session) -> Resume | None:
-        path, profile = session.store.path, session.store.profile
+        path = session.store.path
+        profile = session.store.profile
         if not (session.id.startswith("ses_") and session.id.isascii() and session.id.isidentifier()):
             return None
         if _is_storage(path):

@@ -72,7 +72,8 @@ def _row_totals(database: sqlite3.Connection, table: str, keys: list[str]) -> li
 
 def in_storage(store: Store) -> dict[str, int]:
     """Two looks for each session: at its file, and at its folder of messages."""
-    stamps, recently = {}, time.time() - _REPLY_SECONDS
+    stamps = {}
+    recently = time.time() - _REPLY_SECONDS
     failures: list[SkippedStore] = []
     for path, stamp in walk(store, os.path.join(store.path, "session"), (".json",), failures).items():
         key = path.rpartition(os.sep)[2].removesuffix(".json")

@@ -65,7 +65,8 @@ class OpenCodeReader:
             self.sink.abandon(range(self._first_reverted, self._position + 1))
 
     def v1_message(self, row: Row, created: object, parts: Iterable[Row]) -> None:
-        sink, message_id = self.sink, row[0]
+        sink = self.sink
+        message_id = row[0]
         message = self._start(row, created, _V1_MESSAGE)
         role = message.get("role")
         if role not in (USER, ASSISTANT):
@@ -81,7 +82,8 @@ class OpenCodeReader:
             self._outcome(message)
 
     def v2_message(self, row: Row, kind: object, created: object, parts: list[Row]) -> None:
-        sink, message_id = self.sink, row[0]
+        sink = self.sink
+        message_id = row[0]
         message = self._start(row, created, _V2_MESSAGE)
         sink.ref = ref = {"sessionMessageId": message_id}
         if kind == USER:
@@ -152,11 +154,13 @@ class OpenCodeReader:
             self.sink.say(USER, f"[subtask] {prompt}".rstrip())
 
     def _part(self, role: str, part: Json, is_summary: bool = False) -> None:
-        sink, kind = self.sink, part.get("type")
+        sink = self.sink
+        kind = part.get("type")
         if kind == "tool":
             self._tool(part)
         elif kind == "text":
-            text, injected = text_of(part.get("text")), bool(part.get("synthetic") or part.get("ignored"))
+            text = text_of(part.get("text"))
+            injected = bool(part.get("synthetic") or part.get("ignored"))
             if is_summary:
                 sink.say(USER, text, injected=True, note=COMPACTION)
             elif role == USER and not injected:
@@ -171,8 +175,10 @@ class OpenCodeReader:
             self._subtask(text_of(part.get("command")), text_of(part.get("prompt")))
 
     def _tool(self, part: Json) -> None:
-        sink, state = self.sink, fields_of(part.get("state"))
-        call_id, name = text_of(part.get("callID") or part.get("id")), text_of(part.get("tool") or part.get("name"))
+        sink = self.sink
+        state = fields_of(part.get("state"))
+        call_id = text_of(part.get("callID") or part.get("id"))
+        name = text_of(part.get("tool") or part.get("name"))
         sink.call(call_id, name, state.get("input"))
         if sink.wants_output:
             self._result(call_id, name, state)
@@ -206,7 +212,8 @@ class OpenCodeReader:
         tokens = message.get("tokens")
         if not (self.sink.detailed and isinstance(tokens, dict)):
             return
-        fresh, cache = count_of(tokens.get("input")), fields_of(tokens.get("cache"))
+        fresh = count_of(tokens.get("input"))
+        cache = fields_of(tokens.get("cache"))
         output = count_of(tokens.get("output")) + count_of(tokens.get("reasoning"))
         reply = f"{self.sink.timestamp}:{fresh}:{output}"  # A fork's copy gets a new id, but keeps its time.
         self.sink.usage(reply, model, fresh, output, count_of(cache.get("read")), count_of(cache.get("write")))

@@ -58,10 +58,12 @@ class OpenCodeDropper(Dropper):
     def slots(self, record: Json, place: Json) -> Iterator[Slot]:
         table = place.get("table")
         if table == "event":
-            table, record = "part", fields_of(record.get("part"))
+            table = "part"
+            record = fields_of(record.get("part"))
             place = record
         for event in self._by_row.get(text_of(place.get("message_id") or place.get("id")), ()):
-            item, content = fields_of(event.ref).get("item"), record.get("content")
+            item = fields_of(event.ref).get("item")
+            content = record.get("content")
             if table == "part" or (table == "session_part" and item == place.get("ordinal")):
                 yield from _in_part(record, event)
             elif table != "session_message":
@@ -126,7 +128,8 @@ class OpenCodeScrubber(Scrubber):
 
     def members(self, session: Session) -> set[str]:
         """In JSON storage a part belongs to its message, so those are members too."""
-        path, storage = self.transcript(session), os.path.join(self._folder, "storage")
+        path = self.transcript(session)
+        storage = os.path.join(self._folder, "storage")
         parents: dict[str, Any] = {}
         if os.path.isfile(path) and not path.endswith(".json"):
             with ReadOnlyDatabase(path) as database:

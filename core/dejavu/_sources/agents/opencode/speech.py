@@ -13,7 +13,8 @@ _TEMPLATES = (
     ("init", "Create or update `AGENTS.md` for this repository.\n", "(honor these):", "\n## How to investigate"),
     ("init", "Please analyze this codebase and create an AGENTS.md file containing:\n", "it's located in ", ""),
 )
-_SKILL_FOLDER, _SKILL_END = "\nBase directory for this skill: ", "are relative to this base directory."
+_SKILL_FOLDER = "\nBase directory for this skill: "
+_SKILL_END = "are relative to this base directory."
 _FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: "
 
 

@@ -14,7 +14,8 @@ from dejavu._sources.sink import Sink
 
 
 def read_storage(storage: str, sink: Sink) -> None:
-    session, projects = sink.session, os.path.join(storage, "session")
+    session = sink.session
+    projects = os.path.join(storage, "session")
     name = os.path.basename(session.id) + ".json"
     paths = (os.path.join(projects, project, name) for project in [*subfolders(projects), ""])
     path = next(filter(os.path.exists, paths), None)

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 
 class Pi(JsonlSource):
-    name, title = "pi", "Pi"
+    name = "pi"
+    title = "Pi"
     dashes_for_slashes = True
     markers: tuple[str, ...] = (".pi/*/sessions",)
     session_variables: tuple[str, ...] = ("PI_SESSION_FILE", "PI_SESSION_ID")
@@ -49,8 +50,10 @@ class Pi(JsonlSource):
         names = session.locator[len(session.store.path) :].partition(".jsonl")[0].split(os.sep)
         for at, name in enumerate(names):
             if name[:4].isdecimal() and "Z_" in name:
-                session.id, session.part = name.partition("Z_")[2], "/".join(names[at + 1 :])
-                session.subagent, session.parent = bool(session.part), session.id if session.part else ""
+                session.id = name.partition("Z_")[2]
+                session.part = "/".join(names[at + 1 :])
+                session.subagent = bool(session.part)
+                session.parent = session.id if session.part else ""
                 return
 
     def reader(self, sink: Sink, state: Any) -> LineReader:

@@ -102,7 +102,8 @@ class PiReader(LineReader):
             self.usage(record, record)
 
     def message(self, record: Json, message: Json) -> None:
-        role, sink = message.get("role"), self.sink
+        role = message.get("role")
+        sink = self.sink
         if role == "toolResult":
             if sink.wants_output:
                 self.result(message)
@@ -157,7 +158,9 @@ class PiReader(LineReader):
         return split_leading(text, _WRAPPERS)
 
     def result(self, message: Json) -> None:
-        sink, call_id, output = self.sink, text_of(message.get("toolCallId")), output_text(message.get("content"))
+        sink = self.sink
+        call_id = text_of(message.get("toolCallId"))
+        output = output_text(message.get("content"))
         failed = bool(message.get("isError"))
         sink.result(call_id, output, failed, text_of(message.get("toolName")))
         if not sink.detailed:
