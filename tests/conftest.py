@@ -22,7 +22,10 @@ def home(tmp_path, monkeypatch):
     folder = (tmp_path / "home").resolve()
     folder.mkdir(exist_ok=True)
     for name in set(os.environ) - set(INHERITED):
-        monkeypatch.delenv(name)
+        if not name.startswith("WINE"):  # Without these, SSL fails under Wine.
+            monkeypatch.delenv(name)
+    if sys.platform == "win32":  # As in Git Bash, so that printed commands are the same on every system.
+        monkeypatch.setenv("SHELL", "bash")
     for name, value in {
         "HOME": folder,
         "USERPROFILE": folder,

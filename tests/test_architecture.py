@@ -107,11 +107,18 @@ def test_the_layout_is_documented():
 
 
 def test_only_the_sources_import_an_agents_package():
-    outside = [(name, other) for name, other in IMPORTS if not name.startswith("dejavu._sources")]
-    assert [pair for pair in outside if pair[1].startswith("dejavu._sources.agents")] == []
+    # Claude Code's notes and omp's logins are no sessions, and each has one module that others may ask.
+    offered = ("dejavu._sources.agents.claude.notes", "dejavu._sources.agents.omp.logins")
+    outside = {other for name, other in IMPORTS if not name.startswith("dejavu._sources")}
+    agents = [name for name in outside if name.startswith("dejavu._sources.agents")]
+    assert [name for name in agents if not name.startswith(offered)] == []
 
 
 def test_no_feature_has_an_import_circle_even_inside_functions():
-    features = {name: set(imported(tree, for_types=False)) for name, tree in TREES.items() if name.startswith("dejavu._features")}
+    features = {
+        name: set(imported(tree, for_types=False))
+        for name, tree in TREES.items()
+        if name.startswith("dejavu._features")
+    }
     order = list(TopologicalSorter(features).static_order())  # It raises at a circle, and names it.
     assert order.index("dejavu._features.mentor.store") < order.index("dejavu._features.mentor.learn")

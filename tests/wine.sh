@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the tests with a Windows Python under Wine. Needs wine and micromamba. Arguments go to pytest.
+# Runs the tests with a Windows Python under Wine. Needs wine, micromamba and binutils-mingw-w64-x86-64.
+# Arguments go to pytest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -23,7 +24,10 @@ if [ ! -e "$lab/ready" ]; then
     touch "$lab/ready"
 fi
 
-# Without the mcp extra, which needs a library that Wine 8 lacks.
+# Extensions written in Rust need this library, which Wine 8 lacks. Its one function has an older twin.
+printf 'LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng=advapi32.SystemFunction036\n' >"$lab/bcryptprimitives.def"
+x86_64-w64-mingw32-ld --shared -e 0 -o "$python/bcryptprimitives.dll" "$lab/bcryptprimitives.def"
+
 .venv/bin/uv pip install -q --python-platform x86_64-pc-windows-msvc --python-version 3.12 \
     --target "$python/Lib/site-packages" --reinstall-package dejavu-sessions . pytest pytest-asyncio pytest-xdist
 in_wine "$python/python.exe" -m pytest -q -n 2 "$@"

@@ -1,5 +1,7 @@
 """Reading a built store in the ways that the product does."""
 
+import shlex
+
 import dejavu
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
@@ -110,3 +112,7 @@ def search(home, phrase, within="dialogue"):
 
 def find(home, term):
     return dejavu.find(term, environ={"HOME": str(home)})["hits"]
+
+
+def quoted(path):
+    return shlex.quote(str(path))

@@ -1,8 +1,11 @@
 """Writes Pi and omp transcripts: `Pi(home, 1).prompt("hi").shell("ls", "a.py").reply("done")`."""
 
 import json
+import re
 
 from stores.log import PROJECT, Log, session_id
+
+_SEPARATORS = r"[/\\:]"
 
 
 class Pi(Log):
@@ -10,7 +13,7 @@ class Pi(Log):
 
     def __init__(self, home, number=1, cwd=PROJECT, start="2026-03-04T09:00:00", root=None, name=None, **header):
         self.id, self.tip, self.rows = name or session_id(number), None, 0
-        folder = home / (root or self.root) / "sessions" / f"-{str(cwd).replace('/', '-')}--"
+        folder = home / (root or self.root) / "sessions" / f"-{re.sub(_SEPARATORS, '-', str(cwd))}--"
         super().__init__(folder / f"{start.replace(':', '-')}-000Z_{self.id}.jsonl", start)
         self.begin()
         self.write(

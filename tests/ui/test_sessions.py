@@ -134,7 +134,7 @@ async def test_a_history_that_changes_keeps_the_selection_and_the_place(home, en
 
 async def test_the_first_run_shows_rows_behind_a_progress_bar(home, env, monkeypatch):
     async with browse(env) as ui:
-        await ui.sees("No agent history found", "~/.claude/projects".replace("/projects", os.sep + "projects"), "demo")
+        await ui.sees("No agent history found", os.path.join("~", ".claude", "projects"), "demo")
         for day in (1, 2):
             os.utime(Claude(home, day, start=f"2026-03-0{day}T09:00:00").talk(f"day {day}"), (day, day))
         go_on, ingest = threading.Event(), refresh._ingest

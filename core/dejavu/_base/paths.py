@@ -24,6 +24,11 @@ def plain_path(path: str) -> str:
     return path
 
 
+def system_key(path: str) -> str:
+    """Equal for two spellings of one folder, by this system's rules."""
+    return os.path.normcase(os.path.normpath(plain_path(path)))
+
+
 def is_within(path: str, folder: str) -> bool:
     path = os.path.normcase(plain_path(path))
     folder = os.path.normcase(plain_path(folder))

@@ -23,6 +23,7 @@ from dejavu._search.results import RelatedCard, RelatedResult
 from dejavu._sessions.cards import card
 from dejavu._sessions.locate import with_facts
 from dejavu._sources import SOURCES
+from dejavu._sources.edits import absolute_path
 from dejavu._sources.targets import PATCH_START, patched_paths
 
 SESSIONS = 10
@@ -122,7 +123,7 @@ class _Finder:
         sharers = Counter(path for paths in shared for path in paths)
         for relative, paths in zip(candidates, shared, strict=True):
             rarest_first = sorted(paths, key=lambda path: (sharers[path], path))
-            relative.files = [below_home(path, self._project) for path in rarest_first]
+            relative.files = [below_home(path, absolute_path(".", self._project)) for path in rarest_first]
             relative.weight = sum(1 / math.sqrt(sharers[path]) for path in rarest_first)
 
     def _opens_alike(self, other: Session) -> bool:
@@ -145,9 +146,8 @@ class _Finder:
             for at, tag in enumerate(block.tags):
                 if tag == "" and _PATCH_START in block.texts[at]:
                     named.update(patched_paths(block.text(at)))
-        tree, main = self._roots(session.cwd)
-        paths = {os.path.normpath(os.path.join(session.cwd, path)) for path in named}
-        paths -= {os.path.normpath(session.cwd)}
+        tree, main = (root.replace("\\", "/") for root in self._roots(session.cwd))
+        paths = {absolute_path(path, session.cwd) for path in named} - {absolute_path(".", session.cwd)}
         return {main + path[len(tree) :] if tree != main and is_within(path, tree) else path for path in paths}
 
 

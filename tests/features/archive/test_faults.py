@@ -109,7 +109,7 @@ def test_a_damaged_copy_is_named_and_the_rest_opens(cli, home, damage):
         (home / f".claude/projects/-work-shop/{session_id(number)}.jsonl").unlink()
 
     found = cli("search", "kettle", "--json")
-    assert len(found.json["matches"]) == 2 and str(sound) in found.out
+    assert len(found.json["matches"]) == 2 and str(sound) in [match["path"] for match in found.json["matches"]]
     assert f"{gone}: the archived copy is damaged" in found.err
     assert sorted(copy["path"] for copy in status(cli)["damaged"]) == [str(gone), str(mendable)]
     assert f"{gone}: the archived copy is damaged" in cli("archive", "restore", ID).err

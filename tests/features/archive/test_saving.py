@@ -186,7 +186,7 @@ def test_an_archive_moves_to_another_machine(cli, env, home):
     save(cli)
     other = home.parent / "other"
     shutil.copytree(env.data_folder, other / "data/dejavu")
-    there = {"HOME": other, "XDG_DATA_HOME": other / "data"}
+    there = {"HOME": other, "USERPROFILE": other, "XDG_DATA_HOME": other / "data"}
     assert cli("search", "kettle", "--json", **there).json["matches"][0]["archived"]
     assert cli("archive", "restore", session_id(1), **there).code == 0
     assert tree(other / ".claude") == before

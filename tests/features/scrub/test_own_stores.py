@@ -9,6 +9,7 @@ import pytest
 import zstandard
 
 from dejavu._index import purge
+from dejavu._sources.database import split_locator
 from features.scrub.traces import SECRET, events, files, holding, leaky, unnamed
 from stores.claude import Claude
 from stores.codex import Codex
@@ -95,7 +96,7 @@ def test_the_archives_copy_is_scrubbed_and_restored(home, cli, agent, words, is_
     address = cli("find", "deploy", "--json").json["hits"][0]["address"]
     cli("archive", "save")
     if is_gone:
-        Path(locator.removeprefix("opencode://").partition("#")[0]).unlink()
+        Path(split_locator(locator)[0]).unlink()
 
     result = cli("scrub", address, *words, "--json").json
 

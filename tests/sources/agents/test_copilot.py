@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import dejavu
-from sources.reading import CHAT, find, injected, read, results, resume, search, speech, stamps, usage
+from sources.reading import CHAT, find, injected, quoted, read, results, resume, search, speech, stamps, usage
 from stores.copilot import event, write_session
 from stores.writing import write_text
 
@@ -90,7 +90,7 @@ def test_the_variable(home):
     write_session(home, "a", CHAT)
     moved, folder = write_session(home / "other", "b", CHAT), home / "other/.copilot"
     assert list(stamps(home, COPILOT_HOME=folder)) == [moved]
-    assert resume(read(home, moved, COPILOT_HOME=folder)) == f"COPILOT_HOME={folder} copilot --resume=b"
+    assert resume(read(home, moved, COPILOT_HOME=folder)) == f"COPILOT_HOME={quoted(folder)} copilot --resume=b"
 
 
 def test_a_prompt_that_is_only_stored_transformed_and_a_skills_text(home):

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from sources.reading import CHAT, find, read, resume, speech, stamps
+from sources.reading import CHAT, find, quoted, read, resume, speech, stamps
 from stores.cursor import message, write_session
 from stores.writing import START, database, insert, iso, write_text
 
@@ -48,7 +48,7 @@ def test_the_variable(home):
     moved, folder = write_session(home / "other", "b", CHAT), home / "other/.cursor"
     assert list(stamps(home, CURSOR_CONFIG_DIR=folder)) == [moved]
     command = resume(read(home, moved, CURSOR_CONFIG_DIR=folder))
-    assert command == f"CURSOR_CONFIG_DIR={folder} cursor-agent --resume b"
+    assert command == f"CURSOR_CONFIG_DIR={quoted(folder)} cursor-agent --resume b"
 
 
 def test_a_prompts_own_time_is_read_from_its_tag(home):

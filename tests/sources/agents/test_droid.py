@@ -1,6 +1,6 @@
 import json
 
-from sources.reading import CHAT, children, find, read, results, resume, search, speech, stamps, usage
+from sources.reading import CHAT, children, find, quoted, read, results, resume, search, speech, stamps, usage
 from stores.droid import message, write_session
 
 FIRST, SECOND = (f"{digit * 8}-0000-4000-8000-000000000000" for digit in "ab")
@@ -80,7 +80,7 @@ def test_the_variable_stands_for_home(home):
     moved = write_session(home / "other", SECOND, CHAT)
     assert list(stamps(home, FACTORY_HOME_OVERRIDE="other")) == [moved]
     command = resume(read(home, moved, FACTORY_HOME_OVERRIDE="other"))
-    assert command == f"FACTORY_HOME_OVERRIDE={home}/other droid --resume {SECOND}"
+    assert command == f"FACTORY_HOME_OVERRIDE={quoted(home / 'other')} droid --resume {SECOND}"
 
 
 def test_a_copy_outside_any_store_is_not_taken_for_pi(home):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from dejavu._base.errors import UnreadableError
-from sources.reading import CHAT, abandoned, children, injected, read, results, resume, speech, stamps, usage
+from sources.reading import CHAT, abandoned, children, injected, quoted, read, results, resume, speech, stamps, usage
 from stores.gemini import message, response, write_session
 from stores.writing import CWD, write_json, write_lines, write_text
 
@@ -131,7 +131,10 @@ def test_the_variable_stands_for_home(home):
     write_session(home, "a", CHAT)
     moved = write_session(home / "other", "b", CHAT)
     assert list(stamps(home, GEMINI_CLI_HOME="other")) == [moved]
-    assert resume(read(home, moved, GEMINI_CLI_HOME="other")) == f"GEMINI_CLI_HOME={home}/other gemini --resume b"
+    assert (
+        resume(read(home, moved, GEMINI_CLI_HOME="other"))
+        == f"GEMINI_CLI_HOME={quoted(home / 'other')} gemini --resume b"
+    )
 
 
 def test_a_prompt_behind_a_hooks_context_is_kept(home):

@@ -2,7 +2,20 @@ import json
 
 import pytest
 
-from sources.reading import CHAT, abandoned, children, find, injected, read, results, resume, speech, stamps, usage
+from sources.reading import (
+    CHAT,
+    abandoned,
+    children,
+    find,
+    injected,
+    quoted,
+    read,
+    results,
+    resume,
+    speech,
+    stamps,
+    usage,
+)
 from stores.hermes import call, database_path, result, write_session
 from stores.writing import CWD, START, database, execute, write_json
 
@@ -145,7 +158,7 @@ def test_profiles_and_the_variable(home):
     assert list(stamps(home)) == [usual, work]
     assert list(stamps(home, HERMES_HOME=folder)) == [work]
     assert resume(read(home, usual)) == "hermes --resume a"
-    assert resume(read(home, work)) == f"HERMES_HOME={folder} hermes --resume b"
+    assert resume(read(home, work)) == f"HERMES_HOME={quoted(folder)} hermes --resume b"
 
 
 def test_a_session_that_is_only_a_json_file(home):

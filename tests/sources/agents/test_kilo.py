@@ -1,4 +1,4 @@
-from sources.reading import CHAT, find, read, resume, search, speech, stamps
+from sources.reading import CHAT, find, quoted, read, resume, search, speech, stamps
 from stores.kilo import database_path, write_session
 from stores.writing import database, insert
 
@@ -15,7 +15,7 @@ def test_resume_reaches_the_right_database(home):
     path = home / "other.db"
     other = write_session(home, "ses_b", CHAT, path=path)
     assert list(stamps(home, KILO_DB=path)) == [other]
-    assert resume(read(home, other, KILO_DB=path)) == f"KILO_DB={path} kilo --session ses_b"
+    assert resume(read(home, other, KILO_DB=path)) == f"KILO_DB={quoted(path)} kilo --session ses_b"
 
 
 def test_scrub_names_its_copies_and_secrets_leaves_its_credentials_unread(home, cli):

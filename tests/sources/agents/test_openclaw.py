@@ -3,7 +3,20 @@ from pathlib import Path
 import pytest
 
 from dejavu._base.errors import UnreadableError
-from sources.reading import CHAT, abandoned, children, find, injected, read, results, resume, search, speech, stamps
+from sources.reading import (
+    CHAT,
+    abandoned,
+    children,
+    find,
+    injected,
+    quoted,
+    read,
+    results,
+    resume,
+    search,
+    speech,
+    stamps,
+)
 from stores.openclaw import database_path, message, move_to_cold_storage, write_older_session, write_session
 from stores.writing import START, database, execute, write_text
 
@@ -137,4 +150,4 @@ def test_profiles_and_variables(home):
     for variable in ({"OPENCLAW_HOME": "other"}, {"OPENCLAW_STATE_DIR": "other/.openclaw"}):
         assert list(stamps(home, **variable)) == [moved]
         command = resume(read(home, moved, **variable))
-        assert command == f"OPENCLAW_STATE_DIR={home}/other/.openclaw openclaw resume agent:main:c"
+        assert command == f"OPENCLAW_STATE_DIR={quoted(home / 'other/.openclaw')} openclaw resume agent:main:c"

@@ -14,6 +14,7 @@ from sources.reading import (
     environment,
     find,
     injected,
+    quoted,
     read,
     results,
     resume,
@@ -249,9 +250,9 @@ def test_listing_old_json_storage_looks_at_no_part(home, monkeypatch):
     looked_at, real_stat = [], os.stat
     monkeypatch.setattr(os, "stat", lambda path, **options: looked_at.append(str(path)) or real_stat(path, **options))
     assert list(stamps(home)) == [locator]
-    assert [path for path in looked_at if path.startswith(f"{storage}/")] == [
-        f"{storage}/session",
-        f"{storage}/message/ses_a",
+    assert [path for path in looked_at if path.startswith(f"{storage}{os.sep}")] == [
+        str(storage / "session"),
+        str(storage / "message/ses_a"),
     ]
 
 
@@ -259,7 +260,7 @@ def test_resume_reaches_the_sessions_database(home):
     other = opencode.data_folder(home) / "opencode-next.db"
     usual, beside = write_session(home, "ses_a", CHAT), write_session(home, "ses_b", CHAT, path=other)
     assert resume(read(home, usual)) == "opencode --session ses_a"
-    assert resume(read(home, beside)) == f"OPENCODE_DB={other} opencode --session ses_b"
+    assert resume(read(home, beside)) == f"OPENCODE_DB={quoted(other)} opencode --session ses_b"
     assert resume(read(home, write_session(home, "ses_a; rm", CHAT))) is None
 
 

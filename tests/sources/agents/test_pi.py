@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from sources.reading import abandoned, find, injected, read, results, resume, search, speech, usage
+from sources.reading import abandoned, find, injected, quoted, read, results, resume, search, speech, usage
 from stores.log import session_id
 from stores.pi import Omp, Pi
 from stores.writing import write_lines
@@ -61,7 +61,7 @@ def test_an_id_of_the_users_choosing_and_a_fork(home):
 
 def test_resuming_reaches_the_profile(home):
     pi, omp = Pi(home, 1, root=".pi/work").prompt("Hi"), Omp(home, 2, root=".omp/profiles/work/agent").prompt("Hi")
-    assert resume(read(home, pi.id)) == f"PI_CODING_AGENT_DIR={home / '.pi/work'} pi --session {pi}"
+    assert resume(read(home, pi.id)) == f"PI_CODING_AGENT_DIR={quoted(home / '.pi/work')} pi --session {quoted(pi)}"
     assert resume(read(home, omp.id)) == f"omp --profile work --resume {omp}"
 
 

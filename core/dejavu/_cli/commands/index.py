@@ -6,7 +6,7 @@ from dejavu._cli import flags
 from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag
 from dejavu._cli.console import Console
-from dejavu._features.memory.provider import advance_in_passing
+from dejavu._features.memory.in_passing import advance_in_passing
 from dejavu._index import maintenance, session_vectors
 from dejavu._search.embedding import embed_in_passing, embed_sessions
 from dejavu._sources.discovery import source_names

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
+from dejavu._base.paths import system_key
 from dejavu._base.projects import repository_of
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import length, shorten
@@ -37,7 +36,8 @@ def where_work_left_off(env: Environment, folder: str, own_id: str) -> list[str]
     top = repository_of(folder)
 
     def is_here(other: str) -> bool:
-        return bool(other) and (top in (other, repository_of(other)) if top else os.path.normpath(other) == folder)
+        project = (repository_of(other) or other) if top else other
+        return bool(other) and system_key(project) == system_key(top or folder)
 
     def latest(view: IndexView) -> Session | None:
         sessions = [

@@ -34,7 +34,7 @@ def answer(env: Environment, agent: str, request: bytes) -> str:
     if hooks is None:
         return ""
     call = json.loads(request)
-    folder = env.absolute(call["cwd"])
+    folder = str(call["cwd"])
     text = ""
     if hooks.is_new_session(call):
         text = _at_start(env, folder, call["session_id"])

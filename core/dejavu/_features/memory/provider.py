@@ -53,16 +53,3 @@ def embedder_for(env: Environment, hurried: bool = False) -> Embedder:
     from dejavu._services.embeddings import RemoteEmbedder
 
     return RemoteEmbedder(env, stored_keys(env), hurried)
-
-
-def advance_in_passing(env: Environment) -> list[str]:
-    """`memory embed` for `index update`, where embedding is on. What goes wrong is returned, and fails nothing."""
-    try:
-        if not may_embed(env):
-            return []
-        from dejavu._features.memory.corpus import Corpus
-        from dejavu._features.memory.embed import embed
-
-        return list(embed(Corpus(env), patient=False)["advance"]["notes"])
-    except (DejavuError, OSError) as error:
-        return [reason(error)]

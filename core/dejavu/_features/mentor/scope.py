@@ -7,7 +7,7 @@ import sqlite3
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._base.paths import is_within
+from dejavu._base.paths import is_within, system_key
 from dejavu._base.projects import repository_of
 from dejavu._features.mentor.store import storable
 
@@ -44,9 +44,11 @@ def repository_at(env: Environment, connection: sqlite3.Connection, folder: str)
     """The repository that holds the folder, with its worktrees. Outside any repository, that folder alone."""
     places = {storable(path) for path in (os.path.normpath(folder), os.path.realpath(folder))}
     roots = set(filter(None, map(repository_of, places)))
+    root_keys = set(map(system_key, roots))
+    place_keys = set(map(system_key, places))
 
     def belongs(known: str, project: str) -> bool:
-        if project in roots or known in places:
+        if system_key(project) in root_keys or system_key(known) in place_keys:
             return True
         # Its repository was not known when it was learned. A repository within ours is another one.
         return project == known and any(is_within(known, root) and repository_of(known) == root for root in roots)
