@@ -39,6 +39,7 @@ Bare().run()
 QUERIES = (
     "deployment timeout", "error in the file", "e", "the", "left-pad", "数据库迁移", "return value -test",
     '"the default" since:6m', "source:codex import module", "größenänderung", "socket connection close",
+    "why does the ledger round cents wrongly",
 )  # fmt: skip
 COLUMNS, LINES = 160, 45
 STARTS, EVENTS, PAGES = 15, 20_000, 60

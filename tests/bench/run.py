@@ -17,9 +17,15 @@ import uuid
 from functools import partial
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).parents[1]))
+
 from history import PLANTED_EVERY, PRINTED, RUN, SAID, size_of, write_history
 
+from stores.claude import Claude
+
 LIMIT = 10
+#: Words that most sessions hold.
+COMMON = ("timeout", "the file")
 
 
 class Bench:
@@ -30,11 +36,15 @@ class Bench:
         self.variables = {"HOME": str(home), "XDG_CACHE_HOME": str(self.cache), "LANG": "C.UTF-8", "PATH": os.defpath}
         self.cold_runs = 1 if size_of(home) > 3e9 else min(3, runs)
         self.peak_mb = {}
+        self.folder, self.given = home, b""
 
     def time(self, *command):
         """Seconds and output. Also notes the largest process that the program has had."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         started = time.perf_counter()
-        with subprocess.Popen(command, env=self.variables, stdout=subprocess.PIPE, cwd=self.home) as process:
+        with subprocess.Popen(command, env=self.variables, cwd=self.folder, **pipes) as process:
+            process.stdin.write(self.given)
+            process.stdin.close()
             output = process.stdout.read()
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
@@ -53,7 +63,7 @@ class Bench:
         for _ in range(runs or self.runs):
             before()
             (our_time, output), (other_time, _) = self.time(*ours), self.time(*other)
-            result = json.loads(output)
+            result = json.loads(output or "{}")
             if expected is not None and len(result.get("matches", result.get("hits"))) != expected:
                 raise SystemExit(f"{name}: wrong result")
             pairs.append((our_time, other_time))
@@ -73,12 +83,15 @@ class Bench:
 
     def against_peers(self):
         search, peer = ("search", "-n", str(LIMIT)), (self.peer, "--json", "--limit", str(LIMIT))
-        said, fr = self.ours(*search, SAID), (*peer, "half-cents")
+        said, fr = self.ours(*search, "half-cents"), (*peer, "half-cents")
         self.pair("First index and search", said, fr, self.planted(0), self.clear, self.cold_runs)
         self.once("Second search, which adds the Bloom filters", *search, SAID)
         self.pair("`search`", said, fr, self.planted(0))
         find = self.ours("find", "-n", str(LIMIT), "half-cents", "wrong")
         self.pair("`find`, two terms", find, (*peer, "half-cents wrong"), self.planted(0))
+        for words in COMMON:
+            self.pair(f"`search {words}`", self.ours(*search, words), (*peer, words), LIMIT)
+            self.pair(f"`find {words}`", self.ours("find", "-n", str(LIMIT), *words.split()), (*peer, words), LIMIT)
         with Appender(self.home) as appender:
             fresh = self.ours(*search, appender.word)
             self.pair("`search` after an append", fresh, (*peer, appender.word), 1, appender.append)
@@ -87,6 +100,8 @@ class Bench:
             ripgrep = (shutil.which("rg"), "-iFl", "--hidden", "--no-ignore", "--text", phrase, str(self.home))
             self.once(f"First `search --in {place}`", *search, "--in", place, phrase)
             self.pair(f"`search --in {place}`", self.ours(*search, "--in", place, phrase), ripgrep, self.planted(which))
+            common = self.ours(*search, "--in", place, COMMON[0])
+            self.pair(f"`search --in {place} {COMMON[0]}`", common, (*ripgrep[:-2], COMMON[0], ripgrep[-1]), LIMIT)
             sizes.append(size_of(self.cache / "dejavu"))
         shares = [f"{size / 1e6:,.0f} MB ({size / size_of(self.home):.1%})" for size in sizes]
         print(f"\nIndex: {shares[0]}, with tool output {shares[1]}.", end=" ")
@@ -111,8 +126,11 @@ class Bench:
             ("recall", "--local", "why does the ledger round cents wrongly"),
             ("mentor", "fix", f"Error: {PRINTED}"),
             ("mentor", "start"),
+            ("overview", "--anywhere"),
+            ("journal",),
         ):
             self.pair(f"`{' '.join(words[: 1 + (words[0] == 'mentor')])}`", self.ours(*words), search)
+        self.in_a_repository(search)
         subprocess.run(
             [sys.executable, Path(__file__).with_name("mcp_search.py"), SAID], env=self.variables, check=True
         )
@@ -120,6 +138,36 @@ class Bench:
         self.once("First `archive save`", "archive", "save")
         self.pair("`archive save`, nothing new", self.ours("archive", "save"), search)
         print(f"\nArchive: {(size_of(self.home) - history) / history:.1%} of the history.\n")
+
+    def in_a_repository(self, search):
+        """Blame and the hooks, for a file of 2,000 lines that a session wrote in 100 edits."""
+        self.folder = self.scratch / "repository"
+        self.folder.mkdir()
+        lines = [f"rate_{number} = ledger.round(amounts[{number}], half_cents=True)\n" for number in range(2000)]
+        path = self.folder / "ledger.py"
+        path.write_text("".join(lines))
+        log = Claude(self.home, 99, self.folder, time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() - 3600)))
+        try:
+            for start in range(0, len(lines), 20):
+                edit = {"file_path": str(path), "old_string": "", "new_string": "".join(lines[start : start + 20])}
+                log.prompt("the next rates").tool("Edit", edit, "done")
+            error = "ModuleNotFoundError: No module named 'ledger'"
+            log.shell("pytest", error, 1).shell("pip install ledger", "ok").shell("pytest", "3 passed")
+            for words in (["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a", "commit", "-m", "Rates"]):
+                self.time("git", *words)
+            self.time(*self.ours("mentor", "learn"))
+            self.pair("`blame`, one line", self.ours("blame", "ledger.py:1000"), search)
+            self.pair("`blame`, 2,000 lines", self.ours("blame", "ledger.py"), search)
+            call = {"cwd": str(self.folder), "session_id": "s", "tool_input": {"command": "pytest"}, "error": error}
+            for event in ("PostToolUseFailure", "SessionStart"):
+                self.given = json.dumps({**call, "hook_event_name": event}).encode()
+                hook = self.ours("hook", "run", "--agent", "claude")
+                # A start leaves a process behind that catches up.
+                self.pair(f"Hook at {event}", hook, search, before=partial(time.sleep, 1))
+            time.sleep(2)
+        finally:
+            shutil.rmtree(log.path.parent)
+            self.folder, self.given = self.home, b""
 
 
 class Appender:

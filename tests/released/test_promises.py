@@ -7,10 +7,12 @@ import json
 import sqlite3
 import tarfile
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
+from dejavu._sources import SOURCES
 from released import surface
 from released.record import HOME
 from services.servers import Gemini
@@ -37,6 +39,9 @@ def moved(value, home):
         return [moved(item, home) for item in value]
     if isinstance(value, bytes) and HOME.as_posix().encode() in value:
         return moved(value.decode(), home).encode()
+    if isinstance(value, str) and value.startswith("opencode://"):
+        path, _, session = value.removeprefix("opencode://").partition("#")
+        return SOURCES["opencode"].locator(moved(path, home), session)
     if isinstance(value, str) and HOME.as_posix() in value:
         before, _, below = value.partition(HOME.as_posix())
         return before + str(home / below.lstrip("/"))
@@ -79,6 +84,8 @@ def test_mcp_tools_stay(release, env):
 
 
 def test_json_keys_and_their_types_stay_at_every_depth(release, expected, cli):
+    if not (find_spec("mcp") or find_spec("onnxruntime")):
+        pytest.skip("`doctor` lists the extras, and none is installed")
     assert missing(release, "json", surface.of_json(lambda *words: cli(*words).json)) == []
 
 

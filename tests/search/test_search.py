@@ -1,5 +1,7 @@
 import pytest
 
+from dejavu._search import phrase
+from dejavu._search.filters import Filters
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.pi import Pi
@@ -116,3 +118,13 @@ def test_the_total_counts_past_the_limit_and_within_the_bounds(home, cli):
     ]
     assert totals == [5, 3]
     assert cli("search", "fig", "-n", 2).out.startswith("Found 2 of 5 sessions")
+
+
+def test_hits_are_shown_while_output_is_first_indexed(home, env, monkeypatch):
+    monkeypatch.setattr(phrase, "_EARLY_AFTER_SECONDS", 0)
+    monkeypatch.setattr(phrase, "_EARLY_REST", 0)
+    log = Claude(home).prompt("go").shell("make", "a walrus")
+    early = []
+    env.progress = lambda *_: None
+    result = phrase.search(env, "walrus", Filters(env), places=["output"], found_early=early.append)
+    assert [match["path"] for match in early] == [match["path"] for match in result["matches"]] == [str(log)]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 from collections.abc import Sequence
 
@@ -38,4 +37,4 @@ def render_markdown(text: str, terms: Sequence[str], indent: int) -> str | None:
         lines.append("".join(parts))
     if not highlighted and all_spans(text, terms):  # The match lay in the markup, or was wrapped.
         return None
-    return re.sub(r"\A\n+|\n+\Z", "", "\n".join(lines)).replace("\n", "\n" + " " * indent)
+    return "\n".join(lines).strip("\n").replace("\n", "\n" + " " * indent)

@@ -8,12 +8,13 @@ from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.text.matching import fold, fold_utf8
 from dejavu._base.text.units import snippet
 from dejavu._index.blocks import COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING
-from dejavu._index.query import query_index
+from dejavu._index.query import glance_at_index, query_index
+from dejavu._index.view import TooShallowError
 from dejavu._sessions.cards import UNKNOWN_DATE, reference
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
 PLACES = {"dialogue": (DIALOGUE, INJECTED), "commands": (COMMANDS,), "output": (OUTPUT,), "thinking": (THINKING,)}
 _ROLES = {COMMANDS: "tool", OUTPUT: "output", THINKING: "thinking"}
 SNIPPET_MARGIN = 100
+_EARLY_AFTER_SECONDS = 1.0
+#: Each look scans all that is indexed so far, so it is followed by a rest this many times as long.
+_EARLY_REST = 10
 
 
 def search(
@@ -39,7 +43,9 @@ def search(
     places: Iterable[str] = ("dialogue",),
     limit: int = 10,
     snippets: int = 3,
+    found_early: Callable[[PhraseMatch], None] | None = None,
 ) -> SearchResult:
+    """`found_early` is given sessions that match while a long refresh is still reading the others."""
     started = time.perf_counter()
     at_least(1, limit=limit, snippets=snippets)
     phrase = phrase.strip()
@@ -52,7 +58,14 @@ def search(
         return [match.as_json(view, phrase) for match in scan.best(limit)], scan.total()
 
     depth = max(DEPTHS[channel] for channel in channels)
-    (matches, total), refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, depth=depth)
+    progress = env.progress
+    if found_early and progress and filters.use_index:
+        env.progress = _EarlyHits(env, question, progress, found_early, limit, filters.sources).look
+    try:
+        answer, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, depth=depth)
+    finally:
+        env.progress = progress
+    matches, total = answer
     return {
         "query": phrase,
         "sources": refreshed.sources,
@@ -61,6 +74,41 @@ def search(
         "skippedStores": refreshed.skipped,
         "elapsedMs": round((time.perf_counter() - started) * 1000),
     }
+
+
+class _EarlyHits:
+    """Asks the question of the unfinished index, between the batches of a refresh."""
+
+    def __init__(
+        self,
+        env: Environment,
+        question: Callable[[IndexView], tuple[list[PhraseMatch], int]],
+        progress: Callable[[str, int, int], None],
+        found: Callable[[PhraseMatch], None],
+        limit: int,
+        sources: list[str],
+    ) -> None:
+        self._env = env
+        self._source = ",".join(sources)
+        self._question = question
+        self._progress = progress
+        self._found = found
+        self._limit = limit
+        self._shown: set[str] = set()
+        self._due = time.monotonic() + _EARLY_AFTER_SECONDS
+
+    def look(self, what: str, done: int, total: int) -> None:
+        began = time.monotonic()
+        if began >= self._due and len(self._shown) < self._limit:
+            try:
+                matches, _ = glance_at_index(self._env, self._source, self._question) or ([], 0)
+            except TooShallowError:  # A store has appeared meanwhile.
+                matches = []
+            for match in [match for match in matches if match["path"] not in self._shown]:
+                self._shown.add(match["path"])
+                self._found(match)
+            self._due = time.monotonic() + max(_EARLY_AFTER_SECONDS, _EARLY_REST * (time.monotonic() - began))
+        self._progress(what, done, total)
 
 
 def _channels(places: Iterable[str]) -> list[str]:

@@ -30,7 +30,7 @@ _WAITS = re.compile("wait|output|stdin|poll|read_", re.I)
 _KEYS = {"\x03": "Ctrl+C", "\x04": "Ctrl+D", "\n": "Enter"}
 _TASK_CHANGES = {"in_progress": "started", "completed": "finished", "deleted": "dropped"}
 _CHECKBOXES = {"completed": "[x]", "in_progress": "[ ]", "pending": "[ ]"}
-_ANSWER = re.compile(r'"="(.*?)"(?:[,.] |$)')
+_ANSWER = re.compile(r'"="((?:(?!"=").)*?)"(?:[,.] |$)')
 _PLAN_PROMPT = re.compile(r"\s*(?:Implement the following plan|PLEASE IMPLEMENT THIS PLAN):")
 
 

@@ -18,7 +18,7 @@ _HEADER = re.compile(
     r"(?:Command: .*?\n)??(?:(?:Chunk ID|Wall time|Process |Exit code|Script |Original token)[^\n]*\n)+Output:\n"
     r"(?:Total output lines: \d+\n)?"
     r"|Exit code -?\d+\n?|Error: Command failed \(exit code: \d+\)\n"
-    r"|\s*(?:The command (?:failed|completed)|Command exited with code)[^\n]*\s+(?:Command output|Output):\s*"
+    r"|\s*(?:The command (?:failed|completed)|Command exited with code)[^\n]*+\s++(?:Command output|Output):\s*"
     r"|(?:<untrusted_context>\n)?(?:Command: [^\n]*\n(?:Directory: [^\n]*\n)?)?Output: (?:\(empty\))?",
     re.S,
 )
@@ -34,7 +34,7 @@ _STILL_RUNNING = re.compile(
     re.M,
 )
 _STOPPED = re.compile(
-    r"\A\s*(?:<tool_use_error>|The user doesn't want|Permission (?:for this|to use)|Working directory .* was deleted"
+    r"\A\s*+(?:<tool_use_error>|The user doesn't want|Permission (?:for this|to use)|Working directory .* was deleted"
     r"|(?:Error: )?(?:The )?user (?:rejected|denied|dismissed|cancel)|(?:exec )?command rejected"
     r"|Tool (?:call|execution)(?!.*timed out)"
     r"|exec_command failed(?!.*Sandbox ?\(?Denied)|.*requires approval|.*hook.{0,20}(?:blocked|error|denied)|BLOCKED:)"

@@ -96,7 +96,7 @@ def test_the_archives_copy_is_scrubbed_and_restored(home, cli, agent, words, is_
     address = cli("find", "deploy", "--json").json["hits"][0]["address"]
     cli("archive", "save")
     if is_gone:
-        Path(split_locator(locator)[0]).unlink()
+        Path(split_locator(locator)[0] if "://" in locator else locator).unlink()
 
     result = cli("scrub", address, *words, "--json").json
 

@@ -114,7 +114,7 @@ def parts_to_remove(kind: str, value: str) -> list[str]:
     """The patterns that scrub a credential. Each lies within one line, and is too long to match by chance."""
     if kind == PRIVATE_KEY:
         body = _KEY_FOOTER.sub(b"", _KEY_HEADER.sub(b"", value.encode("utf-8", "surrogatepass")))
-        return [run.decode() for run in re.findall(rb"[A-Za-z0-9+/=]{12,}", re.sub(rb"\\+[nr]", b" ", body))]
+        return [run.decode() for run in re.findall(rb"[A-Za-z0-9+/=]{12,}", re.sub(rb"(?<!\\)\\++[nr]", b" ", body))]
     is_common = kind == URL_PASSWORD and (len(value) < 8 or _PLAIN_NAME.fullmatch(value))
     return [f":{value}@" if is_common else value]
 

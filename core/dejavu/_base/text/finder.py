@@ -15,7 +15,7 @@ _CODE = rb"u([dD][89abAB][0-9a-fA-F]{2})\\+u([dD][c-fC-F][0-9a-fA-F]{2})|u([0-9a
 _PRINTABLE_ESCAPE = re.compile(rb"\\u(?!00[01])")
 #: An escape of ASCII, or of one of the few letters that fold to it, such as `ß` and `ﬁ`.
 _ASCII_ESCAPE = re.compile(rb"\\u(?i:00[2-7]|00df|0130|0149|017f|01f0|037e|1e9|1fef|212a|fb0)")
-_UNICODE_ESCAPE = re.compile(rb"\\\\*(?:" + _CODE + rb")")
+_UNICODE_ESCAPE = re.compile(rb"\\(?<!\\\\)\\*+(?:" + _CODE + rb")")
 _ANY_ESCAPE = re.compile(rb"\\(?:" + _CODE + rb'|(["\\/bfnrt]))')
 _SHORT_ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 #: A script in a call's arguments in a record is three deep.

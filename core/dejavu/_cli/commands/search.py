@@ -9,14 +9,28 @@ if TYPE_CHECKING:
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._search.results import SearchResult
+    from dejavu._search.results import PhraseMatch, SearchResult
 
 
 def run(args: Arguments, console: Console) -> None:
     places = args["in"].split(",") + (["commands"] if args["tools"] else [])
     filters = flags.filters_from(args, console.env, subagents=True)
     phrase = " ".join(args.positionals)
-    result = search(console.env, phrase, filters, places=places, limit=args["limit"], snippets=args["snippets"])
+
+    def show_early(match: PhraseMatch) -> None:
+        from dejavu._base.text.inert import one_line
+
+        console.note(one_line(f"so far: {match.get('address') or match['path']} {match['snippets'][0]['text']}"))
+
+    result = search(
+        console.env,
+        phrase,
+        filters,
+        places=places,
+        limit=args["limit"],
+        snippets=args["snippets"],
+        found_early=show_early,
+    )
     console.skipped(result["skippedStores"])
     if args["paths"]:
         console.paths(result["matches"])

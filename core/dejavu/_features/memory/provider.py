@@ -7,9 +7,9 @@ import os
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text.plainfile import read_plain
+from dejavu._features.memory import STORE_FILE_NAME
 from dejavu._services.embedders import Embedder
 
-STORE_FILE_NAME = "vectors.sqlite"
 KEY_FILE_VARIABLE = "DEJAVU_EMBED_KEY_FILE"
 
 

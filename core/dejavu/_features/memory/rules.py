@@ -50,7 +50,7 @@ class Rules:
                 continue
             action, pattern = [*line.split(None, 1), ""][:2]
             # Either a comment follows the pattern, or a folder's name has a `#`.
-            globs = [_glob(env, spelling) for spelling in {pattern, re.split(r"\s+#", pattern)[0]}]
+            globs = [_glob(env, spelling) for spelling in {pattern, re.split(r"(?<!\s)\s++#", pattern)[0]}]
             if action.lower() not in ACTIONS or not all(globs):
                 raise DejavuError(
                     f"{path}, line {number}: write off, skip or freeze, then wiki:<page>, an absolute path or a ~/ path"

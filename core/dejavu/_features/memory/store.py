@@ -10,7 +10,7 @@ import os
 
 from dejavu._base.environment import Environment
 from dejavu._base.userdata import UserData
-from dejavu._features.memory.provider import STORE_FILE_NAME
+from dejavu._features.memory import STORE_FILE_NAME
 
 PENDING = "pending"
 SUBMITTED = "submitted"

@@ -20,7 +20,7 @@ _INSTRUCTIONS = (
 )
 #: A link, a span of code, a name in the style of code, or a capitalised word within a sentence.
 _NAMED_THING = re.compile(
-    r"""\w+://[^\s)>`]*[\w/]|www\.\S*\w|(?<=`)[^`\s][^`\n]*(?=`(?!\w))|\b[a-z]+[A-Z]\w+|\b\w{2,}[._]\w{2,}\b"""
+    r"""\b\w+://[^\s)>`]*[\w/]|www\.\S*\w|(?<=`)[^`\s][^`\n]*(?=`(?!\w))|\b[a-z]+[A-Z]\w+|\b\w{2,80}[._]\w{2,80}\b"""
     r"|(?<=[a-z,] )[A-Z]\w+"
 )
 #: A sentence with this many longer words, none of them the draft's, is about something else.

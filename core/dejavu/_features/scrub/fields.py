@@ -26,7 +26,7 @@ _REPORT_KEYWORDS = frozenset(
 )
 _REPORT_FIELDS = _REPORT_KEYWORDS | {"stdout", "stderr", "output", "content", "text", "file", "filePath", "exit"}
 _CALL_KEYS = ("input", "arguments", "state", "parameters", "input_schema", "call_id", "callId")
-_LAST_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+s?)$")
+_LAST_WORD = re.compile(r"(?:[A-Z]?[a-z]{1,40}|[A-Z]{1,40}s?)$")
 _ONE_WORD = re.compile(r"\S+")
 _SETTING = re.compile(r"[a-z]+(?:[_-][a-z]+)*")
 _FIELD_NAME = re.compile(r"[A-Za-z_]+|[a-z]+(?:_[a-z0-9]{1,8})+")

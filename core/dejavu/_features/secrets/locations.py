@@ -21,7 +21,7 @@ _MARGIN_CHARS = 60
 _SEARCHED_CHARS = 4000
 #: Such as the secret half of an AWS key, which nothing marks as one.
 _LONG_RUN = re.compile(r"[\w+/=-]{16,}", re.ASCII)
-_BREAK = re.compile(r'\n|\\+[nr]|\0|","|":"(?=[^"]*$)')
+_BREAK = re.compile(r'\n|(?<!\\)\\++[nr]|\0|","|":"(?=[^"]*$)')
 
 
 class Location(NamedTuple):

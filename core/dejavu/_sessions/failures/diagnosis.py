@@ -28,7 +28,7 @@ _NOT_OF_SOURCE = (classes.USAGE, classes.GIT_STATE, "configuration", "timeout", 
 _SOUNDS_FINE = re.compile(
     r"ok\b|PASS|\? |\$ |> |hint:|warning|go: downloading|\^C|nothing to commit|KeyboardInt|\W*$", re.I
 )
-_UNMET = re.compile(r"expect|\bwant|\bgot\b|\d+ fail(?:ed|ing|ure)|tests? fail", re.I)
+_UNMET = re.compile(r"expect|\bwant|\bgot\b|\d fail(?:ed|ing|ure)|tests? fail", re.I)
 _CAUSES = (complaints.DIAGNOSTIC, complaints.TEST_DETAIL, complaints.EXCEPTION, complaints.VERDICT)
 
 

@@ -14,7 +14,7 @@ from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 
-_TIMES = re.compile(r"(?:\s*(?:Created|Completed) At: .*\n?)*")
+_TIMES = re.compile(r"\A(?:\s*+(?:Created|Completed) At: .*\n?)*")
 _EXIT = re.compile(r"\s*(?:The command failed with exit code:|(?:The c|C)ommand exited with code) (-?\d{1,9})")
 _CHILD = re.compile(r'"conversationId":\s*"([^"]+)"')
 _METADATA = re.compile(r"<(ADDITIONAL_METADATA|USER_SETTINGS_CHANGE)>.*?(?:</\1>|\Z)", re.DOTALL)
