@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from dejavu._index import session_vectors
 from dejavu._search.questions import MOST_TERMS, terms_of
 from dejavu._search.time_hints import TimeHint
 from stores.claude import Claude
@@ -202,3 +203,21 @@ def test_the_local_model_reranks_by_meaning(home, cli, recall, model_folder):
     assert cli("index", "embed", "--model", model_folder).code == 0
     question = ("server disk storage was full", "--threshold", "0")
     assert (numbers(recall(*question, "--no-semantic")), numbers(recall(*question))) == ([2, 1], [1, 2])
+
+
+def test_a_scrub_and_an_exclusion_reach_the_vectors(home, cli, env, configure, model_folder):
+    scrubbed = Claude(home, 1).talk("the gate code is walrus-4471, so keep it safe from everyone")
+    private = Claude(home, 2, cwd="/work/diary").talk("a private entry about the long walk home")
+    kept = Claude(home, 3).talk("the kettle is broken again this morning")
+
+    def embedded():
+        with session_vectors.STORE.read(env) as connection:
+            return {each.locator for each in session_vectors.load(connection)}
+
+    cli("index", "embed", "--model", model_folder)
+    assert embedded() == {str(scrubbed), str(private), str(kept)}
+    assert cli("scrub", scrubbed, "--pattern", "walrus-4471").code == 0
+    assert embedded() == {str(private), str(kept)}
+    configure(excludedProjects=["diary"])
+    cli("index", "update")
+    assert str(private) not in embedded()
