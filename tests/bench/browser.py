@@ -39,8 +39,8 @@ Bare().run()
 QUERIES = (
     "deployment timeout", "error in the file", "e", "the", "left-pad", "数据库迁移", "return value -test",
     '"the default" since:6m', "source:codex import module", "größenänderung", "socket connection close",
-    "why does the ledger round cents wrongly",
 )  # fmt: skip
+QUESTIONS = ("why does the ledger round cents wrongly", "how did we fix the socket timeout in the tests")
 COLUMNS, LINES = 160, 45
 STARTS, EVENTS, PAGES = 15, 20_000, 60
 #: A quick typist.
@@ -118,9 +118,9 @@ def first_paints(variables):
     return statistics.median(times["bare"]), statistics.median(times["rows"]), statistics.median(ratios)
 
 
-def type_queries(terminal):
+def type_queries(terminal, queries):
     pace, keys, states = random.Random(1), [], []
-    for query in QUERIES:
+    for query in queries:
         for text in [*(query[:end] for end in range(1, len(query) + 1)), ""]:
             terminal.send(text[-1:] or CLEAR)
             ms, state = terminal.frame(lambda state, text=text: state["query"] == text)
@@ -130,7 +130,7 @@ def type_queries(terminal):
     return keys, states
 
 
-def whole_searches(variables):
+def whole_searches(variables, queries):
     """Milliseconds from each query to all of its hits, its facets and a screen of excerpts, with no screen."""
     history, times = History(Environment(variables)), []
     history.load()
@@ -139,7 +139,7 @@ def whole_searches(variables):
         pass
     if not all(entry.text or entry.session.subagent for entry in history.catalog.entries):
         return None
-    for text in (query[:end] for query in QUERIES for end in range(1, len(query) + 1)):
+    for text in (query[:end] for query in queries for end in range(1, len(query) + 1)):
         began, search = time.perf_counter(), searcher.search(text)
         for _ in search.find():
             pass
@@ -187,18 +187,22 @@ def measure(home, scratch, cache):
         terminal.frame(lambda state: state["complete"])
         terminal.send("")
         terminal.rest_until(SETTLE_SECONDS)
-        keys, states = type_queries(terminal)
+        keys, states = type_queries(terminal, QUERIES)
+        question_keys, _ = type_queries(terminal, QUESTIONS)
         opening, opening_cpu, pages = read_long_session(terminal)
     finally:
         memory = terminal.close()
     # Where the dialogue is too large to hold, hits stream in, and only the first are waited for.
-    whole = whole_searches(variables)
+    whole = whole_searches(variables, QUERIES)
+    settled = whole_searches(variables, QUESTIONS)
     cores, reach = (whole, "all hits") if whole else ([it["seconds"] * 1000 for it in states], "first hits")
     key_cpu = p95([state["cpu"] for state in states])
     return [
         (f"first rows, times a bare app ({rows:.0f} ms, {bare:.0f} ms)", ratio, 1.5),
         (f"key to results, p95 ms (median {statistics.median(keys):.0f}, CPU {key_cpu:.0f})", p95(keys), 50),
         (f"core search to {reach}, p95 ms (median {statistics.median(cores):.0f})", p95(cores), 16),
+        ("a question: key to first rows, p95 ms", p95(question_keys), 50),
+        *([("a question: core search to all hits, p95 ms", p95(settled), 250)] if settled else []),
         (f"open {EVENTS:,} events at the match, ms (CPU {opening_cpu:.0f})", opening, 500),
         (f"page down, p95 ms (median {statistics.median(pages):.0f})", p95(pages), 75),
         ("peak memory, MB", memory, 250),

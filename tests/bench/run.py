@@ -153,7 +153,11 @@ class Bench:
                 log.prompt("the next rates").tool("Edit", edit, "done")
             error = "ModuleNotFoundError: No module named 'ledger'"
             log.shell("pytest", error, 1).shell("pip install ledger", "ok").shell("pytest", "3 passed")
-            for words in (["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a", "commit", "-m", "Rates"]):
+            for words in (
+                ["init", "-q"],
+                ["add", "."],
+                ["-c", "user.name=a", "-c", "user.email=a", "commit", "-m", "Rates"],
+            ):
                 self.time("git", *words)
             self.time(*self.ours("mentor", "learn"))
             self.pair("`blame`, one line", self.ours("blame", "ledger.py:1000"), search)

@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import time
-from importlib.util import find_spec
 
 import pytest
 
@@ -34,6 +33,7 @@ ARGUMENTS = {
 }
 FLAGS = {
     "daemon install": ["--scheduler", "cron"],
+    "index embed": ["--off"],
     "memory embed": ["--status"],
     "mentor seed": ["--force"],
     "scrub": ["--pattern", "coupon", "--dry-run"],
@@ -87,8 +87,6 @@ def test_documented_keys_and_filter_fit_the_real_output(name, words_for, cli):
         pytest.skip("the stand-ins are started by their #! line")
     for command in verbs_of(name):
         if command.name in ("hook run", "hook catch-up"):  # Only agents call them.
-            continue
-        if command.name == "index embed" and not find_spec("onnxruntime"):
             continue
         shown = cli(*command.name.split(), "--help").out
         keys, path = re.search(r"JSON keys:\n(.*?)\n  dejavu [^\n]* --json \| jq '(.*?)'\n", shown, re.S).groups()
