@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class Environment:
     __slots__ = (
         "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "mask",
-        "_own_home", "_config", "_version",
+        "while_waiting", "_own_home", "_config", "_version",
     )  # fmt: skip
 
     def __init__(
@@ -47,6 +47,8 @@ class Environment:
         #: What a long-lived process can use instead.
         self.worker: StandingWorker | None = None
         self.max_parallel = 4
+        #: Work that is due later anyway, for when a call would otherwise wait for another process.
+        self.while_waiting: Callable[[], object] | None = None
         #: Things the user should know that did not stop the call. The front end shows them.
         self.warnings: list[str] = []
         #: Applied to history's text before an excerpt or a cap cuts it, for a reader who must not see all of it.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import stringzilla as sz
-from Stemmer import Stemmer
 
 from dejavu._base.text.matching import fold
 
@@ -59,6 +58,8 @@ class Term:
             self._inflect(word, particle)
 
     def _inflect(self, word: str, particle: str) -> None:
+        from Stemmer import Stemmer  # The terms of `find` are literal.
+
         stem = Stemmer("english", 0).stemWord
         forms = _FORMS.get(word) or _FORMS.get(stem(word)) or [word]
         self.stems = set(map(stem, forms))
