@@ -162,3 +162,13 @@ def test_searches_stay_fresh_when_the_standing_worker_dies(home, env):
                 assert env.worker.start(os._exit, 1)() is None
     finally:
         env.worker.close()
+
+
+async def test_codex_names_its_own_session_with_each_call(home, server):
+    older = Codex(home, 1, home, "2026-03-01T09:00:00").talk("mend the kettle", "done")
+    caller = Codex(home, 2, home, "2026-03-02T09:00:00").talk("what about the kettle?", "looking")
+    async with mcp.Client(server) as client:
+        assert (await ask(client, "last_session"))["sessions"][0]["id"] == caller.id
+        for tool, arguments in (("last_session", {}), ("pack_context", {"terms": ["kettle"]})):
+            result = await client.call_tool(tool, arguments, meta={"threadId": caller.id})
+            assert [found["id"] for found in json.loads(result.content[0].text)["sessions"]] == [older.id]

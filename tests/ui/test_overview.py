@@ -62,3 +62,13 @@ async def test_stats_lead_to_their_sessions(home, env):
         await ui.press("enter")
         await ui.until(lambda: ui.app.tab_id == "sessions")
         assert "project:" in ui.app.search_text
+
+
+async def test_the_index_can_be_rebuilt_while_the_browser_is_open(env, log, program):
+    async with browse(env) as ui:
+        await ui.sees("make the cart add tax")
+        ran = program("index", "rebuild", "--json")
+        assert (ran.code, ran.err) == (0, "")
+        assert ran.json["indexed"] == 1
+        await ui.type("tax")
+        await ui.sees("1 of 1 session")

@@ -63,7 +63,10 @@ def tune(env: Environment) -> None:
 
 def rebuild(env: Environment, sources: list[str]) -> Json:
     with IndexErrors(env.index_path):
-        discard(env.index_path)
+        try:
+            discard(env.index_path)
+        except PermissionError:  # Windows deletes no file that a browser has open, so it is filled again in place.
+            return update(env, sources, force=True)
     return update(env, sources)
 
 

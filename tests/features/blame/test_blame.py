@@ -113,3 +113,16 @@ def test_bad_input_names_its_cause(home, cli, shop, words, cause):
     ran = cli("blame", *words)
     assert (ran.code, ran.out) == (1, "")
     assert cause in ran.err
+
+
+def test_a_shallow_clone_a_dashed_name_and_no_git_get_an_answer_or_a_cause(home, cli, shop, monkeypatch):
+    log = taxing(home, shop)
+    shop.commit(AFTER, "2026-03-04T09:30:00Z")
+    without_git = cli("blame", "cart.py:2", "--json", PATH=home)
+    assert without_git.json["ranges"][0]["session"]["id"] == log.id
+    assert "git" in cli("blame", "--commit", "HEAD", PATH=home).err
+    shop.commit("by hand\n", "2026-03-05T09:30:00Z", "-notes.txt")
+    assert authors(cli, "-notes.txt") == [(1, 1, None)]
+    shop.git("clone", "-q", "--depth", "1", shop.folder.as_uri(), str(home / "copy"))
+    monkeypatch.chdir(home / "copy")
+    assert "shallow" in cli("blame", "--commit", "HEAD").err
