@@ -20,7 +20,9 @@ CHAT = [("user", "Why is the kettle cold?"), ("assistant", "It is unplugged.")]
 
 
 def environment(home, **variables):
-    return Environment({"HOME": str(home), **{name: str(value) for name, value in variables.items()}}, cwd=str(home))
+    return Environment(
+        {"HOME": str(home), "SHELL": "bash", **{name: str(value) for name, value in variables.items()}}, cwd=str(home)
+    )
 
 
 def stamps(home, **variables):

@@ -152,6 +152,7 @@ def test_a_folder_with_controls_or_bad_unicode_stays_inert(home, cli):
 
 def test_windows_gets_a_powershell_line(env, monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
+    env.variables.pop("SHELL", None)
     launch = Launch(env, Resume(["pi", "--session", "C:\\a b.jsonl"], {"DIR": "$x"}), "C:\\it's")
     assert launch.line == (
         "Set-Location -ErrorAction Stop -LiteralPath 'C:\\it''s'; $env:DIR='$x'; pi --session 'C:\\a b.jsonl'"

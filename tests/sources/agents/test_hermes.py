@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -157,7 +158,8 @@ def test_profiles_and_the_variable(home):
     usual, work = write_session(home, "a", CHAT), write_session(home, "b", CHAT, path=folder / "state.db")
     assert list(stamps(home)) == [usual, work]
     assert list(stamps(home, HERMES_HOME=folder)) == [work]
-    assert resume(read(home, usual)) == "hermes --resume a"
+    elsewhere = f"HERMES_HOME={quoted(home / '.hermes')} " if sys.platform == "win32" else ""
+    assert resume(read(home, usual)) == f"{elsewhere}hermes --resume a"
     assert resume(read(home, work)) == f"HERMES_HOME={quoted(folder)} hermes --resume b"
 
 

@@ -62,7 +62,7 @@ def test_an_id_of_the_users_choosing_and_a_fork(home):
 def test_resuming_reaches_the_profile(home):
     pi, omp = Pi(home, 1, root=".pi/work").prompt("Hi"), Omp(home, 2, root=".omp/profiles/work/agent").prompt("Hi")
     assert resume(read(home, pi.id)) == f"PI_CODING_AGENT_DIR={quoted(home / '.pi/work')} pi --session {quoted(pi)}"
-    assert resume(read(home, omp.id)) == f"omp --profile work --resume {omp}"
+    assert resume(read(home, omp.id)) == f"omp --profile work --resume {quoted(omp)}"
 
 
 def test_an_omp_archive_gives_way_to_the_live_session(home):

@@ -40,7 +40,7 @@ class Hermes(DatabaseSource):
         root = env.path("HERMES_HOME") if env.get("HERMES_HOME") else usual
         if os.name == "nt" and root == usual and not os.path.isdir(usual):
             synced = os.path.join(env.home, ".hermes")  # A home from WSL or another machine.
-            root = usual = synced if os.path.isdir(synced) else usual
+            root = synced if os.path.isdir(synced) else usual
         profiles = os.path.join(root, "profiles")
         homes = [root, *(os.path.join(profiles, name) for name in subfolders(profiles))]
         databases = [Store(self.name, os.path.join(home, "state.db"), "" if home == usual else home) for home in homes]
