@@ -113,7 +113,7 @@ def search(home, phrase, within="dialogue"):
 
 
 def find(home, term):
-    return dejavu.find(term, environ={"HOME": str(home)})["hits"]
+    return dejavu.find(term, environ={"HOME": str(home), "SHELL": "bash"})["hits"]
 
 
 def quoted(path):

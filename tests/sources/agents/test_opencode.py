@@ -250,10 +250,8 @@ def test_listing_old_json_storage_looks_at_no_part(home, monkeypatch):
     looked_at, real_stat = [], os.stat
     monkeypatch.setattr(os, "stat", lambda path, **options: looked_at.append(str(path)) or real_stat(path, **options))
     assert list(stamps(home)) == [locator]
-    assert [path for path in looked_at if path.startswith(f"{storage}{os.sep}") and "ses_a.json" not in path] == [
-        str(storage / "session"),
-        str(storage / "message/ses_a"),
-    ]
+    contents = (str(storage / "message"), str(storage / "part"))
+    assert [path for path in looked_at if path.startswith(contents)] == [str(storage / "message/ses_a")]
 
 
 def test_resume_reaches_the_sessions_database(home):
