@@ -5,7 +5,7 @@ It works on UTF-8, as the index holds text. Each rule looks for a literal first 
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -81,13 +81,13 @@ def mask_secrets(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
-def may_give_away(bare: str, texts: list[str]) -> list[str]:
+def may_give_away(bare: str, texts: Iterable[str]) -> list[str]:
     """Those texts that could show a word of `bare` to be a credential, which spares scanning the others.
 
     Only a URL's password need not look random.
     """
     if any(map(is_random, _BARE_VALUE.findall(bare.encode("utf-8", "surrogatepass")))):
-        return texts
+        return list(texts)
     return [text for text in texts if "@" in text and "://" in text]
 
 

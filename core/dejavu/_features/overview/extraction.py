@@ -94,7 +94,8 @@ def facts_of(loaded: Transcript) -> Facts:
 def _masked(facts: Facts, events: list[Event]) -> Facts:
     """A credential may be given away by another event than the one that is quoted."""
     quoted = list(strings_in([*facts.values(), [failure for failure, _ in facts["failures"]]]))
-    everything = [text for event in events for text in (event.text, *strings_in(event.input))]
+    # One at a time, since a large session's output is not in memory.
+    everything = (text for event in events for text in (event.text, *strings_in(event.input)))
     masker = Masker([*quoted, *may_give_away("\n".join(quoted), everything)])
     if not masker:
         return facts
