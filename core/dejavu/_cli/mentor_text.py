@@ -11,7 +11,7 @@ from dejavu._base.text.amounts import plural
 from dejavu._cli.paint import Paint
 from dejavu._features.mentor.opening import NOTHING_YET, WHOSE_ERRORS
 from dejavu._features.mentor.results import Answer, Fix, Fixes, Learned, Lessons
-from dejavu._features.mentor.wording import how_often
+from dejavu._features.mentor.wording import how_often, times
 
 _BAR_CELLS = 10
 
@@ -47,8 +47,8 @@ def learned(paint: Paint, result: Learned) -> str:
 def fixes(paint: Paint, result: Fixes) -> str:
     if not result["seen"]:
         return "Not seen before."
-    times = "once" if result["seen"] == 1 else f"{result['seen']} times"
-    heading = f"Seen {times} in your sessions" + ("." if result["fixes"] else ", with no fix on record.")
+    ending = "." if result["fixes"] else ", with no fix on record."
+    heading = f"Seen {times(result['seen'])} in your sessions{ending}"
     return "\n\n".join([paint(heading, "bold"), *(_fix(paint, fix) for fix in result["fixes"] or result["unfixed"])])
 
 
@@ -106,9 +106,9 @@ def outline(paint: Paint, graph: Json) -> str:
             lines[-1] += f"  {paint(bar, 'good')} {weight:.2f} {topic.skill['status'].replace('_', ' ')}"
         for mistake, kin in topic.mistakes:
             mark = paint("✓", "good") if mistake["resolved"] else paint("✗", "error")
-            times = f" ×{mistake['times']}" if mistake["times"] > 1 else ""
+            repeats = f" ×{mistake['times']}" if mistake["times"] > 1 else ""
             family = " · same family: " + ", ".join(dict.fromkeys(other["concept"] for other in kin)) if kin else ""
             address = f" · {mistake['address']}" if mistake.get("available") else ""
-            facts = mistake["failure_class"] + times + family + address
+            facts = mistake["failure_class"] + repeats + family + address
             lines += [f"  {mark} {paint(mistake['description'])}", paint(f"    {facts}", "dim")]
     return "\n".join(lines) or NOTHING_YET
