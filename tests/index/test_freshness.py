@@ -91,6 +91,7 @@ def test_search_equals_a_naive_scan_after_any_changes(home, cli, monkeypatch, se
     monkeypatch.setattr(sink, "BLOCK_BYTES", 6000)
     monkeypatch.setattr(sink, "_HELD_BYTES", 9000)
     monkeypatch.setattr(bloom, "WORTH_FILTERING_BLOCKS", 60)
+    monkeypatch.setattr(bloom, "WORTH_FILTERING_BYTES", 0)
     history = History(home, chance := random.Random(seed))
     for step in range(30):
         for _ in range(chance.randrange(1, 3)):
@@ -180,6 +181,7 @@ def test_an_index_of_another_version_is_built_anew(home, env, lines_read):
 
 def test_a_bloom_filter_rules_out_only_blocks_that_lack_the_phrase(home, cli, env, monkeypatch):
     monkeypatch.setattr(bloom, "WORTH_FILTERING_BLOCKS", 1)
+    monkeypatch.setattr(bloom, "WORTH_FILTERING_BYTES", 0)
     monkeypatch.setattr(bloom, "_BLOCKS_PER_COMMIT", 7)
     chance = random.Random(4)
     texts = ["".join(chance.choices("abcdefgHIJ -é数", k=chance.choice([6, 7, 9, 3000]))).strip() for _ in range(30)]

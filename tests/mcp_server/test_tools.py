@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from dejavu._base.parallel import StandingWorker
+from dejavu._base.standing_worker import StandingWorker
 from dejavu._search.filters import Filters
 from dejavu._search.phrase import search
 from services.servers import Jev

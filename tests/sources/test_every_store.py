@@ -10,6 +10,7 @@ import pytest
 
 import dejavu
 from dejavu._base.errors import UnreadableError
+from dejavu._base.sqlite import ReadOnlyDatabase
 from sources.reading import CHAT, find, read, search, speech, stamps
 from stores import agy, cline, copilot, cursor, droid, gemini, hermes, kilo, openclaw, opencode, qwen, vscode
 from stores.writing import CWD, database, write_text
@@ -109,7 +110,7 @@ def test_an_unknown_id_is_an_error(home, write):
 
 @each(IN_DATABASES)
 def test_credentials_and_event_logs_are_never_queried(home, monkeypatch, write):
-    locator, tables, connect = write(home, ID, CHAT), set(), sqlite3.connect
+    locator, tables, connect = write(home, ID, CHAT), set(), ReadOnlyDatabase._connect
     secret = {"credential", "account", "control_account", "event", "auth_profile_store", "auth_profile_state"}
     with database(locator.partition("://")[2].partition("#")[0]) as connection:
         for table in secret:
@@ -120,12 +121,12 @@ def test_credentials_and_event_logs_are_never_queried(home, monkeypatch, write):
             tables.add(table)
         return sqlite3.SQLITE_OK
 
-    def watched(*arguments, **options):
-        connection = connect(*arguments, **options)
+    def watched(*arguments):
+        connection = connect(*arguments)
         connection.set_authorizer(note)
         return connection
 
-    monkeypatch.setattr(sqlite3, "connect", watched)
+    monkeypatch.setattr(ReadOnlyDatabase, "_connect", watched)
     assert list(stamps(home)) == [locator]
     assert speech(read(home, locator)) == CHAT
     assert tables & {"part", "session_message", "transcript_events", "messages"}

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any
 
-    from dejavu._base.parallel import StandingWorker
+    from dejavu._base.standing_worker import StandingWorker
 
 
 class Environment:
     __slots__ = (
         "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "mask",
-        "while_waiting", "_own_home", "_config", "_version",
+        "while_waiting", "_own_home", "_data_folder", "_config", "_version",
     )  # fmt: skip
 
     def __init__(
@@ -39,6 +39,7 @@ class Environment:
         profile = self.get("USERPROFILE") if sys.platform == "win32" else ""
         self.home = self.absolute(profile or self.get("HOME") or _account_home())
         self._own_home = self.absolute(self.get("HOME") or self.home)
+        self._data_folder = ""
         self.clock = clock
         #: Told (what, done, total) during long work.
         self.progress: Callable[[str, int, int], None] | None = None
@@ -139,10 +140,12 @@ class Environment:
         """Where irreplaceable user data lives."""
         if chosen := self.get("XDG_DATA_HOME"):  # On Windows too, where platformdirs would ignore it.
             return os.path.join(self.expand(chosen), "dejavu")
-        variables = {"HOME": self._own_home, "XDG_DATA_HOME": ""}
-        if sys.platform == "win32":
-            variables["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = self._own_path("LOCALAPPDATA", "AppData", "Local")
-        return data_folder(variables, self.index_path)
+        if not self._data_folder:
+            variables = {"HOME": self._own_home, "XDG_DATA_HOME": ""}
+            if sys.platform == "win32":
+                variables["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = self._own_path("LOCALAPPDATA", "AppData", "Local")
+            self._data_folder = data_folder(variables, self.index_path)
+        return self._data_folder
 
     @property
     def state_folder(self) -> str:

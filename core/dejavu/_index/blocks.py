@@ -99,19 +99,35 @@ class Codec:
         block.texts = text.split(SEPARATOR)
         block.size = len(text)
         block.form = form
+        block.stored_text = text
+        block.positions, block.places, block.timestamps, block.tags = self.entries(form, entries)
+        if len(block.positions) != len(block.texts):
+            raise DamagedIndexError("a block's entries do not fit its text")
+        return block
+
+    def entries(self, form: int, entries: bytes) -> tuple[list[int], list[int], list[str], list[str | None]]:
         try:
-            block.positions, block.places, block.timestamps, block.tags = marshal.loads(self.raw(form, entries))
-            if len(block.positions) != len(block.texts):
-                raise ValueError("a block's entries do not fit its text")
+            positions, places, timestamps, tags = marshal.loads(self.raw(form, entries))
+            return positions, places, timestamps, tags
         except (ValueError, EOFError, TypeError) as error:
             raise DamagedIndexError(str(error)) from error
-        return block
 
 
 class Block:
     """Messages as parallel lists."""
 
-    __slots__ = ("texts", "positions", "places", "timestamps", "tags", "size", "form", "_folded", "_folded_texts")
+    __slots__ = (
+        "texts",
+        "positions",
+        "places",
+        "timestamps",
+        "tags",
+        "size",
+        "form",
+        "stored_text",
+        "_folded",
+        "_folded_texts",
+    )
 
     def __init__(self) -> None:
         #: UTF-8.
@@ -123,7 +139,8 @@ class Block:
         #: For dialogue the role; for a command what `targets.target_of` says.
         self.tags: list[str | None] = []
         self.size = 0
-        #: What was known of the texts when they were unpacked.
+        #: The texts in one piece, and what was known of them, when they were unpacked.
+        self.stored_text = b""
         self.form = DENORMAL
         self._folded: bytes | None = None
         self._folded_texts: list[bytes] = []
@@ -133,7 +150,7 @@ class Block:
 
     def _folded_text(self) -> bytes:
         if self._folded is None:
-            self._folded = _folded(self.form, SEPARATOR.join(self.texts))
+            self._folded = _folded(self.form, self.stored_text)
         return self._folded
 
     def folded(self) -> list[bytes]:

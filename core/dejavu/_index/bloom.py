@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from dejavu._base.errors import DamagedIndexError, DejavuError, IndexUnavailableError
 from dejavu._index.blocks import PLAIN_CHANNELS, Codec
-from dejavu._index.database import IndexErrors, Transaction, connect
+from dejavu._index.database import PAGE_BYTES, IndexErrors, Transaction, connect
 from dejavu._index.lock import WriterLock
 
 TYPE_CHECKING = False
@@ -31,6 +31,8 @@ _PLAIN_SHARE = 16
 _COMPRESSED_SHARE = 56
 #: Reading fewer blocks takes less time than loading NumPy saves.
 WORTH_FILTERING_BLOCKS = 400
+#: A smaller index is read whole in about the time that checking its filters takes.
+WORTH_FILTERING_BYTES = 32 << 20
 #: With more needles nearly every block passes for one of them.
 _MAX_NEEDLES = 4
 _BLOCKS_PER_COMMIT = 500
@@ -71,11 +73,12 @@ def candidate_blocks(
 
 
 def _lacks_bloom_filters(connection: sqlite3.Connection, channel: str) -> bool:
-    last = last_filtered(connection, channel)
-    newest = connection.execute(f"SELECT max(id) FROM {channel}").fetchone()[0]
-    return (newest or 0) - last >= WORTH_FILTERING_BLOCKS and len(
-        _unfiltered(connection, channel)
-    ) >= WORTH_FILTERING_BLOCKS
+    newest = connection.execute(f"SELECT max(id) FROM {channel}").fetchone()[0] or 0
+    return (
+        newest - last_filtered(connection, channel) >= WORTH_FILTERING_BLOCKS
+        and connection.execute("PRAGMA page_count").fetchone()[0] * PAGE_BYTES >= WORTH_FILTERING_BYTES
+        and len(_unfiltered(connection, channel)) >= WORTH_FILTERING_BLOCKS
+    )
 
 
 def _unfiltered(connection: sqlite3.Connection, channel: str) -> list[int]:

@@ -20,7 +20,9 @@ TEMPORARY = ""
 #: Up to 128 MB it needs no disk, which may be just what is full.
 _TEMPORARY_SETTINGS = f"PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -{128 << 10}"
 #: No text goes to a temporary file, and a log that one huge session has blown up shrinks again.
-_SETTINGS = f"PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = {64 << 20}"
+#: A scan reads each page once, so a larger cache would only be more memory to ask the system for.
+_SETTINGS = f"""PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = {64 << 20};
+    PRAGMA cache_size = 16"""
 #: Large pages take fewer calls to read, and a search reads them all.
 PAGE_BYTES = 32 << 10
 #: Of the cache beside the index.

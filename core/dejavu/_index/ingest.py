@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.results import SkippedStore
+    from dejavu._base.sqlite import OpenDatabases
     from dejavu._index.plan import Change
 
 #: Finished sessions are committed when they hold this much, if the batch has not ended first.
@@ -57,6 +58,17 @@ def ingest_in_worker(batch: tuple[str, list[Change]]) -> list[SkippedStore]:
 
 def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> list[SkippedStore]:
     """Returns the sessions that could not be read. What the index had of those stays."""
+    databases: OpenDatabases = {}
+    try:
+        return _ingest(connection, path, changes, databases)
+    finally:
+        for database in databases.values():
+            database.close()
+
+
+def _ingest(
+    connection: sqlite3.Connection, path: str, changes: list[Change], databases: OpenDatabases
+) -> list[SkippedStore]:
     has_msgspec(sum(change.work for change in changes))
     codec = Codec()
     problems = []
@@ -65,7 +77,7 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
     excluded = Exclusions(patterns) if (patterns := recorded_exclusions(connection)) else None
     for change in changes:
         try:
-            read = _read_tail(connection, path, codec, change) or _read_whole(path, codec, change)
+            read = _read_tail(connection, path, codec, change) or _read_whole(path, codec, change, databases)
         except FileNotFoundError:  # Deleted since the listing; the next one drops it.
             continue
         except (OSError, UnreadableError, MemoryError) as error:
@@ -88,8 +100,9 @@ def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> 
     return problems
 
 
-def _read_whole(path: str, codec: Codec, change: Change) -> _Read:
+def _read_whole(path: str, codec: Codec, change: Change, databases: OpenDatabases) -> _Read:
     read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.depth))
+    read.sink.databases = databases
     read.cursor = reader_of(change.store).read(read.sink)
     return read
 

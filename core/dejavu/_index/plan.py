@@ -45,6 +45,7 @@ class StorePlan:
         self.depth: int = known[3] if known else 0
         self.changed: list[str] = []
         self.removed: list[str] = []
+        self._indexed: dict[str, int] = {}
         self.restamp = force or listing.stamp != stamp
         if self.restamp or listing.stamp is None:
             self._compare(connection)
@@ -59,6 +60,7 @@ class StorePlan:
             return
         if bytes in map(type, indexed):
             indexed = {restored(locator): stamp for locator, stamp in indexed.items()}
+        self._indexed = {} if self._force else indexed
         self.changed = [locator for locator, stamp in present.items() if self._force or indexed.get(locator) != stamp]
         # A folder that could not be listed has not been emptied.
         unlisted = [problem["path"] for problem in self.listing.problems]
@@ -75,7 +77,7 @@ class StorePlan:
         changes = []
         store_size, store_time = _size_and_time(self.store.path)
         for locator in self.changed:
-            row, indexed_size = (0, 0) if self._force else self.indexed(connection, locator)
+            row, indexed_size = self.indexed(connection, locator) if locator in self._indexed else (0, 0)
             change = Change(self.store, self.row, locator, present[locator], row)
             change.depth = self.depth
             if os.path.isabs(locator):

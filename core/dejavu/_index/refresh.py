@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dejavu._index.database import Transaction, restored, stored
-from dejavu._index.derived import Derived
 from dejavu._index.listing import look_at
 from dejavu._index.lock import WriterLock
 from dejavu._index.plan import StorePlan
@@ -100,6 +99,8 @@ def _apply(
                 )
                 delete_sessions(connection, [plan.indexed(connection, locator)[0] for locator in plan.removed])
                 outcome.removed += len(plan.removed)
+        from dejavu._index.derived import Derived
+
         with Derived(env) as derived:
             derived.forget(locator for plan in plans for locator in plan.removed)
 

@@ -84,9 +84,9 @@ class IndexSink(Sink):
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
         place = self._count_event()
-        if self.session.has_vague_title:
-            self.note_call(arguments)
         if text := argument_text(arguments):
+            if self.session.has_vague_title:
+                self.note_call(text)
             self._add(COMMANDS, text, target_of(arguments), place)
 
     def result(

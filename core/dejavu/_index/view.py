@@ -195,6 +195,12 @@ class IndexView:
         query = f"SELECT form, text, entries FROM {channel} WHERE id = ?"
         return self.codec.unpack(*self.connection.execute(query, (block_id,)).fetchone())
 
+    def whereabouts(self, channel: str, block_id: int) -> tuple[list[int], list[str]]:
+        """The positions and timestamps of a block's messages, without their text."""
+        query = f"SELECT form, entries FROM {channel} WHERE id = ?"
+        positions, _, timestamps, _ = self.codec.entries(*self.connection.execute(query, (block_id,)).fetchone())
+        return positions, timestamps
+
     def folded_text(self, channel: str, block_id: int) -> bytes:
         """A block's messages as a scan sees them, joined by NUL. Far cheaper than unpacking it."""
         query = f"SELECT form, text FROM {channel} WHERE id = ?"

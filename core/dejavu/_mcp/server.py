@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from dejavu import __version__
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.parallel import StandingWorker
+from dejavu._base.standing_worker import StandingWorker
 from dejavu._mcp.answers import answer
 from dejavu._mcp.tools import TOOLS, Json
 from dejavu._sessions.masking import masked

@@ -38,11 +38,9 @@ class Dialogue:
         #: Each message as its block and its place there, and its folded text.
         self.messages: list[tuple[Block, int]] = []
         self._texts: list[bytes] = []
-        self.blocks: list[Block] = []
         prompts: list[bytes] = []
         size = 0
         for block in view.blocks(DIALOGUE, session):
-            self.blocks.append(block)
             folded = block.folded()
             places = range(len(folded))
             kept = [at for at in places if covers(block.timestamps[at] or session.last_active)] if covers else places
@@ -52,7 +50,6 @@ class Dialogue:
             prompts += [folded[at] for at in kept if block.tags[at] == USER]
             if (size := size + block.size) > MOST_BYTES:
                 break
-        self.is_whole = size <= MOST_BYTES
         project = session.cwd.replace("\\", "/").rpartition("/")[2]
         self.words = _joined(self._texts)
         self.title = _joined([fold(f"{name} {session.shown_title}")])

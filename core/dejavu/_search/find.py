@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
-    from dejavu._index.blocks import Block
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
     from dejavu._search.results import FindHit, FindResult, Quote
@@ -158,12 +157,12 @@ class _Finder:
             return Ranking([], [], set())
         most = max(map(len, held.values()))
         hits = self._rate(ranker, {row: estimates[row] for row in held if len(held[row]) == most})
-        required = hits[0].matched
+        required = self._best(hits, 1)[0].matched
         rows = {row for row, terms in held.items() if terms == required}
         hits = [hit for hit in hits if hit.session.row in rows]
         if len(hits) < min(len(rows), self._limit or len(rows)):  # Others crowded them out of the close look.
             hits = self._rate(ranker, {row: estimates[row] for row in rows})
-        return Ranking(required, hits, rows)
+        return Ranking(required, self._best(hits, self._limit), rows)
 
     def _terms_held(self, counts: list[dict[int, int]], rows: Iterable[int]) -> dict[int, list[str]]:
         """For each session that may be a hit, the terms that it matches."""
@@ -176,7 +175,7 @@ class _Finder:
         for session in self._view.in_order(sorted(held, key=lambda row: -len(held[row]))):
             if len(held[session.row]) < most:
                 break
-            hit = self._counted(Hit(session), self._view.blocks(DIALOGUE, session))
+            hit = self._counted(Hit(session))
             if self._is_in_time(hit):
                 checked[session.row] = hit.matched
                 most = max(most, len(hit.matched))
@@ -187,11 +186,16 @@ class _Finder:
         hits = []
         for session in self._view.in_order(rows):
             dialogue = Dialogue(self._view, session, marks_of(self._view.env, session).name)
-            blocks = dialogue.blocks if dialogue.is_whole else self._view.blocks(DIALOGUE, session)
-            hit = self._counted(Hit(session), blocks)
+            hit = Hit(session)
             hit.score = max(1, round(_POINTS * ranker.rate(dialogue).score))
             hits.append(hit)
-        return _best_first(hits)
+        return sorted(hits, key=lambda hit: -hit.score)
+
+    def _best(self, rated: list[Hit], limit: int | None) -> list[Hit]:
+        """The first hits, with their counts. Those that tie with the last are counted too, as their days decide."""
+        least = rated[:limit][-1].score
+        best = [hit if hit.counts else self._counted(hit) for hit in rated if hit.score >= least]
+        return _best_first(best)
 
     def _admits(self, session: Session) -> bool:
         return self._filters.admits(session) and not self._filters.ended_before(session)
@@ -199,9 +203,9 @@ class _Finder:
     def _is_in_time(self, hit: Hit) -> bool:
         return any(map(self._filters.covers, hit.timestamps - {""} or [hit.session.last_active]))
 
-    def _counted(self, hit: Hit, blocks: Iterable[Block]) -> Hit:
+    def _counted(self, hit: Hit) -> Hit:
         counts = {term: {USER: 0, ASSISTANT: 0} for term in self._terms}
-        for block in blocks:
+        for block in self._view.blocks(DIALOGUE, hit.session):
             for term, needle in zip(self._terms, self._needles, strict=True):
                 for at, _ in block.counts(needle):
                     counts[term][USER if block.tags[at] == USER else ASSISTANT] += 1

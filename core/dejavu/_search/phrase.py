@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from dejavu._search.filters import Filters
     from dejavu._search.results import PhraseMatch, Quote, SearchResult
 
-    #: A session's blocks that hold the phrase, each as its channel and id.
-    _Blocks = list[tuple[str, int]]
+    #: A session's blocks that hold the phrase, each as its channel, id and count.
+    _Blocks = list[tuple[str, int, int]]
 
 #: The channels behind each value of `--in`.
 PLACES = {"dialogue": (DIALOGUE, INJECTED), "commands": (COMMANDS,), "output": (OUTPUT,), "thinking": (THINKING,)}
@@ -134,7 +134,7 @@ class _Scan:
         within = [row for row, session in view.sessions().items() if filters.admits(session)] if is_narrowed else None
         for channel in channels:
             for block_id, row, (count,) in view.scan(channel, [needle], within):
-                self._blocks.setdefault(row, []).append((channel, block_id))
+                self._blocks.setdefault(row, []).append((channel, block_id, count))
                 self._counts[row] = self._counts.get(row, 0) + count
 
     def best(self, limit: int) -> list[_Match]:
@@ -171,7 +171,11 @@ class _Scan:
 
     def _match(self, session: Session, blocks: _Blocks) -> _Match:
         match = _Match(session)
-        for channel, block_id in blocks:
+        is_unbounded = not (self._filters.since or self._filters.until)
+        for channel, block_id, total in blocks:
+            if is_unbounded and self._adds_only_to_count(match, channel, block_id):
+                match.count += total
+                continue
             block = self._view.block(channel, block_id)
             for at, count in block.counts(self._needle):
                 timestamp = block.timestamps[at] or session.day_of("")
@@ -179,6 +183,13 @@ class _Scan:
                     match.add(channel, block, at, count, timestamp[:10])
             match.keep_first(self._snippets)
         return match
+
+    def _adds_only_to_count(self, match: _Match, channel: str, block_id: int) -> bool:
+        """Whether all of a block comes after the snippets and the first day, so that its text need not be read."""
+        if len(match.messages) < self._snippets or match.positions <= self._view.abandoned(match.session):
+            return False
+        positions, timestamps = self._view.whereabouts(channel, block_id)
+        return min(positions) > match.messages[-1][0] and min(timestamps) >= match.day > ""
 
 
 class _Match:
@@ -188,19 +199,19 @@ class _Match:
         self.session = session
         self.count = 0
         self.day = ""
-        self._positions: set[int] = set()
+        self.positions: set[int] = set()
         #: Each one's position, place, role and text.
-        self._messages: list[tuple[int, int, str, bytes]] = []
+        self.messages: list[tuple[int, int, str, bytes]] = []
 
     def add(self, channel: str, block: Block, at: int, count: int, day: str) -> None:
         self.count += count
         self.day = min(self.day or day, day or self.day)
-        self._positions.add(block.positions[at])
+        self.positions.add(block.positions[at])
         role = _ROLES.get(channel) or block.tags[at] or ""
-        self._messages.append((block.positions[at], block.places[at], role, block.texts[at]))
+        self.messages.append((block.positions[at], block.places[at], role, block.texts[at]))
 
     def keep_first(self, count: int) -> None:
-        self._messages = sorted(self._messages, key=lambda message: message[0])[:count]
+        self.messages = sorted(self.messages, key=lambda message: message[0])[:count]
 
     def as_json(self, view: IndexView, phrase: str) -> PhraseMatch:
         numbers = view.event_numbers(self.session)
@@ -210,9 +221,9 @@ class _Match:
             "date": self.day or UNKNOWN_DATE,
             "snippets": [],
         }
-        if self._positions <= numbers.abandoned:
+        if self.positions <= numbers.abandoned:
             result["abandoned"] = True
-        for position, place, role, data in self._messages:
+        for position, place, role, data in self.messages:
             text = view.env.mask(data.decode("utf-8", "replace"))
             quote: Quote = {"role": role, "text": snippet(text, phrase, SNIPPET_MARGIN)}
             if position in numbers.abandoned:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Session
+from dejavu._sources.content import argument_text
 from dejavu._sources.discovery import reader_of
 from dejavu._sources.hook_context import split_hook_context
 from dejavu._sources.sink import Sink
@@ -143,7 +144,7 @@ class EventCollector(Sink):
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
         if self.session.has_vague_title:
-            self.note_call(arguments)
+            self.note_call(argument_text(arguments))
         event = self._add(TOOL_CALL, "", block)
         event.call_id = call_id
         event.name = name or "unknown"

@@ -149,8 +149,10 @@ def argument_text(arguments: object) -> str:
                 texts.append(" ".join(value))  # An argument list reads as the command that it is.
             else:
                 pending.extend(reversed(value))
-        elif type(value) is int:  # Common, and ten times as quick this way.
+        elif type(value) is int:  # These two are common, and ten times as quick this way.
             texts.append(str(value))
+        elif type(value) is bool:
+            texts.append("true" if value else "false")
         elif value is not None:
             texts.append(compact(value))
     return "\n".join(texts)

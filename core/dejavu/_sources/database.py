@@ -44,7 +44,7 @@ class DatabaseSource(Source):
     def read(self, sink: Sink, cursor: object = None) -> object:
         session = sink.session
         path, session.id = split_locator(session.locator)
-        with ReadOnlyDatabase(path) as database:
+        with ReadOnlyDatabase(path, sink.databases) as database:
             self.read_rows(database, sink)
         return None
 

@@ -72,7 +72,9 @@ class Shape:
 
     def decoder(self, sink: Sink, data: str | bytes | bytearray | memoryview) -> msgspec.json.Decoder[Any]:
         """Gives at least the fields of this data that the sink needs."""
-        is_whole = sink.detailed or any(sz.contains(data, sign) for sign in self._speech_signs)
+        is_whole = sink.detailed
+        for sign in self._speech_signs:
+            is_whole = is_whole or sz.contains(data, sign)
         needs = (is_whole, sink.wants_output)
         if needs not in self._decoders:
             from msgspec.json import Decoder

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from dejavu._base.model import Json, Session
+    from dejavu._base.sqlite import OpenDatabases
 
 OPENING_CHARS = 300
 #: A vague title is completed from no later prompt than this.
@@ -32,6 +33,8 @@ class Sink:
     wants_output = True
     #: Whether a detailed sink counts tokens. If not, readers need not tell them.
     wants_usage = True
+    #: Set by one who reads many sessions in a row.
+    databases: OpenDatabases | None = None
 
     def __init__(self, session: Session) -> None:
         #: The reader fills in what it learns: id, folder, title, lineage.
@@ -132,11 +135,12 @@ class Sink:
 
                 self._complete_title(title_of(text))
 
-    def note_call(self, arguments: object) -> None:
-        """A session that was only told to commit is known by what it committed. For while the title is vague."""
-        from dejavu._sources.titles import commit_subject
+    def note_call(self, text: str) -> None:
+        """Takes a call's `argument_text`, while the title is vague: "commit this" is known by what was committed."""
+        if "git commit" in text:
+            from dejavu._sources.titles import commit_subject
 
-        self._complete_title(commit_subject(arguments))
+            self._complete_title(commit_subject(text))
 
     def _complete_title(self, detail: str) -> None:
         from dejavu._sources.titles import completed

@@ -6,7 +6,6 @@ import re
 
 from dejavu._base.text.matching import word_set
 from dejavu._base.text.units import head
-from dejavu._sources.content import argument_text
 
 TITLE_CHARS = 80
 #: What a prompt is about shows within this much of it.
@@ -79,9 +78,9 @@ def completed(vague: str, detail: str) -> str:
     return _fitted(f"{_fitted(vague.rstrip('.?!'), TITLE_CHARS // 3)}: {detail}")
 
 
-def commit_subject(arguments: object) -> str:
+def commit_subject(command: str) -> str:
     """What a call that commits gives as its subject; "" for any other call."""
-    found = _COMMIT_SUBJECT.search(argument_text(arguments))
+    found = _COMMIT_SUBJECT.search(command)
     return found[1].rstrip("' ") if found else ""
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def length(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+    return len(text) if text.isascii() else len(text.encode("utf-16", "surrogatepass")) // 2 - 1  # Less the BOM.
 
 
 def head(text: str, units: int) -> str:

@@ -14,7 +14,7 @@ from dejavu._sources.decoding import OUTPUT_ONLY, Shape
 from dejavu._sources.sink import Sink
 
 #: A row's id and its JSON.
-Row = tuple[str, bytes]
+Row = tuple[str, bytes | None]
 
 _PART_FIELDS = {
     **dict.fromkeys(("type", "text", "synthetic", "ignored", "tool", "name", "filename", "command", "prompt")),
@@ -120,7 +120,8 @@ class OpenCodeReader:
             self._first_reverted = self._position
         self.sink.record(self._position, timestamp, {})
 
-    def _decode(self, data: bytes, shape: Shape, kind: str = "") -> Json:
+    def _decode(self, data: bytes | None, shape: Shape, kind: str = "") -> Json:
+        data = data or b""
         self.session.size += len(data)
         try:
             value = shape.loads(data, self.sink)
@@ -184,7 +185,10 @@ class OpenCodeReader:
             self._result(call_id, name, state)
         elif state.get("status") in ("completed", "error"):
             sink.skip_result(sink.position)
-        sink.say(USER, speech.answers(state) if name == "question" else speech.refusal_feedback(state.get("error")))
+        if name == "question":
+            sink.say(USER, speech.answers(state))
+        elif "error" in state:
+            sink.say(USER, speech.refusal_feedback(state["error"]))
 
     def _result(self, call_id: str, name: str, state: Json) -> None:
         sink = self.sink

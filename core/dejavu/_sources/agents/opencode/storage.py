@@ -55,5 +55,5 @@ def _rows(folder: str) -> Iterator[Row]:
 
 
 def _created(row: Row) -> int:
-    message = parsed_if_json(row[1].decode("utf-8", "replace"))
+    message = parsed_if_json((row[1] or b"").decode("utf-8", "replace"))
     return count_of(fields_of(fields_of(message).get("time")).get("created"))

@@ -13,7 +13,7 @@ from dejavu._sources.decoding import has_msgspec, parsed_if_json
 from dejavu._sources.sink import Sink
 
 #: As bytes, since decoding to text first would be wasted work.
-_DATA = "CAST(coalesce(data, '') AS BLOB)"
+_DATA = "CAST(data AS BLOB)"
 _FACTS = ("title", "directory", "parent_id", "revert", "fork_session_id", "permission", "project_id")
 _TYPICAL_MESSAGE_BYTES = 8000
 
@@ -60,9 +60,11 @@ def _count(database: sqlite3.Connection, table: str, session_id: str, condition:
 def _read_v1(database: sqlite3.Connection, reader: OpenCodeReader) -> None:
     created = selection(columns(database, "message"), "time_created")
     messages = f"SELECT id, {_DATA}, {created} FROM message WHERE session_id = ? ORDER BY 3, 1"
-    parts = f"SELECT id, {_DATA} FROM part WHERE message_id = ? ORDER BY id"
+    parts = f"SELECT id, {_DATA} FROM part WHERE message_id = ?"
     for message_id, data, time in database.execute(messages, (reader.session.id,)):
-        reader.v1_message((message_id, data), time, database.execute(parts, (message_id,)))
+        # Where no index has this order, SQLite would copy every part to sort them.
+        in_order = sorted(database.execute(parts, (message_id,)), key=lambda part: text_of(part[0]))
+        reader.v1_message((message_id, data), time, in_order)
 
 
 def _read_v2(database: sqlite3.Connection, reader: OpenCodeReader) -> None:
