@@ -10,7 +10,7 @@ import pytest
 
 import dejavu
 from dejavu._base.errors import UnreadableError
-from dejavu._base.sqlite import ReadOnlyDatabase
+from dejavu._base.readonly import ReadOnlyDatabase
 from sources.reading import CHAT, find, read, search, speech, stamps
 from stores import agy, cline, copilot, cursor, droid, gemini, hermes, kilo, openclaw, opencode, qwen, vscode
 from stores.writing import CWD, database, write_text

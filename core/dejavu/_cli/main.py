@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 
@@ -29,7 +28,6 @@ _WITHOUT_NOTICE = ("help", "self-update")
 
 
 def run() -> NoReturn:
-    gc.set_threshold(100_000)  # Commands make many objects and few cycles.
     env = Environment()
     env.may_fork = True
     enable_escapes()

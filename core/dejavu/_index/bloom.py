@@ -1,7 +1,7 @@
 """Bloom filters: for each block, a few bits that rule out most phrases, so that a scan need not read it.
 
-Every second run of four folded bytes sets one bit. A phrase starts at an even or an odd offset, so a block can hold it
-only if all its even runs, or all its odd ones, have their bits set. A Bloom filter never rules out a block wrongly.
+Every run of four folded bytes sets one bit, so a block can hold a phrase only if all the phrase's runs have their bits
+set. A Bloom filter never rules out a block wrongly.
 
 Blocks get theirs in order of id and in bulk, once a search has had to read many without. The first index is not
 kept waiting for them, and a small history never loads NumPy.
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     _Batch = tuple[str, str, int, int]
 
 _RUN = 4
-_STEP = 2
 #: Bytes of text for each byte of Bloom filter. Tool text repeats itself more, and there is ten times as much of it.
 _PLAIN_SHARE = 16
 _COMPRESSED_SHARE = 56
@@ -39,7 +38,7 @@ _BLOCKS_PER_COMMIT = 500
 
 
 def can_filter(needles: Sequence[bytes]) -> bool:
-    return len(needles) <= _MAX_NEEDLES and all(len(needle) >= _RUN + _STEP for needle in needles)
+    return len(needles) <= _MAX_NEEDLES and all(len(needle) >= _RUN for needle in needles)
 
 
 def last_filtered(connection: sqlite3.Connection, channel: str) -> int:
@@ -51,17 +50,15 @@ def candidate_blocks(
     connection: sqlite3.Connection, channel: str, needles: Sequence[bytes], after: int, only: str = ""
 ) -> list[int]:
     """The ids of the blocks whose Bloom filters allow any of the needles. `only` adds a condition on their sessions."""
-    alignments = [
-        [int.from_bytes(needle[at : at + _RUN], "little") for at in range(start, len(needle) - _RUN + 1, _STEP)]
-        for needle in needles
-        for start in range(_STEP)
+    by_needle = [
+        [int.from_bytes(needle[at : at + _RUN], "little") for at in range(len(needle) - _RUN + 1)] for needle in needles
     ]
     blocks = f"{channel} INDEXED BY {channel}_by_session CROSS JOIN" if only else ""
     query = f"SELECT id, bits FROM {blocks} {channel}_bloom_filters {'USING (id)' if only else ''} WHERE id > ?{only}"
     passed = []
     for block_id, bits in connection.execute(query, (after,)):
         modulus = len(bits) * 8 - 1
-        for runs in alignments:
+        for runs in by_needle:
             for run in runs:
                 bit = run % modulus
                 if not bits[bit >> 3] >> (bit & 7) & 1:
@@ -142,7 +139,7 @@ def _bloom_filter(folded: bytes, share: int) -> bytes:
 
     bits = numpy.zeros((len(folded) // share + 8) * 8, bool)
     modulus = numpy.uint32(len(bits) - 1)
-    for start in range(0, min(_RUN, len(folded)), _STEP):
+    for start in range(min(_RUN, len(folded))):
         runs = numpy.frombuffer(folded, "<u4", (len(folded) - start) // _RUN, start)
         bits[(runs - runs // modulus * modulus).astype(numpy.intp)] = True  # NumPy divides faster than it does `%`.
     return numpy.packbits(bits, bitorder="little").tobytes()

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
+    from dejavu._base.readonly import OpenDatabases
     from dejavu._base.results import SkippedStore
-    from dejavu._base.sqlite import OpenDatabases
     from dejavu._index.plan import Change
 
 #: Finished sessions are committed when they hold this much, if the batch has not ended first.

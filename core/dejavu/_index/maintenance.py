@@ -9,7 +9,7 @@ import time
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, UnreadableError
 from dejavu._base.model import Json
-from dejavu._base.sqlite import ReadOnlyDatabase
+from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._index.blocks import CHANNELS
 from dejavu._index.bloom import add_bloom_filters
 from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard, open_index

@@ -33,29 +33,46 @@ class Change:
         self.modified = 0.0
 
 
-class StorePlan:
-    def __init__(self, connection: sqlite3.Connection, store: Store, listing: Listing, force: bool = False) -> None:
+class Known:
+    """What the index has of a store. It can be read while the store is still being listed."""
+
+    def __init__(self, connection: sqlite3.Connection, store: Store) -> None:
         self.store = store
+        query = "SELECT row, stamp, labels_stamp, depth FROM stores WHERE source = ? AND path = ?"
+        saved = connection.execute(query, (store.source, stored(store.path))).fetchone()
+        values: tuple[int, int | None, int | None, int] = saved or (0, None, None, 0)
+        self.row, self.stamp, self.labels_stamp, self.depth = values
+        self._sessions: dict[str, int] | None = None
+        if self.stamp is None:  # Otherwise that stamp mostly shows that nothing has changed.
+            self.sessions(connection)
+
+    def sessions(self, connection: sqlite3.Connection) -> dict[str, int]:
+        """Each locator, as it is stored, with its stamp."""
+        if self._sessions is None:
+            query = "SELECT locator, stamp FROM sessions WHERE store = ?"
+            self._sessions = dict(connection.execute(query, (self.row,)))
+        return self._sessions
+
+
+class StorePlan:
+    def __init__(self, connection: sqlite3.Connection, known: Known, listing: Listing, force: bool = False) -> None:
+        self.store = known.store
         self.listing = listing
         self._force = force
-        query = "SELECT row, stamp, labels_stamp, depth FROM stores WHERE source = ? AND path = ?"
-        known = connection.execute(query, (store.source, stored(store.path))).fetchone()
-        self.row: int = known[0] if known else 0
-        stamp, labels_stamp = known[1:3] if known else (None, None)
-        self.depth: int = known[3] if known else 0
+        self.row = known.row
+        self.depth = known.depth
         self.changed: list[str] = []
         self.removed: list[str] = []
         self._indexed: dict[str, int] = {}
-        self.restamp = force or listing.stamp != stamp
+        self.restamp = force or listing.stamp != known.stamp
         if self.restamp or listing.stamp is None:
-            self._compare(connection)
+            self._compare(known.sessions(connection))
         self.is_fresh = listing.failed or not (
-            self.changed or self.removed or self.restamp or labels_stamp != listing.labels_stamp
+            self.changed or self.removed or self.restamp or known.labels_stamp != listing.labels_stamp
         )
 
-    def _compare(self, connection: sqlite3.Connection) -> None:
+    def _compare(self, indexed: dict[str, int]) -> None:
         present = self.listing.list_sessions(self.store)
-        indexed = dict(connection.execute("SELECT locator, stamp FROM sessions WHERE store = ?", (self.row,)))
         if self.listing.failed or (indexed == present and not self._force):
             return
         if bytes in map(type, indexed):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dejavu._index.database import Transaction, restored, stored
 from dejavu._index.listing import look_at
 from dejavu._index.lock import WriterLock
-from dejavu._index.plan import StorePlan
+from dejavu._index.plan import Known, StorePlan
 from dejavu._index.rows import delete_sessions
 from dejavu._sources.discovery import reader_of
 
@@ -48,15 +48,17 @@ def refresh(
     env: Environment, connection: sqlite3.Connection, path: str, listings: StoreListings, force: bool = False
 ) -> Refreshed:
     outcome = Refreshed()
-    pairs = zip(listings.stores, listings.result(), strict=True)
-    plans = [StorePlan(connection, store, listing, force) for store, listing in pairs]
+    pairs = zip([Known(connection, store) for store in listings.stores], listings.result(), strict=True)
+    plans = [StorePlan(connection, known, listing, force) for known, listing in pairs]
     if not all(plan.is_fresh for plan in plans):
         with WriterLock(path, lambda: env.report(WAITING, 0, 0)) as lock:
             for at, plan in enumerate(plans):
                 if not plan.is_fresh:
+                    known = Known(connection, plan.store)
+                    plans[at] = StorePlan(connection, known, plan.listing, force)
                     # Another writer may have seen a newer state, and nothing is removed on old evidence.
-                    listing = look_at(plan.store) if lock.waited or plan.removed else plan.listing
-                    plans[at] = StorePlan(connection, plan.store, listing, force)
+                    if lock.waited or plans[at].removed:
+                        plans[at] = StorePlan(connection, known, look_at(plan.store), force)
             _apply(env, connection, path, [plan for plan in plans if not plan.is_fresh], outcome)
     for plan in plans:
         listing = plan.listing

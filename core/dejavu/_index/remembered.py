@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._base.errors import UnreadableError
-from dejavu._base.sqlite import ReadOnlyDatabase
+from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._index.database import restored
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.errors import UnreadableError
-from dejavu._base.sqlite import ReadOnlyDatabase, stamp_database
+from dejavu._base.sqlite import stamp_database
 from dejavu._base.text.quoting import percent_decode, percent_encode
 from dejavu._sources.base import Source
 
@@ -34,6 +34,8 @@ class DatabaseSource(Source):
         return stamp_database(store.path)
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
+        from dejavu._base.readonly import ReadOnlyDatabase
+
         with ReadOnlyDatabase(store.path) as database:
             return self.by_locator(store, self.fingerprints(database))
 
@@ -42,6 +44,8 @@ class DatabaseSource(Source):
         return {prefix + percent_encode(key): stamp for key, stamp in stamps.items() if isinstance(key, str)}
 
     def read(self, sink: Sink, cursor: object = None) -> object:
+        from dejavu._base.readonly import ReadOnlyDatabase
+
         session = sink.session
         path, session.id = split_locator(session.locator)
         with ReadOnlyDatabase(path, sink.databases) as database:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from dejavu._base.model import Json, Session
-    from dejavu._base.sqlite import OpenDatabases
+    from dejavu._base.readonly import OpenDatabases
 
 OPENING_CHARS = 300
 #: A vague title is completed from no later prompt than this.

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
-from dejavu._base.sqlite import ReadOnlyDatabase, columns
+from dejavu._base.readonly import ReadOnlyDatabase
+from dejavu._base.sqlite import columns
 from dejavu._base.text.quoting import file_uri
 from dejavu._features.scrub.sweep import quoted
 

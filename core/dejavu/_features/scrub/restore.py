@@ -13,7 +13,7 @@ from dejavu._base.disk import stamp_files
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.model import Json
-from dejavu._base.sqlite import ReadOnlyDatabase
+from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import only_scrub, read_manifest
 from dejavu._features.scrub.drafts import Draft, Replacer

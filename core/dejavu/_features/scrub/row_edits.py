@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Json
-from dejavu._base.sqlite import ReadOnlyDatabase, columns
+from dejavu._base.readonly import ReadOnlyDatabase
+from dejavu._base.sqlite import columns
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.editing import Editor, parse, serialise
 from dejavu._features.scrub.edits import Edit, Job, changed_since

@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeVar
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError, reason
-from dejavu._base.sqlite import ReadOnlyDatabase, columns
+from dejavu._base.readonly import ReadOnlyDatabase
+from dejavu._base.sqlite import columns
 from dejavu._base.text.finder import Finder
 from dejavu._features.scrub.streams import (
     CHUNK_BYTES,

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from dejavu._base.disk import names_in, read_file, stamp_files
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Json, Store
-from dejavu._base.sqlite import ReadOnlyDatabase, columns, selection
+from dejavu._base.readonly import ReadOnlyDatabase
+from dejavu._base.sqlite import columns, selection
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.agents.agy import ANNOTATIONS, HISTORY, LAST_CONVERSATIONS, SUMMARIES
 from dejavu._sources.content import items_of, text_of

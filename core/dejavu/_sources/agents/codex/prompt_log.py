@@ -8,7 +8,7 @@ from typing import Any
 from dejavu._base.disk import names_in
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Json, Session
-from dejavu._base.sqlite import ReadOnlyDatabase
+from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.agents.codex.rollouts import ARCHIVE, THREAD_IN_NAME
 from dejavu._sources.prompt_log import PromptLog, names_of

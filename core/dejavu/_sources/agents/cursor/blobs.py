@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from dejavu._base.sqlite import ReadOnlyDatabase, require_columns
+from dejavu._base.readonly import ReadOnlyDatabase
+from dejavu._base.sqlite import require_columns
 from dejavu._sources.agents.cursor.chats import describe, facts_in, recorded_folder
 from dejavu._sources.agents.cursor.reader import ROLES, Messages
 from dejavu._sources.content import fields_of, output_text, text_of

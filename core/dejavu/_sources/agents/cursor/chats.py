@@ -7,7 +7,7 @@ import sqlite3
 
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Json
-from dejavu._base.sqlite import ReadOnlyDatabase
+from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.agents.cursor.listing import CHAT_DATABASE, chat_folder
 from dejavu._sources.agents.cursor.projects import project_path

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import ASSISTANT, USER, Json, Session
-from dejavu._base.sqlite import ReadOnlyDatabase
+from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.cursor.editor_calls import tell_call
 from dejavu._sources.agents.cursor.editor_listing import tabs_in, value_of

@@ -6,7 +6,8 @@ import os
 
 from dejavu._base.disk import subfolders
 from dejavu._base.errors import UnreadableError, reason
-from dejavu._base.sqlite import ReadOnlyDatabase, columns, require_columns
+from dejavu._base.readonly import ReadOnlyDatabase
+from dejavu._base.sqlite import columns, require_columns
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.database import join_locator, stamp_values
 

@@ -7,7 +7,8 @@ import os
 
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Json, Session, Store
-from dejavu._base.sqlite import ReadOnlyDatabase, stamp_database
+from dejavu._base.readonly import ReadOnlyDatabase
+from dejavu._base.sqlite import stamp_database
 from dejavu._sources.agents.cursor.editor_listing import databases_in
 from dejavu._sources.agents.cursor.projects import project_path
 from dejavu._sources.content import fields_of, items_of, text_of

@@ -8,7 +8,8 @@ from typing import Any
 
 from dejavu._base.disk import names_in, subfolders
 from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Event, Json, Session
-from dejavu._base.sqlite import ReadOnlyDatabase, columns
+from dejavu._base.readonly import ReadOnlyDatabase
+from dejavu._base.sqlite import columns
 from dejavu._sources.agents.opencode import OpenCode
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.database import split_locator
