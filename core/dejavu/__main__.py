@@ -1,12 +1,12 @@
 """Where the `dejavu` command starts."""
 
-import gc
+from dejavu._base.allocation import tune_allocation
 
 __all__: list[str] = []
 
 
 def start() -> None:
-    gc.set_threshold(100_000)  # Imports and commands make many objects and few cycles.
+    tune_allocation()  # Before the imports, which it speeds up too.
     from dejavu._cli.main import run
 
     run()

@@ -5,7 +5,7 @@ import sys
 import time
 
 from _dejavu_ui.app import BrowserApp
-from dejavu._cli.main import run
+from dejavu.__main__ import start as run
 from dejavu._features.browser.idle import IdleTimer
 
 display, note_key = BrowserApp._display, IdleTimer.note_key

@@ -86,7 +86,7 @@ def test_a_malformed_value_costs_its_chat_and_is_reported(home, cli, key):
 
 
 def test_a_locked_database_is_reported(home, cli, monkeypatch):
-    monkeypatch.setattr("dejavu._base.sqlite._BUSY_SECONDS", 0)
+    monkeypatch.setattr("dejavu._base.readonly._BUSY_SECONDS", 0)
     write_editor_chat(home, "a", CHAT)
     with closing(sqlite3.connect(editor_database(home))) as editor:
         editor.execute("BEGIN EXCLUSIVE")

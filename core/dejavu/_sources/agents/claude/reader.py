@@ -22,10 +22,11 @@ if TYPE_CHECKING:
     from dejavu._sources.sink import Sink
 
 _BLOCK = {"type": None, "text": None, "name": None, "input": None, "thinking": None, "content": OUTPUT_ONLY}
+#: The common keys come first, in the order that they are written, which is the order that the decoder tries.
 _ROW = (
-    "type", "subtype", "uuid", "parentUuid", "timestamp", "cwd", "gitBranch", "sessionId", "requestSessionId",
-    "isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "customTitle", "aiTitle", "summary", "leafUuid",
-    "operation", "content", "entrypoint", "origin", "relocatedCwd",
+    "parentUuid", "isSidechain", "cwd", "sessionId", "gitBranch", "type", "message", "uuid", "timestamp", "subtype",
+    "requestSessionId", "isMeta", "isCompactSummary", "isApiErrorMessage", "customTitle", "aiTitle", "summary",
+    "leafUuid", "operation", "content", "entrypoint", "origin", "relocatedCwd",
 )  # fmt: skip
 _BOOKKEEPING = (
     "agent-name", "agent-color", "agent-setting", "api-request", "atis-latch", "bridge-session", "cost-state",

@@ -27,11 +27,11 @@ if TYPE_CHECKING:
 _PART = {"type": None, "text": None}
 _HEADER = ("id", "cwd", "git", "source", "originator", "forked_from_id", "parent_thread_id", "history_base")
 _ITEM = {
-    **dict.fromkeys(("type", "role", "name", "arguments", "input", "action", "message", "num_turns", "model")),
-    **dict.fromkeys((*_HEADER, "subagent_history_start_ordinal", "goal", "thread_name", "turn_id")),
+    **dict.fromkeys(("type", "role")),
     "content": _PART,
-    "summary": None,
     "output": OUTPUT_ONLY,
+    **dict.fromkeys(("name", "arguments", "summary", "input", "action", "message", "num_turns", "model")),
+    **dict.fromkeys((*_HEADER, "subagent_history_start_ordinal", "goal", "thread_name", "turn_id")),
 }
 _DETAIL_EVENTS = ("token_count", "exec_command_end", "patch_apply_end")
 #: Records of earlier files get negative positions, each file a range of this size.
@@ -44,10 +44,11 @@ _HEADLESS_PROGRAMS = ("codex_exec", "codex_sdk")
 class CodexReader(LineReader):
     shape = Shape(
         {
-            **_ITEM,
-            **dict.fromkeys(("timestamp", "ordinal", "record_type")),
-            "metadata": {"compaction_output": None},
+            **dict.fromkeys(("timestamp", "ordinal", "type")),
             "payload": {**_ITEM, "item": {"type": None, "content": _PART, "text": None}},
+            "metadata": {"compaction_output": None},
+            "record_type": None,
+            **_ITEM,  # The oldest files have no payload. The decoder tries keys in order, so these come last.
         },
         speech_signs=(ANSWERS_SIGN,),
     )
@@ -174,12 +175,13 @@ class CodexReader(LineReader):
             payload = record
         if kind == "event_msg":
             self._event(record, payload, position, ref, counts_usage)
-        elif kind == "response_item" and not self.sink.wants_output and _is_plain_output(payload):
-            self._active.append(position)
-            self.sink.skip_result(position)
         elif kind == "response_item":
-            self._begin(record, position, ref)
-            self._item(record, payload)
+            self._active.append(position)
+            if payload.get("type") in OUTPUTS and not self.sink.wants_output and not _holds_answers(payload):
+                self.sink.skip_result(position)
+            else:
+                self.sink.record(position, from_stored(record.get("timestamp")), ref)
+                self._item(record, payload)
         elif kind == "compacted":
             self._begin(record, position, {})
             say_summary(self.sink, text_of(payload.get("message")))
@@ -282,6 +284,6 @@ def _joined(parts: Any) -> str:
     return "\n".join(filter(None, [text_of(part.get("text")) for part in parts or ()]))
 
 
-def _is_plain_output(payload: Json) -> bool:
-    """A tool's output that holds no answer of the user's."""
-    return payload.get("type") in OUTPUTS and not text_of(payload.get("output")).startswith(ANSWERS_START)
+def _holds_answers(output: Json) -> bool:
+    """Whether a tool's output is what the user answered."""
+    return "output" in output and text_of(output["output"]).startswith(ANSWERS_START)
