@@ -34,6 +34,7 @@ WORTH_FILTERING_BLOCKS = 400
 WORTH_FILTERING_BYTES = 32 << 20
 #: With more needles nearly every block passes for one of them.
 _MAX_NEEDLES = 4
+_REORDER_BLOCKS = 64
 _BLOCKS_PER_COMMIT = 500
 
 
@@ -56,12 +57,17 @@ def candidate_blocks(
     blocks = f"{channel} INDEXED BY {channel}_by_session CROSS JOIN" if only else ""
     query = f"SELECT id, bits FROM {blocks} {channel}_bloom_filters {'USING (id)' if only else ''} WHERE id > ?{only}"
     passed = []
-    for block_id, bits in connection.execute(query, (after,)):
+    misses = {run: 0 for runs in by_needle for run in runs}
+    for count, (block_id, bits) in enumerate(connection.execute(query, (after,))):
+        if count % _REORDER_BLOCKS == 0:  # The rarest run goes first, where it ends most checks at once.
+            for runs in by_needle:
+                runs.sort(key=misses.__getitem__, reverse=True)
         modulus = len(bits) * 8 - 1
         for runs in by_needle:
             for run in runs:
                 bit = run % modulus
                 if not bits[bit >> 3] >> (bit & 7) & 1:
+                    misses[run] += 1
                     break
             else:
                 passed.append(block_id)
