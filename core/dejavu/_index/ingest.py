@@ -51,6 +51,7 @@ def ingest_in_worker(batch: tuple[str, list[Change]]) -> list[SkippedStore]:
         connection = connect(path)
         try:
             connection.execute("PRAGMA wal_autocheckpoint = 0")  # The parent, which is idle, waits for the disk.
+            connection.execute("PRAGMA cache_size = 256")  # Holds a batch, so that no page is written twice.
             return ingest(connection, path, changes)
         finally:
             connection.close()
