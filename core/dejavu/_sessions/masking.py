@@ -12,6 +12,7 @@ from dejavu._sessions.transcript import Transcript
 
 #: A shorter value may be an ordinary word elsewhere.
 _DISTINCT_CHARS = 8
+_RUN_CHARS = 4 << 20
 _WORD_CHARS = "".join(map(chr, range(0x21, 0x7F)))
 
 
@@ -20,7 +21,7 @@ class Masker:
 
     def __init__(self, texts: Iterable[str]) -> None:
         # `grep --color` puts codes inside a credential or its name.
-        found = {secret.value: secret.kind for secret in find_secrets(uncoloured("\0".join(texts)))}
+        found = {secret.value: secret.kind for run in _joined(texts) for secret in find_secrets(uncoloured(run))}
         self._kinds = {value: kind for value, kind in found.items() if len(value) >= _DISTINCT_CHARS}
         self._has_short = len(self._kinds) < len(found)
         self._values = Needles(self._kinds)
@@ -55,6 +56,20 @@ class Masker:
         if isinstance(value, list):
             return [self.value(item) for item in value]
         return self.text(value) if isinstance(value, str) else value
+
+
+def _joined(texts: Iterable[str]) -> Iterator[str]:
+    """In long runs, which are quicker to scan, but never all in memory at once."""
+    run: list[str] = []
+    size = 0
+    for text in texts:
+        run.append(text)
+        size += len(text)
+        if size > _RUN_CHARS:
+            yield "\0".join(run)
+            run = []
+            size = 0
+    yield "\0".join(run)
 
 
 def masked(text: str) -> str:

@@ -126,3 +126,15 @@ def test_a_shallow_clone_a_dashed_name_and_no_git_get_an_answer_or_a_cause(home,
     shop.git("clone", "-q", "--depth", "1", shop.folder.as_uri(), str(home / "copy"))
     monkeypatch.chdir(home / "copy")
     assert "shallow" in cli("blame", "--commit", "HEAD").err
+
+
+def test_what_is_quoted_of_a_session_has_its_credentials_masked(home, cli, shop):
+    token = "ghp_" + "r8Kq2LmZ4vXw9TbN6cYd1FhJ5sGa3PeU7oIk"
+    change = {"file_path": str(shop.folder / "cart.py"), "old_string": BEFORE.splitlines()[1], "new_string": TAXED}
+    log = Claude(home, cwd=str(shop.folder)).prompt("add tax" + " now" * 12 + f" with key={token}")
+    log.tool("Edit", change, "done").reply(f"Tax is in, thanks to {token}.")
+    shop.commit(AFTER, "2026-03-04T09:30:00Z")
+    for words in (("cart.py:2",), ("cart.py:2", "--json")):
+        out = cli("blame", *words).out
+        assert "thanks to [redacted" in out
+        assert token[:10] not in out

@@ -1,3 +1,5 @@
+import pytest
+
 from features.mentor.helpers import edit
 from stores.claude import Claude
 
@@ -23,7 +25,7 @@ def test_an_overview_has_what_was_done_and_nothing_that_was_refused(home, cli):
         ("mypy", False),
     ]
     assert found["lastReply"]["text"] == "Tax is in."
-    assert TOKEN not in str([found["goal"], found["turns"]])
+    assert TOKEN not in ran.out
 
 
 def test_a_session_without_tools_gets_a_shorter_overview(home, cli):
@@ -46,3 +48,22 @@ def test_a_journal_has_the_periods_work_and_what_is_open(home, cli):
     note = cli("journal", "--since", "2026-03-01", "--until", "2026-03-07").out
     assert all(part in note for part in ("4 Mar", "Add tax", "mypy"))
     assert not any(part in note for part in ("older errand", TOKEN))
+
+
+@pytest.mark.parametrize("filler", [0, 10, 54])  # Whole, then cut inside the title, and inside the opening prompt.
+def test_no_part_of_a_credential_is_left_in_a_title_or_opening(home, cli, filler):
+    log = Claude(home).prompt("deploy" + " soon" * filler + f" with key={TOKEN} today")
+    log.shell("ls", "a").reply("Done.")
+    for words in (("overview", log), ("journal", "--since", "2026-03-01", "--until", "2026-03-07")):
+        for form in ((), ("--json",)):
+            out = cli(*words, *form).out
+            assert "deploy" in out
+            assert TOKEN[:10] not in out
+
+
+def test_a_name_given_after_the_first_overview_is_shown_and_masked(home, cli):
+    log = worked(home)
+    cli("overview", log)
+    assert cli("mark", log, "--name", f"rotate {TOKEN}").code == 0
+    title = cli("overview", log, "--json").json["session"]["title"]
+    assert title.startswith("rotate [redacted")

@@ -81,14 +81,14 @@ def mask_secrets(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
-def may_give_away(bare: str, texts: Iterable[str]) -> list[str]:
+def may_give_away(bare: str, texts: Iterable[str]) -> Iterable[str]:
     """Those texts that could show a word of `bare` to be a credential, which spares scanning the others.
 
     Only a URL's password need not look random.
     """
     if any(map(is_random, _BARE_VALUE.findall(bare.encode("utf-8", "surrogatepass")))):
-        return list(texts)
-    return [text for text in texts if "@" in text and "://" in text]
+        return texts
+    return (text for text in texts if "@" in text and "://" in text)
 
 
 def fingerprint(value: str) -> str:

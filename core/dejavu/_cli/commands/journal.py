@@ -37,8 +37,7 @@ COMMAND = Command(
     "List what each day's sessions achieved and left open, as a stand-up note",
     run,
     details=f"""Without --since, it covers the {DAYS} days up to today, or up to --until. The note is Markdown with
-    credentials masked
-    except in titles, and its days are local. Under --json they are UTC, and nothing is left out.""",
+    credentials masked, and its days are local. Under --json they are UTC, and nothing is left out.""",
     flags=[
         number("--budget-chars", "Size to aim at, for each project and week", WEEK_CHARS),
         Flag("--full", "Leave nothing out"),

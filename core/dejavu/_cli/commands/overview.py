@@ -44,8 +44,8 @@ COMMAND = Command(
     run,
     usage="[SESSION]",
     details="""Without a session, the latest one of this repository. Everything is read from the transcript, with no
-    model, and credentials are masked, except in the title and opening prompt. Files, commits, tokens and cost include
-    the subagents'. The cost is an estimate at list prices.""",
+    model, and credentials are masked. Files, commits, tokens and cost include the subagents'.
+    The cost is an estimate at list prices.""",
     flags=[Flag("--full", "List every file, commit, failure and prompt"), flags.ANYWHERE, *flags.FILTERS],
     keys="""session startedAt endedAt activeSeconds goal? turns files commits pullRequests failures failedCommands todos
     todosEvent? promptsSinceTodos? subagents lastReply? callsAfterReply models tokens costUsd? unpricedTokens?""",

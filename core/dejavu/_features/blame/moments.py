@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from dejavu._base.model import USER, Session
@@ -15,6 +16,7 @@ from dejavu._features.blame.writes import Call
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.view import IndexView
 from dejavu._sessions.cards import card
+from dejavu._sessions.masking import Masker, masked
 
 _SAID_CHARS = 400
 #: A prompt with fewer words, such as "yes, do that", does not say what was wanted.
@@ -51,9 +53,16 @@ class Moments:
     def card(self, session: Session) -> AuthorCard:
         if session.row not in self._cards:
             owner = self.owner(session)
-            self._cards[session.row] = {**card(self._view.env, owner)}  # type: ignore[typeddict-item]
+            result: AuthorCard = {**card(self._view.env, owner)}  # type: ignore[typeddict-item]
+            # The title and the opening were cut from these, perhaps in the middle of a credential.
+            prompts = (message.text for message in self._dialogue(owner, False) if message.is_prompt)
+            masker = Masker([owner.opening, *islice(prompts, _PROMPTS_BACK)])
+            result["openingPrompt"] = masker.start(result["openingPrompt"])
+            if "title" in result:
+                result["title"] = masker.start(result["title"])
             if owner is not session:
-                self._cards[session.row]["subagentId"] = session.full_id
+                result["subagentId"] = session.full_id
+            self._cards[session.row] = result
         return self._cards[session.row]
 
     def of(self, call: Call, subject: Iterable[str]) -> Moment:
@@ -70,12 +79,12 @@ class Moments:
         at = bisect_right(messages, call.position, key=lambda message: message.position)
         prompts = self._prompts_before(call, messages[:at])
         if prompts:
-            moment["prompt"] = self._short(prompts[0])
+            moment["prompt"] = _short(prompts[0])
             telling = next((prompt for prompt in prompts if len(prompt.split()) >= _TELLING_WORDS), prompts[0])
             if telling is not prompts[0]:
-                moment["earlierPrompt"] = self._short(telling)
+                moment["earlierPrompt"] = _short(telling)
         if reply := _reply(messages, at, set(_NAME.findall(" ".join(subject)))):
-            moment["reply"] = self._short(reply)
+            moment["reply"] = _short(reply)
         return moment
 
     def _prompts_before(self, call: Call, messages: list[_Message]) -> list[str]:
@@ -97,8 +106,9 @@ class Moments:
             )
         return self._dialogues[key]
 
-    def _short(self, text: str) -> str:
-        return shorten(one_line(self._view.env.mask(text)), _SAID_CHARS)
+
+def _short(text: str) -> str:
+    return shorten(one_line(masked(text)), _SAID_CHARS)
 
 
 def _reply(messages: list[_Message], at: int, names: set[str]) -> str:

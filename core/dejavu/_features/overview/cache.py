@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import stringzilla as sz
+
 from dejavu._base.errors import UnreadableError
+from dejavu._base.text.matching import to_utf8
+from dejavu._sessions.cards import card
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,10 +17,15 @@ if TYPE_CHECKING:
     from dejavu._base.results import SkippedStore
     from dejavu._features.overview.facts import Facts, Usage
     from dejavu._index.derived import Derived
+    from dejavu._sessions.results import Card
 
 READING = "Reading sessions"
 _FACTS = "facts"
 _USAGE = "usage"
+
+
+def text_key(text: str) -> int:
+    return int(sz.hash(to_utf8(text)))
 
 
 class FactCache:
@@ -49,6 +58,23 @@ class FactCache:
         if problem := self.skipped.get(session.locator):
             raise UnreadableError(problem["error"])
         return self._facts[session.locator]
+
+    def card(self, session: Session, date: str = "") -> Card:
+        """Of a loaded session, with its credentials masked."""
+        result = card(self._env, session, date)
+        result["openingPrompt"] = self._masked(session, result["openingPrompt"])
+        if "title" in result:
+            result["title"] = self._masked(session, result["title"])
+        return result
+
+    def _masked(self, session: Session, heading: str) -> str:
+        known = self._facts[session.locator]["headings"] if self.has(session) else {}
+        if text_key(heading) in known:
+            return known[text_key(heading)]
+        # The session was renamed since it was read, or cannot be read.
+        from dejavu._sessions.masking import masked, masked_start
+
+        return masked_start(heading) if heading.endswith("…") else masked(heading)
 
     def usage(self, session: Session) -> list[Usage]:
         if session.locator not in self._usage:

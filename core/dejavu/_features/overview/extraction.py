@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-
-import stringzilla as sz
+from itertools import chain, pairwise
 
 from dejavu._base.credentials.detector import may_give_away
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import ASSISTANT, TOOL_CALL, USER, Event, Session
 from dejavu._base.paths import is_temporary
 from dejavu._base.text.inert import one_line
-from dejavu._base.text.matching import to_utf8
 from dejavu._base.text.units import shorten
 from dejavu._base.times import to_epoch
 from dejavu._features.overview import prose
+from dejavu._features.overview.cache import text_key
 from dejavu._features.overview.facts import Commit, Deed, Edit, Facts, Prompt, PullRequest, Usage
 from dejavu._features.overview.results import Failure, Message, Todo
 from dejavu._sessions.commits import commits_of, pull_requests_of
@@ -57,12 +55,13 @@ def _read(session: Session) -> tuple[Facts, list[Usage]]:
 
     class Collector(EventCollector):
         def usage(self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int) -> None:
-            reports[reply] = (_hash(reply), self.timestamp, model, (fresh, output, cache_read, cache_write))
+            reports[reply] = (text_key(reply), self.timestamp, model, (fresh, output, cache_read, cache_write))
 
-    return facts_of(load_transcript(session, Collector)), list(reports.values())
+    headings = [session.shown_title, session.opening]
+    return facts_of(load_transcript(session, Collector), headings), list(reports.values())
 
 
-def facts_of(loaded: Transcript) -> Facts:
+def facts_of(loaded: Transcript, headings: Sequence[str]) -> Facts:
     events = loaded.events
     cwd = loaded.session.cwd
     steps = [step for step in steps_of(events) if step.event.kind == TOOL_CALL]
@@ -73,6 +72,7 @@ def facts_of(loaded: Transcript) -> Facts:
     edits = list(_edits(steps, {run.call.index for run, _ in runs}, cwd))
     reply = _last_reply(events)
     facts: Facts = {
+        "headings": {text_key(text): text for text in headings},
         "started": min(times, default=""),
         "ended": max(times, default=""),
         "active_seconds": _active_seconds(times),
@@ -96,12 +96,13 @@ def _masked(facts: Facts, events: list[Event]) -> Facts:
     quoted = list(strings_in([*facts.values(), [failure for failure, _ in facts["failures"]]]))
     # One at a time, since a large session's output is not in memory.
     everything = (text for event in events for text in (event.text, *strings_in(event.input)))
-    masker = Masker([*quoted, *may_give_away("\n".join(quoted), everything)])
+    masker = Masker(chain(quoted, may_give_away("\n".join(quoted), everything)))
     if not masker:
         return facts
     failures = [(masker.value(failure), command) for failure, command in facts["failures"]]
-    masked: Facts = masker.value(facts)
-    return {**masked, "failures": failures}
+    headings = {key: masker.start(text) for key, text in facts["headings"].items()}
+    masked: Facts = masker.value({**facts, "headings": {}})
+    return {**masked, "failures": failures, "headings": headings}
 
 
 def _cut(facts: Facts) -> Facts:
@@ -129,13 +130,9 @@ def _line(text: str) -> str:
     return shorten(one_line(text), _LINE_CHARS)
 
 
-def _hash(text: str) -> int:
-    return int(sz.hash(to_utf8(text)))
-
-
 def _deed(call: Event) -> Deed:
     is_random = len(call.call_id) >= _RANDOM_ID_CHARS and ":" not in call.call_id
-    key = _hash(call.call_id if is_random else f"{call.call_id} {call.timestamp} {call.body}")
+    key = text_key(call.call_id if is_random else f"{call.call_id} {call.timestamp} {call.body}")
     return {"event": call.index, "time": call.timestamp, "key": key}
 
 
@@ -246,7 +243,7 @@ def _failures(runs: Sequence[tuple[Run, list[Part]]]) -> list[tuple[Failure, int
                 "resolved": False,
                 "kind": "check" if part.role in CHECKS else "look" if part.role == LOOK else "action",
             }
-            failures.append((failure, _hash(part.identity)))
+            failures.append((failure, text_key(part.identity)))
             waiting.append((failure, part))
         elif not run.failed:
             for failure, failed in waiting:

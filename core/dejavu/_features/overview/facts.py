@@ -49,6 +49,8 @@ class PullRequest(Deed):
 
 
 class Facts(TypedDict):
+    #: Its title and opening prompt, masked, each by the `text_key` of its text in the index.
+    headings: dict[int, str]
     started: str
     ended: str
     active_seconds: int

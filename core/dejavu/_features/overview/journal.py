@@ -19,7 +19,6 @@ from dejavu._features.overview.work import (
 )
 from dejavu._index.derived import Derived
 from dejavu._index.query import query_index
-from dejavu._sessions.cards import card
 from dejavu._sessions.marks import marks_of
 from dejavu._sources.discovery import group_of
 
@@ -159,7 +158,7 @@ class _Diary:
             times = [deed["time"] for deed in (*asked, *deeds)]
             times += [prompt["ended"] for prompt in asked if self._day_of(prompt["ended"]) == day]
             entry: JournalEntry = {
-                **card(env, session, day),
+                **work.cache.card(session, day),
                 "group": group_of(session, env.home),
                 "named": bool(session.title or marks_of(env, session).name),
                 "startedAt": min(times),

@@ -16,7 +16,6 @@ from dejavu._features.overview.work import (
 from dejavu._index.derived import Derived
 from dejavu._index.query import glance_at_index, query_index
 from dejavu._services.prices import Prices
-from dejavu._sessions.cards import card
 from dejavu._sessions.locate import with_facts
 from dejavu._sessions.spending import Bill, by_model, request_size
 
@@ -48,7 +47,7 @@ def overview(env: Environment, session: Session, use_index: bool = True) -> Over
         models.setdefault(model, Bill())
     spending = total.as_json()
     result: Overview = {
-        "session": card(env, session),
+        "session": cache.card(session),
         "startedAt": facts["started"],
         "endedAt": facts["ended"],
         "activeSeconds": facts["active_seconds"],
@@ -59,7 +58,7 @@ def overview(env: Environment, session: Session, use_index: bool = True) -> Over
         "failures": [failure for failure, _ in facts["failures"]],
         "failedCommands": failed_commands(facts),
         "todos": facts["todos"],
-        "subagents": [card(env, subagent) for subagent in subagents],
+        "subagents": [cache.card(subagent) for subagent in subagents],
         "callsAfterReply": facts["calls_after_reply"],
         "models": by_model(models),
         "tokens": spending["tokens"],

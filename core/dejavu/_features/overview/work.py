@@ -39,6 +39,7 @@ def keys_of(facts: Facts) -> set[int]:
 class Work:
     def __init__(self, cache: FactCache, session: Session, subagents: Sequence[Session]) -> None:
         cache.load([session, *subagents])
+        self.cache = cache
         self.facts = cache.facts(session)
         self._folder = session.cwd.replace("\\", "/").rstrip("/") + "/" if session.cwd else ""
         #: Each subagent's id and facts, and the event that started it or its parent.
