@@ -22,7 +22,7 @@ def provenance(learned: str | None) -> str:
 
 def lessons(paint: Paint, result: Lessons, home: str) -> str:
     place = f"in {with_tilde(result['project'], home)}" if result["project"] else "across your projects"
-    blocks = [paint(f"Errors that cost most {place}", "bold")] if result["errors"] else []
+    blocks = [paint(f"Errors that recur most {place}", "bold")] if result["errors"] else []
     for lesson in result["errors"]:
         lines = [paint(lesson["error"], "error"), *(paint(f"  also: {other}", "dim") for other in lesson["also"])]
         lines += [f"  {paint('Fix:', 'good')} {paint(step)}" for step in lesson["steps"]] or ["  No fix is on record."]

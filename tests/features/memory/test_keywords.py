@@ -63,6 +63,7 @@ def test_show_selects_by_path_label_or_project(home, cli):
         "single",
         "hint",
     ]
+    assert cli("memory", "show", "shop/a.md", "--json").json == shown
     assert "several projects" in cli("memory", "show", "work").err
 
 

@@ -31,6 +31,12 @@ def test_it_goes_to_the_agents_that_are_there_and_comes_off_cleanly(home, copy, 
     assert [path.name for path in home.glob("**/skills/*")] == ["other"]
 
 
+def test_opencode_is_found_by_its_history_alone(home, cli):
+    (home / ".local/share/opencode").mkdir(parents=True)
+    (home / ".local/share/opencode/opencode.db").touch()
+    assert actions(cli("skill", "install", "--json")) == {"opencode": "installed"}
+
+
 def test_an_older_release_is_updated_even_with_windows_line_ends(copy, cli, monkeypatch):
     with monkeypatch.context() as older:
         older.setattr(_skill, "skill_text", lambda: "old words\n")

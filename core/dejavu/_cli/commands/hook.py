@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _AGENTS = ("claude", "codex", "pi")
 _SOURCE = Flag("-s --source", "Comma list of agents, in place of those that are found", "LIST", choices=_AGENTS)
 _DRY_RUN = Flag("--dry-run", "Only show the change")
+_STATES = {"absent": "not installed"}
 _EXITS = "0; 1 if an agent's settings cannot be read or written"
 
 
@@ -54,13 +55,13 @@ def _report(console: Console, report: HookReport) -> int:
     paint = console.paint
     lines = []
     for hook in report["hooks"]:
-        state = paint(hook["state"], "good" if hook["state"] == "installed" else "warning")
+        state = paint(_STATES.get(hook["state"], hook["state"]), "good" if hook["state"] == "installed" else "warning")
         lines.append(f"{paint.source(hook['source'])} · {state} · {paint.line(hook['path'])}")
         lines += [paint(f"  {line}", "dim") for line in hook.get("diff", "").splitlines()]
         if hook["state"] == "outdated":
             lines.append("  It names another installation of dejavu; `dejavu hook install` mends that.")
-        if "advice" in hook:
-            lines.append(f"  {hook['advice']}")
+    # Last, where the diffs do not bury it.
+    lines += [f"{paint.source(hook['source'])}: {hook['advice']}" for hook in report["hooks"] if "advice" in hook]
     note = "a dry run: nothing was changed" if report["dryRun"] else ""
     console.result(report, lambda: "\n".join(lines) or "No agent that takes hooks was found.", note)
     errors = [hook["error"] for hook in report["hooks"] if "error" in hook]

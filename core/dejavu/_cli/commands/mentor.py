@@ -27,7 +27,8 @@ def fix(args: Arguments, console: Console) -> None:
     error = decode_plain(sys.stdin.buffer.read()) if args.positionals == ["-"] else " ".join(args.positionals)
     _catch_up(console)
     result = find_fixes(console.env, error, args["limit"], args["project"] or "")
-    console.result(result, lambda: mentor_text.fixes(console.paint, result), mentor_text.provenance(result["learned"]))
+    status = mentor_text.provenance(result["learned"]) if result["seen"] else ""
+    console.result(result, lambda: mentor_text.fixes(console.paint, result), status)
 
 
 def lessons(args: Arguments, console: Console) -> None:

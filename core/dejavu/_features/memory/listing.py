@@ -37,10 +37,12 @@ def show_note(corpus: Corpus, selector: str) -> Json:
 
 def _select(corpus: Corpus, selector: str) -> Note:
     path = corpus.env.expand(selector)
+    project, _, name = selector.partition("/")
     found = (
         [note for note in corpus.files + corpus.pages if note.path == path]
         or [note for note in corpus.files if note.label == selector or (selector and selector in note.project)]
         or [page for page in corpus.pages if page.label == selector]
+        or [note for note in corpus.files if project and project in note.project and note.name == name]
     )
     if not found:
         raise DejavuError(f"no note is named {selector!r}: `dejavu memory list --files` shows their names")

@@ -84,6 +84,9 @@ class OpenCode(DatabaseSource):
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("XDG_CONFIG_HOME", ".config"), self.name, "skills")
 
+    def is_set_up(self, env: Environment) -> bool:
+        return super().is_set_up(env) or any(os.path.exists(store.path) for store in self.stores(env))
+
     def resume(self, session: Session) -> Resume | None:
         path = session.store.path
         profile = session.store.profile
