@@ -91,6 +91,8 @@ class Codec:
             raise DamagedIndexError(str(error)) from error
 
     def folded(self, form: int, text: bytes) -> bytes:
+        if form == ASCII_CAPITALS:  # Most of the blocks that a search reads.
+            return lower_ascii(text)
         return _folded(form, self.raw(form, text))
 
     def unpack(self, form: int, text: bytes, entries: bytes) -> Block:
@@ -99,7 +101,6 @@ class Codec:
         block.texts = text.split(SEPARATOR)
         block.size = len(text)
         block.form = form
-        block.stored_text = text
         block.positions, block.places, block.timestamps, block.tags = self.entries(form, entries)
         if len(block.positions) != len(block.texts):
             raise DamagedIndexError("a block's entries do not fit its text")
@@ -116,18 +117,7 @@ class Codec:
 class Block:
     """Messages as parallel lists."""
 
-    __slots__ = (
-        "texts",
-        "positions",
-        "places",
-        "timestamps",
-        "tags",
-        "size",
-        "form",
-        "stored_text",
-        "_folded",
-        "_folded_texts",
-    )
+    __slots__ = ("texts", "positions", "places", "timestamps", "tags", "size", "form", "_folded")
 
     def __init__(self) -> None:
         #: UTF-8.
@@ -139,24 +129,18 @@ class Block:
         #: For dialogue the role; for a command what `targets.target_of` says.
         self.tags: list[str | None] = []
         self.size = 0
-        #: The texts in one piece, and what was known of them, when they were unpacked.
-        self.stored_text = b""
+        #: What was known of the texts when they were unpacked.
         self.form = DENORMAL
         self._folded: bytes | None = None
-        self._folded_texts: list[bytes] = []
 
     def text(self, at: int) -> str:
         return self.texts[at].decode("utf-8", "replace")
 
-    def _folded_text(self) -> bytes:
-        if self._folded is None:
-            self._folded = _folded(self.form, self.stored_text)
-        return self._folded
-
     def folded(self) -> list[bytes]:
-        self._folded_texts = self._folded_texts or self._folded_text().split(SEPARATOR)
-        return self._folded_texts
+        return _folded(self.form, SEPARATOR.join(self.texts)).split(SEPARATOR)
 
     def counts(self, needle: bytes) -> list[tuple[int, int]]:
         """Each message that holds the folded needle, and how often."""
-        return counts_by_message(self._folded_text(), needle)
+        if self._folded is None:
+            self._folded = _folded(self.form, SEPARATOR.join(self.texts))
+        return counts_by_message(self._folded, needle)

@@ -145,13 +145,15 @@ class IndexView:
         query = f"SELECT row FROM sessions {self._shown()} AND updated >= ? AND started <= ?"
         return [row for (row,) in self.connection.execute(query, (start, end))]
 
-    def best_first(self, scores: dict[int, float]) -> list[int]:
-        """These rows by their scores. Among equals the later session comes first, whatever the order of indexing."""
+    def best_first(self, scores: dict[int, float], limit: int | None = None) -> list[int]:
+        """The best of these rows. Among equals the later session comes first, whatever the order of indexing."""
         rows = sorted(scores, key=scores.__getitem__, reverse=True)
-        if len(set(scores.values())) == len(scores):
-            return rows
-        query = f"SELECT row FROM sessions WHERE row IN ({number_list(rows)}) ORDER BY updated DESC, locator"
-        return sorted([row for (row,) in self.connection.execute(query)], key=scores.__getitem__, reverse=True)
+        least = min(map(scores.__getitem__, rows[:limit]), default=0)
+        rows = [row for row in rows if scores[row] >= least]
+        if len(set(map(scores.__getitem__, rows))) < len(rows):
+            query = f"SELECT row FROM sessions WHERE row IN ({number_list(rows)}) ORDER BY updated DESC, locator"
+            rows = sorted([row for (row,) in self.connection.execute(query)], key=scores.__getitem__, reverse=True)
+        return rows[:limit]
 
     def _shown(self) -> str:
         query = f"AS it WHERE +store IN ({number_list(self._stores)}) AND NOT stub"

@@ -35,9 +35,9 @@ class Dialogue:
     ) -> None:
         """`name` is the user's own for it. Only the messages whose time `covers` admits are taken."""
         self.session = session
-        #: Each message as its block and its place there, and its folded text.
+        #: Each message as its block and its place there.
         self.messages: list[tuple[Block, int]] = []
-        self._texts: list[bytes] = []
+        texts: list[bytes] = []
         prompts: list[bytes] = []
         size = 0
         for block in view.blocks(DIALOGUE, session):
@@ -46,12 +46,13 @@ class Dialogue:
             kept = [at for at in places if covers(block.timestamps[at] or session.last_active)] if covers else places
             kept = [at for at in kept if block.tags[at] == USER] if only_prompts else kept
             self.messages += [(block, at) for at in kept]
-            self._texts += [folded[at] for at in kept] if covers or only_prompts else folded
+            texts += [folded[at] for at in kept] if covers or only_prompts else folded
             prompts += [folded[at] for at in kept if block.tags[at] == USER]
             if (size := size + block.size) > MOST_BYTES:
                 break
         project = session.cwd.replace("\\", "/").rpartition("/")[2]
-        self.words = _joined(self._texts)
+        self.words = _joined(texts)
+        self._lengths = list(map(len, texts))
         self.title = _joined([fold(f"{name} {session.shown_title}")])
         self.place = _joined([fold(f"{project} {session.branch}")])
         self.opening = _joined([prompt[:_OPENING_BYTES] for prompt in prompts[:1]])
@@ -59,20 +60,20 @@ class Dialogue:
 
     def message_at(self, offset: int) -> tuple[Block, int, int]:
         """The message in which an offset lies, and how many characters into it."""
-        offset -= 1
-        for (block, at), text in zip(self.messages, self._texts, strict=True):
-            if offset < len(text):
-                return block, at, len(text[: max(0, offset)].decode(errors="ignore"))
-            offset -= len(text) + 1
+        start = 1
+        for (block, at), length in zip(self.messages, self._lengths, strict=True):
+            if offset < start + length:
+                return block, at, len(self.words[start:offset].decode(errors="ignore"))
+            start += length + 1
         return *self.messages[-1], 0
 
     def offset_of(self, place: int) -> int:
         """Where the message starts that has this place in the session's `EventLog`; 0 if none has."""
         offset = 1
-        for (block, at), text in zip(self.messages, self._texts, strict=True):
+        for (block, at), length in zip(self.messages, self._lengths, strict=True):
             if block.places[at] == place:
                 return offset
-            offset += len(text) + 1
+            offset += length + 1
         return 0
 
 

@@ -6,10 +6,9 @@ import time
 
 from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.model import ASSISTANT, USER
-from dejavu._base.text.matching import fold
+from dejavu._base.text.matching import fold, fold_utf8
 from dejavu._base.text.units import centred
 from dejavu._index.blocks import DIALOGUE
-from dejavu._index.bloom import can_filter
 from dejavu._index.query import query_index
 from dejavu._search.dialogue import Dialogue
 from dejavu._search.quotes import QUOTE_CHARS, quote_of
@@ -32,6 +31,8 @@ EXCERPTS = 6
 #: A score is a whole number, for the programs that read it.
 _POINTS = 1000
 _FEW_SESSIONS = 2000
+#: A shorter term is in too many sessions to narrow a search.
+_TELLING_BYTES = 6
 
 
 class Hit:
@@ -109,7 +110,7 @@ def rank(
         return finder.rank_touching(calls_on(view, FileQuery(view.env, file)))
     if filters.project:
         return finder.rank(view.rows_by_folder(filters.may_admit_folder))
-    if len(terms) > 1 and can_filter([longest := max(map(fold, terms), key=len)]):
+    if len(terms) > 1 and len(longest := max(map(fold, terms), key=len)) >= _TELLING_BYTES:
         # A session with every term has the longest, which is mostly the rarest and the quickest to look for.
         likely = {row for _, row, _ in view.scan(DIALOGUE, [longest])}
         if len(likely) <= _FEW_SESSIONS and (ranking := finder.rank(likely)).required == terms:
@@ -182,7 +183,7 @@ class _Finder:
         return checked
 
     def _rate(self, ranker: Ranker, estimates: dict[int, float]) -> list[Hit]:
-        rows = self._view.best_first(estimates)[: self._limit and max(self._limit, CLOSE_LOOKS)]
+        rows = self._view.best_first(estimates, self._limit and max(self._limit, CLOSE_LOOKS))
         hits = []
         for session in self._view.in_order(rows):
             dialogue = Dialogue(self._view, session, marks_of(self._view.env, session).name)
@@ -242,7 +243,8 @@ def _excerpts(view: IndexView, hit: Hit, terms: list[str]) -> list[Quote]:
             for at, _ in block.counts(needle):
                 if block.tags[at] == role:
                     text = centred(view.env.mask(block.text(at)), terms, QUOTE_CHARS)[0]
-                    excerpts.setdefault(text, quote_of(numbers, block, at, text, block.folded()[at].find(needle)))
+                    offset = fold_utf8(block.texts[at]).find(needle)
+                    excerpts.setdefault(text, quote_of(numbers, block, at, text, offset))
                     if len(excerpts) == EXCERPTS:
                         return list(excerpts.values())
     return list(excerpts.values())
