@@ -20,6 +20,11 @@ def to_utf8(text: str) -> bytes:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
+def text_key(text: str) -> int:
+    """Stands for the exact text, and is the same in every process."""
+    return int(sz.hash(to_utf8(text)))
+
+
 def is_normal(data: bytes) -> bool:
     return sz.utf8_find_denormalized(data, "NFC") is None
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import stringzilla as sz
-
 from dejavu._base.errors import UnreadableError
-from dejavu._base.text.matching import to_utf8
+from dejavu._base.text.matching import text_key
 from dejavu._sessions.cards import card
 
 TYPE_CHECKING = False
@@ -22,10 +20,6 @@ if TYPE_CHECKING:
 READING = "Reading sessions"
 _FACTS = "facts"
 _USAGE = "usage"
-
-
-def text_key(text: str) -> int:
-    return int(sz.hash(to_utf8(text)))
 
 
 class FactCache:

@@ -10,10 +10,10 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.model import ASSISTANT, TOOL_CALL, USER, Event, Session
 from dejavu._base.paths import is_temporary
 from dejavu._base.text.inert import one_line
+from dejavu._base.text.matching import text_key
 from dejavu._base.text.units import shorten
 from dejavu._base.times import to_epoch
 from dejavu._features.overview import prose
-from dejavu._features.overview.cache import text_key
 from dejavu._features.overview.facts import Commit, Deed, Edit, Facts, Prompt, PullRequest, Usage
 from dejavu._features.overview.results import Failure, Message, Todo
 from dejavu._sessions.commits import commits_of, pull_requests_of
