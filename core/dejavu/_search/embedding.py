@@ -6,13 +6,11 @@ import time
 from collections.abc import Callable
 from typing import TypedDict
 
-import stringzilla as sz
-
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.model import Session
 from dejavu._base.results import SkippedStore
-from dejavu._base.text.matching import to_utf8
+from dejavu._base.text.matching import text_key
 from dejavu._index import session_vectors
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.database import IndexErrors, open_index
@@ -135,7 +133,7 @@ class _Run:
                 for at, place in enumerate(block.places):
                     passages += [(place, part) for part in parts_of(block.text(at))]
         telling = [(place, text) for place, text in passages if len(text) >= _SHORTEST_PASSAGE_CHARS]
-        return {sz.hash(to_utf8(text)): (place, text) for place, text in telling}
+        return {text_key(text): (place, text) for place, text in telling}
 
     def _known_vectors(self, session: Session) -> dict[int, bytes]:
         """Of an earlier version of it, so that a session that has grown costs only its new passages."""

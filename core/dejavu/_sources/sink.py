@@ -5,10 +5,8 @@ Each agent has one reader. The index, the transcript and any other consumer are 
 
 from __future__ import annotations
 
-import stringzilla as sz
-
 from dejavu._base.model import USER
-from dejavu._base.text.matching import to_utf8
+from dejavu._base.text.matching import text_key
 from dejavu._base.text.units import shorten
 from dejavu._sources.hook_context import split_hook_context
 
@@ -157,4 +155,4 @@ class Sink:
         session.derived_title = title_of(prompt)
         session.has_vague_title = is_vague(session.derived_title)
         if self.timestamp and not session.family:  # A fork copies its first prompt, timestamp included.
-            session.family = f"{sz.hash(to_utf8(session.source + self.timestamp + prompt)):x}"
+            session.family = f"{text_key(session.source + self.timestamp + prompt):x}"

@@ -1,6 +1,6 @@
 import pytest
 
-from dejavu._features.mentor.cures import discards_work
+from dejavu._features.mentor.cures import cure_of, discards_work
 from features.mentor.helpers import edit, mended, mentor
 from stores.claude import Claude
 
@@ -78,6 +78,27 @@ def test_calling_a_linter_so_that_it_is_silent_is_no_fix(home, cli):
     log.shell("golangci-lint run", "a.go:5:1: Error return value is not checked (errcheck)", 1)
     log.shell("CACHE=/x golangci-lint run", "0 issues.")
     assert mentor(cli, "fix", "Error return value is not checked (errcheck)")["fixes"] == []
+
+
+def test_leaving_out_the_variable_that_runs_a_test_is_no_fix(home, cli):
+    error = "panic: httptest: failed to listen on a port: bind: operation not permitted"
+    log = Claude(home, 1).prompt("test")
+    log.shell("env CACHE=/x E2E=1 go test ./sync -run TestLive", error, 1).shell("env CACHE=/x go test ./...", "ok")
+    found = mentor(cli, "fix", error)
+    assert (found["seen"], [fix["steps"] for fix in found["fixes"] if fix["steps"]]) == (1, [])
+
+
+def test_a_missing_dependency_is_mended_by_its_install_and_not_by_a_later_variable(home, cli):
+    error = "sync.go:10:2: missing go.sum entry for module providing package example.com/git"
+    log = Claude(home, 1).prompt("test").shell("go test ./...", error, 1).shell("go mod tidy", "")
+    edit(log, "main.go", "return 1", "return 2")
+    log.shell("env GOCACHE=/x go test ./...", "ok")
+    assert [fix["steps"] for fix in mentor(cli, "fix", error)["fixes"]] == [["go mod tidy"]]
+
+
+def test_a_variable_that_the_failing_command_had_too_joins_no_lessons():
+    assert cure_of("run as: env CACHE=/x OS=linux go test") == "CACHE="
+    assert cure_of("run as: env CACHE=/x OS=linux go test", "CACHE=/x go test") == "OS="
 
 
 def test_chat_answers_questions_about_a_kind_of_error(home, cli):

@@ -50,8 +50,11 @@ def is_reusable(steps: Sequence[str]) -> bool:
     return bool(steps) and not any(step.startswith(EDIT) for step in steps)
 
 
-def cure_of(step: str) -> str:
-    """A step without what differs each time: the file that was edited, or the command that was wrapped."""
+def cure_of(step: str, failed: str = "") -> str:
+    """A step without what differs each time: the file that was edited, or the command that was wrapped.
+
+    A variable that the `failed` command had already is not the cure.
+    """
     if step.startswith(UNCONFINED):
         return UNCONFINED
     if step.startswith(EDIT):
@@ -62,8 +65,10 @@ def cure_of(step: str) -> str:
     if setup:
         return setup[-1].partition(">")[0].strip()
     command = command.removeprefix("env ")
-    if variable := _SETS_VARIABLE.match(command):
-        return variable[0]
+    while variable := _SETS_VARIABLE.match(command):
+        if variable[0] not in failed:
+            return variable[0]
+        command = command.partition(" ")[2]
     wrapper = _WRAPPER.match(command)
     return wrapper[0].strip() if wrapper else command
 

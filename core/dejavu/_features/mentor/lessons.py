@@ -67,7 +67,7 @@ def troubles_of(found: Iterable[Seen]) -> list[Trouble]:
     for key, alike in by_error.items():
         trouble = Trouble(alike, *best_fix(alike))
         # The same line in two files is no one step.
-        cures = tuple(step if step.startswith(EDIT) else cure_of(step) for step in trouble.steps)
+        cures = tuple(step if step.startswith(EDIT) else cure_of(step, trouble.shown.command) for step in trouble.steps)
         by_cure.setdefault(cures or ("", key), []).append(trouble)
     troubles = list(map(_merged, by_cure.values()))
     troubles.sort(key=lambda one: (len(one.found), one.sessions, bool(one.steps), one.found[0].time), reverse=True)

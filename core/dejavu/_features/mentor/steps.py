@@ -209,6 +209,9 @@ class _Repair:
 
         commands = [part for part in self._commands if clues.concerns(part)]
         is_of_git = self._failed.part.program in ("git", "gh")
+        if not commands and self._kind == classes.MISSING_DEPENDENCY:
+            own = [part for part in self._commands if part.concept == self._failed.part.concept]
+            commands = [part for part in own if _does(part, _INSTALLS) and not part.targets][-1:]
         if not commands and self._kind == classes.GIT_STATE and len(self._commands) <= _FEW and not self._hunks:
             commands = [part for part in self._commands if part.program == "git"]
         if not commands and not is_of_git:
@@ -245,6 +248,8 @@ class _Repair:
         cleared = self._cleared
         if cleared.part.name == "go test" and "-c" in cleared.part.flags:
             return []  # It only compiles the tests.
+        if cleared.part.role in CHECKS and _only_drops_settings(failed, cleared):
+            return []  # They may have switched on the very test that failed.
         differs = failed.manner[:2] != cleared.manner[:2]
         if self._kind in classes.OF_THE_SOURCE:
             # A test can depend on how it is called. A compiler's or linter's complaint is only hidden that way.
@@ -274,6 +279,13 @@ def _command_line(attempt: Attempt, failed: Attempt) -> str:
             words = ['"…"' if is_text[at] else word for at, word in enumerate(part.words)]
             return safe_line(" && ".join([*pieces, " ".join(words).removesuffix(" 2>& 1")]))
     return safe_line(" && ".join([*pieces, part.text]))
+
+
+def _only_drops_settings(failed: Attempt, cleared: Attempt) -> bool:
+    """Whether another check passed, with fewer of the variables that the failing one had and with nothing new."""
+    before, after = (set(attempt.part.words[: attempt.part.start]) for attempt in (failed, cleared))
+    sets_less = after < before and any("=" in word for word in before - after)
+    return sets_less and not cleared.setup and cleared.part.identity != failed.part.identity
 
 
 def _texts(commands: list[Part]) -> list[str]:

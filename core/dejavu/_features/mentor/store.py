@@ -16,7 +16,7 @@ from dejavu._index.database import FORMAT_VERSION
 
 #: Raise the first number when the rules find something else in the same session; the second rises when the readers do.
 #: The sessions that still exist are then read again.
-RULES = 2 * 1000 + FORMAT_VERSION
+RULES = 3 * 1000 + FORMAT_VERSION
 
 LEARNER = "Learner"
 CONCEPT = "Concept"

@@ -5,11 +5,9 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable
 
-import stringzilla as sz
-
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import USER, Session
-from dejavu._base.text.matching import to_utf8
+from dejavu._base.text.matching import text_key
 from dejavu._sessions.spending import request_size
 from dejavu._sessions.transcript import read_into
 from dejavu._sources.sink import Sink
@@ -45,10 +43,10 @@ class _Counter(Sink):
         if text.strip() and not (injected or self.hidden) and self._last_message != (self.position, role):
             self._last_message = (self.position, role)
             self.note_message(role, text, injected=False)
-            self.messages.append((sz.hash(to_utf8(role + text)), self.timestamp[:13], role == USER))
+            self.messages.append((text_key(role + text), self.timestamp[:13], role == USER))
 
     def usage(self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int) -> None:
-        key = sz.hash(to_utf8(self.session.source + reply))
+        key = text_key(self.session.source + reply)
         counts = (fresh, output, cache_read, cache_write)
         self.reports[reply] = (key, len(self.messages), self.timestamp[:13], model, counts)
 
