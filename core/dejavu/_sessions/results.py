@@ -39,23 +39,6 @@ class Card(Reference, CardDetails):
     openingPrompt: str
 
 
-class EventJson(TypedDict):
-    index: int
-    kind: str
-    timestamp: NotRequired[str]
-    ref: NotRequired[dict[str, Any]]
-    #: Dialogue and reasoning.
-    text: NotRequired[str]
-    injected: NotRequired[bool]
-    #: Calls and their results.
-    name: NotRequired[str]
-    input: NotRequired[Any]
-    callId: NotRequired[str]
-    output: NotRequired[str]
-    isError: NotRequired[bool]
-    exitCode: NotRequired[int]
-
-
 class Tokens(TypedDict):
     #: Input that was not cached.
     input: int

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from dejavu._base.environment import Environment
-from dejavu._base.model import Json
 from dejavu._features.mentor import store
+from dejavu._features.mentor.results import Forgotten, RemovedConcept, SkillChange
 from dejavu._features.mentor.settle import settle
-from dejavu._features.mentor.store import DECAYING, MASTERED, rows
+from dejavu._features.mentor.store import DECAYING, MASTERED
 from dejavu._features.mentor.topics import exact_topic
 
 STALE_DAYS = 6
@@ -19,13 +19,15 @@ _STALE = f"""SELECT concept, mastery_weight AS old FROM skills WHERE status != '
     AND (concept = ? OR (status = '{MASTERED}' AND last_practised <= ?)) ORDER BY concept"""
 
 
-def forget(env: Environment, topic: str | None = None, deprecate: Iterable[str] = (), dry_run: bool = False) -> Json:
+def forget(
+    env: Environment, topic: str | None = None, deprecate: Iterable[str] = (), dry_run: bool = False
+) -> Forgotten:
     """`topic` decays whatever its age and status. The Concepts of `deprecate` are removed with the deprecated ones."""
     with store.amend(env) as connection:
         forced = None if topic is None else exact_topic(connection, topic)
         for name in deprecate:
             connection.execute("UPDATE concepts SET deprecated = 1 WHERE name = ?", (exact_topic(connection, name),))
-        removed = rows(connection, _DEPRECATED)
+        removed = [RemovedConcept(concept=name, mistakes=count) for name, count in connection.execute(_DEPRECATED)]
         if removed:
             # Or the next `learn` of a session that has grown would bring them back.
             connection.execute(
@@ -36,9 +38,11 @@ def forget(env: Environment, topic: str | None = None, deprecate: Iterable[str] 
                 "UPDATE learner SET current_focus = '' WHERE current_focus NOT IN (SELECT name FROM concepts)"
             )
             settle(connection)
-        decayed = rows(connection, _STALE, forced, store.now(env, STALE_DAYS))
+        decayed = [
+            SkillChange(concept=concept, old=old, new=round(old * DECAY, 4), status=DECAYING)
+            for concept, old in connection.execute(_STALE, (forced, store.now(env, STALE_DAYS)))
+        ]
         for skill in decayed:
-            skill.update(new=round(skill["old"] * DECAY, 4), status=DECAYING)
             connection.execute(
                 """UPDATE skills SET mastery_weight = :new, faded = :old - :new, status = :status
                 WHERE concept = :concept""",

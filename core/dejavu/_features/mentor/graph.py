@@ -10,6 +10,7 @@ from dejavu._base.model import Json
 from dejavu._features.mentor.occurrences import shown_occurrence
 from dejavu._features.mentor.opening import greeting
 from dejavu._features.mentor.references import Moment, References
+from dejavu._features.mentor.results import Edge
 from dejavu._features.mentor.store import CHAT, CONCEPT, GRAPH, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
 from dejavu._features.mentor.topics import exact_topic
 
@@ -43,7 +44,7 @@ _EDGES = {
 _EXTENT = "SELECT count(*), (SELECT coalesce(max(serial), 0) FROM family) FROM mistakes"
 
 
-def edge(kind: str, source_kind: str, source: str, target_kind: str, target: str) -> Json:
+def edge(kind: str, source_kind: str, source: str, target_kind: str, target: str) -> Edge:
     return {"source": node_id(source_kind, source), "target": node_id(target_kind, target), "kind": kind}
 
 
@@ -69,7 +70,8 @@ def read_graph(env: Environment, limit: int | None = None, topic: str | None = N
             for source, target, *serial in connection.execute(query + " ORDER BY 1, 2"):
                 if (sources is None or source in sources) and (targets is None or target in targets):
                     edges.append(edge(kind, source_kind, source, target_kind, target))
-                    edges[-1].update({"serial": serial[0]} if serial else {})
+                    if serial:
+                        edges[-1]["serial"] = serial[0]
         shown = [(node, shown_occurrence(connection, node["key"])) for node in nodes if node["kind"] == MISTAKE]
         mistakes, newest_link = connection.execute(_EXTENT).fetchone()
         total = {**counts(connection), "mistakes": mistakes}

@@ -11,6 +11,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Json
 from dejavu._features.mentor import store
 from dejavu._features.mentor.graph import RELATED_TO, SAME_FAMILY_AS, edge
+from dejavu._features.mentor.results import Memified, NewEdge
 from dejavu._features.mentor.skills import move_skill
 from dejavu._features.mentor.store import CONCEPT, MISTAKE, rows
 from dejavu._sessions.failures.classes import OTHER
@@ -25,14 +26,14 @@ _UNRELATED = """SELECT DISTINCT a.concept, b.concept FROM touched a JOIN touched
     WHERE a.concept < b.concept EXCEPT SELECT source, target FROM related ORDER BY 1, 2"""
 
 
-def memify(env: Environment) -> Json:
+def memify(env: Environment) -> Memified:
     with store.amend(env) as connection:
         links = list(_new_links(connection))
         pairs = connection.execute(_UNRELATED).fetchall()
         connection.executemany("INSERT INTO family VALUES (NULL, ?, ?)", [(a["key"], b["key"]) for a, b in links])
         connection.executemany("INSERT INTO related VALUES (?, ?)", pairs)
         changes = [move_skill(connection, concept, _INSIGHT_GAIN) for concept in _new_insights(connection, links)]
-    family = [
+    family: list[NewEdge] = [
         {
             **edge(SAME_FAMILY_AS, MISTAKE, one["key"], MISTAKE, other["key"]),
             "concepts": [one["concept"], other["concept"]],
@@ -40,7 +41,10 @@ def memify(env: Environment) -> Json:
         }
         for one, other in links
     ]
-    related = [{**edge(RELATED_TO, CONCEPT, one, CONCEPT, other), "concepts": [one, other]} for one, other in pairs]
+    related: list[NewEdge] = [
+        {**edge(RELATED_TO, CONCEPT, one, CONCEPT, other), "concepts": [one, other]}  # type: ignore[typeddict-item]
+        for one, other in pairs
+    ]
     return {"edges": family + related, "skills": [change for change in changes if change]}
 
 

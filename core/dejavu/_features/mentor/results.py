@@ -137,3 +137,33 @@ class Rated(TypedDict):
     topic: str
     feedback: str
     skills: list[SkillChange]
+
+
+class Edge(TypedDict):
+    #: Ids of nodes.
+    source: str
+    target: str
+    kind: str
+    #: Of a link between Mistakes: it rises with each new one.
+    serial: NotRequired[int]
+
+
+class NewEdge(Edge):
+    concepts: list[str]
+    failure_class: NotRequired[str]
+
+
+class Memified(TypedDict):
+    edges: list[NewEdge]
+    skills: list[SkillChange]
+
+
+class RemovedConcept(TypedDict):
+    concept: str
+    mistakes: int
+
+
+class Forgotten(TypedDict):
+    skills: list[SkillChange]
+    removed: list[RemovedConcept]
+    dryRun: bool
