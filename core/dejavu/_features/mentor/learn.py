@@ -6,6 +6,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
@@ -18,11 +19,12 @@ from dejavu._features.mentor.results import Learned
 from dejavu._features.mentor.scope import excluded_folders
 from dejavu._features.mentor.settle import settle
 from dejavu._features.mentor.store import GRAPH, RULES, storable
-from dejavu._features.mentor.study import Findings, study
-from dejavu._features.mentor.writing import write_findings
 from dejavu._index.stores import existing_stores
 from dejavu._search.filters import Filters
 from dejavu._sessions.bulk import in_batches
+
+if TYPE_CHECKING:
+    from dejavu._features.mentor.study import Findings
 
 #: What was learned is committed this often, so that an interruption costs little.
 _COMMIT_SECONDS = 10
@@ -104,6 +106,8 @@ def _try_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, 
     if excluded:
         _drop_folders(env, excluded)
     changed = [session for session in sessions if force or (storable(session.locator), session.stamp) not in known]
+    if not changed:
+        return 0, skipped
 
     waiting: list[Findings] = []
     read = 0
@@ -134,12 +138,16 @@ def _drop_folders(env: Environment, folders: set[str]) -> None:
 
 
 def _study(env: Environment, sessions: list[Session]) -> Iterator[tuple[list[Findings], list[SkippedStore]]]:
+    from dejavu._features.mentor.study import study  # Its patterns are slow to compile, and mostly nothing is new.
+
     return (result for _, result in in_batches(env, study, sessions))
 
 
 def _remember(env: Environment, learned: list[Findings], scrubs: int) -> None:
     if not learned:
         return
+    from dejavu._features.mentor.writing import write_findings
+
     has_practice = any(findings.practice for findings in learned)
     with GRAPH.write(env) as connection:
         if _scrubs(connection) != scrubs:
