@@ -140,12 +140,15 @@ class Environment:
         """Where irreplaceable user data lives."""
         if chosen := self.get("XDG_DATA_HOME"):  # On Windows too, where platformdirs would ignore it.
             return os.path.join(self.expand(chosen), "dejavu")
-        if not self._data_folder:
-            variables = {"HOME": self._own_home, "XDG_DATA_HOME": ""}
-            if sys.platform == "win32":
-                variables["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = self._own_path("LOCALAPPDATA", "AppData", "Local")
-            self._data_folder = data_folder(variables, self.index_path)
-        return self._data_folder
+        if self._data_folder:
+            return self._data_folder
+        variables = {"HOME": self._own_home, "XDG_DATA_HOME": ""}
+        if sys.platform == "win32":
+            variables["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = self._own_path("LOCALAPPDATA", "AppData", "Local")
+        folder = data_folder(variables, self.index_path)
+        if os.path.isfile(self.index_path):  # Until then, the answer has not been noted for other processes.
+            self._data_folder = folder
+        return folder
 
     @property
     def state_folder(self) -> str:
