@@ -105,6 +105,21 @@ def test_search_equals_a_naive_scan_after_any_changes(home, cli, monkeypatch, se
             assert found["matches"] == cli(*words, "--no-index").json["matches"]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_matches_do_not_depend_on_where_blocks_end(home, cli, monkeypatch, seed):
+    history = History(home, random.Random(seed))
+    for _ in range(25):
+        history.change()
+    asked = [
+        ("search", phrase, "--in", "dialogue,commands,output", "--snippets", 1, "--json", "--no-index")
+        for phrase in PHRASES[:4]
+    ]
+    whole = [cli(*words).json["matches"] for words in asked]
+    monkeypatch.setattr(sink, "BLOCK_BYTES", 1)
+    assert [cli(*words).json["matches"] for words in asked] == whole
+    assert any(match["count"] > 2 for matches in whole for match in matches)
+
+
 def test_workers_give_the_same_index(home, cli, monkeypatch):
     history = History(home, random.Random(9))
     for _ in range(12):
@@ -191,7 +206,7 @@ def test_a_bloom_filter_rules_out_only_blocks_that_lack_the_phrase(home, cli, en
     for _ in range(60):
         text = chance.choice(texts)
         start = chance.choice([0, len(text) - 6, chance.randrange(max(1, len(text) - 6))])
-        if len(phrase := text[start : start + chance.choice([6, 7, 8, 30])].strip()) > 4:
+        if len(phrase := text[start : start + chance.choice([4, 5, 7, 30])].strip()) > 2:
             holders = [str(log) for log, text in zip(logs, texts, strict=True) if folded(phrase) in folded(text)]
             assert search(home, phrase) == holders
             assert set(holders) <= set(search(home, phrase, "commands"))
