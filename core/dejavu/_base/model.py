@@ -36,6 +36,7 @@ ABSENT: Final = "absent"
 STATUS_NAMES = {ARCHIVED: "archived", PROMPTS_ONLY: "prompts only", ABSENT: "home absent"}
 #: What filters call the user's own home, which has no label.
 OWN_HOME = "local"
+_RANDOM_ID_CHARS = 20
 _DEFAULT_BRANCHES = ("", "HEAD", "main", "master")
 
 
@@ -189,6 +190,11 @@ class Event:
     def is_speech(self) -> bool:
         """A real prompt or reply."""
         return self.kind in (USER, ASSISTANT) and not self.injected and self.note != ATTACHMENT
+
+    @property
+    def has_random_id(self) -> bool:
+        """Of a call: whether only a copy of it, as in a fork, shares its id."""
+        return len(self.call_id) >= _RANDOM_ID_CHARS and ":" not in self.call_id
 
     @property
     def body(self) -> str:

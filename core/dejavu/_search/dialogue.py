@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import accumulate, pairwise
+
 from dejavu._base.model import USER
 from dejavu._base.text.matching import fold
 from dejavu._index.blocks import DIALOGUE
@@ -52,7 +54,8 @@ class Dialogue:
                 break
         project = session.cwd.replace("\\", "/").rpartition("/")[2]
         self.words = _joined(texts)
-        self._lengths = list(map(len, texts))
+        #: Where each message starts, and then where another would.
+        self._starts = list(accumulate((len(text) + 1 for text in texts), initial=1))
         self.title = _joined([fold(f"{name} {session.shown_title}")])
         self.place = _joined([fold(f"{project} {session.branch}")])
         self.opening = _joined([prompt[:_OPENING_BYTES] for prompt in prompts[:1]])
@@ -60,21 +63,15 @@ class Dialogue:
 
     def message_at(self, offset: int) -> tuple[Block, int, int]:
         """The message in which an offset lies, and how many characters into it."""
-        start = 1
-        for (block, at), length in zip(self.messages, self._lengths, strict=True):
-            if offset < start + length:
+        for (block, at), (start, following) in zip(self.messages, pairwise(self._starts), strict=True):
+            if offset < following - 1:
                 return block, at, len(self.words[start:offset].decode(errors="ignore"))
-            start += length + 1
         return *self.messages[-1], 0
 
     def offset_of(self, place: int) -> int:
         """Where the message starts that has this place in the session's `EventLog`; 0 if none has."""
-        offset = 1
-        for (block, at), length in zip(self.messages, self._lengths, strict=True):
-            if block.places[at] == place:
-                return offset
-            offset += length + 1
-        return 0
+        starts = zip(self.messages, self._starts, strict=False)
+        return next((start for (block, at), start in starts if block.places[at] == place), 0)
 
 
 def _joined(texts: list[bytes]) -> bytes:

@@ -171,9 +171,10 @@ class _Scan:
 
     def _match(self, session: Session, blocks: _Blocks) -> _Match:
         match = _Match(session)
-        is_unbounded = not (self._filters.since or self._filters.until)
+        may_skip = len(blocks) > 1 and not (self._filters.since or self._filters.until)
+        abandoned = self._view.abandoned(session) if may_skip else set()
         for channel, block_id, total in blocks:
-            if is_unbounded and self._adds_only_to_count(match, channel, block_id):
+            if may_skip and not match.positions <= abandoned and self._adds_only_to_count(match, channel, block_id):
                 match.count += total
                 continue
             block = self._view.block(channel, block_id)
@@ -186,7 +187,7 @@ class _Scan:
 
     def _adds_only_to_count(self, match: _Match, channel: str, block_id: int) -> bool:
         """Whether all of a block comes after the snippets and the first day, so that its text need not be read."""
-        if len(match.messages) < self._snippets or match.positions <= self._view.abandoned(match.session):
+        if len(match.messages) < self._snippets:
             return False
         positions, timestamps = self._view.whereabouts(channel, block_id)
         return min(positions) > match.messages[-1][0] and min(timestamps) >= match.day > ""

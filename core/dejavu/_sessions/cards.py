@@ -8,6 +8,8 @@ from dejavu._sources.discovery import project_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from dejavu._base.environment import Environment
     from dejavu._base.model import Json, Session
     from dejavu._sessions.results import Card, CardDetails, Provenance, Reference
@@ -46,6 +48,15 @@ def card(env: Environment, session: Session, date: str = "") -> Card:
         "openingPrompt": session.opening,
         **_details(env, session),
     }
+
+
+def masked_card(env: Environment, session: Session, mask: Callable[[str], str], date: str = "") -> Card:
+    """With the two texts that quote the session passed through `mask`."""
+    result = card(env, session, date)
+    result["openingPrompt"] = mask(result["openingPrompt"])
+    if "title" in result:
+        result["title"] = mask(result["title"])
+    return result
 
 
 def _details(env: Environment, session: Session) -> CardDetails:

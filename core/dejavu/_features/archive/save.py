@@ -54,9 +54,9 @@ def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> Js
             ]
             if only:
                 wanted = [
-                    pair
-                    for pair in wanted
-                    if pair.locator in locators or (pair.parent and (pair.source, pair.parent) in ids)
+                    session
+                    for session in wanted
+                    if session.locator in locators or (session.parent and (session.source, session.parent) in ids)
                 ]
             changed = _changed(shelf, sessions, wanted)
             result["unchanged"] += len(wanted) - len(changed)

@@ -15,7 +15,7 @@ from dejavu._features.blame.results import AuthorCard, Moment
 from dejavu._features.blame.writes import Call
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.view import IndexView
-from dejavu._sessions.cards import card
+from dejavu._sessions.cards import masked_card
 from dejavu._sessions.masking import Masker, masked
 
 _SAID_CHARS = 400
@@ -53,13 +53,10 @@ class Moments:
     def card(self, session: Session) -> AuthorCard:
         if session.row not in self._cards:
             owner = self.owner(session)
-            result: AuthorCard = {**card(self._view.env, owner)}  # type: ignore[typeddict-item]
             # The title and the opening were cut from these, perhaps in the middle of a credential.
             prompts = (message.text for message in self._dialogue(owner, False) if message.is_prompt)
             masker = Masker([owner.opening, *islice(prompts, _PROMPTS_BACK)])
-            result["openingPrompt"] = masker.start(result["openingPrompt"])
-            if "title" in result:
-                result["title"] = masker.start(result["title"])
+            result: AuthorCard = {**masked_card(self._view.env, owner, masker.start)}  # type: ignore[typeddict-item]
             if owner is not session:
                 result["subagentId"] = session.full_id
             self._cards[session.row] = result

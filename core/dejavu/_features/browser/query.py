@@ -31,6 +31,8 @@ FILTERS = {
 }
 PROMPTS = "prompts"
 PLACES = (DIALOGUE, PROMPTS, COMMANDS, OUTPUT, THINKING)
+#: Where a query looks only at what was said.
+SPEECH_PLACES = ((DIALOGUE,), (PROMPTS,))
 FILE_FILTERS = ("file", "changed", "read")
 #: Up to so many words are taken for words that were said, and more for a question.
 _MOST_KEYWORDS = 3
@@ -95,7 +97,7 @@ class Query:
 
     @property
     def is_in_speech(self) -> bool:
-        return self.places in ((DIALOGUE,), (PROMPTS,))
+        return self.places in SPEECH_PLACES
 
     @property
     def is_question(self) -> bool:

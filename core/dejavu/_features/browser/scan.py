@@ -10,7 +10,7 @@ import stringzilla as sz
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.text.matching import fold
-from dejavu._features.browser.query import FILE_FILTERS, PROMPTS
+from dejavu._features.browser.query import FILE_FILTERS, PROMPTS, SPEECH_PLACES
 from dejavu._features.browser.term_cache import ABSENT, PRESENT, UNKNOWN, TermCache
 from dejavu._features.browser.texts import Text, batches, read_text
 from dejavu._index.blocks import DIALOGUE, OUTPUT_CHANNELS
@@ -40,7 +40,7 @@ class Scan:
         self._unwanted = [(folded, cache.of(places, folded)) for folded in map(fold, query.excluded if query else ())]
         self.problems: list[str] = []
         self._files = list(self._file_queries(query)) if query else []
-        self.uses_held = places in ((DIALOGUE,), (PROMPTS,)) and not self._files
+        self.uses_held = places in SPEECH_PLACES and not self._files
 
     def _file_queries(self, query: Query) -> Iterator[tuple[FileQuery, Filter]]:
         for chosen in query.filters:
@@ -71,7 +71,7 @@ class Scan:
         ]
         for needle, seen, counts in words:
             uncounted = [entry for entry in entries if seen[entry.row] != ABSENT and entry.row not in counts]
-            for batch, is_held in batches(uncounted, self._places in ((DIALOGUE,), (PROMPTS,))):
+            for batch, is_held in batches(uncounted, self._places in SPEECH_PLACES):
                 if not is_held:
                     with self._history.look() as view:
                         self._count_indexed(view, batch, needles)

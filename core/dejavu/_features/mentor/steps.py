@@ -95,6 +95,7 @@ class _Repair:
         self._kind = failure.diagnosis.failure_class
         self._failed = failure.tries[-1]
         self._cleared = cleared
+        self._is_of_git = self._failed.part.program in ("git", "gh")
         self._clues = Clues(failure.diagnosis)
         self._sums_up = bool(_SUMS_UP.match(failure.diagnosis.lines[0]))
         hunks, commands = changes.between(self._failed.changes, cleared.changes)
@@ -125,8 +126,9 @@ class _Repair:
             return False
         if len(part.text) > _LINE_CHARS or part.name == self._failed.part.name == "git commit":
             return False
-        is_of_git = self._failed.part.program in ("git", "gh")
-        return is_of_git or (part.name not in programs.BOOKKEEPING and not part.name.startswith(("git stash", "gh ")))
+        return self._is_of_git or (
+            part.name not in programs.BOOKKEEPING and not part.name.startswith(("git stash", "gh "))
+        )
 
     def _mend_source(self) -> list[str]:
         clues = self._clues
@@ -208,18 +210,17 @@ class _Repair:
             return []  # A file that was not there to be read has been written since.
 
         commands = [part for part in self._commands if clues.concerns(part)]
-        is_of_git = self._failed.part.program in ("git", "gh")
         if not commands and self._kind == classes.MISSING_DEPENDENCY:
             own = [part for part in self._commands if part.concept == self._failed.part.concept]
             commands = [part for part in own if _does(part, _INSTALLS) and not part.targets][-1:]
         if not commands and self._kind == classes.GIT_STATE and len(self._commands) <= _FEW and not self._hunks:
             commands = [part for part in self._commands if part.program == "git"]
-        if not commands and not is_of_git:
+        if not commands and not self._is_of_git:
             commands = [part for part in self._commands if _does(part, _SETS_UP) and not _is_scratch(part)]
             # Beside edits, a command that nothing ties to the error may have served another.
             if len(commands) > _FEW or any(_is_source(hunk.path) for hunk in self._hunks):
                 commands = []
-        hunks = [hunk for hunk in self._hunks if hunk.is_short and (".git" in hunk.path or not is_of_git)]
+        hunks = [hunk for hunk in self._hunks if hunk.is_short and (".git" in hunk.path or not self._is_of_git)]
         if self._kind != classes.MISSING_DEPENDENCY and classes.CLASSES[self._kind].is_environmental:
             hunks = [hunk for hunk in hunks if not _is_source(hunk.path) or clues.names_file(hunk.path)]
         about = [hunk for hunk in hunks if clues.is_subject_in(" ".join(hunk.removed + hunk.added))]

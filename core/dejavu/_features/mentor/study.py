@@ -22,8 +22,6 @@ from dejavu._sources.decoding import has_msgspec
 from dejavu._sources.discovery import reader_of
 from dejavu._sources.runs import Run, work_of
 
-#: A call id this long is random, so that only a copy of the call shares it.
-_RANDOM_ID_CHARS = 20
 _UNTITLED = "untitled session"
 
 
@@ -166,7 +164,6 @@ def _occurrence(failure: Failure, time: str, changes: Changes) -> Occurrence:
     diagnosis = failure.diagnosis
     run = failure.tries[0].run
     result = run.results[-1]
-    is_random = len(run.call.call_id) >= _RANDOM_ID_CHARS and ":" not in run.call.call_id
     return Occurrence(
         concept=diagnosis.concept,
         category=diagnosis.category,
@@ -175,7 +172,7 @@ def _occurrence(failure: Failure, time: str, changes: Changes) -> Occurrence:
         signatures=failure.signatures,
         command=safe_line(diagnosis.part.text),
         check="" if diagnosis.part.role == LOOK else digest(diagnosis.part.identity),
-        original=digest(run.call.call_id, failure.signatures[0], "" if is_random else time),
+        original=digest(run.call.call_id, failure.signatures[0], "" if run.call.has_random_id else time),
         time=time,
         position=result.position,
         call_id=result.call_id,

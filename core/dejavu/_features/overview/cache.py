@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.errors import UnreadableError
 from dejavu._base.text.matching import text_key
-from dejavu._sessions.cards import card
+from dejavu._sessions.cards import masked_card
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,11 +55,7 @@ class FactCache:
 
     def card(self, session: Session, date: str = "") -> Card:
         """Of a loaded session, with its credentials masked."""
-        result = card(self._env, session, date)
-        result["openingPrompt"] = self._masked(session, result["openingPrompt"])
-        if "title" in result:
-            result["title"] = self._masked(session, result["title"])
-        return result
+        return masked_card(self._env, session, lambda heading: self._masked(session, heading), date)
 
     def _masked(self, session: Session, heading: str) -> str:
         known = self._facts[session.locator]["headings"] if self.has(session) else {}

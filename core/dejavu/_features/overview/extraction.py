@@ -35,8 +35,6 @@ _SUMMARY_CHARS = 320
 _LINE_CHARS = 240
 #: A longer gap between two events is a pause.
 _PAUSE_SECONDS = 600
-#: A call id this long is random, so that only a copy of the call shares it.
-_RANDOM_ID_CHARS = 20
 
 
 def read_facts(sessions: list[Session]) -> list[tuple[Facts, list[Usage]] | str]:
@@ -131,8 +129,7 @@ def _line(text: str) -> str:
 
 
 def _deed(call: Event) -> Deed:
-    is_random = len(call.call_id) >= _RANDOM_ID_CHARS and ":" not in call.call_id
-    key = text_key(call.call_id if is_random else f"{call.call_id} {call.timestamp} {call.body}")
+    key = text_key(call.call_id if call.has_random_id else f"{call.call_id} {call.timestamp} {call.body}")
     return {"event": call.index, "time": call.timestamp, "key": key}
 
 
