@@ -67,7 +67,9 @@ def test_unknown_records_and_blocks_are_skipped(home, agent):
 def test_a_session_without_dialogue_is_not_listed(home, cli, agent):
     agent(home)
     Claude(home, 2).raw(b"\n\n")
-    assert cli("find", "e", "--json").json["hits"] == []
+    spoken = Claude(home, 3).talk("hello")
+    for words, key in (("find e", "hits"), ("ui", "hits"), ("last --anywhere --list", "sessions")):
+        assert [card["path"] for card in cli(*words.split(), "--json").json[key]] == [str(spoken)]
 
 
 @every_agent

@@ -178,6 +178,7 @@ async def test_a_long_command_is_shown_whole(home, env):
     Path(log.cwd).mkdir(parents=True)
     async with browse(env, size=(80, 24), notifications=True) as ui:
         await ui.press("ctrl+y")
+        assert ui.app.clipboard.endswith(log.id)
         await ui.until(lambda: "".join(ui.app.clipboard.split()) in "".join(ui.text().replace("▌", "").split()))
 
 

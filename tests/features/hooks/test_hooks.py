@@ -18,6 +18,7 @@ SETTINGS = [
     b'{"hooks": {"SessionStart": []}}',
     b'\xef\xbb\xbf{\r\n\t"model": "caf\xc3\xa9"\r\n}\r\n',
     json.dumps({"hooks": {"SessionStart": [THEIRS], "Stop": [THEIRS]}, "env": {"KEY": TOKEN}}, indent=4).encode(),
+    json.dumps({"env": {"KEY": TOKEN}}, indent=2).encode(),  # The key is on the line before the change.
 ]
 
 
@@ -109,6 +110,21 @@ def test_a_session_starts_with_this_repositorys_history_only(home, cli, hook):
     assert text.count("</dejavu-history>") == 1
     assert hook(hook_event_name="SessionStart", source="resume") == ""
     assert hook(hook_event_name="SessionStart", cwd="/work") == ""
+
+
+def test_a_branchs_name_is_masked_and_a_session_is_not_its_own_history(home, cli, hook):
+    log = Claude(home).prompt("fix the cart", gitBranch=f"try/{TOKEN}").reply("ok", gitBranch=f"try/{TOKEN}")
+    cli("index", "update")
+    assert "try/[redacted" in hook(hook_event_name="SessionStart")
+    assert hook(hook_event_name="SessionStart", session_id=log.id) == ""
+
+
+def test_a_project_is_not_told_of_from_the_moment_that_it_is_excluded(home, cli, hook, configure):
+    mended(Claude(home))
+    mentor(cli, "learn")
+    assert "pip install pyyaml" in hook(**failed())
+    configure(excludedProjects=["shop"])
+    assert hook(**failed(session_id="another")) == hook(hook_event_name="SessionStart") == ""
 
 
 def test_a_known_fix_is_told_once_a_session(home, cli, hook):

@@ -309,6 +309,15 @@ def test_a_purge_removes_the_text_and_what_came_from_the_session(home, cli, env)
     assert not purge.purge(env, Removal(["project-heron"]))
 
 
+def test_a_scrub_reaches_an_instruction_whose_session_is_gone(home, cli, env):
+    log = Claude(home).talk("from now on deploy to heron", "ok")
+    mentor(cli, "learn")
+    log.path.unlink()
+    assert b"heron" in stored(env)
+    assert cli("scrub", "--all", "--yes", "--no-backup", "--pattern", "heron").code == 0
+    assert b"heron" not in stored(env)
+
+
 def test_a_scrub_reaches_the_graph_and_the_rest_is_learned_again(home, cli, env):
     log = mended(Claude(home)).shell("make", "error: no heron here", 1)
     assert len(learned(cli)) == 2

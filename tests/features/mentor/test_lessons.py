@@ -41,11 +41,20 @@ def test_a_repeated_manner_is_an_instruction(home, cli):
         'Use "shop [command] --help" for more information about a command',
         "put the memo into a file for future reference",
         "fix the failing test",
+        "> from now on use tabs",
+        "```\nfrom now on use tabs\n```",
     ],
 )
 def test_pasted_output_and_requests_are_no_instructions(home, cli, prompt):
     said(home, prompt, f"hm\n{prompt}")
     assert instructions(cli) == []
+
+
+def test_a_subagents_prompt_is_no_instruction_and_a_forks_copy_no_repetition(home, cli):
+    for number in (1, 2):
+        Claude(home, number).talk("from now on use tabs", "Done.")
+    Claude(home, 1, subagent="a").talk("from now on sign every commit", "Done.")
+    assert instructions(cli) == [("from now on use tabs", 1)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

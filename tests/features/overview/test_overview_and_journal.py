@@ -39,7 +39,7 @@ def test_an_overview_follows_its_session(home, cli):
     log = worked(home)
     cli("overview", log)
     log.shell("mypy", "Success")
-    assert all(failure["resolved"] for failure in cli("overview", log, "--json").json["failures"])
+    assert [failure["resolved"] for failure in cli("overview", log, "--json").json["failures"]] == [True, True]
 
 
 def test_a_journal_has_the_periods_work_and_what_is_open(home, cli):

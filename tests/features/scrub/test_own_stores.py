@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 import zstandard
 
 from dejavu._index import purge
+from dejavu._index.database import DERIVED_ENDING
 from dejavu._sources.database import split_locator
 from features.scrub.traces import SECRET, events, files, holding, leaky, unnamed
 from stores.claude import Claude
@@ -35,6 +37,9 @@ def test_the_index_loses_the_text_in_rows_compressed_blocks_free_pages_and_log(h
     with closing(sqlite3.connect(env.index_path)) as browser:
         (generation,) = browser.execute("SELECT generation FROM state").fetchone()
         cli("index", "update", "--force")
+        # Some builds of SQLite blank every page that they free. This leaves pages as the others do.
+        browser.execute("PRAGMA secure_delete = OFF")
+        browser.executescript(f"CREATE TABLE old AS SELECT '{SECRET * 20_000}' AS text; DROP TABLE old")
         assert in_index(env)
 
         result = cli("scrub", log.id, *words, "--no-backup", "--json").json
@@ -69,7 +74,17 @@ def test_an_index_that_a_reader_pins_is_deleted(home, env, cli, monkeypatch):
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM sessions").fetchall()
         result = cli("scrub", log, "--pattern", SECRET, "--no-backup", "--json").json
+        # Before the reader closes, which empties the log by itself. Windows deletes no open file, and only names it.
+        assert sys.platform == "win32" or not holding(home)
     assert not unnamed(home, result)
+
+
+def test_the_cached_excerpts_of_an_overview_are_purged(home, env, cli):
+    log = Claude(home).talk(f"use {SECRET}", "ok")
+    cli("overview", log)
+    assert env.index_path + DERIVED_ENDING in holding(home)
+    assert cli("scrub", log, "--pattern", SECRET, "--no-backup").code == 0
+    assert not holding(home)
 
 
 def test_a_name_that_the_user_gave_is_purged(home, cli):
