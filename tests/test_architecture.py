@@ -13,6 +13,7 @@ LAYERS = [
     "_api",
     "_features",
     "_search",
+    "_facts",
     "_sessions",
     "_services",
     "_index",
@@ -122,3 +123,17 @@ def test_no_feature_has_an_import_circle_even_inside_functions():
     }
     order = list(TopologicalSorter(features).static_order())  # It raises at a circle, and names it.
     assert order.index("dejavu._features.mentor.store") < order.index("dejavu._features.mentor.learn")
+
+
+def test_no_feature_reads_transcripts_by_its_own_rules():
+    sinks = {
+        name
+        for name, tree in TREES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.ClassDef) and {"Sink", "EventCollector"} & set(map(ast.unparse, node.bases))
+    }
+    # Scrub and the archive compare and rewrite records. Blame needs the text of edits that the facts name.
+    own = ("_index", "_sessions", "_sources", "_features.scrub", "_features.archive")
+    assert {name for name in sinks if not name.removeprefix("dejavu.").startswith(own)} == {
+        "dejavu._features.blame.writes"
+    }

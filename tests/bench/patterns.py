@@ -20,7 +20,7 @@ SMALL, LARGE = 4_000, 16_000
 SUSPECT_GROWTH, NOTICEABLE_SECONDS = 9, 0.02
 #: They get at most 600 characters, a typed query, and a line of our own metadata.
 ON_SHORT_TEXT = {
-    ("dejavu._sessions.failures.signature", "_RULES"),
+    ("dejavu._facts.failures.signature", "_RULES"),
     ("dejavu._features.browser.query", "_TOKEN"),
     ("dejavu._features.setup.updates.installation", "_OPTIONAL_REQUIREMENT"),
 }

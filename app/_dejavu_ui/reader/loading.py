@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
 from dejavu._base.errors import DejavuError
-from dejavu._features.browser.passages import Reading, load_checking
+from dejavu._features.browser.passages import Reading
 from dejavu._features.overview.overview import overview
 from dejavu._sessions.locate import locate
+from dejavu._sessions.transcript import load_transcript
 
 if TYPE_CHECKING:
     from _dejavu_ui.reader.look import Look
@@ -40,7 +41,7 @@ def load_page(
     try:
         if wanted.is_overview:
             return OverviewPage(session, overview(env, session), look)
-        transcript = wanted.transcript or load_checking(session, check)
+        transcript = wanted.transcript or load_transcript(session, check)
         return _sheet(Reading(transcript, wanted.sought, wanted.position, catalog, wanted.file), wanted, look, check)
     except _AbandonedError:
         return None

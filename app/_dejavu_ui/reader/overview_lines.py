@@ -8,9 +8,8 @@ from _dejavu_ui.labels import time_label
 from _dejavu_ui.lines import Piece, clipped, joined, spread, wrapped
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.sessions.snippets import without_markdown
-from dejavu._base.text.amounts import plural, short_count
+from dejavu._base.text.amounts import dollars, plural, short_count
 from dejavu._features.browser.periods import seconds_of
-from dejavu._services.prices import dollars
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any
 
+    from dejavu._base.model import Session
     from dejavu._base.standing_worker import StandingWorker
 
 
@@ -52,8 +53,8 @@ class Environment:
         self.while_waiting: Callable[[], object] | None = None
         #: Things the user should know that did not stop the call. The front end shows them.
         self.warnings: list[str] = []
-        #: Applied to history's text before an excerpt or a cap cuts it, for a reader who must not see all of it.
-        self.mask: Callable[[str], str] = str
+        #: Applied to a session's text before an excerpt or a cap cuts it, for a reader who must not see all of it.
+        self.mask: Callable[[Session, str], str] = lambda session, text: text
         self._config = config or {}
         #: Of the file that the config was read from.
         self._version: object = () if config is None else None

@@ -194,7 +194,7 @@ class Event:
     @property
     def has_random_id(self) -> bool:
         """Of a call: whether only a copy of it, as in a fork, shares its id."""
-        return len(self.call_id) >= _RANDOM_ID_CHARS and ":" not in self.call_id
+        return is_random_id(self.call_id)
 
     @property
     def body(self) -> str:
@@ -202,3 +202,7 @@ class Event:
         if self.kind != TOOL_CALL:
             return self.text
         return self.input if isinstance(self.input, str) else compact(self.input)
+
+
+def is_random_id(call_id: str) -> bool:
+    return len(call_id) >= _RANDOM_ID_CHARS and ":" not in call_id

@@ -7,8 +7,8 @@ from dejavu._base.text.inert import one_line
 from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import length, shorten
 from dejavu._base.times import local_time
+from dejavu._facts.spending import estimate
 from dejavu._features.overview import wording
-from dejavu._sessions.spending import estimate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

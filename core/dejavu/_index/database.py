@@ -25,7 +25,7 @@ _SETTINGS = f"""PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA 
     PRAGMA cache_size = 16"""
 #: Large pages take fewer calls to read, and a search reads them all.
 PAGE_BYTES = 32 << 10
-#: Of the cache beside the index.
+#: Of the file of facts beside the index.
 DERIVED_ENDING = ".derived"
 _BUSY_SECONDS = 120
 _MAGIC = b"SQLite format 3\0"

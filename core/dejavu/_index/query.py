@@ -51,7 +51,7 @@ def query_index(
     return _ask(env, "", listings, question, False, depth)
 
 
-def glance_at_index(env: Environment, source: str | None, question: Callable[[IndexView], Answer]) -> Answer | None:
+def query_stale_index(env: Environment, source: str | None, question: Callable[[IndexView], Answer]) -> Answer | None:
     """The answer without a refresh, of one source or of all. None if the index cannot be used."""
     if not identity(env.index_path):
         return None
@@ -98,6 +98,7 @@ def _ask(
         try:
             require_exclusions(env, connection)
             view = IndexView(env, connection, listings.stores)
+            view.is_lasting = bool(path)
             early: list[Answer] = []
             with view:
                 generation = view.generation

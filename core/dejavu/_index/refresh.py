@@ -101,10 +101,9 @@ def _apply(
                 )
                 delete_sessions(connection, [plan.indexed(connection, locator)[0] for locator in plan.removed])
                 outcome.removed += len(plan.removed)
-        from dejavu._index.derived import Derived
+        from dejavu._index.derived import forget_sessions
 
-        with Derived(env) as derived:
-            derived.forget(locator for plan in plans for locator in plan.removed)
+        forget_sessions(path, [locator for plan in plans for locator in plan.removed])
 
     changes = [change for plan in plans for change in plan.changes(connection)]
     listings = {plan.row: plan.listing for plan in plans}

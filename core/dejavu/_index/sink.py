@@ -5,7 +5,6 @@ from __future__ import annotations
 import marshal
 import os
 
-from dejavu._base.model import USER
 from dejavu._base.text.matching import to_utf8
 from dejavu._index.blocks import BLOCK_BYTES, CHANNELS, COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block
 from dejavu._index.events import NO_EVENT, EventLog
@@ -44,15 +43,7 @@ class IndexSink(Sink):
         self._overflow: IO[bytes] | None = None
         self._overflow_writes = 0
 
-    def say(
-        self, role: str, text: str, block: int | None = None, injected: bool = False, note: str = "", shown: str = ""
-    ) -> None:
-        if not text or text.isspace():
-            return
-        if role == USER and not injected:
-            typed = self.without_hook_context(text)
-            injected = not typed
-            text = typed or text
+    def message(self, role: str, text: str, block: int | None, injected: bool, note: str, shown: str) -> None:
         self._say(role, text, injected or self.hidden, self._count_event())
 
     def _say(self, role: str, text: str, injected: bool, place: int) -> None:

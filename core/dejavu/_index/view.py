@@ -42,6 +42,8 @@ class IndexView:
         self.connection = connection
         self.stores = stores
         self.codec = Codec()
+        #: False for an index that lasts only as long as its connection, beside which nothing may be kept.
+        self.is_lasting = True
         #: The channels in which a scan has looked for Bloom filters.
         self.filtered: set[str] = set()
         self._stores: dict[int, Store] = {}

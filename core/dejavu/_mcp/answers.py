@@ -25,7 +25,7 @@ _VERBATIM_KEYS = ("text", "input", "output", "termCounts")
 def answer(result: Json, warnings: list[str]) -> str:
     """Compact JSON with credentials masked, and never longer than `MAX_ANSWER_CHARS`."""
     result |= {"warnings": warnings} if warnings else {}
-    mask = masked if Masker(strings_in(result)) else str  # One look is much quicker than one at each string.
+    mask = masked if Masker.of_texts(strings_in(result)) else str  # One look is much quicker than one at each string.
     text = to_utf8(compact(_prepared(result, mask))).decode()
     if len(text) > MAX_ANSWER_CHARS:
         raise DejavuError(f"the answer would be over {MAX_ANSWER_CHARS} characters: ask for a smaller limit or budget")

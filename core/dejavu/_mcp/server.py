@@ -13,6 +13,7 @@ from dejavu import __version__
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.standing_worker import StandingWorker
+from dejavu._facts.maskers import Maskers
 from dejavu._mcp.answers import answer
 from dejavu._mcp.tools import TOOLS, Json
 from dejavu._sessions.masking import masked
@@ -50,7 +51,7 @@ def _bound(tool: Callable[..., Json], base: Environment) -> Callable[..., str]:
         env = base.fresh()
         for source in SOURCES.values():
             env.variables = env.variables | source.variables_in_call(context.request_context.meta or {})
-        env.mask = masked
+        env.mask = Maskers(env).text
         try:
             return answer(tool(env, **arguments), env.warnings)
         except DejavuError as error:

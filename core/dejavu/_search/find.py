@@ -242,7 +242,7 @@ def _excerpts(view: IndexView, hit: Hit, terms: list[str]) -> list[Quote]:
         for block in view.blocks(DIALOGUE, hit.session):
             for at, _ in block.counts(needle):
                 if block.tags[at] == role:
-                    text = centred(view.env.mask(block.text(at)), terms, QUOTE_CHARS)[0]
+                    text = centred(view.env.mask(hit.session, block.text(at)), terms, QUOTE_CHARS)[0]
                     offset = fold_utf8(block.texts[at]).find(needle)
                     excerpts.setdefault(text, quote_of(numbers, block, at, text, offset))
                     if len(excerpts) == EXCERPTS:

@@ -8,7 +8,7 @@ from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.text.matching import fold, fold_utf8
 from dejavu._base.text.units import snippet
 from dejavu._index.blocks import COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING
-from dejavu._index.query import glance_at_index, query_index
+from dejavu._index.query import query_index, query_stale_index
 from dejavu._index.view import TooShallowError
 from dejavu._sessions.cards import UNKNOWN_DATE, reference
 
@@ -101,7 +101,7 @@ class _EarlyHits:
         began = time.monotonic()
         if began >= self._due and len(self._shown) < self._limit:
             try:
-                matches, _ = glance_at_index(self._env, self._source, self._question) or ([], 0)
+                matches, _ = query_stale_index(self._env, self._source, self._question) or ([], 0)
             except TooShallowError:  # A store has appeared meanwhile.
                 matches = []
             for match in [match for match in matches if match["path"] not in self._shown]:
@@ -225,7 +225,7 @@ class _Match:
         if self.positions <= numbers.abandoned:
             result["abandoned"] = True
         for position, place, role, data in self.messages:
-            text = view.env.mask(data.decode("utf-8", "replace"))
+            text = view.env.mask(self.session, data.decode("utf-8", "replace"))
             quote: Quote = {"role": role, "text": snippet(text, phrase, SNIPPET_MARGIN)}
             if position in numbers.abandoned:
                 quote["abandoned"] = True

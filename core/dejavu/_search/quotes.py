@@ -6,6 +6,7 @@ from dejavu._base.text.units import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Session
     from dejavu._index.blocks import Block
     from dejavu._index.events import EventNumbers
     from dejavu._index.view import IndexView
@@ -44,15 +45,15 @@ def best_quotes(view: IndexView, rated: Rated, weights: list[float]) -> list[Quo
             break
     numbers = view.event_numbers(rated.session)
     return [
-        quote_of(numbers, block, at, _cut(view, block.text(at), chars), chars)
+        quote_of(numbers, block, at, _cut(view, rated.session, block.text(at), chars), chars)
         for _, block, at, chars in sorted(chosen.values(), key=lambda passage: passage[0])
     ]
 
 
-def _cut(view: IndexView, text: str, chars: int) -> str:
+def _cut(view: IndexView, session: Session, text: str, chars: int) -> str:
     """Folding seldom changes a length, and a quote has room to spare."""
-    if (masked := view.env.mask(text)) != text:
-        chars = len(view.env.mask(text[:chars]))
+    if (masked := view.env.mask(session, text)) != text:
+        chars = len(view.env.mask(session, text[:chars]))
         text = masked
     start = max(0, min(chars - QUOTE_CHARS // 3, len(text) - QUOTE_CHARS + 1)) if len(text) > QUOTE_CHARS else 0
     line = " ".join(text[start : start + 4 * QUOTE_CHARS].split())

@@ -21,7 +21,7 @@ from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
 from dejavu._search.results import RelatedCard, RelatedResult
 from dejavu._sessions.cards import card
-from dejavu._sessions.locate import with_facts
+from dejavu._sessions.locate import with_details
 from dejavu._sources import SOURCES
 from dejavu._sources.edits import absolute_path
 from dejavu._sources.targets import PATCH_START, patched_paths
@@ -72,7 +72,7 @@ def relatives_of(env: Environment, session: Session, filters: Filters) -> tuple[
 
     def question(view: IndexView) -> list[Relative]:
         indexed = view.by_locator(session.locator)
-        return _Finder(view, indexed or with_facts(session)).relatives(filters)
+        return _Finder(view, indexed or with_details(session)).relatives(filters)
 
     relatives, refreshed = query_index(env, list(SOURCES), question, use_index=filters.use_index, needs_store=False)
     return relatives, refreshed.skipped

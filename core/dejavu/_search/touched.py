@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from dejavu._base.errors import DejavuError, UnreadableError
-from dejavu._base.model import TOOL_CALL
+from dejavu._base.errors import DejavuError
 from dejavu._base.text.matching import fold
 from dejavu._index.blocks import COMMANDS
 from dejavu._sources.targets import paths_in
@@ -15,11 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from dejavu._base.environment import Environment
+    from dejavu._facts.queries import Facts, SessionFacts
     from dejavu._index.view import IndexView
-
-
-#: By a session's locator and stamp, so that the browser reads it once while the user types.
-_changed_paths: dict[tuple[str, int], set[str]] = {}
 
 
 class FileQuery:
@@ -65,20 +61,13 @@ def _slashed(path: str) -> str:
 
 
 def changing(view: IndexView, query: FileQuery, rows: Iterable[int]) -> set[int]:
-    """Those of the sessions that changed the file. Only a transcript tells whether an edit was refused."""
-    from dejavu._sessions.transcript import load_transcript
-    from dejavu._sources.edits import edits_of
+    """Those of the sessions that changed the file. Only the facts tell whether an edit went through."""
+    from dejavu._facts.queries import query_facts
 
-    changed = set()
-    for row, session in view.sessions(rows).items():
-        key = (session.locator, session.stamp)
-        if key not in _changed_paths:
-            try:
-                calls = [event for event in load_transcript(session).events if event.kind == TOOL_CALL]
-            except UnreadableError:
-                continue
-            edits = (edit for call in calls if not call.is_error for edit in edits_of(call.name, call.input))
-            _changed_paths[key] = {edit.path for edit in edits}
-        if any(query.is_named_by(path, session.cwd) for path in _changed_paths[key]):
-            changed.add(row)
-    return changed
+    def has_changed(facts: SessionFacts) -> bool:
+        return any(edit["event"] >= 0 and query.is_named_by(edit["path"], facts.session.cwd) for edit in facts.edits)
+
+    def question(facts: Facts) -> set[int]:
+        return {session.row for session in facts.sessions if has_changed(facts.of(session))}
+
+    return query_facts(view.env, view.sessions(rows).values(), question, use_index=view.is_lasting)

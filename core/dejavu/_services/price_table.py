@@ -7,14 +7,17 @@ from datetime import UTC, date, datetime, time
 from genai_prices import Usage, calc_price
 from genai_prices.types import ModelInfo, ModelPrice, StartDateConstraint, TieredPrices
 
+#: From which day, and from which size of request: dollars for a fresh, output, cache-read and cache-write token.
+Rate = tuple[str, int, tuple[float, ...]]
+
 _MILLION = 1_000_000
 _FIRST_DAY = date(2000, 1, 1)
 #: Where a provider has cheaper hours, this gives its daytime price.
 _NOON = time(12, tzinfo=UTC)
 
 
-def rates_of(model: str) -> list[tuple[str, int, tuple[float, ...]]]:
-    """See `prices.Rate`. The first that applies counts. Empty for an unknown model."""
+def rates_of(model: str) -> list[Rate]:
+    """The first that applies counts. Empty for an unknown model."""
     known = _look_up(model)
     if known is None:
         return []

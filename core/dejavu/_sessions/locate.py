@@ -68,7 +68,7 @@ def _archived(env: Environment, locator: str) -> Session | None:
     return stand_in(env, locator)
 
 
-def with_facts(session: Session) -> Session:
+def with_details(session: Session) -> Session:
     """The session with its id, folder and title, which one that was named by its path lacks."""
     from dejavu._sessions.transcript import load_transcript
 

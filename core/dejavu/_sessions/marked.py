@@ -10,7 +10,7 @@ from dejavu._base.model import Session
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._sessions.cards import card
-from dejavu._sessions.locate import locate, with_facts
+from dejavu._sessions.locate import locate, with_details
 from dejavu._sessions.marks import NO_MARKS, Marks, change_marks, checked_tag, key_of, read_marks
 from dejavu._sessions.results import MarkedCard, MarkedSessions, MissingMark
 from dejavu._sources import SOURCES
@@ -27,7 +27,7 @@ def mark(
     clear: bool = False,
 ) -> MarkedCard | MissingMark:
     try:
-        session = with_facts(locate(env, session_name).session)
+        session = with_details(locate(env, session_name).session)
     except DejavuError:
         if not clear or session_name not in read_marks(env):
             raise

@@ -2,51 +2,65 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import Any
-
-from dejavu._base.credentials.detector import find_secrets, mask_secrets
 from dejavu._base.text.inert import uncoloured
 from dejavu._base.text.needles import Needles
-from dejavu._sessions.transcript import Transcript
 
-#: A shorter value may be an ordinary word elsewhere.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from dejavu._sessions.transcript import Transcript
+
+#: A shorter value, which only a URL's password can be, may be an ordinary word elsewhere.
 _DISTINCT_CHARS = 8
-_RUN_CHARS = 4 << 20
+#: The detector makes many passes over a run, so one should fit the processor's cache.
+_RUN_CHARS = 256 << 10
 _WORD_CHARS = "".join(map(chr, range(0x21, 0x7F)))
 
 
 class Masker:
-    """A credential that its surroundings give away in one of the texts is masked wherever it stands."""
+    """A credential that its surroundings give away in one text is masked wherever it stands."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
-        # `grep --color` puts codes inside a credential or its name.
-        found = {secret.value: secret.kind for run in _joined(texts) for secret in find_secrets(uncoloured(run))}
-        self._kinds = {value: kind for value, kind in found.items() if len(value) >= _DISTINCT_CHARS}
-        self._has_short = len(self._kinds) < len(found)
-        self._values = Needles(self._kinds)
+    def __init__(self, credentials: dict[str, str]) -> None:
+        #: Each one's kind, by its value.
+        self.credentials = credentials
+        self._stand_ins: dict[str, str] = {}
+        for value, kind in credentials.items():
+            place = "{}" if len(value) >= _DISTINCT_CHARS else ":{}@"
+            self._stand_ins[place.format(value)] = place.format(f"[redacted {kind}]")
+        self._needles = Needles(self._stand_ins)
 
     @classmethod
     def of(cls, loaded: Transcript) -> Masker:
-        return cls(text for event in loaded.all_events for text in (event.body, *strings_in(event.input)))
+        """With all that a session reveals, on any branch."""
+        return cls.of_texts(_texts_in(loaded))
+
+    @classmethod
+    def of_texts(cls, texts: Iterable[str]) -> Masker:
+        from dejavu._base.credentials.detector import find_secrets
+
+        # `grep --color` puts codes inside a credential or its name.
+        return cls({secret.value: secret.kind for run in _joined(texts) for secret in find_secrets(uncoloured(run))})
 
     def __bool__(self) -> bool:
         """Whether there is anything to mask."""
-        return bool(self._kinds) or self._has_short
+        return bool(self.credentials)
 
     def text(self, text: str) -> str:
         """Text that holds a credential also loses its colour codes."""
+        if not self.credentials:
+            return text
         masked = plain = uncoloured(text)
-        for value in self._values.found_in(plain):
-            masked = masked.replace(value, f"[redacted {self._kinds[value]}]")
-        masked = mask_secrets(masked) if self._has_short else masked
+        for needle in self._needles.found_in(plain):
+            masked = masked.replace(needle, self._stand_ins[needle])
         return text if masked == plain else masked
 
     def start(self, start: str) -> str:
         """For a title or an opening prompt, which may have been cut in the middle of a credential."""
         start = masked(self.text(start))
-        for value, kind in self._kinds.items():
-            if (at := start.find(value[:_DISTINCT_CHARS])) >= 0:
+        for value, kind in self.credentials.items():
+            if len(value) >= _DISTINCT_CHARS and (at := start.find(value[:_DISTINCT_CHARS])) >= 0:
                 start = f"{start[:at]}[redacted {kind}]"
         return start
 
@@ -56,6 +70,15 @@ class Masker:
         if isinstance(value, list):
             return [self.value(item) for item in value]
         return self.text(value) if isinstance(value, str) else value
+
+
+def _texts_in(loaded: Transcript) -> Iterator[str]:
+    for events in (loaded.all_events, loaded.unlisted):
+        for event in events:
+            if event.input is None:
+                yield event.text
+            else:
+                yield from strings_in(event.input)
 
 
 def _joined(texts: Iterable[str]) -> Iterator[str]:
@@ -74,7 +97,7 @@ def _joined(texts: Iterable[str]) -> Iterator[str]:
 
 def masked(text: str) -> str:
     """For a whole text that stands alone."""
-    return Masker([text]).text(text)
+    return Masker.of_texts([text]).text(text)
 
 
 def masked_start(start: str) -> str:
@@ -82,9 +105,13 @@ def masked_start(start: str) -> str:
     return masked(start).rstrip("…").rstrip(_WORD_CHARS) + "…"
 
 
-def strings_in(value: object) -> Iterator[str]:
+def strings_in(value: object, name: str = "") -> Iterator[str]:
+    """Each with the name of its field, since that can be what gives a credential away."""
     if isinstance(value, str):
-        yield value
-    elif isinstance(value, (dict, list)):
-        for item in value.values() if isinstance(value, dict) else value:
+        yield f"{name}: {value}" if name else value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from strings_in(item, key)
+    elif isinstance(value, list):
+        for item in value:
             yield from strings_in(item)

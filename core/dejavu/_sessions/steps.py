@@ -23,19 +23,31 @@ class Step:
 
 
 def steps_of(events: Iterable[Event]) -> list[Step]:
-    """A result answers the latest call with its id, which some agents reuse; without an id, the call just before it."""
+    """A result answers the latest call with its id, which some agents reuse; without an id, the call just before it.
+
+    Claude Code now and then stores a quick result before its call.
+    """
     steps: list[Step] = []
     calls: dict[str, Step] = {}
+    early: dict[str, Step] = {}
     for event in events:
         if event.kind == TOOL_RESULT:
             call = calls.get(event.call_id) if event.call_id else _unanswered(steps)
             if call:
                 call.results.append(event)
                 continue
-        steps.append(Step(event))
-        if event.kind == TOOL_CALL and event.call_id:
-            calls[event.call_id] = steps[-1]
+        if event.kind == TOOL_CALL and event.call_id in early and event.has_random_id:
+            step = early.pop(event.call_id)
+            step.event = event
+        else:
+            steps.append(step := Step(event))
+        if event.call_id:
+            (calls if event.kind == TOOL_CALL else early)[event.call_id] = step
     return steps
+
+
+def calls_in(events: Iterable[Event]) -> list[Step]:
+    return [step for step in steps_of(events) if step.event.kind == TOOL_CALL]
 
 
 def _unanswered(steps: list[Step]) -> Step | None:

@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 from dejavu._base.errors import UnreadableError, reason
-from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Session
+from dejavu._base.model import ASSISTANT, ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Session
 from dejavu._sources.content import argument_text
 from dejavu._sources.discovery import reader_of
-from dejavu._sources.hook_context import split_hook_context
 from dejavu._sources.sink import Sink
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from dejavu._sessions.spill import Spill
 
 #: Tool input nested deeper is cut, so that whatever walks it can recurse.
 MAX_INPUT_DEPTH = 64
 HELD_OUTPUT_CHARS = 64 << 20
+_COUNTED = {
+    USER: "user",
+    ASSISTANT: "assistant",
+    THINKING: "thinking",
+    TOOL_CALL: "toolCalls",
+    TOOL_RESULT: "toolResults",
+}
+#: Its record's position and time, the model, and the tokens: fresh input, output, cache reads and cache writes.
+Request = tuple[int, str, str, int, int, int, int]
 
 
 class Transcript:
-    __slots__ = ("session", "events", "all_events")
+    __slots__ = ("session", "events", "all_events", "unlisted", "requests", "branches")
 
     def __init__(self, session: Session, all_events: list[Event]) -> None:
         self.session = session
@@ -31,6 +39,18 @@ class Transcript:
         self.events = [event for event in all_events if not event.abandoned]
         for index, event in enumerate(self.events):
             event.index = index
+        #: What `search` can find but is no event, such as the wrapper around a prompt.
+        self.unlisted: list[Event] = []
+        #: By the reply's id.
+        self.requests: dict[str, Request] = {}
+        #: The git branches that the agent recorded, each with the time at which it first did.
+        self.branches: dict[str, str] = {}
+
+    def counts(self) -> dict[str, int]:
+        counts = dict.fromkeys(_COUNTED.values(), 0)
+        for event in self.events:
+            counts[_COUNTED[event.kind]] += 1
+        return counts
 
     def branch_at(self, position: int) -> list[Event]:
         """The events as they stood when a record was written: for an abandoned one, up to the end of its branch."""
@@ -55,12 +75,12 @@ def read_into(sink: Sink) -> None:
         raise UnreadableError(f"cannot read {session.locator}: {reason(error)}") from error
 
 
-def load_transcript(known: Session, collector_type: type[EventCollector] | None = None) -> Transcript:
-    """Read a session afresh from its store."""
+def load_transcript(known: Session, check: Callable[[], None] | None = None) -> Transcript:
+    """Read a session afresh from its store. `check` is called for each event, and may raise to give up."""
     session = Session(known.store, known.locator)
     session.row = known.row
     session.stamp = known.stamp
-    collector = (collector_type or EventCollector)(session)
+    collector = EventCollector(session, check)
     read_into(collector)
     session.repository = session.repository or known.repository
     source = reader_of(session.store)
@@ -69,12 +89,20 @@ def load_transcript(known: Session, collector_type: type[EventCollector] | None 
         indexed = {name: getattr(known, name) for name in ("title", "cwd", "parent", "subagent")}
         for name, value in (indexed if known.row else source.labels(session.store).get(session.id, {})).items():
             setattr(session, name, value or getattr(session, name))
-    return Transcript(session, collector.finish())
+    loaded = Transcript(session, collector.finish())
+    loaded.unlisted = collector.unlisted
+    loaded.requests = collector.requests
+    loaded.branches = collector.branches
+    return loaded
 
 
 class EventCollector(Sink):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, check: Callable[[], None] | None = None) -> None:
         super().__init__(session)
+        self._check = check
+        self.unlisted: list[Event] = []
+        self.requests: dict[str, Request] = {}
+        self.branches: dict[str, str] = {}
         self._events: list[Event] = []
         self._abandoned: set[int] = set()
         #: By call id, which some agents reuse: always the latest call with that id, and its results.
@@ -90,6 +118,8 @@ class EventCollector(Sink):
         return self._events
 
     def _add(self, kind: str, text: str, block: int | None) -> Event:
+        if self._check:
+            self._check()
         ref = self.ref
         if ref is None:
             ref = {"line": self.position} if block is None else {"line": self.position, "block": block}
@@ -100,8 +130,7 @@ class EventCollector(Sink):
             self._output_chars += len(text)
             if self._output_chars > HELD_OUTPUT_CHARS:
                 event = self._spilled(event)
-        if not self.hidden:
-            self._events.append(event)
+        (self.unlisted if self.hidden else self._events).append(event)
         return event
 
     def _spilled(self, event: Event) -> Event:
@@ -116,16 +145,7 @@ class EventCollector(Sink):
             self._last_message = message
             self.note_message(role, text, injected)
 
-    def say(
-        self, role: str, text: str, block: int | None = None, injected: bool = False, note: str = "", shown: str = ""
-    ) -> None:
-        if not text or text.isspace():
-            return
-        if role == USER and not injected:
-            typed = self.without_hook_context(text)
-            injected = not typed
-            text = typed or text
-            shown = split_hook_context(shown)[1]
+    def message(self, role: str, text: str, block: int | None, injected: bool, note: str, shown: str) -> None:
         event = self._add(role, shown or text, block)
         event.injected = injected
         event.note = note
@@ -134,6 +154,7 @@ class EventCollector(Sink):
     def aside(self, role: str, text: str) -> None:
         if text and not text.isspace():
             self._note(role, text, True)
+            self.unlisted.append(Event(role, text))
 
     def attachment(self, role: str, label: str, block: int | None = None) -> None:
         self._add(role, label, block).note = ATTACHMENT
@@ -176,6 +197,12 @@ class EventCollector(Sink):
     def spawned(self, call_id: str, child: str) -> None:
         for event in self._calls.get(call_id, ()):
             event.child = child
+
+    def usage(self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int) -> None:
+        self.requests[reply] = (self.position, self.timestamp, model, fresh, output, cache_read, cache_write)
+
+    def on_branch(self, name: str) -> None:
+        self.branches.setdefault(name, self.timestamp)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self._abandoned.update(positions)

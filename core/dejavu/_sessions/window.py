@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._base.model import ASSISTANT, THINKING, TOOL_CALL, TOOL_RESULT, USER
+from dejavu._base.model import THINKING, TOOL_CALL, TOOL_RESULT
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.units import centred, length, shorten
 from dejavu._sessions.cards import provenance
@@ -17,18 +17,11 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Event
+    from dejavu._base.model import Event, Session
     from dejavu._sessions.results import Clip, EventEntry, View, Window
     from dejavu._sessions.transcript import Transcript
 
 TOOL_KINDS = (TOOL_CALL, TOOL_RESULT)
-_COUNTED = {
-    USER: "user",
-    ASSISTANT: "assistant",
-    THINKING: "thinking",
-    TOOL_CALL: "toolCalls",
-    TOOL_RESULT: "toolResults",
-}
 _BODY_FIELDS: dict[str, Literal["input", "output", "text"]] = {TOOL_CALL: "input", TOOL_RESULT: "output"}
 
 
@@ -79,7 +72,7 @@ def transcript(
         view["events"] = [event_json(event) for event in events]
     else:
         view["events"], view["window"] = window_json(
-            env, [event for event in events if event.index >= (start or 0)], caps
+            env, loaded.session, [event for event in events if event.index >= (start or 0)], caps
         )
     return view
 
@@ -94,16 +87,13 @@ def warn_of_damage(env: Environment, loaded: Transcript) -> None:
 
 def view_json(env: Environment, loaded: Transcript, path: str = "") -> View:
     """Still without events."""
-    counts = dict.fromkeys(_COUNTED.values(), 0)
-    for event in loaded.events:
-        counts[_COUNTED[event.kind]] += 1
     session = loaded.session
     return {
         "path": path or session.locator,
         "source": session.source,
         "project": project_of(session, env.home),
         **provenance(session),  # type: ignore[typeddict-item]
-        "counts": counts,
+        "counts": loaded.counts(),
         "events": [],
     }
 
@@ -134,7 +124,7 @@ def event_json(event: Event) -> EventEntry:
 
 
 def window_json(
-    env: Environment, events: Sequence[Event], caps: Caps, terms: Sequence[str] = ()
+    env: Environment, session: Session, events: Sequence[Event], caps: Caps, terms: Sequence[str] = ()
 ) -> tuple[list[EventEntry], Window]:
     """As many of the events as fit. A cut body keeps any of the terms in view."""
     returned: list[EventEntry] = []
@@ -146,7 +136,7 @@ def window_json(
             break
         entry = event_json(event)
         field = _BODY_FIELDS.get(event.kind, "text")
-        body = env.mask(event.body)
+        body = env.mask(session, event.body)
         if body != event.body:
             entry[field] = body
         size = length(body)

@@ -1,16 +1,15 @@
-"""The commands that a session ran and the edits that it made, whichever agent's tools they were."""
+"""The commands that a session ran, whichever agent's tools they were."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Event
+from dejavu._base.model import Event
 from dejavu._sources.commands import commands_and_patch
 from dejavu._sources.content import text_of
 from dejavu._sources.decoding import parsed_if_json
-from dejavu._sources.targets import PATCH_START, target_of
+from dejavu._sources.targets import target_of
 
 #: An agent's own words stand at the edges of a result; between them the command may print anything.
 _EDGE_CHARS = 400
@@ -44,7 +43,6 @@ _STOPPED = re.compile(
 _SANDBOX_REFUSAL = re.compile(
     r'exec_command failed for .*?Denied \{.*?(?:message|text): \\?"(?=[^\\"])(.*?)\\?",', re.S
 )
-_EDITS = re.compile("edit|write|create|patch|replace", re.I)
 #: Stopped from the keyboard, by a closed pipe, or on request.
 _SIGNAL_CODES = frozenset((130, 141, 143, -2, -13, -15))
 
@@ -74,38 +72,29 @@ class Run:
         return "\n".join(_printed(result.text) for result in self.results)
 
 
-def may_run_or_edit(name: str, arguments: object) -> bool:
-    """Whether `work_of` needs a call's input and output."""
-    path = target_of(arguments)
-    return path == "" or bool(_EDITS.search(name)) or (isinstance(arguments, dict) and "cell_id" in arguments)
+class Runs:
+    """Follows a session's calls in order, since a later call may wait for a command that an earlier one started."""
 
+    def __init__(self) -> None:
+        self._running: dict[str, Run] = {}
 
-def work_of(events: Iterable[Event]) -> Iterator[Run | Event]:
-    """Finished commands and the calls that edited files, in order. What was refused or interrupted is left out."""
-    calls: dict[str, Event] = {}
-    running: dict[str, Run] = {}
-    for event in events:
-        if event.kind == TOOL_CALL:
-            calls[event.call_id] = event
-        elif event.kind == TOOL_RESULT and (call := calls.pop(event.call_id, None)):
-            fields = call.input if isinstance(call.input, dict) else {}
-            run = running.pop(str(fields.get("session_id", fields.get("cell_id"))), None) if running else None
-            if run is None:
-                path = target_of(fields)
-                commands, patch = ((), "") if path else commands_and_patch(call.input, fields)
-                if (PATCH_START in patch or (path and _EDITS.search(call.name))) and not event.is_error:
-                    yield call
-                if not commands:
-                    continue
-                run = Run("\n".join(commands), call, [])
-            run.results.append(event)
-            if event.is_error:
-                if not _was_stopped(event):
-                    yield run
-            elif event.exit_code is not None or not (waiting := _still_running(event.text, run.command)):
-                yield run
-            elif waiting[1]:
-                running[waiting[1]] = run
+    def ended_by(self, call: Event, result: Event) -> Run | None:
+        """The command that this result ends, unless it was refused or interrupted."""
+        fields = call.input if isinstance(call.input, dict) else {}
+        run = self._running.pop(str(fields.get("session_id", fields.get("cell_id"))), None) if self._running else None
+        if run is None:
+            commands = () if target_of(fields) else commands_and_patch(call.input, fields)[0]
+            if not commands:
+                return None
+            run = Run("\n".join(commands), call, [])
+        run.results.append(result)
+        if result.is_error:
+            return None if was_stopped(result) else run
+        if result.exit_code is not None or not (waiting := _still_running(result.text, run.command)):
+            return run
+        if waiting[1]:
+            self._running[waiting[1]] = run
+        return None
 
 
 def _still_running(text: str, command: str) -> re.Match[str] | None:
@@ -113,7 +102,8 @@ def _still_running(text: str, command: str) -> re.Match[str] | None:
     return _STILL_RUNNING.search(header) if "unning" in header or "RUNNING" in header or "backg" in header else None
 
 
-def _was_stopped(result: Event) -> bool:
+def was_stopped(result: Event) -> bool:
+    """Of an error: whether the command was refused or interrupted, rather than failed."""
     text = result.text
     if result.exit_code is None:
         return bool(_STOPPED.search(text if len(text) < 4 * _EDGE_CHARS else _edges(text)))

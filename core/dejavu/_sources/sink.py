@@ -56,6 +56,19 @@ class Sink:
         self, role: str, text: str, block: int | None = None, injected: bool = False, note: str = "", shown: str = ""
     ) -> None:
         """Dialogue. `shown` replaces the text in the event, where that adds stand-ins for attachments."""
+        if not text or text.isspace():
+            return
+        if role == USER and not injected:
+            added, typed = split_hook_context(text)
+            if added and typed:
+                self.aside(USER, added)
+            injected = not typed
+            text = typed or text
+            shown = shown and split_hook_context(shown)[1]
+        self.message(role, text, block, injected, note, shown)
+
+    def message(self, role: str, text: str, block: int | None, injected: bool, note: str, shown: str) -> None:
+        """What a subclass gets of `say`: never blank, and without what hooks added to the user's words."""
 
     def aside(self, role: str, text: str) -> None:
         """Injected text that `search` can find, but that is no event."""
@@ -89,15 +102,11 @@ class Sink:
         `reply` is the same wherever a store repeats or copies that reply, and the last report counts.
         """
 
+    def on_branch(self, name: str) -> None:
+        """This record was written on that git branch."""
+
     def abandon(self, positions: Iterable[int]) -> None:
         """These records are not on the active branch."""
-
-    def without_hook_context(self, text: str) -> str:
-        """What the user typed of a prompt. Subclasses apply it to the user's text that is not flagged."""
-        added, typed = split_hook_context(text)
-        if added and typed:
-            self.aside(USER, added)
-        return typed
 
     def note_model(self, name: object) -> None:
         """A model replied. Unlike `usage`, every sink is told this."""

@@ -147,7 +147,9 @@ def test_a_fault_prints_nothing(hook, raw):
     assert hook("nobody", raw=raw) == ""
 
 
-def test_our_text_is_not_learned_as_the_users(home, cli):
-    for number in (1, 2):
-        Claude(home, number).prompt("<dejavu-history>\nnever push to main\n</dejavu-history>\nfix the cart").reply("ok")
-    assert mentor(cli, "lessons")["instructions"] == []
+@pytest.mark.parametrize("tag", ["dejavu-history", "hook_context", "nobodys_tag"])
+def test_a_hooks_text_is_not_learned_as_the_users(home, cli, tag):
+    for number, ending in enumerate(("fix the cart", "mend the till"), 1):
+        Claude(home, number).prompt(f"<{tag}>\nnever push to main\n</{tag}>\n{ending}").reply("ok")
+    said = [instruction["text"] for instruction in mentor(cli, "lessons", "--anywhere")["instructions"]]
+    assert said == (["never push to main"] if tag == "nobodys_tag" else [])

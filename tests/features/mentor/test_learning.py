@@ -244,7 +244,7 @@ def test_a_failed_read_is_reported_and_deletes_nothing(home, cli, monkeypatch):
     cli("index", "update")
     with monkeypatch.context() as patch:
         patch.setattr("dejavu._sources.lines.os.fstat", lambda _: (_ for _ in ()).throw(OSError(5, "I/O error")))
-        assert [it["error"] for it in mentor(cli, "learn")["skippedStores"]] == ["I/O error"]
+        assert [it["error"] for it in mentor(cli, "learn")["skippedStores"]] == [f"cannot read {log}: I/O error"]
     assert nodes(cli, "Mistake") == before
     assert mentor(cli, "learn")["read"] == 1
 
@@ -252,15 +252,15 @@ def test_a_failed_read_is_reported_and_deletes_nothing(home, cli, monkeypatch):
 def test_an_interrupted_learn_keeps_what_it_finished(home, cli, monkeypatch):
     for number in (1, 2):
         mended(Claude(home, number, start=on(number)))
-    study = learn._study
+    remember = learn._remember
 
-    def interrupted(env, sessions):
-        yield from study(env, sessions[:1])
+    def interrupted(*arguments):
+        remember(*arguments)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(learn, "_study", interrupted)
-        patch.setattr(learn, "_COMMIT_SECONDS", -1)
+        patch.setattr(learn, "_remember", interrupted)
+        patch.setattr(learn, "_COMMIT_SESSIONS", 1)
         assert cli("mentor", "learn").code == 1
     assert [mistake["times"] for mistake in nodes(cli, "Mistake")] == [1]
     assert (mentor(cli, "learn")["read"], mentor(cli, "fix", YAML)["seen"]) == (1, 2)
@@ -340,16 +340,15 @@ def test_a_scrub_of_one_session_keeps_what_cannot_be_learned_again(home, cli, wo
 
 def test_text_that_is_scrubbed_during_a_learn_does_not_come_back(home, cli, env, monkeypatch):
     log = mended(Claude(home), "error: no heron here")
-    study = learn._study
+    remember = learn._remember
 
-    def overtaken(env, sessions):
-        results = list(study(env, sessions))
+    def overtaken(*arguments):
         if b"heron" in (data := log.path.read_bytes()):
             log.path.write_bytes(data.replace(b"heron", b"bird"))
             purge.purge(env, Removal(["heron"]))
-        return results
+        remember(*arguments)
 
-    monkeypatch.setattr(learn, "_study", overtaken)
+    monkeypatch.setattr(learn, "_remember", overtaken)
     assert [mistake["description"] for mistake in learned(cli)] == ["error: no bird here"]
 
 
@@ -361,8 +360,9 @@ def test_it_learns_the_same_with_an_index_and_without(home, cli, env, tmp_path):
     cut = first.cut()
     mended(first, "error: before the rewind").title("Named elsewhere")
     mended(Codex(home, 2, start=on(2), rollout=9, base=cut), "error: after the rewind")
-    assert len(learned(cli)) == 4
-    assert (mentor(cli, "learn")["read"], os.path.exists(env.index_path)) == (0, False)
+    assert mentor(cli, "learn", "--no-index")["mistakes"] == 4
+    assert mentor(cli, "learn", "--no-index")["read"] == 0
+    assert not os.path.exists(os.path.dirname(env.index_path))
     direct = mentor(cli, "graph")
     assert "Named elsewhere" in [node["label"] for node in direct["nodes"]]
     cli("index", "update")
@@ -384,8 +384,9 @@ def test_workers_learn_what_one_process_does(home, cli, monkeypatch, tmp_path):
         mended(agent(home, number, start=on(number)))
     alone = learned(cli)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "other"))
-    monkeypatch.setattr("dejavu._sessions.bulk.WORKERS_FROM_BYTES", 0)
-    monkeypatch.setattr("dejavu._sessions.bulk.BATCH_BYTES", 1)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr("dejavu._facts.store.WORKERS_FROM_BYTES", 0)
+    monkeypatch.setattr("dejavu._facts.store._BATCH_BYTES", 1)
     assert learned(cli) == alone
 
 

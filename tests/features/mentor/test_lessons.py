@@ -1,6 +1,6 @@
 import pytest
 
-from dejavu._features.mentor.cures import cure_of, discards_work
+from dejavu._facts.fixes.cures import cure_of, discards_work
 from features.mentor.helpers import edit, mended, mentor
 from stores.claude import Claude
 

@@ -3,14 +3,14 @@
 import random
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from dejavu._features.mentor import reading
-from dejavu._features.mentor.study import study
-from dejavu._sessions.failures.classes import CLASSES
-from dejavu._sessions.failures.shell import parts_of
-from dejavu._sessions.failures.signature import signature_of
+from dejavu._facts.failures.classes import CLASSES
+from dejavu._facts.failures.shell import parts_of
+from dejavu._facts.failures.signature import signature_of
+from dejavu._facts.queries import query_facts
 from dejavu._sessions.locate import locate
 from features.mentor.helpers import NO_MODULE, edit
 from stores.claude import Claude
@@ -66,14 +66,11 @@ ERRORS = [
 @pytest.fixture
 def found(env):
     def occurrences(log):
-        (lesson,), problems = study([session_of(log)])
-        assert problems == []
-        return lesson.occurrences
-
-    def session_of(log):
         session = locate(env, str(log)).session
-        session.cwd = "/work/shop"
-        return session
+        errors = [SimpleNamespace(**row) for row in query_facts(env, [session], lambda it: it.of(session).errors())]
+        for error in errors:
+            error.steps = None if error.steps is None else error.steps.splitlines()
+        return errors
 
     return occurrences
 
@@ -216,13 +213,11 @@ def test_a_command_in_the_background_has_not_passed(home, found):
     assert found(log)[0].steps is None
 
 
-def test_bulk_is_not_held_and_an_error_at_its_end_is_found(home, env, found, monkeypatch):
-    monkeypatch.setattr(reading, "_HELD_CHARS", 1)
+def test_an_error_at_the_end_of_output_that_is_not_held_is_found(home, found, monkeypatch):
+    monkeypatch.setattr("dejavu._sessions.transcript.HELD_OUTPUT_CHARS", 1)
     bulk = "a line of output\n" * 20_000
     log = Claude(home).talk("go", bulk).tool("Read", {"file_path": "a"}, bulk).shell("cat a", bulk)
     log.shell("pytest", bulk + NO_MODULE, 1)
-    events = reading.read_work(locate(env, str(log)).session)
-    assert sum(len(event.text) for event in events) < 52_000
     assert [(it.failure_class, it.event) for it in found(log)] == [("missing-dependency", 7)]
 
 

@@ -116,7 +116,7 @@ def test_systemd_units(home, install, programs):
     install("systemd", "--archive", "--interval-min", "45")
     service, timer = ((home / f".config/systemd/user/dejavu-index.{kind}").read_text() for kind in ("service", "timer"))
     assert f'Environment="CLAUDE_CONFIG_DIR={home}/it\'s 100%% \\"$mine\\" + é"\n' in service
-    assert f'ExecStart=-"{sys.executable}" -P -m dejavu index update\nExecStart=-' in service
+    assert f'ExecStart=-"{sys.executable}" -P -m dejavu index update --facts\nExecStart=-' in service
     assert "OnUnitActiveSec=45min\n" in timer
     assert programs.commands[1:3] == [
         ["systemctl", "--user", "daemon-reload"],

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from rich.cells import cell_len
 
-from dejavu._features.stats import charts, counting
+from dejavu._features.stats import charts
 from dejavu._features.stats.totals import local_day
 from stores.claude import Claude
 from stores.codex import Codex
@@ -82,26 +82,12 @@ def test_unrelated_sessions_that_say_the_same_both_count(home, cli):
     assert counts(cli("stats", "--json").json) == (2, 4, 2)
 
 
-def test_only_what_changed_is_read_again_and_a_damaged_cache_costs_nothing(home, cli, monkeypatch):
-    grows, _ = Claude(home, 1).talk("private words", "b"), Pi(home, 2).talk("c", "d")
-    cli("stats")
-    cache = home / ".cache/dejavu/index.sqlite.derived"
-    assert b"private" not in cache.read_bytes()
-    read, tally = [], counting.tally_sessions
-    monkeypatch.setattr(counting, "tally_sessions", lambda batch: read.extend(it.id for it in batch) or tally(batch))
-    grows.talk("e", "f")
-    assert (counts(cli("stats", "--json").json), read) == ((2, 6, 3), [grows.id])
-    cache.write_bytes(b"garbage" * 1000)
-    for _ in range(3):
-        assert counts(cli("stats", "--json").json) == (2, 6, 3)
-    assert len(read) == 5
-
-
 def test_workers_count_the_same(home, cli, monkeypatch):
     for at in (1, 2, 3):
         Claude(home, at).talk(f"a{at}", "b")
     expected = cli("stats", "--no-index", "--json").json
-    monkeypatch.setattr("dejavu._sessions.bulk.WORKERS_FROM_BYTES", 0)
+    monkeypatch.setattr("dejavu._facts.store.WORKERS_FROM_BYTES", 0)
+    monkeypatch.setattr("dejavu._facts.store._BATCH_BYTES", 1)
     assert cli("stats", "--json").json == expected
 
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from _dejavu_ui.lines import LineView, Piece, clipped, joined, spread, strip, wrapped
 from _dejavu_ui.literal import clean_line
 from dejavu._base.text.amounts import plural
+from dejavu._facts.failures.classes import CLASSES, OTHER
 from dejavu._features.mentor.opening import WHOSE_ERRORS
 from dejavu._features.mentor.store import DECAYING, MASTERED, SKILL
-from dejavu._sessions.failures.classes import CLASSES, OTHER
 
 if TYPE_CHECKING:
     from textual.strip import Strip

@@ -25,3 +25,9 @@ def share_of(shown: int, total: int, noun: str) -> str:
 
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def dollars(amount: float) -> str:
+    if amount < 0.005:
+        return "<$0.01"
+    return f"${amount:,.2f}" if amount < 100 else f"${amount:,.0f}"

@@ -6,6 +6,7 @@ from dejavu._cli import flags
 from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Command, Flag
 from dejavu._cli.console import Console
+from dejavu._facts.queries import read_all
 from dejavu._features.memory.in_passing import advance_in_passing
 from dejavu._index import maintenance, session_vectors
 from dejavu._search.embedding import embed_in_passing, embed_sessions
@@ -26,7 +27,11 @@ def status(args: Arguments, console: Console) -> None:
 
 
 def update(args: Arguments, console: Console) -> None:
-    _report(console, maintenance.update(console.env, source_names(args["source"]), args["force"]))
+    sources = source_names(args["source"])
+    result = maintenance.update(console.env, sources, args["force"])
+    if args["facts"]:
+        result["skipped"] += read_all(console.env, sources)
+    _report(console, result)
 
 
 def rebuild(args: Arguments, console: Console) -> None:
@@ -77,7 +82,11 @@ COMMAND = Command(
             "index update",
             "Index what has changed",
             update,
-            flags=[flags.SOURCE, Flag("--force", "Read every session again")],
+            flags=[
+                flags.SOURCE,
+                Flag("--force", "Read every session again"),
+                Flag("--facts", "Also work out what each session did, so that stats, journal and the rest need not"),
+            ],
             keys=_REFRESH_KEYS,
             jq=".indexed",
             exits=_REFRESH_EXITS,

@@ -6,14 +6,14 @@ from dejavu._cli import flags
 from dejavu._cli.command import Command, Flag, number
 from dejavu._features.handoff import last
 from dejavu._features.handoff.choice import SessionRequest
-from dejavu._features.handoff.standing import sections_of
+from dejavu._features.handoff.work_state import sections_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
-    from dejavu._features.handoff.results import LastCard, LastResult, Standing, TextMatch
+    from dejavu._features.handoff.results import LastCard, LastResult, TextMatch, WorkState
     from dejavu._sessions.results import View
 
 _WHAT_TO_TRY = (
@@ -66,7 +66,7 @@ def _render(paint: Paint, result: LastResult) -> str:
     return "\n\n".join(filter(None, sections))
 
 
-def _standing(paint: Paint, standing: Standing) -> str:
+def _standing(paint: Paint, standing: WorkState) -> str:
     lines = []
     for heading, entries in sections_of(standing).items():
         if len(entries) == 1:

@@ -1,4 +1,6 @@
-"""Finding the edits behind some changes: the index says where to look, and the transcripts say what was done."""
+"""Finding the edits behind some changes: the index says where to look, the facts which edits went through, and the
+transcripts what they wrote.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +8,15 @@ import posixpath
 from collections.abc import Iterator
 
 from dejavu._base.errors import UnreadableError
-from dejavu._base.model import Event, Session
+from dejavu._base.model import Session
 from dejavu._base.paths import path_key
+from dejavu._facts.queries import Facts, query_facts
+from dejavu._facts.rows import EditRow
 from dejavu._features.blame import candidates
 from dejavu._features.blame.changes import Change
 from dejavu._features.blame.matching import CLOCK_SLACK_SECONDS, Matcher
 from dejavu._features.blame.places import Places
-from dejavu._features.blame.writes import Write, read_calls, writes_in
+from dejavu._features.blame.writes import Write, read_writes
 from dejavu._index.view import IndexView
 
 #: As many texts as the index can look for at little cost, and the shortest that is worth it.
@@ -31,7 +35,7 @@ class Authors:
         names = {_name(path) for change in changes for path in change.paths}
         found = candidates.by_name(view, changes, self._until)
         #: The edits of files that have the name of a changed one.
-        self.writes = [write for write in self._read(found) if _name(write.path) in names]
+        self.writes = list(self._read(found, names))
         self.matcher = Matcher(self.writes, places, view.env.clock())
         self.claims = {change: self.matcher.authors(change) for change in changes}
         self._look_under_other_names(changes)
@@ -45,17 +49,30 @@ class Authors:
         for change in new:
             self.claims[change] = matcher.authors(change)
 
-    def _read(self, found: list[tuple[Session, set[int]]]) -> Iterator[Write]:
-        for session, positions in found:
-            yield from writes_in(session, calls_at(self._view, session, positions))
+    def _read(self, found: list[tuple[Session, set[int]]], names: set[str] | None = None) -> Iterator[Write]:
+        """Of the sessions' calls at those positions, the edits that went through; with `names`, of such files."""
+        if not found:
+            return
+        env = self._view.env
+        positions = dict(found)
 
+        def edits_at(facts: Facts) -> dict[Session, list[EditRow]]:
+            for problem in facts.skipped:
+                env.warn(problem["error"])
+            return {
+                session: [
+                    edit
+                    for edit in facts.of(session).edits
+                    if edit["position"] in positions[session] and (names is None or _name(edit["path"]) in names)
+                ]
+                for session in facts.sessions
+            }
 
-def calls_at(view: IndexView, session: Session, positions: set[int]) -> list[Event]:
-    try:
-        return read_calls(session, positions)
-    except UnreadableError as error:
-        view.env.warn(str(error))
-        return []
+        for session, edits in query_facts(env, positions, edits_at, use_index=self._view.is_lasting).items():
+            try:
+                yield from read_writes(session, edits, positions[session]) if edits else ()
+            except UnreadableError as error:
+                env.warn(str(error))
 
 
 def _name(path: str) -> str:

@@ -44,13 +44,11 @@ class Sample:
         return len(self._lines) <= _FEW_LINES and any(line in whole for line in self._lines)
 
 
-def calls_with(
-    view: IndexView, needles: Iterable[bytes], until: float, within: list[int] | None = None
-) -> Iterator[tuple[int, int, bytes, bytes]]:
+def _calls_with(view: IndexView, needles: Iterable[bytes], until: float) -> Iterator[tuple[int, int, bytes, bytes]]:
     """Each call up to a time that holds a folded needle: its session's row, its position, the needle and its text."""
     wanted = sorted(needles)
     latest = from_epoch_ms(until * 1000) or "9"
-    for block_id, row, counts in view.scan(COMMANDS, wanted, within) if wanted else ():
+    for block_id, row, counts in view.scan(COMMANDS, wanted) if wanted else ():
         block = view.block(COMMANDS, block_id)
         for needle in (needle for needle, count in zip(wanted, counts, strict=True) if count):
             for at, _ in block.counts(needle):
@@ -67,7 +65,7 @@ def by_name(view: IndexView, changes: list[Change], until: float) -> list[tuple[
     samples = {name: Sample(own) for name, own in named.items()}
     positions: dict[int, set[int]] = {}
     likely: set[int] = set()
-    for row, position, name, text in calls_with(view, samples, until):
+    for row, position, name, text in _calls_with(view, samples, until):
         positions.setdefault(row, set()).add(position)
         if row not in likely and samples[name].occurs_in(text):
             likely.add(row)
@@ -77,7 +75,7 @@ def by_name(view: IndexView, changes: list[Change], until: float) -> list[tuple[
 def by_text(view: IndexView, texts: Iterable[str], until: float) -> list[tuple[Session, set[int]]]:
     """The sessions with a call that holds one of the texts, each with the positions of those calls."""
     positions: dict[int, set[int]] = {}
-    for row, position, _, _ in calls_with(view, set(map(fold, texts)), until):
+    for row, position, _, _ in _calls_with(view, set(map(fold, texts)), until):
         positions.setdefault(row, set()).add(position)
     return [(session, positions[row]) for row, session in view.sessions(positions).items()]
 

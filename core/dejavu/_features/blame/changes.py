@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from dejavu._base.text.plainfile import decode_plain
-from dejavu._features.blame.git import Commit, Origin, Repository
+from dejavu._features.blame.git import GitCommit, Origin, Repository
 from dejavu._features.blame.squeezing import TELLING_BYTES, Lines, squeeze, unbroken
 
 #: How many lines on each side of a line are looked at with it.
@@ -22,7 +22,7 @@ _FILES_AT_ONCE = 50
 class Change:
     """What one commit, or the work since the last one, did to one file. Lines count from 0."""
 
-    def __init__(self, commit: Commit | None, path: str, text: str, previous: str, previous_path: str = "") -> None:
+    def __init__(self, commit: GitCommit | None, path: str, text: str, previous: str, previous_path: str = "") -> None:
         self.commit = commit
         #: Within the repository, with forward slashes. A file that is new has no previous path.
         self.path = path
@@ -113,7 +113,7 @@ def committed_changes(
     return changes + older
 
 
-def changes_of(repository: Repository, commit: Commit, parent: str) -> list[Change]:
+def changes_of(repository: Repository, commit: GitCommit, parent: str) -> list[Change]:
     """A commit's text files, with every line that it added in question."""
     changes = []
     for origin, data, previous_data in _with_texts(repository, repository.changed_files(commit, parent)):

@@ -13,7 +13,7 @@ from dejavu._base.text.amounts import plural
 from dejavu._features.blame.authors import Authors
 from dejavu._features.blame.changes import Change, changes_of
 from dejavu._features.blame.committers import committers
-from dejavu._features.blame.git import Commit, Repository
+from dejavu._features.blame.git import GitCommit, Repository
 from dejavu._features.blame.moments import Moments
 from dejavu._features.blame.places import Place, Places
 from dejavu._features.blame.results import CommitAuthor, CommitBlame
@@ -98,7 +98,7 @@ def _repository(env: Environment, folder: str) -> Repository:
     return Repository(env, program, top)
 
 
-def _authors(view: IndexView, places: Places, commit: Commit, changes: list[Change]) -> list[CommitAuthor]:
+def _authors(view: IndexView, places: Places, commit: GitCommit, changes: list[Change]) -> list[CommitAuthor]:
     moments = Moments(view)
     authors = Authors(view, places, changes)
     shares: dict[int, _Share] = {}

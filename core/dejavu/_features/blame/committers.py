@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from dejavu._base.model import Session
 from dejavu._base.times import from_epoch_ms, to_epoch
+from dejavu._facts.prose import short_line
+from dejavu._facts.queries import Facts, SessionFacts, query_facts
+from dejavu._facts.rows import CommitRow
 from dejavu._features.blame import candidates
-from dejavu._features.blame.authors import calls_at
-from dejavu._features.blame.git import Commit
+from dejavu._features.blame.git import GitCommit
 from dejavu._features.blame.matching import CLOCK_SLACK_SECONDS
 from dejavu._features.blame.places import Places
 from dejavu._features.blame.writes import Call
 from dejavu._index.view import IndexView
-from dejavu._sessions.commits import commits_of
-from dejavu._sessions.failures.shell import parts_of
-from dejavu._sources.edits import absolute_path
-from dejavu._sources.runs import Run, work_of
 
 #: A subject as short as "Fix the tests" is used again and again.
 _TELLING_SUBJECT_CHARS = 25
@@ -24,22 +19,27 @@ _TELLING_SUBJECT_CHARS = 25
 _SILENCE_SECONDS = 3600
 
 
-def committers(view: IndexView, places: Places, commit: Commit) -> Iterator[tuple[Call, str]]:
+def committers(view: IndexView, places: Places, commit: GitCommit) -> list[tuple[Call, str]]:
     """Each call that made the commit, or the one that it was before a rebase, with the evidence."""
     until = commit.committed + CLOCK_SLACK_SECONDS
-    positions: dict[int, set[int]] = {}
-    for row, position, _, _ in candidates.calls_with(view, [b"commit"], until, _active_at(view, commit)):
-        positions.setdefault(row, set()).add(position)
     subject = candidates.plain_part(commit.subject)
-    for session, own in candidates.by_text(view, [subject] if len(subject) >= 6 else [], until):
-        positions.setdefault(session.row, set()).update(own)
-    for row, session in view.sessions(positions).items():
-        for run in work_of(calls_at(view, session, positions[row])):
-            if isinstance(run, Run) and (evidence := _evidence(places, commit, session, run)):
-                yield Call(session, run.call), evidence
+    naming = [session.row for session, _ in candidates.by_text(view, [subject] if len(subject) >= 6 else [], until)]
+
+    def question(facts: Facts) -> list[tuple[Call, str]]:
+        for problem in facts.skipped:
+            view.env.warn(problem["error"])
+        return [
+            (call, evidence)
+            for own in map(facts.of, facts.sessions)
+            for made in own.commits()
+            if (call := Call(own.session, made)).time <= until and (evidence := _evidence(places, commit, own, made))
+        ]
+
+    sessions = view.sessions([*_active_at(view, commit), *naming]).values()
+    return query_facts(view.env, sessions, question, use_index=view.is_lasting)
 
 
-def _active_at(view: IndexView, commit: Commit) -> list[int]:
+def _active_at(view: IndexView, commit: GitCommit) -> list[int]:
     spans = [
         (from_epoch_ms((time - _SILENCE_SECONDS) * 1000), from_epoch_ms((time + CLOCK_SLACK_SECONDS) * 1000))
         for time in (commit.authored, commit.committed)
@@ -47,17 +47,13 @@ def _active_at(view: IndexView, commit: Commit) -> list[int]:
     return list({row for start, end in spans for row in view.rows_active_between(start, end)})
 
 
-def _evidence(places: Places, commit: Commit, session: Session, run: Run) -> str:
-    began = (to_epoch(run.call.timestamp) or 0) - CLOCK_SLACK_SECONDS
-    ended = (to_epoch(run.results[-1].timestamp) or began) + CLOCK_SLACK_SECONDS
-    is_on_time = began <= commit.authored <= ended or began <= commit.committed <= ended
-    for made in commits_of(run, parts_of(run.command, session.cwd), session.cwd):
-        if made.hash and commit.hash.startswith(made.hash):
-            return f"its `git commit` printed {made.hash}"
-        if made.subject != commit.subject or places.is_unrelated(absolute_path(made.folder, session.cwd)):
-            continue
-        if is_on_time:
-            return "its `git commit` had this subject, at the commit's time"
-        if len(commit.subject) >= _TELLING_SUBJECT_CHARS:
-            return "its `git commit` had this subject"
-    return ""
+def _evidence(places: Places, commit: GitCommit, facts: SessionFacts, made: CommitRow) -> str:
+    if made["hash"] and commit.hash.startswith(made["hash"]):
+        return f"its `git commit` printed {made['hash']}"
+    if made["subject"] != short_line(facts.masker.text(commit.subject)) or places.is_unrelated(made["folder"]):
+        return ""
+    began = (to_epoch(made["time"]) or 0) - CLOCK_SLACK_SECONDS
+    ended = (to_epoch(made["ended"]) or began) + CLOCK_SLACK_SECONDS
+    if began <= commit.authored <= ended or began <= commit.committed <= ended:
+        return "its `git commit` had this subject, at the commit's time"
+    return "its `git commit` had this subject" if len(commit.subject) >= _TELLING_SUBJECT_CHARS else ""

@@ -20,7 +20,7 @@ _KEPT_GIT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOS
 _FILE_MODE = b"100"
 
 
-class Commit(NamedTuple):
+class GitCommit(NamedTuple):
     hash: str
     subject: str
     #: Epoch seconds. A rebase or an amendment moves only the second.
@@ -31,7 +31,7 @@ class Commit(NamedTuple):
 class Origin(NamedTuple):
     """The commit that brought a file into some state, and where that file was before."""
 
-    commit: Commit
+    commit: GitCommit
     path: str
     parent: str = ""
     parent_path: str = ""
@@ -72,7 +72,7 @@ class Repository:
         listed = self._run("config", "--local", "--get-regexp", r"^remote\..*\.url$", may_miss=True)
         return {remote_name(line.partition(" ")[2]) for line in os.fsdecode(listed).splitlines()}
 
-    def commit(self, commit_hash: str) -> tuple[Commit, str]:
+    def commit(self, commit_hash: str) -> tuple[GitCommit, str]:
         """A commit, and the hash of its first parent, which a shallow clone may lack."""
         header, _, message = self._run("cat-file", "commit", commit_hash).decode(errors="replace").partition("\n\n")
         fields: dict[str, str] = {}
@@ -80,10 +80,12 @@ class Repository:
             name, _, value = line.partition(" ")
             fields.setdefault(name, value)
         subject = message.strip().partition("\n")[0]
-        commit = Commit(commit_hash, subject, _time_in(fields.get("author", "")), _time_in(fields.get("committer", "")))
+        commit = GitCommit(
+            commit_hash, subject, _time_in(fields.get("author", "")), _time_in(fields.get("committer", ""))
+        )
         return commit, fields.get("parent", "")
 
-    def changed_files(self, commit: Commit, parent: str) -> list[Origin]:
+    def changed_files(self, commit: GitCommit, parent: str) -> list[Origin]:
         """A deleted file has no `path`, and a new one no `parent_path`."""
         sides = (parent, commit.hash) if parent else ("--root", commit.hash)
         words = iter(self._run("diff-tree", "-r", "-z", "-M", "--no-commit-id", "--raw", *sides).split(b"\0")[:-1])
@@ -150,7 +152,7 @@ class Repository:
 
 def _origin(commit_hash: str, fields: dict[bytes, bytes]) -> Origin:
     subject = fields[b"summary"].decode(errors="replace")
-    commit = Commit(commit_hash, subject, int(fields[b"author-time"]), int(fields[b"committer-time"]))
+    commit = GitCommit(commit_hash, subject, int(fields[b"author-time"]), int(fields[b"committer-time"]))
     parent, _, parent_path = fields[b"previous"].partition(b" ")
     return Origin(commit, _unquoted(fields[b"filename"]), parent.decode(), _unquoted(parent_path))
 

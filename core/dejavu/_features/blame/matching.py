@@ -211,10 +211,7 @@ def _winner(claims: list[Claim], change: Change) -> Claim:
     best = max(map(sureness, claims))
     winner, *later = sorted((claim for claim in claims if sureness(claim) == best), key=_order)
     for claim in later:
-        call = claim.write.call
-        is_copy = (call.id, call.time) == (winner.write.call.id, winner.write.call.time) or (
-            call.id == winner.write.call.id and call.session.origin == winner.write.call.session.id
-        )
+        is_copy = claim.write.call.key == winner.write.call.key
         repeats = claim.write.is_whole and claim.write.path == winner.write.path
         if not (is_copy or repeats):
             winner = claim

@@ -5,18 +5,17 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from itertools import islice
 from typing import NamedTuple
 
 from dejavu._base.model import USER, Session
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
+from dejavu._facts.maskers import Maskers
 from dejavu._features.blame.results import AuthorCard, Moment
 from dejavu._features.blame.writes import Call
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.view import IndexView
 from dejavu._sessions.cards import masked_card
-from dejavu._sessions.masking import Masker, masked
 
 _SAID_CHARS = 400
 #: A prompt with fewer words, such as "yes, do that", does not say what was wanted.
@@ -36,6 +35,7 @@ class _Message(NamedTuple):
 class Moments:
     def __init__(self, view: IndexView) -> None:
         self._view = view
+        self._maskers = Maskers(view.env, view.is_lasting)
         self._dialogues: dict[tuple[int, bool], list[_Message]] = {}
         self._owners: dict[int, Session] = {}
         self._cards: dict[int, AuthorCard] = {}
@@ -53,9 +53,7 @@ class Moments:
     def card(self, session: Session) -> AuthorCard:
         if session.row not in self._cards:
             owner = self.owner(session)
-            # The title and the opening were cut from these, perhaps in the middle of a credential.
-            prompts = (message.text for message in self._dialogue(owner, False) if message.is_prompt)
-            masker = Masker([owner.opening, *islice(prompts, _PROMPTS_BACK)])
+            masker = self._maskers.of(owner)
             result: AuthorCard = {**masked_card(self._view.env, owner, masker.start)}  # type: ignore[typeddict-item]
             if owner is not session:
                 result["subagentId"] = session.full_id
@@ -76,13 +74,18 @@ class Moments:
         at = bisect_right(messages, call.position, key=lambda message: message.position)
         prompts = self._prompts_before(call, messages[:at])
         if prompts:
-            moment["prompt"] = _short(prompts[0])
+            moment["prompt"] = self._short(call, prompts[0])
             telling = next((prompt for prompt in prompts if len(prompt.split()) >= _TELLING_WORDS), prompts[0])
             if telling is not prompts[0]:
-                moment["earlierPrompt"] = _short(telling)
+                moment["earlierPrompt"] = self._short(call, telling)
         if reply := _reply(messages, at, set(_NAME.findall(" ".join(subject)))):
-            moment["reply"] = _short(reply)
+            moment["reply"] = self._short(call, reply)
         return moment
+
+    def _short(self, call: Call, text: str) -> str:
+        for session in (call.session, self.owner(call.session)):
+            text = self._maskers.text(session, text)
+        return shorten(one_line(text), _SAID_CHARS)
 
     def _prompts_before(self, call: Call, messages: list[_Message]) -> list[str]:
         """The user's last few, the latest first. A subagent's own prompts are its parent's words."""
@@ -102,10 +105,6 @@ class Moments:
                 if position not in left_out
             )
         return self._dialogues[key]
-
-
-def _short(text: str) -> str:
-    return shorten(one_line(masked(text)), _SAID_CHARS)
 
 
 def _reply(messages: list[_Message], at: int, names: set[str]) -> str:

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from itertools import groupby
 
-from dejavu._base.model import TOOL_CALL, Event, Session
+from dejavu._base.model import Session
 from dejavu._base.times import to_epoch
+from dejavu._facts.keys import key_of
+from dejavu._facts.rows import EditRow, KeyedRow
 from dejavu._features.blame.squeezing import TELLING_BYTES, Lines, squeeze, unbroken
-from dejavu._sessions.steps import steps_of
-from dejavu._sessions.transcript import EventCollector, Transcript, read_into
+from dejavu._sessions.steps import calls_in
+from dejavu._sessions.transcript import EventCollector, read_into
 from dejavu._sources.edits import FileEdit, absolute_path, edits_of
 
 #: How much of what a session last saw of a file is remembered.
@@ -20,16 +22,16 @@ _SEEN_BYTES = 1 << 20
 class Call:
     """A tool call, without its text."""
 
-    def __init__(self, session: Session, event: Event) -> None:
+    def __init__(self, session: Session, row: KeyedRow, tool: str = "") -> None:
         self.session = session
-        self.tool = event.name
-        self.id = event.call_id
+        self.tool = tool
+        self.key = row["key"]
         #: -1 on an abandoned branch.
-        self.event = event.index
-        self.position = event.position
-        self.timestamp = event.timestamp
+        self.event = row["event"]
+        self.position = row["position"]
+        self.timestamp = row["time"]
         #: Epoch seconds. Where a store keeps no time for a call, the session's start is the earliest that it can be.
-        self.time = to_epoch(event.timestamp or session.started or session.last_active) or 0.0
+        self.time = to_epoch(self.timestamp or session.started or session.last_active) or 0.0
 
 
 class Write:
@@ -72,30 +74,23 @@ class Hunk(Lines):
             self.is_new.append(sign == "+" and not (has_moved or was_seen or is_rewrapped))
 
 
-def read_calls(known: Session, positions: Container[int]) -> list[Event]:
-    """The calls at these positions and their results, on every branch, numbered as in the transcript."""
-    collector = _CallCollector(Session(known.store, known.locator), positions)
+def read_writes(session: Session, edits: list[EditRow], positions: Container[int]) -> Iterator[Write]:
+    """The text of these edits. `positions` are those of their calls, and of the calls that read their files."""
+    collector = _CallCollector(Session(session.store, session.locator), positions)
     read_into(collector)
-    events = Transcript(collector.session, collector.finish()).all_events
-    return [event for step in steps_of(events) if step.event.position in positions for event in step.events]
-
-
-def writes_in(session: Session, events: list[Event]) -> Iterator[Write]:
-    """The edits among the events that went through."""
+    rows = {(edit["position"], edit["key"], edit["path"]): edit for edit in edits}
     readings: list[tuple[str, str]] = []
-    for step in steps_of(events):
+    for step in calls_in(collector.finish()):
         event = step.event
-        if event.kind != TOOL_CALL:
-            continue
-        edits = edits_of(event.name, event.input)
-        if not edits:
+        asked = edits_of(event.name, event.input)
+        if not asked:
             readings.append((event.body, "\n".join(result.text for result in step.results)))
-        elif not event.is_error or (event.exit_code is not None and all(edit.is_saved_by_shell for edit in edits)):
-            call = Call(session, event)
-            for edit in edits:
-                path = absolute_path(edit.path, session.cwd)
-                seen = _seen(path, readings) if edit.action == "write" else b""
-                yield Write(call, path, edit, seen)
+        call = None
+        for edit in asked:
+            path = absolute_path(edit.path, session.cwd)
+            if row := rows.get((event.position, key_of(event), path)):
+                call = call or Call(session, row, event.name)
+                yield Write(call, path, edit, _seen(path, readings) if edit.action == "write" else b"")
 
 
 def _seen(path: str, readings: list[tuple[str, str]]) -> bytes:
@@ -115,7 +110,7 @@ def _squeezed(diff: tuple[str, ...]) -> list[bytes]:
 
 
 class _CallCollector(EventCollector):
-    """Keeps every event, so that the numbers stay right, but the text of only a few."""
+    """Keeps only the calls at some positions, and their results."""
 
     wants_usage = False
 
@@ -124,8 +119,11 @@ class _CallCollector(EventCollector):
         self._positions = positions
         self._kept: set[str] = set()
 
+    def message(self, role: str, text: str, block: int | None, injected: bool, note: str, shown: str) -> None:
+        pass
+
     def think(self, text: str, block: int | None = None) -> None:
-        super().think(text.strip()[:1], block)
+        pass
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
         if self.position in self._positions:
@@ -133,9 +131,9 @@ class _CallCollector(EventCollector):
             super().call(call_id, name, arguments, block)
         else:
             self._kept.discard(call_id)
-            super().call(call_id, name, None, block)
 
     def result(
         self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
     ) -> None:
-        super().result(call_id, output if call_id in self._kept else "", is_error, name, block)
+        if call_id in self._kept:
+            super().result(call_id, output, is_error, name, block)

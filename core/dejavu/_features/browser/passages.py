@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cached_property
 
 from stringzilla import find
 
-from dejavu._base.model import COMPACTION, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Json, Session
+from dejavu._base.model import COMPACTION, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Session
 from dejavu._base.text.matching import fold
+from dejavu._facts.edits import edits_made
 from dejavu._features.browser.catalog import Catalog
 from dejavu._features.browser.excerpts import Sought
 from dejavu._features.browser.query import PROMPTS
 from dejavu._index import blocks
 from dejavu._sessions.steps import Step, steps_of
-from dejavu._sessions.transcript import EventCollector, Transcript, load_transcript
+from dejavu._sessions.transcript import Transcript, load_transcript
 from dejavu._sources.activity import Activity, activity_of
 from dejavu._sources.content import argument_text
-from dejavu._sources.edits import FileEdit, absolute_path, edits_of
+from dejavu._sources.edits import FileEdit, absolute_path
 
 SPEECH = "speech"
 INJECTED = "injected"
@@ -92,6 +92,7 @@ class Reading:
         events = transcript.events if position is None else transcript.branch_at(position)
         self.is_abandoned = events is not transcript.events
         self.passages = _passages(events)
+        self._has_results = any(event.kind == TOOL_RESULT for event in transcript.all_events)
         if file:
             self.passages = self._about_file()
         #: The numbers of calls that failed although the agent saw no error, as behind a pipe. An overview knows them.
@@ -124,10 +125,7 @@ class Reading:
 
     def edits_in(self, passage: Passage) -> list[FileEdit]:
         """What it changed, of the reading's file if it has one."""
-        call = passage.event
-        if call.kind != TOOL_CALL or call.is_error:
-            return []
-        edits = edits_of(call.name, call.input)
+        edits = edits_made(passage, self._has_results) if passage.event.kind == TOOL_CALL else []
         return [edit for edit in edits if not self.file or absolute_path(edit.path, self.session.cwd) == self.file]
 
     def activity(self, at: int) -> Activity:
@@ -179,17 +177,6 @@ class Reading:
             if any(event.position == self.position for event in self.passages[at].events):
                 return at
         return self.matches[0] if self.matches else None
-
-
-def load_checking(session: Session, check: Callable[[], None]) -> Transcript:
-    """`check` is called for each record, and may raise to give up."""
-
-    class Collector(EventCollector):
-        def record(self, position: int, timestamp: str, ref: Json | None = None, hidden: bool = False) -> None:
-            check()
-            super().record(position, timestamp, ref, hidden)
-
-    return load_transcript(session, Collector)
 
 
 def _passages(events: list[Event]) -> list[Passage]:

@@ -9,8 +9,8 @@ from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import inert
 from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import head, length, shorten, tail
-from dejavu._features.handoff.results import Standing
-from dejavu._features.handoff.standing import sections_of, standing_of
+from dejavu._features.handoff.results import WorkState
+from dejavu._features.handoff.work_state import sections_of, work_state_of
 from dejavu._sessions.masking import Masker
 from dejavu._sessions.resume import Launch
 from dejavu._sessions.transcript import Transcript, load_transcript
@@ -39,11 +39,11 @@ def hand_over(env: Environment, session: Session, agent: str, budget: int = BRIE
     if launch.is_batch_file:  # It cannot be given arbitrary text, so the agent fetches the rest itself.
         launch.prompt = f"Continue an earlier session. To read where it left off, run: dejavu last {session.address}"
     else:
-        launch.prompt = write_brief(load_transcript(session), standing_of(env, session), budget)
+        launch.prompt = write_brief(load_transcript(session), work_state_of(env, session), budget)
     return launch
 
 
-def write_brief(loaded: Transcript, standing: Standing, budget: int) -> str:
+def write_brief(loaded: Transcript, state: WorkState, budget: int) -> str:
     """Where the work stands and how it ended, with credentials masked: another model will read it."""
     session = loaded.session
     masker = Masker.of(loaded)
@@ -59,7 +59,7 @@ def write_brief(loaded: Transcript, standing: Standing, budget: int) -> str:
     sections = [shorten(inert(opening), budget // 2)]
     room = (budget - length(sections[0])) * 3 // 5
     unsaid = []
-    for heading, lines in sections_of(standing).items():
+    for heading, lines in sections_of(state).items():
         text = masker.text(f"{heading}: {lines[0]}" if len(lines) == 1 else "\n- ".join([f"{heading}:", *lines]))
         if room < _MIN_TURN_CHARS:
             unsaid.append(heading.partition(",")[0].lower())

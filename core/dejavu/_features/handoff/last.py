@@ -5,10 +5,10 @@ from __future__ import annotations
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import THINKING, USER
 from dejavu._base.text.units import length
-from dejavu._features.handoff.dialogue import Dialogues
-from dejavu._features.handoff.standing import standing_of
+from dejavu._features.handoff.outline import Outlines
+from dejavu._features.handoff.work_state import work_state_of
 from dejavu._sessions.cards import card
-from dejavu._sessions.locate import with_facts
+from dejavu._sessions.locate import with_details
 from dejavu._sessions.transcript import Transcript
 from dejavu._sessions.window import TOOL_KINDS, Caps, warn_of_damage, window_json
 
@@ -57,26 +57,26 @@ class Tail:
 
 def list_last(env: Environment, request: SessionRequest, limit: int = LISTED) -> LastResult:
     choice = request.choose(limit)
-    return _result(choice, [card(env, with_facts(session), day) for session, day in choice.candidates[:limit]])
+    return _result(choice, [card(env, with_details(session), day) for session, day in choice.candidates[:limit]])
 
 
 def last(env: Environment, request: SessionRequest, tail: Tail) -> LastResult:
-    dialogues = Dialogues(env, use_outlines=request.filters.use_index and not tail.tools)
-    choice = request.choose(prepare=dialogues.attempt)
+    outlines = Outlines(with_tools=tail.tools)
+    choice = request.choose(prepare=outlines.attempt)
     if not choice.candidates:
         return _result(choice, [])
     session, day = choice.candidates[0]
-    dialogue = dialogues.attempt(None, session)
-    if isinstance(dialogue, DejavuError):
-        raise dialogue
-    warn_of_damage(env, Transcript(dialogue.session, []))
-    result = _result(choice, [card(env, session if session.row else dialogue.session, dialogue.ended or day)])
-    if last_request := _last_request(dialogue.events):
+    outline = outlines.attempt(None, session)
+    if isinstance(outline, DejavuError):
+        raise outline
+    warn_of_damage(env, Transcript(outline.session, []))
+    result = _result(choice, [card(env, session if session.row else outline.session, outline.ended or day)])
+    if last_request := _last_request(outline.events):
         result["sessions"][0]["lastRequest"] = last_request
-    events = tail.of(dialogue.events)
-    view = dialogue.view(env)
-    view["events"], view["window"] = window_json(env, events, tail.caps)
-    result["standing"] = standing_of(env, session, request.filters.use_index)
+    events = tail.of(outline.events)
+    view = outline.view(env)
+    view["events"], view["window"] = window_json(env, session, events, tail.caps)
+    result["standing"] = work_state_of(env, session, request.filters.use_index)
     result["tail"] = view
     result["tailStart"] = events[0].index if events else 0
     return result

@@ -8,7 +8,7 @@ from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.model import USER
 from dejavu._base.text.matching import counts_by_message, fold, fold_utf8, to_utf8
 from dejavu._base.text.units import length
-from dejavu._features.handoff.dialogue import Dialogues
+from dejavu._features.handoff.outline import Outlines
 from dejavu._index.query import query_index
 from dejavu._search.caller import Caller
 from dejavu._search.others import Others
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Event
+    from dejavu._base.model import Event, Session
     from dejavu._features.handoff.results import Omission, PackedSession, PackResult, SkippedSession
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
@@ -131,18 +131,20 @@ def pack(
         raise DejavuError("nothing to pack: give at least one term, and no blank one")
     wanted = distinct_terms(terms)
     caller = Caller(env)
-    dialogues = Dialogues(env, filters.use_index)
+    outlines = Outlines()
 
     def choose(view: IndexView, ranking: Others) -> tuple[list[_Source], list[SkippedSession]]:
         chosen: list[_Source] = []
         skipped: list[SkippedSession] = []
         said: set[str] = set()
         for hit in _with_newest(ranking.hits, limit) if ranking.required else ():
-            loaded = dialogues.attempt(view, hit.session)
+            loaded = outlines.attempt(view, hit.session)
             if isinstance(loaded, DejavuError):
                 skipped.append({"path": hit.session.locator, "error": str(loaded)})
             elif (passages := Passages(loaded.events, ranking.required, context, said)).anchors:
-                chosen.append(_Source(card(env, hit.session, hit.day or UNKNOWN_DATE), loaded.counts, passages))
+                chosen.append(
+                    _Source(hit.session, card(env, hit.session, hit.day or UNKNOWN_DATE), loaded.counts, passages)
+                )
                 if len(chosen) == limit:
                     break
         return chosen, skipped
@@ -186,7 +188,8 @@ def _with_newest(hits: list[Hit], limit: int) -> list[Hit]:
 class _Source:
     """A session to quote from."""
 
-    def __init__(self, about: Card, counts: dict[str, int], passages: Passages) -> None:
+    def __init__(self, session: Session, about: Card, counts: dict[str, int], passages: Passages) -> None:
+        self._session = session
         self._card = about
         self._counts = counts
         self.passages = passages
@@ -196,7 +199,7 @@ class _Source:
         """Returns how much of its share it used."""
         events = self.passages.best(max(1, share // (min(max_chars, _USEFUL_CHARS) + _METADATA_CHARS)))
         cap = min(max_chars, _largest_cap([length(event.text) for event in events], share))
-        entries, window = window_json(env, events, Caps(max_chars=cap, budget_chars=share), terms)
+        entries, window = window_json(env, self._session, events, Caps(max_chars=cap, budget_chars=share), terms)
         self.packed = {**self._card, "counts": self._counts, "events": entries, "window": window}
         omitted = self.omitted()
         window["availableEvents"] = len(self.passages.pool)

@@ -14,7 +14,7 @@ class Said(TypedDict):
     text: str
 
 
-class Standing(TypedDict):
+class WorkState(TypedDict):
     """Where a session's work stands. Its texts have credentials masked."""
 
     goal: NotRequired[Said]
@@ -47,7 +47,7 @@ class LastResult(TypedDict):
     excludedCount: int
     skippedStores: list[SkippedStore]
     textMatch: NotRequired[TextMatch]
-    standing: NotRequired[Standing]
+    standing: NotRequired[WorkState]
     tail: NotRequired[View]
     tailStart: NotRequired[int]
 

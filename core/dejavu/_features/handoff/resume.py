@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.errors import DejavuError
 from dejavu._sessions.cards import UNKNOWN_DATE, card, present
-from dejavu._sessions.locate import with_facts
+from dejavu._sessions.locate import with_details
 from dejavu._sessions.resume import require_launch
 
 TYPE_CHECKING = False
@@ -24,7 +24,7 @@ def resume(
     """With an `agent`, the commands start that one from a brief instead."""
     if not choice.candidates:
         raise DejavuError("no session matches; `dejavu last --list --anywhere` shows the latest ones")
-    session = with_facts(choice.candidates[0][0])
+    session = with_details(choice.candidates[0][0])
     if agent is None:
         launch = require_launch(env, session)
     else:

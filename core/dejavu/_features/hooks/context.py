@@ -28,8 +28,8 @@ _OPEN_ITEMS = 2
 
 def where_work_left_off(env: Environment, folder: str, own_id: str) -> list[str]:
     """Nothing until there is an index: the first one takes too long to wait for."""
-    from dejavu._features.handoff.standing import standing_of
-    from dejavu._index.query import glance_at_index, query_index
+    from dejavu._features.handoff.work_state import work_state_of
+    from dejavu._index.query import query_index, query_stale_index
     from dejavu._search.filters import Filters
 
     filters = Filters(env)
@@ -47,20 +47,20 @@ def where_work_left_off(env: Environment, folder: str, own_id: str) -> list[str]
         ]
         return max(sessions, key=lambda session: (not session.automated, session.last_active), default=None)
 
-    if not glance_at_index(env, None, lambda view: view.sessions(view.rows_by_folder(bool)[:1])):
+    if not query_stale_index(env, None, lambda view: view.sessions(view.rows_by_folder(bool)[:1])):
         return []
     session, _ = query_index(env, filters.sources, latest, needs_store=False)
     if session is None:
         return []
-    standing = standing_of(env, session)
-    facts = filter(None, (session.source, session.last_active[:10], standing.get("branch")))
+    state = work_state_of(env, session)
+    facts = filter(None, (session.source, session.last_active[:10], state.get("branch")))
     lines = [f"Last session ({', '.join(facts)}): {session.address}"]
-    if "goal" in standing:
-        lines.append(f"Its goal: {_short(standing['goal']['text'])}")
-    if standing["files"]:
-        lines.append(f"It changed: {_short(', '.join(file['path'] for file in standing['files']))}")
-    lines += [f"Still to do: {_short(todo['text'])}" for todo in standing["openTodos"][:_OPEN_ITEMS]]
-    for failure in standing["openFailures"][:_OPEN_ITEMS]:
+    if "goal" in state:
+        lines.append(f"Its goal: {_short(state['goal']['text'])}")
+    if state["files"]:
+        lines.append(f"It changed: {_short(', '.join(file['path'] for file in state['files']))}")
+    lines += [f"Still to do: {_short(todo['text'])}" for todo in state["openTodos"][:_OPEN_ITEMS]]
+    for failure in state["openFailures"][:_OPEN_ITEMS]:
         lines.append(f"Still failing: {_short(failure['command'] + ': ' + failure['error'])}")
     return lines
 

@@ -11,9 +11,9 @@ from contextlib import suppress
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private
+from dejavu._base.text.digest import digest
 from dejavu._features.hooks import context
-from dejavu._features.mentor import glance
-from dejavu._features.mentor.store import digest
+from dejavu._features.mentor import hook_answers
 from dejavu._sources import SOURCES
 
 #: After this long the agent gives up on us.
@@ -40,7 +40,7 @@ def answer(env: Environment, agent: str, request: bytes) -> str:
         text = _at_start(env, folder, call["session_id"])
         _start_catching_up(env)
     elif ran := hooks.command_run(call):
-        fix = glance.fix_at(env, folder, *ran)
+        fix = hook_answers.fix_at(env, folder, *ran)
         if fix and _is_news(env, call["session_id"], fix["steps"]):
             text = context.fix_text(fix)
     return json.dumps(hooks.answer(call, text)) if text else ""
@@ -54,7 +54,7 @@ def _at_start(env: Environment, folder: str, session_id: str) -> str:
             left_off.extend(context.where_work_left_off(env.fresh(), folder, session_id))
 
     try:
-        lessons = glance.lessons_at(env, folder)
+        lessons = hook_answers.lessons_at(env, folder)
     except DejavuError:
         lessons = None
     thread = threading.Thread(target=look_back, daemon=True)
@@ -94,12 +94,12 @@ def _start_catching_up(env: Environment) -> None:
 
 def catch_up(env: Environment) -> None:
     """Index and learn what is new, so that the next call finds it."""
+    from dejavu._facts.queries import read_all
     from dejavu._features.mentor.learn import catch_up_alone
-    from dejavu._index.query import query_index
 
     if sys.platform != "win32":
         os.nice(10)
-    query_index(env, list(SOURCES), lambda view: None, needs_store=False)
+    read_all(env, list(SOURCES))
     catch_up_alone(env)
     with suppress(FileNotFoundError):
         for told in os.scandir(_told_folder(env)):

@@ -59,7 +59,7 @@ def passages_of(note: Note) -> dict[bytes, Passage]:
         title = f"{note.title} [wiki:{note.stem}]" if note.title else f"{note.stem} [wiki]"
     else:
         title = f"{note.stem} [{note.project}]"
-    masker = Masker([note.content])
+    masker = Masker.of_texts([note.content])
 
     def masked(text: str) -> str:
         """What looks like a credential is left as it is, so that its passage is withheld."""

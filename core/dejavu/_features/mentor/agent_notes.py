@@ -8,7 +8,7 @@ import re
 from dejavu._base.environment import Environment
 from dejavu._base.errors import reason
 from dejavu._base.text.plainfile import read_plain
-from dejavu._features.mentor.cures import RUN_AS, UNCONFINED, cure_of, is_reusable
+from dejavu._facts.fixes.cures import RUN_AS, UNCONFINED, cure_of, is_reusable
 from dejavu._features.mentor.results import ErrorLesson, Lessons
 from dejavu._features.mentor.themes import gist_of
 

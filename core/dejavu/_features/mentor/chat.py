@@ -12,6 +12,7 @@ from dejavu._base.model import Json
 from dejavu._base.paths import with_tilde
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
+from dejavu._facts.failures.classes import CLASSES, OTHER, class_of
 from dejavu._features.mentor import lessons, store, topics
 from dejavu._features.mentor.lessons import Said, Trouble
 from dejavu._features.mentor.matching import matching
@@ -23,7 +24,6 @@ from dejavu._features.mentor.scope import Scope, everywhere, usual_scope
 from dejavu._features.mentor.skills import move_skill
 from dejavu._features.mentor.store import CHAT, MISTAKE, SESSION, SKILL, first_row, node_id, rows
 from dejavu._features.mentor.wording import error_lines, instruction_line
-from dejavu._sessions.failures.classes import CLASSES, OTHER, class_of
 
 UP = "up"
 DOWN = "down"

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
+from dejavu._facts.failures.classes import SHARED_STATE
 from dejavu._features.mentor import store
 from dejavu._features.mentor.graph import counts
 from dejavu._features.mentor.store import GRAPH, IN_PROGRESS, MASTERED
-from dejavu._sessions.failures.classes import SHARED_STATE
 
 _DEFAULTS = "mutable default arguments"
 _ASYNC = "async error handling"

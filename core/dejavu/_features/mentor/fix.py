@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._features.mentor.cures import cure_of, usable_steps
+from dejavu._facts.fixes.cures import cure_of, usable_steps
 from dejavu._features.mentor.matching import matching
 from dejavu._features.mentor.occurrences import Seen, best_fix
 from dejavu._features.mentor.references import References

@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private, try_lock
-from dejavu._base.model import Session
 from dejavu._base.results import SkippedStore
+from dejavu._facts.queries import Facts, SessionFacts, query_facts
 from dejavu._features.mentor import store
 from dejavu._features.mentor.backlog import list_sessions
 from dejavu._features.mentor.results import Learned
@@ -21,13 +19,9 @@ from dejavu._features.mentor.settle import settle
 from dejavu._features.mentor.store import GRAPH, RULES, storable
 from dejavu._index.stores import existing_stores
 from dejavu._search.filters import Filters
-from dejavu._sessions.bulk import in_batches
 
-if TYPE_CHECKING:
-    from dejavu._features.mentor.study import Findings
-
-#: What was learned is committed this often, so that an interruption costs little.
-_COMMIT_SECONDS = 10
+#: What was learned is committed this often, so that an interruption costs little. Each commit settles the whole graph.
+_COMMIT_SESSIONS = 5000
 _COUNTS = """SELECT (SELECT count(*) FROM sessions WHERE origin != 'chat'), (SELECT count(*) FROM concepts), count(*),
     count(CASE WHEN resolved THEN 1 END), count(CASE WHEN times > 1 THEN 1 END) FROM mistakes"""
 _SESSIONS_IN_FOLDER = "SELECT key FROM sessions WHERE folder = ?1 UNION SELECT session FROM sayings WHERE folder = ?1"
@@ -109,20 +103,13 @@ def _try_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, 
     if not changed:
         return 0, skipped
 
-    waiting: list[Findings] = []
-    read = 0
-    committed = time.monotonic()
-    for findings, problems in _study(env, changed):
-        skipped += problems
-        waiting += findings
-        read += len(findings)
-        env.report("Learning", read, len(changed))
-        if time.monotonic() - committed > _COMMIT_SECONDS:
-            _remember(env, waiting, scrubs)
-            waiting = []
-            committed = time.monotonic()
-    _remember(env, waiting, scrubs)
-    return read, skipped
+    def remember(facts: Facts) -> tuple[int, list[SkippedStore]]:
+        for start in range(0, len(facts.sessions), _COMMIT_SESSIONS):
+            _remember(env, [facts.of(session) for session in facts.sessions[start : start + _COMMIT_SESSIONS]], scrubs)
+            env.report("Learning", min(start + _COMMIT_SESSIONS, len(facts.sessions)), len(facts.sessions))
+        return len(facts.sessions), skipped + facts.skipped
+
+    return query_facts(env, changed, remember, use_index=filters.use_index, force=force)
 
 
 def _scrubs(connection: sqlite3.Connection) -> int:
@@ -137,18 +124,10 @@ def _drop_folders(env: Environment, folders: set[str]) -> None:
     store.compact(env)
 
 
-def _study(env: Environment, sessions: list[Session]) -> Iterator[tuple[list[Findings], list[SkippedStore]]]:
-    from dejavu._features.mentor.study import study  # Its patterns are slow to compile, and mostly nothing is new.
+def _remember(env: Environment, learned: list[SessionFacts], scrubs: int) -> None:
+    from dejavu._features.mentor.writing import write_facts  # Mostly nothing is new.
 
-    return (result for _, result in in_batches(env, study, sessions))
-
-
-def _remember(env: Environment, learned: list[Findings], scrubs: int) -> None:
-    if not learned:
-        return
-    from dejavu._features.mentor.writing import write_findings
-
-    has_practice = any(findings.practice for findings in learned)
+    has_practice = any(facts.practice() for facts in learned)
     with GRAPH.write(env) as connection:
         if _scrubs(connection) != scrubs:
             raise _ScrubbedError
@@ -159,8 +138,8 @@ def _remember(env: Environment, learned: list[Findings], scrubs: int) -> None:
             env.warn("the demo graph has given way to your own history; `dejavu mentor seed --force` brings it back")
         connection.execute("UPDATE state SET learned = ?", (store.now(env),))
         forgotten = dict(connection.execute("SELECT concept, time FROM forgotten"))
-        for findings in learned:
-            write_findings(connection, findings, forgotten)
+        for facts in learned:
+            write_facts(connection, facts, forgotten)
         if has_practice:
             store.add_learner(env, connection)
         settle(connection)

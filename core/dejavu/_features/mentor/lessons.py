@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from dejavu._features.mentor.cures import EDIT, cure_of, is_reusable
+from dejavu._facts.fixes.cures import EDIT, cure_of, is_reusable
+from dejavu._facts.rows import LASTING, RULE
 from dejavu._features.mentor.occurrences import Seen, best_fix, occurrences
 from dejavu._features.mentor.references import Reference
 from dejavu._features.mentor.results import ErrorLesson, Instruction
 from dejavu._features.mentor.scope import Scope
-from dejavu._features.mentor.store import LASTING, MISTAKE, RULE, node_id
+from dejavu._features.mentor.store import MISTAKE, node_id
 
 #: Turns a stored reference into an address.
 Locate = Callable[[Reference], str]

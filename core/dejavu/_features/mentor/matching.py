@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import sqlite3
 
-from dejavu._features.mentor.cures import EDIT
+from dejavu._facts.failures.complaints import PROGRAM, complaints_in, last_line, plain
+from dejavu._facts.failures.programs import LOOK
+from dejavu._facts.failures.shell import parts_of
+from dejavu._facts.failures.signature import signature_of, telling_words
+from dejavu._facts.fixes.cures import EDIT
 from dejavu._features.mentor.occurrences import Seen, occurrences
 from dejavu._features.mentor.scope import Scope
 from dejavu._features.mentor.store import storable
-from dejavu._sessions.failures.complaints import PROGRAM, complaints_in, last_line, plain
-from dejavu._sessions.failures.programs import LOOK
-from dejavu._sessions.failures.shell import parts_of
-from dejavu._sessions.failures.signature import signature_of, telling_words
 
 #: How a known error matches: it is the same, it stands within the question, or the question is a part of it.
 _SAME, _WITHIN, _PART = range(3)

@@ -9,13 +9,13 @@ from itertools import chain
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json
+from dejavu._facts.failures.classes import OTHER
+from dejavu._facts.failures.signature import telling_words
 from dejavu._features.mentor import store
 from dejavu._features.mentor.graph import RELATED_TO, SAME_FAMILY_AS, edge
 from dejavu._features.mentor.results import Memified, NewEdge
 from dejavu._features.mentor.skills import move_skill
 from dejavu._features.mentor.store import CONCEPT, MISTAKE, rows
-from dejavu._sessions.failures.classes import OTHER
-from dejavu._sessions.failures.signature import telling_words
 
 #: A Mistake is linked until it has this many kin. So a small family gets every pair, and a large one grows linearly.
 KIN = 3

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dejavu._features.mentor.cures import common_fix, usable_steps
+from dejavu._facts.fixes.cures import common_fix, usable_steps
 from dejavu._features.mentor.references import Reference
 
 

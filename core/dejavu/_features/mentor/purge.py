@@ -6,10 +6,10 @@ import os
 import sqlite3
 
 from dejavu._base.environment import Environment
+from dejavu._facts.failures.programs import CATEGORIES
 from dejavu._features.mentor.references import key_of
 from dejavu._features.mentor.settle import settle
 from dejavu._features.mentor.store import GRAPH, compact, drop_sessions
-from dejavu._sessions.failures.programs import CATEGORIES
 from dejavu._sessions.removal import Removal
 
 #: Each gives a session's key and the texts that we hold of it.

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import sqlite3
 
+from dejavu._facts.failures.classes import COMPILE_ERROR, LINT, MERGE_CONFLICT, MISSING_DEPENDENCY, TEST_FAILURE
 from dejavu._features.mentor import lessons, topics
 from dejavu._features.mentor.lessons import Said, Trouble
 from dejavu._features.mentor.scope import Scope
-from dejavu._sessions.failures.classes import COMPILE_ERROR, LINT, MERGE_CONFLICT, MISSING_DEPENDENCY, TEST_FAILURE
 
 _ANSWERS = 5
 _ABOUT_INSTRUCTIONS = re.compile(

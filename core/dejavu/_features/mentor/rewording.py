@@ -6,12 +6,12 @@ import re
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._facts.failures import programs
 from dejavu._features.mentor.results import Answer
 from dejavu._features.mentor.store import GRAPH
 from dejavu._features.mentor.topics import EVERYDAY_WORDS, concept_names, names, stems
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.models import Model
-from dejavu._sessions.failures import programs
 
 _INSTRUCTIONS = (
     "Reword the draft as a friendly coding mentor, in two or three short paragraphs. Use only its facts: add no "

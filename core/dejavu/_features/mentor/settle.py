@@ -8,11 +8,11 @@ from __future__ import annotations
 import sqlite3
 from bisect import bisect
 
-from dejavu._features.mentor.cures import common_fix, is_reusable, usable_steps
+from dejavu._facts.failures.classes import RUNTIME_VERSION
+from dejavu._facts.fixes.cures import common_fix, is_reusable, usable_steps
 from dejavu._features.mentor.skills import earned, move_skill
 from dejavu._features.mentor.store import HISTORY, SUBAGENT, last_learned, rows
 from dejavu._features.mentor.themes import settle_themes
-from dejavu._sessions.failures.classes import RUNTIME_VERSION
 
 #: A Concept that the history has not touched for this long, while it touched others, is deprecated.
 DEPRECATED_AFTER_DAYS = 365

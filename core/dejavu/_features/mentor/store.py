@@ -5,18 +5,18 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from hashlib import blake2b
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json
+from dejavu._base.text.digest import digest
 from dejavu._base.text.matching import to_utf8
 from dejavu._base.times import from_epoch_ms
 from dejavu._base.userdata import UserData
+from dejavu._facts import FACT_RULES
 from dejavu._index.database import FORMAT_VERSION
 
-#: Raise the first number when the rules find something else in the same session; the second rises when the readers do.
-#: The sessions that still exist are then read again.
-RULES = 3 * 1000 + FORMAT_VERSION
+#: When the facts or the readers find something else in the same session, the sessions that still exist are read again.
+RULES = FACT_RULES * 1000 + FORMAT_VERSION
 
 LEARNER = "Learner"
 CONCEPT = "Concept"
@@ -34,8 +34,6 @@ SUBAGENT = "subagent"
 CHAT = "chat"
 DEMO = "demo"
 
-#: How firmly it is said: as a manner ("do small commits"), as a rule ("don't push"), or for good ("from now on").
-MANNER, RULE, LASTING = range(3)
 NAMELESS = "you"
 
 _OF_CONCEPT = "TEXT NOT NULL REFERENCES concepts ON DELETE CASCADE"
@@ -123,10 +121,6 @@ GRAPH_AT_ONCE = UserData(GRAPH.file_name, b"DJVG", GRAPH.migrations, busy_second
 def amend(env: Environment) -> AbstractContextManager[sqlite3.Connection]:
     """A write that creates no store, for what has nothing to add to an empty graph."""
     return GRAPH.write(env) if GRAPH.exists(env) else GRAPH.read(env)
-
-
-def digest(*texts: str) -> str:
-    return blake2b(to_utf8("\0".join(texts)), digest_size=8).hexdigest()
 
 
 def node_id(kind: str, identity: str) -> str:

@@ -5,14 +5,18 @@ from __future__ import annotations
 import sqlite3
 
 from dejavu._base.credentials.detector import mask_secrets
-from dejavu._base.model import Session
+from dejavu._base.model import Session, is_random_id
 from dejavu._base.projects import repository_for
+from dejavu._base.text.digest import digest
+from dejavu._facts.failures import programs
+from dejavu._facts.prose import short_line
+from dejavu._facts.queries import SessionFacts
+from dejavu._facts.rows import ErrorRow, PracticeRow
 from dejavu._features.mentor import store
 from dejavu._features.mentor.references import key_of
 from dejavu._features.mentor.store import RULES, storable
-from dejavu._features.mentor.study import Findings, Occurrence
-from dejavu._sessions.failures import programs
 
+_UNTITLED = "untitled session"
 _INSERT_SESSION = """INSERT INTO sessions (key, origin, summary, time, topic, folder, started)
     VALUES (?, ?, ?, ?, ?, ?, ?)"""
 # A worktree that has been removed no longer tells which repository it belonged to.
@@ -22,9 +26,9 @@ _RATED_MISTAKES = """SELECT position, call_id, mistake FROM occurrences JOIN mis
     WHERE session = ? AND (confidence IS NOT NULL OR key IN (SELECT mistake FROM cited))"""
 
 
-def write_findings(connection: sqlite3.Connection, findings: Findings, forgotten: dict[str, str]) -> None:
+def write_facts(connection: sqlite3.Connection, facts: SessionFacts, forgotten: dict[str, str]) -> None:
     """`forgotten` says when each Concept was removed. `settle` must follow."""
-    session = findings.session
+    session = facts.session
     key = key_of(session)
     if not _note_reading(connection, key, session):
         return
@@ -33,30 +37,32 @@ def write_findings(connection: sqlite3.Connection, findings: Findings, forgotten
     connection.execute("DELETE FROM sayings WHERE session = ?", (key,))
     folder = mask_secrets(storable(session.cwd))
     connection.execute(_NOTE_FOLDER, (folder, mask_secrets(storable(repository_for(session)))))
-    _write_sayings(connection, key, folder, findings)
+    if not (session.subagent or session.automated):  # The index may know that from outside the transcript.
+        _write_sayings(connection, key, folder, facts)
 
-    def is_kept(concept: str, time: str) -> bool:
-        return concept not in forgotten or time > forgotten[concept]
+    def is_kept(row: PracticeRow | ErrorRow) -> bool:
+        return row["concept"] not in forgotten or row["time"] > forgotten[row["concept"]]
 
-    practice = {concept: facts for concept, facts in findings.practice.items() if is_kept(concept, facts.last_time)}
+    practice = {row["concept"]: row for row in facts.practice() if is_kept(row)}
     if not practice:
         return
-    occurrences = [found for found in findings.occurrences if is_kept(found.concept, found.time)]
-    categories = {**{found.concept: found.category for found in occurrences}, **programs.CATEGORIES}
-    topic = max(practice, key=lambda concept: (categories.get(concept) != "tool", practice[concept].runs, concept))
+    errors = list(filter(is_kept, facts.errors()))
+    categories = {**{error["concept"]: error["category"] for error in errors}, **programs.CATEGORIES}
+    topic = max(practice, key=lambda concept: (categories.get(concept) != "tool", practice[concept]["runs"], concept))
     origin = store.SUBAGENT if session.subagent else store.HISTORY
+    summary = short_line(facts.masker.start(session.title)) or facts.summary["first_prompt"] or _UNTITLED
     time = storable(session.last_active)
-    connection.execute(_INSERT_SESSION, (key, origin, findings.summary, time, topic, folder, storable(session.started)))
-    for concept, facts in practice.items():
+    connection.execute(_INSERT_SESSION, (key, origin, summary, time, topic, folder, storable(session.started)))
+    for concept, row in practice.items():
         category = categories.get(concept, "tool")
         connection.execute("INSERT OR IGNORE INTO concepts (name, category) VALUES (?, ?)", (concept, category))
-        values = (key, concept, facts.has_passed, storable(facts.last_time) or "0")
+        values = (key, concept, row["has_passed"], row["time"] or "0")
         connection.execute("INSERT INTO touched VALUES (?, ?, ?, ?)", values)
-    if findings.passed:
-        connection.execute("INSERT INTO passes VALUES (?, ?)", (key, " ".join(sorted(findings.passed))))
-    for occurrence in occurrences:
-        mistake = _write_occurrence(connection, key, occurrence)
-        earlier = rated.get((occurrence.position, occurrence.call_id), mistake)
+    if passed := " ".join(row["identity"] for row in facts.passes()):
+        connection.execute("INSERT INTO passes VALUES (?, ?)", (key, passed))
+    for error in errors:
+        mistake = _write_occurrence(connection, key, error)
+        earlier = rated.get((error["position"], error["call_id"]), mistake)
         if earlier != mistake:
             _carry_feedback(connection, earlier, mistake)
 
@@ -79,33 +85,31 @@ def _note_reading(connection: sqlite3.Connection, key: str, session: Session) ->
     return is_latest
 
 
-def _write_sayings(connection: sqlite3.Connection, key: str, folder: str, findings: Findings) -> None:
-    for saying in findings.sayings:
-        time = storable(saying.time or findings.session.last_active)
+def _write_sayings(connection: sqlite3.Connection, key: str, folder: str, facts: SessionFacts) -> None:
+    for saying in facts.sayings():
+        time = saying["time"] or storable(facts.session.last_active)
         # A fork copies a prompt with its time.
-        original = store.digest(time, saying.prompt) if saying.time else store.digest(key, str(saying.position))
+        original = digest(time, saying["prompt"]) if saying["time"] else digest(key, str(saying["position"]))
         connection.execute(
-            "INSERT INTO sayings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
-            (
-                key, folder, time, saying.text, saying.firmness, saying.lead, saying.trail, original, saying.position,
-                saying.event,
-            ),
-        )  # fmt: skip
+            """INSERT INTO sayings VALUES
+            (:key, :folder, :time, :text, :firmness, :lead, :trail, :original, :position, :event, 0)""",
+            {**saying, "key": key, "folder": folder, "time": time, "original": original},
+        )
 
 
-def _write_occurrence(connection: sqlite3.Connection, key: str, found: Occurrence) -> str:
+def _write_occurrence(connection: sqlite3.Connection, key: str, error: ErrorRow) -> str:
     """Returns its Mistake's key."""
-    mistake = store.digest(found.concept, found.signatures[0])
+    signature = error["signatures"].partition("\n")[0]
+    mistake = digest(error["concept"], signature)
+    # Equal in a fork. It must also stay equal to that of a session since deleted, so it is no key of the facts.
+    original = digest(error["call_id"], signature, "" if is_random_id(error["call_id"]) else error["time"])
     insert = "INSERT OR IGNORE INTO mistakes (key, concept, signature) VALUES (?, ?, ?)"
-    connection.execute(insert, (mistake, found.concept, found.signatures[0]))
+    connection.execute(insert, (mistake, error["concept"], signature))
     connection.execute(
-        "INSERT INTO occurrences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
-        (
-            key, mistake, storable(found.time), found.description, found.failure_class, found.original,
-            "\n".join(found.signatures), found.command, found.check, found.position, storable(found.call_id),
-            found.event, None if found.steps is None else "\n".join(found.steps),
-        ),
-    )  # fmt: skip
+        """INSERT INTO occurrences VALUES (:key, :mistake, :time, :description, :failure_class, :original, :signatures,
+        :command, :identity, :position, :call_id, :event, :steps, NULL, NULL)""",
+        {**error, "key": key, "mistake": mistake, "original": original},
+    )
     return mistake
 
 

@@ -6,10 +6,11 @@ import time
 from datetime import date, timedelta
 
 from dejavu._base.times import is_day, local_time
-from dejavu._features.overview.cache import FactCache
+from dejavu._facts.copies import copies_among
+from dejavu._facts.queries import query_facts
 from dejavu._features.overview.work import (
     Work,
-    keys_of,
+    card_of,
     listed_commits,
     listed_requests,
     open_failures,
@@ -17,7 +18,6 @@ from dejavu._features.overview.work import (
     prompts_since_todos,
     subagents_of,
 )
-from dejavu._index.derived import Derived
 from dejavu._index.query import query_index
 from dejavu._sessions.marks import marks_of
 from dejavu._sources.discovery import group_of
@@ -28,10 +28,11 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
-    from dejavu._features.overview import facts as cached
-    from dejavu._features.overview.facts import Facts
+    from dejavu._base.results import SkippedStore
+    from dejavu._facts.queries import Facts
+    from dejavu._facts.rows import PromptRow
     from dejavu._features.overview.results import Journal, JournalEntry
-    from dejavu._features.overview.work import Credited, Deed
+    from dejavu._features.overview.work import Attributed, Row
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
 
@@ -71,33 +72,35 @@ def journal(env: Environment, filters: Filters, local_days: bool = False) -> Jou
     earliest = _shifted(period.since, -1) if local_days else period.since
     latest = _shifted(period.until, 2) if period.until else "~"
 
-    def question(view: IndexView) -> tuple[dict[Session, tuple[list[Session], list[Session]]], str]:
+    def question(view: IndexView) -> tuple[dict[Session, list[Session]], list[Session], str]:
         sessions = [
             session
             for session in view.active_since(earliest)
             if not session.subagent and session.prompts and session.started < latest and filters.admits(session)
         ]
-        relatives = {
-            session: (subagents_of(view, session), _originals(view, session, sessions)) for session in sessions
-        }
-        return relatives, "" if sessions else _last_day(view, filters)
+        # A fork may have copied from a session that ended before the period.
+        origins = [origin for session in sessions if session.origin for origin in view.by_id(session.origin)]
+        subagents = {session: subagents_of(view, session) for session in sessions}
+        return subagents, [it for it in origins if not it.part], "" if sessions else _last_day(view, filters)
 
-    (relatives, last_day), refreshed = query_index(
+    (subagents, origins, last_day), refreshed = query_index(
         env, filters.sources, question, use_index=filters.use_index, needs_store=False
     )
+
+    def entries(facts: Facts) -> tuple[list[JournalEntry], list[SkippedStore]]:
+        copies = copies_among(facts, facts.sessions)
+        works = (Work(facts, session, subagents[session], copies) for session in filter(facts.has, subagents))
+        return [entry for work in works for entry in _Diary(env, facts, work, period).entries()], facts.skipped
+
+    members = [*subagents, *(subagent for own in subagents.values() for subagent in own), *origins]
+    found, skipped = query_facts(env, members, entries, use_index=filters.use_index)
     days: dict[str, list[JournalEntry]] = {}
-    with Derived(env, filters.use_index) as derived:
-        cache = FactCache(env, derived)
-        cache.load(member for session, (below, before) in relatives.items() for member in (session, *below, *before))
-        for session, (subagents, originals) in relatives.items():
-            if cache.has(session):
-                copied = [cache.facts(original) for original in originals if cache.has(original)]
-                for entry in _Diary(env, session, Work(cache, session, subagents), period).entries(copied):
-                    days.setdefault(entry["date"], []).append(entry)
+    for entry in found:
+        days.setdefault(entry["date"], []).append(entry)
     result: Journal = {
         "since": period.since,
         "days": [{"date": day, "sessions": sorted(days[day], key=_place)} for day in sorted(days)],
-        "skippedStores": [*refreshed.skipped, *cache.skipped.values()],
+        "skippedStores": [*refreshed.skipped, *skipped],
     }
     if period.until:
         result["until"] = period.until
@@ -115,50 +118,38 @@ def _last_day(view: IndexView, filters: Filters) -> str:
     return max((day for day in days if not filters.until or day <= filters.until), default="")
 
 
-def _originals(view: IndexView, session: Session, others: list[Session]) -> list[Session]:
-    """The sessions whose history it may have copied. Of two copies that name no origin, the first to end is it."""
-
-    def rank(member: Session) -> tuple[bool, str, str]:
-        return bool(member.origin), member.updated, member.locator
-
-    named = [other for other in view.by_id(session.origin) if not other.part] if session.origin else []
-    kin = [other for other in others if other.family == session.family] if session.family else []
-    kin = [other for other in kin if rank(other) < rank(session) and other.origin != session.id]
-    return [other for other in (*named, *kin) if other.source == session.source and other.row != session.row]
-
-
 class _Diary:
     """One session, day by day."""
 
-    def __init__(self, env: Environment, session: Session, work: Work, period: _Period) -> None:
+    def __init__(self, env: Environment, facts: Facts, work: Work, period: _Period) -> None:
         self._env = env
-        self._session = session
+        self._facts = facts
+        self._session = work.facts.session
         self._work = work
         self._period = period
 
-    def entries(self, originals: list[Facts]) -> Iterator[JournalEntry]:
-        """What it copied from the originals is theirs."""
+    def entries(self) -> Iterator[JournalEntry]:
+        """What it copied from another session is that one's."""
         env = self._env
         session = self._session
         work = self._work
         facts = work.facts
-        own = facts["prompts"][max((_shared_prompts(facts, other) for other in originals), default=0) :]
-        prompts: dict[str, list[cached.Prompt]] = {}
-        for prompt in own:
-            prompts.setdefault(self._day_of(prompt["time"]), []).append(prompt)
-        copied = {key for original in originals for key in keys_of(original)}
-        edits = self._by_day(work.edits(), copied)
-        commits = self._by_day(work.commits(), copied)
-        requests = self._by_day(work.pull_requests(), copied)
+        prompts: dict[str, list[PromptRow]] = {}
+        for prompt in facts.prompts:
+            if prompt["position"] >= work.copies[session].own_from:
+                prompts.setdefault(self._day_of(prompt["time"]), []).append(prompt)
+        edits = self._by_day(work.edits())
+        commits = self._by_day(work.commits())
+        requests = self._by_day(work.pull_requests())
         days = sorted({*prompts, *edits, *commits, *requests} - {""})
-        last_time = max((deed["time"] for deed in (*facts["prompts"][-1:], *facts["edits"][-1:])), default="")
+        last_time = max((row["time"] for row in (*facts.prompts[-1:], *facts.edits[-1:])), default="")
         for day in days:
             asked = prompts.get(day, [])
-            deeds = [deed for deed, _, _ in (*edits.get(day, ()), *commits.get(day, ()), *requests.get(day, ()))]
-            times = [deed["time"] for deed in (*asked, *deeds)]
+            done = [row for row, _, _ in (*edits.get(day, ()), *commits.get(day, ()), *requests.get(day, ()))]
+            times = [row["time"] for row in (*asked, *done)]
             times += [prompt["ended"] for prompt in asked if self._day_of(prompt["ended"]) == day]
             entry: JournalEntry = {
-                **work.cache.card(session, day),
+                **card_of(env, self._facts, session, day),
                 "group": group_of(session, env.home),
                 "named": bool(session.title or marks_of(env, session).name),
                 "startedAt": min(times),
@@ -166,7 +157,7 @@ class _Diary:
                 "prompts": len(asked),
                 "asked": next((prompt["text"] for prompt in asked if not prompt["assents"]), ""),
                 "outcome": next((prompt["outcome"] for prompt in reversed(asked) if prompt["outcome"]), ""),
-                "continued": not asked or asked[0] is not facts["prompts"][0],
+                "continued": not asked or asked[0] is not facts.prompts[0],
                 "files": work.files(edits.get(day, [])),
                 "commits": listed_commits(commits.get(day, [])),
                 "pullRequests": listed_requests(requests.get(day, [])),
@@ -183,15 +174,8 @@ class _Diary:
     def _day_of(self, timestamp: str) -> str:
         return self._period.day_of(timestamp or self._session.updated)
 
-    def _by_day(self, deeds: list[Credited[Deed]], copied: set[int]) -> dict[str, list[Credited[Deed]]]:
-        days: dict[str, list[Credited[Deed]]] = {}
-        for credited in deeds:
-            if credited[0]["key"] not in copied:
-                days.setdefault(self._day_of(credited[0]["time"]), []).append(credited)
+    def _by_day(self, rows: list[Attributed[Row]]) -> dict[str, list[Attributed[Row]]]:
+        days: dict[str, list[Attributed[Row]]] = {}
+        for attributed in rows:
+            days.setdefault(self._day_of(attributed[0]["time"]), []).append(attributed)
         return days
-
-
-def _shared_prompts(facts: Facts, original: Facts) -> int:
-    """How many of its first prompts are the original's. A copy may have new times."""
-    pairs = list(zip(facts["prompts"], original["prompts"], strict=False))
-    return next((at for at, (own, other) in enumerate(pairs) if own["text"] != other["text"]), len(pairs))

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from dejavu._features.overview.cache import FactCache
+from dejavu._facts.queries import query_facts
+from dejavu._facts.spending import Bill, Prices, by_model
 from dejavu._features.overview.work import (
     Work,
+    card_of,
     failed_commands,
     listed_commits,
+    listed_failures,
     listed_requests,
+    listed_todos,
     prompts_since_todos,
     subagents_of,
 )
-from dejavu._index.derived import Derived
-from dejavu._index.query import glance_at_index, query_index
-from dejavu._services.prices import Prices
-from dejavu._sessions.locate import with_facts
-from dejavu._sessions.spending import Bill, by_model, request_size
+from dejavu._index.query import query_index, query_stale_index
+from dejavu._sessions.locate import with_details
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,41 +26,45 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
-    from dejavu._features.overview.facts import Facts, Usage
-    from dejavu._features.overview.results import ChangedFile, Commit, Overview, Turn
+    from dejavu._facts.queries import Facts
+    from dejavu._facts.rows import PromptRow, QuoteRow
+    from dejavu._features.overview.results import ChangedFile, Commit, Failure, Message, Overview, Turn
     from dejavu._index.view import IndexView
 
 
 def overview(env: Environment, session: Session, use_index: bool = True) -> Overview:
-    """The first call for a version of a session reads it and its subagents whole. Later ones read only the cache."""
     session, subagents = with_subagents(env, session, use_index)
-    with Derived(env, use_index) as derived:
-        cache = FactCache(env, derived)
-        work = Work(cache, session, subagents)
-        usage = [report for member in (session, *subagents) if cache.has(member) for report in cache.usage(member)]
-        total, models = _bills(usage, Prices(derived))
-    for problem in cache.skipped.values():
+    members = [session, *subagents]
+    return query_facts(env, members, lambda facts: _overview(env, facts, session, subagents), use_index=use_index)
+
+
+def _overview(env: Environment, facts: Facts, session: Session, subagents: list[Session]) -> Overview:
+    work = Work(facts, session, subagents)
+    for problem in facts.skipped:
         env.warn(problem["error"])
-    facts = work.facts
+    total, models = _bills(facts, work)
+    own = work.facts
+    summary = own.summary
+    failures = listed_failures(own)
     files = work.files(work.edits())
     commits = listed_commits(work.commits())
     for model in session.models:
         models.setdefault(model, Bill())
     spending = total.as_json()
     result: Overview = {
-        "session": cache.card(session),
-        "startedAt": facts["started"],
-        "endedAt": facts["ended"],
-        "activeSeconds": facts["active_seconds"],
-        "turns": _turns(facts, files, commits),
+        "session": card_of(env, facts, session),
+        "startedAt": summary["started"],
+        "endedAt": summary["ended"],
+        "activeSeconds": summary["active_seconds"],
+        "turns": _turns(own.prompts, failures, files, commits),
         "files": files,
         "commits": commits,
         "pullRequests": listed_requests(work.pull_requests()),
-        "failures": [failure for failure, _ in facts["failures"]],
-        "failedCommands": failed_commands(facts),
-        "todos": facts["todos"],
-        "subagents": [cache.card(subagent) for subagent in subagents],
-        "callsAfterReply": facts["calls_after_reply"],
+        "failures": failures,
+        "failedCommands": failed_commands(own),
+        "todos": listed_todos(own),
+        "subagents": [card_of(env, facts, subagent) for subagent in subagents],
+        "callsAfterReply": summary["calls_after_reply"],
         "models": by_model(models),
         "tokens": spending["tokens"],
     }
@@ -67,13 +72,14 @@ def overview(env: Environment, session: Session, use_index: bool = True) -> Over
         result["costUsd"] = spending["costUsd"]
     if "unpricedTokens" in spending:
         result["unpricedTokens"] = spending["unpricedTokens"]
-    if facts["todos"]:
-        result["todosEvent"] = facts["todos_event"]
-        result["promptsSinceTodos"] = prompts_since_todos(facts)
-    if facts["goal"]:
-        result["goal"] = facts["goal"]
-    if facts["last_reply"]:
-        result["lastReply"] = facts["last_reply"]
+    if result["todos"]:
+        result["todosEvent"] = summary["todos_event"]
+        result["promptsSinceTodos"] = prompts_since_todos(own)
+    quotes = own.quotes()
+    if "goal" in quotes:
+        result["goal"] = _message(quotes["goal"])
+    if "last reply" in quotes:
+        result["lastReply"] = _message(quotes["last reply"])
     return result
 
 
@@ -81,30 +87,37 @@ def with_subagents(env: Environment, session: Session, use_index: bool) -> tuple
     """The session as the index has it, and its subagents. One that came from the index needs no second refresh."""
 
     def question(view: IndexView) -> tuple[Session, list[Session]]:
-        known = view.by_locator(session.locator) or with_facts(session)
+        known = view.by_locator(session.locator) or with_details(session)
         return known, subagents_of(view, known)
 
     if session.row and use_index:
-        found = glance_at_index(env, session.source, lambda view: subagents_of(view, session))
+        found = query_stale_index(env, session.source, lambda view: subagents_of(view, session))
         if found is not None:
             return session, found
     return query_index(env, [session.source], question, use_index=use_index, needs_store=False)[0]
 
 
-def _bills(usage: Iterable[Usage], prices: Prices) -> tuple[Bill, dict[str, Bill]]:
-    """In all, and by model. A reply that a subagent copied counts once."""
+def _bills(facts: Facts, work: Work) -> tuple[Bill, dict[str, Bill]]:
+    """In all, and by model."""
+    prices = Prices(facts)
     total = Bill()
     models: dict[str, Bill] = {}
-    for _, time, model, counts in {report[0]: report for report in usage}.values():
-        if any(counts):
-            cost = prices.cost(model, time, counts, request_size(counts))
-            total.add(counts, cost)
-            (models.get(model) or models.setdefault(model, Bill())).add(counts, cost)
+    for session in facts.sessions:
+        for _, model, counts, cost in prices.by_hour(session, work.copies[session]):
+            if any(counts):
+                total.add(counts, cost)
+                models.setdefault(model, Bill()).add(counts, cost)
     return total, models
 
 
-def _turns(facts: Facts, files: list[ChangedFile], commits: list[Commit]) -> list[Turn]:
-    starts = [prompt["event"] for prompt in facts["prompts"]]
+def _message(quote: QuoteRow) -> Message:
+    return {"event": quote["event"], "text": quote["text"], "summary": quote["summary"]}
+
+
+def _turns(
+    prompts: list[PromptRow], failures: list[Failure], files: list[ChangedFile], commits: list[Commit]
+) -> list[Turn]:
+    starts = [prompt["event"] for prompt in prompts]
 
     def per_turn(groups: Iterable[list[int]]) -> list[int]:
         """How many of the groups have an event in each turn. The first number is for what precedes any prompt."""
@@ -114,7 +127,7 @@ def _turns(facts: Facts, files: list[ChangedFile], commits: list[Commit]) -> lis
                 counts[turn] += 1
         return counts
 
-    failed = per_turn([failure["event"]] for failure, _ in facts["failures"])
+    failed = per_turn([failure["event"]] for failure in failures)
     changed = per_turn(file["events"] for file in files if "scratch" not in file)
     committed = per_turn([commit["event"]] for commit in commits)
     return [
@@ -128,5 +141,5 @@ def _turns(facts: Facts, files: list[ChangedFile], commits: list[Commit]) -> lis
             "commits": committed[turn],
             "outcome": prompt["outcome"],
         }
-        for turn, prompt in enumerate(facts["prompts"], 1)
+        for turn, prompt in enumerate(prompts, 1)
     ]

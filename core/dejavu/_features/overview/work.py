@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 from dejavu._base.paths import is_temporary
+from dejavu._facts.copies import copies_among
+from dejavu._sessions.cards import masked_card
+from dejavu._sessions.masking import masked, masked_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import TypeVar
 
+    from dejavu._base.environment import Environment
     from dejavu._base.model import Session
-    from dejavu._features.overview import facts as cached
-    from dejavu._features.overview.cache import FactCache
-    from dejavu._features.overview.facts import Facts
-    from dejavu._features.overview.results import ChangedFile, Commit, FailedCommand, PullRequest, Todo
+    from dejavu._facts.copies import Copies
+    from dejavu._facts.queries import Facts, SessionFacts
+    from dejavu._facts.rows import CommitRow, EditRow, KeyedRow, PullRequestRow
+    from dejavu._features.overview.results import ChangedFile, Commit, FailedCommand, Failure, PullRequest, Todo
     from dejavu._index.view import IndexView
+    from dejavu._sessions.results import Card
 
-    Deed = TypeVar("Deed", bound=cached.Deed)
-    #: Something done, the event of the main session that it belongs to, and the id of the subagent that did it.
-    Credited = tuple[Deed, int, str]
+    Row = TypeVar("Row", bound=KeyedRow)
+    #: A row, the event of the main session that it belongs to, and the id of the subagent that it is from.
+    Attributed = tuple[Row, int, str]
+
+    class SizedCommit(CommitRow):
+        #: The lines that edits added and removed since the commit before it.
+        edited_lines: int
 
 
 def subagents_of(view: IndexView, session: Session) -> list[Session]:
@@ -32,47 +41,52 @@ def subagents_of(view: IndexView, session: Session) -> list[Session]:
     return list(found.values())[1:]
 
 
-def keys_of(facts: Facts) -> set[int]:
-    return {deed["key"] for deeds in (facts["edits"], facts["commits"], facts["pull_requests"]) for deed in deeds}
+def card_of(env: Environment, facts: Facts, session: Session, date: str = "") -> Card:
+    """With its credentials masked."""
+    if facts.has(session):
+        return masked_card(env, session, facts.of(session).masker.start, date)
+    return masked_card(env, session, lambda text: masked_start(text) if text.endswith("…") else masked(text), date)
 
 
 class Work:
-    def __init__(self, cache: FactCache, session: Session, subagents: Sequence[Session]) -> None:
-        cache.load([session, *subagents])
-        self.cache = cache
-        self.facts = cache.facts(session)
+    """Of the active branches, and without what was copied from another session."""
+
+    def __init__(self, facts: Facts, session: Session, subagents: list[Session], copies: Copies | None = None) -> None:
+        """Unless `copies` says more, only what its subagents copied is left out."""
+        self.facts = facts.of(session)
+        self.copies = copies_among(facts, [session, *subagents]) if copies is None else copies
         self._folder = session.cwd.replace("\\", "/").rstrip("/") + "/" if session.cwd else ""
-        #: Each subagent's id and facts, and the event that started it or its parent.
-        self._subagents: list[tuple[str, Facts, int]] = []
-        starts = dict(self.facts["spawns"])
-        for subagent in filter(cache.has, subagents):
-            facts = cache.facts(subagent)
+        #: Each subagent's facts, and the event that started it or its parent.
+        self._subagents: list[tuple[SessionFacts, int]] = []
+        starts = {row["child"]: row["event"] for row in reversed(self.facts.subagents())} if subagents else {}
+        for subagent in filter(facts.has, subagents):
+            own = facts.of(subagent)
             start = starts.get(subagent.full_id, starts.get(subagent.parent))
-            starts[subagent.full_id] = self._prompt_at(facts["started"]) if start is None else start
-            self._subagents.append((subagent.full_id, facts, starts[subagent.full_id]))
+            starts[subagent.full_id] = self._prompt_at(own.summary["started"]) if start is None else start
+            self._subagents.append((own, starts[subagent.full_id]))
 
     def _prompt_at(self, time: str) -> int:
-        return max((prompt["event"] for prompt in self.facts["prompts"] if prompt["time"] <= time), default=0)
+        return max((prompt["event"] for prompt in self.facts.prompts if prompt["time"] <= time), default=0)
 
-    def edits(self) -> list[Credited[cached.Edit]]:
-        return self._credited(lambda facts: facts["edits"])
+    def edits(self) -> list[Attributed[EditRow]]:
+        return self._attributed(_masked_edits)
 
-    def commits(self) -> list[Credited[cached.Commit]]:
-        return self._credited(lambda facts: facts["commits"])
+    def commits(self) -> list[Attributed[SizedCommit]]:
+        return self._attributed(_sized_commits)
 
-    def pull_requests(self) -> list[Credited[cached.PullRequest]]:
-        return self._credited(lambda facts: facts["pull_requests"])
+    def pull_requests(self) -> list[Attributed[PullRequestRow]]:
+        return self._attributed(lambda facts: facts.pull_requests())
 
-    def _credited(self, deeds_of: Callable[[Facts], list[Deed]]) -> list[Credited[Deed]]:
-        """In order. A subagent may begin with a copy of its parent's history, which does not count again."""
-        credited = [(deed, deed["event"], "") for deed in deeds_of(self.facts)]
-        for name, facts, start in self._subagents:
-            if deeds := deeds_of(facts):
-                seen = {deed["key"] for deed, _, _ in credited}
-                credited += [(deed, start, name) for deed in deeds if deed["key"] not in seen]
-        return sorted(credited, key=lambda entry: entry[0]["time"]) if self._subagents else credited
+    def _attributed(self, rows_of: Callable[[SessionFacts], list[Row]]) -> list[Attributed[Row]]:
+        def own(facts: SessionFacts) -> list[Row]:
+            return [row for row in self.copies[facts.session].without_copies(rows_of(facts)) if row["event"] >= 0]
 
-    def files(self, edits: Sequence[Credited[cached.Edit]]) -> list[ChangedFile]:
+        found = [(row, row["event"], "") for row in own(self.facts)]
+        for facts, start in self._subagents:
+            found += [(row, start, facts.session.full_id) for row in own(facts)]
+        return sorted(found, key=lambda entry: entry[0]["time"]) if self._subagents else found
+
+    def files(self, edits: Sequence[Attributed[EditRow]]) -> list[ChangedFile]:
         files: dict[str, ChangedFile] = {}
         for edit, event, subagent in edits:
             file = files.get(edit["path"]) or files.setdefault(edit["path"], self._file(edit["path"]))
@@ -96,6 +110,30 @@ class Work:
         return file
 
 
+def _masked_edits(facts: SessionFacts) -> list[EditRow]:
+    return [{**edit, "path": facts.masker.text(edit["path"])} for edit in facts.edits] if facts.masker else facts.edits
+
+
+def _sized_commits(facts: SessionFacts) -> list[SizedCommit]:
+    """An amended commit is listed once. With a new subject it may be another's, so both stay."""
+    commits: list[SizedCommit] = []
+    is_all_temporary = is_temporary(facts.session.cwd + "/")
+    edits = [edit for edit in reversed(facts.edits) if edit["event"] >= 0]
+    for made in (row for row in facts.commits() if row["event"] >= 0):
+        commit: SizedCommit = {**made, "edited_lines": 0}
+        while edits and edits[-1]["event"] <= made["event"]:
+            edit = edits.pop()
+            if is_all_temporary or not is_temporary(edit["path"]):
+                commit["edited_lines"] += edit["added"] + edit["removed"]
+        if made["amends"] and commits and made["subject"] in ("", commits[-1]["subject"]):
+            amended = commits.pop()
+            commit["subject"] = amended["subject"]
+            commit["edited_lines"] += amended["edited_lines"]
+        if commit["subject"] or commit["hash"]:
+            commits.append(commit)
+    return commits
+
+
 def _is_scratch(path: str) -> bool:
     """Agents keep their plans and notes in a hidden folder of the home. Some keep worktrees there too."""
     folders = path.split("/")[:-1]
@@ -103,7 +141,7 @@ def _is_scratch(path: str) -> bool:
     return is_temporary(path) or is_hidden
 
 
-def listed_commits(commits: Sequence[Credited[cached.Commit]]) -> list[Commit]:
+def listed_commits(commits: Sequence[Attributed[SizedCommit]]) -> list[Commit]:
     listed = []
     for commit, event, subagent in commits:
         entry: Commit = {"subject": commit["subject"], "event": event, "editedLines": commit["edited_lines"]}
@@ -115,40 +153,61 @@ def listed_commits(commits: Sequence[Credited[cached.Commit]]) -> list[Commit]:
     return listed
 
 
-def listed_requests(requests: Sequence[Credited[cached.PullRequest]]) -> list[PullRequest]:
+def listed_requests(requests: Sequence[Attributed[PullRequestRow]]) -> list[PullRequest]:
     return [{"url": request["url"], "title": request["title"], "event": event} for request, event, _ in requests]
 
 
-def failed_commands(facts: Facts) -> list[FailedCommand]:
+def listed_failures(facts: SessionFacts) -> list[Failure]:
+    listed = []
+    for row in (row for row in facts.failures if row["event"] >= 0):
+        failure: Failure = {
+            "event": row["event"],
+            "command": row["command"],
+            "error": row["error"],
+            "resolved": row["passed_at"] is not None,
+            "kind": row["kind"],
+        }
+        if row["passed_at"] is not None and row["passed_at"] >= 0:
+            failure["resolvedAt"] = row["passed_at"]
+        listed.append(failure)
+    return listed
+
+
+def failed_commands(facts: SessionFacts) -> list[FailedCommand]:
     """Checks, and other commands that passed later or failed in the last turn that ran any.
 
     An earlier command that failed and was never tried again was an experiment, not work left undone.
     """
-    last_turn = max((prompt["event"] for prompt in facts["prompts"] if prompt["calls"]), default=0)
-    commands: dict[int, FailedCommand] = {}
-    for failure, identity in facts["failures"]:
-        is_of_note = failure["kind"] == "action" and (failure["resolved"] or failure["event"] > last_turn)
+    last_turn = max((prompt["event"] for prompt in facts.prompts if prompt["calls"]), default=0)
+    commands: dict[str, FailedCommand] = {}
+    for failure in (row for row in facts.failures if row["event"] >= 0):
+        resolved = failure["passed_at"] is not None
+        is_of_note = failure["kind"] == "action" and (resolved or failure["event"] > last_turn)
         if failure["kind"] == "check" or is_of_note:
-            earlier = commands.pop(identity, None)
-            commands[identity] = {
+            earlier = commands.pop(failure["identity"], None)
+            commands[failure["identity"]] = {
                 "event": failure["event"],
                 "command": failure["command"],
                 "error": failure["error"],
-                "resolved": failure["resolved"],
+                "resolved": resolved,
                 "times": earlier["times"] + 1 if earlier else 1,
             }
     return sorted(commands.values(), key=lambda command: (command["resolved"], -command["event"]))
 
 
-def open_failures(facts: Facts) -> list[FailedCommand]:
+def open_failures(facts: SessionFacts) -> list[FailedCommand]:
     return [command for command in failed_commands(facts) if not command["resolved"]]
 
 
-def open_todos(facts: Facts) -> list[Todo]:
-    return [todo for todo in facts["todos"] if todo["status"] != "completed"]
+def listed_todos(facts: SessionFacts) -> list[Todo]:
+    return [{"text": todo["text"], "status": todo["status"]} for todo in facts.todos()]
 
 
-def prompts_since_todos(facts: Facts) -> int:
+def open_todos(facts: SessionFacts) -> list[Todo]:
+    return [todo for todo in listed_todos(facts) if todo["status"] != "completed"]
+
+
+def prompts_since_todos(facts: SessionFacts) -> int:
     """While an item is open: how many prompts led to tool calls after the list last changed."""
-    later = [prompt for prompt in facts["prompts"] if prompt["event"] > facts["todos_event"] and prompt["calls"]]
+    later = [prompt for prompt in facts.prompts if prompt["event"] > facts.summary["todos_event"] and prompt["calls"]]
     return len(later) if open_todos(facts) else 0

@@ -67,7 +67,7 @@ def _candidate(view: IndexView, hits: dict[str, Hit]) -> Candidate:
     session = next(iter(hits.values())).session
     hit = card(view.env, session, next(iter(cards.values()))["date"])
     messages = _texts(view, DIALOGUE, session)
-    masker = Masker([*messages, *_texts(view, COMMANDS, session)])
+    masker = Masker.of_texts([*messages, *_texts(view, COMMANDS, session)])
     opening = masker.text(hit["openingPrompt"])
     outbound = {
         "source": hit["source"],

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._index import session_vectors
-from dejavu._index.query import glance_at_index
+from dejavu._index.query import query_stale_index
 from dejavu._index.view import IndexView
 from dejavu._sessions.removal import Removal
 
@@ -22,6 +22,6 @@ def purge(env: Environment, removal: Removal) -> bool:
     def kept(view: IndexView) -> list[Session]:
         return list(view.all())
 
-    clean = glance_at_index(env, None, kept) or []
+    clean = query_stale_index(env, None, kept) or []
     session_vectors.purge_vectors(env, {(session.locator, session.stamp) for session in clean})
     return True

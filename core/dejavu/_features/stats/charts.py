@@ -9,12 +9,11 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from dejavu._base.text.amounts import short_count, short_size
+from dejavu._base.text.amounts import dollars, short_count, short_size
 from dejavu._base.text.inert import one_line
+from dejavu._facts.spending import estimate
 from dejavu._features.stats.results import Stats
 from dejavu._features.stats.totals import METRICS
-from dejavu._services.prices import dollars
-from dejavu._sessions.spending import estimate
 
 #: Pieces of inert text, each with its style: "", "bold", "dim", "bar", or `source:<name>`.
 Line = list[tuple[str, str]]

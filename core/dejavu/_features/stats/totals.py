@@ -4,25 +4,34 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._base.times import to_epoch
-from dejavu._features.stats.counting import Counting
+from dejavu._facts.copies import Copied, copies_among
+from dejavu._facts.queries import Facts, query_facts
+from dejavu._facts.spending import Bill, Prices, by_model
 from dejavu._features.stats.results import Stats, Totals
-from dejavu._index.derived import Derived
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
-from dejavu._services.prices import Prices
-from dejavu._sessions.spending import Bill, by_model
 from dejavu._sources.discovery import Groups
 
 METRICS = ("messages", "sessions", "tokens", "cost", "bytes")
-#: A row of `Sums`, and what its tokens cost.
-_Priced = tuple[list[int], float | None]
+
+
+class _Hour(NamedTuple):
+    """Some of what a session did in an hour."""
+
+    hour: str
+    model: str
+    tokens: Sequence[int]
+    cost: float | None
+    prompts: int = 0
+    replies: int = 0
 
 
 class _Total:
@@ -30,11 +39,11 @@ class _Total:
         self.sessions = self.subagents = self.size = self.prompts = self.replies = 0
         self.bill = Bill()
 
-    def add(self, rows: list[_Priced], session: Session) -> None:
-        for (prompts, replies, *counts), cost in rows:
-            self.prompts += prompts
-            self.replies += replies
-            self.bill.add(counts, cost)
+    def add(self, hours: list[_Hour], session: Session) -> None:
+        for hour in hours:
+            self.prompts += hour.prompts
+            self.replies += hour.replies
+            self.bill.add(hour.tokens, hour.cost)
         if session.subagent:
             self.subagents += 1
         elif not session.superseded:
@@ -60,39 +69,47 @@ def stats(env: Environment, filters: Filters, local_days: bool = False) -> Stats
     # Sessions outside the filters are counted too, since they may be what a fork inside them has copied.
     sessions, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, needs_store=False)
     day_of = cache(local_day if local_days else _utc_day)
+    result = query_facts(env, sessions, lambda facts: _totals(env, facts, filters, day_of), use_index=filters.use_index)
+    result["skippedStores"][:0] = refreshed.skipped
+    return result
+
+
+def _totals(env: Environment, facts: Facts, filters: Filters, day_of: Callable[[str], str]) -> Stats:
     groups = Groups(env.home)
     overall = _Total()
     sources, projects, days = (defaultdict[str, _Total](_Total) for _ in range(3))
     models = defaultdict[str, Bill](Bill)
-    with Derived(env, filters.use_index) as derived:
-        counting = Counting(env, derived, sessions)
-        prices = Prices(derived)
-        for session, sums in counting.own_sums():
-            by_day: dict[str, list[_Priced]] = {}
-            for (hour, model, size), row in sums.items() if filters.admits(session) else ():
-                hour = hour or session.last_active[:13]
-                if filters.covers(hour):
-                    counts = row[2:]
-                    cost = prices.cost(model, hour, counts, size) if any(counts) else None
-                    by_day.setdefault(day_of(hour), []).append((row, cost))
-                    if any(counts):
-                        models[model].add(counts, cost)
-            is_all_copied = not sums and filters.admits(session) and filters.covers(session.last_active)
-            if by_day or is_all_copied:
-                project = groups.of(session)
-                for total in (overall, sources[session.source], projects[project]):
-                    total.add([row for rows in by_day.values() for row in rows], session)
-                    total.size += session.size
-                for day, rows in by_day.items():
-                    days[day].add(rows, session)
-                days[max(by_day, default="")].size += session.size
+
+    def add(session: Session, hours: list[_Hour]) -> None:
+        by_day: dict[str, list[_Hour]] = {}
+        for hour in hours:
+            if filters.covers(hour.hour):
+                by_day.setdefault(day_of(hour.hour), []).append(hour)
+                if any(hour.tokens):
+                    models[hour.model].add(hour.tokens, hour.cost)
+        is_all_copied = not hours and filters.covers(session.last_active)
+        if by_day or is_all_copied:
+            for total in (overall, sources[session.source], projects[groups.of(session)]):
+                total.add([hour for hours in by_day.values() for hour in hours], session)
+                total.size += session.size
+            for day, hours in by_day.items():
+                days[day].add(hours, session)
+            days[max(by_day, default="")].size += session.size
+
+    prices = Prices(facts)
+    copies = copies_among(facts, facts.sessions)
+    for session in filter(filters.admits, facts.sessions):
+        copied = copies.pop(session, None) or Copied()
+        said = facts.of(session).messages_by_hour(copied.own_from)
+        hours = [_Hour(hour or session.last_active[:13], "", (), None, *counts) for hour, *counts in said]
+        add(session, hours + [_Hour(*spent) for spent in prices.by_hour(session, copied)])
     return {
         **overall.as_json(),
         "sources": [{"source": name, **total} for name, total in _ranked(sources)],
         "projects": [{"project": name, **total} for name, total in _ranked(projects)],
         "models": by_model(models),
         "days": [{"date": day, **days[day].as_json()} for day in sorted(days) if day],
-        "skippedStores": refreshed.skipped + counting.skipped,
+        "skippedStores": facts.skipped,
     }
 
 

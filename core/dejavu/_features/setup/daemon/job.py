@@ -26,7 +26,7 @@ class Job:
         #: With its links unresolved, or a virtual environment would be lost.
         self.python = os.path.abspath(sys.executable)
         #: dejavu's arguments. A step runs even if the one before it failed.
-        self.steps = [["index", "update"], *([["archive", "save"]] if archive else [])]
+        self.steps = [["index", "update", "--facts"], *([["archive", "save"]] if archive else [])]
         self.variables = _location_variables(env) | _WITHOUT_EMBEDDING_KEY
         for text in (self.python, self.log, *self.variables.values()):
             if not text.isprintable():

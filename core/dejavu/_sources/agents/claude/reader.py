@@ -161,8 +161,10 @@ class ClaudeReader(LineReader):
         if kind == TURN:
             if (model := message.get("model")) not in session.models and model != _NO_MODEL:
                 sink.note_model(model)
-            if sink.detailed and sink.wants_usage and isinstance(usage := message.get("usage"), dict):
-                tell_usage(sink, text_of(message.get("id")) or f"{session.locator}:{line}", text_of(model), usage)
+            if sink.detailed:
+                sink.on_branch(text_of(get("gitBranch")))
+                if sink.wants_usage and isinstance(usage := message.get("usage"), dict):
+                    tell_usage(sink, text_of(message.get("id")) or f"{session.locator}:{line}", text_of(model), usage)
 
     def _prompt(self, record: Json, content: object, line: int) -> None:
         """A row under the user's role that is no tool's result."""

@@ -6,12 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dejavu._base.credentials.detector import mask_secrets
-from dejavu._sessions.failures import classes, complaints, programs
-from dejavu._sessions.failures.classes import CLASSES, class_of
-from dejavu._sessions.failures.complaints import Complaint
-from dejavu._sessions.failures.programs import ACT, CHECKS, LOOK
-from dejavu._sessions.failures.shell import Part
+from dejavu._facts.failures import classes, complaints, programs
+from dejavu._facts.failures.classes import CLASSES, class_of
+from dejavu._facts.failures.complaints import Complaint
+from dejavu._facts.failures.programs import ACT, CHECKS, LOOK
+from dejavu._facts.failures.shell import Part
 from dejavu._sources.runs import Run
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "(eval)")
@@ -35,12 +34,12 @@ _CAUSES = (complaints.DIAGNOSTIC, complaints.TEST_DETAIL, complaints.EXCEPTION, 
 @dataclass(frozen=True, slots=True)
 class Diagnosis:
     part: Part
-    #: The error lines with secrets masked, the most telling first.
+    #: The error lines, the most telling first.
     lines: list[str]
     failure_class: str
     concept: str
     category: str
-    #: The output around the first error line, masked. Many tools quote the source line there.
+    #: The output around the first error line. Many tools quote the source line there.
     excerpt: str
 
 
@@ -60,17 +59,14 @@ def diagnose(run: Run, parts: Sequence[Part]) -> Diagnosis | None:
     is_guess = not found and is_certain and last.role != LOOK and not _SOUNDS_FINE.match(complaints.last_line(output))
     if not (found or is_guess):
         return None
-    masked = mask_secrets(output)
-    if masked != output:  # Masked whole, since a secret can span lines and be cut with one.
-        found = _admitted(masked, suspects, doers, is_certain, run.failed)
-    found = found or [Complaint(complaints.SENTENCE, complaints.last_line(masked))]
+    found = found or [Complaint(complaints.SENTENCE, complaints.last_line(output))]
     named = _speaker(found[0].line, suspects)
     failure_class = _class(found, named or (doers or suspects)[-1], doers)
     part = named or _culprit(found[0], failure_class, doers or suspects)
-    concept = _concept(found[0], failure_class, part, masked)
+    concept = _concept(found[0], failure_class, part, output)
     category = programs.CATEGORIES.get(concept) or ("tool" if concept == part.concept else "library")
     lines = [complaint.line for complaint in found]
-    return Diagnosis(part, lines, failure_class, concept, category, _around(masked, found[0]))
+    return Diagnosis(part, lines, failure_class, concept, category, _around(output, found[0]))
 
 
 def _around(output: str, complaint: Complaint) -> str:

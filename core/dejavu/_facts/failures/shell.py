@@ -12,8 +12,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from dejavu._base.text.matching import to_utf8
-from dejavu._sessions.failures import programs
-from dejavu._sessions.failures.programs import ACT, CHECKS, LOOK
+from dejavu._facts.failures import programs
+from dejavu._facts.failures.programs import ACT, CHECKS, LOOK
 from dejavu._sources.commands import shell_lines
 
 _LONGEST_LINE_CHARS = 20_000

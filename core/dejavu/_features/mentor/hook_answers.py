@@ -6,8 +6,8 @@ They read no transcript and never wait: while a `learn` commits, they raise `Dej
 from __future__ import annotations
 
 from dejavu._base.environment import Environment
+from dejavu._facts.fixes.cures import RUN_AS, cure_of
 from dejavu._features.mentor import lessons
-from dejavu._features.mentor.cures import RUN_AS, cure_of
 from dejavu._features.mentor.references import unread_address
 from dejavu._features.mentor.results import KnownFix, Lessons
 from dejavu._features.mentor.scope import repository_at

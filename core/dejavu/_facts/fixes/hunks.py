@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
-from dejavu._base.credentials.detector import mask_secrets
 from dejavu._base.paths import below_home
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
@@ -48,11 +47,11 @@ class Hunk:
         return all(map(_COMMENT.match, self.removed + self.added))
 
 
-def hunks_of(edits: Iterable[FileEdit], cwd: str) -> list[Hunk]:
+def hunks_of(edits: Iterable[FileEdit], cwd: str, mask: Callable[[str], str]) -> list[Hunk]:
     hunks = []
     for edit in edits:
-        path = one_line(mask_secrets(below_home(absolute_path(edit.path, cwd), cwd.replace("\\", "/"))))
-        diff = mask_secrets("\n".join(edit.diff[:_MOST_DIFF_LINES])).split("\n")
+        path = one_line(mask(below_home(absolute_path(edit.path, cwd), cwd.replace("\\", "/"))))
+        diff = mask("\n".join(edit.diff[:_MOST_DIFF_LINES])).split("\n")
         for is_change, run in groupby(diff, key=lambda line: line[:1] in ("-", "+")):
             lines = [(line[0], one_line(line[1:])) for line in run] if is_change else []
             old = [code for sign, code in lines if sign == "-" and code]

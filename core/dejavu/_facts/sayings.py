@@ -1,18 +1,17 @@
 """Finding, in what the user typed, the clauses that say how to work rather than what to do next.
 
-The rules know English only. Whether a saying is a standing instruction shows when it is repeated: see themes.py.
+The rules know English only. Whether a saying is a standing instruction shows when it is repeated.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
-from dejavu._base.credentials.detector import mask_secrets
-from dejavu._base.model import Event
+from dejavu._base.model import USER, Event
+from dejavu._base.text.digest import digest
 from dejavu._base.text.inert import one_line
-from dejavu._features.mentor.store import LASTING, MANNER, RULE, digest
+from dejavu._facts.rows import LASTING, MANNER, RULE, SayingRow
 
 _LONGEST_CHARS = 200
 #: A longer prompt is mostly pasted, and the user's own words stand at its ends.
@@ -71,31 +70,22 @@ _BULLET = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) ")
 _POINTS_BACK = re.compile(r"\b(?:do (?:that|this|it)|(?:that|this|it) again)\b", re.I)
 
 
-@dataclass(frozen=True, slots=True)
-class Saying:
-    #: The user's words, masked.
-    text: str
-    firmness: int
-    #: Digests of the text before it and after it; empty where there is too little.
-    lead: str
-    trail: str
-    #: A digest of the whole prompt.
-    prompt: str
-    time: str
-    position: int
-    event: int
-
-
-def sayings_in(prompts: Iterable[Event]) -> list[Saying]:
-    sayings = []
-    for prompt in prompts:
-        text = _typed(mask_secrets(prompt.text)).replace("’", "'")
-        for start, end, words, firmness in _instructions(text):
-            lead = digest(text[start - _NEIGHBOUR_CHARS : end]) if start >= _NEIGHBOUR_CHARS else ""
-            trail = digest(text[start : end + _NEIGHBOUR_CHARS]) if end + _NEIGHBOUR_CHARS <= len(text) else ""
-            place = (prompt.timestamp, prompt.position, prompt.index)
-            sayings.append(Saying(words, firmness, lead, trail, digest(text), *place))
-    return sayings
+def sayings_in(events: Iterable[Event]) -> list[SayingRow]:
+    return [
+        {
+            "event": prompt.index,
+            "position": prompt.position,
+            "time": prompt.timestamp,
+            "text": words,
+            "firmness": firmness,
+            "lead": digest(text[start - _NEIGHBOUR_CHARS : end]) if start >= _NEIGHBOUR_CHARS else "",
+            "trail": digest(text[start : end + _NEIGHBOUR_CHARS]) if end + _NEIGHBOUR_CHARS <= len(text) else "",
+            "prompt": digest(text),
+        }
+        for prompt in events
+        if prompt.kind == USER and prompt.is_speech and (text := _typed(prompt.text).replace("’", "'"))
+        for start, end, words, firmness in _instructions(text)
+    ]
 
 
 def _typed(prompt: str) -> str:

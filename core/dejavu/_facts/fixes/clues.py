@@ -6,9 +6,9 @@ import posixpath
 import re
 from functools import cached_property
 
-from dejavu._features.mentor.hunks import Hunk
-from dejavu._sessions.failures.diagnosis import Diagnosis
-from dejavu._sessions.failures.shell import Part
+from dejavu._facts.failures.diagnosis import Diagnosis
+from dejavu._facts.failures.shell import Part
+from dejavu._facts.fixes.hunks import Hunk
 
 #: From this score a change is known to be about the error, and not only near it.
 BEARS = 3

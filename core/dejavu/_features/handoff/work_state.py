@@ -5,17 +5,16 @@ from __future__ import annotations
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
-from dejavu._features.overview.cache import FactCache
+from dejavu._facts.queries import query_facts
 from dejavu._features.overview.overview import with_subagents
 from dejavu._features.overview.wording import in_project, line_counts, todo_age
 from dejavu._features.overview.work import Work, listed_commits, open_failures, open_todos, prompts_since_todos
-from dejavu._index.derived import Derived
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.environment import Environment
     from dejavu._base.model import Session
-    from dejavu._features.handoff.results import Said, Standing
+    from dejavu._features.handoff.results import Said, WorkState
 
 _MOST = {"corrections": 5, "files": 12, "commits": 4, "openTodos": 8, "openFailures": 4}
 _NOUNS = {
@@ -29,13 +28,16 @@ _GOAL_CHARS = 500
 _LINE_CHARS = 220
 
 
-def standing_of(env: Environment, session: Session, use_index: bool = True) -> Standing:
+def work_state_of(env: Environment, session: Session, use_index: bool = True) -> WorkState:
     session, subagents = with_subagents(env, session, use_index)
-    with Derived(env, use_index) as derived:
-        work = Work(FactCache(env, derived), session, subagents)
+    members = [session, *subagents]
+    return query_facts(env, members, lambda facts: _state(Work(facts, session, subagents)), use_index=use_index)
+
+
+def _state(work: Work) -> WorkState:
     facts = work.facts
-    goal = facts["goal"]
-    later = [prompt for prompt in facts["prompts"] if not goal or prompt["event"] > goal["event"]]
+    goal = facts.quotes().get("goal")
+    later = [prompt for prompt in facts.prompts if not goal or prompt["event"] > goal["event"]]
     corrections: list[Said] = [
         {"event": prompt["event"], "text": prompt["text"]} for prompt in later if prompt["corrects"]
     ]
@@ -44,7 +46,7 @@ def standing_of(env: Environment, session: Session, use_index: bool = True) -> S
     todos = open_todos(facts)
     failures = open_failures(facts)
     sizes = dict(zip(_MOST, (len(corrections), len(files), len(commits), len(todos), len(failures)), strict=True))
-    standing: Standing = {
+    state: WorkState = {
         "corrections": corrections[-_MOST["corrections"] :],
         "files": [{**file, "events": file["events"][-1:]} for file in files[: _MOST["files"]]],
         "commits": commits[-_MOST["commits"] :],
@@ -54,31 +56,30 @@ def standing_of(env: Environment, session: Session, use_index: bool = True) -> S
         "leftOut": {name: size - _MOST[name] for name, size in sizes.items() if size > _MOST[name]},
     }
     if goal:
-        standing["goal"] = {"event": goal["event"], "text": goal["text"]}
-    if session.branch:
-        standing["branch"] = session.branch
-    return standing
+        state["goal"] = {"event": goal["event"], "text": goal["text"]}
+    if branch := facts.session.branch:
+        state["branch"] = branch
+    return state
 
 
-def sections_of(standing: Standing) -> dict[str, list[str]]:
+def sections_of(state: WorkState) -> dict[str, list[str]]:
     """By heading, the most needed first. Each entry is one inert line."""
-    goal = standing.get("goal")
-    age = todo_age(standing["promptsSinceTodos"])
-    files = ", ".join(f"{file['path']} {line_counts([file])}".rstrip() for file in standing["files"])
-    left_out = ", ".join(plural(count, _NOUNS[name]) for name, count in standing["leftOut"].items())
+    goal = state.get("goal")
+    age = todo_age(state["promptsSinceTodos"])
+    files = ", ".join(f"{file['path']} {line_counts([file])}".rstrip() for file in state["files"])
+    left_out = ", ".join(plural(count, _NOUNS[name]) for name, count in state["leftOut"].items())
     sections = {
         "Goal": [shorten(f"#{goal['event']} {one_line(goal['text'])}", _GOAL_CHARS)] if goal else [],
-        "Branch": [standing["branch"]] if "branch" in standing else [],
-        f"Open todos, {age}" if age else "Open todos": [_line(todo["text"]) for todo in standing["openTodos"]],
+        "Branch": [state["branch"]] if "branch" in state else [],
+        f"Open todos, {age}" if age else "Open todos": [_line(todo["text"]) for todo in state["openTodos"]],
         "Still failing": [
-            _line(f"#{failure['event']} {failure['command']}: {failure['error']}")
-            for failure in standing["openFailures"]
+            _line(f"#{failure['event']} {failure['command']}: {failure['error']}") for failure in state["openFailures"]
         ],
         "The user's corrections": [
-            _line(f"#{correction['event']} {correction['text']}") for correction in standing["corrections"]
+            _line(f"#{correction['event']} {correction['text']}") for correction in state["corrections"]
         ],
         "Files changed": [files] if files else [],
-        "Commits": [_line(f"{commit.get('hash', '')} {commit['subject']}") for commit in standing["commits"]],
+        "Commits": [_line(f"{commit.get('hash', '')} {commit['subject']}") for commit in state["commits"]],
         "Left out": [left_out] if left_out else [],
     }
     return {heading: list(map(one_line, lines)) for heading, lines in sections.items() if lines}

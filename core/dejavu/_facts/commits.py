@@ -1,4 +1,4 @@
-"""The commits and pull requests that a command line made, as far as it and its output show."""
+"""The commits, branches and pull requests that a command line made, as far as it and its output show."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dejavu._base.paths import is_temporary
-from dejavu._sessions.failures.complaints import plain
-from dejavu._sessions.failures.shell import Part
+from dejavu._facts.failures.complaints import plain
+from dejavu._facts.failures.shell import Part
 from dejavu._sources.runs import Run
 
 _COMMIT = "git commit"
@@ -17,6 +17,9 @@ _COMMIT = "git commit"
 _COMMITTING = (_COMMIT, "git cherry-pick", "git revert", "git merge", "git rebase")
 _OPENING_A_REQUEST = re.compile(r"\b(?:gh pr|glab mr) create\b")
 _ANNOUNCED = re.compile(r"^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] (.*)", re.M)
+_ON_BRANCH = re.compile(
+    r"^Switched to (?:a new )?branch '([^'\n]{1,300})'|^\[([^\s\]]{1,300}) (?:\(root-commit\) )?[0-9a-f]{7,64}\] ", re.M
+)
 #: A line of `git log --oneline`, with any branch names.
 _LOGGED = re.compile(r"^(?:\* )?([0-9a-f]{7,64}) (?:\((?:HEAD|origin/|tag: )[^)\n]{0,300}\) )?(.+)", re.M)
 _STATISTICS = re.compile(r"^ (?:\d+ files? changed|(?:create|delete) mode \d)", re.M)
@@ -31,7 +34,7 @@ _REQUEST_ADDRESS = re.compile(r"^https?://\S{1,300}/(?:pull|merge_requests)/\d+$
 
 
 @dataclass(frozen=True, slots=True)
-class Commit:
+class MadeCommit:
     #: As short as git printed it; "" if it printed none.
     hash: str
     #: "" if neither the command nor its output holds it.
@@ -42,13 +45,7 @@ class Commit:
     folder: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class PullRequest:
-    url: str
-    title: str
-
-
-def commits_of(run: Run, parts: Sequence[Part], cwd: str = "") -> list[Commit]:
+def commits_of(run: Run, parts: Sequence[Part], cwd: str = "") -> list[MadeCommit]:
     """In order. Those of a repository that was set up for an experiment are left out."""
     committing = [part for part in parts if part.name in _COMMITTING]
     if not committing or any(_is_experiment(part, parts, cwd) for part in committing):
@@ -56,24 +53,33 @@ def commits_of(run: Run, parts: Sequence[Part], cwd: str = "") -> list[Commit]:
     output = plain(run.output())
     if announced := _ANNOUNCED.findall(output):
         amends = any("--amend" in part.words for part in committing)
-        return [Commit(name, subject.strip(), amends, _folder(committing[0])) for name, subject in announced]
+        return [MadeCommit(name, subject.strip(), amends, _folder(committing[0])) for name, subject in announced]
     logged = {subject.strip(): name for name, subject in reversed(_LOGGED.findall(output))}
     commits = []
     for part in committing:
         subject = _subject(part)
         if part.name == _COMMIT and _has_worked(run, parts, part, output, subject in logged):
-            commits.append(Commit(logged.get(subject, ""), subject, "--amend" in part.words, _folder(part)))
+            commits.append(MadeCommit(logged.get(subject, ""), subject, "--amend" in part.words, _folder(part)))
     return commits
 
 
-def pull_requests_of(run: Run, parts: Sequence[Part]) -> list[PullRequest]:
+def pull_requests_of(run: Run, parts: Sequence[Part]) -> list[tuple[str, str]]:
+    """Each as its address and title."""
     creating = [part for part in parts if _OPENING_A_REQUEST.match(" ".join(part.words[part.start :]))]
     output = plain(run.output()) if creating else ""
     if "already exists" in output:  # The address that follows is that of an older one.
         return []
     addresses = list(dict.fromkeys(_REQUEST_ADDRESS.findall(output)))
     titles = [_value_after(part, re.compile("--title|-t")) for part in creating]
-    return [PullRequest(url, title) for url, title in zip(addresses, titles, strict=False)]
+    return list(zip(addresses, titles, strict=False))
+
+
+def branches_of(run: Run, parts: Sequence[Part], cwd: str) -> list[str]:
+    """The branches that git says it switched to, or committed on."""
+    moving = [part for part in parts if part.name in (*_COMMITTING, "git checkout", "git switch")]
+    if not moving or any(_is_experiment(part, parts, cwd) for part in moving):
+        return []
+    return [switched or committed for switched, committed in _ON_BRANCH.findall(plain(run.output()))]
 
 
 def _folder(part: Part) -> str:

@@ -7,7 +7,7 @@ from bisect import bisect
 from functools import cached_property
 from typing import NamedTuple
 
-from dejavu._sessions.failures.classes import class_of
+from dejavu._facts.failures.classes import class_of
 
 MOST_COMPLAINTS = 8
 # The shapes of an error line.

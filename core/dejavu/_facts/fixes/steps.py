@@ -8,19 +8,16 @@ from __future__ import annotations
 import posixpath
 import re
 
-from dejavu._base.credentials.detector import mask_secrets
-from dejavu._base.model import Event
-from dejavu._base.text.inert import one_line
 from dejavu._base.text.matching import word_set
-from dejavu._base.text.units import shorten
-from dejavu._features.mentor.clues import BEARS, Clues, introduces
-from dejavu._features.mentor.cures import RUN_AS, UNCONFINED, discards_work
-from dejavu._features.mentor.hunks import Hunk, focus, hunks_of, net_change, worded
-from dejavu._sessions.failures import classes, programs
-from dejavu._sessions.failures.outcomes import Attempt, Change, Failure
-from dejavu._sessions.failures.programs import CHECKS, LOOK
-from dejavu._sessions.failures.shell import Part
-from dejavu._sources.edits import edits_of
+from dejavu._facts.failures import classes, programs
+from dejavu._facts.failures.outcomes import Attempt, Change, TrackedError
+from dejavu._facts.failures.programs import CHECKS, LOOK
+from dejavu._facts.failures.shell import Part
+from dejavu._facts.fixes.clues import BEARS, Clues, introduces
+from dejavu._facts.fixes.cures import RUN_AS, UNCONFINED, discards_work
+from dejavu._facts.fixes.hunks import Hunk, focus, hunks_of, net_change, worded
+from dejavu._facts.prose import short_line
+from dejavu._sessions.masking import Masker
 
 _LINE_CHARS = 240
 _MESSAGE_CHARS = 50
@@ -47,19 +44,11 @@ _SUMS_UP = re.compile(
 )
 
 
-def safe_line(text: str) -> str:
-    """History text as the graph may hold it. Masked before it is cut, since half a secret is not recognised."""
-    return short_line(mask_secrets(text))
-
-
-def short_line(masked: str) -> str:
-    return shorten(one_line(masked), _LINE_CHARS)
-
-
 class Changes:
     """A session's changes. Each edit is parsed once, and only if a fix may lie in it."""
 
-    def __init__(self, changes: list[Change], cwd: str) -> None:
+    def __init__(self, changes: list[Change], cwd: str, masker: Masker) -> None:
+        self._masker = masker
         self._changes = changes
         self._cwd = cwd
         self._parsed: dict[int, list[Hunk]] = {}
@@ -69,35 +58,35 @@ class Changes:
         commands: list[Part] = []
         for at in range(start, min(end, start + _MOST_CHANGES)):
             change = self._changes[at]
-            if isinstance(change, Event):
+            if isinstance(change, list):
                 if at not in self._parsed:
-                    self._parsed[at] = hunks_of(edits_of(change.name, change.input), self._cwd)
+                    self._parsed[at] = hunks_of(change, self._cwd, self._masker.text)
                 hunks += self._parsed[at]
             else:
                 commands.append(change)
         return net_change(hunks), commands
 
 
-def steps_of(failure: Failure, changes: Changes) -> list[str] | None:
+def steps_of(error: TrackedError, changes: Changes) -> list[str] | None:
     """None while the check has not passed. Empty if it passed, but nothing is known to have made it."""
-    if failure.cleared is None or failure.passed is None:
+    if error.passed is None:
         return None
-    if not failure.pass_held or failure.diagnosis.failure_class == classes.MERGE_CONFLICT:
+    if not (error.cleared and error.pass_held) or error.diagnosis.failure_class == classes.MERGE_CONFLICT:
         return []
-    steps = _Repair(failure, failure.cleared, changes).steps()
+    steps = _Repair(error, error.cleared, changes).steps()
     return [] if any(map(discards_work, steps)) else list(dict.fromkeys(steps))
 
 
 class _Repair:
     """What lay between the last run that showed an error and the first that did not."""
 
-    def __init__(self, failure: Failure, cleared: Attempt, changes: Changes) -> None:
-        self._kind = failure.diagnosis.failure_class
-        self._failed = failure.tries[-1]
+    def __init__(self, error: TrackedError, cleared: Attempt, changes: Changes) -> None:
+        self._kind = error.diagnosis.failure_class
+        self._failed = error.tries[-1]
         self._cleared = cleared
         self._is_of_git = self._failed.part.program in ("git", "gh")
-        self._clues = Clues(failure.diagnosis)
-        self._sums_up = bool(_SUMS_UP.match(failure.diagnosis.lines[0]))
+        self._clues = Clues(error.diagnosis)
+        self._sums_up = bool(_SUMS_UP.match(error.diagnosis.lines[0]))
         hunks, commands = changes.between(self._failed.changes, cleared.changes)
         self._hunks = [hunk for hunk in hunks if self._may_matter(hunk)]
         self._formatters = [part for part in commands if programs.tidies(part.program, part.name)]
@@ -278,8 +267,8 @@ def _command_line(attempt: Attempt, failed: Attempt) -> str:
         is_text = [word[0] in "'\"" and (len(word) > _MESSAGE_CHARS or "$(" in word) for word in part.words]
         if any(is_text):
             words = ['"…"' if is_text[at] else word for at, word in enumerate(part.words)]
-            return safe_line(" && ".join([*pieces, " ".join(words).removesuffix(" 2>& 1")]))
-    return safe_line(" && ".join([*pieces, part.text]))
+            return short_line(" && ".join([*pieces, " ".join(words).removesuffix(" 2>& 1")]))
+    return short_line(" && ".join([*pieces, part.text]))
 
 
 def _only_drops_settings(failed: Attempt, cleared: Attempt) -> bool:
@@ -290,7 +279,7 @@ def _only_drops_settings(failed: Attempt, cleared: Attempt) -> bool:
 
 
 def _texts(commands: list[Part]) -> list[str]:
-    return [safe_line(part.text) for part in commands]
+    return [short_line(part.text) for part in commands]
 
 
 def _words(lines: tuple[str, ...]) -> set[str]:

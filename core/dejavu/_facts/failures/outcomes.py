@@ -1,24 +1,25 @@
-"""Following each error of a session from its first appearance until its check passes."""
+"""Following each failure of a session until its check passes: the one rule for whether it did."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from dejavu._base.model import Event
-from dejavu._sessions.failures import classes, programs
-from dejavu._sessions.failures.complaints import MOST_COMPLAINTS
-from dejavu._sessions.failures.diagnosis import Diagnosis, diagnose
-from dejavu._sessions.failures.programs import ACT, CHECKS, LOOK
-from dejavu._sessions.failures.shell import Part, parts_of
-from dejavu._sessions.failures.signature import signature_of
+from dejavu._facts.failures import classes, programs
+from dejavu._facts.failures.complaints import MOST_COMPLAINTS
+from dejavu._facts.failures.diagnosis import Diagnosis, diagnose
+from dejavu._facts.failures.programs import ACT, CHECKS, LOOK
+from dejavu._facts.failures.shell import Part
+from dejavu._facts.failures.signature import signature_of
+from dejavu._sources.edits import FileEdit
 from dejavu._sources.runs import Run
 
-#: A command, or the call that made an edit.
-Change = Part | Event
-#: Each run is compared with the open errors of its program, so the oldest beyond this many are given up.
+#: A command, or the edits of one call.
+Change = Part | list[FileEdit]
+#: Each run is compared with the open errors and commands of its program, so the oldest beyond these are given up.
 _MOST_OPEN = 40
+_MOST_OPEN_COMMANDS = 400
 _NOTHING_RAN = re.compile(r"no tests (?:to run|ran)|collected 0 items|No projects matched the filters")
 _SOMETHING_RAN = re.compile(r"^ok +\t[^\[\n]*$|\b[1-9]\d{0,9} pass", re.M)
 _WRONG_FOLDER = re.compile(
@@ -45,114 +46,127 @@ class Attempt:
 
 
 @dataclass(slots=True)
-class Failure:
-    """An error, from its first appearance until its check passed."""
-
+class FailedRun:
+    attempt: Attempt
     diagnosis: Diagnosis
-    #: Of the error lines, the most telling first.
-    signatures: list[str]
-    #: The runs that showed it. Trying again is no new failure.
-    tries: list[Attempt]
-    #: The first run after those that got past it, if only to another error.
-    cleared: Attempt | None = None
     passed: Attempt | None = None
-    #: False if the very next run of the check showed the error again.
-    pass_held: bool = True
 
 
 @dataclass(slots=True)
-class Outcomes:
-    failures: list[Failure] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
-    #: The commands that ran and passed, but not those that only looked.
-    passes: list[tuple[Run, Part]] = field(default_factory=list)
+class TrackedError:
+    """An error, from its first appearance until that run's check passed."""
+
+    first: FailedRun
+    #: Of the error lines, the most telling first.
+    signatures: list[str]
+    #: The runs that showed it. Trying again is no new error.
+    tries: list[Attempt]
+    #: The first run after those that got past it, if only to another error.
+    cleared: Attempt | None = None
+    #: False if the very next run of the check showed the error again.
+    pass_held: bool = True
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return self.first.diagnosis
+
+    @property
+    def passed(self) -> Attempt | None:
+        return self.first.passed
 
 
-def outcomes_of(work: Iterable[Run | Event], cwd: str) -> Outcomes:
-    """`work` is what `runs.work_of` gives."""
-    tracker = _Tracker()
-    for step in work:
-        if isinstance(step, Run):
-            tracker.follow(step, parts_of(step.command, cwd))
-        else:
-            tracker.outcomes.changes.append(step)
-    return tracker.outcomes
+class Tracker:
+    """Give it a session's runs in order, and add the edits between them to its `changes`."""
 
-
-class _Tracker:
     def __init__(self) -> None:
-        self.outcomes = Outcomes()
-        #: By the name of the check: the errors that are open, and those whose pass has not been repeated yet.
-        self._open: dict[str, list[Failure]] = {}
-        self._just_passed: dict[str, list[Failure]] = {}
+        self.failures: list[FailedRun] = []
+        self.errors: list[TrackedError] = []
+        self.changes: list[Change] = []
+        #: The commands that ran and passed, but not those that only looked.
+        self.passes: list[tuple[Run, Part]] = []
+        #: By the name of the check: the failures that are open, by their command's identity; the errors that are;
+        #: and those whose pass has not been repeated yet.
+        self._failing: dict[str, dict[str, list[FailedRun]]] = {}
+        self._open: dict[str, list[TrackedError]] = {}
+        self._just_passed: dict[str, list[TrackedError]] = {}
 
     def follow(self, run: Run, parts: Sequence[Part]) -> None:
         diagnosis = diagnose(run, parts)
-        changes = self.outcomes.changes
+        changes = self.changes
         setup: tuple[Part, ...] = ()
         for at, part in enumerate(parts):
             if diagnosis and part is diagnosis.part:
-                self._failed(Attempt(run, part, setup, len(changes)), diagnosis)
+                self._failed(FailedRun(Attempt(run, part, setup, len(changes)), diagnosis))
                 if not part.status_is_hidden:
                     break
                 continue
             if part.prepares_shell and part.follower:
                 setup = (*setup[-5:], part)
                 continue
-            if part.role == LOOK and (part.name not in self._open or part.program in programs.SHELL_WORDS):
+            if part.role == LOOK and (part.name not in self._failing or part.program in programs.SHELL_WORDS):
                 continue
             has_passed = _has_passed(run, parts, at, diagnosis)
-            if has_passed and part.name in self._open:
+            if has_passed and part.name in self._failing:
                 self._passed(Attempt(run, part, setup, len(changes)))
             if part.role == ACT and (diagnosis or has_passed or not run.failed):
                 changes.append(part)
             if has_passed and part.role != LOOK:
-                self.outcomes.passes.append((run, part))
+                self.passes.append((run, part))
 
-    def _failed(self, attempt: Attempt, diagnosis: Diagnosis) -> None:
+    def _failed(self, failure: FailedRun) -> None:
+        attempt = failure.attempt
+        diagnosis = failure.diagnosis
+        part = attempt.part
+        self.failures.append(failure)
+        failing = self._failing.setdefault(part.name, {})
+        failing.setdefault(part.identity, []).append(failure)
+        if len(failing) > _MOST_OPEN_COMMANDS:
+            del failing[next(iter(failing))]
         signatures = list(dict.fromkeys(filter(None, map(signature_of, diagnosis.lines))))
         if not signatures:
             return
-        part = attempt.part
-        for failure in self._just_passed.pop(part.name, ()):
-            if failure.passed and failure.passed.manner == attempt.manner and _is_back(failure, diagnosis, signatures):
-                failure.pass_held = False
+        for error in self._just_passed.pop(part.name, ()):
+            if error.passed and error.passed.manner == attempt.manner and _is_back(error, diagnosis, signatures):
+                error.pass_held = False
 
         waiting = self._open.setdefault(part.name, [])
         is_new = True
-        for failure in waiting:
-            failed = failure.tries[0].part
-            if failure.signatures[0] in signatures and (part.role in CHECKS or failed.identity == part.identity):
-                failure.cleared = None
-                failure.tries.append(attempt)
-                is_new = is_new and failure.signatures[0] != signatures[0]
-            elif not failure.cleared and _got_further(failure.diagnosis, diagnosis) and part.covers(failed):
-                failure.cleared = attempt
+        for error in waiting:
+            failed = error.tries[0].part
+            if error.signatures[0] in signatures and (part.role in CHECKS or failed.identity == part.identity):
+                error.cleared = None
+                error.tries.append(attempt)
+                is_new = is_new and error.signatures[0] != signatures[0]
+            elif not error.cleared and _got_further(error.diagnosis, diagnosis) and part.covers(failed):
+                error.cleared = attempt
         if is_new:
-            failure = Failure(diagnosis, signatures, [attempt])
-            self.outcomes.failures.append(failure)
-            waiting.append(failure)
+            self.errors.append(TrackedError(failure, signatures, [attempt]))
+            waiting.append(self.errors[-1])
             del waiting[:-_MOST_OPEN]
 
     def _passed(self, attempt: Attempt) -> None:
-        part = attempt.part
-        unconfirmed = [failure for failure in self._just_passed.get(part.name, ()) if not _tests(attempt, failure)]
-        still_open = []
-        for failure in self._open[part.name]:
-            if _tests(attempt, failure) and not _ran_nothing(attempt):
-                failure.passed = attempt
-                failure.cleared = failure.cleared or attempt
-                if part.role in CHECKS:
-                    unconfirmed.append(failure)
-            else:
-                still_open.append(failure)
-        self._open[part.name] = still_open
-        self._just_passed[part.name] = unconfirmed[-_MOST_OPEN:]
+        name = attempt.part.name
+        failing = self._failing[name]
+        for identity, failures in list(failing.items()) if failing and not _ran_nothing(attempt) else ():
+            # The runs of one command are covered alike, and the latest has the fewest changes behind it.
+            while failures and _tests(attempt, failures[-1]):
+                failures.pop().passed = attempt
+            if not failures:
+                del failing[identity]
+        unconfirmed = [error for error in self._just_passed.get(name, ()) if not _tests(attempt, error.first)]
+        waiting = self._open.get(name, [])
+        for error in waiting:
+            if error.passed:
+                error.cleared = error.cleared or attempt
+                if attempt.part.role in CHECKS:
+                    unconfirmed.append(error)
+        self._open[name] = [error for error in waiting if not error.passed]
+        self._just_passed[name] = unconfirmed[-_MOST_OPEN:]
 
 
-def _tests(attempt: Attempt, failure: Failure) -> bool:
+def _tests(attempt: Attempt, failure: FailedRun) -> bool:
     """Whether this passing shows that the error is gone."""
-    failed = failure.tries[0]
+    failed = failure.attempt
     if attempt.part.covers(failed.part):
         return True
     if attempt.changes > failed.changes:
@@ -173,10 +187,10 @@ def _ran_nothing(attempt: Attempt) -> bool:
     return bool(_NOTHING_RAN.search(summary)) and not _SOMETHING_RAN.search(summary)
 
 
-def _is_back(failure: Failure, diagnosis: Diagnosis, signatures: list[str]) -> bool:
+def _is_back(error: TrackedError, diagnosis: Diagnosis, signatures: list[str]) -> bool:
     """The same words about another file are another error."""
-    files = [found.lines[0].partition(":")[0] for found in (failure.diagnosis, diagnosis)]
-    return failure.signatures[0] == signatures[0] and files[0] == files[1]
+    files = [found.lines[0].partition(":")[0] for found in (error.diagnosis, diagnosis)]
+    return error.signatures[0] == signatures[0] and files[0] == files[1]
 
 
 def _got_further(earlier: Diagnosis, later: Diagnosis) -> bool:

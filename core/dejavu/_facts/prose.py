@@ -10,6 +10,7 @@ from dejavu._base.text.units import shorten
 
 #: Whatever a message is about shows within this much of it.
 _READ_CHARS = 4000
+_LINE_CHARS = 240
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _EMPHASIS = re.compile(r"\*\*|`")
 _LINE_MARK = re.compile(r"(?:#{1,6}|>|[-*•]|\d{1,2}[.)]) +")
@@ -30,6 +31,10 @@ _CORRECTION = re.compile(
 )
 #: Beyond this a prompt is a plan or a paste, which says "do not" without correcting anything.
 _LONGEST_CORRECTION_CHARS = 1200
+
+
+def short_line(text: str) -> str:
+    return shorten(one_line(text), _LINE_CHARS)
 
 
 def summary(text: str, cap: int) -> str:

@@ -1,0 +1,107 @@
+"""Reading one transcript into its rows. Only a session that changed comes here, so imports may be slow."""
+
+from __future__ import annotations
+
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import Session
+from dejavu._base.text.matching import to_utf8
+from dejavu._facts import speech, work
+from dejavu._facts.edits import edit_rows, edits_by_call
+from dejavu._facts.keys import key_from
+from dejavu._facts.rows import COLUMNS, Rows, UsageRow
+from dejavu._facts.sayings import sayings_in
+from dejavu._sessions.masking import Masker
+from dejavu._sessions.steps import calls_in
+from dejavu._sessions.transcript import Transcript, load_transcript
+from dejavu._sources import faults
+from dejavu._sources.base import MALFORMED
+from dejavu._sources.decoding import has_msgspec
+
+#: By table, the values of a session's rows. A table without any is left out.
+Tables = dict[str, list[list[object]]]
+
+#: A larger count is damage, and its sums would be too large for SQLite.
+_MOST_TOKENS = 1 << 40
+
+
+def extract_all(sessions: list[Session]) -> list[Tables | str]:
+    """A worker's job. For each session its rows, or why it cannot be read."""
+    has_msgspec(sum(session.size for session in sessions))
+    results: list[Tables | str] = []
+    for session in sessions:
+        try:
+            results.append(_values(rows_of(load_transcript(session))))
+        except DejavuError as error:
+            results.append(str(error))
+        except (MemoryError, *MALFORMED) as error:
+            results.append(f"cannot read {session.locator}: {faults.reader_fault(error)}")
+    return results
+
+
+def rows_of(loaded: Transcript) -> Rows:
+    """The transcript is left masked."""
+    session = loaded.session
+    masker = Masker.of(loaded)
+    calls = calls_in(loaded.all_events)
+    edited = edits_by_call(calls)
+    # These are of the text as it is. The rest is cut, and half a credential is not recognised.
+    messages = speech.message_rows(loaded.all_events)
+    edits = edit_rows(edited, session.cwd)
+    for event in loaded.all_events if masker else ():
+        event.text = masker.text(event.text)
+        event.input = masker.value(event.input)
+    active = [call for call in calls if not call.event.abandoned]
+    prompts = speech.prompt_rows(loaded.events)
+    quotes = speech.quote_rows(loaded.events, prompts)
+    todos, todos_event = work.todo_rows(active)
+    done = work.Work(calls, edited, masker, session)
+    return {
+        "summaries": [speech.summary_row(loaded, quotes, todos_event)],
+        "messages": messages,
+        "prompts": speech.shortened(prompts),
+        "quotes": quotes,
+        "todos": todos,
+        "subagents": [{"event": call.event.index, "child": call.event.child} for call in active if call.event.child],
+        "edits": edits,
+        "commands": done.commands(),
+        "failures": done.failures(),
+        "errors": done.errors(),
+        "practice": done.practice(),
+        "passes": done.passes(),
+        "commits": done.commits(),
+        "pull_requests": done.pull_requests(),
+        "branches": done.branches(loaded.branches),
+        # A subagent's prompts are another agent's words, and a headless run's are a program's.
+        "sayings": [] if session.subagent or session.automated else sayings_in(loaded.all_events),
+        "usage": _usage_rows(loaded),
+        "credentials": [{"value": value, "kind": kind} for value, kind in masker.credentials.items()],
+    }
+
+
+def _usage_rows(loaded: Transcript) -> list[UsageRow]:
+    source = loaded.session.source
+    return [
+        {
+            "position": position,
+            "time": time,
+            "key": key_from(source + reply),
+            "model": model,
+            "fresh": fresh if abs(fresh) < _MOST_TOKENS else 0,
+            "output": output if abs(output) < _MOST_TOKENS else 0,
+            "cache_read": read if abs(read) < _MOST_TOKENS else 0,
+            "cache_write": written if abs(written) < _MOST_TOKENS else 0,
+        }
+        for reply, (position, time, model, fresh, output, read, written) in loaded.requests.items()
+    ]
+
+
+def _values(rows: Rows) -> Tables:
+    """In the order of the columns. SQLite refuses lone surrogates, which stand for the bad bytes of a file name."""
+    return {
+        table: [
+            [to_utf8(value).decode() if type(value) is str and not value.isascii() else value for value in values]
+            for values in (map(row.__getitem__, COLUMNS[table]) for row in found)
+        ]
+        for table, found in rows.items()
+        if isinstance(found, list) and found
+    }

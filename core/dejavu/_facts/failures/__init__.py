@@ -1,0 +1,1 @@
+"""Whether a shell command went wrong, how, and whether it passed later."""

@@ -1,0 +1,1 @@
+"""What mended a failure."""

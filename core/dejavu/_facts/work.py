@@ -1,0 +1,169 @@
+"""The rows of what a session's commands did."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from dejavu._base.model import Event, Session
+from dejavu._base.text.digest import digest
+from dejavu._base.text.units import shorten
+from dejavu._facts import rows
+from dejavu._facts.commits import branches_of, commits_of, pull_requests_of
+from dejavu._facts.failures import programs
+from dejavu._facts.failures.outcomes import Tracker
+from dejavu._facts.failures.programs import CHECKS, LOOK
+from dejavu._facts.failures.shell import Part, parts_of
+from dejavu._facts.fixes.steps import Changes, steps_of
+from dejavu._facts.keys import key_of
+from dejavu._facts.prose import short_line
+from dejavu._sessions.masking import Masker
+from dejavu._sessions.steps import Step
+from dejavu._sources.edits import FileEdit, absolute_path
+from dejavu._sources.runs import Run, Runs
+from dejavu._sources.todos import TodoList
+
+_COMMAND_CHARS = 1000
+
+
+class Work:
+    """Follows the calls of every branch: a command that was rewound has run all the same."""
+
+    def __init__(
+        self, calls: list[Step], edited: dict[Event, list[FileEdit]], masker: Masker, session: Session
+    ) -> None:
+        self._session = session
+        self._masker = masker
+        self._runs: list[tuple[Run, list[Part]]] = []
+        self._tracker = Tracker()
+        runs = Runs()
+        for call in calls:
+            # What a shell saved is among the changes as its command.
+            if edits := [edit for edit in edited.get(call.event, ()) if not edit.is_saved_by_shell]:
+                self._tracker.changes.append(edits)
+            if call.results and (run := runs.ended_by(call.event, call.results[0])):
+                self._runs.append((run, parts_of(run.command, session.cwd)))
+                self._tracker.follow(*self._runs[-1])
+
+    def commands(self) -> list[rows.CommandRow]:
+        failed = {failure.attempt.run.call for failure in self._tracker.failures}
+        return [
+            {**_place(run.call), "text": shorten(run.command, _COMMAND_CHARS), "failed": run.call in failed}
+            for run, _ in self._runs
+        ]
+
+    def failures(self) -> list[rows.FailureRow]:
+        return [
+            {
+                **_place(failure.attempt.run.call),
+                "command": short_line((part := failure.attempt.part).text),
+                "identity": digest(part.identity),
+                "kind": "check" if part.role in CHECKS else "look" if part.role == LOOK else "action",
+                "error": short_line(failure.diagnosis.lines[0]),
+                "passed_at": failure.passed.run.call.index if failure.passed else None,
+            }
+            for failure in self._tracker.failures
+        ]
+
+    def errors(self) -> list[rows.ErrorRow]:
+        changes = Changes(self._tracker.changes, self._session.cwd, self._masker)
+        found: list[rows.ErrorRow] = []
+        for error in self._tracker.errors:
+            diagnosis = error.diagnosis
+            result = error.tries[0].run.results[-1]
+            steps = steps_of(error, changes)
+            found.append(
+                {
+                    "event": result.index,
+                    "position": result.position,
+                    "time": self._time_of(error.tries[0].run),
+                    "call_id": result.call_id,
+                    "concept": diagnosis.concept,
+                    "category": diagnosis.category,
+                    "failure_class": diagnosis.failure_class,
+                    "description": short_line(diagnosis.lines[0]),
+                    "signatures": "\n".join(error.signatures),
+                    "command": short_line(diagnosis.part.text),
+                    "identity": "" if diagnosis.part.role == LOOK else digest(diagnosis.part.identity),
+                    "steps": None if steps is None else "\n".join(steps),
+                }
+            )
+        return found
+
+    def practice(self) -> list[rows.PracticeRow]:
+        found: dict[str, rows.PracticeRow] = {}
+
+        def note(concept: str, run: Run, has_passed: bool) -> None:
+            row = found.setdefault(concept, {"concept": concept, "runs": 0, "has_passed": False, "time": ""})
+            row["runs"] += 1
+            row["has_passed"] |= has_passed
+            row["time"] = max(row["time"], self._time_of(run))
+
+        for error in self._tracker.errors:
+            for attempt in error.tries:
+                note(error.diagnosis.concept, attempt.run, has_passed=False)
+            if error.passed:
+                note(error.diagnosis.concept, error.passed.run, has_passed=True)
+        for run, part in self._tracker.passes:
+            if _is_practice(part):
+                note(part.concept, run, has_passed=True)
+        return list(found.values())
+
+    def passes(self) -> list[rows.PassRow]:
+        checks = (part for _, part in self._tracker.passes if part.role in CHECKS)
+        identities = {part.identity for part in checks if part.concept in programs.CATEGORIES}
+        return [{"identity": identity} for identity in sorted(map(digest, identities))]
+
+    def commits(self) -> list[rows.CommitRow]:
+        cwd = self._session.cwd
+        return [
+            {
+                **_place(run.call),
+                "ended": run.results[-1].timestamp,
+                "hash": made.hash,
+                "subject": short_line(made.subject),
+                "amends": made.amends,
+                "folder": absolute_path(made.folder, cwd),
+            }
+            for run, parts in self._runs
+            for made in commits_of(run, parts, cwd)
+        ]
+
+    def pull_requests(self) -> list[rows.PullRequestRow]:
+        return [
+            {**_place(run.call), "url": url, "title": short_line(title)}
+            for run, parts in self._runs
+            for url, title in pull_requests_of(run, parts)
+        ]
+
+    def branches(self, recorded: dict[str, str]) -> list[rows.BranchRow]:
+        """Those that the agent recorded, by name with their times, and those that git says it switched to."""
+        session = self._session
+        found = {session.branch: session.started} | recorded
+        for run, parts in self._runs:
+            for name in branches_of(run, parts, session.cwd):
+                found[name] = min(found.get(name) or run.call.timestamp, run.call.timestamp)
+        return [{"name": name, "time": time} for name, time in found.items() if name not in ("", "HEAD")]
+
+    def _time_of(self, run: Run) -> str:
+        return run.results[-1].timestamp or self._session.last_active
+
+
+def todo_rows(calls: Iterable[Step]) -> tuple[list[rows.TodoRow], int]:
+    """The list as the agent left it, and the call that last changed it."""
+    todos = TodoList()
+    changed_at = -1
+    for call in calls:
+        has_succeeded = call.results and not any(result.is_error for result in call.results)
+        if has_succeeded and todos.follow(call.event.name, call.event.input, call.results[0].text):
+            changed_at = call.event.index
+    return [{"text": short_line(todo.text), "status": todo.status} for todo in todos.items()], changed_at
+
+
+def _place(call: Event) -> rows.KeyedRow:
+    return {"event": call.index, "position": call.position, "time": call.timestamp, "key": key_of(call)}
+
+
+def _is_practice(part: Part) -> bool:
+    if part.concept == programs.SHELL:
+        return part.program in programs.CONCEPT_OF_PROGRAM or "." in part.program
+    return part.concept in programs.CATEGORIES

@@ -1,1 +1,0 @@
-"""Whether a shell command went wrong, and how. The overview and the mentor both ask."""
