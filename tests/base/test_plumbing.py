@@ -7,6 +7,7 @@ import pytest
 from dejavu._base.environment import Environment
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.plainfile import decode_plain
+from stores.claude import Claude
 
 DATA_FOLDER = {"darwin": "Library/Application Support", "win32": "AppData/Local"}.get(sys.platform, ".local/share")
 
@@ -26,6 +27,17 @@ def test_a_config_in_a_legacy_encoding_is_named(cli, configure):
     ran = cli("search", "fig")
     assert ran.code == 1
     assert "save it as UTF-8" in ran.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_a_broken_config_stops_a_search_only_if_it_mentions_exclusions(home, cli, configure, encoding):
+    Claude(home).talk("a fig")
+    configure().write_bytes('// café\r\n{"excludedProjects": ["diary"]}'.encode(encoding))
+    ran = cli("search", "fig")
+    assert (ran.code, ran.out) == (1, "")
+    assert "config.json is not" in ran.err
+    configure().write_bytes('// café\r\n{"homes": []}'.encode(encoding))
+    assert "a fig" in cli("search", "fig").out
 
 
 def test_the_data_folder_follows_the_callers_variables_and_not_the_process(home, monkeypatch):

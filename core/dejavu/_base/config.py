@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from dejavu._base.errors import DejavuError, reason
-from dejavu._base.text.plainfile import decode_plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ def read_config(path: str) -> dict[str, Any]:
 def may_set(path: str, key: str) -> bool:
     """Whether a file that `read_config` refuses could be meant to set the key."""
     try:
-        return key in decode_plain(_bytes_of(path))
+        return key.encode() in _bytes_of(path).replace(b"\0", b"")  # UTF-16 and UTF-32 pad ASCII with zeros.
     except OSError:
         return os.path.isfile(path)
 

@@ -1,9 +1,11 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
+from dejavu._features.blame.changes import text_in
 from stores.claude import Claude
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
@@ -88,6 +90,14 @@ def test_uncommitted_lines_have_their_author_however_the_file_is_saved(home, cli
     log = taxing(home, shop)
     (shop.folder / "cart.py").write_bytes(saved)
     assert authors(cli, "cart.py:2") == [(2, 2, log.id)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1", "utf-16", "utf-16-le"])
+def test_a_source_file_keeps_its_accents_and_only_a_rare_encoding_is_guessed(monkeypatch, encoding):
+    text = "# Prix du café\n" + AFTER
+    if encoding.startswith("utf-8"):
+        monkeypatch.setitem(sys.modules, "chardet", None)
+    assert text_in(text.replace("\n", "\r\n").encode(encoding)) == text
 
 
 def test_it_works_without_a_repository(home, cli, shop):

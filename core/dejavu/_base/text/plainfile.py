@@ -1,4 +1,4 @@
-"""Reading a file that a person wrote, whatever their editor made of it."""
+"""Turning a file into text, with LF line ends and no byte order mark. Invalid bytes become U+FFFD."""
 
 from __future__ import annotations
 
@@ -12,9 +12,14 @@ def read_plain(path: str) -> str:
 
 
 def decode_plain(data: bytes) -> str:
-    """The text with LF line ends and no byte order mark. Invalid bytes become U+FFFD."""
+    """For what a person saved, in whatever encoding their editor chose."""
     import chardet  # Slow to import. Unlike charset-normalizer, it never takes valid UTF-8 for cp1252.
 
     guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-    text = data.decode(guess["encoding"] or "utf-8", "replace")
+    return decode_as(data, guess["encoding"] or "utf-8")
+
+
+def decode_as(data: bytes, encoding: str) -> str:
+    """For what a program wrote, in a known encoding."""
+    text = data.decode(encoding, "replace")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

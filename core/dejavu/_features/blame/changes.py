@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 
 from dejavu._base.text.plainfile import decode_plain
@@ -66,7 +67,11 @@ def text_in(data: bytes | None) -> str | None:
     """None for what is binary. As in git, only a line feed ends a line."""
     if data is None:
         return None
-    text = decode_plain(data if b"\0" in data else data.replace(b"\r", b""))
+    if b"\0" not in data:  # Neither binary nor UTF-16.
+        data = data.replace(b"\r", b"")
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    text = decode_plain(data)
     return None if "\0" in text else text
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from functools import cache
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from markdown_it import MarkdownIt
@@ -15,7 +15,6 @@ from pygments.util import ClassNotFound
 
 from dejavu._base.model import THINKING
 from dejavu._base.text.inert import inert, one_line
-from dejavu._base.text.plainfile import read_plain
 from dejavu._base.text.units import shorten
 from dejavu._features.export.document import facts_of, time_of
 from dejavu._features.export.steps import Step, Turn, turns_of
@@ -78,7 +77,7 @@ _MARKDOWN = (
 def as_html(document: Json) -> str:
     return _PAGE.format(
         title=escape(document["title"]),
-        style=read_plain(os.path.join(os.path.dirname(__file__), "page.css")),
+        style=Path(__file__).with_name("page.css").read_text("utf-8"),
         facts="".join(f"<dt>{name}</dt><dd>{escape(value)}</dd>" for name, value in facts_of(document)),
         turns="\n".join(map(_turn, turns_of(document))),
     )

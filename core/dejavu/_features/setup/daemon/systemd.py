@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from pathlib import Path
 
 from dejavu._base.files import remove_if_present, write_private
-from dejavu._base.text.plainfile import read_plain
 from dejavu._features.setup.daemon.job import Job
 from dejavu._features.setup.daemon.scheduler import Installed, Scheduler
 
@@ -41,9 +41,8 @@ class Systemd(Scheduler):
         self.require("--user", "enable", "--now", _TIMER)
 
     def installed(self) -> Installed | None:
-        timer, service = (
-            read_plain(unit) if os.path.isfile(unit) else "" for unit in map(self._unit, (_TIMER, _SERVICE))
-        )
+        units = (Path(self._unit(name)) for name in (_TIMER, _SERVICE))
+        timer, service = (unit.read_text("utf-8", "replace") if os.path.isfile(unit) else "" for unit in units)
         if not timer and not service:
             return None
         interval = re.search(r"^OnUnitActiveSec=(\d{1,9})min$", timer, re.M)

@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 from dejavu._base.disk import read_file
 from dejavu._base.environment import Environment
@@ -13,7 +14,7 @@ from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import write_private
 from dejavu._base.model import Json
 from dejavu._base.programs import find_program
-from dejavu._base.text.plainfile import decode_plain, read_plain
+from dejavu._base.text.plainfile import decode_as
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import source_names
 
@@ -27,7 +28,7 @@ _SEALED = re.compile(r"(.*\n)\n<!-- dejavu keeps this file up to date until you 
 
 
 def skill_text() -> str:
-    return read_plain(os.path.join(os.path.dirname(__file__), "SKILL.md"))
+    return Path(__file__).with_name("SKILL.md").read_text("utf-8")
 
 
 def skill_paths(env: Environment, agents: str | None = None) -> dict[str, str]:
@@ -43,7 +44,7 @@ def skill_paths(env: Environment, agents: str | None = None) -> dict[str, str]:
 
 def state_of(path: str) -> str:
     try:
-        text = decode_plain(read_file(path))
+        text = decode_as(read_file(path), "utf-8")
     except (FileNotFoundError, NotADirectoryError):
         return ABSENT
     except (OSError, DejavuError):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from dejavu._base.disk import read_file
 from dejavu._base.model import ASSISTANT, USER, Json
-from dejavu._base.text.plainfile import decode_plain
+from dejavu._base.text.plainfile import decode_as
 from dejavu._sources.agents.cursor.chats import describe_transcript
 from dejavu._sources.agents.cursor.reader import Messages
 from dejavu._sources.decoding import parsed_if_json
@@ -26,7 +26,7 @@ def read_plain_transcript(sink: Sink) -> None:
     session.size = len(data)
     describe_transcript(sink)
     messages = Messages(sink)
-    turns = _turns(decode_plain(data))
+    turns = _turns(decode_as(data, "utf-8"))
     for line, role, lines in turns:
         text = "\n".join(lines).strip()
         messages.tell(line, role, text if role == USER else list(_blocks(text, line)))
