@@ -43,13 +43,30 @@ def test_a_broken_config_stops_a_search_only_if_it_mentions_exclusions(home, cli
 def test_the_data_folder_follows_the_callers_variables_and_not_the_process(home, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "process"))
     before = dict(os.environ)
-    index = home / "index"
-    index.touch()
-    for name in ("one", "one", "two"):
-        env = Environment({"HOME": str(home / name), "DEJAVU_INDEX_PATH": str(index)})
+    for name in ("one", "two"):
+        env = Environment({"HOME": str(home / name)})
         assert env.data_folder == str(home / name / DATA_FOLDER / "dejavu")
     assert Environment().data_folder == str(home / "process/dejavu")
     assert os.environ == before
+
+
+@pytest.mark.parametrize(
+    ("platform", "variables", "folder"),
+    [
+        ("linux", {}, ".local/share"),
+        ("darwin", {}, "Library/Application Support"),
+        ("win32", {}, "AppData/Local"),
+        ("win32", {"LOCALAPPDATA": "~/local"}, "local"),
+        ("win32", {"LOCALAPPDATA": "~/local", "XDG_DATA_HOME": "~/data"}, "data"),
+        ("darwin", {"XDG_DATA_HOME": "~/data"}, "data"),
+    ],
+)
+def test_the_data_folder_is_where_the_manual_says(home, monkeypatch, platform, variables, folder):
+    env = Environment({"HOME": str(home), **variables})
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        found = env.data_folder
+    assert found == str(home / folder / "dejavu")
 
 
 @pytest.mark.skipif(sys.platform != "win32", reason="only Windows has two homes")

@@ -8,7 +8,6 @@ import time
 
 from dejavu._base.config import may_set, read_config, version_of
 from dejavu._base.errors import DejavuError
-from dejavu._base.folders import data_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 class Environment:
     __slots__ = (
         "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "mask",
-        "while_waiting", "_own_home", "_data_folder", "_config", "_version",
+        "while_waiting", "_own_home", "_config", "_version",
     )  # fmt: skip
 
     def __init__(
@@ -40,7 +39,6 @@ class Environment:
         profile = self.get("USERPROFILE") if sys.platform == "win32" else ""
         self.home = self.absolute(profile or self.get("HOME") or _account_home())
         self._own_home = self.absolute(self.get("HOME") or self.home)
-        self._data_folder = ""
         self.clock = clock
         #: Told (what, done, total) during long work.
         self.progress: Callable[[str, int, int], None] | None = None
@@ -138,18 +136,16 @@ class Environment:
 
     @property
     def data_folder(self) -> str:
-        """Where irreplaceable user data lives."""
-        if chosen := self.get("XDG_DATA_HOME"):  # On Windows too, where platformdirs would ignore it.
-            return os.path.join(self.expand(chosen), "dejavu")
-        if self._data_folder:
-            return self._data_folder
-        variables = {"HOME": self._own_home, "XDG_DATA_HOME": ""}
-        if sys.platform == "win32":
-            variables["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = self._own_path("LOCALAPPDATA", "AppData", "Local")
-        folder = data_folder(variables, self.index_path)
-        if os.path.isfile(self.index_path):  # Until then, the answer has not been noted for other processes.
-            self._data_folder = folder
-        return folder
+        """Where irreplaceable user data lives. platformdirs is slow to import, and reads only `os.environ`."""
+        if chosen := self.get("XDG_DATA_HOME"):
+            base = self.expand(chosen)
+        elif sys.platform == "win32":
+            base = self._own_path("LOCALAPPDATA", "AppData", "Local")
+        elif sys.platform == "darwin":
+            base = os.path.join(self._own_home, "Library", "Application Support")
+        else:
+            base = os.path.join(self._own_home, ".local", "share")
+        return os.path.join(base, "dejavu")
 
     @property
     def state_folder(self) -> str:
