@@ -7,11 +7,14 @@ import random
 import shutil
 import subprocess
 import sys
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from dejavu._base.errors import UnreadableError
+from dejavu._sources.archive.packs import write_pack
 from features.archive.helpers import matches, packs, repack, save, status, unpacked
 from sources.reading import CHAT
 from stores import opencode
@@ -257,3 +260,17 @@ def test_a_store_that_cannot_be_read_has_not_lost_its_sessions(cli, home):
     assert ["archived" in match for match in found["matches"]] == [False] and found["skippedStores"]
     assert save(cli)["saved"] == status(cli)["archivedOnly"] == 0
     assert said(cli, packs(home)[0]) == [text for _, text in CHAT]
+
+
+def test_a_file_that_shrinks_while_it_is_packed_is_named(home, monkeypatch):
+    original = home / "session.jsonl"
+    original.write_bytes(b"kettle\n" * 100)
+    add_member = tarfile.TarFile.addfile
+
+    def shrinking(*arguments):
+        os.truncate(original, 7)
+        add_member(*arguments)
+
+    monkeypatch.setattr(tarfile.TarFile, "addfile", shrinking)
+    with pytest.raises(UnreadableError, match=r"session\.jsonl shrank"):
+        write_pack(str(home / "pack"), {}, {"session.jsonl": str(original)})

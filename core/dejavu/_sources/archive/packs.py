@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import json
 import os
 import stat
@@ -43,44 +44,50 @@ def write_pack(path: str, manifest: Json, files: Mapping[str, str]) -> Json:
     """Pack files, given by their names in the pack, into a new file. Returns the manifest as it was written."""
     compressor = zstandard.ZstdCompressor(level=_LEVEL, write_checksum=True)
     with open(open_private(path, os.O_WRONLY | os.O_EXCL), "wb") as file:
-        with compressor.stream_writer(file, closefd=False) as stream:
-            manifest = {**manifest, "format": FORMAT, "files": [_add(stream, *pair) for pair in files.items()]}
+        with (
+            compressor.stream_writer(file, closefd=False) as stream,
+            tarfile.TarFile(fileobj=stream, mode="w", encoding="utf-8", copybufsize=_CHUNK_BYTES) as tar,
+        ):
+            manifest = {**manifest, "format": FORMAT, "files": [_add(tar, *pair) for pair in files.items()]}
             text = json.dumps(manifest, indent=1).encode()
-            stream.write(_header(MANIFEST, len(text), 0o600, manifest["files"][0]["modified"]))
-            stream.write(text + _padding(len(text)) + bytes(2 * tarfile.BLOCKSIZE))
+            tar.addfile(_member(MANIFEST, len(text), 0o600, manifest["files"][0]["modified"]), io.BytesIO(text))
         file.flush()
         os.fsync(file.fileno())
     return manifest
 
 
-def _add(stream: zstandard.ZstdCompressionWriter, name: str, path: str) -> Json:
+class _HashingReader:
+    """Keeps the checksum of what tarfile reads from a file."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.digest = hashlib.sha256()
+
+    def read(self, size: int = -1) -> bytes:
+        chunk = self._file.read(size)
+        if len(chunk) < size:
+            raise UnreadableError(f"{self._file.name} shrank while it was being read")
+        self.digest.update(chunk)
+        return chunk
+
+
+def _add(tar: tarfile.TarFile, name: str, path: str) -> Json:
     """What the file holds now. What its agent appends meanwhile is for the next save."""
-    with open(path, "rb", buffering=0) as file:
+    with open(path, "rb") as file:
+        reader = _HashingReader(file)
         info = os.fstat(file.fileno())
-        digest = hashlib.sha256()
-        mode = stat.S_IMODE(info.st_mode) & 0o777
-        left = info.st_size
-        stream.write(_header(name, info.st_size, mode, info.st_mtime))
-        while left:
-            if not (chunk := file.read(min(left, _CHUNK_BYTES))):
-                raise UnreadableError(f"{path} shrank while it was being read")
-            left -= len(chunk)
-            digest.update(chunk)
-            stream.write(chunk)
-    stream.write(_padding(info.st_size))
-    return {"name": name, "size": info.st_size, "sha256": digest.hexdigest(), "mode": mode, "modified": info.st_mtime}
+        mode = info.st_mode & 0o777
+        tar.addfile(_member(name, info.st_size, mode, info.st_mtime), reader)
+    checksum = reader.digest.hexdigest()
+    return {"name": name, "size": info.st_size, "sha256": checksum, "mode": mode, "modified": info.st_mtime}
 
 
-def _header(name: str, size: int, mode: int, modified: float) -> bytes:
+def _member(name: str, size: int, mode: int, modified: float) -> tarfile.TarInfo:
     member = tarfile.TarInfo(name)
     member.size = size
     member.mode = mode
     member.mtime = int(modified)
-    return member.tobuf(tarfile.PAX_FORMAT, "utf-8")
-
-
-def _padding(size: int) -> bytes:
-    return bytes(-size % tarfile.BLOCKSIZE)
+    return member
 
 
 def read_pack(path: str, into: str = "") -> Json:
