@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import textwrap
+
 from dejavu._base.text.amounts import plural, short_count
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.quoting import shell_word
@@ -95,13 +97,10 @@ class OverviewText:
         return self._paint(f"#{number}", "dim")
 
     def _quote(self, text: str, event: int) -> list[str]:
-        room = self._width - _LABEL_CELLS
-        lines = [""]
-        for word in one_line(text).split():
-            if lines[-1] and len(lines[-1]) + 1 + len(word) > room and (self._full or len(lines) < _QUOTED_LINES):
-                lines.append("")
-            lines[-1] = f"{lines[-1]} {word}".lstrip()
-        return [*lines[:-1], self._row(lines[-1], event)]
+        room = max(1, self._width - _LABEL_CELLS)
+        lines = textwrap.wrap(one_line(text), room, break_long_words=False, break_on_hyphens=False)
+        whole = lines[:-1] if self._full else lines[:_QUOTED_LINES][:-1]
+        return [*whole, self._row(" ".join(lines[len(whole) :]), event)]
 
     def _some(self, items: Sequence[Item]) -> Sequence[Item]:
         """A line that says "1 more" might as well show it."""
