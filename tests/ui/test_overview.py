@@ -72,3 +72,15 @@ async def test_the_index_can_be_rebuilt_while_the_browser_is_open(env, log, prog
         assert ran.json["indexed"] == 1
         await ui.type("tax")
         await ui.sees("1 of 1 session")
+
+
+async def test_the_browser_and_the_command_agree_on_what_was_asked(home, env, cli):
+    log = Claude(home).prompt("hi").reply("Hello.").prompt("make the cart add tax to every line")
+    edit(log, "cart.py", "rate = 0", "rate = 19")
+    for number in range(5):
+        log.reply(f"step {number}").prompt(f"go on with part {number}")
+    asked = "ASKED    make the cart add tax to every line"
+    assert asked in cli("overview", log.id).out
+    async with browse(env) as ui:
+        await ui.press("enter")
+        await ui.sees(asked)

@@ -8,15 +8,17 @@ from _dejavu_ui.labels import time_label
 from _dejavu_ui.lines import Piece, clipped, joined, spread, wrapped
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.sessions.snippets import without_markdown
-from dejavu._base.text.amounts import dollars, plural, short_count
+from dejavu._base.text.amounts import plural
 from dejavu._features.browser.periods import seconds_of
+from dejavu._features.overview.sections import active_time, sections, spending
+from dejavu._features.overview.wording import last_name
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from rich.style import Style
 
     from _dejavu_ui.palette import Palette
     from _dejavu_ui.reader.look import Look
-    from dejavu._features.overview.results import ChangedFile, FailedCommand, Overview, Turn
+    from dejavu._features.overview.results import ChangedFile, FailedCommand, Message, Overview, Turn
 
 _LABEL_CELLS = 9
 #: In a lower pane each section is cut shorter.
@@ -86,21 +88,11 @@ class OverviewPainter:
 
     def items(self) -> list[Item]:
         overview = self._overview
-        reply = overview.get("lastReply")
-        asked = [self._paragraph(turn["text"], turn["event"], 3) for turn in overview["turns"][:1]]
-        ended = [self._paragraph(reply["summary"], reply["event"], 4)] if reply else []
-        sections = [
-            self._section("ASKED", asked, 1),
-            self._section("ENDED", ended, 1),
-            self._section("OPEN", list(self._todos()), 4, "todo"),
-            self._section("CHANGED", [self._file(file) for file in overview["files"]], 6, "file"),
-            self._section("COMMITS", list(self._commits()), 4, "commit"),
-            self._section("FAILED", [self._failure(failed) for failed in overview["failedCommands"]], 4, "command"),
-            self._section("SPENT", self._spent(), 1),
-        ]
         items: list[Item] = []
-        for section in filter(None, sections):
-            items += [*section, Item([[]])] if self._is_roomy else section
+        for label, rows in (sections(overview, self) | {"SPENT": self._spent()}).items():
+            items += self._section(label, rows)
+            if rows and self._is_roomy:
+                items.append(Item([[]]))
         if len(overview["turns"]) > 1:
             if not self._is_roomy:
                 items.append(Item([[]]))
@@ -108,12 +100,12 @@ class OverviewPainter:
             items += [Item([line], turn["event"]) for line, turn in zip(lines, overview["turns"], strict=True)]
         return items
 
-    def _section(self, label: str, items: list[Item], most: int, noun: str = "") -> list[Item]:
+    def _section(self, label: str, items: list[Item]) -> list[Item]:
         palette = self._palette
-        most = most if self._is_roomy else max(1, most // 2)
+        most = 6 if label == "CHANGED" else 4
+        most = most if self._is_roomy else most // 2
         if len(items) > most + 1 and label not in self._unfolded:
-            rest = Item([[(f"▸ {plural(len(items) - most, f'more {noun}')}", palette.faint)]], section=label)
-            items = [*items[:most], rest]
+            items = [*items[:most], Item([[(f"▸ {len(items) - most:,} more", palette.faint)]], section=label)]
         labelled = []
         for item in items:
             lines = []
@@ -123,12 +115,15 @@ class OverviewPainter:
             labelled.append(item._replace(lines=lines))
         return labelled
 
-    def _paragraph(self, text: str, event: int, most_lines: int) -> Item:
-        most_lines = most_lines if self._is_roomy else 2
-        lines = wrapped([(_gist(text), self._palette.text)], self._width)
+    def quote(self, message: Message) -> list[Item]:
+        most_lines = 4 if self._is_roomy else 2
+        lines = wrapped([(_gist(message["summary"]), self._palette.text)], self._width)
         if len(lines) > most_lines:
             lines[most_lines - 1 :] = [clipped([*lines[most_lines - 1], *lines[most_lines]], self._width)]
-        return Item(lines, event)
+        return [Item(lines, message["event"])]
+
+    def files(self) -> list[Item]:
+        return [self._file(file) for file in self._overview["files"]]
 
     def _file(self, file: ChangedFile) -> Item:
         palette = self._palette
@@ -139,17 +134,27 @@ class OverviewPainter:
         left = [(folder + slash, palette.faint), (name, palette.faint if file.get("scratch") else palette.text)]
         return Item([clipped([*left, (" ", None), *counts], self._width)], file=file["path"])
 
-    def _commits(self) -> Iterator[Item]:
-        """Pull requests first, and then the latest commit, since the end of a long list is folded."""
-        palette = self._palette
-        for request in self._overview["pullRequests"]:
-            number = request["url"].rpartition("/")[2]
-            name = (clean_line(f"PR #{number}").ljust(7) + " ", palette.primary)
-            title = (clean_line(request["title"] or request["url"]), palette.text)
-            yield Item([clipped([name, title], self._width)], request["event"])
-        for commit in reversed(self._overview["commits"]):
-            name = (clean_line(commit.get("hash", ""))[:7].ljust(7) + " ", palette.secondary)
-            yield Item([clipped([name, (clean_line(commit["subject"]), palette.text)], self._width)], commit["event"])
+    def commits(self) -> list[Item]:
+        """The latest first, since the end of a long list is folded."""
+        return [
+            self._titled(commit.get("hash", "")[:7], self._palette.secondary, commit["subject"], commit["event"])
+            for commit in reversed(self._overview["commits"])
+        ]
+
+    def pull_requests(self) -> list[Item]:
+        return [
+            self._titled(
+                f"#{last_name(pull['url'])}", self._palette.primary, pull["title"] or pull["url"], pull["event"]
+            )
+            for pull in self._overview["pullRequests"]
+        ]
+
+    def _titled(self, name: str, style: Style, title: str, event: int) -> Item:
+        line = [(clean_line(name).ljust(7) + " ", style), (clean_line(title), self._palette.text)]
+        return Item([clipped(line, self._width)], event)
+
+    def failures(self) -> list[Item]:
+        return [self._failure(failed) for failed in self._overview["failedCommands"]]
 
     def _failure(self, failed: FailedCommand) -> Item:
         palette = self._palette
@@ -164,26 +169,13 @@ class OverviewPainter:
             lines.append(clipped([(f"  {clean_line(failed['error'])}", palette.faint)], self._width))
         return Item(lines, failed["event"])
 
-    def _todos(self) -> Iterator[Item]:
+    def todos(self) -> list[Item]:
         palette = self._palette
-        for todo in self._overview["todos"]:
-            if todo["status"] != "completed":
-                line = clipped([("☐ ", palette.warning), (clean_line(todo["text"]), palette.text)], self._width)
-                yield Item([line], self._overview.get("todosEvent"))
+        texts = [clean_line(todo["text"]) for todo in self._overview["todos"] if todo["status"] != "completed"]
+        lines = [clipped([("☐ ", palette.warning), (text, palette.text)], self._width) for text in texts]
+        return [Item([line], self._overview.get("todosEvent")) for line in lines]
 
     def _spent(self) -> list[Item]:
-        overview = self._overview
-        hours, minutes = divmod(round(overview["activeSeconds"] / 60), 60)
-        models = [usage["model"] for usage in overview["models"] if usage["model"]]
-        facts = []
-        if hours or minutes:
-            facts.append(f"{hours} h {minutes} min" if hours else f"{minutes} min")
-        if "costUsd" in overview:
-            facts.append(f"{'over' if overview.get('unpricedTokens') else 'about'} {dollars(overview['costUsd'])}")
-        if tokens := overview["tokens"]["total"]:
-            facts.append(f"{short_count(tokens)} tokens")
-        if overview["subagents"]:
-            facts.append(plural(len(overview["subagents"]), "subagent"))
-        facts.append(clean_line(", ".join(models)))
-        line = joined([(fact, self._palette.muted) for fact in facts], self._palette.faint)
+        facts = [active_time(self._overview), *reversed(spending(self._overview))]  # The cost must not be cut off.
+        line = joined([(clean_line(fact), self._palette.muted) for fact in facts], self._palette.faint)
         return [Item([clipped(line, self._width)])] if line else []

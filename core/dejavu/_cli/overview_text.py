@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import textwrap
 
-from dejavu._base.text.amounts import plural, short_count
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import length, shorten
 from dejavu._base.times import local_time
-from dejavu._facts.spending import estimate
 from dejavu._features.overview import wording
+from dejavu._features.overview.sections import active_time, sections, spending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from dejavu._cli.paint import Paint
-    from dejavu._features.overview.results import Overview, Turn
+    from dejavu._features.overview.results import Message, Overview, Turn
 
     Item = TypeVar("Item")
 
@@ -39,18 +39,11 @@ class OverviewText:
         self._has_left_out = False
 
     def render(self) -> str:
-        sections = {
-            "ASKED": self._asked(),
-            "ENDED": self._ended(),
-            "CHANGED": self._files(),
-            "COMMITS": self._commits(),
-            "PULLS": self._requests(),
-            "FAILED": self._failures(),
-            "TODO": self._todos(),
-        }
+        rows_by_label = sections(self._overview, self)
+        rows_by_label["ENDED"] += self._loose_ends()
         labelled = [
             self._paint(("" if at else label).ljust(_LABEL_CELLS), "bold") + row
-            for label, rows in sections.items()
+            for label, rows in rows_by_label.items()
             for at, row in enumerate(rows)
         ]
         blocks = [self._heading(), labelled, self._outline(), self._footer()]
@@ -60,15 +53,12 @@ class OverviewText:
         paint = self._paint
         overview = self._overview
         card = overview["session"]
-        place = [wording.last_name(card["project"]), card.get("branch", ""), self._times()]
+        place = [wording.last_name(card["project"]), card.get("branch", ""), self._times(), active_time(overview)]
         calls = sum(turn["calls"] for turn in overview["turns"])
         effort = [
             plural(len(overview["turns"]), "prompt"),
             plural(calls, "tool call") if calls else "",
-            plural(len(overview["subagents"]), "subagent") if overview["subagents"] else "",
-            ", ".join(model["model"] for model in overview["models"]),
-            f"{short_count(overview['tokens']['total'])} tokens" if overview["tokens"]["total"] else "",
-            estimate(overview),
+            *spending(overview),
         ]
         return [
             paint.line(card.get("title") or "Untitled session", "bold"),
@@ -84,8 +74,7 @@ class OverviewText:
             text += f" to {wording.day_name(end, year=False)} {end[11:]}"
         elif end != start:
             text += f" to {end[11:]}"
-        seconds = self._overview["activeSeconds"]
-        return f"{text} · {wording.duration(seconds)} active" if seconds >= 60 else text
+        return text
 
     def _row(self, text: str, event: int, style: str = "", before: str = "", after: str = "") -> str:
         """`text` gives way, so that what is before and after it, and the event, stay in view."""
@@ -96,11 +85,11 @@ class OverviewText:
     def _event(self, number: int) -> str:
         return self._paint(f"#{number}", "dim")
 
-    def _quote(self, text: str, event: int) -> list[str]:
+    def quote(self, message: Message) -> list[str]:
         room = max(1, self._width - _LABEL_CELLS)
-        lines = textwrap.wrap(one_line(text), room, break_long_words=False, break_on_hyphens=False)
+        lines = textwrap.wrap(one_line(message["summary"]), room, break_long_words=False, break_on_hyphens=False)
         whole = lines[:-1] if self._full else lines[:_QUOTED_LINES][:-1]
-        return [*whole, self._row(" ".join(lines[len(whole) :]), event)]
+        return [*whole, self._row(" ".join(lines[len(whole) :]), message["event"])]
 
     def _some(self, items: Sequence[Item]) -> Sequence[Item]:
         """A line that says "1 more" might as well show it."""
@@ -112,13 +101,8 @@ class OverviewText:
         self._has_left_out = True
         return [*rows, self._paint(f"and {total - len(rows)} {word}", "dim")]
 
-    def _asked(self) -> list[str]:
-        goal = self._overview.get("goal")
-        return self._quote(goal["summary"], goal["event"]) if goal else []
-
-    def _ended(self) -> list[str]:
-        reply = self._overview.get("lastReply")
-        rows = self._quote(reply["summary"], reply["event"]) if reply else []
+    def _loose_ends(self) -> list[str]:
+        rows = []
         last = self._overview["turns"][-1:]
         if calls := self._overview["callsAfterReply"]:
             rows.append(self._paint(f"{plural(calls, 'tool call')} came after the last reply.", "warning"))
@@ -126,7 +110,7 @@ class OverviewText:
             rows.append(self._row(last[0]["text"], last[0]["event"], "warning", before="Not answered: "))
         return rows
 
-    def _files(self) -> list[str]:
+    def files(self) -> list[str]:
         everything = self._overview["files"]
         files = everything if self._full else wording.in_project(everything) or everything
         shown = self._some(files)
@@ -143,7 +127,7 @@ class OverviewText:
         total = [self._paint(wording.size_of_change(files), "good")] if len(files) > 2 else []
         return [*total, *self._more(rows, len(files))]
 
-    def _commits(self) -> list[str]:
+    def commits(self) -> list[str]:
         commits = self._overview["commits"]
         rows = [
             self._row(commit["subject"], commit["event"], "warning", before=f"{commit.get('hash', '-')[:7]:8}")
@@ -151,7 +135,7 @@ class OverviewText:
         ]
         return self._more(rows, len(commits), "smaller")
 
-    def _requests(self) -> list[str]:
+    def pull_requests(self) -> list[str]:
         requests = self._overview["pullRequests"]
         if len(requests) == 1 or self._full:
             return [self._row(f"{request['url']} {request['title']}", request["event"]) for request in requests]
@@ -161,7 +145,7 @@ class OverviewText:
         ]
         return self._more(rows, len(requests))
 
-    def _failures(self) -> list[str]:
+    def failures(self) -> list[str]:
         commands = self._overview["failedCommands"]
         shown = self._some([failed for failed in commands if self._full or not failed["resolved"]])
         rows = []
@@ -181,7 +165,7 @@ class OverviewText:
         self._has_left_out |= bool(rest)
         return rows
 
-    def _todos(self) -> list[str]:
+    def todos(self) -> list[str]:
         todos = self._overview["todos"]
         if not todos:
             return []

@@ -1,0 +1,50 @@
+"""What an overview shows, and in which order. The command and the browser each draw it in their own way."""
+
+from __future__ import annotations
+
+from typing import Protocol, TypeVar
+
+from dejavu._base.text.amounts import plural, short_count
+from dejavu._facts.spending import estimate
+from dejavu._features.overview.results import Message, Overview
+from dejavu._features.overview.wording import duration
+
+Row = TypeVar("Row")
+
+
+class SectionPainter(Protocol[Row]):
+    def quote(self, message: Message) -> list[Row]: ...
+    def files(self) -> list[Row]: ...
+    def commits(self) -> list[Row]: ...
+    def pull_requests(self) -> list[Row]: ...
+    def failures(self) -> list[Row]: ...
+    def todos(self) -> list[Row]: ...
+
+
+def sections(overview: Overview, painter: SectionPainter[Row]) -> dict[str, list[Row]]:
+    """The rows under each label, which may be none."""
+    return {
+        "ASKED": painter.quote(overview["goal"]) if "goal" in overview else [],
+        "ENDED": painter.quote(overview["lastReply"]) if "lastReply" in overview else [],
+        "CHANGED": painter.files(),
+        "COMMITS": painter.commits(),
+        "PULLS": painter.pull_requests(),
+        "FAILED": painter.failures(),
+        "TODO": painter.todos(),
+    }
+
+
+def active_time(overview: Overview) -> str:
+    seconds = overview["activeSeconds"]
+    return f"{duration(seconds)} active" if seconds >= 60 else ""
+
+
+def spending(overview: Overview) -> list[str]:
+    """Its subagents, models, tokens and cost, as far as they are known."""
+    facts = [
+        plural(len(overview["subagents"]), "subagent") if overview["subagents"] else "",
+        ", ".join(model["model"] for model in overview["models"]),
+        f"{short_count(overview['tokens']['total'])} tokens" if overview["tokens"]["total"] else "",
+        estimate(overview),
+    ]
+    return list(filter(None, facts))
