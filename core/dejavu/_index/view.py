@@ -85,6 +85,10 @@ class IndexView:
         condition = "1" if rows is None else f"row IN ({number_list(rows)})"
         return {session.row: session for session in self._select(condition)}
 
+    def spans(self, rows: Iterable[int]) -> Iterator[tuple[int, str, str]]:
+        """Each row with when its session started and was last updated."""
+        return self.connection.execute(f"SELECT row, started, updated FROM sessions WHERE row IN ({number_list(rows)})")
+
     def count(self, rows: Iterable[int]) -> int:
         """How many of these rows are sessions that the view shows."""
         query = f"SELECT count(*) FROM sessions {self._shown()} AND row IN ({number_list(rows)})"

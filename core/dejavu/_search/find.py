@@ -13,6 +13,7 @@ from dejavu._index.query import query_index
 from dejavu._search.dialogue import Dialogue
 from dejavu._search.quotes import QUOTE_CHARS, quote_of
 from dejavu._search.relevance import CLOSE_LOOKS, Ranker, counts_by_term
+from dejavu._search.shortlist import shortlist
 from dejavu._search.terms import Term, distinct_terms
 from dejavu._sessions.cards import UNKNOWN_DATE, card
 from dejavu._sessions.marks import marks_of
@@ -183,9 +184,8 @@ class _Finder:
         return checked
 
     def _rate(self, ranker: Ranker, estimates: dict[int, float]) -> list[Hit]:
-        rows = self._view.best_first(estimates, self._limit and max(self._limit, CLOSE_LOOKS))
         hits = []
-        for session in self._view.in_order(rows):
+        for session in shortlist(self._view, estimates, self._limit and max(self._limit, CLOSE_LOOKS)):
             dialogue = Dialogue(self._view, session, marks_of(self._view.env, session).name)
             hit = Hit(session)
             hit.score = max(1, round(_POINTS * ranker.rate(dialogue).score))

@@ -11,8 +11,6 @@ from dejavu._search.relevance import Rated
 
 #: What meaning counts for beside the words, where the best session of each kind counts 1.
 _WEIGHT = 0.35
-#: So many of the closest sessions are read closely, whatever their words.
-NEAREST = 10
 
 
 class Closeness(NamedTuple):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from heapq import nlargest
 from typing import TYPE_CHECKING
 
 from dejavu._features.browser.query import PROMPTS
 from dejavu._search.dialogue import Dialogue
-from dejavu._search.meaning import NEAREST, Closeness, blend
+from dejavu._search.meaning import Closeness, blend
 from dejavu._search.relevance import CLOSE_LOOKS, Ranker, Rated
+from dejavu._search.shortlist import shortlist
 from dejavu._search.time_hints import TimeHint
 
 if TYPE_CHECKING:
@@ -33,14 +33,14 @@ class Dialogues:
     """The sessions that were read closely of late."""
 
     def __init__(self, history: History) -> None:
-        self._history = history
+        self.history = history
         self._known: dict[tuple[CatalogEntry, bool], Dialogue] = {}
         self._size = 0
 
     def of(self, entry: CatalogEntry, only_prompts: bool) -> Dialogue:
         dialogue = self._known.pop((entry, only_prompts), None)
         if not dialogue:
-            with self._history.look() as view:
+            with self.history.look() as view:
                 dialogue = Dialogue(view, entry.session, entry.marks.name, only_prompts=only_prompts)
             self._size += len(dialogue.words)
             while self._known and self._size > _REMEMBERED_BYTES:
@@ -81,14 +81,15 @@ class Ranking:
         self, candidates: Sequence[CatalogEntry], hint: TimeHint | None, closeness: dict[str, Closeness]
     ) -> Iterator[None]:
         """Rate the likeliest of them."""
-        estimates = {entry: self.estimates[entry] for entry in candidates if entry in self.estimates}
-        if hint:
-            for entry in estimates:
-                estimates[entry] += hint.bonus(entry.session.started, entry.session.updated)
-        chosen = nlargest(CLOSE_LOOKS, estimates, key=estimates.__getitem__)
-        chosen += [entry for entry in estimates if entry.marks.pinned][:CLOSE_LOOKS]
-        close = [entry for entry in candidates if entry.session.locator in closeness] if closeness else []
-        chosen += nlargest(NEAREST, close, key=lambda entry: closeness[entry.session.locator])
+        if not candidates:  # There may be no index yet.
+            return
+        likely = [entry for entry in candidates if entry in self.estimates]
+        estimates = {entry.row: self.estimates[entry] for entry in likely}
+        by_locator = {entry.session.locator: entry for entry in candidates}
+        with self._dialogues.history.look() as view:
+            sessions = shortlist(view, estimates, hint=hint, nearest=filter(by_locator.get, closeness))
+        chosen = [by_locator[session.locator] for session in sessions if session.locator in by_locator]
+        chosen += [entry for entry in likely if entry.marks.pinned][:CLOSE_LOOKS]
         rated = {}
         for entry in dict.fromkeys(chosen):
             rated[entry] = self._ranker.rate(self._dialogues.of(entry, PROMPTS in self._places))

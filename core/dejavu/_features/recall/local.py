@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import islice
 from math import tanh
 
 import stringzilla as sz
@@ -14,8 +13,9 @@ from dejavu._index.view import IndexView
 from dejavu._search.caller import Caller
 from dejavu._search.dialogue import Dialogue
 from dejavu._search.filters import Filters
-from dejavu._search.meaning import NEAREST, Closeness, blend
+from dejavu._search.meaning import Closeness, blend
 from dejavu._search.relevance import Ranker, Rated, counts_by_term
+from dejavu._search.shortlist import shortlist
 from dejavu._search.terms import Term, spaced
 from dejavu._search.time_hints import TimeHint
 from dejavu._sessions.marks import marks_of
@@ -46,7 +46,7 @@ class LocalRecall:
         covers = filters.covers if filters.since or filters.until else None
         ranked = [
             ranker.rate(Dialogue(view, session, marks_of(self._env, session).name, covers))
-            for session in self._shortlist(view, ranker, candidates)
+            for session in shortlist(view, ranker.estimates(), candidates, self._hint, self._closeness, self._admits)
         ]
         blend(ranked, self._closeness)
         ranked = [rated for rated in ranked if rated.middles]
@@ -61,15 +61,6 @@ class LocalRecall:
                     rated.score = min(rated.score, best_other * _CALLER_SHARE)
         ranked.sort(key=lambda rated: (rated.score, rated.session.updated, rated.session.locator), reverse=True)
         return _without_copies(ranked)[:candidates], ranker.weights
-
-    def _shortlist(self, view: IndexView, ranker: Ranker, size: int) -> list[Session]:
-        scores = ranker.estimates()
-        for row, session in view.sessions(scores).items() if self._hint else ():
-            scores[row] += self._hint.bonus(session.started, session.updated)
-        by_words = filter(self._admits, view.in_order(view.best_first(scores)))
-        by_meaning = filter(self._admits, filter(None, map(view.by_locator, self._closeness)))
-        chosen = [*islice(by_words, size), *islice(by_meaning, NEAREST)]
-        return list({session.row: session for session in chosen}.values())
 
     def _admits(self, session: Session) -> bool:
         filters = self._filters
