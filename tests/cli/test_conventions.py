@@ -24,7 +24,7 @@ def log(home):
         (["-s", "claude", "find", "x"], "find x"),
         (["--", "search"], "search"),
         (["search", "search"], "search"),
-        (["-q", "search", "--limit=1e1", "--", "--help"], "--help"),
+        (["-q", "search", "--limit=10", "--", "--help"], "--help"),
     ],
 )
 def test_what_is_not_a_command_is_a_phrase(log, cli, words, phrase):

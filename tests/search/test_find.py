@@ -112,3 +112,6 @@ def test_a_limit_may_be_attached_to_its_flag(home, cli):
     for number in (1, 2):
         Claude(home, number).talk(f"A fig {number}?")
     assert len(cli("find", "fig", "-n1", "--json").json["hits"]) == 1
+    assert cli("find", "fig", "-n", "9" * 5000).code == 0
+    for number in ("0x10", "1e3", "5.0", "0"):
+        assert "needs a whole number" in cli("find", "fig", "-n", number).err

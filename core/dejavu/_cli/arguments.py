@@ -79,9 +79,9 @@ class Arguments:
     def _set(self, flag: Flag, name: str, text: str) -> None:
         value: object = text
         if flag.minimum is not None:
-            value = number = _whole_number(text)
-            if number is None or number < flag.minimum:
+            if not text.isdecimal() or float(text) < flag.minimum:
                 raise self.error(f"{name} needs a whole number of at least {flag.minimum}, not {text!r}")
+            value = int(min(float(text), _LARGEST_NUMBER))  # SQLite and slices take no more than 64 bits.
         if flag.repeats:
             self._values.setdefault(flag.key, []).append(value)
         elif flag.key in self._values:
@@ -92,12 +92,3 @@ class Arguments:
 
 def is_flag(word: str) -> bool:
     return word.startswith("-") and word != "-"
-
-
-def _whole_number(text: str) -> int | None:
-    """As JavaScript reads numbers, so `5.0`, `1e3` and `0x10` pass."""
-    try:
-        number = int(text, 0) if text.lower().startswith(("0x", "0o", "0b")) else float(text)
-        return min(int(number), _LARGEST_NUMBER) if number == int(number) and "_" not in text else None
-    except (ValueError, OverflowError):
-        return None
