@@ -39,21 +39,19 @@ def module_name(path, root):
 MODULES = {module_name(path, ROOT / root): path for root in ("core", "app") for path in (ROOT / root).rglob("*.py")}
 
 
-def imported(node, for_types):
-    """The modules that are imported, also inside functions."""
-    if isinstance(node, ast.ImportFrom):
-        for alias in node.names:
-            submodule = f"{node.module}.{alias.name}"
-            yield submodule if submodule in MODULES else node.module
-    elif isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    elif for_types or not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            yield from imported(child, for_types)
+def imported(tree):
+    """The modules that are imported, also inside functions and only for types."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                submodule = f"{node.module}.{alias.name}"
+                yield submodule if submodule in MODULES else node.module
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
 
 
 TREES = {name: ast.parse(path.read_text("utf-8")) for name, path in MODULES.items()}
-IMPORTS = [(name, other) for name, tree in TREES.items() for other in imported(tree, for_types=False)]
+IMPORTS = [(name, other) for name, tree in TREES.items() for other in imported(tree)]
 
 
 def below(module, package):
@@ -92,7 +90,7 @@ def test_the_core_needs_no_textual_and_only_a_command_starts_the_browser():
 
 
 def test_the_browser_has_no_import_circle_even_for_types():
-    app = {name: set(imported(tree, for_types=True)) for name, tree in TREES.items() if name.startswith("_dejavu_ui")}
+    app = {name: set(imported(tree)) for name, tree in TREES.items() if name.startswith("_dejavu_ui")}
     order = list(TopologicalSorter(app).static_order())  # It raises at a circle, and names it.
     assert order.index("_dejavu_ui.browser") < order.index("_dejavu_ui.app")
 
@@ -115,13 +113,11 @@ def test_only_the_sources_import_an_agents_package():
     assert [name for name in agents if not name.startswith(offered)] == []
 
 
-def test_no_feature_has_an_import_circle_even_inside_functions():
-    features = {
-        name: set(imported(tree, for_types=False))
-        for name, tree in TREES.items()
-        if name.startswith("dejavu._features")
-    }
-    order = list(TopologicalSorter(features).static_order())  # It raises at a circle, and names it.
+def test_the_core_has_no_import_circle_even_for_types():
+    # An agent's package and its reader need each other, and so do `Source` and `Scrubber`. The layers fence them in.
+    layers = set(LAYERS) - {"_sources"}
+    core = {name: set(imported(tree)) for name, tree in TREES.items() if below(name, "dejavu") in layers}
+    order = list(TopologicalSorter(core).static_order())  # It raises at a circle, and names it.
     assert order.index("dejavu._features.mentor.store") < order.index("dejavu._features.mentor.learn")
 
 

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from typing import Any, Final, Literal
 
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.base import Source
 
     StoreStatus = Literal["", "archived", "promptsOnly", "absent"]
 
@@ -54,9 +53,9 @@ class Store:
         self.fallback = fallback
         #: The label and folder of the extra home that it belongs to; "" for the user's own.
         self.home = self.home_folder = ""
-        #: "" for a store that the agent uses. Any other has a reader of its own: see `discovery.reader_of`.
+        #: "" for a store that the agent uses. Any other has a `Source` of its own: see `discovery.reader_of`.
         self.status: StoreStatus = ""
-        self.reader: Source | None = None
+        self.reader: Any = None
 
     def problem(self, error: str, path: str = "") -> SkippedStore:
         """An entry of `skippedStores`."""

@@ -1,13 +1,20 @@
-"""How a command is declared. Parsing, help and shell completion all derive from this."""
+"""How a command is declared, and its arguments parsed. Help and shell completion derive from the same declaration.
+
+argparse has other rules for `--`, errors and exit codes, and is slow to import.
+"""
 
 from __future__ import annotations
+
+from dejavu._base.errors import DejavuError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
+    from typing import Any
 
-    from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
+
+_LARGEST_NUMBER = 2**53
 
 
 class Flag:
@@ -84,3 +91,84 @@ GLOBAL_FLAGS = (
     number("--max-parallel", "Most processes or threads to use", 4),
     Flag("-h --help", "Show this help"),
 )
+
+
+class Arguments:
+    """`args["limit"]` is a flag's value or default: a bool for a switch, a list for a flag that repeats."""
+
+    def __init__(self, command: Command, words: list[str]) -> None:
+        self.command = command
+        self.positionals: list[str] = []
+        self._values: dict[str, Any] = {}
+        self._flags = {name: flag for flag in command.flags for name in flag.names}
+        self._parse(words[::-1])
+        #: The keys of the flags that were typed.
+        self.given = set(self._values)
+        for flag in command.flags:
+            self._values.setdefault(flag.key, [] if flag.repeats else flag.default if flag.value else False)
+        if self.positionals and not command.usage:
+            raise self.error(f"unexpected argument {self.positionals[0]!r}")
+
+    def __getitem__(self, key: str) -> Any:
+        return self._values[key]
+
+    def get(self, key: str) -> Any:
+        """None for a flag that this command does not have."""
+        return self._values.get(key)
+
+    def only_positional(self, what: str) -> str:
+        if len(self.positionals) > 1:
+            raise self.error(f"unexpected argument {self.positionals[1]!r}")
+        if not self.positionals:
+            raise self.error(f"missing {what}")
+        return self.positionals[0]
+
+    def refuse_together(self, key: str, *others: str) -> None:
+        clash = next((other for other in others if other in self.given), None)
+        if key in self.given and clash:
+            raise self.error(f"--{key} cannot be combined with --{clash}".replace("_", "-"))
+
+    def error(self, message: str) -> DejavuError:
+        return DejavuError(f"{message} (see `dejavu {self.command.name} --help`)")
+
+    def _parse(self, stack: list[str]) -> None:
+        while stack:
+            word = stack.pop()
+            name, has_value, value = word.partition("=")
+            if word[2:].isdecimal() and word[:2] == "-n" and not self.command.dashed_positionals:  # `-n3`
+                name = word[:2]
+                has_value = "="
+                value = word[2:]
+            flag = self._flags.get(name)
+            if word == "--":
+                self.positionals += reversed(stack)
+                return
+            if flag is None:
+                if is_flag(word) and (word.startswith("--") or not self.command.dashed_positionals):
+                    raise self.error(f"unknown flag {name}; to pass it as text, put it after --")
+                self.positionals.append(word)
+            elif not flag.value:
+                if has_value:
+                    raise self.error(f"{name} takes no value")
+                self._values[flag.key] = True
+            elif has_value or (stack and not stack[-1].startswith("-")):
+                self._set(flag, name, value if has_value else stack.pop())
+            else:
+                raise self.error(f"{name} needs a value; write {name}=VALUE for one that starts with a dash")
+
+    def _set(self, flag: Flag, name: str, text: str) -> None:
+        value: object = text
+        if flag.minimum is not None:
+            if not text.isdecimal() or float(text) < flag.minimum:
+                raise self.error(f"{name} needs a whole number of at least {flag.minimum}, not {text!r}")
+            value = int(min(float(text), _LARGEST_NUMBER))  # SQLite and slices take no more than 64 bits.
+        if flag.repeats:
+            self._values.setdefault(flag.key, []).append(value)
+        elif flag.key in self._values:
+            raise self.error(f"{name} was given twice")
+        else:
+            self._values[flag.key] = value
+
+
+def is_flag(word: str) -> bool:
+    return word.startswith("-") and word != "-"

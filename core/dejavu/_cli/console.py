@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
     from dejavu._base.environment import Environment
     from dejavu._base.results import SkippedStore
-    from dejavu._cli.arguments import Arguments
 
 _PROGRESS_DELAY_SECONDS = 0.4
 _PROGRESS_CELLS = 24
@@ -39,11 +38,11 @@ class Console:
         self._started = time.monotonic()
         self._has_progress_line = False
 
-    def configure(self, args: Arguments) -> None:
-        self.json = args["json"]
-        self.quiet = args["quiet"]
-        by_default = is_terminal(sys.stdout) and not args["no_color"] and not self.env.get("NO_COLOR")
-        self.paint = Paint(args["color"] or by_default)
+    def configure(self, *, json: bool, quiet: bool, color: bool, no_color: bool) -> None:
+        self.json = json
+        self.quiet = quiet
+        by_default = is_terminal(sys.stdout) and not no_color and not self.env.get("NO_COLOR")
+        self.paint = Paint(color or by_default)
         if is_terminal(sys.stderr) and not self.quiet:
             self.env.progress = self._progress
 

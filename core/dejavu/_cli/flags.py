@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dejavu._cli.command import Flag
+from dejavu._cli.command import Arguments, Flag
 from dejavu._search.filters import Filters
 from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.environment import Environment
-    from dejavu._cli.arguments import Arguments
 
 SOURCE = Flag(
     "-s --source --provider", f"Comma list of: {', '.join(SOURCES)}", "LIST", default="all", choices=("all", *SOURCES)

@@ -10,14 +10,12 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text.jsontext import compact
 from dejavu._cli import commands
-from dejavu._cli.arguments import Arguments, is_flag
+from dejavu._cli.command import Arguments, Command, is_flag
 from dejavu._cli.console import Console, enable_escapes, is_terminal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
-
-    from dejavu._cli.command import Command
 
 _LEADING_SWITCHES = ("--json", "-q", "--quiet")
 _MENTOR_VERBS = (["seed"], ["start"], ["chat"], ["memify"], ["forget"])
@@ -80,7 +78,7 @@ def _dispatch(words: list[str], console: Console) -> int:
             raise DejavuError(f"`dejavu {command.name}` needs a verb: {', '.join(command.verbs)}")
         command = command.verbs[command.default_verb]
     args = Arguments(command, rest)
-    console.configure(args)
+    console.configure(json=args["json"], quiet=args["quiet"], color=args["color"], no_color=args["no_color"])
     console.env.max_parallel = args["max_parallel"]
     if console.json:
         console.env.while_waiting = lambda: compact(None)  # It imports the encoder, which is a tenth of a search.

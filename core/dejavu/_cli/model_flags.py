@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from dejavu._base.environment import Environment
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Flag
+from dejavu._cli.command import Arguments, Flag
 from dejavu._services.model_settings import ModelSettings
 
 MODEL_FLAGS = (

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.quoting import shell_word
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Flag
+from dejavu._cli.command import Arguments, Flag
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._features.scrub.plan import ScrubRequest

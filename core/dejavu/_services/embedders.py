@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-
-if TYPE_CHECKING:
-    from dejavu._services.gemini_batches import GeminiBatches
 
 #: Cosines differ from model to model: the least that means a match, and how far below the best one may lie.
 _THRESHOLDS = {"gemini-embedding": (0.65, 0.06), "all-minilm": (0.25, 0.1)}
@@ -23,6 +20,14 @@ class Text(Protocol):
     def topic(self) -> str: ...
     @property
     def text(self) -> str: ...
+
+
+class Batches(Protocol):
+    service: str
+
+    def submit(self, passages: Mapping[int, Text]) -> Iterator[tuple[str, list[int]]]: ...
+    def results(self, name: str) -> dict[int, bytes] | None: ...
+    def cancel(self, name: str) -> None: ...
 
 
 class RejectedTextError(DejavuError):
@@ -44,8 +49,8 @@ class Embedder:
     #: How many passages go in one call.
     group_size = 100
     #: For new jobs and for those under way; None where there are none to be made.
-    batches: GeminiBatches | None = None
-    open_batches: GeminiBatches | None = None
+    batches: Batches | None = None
+    open_batches: Batches | None = None
 
     def __init__(self, env: Environment, name: str, space: str) -> None:
         #: Vectors can be compared only within one space.

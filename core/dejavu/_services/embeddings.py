@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
@@ -13,8 +15,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
 from dejavu._base.text.matching import to_utf8
-from dejavu._services.embedders import Embedder, RateLimitedError, RejectedTextError, Text
-from dejavu._services.gemini_batches import GeminiBatches
+from dejavu._services.embedders import Embedder, NoBatchAccessError, RateLimitedError, RejectedTextError, Text
 from dejavu._services.replies import dig, is_number
 from dejavu._services.vectors import packed
 from dejavu._services.web import Retries, Service, ServiceError
@@ -37,6 +38,13 @@ _RETRIES = {
 }
 #: Someone is waiting for results, and keywords will do.
 _HURRIED_RETRIES = Retries(2, 0.25, 1, {408, 409, *range(500, 600)}, within=3)
+#: Of a batch job.
+_MOST_BYTES = 8_000_000
+_ENVELOPE_BYTES = 200
+_ENDED = ("SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED")
+_RESULT_PLACES = (("metadata", "output"), ("response",), ("response", "output"))
+#: The free tier's refusal has no documented status. One that says to come back later is not it.
+_REFUSALS = (400, 401, 403, 404, 405, 412, 501)
 
 
 class RemoteEmbedder(Embedder):
@@ -153,6 +161,66 @@ class RemoteEmbedder(Embedder):
 
     def _headers(self, key: str) -> dict[str, str]:
         return {"x-goog-api-key": key} if self._api == GEMINI else {"Authorization": f"Bearer {key}"}
+
+
+class GeminiBatches:
+    """Gemini's batch jobs: half the price, and up to a day's wait."""
+
+    def __init__(self, embedder: RemoteEmbedder, service: str) -> None:
+        self._embedder = embedder
+        self.service = service
+
+    def submit(self, passages: Mapping[int, Text]) -> Iterator[tuple[str, list[int]]]:
+        """Each job's name, and the keys of the passages in it."""
+        job: dict[int, Json] = {}
+        size = _ENVELOPE_BYTES
+        for key, passage in passages.items():
+            request = self._embedder.gemini_request(self._embedder.worded(passage))
+            row = {"request": request, "metadata": {"key": str(key)}}
+            row_size = len(json.dumps(row)) + 2
+            if job and size + row_size > _MOST_BYTES:
+                yield self._start(job), list(job)
+                job = {}
+                size = _ENVELOPE_BYTES
+            job[key] = row
+            size = size + row_size
+        if job:
+            yield self._start(job), list(job)
+
+    def _start(self, job: dict[int, Json]) -> str:
+        body = {"batch": {"displayName": "dejavu", "inputConfig": {"requests": {"requests": list(job.values())}}}}
+        try:
+            # Never retried: a job whose reply was lost would be made, and paid for, twice.
+            path = self._embedder.gemini_path("asyncBatchEmbedContent")
+            name = self._embedder.call_with_first_key(path, body, retry=False).get("name")
+        except ServiceError as error:
+            raise NoBatchAccessError(str(error)) if error.status in _REFUSALS else error from None
+        if not (isinstance(name, str) and re.fullmatch(r"batches/[\w-]+", name, re.ASCII)):
+            raise DejavuError("the service accepted a batch, but did not name it")
+        return name
+
+    def results(self, name: str) -> dict[int, bytes] | None:
+        """The sound vectors of a job that has ended or vanished, by key. None while it runs."""
+        try:
+            job = self._embedder.call_with_first_key(f"/{name}", None)
+        except ServiceError as error:
+            if error.status == 404:
+                return {}
+            raise
+        if not (job.get("done") is True or str(dig(job, "metadata", "state")).endswith(_ENDED)):
+            return None
+        places = (dig(job, *place, "inlinedResponses", "inlinedResponses") for place in _RESULT_PLACES)
+        vectors = {}
+        # Rows can come back shuffled, so one without its key is of no use.
+        for row in next((rows for rows in places if isinstance(rows, list)), []):
+            with suppress(DejavuError, ValueError):
+                vector = self._embedder.checked(dig(row, "response", "embedding", "values"))
+                vectors[int(str(dig(row, "metadata", "key")))] = vector
+        return vectors
+
+    def cancel(self, name: str) -> None:
+        with suppress(ServiceError):  # It expires by itself.
+            self._embedder.call_with_first_key(f"/{name}:cancel", {}, retry=False)
 
 
 def refuses_key(error: ServiceError) -> bool:

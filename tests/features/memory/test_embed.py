@@ -14,7 +14,7 @@ from dejavu._features.memory import notes
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.embed import embed
 from dejavu._features.memory.store import VECTORS
-from dejavu._services import embeddings, gemini_batches
+from dejavu._services import embeddings
 from features.memory.notes import SHOP, keys, names, note, page
 from services.servers import BAD_GEMINI_KEY, DIMS, SILENCE, Gemini, Reply, failure, vector_of
 
@@ -118,7 +118,7 @@ def test_a_job_that_cannot_be_looked_at_stays_open(home, run, gemini):
 
 
 def test_jobs_are_bounded_in_size(home, run, gemini, monkeypatch):
-    monkeypatch.setattr(gemini_batches, "_MOST_BYTES", 2500)
+    monkeypatch.setattr(embeddings, "_MOST_BYTES", 2500)
     for stem in "abc":
         note(home, stem, "é" * 150)
     assert run("embed").json["status"]["batches"] == 2

@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from dejavu._cli.arguments import Arguments
+from dejavu._cli.command import Arguments
 from dejavu._cli.main import _choose
 from dejavu._features.setup import skill as _skill
 

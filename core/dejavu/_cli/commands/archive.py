@@ -3,13 +3,12 @@ from __future__ import annotations
 from dejavu._base.text.amounts import plural, short_size
 from dejavu._base.text.quoting import shell_word
 from dejavu._cli import flags
-from dejavu._cli.command import Command, Flag
+from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._sources.discovery import source_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.model import Json
-    from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
 

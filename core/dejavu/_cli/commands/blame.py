@@ -1,8 +1,7 @@
 from __future__ import annotations
 
 from dejavu._cli import blame_text, flags
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag
+from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._features.blame.lines import blame_file, parse_target
 

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command
+from dejavu._cli.command import Arguments, Command
 from dejavu._cli.completion import SHELLS
 from dejavu._cli.console import Console
 

@@ -2,8 +2,7 @@ from __future__ import annotations
 
 from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._features.setup import daemon as _daemon
 

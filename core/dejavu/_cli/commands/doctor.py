@@ -4,8 +4,7 @@ from dejavu._base.model import STATUS_NAMES, Json
 from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command
+from dejavu._cli.command import Arguments, Command
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._features.setup.doctor import examine

@@ -2,8 +2,7 @@ from __future__ import annotations
 
 from dejavu._base.errors import DejavuError
 from dejavu._cli import commands
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command
+from dejavu._cli.command import Arguments, Command
 from dejavu._cli.console import Console
 from dejavu._cli.help import command_help, overview
 

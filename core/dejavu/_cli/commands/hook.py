@@ -3,8 +3,7 @@ from __future__ import annotations
 import sys
 from contextlib import suppress
 
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag
+from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 
 TYPE_CHECKING = False

@@ -3,8 +3,7 @@ from __future__ import annotations
 from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag
+from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._facts.queries import read_all
 from dejavu._features.memory.in_passing import advance_in_passing

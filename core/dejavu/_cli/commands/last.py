@@ -3,14 +3,13 @@ from __future__ import annotations
 from dejavu._base.model import ASSISTANT, USER
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
-from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._features.handoff import last
 from dejavu._features.handoff.choice import SessionRequest
 from dejavu._features.handoff.work_state import sections_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
     from dejavu._features.handoff.results import LastCard, LastResult, TextMatch, WorkState

@@ -1,8 +1,7 @@
 from __future__ import annotations
 
 from dejavu._cli import cards
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag
+from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._sessions.marked import mark, marked_sessions

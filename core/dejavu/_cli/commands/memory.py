@@ -3,8 +3,7 @@ from __future__ import annotations
 from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import inert, one_line
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.listing import list_projects, reference, show_note

@@ -3,8 +3,7 @@ from __future__ import annotations
 import sys
 
 from dejavu._cli import flags, mentor_text
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
 

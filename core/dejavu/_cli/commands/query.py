@@ -3,8 +3,7 @@ from __future__ import annotations
 from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command
+from dejavu._cli.command import Arguments, Command
 from dejavu._cli.console import Console
 from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
 

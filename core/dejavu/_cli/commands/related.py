@@ -1,8 +1,7 @@
 from __future__ import annotations
 
 from dejavu._cli import cards, flags
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, number
+from dejavu._cli.command import Arguments, Command, number
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._search.related import SESSIONS, related

@@ -3,14 +3,13 @@ from __future__ import annotations
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._cli import cards, flags
-from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._features.handoff.choice import SessionRequest
 from dejavu._features.handoff.resume import CANDIDATES, resume
 from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
     from dejavu._features.handoff.results import ResumeCard

@@ -1,8 +1,7 @@
 from __future__ import annotations
 
 from dejavu._base.text.amounts import plural
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag
+from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._cli.scrub_report import KEYS, WRITE_FLAGS, listed, run_scrub
 

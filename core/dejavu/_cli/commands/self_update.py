@@ -1,7 +1,6 @@
 from __future__ import annotations
 
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag
+from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 
 

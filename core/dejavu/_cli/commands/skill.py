@@ -1,8 +1,7 @@
 from __future__ import annotations
 
 from dejavu._base.model import Json
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag
+from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._features.setup import skill as _skill
 from dejavu._sources import SOURCES

@@ -1,8 +1,7 @@
 from __future__ import annotations
 
 from dejavu._cli import flags
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._features.stats.results import Stats
 from dejavu._features.stats.totals import METRICS, stats

@@ -3,8 +3,7 @@ from __future__ import annotations
 import sys
 
 from dejavu._base.errors import DejavuError
-from dejavu._cli.arguments import Arguments
-from dejavu._cli.command import Command, Flag, number
+from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console, is_terminal
 
 

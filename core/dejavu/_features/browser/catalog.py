@@ -6,18 +6,26 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from operator import attrgetter
+from typing import NamedTuple
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.ids import SHORT_ID_CHARS
 from dejavu._base.model import OWN_HOME, Session
 from dejavu._base.text.matching import fold
 from dejavu._features.browser.periods import day_number, seconds_of
-from dejavu._features.browser.texts import Text
 from dejavu._sessions.marks import NO_MARKS, Marks, key_of
 from dejavu._sessions.names import SessionId
 from dejavu._sources.discovery import Groups
 
 _MOST_ANCESTORS = 4
+
+
+class Text(NamedTuple):
+    """A session's title, then its prompts, then its replies."""
+
+    data: bytes
+    prompts_end: int
+    is_whole: bool
 
 
 class CatalogEntry:

@@ -10,9 +10,10 @@ import stringzilla as sz
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.text.matching import fold
+from dejavu._features.browser.catalog import Text
 from dejavu._features.browser.query import FILE_FILTERS, PROMPTS, SPEECH_PLACES
 from dejavu._features.browser.term_cache import ABSENT, PRESENT, UNKNOWN, TermCache
-from dejavu._features.browser.texts import Text, batches, read_text
+from dejavu._features.browser.texts import batches, read_text
 from dejavu._index.blocks import DIALOGUE, OUTPUT_CHANNELS
 from dejavu._search.touched import FileQuery, calls_on, changing
 

@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
 
 from dejavu._base.model import USER
+from dejavu._features.browser.catalog import Catalog, CatalogEntry, Text
+from dejavu._features.browser.history import History
 from dejavu._index.blocks import DIALOGUE, SEPARATOR
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.catalog import Catalog, CatalogEntry
-    from dejavu._features.browser.history import History
-    from dejavu._index.view import IndexView
+from dejavu._index.view import IndexView
 
 HELD_BYTES = 64 << 20
 #: A session with more dialogue than this is never held.
@@ -22,14 +19,6 @@ SESSION_BYTES = 8 << 20
 _BATCH_HELD = 512
 _BATCH_UNHELD = 96
 _BATCH_STORE_BYTES = 16 << 20
-
-
-class Text(NamedTuple):
-    """A session's title, then its prompts, then its replies."""
-
-    data: bytes
-    prompts_end: int
-    is_whole: bool
 
 
 def read_text(view: IndexView, entry: CatalogEntry) -> Text:
