@@ -17,7 +17,7 @@ Target = TypeVar("Target")
 _KEY_NAMES = {"escape": "esc", "enter": "⏎", "pageup": "pgup", "pagedown": "pgdn", "shift+tab": "⇧tab"}
 
 
-class Scope(Enum):
+class ActionScope(Enum):
     """Where an action applies, narrowest first. The value is its heading in the help."""
 
     #: While the search box has the focus.
@@ -42,7 +42,7 @@ class Action(Generic[Target]):
     run: Callable[[Target], object]
     #: Textual's key names, separated by commas; "" for an action of the palette alone.
     key: str = ""
-    scope: Scope = Scope.APP
+    scope: ActionScope = ActionScope.APP
     in_key_bar: bool = False
     in_palette: bool = True
 
@@ -76,7 +76,7 @@ class ActionTable(Generic[Target]):
         return "".join(map(key_name, self._by_id[action_id].keys[:1])) if action_id in self._by_id else ""
 
     def add(self, actions: Iterable[Action[Target]]) -> None:
-        scopes = list(Scope)
+        scopes = list(ActionScope)
         for action in actions:
             action = self._by_id[action.id] = replace(action, key=self._overrides.get(action.id, action.key))
             for key in action.keys:

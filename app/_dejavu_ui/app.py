@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.events import Key, Paste
 from textual.screen import Screen
 
-from _dejavu_ui.actions import Action, Scope, key_name
+from _dejavu_ui.actions import Action, ActionScope, key_name
 from _dejavu_ui.bars import KeyBar, TabBar
 from _dejavu_ui.browser import Browser, Tab, browser_of
 from _dejavu_ui.command_bar import CommandBar
@@ -119,8 +119,8 @@ class BrowserApp(Browser):
             self.tab_bar.redraw()
             self.call_next(self._focus_tab)
 
-    def offers(self, scope: Scope, by_key: bool = True) -> bool:
-        return scope is Scope.APP or (self.tab_id == "sessions" and self.sessions.offers(scope, by_key))
+    def offers(self, scope: ActionScope, by_key: bool = True) -> bool:
+        return scope is ActionScope.APP or (self.tab_id == "sessions" and self.sessions.offers(scope, by_key))
 
     def perform(self, action: Action[Browser]) -> None:
         if self.sessions.postpones(action):
@@ -181,9 +181,9 @@ class BrowserApp(Browser):
             hints = [(key, label) for label, key in own.items()]
         elif self.sessions.reader.is_finding:
             hints = [(key_name("enter"), "keep"), (key_name("escape"), "cancel")]
-        is_reading = self.offers(Scope.READER)
-        for scope in Scope:
-            if self.offers(scope) and (scope is Scope.APP or self.sessions.has_use_for(scope)):
+        is_reading = self.offers(ActionScope.READER)
+        for scope in ActionScope:
+            if self.offers(scope) and (scope is ActionScope.APP or self.sessions.has_use_for(scope)):
                 listed = (action for action in self.actions if action.scope is scope and action.in_key_bar)
                 hints += [(key_name(key), action.label) for action in listed if (key := action.best_key(is_reading))]
         return hints

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from textual.app import App
 from textual.screen import Screen
 
-from _dejavu_ui.actions import Action, ActionTable, Scope
+from _dejavu_ui.actions import Action, ActionScope, ActionTable
 from _dejavu_ui.background import in_thread
 from _dejavu_ui.literal import clean_text
 from _dejavu_ui.palette import Palette
@@ -95,7 +95,7 @@ class Browser(App[Callable[[], object]]):
     def show_tab(self, tab_id: str) -> None:
         raise NotImplementedError
 
-    def offers(self, scope: Scope, by_key: bool = True) -> bool:
+    def offers(self, scope: ActionScope, by_key: bool = True) -> bool:
         """Whether actions of this scope apply now."""
         raise NotImplementedError
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.actions import Action, Scope, key_name
+from _dejavu_ui.actions import Action, ActionScope, key_name
 from _dejavu_ui.literal import literal
 from _dejavu_ui.settings import THEMES
 from dejavu._features.browser.query import FILTERS
@@ -37,7 +37,7 @@ def _query_lines() -> list[Content]:
 def _show_palette(browser: Browser) -> None:
     from _dejavu_ui.dialogs import Choose
 
-    scopes = {Scope.SESSION: 0, Scope.SESSIONS: 1, Scope.APP: 2, Scope.READER: 3}
+    scopes = {ActionScope.SESSION: 0, ActionScope.SESSIONS: 1, ActionScope.APP: 2, ActionScope.READER: 3}
     actions = [action for action in browser.actions if action.in_palette and browser.offers(action.scope, by_key=False)]
     actions.sort(key=lambda action: scopes.get(action.scope, len(scopes)))
     choices = [(_key_line(action.keys, action.help), action) for action in actions]
@@ -55,13 +55,15 @@ def _show_help(browser: Browser) -> None:
             if binding.id or binding.show
         ]
         sections[browser.tabs[browser.tab_id].title] = own
-    for scope in Scope if browser.tab_id == "sessions" else [Scope.APP]:
+    for scope in ActionScope if browser.tab_id == "sessions" else [ActionScope.APP]:
         sections[scope.value] = [
             _key_line(action.keys, action.help) for action in browser.actions if action.scope is scope and action.key
         ]
     if browser.tab_id == "sessions":
         # What applies where the focus is comes first.
-        focus = next((scope.value for scope in (Scope.READER, Scope.FACETS) if browser.offers(scope)), "Queries")
+        focus = next(
+            (scope.value for scope in (ActionScope.READER, ActionScope.FACETS) if browser.offers(scope)), "Queries"
+        )
         sections = {focus: [], "Queries": _query_lines(), **sections}
     parts = [literal("\n").join([literal(title, "bold"), *lines]) for title, lines in sections.items() if lines]
     browser.push_screen(Notice("Help", literal("\n\n").join(parts)))

@@ -10,7 +10,7 @@ from textual.events import Key
 from textual.widgets import Static
 
 from _dejavu_ui import features
-from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.app import BrowserApp
 from _dejavu_ui.browser import Feature, Tab, browser_of
 from _dejavu_ui.dialogs import Ask, Confirm
@@ -34,7 +34,9 @@ def refuse(browser):
 @pytest.fixture
 def feature(monkeypatch):
     actions = (
-        Action("notes.say", "say", "Say the event", lambda it: it.say(it.selection.event.text), "Z", Scope.SESSION),
+        Action(
+            "notes.say", "say", "Say the event", lambda it: it.say(it.selection.event.text), "Z", ActionScope.SESSION
+        ),
         Action("notes.refuse", "refuse", "Refuse politely", refuse),
     )
     added = Feature(Tab("notes", "Notes", lambda: Notes("a page of notes")), actions)

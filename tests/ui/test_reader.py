@@ -9,7 +9,7 @@ from textual.events import MouseMove
 from _dejavu_ui.lines import plain
 from _dejavu_ui.palette import Palette
 from _dejavu_ui.reader import pane
-from _dejavu_ui.reader.look import Look, Shown
+from _dejavu_ui.reader.look import Look, ShownKinds
 from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.themes import DARK
 from dejavu._features.browser.excerpts import Sought
@@ -24,7 +24,7 @@ INKS = Palette(DARK)
 
 def sheet_of(env, log, *terms, size=(60, 20)):
     reading = Reading(load_transcript(locate(env, str(log)).session), Sought(terms))
-    return Sheet(reading, Look(INKS, size, Shown(), 0))
+    return Sheet(reading, Look(INKS, size, ShownKinds(), 0))
 
 
 def rows_of(sheet):

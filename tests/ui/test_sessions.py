@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from textual.events import Key
 
-from _dejavu_ui.actions import Scope
+from _dejavu_ui.actions import ActionScope
 from _dejavu_ui.launch import crash_report
 from _dejavu_ui.sessions.row import RowPainter
 from dejavu._base.environment import Environment
@@ -83,7 +83,7 @@ async def test_facets_edit_the_query_by_key_and_by_click(env, logs):
         await click_on(ui, "✓ claude")
         assert box.value == "deploy d "
         await click_on(ui, "style the cart", times=2)
-        assert (selected(ui), ui.app.offers(Scope.READER)) == (logs[1].id, True)
+        assert (selected(ui), ui.app.offers(ActionScope.READER)) == (logs[1].id, True)
 
 
 async def test_a_configured_key_wins_over_the_search_box(home, logs):
@@ -205,9 +205,12 @@ async def test_the_help_and_the_manual_name_every_action_and_no_keys_clash(env):
         await ui.sees("since:2w", *(action.help[:60] for action in actions if action.key))
     manual = (Path(__file__).parents[2] / "docs/browser.md").read_text("utf-8")
     assert [it.id for it in actions if f"`{it.id}`" not in manual and not it.id.startswith("tab.")] == []
-    for focus in (Scope.SEARCH, Scope.FACETS, Scope.READER):
+    for focus in (ActionScope.SEARCH, ActionScope.FACETS, ActionScope.READER):
         keys = [
-            key for it in actions if it.scope in (focus, Scope.SESSION, Scope.SESSIONS, Scope.APP) for key in it.keys
+            key
+            for it in actions
+            if it.scope in (focus, ActionScope.SESSION, ActionScope.SESSIONS, ActionScope.APP)
+            for key in it.keys
         ]
         assert sorted(keys) == sorted(set(keys))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser, Feature
 from dejavu._base.errors import DejavuError
 from dejavu._base.text.amounts import plural
@@ -25,5 +25,5 @@ def _archive(browser: Browser) -> None:
 
 
 FEATURE = Feature(
-    actions=(Action("session.archive", "archive", "Copy it to the archive", _archive, "A", Scope.SESSION),)
+    actions=(Action("session.archive", "archive", "Copy it to the archive", _archive, "A", ActionScope.SESSION),)
 )

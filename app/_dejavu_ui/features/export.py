@@ -6,7 +6,7 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Feature
 from dejavu._base.errors import DejavuError
 
@@ -82,4 +82,4 @@ def _write(browser: Browser, session: Session, path: str, overwrite: bool) -> No
     browser.in_background(work, lambda saved: browser.say(saved, "Exported", seconds=12))
 
 
-FEATURE = Feature(actions=(Action("session.export", "export", "Export it to a file", _ask, "e", Scope.SESSION),))
+FEATURE = Feature(actions=(Action("session.export", "export", "Export it to a file", _ask, "e", ActionScope.SESSION),))

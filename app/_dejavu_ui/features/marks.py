@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Feature
 from dejavu._sessions.marks import change_marks, key_of, marks_of
 
@@ -67,8 +67,8 @@ def _name(browser: Browser) -> None:
 
 FEATURE = Feature(
     actions=(
-        Action("session.pin", "pin", "Pin it, or unpin it", _pin, "p", Scope.SESSION),
-        Action("session.tag", "tag", "Edit its tags", _tag, "#", Scope.SESSION),
-        Action("session.name", "name", "Give it a name", _name, "m", Scope.SESSION),
+        Action("session.pin", "pin", "Pin it, or unpin it", _pin, "p", ActionScope.SESSION),
+        Action("session.tag", "tag", "Edit its tags", _tag, "#", ActionScope.SESSION),
+        Action("session.name", "name", "Give it a name", _name, "m", ActionScope.SESSION),
     )
 )

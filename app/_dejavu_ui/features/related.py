@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Feature
 
 if TYPE_CHECKING:
@@ -53,4 +53,6 @@ def _choose(browser: Browser) -> None:
     browser.in_background(lambda: relatives_of(env, session, Filters(env, subagents=True))[0], offer, group="related")
 
 
-FEATURE = Feature(actions=(Action("session.related", "related", "List related sessions", _choose, "R", Scope.SESSION),))
+FEATURE = Feature(
+    actions=(Action("session.related", "related", "List related sessions", _choose, "R", ActionScope.SESSION),)
+)

@@ -15,11 +15,11 @@ from dejavu._base.text.inert import inert
 from dejavu._sources.tools import describe
 
 if TYPE_CHECKING:
-    from _dejavu_ui.reader.layout import Layout, Place
+    from _dejavu_ui.reader.layout import Layout, ScrollPosition
     from dejavu._features.browser.passages import Passage
 
     #: A row, and a character in it.
-    Point = tuple[Place, int]
+    Point = tuple[ScrollPosition, int]
 
 
 class CodeBlock(NamedTuple):

@@ -11,26 +11,26 @@ from textual.cache import LRUCache
 
 from _dejavu_ui.lines import Piece, plain
 from _dejavu_ui.reader.painter import Painter
-from _dejavu_ui.reader.parts import Lines, Part
+from _dejavu_ui.reader.parts import Lines, PassagePart
 from dejavu._base.model import THINKING
 from dejavu._base.text.matching import all_spans, contains
 from dejavu._features.browser.passages import SPEECH, TOOL
 
 if TYPE_CHECKING:
-    from _dejavu_ui.reader.look import Look, Shown
+    from _dejavu_ui.reader.look import Look, ShownKinds
     from dejavu._features.browser.passages import Reading
 
 _CACHED_PARTS = 400
 _MARGIN_CHARS = " │▌"
 
 
-class Place(NamedTuple):
+class ScrollPosition(NamedTuple):
     passage: int
     part: int = 0
     row: int = 0
 
 
-class Row(NamedTuple):
+class ScreenRow(NamedTuple):
     pieces: list[Piece]
     #: The runs of characters that match.
     spans: list[tuple[int, int]]
@@ -47,8 +47,8 @@ class Layout:
         #: Called before each part is drawn, and may raise to give up.
         self.before_drawing: Callable[[], None] = lambda: None
         self._matches = set(reading.matches)
-        self._parts: LRUCache[tuple[int, bool], list[Part]] = LRUCache(_CACHED_PARTS)
-        self._rows: LRUCache[tuple[int, int, bool], list[Row]] = LRUCache(_CACHED_PARTS)
+        self._parts: LRUCache[tuple[int, bool], list[PassagePart]] = LRUCache(_CACHED_PARTS)
+        self._rows: LRUCache[tuple[int, int, bool], list[ScreenRow]] = LRUCache(_CACHED_PARTS)
         self.set_look(look)
         self.set_shown(look.shown)
 
@@ -62,7 +62,7 @@ class Layout:
         self._parts.clear()
         self._rows.clear()
 
-    def set_shown(self, shown: Shown) -> None:
+    def set_shown(self, shown: ShownKinds) -> None:
         """Matches stay in view whatever their kind."""
         hidden = [kind for kind, is_shown in ((TOOL, shown.tools), (THINKING, shown.thinking)) if not is_shown]
         passages = self.reading.passages
@@ -85,19 +85,19 @@ class Layout:
     def nearest(self, at: int) -> int:
         return self.visible[min(bisect_left(self.visible, at), len(self.visible) - 1)]
 
-    def parts(self, at: int) -> list[Part]:
+    def parts(self, at: int) -> list[PassagePart]:
         if (key := (at, self.is_unfolded(at))) not in self._parts:
             self._parts[key] = self._painter.parts(at, key[1])
         return self._parts[key]
 
-    def rows(self, at: int, part: int) -> list[Row]:
+    def rows(self, at: int, part: int) -> list[ScreenRow]:
         if (key := (at, part, self.is_unfolded(at))) not in self._rows:
             self.before_drawing()
             lines = self.parts(at)[part].draw() or [[]]
             is_searched = at in self._matches and (part > 0 or self.reading.passages[at].kind != SPEECH)
             spans = _spans(lines, self.reading.sought.terms if is_searched else (), self.width)
-            self._rows[key] = list(map(Row, lines, spans))
-        return [Row([], [], True), *self._rows[key]] if part == 0 and self._has_gap(at) else self._rows[key]
+            self._rows[key] = list(map(ScreenRow, lines, spans))
+        return [ScreenRow([], [], True), *self._rows[key]] if part == 0 and self._has_gap(at) else self._rows[key]
 
     def _has_gap(self, at: int) -> bool:
         before = self.neighbour(at, -1)
@@ -106,29 +106,29 @@ class Layout:
         kinds = (self.reading.passages[before].kind, self.reading.passages[at].kind)
         return self.is_unfolded(before) or kinds[0] != kinds[1] or kinds[0] == SPEECH
 
-    def row(self, place: Place) -> Row:
+    def row(self, place: ScrollPosition) -> ScreenRow:
         return self.rows(place.passage, place.part)[place.row]
 
-    def valid(self, place: Place) -> Place:
+    def valid(self, place: ScrollPosition) -> ScrollPosition:
         """The nearest place that exists now."""
         if (at := self.nearest(place.passage)) != place.passage:
-            return Place(at)
+            return ScrollPosition(at)
         part = min(place.part, len(self.parts(at)) - 1)
-        return Place(at, part, min(place.row, len(self.rows(at, part)) - 1))
+        return ScrollPosition(at, part, min(place.row, len(self.rows(at, part)) - 1))
 
-    def heading(self, at: int) -> Place:
-        return Place(at, 0, int(self._has_gap(at)))
+    def heading(self, at: int) -> ScrollPosition:
+        return ScrollPosition(at, 0, int(self._has_gap(at)))
 
-    def end(self, at: int) -> Place:
+    def end(self, at: int) -> ScrollPosition:
         part = len(self.parts(at)) - 1
-        return Place(at, part, len(self.rows(at, part)) - 1)
+        return ScrollPosition(at, part, len(self.rows(at, part)) - 1)
 
-    def walk(self, place: Place, way: int = 1) -> Iterator[Place]:
+    def walk(self, place: ScrollPosition, way: int = 1) -> Iterator[ScrollPosition]:
         """Each place from this one on, downwards or upwards."""
         at, part, row = place
         while True:
             for number in range(row, len(self.rows(at, part)) if way > 0 else -1, way):
-                yield Place(at, part, number)
+                yield ScrollPosition(at, part, number)
             part += way
             if not 0 <= part < len(self.parts(at)):
                 if (neighbour := self.neighbour(at, way)) is None:
@@ -137,18 +137,18 @@ class Layout:
                 part = 0 if way > 0 else len(self.parts(neighbour)) - 1
             row = 0 if way > 0 else len(self.rows(at, part)) - 1
 
-    def step(self, place: Place, rows: int) -> Place:
+    def step(self, place: ScrollPosition, rows: int) -> ScrollPosition:
         """So many rows further, or as far as there is."""
         return [it for _, it in zip(range(abs(rows) + 1), self.walk(place, 1 if rows > 0 else -1), strict=False)][-1]
 
-    def matching_rows(self, at: int, way: int = 1, start: int | None = None) -> Iterator[Place]:
+    def matching_rows(self, at: int, way: int = 1, start: int | None = None) -> Iterator[ScrollPosition]:
         """The rows of a passage that hold a match, from its part `start` on."""
         parts = self.parts(at)
         terms = self.reading.sought.terms
         for part in range(len(parts))[start::way]:
             if part == 0 or any(contains(parts[part].text, term) for term in terms):
                 rows = list(enumerate(self.rows(at, part)))
-                yield from (Place(at, part, number) for number, row in rows[::way] if row.spans)
+                yield from (ScrollPosition(at, part, number) for number, row in rows[::way] if row.spans)
 
 
 def _spans(lines: Lines, terms: tuple[str, ...], width: int) -> list[list[tuple[int, int]]]:

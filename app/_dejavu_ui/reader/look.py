@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from _dejavu_ui.palette import Palette
 
 
-class Shown(NamedTuple):
+class ShownKinds(NamedTuple):
     tools: bool = True
     thinking: bool = False
 
@@ -16,6 +16,6 @@ class Shown(NamedTuple):
 class Look(NamedTuple):
     palette: Palette
     size: tuple[int, int]
-    shown: Shown
+    shown: ShownKinds
     #: The time by which a day is today.
     now: float

@@ -10,7 +10,7 @@ from rich.style import Style
 from _dejavu_ui.labels import time_label
 from _dejavu_ui.lines import Piece, cells, joined, spread
 from _dejavu_ui.literal import clean_line
-from _dejavu_ui.reader.parts import Part, PartMaker, fixed
+from _dejavu_ui.reader.parts import PartMaker, PassagePart, fixed
 from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, USER
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.jsontext import compact
@@ -45,7 +45,7 @@ class Painter:
         self._folder = self._session.cwd.rstrip("/") and self._session.cwd.rstrip("/") + "/"
         self._make = PartMaker(self._palette, self._width, self._folder)
 
-    def parts(self, at: int, is_unfolded: bool) -> list[Part]:
+    def parts(self, at: int, is_unfolded: bool) -> list[PassagePart]:
         """The first is its heading."""
         passage = self._reading.passages[at]
         if passage.kind == TOOL:
@@ -68,11 +68,11 @@ class Painter:
     def _arrow(self, is_unfolded: bool) -> Piece:
         return ("▾ " if is_unfolded else "▸ ", self._palette.faint)
 
-    def _heading(self, event: Event, title: list[Piece], outcome: list[Piece] | None = None) -> Part:
+    def _heading(self, event: Event, title: list[Piece], outcome: list[Piece] | None = None) -> PassagePart:
         number = [(f" #{event.index}", self._palette.faint)] if event.index >= 0 else []
-        return Part("", lambda: [spread(title, [*(outcome or ()), *number], self._width)])
+        return PassagePart("", lambda: [spread(title, [*(outcome or ()), *number], self._width)])
 
-    def _speech(self, event: Event, is_unfolded: bool) -> list[Part]:
+    def _speech(self, event: Event, is_unfolded: bool) -> list[PassagePart]:
         palette = self._palette
         session = self._session
         if event.kind == USER:
@@ -85,13 +85,13 @@ class Painter:
         body = self._make.prose(event.text) if is_prose else self._make.literal(event.text, palette.text)
         return [heading, *(body if is_unfolded else self._start_of(body, event.text))]
 
-    def _start_of(self, body: list[Part], text: str) -> list[Part]:
+    def _start_of(self, body: list[PassagePart], text: str) -> list[PassagePart]:
         start = body[0]._replace(draw=lambda: body[0].draw()[:_FOLDED_ROWS])
         lines = text.strip().count("\n") + 1
         size = plural(lines, "line") if lines > _FOLDED_ROWS else plural(len(text.split()), "word")
         return [start, fixed([(f"▸ {size} in all", self._palette.faint)])]
 
-    def _injected(self, events: list[Event], is_unfolded: bool) -> list[Part]:
+    def _injected(self, events: list[Event], is_unfolded: bool) -> list[PassagePart]:
         palette = self._palette
         label = f"{len(events)} injected" if len(events) > 1 else "injected"
         gist = "" if is_unfolded else clean_line(_TAG.sub(" ", events[-1].text[:1000]))
@@ -103,7 +103,7 @@ class Painter:
             parts += self._make.quoted(event.text, palette.muted)
         return parts
 
-    def _tool(self, at: int, is_unfolded: bool) -> list[Part]:
+    def _tool(self, at: int, is_unfolded: bool) -> list[PassagePart]:
         reading = self._reading
         palette = self._palette
         passage = reading.passages[at]
@@ -157,7 +157,7 @@ class Painter:
     def _counts(self, added: int, removed: int) -> list[Piece]:
         return [(f" +{added}", self._palette.success), (f" −{removed} ", self._palette.error)]
 
-    def _file_edits(self, call: Event, diff: list[str], action: str, is_unfolded: bool) -> list[Part]:
+    def _file_edits(self, call: Event, diff: list[str], action: str, is_unfolded: bool) -> list[PassagePart]:
         palette = self._palette
         time = time_label(seconds_of(call.timestamp), self._now, seconds_of(self._session.started))
         title = [self._arrow(is_unfolded), (f"{action:5}  ", palette.secondary), (time, palette.faint)]
@@ -165,7 +165,7 @@ class Painter:
         heading = self._heading(call, title, counts)
         return [heading, *self._make.diff("\n".join(diff))] if is_unfolded and diff else [heading]
 
-    def _input(self, call: Event, use: ToolUse) -> list[Part]:
+    def _input(self, call: Event, use: ToolUse) -> list[PassagePart]:
         if use.diff:
             return self._make.diff(self._without_folder_in_headings(use.diff))
         if use.commands:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
-from _dejavu_ui.reader.look import Shown
+from _dejavu_ui.reader.look import ShownKinds
 from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.reader.view import Reader
 from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.selection import Selection
-from _dejavu_ui.sessions.query_box import LineInput, Prompt
+from _dejavu_ui.sessions.query_box import LineInput, PromptSign
 from dejavu._features.browser.excerpts import Sought
 from dejavu._index.blocks import CHANNELS
 from dejavu._sessions.marks import NO_MARKS
@@ -285,7 +285,7 @@ class ReaderPane(Widget):
     def toggle(self, tools: bool) -> None:
         """Tool calls, or else reasoning. It holds for every session."""
         shown = self.view.shown
-        self.view.shown = Shown(shown.tools != tools, shown.thinking == tools)
+        self.view.shown = ShownKinds(shown.tools != tools, shown.thinking == tools)
         self.move(lambda _: None)
 
     def toggle_overview(self) -> None:
@@ -325,7 +325,7 @@ class ReaderPane(Widget):
             self.change(lambda _: self.call_later(self.find))
         elif self.sheet and not self._find_box:
             self._before_find, self._find_box = self.sheet, FindBox(self._find, self.end_find)
-            self.mount(Widget(Prompt("/"), self._find_box, classes="input-line"))
+            self.mount(Widget(PromptSign("/"), self._find_box, classes="input-line"))
             self.screen.set_focus(self._find_box, scroll_visible=False)
 
     def _find(self, text: str) -> None:

@@ -25,7 +25,7 @@ MAX_MARKDOWN_CHARS = 12_000
 _QUOTE_CELLS = 4
 
 
-class Part(NamedTuple):
+class PassagePart(NamedTuple):
     #: What it shows. A search finds the part with the match by this without drawing any, and copying draws on it.
     text: str
     draw: Callable[[], Lines]
@@ -33,8 +33,8 @@ class Part(NamedTuple):
     margin: int = 0
 
 
-def fixed(*lines: list[Piece]) -> Part:
-    return Part("", lambda: list(lines))
+def fixed(*lines: list[Piece]) -> PassagePart:
+    return PassagePart("", lambda: list(lines))
 
 
 class PartMaker:
@@ -44,33 +44,35 @@ class PartMaker:
         self._width = width
         self._folder = folder
 
-    def literal(self, text: str, ink: Style) -> list[Part]:
-        return [Part(piece, partial(self._literal_lines, piece, ink)) for piece in _cut(text.strip("\r\n").rstrip())]
+    def literal(self, text: str, ink: Style) -> list[PassagePart]:
+        return [
+            PassagePart(piece, partial(self._literal_lines, piece, ink)) for piece in _cut(text.strip("\r\n").rstrip())
+        ]
 
-    def quoted(self, text: str, ink: Style) -> list[Part]:
+    def quoted(self, text: str, ink: Style) -> list[PassagePart]:
         def draw(piece: str) -> Lines:
             return self._behind_rule([[(line, ink)] for line in clean_text(piece).split("\n")])
 
-        return [Part(piece, partial(draw, piece), _QUOTE_CELLS) for piece in _cut(text.strip("\r\n").rstrip())]
+        return [PassagePart(piece, partial(draw, piece), _QUOTE_CELLS) for piece in _cut(text.strip("\r\n").rstrip())]
 
-    def command(self, text: str) -> list[Part]:
+    def command(self, text: str) -> list[PassagePart]:
         def draw(piece: str) -> Lines:
             return self._behind_rule(coloured(clean_text(piece), "bash", self._palette), ("  $ ", self._palette.faint))
 
-        return [Part(piece, partial(draw, piece), _QUOTE_CELLS) for piece in _cut(text)]
+        return [PassagePart(piece, partial(draw, piece), _QUOTE_CELLS) for piece in _cut(text)]
 
-    def diff(self, text: str) -> list[Part]:
-        return [Part(piece, partial(self._diff_lines, piece)) for piece in _cut(text)]
+    def diff(self, text: str) -> list[PassagePart]:
+        return [PassagePart(piece, partial(self._diff_lines, piece)) for piece in _cut(text)]
 
-    def prose(self, text: str) -> list[Part]:
-        parts: list[Part] = []
+    def prose(self, text: str) -> list[PassagePart]:
+        parts: list[PassagePart] = []
         for piece in _paragraph_runs(text.strip()):
             if parts:
                 parts.append(fixed([]))
             if len(piece) > MAX_MARKDOWN_CHARS:
                 parts += self.literal(piece, self._palette.text)
             else:
-                parts.append(Part(piece, partial(self._prose_lines, piece)))
+                parts.append(PassagePart(piece, partial(self._prose_lines, piece)))
         return parts
 
     def _literal_lines(self, text: str, ink: Style) -> Lines:

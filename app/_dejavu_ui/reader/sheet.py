@@ -7,7 +7,7 @@ from itertools import islice
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.reader.layout import Layout, Place
+from _dejavu_ui.reader.layout import Layout, ScrollPosition
 from dejavu._features.browser.passages import SPEECH
 
 if TYPE_CHECKING:
@@ -28,9 +28,9 @@ class Sheet:
         self.height = max(1, look.size[1])
         self.layout = Layout(reading, look)
         self.cursor = self.layout.visible[0]
-        self.top = Place(self.cursor)
+        self.top = ScrollPosition(self.cursor)
         #: The row of the match that was last gone to.
-        self.match: Place | None = None
+        self.match: ScrollPosition | None = None
         self.marked: set[tuple[int, int]] = set()
 
     @property
@@ -42,7 +42,7 @@ class Sheet:
         passages = self.reading.passages if self.marked else ()
         return tuple(event for passage in passages if passage.key in self.marked for event in passage.events)
 
-    def in_view(self) -> list[Place]:
+    def in_view(self) -> list[ScrollPosition]:
         return list(islice(self.layout.walk(self.top), self.height))
 
     def fit(self, look: Look) -> None:
@@ -94,7 +94,7 @@ class Sheet:
 
     # Moving.
 
-    def _set_top(self, place: Place) -> None:
+    def _set_top(self, place: ScrollPosition) -> None:
         """Never so far that the end of the transcript rises above the bottom of the view."""
         self.top = place
         if (spare := self.height - len(self.in_view())) > 0:
@@ -145,7 +145,7 @@ class Sheet:
 
     def go_to_start(self) -> None:
         self.cursor = self.layout.visible[0]
-        self.top = Place(self.cursor)
+        self.top = ScrollPosition(self.cursor)
 
     def go_to_end(self) -> None:
         self.cursor = self.layout.visible[-1]
@@ -202,7 +202,7 @@ class Sheet:
         rank = bisect_right(matches, self.cursor) if way > 0 else bisect_left(matches, self.cursor) - 1
         self.go_to_match(matches[rank % len(matches)], way)
 
-    def _bring_into_view(self, place: Place) -> None:
+    def _bring_into_view(self, place: ScrollPosition) -> None:
         """With its passage's heading and a little before, if they fit."""
         view = self.in_view()
         heading = self.layout.heading(place.passage)

@@ -20,7 +20,7 @@ from _dejavu_ui.lines import (
 )
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.reader.heading import HEADING_LINES, heading_lines
-from _dejavu_ui.reader.look import Look, Shown
+from _dejavu_ui.reader.look import Look, ShownKinds
 from dejavu._base.model import USER
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.passages import SPEECH, TOOL
@@ -32,13 +32,13 @@ if TYPE_CHECKING:
     from textual.events import Click, MouseDown, MouseEvent, MouseMove, MouseScrollDown, MouseScrollUp, MouseUp
     from textual.strip import Strip
 
-    from _dejavu_ui.reader.layout import Place
+    from _dejavu_ui.reader.layout import ScrollPosition
     from _dejavu_ui.reader.overview_page import OverviewPage
     from _dejavu_ui.reader.sheet import Sheet
     from dejavu._base.model import Session
 
     #: A row, and a character in it.
-    Point = tuple[Place, int]
+    Point = tuple[ScrollPosition, int]
 
 #: Columns for the cursor's bar on the left and the scroll bar on the right.
 _LEFT = 2
@@ -57,7 +57,7 @@ class Reader(LineView, can_focus=True):
         #: At most one of the two.
         self.sheet: Sheet | None = None
         self.page: OverviewPage | None = None
-        self.shown = Shown()
+        self.shown = ShownKinds()
         #: What stands in for the transcript when there is none.
         self.message = ""
         #: Whether a rule parts it from a list above.
@@ -156,7 +156,7 @@ class Reader(LineView, can_focus=True):
         x = max(0, event.x - _LEFT)
         return place, len(text) if cell_len(text) <= x else len(set_cell_size(text, x))
 
-    def _dragged_span(self, place: Place) -> tuple[int, int] | None:
+    def _dragged_span(self, place: ScrollPosition) -> tuple[int, int] | None:
         if not self._dragged or self._dragged[0] == self._dragged[1]:
             return None
         (first, start), (last, end) = sorted(self._dragged)

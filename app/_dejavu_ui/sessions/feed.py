@@ -13,7 +13,7 @@ from _dejavu_ui.browser import browser_of
 from dejavu._base.errors import IndexUnavailableError
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
-from dejavu._features.browser.live import Answer, LiveSearch, SearchRequest
+from dejavu._features.browser.live import LiveSearch, SearchRequest, SearchResponse
 from dejavu._features.browser.search import Searcher
 from dejavu._features.browser.watching import Watcher
 
@@ -28,7 +28,7 @@ _FIRST_SESSIONS = 100
 
 class Feed:
     def __init__(
-        self, env: Environment, owner: Widget, answered: Callable[[Answer], None], changed: Callable[[], None]
+        self, env: Environment, owner: Widget, answered: Callable[[SearchResponse], None], changed: Callable[[], None]
     ) -> None:
         self._owner = owner
         self._changed = changed
@@ -46,9 +46,9 @@ class Feed:
     def is_busy(self) -> bool:
         return self.watcher.is_busy or self.search.is_busy or bool(self._inbox)
 
-    def recent(self, request: SearchRequest) -> Answer:
+    def recent(self, request: SearchRequest) -> SearchResponse:
         """The answer to an empty query, at once, so that the first paint has rows."""
-        return Answer(request, Searcher(self.history).search("", request.newest_first).finished())
+        return SearchResponse(request, Searcher(self.history).search("", request.newest_first).finished())
 
     def start(self) -> None:
         self.search.start()

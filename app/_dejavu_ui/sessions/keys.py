@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser
 from _dejavu_ui.reader import copy_actions, jumps
 from _dejavu_ui.sessions import resuming
@@ -18,19 +18,19 @@ if TYPE_CHECKING:
 
 
 def _action(
-    scope: Scope, is_listed: bool, id: str, key: str, help: str, run: Callable[[], object], label: str = ""
+    scope: ActionScope, is_listed: bool, id: str, key: str, help: str, run: Callable[[], object], label: str = ""
 ) -> Action[Browser]:
     """It is in the palette if it is listed, and in the key bar if it has a label."""
     return Action(id, label, help, lambda _: run(), key, scope, bool(label), is_listed)
 
 
 def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
-    search = partial(_action, Scope.SEARCH, False)
-    facets = partial(_action, Scope.FACETS, False)
-    step = partial(_action, Scope.READER, False)
-    reader = partial(_action, Scope.READER, True)
-    anywhere = partial(_action, Scope.SESSIONS, True)
-    session = partial(Action[Browser], scope=Scope.SESSION)
+    search = partial(_action, ActionScope.SEARCH, False)
+    facets = partial(_action, ActionScope.FACETS, False)
+    step = partial(_action, ActionScope.READER, False)
+    reader = partial(_action, ActionScope.READER, True)
+    anywhere = partial(_action, ActionScope.SESSIONS, True)
+    session = partial(Action[Browser], scope=ActionScope.SESSION)
 
     def move(id: str, key: str, help: str, run: Callable[[Page], object]) -> Action[Browser]:
         return step(id, key, help, lambda: tab.reader.move(run))

@@ -77,7 +77,7 @@ class _QueryColours(Highlighter):
                 text.stylize(palette.error if token.negated else palette.secondary, token.start, token.end)
 
 
-class Prompt(LineView):
+class PromptSign(LineView):
     def __init__(self, sign: str = "❯") -> None:
         super().__init__()
         self._sign = sign

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
-from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser, browser_of
 from _dejavu_ui.literal import literal
 from _dejavu_ui.reader.pane import ReaderPane
@@ -14,12 +14,12 @@ from _dejavu_ui.sessions.arrangement import arrange
 from _dejavu_ui.sessions.facets import FacetLine, FacetList
 from _dejavu_ui.sessions.feed import Feed
 from _dejavu_ui.sessions.hints import HintLine
-from _dejavu_ui.sessions.query_box import Prompt, QueryBox
+from _dejavu_ui.sessions.query_box import PromptSign, QueryBox
 from _dejavu_ui.sessions.results import ResultList
 from _dejavu_ui.sessions.welcome import Welcome
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
-from dejavu._features.browser.live import Answer, SearchRequest
+from dejavu._features.browser.live import SearchRequest, SearchResponse
 from dejavu._features.browser.query import toggled
 
 if TYPE_CHECKING:
@@ -46,14 +46,14 @@ class SessionsTab(Widget):
         self.wants_demo = False
         self.feed = Feed(env, self, self._take_answer, self._take_changes)
         self._request = SearchRequest(one_line(query), newest_first)
-        self._answer: Answer | None = None
+        self._answer: SearchResponse | None = None
         self._postponed: list[Action[Browser]] = []
         self._is_zoomed = self._is_typing = False
         #: While a session that another tab or action opened is being read: the tab to go back to.
         self._came_from = ""
         #: The query that Escape last cleared.
         self._cleared = ""
-        self.box, self._prompt, self._hints = QueryBox(self._ask), Prompt(), HintLine(self.feed, self._dividers)
+        self.box, self._prompt, self._hints = QueryBox(self._ask), PromptSign(), HintLine(self.feed, self._dividers)
         self._facet_line = FacetLine(self.toggle_filter)
         self._welcome = Welcome()
         self.facets: FacetList = FacetList(self.toggle_filter, self._type)
@@ -90,22 +90,30 @@ class SessionsTab(Widget):
     def is_busy(self) -> bool:
         return self.feed.is_busy
 
-    def offers(self, scope: Scope, by_key: bool) -> bool:
+    def offers(self, scope: ActionScope, by_key: bool) -> bool:
         focused = self.screen.focused
-        if scope is Scope.READER:
+        if scope is ActionScope.READER:
             return focused is self.reader.view if by_key else self.selection is not None
-        if scope is Scope.SESSION:
+        if scope is ActionScope.SESSION:
             return self.selection is not None or (by_key and self._is_awaiting_rows)
-        return scope is Scope.SESSIONS or focused is (self.box if scope is Scope.SEARCH else self.facets)
+        return scope is ActionScope.SESSIONS or focused is (self.box if scope is ActionScope.SEARCH else self.facets)
 
-    def has_use_for(self, scope: Scope) -> bool:
+    def has_use_for(self, scope: ActionScope) -> bool:
         """Whether the key bar should name its keys."""
-        return self.selection is not None or (scope in (Scope.SESSIONS, Scope.FACETS) and not self._is_empty)
+        return self.selection is not None or (
+            scope in (ActionScope.SESSIONS, ActionScope.FACETS) and not self._is_empty
+        )
 
     def postpones(self, action: Action[Browser]) -> bool:
         """Keys can outrun the search and the reader. Their actions wait, so as to act on what the user meant."""
-        needs_rows = action.scope is Scope.SESSION or action.id in ("search.read", "search.next", "search.complete")
-        needs_text = (action.scope is Scope.READER and action.id != "reader.leave") or action.id == "session.overview"
+        needs_rows = action.scope is ActionScope.SESSION or action.id in (
+            "search.read",
+            "search.next",
+            "search.complete",
+        )
+        needs_text = (
+            action.scope is ActionScope.READER and action.id != "reader.leave"
+        ) or action.id == "session.overview"
         must_wait = (needs_rows and self._is_awaiting_rows) or (needs_text and self.reader.is_awaited)
         if must_wait:
             self._postponed.append(action)
@@ -237,7 +245,7 @@ class SessionsTab(Widget):
             self.feed.search.ask(self._request)
             self._hints.note_query(text)
 
-    def _take_answer(self, answer: Answer, is_first: bool = False) -> None:
+    def _take_answer(self, answer: SearchResponse, is_first: bool = False) -> None:
         if answer.request != self._request:
             return
         is_repeat = bool(self._answer and self._answer.request == answer.request)
@@ -291,7 +299,7 @@ class SessionsTab(Widget):
         actions = self._postponed
         self._postponed = []
         for action in actions:
-            if action.scope is not Scope.SESSION or self.offers(action.scope, by_key=True):
+            if action.scope is not ActionScope.SESSION or self.offers(action.scope, by_key=True):
                 browser.perform(action)
 
     def _show_status(self) -> None:

@@ -10,7 +10,7 @@ from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._cli.paint import Paint
 from dejavu._features.mentor.opening import NOTHING_YET, WHOSE_ERRORS
-from dejavu._features.mentor.results import Answer, Fix, Fixes, Learned, Lessons
+from dejavu._features.mentor.results import ChatAnswer, Fix, Fixes, Learned, Lessons
 from dejavu._features.mentor.wording import how_often, times
 
 _BAR_CELLS = 10
@@ -63,7 +63,7 @@ def _fix(paint: Paint, fix: Fix) -> str:
     return "\n".join([*lines, paint(f"  {facts} · {fix['address']}{gone}", "dim")])
 
 
-def answer(paint: Paint, result: Answer) -> str:
+def answer(paint: Paint, result: ChatAnswer) -> str:
     trace = paint(f"used_node_ids: {', '.join(result['used_node_ids'])}", "dim")
     moved = [changes(paint, result)] if result["skills"] else []
     return "\n\n".join([paint(result["answer"]), *moved, trace])

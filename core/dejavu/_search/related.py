@@ -72,13 +72,13 @@ def relatives_of(env: Environment, session: Session, filters: Filters) -> tuple[
 
     def question(view: IndexView) -> list[Relative]:
         indexed = view.by_locator(session.locator)
-        return _Finder(view, indexed or with_details(session)).relatives(filters)
+        return _RelativeFinder(view, indexed or with_details(session)).relatives(filters)
 
     relatives, refreshed = query_index(env, list(SOURCES), question, use_index=filters.use_index, needs_store=False)
     return relatives, refreshed.skipped
 
 
-class _Finder:
+class _RelativeFinder:
     def __init__(self, view: IndexView, session: Session) -> None:
         self._view = view
         self._session = session

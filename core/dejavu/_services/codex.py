@@ -8,7 +8,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._services.harness import Finished, Harness, throwaway_folder
 from dejavu._services.model_settings import ModelSettings
-from dejavu._services.replies import Answer, dig, parse_json, quoted, usage_from
+from dejavu._services.replies import ModelAnswer, dig, parse_json, quoted, usage_from
 
 #: The values are TOML.
 _RESTRICTIONS = (
@@ -33,7 +33,7 @@ _TOO_OLD_FOR_IT = "expected struct AgentRoleToml"
 _USAGE_ERROR = 2
 
 
-def ask_codex(env: Environment, model: ModelSettings, prompt: str, seconds: float) -> Answer:
+def ask_codex(env: Environment, model: ModelSettings, prompt: str, seconds: float) -> ModelAnswer:
     codex = Harness(env, "codex", "install it with `npm install -g @openai/codex`, then run `codex login`", seconds)
     with throwaway_folder() as folder:
         answer_path = os.path.join(folder, "answer.txt")
@@ -47,9 +47,9 @@ def ask_codex(env: Environment, model: ModelSettings, prompt: str, seconds: floa
         usage = _usage_of_completed_turn(ran)
         try:
             with open(answer_path, encoding="utf-8", errors="replace") as file:
-                return Answer(file.read(), usage)
+                return ModelAnswer(file.read(), usage)
         except FileNotFoundError:
-            return Answer("")
+            return ModelAnswer("")
 
 
 def _usage_of_completed_turn(finished: Finished) -> dict[str, int] | None:
@@ -66,7 +66,7 @@ def _usage_of_completed_turn(finished: Finished) -> dict[str, int] | None:
     raise DejavuError(f"codex exited with code {finished.code} and no answer: {remedy}")
 
 
-def ask_ruddr(env: Environment, model: ModelSettings, prompt: str, seconds: float) -> Answer:
+def ask_ruddr(env: Environment, model: ModelSettings, prompt: str, seconds: float) -> ModelAnswer:
     ruddr = Harness(env, "ruddr", "install Ruddr, or use --harness codex", seconds)
     with throwaway_folder() as folder, throwaway_folder() as state_folder:
         state = ["--state-dir", state_folder]
@@ -82,7 +82,7 @@ def ask_ruddr(env: Environment, model: ModelSettings, prompt: str, seconds: floa
             raise DejavuError(f"ruddr failed: {quoted(dig(status, 'error')) or last_complaint(ran, prompt) or outcome}")
         result = ruddr.run(["result", *state], folder)
         usage = usage_from(status.get("tokenUsage"), "inputTokens", "outputTokens")
-        return Answer("" if result.code else result.out, usage)
+        return ModelAnswer("" if result.code else result.out, usage)
 
 
 def last_complaint(finished: Finished, prompt: str) -> str:

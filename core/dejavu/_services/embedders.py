@@ -13,7 +13,7 @@ _THRESHOLDS = {"gemini-embedding": (0.65, 0.06), "all-minilm": (0.25, 0.1)}
 _OTHER_THRESHOLDS = (0.25, 0.06)
 
 
-class Text(Protocol):
+class Embeddable(Protocol):
     @property
     def title(self) -> str: ...
     @property
@@ -25,7 +25,7 @@ class Text(Protocol):
 class Batches(Protocol):
     service: str
 
-    def submit(self, passages: Mapping[int, Text]) -> Iterator[tuple[str, list[int]]]: ...
+    def submit(self, passages: Mapping[int, Embeddable]) -> Iterator[tuple[str, list[int]]]: ...
     def results(self, name: str) -> dict[int, bytes] | None: ...
     def cancel(self, name: str) -> None: ...
 
@@ -63,7 +63,7 @@ class Embedder:
                 raise DejavuError(f"DEJAVU_EMBED_MIN_SIMILARITY must be a number from 0 to 1, not {text!r}")
             self.floor = float(text)
 
-    def embed(self, passages: Sequence[Text]) -> list[bytes]:
+    def embed(self, passages: Sequence[Embeddable]) -> list[bytes]:
         raise NotImplementedError
 
     def embed_query(self, query: str) -> bytes:

@@ -15,7 +15,13 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
 from dejavu._base.text.matching import to_utf8
-from dejavu._services.embedders import Embedder, NoBatchAccessError, RateLimitedError, RejectedTextError, Text
+from dejavu._services.embedders import (
+    Embeddable,
+    Embedder,
+    NoBatchAccessError,
+    RateLimitedError,
+    RejectedTextError,
+)
 from dejavu._services.replies import dig, is_number
 from dejavu._services.vectors import packed
 from dejavu._services.web import Retries, Service, ServiceError
@@ -79,7 +85,7 @@ class RemoteEmbedder(Embedder):
         if "_service" in vars(self):
             self._service.close()
 
-    def embed(self, passages: Sequence[Text]) -> list[bytes]:
+    def embed(self, passages: Sequence[Embeddable]) -> list[bytes]:
         return self._embed([self.worded(passage) for passage in passages], self._timeout)
 
     def embed_query(self, query: str) -> bytes:
@@ -90,7 +96,7 @@ class RemoteEmbedder(Embedder):
     def _wants_prefixes(self) -> bool:
         return _DEFAULT_MODEL in self.name
 
-    def worded(self, passage: Text) -> str:
+    def worded(self, passage: Embeddable) -> str:
         title = passage.title
         text = passage.text
         return _outbound(f"title: {title} | text: {text}" if self._wants_prefixes else f"{title}\n{text}")
@@ -170,7 +176,7 @@ class GeminiBatches:
         self._embedder = embedder
         self.service = service
 
-    def submit(self, passages: Mapping[int, Text]) -> Iterator[tuple[str, list[int]]]:
+    def submit(self, passages: Mapping[int, Embeddable]) -> Iterator[tuple[str, list[int]]]:
         """Each job's name, and the keys of the passages in it."""
         job: dict[int, Json] = {}
         size = _ENVELOPE_BYTES

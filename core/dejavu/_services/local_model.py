@@ -15,7 +15,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import make_private_folder
 from dejavu._base.text.matching import to_utf8
-from dejavu._services.embedders import Embedder, Text
+from dejavu._services.embedders import Embeddable, Embedder
 from dejavu._services.replies import quoted
 from dejavu._services.vectors import packed
 
@@ -84,7 +84,7 @@ class LocalEmbedder(Embedder):
         name = to_utf8(os.path.basename(folder)).decode().replace("--", "/")
         super().__init__(env, name, f"local:{name}/{os.path.getsize(self._weights)}")
 
-    def embed(self, passages: Sequence[Text]) -> list[bytes]:
+    def embed(self, passages: Sequence[Embeddable]) -> list[bytes]:
         """With the topic for the title, since a file's name and a project's key would drown what a small model sees."""
         parts = ([passage.topic, *parts_of(passage.text)] for passage in passages)
         return [b"".join(self.embed_query(text) for text in list(filter(None, texts)) or [""]) for texts in parts]

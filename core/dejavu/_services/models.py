@@ -11,7 +11,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._services import codex, pi
 from dejavu._services.harness import termination_as_interrupt
 from dejavu._services.model_settings import ModelSettings
-from dejavu._services.replies import Answer
+from dejavu._services.replies import ModelAnswer
 
 RUDDR_PROVIDERS = ("codex", "claude", "pi", "omp", "opencode", "hermes", "openclaw")
 DEFAULT_WINDOW_TOKENS = 128_000
@@ -45,7 +45,7 @@ class Model:
         key = self._legacy.endpoint.headers.get("Authorization", "") if self._legacy.endpoint else ""
         return key.removeprefix("Bearer ").startswith(("sk-dummy", "sk-fake", "test-", "dummy"))
 
-    def ask(self, instructions: str, prompt: str) -> Answer:
+    def ask(self, instructions: str, prompt: str) -> ModelAnswer:
         """One attempt. The answer is trimmed and never empty; any failure is a `DejavuError`."""
         env = self._env
         settings = self.settings
@@ -62,9 +62,9 @@ class Model:
                 answer = ask(env, settings, f"{instructions}\n\n{prompt}", seconds)
         if not answer.text.strip():
             raise DejavuError(f"{settings.name} gave an empty answer")
-        return Answer(answer.text.strip(), answer.usage)
+        return ModelAnswer(answer.text.strip(), answer.usage)
 
-    def cost(self, answer: Answer) -> float | None:
+    def cost(self, answer: ModelAnswer) -> float | None:
         """In dollars, where Pi's settings price the model."""
         if not (answer.usage and self._legacy.prices):
             return None

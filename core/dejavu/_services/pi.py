@@ -13,7 +13,7 @@ from dejavu._base.text.plainfile import read_plain
 from dejavu._services.codex import last_complaint
 from dejavu._services.harness import Harness, throwaway_folder
 from dejavu._services.model_settings import ModelSettings
-from dejavu._services.replies import Answer, dig, is_number, parse_json, usage_from
+from dejavu._services.replies import ModelAnswer, dig, is_number, parse_json, usage_from
 
 _MOST_OUTPUT_TOKENS = 4096
 _STRING = r'("(?:\\.|[^"\\])*")'
@@ -105,7 +105,9 @@ def _read(folder: str, name: str) -> Any:
     return document
 
 
-def ask_endpoint(endpoint: Endpoint, model: ModelSettings, instructions: str, prompt: str, seconds: float) -> Answer:
+def ask_endpoint(
+    endpoint: Endpoint, model: ModelSettings, instructions: str, prompt: str, seconds: float
+) -> ModelAnswer:
     from dejavu._services.web import Service
 
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": prompt}]
@@ -114,10 +116,10 @@ def ask_endpoint(endpoint: Endpoint, model: ModelSettings, instructions: str, pr
         reply = service.call("/chat/completions", endpoint.headers, body, seconds)
     text = dig(reply, "choices", 0, "message", "content")
     usage = usage_from(reply.get("usage"), "prompt_tokens", "completion_tokens")
-    return Answer(text if isinstance(text, str) else "", usage)
+    return ModelAnswer(text if isinstance(text, str) else "", usage)
 
 
-def ask_pi(env: Environment, model: ModelSettings, instructions: str, prompt: str, seconds: float) -> Answer:
+def ask_pi(env: Environment, model: ModelSettings, instructions: str, prompt: str, seconds: float) -> ModelAnswer:
     remedy = (
         f"install Pi, or give {model.provider} a baseUrl and a key in {os.path.join(model.agent_dir, 'models.json')}"
     )
@@ -130,4 +132,4 @@ def ask_pi(env: Environment, model: ModelSettings, instructions: str, prompt: st
             ran = pi.run(words, folder, prompt, PI_CODING_AGENT_DIR=model.agent_dir)
     if ran.code:
         raise DejavuError(f"pi failed: {last_complaint(ran, prompt) or f'exit code {ran.code}'}")
-    return Answer(ran.out)
+    return ModelAnswer(ran.out)

@@ -14,7 +14,7 @@ _QUOTED_CHARS = 300
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ModelAnswer:
     text: str
     #: `inputTokens` and `outputTokens`, if they were reported.
     usage: dict[str, int] | None = None

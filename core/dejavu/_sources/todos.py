@@ -28,7 +28,7 @@ _CHECKLIST_LINE = re.compile(r"^[ \t]{0,16}(?:[-*]|\d{1,3}\.)? ?\[([\w ~-]{1,12}
 _TASK_NUMBER = re.compile(r"Task #(\w+)")
 
 
-class Todo(NamedTuple):
+class TodoItem(NamedTuple):
     text: str
     status: Status
 
@@ -40,10 +40,10 @@ class TodoList:
         #: Text and the agent's word for the status, by the agent's id.
         self._items: dict[str, tuple[str, str]] = {}
 
-    def items(self) -> list[Todo]:
+    def items(self) -> list[TodoItem]:
         """As it stands now. What was given up is neither open nor done, and is left out."""
         return [
-            Todo(text, _STATUSES.get(status, "pending"))
+            TodoItem(text, _STATUSES.get(status, "pending"))
             for text, status in self._items.values()
             if text and status not in _GIVEN_UP
         ]

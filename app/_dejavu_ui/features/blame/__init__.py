@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser, Feature
 
 
@@ -27,4 +27,6 @@ def _blame(browser: Browser) -> None:
 
 
 _HELP = "Show who wrote each line of a file"
-FEATURE = Feature(actions=(Action("sessions.blame", "blame", _HELP, _blame, "f9,B", Scope.SESSIONS, in_key_bar=True),))
+FEATURE = Feature(
+    actions=(Action("sessions.blame", "blame", _HELP, _blame, "f9,B", ActionScope.SESSIONS, in_key_bar=True),)
+)

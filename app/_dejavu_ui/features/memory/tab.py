@@ -16,9 +16,9 @@ from _dejavu_ui.lines import LineView, Piece, cells, clipped, strip
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
-from _dejavu_ui.sessions.query_box import LineInput, Prompt
+from _dejavu_ui.sessions.query_box import LineInput, PromptSign
 from dejavu._base.errors import DejavuError, reason
-from dejavu._features.memory.note_browser import Listing, NoteBrowser, NoteRow
+from dejavu._features.memory.note_browser import NoteBrowser, NoteListing, NoteRow
 from dejavu._services.editor import editor_command
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class MemoryTab(Widget):
         self.view = NOTES
         self._view_before_search = NOTES
         #: Each view's notes, once they are known.
-        self.listings: dict[str, Listing] = {}
+        self.listings: dict[str, NoteListing] = {}
         self._query = ""
         self._reads_when_found = False
         self._pause: Timer | None = None
@@ -69,7 +69,7 @@ class MemoryTab(Widget):
 
     def compose(self) -> ComposeResult:
         self._note_browser = NoteBrowser(browser_of(self).env)
-        yield Widget(Prompt("❯"), self._box, classes="input-line")
+        yield Widget(PromptSign("❯"), self._box, classes="input-line")
         yield self._bar
         yield Widget(self._list, self._pane, classes="panes")
 
@@ -86,7 +86,7 @@ class MemoryTab(Widget):
             self._note_browser.wiki_pages, lambda listing: self._take(WIKI, listing), group="memory.wiki"
         )
         if self._query:
-            self._ask(by_meaning=self.listings.get(SEARCH, Listing([])).by_meaning)
+            self._ask(by_meaning=self.listings.get(SEARCH, NoteListing([])).by_meaning)
 
     def _search(self, text: str) -> None:
         if text.strip() == self._query:
@@ -105,7 +105,7 @@ class MemoryTab(Widget):
     def _ask(self, by_meaning: bool) -> None:
         query = self._query
 
-        def take(listing: Listing) -> None:
+        def take(listing: NoteListing) -> None:
             if query == self._query:
                 self._take(SEARCH, listing)
                 if listing.may_use_meaning and not by_meaning:
@@ -115,7 +115,7 @@ class MemoryTab(Widget):
             lambda: self._note_browser.search(query, by_meaning), take, group="memory.search"
         )
 
-    def _take(self, view: str, listing: Listing) -> None:
+    def _take(self, view: str, listing: NoteListing) -> None:
         before = self.listings.get(view)
         selected = self._list.selected
         self.listings[view] = listing
@@ -145,7 +145,7 @@ class MemoryTab(Widget):
             entries, 3 if self.view == SEARCH else 2, list(map(clean_line, self._why_empty(listing))), cursor
         )
 
-    def _why_empty(self, listing: Listing | None) -> list[str]:
+    def _why_empty(self, listing: NoteListing | None) -> list[str]:
         if listing is None:
             return ["Type to search the notes and the wiki" if self.view == SEARCH and not self._query else "Reading…"]
         if listing.has_failed:
@@ -235,7 +235,7 @@ class ViewBar(LineView):
                 ("─", palette.rule),
                 (label, palette.strong + palette.selected if view == tab.view else palette.muted),
             ]
-        listing = tab.listings.get(tab.view, Listing([]))
+        listing = tab.listings.get(tab.view, NoteListing([]))
         way = "by keyword and meaning" if listing.by_meaning else "by keyword"
         remark: Piece = (
             (clean_line(listing.remark), palette.warning)

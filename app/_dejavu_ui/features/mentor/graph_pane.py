@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.features.mentor.graph_view import GraphView
-from _dejavu_ui.features.mentor.panels import Details, Overview
+from _dejavu_ui.features.mentor.panels import Details, SummaryPanel
 from _dejavu_ui.literal import clean_line
 from dejavu._base.disk import stamp_files
 from dejavu._base.text.amounts import plural
@@ -37,11 +37,11 @@ _EMPTY = "Press l to learn from your history which errors recur and what fixed t
 class GraphPane(Widget):
     DEFAULT_CSS = """
     GraphPane { layout: horizontal; }
-    GraphPane Overview { width: 54; height: 1fr; }
+    GraphPane SummaryPanel { width: 54; height: 1fr; }
     GraphPane GraphView { height: 1fr; }
     GraphPane Details { height: 25%; min-height: 5; }
     GraphPane.-narrow { layout: vertical; }
-    GraphPane.-narrow Overview { width: 1fr; }
+    GraphPane.-narrow SummaryPanel { width: 1fr; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("l", "learn", "learn", id="mentor.learn", tooltip="Learn from the sessions that are new"),
@@ -51,7 +51,7 @@ class GraphPane(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.overview = Overview()
+        self.overview = SummaryPanel()
         self.view = GraphView()
         self.details = Details()
         self._topic: str | None = None

@@ -9,7 +9,7 @@ from textual.message import Message
 
 from _dejavu_ui.features.mentor.arcs import Arc, gutter
 from _dejavu_ui.features.mentor.panels import bar
-from _dejavu_ui.features.mentor.row import Row
+from _dejavu_ui.features.mentor.row import GraphRow
 from _dejavu_ui.lines import LineView, Piece, scroll_thumb, spread, strip, wrapped
 from _dejavu_ui.literal import clean_line
 from dejavu._features.mentor.graph import SAME_FAMILY_AS
@@ -44,7 +44,7 @@ class GraphView(LineView, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: list[Row] = []
+        self.rows: list[GraphRow] = []
         self.heading: list[Piece] = []
         #: Shown while there are no rows.
         self.message = "Reading…"
@@ -54,14 +54,16 @@ class GraphView(LineView, can_focus=True):
         self._cursor = self._top = 0
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> GraphRow | None:
         return self.rows[self._cursor] if self.rows else None
 
     def show(self, graph: Json) -> None:
         """The cursor stays on its node, if that is still there."""
         kept = self.row.id if self.row else ""
         self.rows = [
-            Row(topic, mistake, kin) for topic in topics_of(graph) for mistake, kin in [(None, []), *topic.mistakes]
+            GraphRow(topic, mistake, kin)
+            for topic in topics_of(graph)
+            for mistake, kin in [(None, []), *topic.mistakes]
         ]
         places = {row.id: at for at, row in enumerate(self.rows)}
         family = (edge for edge in graph["edges"] if edge["kind"] == SAME_FAMILY_AS)

@@ -13,7 +13,7 @@ from _dejavu_ui.lines import LineView, Piece, clipped, spread, strip, wrapped
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
-from _dejavu_ui.sessions.query_box import LineInput, Prompt
+from _dejavu_ui.sessions.query_box import LineInput, PromptSign
 from dejavu._features.mentor import report
 from dejavu._features.mentor.report import Lesson, LessonBook
 from dejavu._features.mentor.wording import how_often
@@ -55,7 +55,7 @@ class LessonsPane(Widget):
         self._doing = "Reading…"
 
     def compose(self) -> ComposeResult:
-        yield Widget(Prompt(), self.box, classes="input-line")
+        yield Widget(PromptSign(), self.box, classes="input-line")
         yield self._scope
         yield Widget(self.list, self._details, classes="panes")
 

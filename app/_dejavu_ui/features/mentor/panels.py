@@ -14,7 +14,7 @@ from dejavu._features.mentor.store import DECAYING, MASTERED, SKILL
 if TYPE_CHECKING:
     from textual.strip import Strip
 
-    from _dejavu_ui.features.mentor.row import Row
+    from _dejavu_ui.features.mentor.row import GraphRow
     from _dejavu_ui.palette import Palette
     from dejavu._base.model import Json
 
@@ -45,7 +45,7 @@ class _Panel(LineView):
         return [strip([(" ", None), *clipped(line, width - 2)], width, self.palette.page) for line in lines]
 
 
-class Overview(_Panel):
+class SummaryPanel(_Panel):
     """A column beside the graph, or where there is no room, a few lines above it."""
 
     graph: Json | None = None
@@ -81,7 +81,7 @@ class Overview(_Panel):
 
 
 class Details(_Panel):
-    row: Row | None = None
+    row: GraphRow | None = None
 
     def lines(self, width: int, height: int) -> list[_Line]:
         if self.row is None:
@@ -91,7 +91,7 @@ class Details(_Panel):
             body[height - 2] = spread(body[height - 2], [(f"+{len(body) - height + 1}", self.palette.faint)], width)
         return [[("─" * width, self.palette.rule)], *body]
 
-    def _concept(self, row: Row) -> list[_Line]:
+    def _concept(self, row: GraphRow) -> list[_Line]:
         palette = self.palette
         topic = row.topic
         facts = [topic.concept["category"], ("deprecated" if topic.concept["deprecated"] else "")]
@@ -104,7 +104,7 @@ class Details(_Panel):
             related if topic.related else [],
         ]
 
-    def _mistake(self, row: Row, width: int, height: int) -> list[_Line]:
+    def _mistake(self, row: GraphRow, width: int, height: int) -> list[_Line]:
         assert row.mistake
         palette = self.palette
         mistake = row.mistake

@@ -6,7 +6,7 @@ from dejavu._base.model import Json
 from dejavu._features.mentor.outline import Topic
 
 
-class Row(NamedTuple):
+class GraphRow(NamedTuple):
     topic: Topic
     #: None for the Concept's own row.
     mistake: Json | None

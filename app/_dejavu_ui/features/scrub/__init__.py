@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.actions import Action, Scope
+from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Feature
 from dejavu._base.errors import DejavuError
 
@@ -51,7 +51,7 @@ def _ask_pattern(browser: Browser, session: Session | None, advice: str = "") ->
 
 FEATURE = Feature(
     actions=(
-        Action("session.scrub", "scrub", "Scrub the marked events, or a pattern", _scrub, "s", Scope.SESSION),
+        Action("session.scrub", "scrub", "Scrub the marked events, or a pattern", _scrub, "s", ActionScope.SESSION),
         Action("history.scrub", "", "Scrub a pattern from every session", lambda browser: _ask_pattern(browser, None)),
     )
 )

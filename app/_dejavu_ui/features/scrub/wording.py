@@ -18,7 +18,7 @@ from dejavu._features.scrub.report import STILL_IN_MEMORY, by_reason, marks_line
 
 if TYPE_CHECKING:
     from dejavu._features.scrub.apply import Outcome
-    from dejavu._features.scrub.edits import Edit
+    from dejavu._features.scrub.edits import PlannedEdit
     from dejavu._features.scrub.plan import Plan
 
 _FAINT = "$foreground 60%"
@@ -55,7 +55,7 @@ def changes(plan: Plan, home: str) -> Content:
     return Content("\n").join(lines)
 
 
-def _edit(edit: Edit, home: str) -> Iterator[Content]:
+def _edit(edit: PlannedEdit, home: str) -> Iterator[Content]:
     yield Content.assemble(
         literal_line(with_tilde(edit.path, home), "bold"), literal(f"  {plural(edit.records, 'record')}", _FAINT)
     )

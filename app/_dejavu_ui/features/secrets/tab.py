@@ -17,7 +17,7 @@ from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
-from dejavu._features.secrets.findings import Finding, Findings, find_in_history
+from dejavu._features.secrets.findings import Finding, SecretFindings, find_in_history
 from dejavu._search.filters import Filters
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class SecretsTab(Widget, can_focus=True):
         self._is_scanning = False
         self._tell(message)
 
-    def _take(self, found: Findings) -> None:
+    def _take(self, found: SecretFindings) -> None:
         self._is_scanning = False
         kept = self._findings.selected
         rows = found.findings

@@ -1,4 +1,4 @@
-"""Copying one session to its shelf, without ever giving up something that the shelf has."""
+"""Copying one session to its section, without ever giving up something that the section has."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from dejavu._features.archive.compare import differences, is_cut_short, starts_w
 from dejavu._sources.archive.access import WRITING, workspace
 from dejavu._sources.archive.contents import database_of, gather, transcript_name
 from dejavu._sources.archive.packs import DamagedPackError, path_in, read_pack, write_pack
-from dejavu._sources.archive.shelves import ArchiveEntry, Shelf
+from dejavu._sources.archive.sections import ArchiveEntry, ArchiveSection
 
 #: What became of a session: it has a new pack, its pack holds the same, or its pack holds more than the original.
 SAVED = "saved"
@@ -26,9 +26,9 @@ class Copy:
     """One session to save. `run` touches nothing that another copy does, so copies can run in threads."""
 
     def __init__(
-        self, shelf: Shelf, session: Session, earlier: ArchiveEntry | None, free_file: str, now: float
+        self, section: ArchiveSection, session: Session, earlier: ArchiveEntry | None, free_file: str, now: float
     ) -> None:
-        self.shelf = shelf
+        self.section = section
         self.session = session
         self.earlier = earlier
         self._now = now
@@ -38,12 +38,12 @@ class Copy:
         self.manifest: Json = {}
 
     def run(self) -> Copy:
-        with workspace(os.path.dirname(self.shelf.folder), WRITING) as work:
-            new, files = gather(self.shelf, self.session, work, self._now)
+        with workspace(os.path.dirname(self.section.folder), WRITING) as work:
+            new, files = gather(self.section, self.session, work, self._now)
             new["version"] = self.earlier.version + 1 if self.earlier else 1
             if self.earlier:
                 files = self._beside(self.earlier, work, new, files)
-            self.manifest = put_pack(self.shelf, self.file, work, new, files) if self.outcome == SAVED else new
+            self.manifest = put_pack(self.section, self.file, work, new, files) if self.outcome == SAVED else new
         return self
 
     def _beside(self, earlier: ArchiveEntry, work: str, new: Json, live: dict[str, str]) -> dict[str, str]:
@@ -53,7 +53,7 @@ class Copy:
         # A snapshot, so that what is packed is what was compared.
         files = {name: _snapshot(path, path_in(new_folder, name)) for name, path in live.items()}
         try:
-            old = read_pack(self.shelf.path_of(earlier), old_folder)
+            old = read_pack(self.section.path_of(earlier), old_folder)
         except DamagedPackError:
             if sum(map(os.path.getsize, files.values())) >= earlier.size:  # Or it may be all that is left of more.
                 self.file = earlier.file
@@ -90,12 +90,12 @@ class Copy:
         return files
 
 
-def put_pack(shelf: Shelf, file: str, work: str, manifest: Json, files: Mapping[str, str]) -> Json:
-    """Write a pack in full, then move it onto the shelf in one step."""
+def put_pack(section: ArchiveSection, file: str, work: str, manifest: Json, files: Mapping[str, str]) -> Json:
+    """Write a pack in full, then move it into the section in one step."""
     draft = os.path.join(work, "draft")
     manifest = write_pack(draft, manifest, files)
-    make_private_folder(shelf.packs)
-    replace(draft, os.path.join(shelf.packs, file))
+    make_private_folder(section.packs)
+    replace(draft, os.path.join(section.packs, file))
     return manifest
 
 

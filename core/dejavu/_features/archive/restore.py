@@ -18,26 +18,26 @@ from dejavu._sessions.cards import present
 from dejavu._sessions.locate import locate
 from dejavu._sessions.resume import launch_of
 from dejavu._sources import SOURCES
-from dejavu._sources.archive.access import READING, shelves_to_read, workspace
+from dejavu._sources.archive.access import READING, sections_to_read, workspace
 from dejavu._sources.archive.contents import database_of
-from dejavu._sources.archive.entries import Shelved, subagents_of
+from dejavu._sources.archive.entries import ArchivedCopy, subagents_of
 from dejavu._sources.archive.packs import path_in, read_pack
-from dejavu._sources.archive.shelves import FILES
+from dejavu._sources.archive.sections import FILES
 from dejavu._sources.discovery import homes
 
 
 def restore(env: Environment, name: str) -> Json:
-    chosen = named(env, shelves_to_read(env), name)[0]
-    shelf, entry = chosen
-    target = path_in(shelf.base, entry.name)
+    chosen = named(env, sections_to_read(env), name)[0]
+    section, entry = chosen
+    target = path_in(section.base, entry.name)
     _check(env, chosen, target)
-    result: Json = {"source": shelf.source, "path": target, "restored": [], "kept": [], "skipped": []}
+    result: Json = {"source": section.source, "path": target, "restored": [], "kept": [], "skipped": []}
     facts = _put_back(chosen, result, is_main=True)["session"]
     for subagent in {subagent.entry.session_key: subagent for subagent in reversed(subagents_of(chosen))}.values():
         try:
             _put_back(subagent, result)
         except UnreadableError as error:
-            result["skipped"].append(shelf.origin.problem(str(error), subagent.path))
+            result["skipped"].append(section.origin.problem(str(error), subagent.path))
     session = locate(env, target).session
     session.id = entry.id
     session.part = entry.part
@@ -47,15 +47,16 @@ def restore(env: Environment, name: str) -> Json:
     return result | present(address=session.address, resumeCommand=launch and launch.line)
 
 
-def _check(env: Environment, chosen: Shelved, target: str) -> None:
-    shelf, entry = chosen
+def _check(env: Environment, chosen: ArchivedCopy, target: str) -> None:
+    section, entry = chosen
     if entry.problem:
         raise DejavuError(f"cannot read {chosen.path}: {entry.problem}")
     if entry.kind != FILES:
         name = shell_word(chosen.session(env).address or chosen.path)
         raise DejavuError(
-            f"restoring is not offered for {SOURCES[shelf.source].title}, whose sessions share one store. The archive "
-            f"has a readable copy: `dejavu show {name}` prints it, and `dejavu resume {name} --in AGENT` continues it"
+            f"restoring is not offered for {SOURCES[section.source].title}, whose sessions share one store. "
+            f"The archive has a readable copy: `dejavu show {name}` prints it, "
+            f"and `dejavu resume {name} --in AGENT` continues it"
         )
     for home in homes(env):
         if home.missing and home.holds(target):
@@ -63,22 +64,23 @@ def _check(env: Environment, chosen: Shelved, target: str) -> None:
 
     def elsewhere(view: IndexView) -> list[str]:
         twins = (twin for twin in view.by_id(entry.id) if twin.part == entry.part and twin.messages)
-        return [twin.locator for twin in twins if twin.store.path == shelf.origin.path]
+        return [twin.locator for twin in twins if twin.store.path == section.origin.path]
 
     if entry.id and not os.path.lexists(target):
-        for locator in query_index(env, [shelf.source], elsewhere, needs_store=False)[0]:
+        for locator in query_index(env, [section.source], elsewhere, needs_store=False)[0]:
             raise DejavuError(f"there is nothing to restore: the session is at {locator}")
 
 
-def _put_back(copy: Shelved, result: Json, is_main: bool = False) -> Json:
+def _put_back(copy: ArchivedCopy, result: Json, is_main: bool = False) -> Json:
     """Nothing is written until the whole pack has been checked. The transcript comes last, to find all in place."""
-    with workspace(os.path.dirname(copy.shelf.folder), READING) as folder:
+    with workspace(os.path.dirname(copy.section.folder), READING) as folder:
         try:
             manifest = read_pack(copy.path, folder)
         except UnreadableError as error:
             raise UnreadableError(f"cannot read {copy.path}: {error}" if is_main else str(error)) from error
         files = [
-            (path_in(folder, file["name"]), path_in(copy.shelf.base, file["name"]), file) for file in manifest["files"]
+            (path_in(folder, file["name"]), path_in(copy.section.base, file["name"]), file)
+            for file in manifest["files"]
         ]
         archived, target, _ = files[0]
         if is_main and os.path.lexists(target) and not _agree(target, archived):
@@ -90,7 +92,7 @@ def _put_back(copy: Shelved, result: Json, is_main: bool = False) -> Json:
         for archived, target, packed in reversed(files):
             try:
                 if not os.path.lexists(target):
-                    if moved := SOURCES[copy.shelf.source].moved_to(copy.shelf.origin, target):
+                    if moved := SOURCES[copy.section.source].moved_to(copy.section.origin, target):
                         result["kept"].append(moved)  # An older copy in its first place would hide it.
                         continue
                     _create(target, archived, packed["mode"])

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._index.query import query_index
-from dejavu._sources.archive.access import Writing
+from dejavu._sources.archive.access import ArchiveWriter
 from dejavu._sources.archive.originals import name_of
-from dejavu._sources.archive.shelves import PACK_ENDING, Shelf, state_of
+from dejavu._sources.archive.sections import PACK_ENDING, ArchiveSection, state_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from dejavu._features.archive.copying import Copy
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
-    from dejavu._sources.archive.shelves import ArchiveEntry
+    from dejavu._sources.archive.sections import ArchiveEntry
 
-    #: A session to copy, with its shelf and its earlier copy there.
-    Due = tuple[Shelf, Session, ArchiveEntry | None]
+    #: A session to copy, with its section and its earlier copy there.
+    Due = tuple[ArchiveSection, Session, ArchiveEntry | None]
 
 #: How often catalogs are written during a save. After a kill, packs that they lack have to be opened once.
 _CATALOG_SECONDS = 5
@@ -44,11 +44,11 @@ def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> Js
 
     by_store, refreshed = query_index(env, filters.sources, live_sessions, use_index=filters.use_index)
     result: Json = {"saved": 0, "unchanged": 0, "kept": [], "skipped": []}
-    with Writing(env) as archive:
-        shelves = {shelf.folder: shelf for shelf in archive.shelves()}
+    with ArchiveWriter(env) as archive:
+        sections = {section.folder: section for section in archive.sections()}
         due: list[Due] = []
         for store, sessions in by_store.items():
-            shelf = _shelf_of(shelves, archive.folder, store, env.home)
+            section = _section_of(sections, archive.folder, store, env.home)
             wanted = [
                 session for session in sessions if filters.admits(session) and filters.covers(session.last_active)
             ]
@@ -58,13 +58,15 @@ def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> Js
                     for session in wanted
                     if session.locator in locators or (session.parent and (session.source, session.parent) in ids)
                 ]
-            changed = _changed(shelf, sessions, wanted)
+            changed = _changed(section, sessions, wanted)
             result["unchanged"] += len(wanted) - len(changed)
             due += changed
         if due:
             _copy_all(env, due, result)
-    entries = [(shelf, entry) for shelf in shelves.values() for entry in shelf.entries.values()]
-    damaged = [shelf.origin.problem(entry.problem, shelf.path_of(entry)) for shelf, entry in entries if entry.problem]
+    entries = [(section, entry) for section in sections.values() for entry in section.entries.values()]
+    damaged = [
+        section.origin.problem(entry.problem, section.path_of(entry)) for section, entry in entries if entry.problem
+    ]
     elsewhere = [problem for problem in refreshed.skipped if not problem["path"].startswith(archive.folder)]
     return result | {
         "skipped": elsewhere + result["skipped"] + damaged,
@@ -74,19 +76,19 @@ def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> Js
     }
 
 
-def _shelf_of(shelves: dict[str, Shelf], archive: str, store: Store, home: str) -> Shelf:
-    for shelf in shelves.values():
-        if shelf.store and (shelf.source, shelf.origin.path) == (store.source, store.path):
-            return shelf
-    new = Shelf.of(archive, store, home)
-    shelf = shelves.setdefault(new.folder, new)
-    shelf.store = new.store
-    return shelf
+def _section_of(sections: dict[str, ArchiveSection], archive: str, store: Store, home: str) -> ArchiveSection:
+    for section in sections.values():
+        if section.store and (section.source, section.origin.path) == (store.source, store.path):
+            return section
+    new = ArchiveSection.of(archive, store, home)
+    section = sections.setdefault(new.folder, new)
+    section.store = new.store
+    return section
 
 
-def _changed(shelf: Shelf, live: list[Session], wanted: list[Session]) -> list[Due]:
-    base = shelf.base
-    latest = {entry.name: entry for entry in sorted(shelf.entries.values(), key=lambda entry: entry.version)}
+def _changed(section: ArchiveSection, live: list[Session], wanted: list[Session]) -> list[Due]:
+    base = section.base
+    latest = {entry.name: entry for entry in sorted(section.entries.values(), key=lambda entry: entry.version)}
     pairs = ((session, latest.get(name_of(session.locator, base))) for session in wanted)
     changed = [
         (session, entry)
@@ -94,11 +96,11 @@ def _changed(shelf: Shelf, live: list[Session], wanted: list[Session]) -> list[D
         if not entry or entry.problem or entry.seen != state_of(session.stamp, session.title)
     ]
     if all(entry for _, entry in changed):
-        return [(shelf, *pair) for pair in changed]
+        return [(section, *pair) for pair in changed]
     # Agents move and rename transcripts.
     names = {name_of(session.locator, base) for session in live}
     left = {entry.session_key: entry for name, entry in latest.items() if entry.id and name not in names}
-    return [(shelf, session, entry or left.pop((session.id, session.part), None)) for session, entry in changed]
+    return [(section, session, entry or left.pop((session.id, session.part), None)) for session, entry in changed]
 
 
 def _copy_all(env: Environment, due: list[Due], result: Json) -> None:
@@ -109,8 +111,8 @@ def _copy_all(env: Environment, due: list[Due], result: Json) -> None:
     from dejavu._sources.base import MALFORMED
 
     due.sort(key=lambda pair: pair[1].last_active)
-    taken = {shelf: set(shelf.entries) for shelf in {shelf for shelf, _, _ in due}}
-    copies = [Copy(shelf, it, earlier, _free_file(it, taken[shelf]), env.clock()) for shelf, it, earlier in due]
+    taken = {section: set(section.entries) for section in {section for section, _, _ in due}}
+    copies = [Copy(section, it, earlier, _free_file(it, taken[section]), env.clock()) for section, it, earlier in due]
     threads = ThreadPoolExecutor(env.workers)
     written = time.monotonic()
     try:
@@ -124,12 +126,12 @@ def _copy_all(env: Environment, due: list[Due], result: Json) -> None:
             env.report("Archiving", done, len(copies))
             if time.monotonic() - written > _CATALOG_SECONDS:
                 written = time.monotonic()
-                for shelf in taken:
-                    shelf.write_catalog(is_complete=False)
+                for section in taken:
+                    section.write_catalog(is_complete=False)
     finally:
         threads.shutdown(cancel_futures=True)
-    for shelf in taken:
-        shelf.write_catalog()
+    for section in taken:
+        section.write_catalog()
 
 
 def _stops_every_copy(error: Exception, archive: str) -> bool:
@@ -145,14 +147,14 @@ def _record(copy: Copy, result: Json) -> None:
 
     earlier = copy.earlier
     if copy.outcome == SAVED or earlier is None:
-        copy.shelf.record(copy.file, copy.manifest)
+        copy.section.record(copy.file, copy.manifest)
         result["saved"] += 1
     else:
         earlier.seen = copy.manifest["seen"]
         earlier.is_fuller = copy.outcome == KEPT
         result["unchanged"] += not earlier.is_fuller
     if earlier and (copy.outcome == KEPT or copy.file != earlier.file) and not earlier.problem:
-        result["kept"].append({"original": copy.session.locator, "path": copy.shelf.path_of(earlier)})
+        result["kept"].append({"original": copy.session.locator, "path": copy.section.path_of(earlier)})
 
 
 def _free_file(session: Session, taken: set[str]) -> str:

@@ -12,23 +12,23 @@ from dejavu._base.model import Json
 from dejavu._features.archive.naming import named
 from dejavu._index.purge import index_paths, purge_index
 from dejavu._sessions.cards import present
-from dejavu._sources.archive.access import Writing, shelves_to_read
-from dejavu._sources.archive.entries import Shelved, everything_on, subagents_of
+from dejavu._sources.archive.access import ArchiveWriter, sections_to_read
+from dejavu._sources.archive.entries import ArchivedCopy, copies_in, subagents_of
 from dejavu._sources.archive.originals import sessions_gone
 from dejavu._sources.archive.packs import FORMAT
-from dejavu._sources.archive.shelves import FILES, Shelf
+from dejavu._sources.archive.sections import FILES, ArchiveSection
 from dejavu._sources.discovery import homes
 
 
 def status(env: Environment, sources: list[str], verify: bool = False) -> Json:
     """Creates no archive. Without `verify`, only the packs that changed since they were written are opened."""
     folder = env.archive_folder
-    shelves = shelves_to_read(env, sources, verify)
-    stores = [_store_status(env, shelf) for shelf in shelves if shelf.entries]
-    copies = everything_on(shelves)
+    sections = sections_to_read(env, sources, verify)
+    stores = [_store_status(env, section) for section in sections if section.entries]
+    copies = copies_in(sections)
     sound = [copy for copy in copies if not copy.entry.problem]
-    counts = Counter((held.shelf, held.entry.session_key) for held in sound)
-    kept = [held for held in sound if held.entry.is_fuller or counts[held.shelf, held.entry.session_key] > 1]
+    counts = Counter((held.section, held.entry.session_key) for held in sound)
+    kept = [held for held in sound if held.entry.is_fuller or counts[held.section, held.entry.session_key] > 1]
     return {
         "path": folder,
         "exists": os.path.isdir(folder),
@@ -41,42 +41,44 @@ def status(env: Environment, sources: list[str], verify: bool = False) -> Json:
     }
 
 
-def _store_status(env: Environment, shelf: Shelf) -> Json:
-    entries = shelf.entries.values()
-    origin = shelf.origin.path if shelf.store else ""
+def _store_status(env: Environment, section: ArchiveSection) -> Json:
+    entries = section.entries.values()
+    origin = section.origin.path if section.store else ""
     home = next((home for home in homes(env) if home.holds(origin)), None)
     return {
-        "source": shelf.source,
-        "path": origin or shelf.folder,
+        "source": section.source,
+        "path": origin or section.folder,
         **present(home=home and home.label),
         "sessions": len({entry.session_key for entry in entries}),
-        "archivedOnly": 0 if home and home.missing else len(sessions_gone(shelf)),
+        "archivedOnly": 0 if home and home.missing else len(sessions_gone(section)),
         "bytes": sum(entry.stored for entry in entries),
         "originalBytes": sum(entry.size for entry in entries),
         "restorable": any(entry.kind == FILES for entry in entries),
     }
 
 
-def _described(env: Environment, copy: Shelved) -> Json:
-    return {"source": copy.shelf.source, "path": copy.path, **present(address=copy.session(env).address)}
+def _described(env: Environment, copy: ArchivedCopy) -> Json:
+    return {"source": copy.section.source, "path": copy.path, **present(address=copy.session(env).address)}
 
 
 def forget(env: Environment, name: str) -> Json:
     """Delete every copy of a session and of its subagents, or the one pack that a path names. Originals stay."""
     if not os.path.isdir(env.archive_folder):
         raise DejavuError(f"the archive has no session named {name}")
-    with Writing(env) as archive:
-        copies = named(env, archive.shelves(), name)
-        shelf, entry = first = copies[0]
-        has_original = bool(entry.name) and entry.session_key not in sessions_gone(shelf)
-        has_other = any(held.session_key == entry.session_key and held is not entry for held in shelf.entries.values())
+    with ArchiveWriter(env) as archive:
+        copies = named(env, archive.sections(), name)
+        section, entry = first = copies[0]
+        has_original = bool(entry.name) and entry.session_key not in sessions_gone(section)
+        has_other = any(
+            held.session_key == entry.session_key and held is not entry for held in section.entries.values()
+        )
         if len(copies) > 1 or not has_other:
             copies += [subagent for copy in copies for subagent in subagents_of(copy)]
         doomed = {copy.path: copy for copy in copies}
         for path, copy in doomed.items():
             remove_if_present(path)
-            del copy.shelf.entries[copy.entry.file]
-        for changed in {copy.shelf for copy in copies}:
+            del copy.section.entries[copy.entry.file]
+        for changed in {copy.section for copy in copies}:
             changed.write_catalog()
     if not has_original:
         for index in index_paths(env):

@@ -20,7 +20,7 @@ from dejavu._sources.discovery import Groups
 _MOST_ANCESTORS = 4
 
 
-class Text(NamedTuple):
+class SessionText(NamedTuple):
     """A session's title, then its prompts, then its replies."""
 
     data: bytes
@@ -48,7 +48,7 @@ class CatalogEntry:
         self.updated = seconds_of(session.last_active)
         self.day = day_number(self.updated)
         #: Its dialogue, while that is held in memory; whether it is too long to be; whether the vocabulary has it.
-        self.text: Text | None = None
+        self.text: SessionText | None = None
         self.is_huge = self.is_learned = False
         self._folded_title: bytes | None = None
 

@@ -35,7 +35,7 @@ class SearchRequest(NamedTuple):
     rows: int = 0
 
 
-class Answer(NamedTuple):
+class SearchResponse(NamedTuple):
     request: SearchRequest
     #: None if the search failed.
     results: Results | None
@@ -48,7 +48,7 @@ class LiveSearch:
         self,
         history: History,
         idle: IdleTimer,
-        answered: Callable[[Answer], object],
+        answered: Callable[[SearchResponse], object],
         crashed: Callable[[Exception], object],
     ) -> None:
         """The last two are called in the search's thread."""
@@ -59,7 +59,7 @@ class LiveSearch:
         self._idle = idle
         self._request: SearchRequest | None = None
         self._excerpts_wanted: Sequence[CatalogEntry] = ()
-        self._answer: Answer | None = None
+        self._answer: SearchResponse | None = None
         #: The request and the catalog that are being searched, and those that were searched to the end.
         self._current: tuple[SearchRequest | None, Catalog] | None = None
         self._finished: object = None
@@ -120,7 +120,7 @@ class LiveSearch:
                 except (DejavuError, TooShallowError) as error:
                     # An index that is being replaced brings a new catalog, and with it a new search.
                     if request and not isinstance(error, (NoIndexYetError, DamagedIndexError, TooShallowError)):
-                        self._answered(Answer(request, None, error=str(error)))
+                        self._answered(SearchResponse(request, None, error=str(error)))
                     self._finished = self._current
                     self._excerpts_wanted = ()
         except Exception as error:
@@ -184,7 +184,7 @@ class LiveSearch:
         results = search.results()
         self._searcher.add_excerpts(results, results.rows[: request.rows])
         seconds = time.perf_counter() - began if began else self._answer.seconds if self._answer else 0
-        self._answer = Answer(request, results, seconds)
+        self._answer = SearchResponse(request, results, seconds)
         self._answered(self._answer)
         yield from self._stand_aside(_PAINT_SECONDS)
 

@@ -10,7 +10,7 @@ import stringzilla as sz
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.text.matching import fold
-from dejavu._features.browser.catalog import Text
+from dejavu._features.browser.catalog import SessionText
 from dejavu._features.browser.query import FILE_FILTERS, PROMPTS, SPEECH_PLACES
 from dejavu._features.browser.term_cache import ABSENT, PRESENT, UNKNOWN, TermCache
 from dejavu._features.browser.texts import batches, read_text
@@ -85,7 +85,7 @@ class Scan:
                         seen[entry.row] = ABSENT
                 yield
 
-    def _searched(self, text: Text | None) -> bytes:
+    def _searched(self, text: SessionText | None) -> bytes:
         assert text
         return text.data[: text.prompts_end] if PROMPTS in self._places else text.data
 

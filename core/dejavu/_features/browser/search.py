@@ -33,7 +33,7 @@ class Searcher:
         self.dialogues = Dialogues(history)
         #: Set by whoever has loaded it, which may be another thread.
         self.meaning: Meaning | None = None
-        self._sightings = TermCache(history.catalog)
+        self._term_cache = TermCache(history.catalog)
         self._filtered: Filtered | None = None
         self._held: Catalog | None = None
         #: The empty query's results, to which the user keeps coming back, and what they depend on.
@@ -43,13 +43,13 @@ class Searcher:
     def search(self, text: str, newest_first: bool = False) -> Search:
         query = Query(text)
         catalog = self.history.catalog
-        if self._sightings.catalog is not catalog:
-            self._sightings = TermCache(catalog)
+        if self._term_cache.catalog is not catalog:
+            self._term_cache = TermCache(catalog)
             self._excerpts = {sought: known for sought, known in self._excerpts.items() if sought.places == (DIALOGUE,)}
         known = self._filtered
         if not known or known.catalog is not catalog or known.filters != query.filters:
             known = self._filtered = Filtered(self.history.env, catalog, query.filters)
-        return Search(self, self._sightings, known, query, newest_first)
+        return Search(self, self._term_cache, known, query, newest_first)
 
     def hold(self, catalog: Catalog) -> Iterator[None]:
         if self._held is not catalog:
@@ -76,10 +76,10 @@ class Search:
     """Run `find`, `weigh_meaning` and `look_in_commands` to their ends. `results` gives what is known at any step."""
 
     def __init__(
-        self, searcher: Searcher, sightings: TermCache, filtered: Filtered, query: Query, newest_first: bool
+        self, searcher: Searcher, term_cache: TermCache, filtered: Filtered, query: Query, newest_first: bool
     ) -> None:
         self._searcher = searcher
-        self._sightings = sightings
+        self._term_cache = term_cache
         self._filtered = filtered
         self._history = searcher.history
         self.catalog = filtered.catalog
@@ -97,7 +97,7 @@ class Search:
         return self._matches.hits
 
     def _matches_of(self, query: Query) -> Matches:
-        return Matches(self._history, self._sightings, self._searcher.dialogues, self._filtered, query)
+        return Matches(self._history, self._term_cache, self._searcher.dialogues, self._filtered, query)
 
     def find(self) -> Iterator[None]:
         """A few words are looked for as typed, then as they may have been meant, and only then each by itself."""
@@ -135,7 +135,7 @@ class Search:
             exact = set(self.hits if is_exact else ())
             others = [entry for entry in self._filtered.inside if entry not in exact]
             found: list[CatalogEntry] = []
-            yield from Scan(self._history, self._sightings, (COMMANDS,), asked.terms, asked).collect(others, found)
+            yield from Scan(self._history, self._term_cache, (COMMANDS,), asked.terms, asked).collect(others, found)
             self._command_hits = found
 
     @property

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from operator import attrgetter
 
 from dejavu._base.model import USER
-from dejavu._features.browser.catalog import Catalog, CatalogEntry, Text
+from dejavu._features.browser.catalog import Catalog, CatalogEntry, SessionText
 from dejavu._features.browser.history import History
 from dejavu._index.blocks import DIALOGUE, SEPARATOR
 from dejavu._index.view import IndexView
@@ -21,7 +21,7 @@ _BATCH_UNHELD = 96
 _BATCH_STORE_BYTES = 16 << 20
 
 
-def read_text(view: IndexView, entry: CatalogEntry) -> Text:
+def read_text(view: IndexView, entry: CatalogEntry) -> SessionText:
     prompts = [entry.folded_title]
     replies: list[bytes] = []
     size = 0
@@ -31,7 +31,7 @@ def read_text(view: IndexView, entry: CatalogEntry) -> Text:
         if (size := size + block.size) > SESSION_BYTES:
             break
     prompts_end = sum(map(len, prompts)) + len(prompts)
-    return Text(SEPARATOR.join(prompts + replies), prompts_end, size <= SESSION_BYTES)
+    return SessionText(SEPARATOR.join(prompts + replies), prompts_end, size <= SESSION_BYTES)
 
 
 def batches(entries: Iterable[CatalogEntry], uses_held: bool = True) -> Iterator[tuple[list[CatalogEntry], bool]]:

@@ -17,7 +17,7 @@ from dejavu._base.model import THINKING
 from dejavu._base.text.inert import inert, one_line
 from dejavu._base.text.units import shorten
 from dejavu._features.export.document import facts_of, time_of
-from dejavu._features.export.steps import Step, Turn, turns_of
+from dejavu._features.export.steps import ExportStep, ExportTurn, turns_of
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -83,7 +83,7 @@ def as_html(document: Json) -> str:
     )
 
 
-def _turn(turn: Turn) -> str:
+def _turn(turn: ExportTurn) -> str:
     first = turn.steps[0].event
     link = f'<a href="#event-{first["index"]}">#{first["index"]}</a>'
     time = escape(time_of(first.get("timestamp", "")))
@@ -92,7 +92,7 @@ def _turn(turn: Turn) -> str:
     return f'<section class="{"user" if turn.is_user else "agent"}">{heading}\n{steps}\n</section>'
 
 
-def _step(step: Step, is_user: bool) -> str:
+def _step(step: ExportStep, is_user: bool) -> str:
     event = step.event
     anchor = f'id="event-{event["index"]}"'
     if step.is_tool:

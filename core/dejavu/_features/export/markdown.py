@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from dejavu._base.model import THINKING, Json
 from dejavu._base.text.inert import inert
 from dejavu._features.export.document import facts_of, time_of
-from dejavu._features.export.steps import Step, turns_of
+from dejavu._features.export.steps import ExportStep, turns_of
 
 _PARSER = MarkdownIt("commonmark").enable("table")
 _ACTIVE = ("html_block", "html_inline", "image")
@@ -28,7 +28,7 @@ def as_markdown(document: Json) -> str:
     return "\n\n".join(sections)
 
 
-def _step(step: Step) -> str:
+def _step(step: ExportStep) -> str:
     event = step.event
     if step.is_tool:
         summary, text, language = step.call()

@@ -14,7 +14,7 @@ from dejavu._sources.tools import describe
 _SUMMARY_CHARS = 120
 
 
-class Step(NamedTuple):
+class ExportStep(NamedTuple):
     event: Json
     results: list[Json]
 
@@ -47,22 +47,22 @@ class Step(NamedTuple):
         return summary, inert(indented(arguments)), "json"
 
 
-class Turn(NamedTuple):
+class ExportTurn(NamedTuple):
     speaker: str
     is_user: bool
-    steps: list[Step]
+    steps: list[ExportStep]
 
 
-def turns_of(document: Json) -> list[Turn]:
-    turns: list[Turn] = []
-    calls: dict[str, Step] = {}
+def turns_of(document: Json) -> list[ExportTurn]:
+    turns: list[ExportTurn] = []
+    calls: dict[str, ExportStep] = {}
     for event in document["events"]:
         kind = event["kind"]
         call_id = event.get("callId")
         if kind == TOOL_RESULT and call_id in calls:
             calls[call_id].results.append(event)
             continue
-        step = Step(event, [event] if kind == TOOL_RESULT else [])
+        step = ExportStep(event, [event] if kind == TOOL_RESULT else [])
         if kind == TOOL_CALL and call_id:
             calls[call_id] = step
         is_user = kind == USER and not event.get("injected")
@@ -70,6 +70,6 @@ def turns_of(document: Json) -> list[Turn]:
         if event.get("injected") and (not turns or turns[-1].is_user):
             speaker = ""
         if not turns or turns[-1].speaker != speaker:
-            turns.append(Turn(speaker, is_user, []))
+            turns.append(ExportTurn(speaker, is_user, []))
         turns[-1].steps.append(step)
     return turns

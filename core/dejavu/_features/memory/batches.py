@@ -5,7 +5,7 @@ from __future__ import annotations
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
-from dejavu._features.memory.passages import Passage
+from dejavu._features.memory.passages import NotePassage
 from dejavu._features.memory.store import DONE, RETRY, SUBMITTED, VECTORS, set_states
 from dejavu._services.embedders import Embedder, NoBatchAccessError
 
@@ -13,7 +13,7 @@ MOST_PASSAGES = 1000
 _GIVE_UP_SECONDS = 24 * 3600
 
 
-def submit(env: Environment, embedder: Embedder, passages: dict[int, Passage], report: Json) -> bool:
+def submit(env: Environment, embedder: Embedder, passages: dict[int, NotePassage], report: Json) -> bool:
     """False if the key may not make batches."""
     assert embedder.batches
     try:

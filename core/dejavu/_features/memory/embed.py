@@ -13,7 +13,7 @@ from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.provider import embedder_for, key_path, local_model_folder, may_embed
 from dejavu._features.memory.queue import Queue
 from dejavu._features.memory.store import FAILED, LOCAL_MODEL, VECTORS, write_setting
-from dejavu._features.memory.sync import Synced
+from dejavu._features.memory.sync import NoteSync
 
 
 def embed(
@@ -32,7 +32,7 @@ def embed(
             "or run `dejavu memory embed --local`, which needs none"
         )
     with closing(embedder_for(env)) as embedder:
-        synced = Synced(corpus, corpus.read())
+        synced = NoteSync(corpus, corpus.read())
         result: Json = {"sync": synced.report}
         if not status_only:
             if retry_failed:

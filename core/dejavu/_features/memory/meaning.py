@@ -21,7 +21,7 @@ from dejavu._features.memory.store import (
     read_setting,
     write_setting,
 )
-from dejavu._features.memory.sync import Synced
+from dejavu._features.memory.sync import NoteSync
 from dejavu._services.embedders import Embedder
 from dejavu._services.vectors import closest
 
@@ -49,7 +49,7 @@ def similar_notes(
     corpus: Corpus, readable: list[Note], searched: list[Note], query: str, most: int
 ) -> tuple[dict[Note, Similar], int]:
     """Those of the searched notes that are close enough, best first; and how many passages still wait."""
-    synced = Synced(corpus, readable)
+    synced = NoteSync(corpus, readable)
     with closing(embedder_for(corpus.env, hurried=True)) as embedder:
         waiting = _catch_up(synced, embedder)
         notes = {os.fsencode(note.path): note for note in searched}
@@ -67,7 +67,7 @@ def similar_notes(
     return best, waiting
 
 
-def _catch_up(synced: Synced, embedder: Embedder) -> int:
+def _catch_up(synced: NoteSync, embedder: Embedder) -> int:
     def waiting() -> int:
         counts = synced.counts(embedder.space)
         return int(counts[PENDING] + counts[SUBMITTED] + counts[RETRY])

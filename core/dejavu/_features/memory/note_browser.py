@@ -31,7 +31,7 @@ class NoteRow:
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class NoteListing:
     entries: list[NoteRow]
     #: Where they were looked for.
     folder: str = ""
@@ -48,26 +48,26 @@ class NoteBrowser:
         self._env = env
         self._embedding = threading.Lock()
 
-    def project_notes(self) -> Listing:
-        def listing(corpus: Corpus) -> Listing:
+    def project_notes(self) -> NoteListing:
+        def listing(corpus: Corpus) -> NoteListing:
             notes = corpus.read(corpus.files)
             notes.sort(key=lambda note: (note.project.casefold(), note.name != CONTENTS_NOTE, note.name.casefold()))
-            return Listing([self._entry(note) for note in notes], self._shown(corpus.root))
+            return NoteListing([self._entry(note) for note in notes], self._shown(corpus.root))
 
         return self._made(listing)
 
-    def wiki_pages(self) -> Listing:
-        def listing(corpus: Corpus) -> Listing:
+    def wiki_pages(self) -> NoteListing:
+        def listing(corpus: Corpus) -> NoteListing:
             entries = [self._entry(page) for page in corpus.read(corpus.pages)]
             hidden = len(corpus.pages) - len(entries)
-            return Listing(
+            return NoteListing(
                 entries, self._shown(corpus.wiki_folder), (f"{hidden} gated or malformed" if hidden > 0 else "")
             )
 
         return self._made(listing)
 
-    def search(self, query: str, by_meaning: bool) -> Listing:
-        def listing(corpus: Corpus) -> Listing:
+    def search(self, query: str, by_meaning: bool) -> NoteListing:
+        def listing(corpus: Corpus) -> NoteListing:
             found = search_notes(corpus, query, limit=_MOST_RESULTS, semantic=by_meaning)
             pairs = zip(found.notes, found.results, strict=True)
             entries = [
@@ -76,7 +76,7 @@ class NoteBrowser:
             ]
             remark = f"{found.waiting} passages wait for `dejavu memory embed`" if found.waiting > 0 else ""
             remark = remark or (f"the best {_MOST_RESULTS}" if len(entries) == _MOST_RESULTS else "")
-            return Listing(entries, remark=remark, may_use_meaning=self._may_embed(), by_meaning=by_meaning)
+            return NoteListing(entries, remark=remark, may_use_meaning=self._may_embed(), by_meaning=by_meaning)
 
         with self._embedding if by_meaning else threading.Lock():
             return replace(self._made(listing), query=query)
@@ -87,7 +87,7 @@ class NoteBrowser:
         except DejavuError:  # The search by meaning will say what is wrong.
             return True
 
-    def _made(self, listing: Callable[[Corpus], Listing]) -> Listing:
+    def _made(self, listing: Callable[[Corpus], NoteListing]) -> NoteListing:
         # With warnings of its own, or each keystroke would raise the same notice.
         env = copy.copy(self._env)
         env.warnings = []
@@ -95,7 +95,7 @@ class NoteBrowser:
         try:
             made = listing(Corpus(env))
         except DejavuError as error:
-            return Listing([], remark=str(error), has_failed=True)
+            return NoteListing([], remark=str(error), has_failed=True)
         return replace(made, remark=env.warnings[-1]) if env.warnings else made
 
     def _entry(self, note: Note) -> NoteRow:

@@ -29,7 +29,7 @@ _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 
 
 @dataclass(frozen=True)
-class Passage:
+class NotePassage:
     title: str
     #: The part of the title that is in words: a page's own title, and the description.
     topic: str
@@ -53,7 +53,7 @@ def looks_like_credential(text: str) -> bool:
     )
 
 
-def passages_of(note: Note) -> dict[bytes, Passage]:
+def passages_of(note: Note) -> dict[bytes, NotePassage]:
     """By hash, in the note's order."""
     if note.source == WIKI:
         title = f"{note.title} [wiki:{note.stem}]" if note.title else f"{note.stem} [wiki]"
@@ -69,7 +69,7 @@ def passages_of(note: Note) -> dict[bytes, Passage]:
     title = masked(title) + (f": {description}" if description else "")
     texts = [text for section in _sections(note.head.body) for text in _grouped(*section, masked)]
     topic = ". ".join(filter(None, (masked(note.title or "") if note.source == WIKI else "", description)))
-    passages = (Passage(title, topic, text) for text in texts or ([""] if description else []))
+    passages = (NotePassage(title, topic, text) for text in texts or ([""] if description else []))
     return {passage.hash: passage for passage in passages}
 
 

@@ -12,10 +12,10 @@ from dejavu._base.files import open_private, try_lock
 from dejavu._base.model import Json
 from dejavu._features.memory import batches
 from dejavu._features.memory.notes import Note
-from dejavu._features.memory.passages import Passage, passages_of
+from dejavu._features.memory.passages import NotePassage, passages_of
 from dejavu._features.memory.rules import Rules
 from dejavu._features.memory.store import DONE, FAILED, PENDING, RETRY, VECTORS, passage_states, set_states
-from dejavu._features.memory.sync import Synced
+from dejavu._features.memory.sync import NoteSync
 from dejavu._services.embedders import Embedder, RateLimitedError, RejectedTextError
 
 #: Just over the minute by which quotas are counted.
@@ -29,7 +29,7 @@ Waiting = tuple[int, str, bytes]
 class Queue:
     def __init__(
         self,
-        synced: Synced,
+        synced: NoteSync,
         embedder: Embedder,
         *,
         patient: bool = False,
@@ -69,7 +69,7 @@ class Queue:
         states = passage_states(self._env, self._embedder.space)
         return [row[:3] for row in states if row[3] == wanted and row[1] in self._synced.sendable]
 
-    def _fresh(self, waiting: list[Waiting]) -> dict[int, Passage]:
+    def _fresh(self, waiting: list[Waiting]) -> dict[int, NotePassage]:
         """The text to send, from the files as they are now: a long run must notice a new gate or rule."""
         rules = Rules(self._env)
         notes = (self._synced.sendable[path] for path in {path for _, path, _ in waiting})

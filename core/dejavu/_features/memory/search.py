@@ -17,7 +17,7 @@ DEFAULT_SNIPPETS = 3
 _FUSION_OFFSET = 60
 
 
-class Found:
+class NoteMatches:
     def __init__(self, notes: list[Note], results: list[Json], waiting: int) -> None:
         #: Side by side: each note, and its entry in the JSON.
         self.notes = notes
@@ -35,7 +35,7 @@ def search_notes(
     project: str | None = None,
     type: str | None = None,
     semantic: bool = True,
-) -> Found:
+) -> NoteMatches:
     env = corpus.env
     keywords = Keywords(query)
     if not keywords.terms:
@@ -62,7 +62,7 @@ def search_notes(
     best = sorted(scores, key=lambda note: -scores[note])[:limit]  # Stable, so keyword results win ties.
     best.sort(key=lambda note: note.source != WIKI)
     results = [_result(note, keywords, counts.get(note, 0), similar.get(note), snippets) for note in best]
-    return Found(best, results, waiting)
+    return NoteMatches(best, results, waiting)
 
 
 def _result(note: Note, keywords: Keywords, count: int, similar: Similar | None, snippets: int) -> Json:

@@ -19,7 +19,7 @@ from dejavu._features.memory.store import DONE, FAILED, PENDING, RETRY, SUBMITTE
 _NEVER_SENT = b""
 
 
-class Synced:
+class NoteSync:
     """Making one is the sync. `readable` is what `corpus.read()` gave."""
 
     def __init__(self, corpus: Corpus, readable: list[Note]) -> None:

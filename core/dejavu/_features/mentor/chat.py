@@ -14,12 +14,12 @@ from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._facts.failures.classes import CLASSES, OTHER, class_of
 from dejavu._features.mentor import lessons, store, topics
-from dejavu._features.mentor.lessons import Said, Trouble
+from dejavu._features.mentor.lessons import SaidInstruction, Trouble
 from dejavu._features.mentor.matching import matching
 from dejavu._features.mentor.occurrences import shown_occurrence
 from dejavu._features.mentor.questions import instructions_asked, troubles_asked
 from dejavu._features.mentor.references import References
-from dejavu._features.mentor.results import Answer, Rated, SkillChange
+from dejavu._features.mentor.results import ChatAnswer, FeedbackResult, SkillChange
 from dejavu._features.mentor.scope import Scope, everywhere, usual_scope
 from dejavu._features.mentor.skills import move_skill
 from dejavu._features.mentor.store import CHAT, MISTAKE, SESSION, SKILL, first_row, node_id, rows
@@ -40,7 +40,7 @@ _EVIDENCE = f"""SELECT * FROM mistakes WHERE concept != ?1 AND failure_class NOT
     ORDER BY coalesce(confidence, 0.5) DESC, times DESC, last_seen DESC, key"""
 
 
-def chat(env: Environment, question: str, topic: str | None = None, feedback: str = NONE) -> Answer:
+def chat(env: Environment, question: str, topic: str | None = None, feedback: str = NONE) -> ChatAnswer:
     """Without a topic it is inferred from the question; without either, it is the current focus."""
     if feedback not in (UP, DOWN, NONE):
         env.warn(f"feedback is {UP}, {DOWN} or {NONE}, not {feedback!r}, so none was recorded")
@@ -95,7 +95,7 @@ def chat(env: Environment, question: str, topic: str | None = None, feedback: st
 
 def _bearing_on(
     env: Environment, connection: sqlite3.Connection, question: str, chosen: str | None
-) -> tuple[Scope, str, list[Trouble], list[list[Said]]]:
+) -> tuple[Scope, str, list[Trouble], list[list[SaidInstruction]]]:
     """Where an answer was found, its topic, and its errors or instructions. This repository is asked first."""
     anywhere = everywhere(env, connection)
     seen = matching(connection, anywhere, question) if question else []
@@ -113,7 +113,7 @@ def _bearing_on(
     return anywhere, topic, [], []
 
 
-def give_feedback(env: Environment, feedback: str) -> Rated:
+def give_feedback(env: Environment, feedback: str) -> FeedbackResult:
     """Rate the last answer, once."""
     if feedback not in (UP, DOWN):
         raise DejavuError(f"feedback is {UP} or {DOWN}, not {feedback!r}")

@@ -6,7 +6,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._facts.fixes.cures import cure_of, usable_steps
 from dejavu._features.mentor.matching import matching
-from dejavu._features.mentor.occurrences import Seen, best_fix
+from dejavu._features.mentor.occurrences import MistakeOccurrence, best_fix
 from dejavu._features.mentor.references import References
 from dejavu._features.mentor.results import Fix, Fixes
 from dejavu._features.mentor.scope import everywhere, matching_project
@@ -24,7 +24,7 @@ def find_fixes(env: Environment, error: str, limit: int = DEFAULT_LIMIT, project
         scope = matching_project(env, connection, project) if project else everywhere(env, connection)
         found = matching(connection, scope, error)
     mended = [seen for seen in found if usable_steps(seen.stored_steps)]
-    unfixed: dict[str, Seen] = {}
+    unfixed: dict[str, MistakeOccurrence] = {}
     for seen in found:
         if not usable_steps(seen.stored_steps):
             unfixed.setdefault(seen.mistake, seen)
@@ -44,7 +44,7 @@ def find_fixes(env: Environment, error: str, limit: int = DEFAULT_LIMIT, project
     }
 
 
-def _entry(seen: Seen, steps: list[str], references: References) -> Fix:
+def _entry(seen: MistakeOccurrence, steps: list[str], references: References) -> Fix:
     return {
         "id": node_id(MISTAKE, seen.mistake),
         "error": seen.description,

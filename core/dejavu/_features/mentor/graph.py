@@ -9,7 +9,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
 from dejavu._features.mentor.occurrences import shown_occurrence
 from dejavu._features.mentor.opening import greeting
-from dejavu._features.mentor.references import Moment, References
+from dejavu._features.mentor.references import References, TranscriptPlace
 from dejavu._features.mentor.results import Edge
 from dejavu._features.mentor.store import CHAT, CONCEPT, GRAPH, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
 from dejavu._features.mentor.topics import exact_topic
@@ -85,7 +85,7 @@ def read_graph(env: Environment, limit: int | None = None, topic: str | None = N
     return {"nodes": nodes, "edges": edges, "total": total, "newest_link": newest_link, "lines": lines}
 
 
-def moment_of(env: Environment, mistake: str) -> Moment:
+def moment_of(env: Environment, mistake: str) -> TranscriptPlace:
     with GRAPH.read(env) as connection:
         shown = shown_occurrence(connection, mistake)
     if shown is None:

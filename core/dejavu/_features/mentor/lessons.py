@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from dejavu._facts.fixes.cures import EDIT, cure_of, is_reusable
 from dejavu._facts.rows import LASTING, RULE
-from dejavu._features.mentor.occurrences import Seen, best_fix, occurrences
-from dejavu._features.mentor.references import Reference
+from dejavu._features.mentor.occurrences import MistakeOccurrence, best_fix, occurrences
+from dejavu._features.mentor.references import EventReference
 from dejavu._features.mentor.results import ErrorLesson, Instruction
 from dejavu._features.mentor.scope import Scope
 from dejavu._features.mentor.store import MISTAKE, node_id
 
 #: Turns a stored reference into an address.
-Locate = Callable[[Reference], str]
+Locate = Callable[[EventReference], str]
 _ADDRESSES = 5
 _OTHER_WORDINGS = 3
 _LINT_RULE = re.compile(r" \(([a-z][\w/-]{1,40})\)$|(?:^|: )([A-Z]{1,4}\d{3,4}) |^\d+:\d+ error .* ([\w@/]+-[\w/-]+)$")
@@ -29,8 +29,8 @@ _SAYINGS = """SELECT theme, text, firmness, time, original, folder,
 class Trouble(NamedTuple):
     """The occurrences that make one lesson, the latest first, and the one whose fix stands for them."""
 
-    found: list[Seen]
-    shown: Seen
+    found: list[MistakeOccurrence]
+    shown: MistakeOccurrence
     steps: list[str]
 
     @property
@@ -45,23 +45,23 @@ class Trouble(NamedTuple):
         return self.sessions > 1 and not (self.shown.only_looked and self.shown.failure_class == "missing-file")
 
 
-class Said(NamedTuple):
+class SaidInstruction(NamedTuple):
     theme: int
     text: str
     firmness: int
     time: str
     original: str
     folder: str
-    where: Reference
+    where: EventReference
 
 
-def occurrences_in(connection: sqlite3.Connection, scope: Scope) -> list[Seen]:
+def occurrences_in(connection: sqlite3.Connection, scope: Scope) -> list[MistakeOccurrence]:
     return occurrences(connection, *scope.condition("o.time"))
 
 
-def troubles_of(found: Iterable[Seen]) -> list[Trouble]:
+def troubles_of(found: Iterable[MistakeOccurrence]) -> list[Trouble]:
     """The costliest first. Errors that one step cures are one, and so are those of one lint rule."""
-    by_error: dict[str, list[Seen]] = {}
+    by_error: dict[str, list[MistakeOccurrence]] = {}
     for seen in found:
         by_error.setdefault(lint_rule(seen) or seen.mistake, []).append(seen)
     by_cure: dict[tuple[str, ...], list[Trouble]] = {}
@@ -83,7 +83,7 @@ def _merged(troubles: list[Trouble]) -> Trouble:
     return Trouble(found, first.shown, first.steps)
 
 
-def lint_rule(seen: Seen) -> str:
+def lint_rule(seen: MistakeOccurrence) -> str:
     found = _LINT_RULE.search(seen.description) if seen.failure_class == "lint" else None
     return found[found.lastindex or 0] if found else ""
 
@@ -110,28 +110,28 @@ def error_lesson(trouble: Trouble, scope: Scope, locate: Locate) -> ErrorLesson:
     }
 
 
-def standing_instructions(connection: sqlite3.Connection, scope: Scope) -> list[list[Said]]:
+def standing_instructions(connection: sqlite3.Connection, scope: Scope) -> list[list[SaidInstruction]]:
     """Each with the times that it was said, the latest first. The most repeated come first."""
     condition, values = scope.condition("time")
-    themes: dict[int, dict[str, Said]] = {}
+    themes: dict[int, dict[str, SaidInstruction]] = {}
     for row in connection.execute(_SAYINGS.format(condition), values):
-        said = Said._make((*row[:6], Reference._make(row[6:])))
+        said = SaidInstruction._make((*row[:6], EventReference._make(row[6:])))
         themes.setdefault(said.theme, {}).setdefault(said.original, said)
     standing = [repeats for theme in themes.values() if _is_standing(repeats := list(theme.values()))]
     return sorted(standing, key=lambda repeats: (len(repeats), _sessions(repeats), repeats[0].time), reverse=True)
 
 
-def _is_standing(repeats: list[Said]) -> bool:
+def _is_standing(repeats: list[SaidInstruction]) -> bool:
     """Within one session a request is often repeated only because the task is not done yet."""
     firmest = max(said.firmness for said in repeats)
     return firmest == LASTING or _sessions(repeats) > 1 or (firmest == RULE and len(repeats) > 1)
 
 
-def _sessions(repeats: list[Said]) -> int:
+def _sessions(repeats: list[SaidInstruction]) -> int:
     return len({said.where.session for said in repeats})
 
 
-def instruction(repeats: list[Said], scope: Scope, locate: Locate) -> Instruction:
+def instruction(repeats: list[SaidInstruction], scope: Scope, locate: Locate) -> Instruction:
     uses = Counter(said.text.casefold() for said in repeats)
     ranked = sorted(repeats, key=lambda said: (said.firmness, uses[said.text.casefold()]), reverse=True)
     wordings = list({said.text.casefold(): said.text for said in ranked}.values())

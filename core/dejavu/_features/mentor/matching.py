@@ -9,7 +9,7 @@ from dejavu._facts.failures.programs import LOOK
 from dejavu._facts.failures.shell import parts_of
 from dejavu._facts.failures.signature import signature_of, telling_words
 from dejavu._facts.fixes.cures import EDIT
-from dejavu._features.mentor.occurrences import Seen, occurrences
+from dejavu._features.mentor.occurrences import MistakeOccurrence, occurrences
 from dejavu._features.mentor.scope import Scope
 from dejavu._features.mentor.store import storable
 
@@ -22,7 +22,7 @@ _PLAIN_LINES = 5
 _EDGE_CHARS = 24_000
 
 
-def matching(connection: sqlite3.Connection, scope: Scope, error: str) -> list[Seen]:
+def matching(connection: sqlite3.Connection, scope: Scope, error: str) -> list[MistakeOccurrence]:
     """The occurrences of an error, which may be one line, a part of one, or a whole output. The closest come first."""
     closeness: dict[int, tuple[int, int, int]] = {}
     wanted_words: dict[int, list[str]] = {}
@@ -48,7 +48,7 @@ def matching(connection: sqlite3.Connection, scope: Scope, error: str) -> list[S
     return sorted(found, key=lambda seen: closeness[seen.row])
 
 
-def _for_later_line(seen: Seen, words: list[str]) -> Seen:
+def _for_later_line(seen: MistakeOccurrence, words: list[str]) -> MistakeOccurrence:
     """The recorded edits are those for an output's first error, which need not be the one that was asked about."""
     steps = seen.stored_steps.casefold()
     if not steps.startswith(EDIT) or any(word in steps.partition(": ")[2] for word in words[-1:]):
@@ -56,7 +56,7 @@ def _for_later_line(seen: Seen, words: list[str]) -> Seen:
     return seen._replace(stored_steps="", has_own_fix=False)
 
 
-def same_error(connection: sqlite3.Connection, scope: Scope, command: str, output: str) -> list[Seen]:
+def same_error(connection: sqlite3.Connection, scope: Scope, command: str, output: str) -> list[MistakeOccurrence]:
     """Stricter than `matching`, for advice that nobody asked for: only an output's own errors, word for word."""
     text = plain(
         storable(output if len(output) < 2 * _EDGE_CHARS else f"{output[:_EDGE_CHARS]}\n{output[-_EDGE_CHARS:]}")

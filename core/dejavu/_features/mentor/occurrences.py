@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dejavu._facts.fixes.cures import common_fix, usable_steps
-from dejavu._features.mentor.references import Reference
+from dejavu._features.mentor.references import EventReference
 
 
-class Seen(NamedTuple):
+class MistakeOccurrence(NamedTuple):
     """One occurrence of a Mistake."""
 
     row: int
@@ -29,7 +29,7 @@ class Seen(NamedTuple):
     #: One a line: its own fix, else that of an error with the same cause.
     stored_steps: str
     has_own_fix: bool
-    where: Reference
+    where: EventReference
 
 
 _SELECT = """SELECT o.rowid, mistake, concept, o.description, o.failure_class, o.time, command, "check" = '',
@@ -37,23 +37,25 @@ _SELECT = """SELECT o.rowid, mistake, concept, o.description, o.failure_class, o
     coalesce(steps, '') != '', session, position, call_id, event, source, store, locator, stamp, rules
     FROM occurrences o JOIN mistakes m ON m.key = mistake JOIN sessions s ON s.key = session
     JOIN readings r ON r.key = session"""
-_OWN_COLUMNS = len(Seen._fields) - 1
+_OWN_COLUMNS = len(MistakeOccurrence._fields) - 1
 #: The fixes of this many of the latest occurrences are compared.
 _COMPARED = 50
 
 
-def occurrences(connection: sqlite3.Connection, condition: str, values: Sequence[object] = ()) -> list[Seen]:
+def occurrences(
+    connection: sqlite3.Connection, condition: str, values: Sequence[object] = ()
+) -> list[MistakeOccurrence]:
     """The latest first, and without the copies that forks made. The demo has none, for it has no transcripts."""
-    originals: dict[str, Seen] = {}
+    originals: dict[str, MistakeOccurrence] = {}
     for row in connection.execute(f"{_SELECT} WHERE {condition} ORDER BY o.time DESC, session, o.rowid DESC", values):
-        seen = Seen._make((*row[:_OWN_COLUMNS], Reference._make(row[_OWN_COLUMNS:])))
+        seen = MistakeOccurrence._make((*row[:_OWN_COLUMNS], EventReference._make(row[_OWN_COLUMNS:])))
         known = originals.get(seen.original)
         if known is None or (seen.has_own_fix, seen.resolved) > (known.has_own_fix, known.resolved):
             originals[seen.original] = seen
     return list(originals.values())
 
 
-def best_fix(found: Sequence[Seen]) -> tuple[Seen, list[str]]:
+def best_fix(found: Sequence[MistakeOccurrence]) -> tuple[MistakeOccurrence, list[str]]:
     """The occurrence that stands for these, and what their fixes have in common; without any, the first."""
     mended = [seen for seen in found if seen.has_own_fix] or [seen for seen in found if seen.stored_steps]
     fixes = [(seen, steps) for seen in mended[:_COMPARED] if (steps := usable_steps(seen.stored_steps))]
@@ -63,7 +65,7 @@ def best_fix(found: Sequence[Seen]) -> tuple[Seen, list[str]]:
     return fixes[best][0], steps
 
 
-def shown_occurrence(connection: sqlite3.Connection, mistake: str) -> tuple[Seen, list[str]] | None:
+def shown_occurrence(connection: sqlite3.Connection, mistake: str) -> tuple[MistakeOccurrence, list[str]] | None:
     """The occurrence that stands for a Mistake, with its fix. None in the demo."""
     found = occurrences(connection, "mistake = ?", [mistake])
     return best_fix(found) if found else None

@@ -7,7 +7,7 @@ import sqlite3
 
 from dejavu._facts.failures.classes import COMPILE_ERROR, LINT, MERGE_CONFLICT, MISSING_DEPENDENCY, TEST_FAILURE
 from dejavu._features.mentor import lessons, topics
-from dejavu._features.mentor.lessons import Said, Trouble
+from dejavu._features.mentor.lessons import SaidInstruction, Trouble
 from dejavu._features.mentor.scope import Scope
 
 _ANSWERS = 5
@@ -33,7 +33,7 @@ _ASKING = topics.stems(
 )
 
 
-def instructions_asked(connection: sqlite3.Connection, scope: Scope, question: str) -> list[list[Said]]:
+def instructions_asked(connection: sqlite3.Connection, scope: Scope, question: str) -> list[list[SaidInstruction]]:
     if not _ABOUT_INSTRUCTIONS.search(question) or _ABOUT_ERRORS.search(question):
         return []
     standing = lessons.standing_instructions(connection, scope)

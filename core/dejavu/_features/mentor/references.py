@@ -13,7 +13,7 @@ from dejavu._features.mentor.store import RULES, storable
 from dejavu._sources import SOURCES
 
 
-class Reference(NamedTuple):
+class EventReference(NamedTuple):
     """A tool's result, or with no `call_id` a prompt, and the reading in which it was found."""
 
     session: str
@@ -27,7 +27,7 @@ class Reference(NamedTuple):
     rules: int
 
 
-class Moment(NamedTuple):
+class TranscriptPlace(NamedTuple):
     """A place in a transcript: an event's number, or on an abandoned branch its record's position."""
 
     session: Session
@@ -44,13 +44,13 @@ def has_transcript(session: Session) -> bool:
     return session.store.status in ("", ARCHIVED)
 
 
-def unread_address(where: Reference) -> str:
+def unread_address(where: EventReference) -> str:
     """Without reading anything: so with a number only if the transcript is a file that is as it was."""
     is_current = where.rules == RULES and os.path.isfile(where.locator) and stamp_files(where.locator) == where.stamp
     return _address(where, where.event if is_current else -1)
 
 
-def _address(where: Reference, event: int) -> str:
+def _address(where: EventReference, event: int) -> str:
     """An abandoned branch has no numbers."""
     return f"{where.session}#event-{event}" if event >= 0 and where.session.startswith("dejavu://") else where.session
 
@@ -64,20 +64,20 @@ class References:
         self._sessions: dict[str, Session | None] = {}
         self._numbers: dict[str, dict[tuple[int, str], int]] = {}
 
-    def address(self, where: Reference) -> str:
+    def address(self, where: EventReference) -> str:
         return _address(where, self._event(where))
 
-    def is_available(self, where: Reference) -> bool:
+    def is_available(self, where: EventReference) -> bool:
         return self._session(where) is not None
 
-    def moment(self, where: Reference) -> Moment:
+    def moment(self, where: EventReference) -> TranscriptPlace:
         session = self._session(where)
         if session is None:
             raise DejavuError(f"the transcript of {where.session} is gone; `dejavu archive save` keeps copies")
         event = self._event(where)
-        return Moment(session, event, None) if event >= 0 else Moment(session, None, where.position)
+        return TranscriptPlace(session, event, None) if event >= 0 else TranscriptPlace(session, None, where.position)
 
-    def _event(self, where: Reference) -> int:
+    def _event(self, where: EventReference) -> int:
         session = self._session(where)
         # An earlier release may have misread the same file, and so numbered it differently.
         if session is None or (session.stamp == where.stamp and where.rules == RULES):
@@ -87,7 +87,7 @@ class References:
         numbers = self._numbers[where.session]
         return numbers.get((where.position, where.call_id), numbers.get((-1, where.call_id), -1))
 
-    def _session(self, where: Reference) -> Session | None:
+    def _session(self, where: EventReference) -> Session | None:
         """Where the transcript is now, with its present stamp; None if it is gone."""
         key = where.session
         if key not in self._sessions:

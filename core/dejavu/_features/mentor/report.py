@@ -6,7 +6,7 @@ from collections import Counter
 
 from dejavu._base.environment import Environment
 from dejavu._features.mentor.lessons import top_lessons
-from dejavu._features.mentor.references import Moment, Reference, References
+from dejavu._features.mentor.references import EventReference, References, TranscriptPlace
 from dejavu._features.mentor.results import ErrorLesson, Instruction, Lessons
 from dejavu._features.mentor.scope import Scope, everywhere, usual_scope
 from dejavu._features.mentor.store import GRAPH, last_learned
@@ -33,19 +33,19 @@ class LessonBook:
     def __init__(self, env: Environment, project: str) -> None:
         self._env = env
         self._references = References(env)
-        self._places: dict[str, Reference] = {}
+        self._places: dict[str, EventReference] = {}
         with GRAPH.read(env) as connection:
             known = everywhere(env, connection).projects
             scope = Scope({folder: its for folder, its in known.items() if project in ("", its)}, project)
             errors, instructions = top_lessons(connection, scope, None, self._address)
         self.lessons: list[Lesson] = [*errors, *instructions]
 
-    def _address(self, where: Reference) -> str:
+    def _address(self, where: EventReference) -> str:
         address = self._references.address(where)
         self._places.setdefault(address, where)
         return address
 
-    def moment(self, lesson: Lesson) -> Moment:
+    def moment(self, lesson: Lesson) -> TranscriptPlace:
         return References(self._env).moment(self._places[lesson["addresses"][0]])
 
     def projects_by_cost(self) -> list[str]:

@@ -119,7 +119,7 @@ class Evidence(TypedDict):
     failure_class: str
 
 
-class Answer(TypedDict):
+class ChatAnswer(TypedDict):
     topic: str
     answer: str
     errors: list[ErrorLesson]
@@ -133,7 +133,7 @@ class Answer(TypedDict):
     fallback: NotRequired[str]
 
 
-class Rated(TypedDict):
+class FeedbackResult(TypedDict):
     topic: str
     feedback: str
     skills: list[SkillChange]

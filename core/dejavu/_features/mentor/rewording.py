@@ -7,7 +7,7 @@ import re
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._facts.failures import programs
-from dejavu._features.mentor.results import Answer
+from dejavu._features.mentor.results import ChatAnswer
 from dejavu._features.mentor.store import GRAPH
 from dejavu._features.mentor.topics import EVERYDAY_WORDS, concept_names, names, stems
 from dejavu._services.model_settings import ModelSettings
@@ -27,7 +27,7 @@ _NAMED_THING = re.compile(
 _FOREIGN_STEMS = 5
 
 
-def reword(env: Environment, settings: ModelSettings, answer: Answer) -> Answer:
+def reword(env: Environment, settings: ModelSettings, answer: ChatAnswer) -> ChatAnswer:
     """With the model's words as the `answer`, or else a `fallback` that says why not."""
     facts = [
         f"topic: {answer['topic']}",

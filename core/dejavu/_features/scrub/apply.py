@@ -17,15 +17,15 @@ from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, Backup, only_scrub, unfinished_copies
 from dejavu._features.scrub.drafts import Draft, Replacer
 from dejavu._features.scrub.edits import changed_since
-from dejavu._features.scrub.file_edits import FileEdit
+from dejavu._features.scrub.file_edits import FileRewrite
 from dejavu._features.scrub.leftovers import purge_own_stores, unsearched
 from dejavu._features.scrub.pack_edits import PackEdit, archive_stamp
 from dejavu._features.scrub.plan import HARD_LINKED, Plan, running_on
 from dejavu._features.scrub.row_edits import IN_OTHER_TABLES, RowEdit
 from dejavu._features.scrub.streams import raw_chunks
-from dejavu._features.scrub.sweep import IN_LEFTOVERS, Searched, sweep
+from dejavu._features.scrub.sweep import IN_LEFTOVERS, SweptFile, sweep
 from dejavu._features.scrub.writers import open_for_writing
-from dejavu._sources.archive.access import Writing
+from dejavu._sources.archive.access import ArchiveWriter
 
 WRITING = "Writing"
 _UNTIDY = "its free pages or its log may hold the text, since {}. Quit its agent, and scrub again with --all"
@@ -68,7 +68,7 @@ class _Writer:
         self._env = env
         self._plan = plan
         self._backup = backup
-        self._files = [edit for edit in plan.edits if isinstance(edit, FileEdit)]
+        self._files = [edit for edit in plan.edits if isinstance(edit, FileRewrite)]
         self._databases = [edit for edit in plan.edits if isinstance(edit, RowEdit) and edit.records]
         self._changed: list[str] = []
         self._busy_with = ""
@@ -139,7 +139,7 @@ class _Writer:
     def _hold_archive(self, held: ExitStack) -> None:
         """A save since the plan may have copied the text, and later saves would keep that copy as the fuller one."""
         if os.access(self._env.archive_folder, os.W_OK):
-            held.enter_context(Writing(self._env))
+            held.enter_context(ArchiveWriter(self._env))
         if archive_stamp(self._env) != self._plan.archive_stamp:
             raise DejavuError("the archive changed since the scrub was planned: try again")
 
@@ -151,7 +151,7 @@ class _Writer:
             for path, why in running_on(self._files, held).items():
                 raise DejavuError(f"cannot scrub {path}: {why}")
 
-    def _copy(self, edit: FileEdit) -> Json:
+    def _copy(self, edit: FileRewrite) -> Json:
         if not self._backup:
             return {}
         with Draft(copy := self._backup.place_for(edit.path)) as draft:
@@ -173,7 +173,7 @@ class _Writer:
         return copy if self._backup and copy == self._backup.beside else os.path.basename(copy)
 
 
-def _file_entry(edit: FileEdit, copied: Json, draft: Draft) -> Json:
+def _file_entry(edit: FileRewrite, copied: Json, draft: Draft) -> Json:
     return {
         "path": edit.path,
         **copied,
@@ -198,15 +198,15 @@ def _tidy(path: str) -> str:
 
 def _verify(env: Environment, plan: Plan, remaining: dict[str, str], untidy: dict[str, str]) -> None:
     """What the plan foresaw of the edited files gives way to what is in them."""
-    files = [Searched.by(edit.scrubber, edit.path, plan.job.finder) for edit in plan.edits]
-    sightings = sweep(env, files, plan.request.isolated)
+    files = [SweptFile.by(edit.scrubber, edit.path, plan.job.finder) for edit in plan.edits]
+    hits = sweep(env, files, plan.request.isolated)
     for edit in plan.edits:
-        if not (sighting := sightings.get(edit.path)):
+        if not (hit := hits.get(edit.path)):
             if edit.path not in untidy and edit.left != HARD_LINKED:
                 remaining.pop(edit.path, None)
-        elif sighting.error:
-            remaining[edit.path] = unsearched(sighting.error)
-        elif sighting.where == IN_LEFTOVERS:
+        elif hit.error:
+            remaining[edit.path] = unsearched(hit.error)
+        elif hit.where == IN_LEFTOVERS:
             remaining.setdefault(edit.path, _IN_CREDENTIALS)
         else:
             remaining.setdefault(edit.path, IN_OTHER_TABLES if isinstance(edit, RowEdit) else _CAME_BACK)

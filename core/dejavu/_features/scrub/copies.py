@@ -24,7 +24,7 @@ _SEARCHED_NEARBY = 48
 _LONGEST_SEARCHED = 200
 
 
-class Copies:
+class DroppedTextCopies:
     """First `add` every dropped event, then `spare` every other, then `settle`."""
 
     def __init__(self, placeholder: str, boilerplate: tuple[str, ...]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import COMPACTION, IN_TOOL, TOOL_CALL, TOOL_RESULT, Event, Json, Session
-from dejavu._features.scrub.copies import Copies
+from dejavu._features.scrub.copies import DroppedTextCopies
 from dejavu._sessions.transcript import EventCollector, Transcript, read_into
 from dejavu._sources.sink import Sink
 
@@ -16,12 +16,12 @@ from dejavu._sources.sink import Sink
 class Dropped:
     #: In order, with the results of dropped calls. They have no text.
     events: list[Event]
-    copies: Copies
+    copies: DroppedTextCopies
     #: See `Dropper`.
     tied: Json = field(default_factory=dict)
 
 
-def find_dropped(session: Session, ranges: Iterable[range], copies: Copies) -> Dropped:
+def find_dropped(session: Session, ranges: Iterable[range], copies: DroppedTextCopies) -> Dropped:
     made = outline(session)
     events = Transcript(session, sorted(made, key=lambda event: event.position)).events
     chosen = _chosen(events, ranges)

@@ -12,7 +12,7 @@ from dejavu._base.text.jsontext import compact
 from dejavu._base.text.matching import fold
 from dejavu._features.scrub import fields
 from dejavu._features.scrub.attachments import attachment_in
-from dejavu._features.scrub.copies import Copies
+from dejavu._features.scrub.copies import DroppedTextCopies
 from dejavu._features.scrub.wrappers import with_wrapper_kept
 from dejavu._sessions.removal import Removal
 from dejavu._sources.scrubbing import Scrubber, Slot
@@ -56,7 +56,9 @@ def _as_spelled(value: object) -> str:
 class Editor:
     """Edits the records of one file."""
 
-    def __init__(self, removal: Removal, copies: Copies | None, rules: Scrubber, keeps_length: bool = False) -> None:
+    def __init__(
+        self, removal: Removal, copies: DroppedTextCopies | None, rules: Scrubber, keeps_length: bool = False
+    ) -> None:
         self._patterns = removal.finder
         self._copies = copies
         self._rules = rules

@@ -9,7 +9,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.text.finder import Finder
 from dejavu._features.scrub.dropping import Dropped
 from dejavu._features.scrub.editing import Editor
-from dejavu._features.scrub.excerpts import EXCERPTS_PER_FILE, Excerpt, excerpt
+from dejavu._features.scrub.excerpts import EXCERPTS_PER_FILE, ChangePreview, excerpt
 from dejavu._sessions.removal import Removal
 from dejavu._sources.scrubbing import Dropper, Holder, Scrubber
 
@@ -20,7 +20,7 @@ IN_BROKEN_LINE = "the text is in a line that is not JSON: edit that yourself"
 
 
 @dataclass
-class Job:
+class ScrubJob:
     """What is removed, and from whom."""
 
     removal: Removal
@@ -46,10 +46,10 @@ class Job:
         return IN_OTHER_SESSIONS if is_foreign else IN_OTHER_EVENTS if self.dropped else IN_STRUCTURE
 
 
-class Edit:
+class PlannedEdit:
     """The change to one file. It is worked out once to be shown, and again, by the same code, to be written."""
 
-    def __init__(self, job: Job, scrubber: Scrubber, holder: Holder) -> None:
+    def __init__(self, job: ScrubJob, scrubber: Scrubber, holder: Holder) -> None:
         self.job = job
         self.scrubber = scrubber
         self.holder = holder
@@ -58,7 +58,7 @@ class Edit:
         #: Whose text changes.
         self.owners = {holder.owner} - {""}
         self.records = self.pattern_lines = 0
-        self.excerpts: list[Excerpt] = []
+        self.excerpts: list[ChangePreview] = []
         self.unshown_changes = 0
         #: Why the file will still hold the text; "" if it will not.
         self.left = ""

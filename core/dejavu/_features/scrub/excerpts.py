@@ -17,14 +17,14 @@ _LINES_PER_EXCERPT = 12
 _LINE_CHARS = 400
 
 
-class Excerpt(NamedTuple):
+class ChangePreview(NamedTuple):
     #: Such as "line 12" or "table part".
     place: str
     #: Each with its sign.
     lines: list[tuple[str, str]]
 
 
-def excerpt(place: str, before: str, after: str, terms: Sequence[str]) -> Excerpt:
+def excerpt(place: str, before: str, after: str, terms: Sequence[str]) -> ChangePreview:
     """An edit only takes lines out and puts a placeholder in, so no general diff is needed."""
     old = before.split("\n")
     new = after.split("\n") if after else []
@@ -40,4 +40,4 @@ def excerpt(place: str, before: str, after: str, terms: Sequence[str]) -> Excerp
     ]
     if len(removed) > len(shown):
         lines.append((SKIPPED, f"and {len(removed) - len(shown):,} more lines"))
-    return Excerpt(place, lines + [(ADDED, shorten(line, _LINE_CHARS)) for line in new if line not in known])
+    return ChangePreview(place, lines + [(ADDED, shorten(line, _LINE_CHARS)) for line in new if line not in known])

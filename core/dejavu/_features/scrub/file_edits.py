@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dejavu._base.disk import stamp_of
 from dejavu._base.errors import UnreadableError
 from dejavu._features.scrub.editing import Editor, parse, serialise
-from dejavu._features.scrub.edits import IN_BROKEN_LINE, Edit, changed_since
+from dejavu._features.scrub.edits import IN_BROKEN_LINE, PlannedEdit, changed_since
 from dejavu._features.scrub.streams import compression_of, content_chunks, line_runs, packed
 from dejavu._sources.content import fields_of
 from dejavu._sources.scrubbing import DOCUMENT, TEXT, Dropper
@@ -17,7 +17,7 @@ from dejavu._sources.scrubbing import DOCUMENT, TEXT, Dropper
 _BYTE_ORDER_MARK = "\ufeff".encode()
 
 
-class FileEdit(Edit):
+class FileRewrite(PlannedEdit):
     #: The number of the first line that is not JSON; 0 if all are.
     broken_line = 0
     #: The file's version, and the digest of its new content, when the edit was planned.

@@ -11,7 +11,7 @@ from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.model import ABSENT, ARCHIVED, Store
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, is_backup
 from dejavu._features.scrub.drafts import DRAFT_ENDING
-from dejavu._features.scrub.pack_edits import ShelfScrubber
+from dejavu._features.scrub.pack_edits import ArchiveScrubber
 from dejavu._features.scrub.sweep import files_below
 from dejavu._index.stores import existing_stores
 from dejavu._sources import SOURCES
@@ -28,7 +28,7 @@ class Inventory:
     files: dict[str, tuple[Scrubber, Holder]] = field(default_factory=dict)
     #: What could not be listed, with its source and the error.
     problems: dict[str, tuple[str, str]] = field(default_factory=dict)
-    shelves: list[ShelfScrubber] = field(default_factory=list)
+    sections: list[ArchiveScrubber] = field(default_factory=list)
     drafts: list[str] = field(default_factory=list)
     #: Whether the named session lies in one of the stores that the environment selects.
     is_in_a_store: bool = False
@@ -95,8 +95,8 @@ def take_inventory(
             inventory.add_store(scrubber_for(env, store))
     for store in existing_stores(env, sources):
         if store.status == ARCHIVED:
-            inventory.shelves.append(ShelfScrubber(env, store))
-            inventory.add_store(inventory.shelves[-1])
+            inventory.sections.append(ArchiveScrubber(env, store))
+            inventory.add_store(inventory.sections[-1])
         elif store.status == ABSENT:
             inventory.problems[store.path] = store.source, f"the home {store.home!r} is absent"
     return inventory

@@ -8,7 +8,7 @@ from dejavu._base.text.finder import Finder
 from dejavu._features.scrub import own_vectors
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, earlier_backups
 from dejavu._features.scrub.own_copies import STORES, OwnStore
-from dejavu._features.scrub.sweep import Searched, files_below, sweep
+from dejavu._features.scrub.sweep import SweptFile, files_below, sweep
 from dejavu._index.purge import index_paths, purge_index
 from dejavu._sessions.removal import Removal
 
@@ -21,8 +21,8 @@ def unsearched(error: str) -> str:
 
 def in_earlier_backups(env: Environment, finder: Finder, isolated: bool) -> dict[str, str]:
     folders = {path: folder for folder in earlier_backups(env) for path in files_below(folder, {})}
-    sightings = sweep(env, [Searched(path, finder) for path in folders], isolated)
-    return {folders[path]: HOLDS_THE_TEXT for path in sightings}
+    hits = sweep(env, [SweptFile(path, finder) for path in folders], isolated)
+    return {folders[path]: HOLDS_THE_TEXT for path in hits}
 
 
 def purge_own_stores(env: Environment, removal: Removal, finder: Finder, isolated: bool) -> dict[str, str]:
@@ -50,9 +50,9 @@ def purge_own_stores(env: Environment, removal: Removal, finder: Finder, isolate
             remaining[index] = f"the index could not be purged: {error}"
         names |= dict.fromkeys(files_below(index, {}), "the index")
     purge("the vectors of sessions", own_vectors)  # They follow the index.
-    for path, sighting in sweep(env, [Searched(path, finder) for path in names], isolated).items():
+    for path, hit in sweep(env, [SweptFile(path, finder) for path in names], isolated).items():
         why = f"it is part of {names[path]}, and " + (
             "the text could not be removed from it" if removal.everywhere else "may hold another session: use --all"
         )
-        remaining.setdefault(path, unsearched(sighting.error) if sighting.error else why)
+        remaining.setdefault(path, unsearched(hit.error) if hit.error else why)
     return remaining

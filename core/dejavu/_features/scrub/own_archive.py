@@ -9,7 +9,7 @@ import os
 
 from dejavu._base.environment import Environment
 from dejavu._sessions.removal import Removal
-from dejavu._sources.archive.access import Writing, work_folder
+from dejavu._sources.archive.access import ArchiveWriter, work_folder
 
 
 def files(env: Environment) -> list[str]:
@@ -19,6 +19,6 @@ def files(env: Environment) -> list[str]:
 def purge(env: Environment, removal: Removal) -> bool:
     if not os.path.isdir(folder := work_folder(env.archive_folder)) or not os.listdir(folder):
         return False
-    with Writing(env) as archive:
+    with ArchiveWriter(env) as archive:
         archive.clear_workspaces(reading_seconds=0)
     return True

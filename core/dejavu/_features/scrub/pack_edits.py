@@ -12,15 +12,15 @@ from dejavu._base.disk import stamp_files
 from dejavu._base.environment import Environment
 from dejavu._base.model import ARCHIVED, THINKING, TOOL_CALL, TOOL_RESULT, Event, Json, Session, Store
 from dejavu._features.scrub.dropping import outline
-from dejavu._features.scrub.edits import Job, changed_since
-from dejavu._features.scrub.file_edits import FileEdit
+from dejavu._features.scrub.edits import ScrubJob, changed_since
+from dejavu._features.scrub.file_edits import FileRewrite
 from dejavu._features.scrub.streams import raw_chunks
-from dejavu._features.scrub.sweep import Searched, search_batch
+from dejavu._features.scrub.sweep import SweptFile, search_batch
 from dejavu._sources.archive.access import READING, workspace
 from dejavu._sources.archive.contents import read_unpacked, unpacked_session
 from dejavu._sources.archive.originals import sessions_gone
 from dejavu._sources.archive.packs import path_in, read_pack, write_pack
-from dejavu._sources.archive.shelves import EVENTS, Shelf, shelf_folders
+from dejavu._sources.archive.sections import EVENTS, ArchiveSection, section_folders
 from dejavu._sources.content import text_of
 from dejavu._sources.scrubbing import DATABASE, LINES, SEALED, Dropper, Holder, Scrubber, Slot, scrubber_for, slots_in
 
@@ -28,22 +28,22 @@ PACK = "pack"
 _TOLD_AS = {THINKING: "think", TOOL_CALL: "call", TOOL_RESULT: "result"}
 
 
-class ShelfScrubber(Scrubber):
+class ArchiveScrubber(Scrubber):
     """The archive's copies of one store."""
 
     refusal = ""
 
     def __init__(self, env: Environment, store: Store) -> None:
         super().__init__(env, store)
-        self.shelf = Shelf(store.path, env.home)
-        self.shelf.take_stock()
-        self.original = scrubber_for(env, self.shelf.origin)
+        self.section = ArchiveSection(store.path, env.home)
+        self.section.take_stock()
+        self.original = scrubber_for(env, self.section.origin)
 
     def roots(self) -> list[str]:
-        return [self.shelf.packs]
+        return [self.section.packs]
 
     def holder(self, path: str) -> Holder:
-        entry = self.shelf.entries.get(os.path.basename(path))
+        entry = self.section.entries.get(os.path.basename(path))
         if entry is None or entry.problem:
             why = entry.problem if entry else "it is no archived copy"
             return Holder(path, SEALED, reason=f"it is in the archive and cannot be edited, since {why}")
@@ -57,16 +57,16 @@ class ShelfScrubber(Scrubber):
     @cached_property
     def gone(self) -> set[tuple[str, str]]:
         """The sessions of which only the archive has a copy."""
-        return sessions_gone(self.shelf)
+        return sessions_gone(self.section)
 
     def parents(self) -> dict[str, str]:
-        return {entry.id: entry.parent for entry in self.shelf.entries.values() if entry.id and not entry.part}
+        return {entry.id: entry.parent for entry in self.section.entries.values() if entry.id and not entry.part}
 
 
 def archive_stamp(env: Environment) -> int:
     """A number that changes when a copy is written or deleted."""
     try:
-        return stamp_files(*(Shelf(folder, env.home).packs for folder in shelf_folders(env.archive_folder)))
+        return stamp_files(*(ArchiveSection(folder, env.home).packs for folder in section_folders(env.archive_folder)))
     except OSError:
         return 0
 
@@ -96,13 +96,13 @@ class _ToldScrubber(Scrubber):
         return Holder(path, LINES)
 
 
-class PackEdit(FileEdit):
-    scrubber: ShelfScrubber
+class PackEdit(FileRewrite):
+    scrubber: ArchiveScrubber
     _digests: Sequence[bytes] = ()
 
     @property
     def has_original(self) -> bool:
-        return self.scrubber.shelf.entries[os.path.basename(self.path)].session_key not in self.scrubber.gone
+        return self.scrubber.section.entries[os.path.basename(self.path)].session_key not in self.scrubber.gone
 
     def plan(self) -> None:
         self.stamp = stamp_files(self.path)
@@ -118,7 +118,7 @@ class PackEdit(FileEdit):
                 self.note("title", changes)
             edited = {edit.path for edit in edits}
             paths = (path_in(folder, file["name"]) for file in manifest["files"])
-            if search_batch([Searched(path, self.job.finder) for path in paths if path not in edited]):
+            if search_batch([SweptFile(path, self.job.finder) for path in paths if path not in edited]):
                 self.left = "it is in the archive, with a file that dejavu does not edit: `archive forget` deletes it"
 
     def new_bytes(self) -> Iterator[bytes]:
@@ -147,7 +147,7 @@ class PackEdit(FileEdit):
         )
 
     @contextmanager
-    def _unpacked(self) -> Iterator[tuple[str, Json, list[FileEdit]]]:
+    def _unpacked(self) -> Iterator[tuple[str, Json, list[FileRewrite]]]:
         """The pack as a store of its own, with the planned edit of each file in it."""
         with workspace(self.scrubber.env.archive_folder, READING) as folder:
             manifest = read_pack(self.path, folder)
@@ -159,12 +159,12 @@ class PackEdit(FileEdit):
             for file in manifest["files"]:
                 holder = rules.holder(path_in(folder, file["name"]))
                 if holder.form not in (SEALED, DATABASE):
-                    edits.append(FileEdit(job, rules, holder))
+                    edits.append(FileRewrite(job, rules, holder))
                     edits[-1].keeps_length |= self.scrubber.original.keeps_length(holder, bool(self.scrubber.gone))
                     edits[-1].plan()
             yield folder, manifest, edits
 
-    def _job_within(self, folder: str, manifest: Json, session: Session) -> Job:
+    def _job_within(self, folder: str, manifest: Json, session: Session) -> ScrubJob:
         """A copy can be older than its original, so each dropped event is looked up in it."""
         dropped = self.job.dropped
         if dropped:

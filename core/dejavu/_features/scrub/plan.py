@@ -14,15 +14,15 @@ from dejavu._base.model import ABSENT, Event, Session
 from dejavu._base.text.finder import Finder
 from dejavu._base.text.matching import to_utf8
 from dejavu._features.scrub import own_marks
-from dejavu._features.scrub.copies import Copies
+from dejavu._features.scrub.copies import DroppedTextCopies
 from dejavu._features.scrub.dropping import find_dropped, outline
-from dejavu._features.scrub.edits import IN_OTHER_SESSIONS, Edit, Job, changed_since
-from dejavu._features.scrub.file_edits import FileEdit
+from dejavu._features.scrub.edits import IN_OTHER_SESSIONS, PlannedEdit, ScrubJob, changed_since
+from dejavu._features.scrub.file_edits import FileRewrite
 from dejavu._features.scrub.inventory import Inventory, take_inventory
 from dejavu._features.scrub.leftovers import in_earlier_backups, unsearched
 from dejavu._features.scrub.pack_edits import PACK, PackEdit, archive_stamp, is_archived
 from dejavu._features.scrub.row_edits import RowEdit
-from dejavu._features.scrub.sweep import IN_LEFTOVERS, Searched, Sighting, sweep
+from dejavu._features.scrub.sweep import IN_LEFTOVERS, SweepHit, SweptFile, sweep
 from dejavu._features.scrub.writers import open_for_writing, take_locks
 from dejavu._sessions.removal import PLACEHOLDER, Removal
 from dejavu._sources import SOURCES
@@ -49,10 +49,10 @@ class ScrubRequest:
 @dataclass
 class Plan:
     request: ScrubRequest
-    job: Job
+    job: ScrubJob
     #: What is looked for in files other than the session's.
     finder: Finder
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[PlannedEdit] = field(default_factory=list)
     #: The files that will still hold the text, and why.
     remaining: dict[str, str] = field(default_factory=dict)
     #: Why it cannot be carried out as things stand.
@@ -86,7 +86,7 @@ def make_plan(env: Environment, request: ScrubRequest) -> Plan:
     stamp = archive_stamp(env)
     if request.session is None:
         removal = Removal(patterns, request.placeholder)
-        plan = Plan(request, Job(removal, removal.finder), removal.finder)
+        plan = Plan(request, ScrubJob(removal, removal.finder), removal.finder)
         inventory = take_inventory(env)
     else:
         plan, inventory = _begin_for_session(env, request, patterns, request.session)
@@ -122,7 +122,7 @@ def _begin_for_session(
         raise DejavuError(f"a session of {SOURCES[store.source].title} cannot be scrubbed: {scrubber.refusal}")
     if store.status == ABSENT:
         raise DejavuError(f"cannot scrub {session.locator}: its home is absent")
-    copies = Copies(request.placeholder, scrubber.boilerplate) if request.drops else None
+    copies = DroppedTextCopies(request.placeholder, scrubber.boilerplate) if request.drops else None
     dropped = find_dropped(session, request.drops, copies) if copies else None
     if dropped and not set(map(_place, request.seen)) <= set(map(_place, dropped.events)):
         raise changed_since(session.locator)
@@ -132,7 +132,7 @@ def _begin_for_session(
         session.part = session.part or known.part
     elif not dropped:
         outline(session)  # Gives its id, or an error if it is not there.
-    job = Job(
+    job = ScrubJob(
         Removal(patterns, request.placeholder, [session], everywhere=False),
         Finder(patterns, [*copies.searched_nearby(), *copies.searched_everywhere()] if copies else ()),
         dropped,
@@ -146,7 +146,7 @@ def _begin_for_session(
         job.transcript = scrubber.transcript(session)
         members = scrubber.members(session)
         inventory = take_inventory(env, scrubber, job.transcript)
-    archived = {child: parent for shelf in inventory.shelves for child, parent in shelf.parents().items()}
+    archived = {child: parent for section in inventory.sections for child, parent in section.parents().items()}
     job.members = members | with_descendants({session.full_id} - {""}, archived)
     return plan, inventory
 
@@ -166,17 +166,17 @@ class _Planner:
     def run(self) -> None:
         plan = self._plan
         files = list(self._inventory.files.values())
-        self._job.outlived = {shelf.shelf.origin.path for shelf in self._inventory.shelves if shelf.gone}
+        self._job.outlived = {section.section.origin.path for section in self._inventory.sections if section.gone}
         plan.drafts = self._inventory.drafts
         plan.remaining = {path: unsearched(error) for path, (_, error) in self._inventory.problems.items()}
         searched = [
-            Searched.by(it, holder.path, self._job.finder if self._is_near(it, holder) else plan.finder)
+            SweptFile.by(it, holder.path, self._job.finder if self._is_near(it, holder) else plan.finder)
             for it, holder in files
         ]
-        sightings = sweep(self._env, searched, plan.request.isolated)
-        chosen = [pair for pair in files if self._is_worth_editing(*pair, sightings.get(pair[1].path))]
+        hits = sweep(self._env, searched, plan.request.isolated)
+        chosen = [pair for pair in files if self._is_worth_editing(*pair, hits.get(pair[1].path))]
         plain = [
-            (PackEdit if holder.form == PACK else FileEdit)(self._job, scrubber, holder)
+            (PackEdit if holder.form == PACK else FileRewrite)(self._job, scrubber, holder)
             for scrubber, holder in chosen
             if holder.form != DATABASE
         ]
@@ -188,7 +188,7 @@ class _Planner:
         outdated = {edit.scrubber.cached_as(edit.holder) for edit in plan.edits} - {""}
         for scrubber, holder in chosen:
             if holder.form == DATABASE:
-                self._plan_database(RowEdit(self._job, scrubber, holder), outdated, sightings.get(holder.path))
+                self._plan_database(RowEdit(self._job, scrubber, holder), outdated, hits.get(holder.path))
         plan.edits.sort(key=lambda edit: edit.path != self._job.transcript)
         plan.remaining |= in_earlier_backups(self._env, plan.finder, plan.request.isolated)
 
@@ -203,7 +203,7 @@ class _Planner:
             is_same_agent = scrubber.store is session.store
         return is_same_agent and self._job.admits(holder.owner)
 
-    def _is_worth_editing(self, scrubber: Scrubber, holder: Holder, sighting: Sighting | None) -> bool:
+    def _is_worth_editing(self, scrubber: Scrubber, holder: Holder, hit: SweepHit | None) -> bool:
         """Notes a file that holds the text and will not be edited."""
         job = self._job
         path = holder.path
@@ -211,19 +211,19 @@ class _Planner:
             raise DejavuError(f"cannot scrub {path}: {holder.reason}")
         if path == job.transcript:
             return True
-        if sighting and sighting.error:
-            self._plan.remaining[path] = unsearched(sighting.error)
+        if hit and hit.error:
+            self._plan.remaining[path] = unsearched(hit.error)
         elif holder.form == SEALED or not self._is_near(scrubber, holder):
-            if sighting:
+            if hit:
                 self._plan.remaining[path] = holder.reason if holder.form == SEALED else IN_OTHER_SESSIONS
-        elif sighting or holder.is_cache:
+        elif hit or holder.is_cache:
             return True
         elif job.dropped:
             is_mentioned = bool(holder.mention) and job.dropped.copies.mentions(holder.mention)
             return bool(holder.owner or holder.owner_key or holder.form == DATABASE or is_mentioned)
         return False
 
-    def _plan_file(self, edit: FileEdit) -> None:
+    def _plan_file(self, edit: FileRewrite) -> None:
         try:
             edit.plan()
         except (OSError, UnreadableError) as error:
@@ -238,32 +238,32 @@ class _Planner:
 
     def _note_other_names(self) -> None:
         """Each edited name gets a new file, so the old text stays under any name (hard link) that is not edited."""
-        files = [edit for edit in self._plan.edits if isinstance(edit, FileEdit)]
+        files = [edit for edit in self._plan.edits if isinstance(edit, FileRewrite)]
         edited_names = Counter(edit.inode for edit in files)
         for edit in files:
             if edit.names > edited_names[edit.inode] and not edit.left:
                 edit.left = HARD_LINKED
                 self._plan.remaining[edit.path] = HARD_LINKED
 
-    def _plan_database(self, edit: RowEdit, outdated: set[str], sighting: Sighting | None) -> None:
+    def _plan_database(self, edit: RowEdit, outdated: set[str], hit: SweepHit | None) -> None:
         try:
             edit.plan(outdated)
         except UnreadableError as error:
             self._give_up(edit, reason(error))
             return
-        if sighting and not edit.changes_anything and not edit.left:
-            edit.only_tidies = self._is_for_all and sighting.where == IN_LEFTOVERS
+        if hit and not edit.changes_anything and not edit.left:
+            edit.only_tidies = self._is_for_all and hit.where == IN_LEFTOVERS
             if not edit.only_tidies:
-                edit.left = IN_FREE_PAGES if sighting.where == IN_LEFTOVERS else self._job.why_left(is_foreign=False)
+                edit.left = IN_FREE_PAGES if hit.where == IN_LEFTOVERS else self._job.why_left(is_foreign=False)
         self._take(edit)
 
-    def _take(self, edit: Edit) -> None:
+    def _take(self, edit: PlannedEdit) -> None:
         if edit.changes_anything:
             self._plan.edits.append(edit)
         if edit.left:
             self._plan.remaining[edit.path] = edit.left
 
-    def _give_up(self, edit: Edit, why: str) -> None:
+    def _give_up(self, edit: PlannedEdit, why: str) -> None:
         if edit.path == self._job.transcript:
             raise DejavuError(f"cannot scrub {edit.path}: {why}")
         self._plan.remaining[edit.path] = f"it cannot be edited: {why}"
@@ -284,9 +284,9 @@ class _Planner:
                 self._job.spared |= {edit.holder.owner, edit.scrubber.cached_as(edit.holder)} - {""}
 
 
-def running_on(edits: Sequence[Edit], held: ExitStack | None = None) -> dict[str, str]:
+def running_on(edits: Sequence[PlannedEdit], held: ExitStack | None = None) -> dict[str, str]:
     """The files that an agent is writing to, each with what to tell the user. `held` keeps the agents' locks."""
-    edits = [edit for edit in edits if isinstance(edit, FileEdit)]
+    edits = [edit for edit in edits if isinstance(edit, FileRewrite)]
     writers = open_for_writing([edit.path for edit in edits])
     running: dict[str, str] = {}
     is_free: dict[str, bool] = {}

@@ -11,7 +11,7 @@ from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.sqlite import columns
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.editing import Editor, parse, serialise
-from dejavu._features.scrub.edits import Edit, Job, changed_since
+from dejavu._features.scrub.edits import PlannedEdit, ScrubJob, changed_since
 from dejavu._features.scrub.sweep import quoted, table_content
 from dejavu._sources.content import fields_of, text_of
 from dejavu._sources.scrubbing import Dropper, Holder, Scrubber, Table
@@ -29,8 +29,8 @@ class _Row(NamedTuple):
     digest: str
 
 
-class RowEdit(Edit):
-    def __init__(self, job: Job, scrubber: Scrubber, holder: Holder) -> None:
+class RowEdit(PlannedEdit):
+    def __init__(self, job: ScrubJob, scrubber: Scrubber, holder: Holder) -> None:
         super().__init__(job, scrubber, holder)
         self._rows: list[_Row] = []
         #: Of a cache, the owners whose rows are deleted.

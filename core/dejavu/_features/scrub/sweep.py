@@ -38,7 +38,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Searched(NamedTuple):
+class SweptFile(NamedTuple):
     path: str
     finder: Finder
     #: Of a database, the tables that are not read.
@@ -47,11 +47,11 @@ class Searched(NamedTuple):
     history_keys: tuple[str, ...] = ()
 
     @classmethod
-    def by(cls, scrubber: Scrubber, path: str, finder: Finder) -> Searched:
+    def by(cls, scrubber: Scrubber, path: str, finder: Finder) -> SweptFile:
         return cls(path, finder, scrubber.private_tables, scrubber.history_keys)
 
 
-class Sighting(NamedTuple):
+class SweepHit(NamedTuple):
     where: str
     #: Why the file could not be searched, in which case `where` is empty.
     error: str = ""
@@ -80,7 +80,7 @@ def files_below(root: str, problems: dict[str, str]) -> Iterator[str]:
             problems[path] = reason(error)
 
 
-def sweep(env: Environment, files: Sequence[Searched], isolated: bool = False) -> dict[str, Sighting]:
+def sweep(env: Environment, files: Sequence[SweptFile], isolated: bool = False) -> dict[str, SweepHit]:
     """The files that hold their finder's text, and those that could not be searched.
 
     Closing a database's file drops every SQLite lock that the process has on it. A process that may have one open in
@@ -88,7 +88,7 @@ def sweep(env: Environment, files: Sequence[Searched], isolated: bool = False) -
     """
     wanted = [file for file in files if file.finder]
     batches = in_batches(env, SEARCHING, search_batch, wanted, lambda file: file.path, isolated)
-    return {path: sighting for _, sightings in batches for path, sighting in sightings.items()}
+    return {path: hit for _, hits in batches for path, hit in hits.items()}
 
 
 def in_batches(
@@ -126,20 +126,20 @@ def _size(path: str) -> int:
         return 0
 
 
-def search_batch(files: list[Searched]) -> dict[str, Sighting]:
+def search_batch(files: list[SweptFile]) -> dict[str, SweepHit]:
     found = {}
     for file in files:
         try:
             if where := _search(file):
-                found[file.path] = Sighting(where)
+                found[file.path] = SweepHit(where)
         except FileNotFoundError:
             pass
         except (OSError, UnreadableError) as error:
-            found[file.path] = Sighting("", reason(error))
+            found[file.path] = SweepHit("", reason(error))
     return found
 
 
-def _search(file: Searched) -> str:
+def _search(file: SweptFile) -> str:
     path = file.path
     finder = file.finder
     if not _is_database(path):
@@ -153,7 +153,7 @@ def _search(file: Searched) -> str:
     return IN_LEFTOVERS if any(finder.is_in_stream(raw_chunks(name)) for name in files) else ""
 
 
-def decoded_content(file: Searched) -> Iterator[bytes]:
+def decoded_content(file: SweptFile) -> Iterator[bytes]:
     """What a file's owner can read in it, in pieces that cut no line."""
     return _rows(file) if _is_database(file.path) else line_runs(searchable_chunks(file.path))
 
@@ -163,7 +163,7 @@ def _is_database(path: str) -> bool:
         return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
 
 
-def _rows(file: Searched) -> Generator[bytes, None, None]:
+def _rows(file: SweptFile) -> Generator[bytes, None, None]:
     with ReadOnlyDatabase(file.path) as database:
         listed = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'"
         for (table,) in database.execute(listed).fetchall():

@@ -14,9 +14,9 @@ from dejavu._base.text.needles import Needles
 from dejavu._features.scrub.backups import is_backup
 from dejavu._features.scrub.inventory import AMONG_SETTINGS, take_inventory
 from dejavu._features.scrub.pack_edits import PACK
-from dejavu._features.scrub.sweep import Searched, in_batches
+from dejavu._features.scrub.sweep import SweptFile, in_batches
 from dejavu._features.secrets.locations import Location, locate_batch, masked_context, passwords_among
-from dejavu._features.secrets.scan import Scanned, Seen, scan_batch
+from dejavu._features.secrets.scan import FileSecrets, FoundSecret, scan_batch
 from dejavu._index.stores import existing_stores
 from dejavu._search.filters import Filters
 from dejavu._sessions.cards import present, reference
@@ -31,7 +31,7 @@ _MIN_FINGERPRINT_CHARS = 6
 @dataclass
 class Finding:
     fingerprint: str
-    seen: Seen
+    seen: FoundSecret
     #: As in the JSON, with the session where it is one.
     locations: list[tuple[Json, Session | None]] = field(default_factory=list)
 
@@ -54,7 +54,7 @@ class Finding:
 
 
 @dataclass
-class Findings:
+class SecretFindings:
     #: The most recently seen first.
     findings: list[Finding]
     files: int
@@ -76,7 +76,7 @@ class Findings:
         return found[0]
 
 
-def find_in_history(env: Environment, filters: Filters, isolated: bool = False) -> Findings:
+def find_in_history(env: Environment, filters: Filters, isolated: bool = False) -> SecretFindings:
     """`isolated` is as for a scrub's sweep."""
     inventory = take_inventory(env, sources=filters.sources)
     # A login among an agent's settings is where it belongs.
@@ -85,11 +85,11 @@ def find_in_history(env: Environment, filters: Filters, isolated: bool = False) 
         for scrubber, holder in inventory.files.values()
         if not is_backup(holder.path) and holder.reason != AMONG_SETTINGS
     }
-    files = [Searched.by(scrubber, path, Finder([])) for path, (scrubber, _) in holders.items()]
-    scanned: dict[str, Scanned] = {}
+    files = [SweptFile.by(scrubber, path, Finder([])) for path, (scrubber, _) in holders.items()]
+    scanned: dict[str, FileSecrets] = {}
     for _, results in in_batches(env, SCANNING, scan_batch, files, lambda file: file.path, isolated):
         scanned |= results
-    held: dict[str, dict[str, Seen]] = {}
+    held: dict[str, dict[str, FoundSecret]] = {}
     units = {}
     for path in filter(scanned.__contains__, holders):
         scrubber, holder = holders[path]
@@ -113,7 +113,7 @@ def find_in_history(env: Environment, filters: Filters, isolated: bool = False) 
     skipped += [
         {"source": source, "path": path, "error": error} for path, (source, error) in inventory.problems.items()
     ]
-    return Findings(grouping.finish(), len(files), skipped)
+    return SecretFindings(grouping.finish(), len(files), skipped)
 
 
 def _sessions_in(env: Environment, sources: list[str], paths: set[str]) -> dict[str, list[Session]]:
@@ -137,10 +137,10 @@ class _Grouping:
         self._filters = filters
         self._findings: dict[str, Finding] = {}
         #: What only side files and bookkeeping hold: fingerprint, credential, location.
-        self._unshown: list[tuple[str, Seen, Json]] = []
+        self._unshown: list[tuple[str, FoundSecret, Json]] = []
 
     def add(
-        self, path: str, source: str, secrets: dict[str, Seen], within: list[tuple[Session, list[Location]]]
+        self, path: str, source: str, secrets: dict[str, FoundSecret], within: list[tuple[Session, list[Location]]]
     ) -> None:
         unplaced = dict(secrets)
         passwords = passwords_among(secrets.values())
@@ -167,7 +167,7 @@ class _Grouping:
         about = present(kind=location.kind, timestamp=location.timestamp)
         return reference(self._env, session) | event | about | {"context": location.context}
 
-    def _add(self, key: str, seen: Seen, location: Json, session: Session | None) -> None:
+    def _add(self, key: str, seen: FoundSecret, location: Json, session: Session | None) -> None:
         self._findings.setdefault(key, Finding(key, seen)).locations.append((location, session))
 
     def finish(self) -> list[Finding]:
@@ -180,5 +180,5 @@ class _Grouping:
         )
 
 
-def _around(seen: Seen, passwords: Needles) -> str:
+def _around(seen: FoundSecret, passwords: Needles) -> str:
     return masked_context(seen.surroundings, seen, passwords)

@@ -13,7 +13,7 @@ from dejavu._base.model import TOOL_CALL, Event, Session
 from dejavu._base.text.needles import Needles
 from dejavu._base.text.units import head, tail
 from dejavu._features.scrub.dropping import outline
-from dejavu._features.secrets.scan import Seen
+from dejavu._features.secrets.scan import FoundSecret
 from dejavu._sessions.transcript import Transcript
 from dejavu._sources.content import argument_text
 
@@ -33,12 +33,12 @@ class Location(NamedTuple):
     context: str
 
 
-def locate_batch(work: list[tuple[Session, dict[str, Seen]]]) -> list[tuple[Session, list[Location]]]:
+def locate_batch(work: list[tuple[Session, dict[str, FoundSecret]]]) -> list[tuple[Session, list[Location]]]:
     """Each session comes back with the facts that reading it gave."""
     return [(session, _locate(session, secrets)) for session, secrets in work]
 
 
-def _locate(session: Session, secrets: dict[str, Seen]) -> list[Location]:
+def _locate(session: Session, secrets: dict[str, FoundSecret]) -> list[Location]:
     parts = {key: parts_to_remove(seen.kind, seen.value) for key, seen in secrets.items()}
     starting_with: dict[str, list[str]] = {}
     for key in secrets:
@@ -64,11 +64,11 @@ def _locate(session: Session, secrets: dict[str, Seen]) -> list[Location]:
     ]
 
 
-def passwords_among(secrets: Iterable[Seen]) -> Needles:
+def passwords_among(secrets: Iterable[FoundSecret]) -> Needles:
     return Needles(seen.value for seen in secrets if seen.kind == URL_PASSWORD)
 
 
-def masked_context(text: str, seen: Seen, passwords: Needles) -> str:
+def masked_context(text: str, seen: FoundSecret, passwords: Needles) -> str:
     """The line around a credential. Every credential in it is masked before it is cut, so that none shows in part."""
     parts = parts_to_remove(seen.kind, seen.value)
     masked = preview(seen.kind, seen.value)

@@ -8,29 +8,29 @@ from typing import NamedTuple
 from dejavu._base.credentials.detector import find_spans, fingerprint_of
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.text.finder import attachments_in, is_binary
-from dejavu._features.scrub.sweep import Searched, decoded_content
+from dejavu._features.scrub.sweep import SweptFile, decoded_content
 
 _CONTEXT_BYTES = 2000
 
 
-class Seen(NamedTuple):
+class FoundSecret(NamedTuple):
     kind: str
     value: str
     #: Stored text around it, which is not masked yet.
     surroundings: str
 
 
-class Scanned(NamedTuple):
+class FileSecrets(NamedTuple):
     #: By fingerprint.
-    secrets: dict[str, Seen]
+    secrets: dict[str, FoundSecret]
     error: str = ""
 
 
-def scan_batch(files: list[Searched]) -> dict[str, Scanned]:
+def scan_batch(files: list[SweptFile]) -> dict[str, FileSecrets]:
     """The files that hold a credential, and those that could not be read."""
     results = {}
     for file in files:
-        secrets: dict[str, Seen] = {}
+        secrets: dict[str, FoundSecret] = {}
         error = ""
         try:
             for data in decoded_content(file):
@@ -41,13 +41,13 @@ def scan_batch(files: list[Searched]) -> dict[str, Scanned]:
         except (OSError, UnreadableError) as failure:
             error = reason(failure)
         if secrets or error:
-            results[file.path] = Scanned(secrets, error)
+            results[file.path] = FileSecrets(secrets, error)
     return results
 
 
-def _seen_in(data: bytes) -> Iterator[Seen]:
+def _seen_in(data: bytes) -> Iterator[FoundSecret]:
     texts = (content for content in attachments_in(data) if not is_binary(content))
     for text in (data, *texts):
         for start, end, kind in find_spans(text):
             around = text[max(0, start - _CONTEXT_BYTES) : end + _CONTEXT_BYTES]
-            yield Seen(kind, text[start:end].decode("utf-8", "replace"), around.decode("utf-8", "replace"))
+            yield FoundSecret(kind, text[start:end].decode("utf-8", "replace"), around.decode("utf-8", "replace"))

@@ -8,7 +8,7 @@ import time
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import make_private_folder, open_private, try_lock
 from dejavu._sources import SOURCES
-from dejavu._sources.archive.shelves import Shelf, shelf_folders
+from dejavu._sources.archive.sections import ArchiveSection, section_folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,14 +50,14 @@ def workspace(archive: str, purpose: str) -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix="dejavu-", ignore_cleanup_errors=True)  # A full or read-only archive still opens.
 
 
-class Writing:
-    """`with Writing(env) as archive`: the lock is held, and what killed processes left is cleared away."""
+class ArchiveWriter:
+    """`with ArchiveWriter(env) as archive`: the lock is held, and what killed processes left is cleared away."""
 
     def __init__(self, env: Environment) -> None:
         self._env = env
         self.folder = env.archive_folder
 
-    def __enter__(self) -> Writing:
+    def __enter__(self) -> ArchiveWriter:
         try:
             self._descriptor = open_lock(self.folder)
         except OSError as error:
@@ -83,12 +83,12 @@ class Writing:
     def _worded(self, error: OSError) -> DejavuError:
         return DejavuError(f"cannot write the archive {self.folder}: {reason(error)}. What it held is intact")
 
-    def shelves(self, sources: Iterable[str] = SOURCES, verify: bool = False) -> list[Shelf]:
-        shelves = [Shelf(folder, self._env.home) for folder in shelf_folders(self.folder, sources)]
-        for shelf in shelves:
-            if shelf.take_stock(verify):
-                shelf.write_catalog()
-        return shelves
+    def sections(self, sources: Iterable[str] = SOURCES, verify: bool = False) -> list[ArchiveSection]:
+        sections = [ArchiveSection(folder, self._env.home) for folder in section_folders(self.folder, sources)]
+        for section in sections:
+            if section.take_stock(verify):
+                section.write_catalog()
+        return sections
 
     def clear_workspaces(self, reading_seconds: float) -> None:
         try:
@@ -101,26 +101,26 @@ class Writing:
             pass
 
 
-def shelf_to_read(folder: str, home: str, check_packs: bool = False, verify: bool = False) -> Shelf:
+def section_to_read(folder: str, home: str, check_packs: bool = False, verify: bool = False) -> ArchiveSection:
     """As up to date as can be without waiting. A writer that is at work will write the catalog itself."""
-    shelf = Shelf(folder, home)
-    if shelf.is_listed and not check_packs:
-        return shelf
+    section = ArchiveSection(folder, home)
+    if section.is_listed and not check_packs:
+        return section
     try:
         descriptor = open_lock(os.path.dirname(folder))
     except OSError:  # A read-only archive.
-        shelf.take_stock(verify)
-        return shelf
+        section.take_stock(verify)
+        return section
     try:
         is_ours = try_lock(descriptor)
-        shelf = Shelf(folder, home)
-        if (is_ours or check_packs) and shelf.take_stock(verify) and is_ours:
-            shelf.write_catalog()
+        section = ArchiveSection(folder, home)
+        if (is_ours or check_packs) and section.take_stock(verify) and is_ours:
+            section.write_catalog()
     finally:
         os.close(descriptor)
-    return shelf
+    return section
 
 
-def shelves_to_read(env: Environment, sources: Iterable[str] = SOURCES, verify: bool = False) -> list[Shelf]:
-    folders = shelf_folders(env.archive_folder, sources)
-    return [shelf_to_read(folder, env.home, check_packs=True, verify=verify) for folder in folders]
+def sections_to_read(env: Environment, sources: Iterable[str] = SOURCES, verify: bool = False) -> list[ArchiveSection]:
+    folders = section_folders(env.archive_folder, sources)
+    return [section_to_read(folder, env.home, check_packs=True, verify=verify) for folder in folders]

@@ -13,11 +13,11 @@ from dejavu._sources import SOURCES
 from dejavu._sources.archive.events import EventWriter, replay
 from dejavu._sources.archive.originals import name_of
 from dejavu._sources.archive.packs import DamagedPackError, path_in
-from dejavu._sources.archive.shelves import EVENTS, FILES, state_of
+from dejavu._sources.archive.sections import EVENTS, FILES, state_of
 
 if TYPE_CHECKING:
     from dejavu._base.model import Json
-    from dejavu._sources.archive.shelves import Shelf
+    from dejavu._sources.archive.sections import ArchiveSection
     from dejavu._sources.sink import Sink
 
 EVENTS_FILE = "events.jsonl"
@@ -27,10 +27,10 @@ _FACTS = ("id", "part", "cwd", "branch", "title", "parent", "origin", "family", 
 _TIMES = ("started", "updated")
 
 
-def gather(shelf: Shelf, session: Session, work: str, now: float) -> tuple[Json, dict[str, str]]:
+def gather(section: ArchiveSection, session: Session, work: str, now: float) -> tuple[Json, dict[str, str]]:
     """A live session's manifest, and its files by their names in the pack. The transcript comes first."""
     source = SOURCES[session.source]
-    base = shelf.base
+    base = section.base
     paths = source.files_of(session)
     files = {name_of(path, base): path for path in paths if is_within(path, base)}
     if not paths:
@@ -39,7 +39,7 @@ def gather(shelf: Shelf, session: Session, work: str, now: float) -> tuple[Json,
             source.read(EventWriter(Session(session.store, session.locator), file))
     manifest = {
         "source": session.source,
-        "store": shelf.store,
+        "store": section.store,
         "name": name_of(session.locator, base),
         "kind": FILES if paths else EVENTS,
         "savedAt": from_epoch_ms(now * 1000),

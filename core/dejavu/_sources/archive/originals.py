@@ -6,12 +6,12 @@ import os
 
 from dejavu._base.errors import UnreadableError
 from dejavu._sources import SOURCES
-from dejavu._sources.archive.shelves import FILES
+from dejavu._sources.archive.sections import FILES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.archive.shelves import ArchiveEntry, Shelf
+    from dejavu._sources.archive.sections import ArchiveEntry, ArchiveSection
 
 
 def name_of(locator: str, base: str) -> str:
@@ -21,11 +21,11 @@ def name_of(locator: str, base: str) -> str:
     return "#" + locator.rpartition("#")[2]
 
 
-def orphans(shelf: Shelf) -> list[ArchiveEntry]:
+def orphans(section: ArchiveSection) -> list[ArchiveEntry]:
     """The fullest copy of each session that has no original. Raises if the store is there but cannot be listed."""
-    entries = [entry for entry in shelf.entries.values() if entry.name]
-    base = shelf.base
-    listed = _listed(shelf) if any(entry.kind != FILES for entry in entries) else set()
+    entries = [entry for entry in section.entries.values() if entry.name]
+    base = section.base
+    listed = _listed(section) if any(entry.kind != FILES for entry in entries) else set()
     alive = {
         entry.session_key
         for entry in entries
@@ -35,22 +35,22 @@ def orphans(shelf: Shelf) -> list[ArchiveEntry]:
     return list({entry.session_key: entry for entry in gone}.values())
 
 
-def sessions_gone(shelf: Shelf) -> set[tuple[str, str]]:
+def sessions_gone(section: ArchiveSection) -> set[tuple[str, str]]:
     try:
-        return {entry.session_key for entry in orphans(shelf)}
+        return {entry.session_key for entry in orphans(section)}
     except (OSError, UnreadableError):  # A store that cannot be listed has not been emptied.
         return set()
 
 
-def _listed(shelf: Shelf) -> set[str]:
-    origin = shelf.origin
+def _listed(section: ArchiveSection) -> set[str]:
+    origin = section.origin
     if not _has_content(origin.path) and not os.path.isdir(origin.path):
         return set()
     problems: list[SkippedStore] = []
-    locators = SOURCES[shelf.source].list_sessions(origin, problems)
+    locators = SOURCES[section.source].list_sessions(origin, problems)
     if problems:
         raise UnreadableError(problems[0]["error"])
-    return {name_of(locator, shelf.base) for locator in locators}
+    return {name_of(locator, section.base) for locator in locators}
 
 
 def _has_content(path: str) -> bool:

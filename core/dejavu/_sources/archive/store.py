@@ -1,4 +1,4 @@
-"""A shelf as a store. It offers only the sessions whose original is gone, so that nothing is indexed twice."""
+"""An archive section as a store. It offers only sessions whose original is gone, so that nothing is indexed twice."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from dejavu._base.errors import reason
 from dejavu._base.model import ARCHIVED, Store
 from dejavu._base.text.quoting import shell_word
 from dejavu._sources import SOURCES
-from dejavu._sources.archive.shelves import FILES, Shelf, on_this_machine, shelf_folders
+from dejavu._sources.archive.sections import FILES, ArchiveSection, on_this_machine, section_folders
 from dejavu._sources.base import Source
 from dejavu._sources.discovery import reader_of
 
@@ -26,56 +26,56 @@ if TYPE_CHECKING:
 
 def archive_stores(env: Environment, sources: list[str], homes: list[Home], absent: list[Store]) -> list[Store]:
     try:
-        stores = [shelf_store(folder, env.home, homes) for folder in shelf_folders(env.archive_folder, sources)]
+        stores = [section_store(folder, env.home, homes) for folder in section_folders(env.archive_folder, sources)]
     except OSError as error:
         env.warn(f"cannot read the archive {env.archive_folder}: {reason(error)}")
         return []
-    # The originals in an absent home are not gone. Its shelves stand in only for stores that the index has lost.
+    # The originals in an absent home are not gone. Its sections stand in only for stores that the index has lost.
     remembered = {store.path: store for store in absent}
     for store in stores if remembered else ():
-        if away := remembered.get(Shelf(store.path, env.home).origin.path):
-            store.reader = ShelfReader(env.home, away)
+        if away := remembered.get(ArchiveSection(store.path, env.home).origin.path):
+            store.reader = ArchiveReader(env.home, away)
     return stores
 
 
-def shelf_store(folder: str, home: str, homes: list[Home]) -> Store:
+def section_store(folder: str, home: str, homes: list[Home]) -> Store:
     store = Store(os.path.basename(folder).partition("-")[0], folder, fallback=True)
-    origin = Shelf(folder, home).origin.path if homes else ""
+    origin = ArchiveSection(folder, home).origin.path if homes else ""
     store.status = ARCHIVED
-    store.reader = ShelfReader(home)
+    store.reader = ArchiveReader(home)
     store.home = next((home.label for home in homes if home.holds(origin)), "")
     return store
 
 
-class ShelfReader(Source):
+class ArchiveReader(Source):
     def __init__(self, home: str, away: Store | None = None) -> None:
-        """`away` is the shelf's store, if that is in an absent home."""
+        """`away` is the section's store, if that is in an absent home."""
         self._home = home
         self._away = away
 
     def stamp(self, store: Store) -> int | None:
         """A folder's time changes when a file leaves it, so the originals need no second look of their own."""
-        shelf = Shelf(store.path, self._home)
-        if not shelf.is_listed:
+        section = ArchiveSection(store.path, self._home)
+        if not section.is_listed:
             return None
-        base = shelf.base + os.sep
-        folders = stamp_files(shelf.catalog, *(base + folder for folder in shelf.watched))
-        rows = 0 if shelf.watched else SOURCES[store.source].stamp(shelf.origin)
+        base = section.base + os.sep
+        folders = stamp_files(section.catalog, *(base + folder for folder in section.watched))
+        rows = 0 if section.watched else SOURCES[store.source].stamp(section.origin)
         return None if rows is None else hash((folders, rows))
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
-        from dejavu._sources.archive.access import shelf_to_read
+        from dejavu._sources.archive.access import section_to_read
         from dejavu._sources.archive.originals import orphans
 
-        if self._away:  # It fails, so the index keeps what it has of the shelf too.
+        if self._away:  # It fails, so the index keeps what it has of the section too.
             return reader_of(self._away).list_sessions(self._away, problems)
-        shelf = shelf_to_read(store.path, self._home)
-        offered = orphans(shelf)
-        damaged = [entry for entry in shelf.entries.values() if not entry.name] + [
+        section = section_to_read(store.path, self._home)
+        offered = orphans(section)
+        damaged = [entry for entry in section.entries.values() if not entry.name] + [
             held for held in offered if held.problem
         ]
-        problems += [store.problem(entry.problem, shelf.path_of(entry)) for entry in damaged]
-        return {shelf.path_of(entry): entry.file_stamp for entry in offered if not entry.problem}
+        problems += [store.problem(entry.problem, section.path_of(entry)) for entry in damaged]
+        return {section.path_of(entry): entry.file_stamp for entry in offered if not entry.problem}
 
     def read(self, sink: Sink, cursor: Any = None) -> Any:
         from dejavu._sources.archive.access import READING, workspace
@@ -88,7 +88,7 @@ class ShelfReader(Source):
         return None
 
     def why_not_resumable(self, session: Session) -> str:
-        entry = Shelf(session.store.path, self._home).entries.get(os.path.basename(session.locator))
+        entry = ArchiveSection(session.store.path, self._home).entries.get(os.path.basename(session.locator))
         if entry and entry.kind != FILES:
             return "only a readable copy of this session is left, which cannot be put back into its agent's store"
         name = shell_word(session.address or session.locator)

@@ -73,7 +73,7 @@ def _step_rows(script: Script, number: int, step: steps.Step) -> list[_Json]:
         return [call, user([result], toolUseResult=details)]
 
     match step:
-        case steps.Prompt(text):
+        case steps.Ask(text):
             return [user(text)]
         case steps.Reply(text):
             return [assistant(type="text", text=text)]
@@ -84,10 +84,10 @@ def _step_rows(script: Script, number: int, step: steps.Step) -> list[_Json]:
             return tool("Bash", {"command": command}, shown, bool(code), stdout=output)
         case steps.Read(path, text):
             return tool("Read", {"file_path": f"{script.cwd}/{path}"}, text, file={"content": text})
-        case steps.Edit(path, old, new):
+        case steps.Patch(path, old, new):
             arguments = {"file_path": f"{script.cwd}/{path}", "old_string": old, "new_string": new}
             return tool("Edit", arguments, f"The file {path} has been updated.")
-        case steps.Delegate(task, (steps.Prompt(brief), *_, steps.Reply(answer))):
+        case steps.Delegate(task, (steps.Ask(brief), *_, steps.Reply(answer))):
             return tool("Task", {"description": task, "prompt": brief}, answer, agentId=_agent_id(script, number))
         case steps.Compact(summary):
             return [user(summary, isCompactSummary=True)]

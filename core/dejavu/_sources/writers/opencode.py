@@ -44,7 +44,7 @@ def write_opencode(home: str, script: Script) -> None:
 
 
 def _message(number: int, time: int, step: steps.Step) -> _Json:
-    if isinstance(step, steps.Prompt):
+    if isinstance(step, steps.Ask):
         return {"role": "user", "time": {"created": time}}
     fresh, output, cached = tokens(number, step)
     usage = {"input": fresh, "output": output, "cache": {"read": cached, "write": 0}}
@@ -57,7 +57,7 @@ def _part(number: int, step: steps.Step) -> _Json:
         return {"type": "tool", "tool": name, "callID": f"call_{number}", "state": state}
 
     match step:
-        case steps.Prompt(text) | steps.Reply(text):
+        case steps.Ask(text) | steps.Reply(text):
             return {"type": "text", "text": text}
         case steps.Think(text):
             return {"type": "reasoning", "text": text}
@@ -65,6 +65,6 @@ def _part(number: int, step: steps.Step) -> _Json:
             return tool("bash", {"command": command}, output, exit=code)
         case steps.Read(path, text):
             return tool("read", {"filePath": path}, text)
-        case steps.Edit(path, old, new):
+        case steps.Patch(path, old, new):
             return tool("edit", {"filePath": path, "oldString": old, "newString": new}, "Edit applied.")
     raise ValueError(f"no OpenCode record for {type(step).__name__}")

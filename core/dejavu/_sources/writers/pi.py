@@ -37,7 +37,7 @@ def _messages(number: int, step: steps.Step) -> list[_Json]:
         return [call, {**result, "content": [{"type": "text", "text": output}]}]
 
     match step:
-        case steps.Prompt(text):
+        case steps.Ask(text):
             return [{"role": "user", "content": [{"type": "text", "text": text}]}]
         case steps.Reply(text):
             return [assistant(type="text", text=text)]
@@ -48,6 +48,6 @@ def _messages(number: int, step: steps.Step) -> list[_Json]:
             return tool("bash", {"command": command}, shown, bool(code))
         case steps.Read(path, text):
             return tool("read", {"path": path}, text)
-        case steps.Edit(path, old, new):
+        case steps.Patch(path, old, new):
             return tool("edit", {"path": path, "oldText": old, "newText": new}, f"Replaced text in {path}.")
     raise ValueError(f"no Pi record for {type(step).__name__}")

@@ -29,7 +29,7 @@ class HistoryEntry:
         return "".join(text_of(part.get("text")) for part in parts_of(self.message.get("content")))
 
 
-class History:
+class ChatHistory:
     def __init__(self) -> None:
         self.entries: list[HistoryEntry] = []
         #: The place of each message that was not rewound, by id.

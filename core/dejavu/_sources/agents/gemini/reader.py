@@ -9,7 +9,7 @@ from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.times import from_stored
-from dejavu._sources.agents.gemini.history import SNAPSHOT, History
+from dejavu._sources.agents.gemini.history import SNAPSHOT, ChatHistory
 from dejavu._sources.agents.gemini.parts import parts_of, tell_images, tell_result
 from dejavu._sources.agents.gemini.projects import project_folder
 from dejavu._sources.base import MALFORMED
@@ -37,7 +37,7 @@ class GeminiReader(LineReader):
 
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
-        self._history = History()
+        self._history = ChatHistory()
         self._project_hash = ""
         self._fed = False
         self._answered: set[str] = set()

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 _SAME_MOMENT_SECONDS = 0.005
 
 
-class Copies:
+class CompactionCopies:
     """A copy says the same as a compacted row, and carries either that row's time or the summary's."""
 
     def __init__(self, summary_times: list[float]) -> None:

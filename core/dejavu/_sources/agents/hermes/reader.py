@@ -10,7 +10,7 @@ from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.text.jsontext import compact
 from dejavu._base.times import from_stored
-from dejavu._sources.agents.hermes.copies import Copies
+from dejavu._sources.agents.hermes.copies import CompactionCopies
 from dejavu._sources.agents.hermes.sessions import describe, report_usage, subagents_by_task
 from dejavu._sources.agents.hermes.texts import SUMMARY_STARTS, plain, split_prompt, split_summary
 from dejavu._sources.base import MALFORMED
@@ -29,7 +29,7 @@ def read_session(database: sqlite3.Connection, sink: Sink) -> None:
     session = sink.session
     describe(database, session)
     present = require_columns(database, "messages", "id", "session_id", "role", "content")
-    reader = _Reader(database, sink, Copies(_summary_times(database, session.id, present)))
+    reader = _Reader(database, sink, CompactionCopies(_summary_times(database, session.id, present)))
     query = f"SELECT {selection(present, *_COLUMNS)} FROM messages WHERE session_id = ? ORDER BY id"
     for position, values in enumerate(database.execute(query, (session.id,)), 1):
         session.size += sum(len(value) for value in values if isinstance(value, str))
@@ -50,7 +50,7 @@ def read_document(sink: Sink) -> None:
         raise UnreadableError("unknown layout: it has no messages")
     session.id = text_of(document.get("session_id"))
     sink.note_model(document.get("model"))
-    reader = _Reader(None, sink, Copies([]))
+    reader = _Reader(None, sink, CompactionCopies([]))
     messages = items_of(document["messages"])
     for position, message in enumerate(map(fields_of, messages), 1):
         time = document.get("last_updated" if position == len(messages) else "session_start")
@@ -71,7 +71,7 @@ def _seconds(value: object) -> float:
 
 
 class _Reader:
-    def __init__(self, database: sqlite3.Connection | None, sink: Sink, copies: Copies) -> None:
+    def __init__(self, database: sqlite3.Connection | None, sink: Sink, copies: CompactionCopies) -> None:
         self._database = database
         self._sink = sink
         self._copies = copies

@@ -1,4 +1,4 @@
-"""A shelf holds the packs of one store, and a catalog of them. The catalog is only a cache of their manifests."""
+"""A section of the archive holds the packs of one store, and a catalog that is only a cache of their manifests."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class ArchiveEntry:
         self.file_stamp = 0
         self.stored = 0
         self.problem = ""
-        #: The transcript's path below the shelf's `base`, or for `EVENTS` the session's locator within its store.
+        #: The transcript's path below the section's `base`, or for `EVENTS` the session's locator within its store.
         self.name = self.kind = ""
         self.id = self.part = self.parent = self.saved_at = ""
         self.messages = self.size = 0
@@ -78,7 +78,7 @@ class ArchiveEntry:
         return not self.problem, self.messages, self.size, self.version
 
 
-class Shelf:
+class ArchiveSection:
     def __init__(self, folder: str, home: str) -> None:
         self.folder = folder
         self._home = home
@@ -95,14 +95,14 @@ class Shelf:
         self._load()
 
     @classmethod
-    def of(cls, archive: str, store: Store, home: str) -> Shelf:
+    def of(cls, archive: str, store: Store, home: str) -> ArchiveSection:
         import hashlib
 
         path = portable(store.path, home)
         digest = hashlib.sha256(path.encode("utf-8", "surrogatepass")).hexdigest()
-        shelf = cls(os.path.join(archive, f"{store.source}-{digest[:12]}"), home)
-        shelf.store = path
-        return shelf
+        section = cls(os.path.join(archive, f"{store.source}-{digest[:12]}"), home)
+        section.store = path
+        return section
 
     @property
     def origin(self) -> Store:
@@ -197,7 +197,7 @@ class Shelf:
         return entry
 
 
-def shelf_folders(archive: str, sources: Iterable[str] = SOURCES) -> list[str]:
+def section_folders(archive: str, sources: Iterable[str] = SOURCES) -> list[str]:
     try:
         names = sorted(os.listdir(archive))
     except (FileNotFoundError, NotADirectoryError):
