@@ -92,4 +92,4 @@ def update_index(
     *, source: str | Iterable[str] = "all", force: bool = False, environ: Mapping[str, str] | None = None
 ) -> dict[str, Any]:
     """Index what has changed. The other functions do this themselves."""
-    return maintenance.update(Environment(environ), source_names(source), force)
+    return dict(maintenance.update(Environment(environ), source_names(source), force))

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from dejavu._base.model import Json
 from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._cli.paint import Paint
 from dejavu._features.mentor.opening import NOTHING_YET, WHOSE_ERRORS
-from dejavu._features.mentor.results import ChatAnswer, Fix, Fixes, Learned, Lessons
+from dejavu._features.mentor.results import ChatAnswer, Fix, Fixes, Graph, Learned, Lessons
 from dejavu._features.mentor.wording import how_often, times
 
 _BAR_CELLS = 10
@@ -87,14 +86,14 @@ def changes(paint: Paint, result: Mapping[str, Any]) -> str:
     return paint("\n".join(lines) or "Nothing changed.")
 
 
-def extent(graph: Json) -> str:
+def extent(graph: Graph) -> str:
     shown = len(graph["nodes"])
     total = graph["total"]
     whole = f"{plural(total['nodes'], 'node')} · {plural(total['edges'], 'edge')}"
     return f"{whole} · {shown} nodes shown; --all shows every one" if shown < total["nodes"] else whole
 
 
-def outline(paint: Paint, graph: Json) -> str:
+def outline(paint: Paint, graph: Graph) -> str:
     from dejavu._features.mentor.outline import topics_of
 
     lines = []

@@ -8,7 +8,8 @@ from dejavu._cli.command import Arguments, Flag
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._features.scrub.plan import ScrubRequest
-from dejavu._features.scrub.report import STILL_IN_MEMORY, ScrubReport, by_reason, marks_line, scrub
+from dejavu._features.scrub.report import STILL_IN_MEMORY, by_reason, marks_line, scrub
+from dejavu._features.scrub.results import ScrubReport
 
 WRITE_FLAGS = (
     Flag("--placeholder", "What takes the place of a text that is removed whole", "TEXT", default="[redacted]"),

@@ -8,32 +8,32 @@ import time
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, UnreadableError
-from dejavu._base.model import Json
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._index.blocks import CHANNELS
 from dejavu._index.bloom import add_bloom_filters
 from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard, open_index
 from dejavu._index.listing import StoreListings
 from dejavu._index.query import ask_index
+from dejavu._index.results import IndexStatus, IndexTotals, IndexUpdate
 from dejavu._index.stores import existing_stores
 
 
-def status(env: Environment) -> Json:
+def status(env: Environment) -> IndexStatus:
     """What the index holds. Never creates or refreshes it."""
     path = env.index_path
-    absent = {"path": path, "exists": False, "schemaVersion": 0, "files": 0, "messages": 0, "bytes": 0}
+    absent: IndexStatus = {"path": path, "exists": False, "schemaVersion": 0, "files": 0, "messages": 0, "bytes": 0}
     try:
         with ReadOnlyDatabase(path) as connection:
             owner, version = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
             if owner != APPLICATION_ID:
                 return absent
-            totals = _totals(connection) if version == FORMAT_VERSION else {}
-        return absent | totals | {"exists": True, "schemaVersion": version, "bytes": os.path.getsize(path)}
+            totals = _totals(connection) if version == FORMAT_VERSION else IndexTotals(files=0, messages=0)
+        return {**absent, **totals, "exists": True, "schemaVersion": version, "bytes": os.path.getsize(path)}
     except (UnreadableError, OSError):
         return absent
 
 
-def update(env: Environment, sources: list[str], force: bool = False) -> Json:
+def update(env: Environment, sources: list[str], force: bool = False) -> IndexUpdate:
     """Index what has changed, or with `force` everything in those sources."""
     started = time.perf_counter()
     listings = StoreListings(env, existing_stores(env, sources))
@@ -61,7 +61,7 @@ def tune(env: Environment) -> None:
             connection.close()
 
 
-def rebuild(env: Environment, sources: list[str]) -> Json:
+def rebuild(env: Environment, sources: list[str]) -> IndexUpdate:
     with IndexErrors(env.index_path):
         try:
             discard(env.index_path)
@@ -70,6 +70,6 @@ def rebuild(env: Environment, sources: list[str]) -> Json:
     return update(env, sources)
 
 
-def _totals(connection: sqlite3.Connection) -> Json:
+def _totals(connection: sqlite3.Connection) -> IndexTotals:
     files, messages = connection.execute("SELECT count(*), total(messages) FROM sessions").fetchone()
     return {"files": files, "messages": int(messages)}

@@ -23,7 +23,9 @@ def place(entry: NoteRow, palette: Palette) -> list[Piece]:
 
 
 def how_it_matched(entry: NoteRow, palette: Palette) -> list[Piece]:
-    count = entry.result.get("count")
+    if not entry.result:
+        return []
+    count = entry.result["count"]
     similarity = entry.result.get("similarity")
     by_keyword = plural(count, "match", "matches") if count else ""
     by_meaning = f"meaning {similarity:.2f}" if similarity else ""
@@ -34,7 +36,7 @@ def row(entry: NoteRow, width: int, palette: Palette) -> list[list[Piece]]:
     facts = joined([*place(entry, palette), (clean_line(entry.note.description or ""), palette.faint)], palette.faint)
     if not entry.result:
         return [title(entry, palette), facts]
-    lines = [line for line in entry.result["snippets"] if not line.startswith("#")] or entry.result["snippets"]
+    lines = [line for line in entry.snippets if not line.startswith("#")] or entry.snippets
     snippet = centred(clean_line(" ".join(lines[:1]) or entry.note.description or ""), entry.terms, width)[0]
     return [
         spread(title(entry, palette), how_it_matched(entry, palette), width),

@@ -36,7 +36,7 @@ _WIDEST_CELLS = 110
 
 def _place(entry: NoteRow) -> tuple[str, list[str]]:
     """While this stays the same, so does the scroll position."""
-    return entry.note.path, entry.result.get("snippets", [])
+    return entry.note.path, entry.snippets
 
 
 class NotePane(LineView, can_focus=True):
@@ -93,7 +93,7 @@ class NotePane(LineView, can_focus=True):
             *(clipped(line, inner) for line in heading),
             [("─" * inner, palette.primary if self.has_focus else palette.rule)],
         ]
-        if self._body_for != (state := (entry.note.content, entry.terms, entry.result.get("snippets"), inner, palette)):
+        if self._body_for != (state := (entry.note.content, entry.terms, entry.snippets, inner, palette)):
             self._body_for = state
             self._render_body(entry, inner)
         room = max(1, height - len(heading))
@@ -120,8 +120,8 @@ class NotePane(LineView, can_focus=True):
         # A match by meaning shares no word with the query, so the pane opens where its passage starts.
         sought = (
             entry.terms
-            if entry.result.get("count")
-            else [snippet.lstrip("#-*> ")[:20] for snippet in entry.result.get("snippets", ())[:1]]
+            if entry.result and entry.result["count"]
+            else [snippet.lstrip("#-*> ")[:20] for snippet in entry.snippets[:1]]
         )
         firsts = []
         for line in prose_lines(inert(text[:_MOST_CHARS]).expandtabs(4), width, palette):

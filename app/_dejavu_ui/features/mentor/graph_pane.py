@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from textual.timer import Timer
 
     from _dejavu_ui.lines import Piece
-    from dejavu._base.model import Json
+    from dejavu._features.mentor.results import Graph
 
 _POLL_SECONDS = 0.5
 _HIGHLIGHT_SECONDS = 10
@@ -106,7 +106,7 @@ class GraphPane(Widget):
             self.view.redraw()
             self.details.redraw()
 
-    def _show(self, graph: Json) -> None:
+    def _show(self, graph: Graph) -> None:
         if self._topic is None or self.overview.graph is None:
             self.overview.graph = graph
         self.view.show(graph)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from textual.events import Click, MouseScrollDown, MouseScrollUp
     from textual.strip import Strip
 
-    from dejavu._base.model import Json
+    from dejavu._features.mentor.results import Graph
 
 _PLAIN, _SELECTED, _NEW = range(3)
 _WHEEL_ROWS = _NAMED_RELATED = 3
@@ -57,7 +57,7 @@ class GraphView(LineView, can_focus=True):
     def row(self) -> GraphRow | None:
         return self.rows[self._cursor] if self.rows else None
 
-    def show(self, graph: Json) -> None:
+    def show(self, graph: Graph) -> None:
         """The cursor stays on its node, if that is still there."""
         kept = self.row.id if self.row else ""
         self.rows = [

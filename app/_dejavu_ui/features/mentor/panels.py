@@ -9,6 +9,7 @@ from _dejavu_ui.literal import clean_line
 from dejavu._base.text.amounts import plural
 from dejavu._facts.failures.classes import CLASSES, OTHER
 from dejavu._features.mentor.opening import WHOSE_ERRORS
+from dejavu._features.mentor.results import Graph
 from dejavu._features.mentor.store import DECAYING, MASTERED, SKILL
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class _Panel(LineView):
 class SummaryPanel(_Panel):
     """A column beside the graph, or where there is no room, a few lines above it."""
 
-    graph: Json | None = None
+    graph: Graph | None = None
     is_column = True
 
     def lines(self, width: int, height: int) -> list[_Line]:

@@ -18,15 +18,16 @@ from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._features.secrets.findings import Finding, SecretFindings, find_in_history
+from dejavu._features.secrets.results import SecretPlace
 from dejavu._search.filters import Filters
 
 if TYPE_CHECKING:
     from textual.app import ComposeResult
     from textual.events import Click, Key
 
-    from dejavu._base.model import Json, Session
+    from dejavu._base.model import Session
 
-    Place = tuple[Json, Session | None]
+    Place = tuple[SecretPlace, Session | None]
 
 _KINDS = {
     "user": "prompt",

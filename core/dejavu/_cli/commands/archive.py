@@ -8,9 +8,10 @@ from dejavu._sources.discovery import source_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Json
+    from dejavu._cli.arguments import Arguments
     from dejavu._cli.console import Console
     from dejavu._cli.paint import Paint
+    from dejavu._features.archive.results import ArchiveStatus, ArchiveTotals
 
 _NAMES = "SESSION is an id, the start of one, an address, or the path of the original or of one archived copy."
 
@@ -33,7 +34,7 @@ def status(args: Arguments, console: Console) -> None:
     console.result(result, lambda: _render_status(console.paint, result, args["verify"]))
 
 
-def _render_status(paint: Paint, result: Json, verified: bool) -> str:
+def _render_status(paint: Paint, result: ArchiveStatus, verified: bool) -> str:
     if not result["stores"]:
         return paint("Nothing is archived. `dejavu archive save` copies your sessions to ") + paint.line(result["path"])
     lines = [paint(_totals(result), "bold"), paint.label("Folder", result["path"])]
@@ -56,7 +57,7 @@ def _render_status(paint: Paint, result: Json, verified: bool) -> str:
     return "\n".join(lines)
 
 
-def _totals(of: Json) -> str:
+def _totals(of: ArchiveTotals) -> str:
     sizes = f"{short_size(of['bytes'])} for {short_size(of['originalBytes'])}"
     return f"{plural(of['sessions'], 'session')} · {of['archivedOnly']} only in the archive · {sizes}"
 

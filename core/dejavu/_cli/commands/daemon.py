@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._features.setup import daemon as _daemon
+from dejavu._features.setup.results import DaemonStatus
 
 _STATUS_KEYS = "installed scheduler? active? intervalMinutes? archive? log? lastRun? lastOutput?"
 
@@ -24,7 +24,7 @@ def uninstall(args: Arguments, console: Console) -> None:
     )
 
 
-def _report(console: Console, result: Json) -> None:
+def _report(console: Console, result: DaemonStatus) -> None:
     def render() -> str:
         if not result["installed"]:
             return "Not installed. `dejavu daemon install` schedules it."

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from dejavu._base.model import STATUS_NAMES, Json
+from dejavu._base.model import STATUS_NAMES
 from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
@@ -8,6 +8,7 @@ from dejavu._cli.command import Arguments, Command
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._features.setup.doctor import examine
+from dejavu._features.setup.results import DoctorReport, StoreHealth
 from dejavu._sources.discovery import source_names
 
 _PROBLEMS_SHOWN = 5
@@ -18,7 +19,7 @@ def run(args: Arguments, console: Console) -> None:
     console.result(report, lambda: _render(console.paint, report, console.env.home))
 
 
-def _render(paint: Paint, report: Json, home: str) -> str:
+def _render(paint: Paint, report: DoctorReport, home: str) -> str:
     index = report["index"]
     size = f"{index['bytes'] / 1e6:.1f} MB" if index["exists"] else "not built"
     about = [
@@ -47,12 +48,12 @@ def _render(paint: Paint, report: Json, home: str) -> str:
     return "\n\n".join(["\n".join(about), *sections, *verdict])
 
 
-def _is_worth_a_line(store: Json) -> bool:
+def _is_worth_a_line(store: StoreHealth) -> bool:
     """The archive and the logs of prompts offer nothing while every original is there."""
     return bool(store["exists"] and ("kind" not in store or any(map(store.get, ("sessions", "subagents", "problems")))))
 
 
-def _store(paint: Paint, store: Json, home: str, width: int) -> str:
+def _store(paint: Paint, store: StoreHealth, home: str, width: int) -> str:
     problems = store["problems"]
     details = [
         with_tilde(store["path"], home),

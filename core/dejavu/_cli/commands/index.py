@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag
@@ -8,6 +7,7 @@ from dejavu._cli.console import Console
 from dejavu._facts.queries import read_all
 from dejavu._features.memory.in_passing import advance_in_passing
 from dejavu._index import maintenance, session_vectors
+from dejavu._index.results import IndexUpdate
 from dejavu._search.embedding import embed_in_passing, embed_sessions
 from dejavu._sources.discovery import source_names
 
@@ -50,7 +50,7 @@ def embed(args: Arguments, console: Console) -> None:
     console.result(result, lambda: console.paint(line))
 
 
-def _report(console: Console, result: Json) -> None:
+def _report(console: Console, result: IndexUpdate) -> None:
     if not console.json:
         console.skipped(result["skipped"])
     line = "{files} files · {messages} messages · {indexed} indexed · {removed} removed · {elapsedMs}ms · {path}"

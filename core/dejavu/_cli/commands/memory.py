@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import inert, one_line
 from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.listing import list_projects, reference, show_note
+from dejavu._features.memory.results import EmbedReport, NoteProject, NoteReference
 from dejavu._features.memory.search import DEFAULT_LIMIT, DEFAULT_SNIPPETS, search_notes
 
 _ROOT = Flag("--root", "The folder of projects, in place of Claude Code's", "DIR")
@@ -18,13 +18,14 @@ def _row(*cells: object) -> str:
 
 def list_notes(args: Arguments, console: Console) -> None:
     corpus = Corpus(console.env, args["root"])
+    listed: list[NoteReference] | list[NoteProject]
     if args["files"] or args["wiki"]:
         notes = corpus.read(corpus.pages) if args["wiki"] else corpus.files
         listed = list(map(reference, notes))
         lines = [_row(note.label, note.path) for note in notes]
     else:
-        listed = list_projects(corpus)
-        lines = [_row(project["project"], project["files"], project["path"]) for project in listed]
+        listed = projects = list_projects(corpus)
+        lines = [_row(project["project"], project["files"], project["path"]) for project in projects]
     empty = f"no notes in {corpus.wiki_folder if args['wiki'] else corpus.root}"
     console.result(listed, lambda: "\n".join(lines), "" if listed else empty)
 
@@ -78,7 +79,7 @@ def embed(args: Arguments, console: Console) -> None:
     console.result(result, lambda: inert(_embed_report(result, corpus.wiki_folder)), status)
 
 
-def _embed_report(result: Json, wiki_folder: str) -> str:
+def _embed_report(result: EmbedReport, wiki_folder: str) -> str:
     lines = []
     if "advance" in result:
         done = "{embedded} embedded · {collected} collected from batches · {submitted} submitted to a batch"

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag, number
@@ -8,6 +7,7 @@ from dejavu._cli.console import Console
 from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
 from dejavu._cli.paint import Paint
 from dejavu._features.stats.profile import OVERSIZED_CHARS, SESSIONS, profile_project, profile_sessions
+from dejavu._features.stats.results import Explanation, Profile, SessionProfile
 
 _TOOLS_SHOWN = 8
 _REPEATS_SHOWN = 5
@@ -32,14 +32,14 @@ def run(args: Arguments, console: Console) -> int:
     else:
         raise args.error("name a session, or give --project")
     if settings and result["sessions"]:
-        from dejavu._features.ask.explain import explain
+        from dejavu._features.stats.explain import explain
 
         result["explanation"] = explain(env, settings, result)
     console.result(result, lambda: _render(console.paint, result))
     return 1 if result["diagnostics"] or "error" in result.get("explanation", ()) else 0
 
 
-def _render(paint: Paint, result: Json) -> str:
+def _render(paint: Paint, result: Profile) -> str:
     sessions = result["sessions"]
     sections = [_session(paint, at + 1, it, result["oversizedThreshold"]) for at, it in enumerate(sessions)]
     notes = [] if sessions else ["No session was profiled."]
@@ -53,9 +53,9 @@ def _render(paint: Paint, result: Json) -> str:
     return "\n\n".join([*sections, "\n".join(notes), *explanation])
 
 
-def _explanation(paint: Paint, explanation: Json) -> str:
+def _explanation(paint: Paint, explanation: Explanation) -> str:
     usage = explanation.get("usage")
-    tokens = usage and f"{usage['inputTokens']} in / {usage['outputTokens']} out"
+    tokens = f"{usage['inputTokens']} in / {usage['outputTokens']} out" if usage else ""
     model = " · ".join(filter(None, (explanation["model"], explanation.get("reasoningEffort"), tokens)))
     if "error" in explanation:
         lines = [paint.line(f"Analysis unavailable: {explanation['error']}", "warning")]
@@ -67,7 +67,7 @@ def _explanation(paint: Paint, explanation: Json) -> str:
     return "\n".join([paint.line(f"A model's reading ({model})", "bold"), *(lines or ["It found nothing to note."])])
 
 
-def _session(paint: Paint, number: int, session: Json, threshold: int) -> str:
+def _session(paint: Paint, number: int, session: SessionProfile, threshold: int) -> str:
     lines = [
         f"S{number} · {paint.source(session['source'])} · {paint.line(session['project'], 'bold')}",
         paint.line(session["path"], "dim"),

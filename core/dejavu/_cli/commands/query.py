@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command
 from dejavu._cli.console import Console
 from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
+from dejavu._features.ask.results import QueryResult
 
 
 def run(args: Arguments, console: Console) -> None:
@@ -18,7 +18,7 @@ def run(args: Arguments, console: Console) -> None:
     console.result(result, lambda: console.paint.prose(result["answer"]), _status(result))
 
 
-def _status(result: Json) -> str:
+def _status(result: QueryResult) -> str:
     model = result["model"]
     usage = result.get("usage")
     parts = (

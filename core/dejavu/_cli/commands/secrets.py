@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._cli.scrub_report import WRITE_FLAGS, run_scrub
+from dejavu._features.secrets.results import ReportedSecret
 
 _LOCATIONS_SHOWN = 4
 
@@ -41,7 +41,7 @@ def run(args: Arguments, console: Console) -> None:
     )
 
 
-def _rendered(paint: Paint, finding: Json) -> str:
+def _rendered(paint: Paint, finding: ReportedSecret) -> str:
     locations = finding["locations"]
     lines = [
         f"{paint(finding['fingerprint'], 'bold')}  {paint(finding['kind'], 'warning')}  "

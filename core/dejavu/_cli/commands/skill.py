@@ -1,9 +1,10 @@
 from __future__ import annotations
 
-from dejavu._base.model import Json
+from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._features.setup import skill as _skill
+from dejavu._features.setup.results import SkillReport
 from dejavu._sources import SOURCES
 
 _AGENTS = Flag("-s --source", "Comma list of agents, in place of those that are found", "LIST", choices=list(SOURCES))
@@ -22,7 +23,7 @@ def print_skill(args: Arguments, console: Console) -> None:
     console.result({"text": text}, text.rstrip)
 
 
-def _report(console: Console, result: Json, forced: str) -> None:
+def _report(console: Console, result: SkillReport, forced: str) -> None:
     paint = console.paint
     lines = []
     for skill in result["skills"]:

@@ -12,9 +12,9 @@ from dejavu._base.model import Json
 from dejavu._base.text.quoting import shell_word
 from dejavu._features.archive.compare import is_cut_short, starts_with
 from dejavu._features.archive.naming import named
+from dejavu._features.archive.results import RestoreReport
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
-from dejavu._sessions.cards import present
 from dejavu._sessions.locate import locate
 from dejavu._sessions.resume import launch_of
 from dejavu._sources import SOURCES
@@ -26,12 +26,12 @@ from dejavu._sources.archive.sections import FILES
 from dejavu._sources.discovery import homes
 
 
-def restore(env: Environment, name: str) -> Json:
+def restore(env: Environment, name: str) -> RestoreReport:
     chosen = named(env, sections_to_read(env), name)[0]
     section, entry = chosen
     target = path_in(section.base, entry.name)
     _check(env, chosen, target)
-    result: Json = {"source": section.source, "path": target, "restored": [], "kept": [], "skipped": []}
+    result: RestoreReport = {"source": section.source, "path": target, "restored": [], "kept": [], "skipped": []}
     facts = _put_back(chosen, result, is_main=True)["session"]
     for subagent in {subagent.entry.session_key: subagent for subagent in reversed(subagents_of(chosen))}.values():
         try:
@@ -43,8 +43,11 @@ def restore(env: Environment, name: str) -> Json:
     session.part = entry.part
     session.cwd = facts.get("cwd", "")
     session.subagent = bool(facts.get("subagent"))
-    launch = launch_of(env, session)
-    return result | present(address=session.address, resumeCommand=launch and launch.line)
+    if session.address:
+        result["address"] = session.address
+    if launch := launch_of(env, session):
+        result["resumeCommand"] = launch.line
+    return result
 
 
 def _check(env: Environment, chosen: ArchivedCopy, target: str) -> None:
@@ -71,7 +74,7 @@ def _check(env: Environment, chosen: ArchivedCopy, target: str) -> None:
             raise DejavuError(f"there is nothing to restore: the session is at {locator}")
 
 
-def _put_back(copy: ArchivedCopy, result: Json, is_main: bool = False) -> Json:
+def _put_back(copy: ArchivedCopy, result: RestoreReport, is_main: bool = False) -> Json:
     """Nothing is written until the whole pack has been checked. The transcript comes last, to find all in place."""
     with workspace(os.path.dirname(copy.section.folder), READING) as folder:
         try:

@@ -15,8 +15,9 @@ from dejavu._sources.archive.sections import PACK_ENDING, ArchiveSection, state_
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session, Store
+    from dejavu._base.model import Session, Store
     from dejavu._features.archive.copying import Copy
+    from dejavu._features.archive.results import SaveReport
     from dejavu._index.view import IndexView
     from dejavu._search.filters import Filters
     from dejavu._sources.archive.sections import ArchiveEntry
@@ -29,7 +30,7 @@ _CATALOG_SECONDS = 5
 _MAX_NAME_CHARS = 100
 
 
-def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> Json:
+def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> SaveReport:
     """With `only`, just those sessions and their subagents."""
     locators = {session.locator for session in only}
     ids = {(session.source, session.id) for session in only}
@@ -43,7 +44,7 @@ def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> Js
         return by_store
 
     by_store, refreshed = query_index(env, filters.sources, live_sessions, use_index=filters.use_index)
-    result: Json = {"saved": 0, "unchanged": 0, "kept": [], "skipped": []}
+    result: SaveReport = {"saved": 0, "unchanged": 0, "kept": [], "skipped": [], "path": "", "bytes": 0, "elapsedMs": 0}
     with ArchiveWriter(env) as archive:
         sections = {section.folder: section for section in archive.sections()}
         due: list[Due] = []
@@ -103,7 +104,7 @@ def _changed(section: ArchiveSection, live: list[Session], wanted: list[Session]
     return [(section, session, entry or left.pop((session.id, session.part), None)) for session, entry in changed]
 
 
-def _copy_all(env: Environment, due: list[Due], result: Json) -> None:
+def _copy_all(env: Environment, due: list[Due], result: SaveReport) -> None:
     """Oldest first, since agents delete those first. Compressing and hashing release the GIL, so threads will do."""
     from concurrent.futures import ThreadPoolExecutor
 
@@ -142,7 +143,7 @@ def _stops_every_copy(error: Exception, archive: str) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
-def _record(copy: Copy, result: Json) -> None:
+def _record(copy: Copy, result: SaveReport) -> None:
     from dejavu._features.archive.copying import KEPT, SAVED
 
     earlier = copy.earlier

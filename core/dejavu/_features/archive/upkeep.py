@@ -8,10 +8,10 @@ from collections import Counter
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import remove_if_present
-from dejavu._base.model import Json
+from dejavu._base.results import omit_empty
 from dejavu._features.archive.naming import named
+from dejavu._features.archive.results import ArchiveStatus, CopyReference, ForgetReport, SectionStatus
 from dejavu._index.purge import index_paths, purge_index
-from dejavu._sessions.cards import present
 from dejavu._sources.archive.access import ArchiveWriter, sections_to_read
 from dejavu._sources.archive.entries import ArchivedCopy, copies_in, subagents_of
 from dejavu._sources.archive.originals import sessions_gone
@@ -20,7 +20,7 @@ from dejavu._sources.archive.sections import FILES, ArchiveSection
 from dejavu._sources.discovery import homes
 
 
-def status(env: Environment, sources: list[str], verify: bool = False) -> Json:
+def status(env: Environment, sources: list[str], verify: bool = False) -> ArchiveStatus:
     """Creates no archive. Without `verify`, only the packs that changed since they were written are opened."""
     folder = env.archive_folder
     sections = sections_to_read(env, sources, verify)
@@ -29,39 +29,45 @@ def status(env: Environment, sources: list[str], verify: bool = False) -> Json:
     sound = [copy for copy in copies if not copy.entry.problem]
     counts = Counter((held.section, held.entry.session_key) for held in sound)
     kept = [held for held in sound if held.entry.is_fuller or counts[held.section, held.entry.session_key] > 1]
-    return {
+    result: ArchiveStatus = {
         "path": folder,
         "exists": os.path.isdir(folder),
         "formatVersion": FORMAT,
-        **{key: sum(store[key] for store in stores) for key in ("sessions", "archivedOnly", "bytes", "originalBytes")},
-        **present(savedAt=max((copy.entry.saved_at for copy in copies), default="")),
+        "sessions": sum(store["sessions"] for store in stores),
+        "archivedOnly": sum(store["archivedOnly"] for store in stores),
+        "bytes": sum(store["bytes"] for store in stores),
+        "originalBytes": sum(store["originalBytes"] for store in stores),
+        "savedAt": max((copy.entry.saved_at for copy in copies), default=""),
         "stores": stores,
         "kept": [_described(env, held) for held in kept],
-        "damaged": [_described(env, copy) | {"error": copy.entry.problem} for copy in copies if copy.entry.problem],
+        "damaged": [{**_described(env, copy), "error": copy.entry.problem} for copy in copies if copy.entry.problem],
     }
+    return omit_empty(result, "savedAt")
 
 
-def _store_status(env: Environment, section: ArchiveSection) -> Json:
+def _store_status(env: Environment, section: ArchiveSection) -> SectionStatus:
     entries = section.entries.values()
     origin = section.origin.path if section.store else ""
     home = next((home for home in homes(env) if home.holds(origin)), None)
-    return {
+    result: SectionStatus = {
         "source": section.source,
         "path": origin or section.folder,
-        **present(home=home and home.label),
+        "home": home.label if home else "",
         "sessions": len({entry.session_key for entry in entries}),
         "archivedOnly": 0 if home and home.missing else len(sessions_gone(section)),
         "bytes": sum(entry.stored for entry in entries),
         "originalBytes": sum(entry.size for entry in entries),
         "restorable": any(entry.kind == FILES for entry in entries),
     }
+    return omit_empty(result, "home")
 
 
-def _described(env: Environment, copy: ArchivedCopy) -> Json:
-    return {"source": copy.section.source, "path": copy.path, **present(address=copy.session(env).address)}
+def _described(env: Environment, copy: ArchivedCopy) -> CopyReference:
+    address = copy.session(env).address
+    return omit_empty(CopyReference(source=copy.section.source, path=copy.path, address=address), "address")
 
 
-def forget(env: Environment, name: str) -> Json:
+def forget(env: Environment, name: str) -> ForgetReport:
     """Delete every copy of a session and of its subagents, or the one pack that a path names. Originals stay."""
     if not os.path.isdir(env.archive_folder):
         raise DejavuError(f"the archive has no session named {name}")

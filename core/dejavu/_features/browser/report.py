@@ -6,18 +6,18 @@ from contextlib import closing
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, DejavuError
-from dejavu._base.model import Json
+from dejavu._base.results import omit_empty
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.history import History
 from dejavu._features.browser.query import Query, written
-from dejavu._features.browser.results import Results
+from dejavu._features.browser.results import BrowserHit, BrowserMatch, BrowserReport, FacetCount, Results
 from dejavu._features.browser.search import Searcher
 from dejavu._search.meaning import meaning_of
-from dejavu._sessions.cards import card, present
+from dejavu._sessions.cards import card
 from dejavu._sources.discovery import places
 
 
-def browse(env: Environment, text: str, limit: int, newest_first: bool = False) -> Json:
+def browse(env: Environment, text: str, limit: int, newest_first: bool = False) -> BrowserReport:
     with closing(History(env)) as history:
         if not history.stores:
             raise DejavuError(f"no agent history found. Looked in: {', '.join(store.path for store in places(env))}")
@@ -26,16 +26,16 @@ def browse(env: Environment, text: str, limit: int, newest_first: bool = False) 
             results = _search(history, text, limit, newest_first)
         except DamagedIndexError:  # The next refresh builds it again.
             results = _search(history, text, limit, newest_first)
-    facets = {
+    facets: dict[str, list[FacetCount]] = {
         name: [
             {"value": facet.label, "count": facet.sessions, "filter": written(facet.key, facet.value)}
             for facet in values
         ]
         for name, values in results.facets.values.items()
     }
-    return {
+    report: BrowserReport = {
         "query": text,
-        **present(correctedQuery=results.query is not results.asked and results.query.text),
+        "correctedQuery": "" if results.query is results.asked else results.query.text,
         "count": results.count,
         "total": results.total,
         "hits": [_hit(env, results, entry) for entry in results.rows[:limit]],
@@ -44,6 +44,7 @@ def browse(env: Environment, text: str, limit: int, newest_first: bool = False) 
         "problems": results.problems,
         "skippedStores": history.skipped,
     }
+    return omit_empty(report, "correctedQuery")
 
 
 def _search(history: History, text: str, limit: int, newest_first: bool) -> Results:
@@ -58,13 +59,13 @@ def _search(history: History, text: str, limit: int, newest_first: bool) -> Resu
     return results
 
 
-def _hit(env: Environment, results: Results, entry: CatalogEntry) -> Json:
-    def card_of(it: CatalogEntry) -> Json:
-        return dict(card(env, it.session))
-
-    hit = card_of(entry)
+def _hit(env: Environment, results: Results, entry: CatalogEntry) -> BrowserHit:
+    forks = [card(env, fork.session) for fork in results.forks.get(entry, ())]
+    hit: BrowserHit = {**card(env, entry.session), "matchCount": 0, "matches": [], "missingWords": [], "forks": forks}
     if (excerpt := results.excerpts.get(entry)) and excerpt.matches:
-        match = {"role": excerpt.role, "text": excerpt.text, **present(abandoned=excerpt.abandoned)}
-        match |= present(subagentId=excerpt.subagent and excerpt.subagent.full_id)
-        hit |= {"matchCount": excerpt.matches, "matches": [match], **present(missingWords=list(excerpt.missing))}
-    return hit | present(forks=list(map(card_of, results.forks.get(entry, ()))))
+        match: BrowserMatch = {"role": excerpt.role, "text": excerpt.text, "abandoned": excerpt.abandoned}
+        match["subagentId"] = excerpt.subagent.full_id if excerpt.subagent else ""
+        hit["matchCount"] = excerpt.matches
+        hit["matches"] = [omit_empty(match, "abandoned", "subagentId")]
+        hit["missingWords"] = list(excerpt.missing)
+    return omit_empty(hit, "matchCount", "matches", "missingWords", "forks")

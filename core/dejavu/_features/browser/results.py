@@ -1,15 +1,18 @@
-"""What a query found."""
+"""What a query found: for the screen, and as `ui --json` prints it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NotRequired, TypedDict
 
+from dejavu._base.results import SkippedStore
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.excerpts import Excerpt, Sought, best_passage, excerpt_of
 from dejavu._features.browser.facets import Facets
 from dejavu._features.browser.query import Query
 from dejavu._index.view import IndexView
 from dejavu._search.relevance import Rated
+from dejavu._sessions.results import Card
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,3 +49,40 @@ class Results:
         else:
             excerpt = excerpt_of(view, speaker or entry, self.sought)
         self.excerpts[entry] = excerpt._replace(subagent=speaker.session) if speaker else excerpt
+
+
+class BrowserMatch(TypedDict):
+    role: str
+    text: str
+    abandoned: NotRequired[bool]
+    subagentId: NotRequired[str]
+
+
+class BrowserHit(Card, total=False):
+    matchCount: int
+    matches: list[BrowserMatch]
+    missingWords: list[str]
+    forks: list[Card]
+
+
+class FacetCount(TypedDict):
+    value: str
+    count: int
+    filter: str
+
+
+class ActivityBars(TypedDict):
+    days: int
+    counts: list[int]
+
+
+class BrowserReport(TypedDict):
+    query: str
+    correctedQuery: NotRequired[str]
+    count: int
+    total: int
+    hits: list[BrowserHit]
+    facets: dict[str, list[FacetCount] | ActivityBars]
+    commandMatches: int
+    problems: list[str]
+    skippedStores: list[SkippedStore]

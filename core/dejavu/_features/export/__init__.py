@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import write_private
-from dejavu._base.model import Json, Session
+from dejavu._base.model import Session
 from dejavu._base.paths import is_within
 from dejavu._base.text import jsontext
 from dejavu._base.text.matching import to_utf8
 from dejavu._features.export.document import document_of
+from dejavu._features.export.results import ExportDocument
 from dejavu._index.stores import existing_stores
 from dejavu._sessions.transcript import load_transcript
 from dejavu._sessions.window import warn_of_damage
@@ -35,7 +36,7 @@ def export(
     thinking: bool = False,
     tools: bool = True,
     ranges: Sequence[range] = (),
-) -> tuple[Json, str]:
+) -> tuple[ExportDocument, str]:
     """The document, and its text in that format without a final newline."""
     if form not in FORMATS:
         raise DejavuError(f"cannot export as {form!r}: choose from {', '.join(FORMATS)}")

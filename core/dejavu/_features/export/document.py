@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Final
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import THINKING, USER, Json
+from dejavu._base.model import THINKING, USER
+from dejavu._base.results import omit_empty
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
-from dejavu._sessions.cards import present
+from dejavu._features.export.results import ExportDocument
 from dejavu._sessions.marks import marks_of
 from dejavu._sessions.masking import Masker
 from dejavu._sessions.transcript import Transcript
@@ -19,12 +21,12 @@ from dejavu._sources import SOURCES
 
 VERSION = 1
 _TITLE_CHARS = 100
-_BODY_KEYS = ("text", "input", "output")
+_BODY_KEYS: Final = ("text", "input", "output")
 
 
 def document_of(
     env: Environment, loaded: Transcript, *, redact: bool, thinking: bool, tools: bool, ranges: Sequence[range] = ()
-) -> Json:
+) -> ExportDocument:
     session = loaded.session
     marks = marks_of(env, loaded.session)
     hidden = [*([] if thinking else [THINKING]), *([] if tools else TOOL_KINDS)]
@@ -33,7 +35,7 @@ def document_of(
         raise DejavuError(
             f"the session has none of those events: it has {plural(len(loaded.events), 'event')}, from #0"
         )
-    events: list[Json] = [dict(event_json(event)) for event in chosen if event.kind not in hidden]
+    events = [event_json(event) for event in chosen if event.kind not in hidden]
     if not events:
         raise DejavuError(f"{session.locator} has no events to export")
     title = marks.name or session.title
@@ -42,27 +44,32 @@ def document_of(
         masker = Masker.of(loaded)
         title = masker.start(title)
         for event in events:
-            bodies = {key: masker.value(event[key]) for key in _BODY_KEYS if key in event}
-            masked += any(body != event[key] for key, body in bodies.items())
-            event.update(bodies)
+            unmasked = event.copy()
+            for key in _BODY_KEYS:
+                if key in event:
+                    event[key] = masker.value(event[key])
+            masked += event != unmasked
     prompts = (event["text"] for event in events if event["kind"] == USER and loaded.events[event["index"]].is_speech)
     times = [event["timestamp"] for event in events if "timestamp" in event]
-    return {
+    document: ExportDocument = {
         "version": VERSION,
         "title": shorten(one_line(title or next(prompts, "Untitled session")), _TITLE_CHARS),
         **view_json(env, loaded),
         "id": session.full_id,
-        **present(address=session.address, branch=session.branch),
-        **present(started=min(times, default=""), ended=max(times, default="")),
+        "address": session.address,
+        "branch": session.branch,
+        "started": min(times, default=""),
+        "ended": max(times, default=""),
         "redacted": redact,
         "maskedEvents": masked,
         "events": events,
     }
+    return omit_empty(document, "address", "branch", "started", "ended")
 
 
-def facts_of(document: Json) -> list[tuple[str, str]]:
+def facts_of(document: ExportDocument) -> list[tuple[str, str]]:
     """What a page says of the session before its events. The transcript's path is left out: pages get shared."""
-    times = dict.fromkeys(time_of(document.get(key, "")) for key in ("started", "ended"))
+    times = dict.fromkeys(map(time_of, (document.get("started", ""), document.get("ended", ""))))
     masking = "Detected credentials are masked" if document["redacted"] else "Not masked"
     facts = [
         ("Agent", SOURCES[document["source"]].title),

@@ -17,12 +17,12 @@ from dejavu._base.model import THINKING
 from dejavu._base.text.inert import inert, one_line
 from dejavu._base.text.units import shorten
 from dejavu._features.export.document import facts_of, time_of
+from dejavu._features.export.results import ExportDocument
 from dejavu._features.export.steps import ExportStep, ExportTurn, turns_of
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
-    from dejavu._base.model import Json
 
 _PAGE = """<!doctype html>
 <html>
@@ -74,7 +74,7 @@ _MARKDOWN = (
 )
 
 
-def as_html(document: Json) -> str:
+def as_html(document: ExportDocument) -> str:
     return _PAGE.format(
         title=escape(document["title"]),
         style=Path(__file__).with_name("page.css").read_text("utf-8"),

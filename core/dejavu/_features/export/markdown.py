@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from dejavu._base.model import THINKING, Json
 from dejavu._base.text.inert import inert
 from dejavu._features.export.document import facts_of, time_of
+from dejavu._features.export.results import ExportDocument
 from dejavu._features.export.steps import ExportStep, turns_of
 
 _PARSER = MarkdownIt("commonmark").enable("table")
@@ -16,7 +17,7 @@ _ACTIVE = ("html_block", "html_inline", "image")
 _END = "\n\n***"
 
 
-def as_markdown(document: Json) -> str:
+def as_markdown(document: ExportDocument) -> str:
     facts = "\n".join(f"- {name}: {_escaped(value)}" for name, value in facts_of(document))
     sections = [f"# {_escaped(document['title'])}", facts]
     for turn in turns_of(document):

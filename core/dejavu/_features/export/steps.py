@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dejavu._base.model import TOOL_CALL, TOOL_RESULT, USER, Json
+from dejavu._base.model import TOOL_CALL, TOOL_RESULT, USER
 from dejavu._base.text.inert import inert, one_line
 from dejavu._base.text.jsontext import indented
 from dejavu._base.text.units import shorten
+from dejavu._features.export.results import ExportDocument
+from dejavu._sessions.results import EventEntry
 from dejavu._sources import SOURCES
 from dejavu._sources.tools import describe
 
@@ -15,8 +17,8 @@ _SUMMARY_CHARS = 120
 
 
 class ExportStep(NamedTuple):
-    event: Json
-    results: list[Json]
+    event: EventEntry
+    results: list[EventEntry]
 
     @property
     def is_tool(self) -> bool:
@@ -53,7 +55,7 @@ class ExportTurn(NamedTuple):
     steps: list[ExportStep]
 
 
-def turns_of(document: Json) -> list[ExportTurn]:
+def turns_of(document: ExportDocument) -> list[ExportTurn]:
     turns: list[ExportTurn] = []
     calls: dict[str, ExportStep] = {}
     for event in document["events"]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Json
 from dejavu._features.memory.passages import NotePassage
+from dejavu._features.memory.results import QueueReport
 from dejavu._features.memory.store import DONE, RETRY, SUBMITTED, VECTORS, set_states
 from dejavu._services.embedders import Embedder, NoBatchAccessError
 
@@ -13,7 +13,7 @@ MOST_PASSAGES = 1000
 _GIVE_UP_SECONDS = 24 * 3600
 
 
-def submit(env: Environment, embedder: Embedder, passages: dict[int, NotePassage], report: Json) -> bool:
+def submit(env: Environment, embedder: Embedder, passages: dict[int, NotePassage], report: QueueReport) -> bool:
     """False if the key may not make batches."""
     assert embedder.batches
     try:
@@ -28,7 +28,7 @@ def submit(env: Environment, embedder: Embedder, passages: dict[int, NotePassage
     return True
 
 
-def collect(env: Environment, embedder: Embedder, report: Json) -> None:
+def collect(env: Environment, embedder: Embedder, report: QueueReport) -> None:
     jobs = embedder.open_batches
     with VECTORS.read(env) as connection:
         open_batches = connection.execute("SELECT name, space, service, sent FROM batches ORDER BY sent").fetchall()
@@ -51,7 +51,7 @@ def collect(env: Environment, embedder: Embedder, report: Json) -> None:
                 _store(env, space, name, vectors or {}, report)
 
 
-def _store(env: Environment, space: str, name: str, vectors: dict[int, bytes], report: Json) -> None:
+def _store(env: Environment, space: str, name: str, vectors: dict[int, bytes], report: QueueReport) -> None:
     with VECTORS.read(env) as connection:
         query = "SELECT passage FROM vectors WHERE batch = ? AND state = ?"
         expected = {passage for (passage,) in connection.execute(query, (name, SUBMITTED))}

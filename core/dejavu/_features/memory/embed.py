@@ -8,10 +8,10 @@ from contextlib import closing
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Json
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.provider import embedder_for, key_path, local_model_folder, may_embed
 from dejavu._features.memory.queue import Queue
+from dejavu._features.memory.results import EmbedReport
 from dejavu._features.memory.store import FAILED, LOCAL_MODEL, VECTORS, write_setting
 from dejavu._features.memory.sync import NoteSync
 
@@ -24,7 +24,7 @@ def embed(
     retry_failed: bool = False,
     patient: bool = True,
     tell: Callable[[str], None] = lambda _: None,
-) -> Json:
+) -> EmbedReport:
     env = corpus.env
     if not status_only and not may_embed(env):
         raise DejavuError(
@@ -33,14 +33,23 @@ def embed(
         )
     with closing(embedder_for(env)) as embedder:
         synced = NoteSync(corpus, corpus.read())
-        result: Json = {"sync": synced.report}
+        queue = Queue(synced, embedder, patient=patient, tell=tell)
         if not status_only:
             if retry_failed:
                 with VECTORS.write(env) as connection:
                     connection.execute("DELETE FROM vectors WHERE space = ? AND state = ?", (embedder.space, FAILED))
-            result["advance"] = Queue(synced, embedder, patient=patient, tell=tell).advance(now)
-    counts = {"status": synced.counts(embedder.space), "wiki": synced.counts(embedder.space, only_wiki=True)}
-    return {**result, **counts, "model": embedder.name, "local": embedder.is_local}
+            queue.advance(now)
+    result: EmbedReport = {
+        "sync": synced.report,
+        "advance": queue.report,
+        "status": synced.counts(embedder.space),
+        "wiki": synced.counts(embedder.space, only_wiki=True),
+        "model": embedder.name,
+        "local": embedder.is_local,
+    }
+    if status_only:
+        del result["advance"]
+    return result
 
 
 def choose_local_model(env: Environment, model: str | None, tell: Callable[[str], None]) -> None:

@@ -5,27 +5,27 @@ from __future__ import annotations
 import os
 
 from dejavu._base.errors import DejavuError, reason
-from dejavu._base.model import Json
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.notes import Note
+from dejavu._features.memory.results import NoteProject, NoteReference, ShownNote
 from dejavu._sources.agents.claude.notes import CONTENTS_NOTE
 
 _LISTED = 5
 
 
-def list_projects(corpus: Corpus) -> list[Json]:
-    projects: dict[str, Json] = {}
+def list_projects(corpus: Corpus) -> list[NoteProject]:
+    projects: dict[str, NoteProject] = {}
     for note in corpus.files:
-        entry = {"project": note.project, "path": os.path.dirname(note.path), "files": 0}
+        entry: NoteProject = {"project": note.project, "path": os.path.dirname(note.path), "files": 0}
         projects.setdefault(note.project, entry)["files"] += 1
     return sorted(projects.values(), key=lambda project: project["project"].casefold())
 
 
-def reference(note: Note) -> Json:
+def reference(note: Note) -> NoteReference:
     return {"project": note.project, "name": note.name, "path": note.path}
 
 
-def show_note(corpus: Corpus, selector: str) -> Json:
+def show_note(corpus: Corpus, selector: str) -> ShownNote:
     note = _select(corpus, selector)
     try:
         if not note.read():

@@ -5,15 +5,15 @@ from __future__ import annotations
 import copy
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Json
 from dejavu._base.paths import with_tilde
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.notes import Note
 from dejavu._features.memory.provider import may_embed
+from dejavu._features.memory.results import NoteHit
 from dejavu._features.memory.search import search_notes
 from dejavu._sources.agents.claude.notes import CONTENTS_NOTE, short_key
 
@@ -27,7 +27,11 @@ class NoteRow:
     project: str
     #: For a search: its words if they matched, and this note's entry in the JSON of `memory search`.
     terms: tuple[str, ...] = ()
-    result: Json = field(default_factory=dict)
+    result: NoteHit | None = None
+
+    @property
+    def snippets(self) -> list[str]:
+        return self.result["snippets"] if self.result else []
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,10 +9,10 @@ from itertools import islice
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private, try_lock
-from dejavu._base.model import Json
 from dejavu._features.memory import batches
 from dejavu._features.memory.notes import Note
 from dejavu._features.memory.passages import NotePassage, passages_of
+from dejavu._features.memory.results import QueueReport
 from dejavu._features.memory.rules import Rules
 from dejavu._features.memory.store import DONE, FAILED, PENDING, RETRY, VECTORS, passage_states, set_states
 from dejavu._features.memory.sync import NoteSync
@@ -41,10 +41,9 @@ class Queue:
         self._embedder = embedder
         self._patient = patient
         self._tell = tell
-        self.report: Json = dict.fromkeys(("collected", "embedded", "submitted", "discarded", "failed"), 0)
-        self.report["notes"] = []
+        self.report = QueueReport(collected=0, embedded=0, submitted=0, discarded=0, failed=0, notes=[])
 
-    def advance(self, now: bool = False, most: int | None = None) -> Json:
+    def advance(self, now: bool = False, most: int | None = None) -> QueueReport:
         """`now` makes no batch. A provider's failure is a note in the report, and the rest stays queued."""
         lock = open_private(VECTORS.path(self._env) + ".lock")
         try:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from dejavu._base.errors import DejavuError, reason
-from dejavu._base.model import Json
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.keywords import Keywords
 from dejavu._features.memory.meaning import Similar
 from dejavu._features.memory.notes import WIKI, Note
 from dejavu._features.memory.provider import may_embed
+from dejavu._features.memory.results import NoteHit
 from dejavu._features.memory.rules import OFF, Rules
 
 DEFAULT_LIMIT = 20
@@ -17,13 +19,12 @@ DEFAULT_SNIPPETS = 3
 _FUSION_OFFSET = 60
 
 
-class NoteMatches:
-    def __init__(self, notes: list[Note], results: list[Json], waiting: int) -> None:
-        #: Side by side: each note, and its entry in the JSON.
-        self.notes = notes
-        self.results = results
-        #: How many passages have no vector yet.
-        self.waiting = waiting
+class NoteMatches(NamedTuple):
+    #: Side by side: each note, and its entry in the JSON.
+    notes: list[Note]
+    results: list[NoteHit]
+    #: How many passages have no vector yet.
+    waiting: int
 
 
 def search_notes(
@@ -65,8 +66,8 @@ def search_notes(
     return NoteMatches(best, results, waiting)
 
 
-def _result(note: Note, keywords: Keywords, count: int, similar: Similar | None, snippets: int) -> Json:
-    return {
+def _result(note: Note, keywords: Keywords, count: int, similar: Similar | None, snippets: int) -> NoteHit:
+    hit: NoteHit = {
         "project": note.project,
         "name": note.name,
         "path": note.path,
@@ -76,5 +77,7 @@ def _result(note: Note, keywords: Keywords, count: int, similar: Similar | None,
         "type": note.type,
         "source": note.source,
         "match": "keyword" if similar is None else "both" if count else "semantic",
-        **({"similarity": round(similar.cosine, 3)} if similar else {}),
     }
+    if similar:
+        hit["similarity"] = round(similar.cosine, 3)
+    return hit

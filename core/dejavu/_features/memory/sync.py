@@ -7,7 +7,6 @@ import os
 import sqlite3
 from collections import Counter
 
-from dejavu._base.model import Json
 from dejavu._base.paths import is_within
 from dejavu._base.text.matching import to_utf8
 from dejavu._features.memory.corpus import Corpus
@@ -82,7 +81,7 @@ class NoteSync:
         self.report["chunksAdded"] += len(added)
         self.report["chunksRemoved"] += len(vanished)
 
-    def counts(self, space: str, only_wiki: bool = False) -> Json:
+    def counts(self, space: str, only_wiki: bool = False) -> dict[str, int]:
         notes = self.corpus.pages if only_wiki else self.corpus.files + self.corpus.pages
         paths = {note.path for note in notes}
         # What a rule holds back is not waiting for anything.

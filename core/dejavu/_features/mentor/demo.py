@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Json
 from dejavu._facts.failures.classes import SHARED_STATE
 from dejavu._features.mentor import store
 from dejavu._features.mentor.graph import counts
+from dejavu._features.mentor.results import GraphSize
 from dejavu._features.mentor.store import GRAPH, IN_PROGRESS, MASTERED
 
 _DEFAULTS = "mutable default arguments"
@@ -29,7 +29,7 @@ _SESSIONS = (
 )  # fmt: skip
 
 
-def seed(env: Environment, force: bool = False) -> Json:
+def seed(env: Environment, force: bool = False) -> GraphSize:
     with GRAPH.write(env) as connection:
         if not force and store.has_session_from(connection, store.HISTORY, store.SUBAGENT):
             raise DejavuError(

@@ -11,6 +11,7 @@ from dejavu._base.model import Json
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._features.mentor.graph import RELATED_TO, SAME_FAMILY_AS
+from dejavu._features.mentor.results import Graph
 from dejavu._features.mentor.store import CONCEPT, LEARNER, MISTAKE, SESSION, SKILL
 
 _COLOURS = {LEARNER: "#b9a0f5", CONCEPT: "#8fbcf7", SKILL: "#86d6a0", SESSION: "#c9ced6", MISTAKE: "#f59a93"}
@@ -19,7 +20,7 @@ _MERMAID_ARROWS = {SAME_FAMILY_AS: "==>", RELATED_TO: "-.->"}
 _LABEL_CHARS = 60
 
 
-def as_dot(graph: Json) -> str:
+def as_dot(graph: Graph) -> str:
     lines = ["digraph mentor {", "  rankdir=LR;", '  node [shape=box, style="rounded,filled"];']
     for node in graph["nodes"]:
         label = _label(node).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
@@ -30,18 +31,18 @@ def as_dot(graph: Json) -> str:
     return "\n".join([*lines, "}"])
 
 
-def as_mermaid(graph: Json) -> str:
+def as_mermaid(graph: Graph) -> str:
     lines = ["flowchart LR"]
     for node in graph["nodes"]:
         label = "".join(char if char.isalnum() or char in " .,'/-" else f"#{ord(char)};" for char in _label(node))
         lines.append(f'  {node["id"].replace("-", "_")}["{label}"]:::{node["kind"]}')
     for edge in graph["edges"]:
-        source, target = (edge[end].replace("-", "_") for end in ("source", "target"))
+        source, target = (end.replace("-", "_") for end in (edge["source"], edge["target"]))
         lines.append(f"  {source} {_MERMAID_ARROWS.get(edge['kind'], '-->')}|{edge['kind']}| {target}")
     return "\n".join(lines + [f"  classDef {kind} fill:{colour},color:#000" for kind, colour in _COLOURS.items()])
 
 
-def as_html(graph: Json | None) -> str:
+def as_html(graph: Graph | None) -> str:
     """One file that loads nothing. Without a graph it asks its server for one."""
     folder = files(__package__) / "page"
     frame, style, script = ((folder / name).read_text("utf-8") for name in ("frame.html", "style.css", "view.js"))

@@ -10,7 +10,7 @@ from dejavu._base.model import Json
 from dejavu._features.mentor.occurrences import shown_occurrence
 from dejavu._features.mentor.opening import greeting
 from dejavu._features.mentor.references import References, TranscriptPlace
-from dejavu._features.mentor.results import Edge
+from dejavu._features.mentor.results import Edge, Graph, GraphSize, GraphTotals
 from dejavu._features.mentor.store import CHAT, CONCEPT, GRAPH, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
 from dejavu._features.mentor.topics import exact_topic
 
@@ -48,7 +48,7 @@ def edge(kind: str, source_kind: str, source: str, target_kind: str, target: str
     return {"source": node_id(source_kind, source), "target": node_id(target_kind, target), "kind": kind}
 
 
-def counts(connection: sqlite3.Connection) -> Json:
+def counts(connection: sqlite3.Connection) -> GraphSize:
     def total(queries: list[str]) -> int:
         return sum(connection.execute(f"SELECT count(*) FROM ({query})").fetchone()[0] for query in queries)
 
@@ -58,7 +58,7 @@ def counts(connection: sqlite3.Connection) -> Json:
     }
 
 
-def read_graph(env: Environment, limit: int | None = None, topic: str | None = None) -> Json:
+def read_graph(env: Environment, limit: int | None = None, topic: str | None = None) -> Graph:
     """With a `limit`, that many Mistakes and what surrounds them. With a `topic`, its Mistakes and their kin."""
     with GRAPH.read(env) as connection:
         identities = _chosen(connection, limit, None if topic is None else exact_topic(connection, topic))
@@ -74,7 +74,7 @@ def read_graph(env: Environment, limit: int | None = None, topic: str | None = N
                         edges[-1]["serial"] = serial[0]
         shown = [(node, shown_occurrence(connection, node["key"])) for node in nodes if node["kind"] == MISTAKE]
         mistakes, newest_link = connection.execute(_EXTENT).fetchone()
-        total = {**counts(connection), "mistakes": mistakes}
+        total: GraphTotals = {**counts(connection), "mistakes": mistakes}
         lines = greeting(connection, env.clock())["lines"]
     references = References(env)
     for node, occurrence in shown:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dejavu._base.model import Json
 from dejavu._features.mentor.graph import RELATED_TO, SAME_FAMILY_AS
+from dejavu._features.mentor.results import Graph
 from dejavu._features.mentor.store import CONCEPT, MISTAKE, SKILL
 
 
@@ -17,7 +18,7 @@ class Topic(NamedTuple):
     related: list[str]
 
 
-def topics_of(graph: Json) -> list[Topic]:
+def topics_of(graph: Graph) -> list[Topic]:
     """Those with Mistakes first, and of them the weakest."""
     nodes = {node["id"]: node for node in graph["nodes"]}
     linked: dict[str, list[Json]] = {node_id: [] for node_id in nodes}

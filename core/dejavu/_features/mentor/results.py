@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict, final
 
+from dejavu._base.model import Json
 from dejavu._base.results import SkippedStore
 
 
@@ -146,6 +147,24 @@ class Edge(TypedDict):
     kind: str
     #: Of a link between Mistakes: it rises with each new one.
     serial: NotRequired[int]
+
+
+class GraphSize(TypedDict):
+    nodes: int
+    edges: int
+
+
+class GraphTotals(GraphSize):
+    mistakes: int
+
+
+class Graph(TypedDict):
+    #: Each has an `id`, a `kind` and a `label`, and the columns of its kind's table.
+    nodes: list[Json]
+    edges: list[Edge]
+    total: GraphTotals
+    newest_link: int
+    lines: list[str]
 
 
 class NewEdge(Edge):

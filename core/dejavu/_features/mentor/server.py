@@ -9,14 +9,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
 
 from dejavu._base.errors import DejavuError, reason
-from dejavu._base.model import Json
 from dejavu._features.mentor.drawings import as_html
+from dejavu._features.mentor.results import Graph
 
 HOST = "127.0.0.1"
 
 
 class GraphServer(ThreadingHTTPServer):
-    def __init__(self, port: int, read: Callable[[], Json]) -> None:
+    def __init__(self, port: int, read: Callable[[], Graph]) -> None:
         """Port 0 takes any that is free."""
         self.read = read
         try:
@@ -52,11 +52,11 @@ class _Handler(BaseHTTPRequestHandler):
         elif path == "/api/graph":
             try:
                 status = HTTPStatus.OK
-                document = self.server.read()
+                body = json.dumps(self.server.read())
             except DejavuError as error:
                 status = HTTPStatus.SERVICE_UNAVAILABLE
-                document = {"error": str(error)}
-            self._send(status, "application/json", json.dumps(document))
+                body = json.dumps({"error": str(error)})
+            self._send(status, "application/json", body)
         else:
             self._send(HTTPStatus.NOT_FOUND, "text/plain", "Not found")
 

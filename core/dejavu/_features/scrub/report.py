@@ -3,35 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TypedDict
 
 from dejavu._base.environment import Environment
 from dejavu._base.text.amounts import plural
 from dejavu._features.scrub.apply import Outcome, apply_plan
 from dejavu._features.scrub.plan import Plan, ScrubRequest, make_plan
+from dejavu._features.scrub.results import ScrubReport
 
 STILL_IN_MEMORY = (
     "An agent that has the session open still holds the old text and goes on sending it: restart it. "
     "A credential that reached a model has leaked: replace it."
 )
-
-
-class Remaining(TypedDict):
-    path: str
-    reason: str
-
-
-class ScrubReport(TypedDict):
-    path: str | None
-    source: str | None
-    dryRun: bool
-    backup: str | None
-    droppedEvents: list[int]
-    patternLines: int
-    changedRecords: int
-    changedFiles: list[str]
-    removedMarks: int
-    remaining: list[Remaining]
 
 
 def scrub(

@@ -17,12 +17,13 @@ from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import only_scrub, read_manifest
 from dejavu._features.scrub.drafts import Draft, Replacer
+from dejavu._features.scrub.results import UndoReport
 from dejavu._features.scrub.streams import CHUNK_BYTES, open_regular, raw_chunks
 from dejavu._features.scrub.writers import open_for_writing, take_locks
 from dejavu._index.purge import index_paths, purge_index
 
 
-def restore(env: Environment, backup: str, dry_run: bool = False) -> Json:
+def restore(env: Environment, backup: str, dry_run: bool = False) -> UndoReport:
     manifest = read_manifest(env, backup)
     restored: list[str] = []
     try:

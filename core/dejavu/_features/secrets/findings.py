@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from dejavu._base.credentials.detector import parts_to_remove, preview
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError
-from dejavu._base.model import Json, Session
-from dejavu._base.results import SkippedStore
+from dejavu._base.model import Session
+from dejavu._base.results import SkippedStore, omit_empty
 from dejavu._base.text.finder import Finder
 from dejavu._base.text.needles import Needles
 from dejavu._features.scrub.backups import is_backup
@@ -16,10 +16,11 @@ from dejavu._features.scrub.inventory import AMONG_SETTINGS, take_inventory
 from dejavu._features.scrub.pack_edits import PACK
 from dejavu._features.scrub.sweep import SweptFile, in_batches
 from dejavu._features.secrets.locations import Location, locate_batch, masked_context, passwords_among
+from dejavu._features.secrets.results import ReportedSecret, SecretPlace, SecretsReport
 from dejavu._features.secrets.scan import FileSecrets, FoundSecret, scan_batch
 from dejavu._index.stores import existing_stores
 from dejavu._search.filters import Filters
-from dejavu._sessions.cards import present, reference
+from dejavu._sessions.cards import reference
 from dejavu._sources.database import split_locator
 from dejavu._sources.discovery import reader_of
 
@@ -33,7 +34,7 @@ class Finding:
     fingerprint: str
     seen: FoundSecret
     #: As in the JSON, with the session where it is one.
-    locations: list[tuple[Json, Session | None]] = field(default_factory=list)
+    locations: list[tuple[SecretPlace, Session | None]] = field(default_factory=list)
 
     @property
     def preview(self) -> str:
@@ -46,11 +47,11 @@ class Finding:
 
     @property
     def last_seen(self) -> str:
-        return str(max(location.get("timestamp", "") for location, _ in self.locations))
+        return max(location.get("timestamp", "") for location, _ in self.locations)
 
-    def as_json(self) -> Json:
-        about = {"kind": self.seen.kind, "fingerprint": self.fingerprint, "preview": self.preview}
-        return about | {"locations": [location for location, _ in self.locations]}
+    def as_json(self) -> ReportedSecret:
+        places = [location for location, _ in self.locations]
+        return {"kind": self.seen.kind, "fingerprint": self.fingerprint, "preview": self.preview, "locations": places}
 
 
 @dataclass
@@ -60,7 +61,7 @@ class SecretFindings:
     files: int
     skipped: list[SkippedStore]
 
-    def as_json(self) -> Json:
+    def as_json(self) -> SecretsReport:
         findings = [finding.as_json() for finding in self.findings]
         return {"findings": findings, "scannedFiles": self.files, "skippedStores": self.skipped}
 
@@ -137,7 +138,7 @@ class _Grouping:
         self._filters = filters
         self._findings: dict[str, Finding] = {}
         #: What only side files and bookkeeping hold: fingerprint, credential, location.
-        self._unshown: list[tuple[str, FoundSecret, Json]] = []
+        self._unshown: list[tuple[str, FoundSecret, SecretPlace]] = []
 
     def add(
         self, path: str, source: str, secrets: dict[str, FoundSecret], within: list[tuple[Session, list[Location]]]
@@ -162,12 +163,19 @@ class _Grouping:
                 (key, seen, {"source": source, "path": path, "context": _around(secrets[key], passwords)})
             )
 
-    def _described(self, session: Session, location: Location) -> Json:
-        event = {} if location.event is None else {"event": location.event}
-        about = present(kind=location.kind, timestamp=location.timestamp)
-        return reference(self._env, session) | event | about | {"context": location.context}
+    def _described(self, session: Session, location: Location) -> SecretPlace:
+        place: SecretPlace = {
+            **reference(self._env, session),
+            "event": location.event or 0,
+            "kind": location.kind,
+            "timestamp": location.timestamp,
+            "context": location.context,
+        }
+        if location.event is None:
+            del place["event"]
+        return omit_empty(place, "kind", "timestamp")
 
-    def _add(self, key: str, seen: FoundSecret, location: Json, session: Session | None) -> None:
+    def _add(self, key: str, seen: FoundSecret, location: SecretPlace, session: Session | None) -> None:
         self._findings.setdefault(key, Finding(key, seen)).locations.append((location, session))
 
     def finish(self) -> list[Finding]:

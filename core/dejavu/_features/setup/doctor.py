@@ -10,15 +10,15 @@ from importlib.util import find_spec
 from dejavu import __version__
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Json, Session, Store
-from dejavu._base.results import SkippedStore
+from dejavu._base.model import Session, Store
+from dejavu._base.results import SkippedStore, omit_empty
 from dejavu._base.text.amounts import plural
 from dejavu._features.setup import skill as _skill
+from dejavu._features.setup.results import DoctorReport, SkillState, StoreHealth, StoreProblem
 from dejavu._index import maintenance
 from dejavu._index.query import query_index
 from dejavu._index.stores import existing_stores
 from dejavu._index.view import IndexView
-from dejavu._sessions.cards import present
 from dejavu._sessions.marks import read_marks
 from dejavu._sessions.resume import configured_flags
 from dejavu._sources import SOURCES
@@ -36,7 +36,7 @@ _UNKNOWN_LAYOUT = "If the agent can open it, the format may be new: update dejav
 _SKIPPED_RECORDS = "None is needed: the rest of the session is read. An agent's crash can leave such a record."
 
 
-def examine(env: Environment, sources: list[str], use_index: bool = True) -> Json:
+def examine(env: Environment, sources: list[str], use_index: bool = True) -> DoctorReport:
     """It refreshes the index and writes nothing else. Whatever is broken becomes part of the report."""
     found: list[Store] = []
     looked_at: list[Store] = []
@@ -55,7 +55,7 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Jso
         env.warn(str(error))
     stores = _stores(sources, looked_at, found, sessions, skipped)
     present_sources = [name for name in sources if any(store.source == name for store in found)]
-    skills = [
+    skills: list[SkillState] = [
         {"source": name, "path": path, "state": _skill.state_of(path)}
         for name, path in _skill.skill_paths(env).items()
         if name in sources
@@ -79,16 +79,17 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Jso
 
 def _stores(
     sources: list[str], looked_at: list[Store], found: list[Store], sessions: list[Session], skipped: list[SkippedStore]
-) -> list[Json]:
+) -> list[StoreHealth]:
     existing = {(store.source, store.path) for store in found}
     stores = {(store.source, store.path): store for store in (*looked_at, *found)}
     counts = Counter((session.source, session.store.path, session.subagent) for session in sessions if session.messages)
-    entries: dict[tuple[str, str], Json] = {
+    entries: dict[tuple[str, str], StoreHealth] = {
         key: {
             "source": store.source,
             "path": store.path,
             "exists": key in existing,
-            **present(home=store.home, kind=store.status),
+            "home": store.home,
+            "kind": store.status,
             "sessions": counts[*key, False],
             "subagents": counts[*key, True],
             "problems": [],
@@ -99,14 +100,18 @@ def _stores(
         own = [key for key in entries if key[0] == problem["source"] and key in existing]
         owner = max(own, key=lambda key: (key[1] in problem["path"], len(key[1])), default=None)
         if owner:
-            entry: Json = {"path": problem["path"], "error": problem["error"], "remedy": _remedy(problem["error"])}
+            entry: StoreProblem = {
+                "path": problem["path"],
+                "error": problem["error"],
+                "remedy": _remedy(problem["error"]),
+            }
             entries[owner]["problems"].append(entry)
     for session in sessions:
         if session.broken and not session.problem:
             error = f"{plural(session.broken, 'unreadable record')} skipped"
             entry = {"path": session.locator, "error": error, "remedy": _SKIPPED_RECORDS, "harmless": True}
             entries[session.source, session.store.path]["problems"].append(entry)
-    return list(entries.values())
+    return [omit_empty(store, "home", "kind") for store in entries.values()]
 
 
 def _remedy(error: str) -> str:
@@ -127,7 +132,7 @@ def _own_problems(env: Environment) -> list[str]:
     return [text for text in problems if not any(text != other and text in other for other in problems)]
 
 
-def _advice(env: Environment, sources: list[str], skills: list[Json]) -> list[str]:
+def _advice(env: Environment, sources: list[str], skills: list[SkillState]) -> list[str]:
     advice = [line for name in sources for line in SOURCES[name].advice(env)]
     if not sources:
         advice.append(

@@ -8,14 +8,23 @@ from collections.abc import Sequence
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Event, Json, Session
+from dejavu._base.model import TOOL_CALL, TOOL_RESULT, Event, Session
+from dejavu._base.results import omit_empty
 from dejavu._base.text.units import length
 from dejavu._base.times import to_epoch
+from dejavu._features.stats.results import (
+    Diagnostic,
+    Measurements,
+    Profile,
+    ProfiledCall,
+    RepeatedCall,
+    SessionProfile,
+    ToolTotals,
+)
 from dejavu._features.stats.script_calls import call_sites
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
-from dejavu._sessions.cards import present
 from dejavu._sessions.locate import is_locator, locate
 from dejavu._sessions.transcript import load_transcript
 from dejavu._sources.discovery import project_of
@@ -36,9 +45,9 @@ _PROJECT_LIMITATION = "Sessions are chosen by the date of their last message, bu
 
 def profile_sessions(
     env: Environment, names: Sequence[str], threshold: int = OVERSIZED_CHARS, use_index: bool = True
-) -> Json:
+) -> Profile:
     sessions: dict[str, tuple[str, Session]] = {}
-    problems = []
+    problems: list[Diagnostic] = []
     for name in dict.fromkeys(names):
         try:
             located = locate(env, name, use_index)
@@ -47,16 +56,12 @@ def profile_sessions(
             if not is_locator(name):
                 raise
             problems.append({"path": name, "error": str(error)})
-    return _report(env, list(sessions.values()), threshold, problems) | {
-        "matchedSessions": len(sessions) + len(problems),
-        "omittedSessions": 0,
-        "limitations": list(_LIMITATIONS),
-    }
+    return _report(env, list(sessions.values()), threshold, problems)
 
 
 def profile_project(
     env: Environment, filters: Filters, limit: int = SESSIONS, threshold: int = OVERSIZED_CHARS
-) -> Json:
+) -> Profile:
     at_least(1, limit=limit)
 
     def question(view: IndexView) -> list[Session]:
@@ -65,7 +70,7 @@ def profile_project(
 
     sessions, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, needs_store=False)
     sessions.sort(key=lambda session: session.last_active, reverse=True)
-    problems = [{"path": store["path"], "error": store["error"]} for store in refreshed.skipped]
+    problems: list[Diagnostic] = [{"path": store["path"], "error": store["error"]} for store in refreshed.skipped]
     return _report(env, [(session.locator, session) for session in sessions[:limit]], threshold, problems) | {
         "matchedSessions": len(sessions),
         "omittedSessions": len(sessions[limit:]),
@@ -73,9 +78,11 @@ def profile_project(
     }
 
 
-def _report(env: Environment, sessions: list[tuple[str, Session]], threshold: int, problems: list[Json]) -> Json:
+def _report(
+    env: Environment, sessions: list[tuple[str, Session]], threshold: int, problems: list[Diagnostic]
+) -> Profile:
     at_least(1, threshold=threshold)
-    profiles = []
+    profiles: list[SessionProfile] = []
     diagnostics = list(problems)
     for path, session in sessions:
         try:
@@ -86,24 +93,36 @@ def _report(env: Environment, sessions: list[tuple[str, Session]], threshold: in
         if loaded.session.problem and not loaded.events:
             diagnostics.append({"path": path, "error": loaded.session.problem})
             continue
-        about = {"path": path, "source": session.source, "project": project_of(loaded.session, env.home)}
-        profiles.append(about | measure(loaded.events, threshold))
-    return {"version": VERSION, "sessions": profiles, "oversizedThreshold": threshold, "diagnostics": diagnostics}
+        project = project_of(loaded.session, env.home)
+        profiles.append(
+            {"path": path, "source": session.source, "project": project, **measure(loaded.events, threshold)}
+        )
+    return {
+        "version": VERSION,
+        "sessions": profiles,
+        "oversizedThreshold": threshold,
+        "diagnostics": diagnostics,
+        "matchedSessions": len(sessions) + len(problems),
+        "omittedSessions": 0,
+        "limitations": list(_LIMITATIONS),
+    }
 
 
-def measure(events: list[Event], threshold: int) -> Json:
-    calls: list[Json] = []
+def measure(events: list[Event], threshold: int) -> Measurements:
+    calls: list[ProfiledCall] = []
     results: list[Event] = []
-    by_id: dict[str, Json] = {}
+    by_id: dict[str, ProfiledCall] = {}
     identical: dict[tuple[str, str], list[int]] = {}
-    tools: dict[str, Json] = {}
+    tools: dict[str, ToolTotals] = {}
     for event in events:
         if event.kind == TOOL_CALL:
             twins = identical.setdefault((event.name, json.dumps(event.input, sort_keys=True)), [])
-            calls.append(_call(event) | ({"repeatOf": twins[0]} if twins else {}))
+            calls.append(_call(event))
+            if twins:
+                calls[-1]["repeatOf"] = twins[0]
             twins.append(event.index)
             by_id[event.call_id] = calls[-1]
-            blank = {"name": event.name, "calls": 0, "outputCharacters": 0, "errorFlaggedResults": 0}
+            blank: ToolTotals = {"name": event.name, "calls": 0, "outputCharacters": 0, "errorFlaggedResults": 0}
             tools.setdefault(event.name, blank)["calls"] += 1
         elif event.kind == TOOL_RESULT:
             results.append(event)
@@ -112,7 +131,9 @@ def measure(events: list[Event], threshold: int) -> Json:
 
     sizes = [length(result.text) for result in results]
     wrappers = [call for call in calls if call["tool"] in _WRAPPERS]
-    repeats = [{"tool": name, "eventIds": numbers} for (name, _), numbers in identical.items() if len(numbers) > 1]
+    repeats: list[RepeatedCall] = [
+        {"tool": name, "eventIds": numbers} for (name, _), numbers in identical.items() if len(numbers) > 1
+    ]
     metrics = {
         "toolCalls": len(calls),
         "toolResults": len(results),
@@ -135,20 +156,21 @@ def measure(events: list[Event], threshold: int) -> Json:
     }
 
 
-def _call(event: Event) -> Json:
+def _call(event: Event) -> ProfiledCall:
     is_script = event.name in _WRAPPERS and isinstance(event.input, str)
-    return {
+    call: ProfiledCall = {
         "eventId": event.index,
         "tool": event.name,
-        **present(timestamp=event.timestamp),
+        "timestamp": event.timestamp,
         "resultEventIds": [],
         "outputCharacters": 0,
         "errorFlagged": False,
         "nestedCallSites": call_sites(event.input) if is_script else [],
     }
+    return omit_empty(call, "timestamp")
 
 
-def _add_result(call: Json, tool: Json, result: Event) -> None:
+def _add_result(call: ProfiledCall, tool: ToolTotals, result: Event) -> None:
     if not call["resultEventIds"]:
         start = to_epoch(call.get("timestamp", ""))
         end = to_epoch(result.timestamp)

@@ -1,6 +1,6 @@
-"""What `stats` returns."""
+"""What `stats` and `profile` return."""
 
-from __future__ import annotations
+from typing import NotRequired, TypedDict
 
 from dejavu._base.results import SkippedStore
 from dejavu._sessions.results import ModelUsage, Spending
@@ -32,3 +32,70 @@ class Stats(Totals):
     models: list[ModelUsage]
     days: list[DayTotals]
     skippedStores: list[SkippedStore]
+
+
+class ProfiledCall(TypedDict):
+    eventId: int
+    tool: str
+    timestamp: NotRequired[str]
+    resultEventIds: list[int]
+    outputCharacters: int
+    errorFlagged: bool
+    nestedCallSites: list[str]
+    repeatOf: NotRequired[int]
+    firstResultLatencyMs: NotRequired[int]
+
+
+class ToolTotals(TypedDict):
+    name: str
+    calls: int
+    outputCharacters: int
+    errorFlaggedResults: int
+
+
+class RepeatedCall(TypedDict):
+    tool: str
+    eventIds: list[int]
+
+
+class Measurements(TypedDict):
+    metrics: dict[str, int]
+    tools: list[ToolTotals]
+    repeats: list[RepeatedCall]
+    calls: list[ProfiledCall]
+
+
+class SessionProfile(Measurements):
+    path: str
+    source: str
+    project: str
+
+
+class Diagnostic(TypedDict):
+    path: str
+    error: str
+
+
+class Observation(TypedDict):
+    summary: str
+    evidence: list[str]
+
+
+class Explanation(TypedDict):
+    model: str
+    reasoningEffort: NotRequired[str]
+    #: Either an error or observations.
+    error: NotRequired[str]
+    observations: NotRequired[list[Observation]]
+    usage: NotRequired[dict[str, int]]
+
+
+class Profile(TypedDict):
+    version: int
+    sessions: list[SessionProfile]
+    oversizedThreshold: int
+    diagnostics: list[Diagnostic]
+    matchedSessions: int
+    omittedSessions: int
+    limitations: list[str]
+    explanation: NotRequired[Explanation]

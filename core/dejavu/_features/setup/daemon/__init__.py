@@ -8,7 +8,6 @@ import sys
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private
-from dejavu._base.model import Json
 from dejavu._base.times import from_epoch_ms
 from dejavu._features.setup.daemon.cron import Cron
 from dejavu._features.setup.daemon.job import Job, log_path
@@ -16,6 +15,7 @@ from dejavu._features.setup.daemon.launchd import Launchd
 from dejavu._features.setup.daemon.scheduler import Installed, Scheduler
 from dejavu._features.setup.daemon.systemd import Systemd
 from dejavu._features.setup.daemon.windows import TaskScheduler
+from dejavu._features.setup.results import DaemonRemoval, DaemonStatus
 
 SCHEDULERS: dict[str, type[Scheduler]] = {kind.name: kind for kind in (Systemd, Cron, Launchd, TaskScheduler)}
 INTERVAL_MINUTES = 30
@@ -23,7 +23,9 @@ _MAX_INTERVAL_MINUTES = 24 * 60
 _LOG_TAIL_BYTES = 2000
 
 
-def install(env: Environment, minutes: int = INTERVAL_MINUTES, archive: bool = False, name: str | None = None) -> Json:
+def install(
+    env: Environment, minutes: int = INTERVAL_MINUTES, archive: bool = False, name: str | None = None
+) -> DaemonStatus:
     if not 1 <= minutes <= _MAX_INTERVAL_MINUTES:
         raise DejavuError(f"the interval must be 1 to {_MAX_INTERVAL_MINUTES} minutes")
     chosen = _choose(env, name)
@@ -36,23 +38,24 @@ def install(env: Environment, minutes: int = INTERVAL_MINUTES, archive: bool = F
     return status(env)
 
 
-def status(env: Environment) -> Json:
+def status(env: Environment) -> DaemonStatus:
     found = _found(env)
     if not found:
         return {"installed": False}
     scheduler, installed = found[0]
-    return {
+    result: DaemonStatus = {
         "installed": True,
         "scheduler": scheduler.name,
         "active": installed.active,
         "intervalMinutes": installed.minutes,
         "archive": installed.archive,
         "log": log_path(env),
-        **_last_run(log_path(env)),
     }
+    _add_last_run(result)
+    return result
 
 
-def uninstall(env: Environment) -> Json:
+def uninstall(env: Environment) -> DaemonRemoval:
     found = _found(env, strict=True)
     for scheduler, _ in found:
         scheduler.remove()
@@ -87,12 +90,14 @@ def _found(env: Environment, strict: bool = False) -> list[tuple[Scheduler, Inst
     return found
 
 
-def _last_run(log: str) -> Json:
+def _add_last_run(result: DaemonStatus) -> None:
     try:
-        with open(log, "rb") as file:
+        with open(result["log"], "rb") as file:
             info = os.fstat(file.fileno())
             file.seek(max(0, info.st_size - _LOG_TAIL_BYTES))
             text = file.read().decode("utf-8", "replace").strip()
     except OSError:
-        return {}
-    return {"lastRun": from_epoch_ms(info.st_mtime * 1000), "lastOutput": text.rpartition("\n")[2]} if text else {}
+        return
+    if text:
+        result["lastRun"] = from_epoch_ms(info.st_mtime * 1000)
+        result["lastOutput"] = text.rpartition("\n")[2]

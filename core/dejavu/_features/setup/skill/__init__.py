@@ -12,9 +12,9 @@ from dejavu._base.disk import read_file
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import write_private
-from dejavu._base.model import Json
 from dejavu._base.programs import find_program
-from dejavu._base.text.plainfile import decode_as
+from dejavu._base.text.plainfile import decode_as, decode_plain, read_plain
+from dejavu._features.setup.results import SkillAction, SkillReport
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import source_names
 
@@ -55,7 +55,7 @@ def state_of(path: str) -> str:
     return CURRENT if text == skill_text() else EDITED
 
 
-def install(env: Environment, agents: str | None = None, force: bool = False) -> Json:
+def install(env: Environment, agents: str | None = None, force: bool = False) -> SkillReport:
     def place(path: str, state: str) -> str:
         if state == CURRENT:
             return "unchanged"
@@ -72,7 +72,7 @@ def install(env: Environment, agents: str | None = None, force: bool = False) ->
     return _for_each(paths, place, force)
 
 
-def uninstall(env: Environment, agents: str | None = None, force: bool = False) -> Json:
+def uninstall(env: Environment, agents: str | None = None, force: bool = False) -> SkillReport:
     def remove(path: str, state: str) -> str:
         if state == ABSENT:
             return ABSENT
@@ -86,8 +86,8 @@ def uninstall(env: Environment, agents: str | None = None, force: bool = False) 
     return _for_each({name: path for name, path in paths.items() if agents or os.path.lexists(path)}, remove, force)
 
 
-def _for_each(paths: dict[str, str], change: Callable[[str, str], str], force: bool) -> Json:
-    skills = []
+def _for_each(paths: dict[str, str], change: Callable[[str, str], str], force: bool) -> SkillReport:
+    skills: list[SkillAction] = []
     failures = []
     for source, path in paths.items():
         state = state_of(path)

@@ -12,10 +12,10 @@ from dejavu import __version__
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import write_private
-from dejavu._base.model import Json
 from dejavu._base.programs import find_program
 from dejavu._base.text.quoting import powershell_line, shell_line
 from dejavu._base.text.versions import is_newer, numbers_of
+from dejavu._features.setup.results import UpdateReport
 from dejavu._features.setup.updates.installation import Installation, program_path, this_installation
 from dejavu._features.setup.updates.notice import remember
 from dejavu._services.releases import latest_release, verified_wheel
@@ -26,7 +26,7 @@ _SHOWN_LINES = 8
 _CAN_REPLACE_ITSELF = sys.platform != "win32"
 
 
-def self_update(env: Environment, only_check: bool, announce: Callable[[str], None]) -> Json:
+def self_update(env: Environment, only_check: bool, announce: Callable[[str], None]) -> UpdateReport:
     installation = this_installation()
     if not env.release_feed:
         how = (
@@ -35,7 +35,7 @@ def self_update(env: Environment, only_check: bool, announce: Callable[[str], No
         raise DejavuError(f'no release feed is set ("releaseFeed" in {env.config_path}). To update by hand: {how}')
     release = latest_release(env.release_feed, _LOOKUP_SECONDS)
     remember(env, release.version)
-    result = {"current": __version__, "latest": release.version, "updated": False}
+    result: UpdateReport = {"current": __version__, "latest": release.version, "updated": False}
     if only_check or not is_newer(release.version, __version__):
         return result
     if not installation.command:

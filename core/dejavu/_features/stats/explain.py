@@ -9,12 +9,13 @@ from dejavu._base.credentials.detector import mask_secrets
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
+from dejavu._base.results import omit_empty
 from dejavu._base.text import jsontext
 from dejavu._base.text.units import length, shorten
+from dejavu._features.stats.results import Explanation, Observation, Profile, SessionProfile
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.models import Model
 from dejavu._services.replies import dig, parse_json
-from dejavu._sessions.cards import present
 
 _MOST_SESSIONS = 10
 _MOST_CALLS_EACH = 12
@@ -29,9 +30,11 @@ Give up to {_MOST_OBSERVATIONS} observations, or none. Each needs a short summar
 values of the listed calls."""
 
 
-def explain(env: Environment, settings: ModelSettings, report: Json) -> Json:
+def explain(env: Environment, settings: ModelSettings, report: Profile) -> Explanation:
     """A failure is part of the result, so that the measurements still print."""
-    explanation = {"model": settings.name, **present(reasoningEffort=settings.effort)}
+    explanation: Explanation = {"model": settings.name}
+    if settings.effort:
+        explanation["reasoningEffort"] = settings.effort
     sessions = {f"S{at}": session for at, session in enumerate(report["sessions"][:_MOST_SESSIONS], 1)}
     threshold = report["oversizedThreshold"]
     calls = [call for label, session in sessions.items() for call in _notable_calls(label, session, threshold)]
@@ -48,10 +51,11 @@ def explain(env: Environment, settings: ModelSettings, report: Json) -> Json:
         observations = _observations(answer.text, [call["ref"] for call in calls])
     except DejavuError as error:
         return {**explanation, "error": str(error)}
-    return {**explanation, "observations": observations, **present(usage=answer.usage)}
+    explanation |= {"observations": observations, "usage": answer.usage or {}}
+    return omit_empty(explanation, "usage")
 
 
-def _notable_calls(label: str, session: Json, threshold: int) -> list[Json]:
+def _notable_calls(label: str, session: SessionProfile, threshold: int) -> list[Json]:
     calls = [
         {
             "ref": f"{label}#{call['eventId']}",
@@ -70,7 +74,7 @@ def _largest(calls: list[Json], most: int) -> list[Json]:
     return sorted(calls, key=lambda call: -call["outputCharacters"])[:most]
 
 
-def _observations(reply: str, references: list[str]) -> list[Json]:
+def _observations(reply: str, references: list[str]) -> list[Observation]:
     fenced = re.fullmatch(r"```[A-Za-z]*(.*)```", reply, re.DOTALL)
     listed = dig(parse_json(fenced[1] if fenced else reply), "observations")
     if not isinstance(listed, list) or len(listed) > _MOST_OBSERVATIONS:
@@ -78,7 +82,7 @@ def _observations(reply: str, references: list[str]) -> list[Json]:
     return [_checked(dig(entry, "summary"), dig(entry, "evidence"), references) for entry in listed]
 
 
-def _checked(summary: Any, evidence: Any, references: list[str]) -> Json:
+def _checked(summary: Any, evidence: Any, references: list[str]) -> Observation:
     if not (isinstance(summary, str) and summary.strip() and length(summary) <= _LONGEST_SUMMARY_CHARS):
         raise DejavuError("the model gave an observation whose summary is missing or too long")
     if not (isinstance(evidence, list) and evidence and all(reference in references for reference in evidence)):
