@@ -5,31 +5,27 @@ from __future__ import annotations
 import asyncio
 import signal
 import sys
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.events import Key, Paste
+from textual.events import Event, Key, Paste
 from textual.screen import Screen
+from textual.widget import Widget
 
 from _dejavu_ui.actions import Action, ActionScope, key_name
 from _dejavu_ui.bars import KeyBar, TabBar
 from _dejavu_ui.browser import Browser, Tab, browser_of
 from _dejavu_ui.command_bar import CommandBar
 from _dejavu_ui.general import GENERAL_ACTIONS, tab_action
+from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.keys import sessions_actions
 from _dejavu_ui.sessions.tab import SessionsTab
 from _dejavu_ui.settings import THEMES, read_settings
 from _dejavu_ui.themes import DARK, LIGHT
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-
-if TYPE_CHECKING:
-    from textual.app import ComposeResult
-    from textual.events import Event
-    from textual.widget import Widget
-
-    from _dejavu_ui.selection import Selection
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
+from dejavu._base.model import Session
 
 
 class MainScreen(Screen[None]):

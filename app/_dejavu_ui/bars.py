@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+
+from textual.events import Click
+from textual.strip import Strip
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, spread, strip
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from textual.events import Click
-    from textual.strip import Strip
 
 
 class TabBar(LineView):

@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TypeVar, cast
 
 from textual.app import App
+from textual.binding import Binding
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
 from textual.screen import Screen
+from textual.widget import Widget
 
 from _dejavu_ui.actions import Action, ActionScope, ActionTable
 from _dejavu_ui.background import in_thread
 from _dejavu_ui.literal import clean_text
 from _dejavu_ui.palette import Palette
+from _dejavu_ui.selection import Selection
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from textual.binding import Binding
-    from textual.dom import DOMNode
-    from textual.notifications import SeverityLevel
-    from textual.widget import Widget
-
-    from _dejavu_ui.selection import Selection
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
+from dejavu._base.model import Session
+from dejavu._services.clipboard import copy_natively
 
 Result = TypeVar("Result")
 
@@ -122,7 +118,6 @@ class Browser(App[Callable[[], object]]):
 
     def copy(self, text: str, what: str = "") -> None:
         """Copy the text, and show it, or else `what` it is."""
-        from dejavu._services.clipboard import copy_natively
 
         def report(is_certain: bool) -> None:
             title = "Copied" if is_certain else "Sent to the terminal's clipboard"

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from rich.cells import chop_cells
 from textual.app import SuspendNotSupported
+from textual.strip import Strip
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import LineView, Piece, strip, wrapped
 from _dejavu_ui.literal import clean_line, clean_text
-
-if TYPE_CHECKING:
-    from textual.strip import Strip
+from dejavu._services.clipboard import copy_natively
 
 
 class CommandBar(LineView):
@@ -33,8 +30,6 @@ class CommandBar(LineView):
 
     def offer(self, command: str, warning: str = "") -> None:
         """Asked twice in a row, it shows the command outside the browser, where the terminal wraps it as one line."""
-        from dejavu._services.clipboard import copy_natively
-
         browser = browser_of(self)
         if command == self._before_key and self._show_in_terminal(command):
             return

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from textual.content import Content
 
 from _dejavu_ui.actions import Action, ActionScope, key_name
+from _dejavu_ui.browser import Browser
+from _dejavu_ui.dialogs import Choose, Notice
 from _dejavu_ui.literal import literal
 from _dejavu_ui.settings import THEMES
 from dejavu._features.browser.query import FILTERS
-
-if TYPE_CHECKING:
-    from textual.content import Content
-
-    from _dejavu_ui.browser import Browser
 
 _KEY_CELLS = 10
 _QUERY_CELLS = 18
@@ -35,8 +32,6 @@ def _query_lines() -> list[Content]:
 
 
 def _show_palette(browser: Browser) -> None:
-    from _dejavu_ui.dialogs import Choose
-
     scopes = {ActionScope.SESSION: 0, ActionScope.SESSIONS: 1, ActionScope.APP: 2, ActionScope.READER: 3}
     actions = [action for action in browser.actions if action.in_palette and browser.offers(action.scope, by_key=False)]
     actions.sort(key=lambda action: scopes.get(action.scope, len(scopes)))
@@ -45,8 +40,6 @@ def _show_palette(browser: Browser) -> None:
 
 
 def _show_help(browser: Browser) -> None:
-    from _dejavu_ui.dialogs import Notice
-
     sections: dict[str, list[Content]] = {}
     if browser.tab_id != "sessions":
         own = [
@@ -70,8 +63,6 @@ def _show_help(browser: Browser) -> None:
 
 
 def _choose_theme(browser: Browser) -> None:
-    from _dejavu_ui.dialogs import Choose
-
     def apply(name: str | None) -> None:
         if name:
             browser.theme = THEMES[name].name

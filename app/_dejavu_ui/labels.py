@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from datetime import date, datetime
-from typing import TYPE_CHECKING
 
+from _dejavu_ui.lines import Piece
 from _dejavu_ui.literal import clean_line
-from dejavu._base.model import STATUS_NAMES
+from _dejavu_ui.palette import Palette
+from dejavu._base.environment import Environment
+from dejavu._base.model import STATUS_NAMES, Session
 from dejavu._base.paths import with_tilde
-
-if TYPE_CHECKING:
-    from _dejavu_ui.lines import Piece
-    from _dejavu_ui.palette import Palette
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
-    from dejavu._sessions.marks import Marks
+from dejavu._sessions.marks import Marks
 
 _NEAR_DAYS = {0: "Today", 1: "Yesterday"}
 

@@ -6,14 +6,11 @@ import gc
 import os
 import sys
 import traceback
-from typing import TYPE_CHECKING
 
 from _dejavu_ui.app import BrowserApp
 from _dejavu_ui.hangup import end_with_terminal
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
 
 _REPORTED_FRAMES = 12
 #: A key press passes through several threads, and each would wait 5 ms for one that is searching.

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from rich._wrap import divide_line
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
+from rich.style import Style
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.palette import Palette
 from dejavu._base.text.matching import all_spans
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from rich.style import Style
-    from textual.geometry import Region
-
-    from _dejavu_ui.palette import Palette
 
 #: Text that is inert already, and its style.
 Piece = tuple[str, "Style | None"]

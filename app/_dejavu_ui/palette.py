@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from rich.style import Style
 from textual.color import Color
+from textual.theme import Theme
 
 from dejavu._sources import SOURCES
-
-if TYPE_CHECKING:
-    from textual.theme import Theme
 
 #: A hue for each source in turn, with neighbours far apart.
 _SOURCE_HUES = (20, 165, 275, 330, 205, 40, 0, 75, 230, 250, 120, 185, 300)

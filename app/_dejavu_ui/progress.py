@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import copy
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+
+from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from textual.widget import Widget
-
-    from dejavu._base.environment import Environment
+from dejavu._base.environment import Environment
 
 
 def reporting_to(widget: Widget, show: Callable[[str], object]) -> Environment:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Generic, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from textual.events import Click, Key
+from textual.strip import Strip
 
 from _dejavu_ui.lines import LineView, Piece, clipped, scroll_thumb, strip, wrapped
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from textual.events import Click, Key
-    from textual.strip import Strip
 
 Row = TypeVar("Row")
 

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from dejavu._base.model import Event, Session
+from dejavu._base.model import Event, Session
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from textual.theme import BUILTIN_THEMES
 
 from _dejavu_ui.themes import DARK, LIGHT
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
 
 #: By the name that the user gives. ANSI themes are left out: the terminal's colours are unknown, so cannot be mixed.
 THEMES = {"dark": DARK, "light": LIGHT} | {name: it for name, it in sorted(BUILTIN_THEMES.items()) if not it.ansi}

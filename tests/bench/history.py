@@ -8,14 +8,14 @@ import time
 from pathlib import Path
 
 from dejavu._sources.writers import WRITERS
-from dejavu._sources.writers.script import Ask, Patch, Read, Reply, Script, Shell, Think
+from dejavu._sources.writers.script import Patch, Read, Reply, Request, Script, Shell, Think
 
 #: Only what the peer reads too, so that both do the same work.
 SHARES = {"claude": 5, "codex": 3, "pi": 1}
 #: One session in `PLANTED_EVERY` holds each of these, so that every timed answer can be checked.
 SAID, RUN, PRINTED = "the ledger rounds half-cents", "helm rollback billing-api 41", "EPIPE while flushing journal"
 PLANTED_EVERY = 90
-_PLANTED = (Ask(f"I think {SAID} the wrong way."), Shell(RUN, "done"), Shell("./flush", f"Error: {PRINTED}", 1))
+_PLANTED = (Request(f"I think {SAID} the wrong way."), Shell(RUN, "done"), Shell("./flush", f"Error: {PRINTED}", 1))
 _CHECKS = ("pytest -q", "ruff check .", "npm test", "make build")
 _YEAR_SECONDS = 365 * 86_400
 
@@ -53,7 +53,7 @@ class _Inventor:
 
     def steps(self):
         for _ in range(self.amount(5, 1.2)):
-            yield Ask(self.prose(3))
+            yield Request(self.prose(3))
             for _ in range(self.amount(3)):
                 if self.chance.random() < 0.3:
                     yield self.chance.choice((Think, Reply))(self.prose(3))

@@ -4,22 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from typing import TYPE_CHECKING
 
 from _dejavu_ui.actions import Action, ActionScope
-from _dejavu_ui.browser import Feature
+from _dejavu_ui.browser import Browser, Feature
+from _dejavu_ui.dialogs import Ask, Confirm
 from dejavu._base.errors import DejavuError
-
-if TYPE_CHECKING:
-    from _dejavu_ui.browser import Browser
-    from dejavu._base.model import Session
+from dejavu._base.model import Session
 
 _ID_CHARS = 13
 
 
 def _ask(browser: Browser) -> None:
-    from _dejavu_ui.dialogs import Ask, Confirm
-
     env = browser.env
     session, *others = browser.chosen_sessions
     if others:
@@ -45,8 +40,6 @@ def _name_of(session: Session) -> str:
 
 
 def _ask_for_folder(browser: Browser, sessions: list[Session]) -> None:
-    from _dejavu_ui.dialogs import Ask
-
     env = browser.env
 
     def work(pattern: str) -> str:

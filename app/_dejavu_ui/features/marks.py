@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from _dejavu_ui.actions import Action, ActionScope
-from _dejavu_ui.browser import Feature
+from _dejavu_ui.browser import Browser, Feature
+from _dejavu_ui.dialogs import Ask
+from dejavu._base.model import Session
 from dejavu._sessions.marks import change_marks, key_of, marks_of
-
-if TYPE_CHECKING:
-    from _dejavu_ui.browser import Browser
-    from dejavu._base.model import Session
 
 
 def _selected(browser: Browser) -> Session:
@@ -32,8 +30,6 @@ def _pin(browser: Browser) -> None:
 
 
 def _tag(browser: Browser) -> None:
-    from _dejavu_ui.dialogs import Ask
-
     first, *others = sessions = browser.chosen_sessions
     # Of several, only the tags that they share can be taken away.
     tags = [
@@ -53,8 +49,6 @@ def _tag(browser: Browser) -> None:
 
 
 def _name(browser: Browser) -> None:
-    from _dejavu_ui.dialogs import Ask
-
     session = _selected(browser)
 
     def save(name: str | None) -> None:

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from textual.content import Content
+
 from _dejavu_ui.actions import Action, ActionScope
-from _dejavu_ui.browser import Feature
+from _dejavu_ui.browser import Browser, Feature
+from _dejavu_ui.dialogs import Choose
+from _dejavu_ui.labels import day_label, title_of
+from _dejavu_ui.literal import literal, literal_line
+from dejavu._base.model import Session
+from dejavu._features.browser.periods import seconds_of
+from dejavu._sessions.marks import marks_of
 
 if TYPE_CHECKING:
-    from textual.content import Content
-
-    from _dejavu_ui.browser import Browser
-    from dejavu._base.model import Session
     from dejavu._search.related import Relative
 
 _SHOWN = 50
 
 
 def _label(browser: Browser, relative: Relative) -> Content:
-    from _dejavu_ui.labels import day_label, title_of
-    from _dejavu_ui.literal import literal, literal_line
-    from dejavu._features.browser.periods import seconds_of
-    from dejavu._sessions.marks import marks_of
-
     session = relative.session
     day = day_label(seconds_of(session.last_active), browser.env.clock())
     about = " · ".join(filter(None, (session.source, day, *relative.reasons)))
@@ -31,7 +30,6 @@ def _label(browser: Browser, relative: Relative) -> Content:
 
 
 def _choose(browser: Browser) -> None:
-    from _dejavu_ui.dialogs import Choose
     from dejavu._search.filters import Filters
     from dejavu._search.related import relatives_of
 

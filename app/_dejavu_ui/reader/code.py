@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 
+from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
+from rich.style import Style
 
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
-    from rich.style import Style
-
-    from _dejavu_ui.lines import Piece
-    from _dejavu_ui.palette import Palette
+from _dejavu_ui.lines import Piece
+from _dejavu_ui.palette import Palette
 
 #: Some lexers take quadratic time or worse over a long line.
 _MAX_LINE_CHARS = 400

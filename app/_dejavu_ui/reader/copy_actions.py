@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.dialogs import Choose
 from _dejavu_ui.literal import literal, literal_line
+from _dejavu_ui.reader.copying import code_blocks, event_text
+from _dejavu_ui.reader.pane import ReaderPane
 from _dejavu_ui.reader.view import copy_text
 from dejavu._base.errors import DejavuError
 from dejavu._base.text.amounts import plural
 
-if TYPE_CHECKING:
-    from _dejavu_ui.reader.pane import ReaderPane
-
 
 def copy_event(pane: ReaderPane) -> None:
-    from _dejavu_ui.reader.copying import event_text
-
     if sheet := pane.sheet:
         text = event_text(sheet.passage)
         number = sheet.passage.event.index
@@ -24,9 +20,6 @@ def copy_event(pane: ReaderPane) -> None:
 
 
 def copy_code(pane: ReaderPane) -> None:
-    from _dejavu_ui.dialogs import Choose
-    from _dejavu_ui.reader.copying import code_blocks
-
     blocks = code_blocks(pane.sheet.passage) if pane.sheet else []
     if not blocks:
         raise DejavuError("there is no code under the cursor")

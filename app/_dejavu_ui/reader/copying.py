@@ -5,21 +5,19 @@ from __future__ import annotations
 import sys
 from itertools import groupby, takewhile
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from _dejavu_ui.lines import plain
+from _dejavu_ui.reader.layout import Layout, ScrollPosition
 from _dejavu_ui.reader.painter import input_text
 from _dejavu_ui.reader.prose import fenced_blocks
 from dejavu._base.model import TOOL_CALL
 from dejavu._base.text.inert import inert
+from dejavu._features.browser.passages import Passage
 from dejavu._sources.tools import describe
 
-if TYPE_CHECKING:
-    from _dejavu_ui.reader.layout import Layout, ScrollPosition
-    from dejavu._features.browser.passages import Passage
-
-    #: A row, and a character in it.
-    Point = tuple[ScrollPosition, int]
+#: A row, and a character in it.
+Point = tuple[ScrollPosition, int]
 
 
 class CodeBlock(NamedTuple):

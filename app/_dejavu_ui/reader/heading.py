@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.labels import badges, day_label, pin, shown_path, title_of
 from _dejavu_ui.lines import (
@@ -15,15 +13,13 @@ from _dejavu_ui.lines import (
     spread,
 )
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.palette import Palette
+from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
+from dejavu._base.model import Session
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.periods import seconds_of
-
-if TYPE_CHECKING:
-    from _dejavu_ui.palette import Palette
-    from _dejavu_ui.reader.overview_page import OverviewPage
-    from dejavu._base.model import Session
-    from dejavu._sessions.marks import Marks
+from dejavu._sessions.marks import Marks
 
 HEADING_LINES = 3
 

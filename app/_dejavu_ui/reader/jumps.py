@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.dialogs import Choose
 from _dejavu_ui.labels import time_label
 from _dejavu_ui.literal import literal, literal_line
+from _dejavu_ui.reader.pane import ReaderPane
+from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.sessions.snippets import without_markdown
 from dejavu._base.errors import DejavuError
 from dejavu._features.browser.periods import seconds_of
-
-if TYPE_CHECKING:
-    from _dejavu_ui.reader.pane import ReaderPane
-    from _dejavu_ui.reader.sheet import Sheet
-    from dejavu._features.overview.results import Overview
+from dejavu._features.overview.overview import overview
+from dejavu._features.overview.results import Overview
 
 _GIST_CHARS = 300
 
@@ -40,8 +38,6 @@ def to_failure(pane: ReaderPane, way: int) -> None:
         return
 
     def work() -> Overview:
-        from dejavu._features.overview.overview import overview
-
         return overview(browser.env, selection.session)
 
     def jump(sheet: Sheet, overview: Overview) -> None:
@@ -57,8 +53,6 @@ def to_failure(pane: ReaderPane, way: int) -> None:
 
 
 def show_outline(pane: ReaderPane) -> None:
-    from _dejavu_ui.dialogs import Choose
-
     browser = browser_of(pane)
 
     def offer(sheet: Sheet) -> None:

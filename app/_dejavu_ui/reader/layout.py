@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from textual.cache import LRUCache
 
 from _dejavu_ui.lines import Piece, plain
+from _dejavu_ui.reader.look import Look, ShownKinds
 from _dejavu_ui.reader.painter import Painter
 from _dejavu_ui.reader.parts import Lines, PassagePart
 from dejavu._base.model import THINKING
 from dejavu._base.text.matching import all_spans, contains
-from dejavu._features.browser.passages import SPEECH, TOOL
-
-if TYPE_CHECKING:
-    from _dejavu_ui.reader.look import Look, ShownKinds
-    from dejavu._features.browser.passages import Reading
+from dejavu._features.browser.passages import SPEECH, TOOL, Reading
 
 _CACHED_PARTS = 400
 _MARGIN_CHARS = " │▌"

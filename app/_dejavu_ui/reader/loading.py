@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from _dejavu_ui.reader.look import Look
 from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
+from _dejavu_ui.reader.wanted import Wanted
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._features.browser.catalog import Catalog
 from dejavu._features.browser.passages import Reading
 from dejavu._features.overview.overview import overview
 from dejavu._sessions.locate import locate
 from dejavu._sessions.transcript import load_transcript
-
-if TYPE_CHECKING:
-    from _dejavu_ui.reader.look import Look
-    from _dejavu_ui.reader.wanted import Wanted
-    from dejavu._base.environment import Environment
-    from dejavu._features.browser.catalog import Catalog
 
 
 class _AbandonedError(Exception):

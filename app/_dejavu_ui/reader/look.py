@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from _dejavu_ui.palette import Palette
+from _dejavu_ui.palette import Palette
 
 
 class ShownKinds(NamedTuple):

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from _dejavu_ui.lines import Piece
+from _dejavu_ui.reader.look import Look
 from _dejavu_ui.reader.overview_lines import Item, OverviewPainter
-
-if TYPE_CHECKING:
-    from _dejavu_ui.lines import Piece
-    from _dejavu_ui.reader.look import Look
-    from dejavu._base.model import Session
-    from dejavu._features.overview.results import Overview
+from dejavu._base.model import Session
+from dejavu._features.overview.results import Overview
 
 
 class OverviewPage:

@@ -3,29 +3,23 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from rich.style import Style
 
 from _dejavu_ui.labels import time_label
 from _dejavu_ui.lines import Piece, cells, joined, spread
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.reader.look import Look
 from _dejavu_ui.reader.parts import PartMaker, PassagePart, fixed
-from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, USER
+from dejavu._base.model import ATTACHMENT, THINKING, TOOL_CALL, USER, Event
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.matching import contains
-from dejavu._features.browser.passages import INJECTED, SPEECH, TOOL
+from dejavu._features.browser.passages import INJECTED, SPEECH, TOOL, Passage, Reading
 from dejavu._features.browser.periods import seconds_of
 from dejavu._sources import SOURCES
 from dejavu._sources.activity import Activity, is_plan, printed_by
-from dejavu._sources.tools import describe
-
-if TYPE_CHECKING:
-    from _dejavu_ui.reader.look import Look
-    from dejavu._base.model import Event
-    from dejavu._features.browser.passages import Passage, Reading
-    from dejavu._sources.tools import ToolUse
+from dejavu._sources.tools import ToolUse, describe
 
 _NUMBER_CELLS = 9
 #: How much of a folded prompt or plan stays in view.

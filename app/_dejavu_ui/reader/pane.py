@@ -5,34 +5,31 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from textual.app import ComposeResult
+from textual.events import Key
 from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.reader.loading import load_page
 from _dejavu_ui.reader.look import ShownKinds
+from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.reader.view import Reader
 from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.query_box import LineInput, PromptSign
+from dejavu._base.model import Session
+from dejavu._features.browser.catalog import Catalog, CatalogEntry
 from dejavu._features.browser.excerpts import Sought
+from dejavu._features.browser.history import History
+from dejavu._features.browser.idle import IdleTimer
+from dejavu._features.browser.results import Results
 from dejavu._index.blocks import CHANNELS
 from dejavu._sessions.marks import NO_MARKS
 from dejavu._sources.edits import absolute_path
 
-if TYPE_CHECKING:
-    from textual.app import ComposeResult
-    from textual.events import Key
-
-    from _dejavu_ui.reader.overview_page import OverviewPage
-    from dejavu._base.model import Session
-    from dejavu._features.browser.catalog import Catalog, CatalogEntry
-    from dejavu._features.browser.history import History
-    from dejavu._features.browser.idle import IdleTimer
-    from dejavu._features.browser.results import Results
-
-    Page = Sheet | OverviewPage
+Page = Sheet | OverviewPage
 
 #: A session with no more messages than this is its own overview.
 _FEW_MESSAGES = 8
@@ -207,8 +204,6 @@ class ReaderPane(Widget):
         def work() -> Page | None:
             if abandon.wait(delay):
                 return None
-            from _dejavu_ui.reader.loading import load_page
-
             began = time.perf_counter()
             self._idle.is_held_off = True
             try:

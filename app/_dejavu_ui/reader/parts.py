@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from rich.style import Style
 
 from _dejavu_ui.lines import Piece, cells, wrapped
 from _dejavu_ui.literal import clean_text
+from _dejavu_ui.palette import Palette
 from _dejavu_ui.reader.code import coloured
 from _dejavu_ui.reader.prose import prose_lines
-
-if TYPE_CHECKING:
-    from rich.style import Style
-
-    from _dejavu_ui.palette import Palette
 
 Lines = list[list[Piece]]
 

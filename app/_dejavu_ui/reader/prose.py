@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from markdown_it.token import Token
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, HorizontalRule, Markdown, MarkdownElement, TableElement
 from rich.segment import Segment
@@ -14,12 +15,9 @@ from rich.table import Table
 from rich.theme import Theme
 
 from _dejavu_ui.lines import Piece, plain, strip, wrapped
+from _dejavu_ui.palette import Palette
+from _dejavu_ui.reader.code import coloured
 from dejavu._base.text.markdown import FaithfulMarkdown
-
-if TYPE_CHECKING:
-    from markdown_it.token import Token
-
-    from _dejavu_ui.palette import Palette
 
 #: The letters that are not meant to be shown: a code fence's language, and a ticked box.
 _MARKUP_LETTERS = re.compile(r"(?:```|~~~).*|\[x\]")
@@ -36,8 +34,6 @@ class _Code(CodeBlock):
         return block
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        from _dejavu_ui.reader.code import coloured
-
         for line in coloured(str(self.text).rstrip(), self.lexer_name, self.palette):
             for row in wrapped(line, options.max_width - 2):
                 yield from strip([(" ", None), *row], options.max_width, self.palette.code)

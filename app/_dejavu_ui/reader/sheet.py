@@ -5,15 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from itertools import islice
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from _dejavu_ui.reader.layout import Layout, ScrollPosition
-from dejavu._features.browser.passages import SPEECH
-
-if TYPE_CHECKING:
-    from _dejavu_ui.reader.look import Look
-    from dejavu._base.model import Event
-    from dejavu._features.browser.passages import Passage, Reading
+from _dejavu_ui.reader.look import Look
+from dejavu._base.model import Event
+from dejavu._features.browser.passages import SPEECH, Passage, Reading
 
 #: Rows of what came before that stay above a passage that is jumped to, and rows that an arrow key scrolls.
 CONTEXT_ROWS = 4

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import sys
 from bisect import bisect_left
+from collections.abc import Callable
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
+from textual.events import Click, MouseDown, MouseEvent, MouseMove, MouseScrollDown, MouseScrollUp, MouseUp
+from textual.strip import Strip
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import (
@@ -19,26 +21,16 @@ from _dejavu_ui.lines import (
     wrapped,
 )
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.reader.copying import Point, dragged_text
 from _dejavu_ui.reader.heading import HEADING_LINES, heading_lines
+from _dejavu_ui.reader.layout import ScrollPosition
 from _dejavu_ui.reader.look import Look, ShownKinds
-from dejavu._base.model import USER
+from _dejavu_ui.reader.overview_page import OverviewPage
+from _dejavu_ui.reader.sheet import Sheet
+from dejavu._base.model import USER, Session
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.passages import SPEECH, TOOL
 from dejavu._sessions.marks import NO_MARKS
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from textual.events import Click, MouseDown, MouseEvent, MouseMove, MouseScrollDown, MouseScrollUp, MouseUp
-    from textual.strip import Strip
-
-    from _dejavu_ui.reader.layout import ScrollPosition
-    from _dejavu_ui.reader.overview_page import OverviewPage
-    from _dejavu_ui.reader.sheet import Sheet
-    from dejavu._base.model import Session
-
-    #: A row, and a character in it.
-    Point = tuple[ScrollPosition, int]
 
 #: Columns for the cursor's bar on the left and the scroll bar on the right.
 _LEFT = 2
@@ -179,8 +171,6 @@ class Reader(LineView, can_focus=True):
         self._is_dragging = False
         self.release_mouse()
         if was_dragging and self.sheet and self._dragged and self._dragged[0] != self._dragged[1]:
-            from _dejavu_ui.reader.copying import dragged_text
-
             copy_text(self, dragged_text(self.sheet.layout, *sorted(self._dragged)))
 
     def on_click(self, event: Click) -> None:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from dejavu._base.model import Session
 from dejavu._features.browser.excerpts import Sought
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Session
-    from dejavu._sessions.transcript import Transcript
+from dejavu._sessions.transcript import Transcript
 
 
 class Wanted(NamedTuple):

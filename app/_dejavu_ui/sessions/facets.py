@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+
+from rich.style import Style
+from textual.events import Click, Key
+from textual.strip import Strip
 
 from _dejavu_ui.lines import LineView, Piece, cells, spread, strip
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.palette import Palette
+from dejavu._features.browser.facets import Facets, FacetValue
 from dejavu._features.browser.filtering import PROJECT, SOURCE
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from rich.style import Style
-    from textual.events import Click, Key
-    from textual.strip import Strip
-
-    from _dejavu_ui.palette import Palette
-    from dejavu._features.browser.facets import Facets, FacetValue
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MIN_PROJECTS = 3

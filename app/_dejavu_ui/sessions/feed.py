@@ -7,20 +7,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from functools import partial
-from typing import TYPE_CHECKING
+
+from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
+from dejavu._base.environment import Environment
 from dejavu._base.errors import IndexUnavailableError
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.live import LiveSearch, SearchRequest, SearchResponse
 from dejavu._features.browser.search import Searcher
 from dejavu._features.browser.watching import Watcher
-
-if TYPE_CHECKING:
-    from textual.widget import Widget
-
-    from dejavu._base.environment import Environment
 
 #: More than a screen holds.
 _FIRST_SESSIONS = 100

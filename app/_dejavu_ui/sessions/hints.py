@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+
+from textual.strip import Strip
 
 from _dejavu_ui.actions import key_name
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, joined, strip
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.sessions.feed import Feed
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.completion import Offer, completions
 from dejavu._features.browser.query import toggled, tokens_of
+from dejavu._features.browser.results import Results
 from dejavu._index.blocks import COMMANDS
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from textual.strip import Strip
-
-    from _dejavu_ui.sessions.feed import Feed
-    from dejavu._features.browser.results import Results
 
 _BAR_CELLS = 16
 

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser
 from _dejavu_ui.reader import copy_actions, jumps
+from _dejavu_ui.reader.pane import Page
+from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.sessions import resuming
-
-if TYPE_CHECKING:
-    from _dejavu_ui.reader.pane import Page
-    from _dejavu_ui.reader.sheet import Sheet
-    from _dejavu_ui.sessions.tab import SessionsTab
+from _dejavu_ui.sessions.tab import SessionsTab
 
 
 def _action(

@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from rich.highlighter import Highlighter
+from rich.text import Text
+from textual.events import Key, Paste
 from textual.geometry import Size
 from textual.reactive import reactive
+from textual.strip import Strip
 from textual.widgets import Input
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import LineView, strip
 from dejavu._base.text.inert import one_line
 from dejavu._features.browser.query import tokens_of
-
-if TYPE_CHECKING:
-    from rich.text import Text
-    from textual.events import Key, Paste
-    from textual.strip import Strip
-
 
 #: Input binds these too, since it is a view that scrolls.
 _KEYS_OF_THE_LIST = ("enter", "up", "down", "pageup", "pagedown")

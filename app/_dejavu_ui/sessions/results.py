@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+
+from textual.events import Click
 
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.lines import Piece
 from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.row import RowPainter, RowState
+from dejavu._base.model import Session
 from dejavu._features.browser.catalog import CatalogEntry
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from textual.events import Click
-
-    from _dejavu_ui.lines import Piece
-    from dejavu._base.model import Session
-    from dejavu._features.browser.results import Results
+from dejavu._features.browser.results import Results
 
 _NEARBY_ROWS = 4
 

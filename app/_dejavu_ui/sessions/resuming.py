@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from _dejavu_ui.browser import Browser
+from _dejavu_ui.dialogs import Choose
+from _dejavu_ui.literal import literal, literal_line
 from dejavu._base.errors import DejavuError
-
-if TYPE_CHECKING:
-    from _dejavu_ui.browser import Browser
-    from dejavu._sessions.resume import Launch
+from dejavu._base.programs import find_program
+from dejavu._sessions.resume import Launch, editor_launch, require_launch
+from dejavu._sources import SOURCES
 
 
 def _launch(browser: Browser) -> Launch:
-    from dejavu._sessions.resume import require_launch
-
     assert browser.selection
     return require_launch(browser.env, browser.selection.session)
 
@@ -35,8 +33,6 @@ def copy_path(browser: Browser) -> None:
 
 
 def resume(browser: Browser) -> None:
-    from dejavu._sessions.resume import editor_launch
-
     assert browser.selection
     if editor_launch(browser.env, browser.selection.session):
         hand_over(browser)
@@ -46,12 +42,7 @@ def resume(browser: Browser) -> None:
 
 def hand_over(browser: Browser) -> None:
     """The agents that are installed come first. A chat of an editor can also be opened there."""
-    from _dejavu_ui.dialogs import Choose
-    from _dejavu_ui.literal import literal, literal_line
-    from dejavu._base.programs import find_program
     from dejavu._features.handoff import brief
-    from dejavu._sessions.resume import editor_launch
-    from dejavu._sources import SOURCES
 
     assert browser.selection
     env = browser.env

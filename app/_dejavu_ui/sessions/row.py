@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
 from _dejavu_ui.labels import badges, day_label, pin, title_of
 from _dejavu_ui.lines import Piece, cells, clipped, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.palette import Palette
 from _dejavu_ui.sessions.snippets import near_match, snippet_of
 from dejavu._base.text.amounts import plural
+from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.excerpts import MAX_MATCHES
 from dejavu._features.browser.filtering import PROJECT, SOURCE
-
-if TYPE_CHECKING:
-    from _dejavu_ui.palette import Palette
-    from dejavu._features.browser.catalog import CatalogEntry
-    from dejavu._features.browser.results import Results
+from dejavu._features.browser.results import Results
 
 #: A narrower list gives the source as a coloured dot, and leaves out the count of matches.
 _ROOMY_CELLS = 70

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
 from _dejavu_ui.literal import clean_line
-from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.model import ASSISTANT, USER, Session
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.matching import first_span
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Session
-    from dejavu._features.browser.excerpts import Excerpt
+from dejavu._features.browser.excerpts import Excerpt
 
 #: An excerpt is cut anywhere and has lost its line ends, so no parser could read it as Markdown.
 _LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]*(?:\)|…$)")

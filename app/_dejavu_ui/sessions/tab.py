@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from textual.app import ComposeResult
 from textual.widget import Widget
 
 from _dejavu_ui.actions import Action, ActionScope
+from _dejavu_ui.bars import KeyBar, TabBar
 from _dejavu_ui.browser import Browser, browser_of
+from _dejavu_ui.dialogs import Notice
+from _dejavu_ui.lines import Piece
 from _dejavu_ui.literal import literal
 from _dejavu_ui.reader.pane import ReaderPane
+from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.arrangement import arrange
 from _dejavu_ui.sessions.facets import FacetLine, FacetList
 from _dejavu_ui.sessions.feed import Feed
@@ -17,20 +20,13 @@ from _dejavu_ui.sessions.hints import HintLine
 from _dejavu_ui.sessions.query_box import PromptSign, QueryBox
 from _dejavu_ui.sessions.results import ResultList
 from _dejavu_ui.sessions.welcome import Welcome
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
+from dejavu._features.browser.facets import FacetValue
 from dejavu._features.browser.live import SearchRequest, SearchResponse
 from dejavu._features.browser.query import toggled
-
-if TYPE_CHECKING:
-    from textual.app import ComposeResult
-
-    from _dejavu_ui.bars import KeyBar, TabBar
-    from _dejavu_ui.lines import Piece
-    from _dejavu_ui.selection import Selection
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
-    from dejavu._features.browser.facets import FacetValue
 
 #: While the user types, a session that is selected only in passing is not read. Otherwise the list is painted first.
 _TYPING_SECONDS = 0.1
@@ -211,8 +207,6 @@ class SessionsTab(Widget):
         self.read()
 
     def show_problems(self) -> None:
-        from _dejavu_ui.dialogs import Notice
-
         skipped = [
             f"{problem['source']}  {problem['path']}\n  {problem['error']}" for problem in self.feed.history.skipped
         ]

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from textual.strip import Strip
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.labels import shown_path
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, strip
 from dejavu._sources.discovery import places
-
-if TYPE_CHECKING:
-    from textual.strip import Strip
 
 
 class Welcome(LineView):

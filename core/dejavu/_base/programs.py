@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
+from dejavu._base.environment import Environment
 
 _WINDOWS_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
 

@@ -4,12 +4,8 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.model import Session
 from dejavu._base.paths import plain_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Session
-
 
 #: Folders in which tools keep a repository's worktrees, below the repository or beside it.
 _WORKTREE_FOLDERS = (

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from collections.abc import Sequence
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import open_private
 from dejavu._base.text.quoting import file_uri
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from dejavu._base.environment import Environment
 
 _BUSY_SECONDS = 60
 

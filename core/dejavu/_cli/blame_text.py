@@ -5,11 +5,8 @@ from __future__ import annotations
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.units import shorten
 from dejavu._cli import cards
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._cli.paint import Paint
-    from dejavu._features.blame.results import AuthorCard, CommitBlame, FileBlame, Moment, Range
+from dejavu._cli.paint import Paint
+from dejavu._features.blame.results import AuthorCard, CommitBlame, FileBlame, Moment, Range
 
 _HASH_CHARS = 8
 _LINES_QUOTED = 4

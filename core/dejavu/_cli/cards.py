@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from dejavu._base.model import STATUS_NAMES
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
+from dejavu._cli.paint import Paint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from dejavu._cli.paint import Paint
     from dejavu._features.recall.results import RecallHit
     from dejavu._search.results import FindHit, PhraseMatch, Quote
     from dejavu._sessions.results import Card, Provenance

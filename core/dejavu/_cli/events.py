@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dejavu._base.text import jsontext
 from dejavu._base.text.units import head, length
+from dejavu._cli.paint import Paint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._cli.paint import Paint
     from dejavu._features.handoff.results import PackedSession
     from dejavu._sessions.results import EventEntry, View, Window
 

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
 from dejavu._cli.command import Arguments, Flag
 from dejavu._search.filters import Filters
 from dejavu._sources import SOURCES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
 
 SOURCE = Flag(
     "-s --source --provider", f"Comma list of: {', '.join(SOURCES)}", "LIST", default="all", choices=("all", *SOURCES)

@@ -17,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
+
 _LEADING_SWITCHES = ("--json", "-q", "--quiet")
 _MENTOR_VERBS = (["seed"], ["start"], ["chat"], ["memify"], ["forget"])
 #: What similar tools call their indexing.

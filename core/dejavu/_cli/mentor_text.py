@@ -9,6 +9,7 @@ from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._cli.paint import Paint
 from dejavu._features.mentor.opening import NOTHING_YET, WHOSE_ERRORS
+from dejavu._features.mentor.outline import topics_of
 from dejavu._features.mentor.results import ChatAnswer, Fix, Fixes, Graph, Learned, Lessons
 from dejavu._features.mentor.wording import how_often, times
 
@@ -94,8 +95,6 @@ def extent(graph: Graph) -> str:
 
 
 def outline(paint: Paint, graph: Graph) -> str:
-    from dejavu._features.mentor.outline import topics_of
-
     lines = []
     for topic in topics_of(graph):
         lines.append(paint(topic.concept["name"] + (" (deprecated)" if topic.concept["deprecated"] else ""), "bold"))

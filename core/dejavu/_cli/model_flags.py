@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.environment import Environment
 from dejavu._cli.command import Arguments, Flag
-from dejavu._services.model_settings import ModelSettings
+from dejavu._services.model_settings import ModelSettings, model_settings
 
 MODEL_FLAGS = (
     Flag("--harness", "What runs the model: codex (the default) or ruddr", "NAME", choices=("codex", "ruddr")),
@@ -15,6 +15,4 @@ MODEL_FLAGS = (
 
 
 def settings_from(args: Arguments, env: Environment) -> ModelSettings:
-    from dejavu._services.model_settings import model_settings
-
     return model_settings(env, **{flag.key: args[flag.key] for flag in MODEL_FLAGS})

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from dejavu._base.text.inert import inert, one_line
 from dejavu._base.text.matching import all_spans
 from dejavu._sources import SOURCES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 _STYLES = {
     "bold": "1", "dim": "2", "error": "31", "good": "32", "warning": "33", "match": "1;33", "command": "32",

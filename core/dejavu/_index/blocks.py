@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import marshal
+from collections.abc import Callable
 
 import stringzilla as sz
 
 from dejavu._base.errors import DamagedIndexError
 from dejavu._base.text.matching import counts_by_message, fold_utf8, is_normal, lower_ascii
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    #: form, text, entries
-    Packed = tuple[int, bytes, bytes]
+#: form, text, entries
+Packed = tuple[int, bytes, bytes]
 
 #: Real prompts and replies; visible text that nobody said; tool input; tool output; reasoning.
 DIALOGUE, INJECTED, COMMANDS, OUTPUT, THINKING = CHANNELS = ("dialogue", "injected", "commands", "output", "thinking")

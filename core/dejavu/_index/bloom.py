@@ -9,6 +9,9 @@ kept waiting for them, and a small history never loads NumPy.
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, DejavuError, IndexUnavailableError
 from dejavu._index.blocks import PLAIN_CHANNELS, Codec
 from dejavu._index.database import PAGE_BYTES, IndexErrors, Transaction, connect
@@ -17,9 +20,6 @@ from dejavu._index.lock import WriterLock
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Iterable, Sequence
-
-    from dejavu._base.environment import Environment
 
     #: The index, a channel, and the first and last id.
     _Batch = tuple[str, str, int, int]

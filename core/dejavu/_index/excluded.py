@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json, Session
 from dejavu._base.paths import path_key
 from dejavu._base.projects import repository_of
 from dejavu._sources.discovery import reader_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
 
 
 def patterns_in(env: Environment, setting: object) -> list[str]:

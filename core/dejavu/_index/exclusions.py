@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError
 from dejavu._index.database import Transaction, restored, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-
-    from dejavu._base.environment import Environment
 
 
 def recorded_exclusions(connection: sqlite3.Connection) -> list[str]:

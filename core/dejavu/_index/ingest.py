@@ -6,12 +6,14 @@ import marshal
 
 from dejavu._base.errors import DamagedIndexError, UnreadableError, reason
 from dejavu._base.model import Session
+from dejavu._base.readonly import OpenDatabases
 from dejavu._index.blocks import CHANNELS, COMPRESSED, GROW_BELOW_BYTES, Codec
 from dejavu._index.database import IndexErrors, Transaction, connect, restored, stored
 from dejavu._index.events import EventLog
 from dejavu._index.excluded import Exclusions
 from dejavu._index.exclusions import recorded_exclusions
 from dejavu._index.packing import in_filling_order
+from dejavu._index.plan import Change
 from dejavu._index.rows import SELECT_SESSIONS, delete_text, save_session, session_from
 from dejavu._index.sink import IndexSink
 from dejavu._sources import faults
@@ -24,9 +26,7 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
-    from dejavu._base.readonly import OpenDatabases
     from dejavu._base.results import SkippedStore
-    from dejavu._index.plan import Change
 
 #: Finished sessions are committed when they hold this much, if the batch has not ended first.
 _COMMIT_BYTES = 64 << 20

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 from dejavu._base.disk import stamp_files
+from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.forking import start_in_fork
+from dejavu._base.model import Store
 from dejavu._sources.discovery import reader_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Store
     from dejavu._base.results import SkippedStore
 
 

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
 
 from dejavu._base.disk import stamp_files
 from dejavu._base.errors import IndexUnavailableError
 from dejavu._base.files import open_private, try_lock
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 STALLED_SECONDS = 30.0
 _POLL_SECONDS = 0.01

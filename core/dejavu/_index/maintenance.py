@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+from contextlib import closing, suppress
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, UnreadableError
@@ -51,14 +52,9 @@ def update(env: Environment, sources: list[str], force: bool = False) -> IndexUp
 
 def tune(env: Environment) -> None:
     """Add the Bloom filters that a later search would otherwise stop to add."""
-    with IndexErrors(path := env.index_path):
-        connection = open_index(path)
-        try:
-            add_bloom_filters(env, connection, path, CHANNELS)
-        except DamagedIndexError:
-            pass  # The search that meets it will build the index anew.
-        finally:
-            connection.close()
+    # The search that meets the damage will build the index anew.
+    with IndexErrors(path := env.index_path), closing(open_index(path)) as connection, suppress(DamagedIndexError):
+        add_bloom_filters(env, connection, path, CHANNELS)
 
 
 def rebuild(env: Environment, sources: list[str]) -> IndexUpdate:

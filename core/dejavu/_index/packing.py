@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_right, insort
+from collections.abc import Iterator
 
 from dejavu._index.database import PAGE_BYTES
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    #: session, form, text, entries
-    Row = tuple[int, int, bytes, bytes]
+#: session, form, text, entries
+Row = tuple[int, int, bytes, bytes]
 
 _ROW_OVERHEAD_BYTES = 32
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.model import Store
 from dejavu._base.paths import is_within
 from dejavu._index.database import restored, stored
+from dejavu._index.listing import Listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-
-    from dejavu._base.model import Store
-    from dejavu._index.listing import Listing
 
 
 class Change:

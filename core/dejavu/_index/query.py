@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, DejavuError, IndexUnavailableError
 from dejavu._index.bloom import add_bloom_filters
 from dejavu._index.database import IndexErrors, discard, identity, open_index
 from dejavu._index.exclusions import require_exclusions
 from dejavu._index.listing import StoreListings
-from dejavu._index.refresh import deepen, refresh
+from dejavu._index.refresh import Refreshed, deepen, refresh
 from dejavu._index.stores import existing_stores
 from dejavu._index.view import IndexView, TooShallowError
 from dejavu._sources.discovery import places, source_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import TypeVar
-
-    from dejavu._base.environment import Environment
-    from dejavu._index.refresh import Refreshed
 
     Answer = TypeVar("Answer")
 

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from dejavu._base.model import Session
+from collections.abc import Iterable
+
+from dejavu._base.model import Session, Store
 from dejavu._index.blocks import CHANNELS
 from dejavu._index.database import restored, stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Iterable
     from typing import Any
 
-    from dejavu._base.model import Store
 
 SELECT_SESSIONS = f"SELECT store, row, stamp, locator, {', '.join(Session.FACTS)} FROM sessions"
 _SAVE = f"REPLACE INTO sessions VALUES (?, ?, ?, ?, {', '.join('?' * len(Session.FACTS))})"

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Store
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import homes, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Store
     from dejavu._sources.homes import Home
 
 

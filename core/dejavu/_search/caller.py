@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session
 from dejavu._base.paths import is_within
 from dejavu._base.times import from_epoch_ms
+from dejavu._index.view import IndexView
 from dejavu._sessions.names import sessions_named
 from dejavu._sources import SOURCES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
-    from dejavu._index.view import IndexView
 
 #: A session that has said nothing for longer is not taken for the caller on a guess.
 _GUESS_WITHIN_SECONDS = 3 * 3600

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import accumulate, pairwise
 
-from dejavu._base.model import USER
+from dejavu._base.model import USER, Session
 from dejavu._base.text.matching import fold
-from dejavu._index.blocks import DIALOGUE
+from dejavu._index.blocks import DIALOGUE, Block
+from dejavu._index.view import IndexView
 from dejavu._search.terms import spaced
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from dejavu._base.model import Session
-    from dejavu._index.blocks import Block
-    from dejavu._index.view import IndexView
 
 #: What a prompt asks for mostly stands within this much of it. Pasted text follows.
 _OPENING_BYTES = 600

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import closing
 from typing import TypedDict
 
 from dejavu._base.environment import Environment
@@ -66,13 +67,9 @@ def embed_sessions(
         current = session_vectors.whole_versions(connection)
     waiting = [session for session in sessions if (session.locator, session.stamp) not in current]
     waiting.sort(key=lambda session: session.last_active, reverse=True)
-    with IndexErrors(env.index_path):
-        index = open_index(env.index_path)
-        try:
-            run = _Run(IndexView(env, index, stores), embedder, waiting, started + seconds)
-            pending = len(waiting) - sum(map(run.embed, waiting))
-        finally:
-            index.close()
+    with IndexErrors(env.index_path), closing(open_index(env.index_path)) as index:
+        run = _Run(IndexView(env, index, stores), embedder, waiting, started + seconds)
+        pending = len(waiting) - sum(map(run.embed, waiting))
     return {
         "model": embedder.name,
         "path": STORE.path(env),

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterable
+
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session
 from dejavu._base.projects import repository_for, repository_of
 from dejavu._base.times import parse_cutoff
 from dejavu._search.projects import ProjectPattern
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import home_labels, project_of, source_names
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
 
 
 class Filters:

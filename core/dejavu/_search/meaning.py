@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dejavu._base.environment import Environment
 from dejavu._index import session_vectors
 from dejavu._search.relevance import Rated
+from dejavu._services.local_model import LocalEmbedder
 
 #: What meaning counts for beside the words, where the best session of each kind counts 1.
 _WEIGHT = 0.35
@@ -25,8 +26,6 @@ class Meaning:
 
     def __init__(self, env: Environment, model_folder: str) -> None:
         import numpy
-
-        from dejavu._services.local_model import LocalEmbedder
 
         self._embed = LocalEmbedder(env, model_folder).embed_query
         dimensions = len(numpy.frombuffer(self._embed(""), "<f4"))

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
+from dejavu._index.view import IndexView
+from dejavu._search.filters import Filters
 from dejavu._search.find import rank
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
 
 
 class Others:

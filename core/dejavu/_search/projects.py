@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
 from dejavu._base.paths import path_key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
 
 
 class ProjectPattern:

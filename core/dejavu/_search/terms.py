@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import stringzilla as sz
 
 from dejavu._base.text.matching import fold
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 #: What a match counts for inside another word, as in `retryCount` or `reconnect`.
 _PARTIAL_WEIGHT = 0.4

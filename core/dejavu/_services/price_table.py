@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 
 from genai_prices import Usage, calc_price
@@ -41,10 +42,8 @@ def _look_up(model: str) -> ModelInfo | None:
     """Agents that reach many providers write `provider/model`."""
     provider, _, name = model.rpartition("/")
     for provider_id in dict.fromkeys((None, provider or None)):
-        try:
+        with suppress(LookupError):
             return calc_price(Usage(), name, provider_id=provider_id).model
-        except LookupError:
-            pass
     return None
 
 

@@ -7,6 +7,7 @@ import math
 import ssl
 import time
 from collections.abc import Container, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -142,12 +143,8 @@ def _asked_wait(headers: httpx.Headers, reply: Any) -> float | None:
     for text, per_second in asked:
         if not isinstance(text, str):
             continue
-        try:
+        with suppress(ValueError):
             return max(0.0, float(text.removesuffix("s")) / per_second)
-        except ValueError:
-            pass
-        try:
+        with suppress(ValueError, OverflowError):
             return max(0.0, parsedate_to_datetime(text).timestamp() - time.time())
-        except (ValueError, OverflowError):
-            pass
     return None

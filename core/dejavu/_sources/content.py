@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from dejavu._base.model import COMPACTION, USER
 from dejavu._base.text.jsontext import compact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import Any
 
     from dejavu._sources.sink import Sink

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 
+import stringzilla as sz
+
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Store
 from dejavu._base.sqlite import stamp_database
 from dejavu._base.text.quoting import percent_decode, percent_encode
 from dejavu._sources.base import Source
@@ -13,7 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from dejavu._base.model import Store
     from dejavu._base.results import SkippedStore
     from dejavu._sources.sink import Sink
 
@@ -72,6 +74,4 @@ def split_locator(locator: str) -> tuple[str, str]:
 
 def stamp_values(*values: object) -> int:
     """A fingerprint of plain values that is the same in every process."""
-    import stringzilla as sz
-
     return int(sz.hash(ascii(values))) >> 1

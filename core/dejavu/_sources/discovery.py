@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import OWN_HOME
+from dejavu._base.model import OWN_HOME, Session, Store
 from dejavu._base.paths import below_home, plain_path
 from dejavu._base.projects import project_folder
 from dejavu._sources import SOURCES
+from dejavu._sources.base import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session, Store
-    from dejavu._sources.base import Source
     from dejavu._sources.homes import Home
 
 

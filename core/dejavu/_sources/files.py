@@ -7,12 +7,12 @@ import stat
 
 from dejavu._base.errors import reason
 from dejavu._base.ids import is_uuid
+from dejavu._base.model import Store
 from dejavu._base.paths import is_within
 from dejavu._base.text.quoting import percent_decode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Store
     from dejavu._base.results import SkippedStore
 
 # Looking up a name in an open folder spares the kernel a walk along the whole path.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import files_below
-from dejavu._base.model import Store
+from dejavu._base.model import Session, Store
 from dejavu._sources.base import Source
 from dejavu._sources.files import id_in_path, root_before, stem, walk
 
@@ -13,7 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
     from dejavu._sources.sink import Sink

@@ -8,7 +8,7 @@ import stringzilla as sz
 
 from dejavu._base.disk import read_file, stamp_files
 from dejavu._base.errors import UnreadableError
-from dejavu._base.model import PROMPTS_ONLY, USER, Store
+from dejavu._base.model import PROMPTS_ONLY, USER, Json, Session, Store
 from dejavu._sources.base import MALFORMED, Source
 from dejavu._sources.database import join_locator, split_locator
 
@@ -16,7 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.model import Json, Session
     from dejavu._base.results import SkippedStore
     from dejavu._sources.sink import Sink
 

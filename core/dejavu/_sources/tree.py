@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from itertools import islice
 
 from dejavu._sources.base import MustRereadError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Hashable
-
-    #: parent, position, whether it can decide the branch
-    Node = tuple[Hashable, int, bool]
+#: parent, position, whether it can decide the branch
+Node = tuple[Hashable, int, bool]
 
 #: The parent of a record that names none of its own: whatever precedes it in the file.
 PREVIOUS = ""

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser, Feature
+from _dejavu_ui.dialogs import Ask
+from dejavu._features.browser.query import Query
 
 
 def _blame(browser: Browser) -> None:
     """The changed file under the cursor; else the one that the query names; else it asks."""
-    from _dejavu_ui.dialogs import Ask
     from _dejavu_ui.features.blame.dialog import BlameDialog
-    from dejavu._features.browser.query import Query
 
     def show(target: str | None) -> None:
         if target and target.strip():

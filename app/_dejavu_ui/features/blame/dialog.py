@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from textual.app import ComposeResult
+from textual.events import Key
 from textual.widgets import Static
 
 from _dejavu_ui.browser import browser_of
@@ -13,16 +13,11 @@ from _dejavu_ui.lines import Piece, spread
 from _dejavu_ui.literal import clean_line, clean_text, literal, literal_line
 from _dejavu_ui.rows import RowList
 from dejavu._features.blame.lines import blame_file, parse_target
+from dejavu._features.blame.results import FileBlame, Range
 from dejavu._features.browser.periods import seconds_of
 
-if TYPE_CHECKING:
-    from textual.app import ComposeResult
-    from textual.events import Key
-
-    from dejavu._features.blame.results import FileBlame, Range
-
-    #: A line's number, and the run that it belongs to.
-    Line = tuple[int, Range]
+#: A line's number, and the run that it belongs to.
+Line = tuple[int, Range]
 
 _MOST_MARGIN_CELLS = 44
 _DAY_CELLS = 13

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.palette import Palette
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.units import centred
-
-if TYPE_CHECKING:
-    from _dejavu_ui.palette import Palette
-    from dejavu._features.memory.note_browser import NoteRow
+from dejavu._features.memory.note_browser import NoteRow
 
 
 def title(entry: NoteRow, palette: Palette) -> list[Piece]:

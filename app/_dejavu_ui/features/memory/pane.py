@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.binding import Binding, BindingType
+from textual.strip import Strip
 
 from _dejavu_ui.features.memory import labels
 from _dejavu_ui.lines import (
@@ -23,11 +24,7 @@ from _dejavu_ui.literal import clean_line
 from _dejavu_ui.reader.prose import prose_lines
 from dejavu._base.text.inert import inert
 from dejavu._base.text.matching import all_spans
-
-if TYPE_CHECKING:
-    from textual.strip import Strip
-
-    from dejavu._features.memory.note_browser import NoteRow
+from dejavu._features.memory.note_browser import NoteRow
 
 #: Rendering more would hold up the screen.
 _MOST_CHARS = 30_000

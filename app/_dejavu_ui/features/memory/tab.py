@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import subprocess
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from textual.app import SuspendNotSupported
+from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import Binding, BindingType
+from textual.events import Click, Key
+from textual.strip import Strip
+from textual.timer import Timer
 from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
@@ -20,12 +23,6 @@ from _dejavu_ui.sessions.query_box import LineInput, PromptSign
 from dejavu._base.errors import DejavuError, reason
 from dejavu._features.memory.note_browser import NoteBrowser, NoteListing, NoteRow
 from dejavu._services.editor import editor_command
-
-if TYPE_CHECKING:
-    from textual.app import ComposeResult
-    from textual.events import Click, Key
-    from textual.strip import Strip
-    from textual.timer import Timer
 
 NOTES, WIKI, SEARCH = VIEWS = ("Project notes", "Wiki", "Search")
 #: Keywords are searched at once. A model is asked only when the typing has stopped for this long.

@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable
+from typing import ClassVar
 
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.timer import Timer
 from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.features.mentor.graph_view import GraphView
 from _dejavu_ui.features.mentor.panels import Details, SummaryPanel
+from _dejavu_ui.lines import Piece
 from _dejavu_ui.literal import clean_line
 from dejavu._base.disk import stamp_files
 from dejavu._base.text.amounts import plural
 from dejavu._features.mentor.graph import moment_of, read_graph
+from dejavu._features.mentor.learn import learn
+from dejavu._features.mentor.memify import memify
+from dejavu._features.mentor.results import Graph
 from dejavu._features.mentor.store import GRAPH, MISTAKE
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from textual.app import ComposeResult
-    from textual.timer import Timer
-
-    from _dejavu_ui.lines import Piece
-    from dejavu._features.mentor.results import Graph
+from dejavu._search.filters import Filters
 
 _POLL_SECONDS = 0.5
 _HIGHLIGHT_SECONDS = 10
@@ -169,9 +168,6 @@ class GraphPane(Widget):
         self.reload()
 
     def action_learn(self) -> None:
-        from dejavu._features.mentor.learn import learn
-        from dejavu._search.filters import Filters
-
         browser = browser_of(self)
         env = browser.env.fresh()
         env.warnings = browser.env.warnings
@@ -193,8 +189,6 @@ class GraphPane(Widget):
         self._write("Learning…", work)
 
     def action_memify(self) -> None:
-        from dejavu._features.mentor.memify import memify
-
         env = browser_of(self).env
         self._write("Linking…", lambda: f"Found {plural(len(memify(env)['edges']), 'new link')}.")
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.binding import Binding, BindingType
+from textual.events import Click, MouseScrollDown, MouseScrollUp
 from textual.message import Message
+from textual.strip import Strip
 
 from _dejavu_ui.features.mentor.arcs import Arc, gutter
 from _dejavu_ui.features.mentor.panels import bar
@@ -14,12 +16,7 @@ from _dejavu_ui.lines import LineView, Piece, scroll_thumb, spread, strip, wrapp
 from _dejavu_ui.literal import clean_line
 from dejavu._features.mentor.graph import SAME_FAMILY_AS
 from dejavu._features.mentor.outline import topics_of
-
-if TYPE_CHECKING:
-    from textual.events import Click, MouseScrollDown, MouseScrollUp
-    from textual.strip import Strip
-
-    from dejavu._features.mentor.results import Graph
+from dejavu._features.mentor.results import Graph
 
 _PLAIN, _SELECTED, _NEW = range(3)
 _WHEEL_ROWS = _NAMED_RELATED = 3

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.events import Key
+from textual.strip import Strip
 from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
@@ -17,11 +20,6 @@ from _dejavu_ui.sessions.query_box import LineInput, PromptSign
 from dejavu._features.mentor import report
 from dejavu._features.mentor.report import Lesson, LessonBook
 from dejavu._features.mentor.wording import how_often
-
-if TYPE_CHECKING:
-    from textual.app import ComposeResult
-    from textual.events import Key
-    from textual.strip import Strip
 
 
 class LessonsPane(Widget):

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from textual.strip import Strip
 
+from _dejavu_ui.features.mentor.row import GraphRow
 from _dejavu_ui.lines import LineView, Piece, clipped, joined, spread, strip, wrapped
 from _dejavu_ui.literal import clean_line
+from _dejavu_ui.palette import Palette
+from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._facts.failures.classes import CLASSES, OTHER
 from dejavu._features.mentor.opening import WHOSE_ERRORS
 from dejavu._features.mentor.results import Graph
 from dejavu._features.mentor.store import DECAYING, MASTERED, SKILL
-
-if TYPE_CHECKING:
-    from textual.strip import Strip
-
-    from _dejavu_ui.features.mentor.row import GraphRow
-    from _dejavu_ui.palette import Palette
-    from dejavu._base.model import Json
 
 _BAR_CELLS = 12
 _ROOMY_LINES = 6

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
@@ -12,9 +13,6 @@ from _dejavu_ui.features.mentor.graph_pane import GraphPane
 from _dejavu_ui.features.mentor.lessons_pane import LessonsPane
 from dejavu._features.mentor.learn import catch_up
 from dejavu._features.mentor.store import GRAPH, is_demo
-
-if TYPE_CHECKING:
-    from textual.app import ComposeResult
 
 
 class MentorTab(Widget):

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from _dejavu_ui.actions import Action, ActionScope
-from _dejavu_ui.browser import Feature
+from _dejavu_ui.browser import Browser, Feature
+from _dejavu_ui.dialogs import Ask
 from dejavu._base.errors import DejavuError
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from _dejavu_ui.browser import Browser
-    from dejavu._base.model import Event, Session
+from dejavu._base.model import Event, Session
 
 
 def preview(
@@ -37,8 +33,6 @@ def _scrub(browser: Browser) -> None:
 
 
 def _ask_pattern(browser: Browser, session: Session | None, advice: str = "") -> None:
-    from _dejavu_ui.dialogs import Ask
-
     heading = "Scrub this session" if session else "Scrub every session"
     explanation = f"Each line that contains this text is removed, in any case. You see a preview first. {advice}"
 

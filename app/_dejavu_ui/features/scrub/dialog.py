@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button, Static
@@ -15,9 +16,6 @@ from _dejavu_ui.literal import literal
 from _dejavu_ui.progress import reporting_to
 from dejavu._features.scrub.apply import Outcome, apply_plan
 from dejavu._features.scrub.plan import Plan, ScrubRequest, make_plan
-
-if TYPE_CHECKING:
-    from textual.app import ComposeResult
 
 _SCROLLS = {"up": "scroll_up", "down": "scroll_down", "pageup": "page_up", "pagedown": "page_down"}
 

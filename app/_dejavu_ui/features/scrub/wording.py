@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import groupby, islice
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
@@ -13,13 +12,11 @@ from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.matching import all_spans
 from dejavu._base.text.quoting import shell_word
+from dejavu._features.scrub.apply import Outcome
+from dejavu._features.scrub.edits import PlannedEdit
 from dejavu._features.scrub.excerpts import ADDED, REMOVED
+from dejavu._features.scrub.plan import Plan
 from dejavu._features.scrub.report import STILL_IN_MEMORY, by_reason, marks_line
-
-if TYPE_CHECKING:
-    from dejavu._features.scrub.apply import Outcome
-    from dejavu._features.scrub.edits import PlannedEdit
-    from dejavu._features.scrub.plan import Plan
 
 _FAINT = "$foreground 60%"
 _BLANK = Content("")

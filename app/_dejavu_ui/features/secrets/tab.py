@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.events import Click, Key
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -15,19 +17,14 @@ from _dejavu_ui.literal import clean_line, literal_line
 from _dejavu_ui.progress import reporting_to
 from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
+from dejavu._base.model import Session
 from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._features.secrets.findings import Finding, SecretFindings, find_in_history
 from dejavu._features.secrets.results import SecretPlace
 from dejavu._search.filters import Filters
 
-if TYPE_CHECKING:
-    from textual.app import ComposeResult
-    from textual.events import Click, Key
-
-    from dejavu._base.model import Session
-
-    Place = tuple[SecretPlace, Session | None]
+Place = tuple[SecretPlace, Session | None]
 
 _KINDS = {
     "user": "prompt",

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from textual.widget import Widget
 
 from _dejavu_ui.browser import Feature, Tab
-
-if TYPE_CHECKING:
-    from textual.widget import Widget
 
 
 def _build() -> Widget:

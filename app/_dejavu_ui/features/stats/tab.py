@@ -6,9 +6,12 @@ import re
 import threading
 from datetime import datetime
 from itertools import zip_longest
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from rich.style import Style
 from textual.binding import Binding, BindingType
+from textual.events import Click
+from textual.strip import Strip
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.dialogs import Choose
@@ -18,15 +21,9 @@ from dejavu._base.text.amounts import plural
 from dejavu._features.browser.query import written
 from dejavu._features.overview.wording import last_name
 from dejavu._features.stats import charts
+from dejavu._features.stats.results import Stats
 from dejavu._features.stats.totals import METRICS, stats
 from dejavu._search.filters import Filters
-
-if TYPE_CHECKING:
-    from rich.style import Style
-    from textual.events import Click
-    from textual.strip import Strip
-
-    from dejavu._features.stats.results import Stats
 
 _PERIODS = {"all time": None, "90 days": "90d", "30 days": "30d", "7 days": "7d"}
 _MARGIN_CELLS = 2

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import stringzilla as sz
+from collections.abc import Iterable, Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+import stringzilla as sz
 
 _PIECE_CHARS = 256
 _LOWER_ASCII = bytes(range(256)).lower()

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from dejavu._base.text.matching import first_span
+from collections.abc import Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from dejavu._base.text.matching import first_span
 
 
 def length(text: str) -> int:

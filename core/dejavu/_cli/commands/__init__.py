@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._cli.command import Command
+from dejavu._cli.command import Command
 
 ALIASES = {"view": "transcript"}
 

@@ -4,13 +4,12 @@ from dejavu._base.text.amounts import plural, short_size
 from dejavu._base.text.quoting import shell_word
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
 from dejavu._sources.discovery import source_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._cli.arguments import Arguments
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
     from dejavu._features.archive.results import ArchiveStatus, ArchiveTotals
 
 _NAMES = "SESSION is an id, the start of one, an address, or the path of the original or of one archived copy."

@@ -3,6 +3,7 @@ from __future__ import annotations
 from dejavu._cli import blame_text, flags
 from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
+from dejavu._features.blame.commit import blame_commit
 from dejavu._features.blame.lines import blame_file, parse_target
 
 
@@ -28,8 +29,6 @@ def _run_on_file(args: Arguments, console: Console) -> None:
 
 
 def _run_on_commit(args: Arguments, console: Console) -> None:
-    from dejavu._features.blame.commit import blame_commit  # Its imports would slow the question about one line.
-
     result = blame_commit(console.env, args["commit"], use_index=not args["no_index"])
     console.skipped(result["skippedStores"])
     if args["paths"]:

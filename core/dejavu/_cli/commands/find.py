@@ -2,6 +2,8 @@ from __future__ import annotations
 
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag, number
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
 from dejavu._search.find import find
 
 TYPE_CHECKING = False

@@ -2,8 +2,12 @@ from __future__ import annotations
 
 from dejavu._base.model import ASSISTANT, USER
 from dejavu._base.text.amounts import plural
+from dejavu._base.text.quoting import shell_word
+from dejavu._base.text.units import head
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag, number
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
 from dejavu._features.handoff import last
 from dejavu._features.handoff.choice import SessionRequest
 from dejavu._features.handoff.work_state import sections_of
@@ -43,8 +47,6 @@ def run(args: Arguments, console: Console) -> int:
 
 
 def _render(paint: Paint, result: LastResult) -> str:
-    from dejavu._base.text.quoting import shell_word
-
     sessions = result["sessions"]
     if not sessions:
         return "No matching sessions.\n" + paint(_WHAT_TO_TRY, "dim")
@@ -98,7 +100,6 @@ def _how_picked(match: TextMatch) -> str:
 
 
 def _card(paint: Paint, card: LastCard) -> str:
-    from dejavu._base.text.units import head
     from dejavu._cli import cards
 
     request = [paint.label("Last request", head(card["lastRequest"], _REQUEST_CHARS))] if "lastRequest" in card else []

@@ -5,7 +5,9 @@ from dejavu._base.text.inert import inert, one_line
 from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._features.memory.corpus import Corpus
+from dejavu._features.memory.embed import choose_local_model, choose_service, embed
 from dejavu._features.memory.listing import list_projects, reference, show_note
+from dejavu._features.memory.provider import may_embed
 from dejavu._features.memory.results import EmbedReport, NoteProject, NoteReference
 from dejavu._features.memory.search import DEFAULT_LIMIT, DEFAULT_SNIPPETS, search_notes
 
@@ -57,9 +59,7 @@ def search(args: Arguments, console: Console) -> None:
     console.result(found.results, lambda: "\n".join(lines), " · ".join(status))
 
 
-def embed(args: Arguments, console: Console) -> None:
-    from dejavu._features.memory import embed
-    from dejavu._features.memory.provider import may_embed
+def run_embed(args: Arguments, console: Console) -> None:
 
     args.refuse_together("local", "remote", "status")
     args.refuse_together("remote", "status")
@@ -68,12 +68,10 @@ def embed(args: Arguments, console: Console) -> None:
     corpus = Corpus(console.env, args["root"])
     tell = (lambda _: None) if console.json else console.note
     if args["local"]:
-        embed.choose_local_model(console.env, args["model"], tell)
+        choose_local_model(console.env, args["model"], tell)
     if args["remote"]:
-        embed.choose_service(console.env)
-    result = embed.embed(
-        corpus, status_only=args["status"], now=args["now"], retry_failed=args["retry_failed"], tell=tell
-    )
+        choose_service(console.env)
+    result = embed(corpus, status_only=args["status"], now=args["now"], retry_failed=args["retry_failed"], tell=tell)
     place = "on this machine" if result["local"] else "through a service"
     status = f"{result['model']}, {place}" if may_embed(console.env) else "embedding is off"
     console.result(result, lambda: inert(_embed_report(result, corpus.wiki_folder)), status)
@@ -139,7 +137,7 @@ COMMAND = Command(
         Command(
             "memory embed",
             "Prepare the notes for search by meaning",
-            embed,
+            run_embed,
             details="""With a key in ~/.config/dejavu/embed-key or DEJAVU_EMBED_KEY, passages are sent to an embeddings
             service. With --local a small model is downloaded once, and from then on no note leaves this machine.""",
             flags=[

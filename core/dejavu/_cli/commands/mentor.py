@@ -6,38 +6,44 @@ from dejavu._cli import flags, mentor_text
 from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
+from dejavu._features.mentor import drawings
+from dejavu._features.mentor.agent_notes import with_note_lines
+from dejavu._features.mentor.chat import chat, give_feedback
+from dejavu._features.mentor.demo import seed
+from dejavu._features.mentor.fix import find_fixes
+from dejavu._features.mentor.forget import forget
+from dejavu._features.mentor.graph import DRAWN_MISTAKES, read_graph
+from dejavu._features.mentor.learn import catch_up, learn
+from dejavu._features.mentor.memify import memify
+from dejavu._features.mentor.opening import start
+from dejavu._features.mentor.report import lessons
+from dejavu._features.mentor.rewording import reword
 
 _FORMATS = ("text", "json", "dot", "mermaid", "html")
 _PORT = 8765
 
 
-def learn(args: Arguments, console: Console) -> None:
-    from dejavu._features.mentor.learn import learn
-
+def run_learn(args: Arguments, console: Console) -> None:
     result = learn(console.env, flags.filters_from(args, console.env, subagents=True), args["force"])
     console.skipped(result["skippedStores"])
     console.result(result, lambda: mentor_text.learned(console.paint, result), f"{result['elapsedMs']}ms")
 
 
-def fix(args: Arguments, console: Console) -> None:
+def run_fix(args: Arguments, console: Console) -> None:
     from dejavu._base.text.plainfile import decode_plain
-    from dejavu._features.mentor.fix import find_fixes
 
     error = decode_plain(sys.stdin.buffer.read()) if args.positionals == ["-"] else " ".join(args.positionals)
-    _catch_up(console)
+    catch_up(console.env)
     result = find_fixes(console.env, error, args["limit"], args["project"] or "")
     status = mentor_text.provenance(result["learned"]) if result["seen"] else ""
     console.result(result, lambda: mentor_text.fixes(console.paint, result), status)
 
 
-def lessons(args: Arguments, console: Console) -> None:
-    from dejavu._features.mentor.agent_notes import with_note_lines
-    from dejavu._features.mentor.report import lessons
-
+def run_lessons(args: Arguments, console: Console) -> None:
     env = console.env
     args.refuse_together("project", "anywhere")
     filters = flags.filters_from(args, env)
-    _catch_up(console)
+    catch_up(console.env)
     result = lessons(env, filters, args["anywhere"], args["limit"])
     if args["markdown"]:
         result = with_note_lines(env, result)
@@ -47,31 +53,19 @@ def lessons(args: Arguments, console: Console) -> None:
         console.result(result, lambda: mentor_text.lessons(console.paint, result, env.home))
 
 
-def _catch_up(console: Console) -> None:
-    from dejavu._features.mentor.learn import catch_up
-
+def run_start(args: Arguments, console: Console) -> None:
     catch_up(console.env)
-
-
-def start(args: Arguments, console: Console) -> None:
-    from dejavu._features.mentor.opening import start
-
-    _catch_up(console)
     result = start(console.env)
     console.result(result, lambda: console.paint("\n".join(result["lines"])), mentor_text.provenance(result["learned"]))
 
 
-def chat(args: Arguments, console: Console) -> None:
-    from dejavu._features.mentor.chat import chat
-
+def run_chat(args: Arguments, console: Console) -> None:
     if args.positionals and args["question"] is not None:
         raise args.error("give the question once")
     settings = settings_from(args, console.env) if args["llm"] else None
-    _catch_up(console)
+    catch_up(console.env)
     result = chat(console.env, args["question"] or " ".join(args.positionals), args["topic"], args["feedback"])
     if settings:
-        from dejavu._features.mentor.rewording import reword
-
         result = reword(console.env, settings, result)
         if "fallback" in result:
             console.note(f"showing the draft: {result['fallback']}")
@@ -79,40 +73,29 @@ def chat(args: Arguments, console: Console) -> None:
     console.result(result, lambda: mentor_text.answer(console.paint, result), hint)
 
 
-def feedback(args: Arguments, console: Console) -> None:
-    from dejavu._features.mentor.chat import give_feedback
-
+def run_feedback(args: Arguments, console: Console) -> None:
     result = give_feedback(console.env, args.only_positional("up or down"))
     console.result(result, lambda: mentor_text.changes(console.paint, result))
 
 
-def memify(args: Arguments, console: Console) -> None:
-    from dejavu._features.mentor.memify import memify
-
+def run_memify(args: Arguments, console: Console) -> None:
     result = memify(console.env)
     console.result(result, lambda: mentor_text.changes(console.paint, result))
 
 
-def forget(args: Arguments, console: Console) -> None:
-    from dejavu._features.mentor.forget import forget
-
+def run_forget(args: Arguments, console: Console) -> None:
     result = forget(console.env, args["topic"], args["deprecate"], args["dry_run"])
     status = "a dry run: nothing was changed" if args["dry_run"] else ""
     console.result(result, lambda: mentor_text.changes(console.paint, result), status)
 
 
-def seed(args: Arguments, console: Console) -> None:
-    from dejavu._features.mentor.demo import seed
-
+def run_seed(args: Arguments, console: Console) -> None:
     result = seed(console.env, args["force"])
     line = "Wrote the demo graph: {nodes} nodes and {edges} edges. Go on with `dejavu mentor start`."
     console.result(result, lambda: line.format_map(result))
 
 
-def graph(args: Arguments, console: Console) -> None:
-    from dejavu._features.mentor import drawings
-    from dejavu._features.mentor.graph import DRAWN_MISTAKES, read_graph
-
+def run_graph(args: Arguments, console: Console) -> None:
     args.refuse_together("serve", "format", "json")
     args.refuse_together("all", "limit")
     form = "json" if console.json else args["format"]
@@ -146,7 +129,7 @@ COMMAND = Command(
         Command(
             "mentor lessons",
             "List this repository's costliest errors with their fixes, and what you keep telling agents",
-            lessons,
+            run_lessons,
             flags=[
                 flags.PROJECT,
                 Flag("--anywhere", "Every project, not this repository"),
@@ -162,7 +145,7 @@ COMMAND = Command(
         Command(
             "mentor learn",
             "Learn from the sessions that are new or have changed",
-            learn,
+            run_learn,
             flags=[*flags.FILTERS, Flag("--force", "Read every session again, and take back forgotten topics")],
             keys="read new sessions concepts mistakes resolved recurring skippedStores elapsedMs",
             jq=".mistakes",
@@ -170,7 +153,7 @@ COMMAND = Command(
         Command(
             "mentor fix",
             "Say whether an error has occurred before, and what made it pass",
-            fix,
+            run_fix,
             usage="ERROR…",
             details="""Give the error's line, a part of it, or a whole output; `-` reads it from stdin. Paths, numbers
             and versions may differ.""",
@@ -183,14 +166,14 @@ COMMAND = Command(
         Command(
             "mentor start",
             "Show the three costliest errors and most repeated instructions",
-            start,
+            run_start,
             keys="lines errors instructions strength weak_spot current_focus used_node_ids learned",
             jq=".weak_spot",
         ),
         Command(
             "mentor chat",
             "Answer a question from the errors in the graph",
-            chat,
+            run_chat,
             usage="QUESTION…",
             flags=[
                 Flag("--question", "The question, instead of as words", "TEXT"),
@@ -206,7 +189,7 @@ COMMAND = Command(
         Command(
             "mentor feedback",
             "Rate the last answer",
-            feedback,
+            run_feedback,
             usage="up|down",
             keys="topic feedback skills",
             jq=".skills",
@@ -214,14 +197,14 @@ COMMAND = Command(
         Command(
             "mentor memify",
             "Link mistakes of one family, and topics that occur together",
-            memify,
+            run_memify,
             keys="edges skills",
             jq=".edges",
         ),
         Command(
             "mentor forget",
             "Let unpractised skills decay, and remove deprecated topics",
-            forget,
+            run_forget,
             flags=[
                 Flag("--topic", "Let this skill decay too, whatever its age", "NAME"),
                 Flag("--deprecate", "Remove this topic too, with its mistakes", "NAME", repeats=True),
@@ -233,7 +216,7 @@ COMMAND = Command(
         Command(
             "mentor graph",
             "Print the graph, or serve it as a live page",
-            graph,
+            run_graph,
             flags=[
                 Flag("--format", f"One of: {', '.join(_FORMATS)}", "NAME", default="text", choices=_FORMATS),
                 Flag("--topic", "Only this topic's mistakes and their kin", "NAME"),
@@ -248,7 +231,7 @@ COMMAND = Command(
         Command(
             "mentor seed",
             "Write a demo graph",
-            seed,
+            run_seed,
             flags=[Flag("--force", "Replace a graph that was learned from your history")],
             keys="nodes edges",
             jq=".nodes",

@@ -1,8 +1,10 @@
 from __future__ import annotations
 
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Session
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag
+from dejavu._cli.console import Console
 from dejavu._features.handoff.choice import SessionRequest
 from dejavu._features.overview.overview import overview
 from dejavu._sessions.locate import locate

@@ -1,7 +1,10 @@
 from __future__ import annotations
 
+from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag, number
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
 from dejavu._features.handoff import pack
 
 TYPE_CHECKING = False
@@ -33,7 +36,6 @@ def run(args: Arguments, console: Console) -> None:
 
 
 def _render(paint: Paint, result: PackResult) -> str:
-    from dejavu._base.text.amounts import plural
     from dejavu._cli.cards import heading, whereabouts
     from dejavu._cli.events import render_view
 

@@ -6,6 +6,7 @@ from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
 from dejavu._cli.paint import Paint
+from dejavu._features.stats.explain import explain
 from dejavu._features.stats.profile import OVERSIZED_CHARS, SESSIONS, profile_project, profile_sessions
 from dejavu._features.stats.results import Explanation, Profile, SessionProfile
 
@@ -32,8 +33,6 @@ def run(args: Arguments, console: Console) -> int:
     else:
         raise args.error("name a session, or give --project")
     if settings and result["sessions"]:
-        from dejavu._features.stats.explain import explain
-
         result["explanation"] = explain(env, settings, result)
     console.result(result, lambda: _render(console.paint, result))
     return 1 if result["diagnostics"] or "error" in result.get("explanation", ()) else 0

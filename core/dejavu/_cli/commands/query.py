@@ -5,12 +5,11 @@ from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command
 from dejavu._cli.console import Console
 from dejavu._cli.model_flags import MODEL_FLAGS, settings_from
+from dejavu._features.ask.query import query
 from dejavu._features.ask.results import QueryResult
 
 
 def run(args: Arguments, console: Console) -> None:
-    from dejavu._features.ask.query import query
-
     if not args.positionals:
         raise args.error("missing the session to ask about")
     name, *words = args.positionals

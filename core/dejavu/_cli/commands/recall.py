@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
+from dejavu._cli.cards import hit_card
 from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
@@ -43,8 +44,6 @@ def run(args: Arguments, console: Console) -> None:
 
 
 def _render(paint: Paint, result: RecallResult) -> str:
-    from dejavu._cli.cards import hit_card
-
     hits = result["hits"]
     rated = plural(result["candidates"], "candidate")
     if not result["candidates"]:

@@ -4,6 +4,8 @@ from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._cli import cards, flags
 from dejavu._cli.command import Arguments, Command, Flag, number
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
 from dejavu._features.handoff.choice import SessionRequest
 from dejavu._features.handoff.resume import CANDIDATES, resume
 from dejavu._sources import SOURCES

@@ -4,13 +4,13 @@ from dejavu._base.text.amounts import plural
 from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._cli.scrub_report import KEYS, WRITE_FLAGS, listed, run_scrub
+from dejavu._features.scrub.plan import ScrubRequest
+from dejavu._features.scrub.restore import restore
+from dejavu._sessions.locate import locate
+from dejavu._sessions.ranges import parse_ranges
 
 
 def run(args: Arguments, console: Console) -> None:
-    from dejavu._features.scrub.plan import ScrubRequest
-    from dejavu._sessions.locate import locate
-    from dejavu._sessions.ranges import parse_ranges
-
     args.refuse_together("restore", "all", "drop", "pattern", "placeholder", "no_backup")
     args.refuse_together("all", "drop")
     if args.positionals and (args["all"] or "restore" in args.given):
@@ -25,8 +25,6 @@ def run(args: Arguments, console: Console) -> None:
 
 
 def _restore(args: Arguments, console: Console) -> None:
-    from dejavu._features.scrub.restore import restore
-
     result = restore(console.env, args["restore"], args["dry_run"])
     paint = console.paint
     files = result["changedFiles"]

@@ -1,7 +1,10 @@
 from __future__ import annotations
 
+from dejavu._base.text.inert import one_line
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag, number
+from dejavu._cli.console import Console
+from dejavu._cli.paint import Paint
 from dejavu._search.phrase import PLACES, search
 
 TYPE_CHECKING = False
@@ -17,8 +20,6 @@ def run(args: Arguments, console: Console) -> None:
     phrase = " ".join(args.positionals)
 
     def show_early(match: PhraseMatch) -> None:
-        from dejavu._base.text.inert import one_line
-
         console.note(one_line(f"so far: {match.get('address') or match['path']} {match['snippets'][0]['text']}"))
 
     result = search(

@@ -6,15 +6,14 @@ from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._cli.scrub_report import WRITE_FLAGS, run_scrub
+from dejavu._features.scrub.plan import ScrubRequest
+from dejavu._features.secrets.findings import find_in_history
 from dejavu._features.secrets.results import ReportedSecret
 
 _LOCATIONS_SHOWN = 4
 
 
 def run(args: Arguments, console: Console) -> None:
-    from dejavu._features.scrub.plan import ScrubRequest
-    from dejavu._features.secrets.findings import find_in_history
-
     args.refuse_together("scrub", "source", "project", "since", "until", "paths")
     if not args["scrub"] and (stray := next((flag for flag in WRITE_FLAGS if flag.key in args.given), None)):
         raise args.error(f"{stray.names[0]} needs --scrub")

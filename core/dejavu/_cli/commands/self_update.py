@@ -1,11 +1,11 @@
 from __future__ import annotations
 
+from dejavu._base.text.versions import is_newer
 from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 
 
 def run(args: Arguments, console: Console) -> None:
-    from dejavu._base.text.versions import is_newer
     from dejavu._features.setup.updates.self_update import self_update
 
     result = self_update(console.env, args["check"], console.note)

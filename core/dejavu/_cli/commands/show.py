@@ -4,12 +4,9 @@ from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.cards import provenance
 from dejavu._cli.command import Arguments, Command, Flag, number
+from dejavu._cli.console import Console
+from dejavu._sessions.results import ShownMessage
 from dejavu._sessions.show import DEFAULT_MAX_CHARS, NEIGHBOURS, show
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._cli.console import Console
-    from dejavu._sessions.results import ShownMessage
 
 
 def run(args: Arguments, console: Console) -> None:

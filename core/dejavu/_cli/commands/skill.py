@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from dejavu._cli.arguments import Arguments
 from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._features.setup import skill as _skill

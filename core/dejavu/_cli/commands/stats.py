@@ -1,5 +1,8 @@
 from __future__ import annotations
 
+import shutil
+from datetime import UTC, datetime
+
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
@@ -18,9 +21,6 @@ def run(args: Arguments, console: Console) -> None:
 
 
 def _render(console: Console, result: Stats, metric: str, rows: int) -> str:
-    import shutil
-    from datetime import UTC, datetime
-
     from dejavu._features.stats.charts import draw
 
     if not result["sources"]:

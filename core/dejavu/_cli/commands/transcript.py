@@ -3,12 +3,9 @@ from __future__ import annotations
 from dejavu._cli import flags
 from dejavu._cli.cards import provenance
 from dejavu._cli.command import Arguments, Command, Flag, number
+from dejavu._cli.console import Console
 from dejavu._cli.events import DIALOGUE_CHARS, OUTPUT_CHARS, render_view
 from dejavu._sessions.window import Caps, transcript
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._cli.console import Console
 
 _CHARACTER_FLAGS = ("max_chars", "tool_chars", "budget_chars")
 

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import nullcontext
 
 from dejavu._base.errors import DejavuError
 from dejavu._cli.command import Arguments, Command, Flag, number
@@ -23,8 +24,7 @@ def run(args: Arguments, console: Console) -> int:
 
 
 def _print_results(args: Arguments, console: Console, query: str) -> None:
-    from contextlib import nullcontext
-
+    # The browser shares this module, and its first paint should not wait for these.
     from dejavu._features.browser.report import browse
     from dejavu._features.setup.demo import demo_environment
 

@@ -6,21 +6,21 @@ import os
 import time
 from collections.abc import Sequence
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError, reason
+from dejavu._base.model import Session, Store
 from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
+from dejavu._search.filters import Filters
 from dejavu._sources.archive.access import ArchiveWriter
 from dejavu._sources.archive.originals import name_of
-from dejavu._sources.archive.sections import PACK_ENDING, ArchiveSection, state_of
+from dejavu._sources.archive.sections import PACK_ENDING, ArchiveEntry, ArchiveSection, state_of
+from dejavu._sources.base import MALFORMED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session, Store
     from dejavu._features.archive.copying import Copy
     from dejavu._features.archive.results import SaveReport
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
-    from dejavu._sources.archive.sections import ArchiveEntry
 
     #: A session to copy, with its section and its earlier copy there.
     Due = tuple[ArchiveSection, Session, ArchiveEntry | None]
@@ -109,7 +109,6 @@ def _copy_all(env: Environment, due: list[Due], result: SaveReport) -> None:
     from concurrent.futures import ThreadPoolExecutor
 
     from dejavu._features.archive.copying import Copy
-    from dejavu._sources.base import MALFORMED
 
     due.sort(key=lambda pair: pair[1].last_active)
     taken = {section: set(section.entries) for section in {section for section, _, _ in due}}

@@ -107,8 +107,6 @@ class History:
         except IndexUnavailableError as error:
             if self._stand_in:
                 raise
-            from tempfile import TemporaryDirectory
-
             self.env.warn(f"{error}; using a temporary index")
             self._stand_in = TemporaryDirectory(prefix="dejavu-index-", ignore_cleanup_errors=True)
             self.env.variables["DEJAVU_INDEX_PATH"] = f"{self._stand_in.name}/index.sqlite"

@@ -4,24 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import stringzilla as sz
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.text.matching import fold
-from dejavu._features.browser.catalog import SessionText
-from dejavu._features.browser.query import FILE_FILTERS, PROMPTS, SPEECH_PLACES
+from dejavu._features.browser.catalog import CatalogEntry, SessionText
+from dejavu._features.browser.history import History
+from dejavu._features.browser.query import FILE_FILTERS, PROMPTS, SPEECH_PLACES, Filter, Query
 from dejavu._features.browser.term_cache import ABSENT, PRESENT, UNKNOWN, TermCache
 from dejavu._features.browser.texts import batches, read_text
 from dejavu._index.blocks import DIALOGUE, OUTPUT_CHANNELS
+from dejavu._index.view import IndexView
 from dejavu._search.touched import FileQuery, calls_on, changing
-
-if TYPE_CHECKING:
-    from dejavu._features.browser.catalog import CatalogEntry
-    from dejavu._features.browser.history import History
-    from dejavu._features.browser.query import Filter, Query
-    from dejavu._index.view import IndexView
 
 _RUN_SESSIONS = 1024
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import cache
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from markdown_it import MarkdownIt
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
+from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
@@ -19,10 +19,6 @@ from dejavu._base.text.units import shorten
 from dejavu._features.export.document import facts_of, time_of
 from dejavu._features.export.results import ExportDocument
 from dejavu._features.export.steps import ExportStep, ExportTurn, turns_of
-
-if TYPE_CHECKING:
-    from pygments.lexer import Lexer
-
 
 _PAGE = """<!doctype html>
 <html>

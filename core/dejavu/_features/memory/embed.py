@@ -14,6 +14,7 @@ from dejavu._features.memory.queue import Queue
 from dejavu._features.memory.results import EmbedReport
 from dejavu._features.memory.store import FAILED, LOCAL_MODEL, VECTORS, write_setting
 from dejavu._features.memory.sync import NoteSync
+from dejavu._services.local_model import DEFAULT_MODEL, LocalEmbedder, model_folder
 
 
 def embed(
@@ -54,8 +55,6 @@ def embed(
 
 def choose_local_model(env: Environment, model: str | None, tell: Callable[[str], None]) -> None:
     """From now on, embed with a folder or a model of that name, which is downloaded unless it is here already."""
-    from dejavu._services.local_model import DEFAULT_MODEL, LocalEmbedder, model_folder
-
     chosen = local_model_folder(env)
     folder = chosen if model is None and os.path.isdir(chosen) else model_folder(env, model or DEFAULT_MODEL, tell)
     LocalEmbedder(env, folder).embed_query("a model that does not work must not be chosen")

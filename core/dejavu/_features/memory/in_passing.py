@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
+from dejavu._features.memory.corpus import Corpus
+from dejavu._features.memory.embed import embed
 from dejavu._features.memory.provider import may_embed
 
 
@@ -12,9 +14,6 @@ def advance_in_passing(env: Environment) -> list[str]:
     try:
         if not may_embed(env):
             return []
-        from dejavu._features.memory.corpus import Corpus
-        from dejavu._features.memory.embed import embed
-
-        return list(embed(Corpus(env), patient=False)["advance"]["notes"])
+        return embed(Corpus(env), patient=False)["advance"]["notes"]
     except (DejavuError, OSError) as error:
         return [reason(error)]

@@ -8,7 +8,9 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text.plainfile import read_plain
 from dejavu._features.memory import STORE_FILE_NAME
+from dejavu._features.memory.store import LOCAL_MODEL, read_setting
 from dejavu._services.embedders import Embedder
+from dejavu._services.local_model import LocalEmbedder
 
 KEY_FILE_VARIABLE = "DEJAVU_EMBED_KEY_FILE"
 
@@ -35,8 +37,6 @@ def local_model_folder(env: Environment) -> str:
     """The model that `memory embed --local` chose, or ""."""
     if not os.path.exists(os.path.join(env.data_folder, STORE_FILE_NAME)):
         return ""
-    from dejavu._features.memory.store import LOCAL_MODEL, read_setting
-
     return read_setting(env, LOCAL_MODEL)
 
 
@@ -47,8 +47,6 @@ def may_embed(env: Environment) -> bool:
 def embedder_for(env: Environment, hurried: bool = False) -> Embedder:
     """A local model, once chosen, is never replaced by a service, whatever is wrong with it. Sends nothing."""
     if folder := local_model_folder(env):
-        from dejavu._services.local_model import LocalEmbedder
-
         return LocalEmbedder(env, folder)
     from dejavu._services.embeddings import RemoteEmbedder
 

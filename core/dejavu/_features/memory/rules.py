@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
-from re import Pattern
+from functools import cache
+from unicodedata import normalize
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text.plainfile import read_plain
 from dejavu._features.memory.notes import MEMORY, Note
+from dejavu._index.excluded import Exclusions, patterns_in
 
 #: Neither searched nor sent, vectors kept; keyword only, vectors dropped; vectors kept, nothing more sent.
 OFF, SKIP, FREEZE = ACTIONS = ("off", "skip", "freeze")
@@ -29,7 +32,7 @@ def rules_paths(env: Environment) -> list[str]:
 
 class Rules:
     def __init__(self, env: Environment) -> None:
-        self._rules: list[tuple[str, Pattern[str]]] = []
+        self._rules: list[tuple[str, re.Pattern[str]]] = []
         self._real_folders: dict[str, str] = {}
         self._is_excluded = _excluded_projects(env)
         named = env.get(_VARIABLE)
@@ -43,8 +46,6 @@ class Rules:
                     raise DejavuError(f"cannot read the rules in {path}: {reason(error)}") from error
 
     def _parse(self, env: Environment, path: str, text: str) -> None:
-        import re
-
         for number, line in enumerate(map(str.strip, text.split("\n")), 1):
             if not line or line[0] == "#":
                 continue
@@ -73,23 +74,15 @@ class Rules:
 def _excluded_projects(env: Environment) -> Callable[[str], bool] | None:
     if (setting := env.setting("excludedProjects", vital=True)) is None:
         return None
-    from functools import cache
-
-    from dejavu._index.excluded import Exclusions, patterns_in
-
     return cache(Exclusions(patterns_in(env, setting)).cover_key)
 
 
 def _comparable(path: str) -> str:
-    from unicodedata import normalize
-
     return normalize("NFC", path.replace(os.sep, "/")).casefold()
 
 
 def _glob(env: Environment, pattern: str) -> str:
     """As a regular expression; "" if it is malformed."""
-    import re
-
     if pattern.startswith(("~/", "~" + os.sep)):
         pattern = env.home.rstrip("/" + os.sep) + pattern[1:]
     is_page = pattern.lower().startswith(_PAGE) and len(pattern) > len(_PAGE)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dejavu._base.errors import DejavuError, reason
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.keywords import Keywords
-from dejavu._features.memory.meaning import Similar
+from dejavu._features.memory.meaning import Similar, similar_notes
 from dejavu._features.memory.notes import WIKI, Note
 from dejavu._features.memory.provider import may_embed
 from dejavu._features.memory.results import NoteHit
@@ -50,8 +50,6 @@ def search_notes(
     similar: dict[Note, Similar] = {}
     try:
         if semantic and may_embed(env):
-            from dejavu._features.memory.meaning import similar_notes
-
             similar, waiting = similar_notes(corpus, readable, searched, query, depth)
     except (DejavuError, OSError) as error:
         env.warn(f"searched by keyword only: {reason(error)}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from dejavu._base.config import version_of
@@ -10,6 +11,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import write_private
 from dejavu._base.programs import find_program
+from dejavu._services.harness import Harness, throwaway_folder
 from dejavu._sources.agents.omp.logins import PROFILE_VARIABLES, login_files
 
 _TOKEN_SECONDS = 10
@@ -27,8 +29,6 @@ def may_have_key(env: Environment) -> bool:
 
 
 def key_from_omp(env: Environment) -> str:
-    from dejavu._services.harness import Harness, throwaway_folder
-
     try:
         with throwaway_folder() as folder:
             ran = Harness(env, "omp", "", _TOKEN_SECONDS).run(["token", "typesafe"], folder)
@@ -38,10 +38,8 @@ def key_from_omp(env: Environment) -> str:
     if ran.code == 0 and len(words := ran.out.split()) == 1:
         return words[0]
     if any(map(os.path.exists, login_files(env))):  # Or there is nothing by which to notice a login.
-        try:
+        with suppress(OSError):
             write_private(_refusal_path(env), _circumstances(env).encode())
-        except OSError:
-            pass
     return ""
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
 from dejavu._features.recall.local import LocalRecall, relevance
+from dejavu._features.recall.omp_key import key_from_omp, may_have_key
 from dejavu._features.recall.results import Rating, RecallHit, RecallResult
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
@@ -111,8 +112,6 @@ def _with_jev(
     env: Environment, description: str, given: Sequence[str], filters: Filters, size: int, model: str
 ) -> Rating | None:
     """None without a key. omp is asked for one only when there is something to rate."""
-    from dejavu._features.recall.omp_key import key_from_omp, may_have_key
-
     key = env.get("TYPESAFE_API_KEY").strip()
     if not key and not may_have_key(env):
         return None

@@ -10,7 +10,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from dejavu._base.disk import names_in, subfolders
 from dejavu._base.environment import Environment
@@ -85,10 +85,8 @@ class Backup:
     def discard(self) -> None:
         """For a scrub that failed before it changed anything."""
         for path in (*self.copies, os.path.join(self.folder, MANIFEST), self.folder):
-            try:
+            with suppress(OSError):
                 (os.rmdir if path == self.folder else os.remove)(path)
-            except OSError:
-                pass
 
 
 def read_manifest(env: Environment, backup: str) -> Json:

@@ -7,6 +7,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 
 from dejavu._base.disk import stamp_of
 from dejavu._base.files import open_private, remove_if_present
@@ -100,11 +101,9 @@ def _take_over(path: str, info: os.stat_result) -> None:
 
 
 def _sync_folder(path: str) -> None:
-    try:
+    with suppress(OSError):  # Windows and some network file systems cannot.
         descriptor = os.open(os.path.dirname(path), os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-    except OSError:  # Windows and some network file systems cannot.
-        pass

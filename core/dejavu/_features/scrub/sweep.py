@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError, reason
+from dejavu._base.parallel import run_batches
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.sqlite import columns
 from dejavu._base.text.finder import Finder
@@ -110,8 +111,6 @@ def in_batches(
         filled += size + _ITEM_BYTES
     results: Iterable[tuple[list[Item], Result]] = ((batch, work(batch)) for batch in batches)
     if batches and (isolated or (len(batches) > 2 and env.workers > 1)):
-        from dejavu._base.parallel import run_batches
-
         results = run_batches(work, batches, env.workers)
     env.report(what, done := 0, len(items))
     for batch, result in results:

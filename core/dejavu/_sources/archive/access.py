@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import make_private_folder, open_private, try_lock
 from dejavu._sources import SOURCES
@@ -12,10 +14,8 @@ from dejavu._sources.archive.sections import ArchiveSection, section_folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from tempfile import TemporaryDirectory
 
-    from dejavu._base.environment import Environment
 
 _WAIT_SECONDS = 600
 _POLL_SECONDS = 0.05

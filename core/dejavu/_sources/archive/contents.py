@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from dejavu._base.files import open_private
-from dejavu._base.model import Session, Store
+from dejavu._base.model import Json, Session, Store
 from dejavu._base.paths import is_within
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources import SOURCES
 from dejavu._sources.archive.events import EventWriter, replay
 from dejavu._sources.archive.originals import name_of
 from dejavu._sources.archive.packs import DamagedPackError, path_in
-from dejavu._sources.archive.sections import EVENTS, FILES, state_of
-
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._sources.archive.sections import ArchiveSection
-    from dejavu._sources.sink import Sink
+from dejavu._sources.archive.sections import EVENTS, FILES, ArchiveSection, state_of
+from dejavu._sources.sink import Sink
 
 EVENTS_FILE = "events.jsonl"
 #: Agents keep some of these outside a session's files, so the saved values count.

@@ -6,15 +6,12 @@ The keys written here are part of the archive's format, whatever becomes of `Sin
 from __future__ import annotations
 
 import json
-from typing import IO, TYPE_CHECKING
+from collections.abc import Iterable
+from typing import IO
 
+from dejavu._base.model import Session
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.sink import Sink
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.model import Session
 
 #: For each type of line, its keys in the order of the sink's arguments.
 _KEYS = {

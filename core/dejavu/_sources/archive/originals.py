@@ -6,12 +6,11 @@ import os
 
 from dejavu._base.errors import UnreadableError
 from dejavu._sources import SOURCES
-from dejavu._sources.archive.sections import FILES
+from dejavu._sources.archive.sections import FILES, ArchiveEntry, ArchiveSection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.archive.sections import ArchiveEntry, ArchiveSection
 
 
 def name_of(locator: str, base: str) -> str:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import marshal
 import os
+from collections.abc import Iterable
 
 import stringzilla as sz
 
 from dejavu._base.disk import stamp_files, stamp_of
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.files import write_private
-from dejavu._base.model import Store
+from dejavu._base.model import Json, Store
 from dejavu._base.paths import with_tilde
 from dejavu._sources import SOURCES
 from dejavu._sources.database import stamp_values
@@ -18,10 +19,8 @@ from dejavu._sources.files import walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import Any
 
-    from dejavu._base.model import Json
     from dejavu._base.results import SkippedStore
 
 PACK_ENDING = ".tar.zst"

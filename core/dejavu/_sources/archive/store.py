@@ -5,22 +5,21 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import stamp_files
+from dejavu._base.environment import Environment
 from dejavu._base.errors import reason
-from dejavu._base.model import ARCHIVED, Store
+from dejavu._base.model import ARCHIVED, Session, Store
 from dejavu._base.text.quoting import shell_word
 from dejavu._sources import SOURCES
 from dejavu._sources.archive.sections import FILES, ArchiveSection, on_this_machine, section_folders
 from dejavu._sources.base import Source
 from dejavu._sources.discovery import reader_of
+from dejavu._sources.homes import Home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.homes import Home
     from dejavu._sources.sink import Sink
 
 

@@ -73,7 +73,7 @@ def _step_rows(script: Script, number: int, step: steps.Step) -> list[_Json]:
         return [call, user([result], toolUseResult=details)]
 
     match step:
-        case steps.Ask(text):
+        case steps.Request(text):
             return [user(text)]
         case steps.Reply(text):
             return [assistant(type="text", text=text)]
@@ -87,7 +87,7 @@ def _step_rows(script: Script, number: int, step: steps.Step) -> list[_Json]:
         case steps.Patch(path, old, new):
             arguments = {"file_path": f"{script.cwd}/{path}", "old_string": old, "new_string": new}
             return tool("Edit", arguments, f"The file {path} has been updated.")
-        case steps.Delegate(task, (steps.Ask(brief), *_, steps.Reply(answer))):
+        case steps.Delegate(task, (steps.Request(brief), *_, steps.Reply(answer))):
             return tool("Task", {"description": task, "prompt": brief}, answer, agentId=_agent_id(script, number))
         case steps.Compact(summary):
             return [user(summary, isCompactSummary=True)]

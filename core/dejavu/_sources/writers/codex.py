@@ -28,7 +28,7 @@ def write_codex(home: str, script: Script) -> None:
     for number, time, step in script.timed():
         timestamp = from_epoch_ms(time)
         records += [(timestamp, "response_item", item) for item in _items(f"call_{script.id[:8]}{number}", step)]
-        if not isinstance(step, steps.Ask):
+        if not isinstance(step, steps.Request):
             fresh, output, cached = tokens(number, step)
             last = dict(zip(total, (fresh + cached, output, cached), strict=True))
             total = {name: count + last[name] for name, count in total.items()}
@@ -47,7 +47,7 @@ def _message(role: str, text: str) -> _Json:
 
 def _items(call_id: str, step: steps.Step) -> list[_Json]:
     match step:
-        case steps.Ask(text):
+        case steps.Request(text):
             return [_message("user", text)]
         case steps.Reply(text):
             return [_message("assistant", text)]

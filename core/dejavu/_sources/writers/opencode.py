@@ -44,7 +44,7 @@ def write_opencode(home: str, script: Script) -> None:
 
 
 def _message(number: int, time: int, step: steps.Step) -> _Json:
-    if isinstance(step, steps.Ask):
+    if isinstance(step, steps.Request):
         return {"role": "user", "time": {"created": time}}
     fresh, output, cached = tokens(number, step)
     usage = {"input": fresh, "output": output, "cache": {"read": cached, "write": 0}}
@@ -57,7 +57,7 @@ def _part(number: int, step: steps.Step) -> _Json:
         return {"type": "tool", "tool": name, "callID": f"call_{number}", "state": state}
 
     match step:
-        case steps.Ask(text) | steps.Reply(text):
+        case steps.Request(text) | steps.Reply(text):
             return {"type": "text", "text": text}
         case steps.Think(text):
             return {"type": "reasoning", "text": text}

@@ -37,7 +37,7 @@ def _messages(number: int, step: steps.Step) -> list[_Json]:
         return [call, {**result, "content": [{"type": "text", "text": output}]}]
 
     match step:
-        case steps.Ask(text):
+        case steps.Request(text):
             return [{"role": "user", "content": [{"type": "text", "text": text}]}]
         case steps.Reply(text):
             return [assistant(type="text", text=text)]

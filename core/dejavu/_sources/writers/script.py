@@ -12,7 +12,7 @@ from dejavu._base.times import from_epoch_ms
 
 
 @dataclass(frozen=True)
-class Ask:
+class Request:
     text: str
 
 
@@ -59,7 +59,7 @@ class Compact:
     summary: str
 
 
-Step = Ask | Reply | Think | Shell | Read | Patch | Delegate | Compact
+Step = Request | Reply | Think | Shell | Read | Patch | Delegate | Compact
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Script:
         """Each step with its number and its time in epoch milliseconds. People take longer than agents."""
         seconds = self.start
         for number, step in enumerate(self.steps):
-            seconds += 140 if isinstance(step, Ask) and number else 17
+            seconds += 140 if isinstance(step, Request) and number else 17
             yield number, round(seconds * 1000), step
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._features.setup.demo.story import API, DAY, DOTFILES, INFRA, PIPELINE, SHOP, Story
-from dejavu._sources.writers.script import Ask, Reply, Shell
+from dejavu._sources.writers.script import Reply, Request, Shell
 
 #: Source, project, days ago, title; then the prompt, the command, its output and the reply.
 _ROWS = (
@@ -82,6 +82,6 @@ _ROWS = (
 )  # fmt: skip
 
 ERRANDS = tuple(
-    Story(source, project, days * DAY, title, (Ask(prompt), Shell(command, output), Reply(reply)))
+    Story(source, project, days * DAY, title, (Request(prompt), Shell(command, output), Reply(reply)))
     for source, project, days, title, prompt, command, output, reply in _ROWS
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._features.setup.demo.story import DAY, PIPELINE, Story
-from dejavu._sources.writers.script import Ask, Compact, Delegate, Patch, Read, Reply, Shell, Step, Think
+from dejavu._sources.writers.script import Compact, Delegate, Patch, Read, Reply, Request, Shell, Step, Think
 
 _TESTS = "uv run pytest tests/loaders -q 2>&1 | tail -5"
 #: Each loader's name, the column that it got wrong, and what the user said to move on to it.
@@ -25,7 +25,7 @@ def _port(number: int, name: str, column: str, prompt: str) -> tuple[Step, ...]:
     failure = f"E   AssertionError: {column} has no time zone\nFAILED tests/loaders/test_{name}.py::test_schema"
     subject = f"Load {name} with polars"
     return (
-        Ask(prompt),
+        Request(prompt),
         Read(path, old),
         Patch(path, old, new),
         Shell(_TESTS, f"{failure}\n1 failed, 41 passed in 2.1s"),
@@ -39,22 +39,22 @@ def _port(number: int, name: str, column: str, prompt: str) -> tuple[Step, ...]:
 _PORTS = [_port(number, *loader) for number, loader in enumerate(_LOADERS)]
 
 LONG_STORY = Story("claude", PIPELINE, 2 * DAY + 4, "Port the loaders from pandas to polars", branch="polars", steps=(
-    Ask("the nightly load needs 14 GB now and gets killed. can we move the loaders from pandas to polars? "
+    Request("the nightly load needs 14 GB now and gets killed. can we move the loaders from pandas to polars? "
            "one at a time, the output must not change"),
     Think("List the loaders first, and what reads their output."),
     Delegate("List the loaders and their readers", (
-        Ask("List every module in loaders/ and what imports it."),
+        Request("List every module in loaders/ and what imports it."),
         Shell("ls loaders", " ".join(f"{name}.py" for name, _, _ in _LOADERS) + " ledger.py"),
         Reply("Seven loaders. Only `ledger.py` is read by the finance export."),
     )),
     Reply("## Plan\n\n1. Port the six small loaders, one commit each.\n2. Port `ledger` last: finance reads it.\n"
           "3. Measure the peak memory."),
     *(step for port in _PORTS[:3] for step in port),
-    Ask("no, don't touch the fixtures, they come from production. never edit tests/fixtures"),
+    Request("no, don't touch the fixtures, they come from production. never edit tests/fixtures"),
     Reply("Understood. The fixtures stay as they are."),
     Compact("Porting loaders to polars. Done: orders, refunds, invoices. The fixtures must not be edited."),
     *(step for port in _PORTS[3:] for step in port),
-    Ask("now the ledger"),
+    Request("now the ledger"),
     Patch("loaders/ledger.py", 'frame = pd.read_csv(path, dtype={"amount": str})', "frame = pl.scan_csv(path)"),
     Shell(_TESTS, "E   AssertionError: total is 1048.2999999, expected 1048.30\n"
                   "FAILED tests/loaders/test_ledger.py::test_total\n1 failed, 41 passed in 2.3s"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._features.setup.demo.story import API, DAY, INFRA, PIPELINE, SHOP, Story
-from dejavu._sources.writers.script import Ask, Compact, Delegate, Patch, Read, Reply, Shell, Think
+from dejavu._sources.writers.script import Compact, Delegate, Patch, Read, Reply, Request, Shell, Think
 
 # Put together here, so that no scanner finds a credential in this file. They were never issued.
 _STRIPE_KEY = "_".join(("sk", "live", "Qm7vK2pLx9TdR4wN" + "c8HbZ3jYf6Ua"))
@@ -21,7 +21,7 @@ _STATE_LOCKED = Shell("terraform plan", "Error: Error acquiring the state lock\n
 _UNLOCK = Shell("terraform force-unlock -force 7f3c2e1a", "Terraform state has been successfully unlocked!")
 
 _DEPLOY = Story("codex", API, 2.3, "Fix the deploy timeout in CI", branch="fix/deploy-timeout", steps=(
-    Ask("Staging has been red since this morning: the deploy hits a 30 s timeout whenever a migration is pending. "
+    Request("Staging has been red since this morning: the deploy hits a 30 s timeout whenever a migration is pending. "
            "Find out why before changing anything."),
     Think("Only with a pending migration, so probably a lock rather than a slow image pull. Reproduce it first."),
     Shell("kubectl rollout status deploy/payments-api -n staging --timeout=30s",
@@ -40,7 +40,7 @@ _DEPLOY = Story("codex", API, 2.3, "Fix the deploy timeout in CI", branch="fix/d
           "```python\nwith op.get_context().autocommit_block():\n"
           '    op.create_index("ix_merchant", "refunds", ["merchant_id"],\n'
           "                    postgresql_concurrently=True)\n```"),
-    Ask("Do that, and make a stuck migration fail fast next time."),
+    Request("Do that, and make a stuck migration fail fast next time."),
     Patch("migrations/8be2_index_refunds.py",
          'def upgrade():\n    op.create_index("ix_merchant", "refunds", ["merchant_id"])',
          'def upgrade():\n    with op.get_context().autocommit_block():\n'
@@ -58,9 +58,9 @@ _DEPLOY = Story("codex", API, 2.3, "Fix the deploy timeout in CI", branch="fix/d
 ))  # fmt: skip
 
 _IDEMPOTENCY_START = (
-    Ask("Customers on flaky mobile connections get charged twice. I want idempotency keys on POST /charges."),
+    Request("Customers on flaky mobile connections get charged twice. I want idempotency keys on POST /charges."),
     Delegate("Find every caller of create_charge", (
-        Ask("List each place that calls create_charge, and say whether it retries."),
+        Request("List each place that calls create_charge, and say whether it retries."),
         Shell("rg -n 'create_charge\\(' src",
               "src/api/charges.py:41\nsrc/jobs/subscriptions.py:88\nsrc/webhooks/retry.py:23"),
         Read("src/webhooks/retry.py", "@retry(on=Timeout)\ndef replay(event):\n    create_charge(event.order)"),
@@ -72,7 +72,7 @@ _IDEMPOTENCY_START = (
 )  # fmt: skip
 _IDEMPOTENCY = Story("claude", API, DAY + 3, "Idempotency keys for POST /charges", branch="idempotency", steps=(
     *_IDEMPOTENCY_START,
-    Ask("Postgres it is. Keep the keys for 24 hours."),
+    Request("Postgres it is. Keep the keys for 24 hours."),
     Patch("src/api/charges.py", "def post_charge(request):\n    return create_charge(request.order)",
          'def post_charge(request):\n    key = request.headers["Idempotency-Key"]\n'
          "    with remembered(key, ttl=hours(24)) as slot:\n"
@@ -86,7 +86,7 @@ _IDEMPOTENCY = Story("claude", API, DAY + 3, "Idempotency keys for POST /charges
     Shell("uv run pytest tests/api -q", "63 passed in 5.10s"),
     Compact("Summary so far: POST /charges keeps idempotency keys in Postgres for 24 hours, and the tests pass. "
             "Left to do: the webhook retry sends no key."),
-    Ask("Now the webhook retry."),
+    Request("Now the webhook retry."),
     Patch("src/webhooks/retry.py", "    create_charge(event.order)", "    create_charge(event.order, key=event.id)"),
     Shell('git commit -am "Make charges idempotent"', "[idempotency 5d1e9ab] Make charges idempotent"),
     Reply("Done. A repeated request returns the first response, and the webhook uses its event id as the key."),
@@ -97,12 +97,12 @@ STORIES = (
     _IDEMPOTENCY,
     Story("claude", API, DAY + 3, "Idempotency keys in Redis instead", fork_of=_IDEMPOTENCY, steps=(
         *_IDEMPOTENCY_START,
-        Ask("Sketch the Redis version anyway, so that I can compare."),
+        Request("Sketch the Redis version anyway, so that I can compare."),
         Reply("```python\nif not redis.set(key, PENDING, nx=True, ex=86_400):\n    return wait_for(key)\n```\n\n"
               "Shorter, but a crash between the charge and the second `SET` charges twice."),
     )),
     Story("claude", SHOP, 0.6, "Cart total flickers after a coupon", branch="fix/cart-flicker", steps=(
-        Ask("The cart total flickers for a frame after applying a coupon. Only in Safari, as far as I can tell."),
+        Request("The cart total flickers for a frame after applying a coupon. Only in Safari, as far as I can tell."),
         _PORT_TAKEN, _FREE_PORT, _DEV_READY,
         Read("src/cart/useCartTotal.ts", "useEffect(() => setTotal(sum(items, coupon)), [items, coupon]);"),
         Reply("It happens in every browser; Safari just paints the stale frame. The total is *derived* state, so "
@@ -111,12 +111,12 @@ STORIES = (
              "const [total, setTotal] = useState(0);\nuseEffect(() => setTotal(sum(items, coupon)), [items, coupon]);",
              "const total = useMemo(() => sum(items, coupon), [items, coupon]);"),
         Shell("npm test", 'npm error Unsupported URL Type "workspace:": workspace:*', 1),
-        Ask("No, always use pnpm in this repo, never npm."),
+        Request("No, always use pnpm in this repo, never npm."),
         Shell("pnpm test", "Test Files  31 passed (31)\n     Tests  212 passed (212)"),
         Reply("Fixed: one render for each change, and all 212 tests pass."),
     )),
     Story("claude", INFRA, 3 * DAY + 1, "Raise the health-check grace period", steps=(
-        Ask("Pods get killed while warming their cache. Does a probe timeout during a deploy count as a failure?"),
+        Request("Pods get killed while warming their cache. Does a probe timeout during a deploy count as a failure?"),
         Reply("Yes. Three in a row restart the pod, so a slow start looks like a crash. A `startupProbe` holds the "
               "liveness check back until the first success."),
         Patch("charts/api/values.yaml", "livenessProbe:\n  timeoutSeconds: 1",
@@ -126,7 +126,7 @@ STORIES = (
         Reply("A pod now has a minute to start. The state lock was left by yesterday's cancelled deploy."),
     )),
     Story("pi", API, 5 * DAY + 4, "Webhook signatures fail on staging", steps=(
-        Ask("Stripe webhooks get a 400 on staging since the last deploy, but they work on my laptop."),
+        Request("Stripe webhooks get a 400 on staging since the last deploy, but they work on my laptop."),
         Shell("cat .env.staging", f"LOG_LEVEL=info\nSTRIPE_SECRET_KEY={_STRIPE_KEY}\nWEBHOOK_TOLERANCE=300"),
         Shell("kubectl logs deploy/payments-api -n staging --tail=1",
               "SignatureVerificationError: No signatures found matching the expected signature for payload"),
@@ -136,7 +136,7 @@ STORIES = (
               "\n\n`.env.staging` holds a **live** key, which I have just printed. Please rotate it."),
     )),
     Story("opencode", PIPELINE, 6 * DAY + 2, "Nightly export runs out of memory", steps=(
-        Ask("The nightly export gets OOM-killed at about 40M rows, and then the warehouse load hits its timeout."),
+        Request("The nightly export gets OOM-killed at about 40M rows, and then the warehouse load hits its timeout."),
         Shell("uv run python -m export --day 2026-02-01", "Killed", 137),
         Patch("export/orders.py", "frame = pl.read_database(QUERY, connection)\nframe.write_parquet(target)",
              "for batch in pl.read_database(QUERY, connection, iter_batches=True, batch_size=200_000):\n"
@@ -145,7 +145,7 @@ STORIES = (
         Reply("It now streams in batches of 200,000 rows: **610 MB** at the peak instead of 14 GB."),
     )),
     Story("codex", INFRA, 9 * DAY + 5, "Publish images from the release workflow", steps=(
-        Ask(f"The release workflow can't push to the registry. Try with this token: {_GITHUB_TOKEN}"),
+        Request(f"The release workflow can't push to the registry. Try with this token: {_GITHUB_TOKEN}"),
         Shell("gh run view --log-failed", "denied: permission_denied: write_package", 1),
         Patch(".github/workflows/release.yml", "permissions:\n  contents: read",
              "permissions:\n  contents: read\n  packages: write"),
@@ -154,14 +154,14 @@ STORIES = (
               "also has no timeout, so a hung push would hold the runner for six hours."),
     )),
     Story("codex", PIPELINE, 12 * DAY + 6, "数据库迁移后时区错了", steps=(
-        Ask("数据库迁移之后，报表里的订单时间都差了八个小时，帮我查一下。"),
+        Request("数据库迁移之后，报表里的订单时间都差了八个小时，帮我查一下。"),
         Shell("psql -c '\\d orders'", " created_at | timestamp without time zone | not null"),
         Reply("迁移把 `timestamptz` 改成了 `timestamp`，时区信息丢了。这样改回来：\n\n"
               "```sql\nALTER TABLE orders\n  ALTER created_at TYPE timestamptz\n"
               "  USING created_at AT TIME ZONE 'UTC';\n```"),
     )),
     Story("opencode", SHOP, 15 * DAY + 3, "Checkout test is flaky in CI", steps=(
-        Ask("The checkout e2e test fails one run in five with a timeout, and it blocks every deploy."),
+        Request("The checkout e2e test fails one run in five with a timeout, and it blocks every deploy."),
         _PORT_TAKEN, _FREE_PORT, _DEV_READY,
         Shell("pnpm playwright test checkout --repeat-each 20", "TimeoutError: locator.click: 5000ms exceeded", 1),
         Patch("e2e/checkout.spec.ts", "await page.waitForTimeout(500);", "await expect(payButton).toBeEnabled();"),
@@ -169,7 +169,7 @@ STORIES = (
         Reply("The test slept for half a second and hoped. It now waits for the button: 20 of 20 runs pass."),
     )),
     Story("pi", INFRA, 22 * DAY + 7, "Move the queue to a larger instance", steps=(
-        Ask("Move the job queue to a larger instance without dropping jobs. We deploy on Thursday."),
+        Request("Move the job queue to a larger instance without dropping jobs. We deploy on Thursday."),
         _STATE_LOCKED, _UNLOCK,
         Shell("terraform plan", "Plan: 1 to add, 1 to change, 0 to destroy."),
         Reply("The plan adds a replica and fails over to it. Workers reconnect after their 10 s socket timeout."),

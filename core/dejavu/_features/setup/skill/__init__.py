@@ -13,7 +13,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import write_private
 from dejavu._base.programs import find_program
-from dejavu._base.text.plainfile import decode_as, decode_plain, read_plain
+from dejavu._base.text.plainfile import decode_as
 from dejavu._features.setup.results import SkillAction, SkillReport
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import source_names

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import stat
+from functools import partial
 
 from dejavu._base.disk import names_in, stamp_of
+from dejavu._base.environment import Environment
 from dejavu._base.errors import reason
-from dejavu._base.model import Store
+from dejavu._base.model import Json, Session, Store
 from dejavu._sources.base import Resume
 from dejavu._sources.jsonl import JsonlSource
 
@@ -15,8 +17,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
     from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
     from dejavu._sources.scrubbing import Scrubber
@@ -72,8 +72,6 @@ class Agy(JsonlSource):
         path = os.path.join(os.path.dirname(store.path), HISTORY)
         if not os.path.exists(path):
             return None
-        from functools import partial
-
         from dejavu._sources.agents.agy.prompt_log import AgyPromptLog
 
         return AgyPromptLog(store, path, partial(self.list_sessions, store, [])).as_store()

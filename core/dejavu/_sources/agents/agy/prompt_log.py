@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
+from dejavu._base.model import Json, Session, Store
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.prompt_log import PromptLog
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from dejavu._base.model import Json, Session, Store
 
 
 class AgyPromptLog(PromptLog):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import stamp_files
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Store
 from dejavu._sources.base import Source
@@ -14,7 +15,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.environment import Environment
     from dejavu._base.results import SkippedStore
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.environment import Environment
 from dejavu._base.ids import is_uuid
-from dejavu._base.model import Store
+from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
 from dejavu._sources.files import stem
 from dejavu._sources.hooks import Hooks
@@ -15,8 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._sources.lines import LineReader
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink

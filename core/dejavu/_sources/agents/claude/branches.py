@@ -7,19 +7,16 @@ shows as a typed prompt that takes the place of an earlier one.
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from itertools import islice
 
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.tree import PREVIOUS, WINDOW_NODES
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Hashable
-
-    #: parent, line, kind
-    Row = tuple[Hashable, int, int]
-    #: The latest rows, the places among them that a prompt has taken, and whether anything was rewound.
-    State = tuple[list[tuple[Hashable, Row]], list[Hashable], bool]
+#: parent, line, kind
+Row = tuple[Hashable, int, int]
+#: The latest rows, the places among them that a prompt has taken, and whether anything was rewound.
+State = tuple[list[tuple[Hashable, Row]], list[Hashable], bool]
 
 #: Rows come and go between the turns (context, local commands), so only the other kinds mark a place in the dialogue.
 BETWEEN, TURN, RESULT = range(3)

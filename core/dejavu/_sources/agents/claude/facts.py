@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from dejavu._base.ids import is_uuid
+from dejavu._base.model import Json, Session
 from dejavu._sources.content import count_of, fields_of, items_of, text_of
 from dejavu._sources.decoding import side_document
 from dejavu._sources.files import stem
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json, Session
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 #: Requests that the server makes within a reply. The reply's own counts leave them out.

@@ -6,12 +6,9 @@ import os
 
 from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Json, Session
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.prompt_log import PromptLog, names_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json, Session
 
 
 class ClaudePromptLog(PromptLog):

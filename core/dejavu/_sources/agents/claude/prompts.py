@@ -6,10 +6,7 @@ import re
 
 from dejavu._base.ids import is_uuid
 from dejavu._sources.content import between, is_injected, say_unwrapped, split_leading
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 _WRAPPERS = tuple(
     (f"<{tag}>", f"</{tag}>")

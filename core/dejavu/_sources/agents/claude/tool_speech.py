@@ -4,12 +4,8 @@ from __future__ import annotations
 
 import re
 
-from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.model import ASSISTANT, USER, Json
 from dejavu._sources.content import fields_of, joined_texts, text_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
 
 PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
 #: The tools that show a text to the user or hand it to the calling agent, each with the key of that text.

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
-from dejavu._base.model import Store
+from dejavu._base.environment import Environment
+from dejavu._base.model import Json, Session, Store
 from dejavu._sources.agents.codex.rollouts import ARCHIVE, FOLDERS, all_rollouts, current_rollouts, ids_in_name
 from dejavu._sources.base import Resume
 from dejavu._sources.files import root_before, stem
@@ -13,11 +15,8 @@ from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
     from typing import Any
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
     from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
     from dejavu._sources.scrubbing import Scrubber

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from dejavu._base.model import IN_TOOL, USER
+from dejavu._base.model import IN_TOOL, USER, Json
 from dejavu._base.text.jsontext import compact
 from dejavu._sources.agents.codex.wrappers import answers_in
 from dejavu._sources.content import number_after, output_text, text_of
 from dejavu._sources.decoding import parsed_if_json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
+from dejavu._sources.sink import Sink
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call")
 OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output", "tool_search_output")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dejavu._base.model import ASSISTANT, USER
 from dejavu._sources.agents.codex.wrappers import IMAGE_TAGS, PLAN_START, is_wrapper, split_plan, split_request
 from dejavu._sources.content import IMAGE, is_injected, text_of
+from dejavu._sources.sink import Sink
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._sources.sink import Sink
 
 #: The forms of a message: a response item, a legacy event, a completed item, a thread's goal.
 ITEM = 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.errors import UnreadableError
 from dejavu._base.ids import is_uuid
-from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.model import ASSISTANT, USER, Json
 from dejavu._base.projects import remote_name
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.codex import NOT_RESUMABLE
@@ -16,13 +16,12 @@ from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import between, count_of, fields_of, say_summary, text_of
 from dejavu._sources.decoding import OUTPUT_ONLY, Shape, parsed_if_json
 from dejavu._sources.lines import LineFile, LineReader
+from dejavu._sources.sink import Sink
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
 
 _PART = {"type": None, "text": None}
 _HEADER = ("id", "cwd", "git", "source", "originator", "forked_from_id", "parent_thread_id", "history_base")

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from dejavu._base.ids import is_uuid
+from dejavu._base.model import Store
 from dejavu._sources.files import stem, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Store
     from dejavu._base.results import SkippedStore
 
 ARCHIVE = "archived_sessions"

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import files_below, stamp_files, stamp_of
+from dejavu._base.environment import Environment
 from dejavu._base.errors import reason
-from dejavu._base.model import Store
+from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
 from dejavu._sources.jsonl import JsonlSource
 
@@ -14,8 +15,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
     from dejavu._sources.scrubbing import Scrubber

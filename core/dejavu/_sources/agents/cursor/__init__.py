@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.model import Store
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session, Store
 from dejavu._base.sqlite import stamp_database
 from dejavu._sources.base import Resume
 from dejavu._sources.editors import user_folders
@@ -14,8 +15,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
     from dejavu._sources.scrubbing import Scrubber

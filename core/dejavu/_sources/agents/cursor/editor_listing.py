@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import os
 
+import stringzilla as sz
+
 from dejavu._base.disk import subfolders
 from dejavu._base.errors import UnreadableError, reason
+from dejavu._base.model import Json, Store
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.sqlite import columns, require_columns
 from dejavu._sources.content import fields_of, items_of, text_of
@@ -15,7 +18,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from dejavu._base.model import Json, Store
     from dejavu._base.results import SkippedStore
 
 DATABASE = "state.vscdb"
@@ -50,8 +52,6 @@ def list_chats(store: Store, problems: list[SkippedStore]) -> dict[str, int]:
 
 def _stamps(database: sqlite3.Connection) -> dict[str, int]:
     """Cursor writes a chat's own record again whenever a reply ends, so its messages need only be counted."""
-    import stringzilla as sz
-
     if not columns(database, "cursorDiskKV"):
         require_columns(database, "ItemTable", "key", "value")
     stamps = {key: stamp_values(tab) for key, tab in tabs_in(database).items()}

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import subfolders
+from dejavu._base.model import Store
 from dejavu._base.sqlite import stamp_database
 from dejavu._sources.files import walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Store
     from dejavu._base.results import SkippedStore
 
 CHAT_DATABASE = "store.db"

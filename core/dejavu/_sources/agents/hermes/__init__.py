@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import subfolders
-from dejavu._base.model import Store
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session, Store
 from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.text.quoting import is_shell_safe
 from dejavu._sources.base import Resume
@@ -16,8 +17,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink

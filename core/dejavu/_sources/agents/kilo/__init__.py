@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Store
 from dejavu._sources.agents.opencode import OpenCode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Store
     from dejavu._sources.scrubbing import Scrubber
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import subfolders
-from dejavu._base.model import Store
+from dejavu._base.environment import Environment
+from dejavu._base.model import Json, Session, Store
 from dejavu._base.text.quoting import is_shell_safe
 from dejavu._sources.agents.openclaw.older import OlderLayout, session_key
 from dejavu._sources.base import Resume
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     import sqlite3
     from typing import Any
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
     from dejavu._base.results import SkippedStore
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink

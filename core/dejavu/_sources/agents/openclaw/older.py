@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import stamp_files
+from dejavu._base.model import Json, Session, Store
 from dejavu._sources.files import stem
 from dejavu._sources.jsonl import JsonlSource
 
@@ -12,7 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.model import Json, Session, Store
     from dejavu._base.results import SkippedStore
     from dejavu._sources.lines import LineReader
     from dejavu._sources.sink import Sink

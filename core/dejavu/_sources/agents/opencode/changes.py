@@ -7,6 +7,7 @@ import time
 
 from dejavu._base.disk import names_in, stamp_files
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Store
 from dejavu._base.sqlite import columns, require_columns, selection
 from dejavu._sources.database import stamp_values
 from dejavu._sources.files import walk
@@ -15,7 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
-    from dejavu._base.model import Store
     from dejavu._base.results import SkippedStore
 
 #: Where there is no change counter, the rows of this many sessions, the newest, are checked for edits.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._base.ids import is_uuid
-from dejavu._base.model import ASSISTANT, COMPACTION, IN_TOOL, USER
+from dejavu._base.model import ASSISTANT, COMPACTION, IN_TOOL, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.content import (
     IMAGE,
@@ -20,14 +20,13 @@ from dejavu._sources.content import (
 from dejavu._sources.decoding import Shape
 from dejavu._sources.files import stem
 from dejavu._sources.lines import LineReader
+from dejavu._sources.sink import Sink
 from dejavu._sources.tree import PREVIOUS, Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
 
 _BLOCK = {"type": None, "text": None, "arguments": None, "thinking": None}
 MESSAGE_FIELDS = {

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import subfolders
-from dejavu._base.model import Store
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session, Store
 from dejavu._sources.base import Source
 from dejavu._sources.editors import program_of, user_folders
 from dejavu._sources.files import walk
@@ -14,8 +15,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
