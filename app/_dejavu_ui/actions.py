@@ -1,7 +1,5 @@
 """Actions: declared once, they feed the keys, the key bar, the palette and the help."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum

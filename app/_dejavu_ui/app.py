@@ -1,7 +1,5 @@
 """The browser put together: the Sessions tab, the features' tabs, the two bars and the keys."""
 
-from __future__ import annotations
-
 import asyncio
 import signal
 import sys

@@ -1,7 +1,5 @@
 """Slow calls off the screen's thread."""
 
-from __future__ import annotations
-
 import asyncio
 import threading
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The top line, with the tabs and the status, and the bottom line, with the keys."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from textual.events import Click

@@ -1,7 +1,5 @@
 """A copied command, shown whole above the key bar. Over SSH there is no telling whether the clipboard took it."""
 
-from __future__ import annotations
-
 from rich.cells import chop_cells
 from textual.app import SuspendNotSupported
 from textual.strip import Strip

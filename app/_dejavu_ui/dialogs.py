@@ -1,7 +1,5 @@
 """Small dialogs. Show one with `browser.push_screen(Ask(...), callback)`. Escape always answers None."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import ClassVar, Generic, TypeVar
 

@@ -1,7 +1,5 @@
 """The actions that work in every tab: the palette, the help, themes and tabs."""
 
-from __future__ import annotations
-
 from textual.content import Content
 
 from _dejavu_ui.actions import Action, ActionScope, key_name

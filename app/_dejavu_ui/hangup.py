@@ -1,7 +1,5 @@
 """Ending when the terminal does. Textual would wait for ever to write its goodbye, and read in a loop meanwhile."""
 
-from __future__ import annotations
-
 import atexit
 import os
 import select

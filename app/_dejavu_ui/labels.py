@@ -1,7 +1,5 @@
 """How every tab words a session, a day and a path."""
 
-from __future__ import annotations
-
 from datetime import date, datetime
 
 from _dejavu_ui.lines import Piece

@@ -1,7 +1,5 @@
 """Running the browser, and whatever follows once the terminal is restored."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

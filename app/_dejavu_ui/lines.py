@@ -1,7 +1,5 @@
 """Composing one screen line from styled pieces, and the base of the views that draw such lines."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Text from a history, made fit for a widget: never markup, and never acting on the terminal."""
 
-from __future__ import annotations
-
 import re
 
 from textual.content import Content

@@ -1,7 +1,5 @@
 """The theme as Rich styles, for the views that draw their own lines."""
 
-from __future__ import annotations
-
 from rich.style import Style
 from textual.color import Color
 from textual.theme import Theme

@@ -1,7 +1,5 @@
 """Progress of a feature's long work, shown by the widget that asked for it."""
 
-from __future__ import annotations
-
 import asyncio
 import copy
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """A list that draws only the rows in view. It never takes the focus: a search box or its tab steers it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 

@@ -1,7 +1,5 @@
 """What the user is looking at, for actions to act on."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from dejavu._base.model import Event, Session

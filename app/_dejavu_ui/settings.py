@@ -1,7 +1,5 @@
 """The `ui` section of config.json."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from textual.theme import BUILTIN_THEMES

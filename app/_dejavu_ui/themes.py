@@ -1,7 +1,5 @@
 """The browser's own two themes. Every colour on the screen derives from the current theme, so Textual's work too."""
 
-from __future__ import annotations
-
 from textual.theme import Theme
 
 DARK = Theme(

@@ -1,7 +1,5 @@
 """Copying the chosen sessions into the archive."""
 
-from __future__ import annotations
-
 from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser, Feature
 from dejavu._base.errors import DejavuError

@@ -1,7 +1,5 @@
 """Exporting the selected session to a file."""
 
-from __future__ import annotations
-
 import os
 import re
 

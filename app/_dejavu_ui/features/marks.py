@@ -1,7 +1,5 @@
 """Pinning, tagging and naming the selected session."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from _dejavu_ui.actions import Action, ActionScope

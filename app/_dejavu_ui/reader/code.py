@@ -1,7 +1,5 @@
 """Code, coloured by Pygments from the theme. A language is never guessed: that takes longer than a key press."""
 
-from __future__ import annotations
-
 from functools import cache, lru_cache
 
 from pygments.lexer import Lexer

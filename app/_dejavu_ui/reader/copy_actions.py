@@ -1,7 +1,5 @@
 """Copying what the reader's cursor is on."""
 
-from __future__ import annotations
-
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.dialogs import Choose
 from _dejavu_ui.literal import literal, literal_line

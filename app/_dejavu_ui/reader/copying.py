@@ -1,7 +1,5 @@
 """What copying gives: text as it was written, without the screen's margins and line breaks."""
 
-from __future__ import annotations
-
 import sys
 from itertools import groupby, takewhile
 from operator import attrgetter

@@ -1,7 +1,5 @@
 """The lines above a transcript: which session it is, and the state of the reading."""
 
-from __future__ import annotations
-
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.labels import badges, day_label, pin, shown_path, title_of
 from _dejavu_ui.lines import (

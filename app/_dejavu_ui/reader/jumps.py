@@ -1,7 +1,5 @@
 """Getting about in a long session: to its prompts, failures and edits, and up from a subagent."""
 
-from __future__ import annotations
-
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.dialogs import Choose
 from _dejavu_ui.labels import time_label

@@ -1,7 +1,5 @@
 """A reading laid out at one width. Heights are never added up: a place is a row of a part of a passage."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

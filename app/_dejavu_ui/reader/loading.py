@@ -1,7 +1,5 @@
 """Turning what the user wants to read into a page. All of it runs off the screen's thread."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from _dejavu_ui.reader.look import Look

@@ -1,7 +1,5 @@
 """What decides how a page is drawn."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from _dejavu_ui.palette import Palette

@@ -1,7 +1,5 @@
 """A passage as a heading of one line and the parts below it."""
 
-from __future__ import annotations
-
 import re
 
 from rich.style import Style

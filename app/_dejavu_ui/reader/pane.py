@@ -1,7 +1,5 @@
 """The reader's pane: which session it shows, loading it, following its changes, and searching inside it."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable

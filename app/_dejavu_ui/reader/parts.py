@@ -1,7 +1,5 @@
 """Text as parts of a passage. A long text is cut into several, and only those in view are ever drawn."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, repeat

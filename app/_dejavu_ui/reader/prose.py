@@ -1,7 +1,5 @@
 """An agent's Markdown as lines. Importing this takes a while, so it waits until there is prose to show."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import ClassVar

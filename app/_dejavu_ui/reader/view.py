@@ -1,7 +1,5 @@
 """The widget that draws a sheet under its heading, and takes the mouse."""
 
-from __future__ import annotations
-
 import sys
 from bisect import bisect_left
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """What the reader is asked to show."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from dejavu._base.model import Session

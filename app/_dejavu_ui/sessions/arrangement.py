@@ -1,7 +1,5 @@
 """Which panes the Sessions tab shows, by the terminal's size and what the user is doing."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 #: The least widths for three columns and for two, and the least height for the reader to lie under the list.

@@ -1,7 +1,5 @@
 """The facets: a list beside the results where there is room, and one line above them where there is not."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from rich.style import Style

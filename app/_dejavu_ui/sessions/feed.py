@@ -1,7 +1,5 @@
 """The history's two threads, one that refreshes and one that searches, as the screen's thread meets them."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress

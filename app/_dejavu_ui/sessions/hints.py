@@ -1,7 +1,5 @@
 """The rule under the search box, which says what became of the query and what Tab would do to it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from textual.strip import Strip

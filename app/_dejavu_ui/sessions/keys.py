@@ -1,7 +1,5 @@
 """The Sessions tab's actions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

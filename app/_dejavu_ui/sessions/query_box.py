@@ -1,7 +1,5 @@
 """The search box. Its text is the only home of filter state."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from rich.highlighter import Highlighter

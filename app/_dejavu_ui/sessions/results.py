@@ -1,7 +1,5 @@
 """The list of sessions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from textual.events import Click

@@ -1,7 +1,5 @@
 """Leaving the browser with a session: its command on the clipboard, or its agent in this terminal."""
 
-from __future__ import annotations
-
 from _dejavu_ui.browser import Browser
 from _dejavu_ui.dialogs import Choose
 from _dejavu_ui.literal import literal, literal_line

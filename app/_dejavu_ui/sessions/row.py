@@ -1,7 +1,5 @@
 """One session's lines in the list: its title beside columns of facts, and under them the match, if there is one."""
 
-from __future__ import annotations
-
 from operator import attrgetter
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The line under a row's title."""
 
-from __future__ import annotations
-
 import re
 
 from rich.cells import cell_len

@@ -1,7 +1,5 @@
 """The Sessions tab: it wires the search box, the facets, the list and the reader to the history."""
 
-from __future__ import annotations
-
 from textual.app import ComposeResult
 from textual.widget import Widget
 

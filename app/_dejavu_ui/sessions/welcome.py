@@ -1,7 +1,5 @@
 """What the tab shows when there is no history."""
 
-from __future__ import annotations
-
 from textual.strip import Strip
 
 from _dejavu_ui.browser import browser_of

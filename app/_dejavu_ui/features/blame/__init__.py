@@ -1,7 +1,5 @@
 """A file with the sessions that wrote its lines in the margin."""
 
-from __future__ import annotations
-
 from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser, Feature
 from _dejavu_ui.dialogs import Ask

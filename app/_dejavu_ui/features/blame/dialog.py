@@ -1,7 +1,5 @@
 """The file's lines, and below them why the line under the cursor is there."""
 
-from __future__ import annotations
-
 from textual.app import ComposeResult
 from textual.events import Key
 from textual.widgets import Static

@@ -1,7 +1,5 @@
 """The Memory tab: project notes, the wiki and a search of both."""
 
-from __future__ import annotations
-
 from textual.widget import Widget
 
 from _dejavu_ui.browser import Feature, Tab

@@ -1,7 +1,5 @@
 """What the list and the pane say of a note."""
 
-from __future__ import annotations
-
 from _dejavu_ui.lines import Piece, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette

@@ -1,7 +1,5 @@
 """The selected note, rendered."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType

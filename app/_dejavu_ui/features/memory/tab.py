@@ -1,7 +1,5 @@
 """Wires the search box, the list and the pane to the notes."""
 
-from __future__ import annotations
-
 import subprocess
 from typing import ClassVar
 

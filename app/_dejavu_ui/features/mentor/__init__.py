@@ -1,7 +1,5 @@
 """The Mentor tab."""
 
-from __future__ import annotations
-
 from textual.widget import Widget
 
 from _dejavu_ui.browser import Feature, Tab

@@ -1,7 +1,5 @@
 """Family links as arcs in a gutter, each in a lane of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The graph with its skills and details. It follows the graph whichever process writes to it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import ClassVar
 

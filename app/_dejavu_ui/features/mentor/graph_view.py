@@ -1,7 +1,5 @@
 """The graph as a tree of Concepts and their Mistakes, with family links as arcs beside it."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType

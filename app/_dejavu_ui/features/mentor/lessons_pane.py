@@ -1,7 +1,5 @@
 """The lessons as a list that can be searched and limited to a project."""
 
-from __future__ import annotations
-
 import os
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """The text around the graph: the opening lines, the skills, and what is known of the selected node."""
 
-from __future__ import annotations
-
 from textual.strip import Strip
 
 from _dejavu_ui.features.mentor.row import GraphRow

@@ -1,7 +1,5 @@
 """Shows the lessons or the graph, and learns what is new whenever it is opened."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from textual.app import ComposeResult

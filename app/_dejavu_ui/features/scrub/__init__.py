@@ -1,7 +1,5 @@
 """Scrubbing from the browser: marked events or a pattern, always by way of a preview."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from _dejavu_ui.actions import Action, ActionScope

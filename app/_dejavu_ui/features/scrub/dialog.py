@@ -1,7 +1,5 @@
 """The dialog that shows a scrub's plan, and carries out that very plan once it is confirmed."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from textual.app import ComposeResult

@@ -1,7 +1,5 @@
 """A scrub's plan and its outcome as text for a dialog."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import groupby, islice
 

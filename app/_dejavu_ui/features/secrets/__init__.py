@@ -1,7 +1,5 @@
 """The Secrets tab: the credentials in the history, where each is, and the way to its scrub."""
 
-from __future__ import annotations
-
 from textual.widget import Widget
 
 from _dejavu_ui.browser import Feature, Tab

@@ -1,7 +1,5 @@
 """Findings on one side, and the places of the selected one on the other."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from textual.app import ComposeResult

@@ -1,7 +1,5 @@
 """The totals of `dejavu stats`, in local days, for a period and a measure that keys change."""
 
-from __future__ import annotations
-
 import re
 import threading
 from datetime import datetime
