@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from dejavu._base.credentials.detector import find_secrets, fingerprint, mask_secrets, preview
+from dejavu._base.credentials.detector import find_secrets, mask_secrets
+from dejavu._base.credentials.naming import fingerprint, preview
 from dejavu._base.credentials.shapes import SHAPES
 from dejavu._base.text.needles import Needles
 from features.scrub.planted import generated, private_key, token, tokens
@@ -25,7 +26,7 @@ def found(text):
 
 
 def test_every_shape_is_found_whole_wherever_it_stands():
-    assert {kind for kind, _ in tokens()} == {shape.kind for shape in SHAPES}
+    assert {kind for kind, _ in tokens()} == {kind for kind, *_ in SHAPES}
     for seed, setting in enumerate(SETTINGS * 3):
         for kind, value in tokens(seed):
             assert found(setting.format(value)) == [(kind, value)]

@@ -67,6 +67,9 @@ def all_patterns():
         for name, value in vars(module).items():
             if re.search(rf"^{name}\b", source, re.M) and (module.__name__, name) not in ON_SHORT_TEXT:
                 uses = {method for user, method in calls if user == name}
+                if isinstance(value, bytes) and f"compiled({name})" in source:  # It is compiled on first use.
+                    uses = set(re.findall(rf"compiled\({name}\)\.(\w+)", source))
+                    value = re.compile(value)
                 for pattern in patterns_in(value):
                     is_anchored = uses and uses <= {"match", "fullmatch"}
                     found[pattern] = (

@@ -37,8 +37,6 @@ _JOB_FILES = {
     "launchd": ["Library/LaunchAgents/dejavu.index.plist", f"{STAND_INS}/loaded"],
     "schtasks": [f"{STAND_INS}/task.xml"],
 }
-#: Actions that the manual lists, and that are no promise.
-_WITHDRAWN = {"sessions.recall"}
 NO_MODULE = "Traceback (most recent call last):\nModuleNotFoundError: No module named '{}'"
 
 
@@ -187,7 +185,7 @@ def main(name, docs):
             "mcp": surface.of_mcp(Environment({"HOME": str(HOME)})),
             "json": surface.of_json(run),
             "blame": surface.of_blame(run, HOME),
-            "actions": shown_in(manual, surface.of_actions(Environment({"HOME": str(HOME)}))) - _WITHDRAWN,
+            "actions": shown_in(manual, surface.of_actions(Environment({"HOME": str(HOME)}))),
             "settings": shown_in(manual, surface.of_settings(HOME)),
         }
         for kind, lines in lists.items():

@@ -27,8 +27,15 @@ class _Connection(sqlite3.Connection):
             self.known_columns = {}
 
 
-#: Connections that stay open between looks, by path. They hold no lock then. Whoever made the dict closes them.
-OpenDatabases = dict[str, _Connection]
+class OpenDatabases(dict[str, _Connection]):
+    """Connections that stay open between looks, by path. They hold no lock then."""
+
+    def __enter__(self) -> OpenDatabases:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for connection in self.values():
+            connection.close()
 
 
 class ReadOnlyDatabase:

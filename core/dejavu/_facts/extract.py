@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
+from dejavu._base.readonly import OpenDatabases
 from dejavu._base.text.matching import to_utf8
 from dejavu._facts import speech, work
 from dejavu._facts.edits import edit_rows, edits_by_call
@@ -27,15 +28,17 @@ _MOST_TOKENS = 1 << 40
 def extract_all(sessions: list[Session]) -> list[Tables | str]:
     """A worker's job. For each session its rows, or why it cannot be read."""
     has_msgspec(sum(session.size for session in sessions))
-    results: list[Tables | str] = []
-    for session in sessions:
-        try:
-            results.append(_values(rows_of(load_transcript(session))))
-        except DejavuError as error:
-            results.append(str(error))
-        except (MemoryError, *MALFORMED) as error:
-            results.append(f"cannot read {session.locator}: {faults.reader_fault(error)}")
-    return results
+    with OpenDatabases() as databases:
+        return [_extract(session, databases) for session in sessions]
+
+
+def _extract(session: Session, databases: OpenDatabases) -> Tables | str:
+    try:
+        return _values(rows_of(load_transcript(session, databases=databases)))
+    except DejavuError as error:
+        return str(error)
+    except (MemoryError, *MALFORMED) as error:
+        return f"cannot read {session.locator}: {faults.reader_fault(error)}"
 
 
 def rows_of(loaded: Transcript) -> Rows:

@@ -98,7 +98,7 @@ def quote_rows(events: list[Event], prompts: list[PromptRow]) -> list[QuoteRow]:
 
 def summary_row(loaded: Transcript, quotes: list[QuoteRow], todos_event: int) -> SummaryRow:
     times = [event.timestamp for event in loaded.events if event.timestamp]
-    gaps = (later - earlier for earlier, later in pairwise(sorted(filter(None, map(to_epoch, times)))))
+    gaps = (later - earlier for earlier, later in pairwise(sorted(filter(None, map(to_epoch, set(times))))))
     replied = next((quote["event"] for quote in quotes if quote["kind"] == "last reply"), -1)
     prompts = (event.text for event in loaded.all_events if event.kind == USER and event.is_speech)
     return {

@@ -59,12 +59,8 @@ def ingest_in_worker(batch: tuple[str, list[Change]]) -> list[SkippedStore]:
 
 def ingest(connection: sqlite3.Connection, path: str, changes: list[Change]) -> list[SkippedStore]:
     """Returns the sessions that could not be read. What the index had of those stays."""
-    databases: OpenDatabases = {}
-    try:
+    with OpenDatabases() as databases:
         return _ingest(connection, path, changes, databases)
-    finally:
-        for database in databases.values():
-            database.close()
 
 
 def _ingest(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from dejavu._base.credentials.detector import find_spans
 from dejavu._base.text.inert import uncoloured
+from dejavu._base.text.matching import to_utf8
 from dejavu._base.text.needles import Needles
 
 TYPE_CHECKING = False
@@ -38,10 +40,8 @@ class Masker:
 
     @classmethod
     def of_texts(cls, texts: Iterable[str]) -> Masker:
-        from dejavu._base.credentials.detector import find_secrets
-
-        # `grep --color` puts codes inside a credential or its name.
-        return cls({secret.value: secret.kind for run in _joined(texts) for secret in find_secrets(uncoloured(run))})
+        runs = _joined(texts)
+        return cls({run[start:end].decode(): kind for run in runs for start, end, kind in find_spans(run)})
 
     def __bool__(self) -> bool:
         """Whether there is anything to mask."""
@@ -81,18 +81,18 @@ def _texts_in(loaded: Transcript) -> Iterator[str]:
                 yield from strings_in(event.input)
 
 
-def _joined(texts: Iterable[str]) -> Iterator[str]:
+def _joined(texts: Iterable[str]) -> Iterator[bytes]:
     """In long runs, which are quicker to scan, but never all in memory at once."""
-    run: list[str] = []
+    run: list[bytes] = []
     size = 0
     for text in texts:
-        run.append(text)
+        run.append(to_utf8(uncoloured(text)))  # `grep --color` puts codes inside a credential or its name.
         size += len(text)
         if size > _RUN_CHARS:
-            yield "\0".join(run)
+            yield b"\0".join(run)
             run = []
             size = 0
-    yield "\0".join(run)
+    yield b"\0".join(run)
 
 
 def masked(text: str) -> str:

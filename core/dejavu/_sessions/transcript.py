@@ -12,10 +12,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
+    from dejavu._base.readonly import OpenDatabases
     from dejavu._sessions.spill import Spill
 
 #: Tool input nested deeper is cut, so that whatever walks it can recurse.
 MAX_INPUT_DEPTH = 64
+_NESTING = frozenset((dict, list))
 HELD_OUTPUT_CHARS = 64 << 20
 _COUNTED = {
     USER: "user",
@@ -75,12 +77,15 @@ def read_into(sink: Sink) -> None:
         raise UnreadableError(f"cannot read {session.locator}: {reason(error)}") from error
 
 
-def load_transcript(known: Session, check: Callable[[], None] | None = None) -> Transcript:
+def load_transcript(
+    known: Session, check: Callable[[], None] | None = None, databases: OpenDatabases | None = None
+) -> Transcript:
     """Read a session afresh from its store. `check` is called for each event, and may raise to give up."""
     session = Session(known.store, known.locator)
     session.row = known.row
     session.stamp = known.stamp
     collector = EventCollector(session, check)
+    collector.databases = databases
     read_into(collector)
     session.repository = session.repository or known.repository
     source = reader_of(session.store)
@@ -209,6 +214,8 @@ class EventCollector(Sink):
 
 
 def _within_depth(value: object, depth: int) -> object:
+    if isinstance(value, dict) and depth and _NESTING.isdisjoint(map(type, value.values())):
+        return value
     if isinstance(value, dict):
         return {key: _within_depth(item, depth - 1) for key, item in value.items()} if depth else "…"
     if isinstance(value, list):

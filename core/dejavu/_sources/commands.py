@@ -30,7 +30,10 @@ class ShellLine:
 
 
 def first_text(fields: dict[str, Any], keys: tuple[str, ...]) -> str:
-    return next((value for key in keys if (value := text_of(fields.get(key)))), "")
+    for key in keys:
+        if key in fields and (value := text_of(fields[key])):
+            return value
+    return ""
 
 
 def commands_and_patch(arguments: Any, fields: dict[str, Any]) -> tuple[tuple[str, ...], str]:

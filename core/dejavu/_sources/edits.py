@@ -46,12 +46,11 @@ _APPLIES_DIFF = re.compile(r"\bgit apply\b|(?:^|\s)patch\s")
 def edits_of(name: str, arguments: Any) -> list[FileEdit]:
     """What a call asks to change, in order. Whether that worked is for its result to say."""
     fields = fields_of(arguments)
-    if edits := _tool_edits(name, fields):
+    path = target_of(fields) or ""
+    if (edits := _tool_edits(name, fields, path)) or path:
         return edits
-    if target_of(fields):
-        return []
     commands, patch = commands_and_patch(arguments, fields)
-    edits = parse_patch(lines_of(patch))
+    edits = parse_patch(lines_of(patch)) if patch else []
     for command in commands:
         if "<<" in command:
             edits += _shell_edits(command)
@@ -74,12 +73,11 @@ def _within(folder: str, edit: FileEdit) -> FileEdit:
     return replace(edit, path=absolute_path(edit.path, folder), moved_from=moved_from)
 
 
-def _tool_edits(name: str, fields: dict[str, Any]) -> list[FileEdit]:
+def _tool_edits(name: str, fields: dict[str, Any], path: str) -> list[FileEdit]:
     """Those of a tool that names its file in an argument."""
-    path = target_of(fields) or ""
     diffs: dict[str, list[str]] = {}
     for part in _parts(fields):
-        own_path = target_of(part) or path
+        own_path = path if part is fields else target_of(part) or path
         if own_path and (changes := _changes(part, is_listed=part is not fields)):
             diff = diffs.setdefault(own_path, [])
             diff += ["@@", *changes] if diff else changes
@@ -99,7 +97,7 @@ def _tool_edits(name: str, fields: dict[str, Any]) -> list[FileEdit]:
 def _parts(fields: dict[str, Any]) -> list[dict[str, Any]]:
     """The replacements of a call that makes several, else the call itself. Some models send the list as JSON text."""
     for key in _EDIT_LIST_KEYS:
-        if isinstance(parts := parsed_if_json(fields.get(key)), list):
+        if key in fields and isinstance(parts := parsed_if_json(fields[key]), list):
             return list(map(fields_of, parts))
     return [fields]
 
@@ -109,7 +107,8 @@ def _changes(part: dict[str, Any], is_listed: bool) -> list[str]:
     new = first_text(part, _NEW_KEYS + _CONTENT_KEYS if is_listed or old else _NEW_KEYS)
     if new or (old and not part.keys().isdisjoint(_NEW_KEYS)):
         return compare(old, new)
-    lines = lines_of(first_text(part, ("diff", "patch")))
+    if not (lines := lines_of(first_text(part, ("diff", "patch")))):
+        return []
     return parse_search_blocks(lines) or [line for edit in parse_unified(lines) for line in edit.diff]
 
 

@@ -95,7 +95,7 @@ def test_only_needed_sessions_are_loaded_and_a_failure_costs_one(home, cli, monk
     rewound.talk("hello again", "fine")
     loaded, load = [], transcript.load_transcript
 
-    def failing(session):
+    def failing(session, **options):
         loaded.append(session.id)
         if session.id == broken.id:
             raise UnreadableError("disk error")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from dejavu._base.credentials.detector import fingerprint
+from dejavu._base.credentials.naming import fingerprint
 from features.scrub.planted import generated, private_key, token, tokens
 from features.scrub.traces import AGENTS, agents_files, events, holding, leaky
 from stores import hermes, opencode

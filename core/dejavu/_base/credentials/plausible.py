@@ -3,20 +3,26 @@
 import math
 import re
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 
-_DECLARED_FAKE = re.compile(rb"example|placeholder|redacted|changeme|your[_-]|xxxxxx", re.IGNORECASE)
-_STAND_IN = re.compile(_DECLARED_FAKE.pattern + rb"|0000000|1234567|abcdefg", re.IGNORECASE)
-_COMMON_PASSWORD = re.compile(
-    rb"(?:my|your|the|test|db|some|super|new|old)?[_-]?"
+_DECLARED_FAKE = rb"(?i)example|placeholder|redacted|changeme|your[_-]|xxxxxx"
+_STAND_IN = _DECLARED_FAKE + rb"|0000000|1234567|abcdefg"
+_COMMON_PASSWORD = (
+    rb"(?i)(?:my|your|the|test|db|some|super|new|old)?[_-]?"
     rb"(?:pass(?:wd|word)?|p@ssw[o0]rd|pwd?|secret|token|key|user(?:name)?|admin|root|guest|test|postgres|mysql|redis"
-    rb"|x-oauth-basic|api[_-]?key|access[_-]?token|bar|dev)\d{0,4}",
-    re.IGNORECASE,
+    rb"|x-oauth-basic|api[_-]?key|access[_-]?token|bar|dev)\d{0,4}"
 )
-_TEMPLATE = re.compile(rb"^[$%]|[<>{}\[\]()]|\*\*|\.\.\.|\xe2\x80\xa6|^[A-Z]+(?:_[A-Z]+)+$")
-_HEX = re.compile(rb"[0-9a-f-]{32,}|[0-9A-F-]{32,}")
-_WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
-_VOWEL = re.compile(rb"[aeiouy]", re.IGNORECASE)
+_TEMPLATE = rb"^[$%]|[<>{}\[\]()]|\*\*|\.\.\.|\xe2\x80\xa6|^[A-Z]+(?:_[A-Z]+)+$"
+_HEX = rb"[0-9a-f-]{32,}|[0-9A-F-]{32,}"
+_WORD = rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}"
+_VOWEL = rb"(?i)[aeiouy]"
+
+
+@cache
+def compiled(pattern: bytes) -> re.Pattern[bytes]:
+    """On first use: quick commands mask too, and most of their texts need no pattern at all."""
+    return re.compile(pattern)
 
 
 def entropy(value: bytes) -> float:
@@ -26,25 +32,27 @@ def entropy(value: bytes) -> float:
 
 def is_token_body(body: bytes) -> bool:
     """Whether what follows a known opening could have been issued. The opening is strong evidence already."""
-    return entropy(body) >= 2.5 and not _DECLARED_FAKE.search(body)
+    return entropy(body) >= 2.5 and not compiled(_DECLARED_FAKE).search(body)
 
 
 def is_password(password: bytes) -> bool:
     """Whether text in a password's place was chosen as one."""
     return len(set(password)) >= 4 and not (
-        _TEMPLATE.search(password) or _STAND_IN.search(password) or _COMMON_PASSWORD.fullmatch(password)
+        compiled(_TEMPLATE).search(password)
+        or compiled(_STAND_IN).search(password)
+        or compiled(_COMMON_PASSWORD).fullmatch(password)
     )
 
 
 def is_random(value: bytes) -> bool:
     """Whether a value was generated, rather than being an identifier, a path or a phrase."""
-    if _STAND_IN.search(value):
+    if compiled(_STAND_IN).search(value):
         return False
-    if _HEX.fullmatch(value):
+    if compiled(_HEX).fullmatch(value):
         return entropy(value) >= 3.0
     if entropy(value) < 3.3:
         return False
-    in_words = sum(len(word) for word in _WORD.findall(value) if _VOWEL.search(word))
+    in_words = sum(len(word) for word in compiled(_WORD).findall(value) if compiled(_VOWEL).search(word))
     classes = [_class_of(byte) for byte in value if chr(byte).isalnum()]
     changes = sum(before != after for before, after in pairwise(classes))
     has_digit = 0 in classes

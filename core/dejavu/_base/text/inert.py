@@ -23,7 +23,7 @@ def inert(text: str) -> str:
 
 
 def uncoloured(text: str) -> str:
-    if "\x1b[" not in text:
+    if "\x1b" not in text:
         return text
     import re
 

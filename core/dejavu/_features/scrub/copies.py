@@ -8,7 +8,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from dejavu._base.credentials.detector import find_secrets, parts_to_remove
+from dejavu._base.credentials.detector import find_secrets
+from dejavu._base.credentials.naming import parts_to_remove
 from dejavu._base.model import ATTACHMENT, TOOL_CALL, Event
 from dejavu._base.text.finder import Finder
 

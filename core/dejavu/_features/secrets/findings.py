@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from dejavu._base.credentials.detector import parts_to_remove, preview
+from dejavu._base.credentials.naming import parts_to_remove, preview
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError
 from dejavu._base.model import Session

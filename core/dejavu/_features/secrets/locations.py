@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dejavu._base.credentials.detector import URL_PASSWORD, find_secrets, parts_to_remove, preview
+from dejavu._base.credentials.detector import URL_PASSWORD, find_secrets
+from dejavu._base.credentials.naming import parts_to_remove, preview
 from dejavu._base.credentials.plausible import is_random
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import TOOL_CALL, Event, Session

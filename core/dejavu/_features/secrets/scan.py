@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dejavu._base.credentials.detector import find_spans, fingerprint_of
+from dejavu._base.credentials.detector import find_spans
+from dejavu._base.credentials.naming import fingerprint_of
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.text.finder import attachments_in, is_binary
 from dejavu._features.scrub.sweep import SweptFile, decoded_content

@@ -1,0 +1,44 @@
+"""Naming a credential without giving it away, and saying which texts stand for it."""
+
+import hashlib
+import re
+
+from dejavu._base.credentials.detector import (
+    ASSIGNMENT,
+    AUTHORIZATION,
+    KEY_FOOTER,
+    KEY_HEADER,
+    PRIVATE_KEY,
+    URL_PASSWORD,
+)
+
+#: A password such as `payments` or `my-shop` is often the project's name too, and stands in lines that are no secret.
+_PLAIN_NAME = re.compile(r"[A-Z]?[a-z]{1,15}(?:[_.-][a-z]{1,15}){0,2}")
+
+
+def fingerprint(value: str) -> str:
+    """A name for a credential that is safe to type and stays the same between releases."""
+    return hashlib.sha256(value.encode("utf-8", "surrogatepass")).hexdigest()[:12]
+
+
+def fingerprint_of(kind: str, value: str) -> str:
+    """A private key has the same one however its lines are broken or escaped."""
+    return fingerprint("".join(parts_to_remove(kind, value)) if kind == PRIVATE_KEY else value)
+
+
+def preview(kind: str, value: str) -> str:
+    """Enough of a credential to recognise it, and too little to use it."""
+    if kind == PRIVATE_KEY:
+        return value[: value.index("-----", 5) + 5] + "…"
+    if kind == URL_PASSWORD or len(value) < 20:
+        return value[0] + "…"
+    return f"{value[: 4 if kind in (ASSIGNMENT, AUTHORIZATION) else min(8, len(value) // 5)]}…{value[-3:]}"
+
+
+def parts_to_remove(kind: str, value: str) -> list[str]:
+    """The patterns that scrub a credential. Each lies within one line, and is too long to match by chance."""
+    if kind == PRIVATE_KEY:
+        body = re.sub(KEY_FOOTER, b"", re.sub(KEY_HEADER, b"", value.encode("utf-8", "surrogatepass")))
+        return [run.decode() for run in re.findall(rb"[A-Za-z0-9+/=]{12,}", re.sub(rb"(?<!\\)\\++[nr]", b" ", body))]
+    is_common = kind == URL_PASSWORD and (len(value) < 8 or _PLAIN_NAME.fullmatch(value))
+    return [f":{value}@" if is_common else value]
