@@ -3,7 +3,7 @@
 The names in ``__all__`` are the whole public API (see docs/python-api.md). Everything else is private.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["DejavuError", "__version__", "find", "search", "show", "transcript", "update_index"]
 
 TYPE_CHECKING = False

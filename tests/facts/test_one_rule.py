@@ -19,7 +19,7 @@ WRONG_FOLDER = "pattern ./e2e/...: directory prefix e2e does not contain main mo
 
 def rows(env, log, table):
     session = locate(env, str(log)).session
-    return query_facts(env, [session], lambda facts: getattr(facts.of(session), table)())
+    return query_facts(env, [session], lambda facts: facts.of(session).rows[table])
 
 
 @pytest.mark.parametrize(

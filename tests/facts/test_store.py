@@ -53,7 +53,7 @@ def test_no_search_makes_or_waits_for_facts(home, cli, cache, opened):
 
 
 def test_progress_is_reported(home, env, monkeypatch):
-    monkeypatch.setattr(store, "_BATCH_BYTES", 1)
+    monkeypatch.setattr("dejavu._base.batches.BATCH_BYTES", 1)
     for number in (1, 2):
         mended(Claude(home, number))
     told = []

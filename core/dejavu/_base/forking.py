@@ -5,10 +5,10 @@ from __future__ import annotations
 import marshal
 import os
 import sys
+from collections.abc import Callable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any, TypeVar
 
     Job = TypeVar("Job")

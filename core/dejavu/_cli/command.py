@@ -5,14 +5,15 @@ argparse has other rules for `--`, errors and exit codes, and is slow to import.
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 from dejavu._base.errors import DejavuError
+from dejavu._cli.console import Console
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
     from typing import Any
 
-    from dejavu._cli.console import Console
 
 _LARGEST_NUMBER = 2**53
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Callable, Iterable, Mapping
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text import jsontext
 from dejavu._base.text.inert import inert, one_line
@@ -14,10 +16,8 @@ from dejavu._cli.paint import Paint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
     from typing import Any, TextIO
 
-    from dejavu._base.environment import Environment
     from dejavu._base.results import SkippedStore
 
 _PROGRESS_DELAY_SECONDS = 0.4

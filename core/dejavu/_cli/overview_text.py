@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Sequence
+from typing import TypeVar
 
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import length, shorten
 from dejavu._base.times import local_time
+from dejavu._cli.paint import Paint
 from dejavu._features.overview import wording
+from dejavu._features.overview.results import Message, Overview, Turn
 from dejavu._features.overview.sections import active_time, sections, spending
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import TypeVar
-
-    from dejavu._cli.paint import Paint
-    from dejavu._features.overview.results import Message, Overview, Turn
-
     Item = TypeVar("Item")
 
 _LABEL_CELLS = 9

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
+from dejavu._base.model import Session
 from dejavu._index.derived import session_key
 from dejavu._index.rows import number_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
     from typing import TypeVar
 
-    from dejavu._base.model import Session
     from dejavu._facts.queries import Facts
     from dejavu._facts.rows import KeyedRow
 

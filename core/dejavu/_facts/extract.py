@@ -57,7 +57,7 @@ def rows_of(loaded: Transcript) -> Rows:
     prompts = speech.prompt_rows(loaded.events)
     quotes = speech.quote_rows(loaded.events, prompts)
     todos, todos_event = work.todo_rows(active)
-    done = work.Work(calls, edited, masker, session)
+    done = work.CommandWork(calls, edited, masker, session)
     return {
         "summaries": [speech.summary_row(loaded, quotes, todos_event)],
         "messages": messages,

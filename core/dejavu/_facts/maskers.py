@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Session
 from dejavu._facts.queries import fresh_masker
 from dejavu._sessions.masking import Masker, masked
 from dejavu._sessions.transcript import load_transcript
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
 
 
 class Maskers:

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import _sqlite3 as sqlite3  # As in the index.
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, IndexUnavailableError, UnreadableError
 from dejavu._base.files import remove_if_present
+from dejavu._base.model import Session
 from dejavu._facts.store import is_fresh, open_store, read_sessions
 from dejavu._index.database import DERIVED_ENDING, TEMPORARY, IndexErrors
 from dejavu._index.derived import session_key
 from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
 from dejavu._sessions.masking import Masker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Any, TypeVar
+    from typing import TypeVar
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
-    from dejavu._facts import rows
-    from dejavu._index.view import IndexView
+    from dejavu._facts.rows import Rows, SummaryRow
 
     Answer = TypeVar("Answer")
 
@@ -72,7 +72,6 @@ def read_all(env: Environment, sources: list[str]) -> list[SkippedStore]:
         return [session for session in view.all() if session.messages] if view.is_lasting else []
 
     sessions, _ = query_index(env, sources, question, needs_store=False)
-    sessions.sort(key=lambda session: session.last_active, reverse=True)
     return query_facts(env, sessions, lambda facts: facts.skipped)
 
 
@@ -103,81 +102,39 @@ class Facts:
             raise UnreadableError(self._errors[session.locator])
         return SessionFacts(self.connection, session)
 
-
-class SessionFacts:
-    """One session's rows, in the order of its transcript. Those of abandoned branches have the event -1."""
-
-    def __init__(self, connection: sqlite3.Connection, session: Session) -> None:
-        self._connection = connection
-        self.session = session
-        self.key = session_key(session.locator)
-
-    def _rows(self, table: str) -> list[Any]:
-        cursor = self._connection.execute(f"SELECT * FROM {table} WHERE session = ? ORDER BY rowid", (self.key,))
-        names = [column[0] for column in cursor.description]
-        return [dict(zip(names, row)) for row in cursor]  # noqa: B905 - the check doubles the time
-
-    @cached_property
-    def summary(self) -> rows.SummaryRow:
-        found: list[rows.SummaryRow] = self._rows("summaries")
-        if not found:
-            raise UnreadableError(f"{self.session.locator} was deleted while it was being read")
-        return found[0]
-
-    @cached_property
-    def masker(self) -> Masker:
-        return Masker({row["value"]: row["kind"] for row in self._rows("credentials")})
-
-    @cached_property
-    def prompts(self) -> list[rows.PromptRow]:
-        return self._rows("prompts")
-
-    @cached_property
-    def edits(self) -> list[rows.EditRow]:
-        return self._rows("edits")
-
-    @cached_property
-    def failures(self) -> list[rows.FailureRow]:
-        return self._rows("failures")
-
-    def messages(self) -> list[rows.MessageRow]:
-        return self._rows("messages")
-
-    def messages_by_hour(self, first_position: int) -> list[tuple[str, int, int]]:
+    def messages_by_hour(self, session: Session, first_position: int) -> list[tuple[str, int, int]]:
         """Each hour with how many prompts and replies it had."""
         query = """SELECT substr(time, 1, 13), sum(role = 'user'), sum(role != 'user') FROM messages
             WHERE session = ? AND begins AND position >= ? GROUP BY 1"""
-        return self._connection.execute(query, (self.key, first_position)).fetchall()
+        return self.connection.execute(query, (session_key(session.locator), first_position)).fetchall()
 
-    def quotes(self) -> dict[str, rows.QuoteRow]:
-        return {row["kind"]: row for row in self._rows("quotes")}
 
-    def todos(self) -> list[rows.TodoRow]:
-        return self._rows("todos")
+class SessionFacts:
+    def __init__(self, connection: sqlite3.Connection, session: Session) -> None:
+        self.session = session
+        #: By table, in the order of the transcript. Those of abandoned branches have the event -1.
+        self.rows: Rows = _FetchedRows(connection, session)  # type: ignore[assignment]
 
-    def subagents(self) -> list[rows.SubagentRow]:
-        return self._rows("subagents")
+    @property
+    def summary(self) -> SummaryRow:
+        if not self.rows["summaries"]:
+            raise UnreadableError(f"{self.session.locator} was deleted while it was being read")
+        return self.rows["summaries"][0]
 
-    def commands(self) -> list[rows.CommandRow]:
-        return self._rows("commands")
+    @cached_property
+    def masker(self) -> Masker:
+        return Masker({row["value"]: row["kind"] for row in self.rows["credentials"]})
 
-    def errors(self) -> list[rows.ErrorRow]:
-        return self._rows("errors")
 
-    def practice(self) -> list[rows.PracticeRow]:
-        return self._rows("practice")
+class _FetchedRows(dict[str, object]):
+    """Fetches a table's rows when they are first asked for."""
 
-    def passes(self) -> list[rows.PassRow]:
-        return self._rows("passes")
+    def __init__(self, connection: sqlite3.Connection, session: Session) -> None:
+        self._connection = connection
+        self._key = session_key(session.locator)
 
-    def commits(self) -> list[rows.CommitRow]:
-        return self._rows("commits")
-
-    def pull_requests(self) -> list[rows.PullRequestRow]:
-        return self._rows("pull_requests")
-
-    def branches(self) -> list[rows.BranchRow]:
-        return self._rows("branches")
-
-    def sayings(self) -> list[rows.SayingRow]:
-        return self._rows("sayings")
+    def __missing__(self, table: str) -> object:
+        cursor = self._connection.execute(f"SELECT * FROM {table} WHERE session = ? ORDER BY rowid", (self._key,))
+        names = [column[0] for column in cursor.description]
+        self[table] = [dict(zip(names, row)) for row in cursor]  # noqa: B905 - the check doubles the time
+        return self[table]

@@ -67,7 +67,7 @@ class PromptRow(EventRow):
 
 
 class QuoteRow(TypedDict):
-    kind: Literal["goal", "last reply"]
+    kind: Literal["goal", "lastReply"]
     event: int
     text: str
     summary: str

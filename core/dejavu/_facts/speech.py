@@ -89,7 +89,7 @@ def quote_rows(events: list[Event], prompts: list[PromptRow]) -> list[QuoteRow]:
     if goal := min(prompts, key=lambda prompt: prompt["assents"], default=None):
         rows.append({"kind": "goal", "event": goal["event"], "text": goal["text"], "summary": ""})
     if reply := next((event for event in reversed(events) if event.kind == ASSISTANT and event.is_speech), None):
-        rows.append({"kind": "last reply", "event": reply.index, "text": reply.text.strip(), "summary": ""})
+        rows.append({"kind": "lastReply", "event": reply.index, "text": reply.text.strip(), "summary": ""})
     for row in rows:
         row["summary"] = prose.summary(row["text"], _SUMMARY_CHARS)
         row["text"] = shorten(row["text"], _QUOTE_CHARS)
@@ -99,7 +99,7 @@ def quote_rows(events: list[Event], prompts: list[PromptRow]) -> list[QuoteRow]:
 def summary_row(loaded: Transcript, quotes: list[QuoteRow], todos_event: int) -> SummaryRow:
     times = [event.timestamp for event in loaded.events if event.timestamp]
     gaps = (later - earlier for earlier, later in pairwise(sorted(filter(None, map(to_epoch, set(times))))))
-    replied = next((quote["event"] for quote in quotes if quote["kind"] == "last reply"), -1)
+    replied = next((quote["event"] for quote in quotes if quote["kind"] == "lastReply"), -1)
     prompts = (event.text for event in loaded.all_events if event.kind == USER and event.is_speech)
     return {
         "started": min(times, default=""),

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import marshal
 import os
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.machinery import PathFinder
 
+from dejavu._base.model import Session
 from dejavu._base.text.amounts import dollars
 from dejavu._index.derived import session_key
 from dejavu._index.rows import number_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
-
-    from dejavu._base.model import Session
     from dejavu._facts.copies import Copied
     from dejavu._facts.queries import Facts
     from dejavu._services.price_table import Rate

@@ -6,28 +6,23 @@ import _sqlite3 as sqlite3  # As in the index.
 import os
 
 from dejavu import __version__
+from dejavu._base.batches import in_batches
+from dejavu._base.environment import Environment
 from dejavu._base.files import open_private
+from dejavu._base.model import Session
 from dejavu._base.text.matching import text_key
 from dejavu._facts import FACT_RULES
 from dejavu._index.database import FORMAT_VERSION, TEMPORARY
 from dejavu._index.derived import connect, session_key
-from dejavu._index.refresh import WORKERS_FROM_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
     from dejavu._facts.extract import Tables
 
 READING = "Reading sessions"
 #: Another release, or another reader, may read the same session differently.
 _VERSION = text_key(f"{__version__} {FACT_RULES} {FORMAT_VERSION}") >> 33
-_BATCH_BYTES = 12 << 20
-#: Opening a session and writing its rows costs about as much as reading this many bytes of it.
-_SESSION_OVERHEAD_BYTES = 32 << 10
 
 
 def open_store(path: str) -> sqlite3.Connection:
@@ -74,8 +69,7 @@ def is_fresh(connection: sqlite3.Connection, session: Session) -> bool:
 def read_sessions(env: Environment, connection: sqlite3.Connection, sessions: list[Session]) -> list[SkippedStore]:
     """Each batch is one transaction, so an interruption costs little. Returns those that could not be read."""
     skipped = []
-    done = 0
-    for batch, results in _extracted(env, sessions):
+    for batch, results in in_batches(env, READING, _extract, sessions, lambda session: session.size):
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             for session, result in zip(batch, results, strict=True):
@@ -83,26 +77,7 @@ def read_sessions(env: Environment, connection: sqlite3.Connection, sessions: li
                     skipped.append(session.store.problem(result, session.locator))
                 else:
                     _write(connection, session, result)
-        done += len(batch)
-        env.report(READING, done, len(sessions))
     return sorted(skipped, key=lambda problem: problem["path"])
-
-
-def _extracted(env: Environment, sessions: list[Session]) -> Iterator[tuple[list[Session], list[Tables | str]]]:
-    """In worker processes once there is enough to read, and then in any order."""
-    batches: list[list[Session]] = []
-    filled = _BATCH_BYTES
-    for session in sessions:
-        if filled >= _BATCH_BYTES:
-            batches.append([])
-            filled = 0
-        batches[-1].append(session)
-        filled += session.size + _SESSION_OVERHEAD_BYTES
-    if env.workers < 2 or len(batches) < 2 or sum(session.size for session in sessions) < WORKERS_FROM_BYTES:
-        return ((batch, _extract(batch)) for batch in batches)
-    from dejavu._base.parallel import run_batches
-
-    return run_batches(_extract, batches, env.workers)
 
 
 def _extract(sessions: list[Session]) -> list[Tables | str]:

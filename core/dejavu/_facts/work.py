@@ -25,7 +25,7 @@ from dejavu._sources.todos import TodoList
 _COMMAND_CHARS = 1000
 
 
-class Work:
+class CommandWork:
     """Follows the calls of every branch: a command that was rewound has run all the same."""
 
     def __init__(

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from dejavu._base.environment import Environment
+from dejavu._base.model import Store
 from dejavu._index.database import Transaction, restored, stored
-from dejavu._index.listing import look_at
+from dejavu._index.listing import StoreListings, look_at
 from dejavu._index.lock import WriterLock
-from dejavu._index.plan import Known, StorePlan
+from dejavu._index.plan import Change, Known, StorePlan
 from dejavu._index.rows import delete_sessions
 from dejavu._sources.discovery import reader_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Iterator
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Store
     from dejavu._base.results import SkippedStore
-    from dejavu._index.listing import StoreListings
-    from dejavu._index.plan import Change
 
 INDEXING = "Indexing"
 WAITING = "Waiting for another dejavu to finish indexing"

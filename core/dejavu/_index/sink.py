@@ -4,9 +4,23 @@ from __future__ import annotations
 
 import marshal
 import os
+from collections.abc import Iterable, Iterator
 
+from dejavu._base.model import Session
 from dejavu._base.text.matching import to_utf8
-from dejavu._index.blocks import BLOCK_BYTES, CHANNELS, COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block
+from dejavu._index.blocks import (
+    BLOCK_BYTES,
+    CHANNELS,
+    COMMANDS,
+    DEPTHS,
+    DIALOGUE,
+    INJECTED,
+    OUTPUT,
+    THINKING,
+    Block,
+    Codec,
+    Packed,
+)
 from dejavu._index.events import NO_EVENT, EventLog
 from dejavu._index.lock import show_progress
 from dejavu._sources.content import argument_text
@@ -15,11 +29,8 @@ from dejavu._sources.targets import target_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
     from typing import IO
 
-    from dejavu._base.model import Session
-    from dejavu._index.blocks import Codec, Packed
 
 #: A session's blocks wait in memory up to this size, and beyond it in a file without a name.
 _HELD_BYTES = 16 << 20

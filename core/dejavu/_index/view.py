@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import marshal
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import stringzilla as sz
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError
-from dejavu._index.blocks import DEPTHS, PLAIN_CHANNELS, WITH_OUTPUT, Codec
+from dejavu._base.model import Session, Store
+from dejavu._index.blocks import DEPTHS, PLAIN_CHANNELS, WITH_OUTPUT, Block, Codec
 from dejavu._index.bloom import can_filter, candidate_blocks, last_filtered
 from dejavu._index.database import restored, stored
 from dejavu._index.events import EventLog, EventNumbers
@@ -16,12 +19,7 @@ from dejavu._index.rows import SELECT_SESSIONS, number_list, session_from, store
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session, Store
-    from dejavu._index.blocks import Block
 
     #: A block's id, its session's row, and how often each needle occurs in it.
     BlockHit = tuple[int, int, list[int]]

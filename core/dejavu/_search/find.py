@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Collection, Iterable
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.model import ASSISTANT, USER, Session
 from dejavu._base.text.matching import fold, fold_utf8
 from dejavu._base.text.units import centred
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
 from dejavu._search.dialogue import Dialogue
+from dejavu._search.filters import Filters
 from dejavu._search.quotes import QUOTE_CHARS, quote_of
 from dejavu._search.relevance import CLOSE_LOOKS, Ranker, counts_by_term
 from dejavu._search.shortlist import shortlist
@@ -20,12 +24,6 @@ from dejavu._sessions.marks import marks_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
     from dejavu._search.results import FindHit, FindResult, Quote
 
 EXCERPTS = 6

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable, Iterable
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
+from dejavu._base.model import Session
 from dejavu._base.text.matching import fold, fold_utf8
 from dejavu._base.text.units import snippet
-from dejavu._index.blocks import COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING
+from dejavu._index.blocks import COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block
 from dejavu._index.query import query_index, query_stale_index
-from dejavu._index.view import TooShallowError
+from dejavu._index.view import IndexView, TooShallowError
+from dejavu._search.filters import Filters
 from dejavu._sessions.cards import UNKNOWN_DATE, reference
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
-    from dejavu._index.blocks import Block
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
     from dejavu._search.results import PhraseMatch, Quote, SearchResult
 
     #: A session's blocks that hold the phrase, each as its channel, id and count.

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from dejavu._base.model import Session
 from dejavu._base.text.units import shorten
+from dejavu._index.blocks import Block
+from dejavu._index.events import EventNumbers
+from dejavu._index.view import IndexView
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Session
-    from dejavu._index.blocks import Block
-    from dejavu._index.events import EventNumbers
-    from dejavu._index.view import IndexView
     from dejavu._search.relevance import Rated
     from dejavu._search.results import Quote
 

@@ -6,6 +6,7 @@ BM25F over the whole session, by their best passage, and by the pairs of words t
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping, Sequence
 from math import log
 from operator import mul
 
@@ -13,8 +14,6 @@ import stringzilla as sz
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-
     from dejavu._search.dialogue import Dialogue
     from dejavu._search.terms import Term
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from itertools import islice
 
+from dejavu._base.model import Session
+from dejavu._index.view import IndexView
 from dejavu._search.relevance import CLOSE_LOOKS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from dejavu._base.model import Session
-    from dejavu._index.view import IndexView
     from dejavu._search.time_hints import TimeHint
 
 #: So many of the closest in meaning are read closely too, whatever their words.

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterable
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.text.matching import fold
 from dejavu._index.blocks import COMMANDS
+from dejavu._index.view import IndexView
 from dejavu._sources.targets import paths_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.environment import Environment
     from dejavu._facts.queries import Facts, SessionFacts
-    from dejavu._index.view import IndexView
 
 
 class FileQuery:
@@ -65,7 +64,9 @@ def changing(view: IndexView, query: FileQuery, rows: Iterable[int]) -> set[int]
     from dejavu._facts.queries import query_facts
 
     def has_changed(facts: SessionFacts) -> bool:
-        return any(edit["event"] >= 0 and query.is_named_by(edit["path"], facts.session.cwd) for edit in facts.edits)
+        return any(
+            edit["event"] >= 0 and query.is_named_by(edit["path"], facts.session.cwd) for edit in facts.rows["edits"]
+        )
 
     def question(facts: Facts) -> set[int]:
         return {session.row for session in facts.sessions if has_changed(facts.of(session))}

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from dejavu._base.environment import Environment
+from dejavu._base.model import Json, Session
 from dejavu._sessions.marks import marks_of
 from dejavu._sessions.resume import editor_launch, launch_of
 from dejavu._sources.discovery import project_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session
     from dejavu._sessions.results import Card, CardDetails, Provenance, Reference
 
 UNKNOWN_DATE = "unknown"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.ids import is_uuid
 from dejavu._base.model import ABSENT, Session, Store
@@ -13,10 +14,6 @@ from dejavu._sessions.names import ADDRESS_SCHEME, SessionId
 from dejavu._sources import SOURCES
 from dejavu._sources.database import split_locator
 from dejavu._sources.discovery import places
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
 
 
 class Located:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Iterable
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._base.userdata import UserData
 
 FILE_NAME = "marks.sqlite"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from dejavu._base.credentials.detector import find_spans
 from dejavu._base.text.inert import uncoloured
 from dejavu._base.text.matching import to_utf8
@@ -9,7 +11,6 @@ from dejavu._base.text.needles import Needles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from dejavu._sessions.transcript import Transcript

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from dejavu._base.errors import DejavuError
 from dejavu._base.ids import SHORT_ID_CHARS, is_uuid, is_uuid_start
+from dejavu._base.model import Session
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.quoting import percent_decode
+from dejavu._index.view import IndexView
 from dejavu._sources import SOURCES
 from dejavu._sources.files import stem
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.model import Session
-    from dejavu._index.view import IndexView
-
 
 ADDRESS_SCHEME = "dejavu://"
 _LISTED = 5

@@ -5,17 +5,14 @@ from __future__ import annotations
 import os
 import sys
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import ABSENT
+from dejavu._base.model import ABSENT, Session
 from dejavu._base.programs import find_program
 from dejavu._base.text.quoting import powershell_line, powershell_word, quoted_text, shell_word
 from dejavu._sources import SOURCES
 from dejavu._sources.base import Resume
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
+from dejavu._sources.discovery import reader_of
 
 _FLAGS_SETTING = "resumeFlags"
 #: Windows runs a batch file through cmd.exe, which acts on these however they are quoted.
@@ -142,7 +139,7 @@ def require_launch(env: Environment, session: Session) -> Launch:
             f"no command resumes this chat; `{editor.line}` opens its folder in the editor that lists it, "
             f"and `dejavu resume {name} --in AGENT` hands it over"
         )
-    why = store.reader.why_not_resumable(session) if store.reader else ""
+    why = reader_of(store).why_not_resumable(session)
     why = why or f"{SOURCES[session.source].title} cannot resume this session"
     raise DejavuError(f"{why}; `dejavu resume {name} --in AGENT` hands it over")
 

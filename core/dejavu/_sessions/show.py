@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Callable, Iterable
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._base.model import ASSISTANT, TOOL_CALL, USER
+from dejavu._base.model import ASSISTANT, TOOL_CALL, USER, Event
 from dejavu._base.text.matching import contains
 from dejavu._base.text.units import centred, head, length
 from dejavu._sessions.cards import provenance
@@ -16,10 +18,6 @@ from dejavu._sources.content import argument_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Event
     from dejavu._sessions.results import Shown, ShownMessage
 
 DEFAULT_MAX_CHARS = 700

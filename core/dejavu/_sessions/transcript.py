@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.model import ASSISTANT, ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Session
 from dejavu._sources.content import argument_text
@@ -10,8 +12,6 @@ from dejavu._sources.sink import Sink
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
     from dejavu._base.readonly import OpenDatabases
     from dejavu._sessions.spill import Spill
 

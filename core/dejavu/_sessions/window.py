@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._base.model import THINKING, TOOL_CALL, TOOL_RESULT
+from dejavu._base.model import THINKING, TOOL_CALL, TOOL_RESULT, Event, Session
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.units import centred, length, shorten
 from dejavu._sessions.cards import provenance
 from dejavu._sessions.locate import locate
-from dejavu._sessions.transcript import load_transcript
+from dejavu._sessions.transcript import Transcript, load_transcript
 from dejavu._sources.discovery import project_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import Literal
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Event, Session
     from dejavu._sessions.results import Clip, EventEntry, View, Window
-    from dejavu._sessions.transcript import Transcript
 
 TOOL_KINDS = (TOOL_CALL, TOOL_RESULT)
 _BODY_FIELDS: dict[str, Literal["input", "output", "text"]] = {TOOL_CALL: "input", TOOL_RESULT: "output"}

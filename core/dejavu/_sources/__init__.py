@@ -19,10 +19,7 @@ from dejavu._sources.agents.opencode import OpenCode
 from dejavu._sources.agents.pi import Pi
 from dejavu._sources.agents.qwen import Qwen
 from dejavu._sources.agents.vscode import VSCode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._sources.base import Source
+from dejavu._sources.base import Source
 
 _AGENTS = (
     Claude, Codex, Pi, Omp, OpenCode, Droid, OpenClaw, Hermes, Agy, Gemini, Copilot, Cursor, Aider,

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Json, Session, Store
 from dejavu._base.text.quoting import shell_line, shell_word
+from dejavu._sources.hooks import Hooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
     from typing import Any
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Json, Session, Store
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.hooks import Hooks
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import stat
 import time
+from collections.abc import Callable, Iterator
 
 import stringzilla as sz
 
 from dejavu._base.errors import UnreadableError, reason
-from dejavu._base.model import Session
+from dejavu._base.model import Json, Session, Store
 from dejavu._sources.base import MALFORMED, MustRereadError
 from dejavu._sources.chunks import BLANK, CHUNK_BYTES, MAX_LINE_BYTES, NEWLINE, OVERLONG, decode_lines, whole_lines
 from dejavu._sources.decoding import Shape, has_msgspec
@@ -17,10 +18,8 @@ from dejavu._sources.sink import Sink
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
     from typing import Any
 
-    from dejavu._base.model import Json, Store
 
 #: A small file that has been idle this long gets no cursor. If it does grow again, one whole read is cheap.
 _IDLE_SECONDS = 7 * 86_400

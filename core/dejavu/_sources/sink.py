@@ -5,16 +5,15 @@ Each agent has one reader. The index, the transcript and any other consumer are 
 
 from __future__ import annotations
 
-from dejavu._base.model import USER
+from collections.abc import Iterable
+
+from dejavu._base.model import USER, Json, Session
 from dejavu._base.text.matching import text_key
 from dejavu._base.text.units import shorten
 from dejavu._sources.hook_context import split_hook_context
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.model import Json, Session
     from dejavu._base.readonly import OpenDatabases
 
 OPENING_CHARS = 300

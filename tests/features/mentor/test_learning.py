@@ -385,8 +385,7 @@ def test_workers_learn_what_one_process_does(home, cli, monkeypatch, tmp_path):
     alone = learned(cli)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "other"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr("dejavu._facts.store.WORKERS_FROM_BYTES", 0)
-    monkeypatch.setattr("dejavu._facts.store._BATCH_BYTES", 1)
+    monkeypatch.setattr("dejavu._base.batches.BATCH_BYTES", 1)
     assert learned(cli) == alone
 
 

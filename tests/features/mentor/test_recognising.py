@@ -67,7 +67,9 @@ ERRORS = [
 def found(env):
     def occurrences(log):
         session = locate(env, str(log)).session
-        errors = [SimpleNamespace(**row) for row in query_facts(env, [session], lambda it: it.of(session).errors())]
+        errors = [
+            SimpleNamespace(**row) for row in query_facts(env, [session], lambda it: it.of(session).rows["errors"])
+        ]
         for error in errors:
             error.steps = None if error.steps is None else error.steps.splitlines()
         return errors

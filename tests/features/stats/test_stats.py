@@ -86,8 +86,7 @@ def test_workers_count_the_same(home, cli, monkeypatch):
     for at in (1, 2, 3):
         Claude(home, at).talk(f"a{at}", "b")
     expected = cli("stats", "--no-index", "--json").json
-    monkeypatch.setattr("dejavu._facts.store.WORKERS_FROM_BYTES", 0)
-    monkeypatch.setattr("dejavu._facts.store._BATCH_BYTES", 1)
+    monkeypatch.setattr("dejavu._base.batches.BATCH_BYTES", 1)
     assert cli("stats", "--json").json == expected
 
 

@@ -8,8 +8,6 @@ from dejavu._search.find import find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
     from dejavu._search.results import FindResult
 
 

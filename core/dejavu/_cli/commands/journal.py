@@ -9,8 +9,6 @@ from dejavu._features.overview.note import WEEK_CHARS, stand_up_note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
     from dejavu._features.overview.results import Journal
 
 

@@ -14,8 +14,6 @@ from dejavu._features.handoff.work_state import sections_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
     from dejavu._features.handoff.results import LastCard, LastResult, TextMatch, WorkState
     from dejavu._sessions.results import View
 

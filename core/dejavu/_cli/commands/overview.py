@@ -11,8 +11,6 @@ from dejavu._sessions.locate import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Session
-    from dejavu._cli.console import Console
     from dejavu._features.overview.results import Overview
 
 

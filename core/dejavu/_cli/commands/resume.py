@@ -12,8 +12,6 @@ from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
     from dejavu._features.handoff.results import ResumeCard
     from dejavu._sessions.results import Card
 

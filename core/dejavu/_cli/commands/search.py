@@ -9,8 +9,6 @@ from dejavu._search.phrase import PLACES, search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._cli.console import Console
-    from dejavu._cli.paint import Paint
     from dejavu._search.results import PhraseMatch, SearchResult
 
 

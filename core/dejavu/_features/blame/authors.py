@@ -13,7 +13,7 @@ from dejavu._base.paths import path_key
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.rows import EditRow
 from dejavu._features.blame import candidates
-from dejavu._features.blame.changes import Change
+from dejavu._features.blame.changes import FileChange
 from dejavu._features.blame.matching import CLOCK_SLACK_SECONDS, Matcher
 from dejavu._features.blame.places import Places
 from dejavu._features.blame.writes import Write, read_writes
@@ -25,7 +25,7 @@ _PROBE_CHARS = 20
 
 
 class Authors:
-    def __init__(self, view: IndexView, places: Places, changes: list[Change]) -> None:
+    def __init__(self, view: IndexView, places: Places, changes: list[FileChange]) -> None:
         self._view = view
         self._places = places
         commits = [change.commit for change in changes]
@@ -40,7 +40,7 @@ class Authors:
         self.claims = {change: self.matcher.authors(change) for change in changes}
         self._look_under_other_names(changes)
 
-    def _look_under_other_names(self, changes: list[Change]) -> None:
+    def _look_under_other_names(self, changes: list[FileChange]) -> None:
         """Git knows nothing of a name that a file had only before its first commit."""
         new = [change for change in changes if not change.previous_path and not self.claims[change]]
         probes = [probe for change in new if len(probe := _probe(change)) >= _PROBE_CHARS][:_PROBES]
@@ -62,7 +62,7 @@ class Authors:
             return {
                 session: [
                     edit
-                    for edit in facts.of(session).edits
+                    for edit in facts.of(session).rows["edits"]
                     if edit["position"] in positions[session] and (names is None or _name(edit["path"]) in names)
                 ]
                 for session in facts.sessions
@@ -79,6 +79,6 @@ def _name(path: str) -> str:
     return posixpath.basename(path_key(path))
 
 
-def _probe(change: Change) -> str:
+def _probe(change: FileChange) -> str:
     lines = change.text.split("\n")
     return candidates.plain_part("\n".join(lines[line] for line in change.asked))

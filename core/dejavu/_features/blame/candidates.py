@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dejavu._base.model import Session
 from dejavu._base.text.matching import fold
 from dejavu._base.times import from_epoch_ms
-from dejavu._features.blame.changes import Change
+from dejavu._features.blame.changes import FileChange
 from dejavu._features.blame.squeezing import TELLING_BYTES, squeeze_utf8, unbroken
 from dejavu._index.blocks import COMMANDS
 from dejavu._index.view import IndexView
@@ -22,7 +22,7 @@ _FEW_LINES = 40
 class Sample:
     """The text in question of the files with one name."""
 
-    def __init__(self, changes: Iterable[Change]) -> None:
+    def __init__(self, changes: Iterable[FileChange]) -> None:
         self._lines: set[bytes] = set()
         for change in changes:
             lines = change.squeezed.split(b"\n")
@@ -56,9 +56,9 @@ def _calls_with(view: IndexView, needles: Iterable[bytes], until: float) -> Iter
                     yield row, block.positions[at], needle, block.texts[at]
 
 
-def by_name(view: IndexView, changes: list[Change], until: float) -> list[tuple[Session, set[int]]]:
+def by_name(view: IndexView, changes: list[FileChange], until: float) -> list[tuple[Session, set[int]]]:
     """The sessions that may have made the changes, each with the positions of its calls that name their files."""
-    named: dict[bytes, list[Change]] = {}
+    named: dict[bytes, list[FileChange]] = {}
     for change in changes:
         for path in change.paths:
             named.setdefault(fold(posixpath.basename(path)), []).append(change)

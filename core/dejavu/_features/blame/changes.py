@@ -20,7 +20,7 @@ _LARGEST_COMMITTED_BYTES = 1 << 20
 _FILES_AT_ONCE = 50
 
 
-class Change:
+class FileChange:
     """What one commit, or the work since the last one, did to one file. Lines count from 0."""
 
     def __init__(self, commit: GitCommit | None, path: str, text: str, previous: str, previous_path: str = "") -> None:
@@ -81,10 +81,12 @@ def runs_of(lines: Iterable[int]) -> Iterator[range]:
         yield range(run[0], run[-1] + 1)
 
 
-def uncommitted_changes(repository: Repository | None, head: str, path: str, text: str, lines: range) -> list[Change]:
+def uncommitted_changes(
+    repository: Repository | None, head: str, path: str, text: str, lines: range
+) -> list[FileChange]:
     """The changes behind some lines of a working file, the latest first."""
     committed = text_in(next(repository.files([(head, path)]))) if repository else None
-    change = Change(None, path, text, committed or "", "" if committed is None else path)
+    change = FileChange(None, path, text, committed or "", "" if committed is None else path)
     kept = _kept_lines(committed, text) if committed else {}
     change.asked = {line: [line] for line in lines if line not in kept}
     earlier = change.find_carried(line for line in range(text.count("\n") + 1) if line not in kept)
@@ -99,7 +101,7 @@ def uncommitted_changes(repository: Repository | None, head: str, path: str, tex
 
 def committed_changes(
     repository: Repository, revision: str, path: str, asked: dict[int, list[int]], moves: int = 0
-) -> list[Change]:
+) -> list[FileChange]:
     """The changes behind some lines of a committed file. One that only moved a line precedes the one that wrote it."""
     found: dict[Origin, dict[int, int]] = {}
     for origin, there, here, count in repository.blame(revision, path, max(0, min(asked) - REACH), max(asked) + REACH):
@@ -108,7 +110,9 @@ def committed_changes(
     changes = []
     older = []
     for origin, text, previous in _with_texts(repository, origins):
-        change = Change(origin.commit, origin.path, text_in(text) or "", text_in(previous) or "", origin.parent_path)
+        change = FileChange(
+            origin.commit, origin.path, text_in(text) or "", text_in(previous) or "", origin.parent_path
+        )
         last = change.text.count("\n")
         change.asked = {there: asked[here] for there, here in found[origin].items() if here in asked and there <= last}
         changes.append(change)
@@ -118,7 +122,7 @@ def committed_changes(
     return changes + older
 
 
-def changes_of(repository: Repository, commit: GitCommit, parent: str) -> list[Change]:
+def changes_of(repository: Repository, commit: GitCommit, parent: str) -> list[FileChange]:
     """A commit's text files, with every line that it added in question."""
     changes = []
     for origin, data, previous_data in _with_texts(repository, repository.changed_files(commit, parent)):
@@ -126,7 +130,7 @@ def changes_of(repository: Repository, commit: GitCommit, parent: str) -> list[C
             continue
         text = text_in(data) or ""
         previous = text_in(previous_data) or ""
-        change = Change(commit, origin.path, text, previous, origin.parent_path)
+        change = FileChange(commit, origin.path, text, previous, origin.parent_path)
         kept = _kept_lines(previous, text)
         lines = change.squeezed.split(b"\n")
         added = [line for line in range(text.removesuffix("\n").count("\n") + 1) if line not in kept] if text else []

@@ -11,7 +11,7 @@ from dejavu._base.programs import find_program
 from dejavu._base.projects import roots_of
 from dejavu._base.text.amounts import plural
 from dejavu._features.blame.authors import Authors
-from dejavu._features.blame.changes import Change, changes_of
+from dejavu._features.blame.changes import FileChange, changes_of
 from dejavu._features.blame.committers import committers
 from dejavu._features.blame.git import GitCommit, Repository
 from dejavu._features.blame.moments import Moments
@@ -98,7 +98,7 @@ def _repository(env: Environment, folder: str) -> Repository:
     return Repository(env, program, top)
 
 
-def _authors(view: IndexView, places: Places, commit: GitCommit, changes: list[Change]) -> list[CommitAuthor]:
+def _authors(view: IndexView, places: Places, commit: GitCommit, changes: list[FileChange]) -> list[CommitAuthor]:
     moments = Moments(view)
     authors = Authors(view, places, changes)
     shares: dict[int, _Share] = {}
@@ -138,7 +138,7 @@ def _authors(view: IndexView, places: Places, commit: GitCommit, changes: list[C
     ]
 
 
-def _removers(authors: Authors, change: Change, removed: set[bytes]) -> Counter[Call]:
+def _removers(authors: Authors, change: FileChange, removed: set[bytes]) -> Counter[Call]:
     """How many of a file's removed lines each call was the last to take out."""
     matcher = authors.matcher
     last: dict[bytes, Call] = {}

@@ -31,7 +31,7 @@ def committers(view: IndexView, places: Places, commit: GitCommit) -> list[tuple
         return [
             (call, evidence)
             for own in map(facts.of, facts.sessions)
-            for made in own.commits()
+            for made in own.rows["commits"]
             if (call := Call(own.session, made)).time <= until and (evidence := _evidence(places, commit, own, made))
         ]
 

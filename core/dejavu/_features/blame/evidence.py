@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dejavu._base.text.amounts import plural
-from dejavu._features.blame.changes import Change
+from dejavu._features.blame.changes import FileChange
 from dejavu._features.blame.matching import Claim
 from dejavu._features.blame.places import Place
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 
 
-def of_claim(claim: Claim, change: Change) -> str:
+def of_claim(claim: Claim, change: FileChange) -> str:
     call = claim.write.call
     deed = f"added this text ({plural(claim.lines, 'line')} alike) to" if claim.lines else "changed this line of"
     if claim.is_copy:

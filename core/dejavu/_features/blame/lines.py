@@ -13,7 +13,7 @@ from dejavu._base.projects import roots_of
 from dejavu._base.text.amounts import plural
 from dejavu._features.blame import evidence
 from dejavu._features.blame.authors import Authors
-from dejavu._features.blame.changes import Change, committed_changes, text_in, uncommitted_changes
+from dejavu._features.blame.changes import FileChange, committed_changes, text_in, uncommitted_changes
 from dejavu._features.blame.git import Repository
 from dejavu._features.blame.matching import Claim
 from dejavu._features.blame.moments import Moments
@@ -118,7 +118,7 @@ def _text(path: str, data: bytes) -> str:
 
 
 def _ranges(authors: Authors, moments: Moments, texts: list[str], lines: range) -> list[Range]:
-    answers: dict[int, tuple[Change, Claim | None]] = {}
+    answers: dict[int, tuple[FileChange, Claim | None]] = {}
     for change, claims in authors.claims.items():
         for there, own_lines in change.asked.items():
             for line in own_lines:
@@ -143,7 +143,7 @@ def _ranges(authors: Authors, moments: Moments, texts: list[str], lines: range) 
     return ranges
 
 
-def _explain(result: Range, change: Change, claim: Claim | None, moments: Moments) -> None:
+def _explain(result: Range, change: FileChange, claim: Claim | None, moments: Moments) -> None:
     if change.commit:
         result["commit"] = change.commit.hash
         result["subject"] = change.commit.subject

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import stringzilla as sz
 
-from dejavu._features.blame.changes import REACH, Change, runs_of
+from dejavu._features.blame.changes import REACH, FileChange, runs_of
 from dejavu._features.blame.places import Place, Places
 from dejavu._features.blame.squeezing import TELLING_BYTES, Lines, unbroken
-from dejavu._features.blame.writes import Hunk, Write
+from dejavu._features.blame.writes import Write, WrittenHunk
 
 #: Two machines' clocks differ, and a store may stamp a call when it ends.
 CLOCK_SLACK_SECONDS = 120
@@ -50,13 +50,13 @@ class Matcher:
         self._writes = writes
         self._places = places
         self._now = now
-        self._anchors: dict[bytes, list[tuple[Hunk, int]]] = {}
+        self._anchors: dict[bytes, list[tuple[WrittenHunk, int]]] = {}
         self._written: set[bytes] = set()
         for write in writes:
             for hunk in write.hunks:
                 self._add(hunk)
 
-    def _add(self, hunk: Hunk) -> None:
+    def _add(self, hunk: WrittenHunk) -> None:
         self._written.update(hunk.lines)
         alike: Counter[bytes] = Counter()
         for start in sorted(set(hunk.starts)):
@@ -66,17 +66,17 @@ class Matcher:
                     alike[anchor] += 1
                     self._anchors.setdefault(anchor, []).append((hunk, start))
 
-    def place_of(self, write: Write, change: Change) -> Place:
+    def place_of(self, write: Write, change: FileChange) -> Place:
         """UNRELATED also for an edit that came too late, or that is no candidate for having been moved here."""
         if change.commit and write.call.time > change.commit.committed + CLOCK_SLACK_SECONDS:
             return Place.UNRELATED
         place = max(self._places.of(write.call.session, write.path, path) for path in change.paths)
         return Place.UNRELATED if place == Place.OTHER_PATH and change.previous_path else place
 
-    def is_recent(self, write: Write, change: Change) -> bool:
+    def is_recent(self, write: Write, change: FileChange) -> bool:
         return write.call.time > (change.commit.authored if change.commit else self._now) - _RECENT_SECONDS
 
-    def authors(self, change: Change) -> dict[int, Claim]:
+    def authors(self, change: FileChange) -> dict[int, Claim]:
         """The winning claim on each line in question that has one."""
         if not self._writes:
             return {}
@@ -92,7 +92,7 @@ class Matcher:
             claims.setdefault(line, []).append(claim)
         return {line: _winner(rivals, change) for line, rivals in claims.items()}
 
-    def _passage_claims(self, change: Change, lines: list[bytes]) -> Iterator[tuple[int, Claim]]:
+    def _passage_claims(self, change: FileChange, lines: list[bytes]) -> Iterator[tuple[int, Claim]]:
         text = unbroken(change.squeezed)
         previous = unbroken(change.previous)
         near = {line for run in runs_of(change.asked) for line in range(max(0, run.start - REACH), run.stop + REACH)}
@@ -117,9 +117,9 @@ class Matcher:
                 claim = Claim(hunk.write, place, len(shared), is_unique)
                 yield from ((run.start + line, claim) for line in own)
 
-    def _passages(self, window: Lines) -> Iterator[tuple[Hunk, int, range]]:
+    def _passages(self, window: Lines) -> Iterator[tuple[WrittenHunk, int, range]]:
         """Each longest run of lines that a hunk has too, with what turns an offset in the window into one there."""
-        reached: dict[tuple[Hunk, int], int] = {}
+        reached: dict[tuple[WrittenHunk, int], int] = {}
         for line, start in enumerate(window.starts[:-1]):
             for size in _ANCHOR_BYTES:
                 for hunk, offset in self._anchors.get(window.text[start : start + size], ()):
@@ -130,7 +130,9 @@ class Matcher:
                     if window.starts[shared.stop] - window.starts[shared.start] >= TELLING_BYTES:
                         yield hunk, shift, shared
 
-    def _replacement_claims(self, change: Change, lines: list[bytes], asked: list[int]) -> Iterator[tuple[int, Claim]]:
+    def _replacement_claims(
+        self, change: FileChange, lines: list[bytes], asked: list[int]
+    ) -> Iterator[tuple[int, Claim]]:
         """An edit may start or end inside a line. It made the line if undoing it gives a line that was there."""
         asked = [line for line in asked if len(lines[line]) >= _SHORTEST_REPLACED_BYTES]
         if not asked:
@@ -149,7 +151,7 @@ class Matcher:
                     if is_whole or (undone and (undone in previous or undone in self._written)):
                         yield line, Claim(write, place, 0)
 
-    def _copy_claims(self, change: Change, lines: list[bytes], asked: list[int]) -> Iterator[tuple[int, Claim]]:
+    def _copy_claims(self, change: FileChange, lines: list[bytes], asked: list[int]) -> Iterator[tuple[int, Claim]]:
         """As `git blame -M` does, a line that was copied within its file is traced to where its text came from."""
         wanted: dict[bytes, list[int]] = {}
         for line in asked:
@@ -164,7 +166,7 @@ class Matcher:
                 yield from ((line, Claim(write, place, 1, False, True)) for text in texts for line in wanted[text])
 
 
-def _extend(window: Lines, line: int, hunk: Hunk, shift: int) -> tuple[range, int]:
+def _extend(window: Lines, line: int, hunk: WrittenHunk, shift: int) -> tuple[range, int]:
     """The lines around one that the hunk has too, cut back to where both break a line; and the first line unlike."""
     first = stop = at = line
     while at < len(window.lines) and hunk.text.startswith(window.lines[at], window.starts[at] + shift):
@@ -180,11 +182,11 @@ def _extend(window: Lines, line: int, hunk: Hunk, shift: int) -> tuple[range, in
     return range(first, stop), reached
 
 
-def _breaks_at(hunk: Hunk, offset: int) -> bool:
+def _breaks_at(hunk: WrittenHunk, offset: int) -> bool:
     return hunk.starts[bisect_left(hunk.starts, offset)] == offset
 
 
-def _adds(hunk: Hunk, offset: int, size: int) -> bool:
+def _adds(hunk: WrittenHunk, offset: int, size: int) -> bool:
     """Whether any of these bytes of a hunk are new; without any, whether it has a new blank line there."""
     if size:
         first = bisect_right(hunk.starts, offset) - 1
@@ -201,7 +203,7 @@ def _replacements(write: Write) -> Iterator[tuple[bytes, bytes]]:
             yield from sorted(ends)
 
 
-def _winner(claims: list[Claim], change: Change) -> Claim:
+def _winner(claims: list[Claim], change: FileChange) -> Claim:
     """Among the surest claims, the last edit. To write the whole file again takes no line from its author."""
 
     def sureness(claim: Claim) -> tuple[bool, Place, bool]:

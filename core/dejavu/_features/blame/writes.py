@@ -47,11 +47,11 @@ class Write:
         #: A line that the call removes and adds again has only moved.
         removed = Counter(key for sign, key in diff if sign == "-" and key)
         groups = groupby(diff, lambda line: line[0] == "@")
-        self.hunks = [Hunk(self, list(lines), removed, seen) for is_header, lines in groups if not is_header]
+        self.hunks = [WrittenHunk(self, list(lines), removed, seen) for is_header, lines in groups if not is_header]
         self.removed = set(+removed)
 
 
-class Hunk(Lines):
+class WrittenHunk(Lines):
     """Lines that stood together once a call had run."""
 
     __slots__ = ("write", "is_new", "before")

@@ -10,7 +10,7 @@ from dejavu._features.browser.excerpts import Sought
 from dejavu._features.browser.filtering import Filtered
 from dejavu._features.browser.history import History
 from dejavu._features.browser.query import Query
-from dejavu._features.browser.ranking import Dialogues, Ranking
+from dejavu._features.browser.ranking import Dialogues, HitRanking
 from dejavu._features.browser.scan import Scan
 from dejavu._features.browser.term_cache import TermCache
 from dejavu._search.meaning import Closeness
@@ -41,7 +41,7 @@ class Matches:
         self.near_misses: dict[str, list[CatalogEntry]] = {facet: [] for facet in filtered.outside}
         #: For each hit that only one of its subagents matches, that subagent.
         self.speakers: dict[CatalogEntry, CatalogEntry] = {}
-        self._ranking: Ranking | None = None
+        self._ranking: HitRanking | None = None
         #: For a question: the sessions and subagents that pass its quotes, exclusions and filters.
         self._allowed: list[CatalogEntry] = []
         self._allowed_outside: dict[str, list[CatalogEntry]] = {}
@@ -60,7 +60,7 @@ class Matches:
         own_hits = self.hits[:]
         yield from self._find_subagents()
         if len(self.hits) > 1:
-            ranking = Ranking(self._cache, self._dialogues, query.places, list(map(Term, self.sought().terms)))
+            ranking = HitRanking(self._cache, self._dialogues, query.places, list(map(Term, self.sought().terms)))
             yield from ranking.count(self.scan, own_hits, list(self.speakers.values()))
             yield from ranking.read_closely([*own_hits, *self.speakers.values()], None, {})
             self._ranking = ranking
@@ -89,7 +89,7 @@ class Matches:
         allowed = set(self._allowed)
         subagents = [subagent for subagent, parent in self._parents.items() if parent in allowed]
         self._allowed += subagents
-        self._ranking = Ranking(self._cache, self._dialogues, query.places, terms)
+        self._ranking = HitRanking(self._cache, self._dialogues, query.places, terms)
         yield from self._ranking.count(self.scan, self._filtered.of_kind, subagents)
         yield from self.choose_answers({})
         self.is_loose = True

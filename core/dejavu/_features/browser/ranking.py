@@ -49,7 +49,7 @@ class Dialogues:
         return dialogue
 
 
-class Ranking:
+class HitRanking:
     """Run `count`, then `read_closely`, to their ends."""
 
     def __init__(self, cache: TermCache, dialogues: Dialogues, places: tuple[str, ...], terms: list[Term]) -> None:

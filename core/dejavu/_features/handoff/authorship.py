@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import compress
 
 import stringzilla as sz
 
-from dejavu._base.model import ASSISTANT, USER
+from dejavu._base.model import ASSISTANT, USER, Session
 from dejavu._base.text.matching import fold
 from dejavu._index.blocks import DIALOGUE
+from dejavu._index.view import IndexView
+from dejavu._search.filters import Filters
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from dejavu._base.model import Session
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
-
     Line = tuple[str, ...]
 
 MIN_SAID_WORDS = 3

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Session
 from dejavu._base.paths import below_home, is_within, with_tilde
 from dejavu._base.projects import roots_of
 from dejavu._base.text.quoting import shell_line
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
 from dejavu._search.caller import Caller
+from dejavu._search.filters import Filters
 from dejavu._sessions.names import SessionId, is_certainly_id, names_a_session, sessions_named
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import project_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
     from dejavu._features.handoff.results import TextMatch
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
 
 
 class Choice:
@@ -161,13 +160,13 @@ class SessionRequest:
         return self._by_recency(view, excluded)
 
     def _by_terms(self, view: IndexView, excluded: set[int], limit: int) -> Choice:
-        from dejavu._search.others import Others
+        from dejavu._search.filtered_ranking import FilteredRanking
         from dejavu._search.terms import distinct_terms
 
         terms = distinct_terms(" ".join(self._words).split())
         nearby = [self.filters.narrowed(project=below_home(self._scope, self._env.home))] if self._scope else []
         for filters in (*nearby, self.filters):
-            ranking = Others(view, terms, filters, excluded, limit)
+            ranking = FilteredRanking(view, terms, filters, excluded, limit)
             if ranking.hits:
                 break
         choice = Choice([(hit.session, hit.day) for hit in ranking.hits], ranking.excluded, ranking.total)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import THINKING, USER
+from dejavu._base.model import THINKING, USER, Event
 from dejavu._base.text.units import length
 from dejavu._features.handoff.outline import Outlines
 from dejavu._features.handoff.work_state import work_state_of
@@ -14,8 +15,6 @@ from dejavu._sessions.window import TOOL_KINDS, Caps, warn_of_damage, window_jso
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Event
     from dejavu._features.handoff.choice import Choice, SessionRequest
     from dejavu._features.handoff.results import LastResult
     from dejavu._sessions.results import Card

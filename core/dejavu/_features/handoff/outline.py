@@ -8,19 +8,18 @@ from __future__ import annotations
 
 import marshal
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Event
+from dejavu._base.model import Event, Session
 from dejavu._facts.keys import key_of
 from dejavu._facts.queries import query_facts
 from dejavu._index.blocks import DIALOGUE
+from dejavu._index.view import IndexView
 from dejavu._sessions import transcript
 from dejavu._sessions.window import view_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
-    from dejavu._index.view import IndexView
     from dejavu._sessions.results import View
 
 
@@ -66,7 +65,7 @@ def _read(session: Session) -> Outline:
 def _from_facts(view: IndexView, session: Session) -> Outline | None:
     """None if the index lacks some of the text, as when the session grew between the two readings."""
     rows, summary = query_facts(
-        view.env, [session], lambda facts: (facts.of(session).messages(), facts.of(session).summary)
+        view.env, [session], lambda facts: (facts.of(session).rows["messages"], facts.of(session).summary)
     )
     indexed: dict[tuple[int, str | None], bytes] = {}
     for block in view.blocks(DIALOGUE, session):

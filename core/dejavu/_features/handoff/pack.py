@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import accumulate
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._base.model import USER
+from dejavu._base.model import USER, Event, Session
 from dejavu._base.text.matching import counts_by_message, fold, fold_utf8, to_utf8
 from dejavu._base.text.units import length
 from dejavu._features.handoff.outline import Outlines
 from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
 from dejavu._search.caller import Caller
-from dejavu._search.others import Others
+from dejavu._search.filtered_ranking import FilteredRanking
+from dejavu._search.filters import Filters
+from dejavu._search.find import Hit
 from dejavu._search.relevance import CLOSE_LOOKS
 from dejavu._search.terms import distinct_terms
 from dejavu._sessions.cards import UNKNOWN_DATE, card
@@ -19,14 +24,7 @@ from dejavu._sessions.window import Caps, window_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Event, Session
     from dejavu._features.handoff.results import Omission, PackedSession, PackResult, SkippedSession
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
-    from dejavu._search.find import Hit
     from dejavu._sessions.results import Card, EventEntry
 
 SESSIONS = 3
@@ -133,7 +131,7 @@ def pack(
     caller = Caller(env)
     outlines = Outlines()
 
-    def choose(view: IndexView, ranking: Others) -> tuple[list[_Source], list[SkippedSession]]:
+    def choose(view: IndexView, ranking: FilteredRanking) -> tuple[list[_Source], list[SkippedSession]]:
         chosen: list[_Source] = []
         skipped: list[SkippedSession] = []
         said: set[str] = set()
@@ -152,7 +150,7 @@ def pack(
     def question(view: IndexView) -> PackResult:
         excluded = caller.excluded_rows(view, exclude)
         for ranked in (max(limit, CLOSE_LOOKS), None):  # Seldom do so many of the best have nothing to quote.
-            ranking = Others(view, wanted, filters, excluded, ranked, user_only)
+            ranking = FilteredRanking(view, wanted, filters, excluded, ranked, user_only)
             chosen, skipped = choose(view, ranking)
             if len(chosen) == limit or len(ranking.hits) == ranking.total:
                 break

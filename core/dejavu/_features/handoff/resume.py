@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._sessions.cards import UNKNOWN_DATE, card, present
 from dejavu._sessions.locate import with_details
-from dejavu._sessions.resume import require_launch
+from dejavu._sessions.resume import Launch, require_launch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
     from dejavu._features.handoff.choice import Choice
     from dejavu._features.handoff.results import ResumeCard
-    from dejavu._sessions.resume import Launch
 
 #: The best one and its alternatives.
 CANDIDATES = 4

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
@@ -12,8 +14,6 @@ from dejavu._features.overview.work import Work, listed_commits, open_failures, 
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._features.handoff.results import Said, WorkState
 
 _MOST = {"corrections": 5, "files": 12, "commits": 4, "openTodos": 8, "openFailures": 4}
@@ -36,8 +36,8 @@ def work_state_of(env: Environment, session: Session, use_index: bool = True) ->
 
 def _state(work: Work) -> WorkState:
     facts = work.facts
-    goal = facts.quotes().get("goal")
-    later = [prompt for prompt in facts.prompts if not goal or prompt["event"] > goal["event"]]
+    goal = next((quote for quote in facts.rows["quotes"] if quote["kind"] == "goal"), None)
+    later = [prompt for prompt in facts.rows["prompts"] if not goal or prompt["event"] > goal["event"]]
     corrections: list[Said] = [
         {"event": prompt["event"], "text": prompt["text"]} for prompt in later if prompt["corrects"]
     ]

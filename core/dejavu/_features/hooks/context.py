@@ -10,12 +10,9 @@ from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import length, shorten
 from dejavu._features.mentor.results import KnownFix, Lessons
 from dejavu._features.mentor.wording import times
+from dejavu._index.view import IndexView
 from dejavu._sessions.masking import masked
 from dejavu._sources.hook_context import HISTORY_TAGS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._index.view import IndexView
 
 START_CHARS = 1500
 FIX_CHARS = 500

@@ -9,14 +9,16 @@ import time
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private, try_lock
+from dejavu._base.model import Session
 from dejavu._base.results import SkippedStore
 from dejavu._facts.queries import Facts, SessionFacts, query_facts
 from dejavu._features.mentor import store
-from dejavu._features.mentor.backlog import list_sessions
+from dejavu._features.mentor.references import has_transcript, key_of
 from dejavu._features.mentor.results import Learned
 from dejavu._features.mentor.scope import excluded_folders
 from dejavu._features.mentor.settle import settle
 from dejavu._features.mentor.store import GRAPH, RULES, storable
+from dejavu._index.query import query_index
 from dejavu._index.stores import existing_stores
 from dejavu._search.filters import Filters
 
@@ -92,7 +94,7 @@ def _read_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int,
 
 
 def _try_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, list[SkippedStore]]:
-    sessions, skipped = list_sessions(env, filters)
+    sessions, skipped = _teaching_sessions(env, filters)
     with GRAPH.read(env) as connection:
         scrubs = _scrubs(connection)
         known = set(connection.execute("SELECT locator, stamp FROM readings WHERE rules = ?", (RULES,)))
@@ -112,6 +114,22 @@ def _try_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, 
     return query_facts(env, changed, remember, use_index=filters.use_index, force=force)
 
 
+def _teaching_sessions(env: Environment, filters: Filters) -> tuple[list[Session], list[SkippedStore]]:
+    """The sessions with their stamps, and the stores that could not be read."""
+    sessions, refreshed = query_index(env, filters.sources, lambda view: view.sessions(), use_index=filters.use_index)
+    # Of several files with one address, the address leads to the latest.
+    by_age = sorted(
+        filter(has_transcript, sessions.values()), key=lambda session: (not session.superseded, session.last_active)
+    )
+    latest = {key_of(session): session for session in by_age}
+    wanted = [
+        session
+        for session in reversed(latest.values())
+        if filters.admits(session) and filters.covers(session.last_active)
+    ]
+    return wanted, refreshed.skipped
+
+
 def _scrubs(connection: sqlite3.Connection) -> int:
     return int(connection.execute("SELECT scrubs FROM state").fetchone()[0])
 
@@ -127,7 +145,7 @@ def _drop_folders(env: Environment, folders: set[str]) -> None:
 def _remember(env: Environment, learned: list[SessionFacts], scrubs: int) -> None:
     from dejavu._features.mentor.writing import write_facts  # Mostly nothing is new.
 
-    has_practice = any(facts.practice() for facts in learned)
+    has_practice = any(facts.rows["practice"] for facts in learned)
     with GRAPH.write(env) as connection:
         if _scrubs(connection) != scrubs:
             raise _ScrubbedError

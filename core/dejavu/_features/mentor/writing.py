@@ -43,10 +43,10 @@ def write_facts(connection: sqlite3.Connection, facts: SessionFacts, forgotten: 
     def is_kept(row: PracticeRow | ErrorRow) -> bool:
         return row["concept"] not in forgotten or row["time"] > forgotten[row["concept"]]
 
-    practice = {row["concept"]: row for row in facts.practice() if is_kept(row)}
+    practice = {row["concept"]: row for row in facts.rows["practice"] if is_kept(row)}
     if not practice:
         return
-    errors = list(filter(is_kept, facts.errors()))
+    errors = list(filter(is_kept, facts.rows["errors"]))
     categories = {**{error["concept"]: error["category"] for error in errors}, **programs.CATEGORIES}
     topic = max(practice, key=lambda concept: (categories.get(concept) != "tool", practice[concept]["runs"], concept))
     origin = store.SUBAGENT if session.subagent else store.HISTORY
@@ -58,7 +58,7 @@ def write_facts(connection: sqlite3.Connection, facts: SessionFacts, forgotten: 
         connection.execute("INSERT OR IGNORE INTO concepts (name, category) VALUES (?, ?)", (concept, category))
         values = (key, concept, row["has_passed"], row["time"] or "0")
         connection.execute("INSERT INTO touched VALUES (?, ?, ?, ?)", values)
-    if passed := " ".join(row["identity"] for row in facts.passes()):
+    if passed := " ".join(row["identity"] for row in facts.rows["passes"]):
         connection.execute("INSERT INTO passes VALUES (?, ?)", (key, passed))
     for error in errors:
         mistake = _write_occurrence(connection, key, error)
@@ -86,7 +86,7 @@ def _note_reading(connection: sqlite3.Connection, key: str, session: Session) ->
 
 
 def _write_sayings(connection: sqlite3.Connection, key: str, folder: str, facts: SessionFacts) -> None:
-    for saying in facts.sayings():
+    for saying in facts.rows["sayings"]:
         time = saying["time"] or storable(facts.session.last_active)
         # A fork copies a prompt with its time.
         original = digest(time, saying["prompt"]) if saying["time"] else digest(key, str(saying["position"]))

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
 from datetime import date, timedelta
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session
 from dejavu._base.times import is_day, local_time
 from dejavu._facts.copies import copies_among
-from dejavu._facts.queries import query_facts
+from dejavu._facts.queries import Facts, query_facts
 from dejavu._features.overview.work import (
+    Attributed,
+    Row,
     Work,
     card_of,
     listed_commits,
@@ -19,22 +24,16 @@ from dejavu._features.overview.work import (
     subagents_of,
 )
 from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
+from dejavu._search.filters import Filters
 from dejavu._sessions.marks import marks_of
 from dejavu._sources.discovery import group_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
     from dejavu._base.results import SkippedStore
-    from dejavu._facts.queries import Facts
     from dejavu._facts.rows import PromptRow
     from dejavu._features.overview.results import Journal, JournalEntry
-    from dejavu._features.overview.work import Attributed, Row
-    from dejavu._index.view import IndexView
-    from dejavu._search.filters import Filters
 
 DAYS = 7
 
@@ -135,14 +134,14 @@ class _Diary:
         work = self._work
         facts = work.facts
         prompts: dict[str, list[PromptRow]] = {}
-        for prompt in facts.prompts:
+        for prompt in facts.rows["prompts"]:
             if prompt["position"] >= work.copies[session].own_from:
                 prompts.setdefault(self._day_of(prompt["time"]), []).append(prompt)
         edits = self._by_day(work.edits())
         commits = self._by_day(work.commits())
         requests = self._by_day(work.pull_requests())
         days = sorted({*prompts, *edits, *commits, *requests} - {""})
-        last_time = max((row["time"] for row in (*facts.prompts[-1:], *facts.edits[-1:])), default="")
+        last_time = max((row["time"] for row in (*facts.rows["prompts"][-1:], *facts.rows["edits"][-1:])), default="")
         for day in days:
             asked = prompts.get(day, [])
             done = [row for row, _, _ in (*edits.get(day, ()), *commits.get(day, ()), *requests.get(day, ()))]
@@ -157,7 +156,7 @@ class _Diary:
                 "prompts": len(asked),
                 "asked": next((prompt["text"] for prompt in asked if not prompt["assents"]), ""),
                 "outcome": next((prompt["outcome"] for prompt in reversed(asked) if prompt["outcome"]), ""),
-                "continued": not asked or asked[0] is not facts.prompts[0],
+                "continued": not asked or asked[0] is not facts.rows["prompts"][0],
                 "files": work.files(edits.get(day, [])),
                 "commits": listed_commits(commits.get(day, [])),
                 "pullRequests": listed_requests(requests.get(day, [])),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from datetime import date
 from itertools import accumulate, groupby
 
@@ -14,8 +15,6 @@ from dejavu._features.overview.wording import in_project, last_name, some_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from dejavu._features.overview.results import Commit, Journal, JournalEntry
 
 #: For each project and each week.

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterable
 
-from dejavu._facts.queries import query_facts
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session
+from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.spending import Bill, Prices, by_model
 from dejavu._features.overview.work import (
     Work,
@@ -18,18 +21,13 @@ from dejavu._features.overview.work import (
     subagents_of,
 )
 from dejavu._index.query import query_index, query_stale_index
+from dejavu._index.view import IndexView
 from dejavu._sessions.locate import with_details
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
-    from dejavu._facts.queries import Facts
-    from dejavu._facts.rows import PromptRow, QuoteRow
-    from dejavu._features.overview.results import ChangedFile, Commit, Failure, Message, Overview, Turn
-    from dejavu._index.view import IndexView
+    from dejavu._facts.rows import PromptRow
+    from dejavu._features.overview.results import ChangedFile, Commit, Failure, Overview, Turn
 
 
 def overview(env: Environment, session: Session, use_index: bool = True) -> Overview:
@@ -56,7 +54,7 @@ def _overview(env: Environment, facts: Facts, session: Session, subagents: list[
         "startedAt": summary["started"],
         "endedAt": summary["ended"],
         "activeSeconds": summary["active_seconds"],
-        "turns": _turns(own.prompts, failures, files, commits),
+        "turns": _turns(own.rows["prompts"], failures, files, commits),
         "files": files,
         "commits": commits,
         "pullRequests": listed_requests(work.pull_requests()),
@@ -75,11 +73,8 @@ def _overview(env: Environment, facts: Facts, session: Session, subagents: list[
     if result["todos"]:
         result["todosEvent"] = summary["todos_event"]
         result["promptsSinceTodos"] = prompts_since_todos(own)
-    quotes = own.quotes()
-    if "goal" in quotes:
-        result["goal"] = _message(quotes["goal"])
-    if "last reply" in quotes:
-        result["lastReply"] = _message(quotes["last reply"])
+    for quote in own.rows["quotes"]:
+        result[quote["kind"]] = {"event": quote["event"], "text": quote["text"], "summary": quote["summary"]}
     return result
 
 
@@ -108,10 +103,6 @@ def _bills(facts: Facts, work: Work) -> tuple[Bill, dict[str, Bill]]:
                 total.add(counts, cost)
                 models.setdefault(model, Bill()).add(counts, cost)
     return total, models
-
-
-def _message(quote: QuoteRow) -> Message:
-    return {"event": quote["event"], "text": quote["text"], "summary": quote["summary"]}
 
 
 def _turns(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import date
 
 from dejavu._base.text.amounts import plural
@@ -9,8 +10,6 @@ from dejavu._base.text.units import length, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from dejavu._features.overview.results import ChangedFile, Commit, PullRequest
 
 

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session
 from dejavu._base.paths import is_temporary
-from dejavu._facts.copies import copies_among
+from dejavu._facts.copies import Copies, copies_among
+from dejavu._index.view import IndexView
 from dejavu._sessions.cards import masked_card
 from dejavu._sessions.masking import masked, masked_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
     from typing import TypeVar
 
-    from dejavu._base.environment import Environment
-    from dejavu._base.model import Session
-    from dejavu._facts.copies import Copies
     from dejavu._facts.queries import Facts, SessionFacts
     from dejavu._facts.rows import CommitRow, EditRow, KeyedRow, PullRequestRow
     from dejavu._features.overview.results import ChangedFile, Commit, FailedCommand, Failure, PullRequest, Todo
-    from dejavu._index.view import IndexView
     from dejavu._sessions.results import Card
 
     Row = TypeVar("Row", bound=KeyedRow)
@@ -58,7 +58,7 @@ class Work:
         self._folder = session.cwd.replace("\\", "/").rstrip("/") + "/" if session.cwd else ""
         #: Each subagent's facts, and the event that started it or its parent.
         self._subagents: list[tuple[SessionFacts, int]] = []
-        starts = {row["child"]: row["event"] for row in reversed(self.facts.subagents())} if subagents else {}
+        starts = {row["child"]: row["event"] for row in reversed(self.facts.rows["subagents"])} if subagents else {}
         for subagent in filter(facts.has, subagents):
             own = facts.of(subagent)
             start = starts.get(subagent.full_id, starts.get(subagent.parent))
@@ -66,7 +66,7 @@ class Work:
             self._subagents.append((own, starts[subagent.full_id]))
 
     def _prompt_at(self, time: str) -> int:
-        return max((prompt["event"] for prompt in self.facts.prompts if prompt["time"] <= time), default=0)
+        return max((prompt["event"] for prompt in self.facts.rows["prompts"] if prompt["time"] <= time), default=0)
 
     def edits(self) -> list[Attributed[EditRow]]:
         return self._attributed(_masked_edits)
@@ -75,7 +75,7 @@ class Work:
         return self._attributed(_sized_commits)
 
     def pull_requests(self) -> list[Attributed[PullRequestRow]]:
-        return self._attributed(lambda facts: facts.pull_requests())
+        return self._attributed(lambda facts: facts.rows["pull_requests"])
 
     def _attributed(self, rows_of: Callable[[SessionFacts], list[Row]]) -> list[Attributed[Row]]:
         def own(facts: SessionFacts) -> list[Row]:
@@ -111,15 +111,19 @@ class Work:
 
 
 def _masked_edits(facts: SessionFacts) -> list[EditRow]:
-    return [{**edit, "path": facts.masker.text(edit["path"])} for edit in facts.edits] if facts.masker else facts.edits
+    return (
+        [{**edit, "path": facts.masker.text(edit["path"])} for edit in facts.rows["edits"]]
+        if facts.masker
+        else facts.rows["edits"]
+    )
 
 
 def _sized_commits(facts: SessionFacts) -> list[SizedCommit]:
     """An amended commit is listed once. With a new subject it may be another's, so both stay."""
     commits: list[SizedCommit] = []
     is_all_temporary = is_temporary(facts.session.cwd + "/")
-    edits = [edit for edit in reversed(facts.edits) if edit["event"] >= 0]
-    for made in (row for row in facts.commits() if row["event"] >= 0):
+    edits = [edit for edit in reversed(facts.rows["edits"]) if edit["event"] >= 0]
+    for made in (row for row in facts.rows["commits"] if row["event"] >= 0):
         commit: SizedCommit = {**made, "edited_lines": 0}
         while edits and edits[-1]["event"] <= made["event"]:
             edit = edits.pop()
@@ -159,7 +163,7 @@ def listed_requests(requests: Sequence[Attributed[PullRequestRow]]) -> list[Pull
 
 def listed_failures(facts: SessionFacts) -> list[Failure]:
     listed = []
-    for row in (row for row in facts.failures if row["event"] >= 0):
+    for row in (row for row in facts.rows["failures"] if row["event"] >= 0):
         failure: Failure = {
             "event": row["event"],
             "command": row["command"],
@@ -178,9 +182,9 @@ def failed_commands(facts: SessionFacts) -> list[FailedCommand]:
 
     An earlier command that failed and was never tried again was an experiment, not work left undone.
     """
-    last_turn = max((prompt["event"] for prompt in facts.prompts if prompt["calls"]), default=0)
+    last_turn = max((prompt["event"] for prompt in facts.rows["prompts"] if prompt["calls"]), default=0)
     commands: dict[str, FailedCommand] = {}
-    for failure in (row for row in facts.failures if row["event"] >= 0):
+    for failure in (row for row in facts.rows["failures"] if row["event"] >= 0):
         resolved = failure["passed_at"] is not None
         is_of_note = failure["kind"] == "action" and (resolved or failure["event"] > last_turn)
         if failure["kind"] == "check" or is_of_note:
@@ -200,7 +204,7 @@ def open_failures(facts: SessionFacts) -> list[FailedCommand]:
 
 
 def listed_todos(facts: SessionFacts) -> list[Todo]:
-    return [{"text": todo["text"], "status": todo["status"]} for todo in facts.todos()]
+    return [{"text": todo["text"], "status": todo["status"]} for todo in facts.rows["todos"]]
 
 
 def open_todos(facts: SessionFacts) -> list[Todo]:
@@ -209,5 +213,7 @@ def open_todos(facts: SessionFacts) -> list[Todo]:
 
 def prompts_since_todos(facts: SessionFacts) -> int:
     """While an item is open: how many prompts led to tool calls after the list last changed."""
-    later = [prompt for prompt in facts.prompts if prompt["event"] > facts.summary["todos_event"] and prompt["calls"]]
+    later = [
+        prompt for prompt in facts.rows["prompts"] if prompt["event"] > facts.summary["todos_event"] and prompt["calls"]
+    ]
     return len(later) if open_todos(facts) else 0

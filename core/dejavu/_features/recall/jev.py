@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Json, Session
+from dejavu._base.model import Json
 from dejavu._base.text.units import centred
+from dejavu._facts.maskers import Maskers
 from dejavu._features.recall.results import RecallHit
-from dejavu._index.blocks import COMMANDS, DIALOGUE
+from dejavu._index.blocks import DIALOGUE
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
 from dejavu._search.find import EXCERPTS, Hit, hit_json, rank
@@ -66,9 +67,9 @@ def _candidate(view: IndexView, hits: dict[str, Hit]) -> Candidate:
     excerpts = list(distinct.values())[:EXCERPTS]
     session = next(iter(hits.values())).session
     hit = card(view.env, session, next(iter(cards.values()))["date"])
-    messages = _texts(view, DIALOGUE, session)
-    masker = Masker.of_texts([*messages, *_texts(view, COMMANDS, session)])
-    opening = masker.text(hit["openingPrompt"])
+    messages = [block.text(at) for block in view.blocks(DIALOGUE, session) for at in range(len(block.texts))]
+    masker = Maskers(view.env, view.is_lasting).of(session)
+    opening = masked(masker.text(hit["openingPrompt"]))
     outbound = {
         "source": hit["source"],
         "project": masked(hit["project"]),
@@ -84,14 +85,10 @@ def _candidate(view: IndexView, hits: dict[str, Hit]) -> Candidate:
     return Candidate(unrated, outbound)
 
 
-def _texts(view: IndexView, channel: str, session: Session) -> list[str]:
-    return [block.text(at) for block in view.blocks(channel, session) for at in range(len(block.texts))]
-
-
 def _masked(excerpt: str, keyword: str, messages: list[str], masker: Masker) -> str:
     """Cut anew from its message, once that is masked."""
     message = excerpt if excerpt in messages else next(message for message in messages if excerpt.strip("…") in message)
-    return centred(masker.text(message), [keyword], QUOTE_CHARS)[0]
+    return centred(masked(masker.text(message)), [keyword], QUOTE_CHARS)[0]
 
 
 def rate(env: Environment, key: str, model: str, description: str, candidates: list[Candidate]) -> Ratings:

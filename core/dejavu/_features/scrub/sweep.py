@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
+from dejavu._base.batches import in_batches
 from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError, reason
-from dejavu._base.parallel import run_batches
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.sqlite import columns
 from dejavu._base.text.finder import Finder
@@ -31,12 +31,6 @@ IN_CONTENT = "content"
 IN_LEFTOVERS = "leftovers"
 JOURNALS = ("-wal", "-journal")
 _SQLITE_MAGIC = b"SQLite format 3\0"
-_BATCH_BYTES = 32 << 20
-#: Opening a file, or a session in a database, costs about as much as reading this much.
-_ITEM_BYTES = 64 << 10
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class SweptFile(NamedTuple):
@@ -88,37 +82,11 @@ def sweep(env: Environment, files: Sequence[SweptFile], isolated: bool = False) 
     another thread must ask for `isolated`, which leaves the work to other processes.
     """
     wanted = [file for file in files if file.finder]
-    batches = in_batches(env, SEARCHING, search_batch, wanted, lambda file: file.path, isolated)
+    batches = in_batches(env, SEARCHING, search_batch, wanted, lambda file: file_size(file.path), isolated)
     return {path: hit for _, hits in batches for path, hit in hits.items()}
 
 
-def in_batches(
-    env: Environment,
-    what: str,
-    work: Callable[[list[Item]], Result],
-    items: Sequence[Item],
-    path_of: Callable[[Item], str],
-    isolated: bool = False,
-) -> Iterator[tuple[list[Item], Result]]:
-    """Work through files, with progress, and in other processes if that is quicker."""
-    batches: list[list[Item]] = []
-    filled = _BATCH_BYTES
-    for size, item in sorted(((_size(path_of(item)), item) for item in items), key=lambda pair: -pair[0]):
-        if filled >= _BATCH_BYTES:
-            batches.append([])
-            filled = 0
-        batches[-1].append(item)
-        filled += size + _ITEM_BYTES
-    results: Iterable[tuple[list[Item], Result]] = ((batch, work(batch)) for batch in batches)
-    if batches and (isolated or (len(batches) > 2 and env.workers > 1)):
-        results = run_batches(work, batches, env.workers)
-    env.report(what, done := 0, len(items))
-    for batch, result in results:
-        env.report(what, done := done + len(batch), len(items))
-        yield batch, result
-
-
-def _size(path: str) -> int:
+def file_size(path: str) -> int:
     try:
         return os.path.getsize(path)
     except OSError:

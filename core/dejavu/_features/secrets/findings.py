@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from dejavu._base.batches import in_batches
 from dejavu._base.credentials.naming import parts_to_remove, preview
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError
@@ -14,7 +15,7 @@ from dejavu._base.text.needles import Needles
 from dejavu._features.scrub.backups import is_backup
 from dejavu._features.scrub.inventory import AMONG_SETTINGS, take_inventory
 from dejavu._features.scrub.pack_edits import PACK
-from dejavu._features.scrub.sweep import SweptFile, in_batches
+from dejavu._features.scrub.sweep import SweptFile, file_size
 from dejavu._features.secrets.locations import Location, locate_batch, masked_context, passwords_among
 from dejavu._features.secrets.results import ReportedSecret, SecretPlace, SecretsReport
 from dejavu._features.secrets.scan import FileSecrets, FoundSecret, scan_batch
@@ -88,7 +89,7 @@ def find_in_history(env: Environment, filters: Filters, isolated: bool = False) 
     }
     files = [SweptFile.by(scrubber, path, Finder([])) for path, (scrubber, _) in holders.items()]
     scanned: dict[str, FileSecrets] = {}
-    for _, results in in_batches(env, SCANNING, scan_batch, files, lambda file: file.path, isolated):
+    for _, results in in_batches(env, SCANNING, scan_batch, files, lambda file: file_size(file.path), isolated):
         scanned |= results
     held: dict[str, dict[str, FoundSecret]] = {}
     units = {}
@@ -99,7 +100,7 @@ def find_in_history(env: Environment, filters: Filters, isolated: bool = False) 
     sessions = _sessions_in(env, filters.sources, {unit for unit, secrets in held.items() if secrets})
     work = [(session, held[path]) for path, within in sessions.items() for session in within]
     located: dict[str, tuple[Session, list[Location]]] = {}
-    for _, answers in in_batches(env, LOCATING, locate_batch, work, lambda item: item[0].locator):
+    for _, answers in in_batches(env, LOCATING, locate_batch, work, lambda item: file_size(item[0].locator)):
         located |= {session.locator: (session, locations) for session, locations in answers}
 
     grouping = _Grouping(env, filters)

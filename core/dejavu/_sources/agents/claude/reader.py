@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dejavu._base.model import ASSISTANT, COMPACTION, IN_TOOL, USER
+from dejavu._base.model import ASSISTANT, COMPACTION, IN_TOOL, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.claude.branches import BETWEEN, RESULT, TURN, Branches
 from dejavu._sources.agents.claude.facts import describe_subagent, is_headless, note_start, tell_usage
@@ -12,14 +12,13 @@ from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import IMAGE, fields_of, is_injected, number_after, output_text, text_of
 from dejavu._sources.decoding import OUTPUT_ONLY, Shape
 from dejavu._sources.lines import LineReader
+from dejavu._sources.sink import Sink
 from dejavu._sources.tree import PREVIOUS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.model import Json
-    from dejavu._sources.sink import Sink
 
 _BLOCK = {"type": None, "text": None, "name": None, "input": None, "thinking": None, "content": OUTPUT_ONLY}
 #: The common keys come first, in the order that they are written, which is the order that the decoder tries.

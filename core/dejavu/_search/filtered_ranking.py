@@ -7,7 +7,7 @@ from dejavu._search.filters import Filters
 from dejavu._search.find import rank
 
 
-class Others:
+class FilteredRanking:
     """The best `limit` hits whose rows are not excluded, or all, and how many there are of each kind."""
 
     def __init__(
