@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from dejavu._sources.content import text_of
 from dejavu._sources.decoding import parsed_if_json
@@ -20,8 +19,7 @@ _SCRIPT_PATCH = re.compile(
 _OPENING = re.compile(r"""(?<!<)<<(-?) ?\\?['"]?([A-Za-z_][\w-]{0,40})['"]?""")
 
 
-@dataclass(frozen=True, slots=True)
-class ShellLine:
+class ShellLine(NamedTuple):
     #: Without the `<<WORD` that opens its here-document.
     text: str
     #: Where in the text that stood, and the document's lines; -1 if it has none.

@@ -5,8 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 #: `write` gives the whole file, whether or not there was one, so what it removed is unknown.
 Action = Literal["edit", "write", "delete"]
@@ -20,8 +19,7 @@ _REPLACE_MARK = re.compile(r"(?:>{3,9}|\+{3,9}) REPLACE")
 _LINE_HINT = re.compile(r":(?:start|end)_line: ?\d+|-{7}")
 
 
-@dataclass(frozen=True, slots=True)
-class FileEdit:
+class FileEdit(NamedTuple):
     #: As the call names it, so it may be relative to the session's folder: see `edits.absolute_path`.
     path: str
     action: Action

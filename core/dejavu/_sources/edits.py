@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from dejavu._sources.commands import ShellLine, commands_and_patch, first_text, shell_lines
@@ -70,7 +69,7 @@ def _within(folder: str, edit: FileEdit) -> FileEdit:
     if not folder:
         return edit
     moved_from = edit.moved_from and absolute_path(edit.moved_from, folder)
-    return replace(edit, path=absolute_path(edit.path, folder), moved_from=moved_from)
+    return edit._replace(path=absolute_path(edit.path, folder), moved_from=moved_from)
 
 
 def _tool_edits(name: str, fields: dict[str, Any], path: str) -> list[FileEdit]:
@@ -130,7 +129,7 @@ def _document_edits(line: ShellLine) -> list[FileEdit]:
         path = saving[2].strip("'\"")
         if path.startswith("/dev/"):
             return []
-        return [replace(written(path, line.document), action="edit" if saving[1] else "write", is_saved_by_shell=True)]
+        return [written(path, line.document)._replace(action="edit" if saving[1] else "write", is_saved_by_shell=True)]
     if _APPLIES_DIFF.search(command):
         return [edit for edit in parse_unified(line.document) if edit.path]
     return []
