@@ -153,3 +153,8 @@ def test_branches_are_those_that_the_agent_or_git_named(home, env):
     log.shell("cat log", "Switched to branch 'quoted'").shell("git commit -m a", "[till (root-commit) 1a2b3c4] a")
     log.reply("ok", gitBranch="rounding").reply("detached", gitBranch="HEAD")
     assert sorted(row["name"] for row in rows(env, log, "branches")) == ["main", "rounding", "tax", "till"]
+
+
+def test_a_file_saved_after_a_cd_is_changed_under_its_whole_path(home, cli):
+    Claude(home).prompt("go").shell("cd /work/till && cat > a.py <<'E'\nx\nE")
+    assert len(cli("ui", "changed:/work/till/a.py", "--json").json["hits"]) == 1

@@ -71,4 +71,5 @@ def changing(view: IndexView, query: FileQuery, rows: Iterable[int]) -> set[int]
     def question(facts: Facts) -> set[int]:
         return {session.row for session in facts.sessions if has_changed(facts.of(session))}
 
-    return query_facts(view.env, view.sessions(rows).values(), question, use_index=view.is_lasting)
+    naming = {row for _, row, _ in view.scan(COMMANDS, [fold(query.name)], rows)}
+    return query_facts(view.env, view.sessions(naming).values(), question, use_index=view.is_lasting)

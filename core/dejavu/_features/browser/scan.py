@@ -113,10 +113,10 @@ class Scan:
             and all(seen[entry.row] == ABSENT for _, seen in self._unwanted)
         ]
         for file, it in self._files:
-            touched = set(calls_on(view, file, [entry.row for entry in entries]))
-            if it.key != "file":
-                changed = changing(view, file, touched)
-                touched = changed if it.key == "changed" else touched - changed
+            rows = [entry.row for entry in entries]
+            touched = changing(view, file, rows) if it.key == "changed" else set(calls_on(view, file, rows))
+            if it.key == "read":
+                touched -= changing(view, file, touched)
             entries = [entry for entry in entries if (entry.row in touched) != it.negated]
         return entries
 

@@ -12,8 +12,6 @@ from dejavu._base.times import is_day, local_time
 from dejavu._facts.copies import copies_among
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._features.overview.work import (
-    Attributed,
-    Row,
     Work,
     card_of,
     listed_commits,
@@ -34,6 +32,7 @@ if TYPE_CHECKING:
     from dejavu._base.results import SkippedStore
     from dejavu._facts.rows import PromptRow
     from dejavu._features.overview.results import Journal, JournalEntry
+    from dejavu._features.overview.work import Attributed, Row
 
 DAYS = 7
 
