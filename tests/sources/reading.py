@@ -51,7 +51,7 @@ def read(home, locator, **variables):
 
 
 def _check_event_numbers(known, transcript):
-    """The index skips tool output, and must still count the events that the transcript has."""
+    """The index keeps no tool output, and must still count the events that the transcript has."""
     sink = IndexSink(Session(known.store, known.locator), Codec(), "", WITHOUT_OUTPUT)
     read_into(sink)
     assert sorted(sink.events.positions) == [event.position for event in transcript.all_events]

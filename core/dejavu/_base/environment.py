@@ -8,19 +8,19 @@ import time
 from collections.abc import Callable, Mapping
 
 from dejavu._base.config import may_set, read_config, version_of
+from dejavu._base.credentials.redactor import Redactor
 from dejavu._base.errors import DejavuError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from dejavu._base.model import Session
     from dejavu._base.standing_worker import StandingWorker
 
 
 class Environment:
     __slots__ = (
-        "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "mask",
+        "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "redactor",
         "while_waiting", "_own_home", "_config", "_version",
     )  # fmt: skip
 
@@ -51,8 +51,7 @@ class Environment:
         self.while_waiting: Callable[[], object] | None = None
         #: Things the user should know that did not stop the call. The front end shows them.
         self.warnings: list[str] = []
-        #: Applied to a session's text before an excerpt or a cap cuts it, for a reader who must not see all of it.
-        self.mask: Callable[[Session, str], str] = lambda session, text: text
+        self.redactor = Redactor()
         self._config = config or {}
         #: Of the file that the config was read from.
         self._version: object = () if config is None else None
@@ -62,6 +61,7 @@ class Environment:
         other = Environment(self.variables, cwd=self.cwd, clock=self.clock)
         other.max_parallel = self.max_parallel
         other.worker = self.worker
+        other.redactor = self.redactor
         return other
 
     def get(self, name: str) -> str:

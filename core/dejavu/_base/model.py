@@ -72,7 +72,7 @@ class Session:
         "derived_title", "automated", "remote", "repository", "planned_in", "models", "dialogue_chars",
         "has_vague_title",
     )  # fmt: skip
-    __slots__ = ("store", "locator", "row", "stamp", *FACTS)
+    __slots__ = ("store", "locator", "row", "stamp", "credentials", *FACTS)
 
     def __init__(self, store: Store, locator: str) -> None:
         self.store = store
@@ -80,6 +80,8 @@ class Session:
         self.locator = locator
         #: Its key in the index, and the version of it that was indexed; 0 when read directly.
         self.row = self.stamp = 0
+        #: What any of its text gives away: each one's kind, by its value.
+        self.credentials: dict[str, str] = {}
         #: The agent's own id, and for a file that belongs to that session (a subagent) its path below it.
         self.id = self.part = ""
         #: The folder it started in, and the git branch there.

@@ -36,8 +36,8 @@ class Copied:
         return [row for row in rows if row["key"] not in self.keys]
 
 
-#: It has an entry for any session.
-Copies = defaultdict["Session", Copied]
+#: By locator. It has an entry for any session.
+Copies = defaultdict[str, Copied]
 
 
 def copies_among(facts: Facts, sessions: Iterable[Session]) -> Copies:
@@ -53,7 +53,7 @@ def copies_among(facts: Facts, sessions: Iterable[Session]) -> Copies:
     sources: dict[Session, Session] = {}
     for key, (first, *later) in _shared_keys(facts, members):
         for session in later:
-            copied[session].keys.add(key)
+            copied[session.locator].keys.add(key)
             sources.setdefault(session, first)
     #: The sessions that descend from one. Some copies have nothing in common with theirs but keys.
     lines: dict[str, list[Session]] = {}
@@ -68,7 +68,7 @@ def copies_among(facts: Facts, sessions: Iterable[Session]) -> Copies:
         for session in line if len(line) > 1 else ():
             origin = ancestries[session][1:2]
             has_new_times = bool(origin) and origin[0].family != session.family
-            _find_copied_messages(facts, session, copied[session], said, has_new_times)
+            _find_copied_messages(facts, session, copied[session.locator], said, has_new_times)
     return copied
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dejavu._base.credentials.masker import Masker, masked
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._base.readonly import OpenDatabases
@@ -11,9 +12,8 @@ from dejavu._facts.edits import edit_rows, edits_by_call
 from dejavu._facts.keys import key_from
 from dejavu._facts.rows import COLUMNS, Rows, UsageRow
 from dejavu._facts.sayings import sayings_in
-from dejavu._sessions.masking import Masker
 from dejavu._sessions.steps import calls_in
-from dejavu._sessions.transcript import Transcript, load_transcript
+from dejavu._sessions.transcript import Transcript, load_transcript, mask_events
 from dejavu._sources import faults
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.decoding import has_msgspec
@@ -25,39 +25,38 @@ Tables = dict[str, list[list[object]]]
 _MOST_TOKENS = 1 << 40
 
 
-def extract_all(sessions: list[Session]) -> list[Tables | str]:
+def extract_all(sessions: list[Session], redact: bool = True) -> list[Tables | str]:
     """A worker's job. For each session its rows, or why it cannot be read."""
     has_msgspec(sum(session.size for session in sessions))
     with OpenDatabases() as databases:
-        return [_extract(session, databases) for session in sessions]
+        return [_extract(session, databases, redact) for session in sessions]
 
 
-def _extract(session: Session, databases: OpenDatabases) -> Tables | str:
+def _extract(session: Session, databases: OpenDatabases, redact: bool) -> Tables | str:
     try:
-        return _values(rows_of(load_transcript(session, databases=databases)))
+        return _values(rows_of(load_transcript(session, databases=databases), redact))
     except DejavuError as error:
         return str(error)
     except (MemoryError, *MALFORMED) as error:
         return f"cannot read {session.locator}: {faults.reader_fault(error)}"
 
 
-def rows_of(loaded: Transcript) -> Rows:
+def rows_of(loaded: Transcript, redact: bool) -> Rows:
     """The transcript is left masked."""
     session = loaded.session
-    masker = Masker.of(loaded)
+    credentials = session.credentials if redact else {}
+    masker = Masker(credentials, session.cwd)
     calls = calls_in(loaded.all_events)
     edited = edits_by_call(calls)
     # These are of the text as it is. The rest is cut, and half a credential is not recognised.
     messages = speech.message_rows(loaded.all_events)
     edits = edit_rows(edited, session.cwd)
-    for event in loaded.all_events if masker else ():
-        event.text = masker.text(event.text)
-        event.input = masker.value(event.input)
+    mask_events(loaded.all_events, masker)
     active = [call for call in calls if not call.event.abandoned]
     prompts = speech.prompt_rows(loaded.events)
     quotes = speech.quote_rows(loaded.events, prompts)
     todos, todos_event = work.todo_rows(active)
-    done = work.CommandWork(calls, edited, masker, session)
+    done = work.CommandWork(calls, edits_by_call(calls) if masker else edited, session, masked if redact else str)
     return {
         "summaries": [speech.summary_row(loaded, quotes, todos_event)],
         "messages": messages,
@@ -77,7 +76,7 @@ def rows_of(loaded: Transcript) -> Rows:
         # A subagent's prompts are another agent's words, and a headless run's are a program's.
         "sayings": [] if session.subagent or session.automated else sayings_in(loaded.all_events),
         "usage": _usage_rows(loaded),
-        "credentials": [{"value": value, "kind": kind} for value, kind in masker.credentials.items()],
+        "credentials": [{"value": value, "kind": kind} for value, kind in credentials.items()],
     }
 
 

@@ -6,6 +6,7 @@ import _sqlite3 as sqlite3  # As in the index.
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from dejavu._base.credentials.masker import Masker
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, IndexUnavailableError, UnreadableError
 from dejavu._base.files import remove_if_present
@@ -15,7 +16,6 @@ from dejavu._index.database import DERIVED_ENDING, TEMPORARY, IndexErrors
 from dejavu._index.derived import session_key
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
-from dejavu._sessions.masking import Masker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,24 +34,26 @@ def query_facts(
     *,
     use_index: bool = True,
     force: bool = False,
+    redact: bool = True,
 ) -> Answer:
     """The answer to a question about these sessions, of which those that changed, or with `force` all, are read first.
 
     The question may be asked again: if the file cannot be used, temporary tables give the same answer more slowly.
-    Nothing is kept of a session that the index lacks, since its project may be excluded.
+    Nothing is kept of a session that the index lacks, since its project may be excluded, nor without `redact`.
     """
     wanted = list({session.locator: session for session in sessions}.values())
+    redact = redact or all(session.row and not session.credentials for session in wanted)
 
     def ask(path: str) -> Answer:
         with IndexErrors(path):
             connection = open_store(path)
             try:
                 stale = [session for session in wanted if force or not is_fresh(connection, session)]
-                return question(Facts(connection, wanted, read_sessions(env, connection, stale)))
+                return question(Facts(connection, wanted, read_sessions(env, connection, stale, redact)))
             finally:
                 connection.close()
 
-    if use_index and all(session.row for session in wanted):
+    if use_index and redact and all(session.row for session in wanted):
         path = env.index_path + DERIVED_ENDING
         try:
             try:
@@ -73,15 +75,6 @@ def read_all(env: Environment, sources: list[str]) -> list[SkippedStore]:
 
     sessions, _ = query_index(env, sources, question, needs_store=False)
     return query_facts(env, sessions, lambda facts: facts.skipped)
-
-
-def fresh_masker(env: Environment, session: Session) -> Masker | None:
-    """From the facts as they are, without reading anything. None if they lack this version of the session."""
-
-    def question(facts: Facts) -> Masker | None:
-        return facts.of(session).masker if is_fresh(facts.connection, session) else None
-
-    return query_facts(env, [], question) if session.row else None
 
 
 class Facts:
@@ -123,7 +116,7 @@ class SessionFacts:
 
     @cached_property
     def masker(self) -> Masker:
-        return Masker({row["value"]: row["kind"] for row in self.rows["credentials"]})
+        return Masker({row["value"]: row["kind"] for row in self.rows["credentials"]}, self.session.cwd)
 
 
 class _FetchedRows(dict[str, object]):

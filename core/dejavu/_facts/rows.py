@@ -97,6 +97,7 @@ class EditRow(KeyedRow):
 class CommandRow(KeyedRow):
     """A command line that ran to its end."""
 
+    #: Its start, as one line.
     text: str
     #: Something in it went wrong, which a row of `failures` then describes. Its exit status alone does not tell.
     failed: bool

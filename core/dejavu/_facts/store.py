@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _sqlite3 as sqlite3  # As in the index.
 import os
+from functools import partial
 
 from dejavu import __version__
 from dejavu._base.batches import in_batches
@@ -66,10 +67,13 @@ def is_fresh(connection: sqlite3.Connection, session: Session) -> bool:
     return bool(connection.execute(query, (session_key(session.locator), session.stamp)).fetchone())
 
 
-def read_sessions(env: Environment, connection: sqlite3.Connection, sessions: list[Session]) -> list[SkippedStore]:
+def read_sessions(
+    env: Environment, connection: sqlite3.Connection, sessions: list[Session], redact: bool
+) -> list[SkippedStore]:
     """Each batch is one transaction, so an interruption costs little. Returns those that could not be read."""
     skipped = []
-    for batch, results in in_batches(env, READING, _extract, sessions, lambda session: session.size):
+    extract = partial(_extract, redact=redact)
+    for batch, results in in_batches(env, READING, extract, sessions, lambda session: session.size):
         with connection:
             connection.execute("BEGIN IMMEDIATE")
             for session, result in zip(batch, results, strict=True):
@@ -80,10 +84,10 @@ def read_sessions(env: Environment, connection: sqlite3.Connection, sessions: li
     return sorted(skipped, key=lambda problem: problem["path"])
 
 
-def _extract(sessions: list[Session]) -> list[Tables | str]:
+def _extract(sessions: list[Session], redact: bool) -> list[Tables | str]:
     from dejavu._facts.extract import extract_all  # The rules are slow to import, and mostly nothing is new.
 
-    return extract_all(sessions)
+    return extract_all(sessions, redact)
 
 
 def _write(connection: sqlite3.Connection, session: Session, tables: Tables) -> None:

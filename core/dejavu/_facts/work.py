@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from dejavu._base.model import Event, Session
 from dejavu._base.text.digest import digest
-from dejavu._base.text.units import shorten
 from dejavu._facts import rows
 from dejavu._facts.commits import branches_of, commits_of, pull_requests_of
 from dejavu._facts.failures import programs
@@ -16,7 +15,6 @@ from dejavu._facts.failures.shell import Part, parts_of
 from dejavu._facts.fixes.steps import Changes, steps_of
 from dejavu._facts.keys import key_of
 from dejavu._facts.prose import short_line
-from dejavu._sessions.masking import Masker
 from dejavu._sessions.steps import Step
 from dejavu._sources.edits import FileEdit, absolute_path
 from dejavu._sources.runs import Run, Runs
@@ -29,12 +27,13 @@ class CommandWork:
     """Follows the calls of every branch: a command that was rewound has run all the same."""
 
     def __init__(
-        self, calls: list[Step], edited: dict[Event, list[FileEdit]], masker: Masker, session: Session
+        self, calls: list[Step], edited: dict[Event, list[FileEdit]], session: Session, mask: Callable[[str], str]
     ) -> None:
+        """The events are masked already. `mask` is for what shows only once output is decoded or words are joined."""
         self._session = session
-        self._masker = masker
+        self._mask = mask
         self._runs: list[tuple[Run, list[Part]]] = []
-        self._tracker = Tracker()
+        self._tracker = Tracker(mask)
         runs = Runs()
         for call in calls:
             # What a shell saved is among the changes as its command.
@@ -47,7 +46,7 @@ class CommandWork:
     def commands(self) -> list[rows.CommandRow]:
         failed = {failure.attempt.run.call for failure in self._tracker.failures}
         return [
-            {**_place(run.call), "text": shorten(run.command, _COMMAND_CHARS), "failed": run.call in failed}
+            {**_place(run.call), "text": short_line(run.command[:_COMMAND_CHARS]), "failed": run.call in failed}
             for run, _ in self._runs
         ]
 
@@ -55,7 +54,7 @@ class CommandWork:
         return [
             {
                 **_place(failure.attempt.run.call),
-                "command": short_line((part := failure.attempt.part).text),
+                "command": self._line((part := failure.attempt.part).text),
                 "identity": digest(part.identity),
                 "kind": "check" if part.role in CHECKS else "look" if part.role == LOOK else "action",
                 "error": short_line(failure.diagnosis.lines[0]),
@@ -65,7 +64,7 @@ class CommandWork:
         ]
 
     def errors(self) -> list[rows.ErrorRow]:
-        changes = Changes(self._tracker.changes, self._session.cwd, self._masker)
+        changes = Changes(self._tracker.changes, self._session.cwd, self._mask)
         found: list[rows.ErrorRow] = []
         for error in self._tracker.errors:
             diagnosis = error.diagnosis
@@ -82,7 +81,7 @@ class CommandWork:
                     "failure_class": diagnosis.failure_class,
                     "description": short_line(diagnosis.lines[0]),
                     "signatures": "\n".join(error.signatures),
-                    "command": short_line(diagnosis.part.text),
+                    "command": self._line(diagnosis.part.text),
                     "identity": "" if diagnosis.part.role == LOOK else digest(diagnosis.part.identity),
                     "steps": None if steps is None else "\n".join(steps),
                 }
@@ -120,7 +119,7 @@ class CommandWork:
                 **_place(run.call),
                 "ended": run.results[-1].timestamp,
                 "hash": made.hash,
-                "subject": short_line(made.subject),
+                "subject": self._line(made.subject),
                 "amends": made.amends,
                 "folder": absolute_path(made.folder, cwd),
             }
@@ -130,7 +129,7 @@ class CommandWork:
 
     def pull_requests(self) -> list[rows.PullRequestRow]:
         return [
-            {**_place(run.call), "url": url, "title": short_line(title)}
+            {**_place(run.call), "url": url, "title": self._line(title)}
             for run, parts in self._runs
             for url, title in pull_requests_of(run, parts)
         ]
@@ -143,6 +142,9 @@ class CommandWork:
             for name in branches_of(run, parts, session.cwd):
                 found[name] = min(found.get(name) or run.call.timestamp, run.call.timestamp)
         return [{"name": name, "time": time} for name, time in found.items() if name not in ("", "HEAD")]
+
+    def _line(self, text: str) -> str:
+        return short_line(self._mask(text))
 
     def _time_of(self, run: Run) -> str:
         return run.results[-1].timestamp or self._session.last_active

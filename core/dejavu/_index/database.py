@@ -13,12 +13,12 @@ from dejavu._index.blocks import CHANNELS
 from dejavu._index.lock import WriterLock, lock_path
 
 #: Raise it when the tables change, and when a reader changes what it says of the same bytes.
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 APPLICATION_ID = 0x444A5649  # "DJVI"
 #: The path of an index that lives only as long as its connection.
 TEMPORARY = ""
 #: Up to 128 MB it needs no disk, which may be just what is full.
-_TEMPORARY_SETTINGS = f"PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -{128 << 10}"
+TEMPORARY_SETTINGS = f"PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -{128 << 10}"
 #: No text goes to a temporary file, and a log that one huge session has blown up shrinks again.
 #: A scan reads each page once, so a larger cache would only be more memory to ask the system for.
 _SETTINGS = f"""PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = {64 << 20};
@@ -35,7 +35,9 @@ _SCHEMA = f"""
     INSERT INTO state VALUES (0);
     CREATE TABLE stores (row INTEGER PRIMARY KEY, source, path, stamp, labels_stamp, depth DEFAULT 0,
         UNIQUE (source, path));
-    CREATE TABLE sessions (row INTEGER PRIMARY KEY AUTOINCREMENT, store, locator, stamp, {", ".join(Session.FACTS)});
+    CREATE TABLE sessions (row INTEGER PRIMARY KEY AUTOINCREMENT, store, locator, stamp, credentials,
+        {", ".join(Session.FACTS)});
+    CREATE INDEX sessions_with_credentials ON sessions (credentials) WHERE credentials != '';
     CREATE INDEX sessions_by_locator ON sessions (store, locator, stamp);
     CREATE INDEX sessions_by_size ON sessions (subagent, dialogue_chars, store, stub, messages);
     CREATE INDEX sessions_by_id ON sessions (id);
@@ -60,7 +62,7 @@ def connect(path: str) -> sqlite3.Connection:
     """A connection to an index that is known to exist. Transactions are explicit."""
     connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     try:
-        connection.executescript(_TEMPORARY_SETTINGS if path == TEMPORARY else _SETTINGS)
+        connection.executescript(TEMPORARY_SETTINGS if path == TEMPORARY else _SETTINGS)
     except BaseException:
         connection.close()
         raise

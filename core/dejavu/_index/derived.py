@@ -7,7 +7,7 @@ import os
 
 from dejavu._base.files import remove_if_present
 from dejavu._base.text.matching import text_key
-from dejavu._index.database import DERIVED_ENDING
+from dejavu._index.database import DERIVED_ENDING, TEMPORARY, TEMPORARY_SETTINGS
 
 _SETTINGS = "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON"
 _BUSY_SECONDS = 5
@@ -17,7 +17,7 @@ def connect(path: str) -> sqlite3.Connection:
     """Transactions are explicit."""
     connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
     try:
-        connection.executescript(_SETTINGS)
+        connection.executescript(TEMPORARY_SETTINGS if path == TEMPORARY else _SETTINGS)
     except BaseException:
         connection.close()
         raise

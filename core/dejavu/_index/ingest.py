@@ -86,7 +86,7 @@ def _ingest(
         if excluded and excluded.cover(read.sink.session):  # Only that it was seen is kept.
             read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.depth))
             read.sink.session.stub = True
-        read.sink.close_blocks()
+        read.sink.finish()
         waiting.append(read)
         waiting_bytes += read.sink.session.size
         if waiting_bytes > _COMMIT_BYTES:

@@ -76,5 +76,6 @@ def _outdated(connection: sqlite3.Connection, needles: Sequence[bytes], locators
 
 
 def _is_named_by(session: Session, needles: Sequence[bytes]) -> bool:
-    facts = fold("\n".join(fact for name in Session.FACTS if isinstance(fact := getattr(session, name), str)))
+    texts = [fact for name in Session.FACTS if isinstance(fact := getattr(session, name), str)]
+    facts = fold("\n".join([*texts, *session.credentials]))
     return any(needle in facts for needle in needles)

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-SELECT_SESSIONS = f"SELECT store, row, stamp, locator, {', '.join(Session.FACTS)} FROM sessions"
-_SAVE = f"REPLACE INTO sessions VALUES (?, ?, ?, ?, {', '.join('?' * len(Session.FACTS))})"
+SELECT_SESSIONS = f"SELECT store, row, stamp, locator, credentials, {', '.join(Session.FACTS)} FROM sessions"
+_SAVE = f"REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, {', '.join('?' * len(Session.FACTS))})"
 
 
 def session_from(store: Store, row: tuple[Any, ...]) -> Session:
@@ -25,11 +25,11 @@ def session_from(store: Store, row: tuple[Any, ...]) -> Session:
     session = Session.__new__(Session)
     session.store = store
     (
-        _, session.row, session.stamp, session.locator, session.id, session.part, session.cwd, session.branch,
-        session.title, session.opening, session.started, session.updated, session.messages, session.prompts,
-        session.parent, session.origin, session.family, session.resume_key, subagent, superseded, stub, session.size,
-        session.broken, session.problem, session.derived_title, automated, session.remote, session.repository,
-        session.planned_in, models, session.dialogue_chars, has_vague_title,
+        _, session.row, session.stamp, session.locator, credentials, session.id, session.part, session.cwd,
+        session.branch, session.title, session.opening, session.started, session.updated, session.messages,
+        session.prompts, session.parent, session.origin, session.family, session.resume_key, subagent, superseded, stub,
+        session.size, session.broken, session.problem, session.derived_title, automated, session.remote,
+        session.repository, session.planned_in, models, session.dialogue_chars, has_vague_title,
     ) = row  # fmt: skip
     session.subagent = bool(subagent)
     session.superseded = bool(superseded)
@@ -37,14 +37,27 @@ def session_from(store: Store, row: tuple[Any, ...]) -> Session:
     session.automated = bool(automated)
     session.has_vague_title = bool(has_vague_title)
     session.models = models.split("\n") if models else []
+    session.credentials = _unpacked(credentials) if credentials else {}
     return session
+
+
+def _unpacked(credentials: str) -> dict[str, str]:
+    words = credentials.split("\0")
+    return dict(zip(words[::2], words[1::2], strict=True))
+
+
+def all_credentials(connection: sqlite3.Connection) -> list[dict[str, str]]:
+    """Those of each session that has any, in every store."""
+    rows = connection.execute("SELECT DISTINCT credentials FROM sessions WHERE credentials != ''")
+    return [_unpacked(credentials) for (credentials,) in rows]
 
 
 def save_session(connection: sqlite3.Connection, store_row: int, session: Session) -> None:
     facts = {name: getattr(session, name) for name in Session.FACTS}
     facts["models"] = "\n".join(session.models)
-    values = (session.row or None, store_row, stored(session.locator), session.stamp, *map(stored, facts.values()))
-    session.row = connection.execute(_SAVE, values).lastrowid or 0
+    credentials = "\0".join(word for pair in sorted(session.credentials.items()) for word in pair)
+    values = (session.row or None, store_row, stored(session.locator), session.stamp, credentials)
+    session.row = connection.execute(_SAVE, (*values, *map(stored, facts.values()))).lastrowid or 0
 
 
 def delete_text(connection: sqlite3.Connection, row: int) -> None:

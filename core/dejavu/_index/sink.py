@@ -6,6 +6,7 @@ import marshal
 import os
 from collections.abc import Iterable, Iterator
 
+from dejavu._base.credentials.scan import CredentialScan
 from dejavu._base.model import Session
 from dejavu._base.text.matching import to_utf8
 from dejavu._index.blocks import (
@@ -41,7 +42,9 @@ class IndexSink(Sink):
 
     def __init__(self, session: Session, codec: Codec, index_path: str, depth: int) -> None:
         super().__init__(session)
-        self.wants_output = depth >= DEPTHS[OUTPUT]
+        self._keeps_output = depth >= DEPTHS[OUTPUT]
+        #: Output is scanned even where it is not kept, since it is what shows a word in a prompt to be a password.
+        self._scan = CredentialScan(session.credentials)
         self._codec = codec
         self._index_path = index_path
         #: The block being filled for each channel.
@@ -58,6 +61,7 @@ class IndexSink(Sink):
         self._say(role, text, injected or self.hidden, self._count_event())
 
     def _say(self, role: str, text: str, injected: bool, place: int) -> None:
+        self._scan.add(text)
         channel = INJECTED if injected else DIALOGUE
         messages = self.open[channel]
         if messages.texts and messages.positions[-1] == self.position and messages.tags[-1] == role:
@@ -80,13 +84,15 @@ class IndexSink(Sink):
 
     def think(self, text: str, block: int | None = None) -> None:
         if text and not text.isspace():
+            self._scan.add(text)
             place = self._count_event()
-            if self.wants_output:
+            if self._keeps_output:
                 self._add(THINKING, text, None, place)
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
         place = self._count_event()
         if text := argument_text(arguments):
+            self._scan.add_value(arguments)
             if self.session.has_vague_title:
                 self.note_call(text)
             self._add(COMMANDS, text, target_of(arguments), place)
@@ -95,11 +101,9 @@ class IndexSink(Sink):
         self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
     ) -> None:
         place = self._count_event()
-        if self.wants_output and output:
+        self._scan.add(output)
+        if self._keeps_output and output:
             self._add(OUTPUT, output, None, place)
-
-    def skip_result(self, position: int) -> None:
-        self.events.positions.append(position)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self.abandoned.extend(positions)
@@ -144,7 +148,8 @@ class IndexSink(Sink):
             self._overflow_writes += 1
             show_progress(self._index_path)
 
-    def close_blocks(self) -> None:
+    def finish(self) -> None:
+        self.session.credentials = self._scan.found()
         for channel, block in self.open.items():
             if block.texts:
                 self._close(channel)

@@ -13,10 +13,8 @@ from dejavu import __version__
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.standing_worker import StandingWorker
-from dejavu._facts.maskers import Maskers
 from dejavu._mcp.answers import answer
 from dejavu._mcp.tools import TOOLS, Json
-from dejavu._sessions.masking import masked
 from dejavu._sources import SOURCES
 
 _INSTRUCTIONS = (
@@ -51,11 +49,10 @@ def _bound(tool: Callable[..., Json], base: Environment) -> Callable[..., str]:
         env = base.fresh()
         for source in SOURCES.values():
             env.variables = env.variables | source.variables_in_call(context.request_context.meta or {})
-        env.mask = Maskers(env).text
         try:
-            return answer(tool(env, **arguments), env.warnings)
+            return answer(env, tool(env, **arguments))
         except DejavuError as error:
-            raise ToolError(masked(str(error))) from error
+            raise ToolError(env.redactor.text(str(error))) from error
 
     parameters = list(inspect.signature(tool).parameters.values())[1:]
     parameters.append(inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Collection, Iterable
 
+from dejavu._base.credentials.redactor import terms_in
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.model import ASSISTANT, USER, Session
@@ -240,7 +241,8 @@ def _excerpts(view: IndexView, hit: Hit, terms: list[str]) -> list[Quote]:
         for block in view.blocks(DIALOGUE, hit.session):
             for at, _ in block.counts(needle):
                 if block.tags[at] == role:
-                    text = centred(view.env.mask(hit.session, block.text(at)), terms, QUOTE_CHARS)[0]
+                    message = view.env.redactor.of(hit.session).text(block.text(at))
+                    text = centred(message, terms_in(message, terms), QUOTE_CHARS)[0]
                     offset = fold_utf8(block.texts[at]).find(needle)
                     excerpts.setdefault(text, quote_of(numbers, block, at, text, offset))
                     if len(excerpts) == EXCERPTS:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable
 
+from dejavu._base.credentials.redactor import terms_in
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.model import Session
@@ -222,8 +223,8 @@ class _Match:
         if self.positions <= numbers.abandoned:
             result["abandoned"] = True
         for position, place, role, data in self.messages:
-            text = view.env.mask(self.session, data.decode("utf-8", "replace"))
-            quote: Quote = {"role": role, "text": snippet(text, phrase, SNIPPET_MARGIN)}
+            text = view.env.redactor.of(self.session).text(data.decode("utf-8", "replace"))
+            quote: Quote = {"role": role, "text": snippet(text, terms_in(text, [phrase])[0], SNIPPET_MARGIN)}
             if position in numbers.abandoned:
                 quote["abandoned"] = True
             elif (event := numbers.at(place, fold_utf8(data).find(fold(phrase)))) is not None:

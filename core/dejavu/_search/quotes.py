@@ -52,9 +52,7 @@ def best_quotes(view: IndexView, rated: Rated, weights: list[float]) -> list[Quo
 
 def _cut(view: IndexView, session: Session, text: str, chars: int) -> str:
     """Folding seldom changes a length, and a quote has room to spare."""
-    if (masked := view.env.mask(session, text)) != text:
-        chars = len(view.env.mask(session, text[:chars]))
-        text = masked
+    text, chars = view.env.redactor.of(session).with_place(text, chars)
     start = max(0, min(chars - QUOTE_CHARS // 3, len(text) - QUOTE_CHARS + 1)) if len(text) > QUOTE_CHARS else 0
     line = " ".join(text[start : start + 4 * QUOTE_CHARS].split())
     return shorten("…" + line if start else line, QUOTE_CHARS)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json, Session
 from dejavu._sessions.marks import marks_of
@@ -45,25 +43,16 @@ def card(env: Environment, session: Session, date: str = "") -> Card:
         **reference(env, session),
         "id": session.full_id,
         "date": date or session.last_active[:10] or UNKNOWN_DATE,
-        "openingPrompt": session.opening,
+        "openingPrompt": env.redactor.heading(session.opening, session),
         **_details(env, session),
     }
-
-
-def masked_card(env: Environment, session: Session, mask: Callable[[str], str], date: str = "") -> Card:
-    """With the two texts that quote the session passed through `mask`."""
-    result = card(env, session, date)
-    result["openingPrompt"] = mask(result["openingPrompt"])
-    if "title" in result:
-        result["title"] = mask(result["title"])
-    return result
 
 
 def _details(env: Environment, session: Session) -> CardDetails:
     marks = marks_of(env, session)
     result: CardDetails = {}
     if title := marks.name or session.shown_title:
-        result["title"] = title
+        result["title"] = env.redactor.heading(title, session)
     if marks.pinned:
         result["pinned"] = True
     if marks.tags:

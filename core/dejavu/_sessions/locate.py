@@ -9,6 +9,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.ids import is_uuid
 from dejavu._base.model import ABSENT, Session, Store
 from dejavu._base.paths import is_within
+from dejavu._index.remembered import learn_credentials
 from dejavu._index.stores import existing_stores
 from dejavu._sessions.names import ADDRESS_SCHEME, SessionId
 from dejavu._sources import SOURCES
@@ -29,6 +30,8 @@ class Located:
 def locate(env: Environment, name: str, use_index: bool = True) -> Located:
     if not name.strip() or "\0" in name:
         raise DejavuError("name a session by its id, address or path")
+    if use_index:
+        learn_credentials(env)
     if not os.path.lexists(env.expand(name)):
         name = name.strip()  # What is pasted often brings a space along.
     scheme, has_scheme, _ = name.partition("://")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 
+from dejavu._base.credentials.redactor import terms_in
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.model import ASSISTANT, TOOL_CALL, USER, Event
@@ -51,6 +52,8 @@ def show(
         starts = [message.get("event", 0) for message in messages]
         messages = _near(messages, [max(0, bisect_right(starts, located.event) - 1)])
     for message in messages:
+        if message is not GAP:
+            message["text"] = env.redactor.text(message["text"], loaded.session)
         if max_chars and message is not GAP:
             message["text"] = _capped(message["text"], max_chars, around)
     return {
@@ -98,4 +101,5 @@ def _near(messages: list[ShownMessage], places: list[int]) -> list[ShownMessage]
 def _capped(text: str, cap: int, term: str | None) -> str:
     if length(text) <= cap:
         return text
-    return centred(text, [term], cap)[0] if term and contains(text, term) else head(text, cap) + " [...]"
+    terms = terms_in(text, [term]) if term else []
+    return centred(text, terms, cap)[0] if terms and contains(text, terms[0]) else head(text, cap) + " [...]"

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from dejavu._base.credentials.masker import Masker
+from dejavu._base.credentials.scan import CredentialScan
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.model import ASSISTANT, ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Session
 from dejavu._sources.content import argument_text
@@ -31,7 +33,7 @@ Request = tuple[int, str, str, int, int, int, int]
 
 
 class Transcript:
-    __slots__ = ("session", "events", "all_events", "unlisted", "requests", "branches")
+    __slots__ = ("session", "events", "all_events", "requests", "branches")
 
     def __init__(self, session: Session, all_events: list[Event]) -> None:
         self.session = session
@@ -41,8 +43,6 @@ class Transcript:
         self.events = [event for event in all_events if not event.abandoned]
         for index, event in enumerate(self.events):
             event.index = index
-        #: What `search` can find but is no event, such as the wrapper around a prompt.
-        self.unlisted: list[Event] = []
         #: By the reply's id.
         self.requests: dict[str, Request] = {}
         #: The git branches that the agent recorded, each with the time at which it first did.
@@ -95,16 +95,35 @@ def load_transcript(
         for name, value in (indexed if known.row else source.labels(session.store).get(session.id, {})).items():
             setattr(session, name, value or getattr(session, name))
     loaded = Transcript(session, collector.finish())
-    loaded.unlisted = collector.unlisted
+    is_as_indexed = known.row and known.size == session.size
+    session.credentials = (
+        known.credentials if is_as_indexed else _credentials_in(loaded.all_events + collector.unlisted)
+    )
     loaded.requests = collector.requests
     loaded.branches = collector.branches
     return loaded
+
+
+def _credentials_in(events: list[Event]) -> dict[str, str]:
+    scan = CredentialScan()
+    for event in events:
+        scan.add_value(event.text if event.input is None else event.input)
+    return scan.found()
+
+
+def mask_events(events: Iterable[Event], masker: Masker) -> None:
+    """In place."""
+    for event in events if masker else ():
+        if (text := masker.text(event.text)) != event.text:
+            event.text = text
+        event.input = masker.value(event.input)
 
 
 class EventCollector(Sink):
     def __init__(self, session: Session, check: Callable[[], None] | None = None) -> None:
         super().__init__(session)
         self._check = check
+        #: What `search` can find but is no event, such as the wrapper around a prompt.
         self.unlisted: list[Event] = []
         self.requests: dict[str, Request] = {}
         self.branches: dict[str, str] = {}

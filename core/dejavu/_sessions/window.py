@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from dejavu._base.credentials.redactor import terms_in
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.model import THINKING, TOOL_CALL, TOOL_RESULT, Event, Session
@@ -11,7 +12,7 @@ from dejavu._base.text.amounts import plural
 from dejavu._base.text.units import centred, length, shorten
 from dejavu._sessions.cards import provenance
 from dejavu._sessions.locate import locate
-from dejavu._sessions.transcript import Transcript, load_transcript
+from dejavu._sessions.transcript import Transcript, load_transcript, mask_events
 from dejavu._sources.discovery import project_of
 
 TYPE_CHECKING = False
@@ -68,6 +69,7 @@ def transcript(
     start = located.event if from_event is None else from_event
     view = view_json(env, loaded, located.path)
     if start is None and not caps:
+        mask_events(events, env.redactor.of(loaded.session))
         view["events"] = [event_json(event) for event in events]
     else:
         view["events"], view["window"] = window_json(
@@ -129,19 +131,20 @@ def window_json(
     returned: list[EventEntry] = []
     clipped: list[Clip] = []
     used = 0
+    masker = env.redactor.of(session)
     for event in events:
         left = None if caps.budget_chars is None else caps.budget_chars - used
         if len(returned) == caps.limit or left == 0:
             break
         entry = event_json(event)
         field = _BODY_FIELDS.get(event.kind, "text")
-        body = env.mask(session, event.body)
+        body = masker.text(event.body)
         if body != event.body:
             entry[field] = body
         size = length(body)
         cap = min(filter(None, (caps.of(event), left)), default=None)
         if cap is not None and size > cap:
-            cut, start = centred(body, terms, cap) if terms else (shorten(body, cap), 0)
+            cut, start = centred(body, terms_in(body, terms), cap) if terms else (shorten(body, cap), 0)
             entry[field] = cut
             clipped.append(
                 {

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
     from dejavu._sources.sink import Sink
 
-#: In a `Shape`: a field that holds only tool output.
-OUTPUT_ONLY = "output only"
 #: msgspec takes as long to import as `json` takes to decode about this much.
 WORTH_MSGSPEC_BYTES = 3_000_000
 
@@ -61,26 +59,25 @@ def side_document(path: str) -> dict[str, Any]:
 class Shape:
     """The fields of a record that the index needs, so that typed decoding can skip the rest unread.
 
-    `fields` maps a key to None for any value, to one of those marks, or to further fields for an object or a list.
+    `fields` maps a key to None for any value, or to further fields for an object or a list.
     What the user says can lie in tool output, so data that holds one of the `speech_signs` is decoded whole.
     """
 
     def __init__(self, fields: dict[str, Any], speech_signs: tuple[bytes, ...] = ()) -> None:
         self._fields = fields
         self._speech_signs = speech_signs
-        self._decoders: dict[tuple[bool, bool], msgspec.json.Decoder[Any]] = {}
+        self._decoders: dict[bool, msgspec.json.Decoder[Any]] = {}
 
     def decoder(self, sink: Sink, data: str | bytes | bytearray | memoryview) -> msgspec.json.Decoder[Any]:
         """Gives at least the fields of this data that the sink needs."""
         is_whole = sink.detailed
         for sign in self._speech_signs:
             is_whole = is_whole or sz.contains(data, sign)
-        needs = (is_whole, sink.wants_output)
-        if needs not in self._decoders:
+        if is_whole not in self._decoders:
             from msgspec.json import Decoder
 
-            self._decoders[needs] = Decoder() if is_whole else Decoder(_typed(self._fields, sink))
-        return self._decoders[needs]
+            self._decoders[is_whole] = Decoder() if is_whole else Decoder(_typed(self._fields))
+        return self._decoders[is_whole]
 
     def loads(self, data: str | bytes | bytearray, sink: Sink) -> Any:
         """One record, by the fastest decoder that is already loaded."""
@@ -99,14 +96,14 @@ def has_msgspec(upcoming_bytes: int = 0) -> bool:
     return "msgspec" in sys.modules
 
 
-def _typed(fields: dict[str, Any], sink: Sink) -> Any:
+def _typed(fields: dict[str, Any]) -> Any:
     import typing
 
     types: dict[str, Any] = {}
     for key, inner in fields.items():
-        if inner is None or (inner is OUTPUT_ONLY and sink.wants_output):
+        if inner is None:
             types[key] = typing.Any
-        elif isinstance(inner, dict):
-            record = _typed(inner, sink)
+        else:
+            record = _typed(inner)
             types[key] = record | list[record] | str | None  # type: ignore[valid-type]
     return typing.TypedDict("Record", types, total=False)  # type: ignore[operator]

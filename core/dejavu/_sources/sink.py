@@ -26,8 +26,6 @@ class Sink:
 
     #: Whether calls' ids and names, errors, subagent links and usage matter. If not, readers skip them.
     detailed = True
-    #: Whether tool output matters. If not, a reader may call `skip_result` in place of `result`.
-    wants_output = True
     #: Whether a detailed sink counts tokens. If not, readers need not tell them.
     wants_usage = True
     #: Set by one who reads many sessions in a row.
@@ -85,9 +83,6 @@ class Sink:
         self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
     ) -> None:
         """A tool's answer."""
-
-    def skip_result(self, position: int) -> None:
-        """A tool's answer in that record, left unread for a sink that does not want output. It is still an event."""
 
     def exited(self, call_id: str, code: int | None) -> None:
         """A call's exit status, told before or after its result. Not 0 is an error; None is one without a code."""

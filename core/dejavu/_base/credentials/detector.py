@@ -3,9 +3,7 @@
 It works on UTF-8, as the index holds text. Each rule looks for a literal first and runs its pattern only there.
 """
 
-import re
 from collections.abc import Iterator
-from functools import cache
 
 import stringzilla
 
@@ -21,10 +19,16 @@ AUTHORIZATION = "authorization-header"
 Span = tuple[int, int, str]
 """Start and end in bytes, and the kind."""
 
-_ANCHORS = tuple(dict.fromkeys(anchor for _, anchor, _, _ in SHAPES))
+#: A shorter value, which only a URL's password can be, turns up anywhere by chance.
+DISTINCT_CHARS = 8
+_LONGEST_WORD_CHARS = 15
 _SHORTEST_TOKEN_BYTES = 20
 # In a command or in JSON, a line break is often written as a backslash and a letter.
 _TOKEN_START = rb"(?:(?<![A-Za-z0-9_])|(?<=\\[nrt])|(?<=%3D)|(?<=%20)|(?<=\dm)|(?<=\[m))"
+_PATTERNS_BY_ANCHOR: dict[bytes, list[tuple[str, bytes]]] = {}
+for _kind, _anchor, _opening, _body in SHAPES:
+    _rest = f"{_opening}({_body})(?![A-Za-z0-9])".encode()
+    _PATTERNS_BY_ANCHOR.setdefault(_anchor, []).append((_kind, _TOKEN_START + _anchor.replace(b".", rb"\.") + _rest))
 KEY_HEADER = rb"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 KEY_FOOTER = rb"-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # Each byte before a line can be read in one way only, or a header with no key takes exponential time.
@@ -79,6 +83,15 @@ def mask_secrets(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
+def is_ordinary(value: str, kind: str) -> bool:
+    """A password such as `payments` or `my-shop` also stands in lines that are no secret."""
+    if kind != URL_PASSWORD:
+        return False
+    words = (value[:1].lower() + value[1:]).replace("_", "-").replace(".", "-").split("-")
+    are_words = all(word.isalpha() and word.islower() and len(word) <= _LONGEST_WORD_CHARS for word in words)
+    return len(value) < DISTINCT_CHARS or (are_words and len(words) <= 3)
+
+
 def find_spans(data: bytes) -> list[Span]:
     """Where the credentials lie in UTF-8 text. Of two that overlap, the more exact rule names the kind."""
     lowered = lower_ascii(data)
@@ -107,21 +120,15 @@ def _positions(data: bytes, anchor: bytes) -> Iterator[int]:
         position = stringzilla.find(data, anchor, position + len(anchor))
 
 
-@cache
-def _patterns_of(anchor: bytes) -> list[tuple[str, re.Pattern[bytes]]]:
-    rests = [(kind, f"{opening}({body})(?![A-Za-z0-9])") for kind, own, opening, body in SHAPES if own == anchor]
-    return [(kind, re.compile(_TOKEN_START + re.escape(anchor) + rest.encode())) for kind, rest in rests]
-
-
 def _tokens(data: bytes) -> Iterator[Span]:
-    for anchor in _ANCHORS:
+    for anchor, patterns in _PATTERNS_BY_ANCHOR.items():
         end = 0
         for position in _positions(data, anchor):
             # Most are words such as "through". And a long run of openings must not take for ever.
             if position < end or b" " in data[position : position + _SHORTEST_TOKEN_BYTES]:
                 continue
-            for kind, pattern in _patterns_of(anchor):
-                if match := pattern.match(data, position):
+            for kind, pattern in patterns:
+                if match := compiled(pattern).match(data, position):
                     end = match.end()
                     if is_token_body(match[1]):
                         yield position, match.end(), kind

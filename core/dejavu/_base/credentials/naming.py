@@ -10,10 +10,8 @@ from dejavu._base.credentials.detector import (
     KEY_HEADER,
     PRIVATE_KEY,
     URL_PASSWORD,
+    is_ordinary,
 )
-
-#: A password such as `payments` or `my-shop` is often the project's name too, and stands in lines that are no secret.
-_PLAIN_NAME = re.compile(r"[A-Z]?[a-z]{1,15}(?:[_.-][a-z]{1,15}){0,2}")
 
 
 def fingerprint(value: str) -> str:
@@ -40,5 +38,4 @@ def parts_to_remove(kind: str, value: str) -> list[str]:
     if kind == PRIVATE_KEY:
         body = re.sub(KEY_FOOTER, b"", re.sub(KEY_HEADER, b"", value.encode("utf-8", "surrogatepass")))
         return [run.decode() for run in re.findall(rb"[A-Za-z0-9+/=]{12,}", re.sub(rb"(?<!\\)\\++[nr]", b" ", body))]
-    is_common = kind == URL_PASSWORD and (len(value) < 8 or _PLAIN_NAME.fullmatch(value))
-    return [f":{value}@" if is_common else value]
+    return [f":{value}@" if is_ordinary(value, kind) else value]

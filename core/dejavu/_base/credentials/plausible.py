@@ -1,10 +1,13 @@
 """Telling a real credential from a name, an example or a stand-in."""
 
+from __future__ import annotations
+
 import math
-import re
-from collections import Counter
-from functools import cache
 from itertools import pairwise
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from re import Pattern
 
 _DECLARED_FAKE = rb"(?i)example|placeholder|redacted|changeme|your[_-]|xxxxxx"
 _STAND_IN = _DECLARED_FAKE + rb"|0000000|1234567|abcdefg"
@@ -17,17 +20,21 @@ _TEMPLATE = rb"^[$%]|[<>{}\[\]()]|\*\*|\.\.\.|\xe2\x80\xa6|^[A-Z]+(?:_[A-Z]+)+$"
 _HEX = rb"[0-9a-f-]{32,}|[0-9A-F-]{32,}"
 _WORD = rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}"
 _VOWEL = rb"(?i)[aeiouy]"
+_compiled: dict[bytes, Pattern[bytes]] = {}
 
 
-@cache
-def compiled(pattern: bytes) -> re.Pattern[bytes]:
+def compiled(pattern: bytes) -> Pattern[bytes]:
     """On first use: quick commands mask too, and most of their texts need no pattern at all."""
-    return re.compile(pattern)
+    if pattern not in _compiled:
+        import re
+
+        _compiled[pattern] = re.compile(pattern)
+    return _compiled[pattern]
 
 
 def entropy(value: bytes) -> float:
     """Bits per character."""
-    return -sum(count / len(value) * math.log2(count / len(value)) for count in Counter(value).values())
+    return -math.fsum(count / len(value) * math.log2(count / len(value)) for count in map(value.count, set(value)))
 
 
 def is_token_body(body: bytes) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from dejavu._facts.failures import classes, complaints, programs
@@ -43,7 +43,7 @@ class Diagnosis:
     excerpt: str
 
 
-def diagnose(run: Run, parts: Sequence[Part]) -> Diagnosis | None:
+def diagnose(run: Run, parts: Sequence[Part], mask: Callable[[str], str]) -> Diagnosis | None:
     """None if nothing went wrong: it passed, or its exit status was an answer, such as grep's to no match."""
     suspects = list(parts) if run.failed else _unwatched(parts)
     if not suspects:
@@ -59,6 +59,9 @@ def diagnose(run: Run, parts: Sequence[Part]) -> Diagnosis | None:
     is_guess = not found and is_certain and last.role != LOOK and not _SOUNDS_FINE.match(complaints.last_line(output))
     if not (found or is_guess):
         return None
+    if (masked := mask(output)) != output:  # Masked whole, since a secret can span lines and be cut with one.
+        output = masked
+        found = _admitted(output, suspects, doers, is_certain, run.failed)
     found = found or [Complaint(complaints.SENTENCE, complaints.last_line(output))]
     named = _speaker(found[0].line, suspects)
     failure_class = _class(found, named or (doers or suspects)[-1], doers)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from dejavu._facts.failures import classes, programs
@@ -78,7 +78,8 @@ class TrackedError:
 class Tracker:
     """Give it a session's runs in order, and add the edits between them to its `changes`."""
 
-    def __init__(self) -> None:
+    def __init__(self, mask: Callable[[str], str]) -> None:
+        self._mask = mask
         self.failures: list[FailedRun] = []
         self.errors: list[TrackedError] = []
         self.changes: list[Change] = []
@@ -91,7 +92,7 @@ class Tracker:
         self._just_passed: dict[str, list[TrackedError]] = {}
 
     def follow(self, run: Run, parts: Sequence[Part]) -> None:
-        diagnosis = diagnose(run, parts)
+        diagnosis = diagnose(run, parts, self._mask)
         changes = self.changes
         setup: tuple[Part, ...] = ()
         for at, part in enumerate(parts):

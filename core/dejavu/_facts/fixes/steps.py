@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Callable
 
+from dejavu._base.credentials.masker import masked
 from dejavu._base.text.matching import word_set
 from dejavu._facts.failures import classes, programs
 from dejavu._facts.failures.outcomes import Attempt, Change, TrackedError
@@ -17,7 +19,6 @@ from dejavu._facts.fixes.clues import BEARS, Clues, introduces
 from dejavu._facts.fixes.cures import RUN_AS, UNCONFINED, discards_work
 from dejavu._facts.fixes.hunks import Hunk, focus, hunks_of, net_change, worded
 from dejavu._facts.prose import short_line
-from dejavu._sessions.masking import Masker
 
 _LINE_CHARS = 240
 _MESSAGE_CHARS = 50
@@ -47,8 +48,8 @@ _SUMS_UP = re.compile(
 class Changes:
     """A session's changes. Each edit is parsed once, and only if a fix may lie in it."""
 
-    def __init__(self, changes: list[Change], cwd: str, masker: Masker) -> None:
-        self._masker = masker
+    def __init__(self, changes: list[Change], cwd: str, mask: Callable[[str], str]) -> None:
+        self._mask = mask
         self._changes = changes
         self._cwd = cwd
         self._parsed: dict[int, list[Hunk]] = {}
@@ -60,7 +61,7 @@ class Changes:
             change = self._changes[at]
             if isinstance(change, list):
                 if at not in self._parsed:
-                    self._parsed[at] = hunks_of(change, self._cwd, self._masker.text)
+                    self._parsed[at] = hunks_of(change, self._cwd, self._mask)
                 hunks += self._parsed[at]
             else:
                 commands.append(change)
@@ -267,8 +268,8 @@ def _command_line(attempt: Attempt, failed: Attempt) -> str:
         is_text = [word[0] in "'\"" and (len(word) > _MESSAGE_CHARS or "$(" in word) for word in part.words]
         if any(is_text):
             words = ['"…"' if is_text[at] else word for at, word in enumerate(part.words)]
-            return short_line(" && ".join([*pieces, " ".join(words).removesuffix(" 2>& 1")]))
-    return short_line(" && ".join([*pieces, part.text]))
+            return short_line(masked(" && ".join([*pieces, " ".join(words).removesuffix(" 2>& 1")])))
+    return short_line(masked(" && ".join([*pieces, part.text])))
 
 
 def _only_drops_settings(failed: Attempt, cleared: Attempt) -> bool:
@@ -279,7 +280,7 @@ def _only_drops_settings(failed: Attempt, cleared: Attempt) -> bool:
 
 
 def _texts(commands: list[Part]) -> list[str]:
-    return [short_line(part.text) for part in commands]
+    return [short_line(masked(part.text)) for part in commands]
 
 
 def _words(lines: tuple[str, ...]) -> set[str]:

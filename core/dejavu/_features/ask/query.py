@@ -12,7 +12,6 @@ from dejavu._features.ask.results import AskedModel, QueryResult
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.models import Model
 from dejavu._sessions.locate import locate
-from dejavu._sessions.masking import Masker
 from dejavu._sessions.show import messages_of
 from dejavu._sessions.transcript import load_transcript
 from dejavu._sessions.window import warn_of_damage
@@ -35,7 +34,7 @@ def query(env: Environment, name: str, question: str, settings: ModelSettings, u
     messages = messages_of(loaded.events, lambda call: f"[tool: {call.name}] {call.body}")
     if not messages:
         raise DejavuError(f"{located.path} has no messages")
-    masker = Masker.of(loaded)
+    masker = env.redactor.strict(loaded.session)
     text, was_windowed = fit(masker.value(messages), question, model.window_tokens)
     instructions = f"{_INSTRUCTIONS}\n{_PARTS_MISSING}" if was_windowed else _INSTRUCTIONS
     env.report(f"asking {settings.name}", 0, 0)

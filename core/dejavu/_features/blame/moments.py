@@ -10,12 +10,11 @@ from typing import NamedTuple
 from dejavu._base.model import USER, Session
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
-from dejavu._facts.maskers import Maskers
 from dejavu._features.blame.results import AuthorCard, Moment
 from dejavu._features.blame.writes import Call
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.view import IndexView
-from dejavu._sessions.cards import masked_card
+from dejavu._sessions.cards import card
 
 _SAID_CHARS = 400
 #: A prompt with fewer words, such as "yes, do that", does not say what was wanted.
@@ -35,7 +34,6 @@ class _Message(NamedTuple):
 class Moments:
     def __init__(self, view: IndexView) -> None:
         self._view = view
-        self._maskers = Maskers(view.env, view.is_lasting)
         self._dialogues: dict[tuple[int, bool], list[_Message]] = {}
         self._owners: dict[int, Session] = {}
         self._cards: dict[int, AuthorCard] = {}
@@ -53,8 +51,7 @@ class Moments:
     def card(self, session: Session) -> AuthorCard:
         if session.row not in self._cards:
             owner = self.owner(session)
-            masker = self._maskers.of(owner)
-            result: AuthorCard = {**masked_card(self._view.env, owner, masker.start)}  # type: ignore[typeddict-item]
+            result: AuthorCard = {**card(self._view.env, owner)}  # type: ignore[typeddict-item]
             if owner is not session:
                 result["subagentId"] = session.full_id
             self._cards[session.row] = result
@@ -84,7 +81,7 @@ class Moments:
 
     def _short(self, call: Call, text: str) -> str:
         for session in (call.session, self.owner(call.session)):
-            text = self._maskers.text(session, text)
+            text = self._view.env.redactor.of(session).text(text)
         return shorten(one_line(text), _SAID_CHARS)
 
     def _prompts_before(self, call: Call, messages: list[_Message]) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from stringzilla import find
 
+from dejavu._base.credentials.redactor import terms_in
 from dejavu._base.model import USER, Session
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.matching import first_span, fold
@@ -85,8 +86,9 @@ def excerpt_of(view: IndexView, entry: CatalogEntry, sought: Sought) -> Excerpt:
     channel, block, at = best
     role = block.tags[at] or "" if channel == DIALOGUE else channel
     terms = [" ".join(sought.terms)] if best_merit[1] else sorted(sought.terms, key=len, reverse=True)
+    text = view.env.redactor.of(entry.session).text(block.text(at))
     return Excerpt(
-        _around(block.text(at), terms), role, block.positions[at], min(matches, MAX_MATCHES), not best_merit[2]
+        _around(text, terms_in(text, terms)), role, block.positions[at], min(matches, MAX_MATCHES), not best_merit[2]
     )
 
 
@@ -96,7 +98,8 @@ def best_passage(view: IndexView, rated: Rated, missing: tuple[str, ...]) -> Exc
         return Excerpt(missing=missing)
     block, at, chars = rated.dialogue.message_at(rated.middles[0] + 1)
     position = block.positions[at]
-    text = _cut(block.text(at), chars, chars)
+    text, chars = view.env.redactor.of(rated.session).with_place(block.text(at), chars)
+    text = _cut(text, chars, chars)
     return Excerpt(text, block.tags[at] or "", position, 1, position in view.abandoned(rated.session), missing)
 
 

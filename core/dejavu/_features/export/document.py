@@ -14,7 +14,6 @@ from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._features.export.results import ExportDocument
 from dejavu._sessions.marks import marks_of
-from dejavu._sessions.masking import Masker
 from dejavu._sessions.transcript import Transcript
 from dejavu._sessions.window import TOOL_KINDS, event_json, view_json
 from dejavu._sources import SOURCES
@@ -41,8 +40,8 @@ def document_of(
     title = marks.name or session.title
     masked = 0
     if redact:
-        masker = Masker.of(loaded)
-        title = masker.start(title)
+        masker = env.redactor.strict(session)
+        title = env.redactor.heading(title, session)
         for event in events:
             unmasked = event.copy()
             for key in _BODY_KEYS:

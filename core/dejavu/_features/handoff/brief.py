@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dejavu._base.credentials.masker import Masker
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import USER, Event, Session
@@ -11,7 +12,6 @@ from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import head, length, shorten, tail
 from dejavu._features.handoff.results import WorkState
 from dejavu._features.handoff.work_state import sections_of, work_state_of
-from dejavu._sessions.masking import Masker
 from dejavu._sessions.resume import Launch
 from dejavu._sessions.transcript import Transcript, load_transcript
 from dejavu._sources import SOURCES
@@ -39,14 +39,14 @@ def hand_over(env: Environment, session: Session, agent: str, budget: int = BRIE
     if launch.is_batch_file:  # It cannot be given arbitrary text, so the agent fetches the rest itself.
         launch.prompt = f"Continue an earlier session. To read where it left off, run: dejavu last {session.address}"
     else:
-        launch.prompt = write_brief(load_transcript(session), work_state_of(env, session), budget)
+        launch.prompt = write_brief(env, load_transcript(session), work_state_of(env, session), budget)
     return launch
 
 
-def write_brief(loaded: Transcript, state: WorkState, budget: int) -> str:
+def write_brief(env: Environment, loaded: Transcript, state: WorkState, budget: int) -> str:
     """Where the work stands and how it ended, with credentials masked: another model will read it."""
     session = loaded.session
-    masker = Masker.of(loaded)
+    masker = env.redactor.of(session)
     turns = without_narration(loaded.events)
     if not turns:
         raise DejavuError(f"{session.locator} has no dialogue to hand over")

@@ -71,10 +71,10 @@ def last(env: Environment, request: SessionRequest, tail: Tail) -> LastResult:
     warn_of_damage(env, Transcript(outline.session, []))
     result = _result(choice, [card(env, session if session.row else outline.session, outline.ended or day)])
     if last_request := _last_request(outline.events):
-        result["sessions"][0]["lastRequest"] = last_request
+        result["sessions"][0]["lastRequest"] = env.redactor.of(outline.session).text(last_request)
     events = tail.of(outline.events)
     view = outline.view(env)
-    view["events"], view["window"] = window_json(env, session, events, tail.caps)
+    view["events"], view["window"] = window_json(env, outline.session, events, tail.caps)
     result["standing"] = work_state_of(env, session, request.filters.use_index)
     result["tail"] = view
     result["tailStart"] = events[0].index if events else 0

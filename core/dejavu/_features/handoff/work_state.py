@@ -31,7 +31,13 @@ _LINE_CHARS = 220
 def work_state_of(env: Environment, session: Session, use_index: bool = True) -> WorkState:
     session, subagents = with_subagents(env, session, use_index)
     members = [session, *subagents]
-    return query_facts(env, members, lambda facts: _state(Work(facts, session, subagents)), use_index=use_index)
+    return query_facts(
+        env,
+        members,
+        lambda facts: _state(Work(facts, session, subagents)),
+        use_index=use_index,
+        redact=env.redactor.is_on,
+    )
 
 
 def _state(work: Work) -> WorkState:

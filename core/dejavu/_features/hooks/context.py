@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dejavu._base.credentials.masker import masked
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._base.paths import system_key
@@ -11,7 +12,6 @@ from dejavu._base.text.units import length, shorten
 from dejavu._features.mentor.results import KnownFix, Lessons
 from dejavu._features.mentor.wording import times
 from dejavu._index.view import IndexView
-from dejavu._sessions.masking import masked
 from dejavu._sources.hook_context import HISTORY_TAGS
 
 START_CHARS = 1500

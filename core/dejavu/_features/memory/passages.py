@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dejavu._base.credentials.detector import mask_secrets
+from dejavu._base.credentials.masker import Masker
+from dejavu._base.credentials.scan import credentials_in
 from dejavu._base.text.matching import to_utf8
 from dejavu._features.memory.notes import WIKI, Note
-from dejavu._sessions.masking import Masker
 
 _LONGEST_PARAGRAPH_CHARS = 4000
 _PASSAGE_BYTES = 1600
@@ -59,7 +60,7 @@ def passages_of(note: Note) -> dict[bytes, NotePassage]:
         title = f"{note.title} [wiki:{note.stem}]" if note.title else f"{note.stem} [wiki]"
     else:
         title = f"{note.stem} [{note.project}]"
-    masker = Masker.of_texts([note.content])
+    masker = Masker(credentials_in([note.content]))
 
     def masked(text: str) -> str:
         """What looks like a credential is left as it is, so that its passage is withheld."""

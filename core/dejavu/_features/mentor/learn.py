@@ -11,7 +11,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private, try_lock
 from dejavu._base.model import Session
 from dejavu._base.results import SkippedStore
-from dejavu._facts.queries import Facts, SessionFacts, query_facts
+from dejavu._facts.queries import Facts, query_facts
 from dejavu._features.mentor import store
 from dejavu._features.mentor.references import has_transcript, key_of
 from dejavu._features.mentor.results import Learned
@@ -107,7 +107,7 @@ def _try_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, 
 
     def remember(facts: Facts) -> tuple[int, list[SkippedStore]]:
         for start in range(0, len(facts.sessions), _COMMIT_SESSIONS):
-            _remember(env, [facts.of(session) for session in facts.sessions[start : start + _COMMIT_SESSIONS]], scrubs)
+            _remember(env, facts, facts.sessions[start : start + _COMMIT_SESSIONS], scrubs)
             env.report("Learning", min(start + _COMMIT_SESSIONS, len(facts.sessions)), len(facts.sessions))
         return len(facts.sessions), skipped + facts.skipped
 
@@ -142,10 +142,10 @@ def _drop_folders(env: Environment, folders: set[str]) -> None:
     store.compact(env)
 
 
-def _remember(env: Environment, learned: list[SessionFacts], scrubs: int) -> None:
+def _remember(env: Environment, facts: Facts, sessions: list[Session], scrubs: int) -> None:
     from dejavu._features.mentor.writing import write_facts  # Mostly nothing is new.
 
-    has_practice = any(facts.rows["practice"] for facts in learned)
+    has_practice = any(facts.of(session).rows["practice"] for session in sessions)
     with GRAPH.write(env) as connection:
         if _scrubs(connection) != scrubs:
             raise _ScrubbedError
@@ -156,8 +156,8 @@ def _remember(env: Environment, learned: list[SessionFacts], scrubs: int) -> Non
             env.warn("the demo graph has given way to your own history; `dejavu mentor seed --force` brings it back")
         connection.execute("UPDATE state SET learned = ?", (store.now(env),))
         forgotten = dict(connection.execute("SELECT concept, time FROM forgotten"))
-        for facts in learned:
-            write_facts(connection, facts, forgotten)
+        for session in sessions:
+            write_facts(connection, facts.of(session), forgotten)
         if has_practice:
             store.add_learner(env, connection)
         settle(connection)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 
 from dejavu._base.credentials.detector import mask_secrets
+from dejavu._base.credentials.masker import masked
 from dejavu._base.model import Session, is_random_id
 from dejavu._base.projects import repository_for
 from dejavu._base.text.digest import digest
@@ -50,7 +51,7 @@ def write_facts(connection: sqlite3.Connection, facts: SessionFacts, forgotten: 
     categories = {**{error["concept"]: error["category"] for error in errors}, **programs.CATEGORIES}
     topic = max(practice, key=lambda concept: (categories.get(concept) != "tool", practice[concept]["runs"], concept))
     origin = store.SUBAGENT if session.subagent else store.HISTORY
-    summary = short_line(facts.masker.start(session.title)) or facts.summary["first_prompt"] or _UNTITLED
+    summary = short_line(masked(facts.masker.cut_text(session.title))) or facts.summary["first_prompt"] or _UNTITLED
     time = storable(session.last_active)
     connection.execute(_INSERT_SESSION, (key, origin, summary, time, topic, folder, storable(session.started)))
     for concept, row in practice.items():

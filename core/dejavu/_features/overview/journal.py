@@ -13,7 +13,6 @@ from dejavu._facts.copies import copies_among
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._features.overview.work import (
     Work,
-    card_of,
     listed_commits,
     listed_requests,
     open_failures,
@@ -24,6 +23,7 @@ from dejavu._features.overview.work import (
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
+from dejavu._sessions.cards import card
 from dejavu._sessions.marks import marks_of
 from dejavu._sources.discovery import group_of
 
@@ -88,10 +88,10 @@ def journal(env: Environment, filters: Filters, local_days: bool = False) -> Jou
     def entries(facts: Facts) -> tuple[list[JournalEntry], list[SkippedStore]]:
         copies = copies_among(facts, facts.sessions)
         works = (Work(facts, session, subagents[session], copies) for session in filter(facts.has, subagents))
-        return [entry for work in works for entry in _Diary(env, facts, work, period).entries()], facts.skipped
+        return [entry for work in works for entry in _Diary(env, work, period).entries()], facts.skipped
 
     members = [*subagents, *(subagent for own in subagents.values() for subagent in own), *origins]
-    found, skipped = query_facts(env, members, entries, use_index=filters.use_index)
+    found, skipped = query_facts(env, members, entries, use_index=filters.use_index, redact=env.redactor.is_on)
     days: dict[str, list[JournalEntry]] = {}
     for entry in found:
         days.setdefault(entry["date"], []).append(entry)
@@ -119,9 +119,8 @@ def _last_day(view: IndexView, filters: Filters) -> str:
 class _Diary:
     """One session, day by day."""
 
-    def __init__(self, env: Environment, facts: Facts, work: Work, period: _Period) -> None:
+    def __init__(self, env: Environment, work: Work, period: _Period) -> None:
         self._env = env
-        self._facts = facts
         self._session = work.facts.session
         self._work = work
         self._period = period
@@ -134,7 +133,7 @@ class _Diary:
         facts = work.facts
         prompts: dict[str, list[PromptRow]] = {}
         for prompt in facts.rows["prompts"]:
-            if prompt["position"] >= work.copies[session].own_from:
+            if prompt["position"] >= work.copies[session.locator].own_from:
                 prompts.setdefault(self._day_of(prompt["time"]), []).append(prompt)
         edits = self._by_day(work.edits())
         commits = self._by_day(work.commits())
@@ -147,7 +146,7 @@ class _Diary:
             times = [row["time"] for row in (*asked, *done)]
             times += [prompt["ended"] for prompt in asked if self._day_of(prompt["ended"]) == day]
             entry: JournalEntry = {
-                **card_of(env, self._facts, session, day),
+                **card(env, session, day),
                 "group": group_of(session, env.home),
                 "named": bool(session.title or marks_of(env, session).name),
                 "startedAt": min(times),

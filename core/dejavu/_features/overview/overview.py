@@ -11,7 +11,6 @@ from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.spending import Bill, Prices, by_model
 from dejavu._features.overview.work import (
     Work,
-    card_of,
     failed_commands,
     listed_commits,
     listed_failures,
@@ -22,6 +21,7 @@ from dejavu._features.overview.work import (
 )
 from dejavu._index.query import query_index, query_stale_index
 from dejavu._index.view import IndexView
+from dejavu._sessions.cards import card
 from dejavu._sessions.locate import with_details
 
 TYPE_CHECKING = False
@@ -33,7 +33,13 @@ if TYPE_CHECKING:
 def overview(env: Environment, session: Session, use_index: bool = True) -> Overview:
     session, subagents = with_subagents(env, session, use_index)
     members = [session, *subagents]
-    return query_facts(env, members, lambda facts: _overview(env, facts, session, subagents), use_index=use_index)
+    return query_facts(
+        env,
+        members,
+        lambda facts: _overview(env, facts, session, subagents),
+        use_index=use_index,
+        redact=env.redactor.is_on,
+    )
 
 
 def _overview(env: Environment, facts: Facts, session: Session, subagents: list[Session]) -> Overview:
@@ -50,7 +56,7 @@ def _overview(env: Environment, facts: Facts, session: Session, subagents: list[
         models.setdefault(model, Bill())
     spending = total.as_json()
     result: Overview = {
-        "session": card_of(env, facts, session),
+        "session": card(env, session),
         "startedAt": summary["started"],
         "endedAt": summary["ended"],
         "activeSeconds": summary["active_seconds"],
@@ -61,7 +67,7 @@ def _overview(env: Environment, facts: Facts, session: Session, subagents: list[
         "failures": failures,
         "failedCommands": failed_commands(own),
         "todos": listed_todos(own),
-        "subagents": [card_of(env, facts, subagent) for subagent in subagents],
+        "subagents": [card(env, subagent) for subagent in subagents],
         "callsAfterReply": summary["calls_after_reply"],
         "models": by_model(models),
         "tokens": spending["tokens"],
@@ -98,7 +104,7 @@ def _bills(facts: Facts, work: Work) -> tuple[Bill, dict[str, Bill]]:
     total = Bill()
     models: dict[str, Bill] = {}
     for session in facts.sessions:
-        for _, model, counts, cost in prices.by_hour(session, work.copies[session]):
+        for _, model, counts, cost in prices.by_hour(session, work.copies[session.locator]):
             if any(counts):
                 total.add(counts, cost)
                 models.setdefault(model, Bill()).add(counts, cost)

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._base.paths import is_temporary
 from dejavu._facts.copies import Copies, copies_among
 from dejavu._index.view import IndexView
-from dejavu._sessions.cards import masked_card
-from dejavu._sessions.masking import masked, masked_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +16,6 @@ if TYPE_CHECKING:
     from dejavu._facts.queries import Facts, SessionFacts
     from dejavu._facts.rows import CommitRow, EditRow, KeyedRow, PullRequestRow
     from dejavu._features.overview.results import ChangedFile, Commit, FailedCommand, Failure, PullRequest, Todo
-    from dejavu._sessions.results import Card
 
     Row = TypeVar("Row", bound=KeyedRow)
     #: A row, the event of the main session that it belongs to, and the id of the subagent that it is from.
@@ -39,13 +35,6 @@ def subagents_of(view: IndexView, session: Session) -> list[Session]:
         found.update((child.locator, child) for child in children)
         waiting += children
     return list(found.values())[1:]
-
-
-def card_of(env: Environment, facts: Facts, session: Session, date: str = "") -> Card:
-    """With its credentials masked."""
-    if facts.has(session):
-        return masked_card(env, session, facts.of(session).masker.start, date)
-    return masked_card(env, session, lambda text: masked_start(text) if text.endswith("…") else masked(text), date)
 
 
 class Work:
@@ -79,7 +68,9 @@ class Work:
 
     def _attributed(self, rows_of: Callable[[SessionFacts], list[Row]]) -> list[Attributed[Row]]:
         def own(facts: SessionFacts) -> list[Row]:
-            return [row for row in self.copies[facts.session].without_copies(rows_of(facts)) if row["event"] >= 0]
+            return [
+                row for row in self.copies[facts.session.locator].without_copies(rows_of(facts)) if row["event"] >= 0
+            ]
 
         found = [(row, row["event"], "") for row in own(self.facts)]
         for facts, start in self._subagents:

@@ -7,21 +7,17 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 
+from dejavu._base.credentials.masker import masked
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
-from dejavu._base.text.units import centred
-from dejavu._facts.maskers import Maskers
 from dejavu._features.recall.results import RecallHit
-from dejavu._index.blocks import DIALOGUE
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
 from dejavu._search.find import EXCERPTS, Hit, hit_json, rank
-from dejavu._search.quotes import QUOTE_CHARS
 from dejavu._services.replies import dig, is_number, quoted, usage_from
 from dejavu._services.web import Retries, Service
 from dejavu._sessions.cards import card
-from dejavu._sessions.masking import Masker, masked, masked_start
 
 DOLLARS_PER_TOKEN = 42 / 1e9
 _BASE_URL = "https://api.typesafe.ai"
@@ -50,6 +46,8 @@ class Ratings:
 
 
 def shortlist(view: IndexView, keywords: list[str], filters: Filters, size: int) -> list[Candidate]:
+    """What the model is told is cut from the hits, so they are masked whatever was asked."""
+    view.env.redactor.is_on = True
     merged: dict[int, dict[str, Hit]] = {}
     for keyword in keywords:
         for hit in rank(view, [keyword], filters, limit=size).hits[:size]:
@@ -63,39 +61,28 @@ def shortlist(view: IndexView, keywords: list[str], filters: Filters, size: int)
 
 def _candidate(view: IndexView, hits: dict[str, Hit]) -> Candidate:
     cards = {keyword: hit_json(view, hit, [keyword]) for keyword, hit in hits.items()}
-    distinct = {match["text"]: (match, keyword) for keyword, found in cards.items() for match in found["matches"]}
-    excerpts = list(distinct.values())[:EXCERPTS]
+    matches = list({match["text"]: match for found in cards.values() for match in found["matches"]}.values())[:EXCERPTS]
     session = next(iter(hits.values())).session
     hit = card(view.env, session, next(iter(cards.values()))["date"])
-    messages = [block.text(at) for block in view.blocks(DIALOGUE, session) for at in range(len(block.texts))]
-    masker = Maskers(view.env, view.is_lasting).of(session)
-    opening = masked(masker.text(hit["openingPrompt"]))
+    masker = view.env.redactor.strict(session)
     outbound = {
         "source": hit["source"],
         "project": masked(hit["project"]),
         "date": hit["date"],
-        "openingPrompt": masked_start(opening) if opening.endswith("…") else opening,
-        "excerpts": [
-            {"role": match["role"], "text": _masked(match["text"], keyword, messages, masker)}
-            for match, keyword in excerpts
-        ],
+        "openingPrompt": masked(masker.cut_text(session.opening)),
+        "excerpts": [{"role": match["role"], "text": match["text"]} for match in matches],
     }
-    matches = [match for match, _ in excerpts]
     unrated: RecallHit = {"relevance": 0, **hit, "keywords": list(hits), "matches": matches}
     return Candidate(unrated, outbound)
-
-
-def _masked(excerpt: str, keyword: str, messages: list[str], masker: Masker) -> str:
-    """Cut anew from its message, once that is masked."""
-    message = excerpt if excerpt in messages else next(message for message in messages if excerpt.strip("…") in message)
-    return centred(masked(masker.text(message)), [keyword], QUOTE_CHARS)[0]
 
 
 def rate(env: Environment, key: str, model: str, description: str, candidates: list[Candidate]) -> Ratings:
     groups = [candidates[at : at + _SESSIONS_PER_REQUEST] for at in range(0, len(candidates), _SESSIONS_PER_REQUEST)]
     with Service(env.get("TYPESAFE_BASE_URL") or _BASE_URL) as service:
         parts = _in_parallel(
-            lambda group: _rate_group(service, key, model, description, group), groups, env.max_parallel
+            lambda group: _rate_group(service, key, model, env.redactor.strict().text(description), group),
+            groups,
+            env.max_parallel,
         )
     probabilities = [probability for part in parts for probability in part.probabilities]
     return Ratings(probabilities, parts[0].model, sum(part.input_tokens for part in parts))

@@ -99,7 +99,7 @@ def _totals(env: Environment, facts: Facts, filters: Filters, day_of: Callable[[
     prices = Prices(facts)
     copies = copies_among(facts, facts.sessions)
     for session in filter(filters.admits, facts.sessions):
-        copied = copies.pop(session, None) or Copied()
+        copied = copies.pop(session.locator, None) or Copied()
         said = facts.messages_by_hour(session, copied.own_from)
         hours = [_Hour(hour or session.last_active[:13], "", (), None, *counts) for hour, *counts in said]
         add(session, hours + [_Hour(*spent) for spent in prices.by_hour(session, copied)])

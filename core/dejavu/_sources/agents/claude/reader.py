@@ -10,7 +10,7 @@ from dejavu._sources.agents.claude.prompts import PromptQueue, command_request, 
 from dejavu._sources.agents.claude.tool_speech import PLAN_TOOLS, REPLY_KEYS, SIGNS, reply_in_call, speech_in_result
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import IMAGE, fields_of, is_injected, number_after, output_text, text_of
-from dejavu._sources.decoding import OUTPUT_ONLY, Shape
+from dejavu._sources.decoding import Shape
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 from dejavu._sources.tree import PREVIOUS
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-_BLOCK = {"type": None, "text": None, "name": None, "input": None, "thinking": None, "content": OUTPUT_ONLY}
+_BLOCK = {"type": None, "text": None, "name": None, "input": None, "thinking": None, "content": None}
 #: The common keys come first, in the order that they are written, which is the order that the decoder tries.
 _ROW = (
     "parentUuid", "isSidechain", "cwd", "sessionId", "gitBranch", "type", "message", "uuid", "timestamp", "subtype",
@@ -143,10 +143,6 @@ class ClaudeReader(LineReader):
                     kind = RESULT
         is_inline_subagent = get("isSidechain") is True and not session.subagent
         if not (is_inline_subagent or self._branches.add(get("uuid") or line, get("parentUuid", PREVIOUS), line, kind)):
-            return
-        if kind == RESULT and len(content) == 1 and "content" not in content[0] and not sink.wants_output:
-            if not is_inline_subagent:
-                sink.skip_result(line)
             return
         if kind == BETWEEN and not is_inline_subagent:
             self._prompt(record, content, line)

@@ -18,7 +18,6 @@ def borrowed_rollouts(known: Session) -> list[str]:
     sink = Sink(Session(known.store, known.locator))
     sink.session.id = ids_in_name(known.locator)[0]
     sink.detailed = False
-    sink.wants_output = False
     reader = CodexReader(sink, None)
 
     def take(record: Json, line: int) -> None:

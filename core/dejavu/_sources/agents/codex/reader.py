@@ -11,10 +11,10 @@ from dejavu._sources.agents.codex import NOT_RESUMABLE
 from dejavu._sources.agents.codex.calls import CALLS, OUTPUTS, Calls
 from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, ITEM, CodexDialogue
 from dejavu._sources.agents.codex.rollouts import age_order, all_rollouts, ids_in_name
-from dejavu._sources.agents.codex.wrappers import ANSWERS_SIGN, ANSWERS_START
+from dejavu._sources.agents.codex.wrappers import ANSWERS_SIGN
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import between, count_of, fields_of, say_summary, text_of
-from dejavu._sources.decoding import OUTPUT_ONLY, Shape, parsed_if_json
+from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.lines import LineFile, LineReader
 from dejavu._sources.sink import Sink
 
@@ -28,7 +28,7 @@ _HEADER = ("id", "cwd", "git", "source", "originator", "forked_from_id", "parent
 _ITEM = {
     **dict.fromkeys(("type", "role")),
     "content": _PART,
-    "output": OUTPUT_ONLY,
+    "output": None,
     **dict.fromkeys(("name", "arguments", "summary", "input", "action", "message", "num_turns", "model")),
     **dict.fromkeys((*_HEADER, "subagent_history_start_ordinal", "goal", "thread_name", "turn_id")),
 }
@@ -176,11 +176,8 @@ class CodexReader(LineReader):
             self._event(record, payload, position, ref, counts_usage)
         elif kind == "response_item":
             self._active.append(position)
-            if payload.get("type") in OUTPUTS and not self.sink.wants_output and not _holds_answers(payload):
-                self.sink.skip_result(position)
-            else:
-                self.sink.record(position, from_stored(record.get("timestamp")), ref)
-                self._item(record, payload)
+            self.sink.record(position, from_stored(record.get("timestamp")), ref)
+            self._item(record, payload)
         elif kind == "compacted":
             self._begin(record, position, {})
             say_summary(self.sink, text_of(payload.get("message")))
@@ -281,8 +278,3 @@ def _joined(parts: Any) -> str:
     if isinstance(parts, str):
         return parts
     return "\n".join(filter(None, [text_of(part.get("text")) for part in parts or ()]))
-
-
-def _holds_answers(output: Json) -> bool:
-    """Whether a tool's output is what the user answered."""
-    return "output" in output and text_of(output["output"]).startswith(ANSWERS_START)

@@ -10,7 +10,7 @@ from dejavu._base.times import from_epoch_ms
 from dejavu._sources.agents.opencode import speech
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, say_unwrapped, text_of
-from dejavu._sources.decoding import OUTPUT_ONLY, Shape
+from dejavu._sources.decoding import Shape
 from dejavu._sources.sink import Sink
 
 #: A row's id and its JSON.
@@ -20,8 +20,7 @@ _PART_FIELDS = {
     **dict.fromkeys(("type", "text", "synthetic", "ignored", "tool", "name", "filename", "command", "prompt")),
     "metadata": {"kilo": None},
     "state": {
-        **dict.fromkeys(("status", "input", "error")),
-        **dict.fromkeys(("output", "content"), OUTPUT_ONLY),
+        **dict.fromkeys(("status", "input", "error", "output", "content")),
         "metadata": {"answers": None},
     },
 }
@@ -181,10 +180,7 @@ class OpenCodeReader:
         call_id = text_of(part.get("callID") or part.get("id"))
         name = text_of(part.get("tool") or part.get("name"))
         sink.call(call_id, name, state.get("input"))
-        if sink.wants_output:
-            self._result(call_id, name, state)
-        elif state.get("status") in ("completed", "error"):
-            sink.skip_result(sink.position)
+        self._result(call_id, name, state)
         if name == "question":
             sink.say(USER, speech.answers(state))
         elif "error" in state:

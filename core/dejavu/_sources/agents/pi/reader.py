@@ -104,10 +104,7 @@ class PiReader(LineReader):
         role = message.get("role")
         sink = self.sink
         if role == "toolResult":
-            if sink.wants_output:
-                self.result(message)
-            else:
-                sink.skip_result(sink.position)
+            self.result(message)
             if "details" in message and not message.get("isError"):
                 sink.say(USER, self.answers(message.get("toolName"), fields_of(message["details"])), note=IN_TOOL)
         elif role == ASSISTANT:
