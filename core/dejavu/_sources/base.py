@@ -69,6 +69,8 @@ class Source:
     start_command: tuple[str, ...] = ()
     #: The variable that points it at another home's history, and the folder below that home which it takes.
     home_variable: tuple[str, ...] = ("HOME",)
+    #: Its `Scrubber`, for `agents_class`. Without one, its transcripts are searched and never edited.
+    scrubber_class = ""
 
     def stores(self, env: Environment) -> list[Store]:
         """Every place to look, in order, whether or not it exists."""
@@ -162,7 +164,14 @@ class Source:
         return ""
 
     def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        """How `scrub` treats the store. Unless a source says more, its transcripts are searched and never edited."""
+        """How `scrub` treats the store."""
         from dejavu._sources.scrubbing import Scrubber
 
-        return Scrubber(env, store)
+        kind: type[Scrubber] = agents_class(self.scrubber_class) if self.scrubber_class else Scrubber
+        return kind(env, store)
+
+
+def agents_class(path: str) -> Any:
+    """A class below `agents`, such as `pi.reader.PiReader`, whose module is imported only now."""
+    module, _, name = path.rpartition(".")
+    return getattr(__import__(f"dejavu._sources.agents.{module}", fromlist=[name]), name)

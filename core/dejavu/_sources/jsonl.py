@@ -6,7 +6,7 @@ import os
 
 from dejavu._base.disk import files_below
 from dejavu._base.model import Session, Store
-from dejavu._sources.base import Source
+from dejavu._sources.base import Source, agents_class
 from dejavu._sources.files import id_in_path, root_before, stem, walk
 
 TYPE_CHECKING = False
@@ -24,9 +24,12 @@ class JsonlSource(Source):
     endings: tuple[str, ...] = (".jsonl",)
     #: Runs of folders that mark a store of this agent wherever it lies; `*` is any name.
     markers: tuple[str, ...] = ()
+    #: Its `LineReader`, for `agents_class`.
+    reader_class = ""
 
     def reader(self, sink: Sink, state: Any) -> LineReader:
-        raise NotImplementedError
+        kind: type[LineReader] = agents_class(self.reader_class)
+        return kind(sink, state)
 
     def claim(self, path: str) -> Store | None:
         roots = (root_before(path, marker) for marker in self.markers)

@@ -1,6 +1,6 @@
 """What a scrub must know of an agent: where it keeps copies of text, and how its records may be changed.
 
-An agent that can be scrubbed has a module `scrubbing` with a subclass of `Scrubber` named `SCRUBBER`.
+An agent that can be scrubbed has a module `scrubbing` with a subclass of `Scrubber`: its `scrubber_class`.
 """
 
 from __future__ import annotations

@@ -15,12 +15,7 @@ from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.lines import LineReader
-    from dejavu._sources.scrubbing import Scrubber
-    from dejavu._sources.sink import Sink
 
 _CLI = "antigravity-cli"
 _ROOTS = (_CLI, "antigravity", "antigravity-ide")
@@ -38,6 +33,8 @@ class Agy(JsonlSource):
     markers = tuple(f"{root}/brain" for root in _ROOTS)
     session_variables = ("ANTIGRAVITY_CONVERSATION_ID",)
     start_command = ("agy", "--prompt-interactive")
+    reader_class = "agy.reader.AgyReader"
+    scrubber_class = "agy.scrubbing.AgyScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         # An editor's root can be a copy of another.
@@ -62,11 +59,6 @@ class Agy(JsonlSource):
 
     def identify(self, session: Session) -> None:
         session.id = session.locator[len(session.store.path) + 1 :].partition(os.sep)[0]
-
-    def reader(self, sink: Sink, state: Any) -> LineReader:
-        from dejavu._sources.agents.agy.reader import AgyReader
-
-        return AgyReader(sink, state)
 
     def prompt_log(self, store: Store) -> Store | None:
         path = os.path.join(os.path.dirname(store.path), HISTORY)
@@ -107,8 +99,3 @@ class Agy(JsonlSource):
         if os.path.basename(os.path.dirname(session.store.path)) != _CLI or session.id.startswith("-"):
             return None
         return Resume(["agy", "--conversation", session.id])
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.agy.scrubbing import AgyScrubber
-
-        return AgyScrubber(env, store)

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 _HISTORY = ".aider.chat.history.md"
@@ -24,6 +23,7 @@ _HISTORY = ".aider.chat.history.md"
 
 class Aider(Source):
     name = title = "aider"
+    scrubber_class = "aider.scrubbing.AiderScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         if env.get("AIDER_CHAT_HISTORY_FILE"):
@@ -46,11 +46,6 @@ class Aider(Source):
 
         read_chat(sink)
         return None
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.aider.scrubbing import AiderScrubber
-
-        return AiderScrubber(env, store)
 
 
 def _repository_root(start: str) -> str:

@@ -12,14 +12,6 @@ from dejavu._sources.files import stem
 from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._sources.lines import LineReader
-    from dejavu._sources.scrubbing import Scrubber
-    from dejavu._sources.sink import Sink
-
 
 class Claude(JsonlSource):
     name = "claude"
@@ -29,6 +21,8 @@ class Claude(JsonlSource):
     session_variables = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID")
     home_variable = ("CLAUDE_CONFIG_DIR", ".claude")
     start_command = ("claude",)
+    reader_class = "claude.reader.ClaudeReader"
+    scrubber_class = "claude.scrubbing.ClaudeScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         folder = env.path("CLAUDE_CONFIG_DIR", ".claude")
@@ -38,11 +32,6 @@ class Claude(JsonlSource):
     def identify(self, session: Session) -> None:
         super().identify(session)
         session.subagent = session.subagent or stem(session.locator).startswith("agent-")
-
-    def reader(self, sink: Sink, state: Any) -> LineReader:
-        from dejavu._sources.agents.claude.reader import ClaudeReader
-
-        return ClaudeReader(sink, state)
 
     def prompt_log(self, store: Store) -> Store | None:
         if not os.path.isfile(path := os.path.join(os.path.dirname(store.path), "history.jsonl")):
@@ -80,8 +69,3 @@ class Claude(JsonlSource):
             return None
         variables = {"CLAUDE_CONFIG_DIR": profile} if profile else None
         return Resume(["claude", "--resume", name], variables, slash_command=f"/resume {name}")
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.claude.scrubbing import ClaudeScrubber
-
-        return ClaudeScrubber(env, store)

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 MESSAGES = ".messages.json"
@@ -28,6 +27,7 @@ class Cline(Source):
     name = "cline"
     title = "Cline"
     home_variable = ("CLINE_DIR", ".cline")
+    scrubber_class = "cline.scrubbing.ClineScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         data = os.path.join(env.path("CLINE_DIR", ".cline"), "data")
@@ -71,11 +71,6 @@ class Cline(Source):
 
     def editor(self, session: Session) -> str:
         return program_of(session.store.path)
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.cline.scrubbing import ClineScrubber
-
-        return ClineScrubber(env, store)
 
 
 def manifest_of(messages: str) -> str:

@@ -15,12 +15,7 @@ from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.lines import LineReader
-    from dejavu._sources.scrubbing import Scrubber
-    from dejavu._sources.sink import Sink
 
 #: The `resume_key` of a rollout in the first layout, which current releases cannot resume.
 NOT_RESUMABLE = "-"
@@ -34,6 +29,8 @@ class Codex(JsonlSource):
     session_variables = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
     home_variable = ("CODEX_HOME", ".codex")
     start_command = ("codex",)
+    reader_class = "codex.reader.CodexReader"
+    scrubber_class = "codex.scrubbing.CodexScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         folder = env.path("CODEX_HOME", ".codex")
@@ -48,11 +45,6 @@ class Codex(JsonlSource):
 
     def identify(self, session: Session) -> None:
         session.id = ids_in_name(session.locator)[0]
-
-    def reader(self, sink: Sink, state: Any) -> LineReader:
-        from dejavu._sources.agents.codex.reader import CodexReader
-
-        return CodexReader(sink, state)
 
     def label_files(self, store: Store) -> list[str]:
         return [os.path.join(store.path, "session_index.jsonl")]
@@ -107,8 +99,3 @@ class Codex(JsonlSource):
             first=["codex", "unarchive", thread] if archived else None,
             slash_command="" if archived else f"/resume {thread}",
         )
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.codex.scrubbing import CodexScrubber
-
-        return CodexScrubber(env, store)

@@ -13,12 +13,7 @@ from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.lines import LineReader
-    from dejavu._sources.scrubbing import Scrubber
-    from dejavu._sources.sink import Sink
 
 EVENTS = "events.jsonl"
 WORKSPACE = "workspace.yaml"
@@ -31,6 +26,8 @@ class Copilot(JsonlSource):
     session_variables = ("COPILOT_AGENT_SESSION_ID",)
     home_variable = ("COPILOT_HOME", ".copilot")
     start_command = ("copilot", "--interactive")
+    reader_class = "copilot.reader.CopilotReader"
+    scrubber_class = "copilot.scrubbing.CopilotScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         folder = env.path("COPILOT_HOME", ".copilot")
@@ -57,11 +54,6 @@ class Copilot(JsonlSource):
     def identify(self, session: Session) -> None:
         session.id = session.locator[len(session.store.path) + 1 :].partition(os.sep)[0].removesuffix(".jsonl")
 
-    def reader(self, sink: Sink, state: Any) -> LineReader:
-        from dejavu._sources.agents.copilot.reader import CopilotReader
-
-        return CopilotReader(sink, state)
-
     def guess_folder(self, session: Session) -> str:
         return ""
 
@@ -76,8 +68,3 @@ class Copilot(JsonlSource):
         profile = session.store.profile
         # The flag's value is optional, so it needs the `=`.
         return Resume(["copilot", f"--resume={session.id}"], {"COPILOT_HOME": profile} if profile else None)
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.copilot.scrubbing import CopilotScrubber
-
-        return CopilotScrubber(env, store)

@@ -11,14 +11,6 @@ from dejavu._sources.base import Resume
 from dejavu._sources.files import stem
 from dejavu._sources.jsonl import JsonlSource
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._sources.lines import LineReader
-    from dejavu._sources.scrubbing import Scrubber
-    from dejavu._sources.sink import Sink
-
 
 class Droid(JsonlSource):
     name = "droid"
@@ -28,15 +20,12 @@ class Droid(JsonlSource):
     session_variables = ("DROID_SESSION_ID",)
     home_variable = ("FACTORY_HOME_OVERRIDE",)
     start_command = ("droid",)
+    reader_class = "droid.reader.DroidReader"
+    scrubber_class = "droid.scrubbing.DroidScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         home = env.path("FACTORY_HOME_OVERRIDE")
         return [Store(self.name, os.path.join(home, ".factory", "sessions"), "" if home == env.home else home)]
-
-    def reader(self, sink: Sink, state: Any) -> LineReader:
-        from dejavu._sources.agents.droid.reader import DroidReader
-
-        return DroidReader(sink, state)
 
     def side_paths(self, session: Session) -> list[str]:
         return [*super().side_paths(session), session.locator.removesuffix(".jsonl") + ".settings.json"]
@@ -65,8 +54,3 @@ class Droid(JsonlSource):
         if name.startswith("-"):
             return None
         return Resume(["droid", "--resume", name], {"FACTORY_HOME_OVERRIDE": profile} if profile else None)
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.droid.scrubbing import DroidScrubber
-
-        return DroidScrubber(env, store)

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.lines import LineReader
-    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 
@@ -28,6 +26,8 @@ class Gemini(JsonlSource):
     shell_variable = "GEMINI_CLI"
     home_variable = ("GEMINI_CLI_HOME",)
     start_command = ("gemini", "--prompt-interactive")
+    reader_class = "gemini.reader.GeminiReader"
+    scrubber_class = "gemini.scrubbing.GeminiScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         home = env.path("GEMINI_CLI_HOME")
@@ -45,11 +45,6 @@ class Gemini(JsonlSource):
         if len(folders) > 2:  # <project>/chats/<parent's id>
             session.subagent = True
             session.parent = folders[-1]
-
-    def reader(self, sink: Sink, state: Any) -> LineReader:
-        from dejavu._sources.agents.gemini.reader import GeminiReader
-
-        return GeminiReader(sink, state)
 
     def read(self, sink: Sink, cursor: Any = None) -> Any:
         if not sink.session.locator.endswith(".json"):
@@ -79,8 +74,3 @@ class Gemini(JsonlSource):
             return None
         profile = session.store.profile
         return Resume(["gemini", "--resume", session.id], {"GEMINI_CLI_HOME": profile} if profile else None)
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.gemini.scrubbing import GeminiScrubber
-
-        return GeminiScrubber(env, store)

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     import sqlite3
 
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 #: Each session as a JSON file. Hermes resumes only from the database, which may lack older ones.
@@ -32,6 +31,7 @@ class Hermes(DatabaseSource):
     session_variables = ("HERMES_SESSION_ID",)
     home_variable = ("HERMES_HOME", _USUAL_HOME)
     start_command = ("hermes", "chat", "--query")
+    scrubber_class = "hermes.scrubbing.HermesScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         base = env.path("LOCALAPPDATA", "AppData", "Local") if os.name == "nt" else env.home
@@ -89,11 +89,6 @@ class Hermes(DatabaseSource):
         home = os.path.dirname(session.store.path)
         is_usual = not session.store.profile and os.path.basename(home) == _USUAL_HOME
         return Resume(["hermes", "--resume", session.id], None if is_usual else {"HERMES_HOME": home})
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.hermes.scrubbing import HermesScrubber
-
-        return HermesScrubber(env, store)
 
 
 def _holds_documents(store: Store) -> bool:

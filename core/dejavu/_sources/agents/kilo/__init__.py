@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-from dejavu._base.environment import Environment
-from dejavu._base.model import Store
 from dejavu._sources.agents.opencode import OpenCode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._sources.scrubbing import Scrubber
 
 
 class Kilo(OpenCode):
@@ -18,8 +12,4 @@ class Kilo(OpenCode):
     session_variables = ()
     shell_variable = "KILO"
     start_command = ("kilo", "--prompt")
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.kilo.scrubbing import KiloScrubber
-
-        return KiloScrubber(env, store)
+    scrubber_class = "kilo.scrubbing.KiloScrubber"

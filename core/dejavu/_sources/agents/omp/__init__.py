@@ -11,14 +11,6 @@ from dejavu._sources.agents.pi import Pi
 from dejavu._sources.base import Resume
 from dejavu._sources.hooks import Hooks
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._sources.lines import LineReader
-    from dejavu._sources.scrubbing import Scrubber
-    from dejavu._sources.sink import Sink
-
 
 class Omp(Pi):
     name = "omp"
@@ -29,6 +21,8 @@ class Omp(Pi):
     shell_variable = "OMPCODE"
     home_variable = ("HOME",)
     start_command = ("omp",)
+    reader_class = "omp.reader.OmpReader"
+    scrubber_class = "omp.scrubbing.OmpScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         root = os.path.join(env.home, env.get("PI_CONFIG_DIR") or ".omp")
@@ -40,11 +34,6 @@ class Omp(Pi):
         live = [Store(self.name, os.path.join(folder, "sessions"), profile) for folder, profile in agents]
         archives = [(os.path.join(folder, "archive", "sessions"), profile) for folder, profile in agents]
         return live + [Store(self.name, path, name, fallback=True) for path, name in archives if os.path.isdir(path)]
-
-    def reader(self, sink: Sink, state: Any) -> LineReader:
-        from dejavu._sources.agents.omp.reader import OmpReader
-
-        return OmpReader(sink, state)
 
     def side_paths(self, session: Session) -> list[str]:
         from dejavu._sources.agents.omp.blobs import blobs_of
@@ -62,8 +51,3 @@ class Omp(Pi):
             return None
         profile = ["--profile", session.store.profile] if session.store.profile else []
         return Resume(["omp", *profile, "--resume", session.locator])
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.omp.scrubbing import OmpScrubber
-
-        return OmpScrubber(env, store)

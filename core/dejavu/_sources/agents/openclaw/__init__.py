@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 _STATE = ".openclaw"
@@ -30,6 +29,7 @@ class OpenClaw(DatabaseSource):
     title = "OpenClaw"
     home_variable = ("OPENCLAW_HOME",)
     start_command = ("openclaw", "tui", "--message")
+    scrubber_class = "openclaw.scrubbing.OpenClawScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         databases = []
@@ -81,11 +81,6 @@ class OpenClaw(DatabaseSource):
         if os.path.isabs(profile):
             return Resume(["openclaw", "resume", key], {"OPENCLAW_STATE_DIR": profile})
         return Resume(["openclaw", *(["--profile", profile] if profile else []), "resume", key])
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.openclaw.scrubbing import OpenClawScrubber
-
-        return OpenClawScrubber(env, store)
 
 
 def _state_folders(env: Environment) -> list[tuple[str, str]]:

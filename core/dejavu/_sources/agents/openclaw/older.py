@@ -11,16 +11,13 @@ from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.lines import LineReader
-    from dejavu._sources.sink import Sink
 
 
 class OlderLayout(JsonlSource):
     name = "openclaw"
     markers = (".openclaw/agents/*/sessions",)
+    reader_class = "openclaw.reader.OpenClawReader"
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         # Traces and checkpoints, such as `<id>.trajectory.jsonl`, repeat a transcript.
@@ -30,11 +27,6 @@ class OlderLayout(JsonlSource):
 
     def identify(self, session: Session) -> None:
         session.id = stem(session.locator).partition("-topic-")[0]
-
-    def reader(self, sink: Sink, state: Any) -> LineReader:
-        from dejavu._sources.agents.openclaw.reader import OpenClawReader
-
-        return OpenClawReader(sink, state)
 
     def label_files(self, store: Store) -> list[str]:
         return [os.path.join(store.path, "sessions.json")]

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     import sqlite3
 
     from dejavu._base.results import SkippedStore
-    from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
 _STORAGE = "storage"
@@ -34,6 +33,7 @@ class OpenCode(DatabaseSource):
     shell_variable = "OPENCODE"
     home_variable = ("XDG_DATA_HOME", ".local", "share")
     start_command = ("opencode", "--prompt")
+    scrubber_class = "opencode.scrubbing.OpenCodeScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         folder = os.path.join(env.path("XDG_DATA_HOME", ".local", "share"), self.name)
@@ -97,11 +97,6 @@ class OpenCode(DatabaseSource):
             is_usual = not profile and path.endswith(os.path.join(_DATA_HOME, self.name, f"{self.name}.db"))
             variables = {} if is_usual else {self.database_variable: path}
         return Resume([self.name, "--session", session.id], variables)
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.opencode.scrubbing import OpenCodeScrubber
-
-        return OpenCodeScrubber(env, store)
 
 
 def _is_storage(path: str) -> bool:

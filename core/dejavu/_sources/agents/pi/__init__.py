@@ -12,14 +12,6 @@ from dejavu._sources.base import Resume
 from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._sources.lines import LineReader
-    from dejavu._sources.scrubbing import Scrubber
-    from dejavu._sources.sink import Sink
-
 
 class Pi(JsonlSource):
     name = "pi"
@@ -29,6 +21,8 @@ class Pi(JsonlSource):
     session_variables: tuple[str, ...] = ("PI_SESSION_FILE", "PI_SESSION_ID")
     home_variable: tuple[str, ...] = ("PI_CODING_AGENT_DIR", ".pi", "agent")
     start_command = ("pi",)
+    reader_class = "pi.reader.PiReader"
+    scrubber_class = "pi.scrubbing.PiScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         root = os.path.join(env.home, ".pi")
@@ -55,11 +49,6 @@ class Pi(JsonlSource):
                 session.parent = session.id if session.part else ""
                 return
 
-    def reader(self, sink: Sink, state: Any) -> LineReader:
-        from dejavu._sources.agents.pi.reader import PiReader
-
-        return PiReader(sink, state)
-
     def hooks(self, env: Environment) -> Hooks | None:
         module = os.path.join(env.path("PI_CODING_AGENT_DIR", ".pi", "agent"), "extensions", "dejavu.js")
         return Hooks(module, "PostToolUseFailure", "error", extension=EXTENSION)
@@ -70,8 +59,3 @@ class Pi(JsonlSource):
     def resume(self, session: Session) -> Resume | None:
         profile = session.store.profile
         return Resume(["pi", "--session", session.locator], {"PI_CODING_AGENT_DIR": profile} if profile else None)
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.pi.scrubbing import PiScrubber
-
-        return PiScrubber(env, store)

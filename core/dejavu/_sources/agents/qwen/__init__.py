@@ -9,14 +9,6 @@ from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
 from dejavu._sources.jsonl import JsonlSource
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from dejavu._sources.lines import LineReader
-    from dejavu._sources.scrubbing import Scrubber
-    from dejavu._sources.sink import Sink
-
 
 class Qwen(JsonlSource):
     name = "qwen"
@@ -26,16 +18,13 @@ class Qwen(JsonlSource):
     shell_variable = "QWEN_CODE"
     home_variable = ("QWEN_HOME", ".qwen")
     start_command = ("qwen", "--prompt-interactive")
+    reader_class = "qwen.reader.QwenReader"
+    scrubber_class = "qwen.scrubbing.QwenScrubber"
 
     def stores(self, env: Environment) -> list[Store]:
         folder = env.path("QWEN_RUNTIME_DIR") if env.get("QWEN_RUNTIME_DIR") else env.path("QWEN_HOME", ".qwen")
         is_usual = folder == os.path.join(env.home, ".qwen")
         return [Store(self.name, os.path.join(folder, "projects"), "" if is_usual else folder)]
-
-    def reader(self, sink: Sink, state: Any) -> LineReader:
-        from dejavu._sources.agents.qwen.reader import QwenReader
-
-        return QwenReader(sink, state)
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("QWEN_HOME", ".qwen"), "skills")
@@ -45,8 +34,3 @@ class Qwen(JsonlSource):
             return None
         profile = session.store.profile
         return Resume(["qwen", "--resume", session.id], {"QWEN_RUNTIME_DIR": profile} if profile else None)
-
-    def scrubber(self, env: Environment, store: Store) -> Scrubber:
-        from dejavu._sources.agents.qwen.scrubbing import QwenScrubber
-
-        return QwenScrubber(env, store)
