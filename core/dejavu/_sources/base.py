@@ -69,8 +69,18 @@ class Source:
     start_command: tuple[str, ...] = ()
     #: The variable that points it at another home's history, and the folder below that home which it takes.
     home_variable: tuple[str, ...] = ("HOME",)
+    #: The folders that lead from that variable's path to the user's skills; empty if it has none.
+    skills_below: tuple[str, ...] = ()
     #: Its `Scrubber`, for `agents_class`. Without one, its transcripts are searched and never edited.
     scrubber_class = ""
+
+    def path_in(self, env: Environment, *names: str) -> str:
+        """A path below the folder that `home_variable` names, or below its default."""
+        return os.path.join(env.path(*self.home_variable), *names)
+
+    def profile_variables(self, session: Session) -> dict[str, str]:
+        """What resumes a session whose store's profile is a value of `home_variable`."""
+        return {self.home_variable[0]: session.store.profile} if session.store.profile else {}
 
     def stores(self, env: Environment) -> list[Store]:
         """Every place to look, in order, whether or not it exists."""
@@ -133,7 +143,7 @@ class Source:
 
     def skills_folder(self, env: Environment) -> str:
         """Where it loads the user's `<name>/SKILL.md` from; "" if it has no skills."""
-        return ""
+        return self.path_in(env, *self.skills_below) if self.skills_below else ""
 
     def hooks(self, env: Environment) -> Hooks | None:
         """How to give it context unasked; None if we know of no way."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import files_below
+from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Source, agents_class
 from dejavu._sources.files import id_in_path, root_before, stem, walk
@@ -26,6 +27,13 @@ class JsonlSource(Source):
     markers: tuple[str, ...] = ()
     #: Its `LineReader`, for `agents_class`.
     reader_class = ""
+    #: The folders that lead from the path in `home_variable` to its store, if it has just one.
+    store_below: tuple[str, ...] = ()
+
+    def stores(self, env: Environment) -> list[Store]:
+        folder = self.path_in(env)
+        is_usual = folder == os.path.join(env.home, *self.home_variable[1:])
+        return [Store(self.name, os.path.join(folder, *self.store_below), "" if is_usual else folder)]
 
     def reader(self, sink: Sink, state: Any) -> LineReader:
         kind: type[LineReader] = agents_class(self.reader_class)
@@ -64,4 +72,4 @@ class JsonlSource(Source):
 
     def guess_folder(self, session: Session) -> str:
         names = session.locator[len(session.store.path) + 1 :].split(os.sep)
-        return names[0] if len(names) > 1 else ""
+        return names[0] if len(names) > 1 and self.dashes_for_slashes else ""

@@ -80,9 +80,6 @@ class Agy(JsonlSource):
 
         return read_labels(store)
 
-    def guess_folder(self, session: Session) -> str:
-        return ""
-
     def side_paths(self, session: Session) -> list[str]:
         root = os.path.dirname(session.store.path)
         state = [os.path.join(root, "conversations", session.id + ending) for ending in (".db", ".db-wal", ".pb")]

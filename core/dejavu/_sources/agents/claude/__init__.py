@@ -23,11 +23,8 @@ class Claude(JsonlSource):
     start_command = ("claude",)
     reader_class = "claude.reader.ClaudeReader"
     scrubber_class = "claude.scrubbing.ClaudeScrubber"
-
-    def stores(self, env: Environment) -> list[Store]:
-        folder = env.path("CLAUDE_CONFIG_DIR", ".claude")
-        moved = folder != os.path.join(env.home, ".claude")
-        return [Store(self.name, os.path.join(folder, "projects"), folder if moved else "")]
+    store_below = ("projects",)
+    skills_below = ("skills",)
 
     def identify(self, session: Session) -> None:
         super().identify(session)
@@ -51,21 +48,15 @@ class Claude(JsonlSource):
         return [*own, *folders, todos]
 
     def hooks(self, env: Environment) -> Hooks | None:
-        settings = os.path.join(env.path("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
-        return Hooks(settings, "PostToolUseFailure", "error")
-
-    def skills_folder(self, env: Environment) -> str:
-        return os.path.join(env.path("CLAUDE_CONFIG_DIR", ".claude"), "skills")
+        return Hooks(self.path_in(env, "settings.json"), "PostToolUseFailure", "error")
 
     def advice(self, env: Environment) -> list[str]:
         from dejavu._sources.agents.claude.cleanup import cleanup_advice
 
-        return cleanup_advice(env.path("CLAUDE_CONFIG_DIR", ".claude"))
+        return cleanup_advice(self.path_in(env))
 
     def resume(self, session: Session) -> Resume | None:
         name = stem(session.locator)
-        profile = session.store.profile
         if not is_uuid(name):
             return None
-        variables = {"CLAUDE_CONFIG_DIR": profile} if profile else None
-        return Resume(["claude", "--resume", name], variables, slash_command=f"/resume {name}")
+        return Resume(["claude", "--resume", name], self.profile_variables(session), slash_command=f"/resume {name}")

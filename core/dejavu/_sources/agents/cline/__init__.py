@@ -28,9 +28,10 @@ class Cline(Source):
     title = "Cline"
     home_variable = ("CLINE_DIR", ".cline")
     scrubber_class = "cline.scrubbing.ClineScrubber"
+    skills_below = ("skills",)
 
     def stores(self, env: Environment) -> list[Store]:
-        data = os.path.join(env.path("CLINE_DIR", ".cline"), "data")
+        data = self.path_in(env, "data")
         data = env.path("CLINE_DATA_DIR") if env.get("CLINE_DATA_DIR") else data
         sessions = os.path.join(data, "sessions")
         sessions = env.path("CLINE_SESSION_DATA_DIR") if env.get("CLINE_SESSION_DATA_DIR") else sessions
@@ -59,9 +60,6 @@ class Cline(Source):
             return [session.locator]
         sides = (path for path in files_below(os.path.dirname(session.locator)) if not path.endswith(MESSAGES))
         return list(dict.fromkeys([session.locator, *(path for path in sides if path.endswith(".json"))]))
-
-    def skills_folder(self, env: Environment) -> str:
-        return os.path.join(env.path("CLINE_DIR", ".cline"), "skills")
 
     def resume(self, session: Session) -> Resume | None:
         if not session.locator.endswith(MESSAGES) or session.id.startswith("-"):

@@ -31,10 +31,7 @@ class Codex(JsonlSource):
     start_command = ("codex",)
     reader_class = "codex.reader.CodexReader"
     scrubber_class = "codex.scrubbing.CodexScrubber"
-
-    def stores(self, env: Environment) -> list[Store]:
-        folder = env.path("CODEX_HOME", ".codex")
-        return [Store(self.name, folder, folder if folder != os.path.join(env.home, ".codex") else "")]
+    skills_below = ("skills",)
 
     def claim(self, path: str) -> Store | None:
         roots = (root_before(path, f".codex/{folder}") for folder in FOLDERS)
@@ -55,9 +52,6 @@ class Codex(JsonlSource):
         records = side_records(store, self.label_files(store)[0])
         names = {str(record.get("id")): record.get("thread_name") for record in records}
         return {thread: {"title": name} for thread, name in names.items() if isinstance(name, str)}
-
-    def guess_folder(self, session: Session) -> str:
-        return ""
 
     def prompt_log(self, store: Store) -> Store | None:
         if not os.path.isfile(path := os.path.join(store.path, "history.jsonl")):
@@ -80,22 +74,16 @@ class Codex(JsonlSource):
 
     def hooks(self, env: Environment) -> Hooks | None:
         advice = 'Start `codex` and trust the hooks at "Hooks need review". Until then, `codex exec` skips them.'
-        return Hooks(
-            os.path.join(env.path("CODEX_HOME", ".codex"), "hooks.json"), "PostToolUse", "tool_response", advice
-        )
-
-    def skills_folder(self, env: Environment) -> str:
-        return os.path.join(env.path("CODEX_HOME", ".codex"), "skills")
+        return Hooks(self.path_in(env, "hooks.json"), "PostToolUse", "tool_response", advice)
 
     def resume(self, session: Session) -> Resume | None:
         thread = ids_in_name(session.locator)[0]
-        profile = session.store.profile
         if not thread or session.resume_key == NOT_RESUMABLE:
             return None
         archived = session.locator.startswith(os.path.join(session.store.path, ARCHIVE))
         return Resume(
             ["codex", "resume", thread],
-            {"CODEX_HOME": profile} if profile else None,
+            self.profile_variables(session),
             first=["codex", "unarchive", thread] if archived else None,
             slash_command="" if archived else f"/resume {thread}",
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import files_below, stamp_files, stamp_of
-from dejavu._base.environment import Environment
 from dejavu._base.errors import reason
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
@@ -28,11 +27,8 @@ class Copilot(JsonlSource):
     start_command = ("copilot", "--interactive")
     reader_class = "copilot.reader.CopilotReader"
     scrubber_class = "copilot.scrubbing.CopilotScrubber"
-
-    def stores(self, env: Environment) -> list[Store]:
-        folder = env.path("COPILOT_HOME", ".copilot")
-        moved = folder != os.path.join(env.home, ".copilot")
-        return [Store(self.name, os.path.join(folder, "session-state"), folder if moved else "")]
+    store_below = ("session-state",)
+    skills_below = ("skills",)
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found = {}
@@ -54,17 +50,10 @@ class Copilot(JsonlSource):
     def identify(self, session: Session) -> None:
         session.id = session.locator[len(session.store.path) + 1 :].partition(os.sep)[0].removesuffix(".jsonl")
 
-    def guess_folder(self, session: Session) -> str:
-        return ""
-
     def side_paths(self, session: Session) -> list[str]:
         folder, name = os.path.split(session.locator)
         return [path for path in files_below(folder) if not path.endswith(".lock")] if name == EVENTS else []
 
-    def skills_folder(self, env: Environment) -> str:
-        return os.path.join(env.path("COPILOT_HOME", ".copilot"), "skills")
-
     def resume(self, session: Session) -> Resume | None:
-        profile = session.store.profile
         # The flag's value is optional, so it needs the `=`.
-        return Resume(["copilot", f"--resume={session.id}"], {"COPILOT_HOME": profile} if profile else None)
+        return Resume(["copilot", f"--resume={session.id}"], self.profile_variables(session))

@@ -6,7 +6,7 @@ import os
 
 from dejavu._base.disk import names_in
 from dejavu._base.environment import Environment
-from dejavu._base.model import Session, Store
+from dejavu._base.model import Session
 from dejavu._sources.base import Resume
 from dejavu._sources.files import stem
 from dejavu._sources.jsonl import JsonlSource
@@ -22,16 +22,11 @@ class Droid(JsonlSource):
     start_command = ("droid",)
     reader_class = "droid.reader.DroidReader"
     scrubber_class = "droid.scrubbing.DroidScrubber"
-
-    def stores(self, env: Environment) -> list[Store]:
-        home = env.path("FACTORY_HOME_OVERRIDE")
-        return [Store(self.name, os.path.join(home, ".factory", "sessions"), "" if home == env.home else home)]
+    store_below = (".factory", "sessions")
+    skills_below = (".factory", "skills")
 
     def side_paths(self, session: Session) -> list[str]:
         return [*super().side_paths(session), session.locator.removesuffix(".jsonl") + ".settings.json"]
-
-    def skills_folder(self, env: Environment) -> str:
-        return os.path.join(env.path("FACTORY_HOME_OVERRIDE"), ".factory", "skills")
 
     def calling(self, env: Environment) -> list[str]:
         """Droid sets no variable itself, so its newest transcript for the folder it runs in is taken."""
@@ -50,7 +45,6 @@ class Droid(JsonlSource):
 
     def resume(self, session: Session) -> Resume | None:
         name = stem(session.locator)
-        profile = session.store.profile
         if name.startswith("-"):
             return None
-        return Resume(["droid", "--resume", name], {"FACTORY_HOME_OVERRIDE": profile} if profile else None)
+        return Resume(["droid", "--resume", name], self.profile_variables(session))

@@ -28,10 +28,8 @@ class Gemini(JsonlSource):
     start_command = ("gemini", "--prompt-interactive")
     reader_class = "gemini.reader.GeminiReader"
     scrubber_class = "gemini.scrubbing.GeminiScrubber"
-
-    def stores(self, env: Environment) -> list[Store]:
-        home = env.path("GEMINI_CLI_HOME")
-        return [Store(self.name, os.path.join(home, ".gemini", "tmp"), "" if home == env.home else home)]
+    store_below = (".gemini", "tmp")
+    skills_below = (".gemini", "skills")
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found: dict[str, int] = {}
@@ -55,22 +53,15 @@ class Gemini(JsonlSource):
         read_document(sink)
         return None
 
-    def guess_folder(self, session: Session) -> str:
-        return ""
-
     def side_paths(self, session: Session) -> list[str]:
         project = os.path.join(session.store.path, session.locator[len(session.store.path) + 1 :].partition(os.sep)[0])
         return [os.path.join(project, ".project_root"), os.path.join(project, "tool-outputs", f"session-{session.id}")]
 
-    def skills_folder(self, env: Environment) -> str:
-        return os.path.join(env.path("GEMINI_CLI_HOME"), ".gemini", "skills")
-
     def is_set_up(self, env: Environment) -> bool:
         # The folder alone may be Antigravity's.
-        return os.path.exists(os.path.join(env.path("GEMINI_CLI_HOME"), ".gemini", "settings.json"))
+        return os.path.exists(self.path_in(env, ".gemini", "settings.json"))
 
     def resume(self, session: Session) -> Resume | None:
         if not session.id or session.id.startswith("-"):
             return None
-        profile = session.store.profile
-        return Resume(["gemini", "--resume", session.id], {"GEMINI_CLI_HOME": profile} if profile else None)
+        return Resume(["gemini", "--resume", session.id], self.profile_variables(session))

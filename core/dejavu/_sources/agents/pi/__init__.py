@@ -23,11 +23,12 @@ class Pi(JsonlSource):
     start_command = ("pi",)
     reader_class = "pi.reader.PiReader"
     scrubber_class = "pi.scrubbing.PiScrubber"
+    skills_below = ("skills",)
 
     def stores(self, env: Environment) -> list[Store]:
         root = os.path.join(env.home, ".pi")
         default = os.path.join(root, "agent")
-        folders = [env.path("PI_CODING_AGENT_DIR", ".pi", "agent")]
+        folders = [self.path_in(env)]
         if not env.get("PI_CODING_AGENT_DIR"):
             folders += [os.path.join(root, name) for name in subfolders(root) if name != "agent"]
         stores = [Store(self.name, os.path.join(path, "sessions"), "" if path == default else path) for path in folders]
@@ -50,12 +51,8 @@ class Pi(JsonlSource):
                 return
 
     def hooks(self, env: Environment) -> Hooks | None:
-        module = os.path.join(env.path("PI_CODING_AGENT_DIR", ".pi", "agent"), "extensions", "dejavu.js")
+        module = self.path_in(env, "extensions", "dejavu.js")
         return Hooks(module, "PostToolUseFailure", "error", extension=EXTENSION)
 
-    def skills_folder(self, env: Environment) -> str:
-        return os.path.join(env.path("PI_CODING_AGENT_DIR", ".pi", "agent"), "skills")
-
     def resume(self, session: Session) -> Resume | None:
-        profile = session.store.profile
-        return Resume(["pi", "--session", session.locator], {"PI_CODING_AGENT_DIR": profile} if profile else None)
+        return Resume(["pi", "--session", session.locator], self.profile_variables(session))

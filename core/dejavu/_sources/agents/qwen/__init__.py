@@ -20,14 +20,12 @@ class Qwen(JsonlSource):
     start_command = ("qwen", "--prompt-interactive")
     reader_class = "qwen.reader.QwenReader"
     scrubber_class = "qwen.scrubbing.QwenScrubber"
+    skills_below = ("skills",)
 
     def stores(self, env: Environment) -> list[Store]:
-        folder = env.path("QWEN_RUNTIME_DIR") if env.get("QWEN_RUNTIME_DIR") else env.path("QWEN_HOME", ".qwen")
+        folder = env.path("QWEN_RUNTIME_DIR") if env.get("QWEN_RUNTIME_DIR") else self.path_in(env)
         is_usual = folder == os.path.join(env.home, ".qwen")
         return [Store(self.name, os.path.join(folder, "projects"), "" if is_usual else folder)]
-
-    def skills_folder(self, env: Environment) -> str:
-        return os.path.join(env.path("QWEN_HOME", ".qwen"), "skills")
 
     def resume(self, session: Session) -> Resume | None:
         if not session.id:
