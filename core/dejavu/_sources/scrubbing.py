@@ -117,6 +117,8 @@ class Scrubber:
     private_tables: tuple[str, ...] = ()
     #: Where a table of keys and values holds credentials too: how the keys start whose values may be read.
     history_keys: tuple[str, ...] = ()
+    #: The side files and folders that lie next to the store. With any, the store is searched whole.
+    beside: tuple[str, ...] = ()
 
     def __init__(self, env: Environment, store: Store) -> None:
         self.env = env
@@ -124,6 +126,8 @@ class Scrubber:
 
     def roots(self) -> Iterable[str]:
         """The files and folders that can hold history, whether or not they exist. No settings or credentials."""
+        if self.beside:
+            return [self.store.path, *(os.path.join(os.path.dirname(self.store.path), name) for name in self.beside)]
         locators = SOURCES[self.store.source].list_sessions(self.store, [])
         return {
             split_locator(locator)[0] if locator.startswith(f"{self.store.source}://") else locator

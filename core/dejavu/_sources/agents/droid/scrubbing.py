@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from dejavu._base.disk import names_in
 from dejavu._base.model import THINKING, Json, Session
@@ -37,10 +37,7 @@ class DroidDropper(Dropper):
 class DroidScrubber(Scrubber):
     refusal = ""
     dropper = DroidDropper
-
-    def roots(self) -> Iterable[str]:
-        folder = os.path.dirname(self.store.path)
-        return [self.store.path, *(os.path.join(folder, name) for name in (*_LISTS, "logs", "artifacts"))]
+    beside = (*_LISTS, "logs", "artifacts")
 
     def holder(self, path: str) -> Holder:
         if below(path, self.store.path):
