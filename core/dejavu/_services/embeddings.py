@@ -22,7 +22,7 @@ from dejavu._services.embedders import (
     RateLimitedError,
     RejectedTextError,
 )
-from dejavu._services.replies import dig, is_number
+from dejavu._services.replies import dig, dig_list, is_number
 from dejavu._services.vectors import packed
 from dejavu._services.web import Retries, Service, ServiceError
 
@@ -111,18 +111,17 @@ class RemoteEmbedder(Embedder):
     def _embed(self, texts: list[str], seconds: float) -> list[bytes]:
         if self._api == GEMINI:
             body: Json = {"requests": [self.gemini_request(text) for text in texts]}
-            rows = self._call(self.gemini_path("batchEmbedContents"), body, seconds).get("embeddings")
-            vectors = [dig(row, "values") for row in rows] if isinstance(rows, list) else []
+            reply = self._call(self.gemini_path("batchEmbedContents"), body, seconds)
+            vectors = [dig(row, "values") for row in dig_list(reply, "embeddings")]
         else:
             body = {"model": self.name, "input": texts, "encoding_format": "float"}
             body |= {} if "ada-002" in self.name else {"dimensions": self._dims}  # That model refuses the field.
-            vectors = self._in_order(self._call("/embeddings", body, seconds).get("data"))
+            vectors = self._in_order(dig_list(self._call("/embeddings", body, seconds), "data"))
         if len(vectors) != len(texts):
             raise DejavuError(f"{self._service.host} sent {len(vectors)} vectors for {len(texts)} texts")
         return [self.checked(vector) for vector in vectors]
 
-    def _in_order(self, rows: Any) -> list[Any]:
-        rows = rows if isinstance(rows, list) else []
+    def _in_order(self, rows: list[Any]) -> list[Any]:
         numbers = [dig(row, "index") for row in rows]
         if any(number is not None for number in numbers):
             numbers = [number or 0 for number in numbers]  # Some servers leave out a zero.
@@ -231,8 +230,7 @@ class GeminiBatches:
 
 def refuses_key(error: ServiceError) -> bool:
     """Gemini answers a bad key with 400, as it does a bad text."""
-    details = dig(error.body, "error", "details")
-    reasons = [dig(detail, "reason") for detail in details] if isinstance(details, list) else []
+    reasons = [dig(detail, "reason") for detail in dig_list(error.body, "error", "details")]
     return error.status in (401, 403) or (error.status == 400 and "API_KEY_INVALID" in reasons)
 
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DejavuError, reason
-from dejavu._base.text.plainfile import read_plain
+from dejavu._base.errors import DejavuError
+from dejavu._base.text.plainfile import read_optional
 from dejavu._services.codex import last_complaint
 from dejavu._services.harness import Harness, throwaway_folder
 from dejavu._services.model_settings import ModelSettings
-from dejavu._services.replies import ModelAnswer, dig, is_number, parse_json, usage_from
+from dejavu._services.replies import ModelAnswer, dig, dig_list, is_number, parse_json, usage_from
 
 _MOST_OUTPUT_TOKENS = 4096
 _STRING = r'("(?:\\.|[^"\\])*")'
@@ -43,10 +43,7 @@ class PiModel:
 
 def look_up(env: Environment, model: ModelSettings) -> PiModel:
     provider = dig(_read(model.agent_dir, "models.json"), "providers", model.provider)
-    listed = dig(provider, "models")
-    entry = (
-        next((entry for entry in listed if dig(entry, "id") == model.id), None) if isinstance(listed, list) else None
-    )
+    entry = next((entry for entry in dig_list(provider, "models") if dig(entry, "id") == model.id), None)
     prices = dig(entry, "cost", "input"), dig(entry, "cost", "output")
     direct = env.get("DEJAVU_QUERY_VIA_PI") in ("", "0") and isinstance(provider, dict)
     return PiModel(
@@ -91,12 +88,7 @@ def _positive(value: Any) -> int | None:
 def _read(folder: str, name: str) -> Any:
     """Pi allows `//` comments and trailing commas."""
     path = os.path.join(folder, name)
-    try:
-        text = read_plain(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise DejavuError(f"cannot read {path}: {reason(error)}") from error
+    text = read_optional(path)
     for extra in (r"//[^\n]*", r",(?=\s*[}\]])"):
         text = re.sub(f"{_STRING}|{extra}", lambda match: match[1] or "", text)
     document = parse_json(text.strip() or "{}")

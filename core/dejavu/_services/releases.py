@@ -12,7 +12,7 @@ import httpx
 from dejavu import __version__
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text.versions import numbers_of
-from dejavu._services.replies import dig, parse_json, quoted
+from dejavu._services.replies import dig, dig_list, parse_json, quoted
 from dejavu._services.web import THIS_MACHINE
 
 CHECKSUMS = "checksums.txt"
@@ -35,16 +35,12 @@ def latest_release(feed: str, seconds: float) -> Release:
     url = f"https://api.github.com/repos/{feed}/releases/latest" if _REPOSITORY.fullmatch(feed) else feed
     reply = parse_json(_get(url, "application/vnd.github+json", seconds, "has no release yet"))
     tag = dig(reply, "tag_name")
-    listed = dig(reply, "assets")
+    listed = dig_list(reply, "assets")
     if not numbers_of(tag):
         raise DejavuError(f"the release feed {quoted(feed)} names no version")
-    rows = [[dig(asset, key) for key in ("name", "browser_download_url", "digest")] for asset in _items(listed)]
+    rows = [[dig(asset, key) for key in ("name", "browser_download_url", "digest")] for asset in listed]
     assets = {name: (str(link), str(digest or "")) for name, link, digest in rows if isinstance(name, str) and link}
     return Release(tag.removeprefix("v"), assets)
-
-
-def _items(value: object) -> list[object]:
-    return value if isinstance(value, list) else []
 
 
 def verified_wheel(release: Release) -> tuple[str, bytes]:

@@ -40,6 +40,12 @@ def dig(value: Any, *path: str | int) -> Any:
     return value
 
 
+def dig_list(value: Any, *path: str | int) -> list[Any]:
+    """As `dig`, for what should be a list: an empty one if it is not."""
+    found = dig(value, *path)
+    return found if isinstance(found, list) else []
+
+
 def is_number(value: object) -> bool:
     return isinstance(value, (int, float)) and not isinstance(value, bool) and abs(value) < 1e30
 

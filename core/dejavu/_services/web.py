@@ -16,7 +16,7 @@ import httpx
 
 from dejavu import __version__
 from dejavu._base.errors import DejavuError, reason
-from dejavu._services.replies import dig, parse_json, quoted
+from dejavu._services.replies import dig, dig_list, parse_json, quoted
 
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _COMPLAINT_PLACES = (
@@ -137,8 +137,7 @@ def _without_keys(text: str, headers: Mapping[str, str]) -> str:
 
 
 def _asked_wait(headers: httpx.Headers, reply: Any) -> float | None:
-    details = dig(reply, "error", "details")
-    delays = [dig(detail, "retryDelay") for detail in details] if isinstance(details, list) else []
+    delays = [dig(detail, "retryDelay") for detail in dig_list(reply, "error", "details")]
     asked = [(headers.get("retry-after-ms"), 1000), (headers.get("retry-after"), 1), *((text, 1) for text in delays)]
     for text, per_second in asked:
         if not isinstance(text, str):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dejavu._base.errors import DejavuError, reason
+
 #: Given a free choice, a detector takes a short Western note for something exotic.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
@@ -9,6 +11,16 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 def read_plain(path: str) -> str:
     with open(path, "rb") as file:
         return decode_plain(file.read())
+
+
+def read_optional(path: str) -> str:
+    """A file of settings, which is empty if it is missing."""
+    try:
+        return read_plain(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise DejavuError(f"cannot read {path}: {reason(error)}") from error
 
 
 def decode_plain(data: bytes) -> str:

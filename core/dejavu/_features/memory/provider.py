@@ -5,10 +5,8 @@ from __future__ import annotations
 import os
 
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DejavuError, reason
-from dejavu._base.text.plainfile import read_plain
-from dejavu._features.memory import STORE_FILE_NAME
-from dejavu._features.memory.store import LOCAL_MODEL, read_setting
+from dejavu._base.text.plainfile import read_optional
+from dejavu._features.memory.store import LOCAL_MODEL, VECTORS, read_setting
 from dejavu._services.embedders import Embedder
 from dejavu._services.local_model import LocalEmbedder
 
@@ -24,20 +22,13 @@ def stored_keys(env: Environment) -> list[str]:
     """Only keys that were given to dejavu for this. Another program's variables are no consent."""
     if key := env.get("DEJAVU_EMBED_KEY").strip():
         return [key]
-    try:
-        lines = map(str.strip, read_plain(key_path(env)).split("\n"))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise DejavuError(f"cannot read {key_path(env)}: {reason(error)}") from error
+    lines = map(str.strip, read_optional(key_path(env)).split("\n"))
     return list(dict.fromkeys(line for line in lines if line and line[0] != "#"))
 
 
 def local_model_folder(env: Environment) -> str:
     """The model that `memory embed --local` chose, or ""."""
-    if not os.path.exists(os.path.join(env.data_folder, STORE_FILE_NAME)):
-        return ""
-    return read_setting(env, LOCAL_MODEL)
+    return read_setting(env, LOCAL_MODEL) if VECTORS.exists(env) else ""
 
 
 def may_embed(env: Environment) -> bool:
