@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from io import BufferedReader
 
 from dejavu._base.errors import UnreadableError
 
@@ -47,9 +48,13 @@ def names_in(folder: str, ending: str) -> list[str]:
         return []
 
 
-def read_file(path: str, limit: int = -1) -> bytes:
-    """A regular file's bytes, or its first ones."""
+def open_regular(path: str) -> BufferedReader:
     if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a FIFO would hang.
         raise UnreadableError("not a regular file")
-    with open(path, "rb") as file:
+    return open(path, "rb")
+
+
+def read_file(path: str, limit: int = -1) -> bytes:
+    """A regular file's bytes, or its first ones."""
+    with open_regular(path) as file:
         return file.read(limit)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 from collections.abc import Iterator
 
@@ -76,7 +77,7 @@ class FileRewrite(PlannedEdit):
                 yield run
                 continue
             lines = []
-            for line in _split(run):
+            for line in io.BytesIO(run):  # `splitlines` would also cut at a carriage return.
                 number += 1
                 if editor.may_change(line):
                     line = self._text(line, number, editor) if is_text else self._record(line, number, editor, dropper)
@@ -146,12 +147,3 @@ class FileRewrite(PlannedEdit):
     def _note_left(self, line: bytes, why: str = "") -> None:
         if self._is_planning and not self.left and self.job.finder.holds(line):
             self.left = why or self.job.why_left(is_foreign=False)
-
-
-def _split(run: bytes) -> Iterator[bytes]:
-    """Each line with its line break. `splitlines` would also cut at a carriage return."""
-    start = 0
-    while start < len(run):
-        end = run.find(b"\n", start) + 1 or len(run)
-        yield run[start:end]
-        start = end

@@ -16,9 +16,7 @@ def files(env: Environment) -> list[str]:
     return [work_folder(env.archive_folder)]
 
 
-def purge(env: Environment, removal: Removal) -> bool:
-    if not os.path.isdir(folder := work_folder(env.archive_folder)) or not os.listdir(folder):
-        return False
-    with ArchiveWriter(env) as archive:
-        archive.clear_workspaces(reading_seconds=0)
-    return True
+def purge(env: Environment, removal: Removal) -> None:
+    if os.path.isdir(folder := work_folder(env.archive_folder)) and os.listdir(folder):
+        with ArchiveWriter(env) as archive:
+            archive.clear_workspaces(reading_seconds=0)

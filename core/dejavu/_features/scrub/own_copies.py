@@ -20,12 +20,12 @@ class OwnStore(Protocol):
         They are searched after the purge, through zstd, JSON escapes and base64, and named if they hold the text.
         """
 
-    def purge(self, env: Environment, removal: Removal) -> bool:
+    def purge(self, env: Environment, removal: Removal) -> object:
         """Remove every text for which `removal.is_in`, and whatever was copied or derived from `removal.sessions`.
 
         Dropped events may match no text, so both are needed. Leave nothing in free pages or journals, which a
-        `UserData` store sees to. Create no store. Returns whether anything changed. If it raises `DejavuError` or
-        `OSError`, the scrub goes on and names the store with the error.
+        `UserData` store sees to. Create no store. If it raises `DejavuError` or `OSError`, the scrub goes on and names
+        the store with the error.
         """
 
 

@@ -15,8 +15,6 @@ def files(env: Environment) -> list[str]:
     return [index + DERIVED_ENDING + ending for index in index_paths(env) for ending in ("", "-journal")]
 
 
-def purge(env: Environment, removal: Removal) -> bool:
-    existing = [path for path in files(env) if os.path.exists(path)]
-    for path in existing:
+def purge(env: Environment, removal: Removal) -> None:
+    for path in filter(os.path.exists, files(env)):
         remove_if_present(path)
-    return bool(existing)

@@ -23,11 +23,9 @@ def count(env: Environment, removal: Removal) -> int:
         return 0
 
 
-def purge(env: Environment, removal: Removal) -> bool:
-    holding = list(_holding(env, removal))
-    for key, tags, has_name in holding:
+def purge(env: Environment, removal: Removal) -> None:
+    for key, tags, has_name in list(_holding(env, removal)):
         change_marks(env, key, remove_tags=tags, name="" if has_name else None)
-    return bool(holding)
 
 
 def _holding(env: Environment, removal: Removal) -> Iterator[tuple[str, list[str], bool]]:

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from dejavu._base.environment import Environment
-from dejavu._base.model import Session
 from dejavu._index import session_vectors
 from dejavu._index.query import query_stale_index
-from dejavu._index.view import IndexView
 from dejavu._sessions.removal import Removal
 
 
@@ -14,14 +12,8 @@ def files(env: Environment) -> list[str]:
     return [session_vectors.STORE.path(env) + ending for ending in ("", "-journal")]
 
 
-def purge(env: Environment, removal: Removal) -> bool:
+def purge(env: Environment, removal: Removal) -> None:
     """Only those of sessions that the index has kept through its own purge stay."""
-    if not session_vectors.STORE.exists(env):
-        return False
-
-    def kept(view: IndexView) -> list[Session]:
-        return list(view.all())
-
-    clean = query_stale_index(env, None, kept) or []
-    session_vectors.purge_vectors(env, {(session.locator, session.stamp) for session in clean})
-    return True
+    if session_vectors.STORE.exists(env):
+        clean = query_stale_index(env, None, lambda view: list(view.all())) or []
+        session_vectors.purge_vectors(env, {(session.locator, session.stamp) for session in clean})

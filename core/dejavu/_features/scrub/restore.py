@@ -5,11 +5,10 @@ from __future__ import annotations
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain
 
-from dejavu._base.disk import stamp_files
+from dejavu._base.disk import open_regular, stamp_files
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.model import Json
@@ -18,7 +17,7 @@ from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import only_scrub, read_manifest
 from dejavu._features.scrub.drafts import Draft, Replacer
 from dejavu._features.scrub.results import UndoReport
-from dejavu._features.scrub.streams import CHUNK_BYTES, open_regular, raw_chunks
+from dejavu._features.scrub.streams import CHUNK_BYTES, raw_chunks
 from dejavu._features.scrub.writers import open_for_writing, take_locks
 from dejavu._index.purge import index_paths, purge_index
 
@@ -48,7 +47,7 @@ def _restore(env: Environment, manifest: Json, held: ExitStack, dry_run: bool, r
     drafts = []
     for entry in [] if dry_run else files:
         drafts.append(held.enter_context(Draft(entry["path"])))
-        drafts[-1].write(chain(raw_chunks(entry["copy"]), _after(entry["path"], entry["size"])))
+        drafts[-1].write(chain(raw_chunks(entry["copy"]), raw_chunks(entry["path"], start=entry["size"])))
     connections = {}
     for entry in manifest["databases"]:
         if _is_there(env, entry) if entry["copy"] else files and os.path.exists(entry["path"]):
@@ -142,10 +141,3 @@ def _digest(path: str, size: int) -> str:
             digest.update(chunk)
             size -= len(chunk)
     return digest.hexdigest()
-
-
-def _after(path: str, size: int) -> Iterator[bytes]:
-    with open_regular(path) as file:
-        file.seek(size)
-        while chunk := file.read(CHUNK_BYTES):
-            yield chunk

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import stat
 import tarfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +11,7 @@ from typing import IO, Any, cast
 
 import zstandard
 
+from dejavu._base.disk import open_regular, read_file
 from dejavu._base.errors import UnreadableError
 
 CHUNK_BYTES = 512 << 10
@@ -22,21 +21,15 @@ _GZIP_MAGIC = b"\x1f\x8b\x08"
 _PACKED_BYTES = 4 << 10
 
 
-def open_regular(path: str) -> IO[bytes]:
-    if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a FIFO would hang.
-        raise UnreadableError("not a regular file")
-    return open(path, "rb")
-
-
-def raw_chunks(path: str, size: int = CHUNK_BYTES) -> Iterator[bytes]:
+def raw_chunks(path: str, size: int = CHUNK_BYTES, start: int = 0) -> Iterator[bytes]:
     with open_regular(path) as file:
+        file.seek(start)
         while chunk := file.read(size):
             yield chunk
 
 
 def compression_of(path: str) -> str:
-    with open_regular(path) as file:
-        return _compression(file.read(len(ZSTD_MAGIC)))
+    return _compression(read_file(path, len(ZSTD_MAGIC)))
 
 
 def _compression(start: bytes) -> str:

@@ -9,6 +9,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from dejavu._base.batches import in_batches
+from dejavu._base.disk import read_file
 from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.readonly import ReadOnlyDatabase
@@ -18,7 +19,6 @@ from dejavu._features.scrub.streams import (
     CHUNK_BYTES,
     ZSTD_MAGIC,
     line_runs,
-    open_regular,
     raw_chunks,
     searchable_chunks,
     unpacked,
@@ -126,8 +126,7 @@ def decoded_content(file: SweptFile) -> Iterator[bytes]:
 
 
 def _is_database(path: str) -> bool:
-    with open_regular(path) as file:
-        return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+    return read_file(path, len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
 
 
 def _rows(file: SweptFile) -> Generator[bytes, None, None]:

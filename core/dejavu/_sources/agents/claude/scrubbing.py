@@ -31,7 +31,6 @@ _SEALED = {
     "plans": "it is a plan that you may still be using: edit it yourself",
     "shell-snapshots": "it is a copy of your shell's settings: delete it while Claude Code is not running",
 }
-_SIDE_STORES = ("history.jsonl", "paste-cache", "todos", "tasks", "debug", *_SEALED)
 
 
 class ClaudeDropper(Dropper):
@@ -62,10 +61,7 @@ class ClaudeScrubber(Scrubber):
     refusal = ""
     dropper = ClaudeDropper
     fixed_words = (REFUSAL, REFUSAL_NOTE, APPROVAL, r"\AUser has approved your plan\.")
-
-    def roots(self) -> Iterable[str]:
-        folder = os.path.dirname(self.store.path)
-        return [self.store.path, *(os.path.join(folder, name) for name in _SIDE_STORES)]
+    beside = ("history.jsonl", "paste-cache", "todos", "tasks", "debug", *_SEALED)
 
     def settings_files(self) -> Iterable[str]:
         """`.claude.json` and its backups hold prompts. It lies beside `.claude`, or in a chosen folder."""
