@@ -5,7 +5,7 @@ from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._facts.queries import read_all
-from dejavu._features.memory.in_passing import advance_in_passing
+from dejavu._features.memory.embed import advance_in_passing
 from dejavu._index import maintenance, session_vectors
 from dejavu._index.results import IndexUpdate
 from dejavu._search.embedding import embed_in_passing, embed_sessions
@@ -55,12 +55,10 @@ def _report(console: Console, result: IndexUpdate) -> None:
         console.skipped(result["skipped"])
     line = "{files} files · {messages} messages · {indexed} indexed · {removed} removed · {elapsedMs}ms · {path}"
     console.result(result, lambda: console.paint(line.format_map(result)))
-    for note in advance_in_passing(console.env):
-        if not console.json:
-            console.note(f"memory embeddings: {note}")
-    for note in embed_in_passing(console.env):
-        if not console.json:
-            console.note(f"session embeddings: {note}")
+    for what, embed_some in (("memory", advance_in_passing), ("session", embed_in_passing)):
+        for note in embed_some(console.env):
+            if not console.json:
+                console.note(f"{what} embeddings: {note}")
 
 
 COMMAND = Command(

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DejavuError
+from dejavu._base.errors import DejavuError, reason
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.provider import embedder_for, key_path, local_model_folder, may_embed
 from dejavu._features.memory.queue import Queue
@@ -51,6 +51,16 @@ def embed(
     if status_only:
         del result["advance"]
     return result
+
+
+def advance_in_passing(env: Environment) -> list[str]:
+    """`memory embed` for `index update`, where embedding is on. What goes wrong is returned, and fails nothing."""
+    try:
+        if not may_embed(env):
+            return []
+        return embed(Corpus(env), patient=False)["advance"]["notes"]
+    except (DejavuError, OSError) as error:
+        return [reason(error)]
 
 
 def choose_local_model(env: Environment, model: str | None, tell: Callable[[str], None]) -> None:

@@ -55,7 +55,7 @@ class Note:
 
     @property
     def label(self) -> str:
-        return label_of(self.source, self.project, self.name)
+        return f"wiki:{self.stem}" if self.source == WIKI else f"{self.project}/{self.name}"
 
     @property
     def title(self) -> str | None:
@@ -81,10 +81,6 @@ class Note:
         scopes = self.head.values("scope") if self.source == WIKI else []
         keys = ["".join(char if char.isascii() and char.isalnum() else "-" for char in scope) for scope in scopes]
         return any(fold(project) in fold(name) for name in (self.project, *scopes, *keys))
-
-
-def label_of(source: str, project: str, name: str) -> str:
-    return f"wiki:{name.removesuffix('.md')}" if source == WIKI else f"{project}/{name}"
 
 
 def _read_bytes(path: str) -> bytes:

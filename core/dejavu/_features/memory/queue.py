@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator
-from itertools import islice
 
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private, try_lock
@@ -128,6 +127,4 @@ class Queue:
 
 
 def _groups(waiting: list[Waiting], size: int) -> Iterator[list[Waiting]]:
-    rest = iter(waiting)
-    while group := list(islice(rest, size)):
-        yield group
+    return (waiting[start : start + size] for start in range(0, len(waiting), size))

@@ -10,7 +10,6 @@ import os
 
 from dejavu._base.environment import Environment
 from dejavu._base.userdata import UserData
-from dejavu._features.memory import STORE_FILE_NAME
 
 PENDING = "pending"
 SUBMITTED = "submitted"
@@ -36,7 +35,7 @@ _FORMAT_1 = (
         state TEXT NOT NULL, batch TEXT, vector BLOB, PRIMARY KEY (passage, space))""",
 )
 #: A search would rather do without meaning than wait long.
-VECTORS = UserData(STORE_FILE_NAME, b"djVE", [_FORMAT_1], busy_seconds=5)
+VECTORS = UserData("vectors.sqlite", b"djVE", [_FORMAT_1], busy_seconds=5)
 
 
 def read_setting(env: Environment, name: str) -> str:

@@ -29,8 +29,8 @@ class NoteSync:
         self._actions = {note.path: SKIP if note.is_keyword_only else rules.action(note) for note in readable}
         #: The notes whose passages may be embedded, by path.
         self.sendable = {path: note for path, note in self._notes.items() if not self._actions[path]}
-        self.report = dict.fromkeys(("changedFiles", "removedFiles", "chunksAdded", "chunksRemoved"), 0)
-        self.report = {"files": len(corpus.files) + len(corpus.pages), **self.report}
+        files = len(corpus.files) + len(corpus.pages)
+        self.report = {"files": files, "changedFiles": 0, "removedFiles": 0, "chunksAdded": 0, "chunksRemoved": 0}
         # A file that is off or frozen has no digest here, and stays as it is stored.
         self._digests = {path: _NEVER_SENT for path, action in self._actions.items() if action == SKIP}
         self._digests |= {path: hashlib.sha256(to_utf8(note.content)).digest() for path, note in self.sendable.items()}
