@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
 from dejavu._index import session_vectors
 from dejavu._search.relevance import Rated
 from dejavu._services.local_model import LocalEmbedder
@@ -51,6 +53,15 @@ class Meaning:
             for cosine, locator, place in best
             if cosine > middling
         }
+
+
+@contextmanager
+def meaning_may_fail(env: Environment) -> Iterator[None]:
+    """A model that fails costs a warning, since the words still rank the sessions."""
+    try:
+        yield
+    except DejavuError as error:
+        env.warn(f"not ranked by meaning: {error}")
 
 
 def meaning_of(env: Environment) -> Meaning | None:

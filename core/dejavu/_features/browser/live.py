@@ -15,7 +15,7 @@ from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.results import Results
 from dejavu._features.browser.search import Search, Searcher
 from dejavu._index.view import TooShallowError
-from dejavu._search.meaning import meaning_of
+from dejavu._search.meaning import meaning_may_fail, meaning_of
 
 #: A search that must read the index shows its first hits after this long. One that has none yet, or is about to end,
 #: waits for the second.
@@ -78,10 +78,8 @@ class LiveSearch:
         """In a thread of its own, so that no search waits for the model."""
         while away := self._idle.seconds_away():
             time.sleep(away)
-        try:
+        with meaning_may_fail(self._history.env):
             self._searcher.meaning = meaning_of(self._history.env)
-        except DejavuError as error:
-            self._history.env.warn(f"not ranked by meaning: {error}")
         if self._searcher.meaning:
             self._current = None
             self._wake.set()

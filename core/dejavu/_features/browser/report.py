@@ -12,7 +12,7 @@ from dejavu._features.browser.history import History
 from dejavu._features.browser.query import Query, written
 from dejavu._features.browser.results import BrowserHit, BrowserMatch, BrowserReport, FacetCount, Results
 from dejavu._features.browser.search import Searcher
-from dejavu._search.meaning import meaning_of
+from dejavu._search.meaning import meaning_may_fail, meaning_of
 from dejavu._sessions.cards import card
 from dejavu._sources.discovery import places
 
@@ -50,10 +50,8 @@ def browse(env: Environment, text: str, limit: int, newest_first: bool = False) 
 def _search(history: History, text: str, limit: int, newest_first: bool) -> Results:
     history.refresh()
     searcher = Searcher(history)
-    try:
+    with meaning_may_fail(history.env):
         searcher.meaning = meaning_of(history.env) if Query(text).loose_words else None
-    except DejavuError as error:
-        history.env.warn(f"not ranked by meaning: {error}")
     results = searcher.search(text, newest_first).finished()
     searcher.add_excerpts(results, results.rows[:limit])
     return results

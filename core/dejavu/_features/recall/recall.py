@@ -13,7 +13,7 @@ from dejavu._features.recall.results import Rating, RecallHit, RecallResult
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
-from dejavu._search.meaning import Closeness, meaning_of
+from dejavu._search.meaning import Closeness, meaning_may_fail, meaning_of
 from dejavu._search.questions import terms_of
 from dejavu._search.quotes import best_quotes
 from dejavu._search.relevance import Rated
@@ -83,12 +83,10 @@ def _locally(
 
 
 def _closeness(env: Environment, description: str) -> dict[str, Closeness]:
-    try:
-        meaning = meaning_of(env)
-        return meaning.closeness(description) if meaning else {}
-    except DejavuError as error:
-        env.warn(f"not ranked by meaning: {error}")
-        return {}
+    with meaning_may_fail(env):
+        if meaning := meaning_of(env):
+            return meaning.closeness(description)
+    return {}
 
 
 def _hit(view: IndexView, rated: Rated, terms: list[Term], weights: list[float]) -> RecallHit:
