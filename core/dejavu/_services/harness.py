@@ -90,11 +90,9 @@ def _end_with_children(env: Environment, process: subprocess.Popen[bytes]) -> No
     process.wait()
 
 
-@contextmanager
-def throwaway_folder() -> Iterator[str]:
+def throwaway_folder() -> tempfile.TemporaryDirectory[str]:
     """Private and empty."""
-    with tempfile.TemporaryDirectory(prefix="dejavu-", ignore_cleanup_errors=True) as folder:
-        yield folder
+    return tempfile.TemporaryDirectory(prefix="dejavu-", ignore_cleanup_errors=True)
 
 
 @contextmanager

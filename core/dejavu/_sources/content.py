@@ -63,9 +63,9 @@ def is_injected(text: str) -> bool:
     return text.lstrip().startswith(INJECTED_PREFIXES)
 
 
-def say_prompt(sink: Sink, text: str, block: int | None = None) -> None:
+def say_prompt(sink: Sink, text: str) -> None:
     """User text, flagged as injected if it starts like that."""
-    sink.say(USER, text, block, is_injected(text))
+    sink.say(USER, text, injected=is_injected(text))
 
 
 def say_unwrapped(sink: Sink, wrapper: str, typed: str, block: int | None = None) -> None:

@@ -8,8 +8,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from _dejavu_ui.features.mentor.arcs import Arc, gutter
-from _dejavu_ui.features.mentor.panels import bar
-from _dejavu_ui.features.mentor.row import GraphRow
+from _dejavu_ui.features.mentor.panels import GraphRow, bar
 from _dejavu_ui.lines import LineView, Piece, scroll_thumb, spread, strip, wrapped
 from _dejavu_ui.literal import clean_line
 from dejavu._features.mentor.graph import SAME_FAMILY_AS

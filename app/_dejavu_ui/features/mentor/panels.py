@@ -1,8 +1,9 @@
 """The text around the graph: the opening lines, the skills, and what is known of the selected node."""
 
+from typing import NamedTuple
+
 from textual.strip import Strip
 
-from _dejavu_ui.features.mentor.row import GraphRow
 from _dejavu_ui.lines import LineView, Piece, clipped, joined, spread, strip, wrapped
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
@@ -10,12 +11,26 @@ from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
 from dejavu._facts.failures.classes import CLASSES, OTHER
 from dejavu._features.mentor.opening import WHOSE_ERRORS
+from dejavu._features.mentor.outline import Topic
 from dejavu._features.mentor.results import Graph
 from dejavu._features.mentor.store import DECAYING, MASTERED, SKILL
 
 _BAR_CELLS = 12
 _ROOMY_LINES = 6
 _Line = list[Piece]
+
+
+class GraphRow(NamedTuple):
+    """One line of the graph."""
+
+    topic: Topic
+    #: None for the Concept's own row.
+    mistake: Json | None
+    kin: list[Json]
+
+    @property
+    def id(self) -> str:
+        return str((self.mistake or self.topic.concept)["id"])
 
 
 def bar(palette: Palette, skill: Json) -> _Line:

@@ -64,9 +64,9 @@ class _Share:
         return "; ".join(facts)
 
 
-def blame_commit(env: Environment, rev: str, *, folder: str = ".", use_index: bool = True) -> CommitBlame:
-    """`folder` is any within the repository. A merge counts with all that it brings to its first parent."""
-    repository = _repository(env, folder)
+def blame_commit(env: Environment, rev: str, *, use_index: bool = True) -> CommitBlame:
+    """A merge counts with all that it brings to its first parent."""
+    repository = _repository(env)
     commit, parent = repository.commit(repository.require(rev))
     changes = []
     if parent and not repository.resolve(parent):
@@ -88,10 +88,10 @@ def blame_commit(env: Environment, rev: str, *, folder: str = ".", use_index: bo
     }
 
 
-def _repository(env: Environment, folder: str) -> Repository:
-    top = roots_of(os.path.realpath(env.expand(folder)))[0]
+def _repository(env: Environment) -> Repository:
+    top = roots_of(os.path.realpath(env.cwd))[0]
     if not top:
-        raise DejavuError(f"{env.expand(folder)} is in no git repository")
+        raise DejavuError(f"{env.expand('.')} is in no git repository")
     program = find_program(env, "git")
     if not program:
         raise DejavuError("--commit needs git, which is not on PATH")

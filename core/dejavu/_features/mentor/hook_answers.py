@@ -13,8 +13,10 @@ from dejavu._features.mentor.results import KnownFix, Lessons
 from dejavu._features.mentor.scope import repository_at
 from dejavu._features.mentor.store import GRAPH_AT_ONCE, MISTAKE, last_learned, node_id
 
+_LESSONS = 3
 
-def lessons_at(env: Environment, folder: str, limit: int = 3) -> Lessons:
+
+def lessons_at(env: Environment, folder: str) -> Lessons:
     """The costliest errors that have a fix, and the most repeated instructions, of the repository at that folder."""
     with GRAPH_AT_ONCE.read(env) as connection:
         scope = repository_at(env, connection, folder)
@@ -23,8 +25,8 @@ def lessons_at(env: Environment, folder: str, limit: int = 3) -> Lessons:
         learned = last_learned(connection)
     mended = [trouble for trouble in troubles if trouble.steps and trouble.is_lesson]
     return {
-        "errors": [lessons.error_lesson(trouble, scope, unread_address) for trouble in mended[:limit]],
-        "instructions": [lessons.instruction(repeats, scope, unread_address) for repeats in standing[:limit]],
+        "errors": [lessons.error_lesson(trouble, scope, unread_address) for trouble in mended[:_LESSONS]],
+        "instructions": [lessons.instruction(repeats, scope, unread_address) for repeats in standing[:_LESSONS]],
         "project": scope.name,
         "learned": learned,
     }

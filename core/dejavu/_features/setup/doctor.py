@@ -18,7 +18,6 @@ from dejavu._features.setup.results import DoctorReport, SkillState, StoreHealth
 from dejavu._index import maintenance
 from dejavu._index.query import query_index
 from dejavu._index.stores import existing_stores
-from dejavu._index.view import IndexView
 from dejavu._sessions.marks import read_marks
 from dejavu._sessions.resume import configured_flags
 from dejavu._sources import SOURCES
@@ -43,13 +42,12 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Doc
     sessions: list[Session] = []
     skipped: list[SkippedStore] = []
 
-    def question(view: IndexView) -> list[Session]:
-        return list(view.all())
-
     try:
         looked_at = places(env, sources)
         found = existing_stores(env, sources)
-        sessions, refreshed = query_index(env, sources, question, use_index=use_index, needs_store=False)
+        sessions, refreshed = query_index(
+            env, sources, lambda view: list(view.all()), use_index=use_index, needs_store=False
+        )
         skipped = refreshed.skipped
     except DejavuError as error:
         env.warn(str(error))

@@ -7,13 +7,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from dejavu._base.model import Json
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.writers import script as steps
 from dejavu._sources.writers.script import Script, tokens, write_records
-
-_Json = dict[str, Any]
 
 
 def _project_folder(home: str, cwd: str) -> Path:
@@ -43,7 +41,7 @@ def _agent_id(script: Script, number: int) -> str:
     return f"a{script.id[:8]}{number:02x}"
 
 
-def _rows(script: Script, owner: str) -> Iterator[_Json]:
+def _rows(script: Script, owner: str) -> Iterator[Json]:
     common = {"sessionId": owner, "cwd": script.cwd, "gitBranch": script.branch, "isSidechain": owner != script.id}
     parent = None
     for number, time, step in script.timed():
@@ -55,19 +53,19 @@ def _rows(script: Script, owner: str) -> Iterator[_Json]:
             parent = key
 
 
-def _step_rows(script: Script, number: int, step: steps.Step) -> list[_Json]:
+def _step_rows(script: Script, number: int, step: steps.Step) -> list[Json]:
     call_id = f"toolu_{script.id[:8]}{number:03}"
 
-    def user(content: object, **fields: object) -> _Json:
+    def user(content: object, **fields: object) -> Json:
         return {"type": "user", "message": {"role": "user", "content": content}, **fields}
 
-    def assistant(**block: object) -> _Json:
+    def assistant(**block: object) -> Json:
         names = ("input_tokens", "output_tokens", "cache_read_input_tokens")
         message = {"id": f"msg_{script.id[:8]}{number:03}", "model": "claude-sonnet-4-5", "content": [block]}
         usage = dict(zip(names, tokens(number, step), strict=True))
         return {"type": "assistant", "message": {**message, "role": "assistant", "usage": usage}}
 
-    def tool(name: str, arguments: _Json, output: str, failed: bool = False, **details: object) -> list[_Json]:
+    def tool(name: str, arguments: Json, output: str, failed: bool = False, **details: object) -> list[Json]:
         result = {"type": "tool_result", "tool_use_id": call_id, "content": output, "is_error": failed}
         call = assistant(type="tool_use", id=call_id, name=name, input=arguments)
         return [call, user([result], toolUseResult=details)]

@@ -5,13 +5,11 @@ from __future__ import annotations
 import difflib
 import json
 from pathlib import Path
-from typing import Any
 
+from dejavu._base.model import Json
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.writers import script as steps
 from dejavu._sources.writers.script import Script, tokens, write_records
-
-_Json = dict[str, Any]
 
 
 def write_codex(home: str, script: Script) -> None:
@@ -40,12 +38,12 @@ def write_codex(home: str, script: Script) -> None:
     write_records(Path(home, ".codex", "session_index.jsonl"), [{"id": script.id, "thread_name": script.title}])
 
 
-def _message(role: str, text: str) -> _Json:
+def _message(role: str, text: str) -> Json:
     kind = "output_text" if role == "assistant" else "input_text"
     return {"type": "message", "role": role, "content": [{"type": kind, "text": text}]}
 
 
-def _items(call_id: str, step: steps.Step) -> list[_Json]:
+def _items(call_id: str, step: steps.Step) -> list[Json]:
     match step:
         case steps.Request(text):
             return [_message("user", text)]

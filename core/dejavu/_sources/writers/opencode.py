@@ -6,12 +6,11 @@ import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
+from dejavu._base.model import Json
 from dejavu._sources.writers import script as steps
 from dejavu._sources.writers.script import Script, tokens
 
-_Json = dict[str, Any]
 _SCHEMA = """
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS session (id TEXT PRIMARY KEY, parent_id, directory, title, time_created, time_updated);
@@ -43,7 +42,7 @@ def write_opencode(home: str, script: Script) -> None:
             connection.execute("INSERT INTO part VALUES (?, ?, ?, ?, ?)", part)
 
 
-def _message(number: int, time: int, step: steps.Step) -> _Json:
+def _message(number: int, time: int, step: steps.Step) -> Json:
     if isinstance(step, steps.Request):
         return {"role": "user", "time": {"created": time}}
     fresh, output, cached = tokens(number, step)
@@ -51,8 +50,8 @@ def _message(number: int, time: int, step: steps.Step) -> _Json:
     return {"role": "assistant", "time": {"created": time}, "modelID": "qwen3-coder", "tokens": usage}
 
 
-def _part(number: int, step: steps.Step) -> _Json:
-    def tool(name: str, arguments: _Json, output: str, **metadata: object) -> _Json:
+def _part(number: int, step: steps.Step) -> Json:
+    def tool(name: str, arguments: Json, output: str, **metadata: object) -> Json:
         state = {"status": "completed", "input": arguments, "output": output, "metadata": metadata}
         return {"type": "tool", "tool": name, "callID": f"call_{number}", "state": state}
 

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Any
 
+from dejavu._base.model import Json
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.writers import script as steps
 from dejavu._sources.writers.script import Script, tokens, write_records
 
-_Json = dict[str, Any]
-
 
 def write_pi(home: str, script: Script) -> None:
-    rows: list[_Json] = [{"type": "session_info", "name": script.title, "timestamp": script.started}]
+    rows: list[Json] = [{"type": "session_info", "name": script.title, "timestamp": script.started}]
     for number, time, step in script.timed():
         rows += [
             {"type": "message", "timestamp": from_epoch_ms(time), "message": message}
@@ -26,12 +24,12 @@ def write_pi(home: str, script: Script) -> None:
     write_records(folder / f"{re.sub('[:.]', '-', script.started)}_{script.id}.jsonl", [header, *linked])
 
 
-def _messages(number: int, step: steps.Step) -> list[_Json]:
-    def assistant(**block: object) -> _Json:
+def _messages(number: int, step: steps.Step) -> list[Json]:
+    def assistant(**block: object) -> Json:
         usage = dict(zip(("input", "output", "cacheRead"), tokens(number, step), strict=True))
         return {"role": "assistant", "content": [block], "model": "claude-haiku-4-5", "usage": usage}
 
-    def tool(name: str, arguments: _Json, output: str, failed: bool = False) -> list[_Json]:
+    def tool(name: str, arguments: Json, output: str, failed: bool = False) -> list[Json]:
         result = {"role": "toolResult", "toolCallId": f"call_{number}", "toolName": name, "isError": failed}
         call = assistant(type="toolCall", id=f"call_{number}", name=name, arguments=arguments)
         return [call, {**result, "content": [{"type": "text", "text": output}]}]
