@@ -58,3 +58,11 @@ def read_file(path: str, limit: int = -1) -> bytes:
     """A regular file's bytes, or its first ones."""
     with open_regular(path) as file:
         return file.read(limit)
+
+
+def side_bytes(path: str, limit: int = -1) -> bytes:
+    """As `read_file`, for a file that a session can do without: empty if it cannot be read."""
+    try:
+        return read_file(path, limit)
+    except (OSError, UnreadableError):
+        return b""

@@ -7,8 +7,7 @@ import sys
 
 import stringzilla as sz
 
-from dejavu._base.disk import read_file
-from dejavu._base.errors import UnreadableError
+from dejavu._base.disk import side_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,8 +49,8 @@ def parsed_if_json(value: object) -> Any:
 def side_document(path: str) -> dict[str, Any]:
     """The object in a JSON file that is no transcript, such as a session's settings; empty if it cannot be read."""
     try:
-        value = loads(read_file(path))
-    except (OSError, UnreadableError, ValueError, RecursionError):
+        value = loads(side_bytes(path))
+    except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
 

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from dejavu._base.disk import names_in, read_file, stamp_files
+from dejavu._base.disk import names_in, side_bytes, stamp_files
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Json, Store
 from dejavu._base.readonly import ReadOnlyDatabase
@@ -79,10 +79,7 @@ def _summaries(path: str) -> list[tuple[object, ...]]:
 
 def _chosen_title(path: str) -> str:
     """The title in a file of protobuf's text format."""
-    try:
-        found = _TITLE.search(read_file(path))
-    except (OSError, UnreadableError):
-        return ""
+    found = _TITLE.search(side_bytes(path))
     return _ESCAPE.sub(_unescape, found[1]).decode("utf-8", "replace") if found else ""
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import read_file
-from dejavu._base.errors import UnreadableError
+from dejavu._base.disk import side_bytes
 from dejavu._base.model import Json, Session
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.prompt_log import PromptLog, names_of
@@ -37,7 +36,4 @@ class ClaudePromptLog(PromptLog):
 
     def _cached(self, name: str) -> str:
         path = os.path.join(os.path.dirname(self.path), "paste-cache", f"{name}.txt")
-        try:
-            return read_file(path).decode("utf-8", "replace") if name.isalnum() else ""
-        except (OSError, UnreadableError):
-            return ""
+        return side_bytes(path).decode("utf-8", "replace") if name.isalnum() else ""

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from dejavu._base.disk import read_file
-from dejavu._base.errors import UnreadableError
+from dejavu._base.disk import side_bytes
 from dejavu._sources.content import text_of
 from dejavu._sources.decoding import parsed_if_json
 
@@ -15,10 +14,7 @@ _BLOCK_HEADER = re.compile(r"[|>][-+\d]{0,2}")
 
 def read_workspace(path: str) -> dict[str, str]:
     """Each top-level value, on one line; none if the file cannot be read."""
-    try:
-        text = read_file(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    except (OSError, UnreadableError):
-        return {}
+    text = side_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")
     return {key: _scalar(value) for key, value in _ENTRY.findall(text)}
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import names_in, read_file
-from dejavu._base.errors import UnreadableError
+from dejavu._base.disk import names_in, side_bytes
 from dejavu._sources.content import count_of, fields_of, text_of
 from dejavu._sources.decoding import parsed_if_json, side_document
 from dejavu._sources.files import stem
@@ -36,10 +35,7 @@ def _totals(folder: str, name: str) -> tuple[str, list[int]]:
 def report_subagents(sink: Sink) -> None:
     folder = os.path.dirname(sink.session.locator)
     for name in names_in(folder, ".jsonl"):
-        try:
-            line = read_file(os.path.join(folder, name), _HEADER_BYTES).partition(b"\n")[0]
-        except (OSError, UnreadableError):
-            continue
+        line = side_bytes(os.path.join(folder, name), _HEADER_BYTES).partition(b"\n")[0]
         header = fields_of(parsed_if_json(line.decode("utf-8", "replace"))) if b"callingToolUseId" in line else {}
         if header.get("callingSessionId") == sink.session.id:
             sink.spawned(text_of(header.get("callingToolUseId")), text_of(header.get("id")) or stem(name))

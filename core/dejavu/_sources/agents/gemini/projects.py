@@ -6,8 +6,7 @@ import hashlib
 import os
 from collections.abc import Iterator
 
-from dejavu._base.disk import read_file, subfolders
-from dejavu._base.errors import UnreadableError
+from dejavu._base.disk import side_bytes, subfolders
 from dejavu._base.model import Session
 from dejavu._base.text.matching import to_utf8
 from dejavu._sources.content import fields_of
@@ -17,11 +16,8 @@ from dejavu._sources.decoding import side_document
 def project_folder(session: Session, project_hash: str) -> str:
     root = session.store.path
     slug = session.locator[len(root) + 1 :].partition(os.sep)[0]
-    try:
-        if folder := read_file(os.path.join(root, slug, ".project_root")).decode("utf-8", "replace").strip():
-            return folder
-    except (OSError, UnreadableError):
-        pass
+    if folder := side_bytes(os.path.join(root, slug, ".project_root")).decode("utf-8", "replace").strip():
+        return folder
     slugs = fields_of(side_document(os.path.join(os.path.dirname(root), "projects.json")).get("projects"))
     for folder in [*slugs, *_known_folders(os.path.dirname(root))]:  # Older versions use the hash as the slug.
         if slugs.get(folder) == slug or hashlib.sha256(to_utf8(folder)).hexdigest() in (project_hash, slug):

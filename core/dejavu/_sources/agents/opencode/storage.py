@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from dejavu._base.disk import read_file, subfolders
+from dejavu._base.disk import side_bytes, subfolders
 from dejavu._base.errors import UnreadableError
 from dejavu._sources.agents.opencode.reader import OpenCodeReader, Row
 from dejavu._sources.content import count_of, fields_of
@@ -47,11 +47,7 @@ def _rows(folder: str) -> Iterator[Row]:
     except FileNotFoundError:
         return
     for name in names:
-        try:
-            data = read_file(os.path.join(folder, name))
-        except (OSError, UnreadableError):
-            data = b""
-        yield name.removesuffix(".json"), data
+        yield name.removesuffix(".json"), side_bytes(os.path.join(folder, name))
 
 
 def _created(row: Row) -> int:
