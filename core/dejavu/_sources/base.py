@@ -71,7 +71,7 @@ class Source:
     home_variable: tuple[str, ...] = ("HOME",)
     #: The folders that lead from that variable's path to the user's skills; empty if it has none.
     skills_below: tuple[str, ...] = ()
-    #: Its `Scrubber`, for `agents_class`. Without one, its transcripts are searched and never edited.
+    #: Its `Scrubber`, for `from_agents`. Without one, its transcripts are searched and never edited.
     scrubber_class = ""
 
     def path_in(self, env: Environment, *names: str) -> str:
@@ -177,11 +177,11 @@ class Source:
         """How `scrub` treats the store."""
         from dejavu._sources.scrubbing import Scrubber
 
-        kind: type[Scrubber] = agents_class(self.scrubber_class) if self.scrubber_class else Scrubber
+        kind: type[Scrubber] = from_agents(self.scrubber_class) if self.scrubber_class else Scrubber
         return kind(env, store)
 
 
-def agents_class(path: str) -> Any:
-    """A class below `agents`, such as `pi.reader.PiReader`, whose module is imported only now."""
+def from_agents(path: str) -> Any:
+    """A class or function below `agents`, such as `pi.reader.PiReader`, whose module is imported only now."""
     module, _, name = path.rpartition(".")
     return getattr(__import__(f"dejavu._sources.agents.{module}", fromlist=[name]), name)

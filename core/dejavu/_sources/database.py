@@ -10,7 +10,7 @@ from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Store
 from dejavu._base.sqlite import stamp_database
 from dejavu._base.text.quoting import percent_decode, percent_encode
-from dejavu._sources.base import Source
+from dejavu._sources.base import Source, from_agents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,13 +23,12 @@ if TYPE_CHECKING:
 class DatabaseSource(Source):
     #: What a locator's path leaves unescaped, beyond what encodeURIComponent does.
     path_keeps = "/:"
+    #: For `from_agents`, a function of the database and the sink. It tells the sink about the session whose id is
+    #: set, and raises `UnreadableError` if there is none.
+    rows_reader = ""
 
     def fingerprints(self, database: sqlite3.Connection) -> dict[str, int]:
         """Each session's id with a number that changes when it does. Raises `UnreadableError` for an unknown layout."""
-        raise NotImplementedError
-
-    def read_rows(self, database: sqlite3.Connection, sink: Sink) -> None:
-        """Tell the sink about the session whose id is set. Raises `UnreadableError` if there is none."""
         raise NotImplementedError
 
     def stamp(self, store: Store) -> int | None:
@@ -51,7 +50,7 @@ class DatabaseSource(Source):
         session = sink.session
         path, session.id = split_locator(session.locator)
         with ReadOnlyDatabase(path, sink.databases) as database:
-            self.read_rows(database, sink)
+            from_agents(self.rows_reader)(database, sink)
         return None
 
     def locator(self, path: str, session_id: str) -> str:

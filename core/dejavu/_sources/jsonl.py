@@ -7,7 +7,7 @@ import os
 from dejavu._base.disk import files_below
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._sources.base import Source, agents_class
+from dejavu._sources.base import Source, from_agents
 from dejavu._sources.files import id_in_path, root_before, stem, walk
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ class JsonlSource(Source):
     endings: tuple[str, ...] = (".jsonl",)
     #: Runs of folders that mark a store of this agent wherever it lies; `*` is any name.
     markers: tuple[str, ...] = ()
-    #: Its `LineReader`, for `agents_class`.
+    #: Its `LineReader`, for `from_agents`.
     reader_class = ""
     #: The folders that lead from the path in `home_variable` to its store, if it has just one.
     store_below: tuple[str, ...] = ()
@@ -36,7 +36,7 @@ class JsonlSource(Source):
         return [Store(self.name, os.path.join(folder, *self.store_below), "" if is_usual else folder)]
 
     def reader(self, sink: Sink, state: Any) -> LineReader:
-        kind: type[LineReader] = agents_class(self.reader_class)
+        kind: type[LineReader] = from_agents(self.reader_class)
         return kind(sink, state)
 
     def claim(self, path: str) -> Store | None:

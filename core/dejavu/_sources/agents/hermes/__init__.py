@@ -32,6 +32,7 @@ class Hermes(DatabaseSource):
     home_variable = ("HERMES_HOME", _USUAL_HOME)
     start_command = ("hermes", "chat", "--query")
     scrubber_class = "hermes.scrubbing.HermesScrubber"
+    rows_reader = "hermes.reader.read_session"
 
     def stores(self, env: Environment) -> list[Store]:
         base = env.path("LOCALAPPDATA", "AppData", "Local") if os.name == "nt" else env.home
@@ -74,11 +75,6 @@ class Hermes(DatabaseSource):
         wanted = selection(present, "id", "title", "cwd", "git_branch", "parent_session_id", "output_tokens")
         sessions = database.execute(f"SELECT {wanted} FROM sessions")
         return {row[0]: stamp_values(row, messages.get(row[0])) for row in sessions}
-
-    def read_rows(self, database: sqlite3.Connection, sink: Sink) -> None:
-        from dejavu._sources.agents.hermes.reader import read_session
-
-        read_session(database, sink)
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(os.path.dirname(self.stores(env)[0].path), "skills")

@@ -30,6 +30,7 @@ class OpenClaw(DatabaseSource):
     home_variable = ("OPENCLAW_HOME",)
     start_command = ("openclaw", "tui", "--message")
     scrubber_class = "openclaw.scrubbing.OpenClawScrubber"
+    rows_reader = "openclaw.tables.read_tables"
 
     def stores(self, env: Environment) -> list[Store]:
         databases = []
@@ -58,11 +59,6 @@ class OpenClaw(DatabaseSource):
         from dejavu._sources.agents.openclaw.changes import fingerprints
 
         return fingerprints(database)
-
-    def read_rows(self, database: sqlite3.Connection, sink: Sink) -> None:
-        from dejavu._sources.agents.openclaw.tables import read_tables
-
-        read_tables(database, sink)
 
     def label_files(self, store: Store) -> list[str]:
         return _OLDER.label_files(store) if _is_older(store) else []

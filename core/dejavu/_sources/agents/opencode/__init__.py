@@ -34,6 +34,7 @@ class OpenCode(DatabaseSource):
     home_variable = ("XDG_DATA_HOME", ".local", "share")
     start_command = ("opencode", "--prompt")
     scrubber_class = "opencode.scrubbing.OpenCodeScrubber"
+    rows_reader = "opencode.tables.read_tables"
 
     def stores(self, env: Environment) -> list[Store]:
         folder = os.path.join(env.path("XDG_DATA_HOME", ".local", "share"), self.name)
@@ -74,11 +75,6 @@ class OpenCode(DatabaseSource):
 
         read_storage(path, sink)
         return None
-
-    def read_rows(self, database: sqlite3.Connection, sink: Sink) -> None:
-        from dejavu._sources.agents.opencode.tables import read_tables
-
-        read_tables(database, sink)
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("XDG_CONFIG_HOME", ".config"), self.name, "skills")
