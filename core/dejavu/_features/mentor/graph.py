@@ -12,7 +12,7 @@ from dejavu._features.mentor.opening import greeting
 from dejavu._features.mentor.references import References, TranscriptPlace
 from dejavu._features.mentor.results import Edge, Graph, GraphSize, GraphTotals
 from dejavu._features.mentor.store import CHAT, CONCEPT, GRAPH, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
-from dejavu._features.mentor.topics import exact_topic
+from dejavu._features.mentor.topics import concept_names, exact_topic
 
 SAME_FAMILY_AS = "SAME_FAMILY_AS"
 RELATED_TO = "RELATED_TO"
@@ -126,15 +126,11 @@ def _chosen(connection: sqlite3.Connection, limit: int | None, topic: str | None
     # The newest links are always shown, since a live view points them out.
     linked = [key for link in links[: None if limit is None else _NEWEST_LINKS] for key in link]
     mistakes = [by_key[key] for key in list(dict.fromkeys(linked + own))[:limit]]
-
-    def column(query: str, *parameters: object) -> list[str]:
-        return [value for (value,) in connection.execute(query, parameters)]
-
     concepts = {mistake["concept"] for mistake in mistakes}
     sessions = {mistake["first_session"] for mistake in mistakes}
     if topic is None and limit:
-        query = "SELECT name FROM concepts ORDER BY (SELECT count(*) FROM touched WHERE concept = name) DESC, name"
-        concepts.update(column(query)[: max(limit // 2, 1)])
-        sessions.update(column("SELECT key FROM sessions WHERE origin = ? ORDER BY time DESC", CHAT)[:_DRAWN_CHATS])
+        concepts.update(concept_names(connection)[: max(limit // 2, 1)])
+        chats = rows(connection, "SELECT key FROM sessions WHERE origin = ? ORDER BY time DESC", CHAT)
+        sessions.update(chat["key"] for chat in chats[:_DRAWN_CHATS])
     concepts.update([topic] if topic else [])
     return {MISTAKE: {mistake["key"] for mistake in mistakes}, CONCEPT: concepts, SKILL: concepts, SESSION: sessions}

@@ -76,12 +76,9 @@ def catch_up(env: Environment) -> None:
 
 def catch_up_alone(env: Environment) -> None:
     """For a detached process: it returns at once if another one is at it, so any number may be started."""
-    descriptor = open_private(os.path.join(env.state_folder, "mentor.lock"))
-    try:
-        if try_lock(descriptor):
+    with open(open_private(os.path.join(env.state_folder, "mentor.lock")), "rb") as lock:
+        if try_lock(lock.fileno()):
             catch_up(env)
-    finally:
-        os.close(descriptor)
 
 
 def _read_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, list[SkippedStore]]:

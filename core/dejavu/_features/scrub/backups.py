@@ -41,12 +41,10 @@ def only_scrub(env: Environment) -> Iterator[None]:
         descriptor = open_private(os.path.join(env.data_folder, "scrub.lock"))
     except OSError as error:
         raise DejavuError(f"cannot write to {env.data_folder}: {reason(error)}. Nothing was changed") from error
-    try:
+    with open(descriptor, "rb"):
         if not try_lock(descriptor):
             raise DejavuError("another scrub is running: wait for it to finish")
         yield
-    finally:
-        os.close(descriptor)
 
 
 class Backup:

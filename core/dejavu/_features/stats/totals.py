@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
-from dejavu._base.times import to_epoch
+from dejavu._base.times import local_time
 from dejavu._facts.copies import Copied, copies_among
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.spending import Bill, Prices, by_model
@@ -124,5 +123,4 @@ def _utc_day(hour: str) -> str:
 
 def local_day(hour: str) -> str:
     """The day here of a UTC hour such as `2026-03-04T23`."""
-    moment = to_epoch(hour + ":30") if len(hour) > 10 else None
-    return time.strftime("%Y-%m-%d", time.localtime(moment)) if moment and moment > 0 else hour[:10]
+    return local_time(hour + ":30")[:10] if len(hour) > 10 else hour
