@@ -91,8 +91,8 @@ def resume(transcript):
 
 
 class _Usage(Sink):
-    def usage(self, reply, *counted):
-        self.replies[reply] = counted
+    def usage(self, reply, *counted, **more):
+        self.replies[reply] = counted[:5]
 
 
 def usage(*transcripts):

@@ -35,6 +35,8 @@ ABSENT: Final = "absent"
 STATUS_NAMES = {ARCHIVED: "archived", PROMPTS_ONLY: "prompts only", ABSENT: "home absent"}
 #: What filters call the user's own home, which has no label.
 OWN_HOME = "local"
+#: How a request was served, where that changes its price.
+FAST, PRIORITY, FLEX, BATCH = TIERS = ("fast", "priority", "flex", "batch")
 _RANDOM_ID_CHARS = 20
 _DEFAULT_BRANCHES = ("", "HEAD", "main", "master")
 
@@ -162,7 +164,7 @@ class Event:
 
     __slots__ = (
         "kind", "text", "position", "timestamp", "ref", "index", "injected", "note", "abandoned",
-        "name", "input", "call_id", "is_error", "exit_code", "child",
+        "name", "input", "call_id", "is_error", "exit_code", "child", "edits", "runs",
     )  # fmt: skip
 
     def __init__(self, kind: str, text: str, position: int = 0, timestamp: str = "", ref: Json | None = None) -> None:
@@ -186,6 +188,10 @@ class Event:
         self.exit_code: int | None = None
         #: On a call that started a subagent: that session's `full_id`.
         self.child = ""
+        #: On a call, what the agent recorded as done: its `FileEdit`s, and for each command a result whose `input` that
+        #: command is. None where it recorded nothing.
+        self.edits: list[Any] | None = None
+        self.runs: list[Event] | None = None
 
     @property
     def is_speech(self) -> bool:

@@ -11,10 +11,12 @@ from dejavu._sources.runs import was_stopped
 
 
 def edits_made(call: Step, has_results: bool) -> list[FileEdit]:
-    """Those of a call's edits that went through. `has_results` says whether any call of its session has a result.
+    """What the agent recorded as changed, or else those of the call's edits that went through.
 
-    A call without one was cut off, or still waits for approval, unless its store keeps no results at all.
+    A call without a result was cut off, or still waits for approval, unless no call of its session `has_results`.
     """
+    if call.event.edits is not None:
+        return call.event.edits
     edits = edits_of(call.event.name, call.event.input)
     if not call.results:
         return [] if has_results else edits

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from dejavu._base.credentials.masker import Masker, masked
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
@@ -75,26 +77,27 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
         "branches": done.branches(loaded.branches),
         # A subagent's prompts are another agent's words, and a headless run's are a program's.
         "sayings": [] if session.subagent or session.automated else sayings_in(loaded.all_events),
-        "usage": _usage_rows(loaded),
+        "usage": list(_usage_rows(loaded)),
         "credentials": [{"value": value, "kind": kind} for value, kind in credentials.items()],
     }
 
 
-def _usage_rows(loaded: Transcript) -> list[UsageRow]:
-    source = loaded.session.source
-    return [
-        {
+def _usage_rows(loaded: Transcript) -> Iterator[UsageRow]:
+    for reply, (position, time, model, tier, is_sum, counts) in loaded.requests.items():
+        fresh, output, read, written, hour = (count if 0 < count < _MOST_TOKENS else 0 for count in counts)
+        yield {
             "position": position,
             "time": time,
-            "key": key_from(source + reply),
+            "key": key_from(loaded.session.source + reply),
             "model": model,
-            "fresh": fresh if abs(fresh) < _MOST_TOKENS else 0,
-            "output": output if abs(output) < _MOST_TOKENS else 0,
-            "cache_read": read if abs(read) < _MOST_TOKENS else 0,
-            "cache_write": written if abs(written) < _MOST_TOKENS else 0,
+            "fresh": fresh,
+            "output": output,
+            "cache_read": read,
+            "cache_write": written,
+            "hour_write": min(hour, written),
+            "tier": tier,
+            "is_sum": is_sum,
         }
-        for reply, (position, time, model, fresh, output, read, written) in loaded.requests.items()
-    ]
 
 
 def _values(rows: Rows) -> Tables:

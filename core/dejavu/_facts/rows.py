@@ -192,6 +192,12 @@ class UsageRow(TypedDict):
     output: int
     cache_read: int
     cache_write: int
+    #: The part of `cache_write` that is kept for an hour.
+    hour_write: int
+    #: "" for the standard one.
+    tier: str
+    #: It is several requests, whose sizes are unknown.
+    is_sum: bool
 
 
 class CredentialRow(TypedDict):

@@ -39,14 +39,14 @@ class CommandWork:
             # What a shell saved is among the changes as its command.
             if edits := [edit for edit in edited.get(call.event, ()) if not edit.is_saved_by_shell]:
                 self._tracker.changes.append(edits)
-            if call.results and (run := runs.ended_by(call.event, call.results[0])):
+            for run in runs.ended_by(call.event, call.results):
                 self._runs.append((run, parts_of(run.command, session.cwd)))
                 self._tracker.follow(*self._runs[-1])
 
     def commands(self) -> list[rows.CommandRow]:
-        failed = {failure.attempt.run.call for failure in self._tracker.failures}
+        failed = {id(failure.attempt.run) for failure in self._tracker.failures}
         return [
-            {**_place(run.call), "text": short_line(run.command[:_COMMAND_CHARS]), "failed": run.call in failed}
+            {**_place(run.call), "text": short_line(run.command[:_COMMAND_CHARS]), "failed": id(run) in failed}
             for run, _ in self._runs
         ]
 
@@ -68,13 +68,14 @@ class CommandWork:
         found: list[rows.ErrorRow] = []
         for error in self._tracker.errors:
             diagnosis = error.diagnosis
-            result = error.tries[0].run.results[-1]
+            run = error.tries[0].run
+            result = run.results[-1]
             steps = steps_of(error, changes)
             found.append(
                 {
-                    "event": result.index,
+                    "event": result.index if result.input is None else run.call.index,  # A recorded result is no event.
                     "position": result.position,
-                    "time": self._time_of(error.tries[0].run),
+                    "time": self._time_of(run),
                     "call_id": result.call_id,
                     "concept": diagnosis.concept,
                     "category": diagnosis.category,

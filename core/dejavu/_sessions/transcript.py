@@ -16,6 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.readonly import OpenDatabases
     from dejavu._sessions.spill import Spill
+    from dejavu._sources.diffs import FileEdit
 
 #: Tool input nested deeper is cut, so that whatever walks it can recurse.
 MAX_INPUT_DEPTH = 64
@@ -28,8 +29,9 @@ _COUNTED = {
     TOOL_CALL: "toolCalls",
     TOOL_RESULT: "toolResults",
 }
-#: Its record's position and time, the model, and the tokens: fresh input, output, cache reads and cache writes.
-Request = tuple[int, str, str, int, int, int, int]
+_RECORDED_EDGE_CHARS = 32_000
+#: Its record's position and time, and the rest of what `Sink.usage` is told, with the counts together.
+Request = tuple[int, str, str, str, bool, tuple[int, int, int, int, int]]
 
 
 class Transcript:
@@ -117,6 +119,8 @@ def mask_events(events: Iterable[Event], masker: Masker) -> None:
         if (text := masker.text(event.text)) != event.text:
             event.text = text
         event.input = masker.value(event.input)
+        mask_events(event.runs or (), masker)
+        event.edits = event.edits and [edit._replace(diff=tuple(map(masker.text, edit.diff))) for edit in event.edits]
 
 
 class EventCollector(Sink):
@@ -222,14 +226,39 @@ class EventCollector(Sink):
         for event in self._calls.get(call_id, ()):
             event.child = child
 
-    def usage(self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int) -> None:
-        self.requests[reply] = (self.position, self.timestamp, model, fresh, output, cache_read, cache_write)
+    def edited(self, call_id: str, edits: list[FileEdit]) -> None:
+        for call in self._calls.get(call_id, [])[:1]:
+            call.edits = [*(call.edits or ()), *edits]
+
+    def ran(self, call_id: str, command: str, output: str, code: int | None) -> None:
+        for call in self._calls.get(call_id, [])[:1]:
+            result = Event(TOOL_RESULT, _edges(output), self.position, self.timestamp)
+            result.call_id = call_id
+            result.input = command
+            result.exit_code = code
+            result.is_error = code != 0
+            call.runs = call.runs or []
+            call.runs.append(result)
+
+    def usage(
+        self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int,
+        *, hour_write: int = 0, tier: str = "", is_sum: bool = False,
+    ) -> None:  # fmt: skip
+        counts = (fresh, output, cache_read, cache_write, hour_write)
+        self.requests[reply] = (self.position, self.timestamp, model, tier, is_sum, counts)
 
     def on_branch(self, name: str) -> None:
         self.branches.setdefault(name, self.timestamp)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self._abandoned.update(positions)
+
+
+def _edges(output: str) -> str:
+    """Recorded output is held in memory, and errors stand near the start or the end. It is cut between lines."""
+    if len(output) <= 2 * _RECORDED_EDGE_CHARS:
+        return output
+    return output[:_RECORDED_EDGE_CHARS].rpartition("\n")[0] + "\n" + output[-_RECORDED_EDGE_CHARS:].partition("\n")[2]
 
 
 def _within_depth(value: object, depth: int) -> object:

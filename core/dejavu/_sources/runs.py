@@ -78,8 +78,14 @@ class Runs:
     def __init__(self) -> None:
         self._running: dict[str, Run] = {}
 
-    def ended_by(self, call: Event, result: Event) -> Run | None:
-        """The command that this result ends, unless it was refused or interrupted."""
+    def ended_by(self, call: Event, results: list[Event]) -> list[Run]:
+        """The commands that a call ends, but for those that were refused or interrupted."""
+        if call.runs is not None:
+            return [Run(ran.input, call, [ran]) for ran in call.runs if not (ran.is_error and was_stopped(ran))]
+        run = self._shown_by(call, results[0]) if results else None
+        return [run] if run else []
+
+    def _shown_by(self, call: Event, result: Event) -> Run | None:
         fields = call.input if isinstance(call.input, dict) else {}
         run = self._running.pop(str(fields.get("session_id", fields.get("cell_id"))), None) if self._running else None
         if run is None:

@@ -15,6 +15,7 @@ from dejavu._sources.hook_context import split_hook_context
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.readonly import OpenDatabases
+    from dejavu._sources.diffs import FileEdit
 
 OPENING_CHARS = 300
 #: A vague title is completed from no later prompt than this.
@@ -90,10 +91,24 @@ class Sink:
     def spawned(self, call_id: str, child: str) -> None:
         """A call started the subagent whose `full_id` is `child`."""
 
-    def usage(self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int) -> None:
+    def edited(self, call_id: str, edits: list[FileEdit]) -> None:
+        """Changes that the agent recorded as made, by a call already told. They count in place of what it asks for."""
+
+    def ran(self, call_id: str, command: str, output: str, code: int | None) -> None:
+        """A command that the agent recorded as ended, such as a script's or one in the background.
+
+        Those of a call count in place of what it and its result show. None is a failure without a code.
+        """
+
+    def usage(
+        self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int,
+        *, hour_write: int = 0, tier: str = "", is_sum: bool = False,
+    ) -> None:  # fmt: skip
         """Tokens of one reply. `fresh` is input that was not cached, and `output` includes reasoning.
 
-        `reply` is the same wherever a store repeats or copies that reply, and the last report counts.
+        `reply` is the same wherever a store repeats or copies that reply, and the last report counts. `hour_write` is
+        the part of `cache_write` that is kept for an hour, and `tier` is one of `model.TIERS`, or "" for the standard
+        one. `is_sum` says that these are several requests, whose sizes are unknown.
         """
 
     def on_branch(self, name: str) -> None:

@@ -82,7 +82,7 @@ def read_writes(session: Session, edits: list[EditRow], positions: Container[int
     readings: list[tuple[str, str]] = []
     for step in calls_in(collector.finish()):
         event = step.event
-        asked = edits_of(event.name, event.input)
+        asked = event.edits or edits_of(event.name, event.input)
         if not asked:
             readings.append((event.body, "\n".join(result.text for result in step.results)))
         call = None

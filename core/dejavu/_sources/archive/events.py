@@ -11,6 +11,7 @@ from typing import IO
 
 from dejavu._base.model import Session
 from dejavu._sources.base import MALFORMED
+from dejavu._sources.diffs import FileEdit
 from dejavu._sources.sink import Sink
 
 #: For each type of line, its keys in the order of the sink's arguments.
@@ -25,6 +26,8 @@ _KEYS = {
     "exited": ("callId", "code"),
     "spawned": ("callId", "child"),
     "usage": ("reply", "model", "fresh", "output", "cacheRead", "cacheWrite"),
+    "edited": ("callId", "edits"),
+    "ran": ("callId", "command", "output", "code"),
     "abandon": ("positions",),
 }
 
@@ -35,12 +38,12 @@ class EventWriter(Sink):
         self._file = file
         self._record: tuple[object, ...] = ()
 
-    def _write(self, kind: str, *values: object) -> None:
+    def _write(self, kind: str, *values: object, **more: object) -> None:
         # Readers also move within a record by setting these.
         if (record := (self.position, self.timestamp, self.ref, self.hidden)) != self._record:
             self._record = record
             self._write("record", *record)
-        line = json.dumps({"type": kind, **dict(zip(_KEYS[kind], values, strict=True))}, ensure_ascii=False)
+        line = json.dumps({"type": kind, **dict(zip(_KEYS[kind], values, strict=True)), **more}, ensure_ascii=False)
         self._file.write(line.encode("utf-8", "backslashreplace") + b"\n")
 
     def say(
@@ -71,8 +74,18 @@ class EventWriter(Sink):
     def spawned(self, call_id: str, child: str) -> None:
         self._write("spawned", call_id, child)
 
-    def usage(self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int) -> None:
-        self._write("usage", reply, model, fresh, output, cache_read, cache_write)
+    def edited(self, call_id: str, edits: list[FileEdit]) -> None:
+        self._write("edited", call_id, edits)
+
+    def ran(self, call_id: str, command: str, output: str, code: int | None) -> None:
+        self._write("ran", call_id, command, output, code)
+
+    def usage(
+        self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int,
+        *, hour_write: int = 0, tier: str = "", is_sum: bool = False,
+    ) -> None:  # fmt: skip
+        options = {"hour_write": hour_write, "tier": tier, "is_sum": is_sum}
+        self._write("usage", reply, model, fresh, output, cache_read, cache_write, options=options)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self._write("abandon", list(positions))
@@ -83,7 +96,8 @@ def replay(path: str, sink: Sink) -> None:
         for line in file:
             try:
                 told = json.loads(line)
-                keys = _KEYS[told["type"]]
-                getattr(sink, told["type"])(*(told[key] for key in keys))
+                if told["type"] == "edited":
+                    told["edits"] = [FileEdit(*edit)._replace(diff=tuple(edit[2])) for edit in told["edits"]]
+                getattr(sink, told["type"])(*(told[key] for key in _KEYS[told["type"]]), **told.get("options", {}))
             except MALFORMED:
                 sink.session.broken += 1
