@@ -9,10 +9,10 @@ import dejavu
 from stores.claude import Claude
 
 PARAMETERS = {
-    "search": "phrase within source project since until limit snippets environ",
-    "find": "terms file source project since until user subagents limit environ",
-    "show": "session max_chars around tools environ",
-    "transcript": "session thinking tools from_event limit max_chars tool_chars budget_chars environ",
+    "search": "phrase within source project since until limit snippets redact environ",
+    "find": "terms file source project since until user subagents limit redact environ",
+    "show": "session max_chars around tools redact environ",
+    "transcript": "session thinking tools from_event limit max_chars tool_chars budget_chars redact environ",
     "update_index": "source force environ",
 }
 

@@ -101,6 +101,12 @@ class BrowserApp(Browser):
             if reload := getattr(widget, "reload", None):
                 reload()
 
+    def toggle_masking(self) -> None:
+        self.env.redactor.is_on = not self.env.redactor.is_on
+        self.reload()
+        self.sessions.follow_masking()
+        self.tab_bar.redraw()
+
     def show_tab(self, tab_id: str) -> None:
         if tab_id != self.tab_id:
             self._built[self.tab_id].display = False

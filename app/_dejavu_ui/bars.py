@@ -22,6 +22,7 @@ class TabBar(LineView):
         left: list[Piece] = [
             (" dejavu ", palette.key),
             (("demo " if browser.is_demo else ""), palette.warning),
+            (("" if browser.env.redactor.is_on else "unmasked "), palette.error),
             (" ", None),
         ]
         self._places = []

@@ -88,6 +88,9 @@ class Browser(App[Callable[[], object]]):
         """Call it after changing a history or the marks: whatever is shown is read again."""
         raise NotImplementedError
 
+    def toggle_masking(self) -> None:
+        raise NotImplementedError
+
     def show_tab(self, tab_id: str) -> None:
         raise NotImplementedError
 

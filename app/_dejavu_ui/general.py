@@ -82,6 +82,7 @@ def tab_action(tab_id: str, title: str, place: int) -> Action[Browser]:
 
 GENERAL_ACTIONS: tuple[Action[Browser], ...] = (
     Action("app.next_tab", "next tab", "Go to the next tab", _next_tab, "ctrl+n", in_key_bar=True, in_palette=False),
+    Action("app.masking", "credentials", "Show or mask credentials", lambda browser: browser.toggle_masking(), "f12"),
     Action("app.theme", "theme", "Change the theme", _choose_theme),
     Action("app.quit", "quit", "Quit", lambda browser: browser.exit(), "ctrl+q,ctrl+c", in_key_bar=True),
     Action("app.palette", "actions", "List every action", _show_palette, "ctrl+p", in_key_bar=True, in_palette=False),

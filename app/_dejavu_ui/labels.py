@@ -8,13 +8,16 @@ from _dejavu_ui.palette import Palette
 from dejavu._base.environment import Environment
 from dejavu._base.model import STATUS_NAMES, Session
 from dejavu._base.paths import with_tilde
+from dejavu._sessions import cards
 from dejavu._sessions.marks import Marks
 
 _NEAR_DAYS = {0: "Today", 1: "Yesterday"}
 
 
-def title_of(session: Session, marks: Marks) -> str:
-    return clean_line(marks.name or session.shown_title or session.opening) or "Untitled"
+def title_of(env: Environment, session: Session, marks: Marks) -> str:
+    return (
+        clean_line(cards.title_of(env, session, marks) or env.redactor.heading(session.opening, session)) or "Untitled"
+    )
 
 
 def pin(marks: Marks, palette: Palette) -> list[Piece]:

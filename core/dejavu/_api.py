@@ -9,6 +9,7 @@ from typing import Any
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._index import maintenance
+from dejavu._index.remembered import learn_credentials
 from dejavu._search import find as _find
 from dejavu._search import phrase as _phrase
 from dejavu._search.filters import Filters
@@ -29,13 +30,14 @@ def search(
     until: str | None = None,
     limit: int = 10,
     snippets: int = 3,
+    redact: bool = True,
     environ: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """The sessions that hold a literal phrase, most occurrences first. `within` is the command's `--in`."""
-    env = Environment(environ)
+    env = _environment(environ, redact)
     filters = Filters(env, source=source, project=project, since=since, until=until, subagents=True)
     places = within.split(",") if isinstance(within, str) else within
-    return dict(_phrase.search(env, phrase, filters, places=places, limit=limit, snippets=snippets))
+    return _masked(env, _phrase.search(env, phrase, filters, places=places, limit=limit, snippets=snippets))
 
 
 def find(
@@ -48,13 +50,14 @@ def find(
     user: bool = False,
     subagents: bool = False,
     limit: int = 5,
+    redact: bool = True,
     environ: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """The sessions in which the terms were said, best first, each with the command that resumes it."""
-    env = Environment(environ)
+    env = _environment(environ, redact)
     filters = Filters(env, source=source, project=project, since=since, until=until, subagents=subagents)
     path = None if file is None else os.fspath(file)
-    return dict(_find.find(env, terms, filters, limit=limit, user_only=user, file=path))
+    return _masked(env, _find.find(env, terms, filters, limit=limit, user_only=user, file=path))
 
 
 def show(
@@ -63,10 +66,12 @@ def show(
     max_chars: int | None = _show.DEFAULT_MAX_CHARS,
     around: str | None = None,
     tools: bool = True,
+    redact: bool = True,
     environ: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """The messages of a session, named by its id, address or path. With `max_chars=None` none is shortened."""
-    return dict(_show.show(Environment(environ), os.fspath(session), max_chars=max_chars, around=around, tools=tools))
+    env = _environment(environ, redact)
+    return _masked(env, _show.show(env, os.fspath(session), max_chars=max_chars, around=around, tools=tools))
 
 
 def transcript(
@@ -79,13 +84,14 @@ def transcript(
     max_chars: int | None = None,
     tool_chars: int | None = None,
     budget_chars: int | None = None,
+    redact: bool = True,
     environ: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """The numbered events of a session, named by its id, address or path."""
     caps = window.Caps(max_chars, tool_chars, budget_chars, limit)
-    env = Environment(environ)
+    env = _environment(environ, redact)
     name = os.fspath(session)
-    return dict(window.transcript(env, name, caps, thinking=thinking, tools=tools, from_event=from_event))
+    return _masked(env, window.transcript(env, name, caps, thinking=thinking, tools=tools, from_event=from_event))
 
 
 def update_index(
@@ -93,3 +99,15 @@ def update_index(
 ) -> dict[str, Any]:
     """Index what has changed. The other functions do this themselves."""
     return dict(maintenance.update(Environment(environ), source_names(source), force))
+
+
+def _environment(environ: Mapping[str, str] | None, redact: bool) -> Environment:
+    env = Environment(environ)
+    env.redactor.is_on = redact
+    return env
+
+
+def _masked(env: Environment, result: Mapping[str, object]) -> dict[str, Any]:
+    learn_credentials(env)
+    env.redactor.document(document := dict(result))
+    return document

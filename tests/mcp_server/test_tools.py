@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from cli import leaky
+from dejavu._base.environment import Environment
 from dejavu._base.standing_worker import StandingWorker
 from dejavu._search.filters import Filters
 from dejavu._search.phrase import search
@@ -172,3 +174,27 @@ async def test_codex_names_its_own_session_with_each_call(home, server):
         for tool, arguments in (("last_session", {}), ("pack_context", {"terms": ["kettle"]})):
             result = await client.call_tool(tool, arguments, meta={"threadId": caller.id})
             assert [found["id"] for found in json.loads(result.content[0].text)["sessions"]] == [older.id]
+
+
+async def test_no_tool_returns_a_credential(home, cli):
+    from dejavu._mcp.server import build_server
+
+    log = leaky.plant(home)
+    cli("mentor", "learn")
+    uses = {
+        "search_history": {"phrase": leaky.PASSWORD, "within": ["dialogue", "commands", "output"]},
+        "find_sessions": {"terms": ["walrus"]},
+        "recall_sessions": {"description": "the walrus database"},
+        "pack_context": {"terms": ["walrus"]},
+        "last_session": {"anywhere": True},
+        "read_session": {"session": log.id, "tools": True, "max_chars": 85},
+        "session_overview": {"session": log.id},
+        "work_journal": {"since": "2026-01-01"},
+        "who_wrote": {"path": "shop/db.py:1-6"},
+        "find_fix": {"error": leaky.ERROR},
+    }
+    async with mcp.Client(build_server(Environment())) as client:
+        assert {tool.name for tool in (await client.list_tools()).tools} == set(uses)
+        for tool, arguments in uses.items():
+            answer = json.dumps(await ask(client, tool, **arguments))
+            assert "[redacted " in answer and not leaky.leaks(answer), tool

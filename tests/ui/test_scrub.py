@@ -25,7 +25,7 @@ async def test_a_finding_leads_to_its_session_and_to_a_preview_in_which_cancel_i
         await ui.press("enter")
         assert ui.app.selection.event.index == 1
         await ui.press("escape", "s")
-        await ui.sees("Would change 1 record in 1 file", f"- key {token()}", "[b]before[/b]")
+        await ui.sees("Would change 1 record in 1 file", "- key [redacted github-token]", "[b]before[/b]")
         await ui.press("enter")
         assert agents_files(home) == before and "Would change" not in ui.text()
 

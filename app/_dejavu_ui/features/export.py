@@ -28,7 +28,8 @@ def _ask(browser: Browser) -> None:
         else:
             _write(browser, session, path, False)
 
-    explanation = f"A file in {env.cwd}, or a path. End it in .html, .md or .json. Detected credentials are masked."
+    masking = "Detected credentials are masked." if env.redactor.is_on else "Credentials are NOT masked."
+    explanation = f"A file in {env.cwd}, or a path. End it in .html, .md or .json. {masking}"
     browser.push_screen(Ask("Export", f"{_name_of(session)}.html", explanation), check)
 
 

@@ -25,7 +25,7 @@ def _label(browser: Browser, relative: Relative) -> Content:
     session = relative.session
     day = day_label(seconds_of(session.last_active), browser.env.clock())
     about = " · ".join(filter(None, (session.source, day, *relative.reasons)))
-    title = literal_line(title_of(session, marks_of(browser.env, session)))
+    title = literal_line(title_of(browser.env, session, marks_of(browser.env, session)))
     return title + literal("\n  ") + literal_line(about, "not bold $foreground 60%")
 
 

@@ -27,7 +27,7 @@ def heading_lines(
 ) -> list[list[Piece]]:
     palette = view.palette
     title: list[Piece] = [("↳ " if session.subagent else "", palette.faint), *pin(marks, palette)]
-    title.append((title_of(session, marks), palette.key if view.has_focus else palette.strong))
+    title.append((title_of(browser_of(view).env, session, marks), palette.key if view.has_focus else palette.strong))
     day = day_label(seconds_of(session.last_active), browser_of(view).env.clock())
     facts = [
         (session.source, palette.source(session.source)),

@@ -35,9 +35,17 @@ def load_page(
         wanted = wanted._replace(event=located.event if wanted.event is None else wanted.event)
     try:
         if wanted.is_overview:
-            return OverviewPage(session, overview(env, session), look)
-        transcript = wanted.transcript or load_transcript(session, check)
-        return _sheet(Reading(transcript, wanted.sought, wanted.position, catalog, wanted.file), wanted, look, check)
+            env.redactor.document(summary := overview(env, session))
+            return OverviewPage(session, summary, look)
+        transcript = wanted.transcript
+        if not transcript or transcript.is_masked != env.redactor.is_on:
+            transcript = load_transcript(session, check)
+            transcript.mask(env.redactor)
+        reading = Reading(transcript, wanted.sought, wanted.position, catalog, wanted.file)
+        if not reading.matches and (stand_ins := env.redactor.sought(wanted.sought.terms, transcript.session)):
+            sought = wanted.sought._replace(terms=tuple(stand_ins))
+            reading = Reading(transcript, sought, wanted.position, catalog, wanted.file)
+        return _sheet(reading, wanted, look, check)
     except _AbandonedError:
         return None
 

@@ -166,6 +166,16 @@ class ReaderPane(Widget):
             session = entry.session if entry else reading.session
             self._load(Wanted(session, reading.sought, position, keeps_place=True, file=reading.file), delay)
 
+    def follow_masking(self) -> None:
+        """No page that was made before may come back."""
+        self._left.clear()
+        if self._find_box:
+            self.end_find(is_kept=True)
+        if self.is_awaited and self._wanted:
+            self._load(self._wanted)
+        else:
+            self.reload()
+
     def follow_changes(self) -> None:
         session = self.view.session
         if session and (entry := self._history.catalog.by_locator.get(session.locator)):

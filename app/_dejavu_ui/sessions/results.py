@@ -129,8 +129,8 @@ class ResultList(RowList[CatalogEntry]):
         self._lacks_excerpts |= bool(self.results.sought.terms) and entry not in self.results.excerpts
         painter = self._painter
         if not painter or (painter.palette, painter.width) != (self.palette, width):
-            now = browser_of(self).env.clock()
-            painter = self._painter = RowPainter(self.palette, self.results, self._is_by_date, width, now)
+            env = browser_of(self).env
+            painter = self._painter = RowPainter(self.palette, self.results, self._is_by_date, width, env)
         at = self.rows.index(entry, self.top)
         opens_day = at == self.top or self.rows[at - 1].day != entry.day
         state = RowState(at == self.cursor, entry in self._forks, entry.session.locator in self.ticked, opens_day)

@@ -10,6 +10,8 @@ from _dejavu_ui.lines import Piece, cells, clipped, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
 from _dejavu_ui.sessions.snippets import near_match, snippet_of
+from dejavu._base.credentials.redactor import terms_in
+from dejavu._base.environment import Environment
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.excerpts import MAX_MATCHES
@@ -34,12 +36,13 @@ class RowState(NamedTuple):
 class RowPainter:
     """For one set of results at one width. Its columns are as wide as they need."""
 
-    def __init__(self, palette: Palette, results: Results, is_by_date: bool, width: int, now: float) -> None:
+    def __init__(self, palette: Palette, results: Results, is_by_date: bool, width: int, env: Environment) -> None:
         self.palette = palette
         self.width = width
         self._results = results
         self._is_by_date = is_by_date
-        self._now = now
+        self._env = env
+        self._now = now = env.clock()
         self._is_roomy = width >= _ROOMY_CELLS
         projects, sources = ([value.label for value in results.facets.values[name]] for name in (PROJECT, SOURCE))
         self._project_cells = min(max(map(cell_len, projects), default=0), _MOST_PROJECT_CELLS, width // 5)
@@ -68,7 +71,7 @@ class RowPainter:
         signs: list[Piece] = [("✓ ", palette.success + palette.bold)] if state.is_ticked else []
         if state.is_fork or entry.session.subagent:
             signs.append(("↳ ", palette.faint))
-        title = title_of(entry.session, entry.marks)[: self.width + _OVERHANG_CHARS]
+        title = title_of(self._env, entry.session, entry.marks)[: self.width + _OVERHANG_CHARS]
         ink = palette.strong if terms or state.is_selected else palette.text
         return [*signs, *pin(entry.marks, palette), *highlighted(title, terms, ink, palette.match)]
 
@@ -104,6 +107,7 @@ class RowPainter:
             count = f"{MAX_MATCHES - 1}+" if excerpt.matches >= MAX_MATCHES else excerpt.matches
             notes.append((f" {count} matches", palette.faint))
         room = self.width - cells(lead) - cells(notes)
-        text = snippet_of(excerpt, entry.session, title_of(entry.session, entry.marks), terms)
+        text = snippet_of(self._env, excerpt, entry.session, title_of(self._env, entry.session, entry.marks), terms)
+        terms = tuple(terms_in(text, terms))
         text = near_match(text, terms, room)[: room + _OVERHANG_CHARS]
         return spread([*lead, *highlighted(text, terms, palette.muted, palette.match)], notes, self.width)

@@ -5,6 +5,7 @@ import re
 from rich.cells import cell_len
 
 from _dejavu_ui.literal import clean_line
+from dejavu._base.environment import Environment
 from dejavu._base.model import ASSISTANT, USER, Session
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.matching import first_span
@@ -19,9 +20,9 @@ def without_markdown(line: str) -> str:
     return " ".join(_MARKS.sub("", _LINK.sub(r"\1", line)).split())
 
 
-def snippet_of(excerpt: Excerpt, session: Session, title: str, terms: tuple[str, ...]) -> str:
+def snippet_of(env: Environment, excerpt: Excerpt, session: Session, title: str, terms: tuple[str, ...]) -> str:
     """The match, or else the opening prompt, less what the title has said. With nothing left, the session's size."""
-    text = clean_line(excerpt.text or session.opening)
+    text = clean_line(excerpt.text or env.redactor.heading(session.opening, session))
     if excerpt.role in (USER, ASSISTANT, ""):
         bare = without_markdown(text)
         if first_span(bare, terms) or not first_span(text, terms):

@@ -128,6 +128,11 @@ class SessionsTab(Widget):
         self.feed.watcher.refresh_soon()
         self.reader.reload()
 
+    def follow_masking(self) -> None:
+        self.feed.search.repeat()
+        self.list.redraw()
+        self.reader.follow_masking()
+
     def take_focus(self) -> None:
         self._focus(self.reader.view if self._came_from else self.box)
 

@@ -88,6 +88,7 @@ GLOBAL_FLAGS = (
     Flag("-q --quiet", "Print no status line, progress or warning"),
     Flag("--color", "Colour the output even when it is piped"),
     Flag("--no-color", "Never colour the output"),
+    Flag("--no-redact", "Show credentials as they are, not masked"),
     Flag("--db", "Use this index file", "PATH"),
     number("--max-parallel", "Most processes or threads to use", 4),
     Flag("-h --help", "Show this help"),

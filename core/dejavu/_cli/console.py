@@ -13,6 +13,7 @@ from dejavu._base.text import jsontext
 from dejavu._base.text.inert import inert, one_line
 from dejavu._base.text.matching import to_utf8
 from dejavu._cli.paint import Paint
+from dejavu._index.remembered import learn_credentials
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Console:
     def __init__(self, env: Environment, plain: bool = False) -> None:
         self.env = env
         self.json = self.quiet = False
+        self.may_read_index = True
         wanted = not plain and "NO_COLOR" not in env.variables
         #: For stdout and for stderr. All text from a history must pass through one of them.
         self.paint = Paint(wanted and is_terminal(sys.stdout))
@@ -53,8 +55,21 @@ class Console:
             return int(self.env.get("COLUMNS"))
         return (is_terminal(sys.stdout) and os.get_terminal_size(sys.stdout.fileno()).columns) or _PIPED_WIDTH
 
-    def result(self, document: object, render: Callable[[], str], status: str = "", compact: bool = False) -> None:
-        """Print the document under `--json`; otherwise what `render` makes of it, and the status line."""
+    def result(
+        self,
+        document: object,
+        render: Callable[[], str],
+        status: str = "",
+        compact: bool = False,
+        typed: Iterable[str] | None = None,
+    ) -> None:
+        """Print the document under `--json`; otherwise what `render` makes of it, and the status line.
+
+        Its credentials are masked first, in place. `Redactor.document` explains `typed`.
+        """
+        if self.may_read_index:
+            learn_credentials(self.env)
+        self.env.redactor.document(document, typed)
         if self.json:
             self.write(jsontext.for_terminal((jsontext.compact if compact else jsontext.indented)(document)))
             return
@@ -72,10 +87,10 @@ class Console:
     def note(self, message: str) -> None:
         """A status line or a warning."""
         if not self.quiet:
-            self._send(sys.stderr, self.paint_notes(message, "dim") + "\n")
+            self._send(sys.stderr, self.paint_notes(self.env.redactor.text(message), "dim") + "\n")
 
     def error(self, message: str) -> None:
-        self._send(sys.stderr, self.paint_notes(f"✗ {message}", "error") + "\n")
+        self._send(sys.stderr, self.paint_notes(f"✗ {self.env.redactor.text(message)}", "error") + "\n")
 
     def skipped(self, stores: list[SkippedStore]) -> None:
         for store in stores[:_SKIPPED_SHOWN]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 
-_LEADING_SWITCHES = ("--json", "-q", "--quiet")
+_LEADING_SWITCHES = ("--json", "-q", "--quiet", "--no-redact")
 _MENTOR_VERBS = (["seed"], ["start"], ["chat"], ["memify"], ["forget"])
 #: What similar tools call their indexing.
 _INDEXING_VERBS = (["init"], ["scan"])
@@ -81,6 +81,8 @@ def _dispatch(words: list[str], console: Console) -> int:
     args = Arguments(command, rest)
     console.configure(json=args["json"], quiet=args["quiet"], color=args["color"], no_color=args["no_color"])
     console.env.max_parallel = args["max_parallel"]
+    console.env.redactor.is_on = not args["no_redact"]
+    console.may_read_index = not args.get("no_index")
     if console.json:
         console.env.while_waiting = lambda: compact(None)  # It imports the encoder, which is a tenth of a search.
     if args["db"]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json, Session
-from dejavu._sessions.marks import marks_of
+from dejavu._sessions.marks import Marks, marks_of
 from dejavu._sessions.resume import editor_launch, launch_of
 from dejavu._sources.discovery import project_of
 
@@ -48,11 +48,17 @@ def card(env: Environment, session: Session, date: str = "") -> Card:
     }
 
 
+def title_of(env: Environment, session: Session, marks: Marks) -> str:
+    """The user's name for it, else the agent's, masked."""
+    # Either may have been given outside the transcript, where no scan has seen it.
+    return env.redactor.text(env.redactor.heading(marks.name or session.shown_title, session))
+
+
 def _details(env: Environment, session: Session) -> CardDetails:
     marks = marks_of(env, session)
     result: CardDetails = {}
-    if title := marks.name or session.shown_title:
-        result["title"] = env.redactor.heading(title, session)
+    if title := title_of(env, session, marks):
+        result["title"] = title
     if marks.pinned:
         result["pinned"] = True
     if marks.tags:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from dejavu._base.credentials.masker import Masker
+from dejavu._base.credentials.redactor import Redactor
 from dejavu._base.credentials.scan import CredentialScan
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.model import ASSISTANT, ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Session
@@ -35,7 +36,7 @@ Request = tuple[int, str, str, str, bool, tuple[int, int, int, int, int]]
 
 
 class Transcript:
-    __slots__ = ("session", "events", "all_events", "requests", "branches")
+    __slots__ = ("session", "events", "all_events", "requests", "branches", "is_masked")
 
     def __init__(self, session: Session, all_events: list[Event]) -> None:
         self.session = session
@@ -49,6 +50,11 @@ class Transcript:
         self.requests: dict[str, Request] = {}
         #: The git branches that the agent recorded, each with the time at which it first did.
         self.branches: dict[str, str] = {}
+        self.is_masked = False
+
+    def mask(self, redactor: Redactor) -> None:
+        self.is_masked = redactor.is_on
+        mask_events(self.all_events, redactor.of(self.session))
 
     def counts(self) -> dict[str, int]:
         counts = dict.fromkeys(_COUNTED.values(), 0)
@@ -109,7 +115,8 @@ def load_transcript(
 def _credentials_in(events: list[Event]) -> dict[str, str]:
     scan = CredentialScan()
     for event in events:
-        scan.add_value(event.text if event.input is None else event.input)
+        for told in (event, *(event.runs or ())):
+            scan.add_value(told.text if told.input is None else told.input)
     return scan.found()
 
 

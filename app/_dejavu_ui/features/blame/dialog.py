@@ -48,7 +48,8 @@ class BlameDialog(Dialog[None]):
 
         def work() -> tuple[FileBlame, int]:
             path, start, _ = parse_target(env, self._target)
-            return blame_file(env, path), start or 1
+            env.redactor.document(result := blame_file(env, path))
+            return result, start or 1
 
         browser.in_background(
             work, self._take, lambda error: self._lines.show([], 1, [clean_line(error)]), group="blame"

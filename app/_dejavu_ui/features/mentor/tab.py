@@ -59,6 +59,9 @@ class MentorTab(Widget):
         self._is_learning = True
         browser.in_background(lambda: catch_up(env), finish, finish)
 
+    def reload(self) -> None:
+        (self.graph if self.graph.display else self.lessons).reload()
+
     def action_other_view(self) -> None:
         self.graph.display = self.lessons.display
         self.lessons.display = not self.graph.display

@@ -38,7 +38,9 @@ _KEY_TAIL_BYTES = 120  # A short last line and a checksum can lie between the fu
 _URL_PASSWORD = rb"://[^\s:/@\"'\\\0]{0,100}:([^\s/\"'`\\\0]{4,200})@[A-Za-z0-9\[]"
 _NAME_WORDS = (b"key", b"secret", b"token", b"passw", b"pwd", b"credential")
 _ASSIGNED = (
-    rb"([\w-]{0,30}+)\\*[\"']?\]? {0,8}(?::=|=>|[:=])[ \t]{0,8}(\\*[\"'`])?([\w+/.~!@#%^*-]{12,400}+={0,2})(?![(\[\w])"
+    rb"([\w-]{0,30}+)\\*[\"']?\]? {0,8}(?::=|=>|[:=])"
+    rb"(?:[ \t]|\\t|\\u001b\[[\d;]{0,12}m){0,8}"  # In JSON that a tool printed, tabs and colours are escaped.
+    rb"(\\*[\"'`])?([\w+/.~!@#%^*-]{12,400}+={0,2})(?![(\[\w])"
 )
 _NAME_START = rb"[\w-]{0,30}$"
 _SECRET_NAME = (
@@ -96,7 +98,12 @@ def find_spans(data: bytes) -> list[Span]:
     """Where the credentials lie in UTF-8 text. Of two that overlap, the more exact rule names the kind."""
     lowered = lower_ascii(data)
     exact = _without_overlap([*_private_keys(data), *_tokens(data)])
-    loose = [*_url_passwords(data), *_assignments(data, lowered), *_authorizations(data, lowered)]
+    # Most titles and queries lack these signs, and then a search compiles no pattern.
+    loose = [
+        *(_url_passwords(data) if b"@" in data else ()),
+        *(_assignments(data, lowered) if b"=" in data or b":" in data else ()),
+        *_authorizations(data, lowered),
+    ]
     if not loose:
         return exact
     starts = {start for start, _, _ in exact}
@@ -125,7 +132,8 @@ def _tokens(data: bytes) -> Iterator[Span]:
         end = 0
         for position in _positions(data, anchor):
             # Most are words such as "through". And a long run of openings must not take for ever.
-            if position < end or b" " in data[position : position + _SHORTEST_TOKEN_BYTES]:
+            start = data[position : position + _SHORTEST_TOKEN_BYTES]
+            if position < end or b" " in start or len(start) < _SHORTEST_TOKEN_BYTES:
                 continue
             for kind, pattern in patterns:
                 if match := compiled(pattern).match(data, position):

@@ -12,8 +12,10 @@ from dejavu._base.text.matching import first_span
 
 #: Nothing but their surroundings shows these to be credentials. The others are recognised wherever they stand.
 _NEED_CONTEXT = (ASSIGNMENT, AUTHORIZATION, URL_PASSWORD)
-#: Programs act on these, and some credential may happen to be a session's id.
-_NAMING_KEYS = frozenset(("id", "address", "addresses", "resume", "resumeCommand", "slashCommand", "forkOf"))
+#: Programs act on these, and some credential may happen to be a session's id. A preview is masked already.
+_NAMING_KEYS = frozenset(
+    ("id", "address", "addresses", "path", "resume", "resumeCommand", "slashCommand", "forkOf", "preview")
+)
 _NOTHING = Masker({})
 
 
@@ -64,16 +66,29 @@ class Redactor:
 
     def heading(self, text: str, session: Session) -> str:
         """A title or an opening prompt, which was cut before anything was known of the session."""
-        return masked(self.strict(session).cut_text(text)) if self.is_on else text
+        return self.of(session).cut_text(text)
 
-    def document(self, document: object) -> None:
-        """Masks a result in place."""
+    def within(self, *texts: str) -> Masker:
+        """For the parts of texts that belong to no session, such as a note or a file."""
+        return Masker(self._shared | credentials_in(texts), None) if self.is_on else _NOTHING
+
+    def document(self, document: object, typed: Iterable[str] | None = None) -> None:
+        """Masks a result in place.
+
+        With `typed`, the rest of it came from the index through `of`, and need not be scanned again. That spares a
+        search the detector's patterns, which take a fifth of its time to compile.
+        """
         if not self.is_on:
             return
         texts = list(strings_in(document))
-        masker = Masker(self._shared | credentials_in(texts), None)
-        if masker and any(masker.cut_text(text) != text for text in texts):
+        masker = self.within(*(texts if typed is None else typed))
+        if masker and masker.cut_text(whole := "\n".join(texts)) != whole:
             _mask_within(document, masker)
+
+    def sought(self, terms: Iterable[str], session: Session) -> list[str]:
+        """The stand-in, if any of the terms lies in a credential of the session that is masked."""
+        credentials = [value.casefold() for value in session.credentials] if self.is_on else []
+        return [REDACTED] if any(term.casefold() in value for term in terms for value in credentials) else []
 
 
 def _mask_within(value: object, masker: Masker) -> None:

@@ -22,7 +22,8 @@ def run(args: Arguments, console: Console) -> None:
         timings = [
             f"{source} {ms}ms" for source, ms in {**result["storeTimings"], "total": result["elapsedMs"]}.items()
         ]
-        console.result(result, lambda: _render(console.paint, result, file), " · ".join(timings))
+        typed = [" ".join(args.positionals)]
+        console.result(result, lambda: _render(console.paint, result, file), " · ".join(timings), typed=typed)
 
 
 def _render(paint: Paint, result: FindResult, file: str | None) -> str:

@@ -34,7 +34,7 @@ def run(args: Arguments, console: Console) -> None:
         console.paths(result["matches"])
     else:
         status = f"{','.join(result['sources'])} · {result['elapsedMs']}ms"
-        console.result(result, lambda: _render(console.paint, result, places), status)
+        console.result(result, lambda: _render(console.paint, result, places), status, typed=[phrase])
 
 
 def _render(paint: Paint, result: SearchResult, places: list[str]) -> str:

@@ -80,6 +80,9 @@ def blame_file(
         return _ranges(Authors(view, places, changes), Moments(view), texts, lines)
 
     ranges, refreshed = query_index(env, list(SOURCES), question, use_index=use_index, needs_store=False)
+    if masker := env.redactor.within(text):  # The lines that were asked for may be the middle of a private key.
+        for run in ranges:
+            run["text"] = [masker.text(line) for line in run["text"]]
     return {"path": relative if repository else absolute, "ranges": ranges, "skippedStores": refreshed.skipped}
 
 

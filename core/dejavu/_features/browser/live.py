@@ -81,8 +81,11 @@ class LiveSearch:
         with meaning_may_fail(self._history.env):
             self._searcher.meaning = meaning_of(self._history.env)
         if self._searcher.meaning:
-            self._current = None
-            self._wake.set()
+            self.repeat()
+
+    def repeat(self) -> None:
+        self._current = self._finished = None
+        self._wake.set()
 
     def stop(self) -> None:
         self._is_stopped = True

@@ -39,6 +39,7 @@ class Searcher:
         #: The empty query's results, to which the user keeps coming back, and what they depend on.
         self.listing: tuple[object, Results] | None = None
         self._excerpts: dict[Sought, dict[CatalogEntry, Excerpt]] = {}
+        self._are_masked = True
 
     def search(self, text: str, newest_first: bool = False) -> Search:
         query = Query(text)
@@ -62,6 +63,9 @@ class Searcher:
         yield from self.vocabulary.learn(catalog)
 
     def excerpts(self, sought: Sought) -> dict[CatalogEntry, Excerpt]:
+        if self._are_masked != self.history.env.redactor.is_on:
+            self._are_masked = not self._are_masked
+            self._excerpts = {}
         self._excerpts = {sought: self._excerpts.get(sought, {})}
         return self._excerpts[sought]
 

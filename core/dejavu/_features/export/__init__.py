@@ -32,7 +32,6 @@ def export(
     session: Session,
     form: str,
     *,
-    redact: bool = True,
     thinking: bool = False,
     tools: bool = True,
     ranges: Sequence[range] = (),
@@ -42,7 +41,7 @@ def export(
         raise DejavuError(f"cannot export as {form!r}: choose from {', '.join(FORMATS)}")
     loaded = load_transcript(session)
     warn_of_damage(env, loaded)
-    document = document_of(env, loaded, redact=redact, thinking=thinking, tools=tools, ranges=ranges)
+    document = document_of(env, loaded, thinking=thinking, tools=tools, ranges=ranges)
     if form == "html":
         from dejavu._features.export.html import as_html
 

@@ -24,7 +24,7 @@ _BODY_KEYS: Final = ("text", "input", "output")
 
 
 def document_of(
-    env: Environment, loaded: Transcript, *, redact: bool, thinking: bool, tools: bool, ranges: Sequence[range] = ()
+    env: Environment, loaded: Transcript, *, thinking: bool, tools: bool, ranges: Sequence[range] = ()
 ) -> ExportDocument:
     session = loaded.session
     marks = marks_of(env, loaded.session)
@@ -37,11 +37,9 @@ def document_of(
     events = [event_json(event) for event in chosen if event.kind not in hidden]
     if not events:
         raise DejavuError(f"{session.locator} has no events to export")
-    title = marks.name or session.title
+    title = env.redactor.text(env.redactor.heading(marks.name or session.title, session))
     masked = 0
-    if redact:
-        masker = env.redactor.strict(session)
-        title = env.redactor.heading(title, session)
+    if masker := env.redactor.of(session):
         for event in events:
             unmasked = event.copy()
             for key in _BODY_KEYS:
@@ -59,7 +57,7 @@ def document_of(
         "branch": session.branch,
         "started": min(times, default=""),
         "ended": max(times, default=""),
-        "redacted": redact,
+        "redacted": env.redactor.is_on,
         "maskedEvents": masked,
         "events": events,
     }

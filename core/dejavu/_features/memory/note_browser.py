@@ -103,6 +103,7 @@ class NoteBrowser:
         return replace(made, remark=env.warnings[-1]) if env.warnings else made
 
     def _entry(self, note: Note) -> NoteRow:
+        note.mask(self._env.redactor)
         return NoteRow(note, short_key(note.project, self._env.home))
 
     def _shown(self, folder: str) -> str:

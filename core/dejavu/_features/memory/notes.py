@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.credentials.masker import Masker
+from dejavu._base.credentials.redactor import Redactor
 from dejavu._base.text.matching import fold
 from dejavu._base.text.plainfile import decode_plain
 from dejavu._features.memory.frontmatter import Frontmatter
@@ -42,6 +44,14 @@ class Note:
             self._head = head
         self.content = content
         return True
+
+    def mask(self, redactor: Redactor) -> Masker:
+        """Once it is only to be shown. Returns what masks any part that was taken of it before."""
+        masker = redactor.within(self.content)
+        if (content := masker.text(self.content)) != self.content:
+            self.content = content
+            self._head = None
+        return masker
 
     @property
     def head(self) -> Frontmatter:

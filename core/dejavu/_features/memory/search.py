@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._features.memory.corpus import Corpus
 from dejavu._features.memory.keywords import Keywords
@@ -12,6 +13,7 @@ from dejavu._features.memory.notes import WIKI, Note
 from dejavu._features.memory.provider import may_embed
 from dejavu._features.memory.results import NoteHit
 from dejavu._features.memory.rules import OFF, Rules
+from dejavu._index.remembered import learn_credentials
 
 DEFAULT_LIMIT = 20
 DEFAULT_SNIPPETS = 3
@@ -60,17 +62,22 @@ def search_notes(
             scores[note] = scores.get(note, 0) + 1 / (_FUSION_OFFSET + rank)
     best = sorted(scores, key=lambda note: -scores[note])[:limit]  # Stable, so keyword results win ties.
     best.sort(key=lambda note: note.source != WIKI)
-    results = [_result(note, keywords, counts.get(note, 0), similar.get(note), snippets) for note in best]
+    learn_credentials(env)
+    results = [_result(env, note, keywords, counts.get(note, 0), similar.get(note), snippets) for note in best]
     return NoteMatches(best, results, waiting)
 
 
-def _result(note: Note, keywords: Keywords, count: int, similar: Similar | None, snippets: int) -> NoteHit:
+def _result(
+    env: Environment, note: Note, keywords: Keywords, count: int, similar: Similar | None, snippets: int
+) -> NoteHit:
+    lines = similar.lines()[:snippets] if similar and not count else keywords.snippets(note, snippets)
+    masker = note.mask(env.redactor)
     hit: NoteHit = {
         "project": note.project,
         "name": note.name,
         "path": note.path,
         "count": count,
-        "snippets": similar.lines()[:snippets] if similar and not count else keywords.snippets(note, snippets),
+        "snippets": [masker.text(line) for line in lines],
         "description": note.description,
         "type": note.type,
         "source": note.source,

@@ -7,12 +7,14 @@ import sqlite3
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
+from dejavu._facts.failures.signature import signature_of
 from dejavu._features.mentor.occurrences import shown_occurrence
 from dejavu._features.mentor.opening import greeting
 from dejavu._features.mentor.references import References, TranscriptPlace
 from dejavu._features.mentor.results import Edge, Graph, GraphSize, GraphTotals
 from dejavu._features.mentor.store import CHAT, CONCEPT, GRAPH, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
 from dejavu._features.mentor.topics import concept_names, exact_topic
+from dejavu._index.remembered import learn_credentials
 
 SAME_FAMILY_AS = "SAME_FAMILY_AS"
 RELATED_TO = "RELATED_TO"
@@ -82,7 +84,18 @@ def read_graph(env: Environment, limit: int | None = None, topic: str | None = N
             seen, steps = occurrence
             node.update(address=references.address(seen.where), available=references.is_available(seen.where))
             node.update(command=seen.command, steps=steps)
+    _mask(env, nodes)
     return {"nodes": nodes, "edges": edges, "total": total, "newest_link": newest_link, "lines": lines}
+
+
+def _mask(env: Environment, nodes: list[Json]) -> None:
+    """One session can give away what was learned from another, and a signature holds that in another spelling."""
+    learn_credentials(env)
+    descriptions = [node.get("description") for node in nodes]
+    env.redactor.document(nodes)
+    for node, description in zip(nodes, descriptions, strict=True):
+        if node.get("description") != description:
+            node["signature"] = signature_of(node["description"])
 
 
 def moment_of(env: Environment, mistake: str) -> TranscriptPlace:

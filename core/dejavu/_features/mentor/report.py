@@ -39,6 +39,7 @@ class LessonBook:
             scope = Scope({folder: its for folder, its in known.items() if project in ("", its)}, project)
             errors, instructions = top_lessons(connection, scope, None, self._address)
         self.lessons: list[Lesson] = [*errors, *instructions]
+        env.redactor.document(self.lessons)
 
     def _address(self, where: EventReference) -> str:
         address = self._references.address(where)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from dejavu._base.credentials.redactor import Redactor, terms_in
 from dejavu._base.errors import DejavuError
 from dejavu._base.text.finder import Finder
 from dejavu._features.scrub.dropping import Dropped
@@ -35,6 +36,8 @@ class ScrubJob:
     spared: set[str] = field(default_factory=set)
     #: The paths of the stores that have lost a session to the archive.
     outlived: set[str] = field(default_factory=set)
+    #: For the previews.
+    redactor: Redactor = field(default_factory=Redactor)
 
     def admits(self, owner: object) -> bool:
         if not owner or not isinstance(owner, str):
@@ -78,7 +81,9 @@ class PlannedEdit:
         self.records += 1
         for before, after in changes:
             if len(self.excerpts) < EXCERPTS_PER_FILE:
-                self.excerpts.append(excerpt(place, before, after, self.job.removal.texts))
+                masker = self.job.redactor.within(before)
+                terms = terms_in(masker.text(before), self.job.removal.texts)
+                self.excerpts.append(excerpt(place, masker.text(before), masker.text(after), terms))
             else:
                 self.unshown_changes += 1
 

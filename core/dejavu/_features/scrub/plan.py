@@ -90,6 +90,7 @@ def make_plan(env: Environment, request: ScrubRequest) -> Plan:
         inventory = take_inventory(env)
     else:
         plan, inventory = _begin_for_session(env, request, patterns, request.session)
+    plan.job.redactor = env.redactor
     plan.archive_stamp = stamp
     _Planner(env, plan, inventory).run()
     plan.marks = own_marks.count(env, plan.removal())
