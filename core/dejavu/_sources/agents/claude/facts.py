@@ -1,17 +1,13 @@
-"""What Claude Code's records say of the session as a whole: its place, its title and its tokens."""
+"""What Claude Code's records say of the session as a whole: its place, its title and who started it."""
 
 from __future__ import annotations
 
 from dejavu._base.ids import is_uuid
 from dejavu._base.model import Json, Session
-from dejavu._sources.content import count_of, fields_of, items_of, text_of
+from dejavu._sources.content import fields_of, text_of
 from dejavu._sources.decoding import side_document
 from dejavu._sources.files import stem
-from dejavu._sources.sink import Sink
 
-_TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-#: Requests that the server makes within a reply. The reply's own counts leave them out.
-_SIDE_REQUESTS = ("advisor_message", "compaction")
 _HEADLESS = ("sdk-", "mcp", "claude-code-github-action")
 
 
@@ -36,11 +32,3 @@ def describe_subagent(session: Session, has_calls: bool) -> None:
     # Version 2.0 greets its helpers at every launch.
     warm_up = session.opening == "Warmup" or (not session.prompts and session.messages == 1)
     session.stub = warm_up and not has_calls and "/" not in session.part and bool(session.part)
-
-
-def tell_usage(sink: Sink, reply: str, model: str, usage: Json) -> None:
-    sink.usage(reply, model, *(count_of(usage.get(name)) for name in _TOKENS))
-    for at, request in enumerate(map(fields_of, items_of(usage.get("iterations")))):
-        if request.get("type") in _SIDE_REQUESTS:
-            counts = (count_of(request.get(name)) for name in _TOKENS)
-            sink.usage(f"{reply}:{at}", text_of(request.get("model")) or model, *counts)

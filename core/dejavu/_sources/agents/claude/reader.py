@@ -5,9 +5,10 @@ from __future__ import annotations
 from dejavu._base.model import ASSISTANT, COMPACTION, IN_TOOL, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.claude.branches import BETWEEN, RESULT, TURN, Branches
-from dejavu._sources.agents.claude.facts import describe_subagent, is_headless, note_start, tell_usage
+from dejavu._sources.agents.claude.facts import describe_subagent, is_headless, note_start
 from dejavu._sources.agents.claude.prompts import PromptQueue, command_request, say_user_text
 from dejavu._sources.agents.claude.tool_speech import PLAN_TOOLS, REPLY_KEYS, SIGNS, reply_in_call, speech_in_result
+from dejavu._sources.agents.claude.usage import tell_logged_usage, tell_usage
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import IMAGE, fields_of, is_injected, number_after, output_text, text_of
 from dejavu._sources.decoding import Shape
@@ -91,6 +92,8 @@ class ClaudeReader(LineReader):
 
     def finish(self) -> Any:
         is_settled = not (self._queue.waiting or self._queue.absorbed or self._plan)
+        if self.sink.detailed and self.sink.wants_usage and not self.session.subagent:
+            tell_logged_usage(self.sink, self.sink.position)
         self._say_plan()
         self._say_queued()
         for leaf, summary in self._summaries:
@@ -158,8 +161,8 @@ class ClaudeReader(LineReader):
                 sink.note_model(model)
             if sink.detailed:
                 sink.on_branch(text_of(get("gitBranch")))
-                if sink.wants_usage and isinstance(usage := message.get("usage"), dict):
-                    tell_usage(sink, text_of(message.get("id")) or f"{session.locator}:{line}", text_of(model), usage)
+                if sink.wants_usage:
+                    tell_usage(sink, message)
 
     def _prompt(self, record: Json, content: object, line: int) -> None:
         """A row under the user's role that is no tool's result."""
