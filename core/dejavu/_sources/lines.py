@@ -64,7 +64,7 @@ def read_lines(make_reader: Callable[[Sink, Any], LineReader], sink: Sink, curso
         session.size = file.size
         if not reader.recognised and file.has_content and session.id and not session.part:
             session.problem = session.problem or "none of its records is of a known kind"
-        return file.cursor(state)
+        return file.cursor(state) if reader.recognised else None  # A tail would keep the verdict of "unknown".
 
 
 class LineFile:

@@ -31,6 +31,7 @@ _ROW = (
 _BOOKKEEPING = (
     "agent-name", "agent-color", "agent-setting", "api-request", "atis-latch", "bridge-session", "cost-state",
     "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "tag", "worktree-state",
+    "api-request-blob", "api-request-route", "api-request-shape", "call-started", "tools-used",
 )  # fmt: skip
 #: The `origin` of a row that a person wrote. Older rows have none.
 _FROM_A_PERSON = (None, "human", "channel")
