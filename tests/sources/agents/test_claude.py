@@ -176,6 +176,30 @@ def test_a_commands_arguments_are_typed_if_they_ask_for_work(home, name, argumen
     assert [text for _, text in speech(read(home, str(log)))] == said
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Operation stopped by hook: Never push on a Friday",
+        "SubagentStop hook feedback:\nAlways run the tests",
+        'A session-scoped Stop hook is now active with condition: "all green"',
+        'Called the Read tool with the following input: {"file_path":"a.py"}',
+        "Result of calling the Read tool: x = 1",
+        "Unknown skill: comit",
+        "Tool loaded.",
+    ],
+)
+def test_claude_codes_own_words_are_no_prompt_unless_they_are_quoted(home, text):
+    transcript = read(home, str(Claude(home).prompt(text).prompt(f"Why this? {text}")))
+    assert (injected(transcript), speech(transcript)) == ([text], [("user", f"Why this? {text}")])
+
+
+def test_a_tasks_entry_in_the_queue_is_no_prompt(home):
+    log = Claude(home).prompt("Build it")
+    for text in ('{"task_id":"b7","description":"Build","task_type":"local_bash"}', "And lint it"):
+        log.write({"type": "queue-operation", "operation": "enqueue", "content": text})
+    assert speech(read(home, str(log))) == [("user", "Build it"), ("user", "And lint it")]
+
+
 def test_what_agents_and_hooks_send_is_not_the_users(home):
     log = Claude(home).prompt('<teammate-message teammate_id="a">Done</teammate-message>')
     log.prompt("A task ended", origin={"kind": "task-notification"})

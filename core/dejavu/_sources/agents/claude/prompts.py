@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from dejavu._base.ids import is_uuid
+from dejavu._base.model import USER
 from dejavu._sources.content import between, is_injected, say_unwrapped, split_leading
 from dejavu._sources.sink import Sink
 
@@ -25,13 +26,30 @@ _SETTINGS = {
     "/rename", "/resume", "/sandbox", "/skills", "/tag", "/theme",
 }  # fmt: skip
 _SWITCHES = {"clear", "open", "off", "stop", "status"}
+#: Claude Code's own words in rows that bear no mark: a hook's verdict, a goal's terms, an attached file, a task's
+#: entry in the queue, and the notes on a loaded tool and on a command that does not exist.
+_NOT_TYPED = re.compile(
+    r"\s*+(?:(?:Operation|Execution) stopped by (?:\w+ )?hook(?::|\Z)|[A-Z]\w+ operation blocked by hook:"
+    r"|(?:SubagentStop|TeammateIdle|Task(?:Created|Completed)|(?:Pre|Post)ToolUse\S*) hook feedback:"
+    r"|A session-scoped Stop hook is now active"
+    r"|Called the \w+ tool with the following input:|Result of calling the \w+ tool:"
+    r'|\{"task_id":"\w+",.*"task_type":"\w+"[^\n]*\}\Z'
+    r"|Tool loaded\.\Z|Unknown (?:skill|slash command): \S+\Z)"
+)
 _PLAN_START = "Implement the following plan:"
 _PLAN_SOURCE = r"\n+If you need specific details from before exiting plan mode[^\n]*?([^\n/\\]{36})\.jsonl"
+
+
+def is_not_typed(text: str) -> bool:
+    return is_injected(text) or bool(_NOT_TYPED.match(text))
 
 
 def say_user_text(sink: Sink, text: str, block: int | None) -> str:
     """Returns the part of it that was typed."""
     wrapper, typed = _unwrap(text) if "<" in text else ("", text)
+    if _NOT_TYPED.match(typed):
+        sink.say(USER, text, block, injected=True)
+        return ""
     if typed.startswith(_PLAN_START) and (source := re.search(_PLAN_SOURCE, typed)):
         session = sink.session
         planner = source[1].lower()
@@ -103,4 +121,4 @@ class PromptQueue:
         taken = self.absorbed + self.waiting
         self.absorbed = []
         self.waiting = []
-        return [entry for entry in taken if entry[0].strip() and not is_injected(entry[0]) and entry[0][0] != "/"]
+        return [entry for entry in taken if entry[0].strip() and not is_not_typed(entry[0]) and entry[0][0] != "/"]

@@ -6,11 +6,11 @@ from dejavu._base.model import ASSISTANT, COMPACTION, IN_TOOL, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.claude.branches import BETWEEN, RESULT, TURN, Branches
 from dejavu._sources.agents.claude.facts import describe_subagent, is_headless, note_start
-from dejavu._sources.agents.claude.prompts import PromptQueue, command_request, say_user_text
+from dejavu._sources.agents.claude.prompts import PromptQueue, command_request, is_not_typed, say_user_text
 from dejavu._sources.agents.claude.tool_speech import PLAN_TOOLS, REPLY_KEYS, SIGNS, reply_in_call, speech_in_result
 from dejavu._sources.agents.claude.usage import tell_logged_usage, tell_usage
 from dejavu._sources.base import MustRereadError
-from dejavu._sources.content import IMAGE, fields_of, is_injected, number_after, output_text, text_of
+from dejavu._sources.content import IMAGE, fields_of, number_after, output_text, text_of
 from dejavu._sources.decoding import Shape
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
@@ -181,7 +181,7 @@ class ClaudeReader(LineReader):
 
     def _end_turn(self, record: Json, text: str) -> None:
         self._queue.delivered(text)
-        if record.get("isMeta") or is_injected(text):
+        if record.get("isMeta") or is_not_typed(text):
             return
         if self._plan and self._plan[0].strip() in text:
             self._plan = None
