@@ -29,6 +29,25 @@ def test_a_rewind_leaves_a_branch_that_search_still_finds(home, cli):
     assert cli("search", "mauve", "--json").json["matches"][0]["abandoned"] is True
 
 
+def test_two_processes_keep_their_turns_and_a_rewind_hides_only_its_own(home):
+    log = Claude(home).talk("Paint the shed", "Which colours?")
+    tips = dict.fromkeys(("door", "roof"), log.tip)
+
+    def turn(process, text):
+        log.tip = tips[process]
+        tips[process] = log.talk(text, f"{text} it is").tip
+
+    turn("door", "Red")
+    turn("roof", "Grey")
+    fork = tips["door"]
+    turn("door", "Gloss")
+    turn("roof", "Slate")
+    assert abandoned(read(home, str(log))) == []
+    tips["door"] = fork
+    turn("door", "Matt")
+    assert abandoned(read(home, str(log))) == ["Gloss", "Gloss it is"]
+
+
 def test_parallel_results_all_stay_on_the_branch(home):
     log, calls = Claude(home).prompt("Both"), {}
     for name in "ab":

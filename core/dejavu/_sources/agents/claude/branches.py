@@ -2,7 +2,8 @@
 
 Its parent links cannot be followed blindly: parallel results are dead ends, a resumed turn can name a stale row, and
 an accepted plan starts a second root. So rows count in the order of the file, and only a rewind hides any. A rewind
-shows as a typed prompt that takes the place of an earlier one.
+shows as a typed prompt that takes the place of an earlier one. A session that is resumed while it runs has two
+processes append their turns, and a rewind in one leaves the other's alone.
 """
 
 from __future__ import annotations
@@ -31,7 +32,7 @@ class Branches:
         self._taken: dict[Hashable, int] = dict.fromkeys(state[1], 0) if state else {}
         self._had_rewind = bool(state and state[2])
         self._remembered = len(self._rows)
-        self._rewound: list[range] = []
+        self._rewound: list[set[int]] = []
         #: Prompts that got no row of their own.
         self._loose_lines: list[int] = []
 
@@ -63,8 +64,21 @@ class Branches:
         if place in self._taken:
             if self._is_tail:
                 raise MustRereadError
-            self._rewound.append(range(self._taken[place], line))
+            self._rewound.append(self._own_lines(place, line))
         self._taken[place] = start
+
+    def _own_lines(self, place: Hashable, end: int) -> set[int]:
+        """The lines since the turn typed at that place began, without the turns that another process added."""
+        first = self._taken[place]
+        others = {
+            start
+            for other, start in self._taken.items()
+            if start > first and other in self._rows and self._rows[other][1] < first
+        }
+        for parent, line, _ in self._rows.values() if others else ():
+            if parent in self._rows and self._rows[parent][1] in others:
+                others.add(line)
+        return set(range(first, end)) - others
 
     def _place_of_tip(self) -> tuple[Hashable, int]:
         """The row of the dialogue that the tip follows, and the line of the first row after that one."""
