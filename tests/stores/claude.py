@@ -40,10 +40,10 @@ class Claude(Log):
             [{"type": "tool_result", "tool_use_id": call_id, "content": output, "is_error": error}], **fields
         )
 
-    def tool(self, name, arguments, output="", error=False):
+    def tool(self, name, arguments, output="", error=False, details=None):
         call_id = self.call_id()
         self.blocks({"type": "tool_use", "id": call_id, "name": name, "input": arguments})
-        return self.result(call_id, output, error, toolUseResult={"stdout": output})
+        return self.result(call_id, output, error, toolUseResult=details or {"stdout": output})
 
     def shell(self, command, output="", code=0):
         return self.tool("Bash", {"command": command}, f"Exit code {code}\n{output}" if code else output, bool(code))

@@ -9,8 +9,9 @@ from dejavu._sources.agents.claude.facts import describe_subagent, is_headless, 
 from dejavu._sources.agents.claude.prompts import PromptQueue, command_request, is_not_typed, say_user_text
 from dejavu._sources.agents.claude.tool_speech import PLAN_TOOLS, REPLY_KEYS, SIGNS, reply_in_call, speech_in_result
 from dejavu._sources.agents.claude.usage import tell_logged_usage, tell_usage
+from dejavu._sources.agents.claude.work import Work
 from dejavu._sources.base import MustRereadError
-from dejavu._sources.content import IMAGE, fields_of, number_after, output_text, text_of
+from dejavu._sources.content import IMAGE, fields_of, output_text, text_of
 from dejavu._sources.decoding import Shape
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
@@ -61,6 +62,7 @@ class ClaudeReader(LineReader):
         self._title_rank: int = state[1] if state else 0
         self._plan_was_shown: bool = state[2] if state else False
         self._queue = PromptQueue()
+        self._work = Work(sink) if sink.detailed else None
         self._summaries: list[tuple[str, str]] = []
         self._has_calls = False
         #: What the user typed in the current row.
@@ -76,7 +78,11 @@ class ClaudeReader(LineReader):
             self._link(record, line)
         elif kind == "queue-operation":
             text = output_text(record.get("content"))
-            self._queue.apply(record.get("operation"), text, line, from_stored(record.get("timestamp")))
+            timestamp = from_stored(record.get("timestamp"))
+            self._queue.apply(record.get("operation"), text, line, timestamp)
+            if self._work:
+                self.sink.record(line, timestamp)
+                self._work.background.notice(text)
         elif kind == "custom-title":
             self._offer_title(record.get("customTitle"), _CUSTOM_TITLE)
         elif kind == "ai-title":
@@ -93,8 +99,10 @@ class ClaudeReader(LineReader):
 
     def finish(self) -> Any:
         is_settled = not (self._queue.waiting or self._queue.absorbed or self._plan)
-        if self.sink.detailed and self.sink.wants_usage and not self.session.subagent:
-            tell_logged_usage(self.sink, self.sink.position)
+        if self._work:
+            self._work.background.finish()
+            if self.sink.wants_usage and not self.session.subagent:
+                tell_logged_usage(self.sink, self.sink.position)
         self._say_plan()
         self._say_queued()
         for leaf, summary in self._summaries:
@@ -122,6 +130,9 @@ class ClaudeReader(LineReader):
         if not self._branches.add(record.get("uuid") or line, record.get("parentUuid", PREVIOUS), line, BETWEEN):
             return
         attachment = record.get("attachment")
+        if self._work and type(attachment) is dict:
+            self.sink.record(line, from_stored(record.get("timestamp")))
+            self._work.background.attachment(attachment)
         if type(attachment) is dict and attachment.get("type") == "queued_command":
             self._queue.delivered(output_text(attachment.get("prompt")))
             if attachment.get("commandMode", "prompt") == "prompt":
@@ -198,7 +209,10 @@ class ClaudeReader(LineReader):
             if kind in ("tool_use", "server_tool_use"):
                 self._has_calls = True
                 name = text_of(block.get("name"))
-                sink.call(text_of(block.get("id")) if sink.detailed else "", name, block.get("input"), at)
+                if self._work:
+                    self._work.call(text_of(block.get("id")), name, block.get("input"), at)
+                else:
+                    sink.call("", name, block.get("input"), at)
                 if name in REPLY_KEYS:
                     self._reply_through_tool(name, reply_in_call(name, block.get("input")), at)
             elif kind == "text":
@@ -211,6 +225,8 @@ class ClaudeReader(LineReader):
                 sink.attachment(role, IMAGE if kind == "image" else "[document]", at)
 
     def _text(self, record: Json, role: str, text: str, block: int | None) -> None:
+        if self._work and role == USER:
+            self._work.background.notice(text)
         if role == ASSISTANT:
             is_error = record.get("isApiErrorMessage") is True or record["message"].get("model") == _NO_MODEL
             self.sink.say(role, text, block, is_error)
@@ -235,12 +251,10 @@ class ClaudeReader(LineReader):
         call_id = text_of(block.get("tool_use_id"))
         details = fields_of(record.get("toolUseResult"))
         failed = bool(block.get("is_error") or details.get("interrupted"))
-        sink.result(call_id, output, failed, block=at)
-        if sink.detailed:
-            if failed and output.startswith("Exit code "):
-                sink.exited(call_id, number_after(output, "Exit code "))
-            if agent := text_of(details.get("agentId")):
-                sink.spawned(call_id, f"{self.session.id}/subagents/agent-{agent}")
+        if self._work:
+            self._work.result(call_id, output, failed, details, at)
+        else:
+            sink.result(call_id, output, failed, block=at)
         role, words = speech_in_result(output, failed, details, self._plan_was_shown)
         if words:
             line = sink.position
