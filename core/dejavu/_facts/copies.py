@@ -41,7 +41,10 @@ Copies = defaultdict[str, Copied]
 
 
 def copies_among(facts: Facts, sessions: Iterable[Session]) -> Copies:
-    """What several of the sessions share belongs to the original, and else to the one that started or ended first."""
+    """What several of the sessions share belongs to the original, and else to the one that started or ended first.
+
+    What a parent repeats of its subagent's belongs to the subagent.
+    """
     members = list(filter(facts.has, sessions))
     copied = Copies(Copied)
     if len(members) < 2:
@@ -51,9 +54,13 @@ def copies_among(facts: Facts, sessions: Iterable[Session]) -> Copies:
     members.sort(key=lambda it: (it.subagent, len(ancestries[it]), it.started, it.updated, it.locator))
 
     sources: dict[Session, Session] = {}
-    for key, (first, *later) in _shared_keys(facts, members):
+    relayed = _relayed_keys(facts, members)
+    for key, holders in _shared_keys(facts, members):
+        first, *later = [it for it in holders if key not in relayed.get(it, ())] or holders
+        for session in holders:
+            if session is not first:
+                copied[session.locator].keys.add(key)
         for session in later:
-            copied[session.locator].keys.add(key)
             sources.setdefault(session, first)
     #: The sessions that descend from one. Some copies have nothing in common with theirs but keys.
     lines: dict[str, list[Session]] = {}
@@ -78,6 +85,12 @@ def _ancestry(session: Session, by_id: dict[tuple[str, str], Session]) -> list[S
     while (origin := by_id.get((session.source, chain[-1].origin))) and origin not in chain:
         chain.append(origin)
     return chain
+
+
+def _relayed_keys(facts: Facts, sessions: list[Session]) -> dict[Session, set[int]]:
+    by_key = {session_key(session.locator): session for session in sessions}
+    query = f"SELECT session, group_concat(key) FROM relayed WHERE session IN ({number_list(by_key)}) GROUP BY session"
+    return {by_key[holder]: set(map(int, keys.split(","))) for holder, keys in facts.connection.execute(query)}
 
 
 def _shared_keys(facts: Facts, sessions: list[Session]) -> Iterator[tuple[int, list[Session]]]:

@@ -27,9 +27,9 @@ def edits_made(call: Step, has_results: bool) -> list[FileEdit]:
     return [edit for edit in edits if edit.is_saved_by_shell and not was_stopped(failure)]
 
 
-def edits_by_call(calls: list[Step]) -> dict[Event, list[FileEdit]]:
-    """Of all of a session's calls."""
-    has_results = any(call.results for call in calls)
+def edits_by_call(calls: list[Step], has_results: bool = False) -> dict[Event, list[FileEdit]]:
+    """Of all of a session's calls, or of some of a session that `has_results`."""
+    has_results = has_results or any(call.results for call in calls)
     return {call.event: edits for call in calls if (edits := edits_made(call, has_results))}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from dejavu._base.credentials.masker import Masker, masked
 from dejavu._base.errors import DejavuError
@@ -12,6 +13,7 @@ from dejavu._base.text.matching import to_utf8
 from dejavu._facts import speech, work
 from dejavu._facts.edits import edit_rows, edits_by_call
 from dejavu._facts.keys import key_from
+from dejavu._facts.relayed import relayed_calls, relayed_rows
 from dejavu._facts.rows import COLUMNS, Rows, UsageRow
 from dejavu._facts.sayings import sayings_in
 from dejavu._sessions.steps import calls_in
@@ -25,6 +27,7 @@ Tables = dict[str, list[list[object]]]
 
 #: A larger count is damage, and its sums would be too large for SQLite.
 _MOST_TOKENS = 1 << 40
+_POSITION = itemgetter("position")
 
 
 def extract_all(sessions: list[Session], redact: bool = True) -> list[Tables | str]:
@@ -50,15 +53,17 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
     masker = Masker(credentials, session.cwd)
     calls = calls_in(loaded.all_events)
     edited = edits_by_call(calls)
+    relayed = relayed_calls(loaded)
     # These are of the text as it is. The rest is cut, and half a credential is not recognised.
     messages = speech.message_rows(loaded.all_events)
-    edits = edit_rows(edited, session.cwd)
-    mask_events(loaded.all_events, masker)
+    edits = edit_rows(edited | edits_by_call(relayed, has_results=True), session.cwd)
+    mask_events(loaded.all_events + loaded.relayed, masker)
     active = [call for call in calls if not call.event.abandoned]
     prompts = speech.prompt_rows(loaded.events)
     quotes = speech.quote_rows(loaded.events, prompts)
     todos, todos_event = work.todo_rows(active)
     done = work.CommandWork(calls, edits_by_call(calls) if masker else edited, session, masked if redact else str)
+    delegated = work.CommandWork(relayed, {}, session, masked if redact else str)
     return {
         "summaries": [speech.summary_row(loaded, quotes, todos_event)],
         "messages": messages,
@@ -66,18 +71,19 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
         "quotes": quotes,
         "todos": todos,
         "subagents": [{"event": call.event.index, "child": call.event.child} for call in active if call.event.child],
-        "edits": edits,
+        "edits": sorted(edits, key=_POSITION),
         "commands": done.commands(),
         "failures": done.failures(),
         "errors": done.errors(),
         "practice": done.practice(),
         "passes": done.passes(),
-        "commits": done.commits(),
-        "pull_requests": done.pull_requests(),
+        "commits": sorted(done.commits() + delegated.commits(), key=_POSITION),
+        "pull_requests": sorted(done.pull_requests() + delegated.pull_requests(), key=_POSITION),
         "branches": done.branches(loaded.branches),
         # A subagent's prompts are another agent's words, and a headless run's are a program's.
         "sayings": [] if session.subagent or session.automated else sayings_in(loaded.all_events),
         "usage": list(_usage_rows(loaded)),
+        "relayed": relayed_rows(loaded, relayed),
         "credentials": [{"value": value, "kind": kind} for value, kind in credentials.items()],
     }
 

@@ -200,6 +200,12 @@ class UsageRow(TypedDict):
     is_sum: bool
 
 
+class RelayedRow(TypedDict):
+    """A subagent's call or request, of which its own transcript, if there is one, has the better record."""
+
+    key: int
+
+
 class CredentialRow(TypedDict):
     """Whole, so that it can be masked where it stands bare."""
 
@@ -227,6 +233,7 @@ class Rows(TypedDict):
     branches: list[BranchRow]
     sayings: list[SayingRow]
     usage: list[UsageRow]
+    relayed: list[RelayedRow]
     credentials: list[CredentialRow]
 
 

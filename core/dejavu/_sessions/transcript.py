@@ -36,7 +36,7 @@ Request = tuple[int, str, str, str, bool, tuple[int, int, int, int, int]]
 
 
 class Transcript:
-    __slots__ = ("session", "events", "all_events", "requests", "branches", "is_masked")
+    __slots__ = ("session", "events", "all_events", "requests", "branches", "relayed", "starters", "is_masked")
 
     def __init__(self, session: Session, all_events: list[Event]) -> None:
         self.session = session
@@ -50,6 +50,10 @@ class Transcript:
         self.requests: dict[str, Request] = {}
         #: The git branches that the agent recorded, each with the time at which it first did.
         self.branches: dict[str, str] = {}
+        #: What subagents' records in it hold. These are not among its events.
+        self.relayed: list[Event] = []
+        #: By the position of each such record, the call that started its subagent, if that is known.
+        self.starters: dict[int, Event | None] = {}
         self.is_masked = False
 
     def mask(self, redactor: Redactor) -> None:
@@ -109,6 +113,8 @@ def load_transcript(
     )
     loaded.requests = collector.requests
     loaded.branches = collector.branches
+    loaded.relayed = collector.relayed_events()
+    loaded.starters = collector.starters
     return loaded
 
 
@@ -138,6 +144,7 @@ class EventCollector(Sink):
         self.unlisted: list[Event] = []
         self.requests: dict[str, Request] = {}
         self.branches: dict[str, str] = {}
+        self.starters: dict[int, Event | None] = {}
         self._events: list[Event] = []
         self._abandoned: set[int] = set()
         #: By call id, which some agents reuse: always the latest call with that id, and its results.
@@ -151,6 +158,9 @@ class EventCollector(Sink):
         for event in self._events if self._abandoned else ():
             event.abandoned = event.position in self._abandoned
         return self._events
+
+    def relayed_events(self) -> list[Event]:
+        return [event for event in self.unlisted if event.position in self.starters]
 
     def _add(self, kind: str, text: str, block: int | None) -> Event:
         if self._check:
@@ -232,6 +242,9 @@ class EventCollector(Sink):
     def spawned(self, call_id: str, child: str) -> None:
         for event in self._calls.get(call_id, ()):
             event.child = child
+
+    def relayed(self, call_id: str) -> None:
+        self.starters[self.position] = next(iter(self._calls.get(call_id, ())), None)
 
     def edited(self, call_id: str, edits: list[FileEdit]) -> None:
         for call in self._calls.get(call_id, [])[:1]:

@@ -80,7 +80,7 @@ def read_writes(session: Session, edits: list[EditRow], positions: Container[int
     read_into(collector)
     rows = {(edit["position"], edit["key"], edit["path"]): edit for edit in edits}
     readings: list[tuple[str, str]] = []
-    for step in calls_in(collector.finish()):
+    for step in calls_in(collector.finish()) + calls_in(collector.relayed_events()):
         event = step.event
         asked = event.edits or edits_of(event.name, event.input)
         if not asked:

@@ -7,6 +7,7 @@ from dejavu._base.times import from_stored
 from dejavu._sources.agents.claude.branches import BETWEEN, RESULT, TURN, Branches
 from dejavu._sources.agents.claude.facts import describe_subagent, is_headless, note_start
 from dejavu._sources.agents.claude.prompts import PromptQueue, command_request, is_not_typed, say_user_text
+from dejavu._sources.agents.claude.subagents import AGENT_TOOLS, Subagents
 from dejavu._sources.agents.claude.tool_speech import PLAN_TOOLS, REPLY_KEYS, SIGNS, reply_in_call, speech_in_result
 from dejavu._sources.agents.claude.usage import tell_logged_usage, tell_usage
 from dejavu._sources.agents.claude.work import Work
@@ -63,6 +64,7 @@ class ClaudeReader(LineReader):
         self._plan_was_shown: bool = state[2] if state else False
         self._queue = PromptQueue()
         self._work = Work(sink) if sink.detailed else None
+        self._subagents = self._work and Subagents(sink, self._work)
         self._summaries: list[tuple[str, str]] = []
         self._has_calls = False
         #: What the user typed in the current row.
@@ -129,6 +131,8 @@ class ClaudeReader(LineReader):
             return
         if not self._branches.add(record.get("uuid") or line, record.get("parentUuid", PREVIOUS), line, BETWEEN):
             return
+        if self._subagents and "data" in record:
+            self._subagents.progress(record, line)
         attachment = record.get("attachment")
         if self._work and type(attachment) is dict:
             self.sink.record(line, from_stored(record.get("timestamp")))
@@ -165,6 +169,8 @@ class ClaudeReader(LineReader):
             if kind == TURN and self._plan:
                 self._say_plan()
             sink.record(line, from_stored(get("timestamp")), None, is_inline_subagent)
+            if is_inline_subagent and self._subagents:
+                self._subagents.inline(record, content)
             self._content(record, role, content)
         if "requestSessionId" in record and record["requestSessionId"] != session.id and not session.subagent:
             session.origin = text_of(record["requestSessionId"])
@@ -213,6 +219,8 @@ class ClaudeReader(LineReader):
                     self._work.call(text_of(block.get("id")), name, block.get("input"), at)
                 else:
                     sink.call("", name, block.get("input"), at)
+                if name in AGENT_TOOLS and self._subagents:
+                    self._subagents.started(text_of(block.get("id")), block.get("input"))
                 if name in REPLY_KEYS:
                     self._reply_through_tool(name, reply_in_call(name, block.get("input")), at)
             elif kind == "text":
