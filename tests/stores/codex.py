@@ -50,6 +50,13 @@ class Codex(Log):
     def shell(self, command, output="", code=0):
         return self.tool("exec_command", {"cmd": command}, f"Process exited with code {code}\nOutput:\n{output}")
 
+    def count(self, last, total):
+        """A `token_count` event. Each of the two is (input, output) or (input, output, cached input)."""
+        names = ("input_tokens", "output_tokens", "cached_input_tokens")
+        given = {"last_token_usage": last, "total_token_usage": total}
+        info = {key: dict(zip(names, counts, strict=False)) for key, counts in given.items() if counts}
+        return self.event("token_count", info=info)
+
     def title(self, text):
         with (self.home / ".codex/session_index.jsonl").open("a", encoding="utf-8") as file:
             file.write(json.dumps({"id": self.id, "thread_name": text}) + "\n")

@@ -11,6 +11,7 @@ from dejavu._sources.agents.codex import NOT_RESUMABLE
 from dejavu._sources.agents.codex.calls import CALLS, OUTPUTS, Calls
 from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, ITEM, CodexDialogue
 from dejavu._sources.agents.codex.rollouts import age_order, all_rollouts, ids_in_name
+from dejavu._sources.agents.codex.tokens import Tokens
 from dejavu._sources.agents.codex.wrappers import ANSWERS_SIGN
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import between, count_of, fields_of, say_summary, text_of
@@ -65,8 +66,7 @@ class CodexReader(LineReader):
         self._rollouts: dict[str, str] = {}
         self.borrowed: list[str] = []
         self._files_begun = 0
-        self._model = ""
-        self._has_usage_records = False
+        self._tokens = Tokens(sink) if sink.detailed and sink.wants_usage else None
         #: Many records are of these kinds, so they are passed over at once.
         self._unneeded = () if sink.detailed else _DETAIL_EVENTS
         #: An older subagent's file starts with a copy of its parent's, which only the turns' ids set apart.
@@ -81,10 +81,13 @@ class CodexReader(LineReader):
                 return
         elif type(payload := record.get("payload")) is dict and payload.get("type") in self._unneeded:
             return
-        if self._has_copy and self._is_copied(record):
-            return
-        if not self._first_own_ordinal or count_of(record.get("ordinal")) >= self._first_own_ordinal:
+        is_inherited = self._has_copy and self._is_copied(record)
+        if self._first_own_ordinal and count_of(record.get("ordinal")) < self._first_own_ordinal:
+            is_inherited = True
+        if not is_inherited:
             self._take(record, line, None)
+        elif self._tokens:
+            self._tokens.follow(record, line, is_own=False)
 
     def finish(self) -> Any:
         return None if self._has_copy else (self._has_header, self._first_own_ordinal, self._dialogue.state)
@@ -167,13 +170,15 @@ class CodexReader(LineReader):
             self.session.problem = "the rollout that holds its earlier turns cannot be read"
 
     def _take(self, record: Json, position: int, ref: Json | None, counts_usage: bool = True) -> None:
+        if self._tokens:
+            self._tokens.follow(record, position, counts_usage)
         kind = record.get("type")
         payload = record.get("payload")
         if payload is None:
             kind = "response_item"
             payload = record
         if kind == "event_msg":
-            self._event(record, payload, position, ref, counts_usage)
+            self._event(record, payload, position, ref)
         elif kind == "response_item":
             self._active.append(position)
             self.sink.record(position, from_stored(record.get("timestamp")), ref)
@@ -184,11 +189,7 @@ class CodexReader(LineReader):
         elif kind == "turn_context":
             if position > 0:  # A thread can move, and Codex resumes it where its latest turn ran.
                 self.session.cwd = text_of(payload.get("cwd")) or self.session.cwd
-            self._model = text_of(payload.get("model"))
-            self.sink.note_model(self._model)
-        elif kind == "token_usage_record" and self.sink.detailed and counts_usage:
-            self._has_usage_records = True
-            self._usage(record, text_of(payload.get("response_id")), payload["usage"], position)
+            self.sink.note_model(text_of(payload.get("model")))
 
     def _begin(self, record: Json, position: int, ref: Json | None) -> None:
         self._active.append(position)
@@ -217,21 +218,9 @@ class CodexReader(LineReader):
             return
         self.recognised = True
 
-    def _event(self, record: Json, event: Json, position: int, ref: Json | None, counts_usage: bool) -> None:
+    def _event(self, record: Json, event: Json, position: int, ref: Json | None) -> None:
         kind = event.get("type")
-        if kind == "token_count":
-            if (
-                self.sink.detailed
-                and self.sink.wants_usage
-                and counts_usage
-                and not self._has_usage_records
-                and event.get("info")
-            ):
-                # The running total names the reply: a repeat of this event, or a fork's copy, has the same one.
-                total = event["info"].get("total_token_usage") or {}
-                key = f"{self.session.family}:{total.get('input_tokens')}:{total.get('output_tokens')}"
-                self._usage(record, key, event["info"].get("last_token_usage") or {}, position)
-        elif kind in ("user_message", "agent_message"):
+        if kind in ("user_message", "agent_message"):
             self._begin(record, position, ref)
             self._say(USER if kind == "user_message" else ASSISTANT, event.get("message"), EVENT)
         elif kind == "item_completed":
@@ -266,12 +255,6 @@ class CodexReader(LineReader):
             start = self._turns[-turns:][0]
             self.sink.abandon(self._active[start:])
             del self._active[start:], self._turns[-turns:]
-
-    def _usage(self, record: Json, reply: str, usage: Json, position: int) -> None:
-        names = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
-        total, output, cached, written = (count_of(usage.get(name)) for name in names)
-        self.sink.record(position, from_stored(record.get("timestamp")))
-        self.sink.usage(reply, self._model, max(0, total - cached - written), output, cached, written)
 
 
 def _joined(parts: Any) -> str:
