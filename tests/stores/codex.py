@@ -50,6 +50,25 @@ class Codex(Log):
     def shell(self, command, output="", code=0):
         return self.tool("exec_command", {"cmd": command}, f"Process exited with code {code}\nOutput:\n{output}")
 
+    def script(self, source):
+        """Starts a code-mode call, which `printed` answers."""
+        return self.item("custom_tool_call", name="exec", call_id=self.call_id(), input=source)
+
+    def printed(self, *values, status="Script completed"):
+        texts = [f"{status}\nWall time 0.1 seconds\nOutput:\n"]
+        texts += [value if isinstance(value, str) else json.dumps(value) for value in values]
+        parts = [{"type": "input_text", "text": text} for text in texts]
+        return self.item("custom_tool_call_output", call_id=f"call_{self.calls}", output=parts)
+
+    def executed(self, command, output="", code=0, **fields):
+        item = {"type": "CommandExecution", "id": f"exec-{self.ordinal}", "command": ["/bin/sh", "-lc", command]}
+        item |= {"aggregated_output": output, "exit_code": code, "status": "failed" if code else "completed"}
+        return self.event("item_completed", item=item | fields)
+
+    def changed(self, changes, status="completed"):
+        item = {"type": "FileChange", "id": f"exec-{self.ordinal}", "changes": changes, "status": status}
+        return self.event("item_completed", item=item)
+
     def count(self, last, total):
         """A `token_count` event. Each of the two is (input, output) or (input, output, cached input)."""
         names = ("input_tokens", "output_tokens", "cached_input_tokens")

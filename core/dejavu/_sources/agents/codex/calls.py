@@ -3,30 +3,43 @@
 from __future__ import annotations
 
 from dejavu._base.model import IN_TOOL, USER, Json
-from dejavu._base.text.jsontext import compact
 from dejavu._sources.agents.codex.wrappers import answers_in
 from dejavu._sources.content import number_after, output_text, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.sink import Sink
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._sources.agents.codex.work import Work
+
 CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call")
 OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output", "tool_search_output")
-_FAILURES = ("script failed", "error:", "aborted by user", "apply_patch verification failed", "exec_command failed")
+#: The call was not carried out.
+_REFUSALS = (
+    "exec command rejected", "patch rejected", "failed to parse function arguments", "unsupported call",
+    "unsupported custom tool call", "approval policy is", "command blocked by", "tool call blocked by",
+)  # fmt: skip
+_FAILURES = (
+    "script failed", "error:", "aborted by user", "apply_patch verification failed", "exec_command failed",
+    "write_stdin failed", "collab spawn failed", "execution error", "failed in sandbox", *_REFUSALS,
+)  # fmt: skip
 _EXIT_LINES = ("\nprocess exited with code ", "\nexit code: ")
 _HEADER_CHARS = 300
-_REMEMBERED_SCRIPTS = 32
 
 
 class Calls:
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
-        #: The latest code-mode calls by id, and the one that still runs.
-        self._scripts: dict[str, str] = {}
-        self._running = ""
+        self.work: Work | None = None
+        if sink.detailed:
+            from dejavu._sources.agents.codex import work
 
-    def call(self, kind: str, item: Json) -> None:
+            self.work = work.Work(sink)
+
+    def call(self, kind: str, item: Json) -> object:
+        """Returns its arguments."""
         call_id = name = ""
-        if self._sink.detailed:
+        if self.work:
             call_id = text_of(item.get("call_id") or item.get("id"))
             name = text_of(item.get("name"))
         if kind == "custom_tool_call":
@@ -36,12 +49,10 @@ class Calls:
             arguments = item["action"]
         else:
             arguments = parsed_if_json(item.get("arguments"))
+        if self.work:
+            self.work.call(call_id, name, arguments)
         self._sink.call(call_id, name, arguments)
-        if self._sink.detailed and name == "exec" and isinstance(arguments, str):
-            self._scripts[call_id] = arguments
-            self._running = call_id
-            if len(self._scripts) > _REMEMBERED_SCRIPTS:
-                del self._scripts[next(iter(self._scripts))]
+        return arguments
 
     def output(self, item: Json) -> None:
         sink = self._sink
@@ -57,30 +68,20 @@ class Calls:
             sink.result(call_id, output)
             sink.say(USER, answers, note=IN_TOOL)
             return
-        if not sink.detailed:
+        if not self.work:
             sink.result(call_id, output)
             return
-        # Only Codex's own lines count: below "Output:" the command may print anything.
-        header = output[:_HEADER_CHARS].lstrip().lower().partition("\noutput:")[0]
+        header = ""
         if not isinstance(code, int):
+            # Only Codex's own lines count: below "Output:" the command may print anything.
+            header = output[:_HEADER_CHARS].lstrip().lower().partition("\noutput:")[0]
             lead = next((lead for lead in _EXIT_LINES if lead in "\n" + header), None)
             has_header = header.startswith(("chunk id", "wall time", "process exited", "exit code", "command:"))
             code = number_after("\n" + header, lead) if lead and has_header else None
         sink.result(call_id, output, code is None and header.startswith(_FAILURES))
         if code is not None:
             sink.exited(call_id, code)
-        if call_id == self._running:
-            self._running = ""
-
-    def ended(self, item: Json) -> None:
-        """A command or patch finished. In code mode only this tells of failure, and it does not name its call."""
-        code = item.get("exit_code")
-        code = code if isinstance(code, int) else None
-        if not (code or item.get("status") in ("failed", "declined")) or item.get("source") == "user_shell":
-            return
-        command = item.get("command")
-        text = text_of(command[-1] if isinstance(command, list) and command else command)
-        spellings = (text, compact(text)[1:-1]) if text else ()
-        callers = (key for key, script in reversed(self._scripts.items()) if any(word in script for word in spellings))
-        call_id = text_of(item.get("call_id")) or next(callers, self._running) or text_of(item.get("id"))
-        self._sink.exited(call_id, code or None)
+        if header.startswith(_REFUSALS):
+            self.work.refused(call_id)
+        else:
+            self.work.output(call_id, output, header, code)

@@ -66,6 +66,7 @@ class CodexReader(LineReader):
         self._rollouts: dict[str, str] = {}
         self.borrowed: list[str] = []
         self._files_begun = 0
+        self._is_paginated = False
         self._tokens = Tokens(sink) if sink.detailed and sink.wants_usage else None
         #: Many records are of these kinds, so they are passed over at once.
         self._unneeded = () if sink.detailed else _DETAIL_EVENTS
@@ -90,6 +91,8 @@ class CodexReader(LineReader):
             self._tokens.follow(record, line, is_own=False)
 
     def finish(self) -> Any:
+        if self._calls.work:
+            self._calls.work.finish()
         return None if self._has_copy else (self._has_header, self._first_own_ordinal, self._dialogue.state)
 
     def _is_copied(self, record: Json) -> bool:
@@ -109,6 +112,7 @@ class CodexReader(LineReader):
         session.branch = text_of(fields_of(git).get("branch"))
         session.remote = remote_name(fields_of(git).get("repository_url"))
         originator = text_of(header.get("originator"))
+        self._is_paginated = header.get("history_mode") == "paginated"
         session.automated = source in _HEADLESS_SOURCES or originator.startswith(_HEADLESS_PROGRAMS)
         session.resume_key = NOT_RESUMABLE if is_bare else ""
         spawn = source.get("subagent") if isinstance(source, dict) else None
@@ -231,10 +235,10 @@ class CodexReader(LineReader):
             elif item.get("type") == "Plan":
                 self._begin(record, position, ref)
                 self._dialogue.plan(text_of(item.get("text")))
-            elif item.get("type") in ("CommandExecution", "FileChange") and self.sink.detailed:
-                self._calls.ended(item)
-        elif kind in ("exec_command_end", "patch_apply_end") and self.sink.detailed:
-            self._calls.ended(event)
+            elif item.get("type") in ("CommandExecution", "FileChange"):
+                self._ended(record, event, position)
+        elif kind in ("exec_command_end", "patch_apply_end"):
+            self._ended(record, event, position)
         elif kind == "thread_goal_updated":
             self._begin(record, position, ref)
             self._dialogue.set_goal(text_of(fields_of(event.get("goal")).get("objective")).strip())
@@ -243,6 +247,11 @@ class CodexReader(LineReader):
         elif kind == "thread_rolled_back":
             self._roll_back(count_of(event.get("num_turns")))
         self.recognised = True
+
+    def _ended(self, record: Json, event: Json, position: int) -> None:
+        if self._calls.work:
+            self.sink.record(position, from_stored(record.get("timestamp")))
+            self._calls.work.recorded(event, self._is_paginated)
 
     def _say(self, role: str, content: object, form: int) -> None:
         if self._dialogue.message(role, content, form) and role == USER:
