@@ -2,8 +2,16 @@
 
 from __future__ import annotations
 
-from dejavu._base.model import ASSISTANT, USER
-from dejavu._sources.agents.codex.wrappers import IMAGE_TAGS, PLAN_START, is_wrapper, split_plan, split_request
+from dejavu._base.model import ASSISTANT, IN_TOOL, USER
+from dejavu._sources.agents.codex.imported import FOLDED, IMPORT_END, Imported
+from dejavu._sources.agents.codex.wrappers import (
+    IMAGE_TAGS,
+    PLAN_START,
+    is_sent_by_program,
+    is_wrapper,
+    split_plan,
+    split_request,
+)
 from dejavu._sources.content import IMAGE, is_injected, text_of
 from dejavu._sources.sink import Sink
 
@@ -34,10 +42,13 @@ class CodexDialogue:
         self._plan_form: int = state[2] if state else 0
         #: The thread's objective, which is repeated at every change of its status.
         self.goal: str = state[3] if state else ""
+        #: A script of this turn may set the goal, which is then not the user's words.
+        self.script_sets_goal: bool = state[4] if state else False
+        self._imported = Imported(sink)
 
     @property
     def state(self) -> Any:
-        return self._role, self._recent, self._plan_form, self.goal
+        return self._role, self._recent, self._plan_form, self.goal, self.script_sets_goal
 
     def message(self, role: str, content: Any, form: int) -> bool:
         """Whether this is a new message that somebody sent."""
@@ -46,7 +57,10 @@ class CodexDialogue:
                 return True
             if self._is_repeat(role, text, form):
                 return False
-            self._sink.say(role, text)
+            if FOLDED in text:
+                self._imported.unfold(role, text)
+            elif text != IMPORT_END:
+                self._sink.say(role, text)
             return True
         parts = self._spoken_parts(role, content, form)
         texts = [part for part in parts if part is not None]
@@ -54,6 +68,7 @@ class CodexDialogue:
             return False
         if role == USER:
             self._plan_form = 0
+            self.script_sets_goal = False
             parts = [part and self._without_context(part) for part in parts]
             texts = [part for part in parts if part]
         shown = [IMAGE if part is None else part for part in parts if part != ""]
@@ -61,6 +76,10 @@ class CodexDialogue:
             self._sink.attachment(role, "\n".join(shown) or "[context]")
         elif role == USER and is_injected(texts[0]):
             return False
+        elif role == USER and texts[0].startswith(FOLDED):
+            self._imported.unfold(role, "\n\n".join(texts))
+        elif role == USER and is_sent_by_program(texts[0]):
+            self._sink.say(role, " ".join(texts), injected=True)
         else:
             self._sink.say(role, " ".join(texts), shown="\n".join(shown) if len(shown) > 1 else "")
         return True
@@ -68,8 +87,15 @@ class CodexDialogue:
     def set_goal(self, objective: str) -> None:
         if objective and objective != self.goal:
             self.goal = objective
-            if not self._is_repeat(USER, objective, GOAL):
-                self._sink.say(USER, objective)
+            if self.script_sets_goal:
+                self.script_sets_goal = False
+            elif not self._is_repeat(USER, objective, GOAL):
+                self._sink.say(USER, objective, injected=is_sent_by_program(objective))
+
+    def reply_in_call(self, text: str) -> None:
+        """A message to the user that is a tool's argument. Codex may store it as a reply too."""
+        if text.strip() and not self._is_repeat(ASSISTANT, text, ITEM):
+            self._sink.say(ASSISTANT, text, note=IN_TOOL)
 
     def plan(self, text: str) -> None:
         """A plan as an item of its own. The reply's response item holds it too, and its event does not."""

@@ -15,7 +15,7 @@ from dejavu._sources.agents.codex.tokens import Tokens
 from dejavu._sources.agents.codex.wrappers import ANSWERS_SIGN
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import between, count_of, fields_of, say_summary, text_of
-from dejavu._sources.decoding import Shape, parsed_if_json
+from dejavu._sources.decoding import Shape
 from dejavu._sources.lines import LineFile, LineReader
 from dejavu._sources.sink import Sink
 
@@ -34,6 +34,7 @@ _ITEM = {
     **dict.fromkeys((*_HEADER, "subagent_history_start_ordinal", "goal", "thread_name", "turn_id")),
 }
 _DETAIL_EVENTS = ("token_count", "exec_command_end", "patch_apply_end")
+_MESSAGE_TOOLS = ("send_user_message_async", "send_message_to_user_async")
 #: Records of earlier files get negative positions, each file a range of this size.
 _FILE_SPAN = 1 << 32
 _MAX_BORROWED_FILES = 200
@@ -93,7 +94,9 @@ class CodexReader(LineReader):
     def finish(self) -> Any:
         if self._calls.work:
             self._calls.work.finish()
-        return None if self._has_copy else (self._has_header, self._first_own_ordinal, self._dialogue.state)
+        if self._has_copy or not self.recognised:  # A read that continued would keep the verdict "unreadable".
+            return None
+        return (self._has_header, self._first_own_ordinal, self._dialogue.state)
 
     def _is_copied(self, record: Json) -> bool:
         """Ids start with their time, so the subagent's own turns are those that are younger than it."""
@@ -202,9 +205,7 @@ class CodexReader(LineReader):
     def _item(self, record: Json, item: Json) -> None:
         kind = item.get("type")
         if kind in CALLS:
-            self._calls.call(kind, item)
-            if item.get("name") == "create_goal":
-                self._dialogue.goal = text_of(fields_of(parsed_if_json(item.get("arguments"))).get("objective")).strip()
+            self._speech_in_call(item.get("name"), self._calls.call(kind, item))
         elif kind in OUTPUTS:
             self._calls.output(item)
         elif kind == "message":
@@ -221,6 +222,14 @@ class CodexReader(LineReader):
         else:
             return
         self.recognised = True
+
+    def _speech_in_call(self, name: object, arguments: object) -> None:
+        if name == "create_goal":
+            self._dialogue.goal = text_of(fields_of(arguments).get("objective")).strip()
+        elif name == "exec" and "tools.create_goal(" in text_of(arguments):
+            self._dialogue.script_sets_goal = True
+        elif name in _MESSAGE_TOOLS:
+            self._dialogue.reply_in_call(text_of(fields_of(arguments).get("message")))
 
     def _event(self, record: Json, event: Json, position: int, ref: Json | None) -> None:
         kind = event.get("type")
