@@ -149,6 +149,12 @@ def test_a_long_command_ends_with_its_record_which_may_lack_the_first_lines(home
     assert runs(home, log) == [("call_1", "make", "one\ntwo\nboom", 2)]
 
 
+@pytest.mark.parametrize("recorded", ["", "two\n"])
+def test_a_record_just_after_its_output_is_completed_by_it(home, recorded):
+    log = Codex(home).shell("make", "one\ntwo\n", 2).executed("make", recorded, 2, id="call_1")
+    assert runs(home, log) == [("call_1", "make", "one\ntwo", 2)]
+
+
 def test_a_direct_command_has_its_folder_without_a_record(home):
     log = Codex(home).tool("exec_command", {"cmd": "make", "workdir": "lib"}, "Process exited with code 0\nOutput:\nok")
     assert runs(home, log) == [("call_1", "cd lib && make", "ok", 0)]

@@ -17,7 +17,7 @@ from dejavu._sources.edits import absolute_path, edits_of
 from dejavu._sources.sink import Sink
 
 _SCRIPT_TOOLS = ("exec", "js_repl")
-_REMEMBERED_SCRIPTS = 64
+_REMEMBERED = 64
 #: Codex's code for a command that has none: it was declined, killed, or could not be started.
 _NO_CODE = -1
 _NOT_STARTED = "execution error"
@@ -30,11 +30,13 @@ class Work:
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
         self._calls: dict[str, Caller] = {}
-        self._scripts: deque[Caller] = deque(maxlen=_REMEMBERED_SCRIPTS)
+        self._scripts: deque[Caller] = deque(maxlen=_REMEMBERED)
         #: The scripts that yielded, by their cell, and the calls that wait for them, by id.
         self._cells: dict[str, Caller] = {}
         self._waits: dict[str, Caller] = {}
         self._processes: dict[str, Execution] = {}
+        #: What the latest direct calls printed, for a record that comes just after its output.
+        self._printed: deque[tuple[Caller, str]] = deque(maxlen=_REMEMBERED)
         #: By their id, the records met so far. One may be stored in two forms.
         self._seen: dict[str, set[str]] = {}
         #: Whether this rollout is known to record every command and patch.
@@ -69,9 +71,10 @@ class Work:
             process = _word_after(header, "process running with session id ")
             request = call.requests[0]
             call.is_open = code is None
+            printed = output.partition("Output:\n")[2] if header else output
+            self._printed.append((call, printed))
             # Any other command is plain from its call and its result.
-            if process or (code is not None and (call.held or request.is_wait or _elsewhere(call, request.folder))):
-                printed = output.partition("Output:\n")[2] if header else output
+            if process or (code is not None and (request.is_wait or _elsewhere(call, request.folder))):
                 self._follow(call, request, Report(printed, code, process))
             if call.held and not call.is_open:
                 self._release(call, call.held)
@@ -152,20 +155,21 @@ class Work:
     def _recorded_run(self, call: Caller, item: Json, command: str, code: int | None) -> None:
         output = outcomes.recorded_output(item)
         was_stopped = item.get("status") == "declined" or (code == _NO_CODE and not output.startswith(_NOT_STARTED))
-        if not (output or was_stopped or call.script or call.is_open or call.shown):
-            return  # Some releases store no output here, and the call's result has it.
         call.commands.append(command)
         request = Request(command, outcomes.recorded_folder(item))
         run = Execution(request, [output], code, self._sink.position, self._sink.timestamp)
         if was_stopped:
             tell_nothing_ran(self._sink, call.id)
-        elif call.script or call.held or not call.is_open:
+        elif call.script or call.held:
             self._tell(call, run)
-        else:
+        elif call.is_open:
             call.held = run
+        else:
+            self._release(call, run)
 
     def _release(self, call: Caller, run: Execution) -> None:
         shown = "".join(output for it in call.shown for output in it.outputs)
+        shown = shown or next((printed for it, printed in reversed(self._printed) if it is call), "")
         run.outputs = [outcomes.completed(run.outputs[0], shown)]
         self._tell(call, run)
         call.held = None
