@@ -112,6 +112,8 @@ class FailureRow(KeyedRow):
     error: str
     #: The call that showed the error to be gone; None if none did.
     passed_at: int | None
+    #: The session left it failing. If it neither did nor passed, we do not know, and say nothing.
+    is_open: bool
 
 
 class ErrorRow(EventRow):

@@ -17,7 +17,7 @@ from dejavu._facts.keys import key_of
 from dejavu._facts.prose import short_line
 from dejavu._sessions.steps import Step
 from dejavu._sources.edits import FileEdit, absolute_path
-from dejavu._sources.runs import Run, Runs
+from dejavu._sources.runs import Run, Runs, left_running
 from dejavu._sources.todos import TodoList
 
 _COMMAND_CHARS = 1000
@@ -33,14 +33,17 @@ class CommandWork:
         self._session = session
         self._mask = mask
         self._runs: list[tuple[Run, list[Part]]] = []
-        self._tracker = Tracker(mask)
+        self._tracker = Tracker(mask, session.cwd)
         runs = Runs()
         for call in calls:
             # What a shell saved is among the changes as its command.
             if edits := [edit for edit in edited.get(call.event, ()) if not edit.is_saved_by_shell]:
-                self._tracker.changes.append(edits)
-            for run in runs.ended_by(call.event, call.results):
-                self._runs.append((run, parts_of(run.command, session.cwd)))
+                self._tracker.edited(edits)
+            ended = runs.ended_by(call.event, call.results)
+            if not ended and self._tracker.failures and (command := left_running(call.event, call.results)):
+                self._tracker.started(parts_of(command, session.cwd))
+            for run in ended:
+                self._runs.append((run, parts_of(run.command, session.cwd, run.folder)))
                 self._tracker.follow(*self._runs[-1])
 
     def commands(self) -> list[rows.CommandRow]:
@@ -59,6 +62,7 @@ class CommandWork:
                 "kind": "check" if part.role in CHECKS else "look" if part.role == LOOK else "action",
                 "error": short_line(failure.diagnosis.lines[0]),
                 "passed_at": failure.passed.run.call.index if failure.passed else None,
+                "is_open": failure.is_open,
             }
             for failure in self._tracker.failures
         ]

@@ -67,6 +67,12 @@ class Run:
         asked = fields.get("with_escalated_permissions") or fields.get("dangerouslyDisableSandbox")
         return bool(asked) or fields.get("sandbox_permissions") == "require_escalated"
 
+    @property
+    def folder(self) -> str:
+        """Where the call asked for it to run; "" if it did not say."""
+        fields = self.call.input if isinstance(self.call.input, dict) else {}
+        return text_of(fields.get("workdir") or fields.get("cwd") or fields.get("dir_path"))
+
     def output(self) -> str:
         """What it printed, without the agent's own lines."""
         return "\n".join(_printed(result.text) for result in self.results)
@@ -101,6 +107,13 @@ class Runs:
         if waiting[1]:
             self._running[waiting[1]] = run
         return None
+
+
+def left_running(call: Event, results: list[Event]) -> str:
+    """The command of a call that ended none, if it went on in the background."""
+    if not results or results[0].is_error or not _still_running(results[0].text, ""):
+        return ""
+    return "\n".join(commands_and_patch(call.input, call.input if isinstance(call.input, dict) else {})[0])
 
 
 def _still_running(text: str, command: str) -> re.Match[str] | None:

@@ -159,7 +159,7 @@ def test_a_failure_behind_a_pipe_is_seen_and_is_no_pass(home, found):
     ],
 )
 def test_only_the_same_check_resolves(home, found, failed, passed, is_same):
-    (occurrence,) = found(Claude(home).shell(failed, "Error: it broke", 1).shell(passed, "fine"))
+    (occurrence,) = found(Claude(home).shell(failed, "Error: it broke", 1).shell(passed, "3 passed"))
     assert (occurrence.steps is not None) == is_same
 
 

@@ -17,6 +17,7 @@ EXCEPTION = "exception"
 PROGRAM = "program"  # program: …
 LABELLED = "labelled"  # error: …
 VERDICT = "verdict"  # A failed test's name.
+TALLY = "tally"  # How many failed, which may be all that a pipe lets through.
 SENTENCE = "sentence"
 _LONGEST_LINE_CHARS = 1000
 _CONTINUATION_CHARS = 400
@@ -28,7 +29,7 @@ _SOURCE_FILE = r"(?:vet: )?(?:[A-Z]:)?[\w./@\\-]+\.[a-z]{1,6}"
 _TRACE = r"\n\s+Error Trace:.*(?:\n\s+\S+\.go:\d+)*"
 _SHAPES = re.compile(
     # A literal line break is found much faster than `^`, and the look-ahead passes over indented source code.
-    r"\n(?= {0,4}[^ \n]| +(?:[-●✖✕\d]|not ok|\w+_test\.go))"
+    r"\n(?= {0,4}[^ \n]| +(?:[-●✖✕×\d]|not ok|Test|\w+_test\.go))"
     rf"(?:(?P<{TEST_DETAIL}> +\w+_test\.go:\d+: .*(?:{_TRACE}\n\s+Error:.*(?:\n\s+\t +\t.*)?)?|E {{2,}}\S.*)"
     rf"|(?P<{DIAGNOSTIC}>{_SOURCE_FILE}(?::\d+:\d+:? (?!note|warning|- warning)|\(\d+,\d+\): error|:\d+: error)\s*\S.*"
     r"|\S+(?: \S+)?\): undefined reference to .+| +\d+:\d+ +error .+|error\[E\d+\]: .+|[A-Z]+\d{3,4} .+(?=\n +--> ))"
@@ -37,7 +38,10 @@ _SHAPES = re.compile(
     r"|panic: .+|fatal error: .+|WARNING: DATA RACE|thread .* panicked at .*(?:\n.+)?)"
     rf"|(?P<{LABELLED}>(?:fatal|error|Error|ERROR|FATAL)(?: TS\d+| \[\w+\])?: .+|CONFLICT \(.+| ! \[rejected\].+"
     r"|npm (?:ERR!|error) (?!code|path|command|errno|syscall|A complete|Lifecycle|workspace|location)\S.+)"
-    rf"|(?P<{VERDICT}> *--- FAIL: .+|FAILED \S.+|FAIL[: \t]+\S.+| *not ok \d+.*| *[●✖✕] \S.+)"
+    rf"|(?P<{VERDICT}> *--- FAIL: .+|FAILED \S.+| ?FAIL[: \t]+\S.+| *not ok \d+.*|\(fail\) .+"
+    r"| *[●✖✕×] (?!\d+ problems? \(0 errors|Console$)\S.+|test \S+ \.\.\. FAILED$)"
+    rf"|(?P<{TALLY}>(?:=+ | *Tests:? +| *)[1-9]\d* fail(?:ed|ing)?(?:$|[,( ](?:[ |(\d]|in ).*)"
+    r"|Found [1-9]\d* errors?(?:\.$| in .+))"
     rf"|(?P<{PROGRAM}>(?:\(eval\)|[\w./@-]+):(?:\d+:)? \S.*))",
     re.M,
 )
@@ -58,7 +62,7 @@ _LOGGED_CLASSES = ("network", "timeout", "database", "authentication", "missing-
 _BARE_ASSERTION = re.compile(r"(?:E )?(?:AssertionError:? ?)?(?:assert )?(?:[\W\d]|True|False|None)*")
 _GO_TEST_EVENT = re.compile(r"^(?:=== (?:RUN|CONT|NAME)| *--- (PASS|SKIP|FAIL):) +(\S+)", re.M)
 #: Most telling first. A test's name, and the sentence that sums up, say less than the line that gives the cause.
-_RANKS = {TEST_DETAIL: 0, DIAGNOSTIC: 0, EXCEPTION: 0, LABELLED: 0, PROGRAM: 0, VERDICT: 1, SENTENCE: 2}
+_RANKS = {TEST_DETAIL: 0, DIAGNOSTIC: 0, EXCEPTION: 0, LABELLED: 0, PROGRAM: 0, VERDICT: 1, TALLY: 4, SENTENCE: 2}
 
 
 class Complaint(NamedTuple):
@@ -98,6 +102,7 @@ def complaints_in(output: str, sentences: bool = True) -> list[Complaint]:
     if "During handling of the above" in output or "was the direct cause of" in output:
         raised = [complaint for complaint in complaints if complaint.shape == EXCEPTION]
         complaints = raised[-1:] + [complaint for complaint in complaints if [complaint] != raised[-1:]]
+    complaints = [complaint for complaint in complaints if complaint.shape != TALLY] or complaints[:1]
     if (sentences or complaints) and not any(complaint.is_cause for complaint in complaints):
         complaints += _sentences(output)
     return _assertion_first(sorted(complaints, key=_rank))[:MOST_COMPLAINTS]

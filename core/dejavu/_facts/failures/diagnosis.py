@@ -20,6 +20,7 @@ _SOUGHT_CHARS = 40
 _QUOTING_LINES = 5
 _FILE_ENDING = re.compile(r"\.([a-z]{1,6})(?::\d|\(\d|\", line )")
 _NAMED_LINTER = re.compile(r" \((?!typecheck)[a-z][a-z0-9_]+\)$|:\d+:\d+: [A-Z]+\d{3,4} ")
+_OF_A_TYPE_CHECKER = re.compile(r"error TS\d|\.pyi?:\d+(?::\d+)?(?::| -) error: ")
 _PYTHON_FRAME = re.compile(r'^ *File "([^"\n]+)", line \d+', re.M)
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\]([a-z]\w+)[/\\]")
 #: A compiler's "invalid argument" is not about the command line.
@@ -28,7 +29,7 @@ _SOUNDS_FINE = re.compile(
     r"ok\b|PASS|\? |\$ |> |hint:|warning|go: downloading|\^C|nothing to commit|KeyboardInt|\W*$", re.I
 )
 _UNMET = re.compile(r"expect|\bwant|\bgot\b|\d fail(?:ed|ing|ure)|tests? fail", re.I)
-_CAUSES = (complaints.DIAGNOSTIC, complaints.TEST_DETAIL, complaints.EXCEPTION, complaints.VERDICT)
+_CAUSES = (complaints.DIAGNOSTIC, complaints.TEST_DETAIL, complaints.EXCEPTION, complaints.VERDICT, complaints.TALLY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +150,8 @@ def _class(found: list[Complaint], part: Part, doers: list[Part]) -> str:
 def _culprit(complaint: Complaint, failure_class: str, parts: list[Part]) -> Part:
     """Of several checks the one that best proves the error gone; of other commands the last that may have said it."""
     likely = [programs.LINT] if failure_class == classes.LINT else []
+    if _OF_A_TYPE_CHECKER.search(complaint.line):
+        likely = [programs.BUILD]
     for role in [*likely, programs.TEST, programs.BUILD, programs.LINT]:
         checks = [part for part in parts if part.role == role]
         if checks and failure_class not in (classes.GIT_STATE, classes.MERGE_CONFLICT):

@@ -1,14 +1,21 @@
-"""Following each failure of a session until its check passes: the one rule for whether it did."""
+"""Following each failure of a session to its verdict: it passed later, it is open, or we do not know.
+
+`covers.py` says what proves a pass, `probes.py` what is no failure of the work, and `doubts.py` what leaves it unknown.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from dejavu._facts.failures import classes, programs
+from dejavu._facts.failures.attempts import Attempt, FailedRun
 from dejavu._facts.failures.complaints import MOST_COMPLAINTS
+from dejavu._facts.failures.covers import commands_within, covers, ran_nothing, shows_gone
 from dejavu._facts.failures.diagnosis import Diagnosis, diagnose
+from dejavu._facts.failures.doubts import OpenFailures
+from dejavu._facts.failures.probes import Checkout, is_probe
 from dejavu._facts.failures.programs import ACT, CHECKS, LOOK
 from dejavu._facts.failures.shell import Part
 from dejavu._facts.failures.signature import signature_of
@@ -20,36 +27,8 @@ Change = Part | list[FileEdit]
 #: Each run is compared with the open errors and commands of its program, so the oldest beyond these are given up.
 _MOST_OPEN = 40
 _MOST_OPEN_COMMANDS = 400
-_NOTHING_RAN = re.compile(r"no tests (?:to run|ran)|collected 0 items|No projects matched the filters")
-_SOMETHING_RAN = re.compile(r"^ok +\t[^\[\n]*$|\b[1-9]\d{0,9} pass", re.M)
-_WRONG_FOLDER = re.compile(
-    r"main module|go\.mod file not found|Cargo\.toml|package\.json|[Nn]o makefile|no POM|pyproject"
-)
-_SUMMARY_CHARS = 4000
-
-
-@dataclass(frozen=True, slots=True)
-class Attempt:
-    """One run of a check."""
-
-    run: Run
-    part: Part
-    #: The commands before it on its line that prepared the shell, such as `source .venv/bin/activate`.
-    setup: tuple[Part, ...]
-    #: How many of the session's changes came before it.
-    changes: int
-
-    @property
-    def manner(self) -> tuple[object, ...]:
-        """Equal when two checks were called alike: with the same set-up, variables, wrappers and sandbox."""
-        return [part.words for part in self.setup], self.part.words[: self.part.start + 1], self.run.unconfined
-
-
-@dataclass(slots=True)
-class FailedRun:
-    attempt: Attempt
-    diagnosis: Diagnosis
-    passed: Attempt | None = None
+#: A commit or a `--continue` ends the merge that these began.
+_MERGING = frozenset(("git pull", "git merge"))
 
 
 @dataclass(slots=True)
@@ -76,10 +55,13 @@ class TrackedError:
 
 
 class Tracker:
-    """Give it a session's runs in order, and add the edits between them to its `changes`."""
+    """Give it a session's runs and edits in order."""
 
-    def __init__(self, mask: Callable[[str], str]) -> None:
+    def __init__(self, mask: Callable[[str], str], cwd: str) -> None:
         self._mask = mask
+        self._cwd = cwd
+        self._left = OpenFailures(cwd)
+        self._checkout = Checkout()
         self.failures: list[FailedRun] = []
         self.errors: list[TrackedError] = []
         self.changes: list[Change] = []
@@ -91,24 +73,41 @@ class Tracker:
         self._open: dict[str, list[TrackedError]] = {}
         self._just_passed: dict[str, list[TrackedError]] = {}
 
+    def edited(self, edits: list[FileEdit]) -> None:
+        self.changes.append(edits)
+        self._checkout.is_other = False
+        self._left.edited(edits)
+
+    def started(self, parts: Sequence[Part]) -> None:
+        """A command line whose end we may never see."""
+        for part in parts:
+            self._left.ran(part)
+
     def follow(self, run: Run, parts: Sequence[Part]) -> None:
         diagnosis = diagnose(run, parts, self._mask)
         changes = self.changes
         setup: tuple[Part, ...] = ()
         for at, part in enumerate(parts):
             if diagnosis and part is diagnosis.part:
-                self._failed(FailedRun(Attempt(run, part, setup, len(changes)), diagnosis))
+                self._failed(failure := FailedRun(Attempt(run, part, setup, len(changes)), diagnosis))
+                if not (self._checkout.is_other or is_probe(failure, parts[at + 1 :], self._cwd)):
+                    self._left.failed(failure)
                 if not part.status_is_hidden:
                     break
                 continue
+            if part.program == "git":
+                self._checkout.follow(part)
             if part.prepares_shell and part.follower:
                 setup = (*setup[-5:], part)
                 continue
             if part.role == LOOK and (part.name not in self._failing or part.program in programs.SHELL_WORDS):
                 continue
             has_passed = _has_passed(run, parts, at, diagnosis)
-            if has_passed and part.name in self._failing:
-                self._passed(Attempt(run, part, setup, len(changes)))
+            if self.failures and not (part.role in CHECKS and (self._checkout.is_other or ran_nothing(run))):
+                if has_passed:
+                    self._passed(Attempt(run, part, setup, len(changes)))
+                if has_passed or not run.failed or part is not parts[-1]:
+                    self._left.ran(part)
             if part.role == ACT and (diagnosis or has_passed or not run.failed):
                 changes.append(part)
             if has_passed and part.role != LOOK:
@@ -138,7 +137,7 @@ class Tracker:
                 error.cleared = None
                 error.tries.append(attempt)
                 is_new = is_new and error.signatures[0] != signatures[0]
-            elif not error.cleared and _got_further(error.diagnosis, diagnosis) and part.covers(failed):
+            elif not error.cleared and _got_further(error.diagnosis, diagnosis) and _repeats(part, failed):
                 error.cleared = attempt
         if is_new:
             self.errors.append(TrackedError(failure, signatures, [attempt]))
@@ -146,15 +145,31 @@ class Tracker:
             del waiting[:-_MOST_OPEN]
 
     def _passed(self, attempt: Attempt) -> None:
-        name = attempt.part.name
+        part = attempt.part
+        if part.name in self._failing:
+            self._settle(part.name, attempt, partial(shows_gone, attempt, part))
+            # Even if this pass was out of sight, what is done after it is no fix.
+            for error in self._open[part.name]:
+                if not error.cleared and covers(part, error.first.attempt.part):
+                    error.cleared = attempt
+        for inner in commands_within(attempt):
+            if inner.name in self._failing:
+                self._settle(inner.name, attempt, partial(shows_gone, attempt, inner))
+        if part.name == "git commit" or (part.program == "git" and "--continue" in part.words):
+            for name in self._failing.keys() & _MERGING:
+                self._settle(name, attempt, _is_unfinished_merge)
+
+    def _settle(self, name: str, attempt: Attempt, is_gone: Callable[[FailedRun], bool]) -> None:
         failing = self._failing[name]
-        for identity, failures in list(failing.items()) if failing and not _ran_nothing(attempt) else ():
+        for identity, failures in list(failing.items()):
             # The runs of one command are covered alike, and the latest has the fewest changes behind it.
-            while failures and _tests(attempt, failures[-1]):
-                failures.pop().passed = attempt
+            while failures and is_gone(failures[-1]):
+                failure = failures.pop()
+                failure.passed = attempt
+                failure.is_open = False
             if not failures:
                 del failing[identity]
-        unconfirmed = [error for error in self._just_passed.get(name, ()) if not _tests(attempt, error.first)]
+        unconfirmed = [error for error in self._just_passed.get(name, ()) if not is_gone(error.first)]
         waiting = self._open.get(name, [])
         for error in waiting:
             if error.passed:
@@ -165,27 +180,14 @@ class Tracker:
         self._just_passed[name] = unconfirmed[-_MOST_OPEN:]
 
 
-def _tests(attempt: Attempt, failure: FailedRun) -> bool:
-    """Whether this passing shows that the error is gone."""
-    failed = failure.attempt
-    if attempt.part.covers(failed.part):
-        return True
-    if attempt.changes > failed.changes:
-        return False
-    # With nothing else changed, wrong arguments are mended by nearly the same ones, and a wrong folder by another.
-    if failure.diagnosis.failure_class == classes.USAGE:
-        return not set(attempt.part.targets).isdisjoint(failed.part.targets)
-    is_elsewhere = (
-        not failed.part.folder and attempt.part.role in CHECKS and attempt.part.filters == failed.part.filters
-    )
-    return is_elsewhere and bool(attempt.part.folder and _WRONG_FOLDER.search(failure.diagnosis.lines[0]))
+def _repeats(part: Part, failed: Part) -> bool:
+    """Under a wider pattern, another test's error can hide this one's."""
+    return part.filters in ([], failed.filters) and covers(part, failed)
 
 
-def _ran_nothing(attempt: Attempt) -> bool:
-    if attempt.part.role not in CHECKS:
-        return False
-    summary = attempt.run.results[-1].text[-_SUMMARY_CHARS:]
-    return bool(_NOTHING_RAN.search(summary)) and not _SOMETHING_RAN.search(summary)
+def _is_unfinished_merge(failure: FailedRun) -> bool:
+    """One that was aborted is no longer open."""
+    return failure.is_open and failure.diagnosis.failure_class == classes.MERGE_CONFLICT
 
 
 def _is_back(error: TrackedError, diagnosis: Diagnosis, signatures: list[str]) -> bool:

@@ -82,26 +82,31 @@ _LOOKING_VERBS = {
 #: With no name after them, these list what there is.
 _LISTING_VERBS = word_set("branch remote tag")
 _ROLES = {
-    **dict.fromkeys(word_set("pytest py.test unittest tox jest vitest mocha rspec phpunit ctest"), TEST),
+    **dict.fromkeys(word_set("pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit ctest bats"), TEST),
     **dict.fromkeys(
         word_set("ruff flake8 pylint black eslint biome prettier golangci-lint staticcheck gofmt rubocop shellcheck"),
         LINT,
     ),
+    **dict.fromkeys(word_set("oxlint stylelint"), LINT),
+    **dict.fromkeys(word_set("basedpyright ty svelte-check"), BUILD),
     **dict.fromkeys(word_set("mypy pyright tsc tsgo vue-tsc phpstan rustc javac gcc g++ clang clang++ cc"), BUILD),
 }
 _VERB_ROLES = {
     **dict.fromkeys(word_set("test tests spec nextest e2e"), TEST),
     **dict.fromkeys(word_set("lint clippy vet"), LINT),
-    **dict.fromkeys(word_set("build compile check typecheck verify ci"), BUILD),
+    **dict.fromkeys(word_set("build compile check typecheck type types tsc verify validate ci"), BUILD),
 }
 #: Their first words choose what they do.
-_TASK_RUNNERS = word_set("go cargo npm pnpm yarn bun deno make just mise mvn mvnw gradle gradlew dotnet swift mix zig")
-_WITH_VERBS = _TASK_RUNNERS | word_set(
+_TOOLCHAINS = word_set("go cargo deno mvn mvnw gradle gradlew dotnet swift mix zig playwright next vite")
+#: What a verb of these does is the project's to say.
+TASK_RUNNERS = word_set("npm pnpm yarn bun make just mise task turbo nx poe rake")
+_WITH_VERBS = (_TOOLCHAINS | TASK_RUNNERS) | word_set(
     "git gh pip uv poetry docker kubectl helm terraform brew apt apt-get bundle ruff"
 )
 _VERBS_WITH_OBJECT = word_set("run run-script mod pr issue release repo workflow compose stash")
 #: They change nothing that a test or a build would notice.
 BOOKKEEPING = frozenset(("git add", "git commit", "git push", "git fetch", "git tag", "git credential", "curl"))
+INTERPRETERS = word_set("python node ruby perl sh bash zsh")
 #: They choose the tools and variables of the commands that follow in the same shell.
 PREPARING = word_set("export unset source . eval nvm fnm conda pyenv rbenv sdk asdf")
 _REWRITING_FLAGS = word_set("-w --write --fix")
@@ -132,9 +137,15 @@ def role_of(program: str, verbs: list[str], flags: list[str], has_targets: bool)
         return LOOK
     if verbs == ["config"] and any(flag.startswith(("--get", "--list")) for flag in flags):
         return LOOK
-    if program in _TASK_RUNNERS and verbs != ["ci"]:
-        return _VERB_ROLES.get(verbs[-1].partition(":")[0].partition("-")[0], ACT)
+    if (program in TASK_RUNNERS or program in _TOOLCHAINS) and (verbs != ["ci"] or program in ("make", "just")):
+        task = verbs[-1].replace("-", ":").split(":")
+        rewrites = "fix" in task or not _REWRITING_FLAGS.isdisjoint(set(flags) - {"-w"})
+        return ACT if rewrites else _VERB_ROLES.get(task[0]) or _VERB_ROLES.get(task[-1], ACT)
     return ACT
+
+
+def is_checker(program: str) -> bool:
+    return program in _ROLES or program == "playwright"
 
 
 def tidies(program: str, name: str) -> bool:

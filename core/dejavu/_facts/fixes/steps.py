@@ -12,7 +12,9 @@ from collections.abc import Callable
 from dejavu._base.credentials.masker import masked
 from dejavu._base.text.matching import word_set
 from dejavu._facts.failures import classes, programs
-from dejavu._facts.failures.outcomes import Attempt, Change, TrackedError
+from dejavu._facts.failures.attempts import Attempt
+from dejavu._facts.failures.outcomes import Change, TrackedError
+from dejavu._facts.failures.probes import IS_PROSE, IS_SCRATCH
 from dejavu._facts.failures.programs import CHECKS, LOOK
 from dejavu._facts.failures.shell import Part
 from dejavu._facts.fixes.clues import BEARS, Clues, introduces
@@ -34,14 +36,12 @@ _OF_BEHAVIOUR = (classes.TEST_FAILURE, classes.RUNTIME_ERROR, classes.SHARED_STA
 _INSTALLS = word_set("install i ci add get tidy download sync update upgrade require generate vendor")
 _SETS_UP = _INSTALLS | word_set("use trust login migrate up start init activate chmod mkdir kill pkill export source .")
 _REWRITERS = word_set("sed perl")
-_RUNS_SCRIPTS = word_set("python node ruby perl sh bash zsh")
 _MOVES_FILES = word_set("cp mv rm")
-_IS_PROSE = re.compile(r"\.(?:mdx?|rst|adoc)$|(?:^|/)(?:README|CHANGELOG|LICENSE|NOTES)[^/]*$", re.I)
 _IMPORT = re.compile(r'\s*(?:import |from \S+ import |"[\w./-]+"$)')
-_IS_SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders)/")
 #: An error that only sums others up says nothing that a fix could be looked up by.
 _SUMS_UP = re.compile(
     r"FAIL \S+ (?:\[\w+ failed\]|[\d.]+s)$|FAIL$|ERROR task failed$|make(?:\[\d+\])?: \*\*\* .*Error \d+$"
+    r"|[=\s]*(?:Tests:? |Test Files |Found )?\d+ (?:fail|errors?\b)"
 )
 
 
@@ -109,10 +109,10 @@ class _Repair:
     def _may_matter(self, hunk: Hunk) -> bool:
         if self._clues.file and self._clues.names_file(hunk.path):
             return self._kind == classes.LINT or not hunk.is_comment
-        return not (hunk.is_comment or _IS_PROSE.search(hunk.path) or _IS_SCRATCH.match(hunk.path))
+        return not (hunk.is_comment or IS_PROSE.search(hunk.path) or IS_SCRATCH.match(hunk.path))
 
     def _may_mend(self, part: Part) -> bool:
-        if programs.tidies(part.program, part.name) or _is_inline_script(part) or discards_work(part.text):
+        if programs.tidies(part.program, part.name) or part.is_inline_script or discards_work(part.text):
             return False
         if len(part.text) > _LINE_CHARS or part.name == self._failed.part.name == "git commit":
             return False
@@ -239,6 +239,8 @@ class _Repair:
         cleared = self._cleared
         if cleared.part.name == "go test" and "-c" in cleared.part.flags:
             return []  # It only compiles the tests.
+        if cleared.part.name != failed.part.name:
+            return []  # A task that happens to include the check is no better way to call it.
         if cleared.part.role in CHECKS and _only_drops_settings(failed, cleared):
             return []  # They may have switched on the very test that failed.
         differs = failed.manner[:2] != cleared.manner[:2]
@@ -251,7 +253,7 @@ class _Repair:
         elif not self._has_changes and self._kind in (classes.USAGE, "missing-file", "timeout", classes.OTHER):
             differs = differs or (cleared.part.folder, cleared.part.text) != (failed.part.folder, failed.part.text)
         line = _command_line(cleared, failed)
-        stands_alone = not (line.endswith("…") or _is_inline_script(cleared.part) or re.search(r"\$\d", line))
+        stands_alone = not (line.endswith("…") or cleared.part.is_inline_script or re.search(r"\$\d", line))
         return [RUN_AS + line] if differs and stands_alone else []
 
     def _worded(self, hunks: list[Hunk]) -> list[str]:
@@ -302,15 +304,10 @@ def _is_source(path: str) -> bool:
 
 
 def _is_scratch(part: Part) -> bool:
-    return any(_IS_SCRATCH.match(word.strip("'\"")) for word in part.words[part.start :])
-
-
-def _is_inline_script(part: Part) -> bool:
-    is_given_code = part.program in _RUNS_SCRIPTS and not {"-c", "-e", "-"}.isdisjoint(part.words)
-    return part.has_document or (is_given_code and not any("i" in flag for flag in part.flags))
+    return any(IS_SCRATCH.match(word.strip("'\"")) for word in part.words[part.start :])
 
 
 def _is_opaque(part: Part) -> bool:
-    if _is_inline_script(part):
+    if part.is_inline_script:
         return bool(re.search(r"write|>|\bsed\b", part.text))
     return part.program in _REWRITERS or part.program in _MOVES_FILES or part.name in ("git checkout", "git switch")

@@ -50,7 +50,7 @@ def _state(work: Work) -> WorkState:
     files = in_project(work.files(work.edits()))
     commits = listed_commits(work.commits())
     todos = open_todos(facts)
-    failures = open_failures(facts)
+    failures = open_failures(work)
     sizes = dict(zip(_MOST, (len(corrections), len(files), len(commits), len(todos), len(failures)), strict=True))
     state: WorkState = {
         "corrections": corrections[-_MOST["corrections"] :],

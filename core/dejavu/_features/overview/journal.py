@@ -165,7 +165,7 @@ class _Diary:
             if day == days[-1] and self._day_of(last_time) and not session.superseded:
                 entry["openTodos"] = open_todos(facts)
                 entry["promptsSinceTodos"] = prompts_since_todos(facts)
-                entry["openFailures"] = open_failures(facts)
+                entry["openFailures"] = open_failures(work)
             yield entry
 
     def _day_of(self, timestamp: str) -> str:

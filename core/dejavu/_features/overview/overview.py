@@ -65,7 +65,7 @@ def _overview(env: Environment, facts: Facts, session: Session, subagents: list[
         "commits": commits,
         "pullRequests": listed_requests(work.pull_requests()),
         "failures": failures,
-        "failedCommands": failed_commands(own),
+        "failedCommands": failed_commands(work),
         "todos": listed_todos(own),
         "subagents": [card(env, subagent) for subagent in subagents],
         "callsAfterReply": summary["calls_after_reply"],

@@ -58,7 +58,8 @@ class Failure(TypedDict):
     #: The part of the command line that failed.
     command: str
     error: str
-    #: Whether the same command, or one that covers it, passed later; and which call that was.
+    #: Whether the same command, or one that covers it, was seen to pass later; and which call that was.
+    #: False does not mean that it still fails: `failedCommands` lists those that do.
     resolved: bool
     resolvedAt: NotRequired[int]
     #: A test, linter or build; a command that only reads; or any other.

@@ -66,6 +66,13 @@ class Work:
     def pull_requests(self) -> list[Attributed[PullRequestRow]]:
         return self._attributed(lambda facts: facts.rows["pull_requests"])
 
+    def was_delegated_after(self, time: str) -> bool:
+        """Whether a subagent that was still at work then edited, committed, or saw a check pass."""
+        return any(
+            facts.summary["ended"] >= time and (facts.rows["edits"] or facts.rows["commits"] or facts.rows["passes"])
+            for facts, _ in self._subagents
+        )
+
     def _attributed(self, rows_of: Callable[[SessionFacts], list[Row]]) -> list[Attributed[Row]]:
         def own(facts: SessionFacts) -> list[Row]:
             return [
@@ -168,30 +175,33 @@ def listed_failures(facts: SessionFacts) -> list[Failure]:
     return listed
 
 
-def failed_commands(facts: SessionFacts) -> list[FailedCommand]:
-    """Checks, and other commands that passed later or failed in the last turn that ran any.
-
-    An earlier command that failed and was never tried again was an experiment, not work left undone.
-    """
-    last_turn = max((prompt["event"] for prompt in facts.rows["prompts"] if prompt["calls"]), default=0)
+def failed_commands(work: Work) -> list[FailedCommand]:
+    """What was left failing and what passed later. One whose end we do not know is left out."""
+    rows = work.facts.rows
+    last_turn = max((prompt["event"] for prompt in rows["prompts"] if prompt["calls"]), default=0)
     commands: dict[str, FailedCommand] = {}
-    for failure in (row for row in facts.rows["failures"] if row["event"] >= 0):
+    times: dict[str, int] = {}
+    for failure in (row for row in rows["failures"] if row["event"] >= 0 and row["kind"] != "look"):
+        identity = failure["identity"]
+        times[identity] = times.get(identity, 0) + 1
         resolved = failure["passed_at"] is not None
-        is_of_note = failure["kind"] == "action" and (resolved or failure["event"] > last_turn)
-        if failure["kind"] == "check" or is_of_note:
-            earlier = commands.pop(failure["identity"], None)
-            commands[failure["identity"]] = {
+        # A push or an install that failed in an earlier turn is one that the user may have done since.
+        is_open = failure["is_open"] and (failure["kind"] == "check" or failure["event"] > last_turn)
+        if resolved or (is_open and not work.was_delegated_after(failure["time"])):
+            commands[identity] = {
                 "event": failure["event"],
                 "command": failure["command"],
                 "error": failure["error"],
                 "resolved": resolved,
-                "times": earlier["times"] + 1 if earlier else 1,
+                "times": times[identity],
             }
+        elif identity in commands and commands[identity]["resolved"]:
+            del commands[identity]  # It failed again after that pass.
     return sorted(commands.values(), key=lambda command: (command["resolved"], -command["event"]))
 
 
-def open_failures(facts: SessionFacts) -> list[FailedCommand]:
-    return [command for command in failed_commands(facts) if not command["resolved"]]
+def open_failures(work: Work) -> list[FailedCommand]:
+    return [command for command in failed_commands(work) if not command["resolved"]]
 
 
 def listed_todos(facts: SessionFacts) -> list[Todo]:
