@@ -160,6 +160,7 @@ def work_journal(
     seven days unless told otherwise. Use it for "what did I do last week?" or a stand-up note."""
     filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
     result = journal(env, filters)
+    env.redactor.document(result)
     return {"note": stand_up_note(result), "skippedStores": result["skippedStores"]}
 
 

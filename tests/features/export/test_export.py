@@ -67,7 +67,7 @@ def test_a_page_reads_like_the_session(home, cli):
     assert str(home) not in html
     markdown = cli("export", log.id).out
     assert markdown.startswith("# Broken build\n\n- Agent: Claude Code\n")
-    assert "## User · #0 · 2026-03-04 09:00\n\nwhy *this*?\n\n## Claude Code · #2" in markdown
+    assert "## User · #0 · 2026-03-04 09:00\n\nwhy \\*this\\*?\n\n## Claude Code · #2" in markdown
     assert "```sh\nmake\n```" in markdown
     assert "hidden" not in markdown
     assert "no rule" not in cli("export", log.id, "--no-tools").out

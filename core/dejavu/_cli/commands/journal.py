@@ -3,7 +3,6 @@ from __future__ import annotations
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
-from dejavu._cli.paint import Paint
 from dejavu._features.overview.journal import DAYS, journal
 from dejavu._features.overview.note import WEEK_CHARS, stand_up_note
 
@@ -18,15 +17,17 @@ def run(args: Arguments, console: Console) -> None:
     if args["paths"]:
         console.paths({entry["path"]: entry for day in result["days"] for entry in day["sessions"]}.values())
     else:
-        console.result(result, lambda: _render(console.paint, result, None if args["full"] else args["budget_chars"]))
+        console.result(result, lambda: _render(console, result, None if args["full"] else args["budget_chars"]))
 
 
-def _render(paint: Paint, result: Journal, week_chars: int | None) -> str:
+def _render(console: Console, result: Journal, week_chars: int | None) -> str:
+    paint = console.paint
     if not result["days"]:
         period = f"from {result['since']} to {result['until']}" if "until" in result else f"since {result['since']}"
         last = result.get("lastActive")
         advice = f" The last was on {last}: add --until {last} for that week." if last else ""
         return paint(f"No sessions {period}.{advice}")
+    console.env.redactor.document(result)
     lines = stand_up_note(result, week_chars).split("\n")
     return "\n".join(paint(line, "bold") if line.startswith(("#", "*")) else line for line in lines)
 

@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-import re
-
 from markdown_it import MarkdownIt
 
-from dejavu._base.model import THINKING, Json
-from dejavu._base.text.inert import inert
+from dejavu._base.model import THINKING, USER, Json
+from dejavu._base.text.escaping import escaped, fenced, heading, list_item, paragraph, strong
+from dejavu._base.text.inert import inert, one_line
 from dejavu._features.export.document import facts_of, time_of
 from dejavu._features.export.results import ExportDocument
 from dejavu._features.export.steps import ExportStep, turns_of
 
 _PARSER = MarkdownIt("commonmark").enable("table")
 _ACTIVE = ("html_block", "html_inline", "image")
+_PLAIN = {"paragraph_open", "paragraph_close", "inline", "text", "softbreak"}
 _END = "\n\n***"
 
 
 def as_markdown(document: ExportDocument) -> str:
-    facts = "\n".join(f"- {name}: {_escaped(value)}" for name, value in facts_of(document))
-    sections = [f"# {_escaped(document['title'])}", facts]
+    facts = "\n".join(list_item(f"{name}: {value}") for name, value in facts_of(document))
+    sections = [heading(1, document["title"]), facts]
     for turn in turns_of(document):
         first = turn.steps[0].event
         if turn.speaker:
-            heading = (turn.speaker, f"#{first['index']}", time_of(first.get("timestamp", "")))
-            sections.append("## " + _escaped(" · ".join(filter(None, heading))))
+            parts = (turn.speaker, f"#{first['index']}", time_of(first.get("timestamp", "")))
+            sections.append(heading(2, " · ".join(filter(None, parts))))
         sections += map(_step, turn.steps)
     return "\n\n".join(sections)
 
@@ -33,14 +33,24 @@ def _step(step: ExportStep) -> str:
     event = step.event
     if step.is_tool:
         summary, text, language = step.call()
-        title = f"**{_escaped(step.name)}**" + (f" {_escaped(summary)}" if language == "diff" else "")
-        outputs = [_fenced(inert(result["output"]), "text") for result in step.results if result["output"].strip()]
-        parts = [title + (f" ({step.failure})" if step.failure else ""), text and _fenced(text, language), *outputs]
+        title = strong(step.name) + (f" {escaped(summary)}" if language == "diff" else "")
+        outputs = [fenced(inert(result["output"]), "text") for result in step.results if result["output"].strip()]
+        parts = [title + (f" ({step.failure})" if step.failure else ""), text and fenced(text, language), *outputs]
         return "\n\n".join(filter(None, parts))
     text = inert(event["text"])
     if event.get("injected") or event["kind"] == THINKING:
-        return f"*{'Reasoning' if event['kind'] == THINKING else 'Injected text'}*\n\n{_fenced(text, 'text')}"
-    return text.strip("\n") if _is_harmless(text) else _fenced(text, "text")
+        return f"*{'Reasoning' if event['kind'] == THINKING else 'Injected text'}*\n\n{fenced(text, 'text')}"
+    if not _is_harmless(text):
+        return fenced(text, "text")
+    # An agent writes Markdown on purpose. A prompt is shown as it was typed.
+    if event["kind"] != USER or _is_plain(text):
+        return text.strip("\n")
+    return paragraph(text) if text.strip("\n") == one_line(text) else fenced(text, "text")
+
+
+def _is_plain(text: str) -> bool:
+    kinds = {part.type for token in _PARSER.parse(text) for part in (token, *(token.children or ()))}
+    return kinds <= _PLAIN and escaped(text) == one_line(text)
 
 
 def _is_harmless(text: str) -> bool:
@@ -51,12 +61,3 @@ def _is_harmless(text: str) -> bool:
     tokens = _PARSER.parse(text + _END, found)
     kinds = {part.type for token in tokens for part in (token, *(token.children or ()))}
     return kinds.isdisjoint(_ACTIVE) and tokens[-1].type == "hr" and not found.get("references")
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    return f"{fence}{language}\n{text.strip(chr(10))}\n{fence}"
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*\[\]<&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)

@@ -7,10 +7,12 @@ import re
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import reason
+from dejavu._base.text.escaping import code_span, list_item
 from dejavu._base.text.plainfile import read_plain
 from dejavu._facts.fixes.cures import RUN_AS, UNCONFINED, cure_of, is_reusable
 from dejavu._features.mentor.results import ErrorLesson, Lessons
 from dejavu._features.mentor.themes import gist_of
+from dejavu._index.remembered import learn_credentials
 
 _FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
 #: A sentence that holds this share of an instruction's words says it already.
@@ -24,12 +26,16 @@ def with_note_lines(env: Environment, found: Lessons) -> Lessons:
     folders = [*projects] if len(projects) == 1 else []
     notes = _read(env, [os.path.join(folder, name) for folder in folders for name in _FILES])
     written = "\n".join(notes.values())
+    learn_credentials(env)
+    env.redactor.document(found)  # A credential is not recognised once it has been escaped.
     lines = [
         _error_line(lesson)
         for lesson in found["errors"]
         if is_reusable(lesson["steps"]) and not all(cure_of(step) in written for step in lesson["steps"])
     ]
-    lines += [f"- {said['text']}" for said in found["instructions"] if not _is_said(said["text"], written)]
+    for said in found["instructions"]:
+        if (line := list_item(said["text"])) not in written and not _is_said(said["text"], written):
+            lines.append(line)
     return {**found, "lines": lines, "files": list(notes)}
 
 
@@ -50,18 +56,12 @@ def _is_said(instruction: str, written: str) -> bool:
 
 
 def _error_line(lesson: ErrorLesson) -> str:
-    return f"- On {_code(lesson['error'])}, {', then '.join(map(_advice, lesson['steps']))}."
+    return f"- On {code_span(lesson['error'])}, {', then '.join(map(_advice, lesson['steps']))}."
 
 
 def _advice(step: str) -> str:
     if step.startswith(UNCONFINED):
-        return f"run {_code(step.removeprefix(UNCONFINED))} outside the sandbox"
+        return f"run {code_span(step.removeprefix(UNCONFINED))} outside the sandbox"
     if step.startswith(RUN_AS):
-        return f"run the command this way: {_code(step.removeprefix(RUN_AS))}"
-    return f"run {_code(step)}"
-
-
-def _code(text: str) -> str:
-    """A Markdown code span, whatever backticks the text holds."""
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"`{text}`" if fence == "`" else f"{fence} {text} {fence}"
+        return f"run the command this way: {code_span(step.removeprefix(RUN_AS))}"
+    return f"run {code_span(step)}"

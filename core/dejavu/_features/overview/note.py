@@ -8,6 +8,7 @@ from itertools import accumulate, groupby
 
 from dejavu._base.ids import short_id
 from dejavu._base.text.amounts import plural
+from dejavu._base.text.escaping import code_span, heading, list_item, strong
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import length, shorten
 from dejavu._features.overview import wording
@@ -32,7 +33,10 @@ _LEVELS = (
 
 
 def stand_up_note(journal: Journal, week_chars: int | None = WEEK_CHARS) -> str:
-    """Inert text. A busy project is told more briefly, so that it fits; with no `week_chars`, nothing is left out."""
+    """Inert text. A busy project is told more briefly, so that it fits; with no `week_chars`, nothing is left out.
+
+    Mask the journal first: a credential is not recognised once it has been escaped.
+    """
     days = journal["days"]
     if not days:
         return ""
@@ -45,13 +49,13 @@ def stand_up_note(journal: Journal, week_chars: int | None = WEEK_CHARS) -> str:
     title = wording.day_name(days[-1]["date"])
     if len(days) > 1:
         title = f"{wording.day_name(days[0]['date'], year=days[0]['date'][:4] != days[-1]['date'][:4])} to {title}"
-    lines = [f"# {next(iter(names.values()))}, {title}" if len(names) == 1 else f"# {title}"]
+    lines = [heading(1, f"{next(iter(names.values()))}, {title}" if len(names) == 1 else title)]
     for day in days:
         if len(days) > 1:
-            lines += ["", f"## {wording.day_name(day['date'], year=False)}"]
+            lines += ["", heading(2, wording.day_name(day["date"], year=False))]
         for group in dict.fromkeys(entry["group"] for entry in day["sessions"]):
             if len(names) > 1:
-                lines += ["", f"**{names[group]}**"]
+                lines += ["", strong(names[group])]
             lines.append(sections[group][day["date"]])
     return "\n".join(lines)
 
@@ -82,11 +86,13 @@ def _day(entries: list[JournalEntry], chars: int, folds: bool) -> Iterator[str]:
         if folds and not _has_results(entry):
             quiet.append(_title(entry))
         else:
-            first, *details = map(one_line, (*_achieved(entry, chars), *_left_open(entry, chars)))
-            yield f"- {first} ({one_line(_figures(entry))})"
-            yield from (f"  - {line}" for line in details)
+            first, *details = (*_achieved(entry, chars), *_open_todos(entry, chars))
+            yield list_item(f"{first} ({_figures(entry)})")
+            yield from (f"  {list_item(line)}" for line in details)
+            if commands := [shorten(one_line(failed["command"]), _TITLE_CHARS) for failed in entry["openFailures"]]:
+                yield "  - Failed when last run: " + some_of(commands, max(chars // 2, _TITLE_CHARS), write=code_span)
     if quiet:
-        yield f"- Without edits: {some_of(list(dict.fromkeys(quiet)), chars, '; ')}"
+        yield list_item(f"Without edits: {some_of(list(dict.fromkeys(quiet)), chars, '; ')}")
 
 
 def _has_results(entry: JournalEntry) -> bool:
@@ -136,13 +142,10 @@ def _subjects(commits: list[Commit], chars: int) -> str:
     return "; ".join(subjects if count == len(commits) else [*subjects, "…"])
 
 
-def _left_open(entry: JournalEntry, chars: int) -> Iterator[str]:
+def _open_todos(entry: JournalEntry, chars: int) -> Iterator[str]:
     todos = [todo["text"] for todo in entry["openTodos"]]
     age = wording.todo_age(entry["promptsSinceTodos"])
     if entry["promptsSinceTodos"] > _STALE_AFTER_PROMPTS and chars < _UNLIMITED:
         yield f"{plural(len(todos), 'todo')} not ticked, on a list {age}"
     elif todos:
         yield (f"Open ({age}): " if age else "Open: ") + some_of(todos, max(chars, _TITLE_CHARS), "; ")
-    if entry["openFailures"]:
-        commands = [f"`{shorten(failed['command'], _TITLE_CHARS)}`" for failed in entry["openFailures"]]
-        yield "Failed when last run: " + some_of(commands, max(chars // 2, _TITLE_CHARS + 2))

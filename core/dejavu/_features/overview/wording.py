@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from dejavu._base.text.amounts import plural
@@ -50,7 +50,7 @@ def duration(seconds: int) -> str:
     return f"{hours} h {minutes} min".removesuffix(" 0 min") if hours else f"{max(1, minutes)} min"
 
 
-def some_of(items: Sequence[str], cap: int, separator: str = ", ") -> str:
+def some_of(items: Sequence[str], cap: int, separator: str = ", ", write: Callable[[str], str] = str) -> str:
     """As many as fit, but at least the first, and how many are left."""
     shown = [shorten(items[0], cap)]
     left = cap - length(shown[0])
@@ -60,7 +60,7 @@ def some_of(items: Sequence[str], cap: int, separator: str = ", ") -> str:
             break
         shown.append(item)
     rest = len(items) - len(shown)
-    return separator.join(shown) + (f"{separator}and {rest} more" if rest else "")
+    return separator.join(map(write, shown)) + (f"{separator}and {rest} more" if rest else "")
 
 
 def largest(commits: Sequence[Commit], count: int) -> list[Commit]:
