@@ -180,3 +180,27 @@ def test_bad_input_changes_nothing(programs, cli, words, variables, message):
     ran = cli("daemon", "install", "--scheduler", "cron", *words, **variables)
     assert (ran.code, message in ran.err) == (1, True)
     assert not (programs.folder / "table").exists()
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "name", "content"),
+    [
+        ("systemd", ".config/systemd/user/dejavu-index.service", b"[Service]\nExecStart=/bin/mine\n"),
+        ("launchd", "Library/LaunchAgents/dejavu.index.plist", plistlib.dumps({"ProgramArguments": ["/bin/mine"]})),
+        ("launchd", "Library/LaunchAgents/dejavu.index.plist", plistlib.dumps({"Program": "/bin/mine"})),
+    ],
+)
+def test_a_job_that_the_user_wrote_is_left_alone(home, install, cli, scheduler, name, content):
+    (home / name).parent.mkdir(parents=True)
+    (home / name).write_bytes(content)
+    assert "left alone" in install(scheduler).err
+    assert cli("daemon", "uninstall", "--json").json == {"removed": []}
+    assert (home / name).read_bytes() == content
+
+
+def test_a_unit_that_is_a_link_stays_one(home, install):
+    install("systemd")
+    timer = home / ".config/systemd/user/dejavu-index.timer"
+    timer.symlink_to(timer.rename(home / "dotfile"))
+    install("systemd", "--interval-min", "7")
+    assert "=7min" in (home / "dotfile").read_text()

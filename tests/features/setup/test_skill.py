@@ -83,3 +83,11 @@ def test_the_text_is_short_and_its_commands_parse():
         command, rest = _choose(words)
         assert command.name.split()[0] == words[0]
         Arguments(command, rest)
+
+
+def test_an_update_reaches_a_hard_link(home, copy, cli):
+    cli("skill", "install")
+    copy.write_text("mine")
+    (home / "dotfile").hardlink_to(copy)
+    cli("skill", "install", "--force")
+    assert "name: dejavu" in (home / "dotfile").read_text("utf-8")

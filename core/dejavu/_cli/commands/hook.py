@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 _AGENTS = ("claude", "codex", "pi")
 _SOURCE = Flag("-s --source", "Comma list of agents, in place of those that are found", "LIST", choices=_AGENTS)
-_DRY_RUN = Flag("--dry-run", "Only show the change")
+_DRY_RUN = Flag("--dry-run", "Only show which entries of ours would change")
 _STATES = {"absent": "not installed"}
-_EXITS = "0; 1 if an agent's settings cannot be read or written"
+_EXITS = "0; 1 if an agent's settings cannot be read or written, or an extension is not ours"
 
 
 def install(args: Arguments, console: Console) -> int:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
-from dejavu._base.files import write_private
 from dejavu._base.model import Session
 from dejavu._base.paths import is_within
 from dejavu._base.text import jsontext
 from dejavu._base.text.matching import to_utf8
+from dejavu._base.user_files import rewrite
 from dejavu._features.export.document import document_of
 from dejavu._features.export.results import ExportDocument
 from dejavu._index.stores import existing_stores
@@ -66,7 +66,7 @@ def save(env: Environment, session: Session, text: str, path: str, overwrite: bo
         remedy = "choose another name, or pass --force" if os.path.isfile(path) else "name a regular file"
         raise DejavuError(f"{path} exists: {remedy}")
     try:
-        write_private(real, to_utf8(text + "\n"))
+        rewrite(real, to_utf8(text + "\n"), private=True)
     except OSError as error:
         raise DejavuError(f"cannot write {path}: {reason(error)}") from error
     return path

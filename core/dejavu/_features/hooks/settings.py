@@ -3,14 +3,28 @@
 from __future__ import annotations
 
 import json
+import re
+from collections.abc import Collection
 
 from dejavu._base.model import Json
 from dejavu._features.hooks.json_edits import added, removed
 
 EMPTY = "{\n}\n"
 HOOKS = "hooks"
-#: It stands in our command, whichever Python runs it.
-_OURS = "dejavu hook run"
+#: An absolute path as one word of a shell, in each of the ways that `shell_word` writes one.
+_PYTHON = r"(?=\$?'?(?:[/\\]|[A-Za-z]:))(?:[\w.:@+/=-]++|(?:'[^']*+'|\\['\\])++|\$'[^']*+')"
+
+
+class Ours:
+    """The handlers that an install writes, with whichever Python. One that does anything more is the user's."""
+
+    def __init__(self, events: Collection[str], words_after_python: str) -> None:
+        self._events = events
+        self._command = re.compile(f"{_PYTHON} {re.escape(words_after_python)}")
+
+    def include(self, event: str, handler: object) -> bool:
+        command = handler.get("command") if isinstance(handler, dict) else None
+        return event in self._events and isinstance(command, str) and bool(self._command.fullmatch(command))
 
 
 def hooks_in(text: str) -> dict[str, list[Json]]:
@@ -33,14 +47,14 @@ def containers_in(text: str) -> list[str]:
     return [HOOKS, *hooks_in(text)] if HOOKS in json.loads(text.lstrip("\ufeff")) else []
 
 
-def our_handlers(text: str) -> list[tuple[str, int, int, str]]:
+def our_handlers(text: str, ours: Ours) -> list[tuple[str, int, int, str]]:
     """Each as its event, its group's place, its own place and its command."""
     return [
         (event, group_at, at, handler["command"])
         for event, groups in hooks_in(text).items()
         for group_at, group in enumerate(groups)
         for at, handler in enumerate(group.get(HOOKS, []))
-        if isinstance(handler, dict) and _OURS in str(handler.get("command"))
+        if ours.include(event, handler)
     ]
 
 
@@ -56,9 +70,9 @@ def with_groups(text: str, groups: dict[str, Json]) -> str:
     return text
 
 
-def without_ours(text: str, kept: list[str]) -> str:
+def without_ours(text: str, ours: Ours, kept: list[str]) -> str:
     """What is left empty goes too, unless it is among the `kept` containers."""
-    while handlers := our_handlers(text):
+    while handlers := our_handlers(text, ours):
         event, group_at, at, _ = handlers[-1]
         hooks = hooks_in(text)
         if len(hooks[event][group_at][HOOKS]) > 1:

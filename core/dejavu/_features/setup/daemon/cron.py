@@ -10,7 +10,12 @@ from dejavu._features.setup.daemon.job import Job
 from dejavu._features.setup.daemon.scheduler import Installed, Scheduler
 
 _MARK = " # dejavu"
-_OURS = re.compile(rb"^.* -m dejavu index update\b.* # dejavu[ \t\r]*$\n?", re.M)
+#: The user may have changed its schedule, or made it a comment.
+_OURS = re.compile(
+    rb"^[# \t]*(?:@\w+|\S+(?:[ \t]+\S+){4})[ \t]+"
+    rb"export HOME=.* -m dejavu index update\b.* 2>&1 # dejavu[ \t\r]*$\n?",
+    re.M,
+)
 #: Vixie cron and its heirs refuse or cut a longer command.
 _MAX_COMMAND_BYTES = 990
 #: A step starts again with each hour or day, so only these are even intervals.

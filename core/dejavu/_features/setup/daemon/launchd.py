@@ -9,7 +9,7 @@ import sys
 import time
 from xml.parsers.expat import ExpatError
 
-from dejavu._base.files import remove_if_present, write_private
+from dejavu._base import user_files
 from dejavu._features.setup.daemon.job import Job
 from dejavu._features.setup.daemon.scheduler import Installed, Scheduler
 
@@ -22,6 +22,8 @@ class Launchd(Scheduler):
     program = "launchctl"
 
     def install(self, job: Job) -> None:
+        if os.path.isfile(self._plist) and not self.installed():
+            raise self.not_ours(self._plist)
         first, *others = job.commands
         definition = {
             "Label": _LABEL,
@@ -34,7 +36,7 @@ class Launchd(Scheduler):
             "StandardErrorPath": job.log,
         }
         self._unload()
-        write_private(self._plist, plistlib.dumps(definition))
+        user_files.rewrite(self._plist, plistlib.dumps(definition))
         self.require("bootstrap", _domain(), self._plist)
 
     def installed(self) -> Installed | None:
@@ -44,15 +46,16 @@ class Launchd(Scheduler):
             with open(self._plist, "rb") as file:
                 definition = plistlib.load(file)
             minutes = int(definition.get("StartInterval", 0)) // 60
-            command = " ".join(definition["ProgramArguments"])
+            command = " ".join(definition.get("ProgramArguments", ()))
         except (ValueError, ExpatError, LookupError, TypeError, AttributeError):
-            minutes = 0
-            command = ""
+            return Installed(0, False, self._is_loaded())  # It is damaged, and so no job of the user's.
+        if " -P -m dejavu index update" not in command:
+            return None
         return Installed(minutes, " archive save" in command, self._is_loaded())
 
     def remove(self) -> None:
         self._unload()
-        remove_if_present(self._plist)
+        user_files.remove(self._plist)
 
     def _is_loaded(self) -> bool:
         return self.succeeds("print", f"{_domain()}/{_LABEL}")

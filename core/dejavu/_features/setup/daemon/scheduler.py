@@ -62,6 +62,9 @@ class Scheduler:
         if (done := self.call(*arguments, given=given)).returncode:
             raise self.failure(done)
 
+    def not_ours(self, name: str) -> DejavuError:
+        return DejavuError(f"{name} was left alone: dejavu did not write it; rename it, and install again")
+
     def failure(self, done: subprocess.CompletedProcess[bytes]) -> DejavuError:
         said = one_line(done.stderr.decode("utf-8", "replace")) or f"exit code {done.returncode}"
         return DejavuError(f"`{' '.join([self.program, *map(os.fspath, done.args[1:])])}` failed: {said}")

@@ -6,12 +6,15 @@ import os
 import re
 from pathlib import Path
 
-from dejavu._base.files import remove_if_present, write_private
+from dejavu._base import user_files
+from dejavu._base.files import remove_if_present
 from dejavu._features.setup.daemon.job import Job
 from dejavu._features.setup.daemon.scheduler import Installed, Scheduler
 
 _SERVICE = "dejavu-index.service"
 _TIMER = "dejavu-index.timer"
+#: Both units have it, which tells them from any that the user wrote.
+_DESCRIPTION = "Description=Update dejavu's index"
 
 
 class Systemd(Scheduler):
@@ -23,27 +26,28 @@ class Systemd(Scheduler):
         return self.succeeds("--user", "show-environment")
 
     def install(self, job: Job) -> None:
+        if foreign := self._foreign_unit():
+            raise self.not_ours(foreign)
         service = [
-            "[Unit]\nDescription=Update dejavu's index\n\n[Service]\nType=oneshot\nNice=10",
+            f"[Unit]\n{_DESCRIPTION}\n\n[Service]\nType=oneshot\nNice=10",
             *(f"Environment={_quoted(f'{name}={value}')}" for name, value in job.variables.items()),
             # The prefix lets a later step run after this one has failed.
             *(f"ExecStart=-{_program(python)} {' '.join(words)}" for python, *words in job.commands),
             f"StandardOutput=append:{job.log.replace('%', '%%')}\nStandardError=inherit\n",
         ]
         timer = [
-            "[Unit]\nDescription=Update dejavu's index regularly\n",
+            f"[Unit]\n{_DESCRIPTION} regularly\n",
             f"[Timer]\nOnActiveSec=1min\nOnUnitActiveSec={job.minutes}min\n",
             "[Install]\nWantedBy=timers.target\n",
         ]
         for name, lines in ((_SERVICE, service), (_TIMER, timer)):
-            write_private(self._unit(name), "\n".join(lines).encode())
+            user_files.rewrite(self._unit(name), "\n".join(lines).encode())
         self.require("--user", "daemon-reload")
         self.require("--user", "enable", "--now", _TIMER)
 
     def installed(self) -> Installed | None:
-        units = (Path(self._unit(name)) for name in (_TIMER, _SERVICE))
-        timer, service = (unit.read_text("utf-8", "replace") if os.path.isfile(unit) else "" for unit in units)
-        if not timer and not service:
+        timer, service = map(self._text, (_TIMER, _SERVICE))
+        if not (timer or service) or self._foreign_unit():
             return None
         interval = re.search(r"^OnUnitActiveSec=(\d{1,9})min$", timer, re.M)
         active = self.succeeds("--user", "is-active", _TIMER)
@@ -51,9 +55,18 @@ class Systemd(Scheduler):
 
     def remove(self) -> None:
         self.succeeds("--user", "disable", "--now", _TIMER)
-        for name in (os.path.join("timers.target.wants", _TIMER), _TIMER, _SERVICE):
-            remove_if_present(self._unit(name))
+        remove_if_present(self._unit(os.path.join("timers.target.wants", _TIMER)))
+        for name in (_TIMER, _SERVICE):
+            user_files.remove(self._unit(name))
         self.succeeds("--user", "daemon-reload")
+
+    def _text(self, name: str) -> str:
+        unit = Path(self._unit(name))
+        return unit.read_text("utf-8", "replace") if os.path.isfile(unit) else ""
+
+    def _foreign_unit(self) -> str:
+        names = (name for name in (_TIMER, _SERVICE) if (text := self._text(name)) and _DESCRIPTION not in text)
+        return next(map(self._unit, names), "")
 
     def _unit(self, name: str) -> str:
         return os.path.join(self.env.path("XDG_CONFIG_HOME", ".config"), "systemd", "user", name)

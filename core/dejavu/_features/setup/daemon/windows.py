@@ -39,6 +39,8 @@ class TaskScheduler(Scheduler):
     program = "schtasks"
 
     def install(self, job: Job) -> None:
+        if not self.installed() and self.succeeds("/query", "/tn", self._task, "/xml"):
+            raise self.not_ours(f"the task {self._task}")
         windowless = os.path.join(os.path.dirname(job.python), "pythonw.exe")
         python = escape(windowless if os.path.isfile(windowless) else job.python)
         # Task Scheduler would expand %NAME% in an argument, so values are encoded with `+` for `%`.
@@ -63,6 +65,8 @@ class TaskScheduler(Scheduler):
         if not self.is_available() or (done := self.call("/query", "/tn", self._task, "/xml")).returncode:
             return None
         task = done.stdout.replace(b"\0", b"").decode("latin-1")
+        if "dejavu._cli.launcher" not in task:
+            return None
         interval = _INTERVAL.search(task)
         days, hours, minutes = (int(part or 0) for part in interval.groups()) if interval else (0, 0, 0)
         return Installed((days * 24 + hours) * 60 + minutes, " archive save" in task, "<Enabled>false<" not in task)

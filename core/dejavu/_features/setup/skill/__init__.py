@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from dejavu._base import user_files
 from dejavu._base.disk import read_file
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
-from dejavu._base.files import write_private
 from dejavu._base.programs import find_program
 from dejavu._base.text.plainfile import decode_as
 from dejavu._features.setup.results import SkillAction, SkillReport
@@ -61,7 +61,7 @@ def install(env: Environment, agents: str | None = None, force: bool = False) ->
             return "unchanged"
         text = skill_text()
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        write_private(os.path.realpath(path), f"{text}\n{_SEAL.format(_digest(text))}".encode())
+        user_files.rewrite(path, f"{text}\n{_SEAL.format(_digest(text))}".encode())
         return "installed" if state == ABSENT else "updated"
 
     paths = skill_paths(env, agents)
@@ -76,7 +76,10 @@ def uninstall(env: Environment, agents: str | None = None, force: bool = False) 
     def remove(path: str, state: str) -> str:
         if state == ABSENT:
             return ABSENT
-        os.remove(path)
+        if state == EDITED:  # If it is a link, what it leads to is the user's own.
+            os.remove(path)
+        else:
+            user_files.remove(path)
         folder = os.path.dirname(path)
         if not os.path.islink(folder) and not os.listdir(folder):
             os.rmdir(folder)
