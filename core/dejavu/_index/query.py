@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from dejavu._base.briefs import prune_briefs
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, DejavuError, IndexUnavailableError
 from dejavu._index.bloom import add_bloom_filters
@@ -95,6 +96,7 @@ def _ask(
     with IndexErrors(path):
         connection = open_index(path)
         try:
+            prune_briefs(env)
             require_exclusions(env, connection)
             view = IndexView(env, connection, listings.stores)
             view.is_lasting = bool(path)

@@ -9,7 +9,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import ABSENT, Session
 from dejavu._base.programs import find_program
-from dejavu._base.text.quoting import powershell_line, powershell_word, quoted_text, shell_word
+from dejavu._base.text.quoting import powershell_line, powershell_word, shell_word
 from dejavu._sources import SOURCES
 from dejavu._sources.base import Resume
 from dejavu._sources.discovery import reader_of
@@ -29,15 +29,15 @@ class Launch:
         self.folder = folder
         #: What to type inside the running agent instead; "" if it has no such command.
         self.slash_command = resume.slash_command
-        #: A first prompt, as one more argument. It must be inert.
-        self.prompt = ""
+        #: The text of the file that the command names, if it starts a new session from one.
+        self.brief = ""
         self._is_powershell = sys.platform == "win32" and not (env.get("SHELL") or env.get("MSYSTEM"))
 
     @property
     def command(self) -> str:
         """The agent's command alone, quoted for this system's shell."""
         if not self._is_powershell:
-            return self.resume.shell() + (f" {quoted_text(self.prompt)}" if self.prompt else "")
+            return self.resume.shell()
         settings = [f"$env:{name}={powershell_word(value)}" for name, value in self.resume.variables.items()]
         return "; ".join([*settings, *map(powershell_line, self._steps())])
 
@@ -57,7 +57,7 @@ class Launch:
         return f"the session's folder {self.folder} is gone; create it again, or run the agent's command elsewhere"
 
     @property
-    def is_batch_file(self) -> bool:
+    def _is_batch_file(self) -> bool:
         return self._program().lower().endswith((".bat", ".cmd"))
 
     def _program(self) -> str:
@@ -66,11 +66,11 @@ class Launch:
     def check(self) -> str:
         """The agent's program. Raises if it or the folder is missing, so a screen can say so before it closes."""
         if self.folder_problem:
-            raise DejavuError(self.folder_problem + ("" if self.prompt else f": {self.command}"))
+            raise DejavuError(f"{self.folder_problem}: {self.command}")
         if not (program := self._program()):
             raise DejavuError(f"`{self.resume.arguments[0]}` is not installed, or not on the PATH")
         words = "".join(word for step in self._steps() for word in step)
-        if self.is_batch_file and any(char in words for char in _BATCH_SPECIALS):
+        if self._is_batch_file and any(char in words for char in _BATCH_SPECIALS):
             raise DejavuError(f"{program} is a batch file, which cannot take this safely: {self.command}")
         return program
 
@@ -95,8 +95,7 @@ class Launch:
         return os.execve(program, last, variables)
 
     def _steps(self) -> list[list[str]]:
-        last = [*self.resume.arguments, self.prompt] if self.prompt else self.resume.arguments
-        return [words for words in (self.resume.first, last) if words]
+        return [words for words in (self.resume.first, self.resume.arguments) if words]
 
 
 def launch_of(env: Environment, session: Session) -> Launch | None:

@@ -67,6 +67,10 @@ class Source:
     shell_variable = ""
     #: Starts a new interactive session, given a first prompt as one more argument; empty if it has no such way.
     start_command: tuple[str, ...] = ()
+    #: The flag that lets it read one more folder without asking.
+    folder_flag = ""
+    #: Whether an argument `@PATH` adds that file to the first prompt.
+    attaches_files = False
     #: The variable that points it at another home's history, and the folder below that home which it takes.
     home_variable: tuple[str, ...] = ("HOME",)
     #: The folders that lead from that variable's path to the user's skills; empty if it has none.
@@ -164,6 +168,13 @@ class Source:
     def why_not_resumable(self, session: Session) -> str:
         """For the reader of a store that the agent does not use: what became of the session, and any remedy."""
         return ""
+
+    def start_with_file(self, prompt: str, path: str) -> list[str]:
+        """The command for a new session whose first prompt asks it to read a file outside the project."""
+        program, *words = self.start_command
+        # With `=`, since a flag that takes several folders would take the prompt for one.
+        access = [f"{self.folder_flag}={os.path.dirname(path)}"] if self.folder_flag else []
+        return [program, *access, *words, *([f"@{path}"] if self.attaches_files else []), prompt]
 
     def resume(self, session: Session) -> Resume | None:
         """None if the agent cannot continue it. Not asked of subagents."""

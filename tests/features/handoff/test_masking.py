@@ -16,7 +16,7 @@ def log(home, request):
     return log.reply(f"I will deploy with {PASSWORD}.")
 
 
-@pytest.mark.parametrize("words", ["export", "export --format html", "export --format json", "resume --in pi"])
+@pytest.mark.parametrize("words", ["export", "export --format html", "export --format json", "resume --in pi --json"])
 def test_documents_and_briefs(cli, log, words):
     text = cli(*words.split(), log).out
     assert ("deploy with [redacted" in text, PASSWORD in text) == (True, False)

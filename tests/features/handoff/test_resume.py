@@ -167,7 +167,10 @@ def test_another_agent_starts_from_a_masked_brief(home, project, agents, cli, sh
     log.reply("run \\'; pi; ' $(pi) `pi`\x1b[2J\nnext: refresh tokens")
     card = cli("resume", log.id, "--in", "codex", "--json").json
     call = paste(card["resumeCommand"], agents, shell)
-    assert (agents.commands, call["cwd"]) == ([["codex", card["brief"]]], str(project))
+    assert (len(agents.commands), call["words"][0], call["cwd"]) == (1, "codex", str(project))
+    (file,) = home.glob(".local/state/dejavu/briefs/*/*")
+    assert call["words"][-1].endswith(str(file))
+    assert file.read_text("utf-8") == card["brief"] + "\n"
     for part in ("add oauth", "changed: auth.py", "next: refresh tokens", f"dejavu://claude/{log.id}"):
         assert part in card["brief"]
     assert TOKEN not in card["brief"]
@@ -183,14 +186,6 @@ def test_a_brief_keeps_to_its_budget_and_keeps_the_end(home, cli):
         brief = cli("resume", log, "--in", "pi", "--budget-chars", budget, "--json").json["brief"]
         assert length(brief) <= budget
         assert brief.endswith("the end")
-
-
-def test_a_batch_file_gets_a_pointer_in_place_of_the_brief(home, cli, monkeypatch):
-    monkeypatch.setattr("dejavu._sessions.resume.find_program", lambda env, name: f"C:\\npm\\{name}.CMD")
-    log = Claude(home).talk('say "%PATH%" & more', "ok")
-    brief = cli("resume", log.id, "--in", "codex", "--json").json["brief"]
-    assert brief.endswith(f"dejavu last dejavu://claude/{log.id}")
-    assert "%" not in brief
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ COMMAND = Command(
     run,
     usage="[SESSION | TERM…]",
     details="""The session is picked as `dejavu last` picks it: by name, by terms, or else the latest one of this
-    repository. Nothing is started without --exec.""",
+    repository. Nothing is started without --exec. With --in, the brief goes into a private file that the command
+    names, and is kept for a week.""",
     flags=[
         Flag("--exec", "Start the agent in the session's folder"),
         Flag(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryDirectory
 
+from dejavu._base.briefs import prune_briefs
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, IndexUnavailableError
 from dejavu._base.results import SkippedStore
@@ -63,6 +64,7 @@ class History:
                     link.connection = open_index(path)
                     link.identity = known
                 if is_new_start:
+                    prune_briefs(self.env)
                     require_exclusions(self.env, link.connection)
                 with IndexView(self.env, link.connection, self.stores) as view:
                     yield view

@@ -36,7 +36,7 @@ def resume(
         "resume": launch.command,
         "resumeCommand": launch.line,
         **present(slashCommand=launch.slash_command, folder=launch.folder, folderMissing=bool(launch.folder_problem)),
-        **present(brief=launch.prompt, alternatives=others),
+        **present(brief=launch.brief, alternatives=others),
         "skippedStores": choice.skipped,
     }
     return result, launch  # type: ignore[return-value]

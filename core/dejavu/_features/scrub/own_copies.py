@@ -9,7 +9,7 @@ from typing import Protocol
 
 from dejavu._base.environment import Environment
 from dejavu._features.mentor import purge as mentor_graph
-from dejavu._features.scrub import own_archive, own_derived, own_marks
+from dejavu._features.scrub import own_archive, own_briefs, own_derived, own_marks
 from dejavu._sessions.removal import Removal
 
 
@@ -36,5 +36,6 @@ STORES: dict[str, OwnStore] = {
     "dejavu's marks": own_marks,
     # A store that is derived from sessions comes last.
     "dejavu's cache of what it worked out": own_derived,
+    "the briefs of `resume --in`": own_briefs,
     "the mentor's graph": mentor_graph,
 }

@@ -21,6 +21,7 @@ class Claude(JsonlSource):
     session_variables = ("CLAUDE_CODE_SESSION_ID", "CLAUDE_SESSION_ID")
     home_variable = ("CLAUDE_CONFIG_DIR", ".claude")
     start_command = ("claude",)
+    folder_flag = "--add-dir"
     reader_class = "claude.reader.ClaudeReader"
     scrubber_class = "claude.scrubbing.ClaudeScrubber"
     store_below = ("projects",)

@@ -25,6 +25,7 @@ class Copilot(JsonlSource):
     session_variables = ("COPILOT_AGENT_SESSION_ID",)
     home_variable = ("COPILOT_HOME", ".copilot")
     start_command = ("copilot", "--interactive")
+    folder_flag = "--add-dir"
     reader_class = "copilot.reader.CopilotReader"
     scrubber_class = "copilot.scrubbing.CopilotScrubber"
     store_below = ("session-state",)

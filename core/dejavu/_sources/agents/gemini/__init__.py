@@ -26,6 +26,7 @@ class Gemini(JsonlSource):
     shell_variable = "GEMINI_CLI"
     home_variable = ("GEMINI_CLI_HOME",)
     start_command = ("gemini", "--prompt-interactive")
+    folder_flag = "--include-directories"
     reader_class = "gemini.reader.GeminiReader"
     scrubber_class = "gemini.scrubbing.GeminiScrubber"
     store_below = (".gemini", "tmp")

@@ -21,6 +21,7 @@ class Omp(Pi):
     shell_variable = "OMPCODE"
     home_variable = ("HOME",)
     start_command = ("omp",)
+    attaches_files = True
     reader_class = "omp.reader.OmpReader"
     scrubber_class = "omp.scrubbing.OmpScrubber"
 

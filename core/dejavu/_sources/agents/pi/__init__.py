@@ -21,6 +21,7 @@ class Pi(JsonlSource):
     session_variables: tuple[str, ...] = ("PI_SESSION_FILE", "PI_SESSION_ID")
     home_variable: tuple[str, ...] = ("PI_CODING_AGENT_DIR", ".pi", "agent")
     start_command = ("pi",)
+    attaches_files = True
     reader_class = "pi.reader.PiReader"
     scrubber_class = "pi.scrubbing.PiScrubber"
     skills_below = ("skills",)

@@ -18,6 +18,7 @@ class Qwen(JsonlSource):
     shell_variable = "QWEN_CODE"
     home_variable = ("QWEN_HOME", ".qwen")
     start_command = ("qwen", "--prompt-interactive")
+    folder_flag = "--include-directories"
     reader_class = "qwen.reader.QwenReader"
     scrubber_class = "qwen.scrubbing.QwenScrubber"
     skills_below = ("skills",)
