@@ -7,6 +7,7 @@ import time
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.results import omit_empty
+from dejavu._base.text.framing import defused
 from dejavu._features.ask.fitting import fit
 from dejavu._features.ask.results import AskedModel, QueryResult
 from dejavu._services.model_settings import ModelSettings
@@ -35,7 +36,8 @@ def query(env: Environment, name: str, question: str, settings: ModelSettings, u
     if not messages:
         raise DejavuError(f"{located.path} has no messages")
     masker = env.redactor.strict(loaded.session)
-    text, was_windowed = fit(masker.value(messages), question, model.window_tokens)
+    safe = [{**message, "text": defused(message["text"])} for message in masker.value(messages)]
+    text, was_windowed = fit(safe, question, model.window_tokens)
     instructions = f"{_INSTRUCTIONS}\n{_PARTS_MISSING}" if was_windowed else _INSTRUCTIONS
     env.report(f"asking {settings.name}", 0, 0)
     answer = model.ask(instructions, f"<session>\n{text}\n</session>\n\nQuestion: {masker.text(question)}")

@@ -6,6 +6,7 @@ import re
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.text.framing import defused
 from dejavu._facts.failures import programs
 from dejavu._features.mentor.results import ChatAnswer
 from dejavu._features.mentor.store import GRAPH
@@ -33,7 +34,7 @@ def reword(env: Environment, settings: ModelSettings, answer: ChatAnswer) -> Cha
         f"topic: {answer['topic']}",
         *(f"{mistake['concept']}: {mistake['description']}" for mistake in answer["evidence"]),
     ]
-    prompt = "\n".join(["Draft:", answer["answer"], "", "Facts:", *(f"- {fact}" for fact in facts)])
+    prompt = defused("\n".join(["Draft:", answer["answer"], "", "Facts:", *(f"- {fact}" for fact in facts)]))
     try:
         model = Model(env, settings)
         if model.has_placeholder_key:

@@ -11,6 +11,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
 from dejavu._base.results import omit_empty
 from dejavu._base.text import jsontext
+from dejavu._base.text.framing import defused
 from dejavu._base.text.units import length, shorten
 from dejavu._features.stats.results import Explanation, Observation, Profile, SessionProfile
 from dejavu._services.model_settings import ModelSettings
@@ -59,7 +60,7 @@ def _notable_calls(label: str, session: SessionProfile, threshold: int) -> list[
     calls = [
         {
             "ref": f"{label}#{call['eventId']}",
-            "tool": shorten(mask_secrets(call["tool"]), _LONGEST_TOOL_CHARS),
+            "tool": shorten(defused(mask_secrets(call["tool"])), _LONGEST_TOOL_CHARS),
             "outputCharacters": call["outputCharacters"],
             "repeat": "repeatOf" in call,
             "errorFlagged": call["errorFlagged"],
