@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.model import Session
-from dejavu._base.paths import plain_path
+from dejavu._base.paths import is_within, plain_path
 
 #: Folders in which tools keep a repository's worktrees, below the repository or beside it.
 _WORKTREE_FOLDERS = (
@@ -27,8 +27,12 @@ def repository_for(session: Session) -> str:
 def project_folder(session: Session, home: str) -> str:
     """The folder that a session is counted under: its repository, or else its own folder."""
     repository = repository_for(session)
-    # Those who keep their home under git do not mean everything in it as one project.
-    return plain_path(session.cwd if repository in ("", home) else repository)
+    return plain_path(session.cwd if not repository or holds_home(repository, home) else repository)
+
+
+def holds_home(repository: str, home: str) -> bool:
+    """Those who keep their home under git do not mean everything in it as one project."""
+    return is_within(home, repository) or is_within(os.path.realpath(home), repository)
 
 
 def remote_name(url: object) -> str:
@@ -46,7 +50,7 @@ def repository_of(folder: str) -> str:
     return roots_of(folder)[1]
 
 
-def _roots_by_name(folder: str) -> tuple[str, str]:
+def roots_by_name(folder: str) -> tuple[str, str]:
     """As `roots_of`, for a worktree that is gone or lies on another machine."""
     path = folder.replace("\\", "/")
     for name in _WORKTREE_FOLDERS:
@@ -58,7 +62,7 @@ def _roots_by_name(folder: str) -> tuple[str, str]:
 
 def roots_of(folder: str) -> tuple[str, str]:
     """The top of the working tree that holds the folder, and the top of the main one; both "" outside a repository."""
-    by_name = _roots_by_name(folder)
+    by_name = roots_by_name(folder)
     if by_name[0] and not os.path.isdir(by_name[0]):
         return by_name
     while os.path.isabs(folder) and "\0" not in folder:

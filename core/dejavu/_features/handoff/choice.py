@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 
+from dejavu._base.belonging import Project
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
@@ -67,7 +68,10 @@ class SessionRequest:
         self._said = said
         self._exclude = exclude
         #: The top of the current working tree, or "" if the request is not tied to it.
-        self._scope = "" if anywhere or filters.project else roots_of(env.cwd)[0] or env.cwd
+        self._scope = ""
+        self._project = None if anywhere or filters.project else Project(env, env.cwd)
+        if self._project:
+            self._scope = self._project.tree
         self._caller = Caller(env)
 
     def choose(
@@ -164,7 +168,11 @@ class SessionRequest:
         from dejavu._search.terms import distinct_terms
 
         terms = distinct_terms(" ".join(self._words).split())
-        nearby = [self.filters.narrowed(project=below_home(self._scope, self._env.home))] if self._scope else []
+        nearby = []
+        if self._scope:
+            below = view.sessions(view.rows_by_folder(self._holds_folder)).values()
+            strangers = {session.row for session in below if not self._is_own(session)}
+            nearby.append(self.filters.narrowed(project=below_home(self._scope, self._env.home), without=strangers))
         for filters in (*nearby, self.filters):
             ranking = FilteredRanking(view, terms, filters, excluded, limit)
             if ranking.hits:
@@ -192,6 +200,7 @@ class SessionRequest:
             if session.messages
             and not session.superseded
             and (session.cwd or self._holds_project(session))
+            and self._is_own(session)
             and session.source in filters.sources
             and filters.admits(session)
             and filters.covers(session.last_active)
@@ -207,7 +216,23 @@ class SessionRequest:
         top = self._scope
         if not folder or is_within(folder.lower(), top.lower()):
             return True
-        return roots_of(folder)[1] == top or (os.path.isdir(folder) and is_within(os.path.realpath(folder), top))
+        if self._project and self._project.top == top and self._project.may_hold(folder):
+            return True
+        return os.path.isdir(folder) and is_within(os.path.realpath(folder), top)
+
+    def _is_own(self, session: Session) -> bool:
+        """Of a session in the scope: whether it is no other project's."""
+        project = self._project
+        if project is None:
+            return True
+        folder = session.cwd
+        if not folder or (folder.lower() == self._scope.lower() and not os.path.isdir(folder)):
+            folder = self._scope
+        # A plain folder stands for all that lies below it, but a home under git would pass for one repository.
+        is_plain = not project.is_repository and roots_of(project.top)[0] != project.top
+        if is_plain and not project.may_hold(folder):
+            return True
+        return project.holds_work(folder, session.repository, session.last_active, session.locator, session.remote)
 
     def _holds_project(self, session: Session) -> bool:
         home = self._env.home

@@ -42,7 +42,7 @@ def answer(env: Environment, agent: str, request: bytes) -> str:
     elif ran := hooks.command_run(call):
         fix = hook_answers.fix_at(env, folder, *ran)
         if fix and _is_news(env, call["session_id"], fix["steps"]):
-            text = context.fix_text(fix)
+            text = context.fix_text(env, fix)
     return json.dumps(hooks.answer(call, text)) if text else ""
 
 
@@ -60,7 +60,7 @@ def _at_start(env: Environment, folder: str, session_id: str) -> str:
     thread = threading.Thread(target=look_back, daemon=True)
     thread.start()
     thread.join(_PATIENCE_SECONDS)
-    return context.start_text(list(left_off), lessons)
+    return context.start_text(env, list(left_off), lessons)
 
 
 def _told_folder(env: Environment) -> str:

@@ -6,6 +6,7 @@ import os
 import sqlite3
 import time
 
+from dejavu._base.belonging import note_folder
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private, try_lock
@@ -101,6 +102,8 @@ def _try_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, 
     changed = [session for session in sessions if force or (storable(session.locator), session.stamp) not in known]
     if not changed:
         return 0, skipped
+    for folder in {session.cwd for session in changed}:
+        note_folder(env, folder)
 
     def remember(facts: Facts) -> tuple[int, list[SkippedStore]]:
         for start in range(0, len(facts.sessions), _COMMIT_SESSIONS):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dejavu._facts.fixes.cures import EDIT, cure_of, is_reusable
 from dejavu._facts.rows import LASTING, RULE
-from dejavu._features.mentor.occurrences import MistakeOccurrence, best_fix, occurrences
+from dejavu._features.mentor.occurrences import MistakeOccurrence, best_fix, occurrences, within
 from dejavu._features.mentor.references import EventReference
 from dejavu._features.mentor.results import ErrorLesson, Instruction
 from dejavu._features.mentor.scope import Scope
@@ -56,7 +56,7 @@ class SaidInstruction(NamedTuple):
 
 
 def occurrences_in(connection: sqlite3.Connection, scope: Scope) -> list[MistakeOccurrence]:
-    return occurrences(connection, *scope.condition("o.time"))
+    return within(scope, occurrences(connection, *scope.condition("o.time")))
 
 
 def troubles_of(found: Iterable[MistakeOccurrence]) -> list[Trouble]:

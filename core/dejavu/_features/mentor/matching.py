@@ -9,7 +9,7 @@ from dejavu._facts.failures.programs import LOOK
 from dejavu._facts.failures.shell import parts_of
 from dejavu._facts.failures.signature import signature_of, telling_words
 from dejavu._facts.fixes.cures import EDIT
-from dejavu._features.mentor.occurrences import MistakeOccurrence, occurrences
+from dejavu._features.mentor.occurrences import MistakeOccurrence, occurrences, within
 from dejavu._features.mentor.scope import Scope
 from dejavu._features.mentor.store import storable
 
@@ -69,7 +69,7 @@ def same_error(connection: sqlite3.Connection, scope: Scope, command: str, outpu
         lines = [complaint.line for complaint in complaints if complaint.is_cause]
     condition, values = scope.condition("o.time")
     for signature in filter(telling_words, map(signature_of, lines)):
-        found = occurrences(connection, f"signature = ? AND {condition}", [signature, *values])
+        found = within(scope, occurrences(connection, f"signature = ? AND {condition}", [signature, *values]))
         if any(seen.stored_steps for seen in found):
             return found
     return []

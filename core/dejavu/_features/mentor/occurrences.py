@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dejavu._facts.fixes.cures import common_fix, usable_steps
 from dejavu._features.mentor.references import EventReference
+from dejavu._features.mentor.scope import Scope
 
 
 class MistakeOccurrence(NamedTuple):
@@ -53,6 +54,13 @@ def occurrences(
         if known is None or (seen.has_own_fix, seen.resolved) > (known.has_own_fix, known.resolved):
             originals[seen.original] = seen
     return list(originals.values())
+
+
+def within(scope: Scope, found: list[MistakeOccurrence]) -> list[MistakeOccurrence]:
+    """Without the fixes that may have been lent by another project."""
+    if scope.trusts_shared_fixes:
+        return found
+    return [seen if seen.has_own_fix else seen._replace(stored_steps="") for seen in found]
 
 
 def best_fix(found: Sequence[MistakeOccurrence]) -> tuple[MistakeOccurrence, list[str]]:

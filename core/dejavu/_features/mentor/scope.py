@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 
+from dejavu._base.belonging import Project
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._base.paths import is_within, system_key
-from dejavu._base.projects import repository_of
+from dejavu._base.projects import holds_home, repository_of
 from dejavu._features.mentor.store import storable
+
+_WORK_IN_FOLDER = """SELECT key, locator, max(time) FROM readings JOIN (
+    SELECT key, time FROM sessions WHERE folder = ?1 UNION ALL SELECT session, time FROM sayings WHERE folder = ?1
+) USING (key) GROUP BY key"""
 
 
 class Scope:
@@ -19,44 +22,57 @@ class Scope:
         self.projects = projects
         #: The repository, or the text that the user gave; "" for every project.
         self.name = name
+        #: The keys of the sessions that ran in these folders, but in another repository.
+        self.strangers: list[str] = []
+        #: False if the graph counts another project's sessions with this one, and so may lend it their fixes.
+        self.trusts_shared_fixes = True
         self.sources: list[str] | None = None
         #: UTC timestamp prefixes, both inclusive.
         self.since = ""
         self.until = ""
 
     def condition(self, time: str) -> tuple[str, list[str]]:
-        """SQL for rows that have a `folder` and a `source`, and its parameters. `time` is a column."""
+        """SQL for rows that have a `folder`, a `session` and a `source`, and its parameters. `time` is a column."""
         sql = f"folder IN ({', '.join('?' * len(self.projects))}) AND {time} >= ? AND substr({time}, 1, ?) <= ?"
         values = [*self.projects, self.since, str(len(self.until)), self.until]
         if self.sources is not None:
             sql += f" AND source IN ({', '.join('?' * len(self.sources))})"
             values += self.sources
+        if self.strangers:
+            sql += f" AND session NOT IN ({', '.join('?' * len(self.strangers))})"
+            values += self.strangers
         return sql, values
 
 
 def everywhere(env: Environment, connection: sqlite3.Connection) -> Scope:
     folders = connection.execute("SELECT folder, repository FROM folders").fetchall()
     excluded = excluded_folders(env, connection)
-    return Scope({folder: repository or folder for folder, repository in folders if folder not in excluded})
+    return Scope(
+        {
+            folder: folder if not repository or holds_home(repository, env.home) else repository
+            for folder, repository in folders
+            if folder not in excluded
+        }
+    )
 
 
 def repository_at(env: Environment, connection: sqlite3.Connection, folder: str) -> Scope:
     """The repository that holds the folder, with its worktrees. Outside any repository, that folder alone."""
-    places = {storable(path) for path in (os.path.normpath(folder), os.path.realpath(folder))}
-    roots = set(filter(None, map(repository_of, places)))
-    root_keys = set(map(system_key, roots))
-    place_keys = set(map(system_key, places))
-
-    def belongs(known: str, project: str) -> bool:
-        if system_key(project) in root_keys or system_key(known) in place_keys:
-            return True
-        # Its repository was not known when it was learned. A repository within ours is another one.
-        return project == known and any(is_within(known, root) and repository_of(known) == root for root in roots)
-
-    projects = {
-        known: project for known, project in everywhere(env, connection).projects.items() if belongs(known, project)
-    }
-    return Scope(projects, repository_of(folder) or folder)
+    project = Project(env, folder)
+    scope = Scope({}, project.top)
+    repositories = dict(connection.execute("SELECT folder, repository FROM folders"))
+    for known in everywhere(env, connection).projects:
+        # A name with bad bytes is not stored as it is.
+        place = project.top if known == storable(project.top) else known
+        if project.holds_folder(place, repositories[known]):
+            scope.projects[known] = storable(project.top)
+            for key, locator, ended in connection.execute(_WORK_IN_FOLDER, (known,)):
+                if not project.holds_work(place, repositories[known], ended, locator):
+                    scope.strangers.append(key)
+    own = {repositories[known] or known for known in scope.projects}
+    others = {repository or known for known, repository in repositories.items() if known not in scope.projects}
+    scope.trusts_shared_fixes = not scope.strangers and own.isdisjoint(others)
+    return scope
 
 
 def matching_project(env: Environment, connection: sqlite3.Connection, typed: str) -> Scope:
