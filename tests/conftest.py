@@ -33,6 +33,7 @@ def home(tmp_path, monkeypatch):
         "TZ": "UTC",
         "TMPDIR": tmp_path,
         "DEJAVU_TRACEBACK": 1,
+        "DEJAVU_NO_AUTO_ARCHIVE": 1,  # It starts processes that would outlive the test.
     }.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(folder)

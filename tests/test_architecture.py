@@ -23,12 +23,12 @@ LAYERS = [
 #: A feature stands alone, but for these.
 FEATURE_NEEDS = {
     "secrets": {"scrub"},
-    "scrub": {"mentor"},
-    "setup": {"memory"},
-    "browser": {"overview", "blame"},
+    "scrub": {"mentor", "archive"},
+    "setup": {"memory", "archive"},
+    "browser": {"overview", "blame", "archive"},
     "blame": {"overview"},
     "handoff": {"overview"},
-    "hooks": {"mentor", "overview", "handoff"},
+    "hooks": {"mentor", "overview", "handoff", "archive"},
 }
 
 

@@ -17,6 +17,7 @@ class Trial:
             (home / folder).mkdir()
         own = {
             "HOME": home,
+            "DEJAVU_NO_AUTO_ARCHIVE": "1",
             "TMPDIR": home / "tmp",
             "PWD": home / "project",
             "PATH": "/usr/bin:/bin",

@@ -177,7 +177,7 @@ def measure(home, scratch, cache):
         write_long_session(long_home)
     config.write_text(json.dumps({"homes": [{"label": "bench", "path": str(long_home)}]}))
     folders = {"HOME": home, "XDG_CACHE_HOME": cache, "XDG_CONFIG_HOME": scratch / "config"}
-    variables = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LANG": "C.UTF-8"}
+    variables = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LANG": "C.UTF-8", "DEJAVU_NO_AUTO_ARCHIVE": "1"}
     variables |= {name: str(folder) for name, folder in folders.items()}
     subprocess.run([sys.executable, "-m", "dejavu", "index", "update", "-q"], env=variables, check=True, stdout=2)
 

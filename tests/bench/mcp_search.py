@@ -15,6 +15,9 @@ RUNS = 15
 DEJAVU = str(Path(sys.executable).with_name("dejavu"))
 
 
+os.environ["DEJAVU_NO_AUTO_ARCHIVE"] = "1"
+
+
 async def main(phrase):
     pairs = []
     async with mcp.Client(mcp.StdioServerParameters(command=DEJAVU, args=["mcp"], env=dict(os.environ))) as client:

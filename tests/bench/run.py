@@ -34,6 +34,7 @@ class Bench:
         self.dejavu = str(Path(sys.executable).with_name("dejavu"))
         self.cache, self.data = scratch / "cache", home / ".local/share/dejavu"
         self.variables = {"HOME": str(home), "XDG_CACHE_HOME": str(self.cache), "LANG": "C.UTF-8", "PATH": os.defpath}
+        self.variables["DEJAVU_NO_AUTO_ARCHIVE"] = "1"
         self.cold_runs = 1 if size_of(home) > 3e9 else min(3, runs)
         self.peak_mb = {}
         self.folder, self.given = home, b""

@@ -100,7 +100,9 @@ async def staged(name, home):
     """The browser on a fresh demo in `home`, driven to the named screen."""
     wanted = SHOTS[name]
     write_demo(home, NOW)
-    env = Environment({"HOME": str(home)}, cwd=str(Path(home, "work/payments-api")), clock=lambda: NOW)
+    env = Environment(
+        {"HOME": str(home), "DEJAVU_NO_AUTO_ARCHIVE": "1"}, cwd=str(Path(home, "work/payments-api")), clock=lambda: NOW
+    )
     async with browse(env, wanted.query, wanted.size) as ui:
         ui.app.theme = f"dejavu-{wanted.theme}"
         await wanted.drive(ui)

@@ -48,6 +48,17 @@ def names_in(folder: str, ending: str) -> list[str]:
         return []
 
 
+def has_content(folder: str) -> bool:
+    """False for a folder that is missing, unreadable or empty."""
+    try:
+        with os.scandir(folder) as entries:
+            return next(entries, None) is not None
+    except NotADirectoryError:  # A variable can name a database.
+        return os.path.exists(folder)
+    except OSError:
+        return False
+
+
 def open_regular(path: str) -> BufferedReader:
     if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a FIFO would hang.
         raise UnreadableError("not a regular file")

@@ -17,11 +17,16 @@ if TYPE_CHECKING:
 
     from dejavu._base.standing_worker import StandingWorker
 
+NO_AUTO_ARCHIVE = "DEJAVU_NO_AUTO_ARCHIVE"
+#: A session that its agent will delete is archived once it has been idle for this long.
+ARCHIVE_AFTER_SECONDS = 7 * 86_400
+ARCHIVE_SCHEDULE_FORMAT = b"1"
+
 
 class Environment:
     __slots__ = (
         "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "redactor",
-        "while_waiting", "_own_home", "_config", "_version",
+        "while_waiting", "oldest_indexed", "_own_home", "_config", "_version",
     )  # fmt: skip
 
     def __init__(
@@ -49,6 +54,8 @@ class Environment:
         self.max_parallel = 4
         #: Work that is due later anyway, for when a call would otherwise wait for another process.
         self.while_waiting: Callable[[], object] | None = None
+        #: None until the index is refreshed. Then the time of the oldest file read of an agent that cleans up, or now.
+        self.oldest_indexed: float | None = None
         #: Things the user should know that did not stop the call. The front end shows them.
         self.warnings: list[str] = []
         self.redactor = Redactor()
@@ -160,8 +167,31 @@ class Environment:
         return feed.strip() if isinstance(feed, str) else ""
 
     @property
+    def daemon_log(self) -> str:
+        """Not in the cache, which may be deleted: a scheduler does not start a job whose log has no folder."""
+        return os.path.join(self.data_folder, "daemon.log")
+
+    @property
     def archive_folder(self) -> str:
         return os.path.join(self.data_folder, "archive")
+
+    @property
+    def archive_schedule_path(self) -> str:
+        return os.path.join(self.state_folder, "auto-archive")
+
+    def archive_wants_attention(self, can_tell: bool) -> bool:
+        """Whether a session may be due for the archive, or there is news of it. Every search asks, so it is here."""
+        if self.oldest_indexed is None or self.get(NO_AUTO_ARCHIVE) not in ("", "0"):
+            return False
+        try:
+            with open(self.archive_schedule_path, "rb", buffering=0) as file:
+                version, next_look, _, has_news, _ = file.read(64).split()
+            is_early = self.clock() < int(next_look) <= self.oldest_indexed + ARCHIVE_AFTER_SECONDS
+            if version != ARCHIVE_SCHEDULE_FORMAT or (is_early and not (can_tell and has_news == b"1")):
+                return False
+        except (OSError, ValueError):
+            pass
+        return self.setting("autoArchive") is not False
 
 
 def _current_folder() -> str:

@@ -6,6 +6,7 @@ import time
 
 from dejavu._base.errors import DejavuError
 
+DAY_SECONDS = 86_400
 _LAST_MS = 253_402_300_799_999  # The end of the year 9999.
 
 

@@ -24,6 +24,8 @@ _MENTOR_VERBS = (["seed"], ["start"], ["chat"], ["memify"], ["forget"])
 _INDEXING_VERBS = (["init"], ["scan"])
 _HELP = ("-h", "--help")
 _WITHOUT_NOTICE = ("help", "self-update")
+#: These archive by themselves, or must find the archive as they left it.
+_WITHOUT_ARCHIVING = ("archive", "doctor", "hook", "index", "scrub", "secrets")
 
 
 def run() -> NoReturn:
@@ -93,6 +95,11 @@ def _dispatch(words: list[str], console: Console) -> int:
         console.env.warn("this searched for a word; nothing needs setting up, and `dejavu index update` indexes ahead")
     assert command.run
     code = command.run(args, console) or 0
+    can_tell = not (console.quiet or console.json)
+    if command.name.partition(" ")[0] not in _WITHOUT_ARCHIVING and console.env.archive_wants_attention(can_tell):
+        from dejavu._features.archive.automatic import start_if_due
+
+        start_if_due(console.env, can_tell)
     if not code and _is_read_by_a_person(args) and command.name not in _WITHOUT_NOTICE:
         _tell_of_update(console)
     return code

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dejavu._base.environment import Environment
-from dejavu._base.model import Store
+from dejavu._base.environment import ARCHIVE_AFTER_SECONDS, Environment
+from dejavu._base.model import ARCHIVED, Store
+from dejavu._base.times import from_epoch_ms
 from dejavu._index.database import Transaction, restored, stored
 from dejavu._index.listing import StoreListings, look_at
 from dejavu._index.lock import WriterLock
 from dejavu._index.plan import Change, Known, StorePlan
 from dejavu._index.rows import delete_sessions
+from dejavu._sources import SOURCES
 from dejavu._sources.discovery import reader_of
 
 TYPE_CHECKING = False
@@ -47,13 +49,19 @@ def refresh(
     env: Environment, connection: sqlite3.Connection, path: str, listings: StoreListings, force: bool = False
 ) -> Refreshed:
     outcome = Refreshed()
+    if path and env.oldest_indexed is None:
+        env.oldest_indexed = env.clock()
     pairs = zip([Known(connection, store) for store in listings.stores], listings.result(), strict=True)
     plans = [StorePlan(connection, known, listing, force) for known, listing in pairs]
     if not all(plan.is_fresh for plan in plans):
         with WriterLock(path, lambda: env.report(WAITING, 0, 0)) as lock:
+            stirred = _stirred_sources(env, connection, plans)
             for at, plan in enumerate(plans):
-                if not plan.is_fresh:
+                must_list = plan.store.status == ARCHIVED and plan.store.source in stirred
+                if must_list or not plan.is_fresh:
                     known = Known(connection, plan.store)
+                    if must_list:
+                        known.stamp = None
                     plans[at] = StorePlan(connection, known, plan.listing, force)
                     # Another writer may have seen a newer state, and nothing is removed on old evidence.
                     if lock.waited or plans[at].removed:
@@ -74,6 +82,24 @@ def refresh(
     return outcome
 
 
+def _is_cleaned_up(store: Store) -> bool:
+    return not store.status and SOURCES[store.source].cleans_up
+
+
+def _stirred_sources(env: Environment, connection: sqlite3.Connection, plans: list[StorePlan]) -> set[str]:
+    """Those with a session that is gone or was resumed. It may have an automatic copy, whose stamp shows neither."""
+    archived = {plan.store.source for plan in plans if plan.store.status == ARCHIVED}
+    cutoff = from_epoch_ms((env.clock() - ARCHIVE_AFTER_SECONDS) * 1000)
+    query = "SELECT 1 FROM sessions WHERE store = ? AND locator = ? AND updated < ?"
+    return {
+        plan.store.source
+        for plan in plans
+        if plan.store.source in archived and _is_cleaned_up(plan.store)
+        if plan.removed
+        or any(connection.execute(query, (plan.row, stored(locator), cutoff)).fetchone() for locator in plan.changed)
+    }
+
+
 def deepen(env: Environment, connection: sqlite3.Connection, path: str, stores: list[Store], depth: int) -> None:
     """From now on index these stores to at least that depth. The next refresh reads them again whole."""
     with WriterLock(path, lambda: env.report(WAITING, 0, 0)), Transaction(connection):
@@ -91,7 +117,10 @@ def deepen(env: Environment, connection: sqlite3.Connection, path: str, stores: 
 def _apply(
     env: Environment, connection: sqlite3.Connection, path: str, plans: list[StorePlan], outcome: Refreshed
 ) -> None:
-    if any(plan.removed or not plan.row for plan in plans):
+    removed = [locator for plan in plans for locator in plan.removed]
+    if removed:
+        connection.execute("PRAGMA secure_delete = ON")  # The user may have deleted them for what they hold.
+    if removed or not all(plan.row for plan in plans):
         with Transaction(connection):
             for plan in plans:
                 insert = "INSERT INTO stores (source, path) VALUES (?, ?)"
@@ -100,11 +129,17 @@ def _apply(
                 )
                 delete_sessions(connection, [plan.indexed(connection, locator)[0] for locator in plan.removed])
                 outcome.removed += len(plan.removed)
+    if removed:
         from dejavu._index.derived import forget_sessions
+        from dejavu._index.session_vectors import forget_vectors
 
-        forget_sessions(path, [locator for plan in plans for locator in plan.removed])
+        forget_sessions(path, removed)
+        forget_vectors(env, removed)
 
     changes = [change for plan in plans for change in plan.changes(connection)]
+    if path and env.oldest_indexed is not None:
+        times = [change.modified for change in changes if _is_cleaned_up(change.store)]
+        env.oldest_indexed = min([env.oldest_indexed, *times])
     listings = {plan.row: plan.listing for plan in plans}
     for batch, problems in _ingest(env, connection, path, changes):
         outcome.indexed += len(batch) - len(problems)

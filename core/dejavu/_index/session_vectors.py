@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Container
+from contextlib import suppress
 from typing import NamedTuple
 
 from dejavu._base.environment import Environment
@@ -91,6 +92,13 @@ def save(connection: sqlite3.Connection, entry: SessionVectors) -> None:
 def drop_others(connection: sqlite3.Connection, locators: Container[str]) -> None:
     gone = [row for row in connection.execute("SELECT locator FROM vectors") if restored(row[0]) not in locators]
     connection.executemany("DELETE FROM vectors WHERE locator = ?", gone)
+
+
+def forget_vectors(env: Environment, locators: list[str]) -> None:
+    """If the store cannot be written now, the next round of embedding drops them."""
+    if STORE.exists(env):
+        with suppress(DejavuError), STORE.write(env) as connection:
+            connection.executemany("DELETE FROM vectors WHERE locator = ?", [(stored(name),) for name in locators])
 
 
 def purge_vectors(env: Environment, clean: set[tuple[str, int]]) -> None:

@@ -21,8 +21,11 @@ def existing_stores(env: Environment, sources: Iterable[str] = SOURCES) -> list[
     extra = homes(env)
     looked_at = places(env, sources, extra)
     absent = _out_of_reach(env, sources, [home for home in extra if home.missing])
-    logs = filter(None, (SOURCES[store.source].prompt_log(store) for store in looked_at))
-    return _existing(looked_at) + absent + _archived(env, sources, extra, absent) + _existing(logs)
+    logs = _existing(filter(None, (SOURCES[store.source].prompt_log(store) for store in looked_at)))
+    archived = _archived(env, sources, extra, absent, looked_at)
+    for log in logs if archived else ():
+        log.reader.archive = env.archive_folder
+    return _existing(looked_at) + absent + archived + logs
 
 
 def _existing(candidates: Iterable[Store]) -> list[Store]:
@@ -39,12 +42,14 @@ def _existing(candidates: Iterable[Store]) -> list[Store]:
     return list(stores.values())
 
 
-def _archived(env: Environment, sources: list[str], extra: list[Home], absent: list[Store]) -> list[Store]:
+def _archived(
+    env: Environment, sources: list[str], extra: list[Home], absent: list[Store], looked_at: list[Store]
+) -> list[Store]:
     if not os.path.isdir(env.archive_folder):
         return []
     from dejavu._sources.archive.store import archive_stores
 
-    return archive_stores(env, sources, extra, absent)
+    return archive_stores(env, sources, extra, absent, looked_at)
 
 
 def _out_of_reach(env: Environment, sources: list[str], absent: list[Home]) -> list[Store]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.results import SkippedStore
+    from dejavu._sources.retention import Retention
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
@@ -77,6 +78,8 @@ class Source:
     skills_below: tuple[str, ...] = ()
     #: Its `Scrubber`, for `from_agents`. Without one, its transcripts are searched and never edited.
     scrubber_class = ""
+    #: It deletes old sessions unless it is told otherwise. Then it has a `retention`.
+    cleans_up = False
 
     def path_in(self, env: Environment, *names: str) -> str:
         """A path below the folder that `home_variable` names, or below its default."""
@@ -157,9 +160,13 @@ class Source:
         """Whether the user has it, even if it has no history yet."""
         return os.path.isdir(os.path.dirname(self.skills_folder(env)))
 
-    def advice(self, env: Environment) -> list[str]:
-        """What `doctor` should say of its settings."""
-        return []
+    def retention(self, store: Store) -> Retention:
+        """How long it keeps the store's sessions. Only asked if it `cleans_up`."""
+        raise NotImplementedError
+
+    def idle_since(self, path: str) -> float:
+        """The time, in epoch seconds, from which its clean-up counts a transcript's age."""
+        return os.stat(path).st_mtime
 
     def guess_folder(self, session: Session) -> str:
         """The lossy name that the store gives the folder of a session that recorded none, such as `-home-me-app`."""

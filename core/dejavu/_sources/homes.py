@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
+from dejavu._base.disk import has_content
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError
 from dejavu._base.model import ABSENT, OWN_HOME, Store
@@ -30,7 +29,7 @@ class Home:
         self._variables = {name: env.configured_path(value) for name, value in variables.items()}
         self.folders = [self.path] if self.path else list(self._variables.values())
         #: The first of its folders that is missing, or empty like a mount point with nothing mounted.
-        self.missing = next((folder for folder in self.folders if not _has_content(folder)), "")
+        self.missing = next((folder for folder in self.folders if not has_content(folder)), "")
 
     def holds(self, path: str) -> bool:
         return any(is_within(path, folder) for folder in (*self.folders, *self._variables.values()))
@@ -97,13 +96,3 @@ def _home(env: Environment, entry: object, taken: list[str]) -> Home:
     if label.casefold() in (OWN_HOME, *map(str.casefold, taken)):
         raise DejavuError(f"the label {label!r} is taken")
     return Home(env, label, path.strip(), variables)
-
-
-def _has_content(folder: str) -> bool:
-    try:
-        with os.scandir(folder) as entries:
-            return next(entries, None) is not None
-    except NotADirectoryError:  # A variable can name a database.
-        return os.path.exists(folder)
-    except OSError:
-        return False

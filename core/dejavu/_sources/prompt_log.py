@@ -31,6 +31,8 @@ class PromptLog(Source):
     def __init__(self, transcripts: Store, path: str) -> None:
         self.transcripts = transcripts
         self.path = path
+        #: The archive's folder, if there is one. It knows of sessions that the user deleted, which stay gone.
+        self.archive = ""
 
     def transcript_folders(self) -> list[str]:
         """The folders that hold the agent's transcripts."""
@@ -63,6 +65,10 @@ class PromptLog(Source):
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         present = self.ids_with_transcripts()
+        if self.archive:
+            from dejavu._sources.archive.sections import deleted_ids
+
+            present |= deleted_ids(self.archive, store.source)
         prefix = join_locator(store.source, self.path, "")
         found = {}
         for key, lines in self._lines_by_session().items():

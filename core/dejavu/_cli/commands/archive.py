@@ -1,10 +1,12 @@
 from __future__ import annotations
 
+import sys
+
 from dejavu._base.text.amounts import plural, short_size
 from dejavu._base.text.quoting import shell_word
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag
-from dejavu._cli.console import Console
+from dejavu._cli.console import Console, is_terminal
 from dejavu._cli.paint import Paint
 from dejavu._sources.discovery import source_names
 
@@ -24,6 +26,15 @@ def save(args: Arguments, console: Console) -> None:
         console.note(f"{kept['original']} has lost text, so its earlier copy was kept: {kept['path']}")
     line = "{saved} saved · {unchanged} unchanged · {size} · {elapsedMs}ms · {path}"
     console.result(result, lambda: console.paint(line.format(size=short_size(result["bytes"]), **result)))
+
+
+def auto(args: Arguments, console: Console) -> None:
+    from dejavu._features.archive.automatic import archive_due
+
+    result = archive_due(console.env, can_tell=is_terminal(sys.stderr) and not (console.quiet or console.json))
+    console.skipped(result["skipped"])
+    line = f"{result['saved']} saved" if result["enabled"] else "Automatic archiving is turned off."
+    console.result(result, lambda: console.paint(line))
 
 
 def status(args: Arguments, console: Console) -> None:
@@ -82,7 +93,7 @@ def forget(args: Arguments, console: Console) -> None:
     result = forget(console.env, args.only_positional("the session to forget"))
     name = shell_word(result.get("address") or result["path"])
     count = len(result["forgotten"])
-    remark = 'its original is still there, so the next save copies it again unless it is in "excludedProjects"'
+    remark = "its original is still there: `archive save` would copy it again, but it is no longer copied unasked"
     line = f"Deleted {plural(count, 'archived copy', 'archived copies')} of {name}."
     console.result(result, lambda: console.paint.line(line), remark if result["hasOriginal"] else "")
 
@@ -90,7 +101,8 @@ def forget(args: Arguments, console: Console) -> None:
 COMMAND = Command(
     "archive",
     "Keep copies of sessions that outlive an agent's clean-up",
-    details="""Nothing is archived until you run `dejavu archive save`; `dejavu daemon install --archive` repeats that.
+    details="""Sessions that an agent is going to delete are archived unasked, once they have been idle for a week.
+    `dejavu archive save` copies every session, and `dejavu daemon install --archive` repeats that.
     A session whose original is gone stays searchable and readable at its address, marked as archived.""",
     default_verb="status",
     verbs=[
@@ -98,9 +110,20 @@ COMMAND = Command(
             "archive save",
             "Copy the sessions that are new or changed",
             save,
-            details="A copy is never replaced by an original that has lost text.",
+            details="These copies stay until you forget them. None is replaced by an original that has lost text.",
             flags=flags.FILTERS,
             keys="saved unchanged kept skipped path bytes elapsedMs",
+            jq=".saved",
+            exits="0, also when a session was skipped; 1 if the archive cannot be written",
+        ),
+        Command(
+            "archive auto",
+            "Copy the idle sessions that an agent is going to delete",
+            auto,
+            details="""Other commands see to this. It leaves out an agent whose retention you have set. If you delete a
+            session before its clean-up is due, this copy goes too. "autoArchive": false in the config, or
+            DEJAVU_NO_AUTO_ARCHIVE=1, turns it off.""",
+            keys="enabled saved skipped",
             jq=".saved",
             exits="0, also when a session was skipped; 1 if the archive cannot be written",
         ),

@@ -22,12 +22,15 @@ def run(args: Arguments, console: Console) -> None:
 def _render(paint: Paint, report: DoctorReport, home: str) -> str:
     index = report["index"]
     size = f"{index['bytes'] / 1e6:.1f} MB" if index["exists"] else "not built"
+    automatic = report["autoArchive"]
+    copied = f"{plural(automatic['sessions'], 'session')} copied"
     about = [
         "dejavu {version} · Python {python} · SQLite {sqlite}".format_map(report)
         + f" · extras: {', '.join(report['extras']) or 'none'}",
         paint.label("Config", with_tilde(report["config"], home)),
         paint.label("Data", with_tilde(report["data"], home)),
         paint.label("Index", f"{with_tilde(index['path'], home)} · {size}"),
+        paint.label("Automatic archive", f"{'on' if automatic['enabled'] else 'off'} · {copied}"),
     ]
     width = max(map(len, (store["source"] for store in report["stores"])), default=0)
     found = [_store(paint, store, home, width) for store in report["stores"] if _is_worth_a_line(store)]
@@ -83,7 +86,7 @@ COMMAND = Command(
     run,
     details="It also warns of settings that make an agent delete history. The report quotes nothing from a session.",
     flags=[flags.SOURCE, flags.NO_INDEX],
-    keys="version python sqlite extras config data index stores skills problems advice ok",
+    keys="version python sqlite extras config data index autoArchive stores skills problems advice ok",
     jq=".stores[].problems",
     exits="0, also when it finds a problem (`ok` is then false); 1 on an error",
 )

@@ -1,10 +1,14 @@
 from __future__ import annotations
 
+import os
+import sys
+
 from dejavu._base.text.amounts import plural
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
 from dejavu._facts.queries import read_all
+from dejavu._features.archive.automatic import archive_in_passing
 from dejavu._features.memory.embed import advance_in_passing
 from dejavu._index import maintenance, session_vectors
 from dejavu._index.results import IndexUpdate
@@ -28,9 +32,19 @@ def status(args: Arguments, console: Console) -> None:
 def update(args: Arguments, console: Console) -> None:
     sources = source_names(args["source"])
     result = maintenance.update(console.env, sources, args["force"])
+    archive_in_passing(console.env, sources, _is_heard(console))
     if args["facts"]:
         result["skipped"] += read_all(console.env, sources)
     _report(console, result)
+
+
+def _is_heard(console: Console) -> bool:
+    """Nobody reads what a scheduled job writes to its log."""
+    try:
+        is_logged = os.path.samestat(os.fstat(sys.stderr.fileno()), os.stat(console.env.daemon_log))
+    except (OSError, ValueError, AttributeError):
+        is_logged = False
+    return not (console.quiet or console.json or is_logged)
 
 
 def rebuild(args: Arguments, console: Console) -> None:
@@ -79,6 +93,7 @@ COMMAND = Command(
             "index update",
             "Index what has changed",
             update,
+            details="It also archives the idle sessions that an agent is going to delete, as `archive auto` does.",
             flags=[
                 flags.SOURCE,
                 Flag("--force", "Read every session again"),

@@ -18,9 +18,10 @@ from dejavu._index.view import IndexView
 from dejavu._sessions.locate import locate
 from dejavu._sessions.resume import launch_of
 from dejavu._sources import SOURCES
-from dejavu._sources.archive.access import READING, sections_to_read, workspace
+from dejavu._sources.archive.access import READING, ArchiveWriter, sections_to_read, workspace
 from dejavu._sources.archive.contents import database_of
 from dejavu._sources.archive.entries import ArchivedCopy, subagents_of
+from dejavu._sources.archive.ledger import Ledger, key_of_entry
 from dejavu._sources.archive.packs import path_in, read_pack
 from dejavu._sources.archive.sections import FILES
 from dejavu._sources.discovery import homes
@@ -30,6 +31,7 @@ def restore(env: Environment, name: str) -> RestoreReport:
     chosen = named(env, sections_to_read(env), name)[0]
     section, entry = chosen
     target = path_in(section.base, entry.name)
+    _make_stay(env, chosen)  # First: the check refreshes the index, which removes a deleted session's automatic copy.
     _check(env, chosen, target)
     result: RestoreReport = {"source": section.source, "path": target, "restored": [], "kept": [], "skipped": []}
     facts = _put_back(chosen, result, is_main=True)["session"]
@@ -48,6 +50,19 @@ def restore(env: Environment, name: str) -> RestoreReport:
     if launch := launch_of(env, session):
         result["resumeCommand"] = launch.line
     return result
+
+
+def _make_stay(env: Environment, chosen: ArchivedCopy) -> None:
+    entries = [copy.entry for copy in (chosen, *subagents_of(chosen))]
+    if Ledger(chosen.section).copies.keys().isdisjoint(entry.name for entry in entries):
+        return
+    try:
+        with ArchiveWriter(env):
+            ledger = Ledger(chosen.section)
+            ledger.make_stay(map(key_of_entry, entries))
+            ledger.write()
+    except DejavuError as error:
+        env.warn(f"its copy still counts as automatic: {error}")
 
 
 def _check(env: Environment, chosen: ArchivedCopy, target: str) -> None:

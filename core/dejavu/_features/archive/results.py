@@ -65,3 +65,15 @@ class RestoreReport(CopyReference):
 class ForgetReport(CopyReference):
     forgotten: list[str]
     hasOriginal: bool
+
+
+class AutomaticReport(TypedDict):
+    enabled: bool
+    saved: int
+    skipped: list[SkippedStore]
+
+
+class AutomaticStatus(TypedDict):
+    enabled: bool
+    #: How many sessions have only an automatic copy, subagents aside.
+    sessions: int

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError, reason
-from dejavu._base.model import Session, Store
+from dejavu._base.model import ARCHIVED, Session, Store
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
+from dejavu._sources import SOURCES
 from dejavu._sources.archive.access import ArchiveWriter
+from dejavu._sources.archive.ledger import Ledger, key_of
 from dejavu._sources.archive.originals import name_of
 from dejavu._sources.archive.sections import PACK_ENDING, ArchiveEntry, ArchiveSection, state_of
 from dejavu._sources.base import MALFORMED
@@ -36,34 +38,28 @@ def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> Sa
     ids = {(session.source, session.id) for session in only}
     started = time.perf_counter()
 
-    def live_sessions(view: IndexView) -> dict[Store, list[Session]]:
-        by_store: dict[Store, list[Session]] = {}
-        for session in view.sessions().values():
-            if not session.store.status:
-                by_store.setdefault(session.store, []).append(session)
-        return by_store
+    def is_wanted(session: Session) -> bool:
+        is_named = session.locator in locators or bool(session.parent and (session.source, session.parent) in ids)
+        return filters.admits(session) and filters.covers(session.last_active) and (is_named or not only)
 
-    by_store, refreshed = query_index(env, filters.sources, live_sessions, use_index=filters.use_index)
-    result: SaveReport = {"saved": 0, "unchanged": 0, "kept": [], "skipped": [], "path": "", "bytes": 0, "elapsedMs": 0}
+    by_store, refreshed = query_index(env, filters.sources, _by_store, use_index=filters.use_index)
+    result = empty_report()
     with ArchiveWriter(env) as archive:
         sections = {section.folder: section for section in archive.sections()}
         due: list[Due] = []
         for store, sessions in by_store.items():
-            section = _section_of(sections, archive.folder, store, env.home)
-            wanted = [
-                session for session in sessions if filters.admits(session) and filters.covers(session.last_active)
-            ]
-            if only:
-                wanted = [
-                    session
-                    for session in wanted
-                    if session.locator in locators or (session.parent and (session.source, session.parent) in ids)
-                ]
-            changed = _changed(section, sessions, wanted)
+            if store.status == ARCHIVED and store.path in sections:
+                _make_stay(sections[store.path], list(filter(is_wanted, sessions)))
+            if store.status:
+                continue
+            section = section_of(sections, archive.folder, store, env.home)
+            wanted = list(filter(is_wanted, sessions))
+            _make_stay(section, wanted)
+            changed = changed_among(section, sessions, wanted)
             result["unchanged"] += len(wanted) - len(changed)
             due += changed
         if due:
-            _copy_all(env, due, result)
+            copy_all(env, due, result)
     entries = [(section, entry) for section in sections.values() for entry in section.entries.values()]
     damaged = [
         section.origin.problem(entry.problem, section.path_of(entry)) for section, entry in entries if entry.problem
@@ -77,7 +73,33 @@ def save(env: Environment, filters: Filters, only: Sequence[Session] = ()) -> Sa
     }
 
 
-def _section_of(sections: dict[str, ArchiveSection], archive: str, store: Store, home: str) -> ArchiveSection:
+def empty_report() -> SaveReport:
+    return {"saved": 0, "unchanged": 0, "kept": [], "skipped": [], "path": "", "bytes": 0, "elapsedMs": 0}
+
+
+def live_sessions(view: IndexView) -> dict[Store, list[Session]]:
+    return {store: sessions for store, sessions in _by_store(view).items() if not store.status}
+
+
+def _by_store(view: IndexView) -> dict[Store, list[Session]]:
+    by_store: dict[Store, list[Session]] = {}
+    for session in view.sessions().values():
+        by_store.setdefault(session.store, []).append(session)
+    return by_store
+
+
+def _make_stay(section: ArchiveSection, sessions: list[Session]) -> None:
+    if SOURCES[section.source].cleans_up:
+        ledger = Ledger(section)
+        base = section.base
+        names = {name_of(session.locator, base): session for session in sessions}
+        ledger.make_stay(key_of(session.id, session.part, name) for name, session in names.items())
+        for name in names:  # A run that was killed can leave a name without a copy.
+            ledger.copies.pop(name, None)
+        ledger.write()
+
+
+def section_of(sections: dict[str, ArchiveSection], archive: str, store: Store, home: str) -> ArchiveSection:
     for section in sections.values():
         if section.store and (section.source, section.origin.path) == (store.source, store.path):
             return section
@@ -87,7 +109,7 @@ def _section_of(sections: dict[str, ArchiveSection], archive: str, store: Store,
     return section
 
 
-def _changed(section: ArchiveSection, live: list[Session], wanted: list[Session]) -> list[Due]:
+def changed_among(section: ArchiveSection, live: list[Session], wanted: list[Session]) -> list[Due]:
     base = section.base
     latest = {entry.name: entry for entry in sorted(section.entries.values(), key=lambda entry: entry.version)}
     pairs = ((session, latest.get(name_of(session.locator, base))) for session in wanted)
@@ -104,7 +126,7 @@ def _changed(section: ArchiveSection, live: list[Session], wanted: list[Session]
     return [(section, session, entry or left.pop((session.id, session.part), None)) for session, entry in changed]
 
 
-def _copy_all(env: Environment, due: list[Due], result: SaveReport) -> None:
+def copy_all(env: Environment, due: list[Due], result: SaveReport) -> None:
     """Oldest first, since agents delete those first. Compressing and hashing release the GIL, so threads will do."""
     from concurrent.futures import ThreadPoolExecutor
 

@@ -6,17 +6,19 @@ import os
 from collections import Counter
 
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DejavuError
+from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import remove_if_present
 from dejavu._base.results import omit_empty
 from dejavu._features.archive.naming import named
 from dejavu._features.archive.results import ArchiveStatus, CopyReference, ForgetReport, SectionStatus
 from dejavu._index.purge import index_paths, purge_index
+from dejavu._sources import SOURCES
 from dejavu._sources.archive.access import ArchiveWriter, sections_to_read
 from dejavu._sources.archive.entries import ArchivedCopy, copies_in, subagents_of
+from dejavu._sources.archive.ledger import Ledger, key_of_entry
 from dejavu._sources.archive.originals import sessions_gone
 from dejavu._sources.archive.packs import FORMAT
-from dejavu._sources.archive.sections import FILES, ArchiveSection
+from dejavu._sources.archive.sections import FILES, ArchiveEntry, ArchiveSection
 from dejavu._sources.discovery import homes
 
 
@@ -86,7 +88,24 @@ def forget(env: Environment, name: str) -> ForgetReport:
             del copy.section.entries[copy.entry.file]
         for changed in {copy.section for copy in copies}:
             changed.write_catalog()
+            _keep_forgotten(env, changed, [copy.entry for copy in copies if copy.section is changed])
     if not has_original:
         for index in index_paths(env):
             purge_index(env, index, [], doomed)
     return {**_described(env, first), "forgotten": list(doomed), "hasOriginal": has_original}
+
+
+def _keep_forgotten(env: Environment, section: ArchiveSection, entries: list[ArchiveEntry]) -> None:
+    """See that no automatic run copies them again. None would copy a state that a later version has followed."""
+    if not SOURCES[section.source].cleans_up:
+        return
+    ledger = Ledger(section)
+    for entry in entries:
+        others = (held for held in section.entries.values() if held.session_key == entry.session_key)
+        if entry.name and all(held.version <= entry.version for held in others):
+            ledger.forgotten.add(key_of_entry(entry))
+    ledger.drop_unused()
+    try:
+        ledger.write()
+    except OSError as error:
+        env.warn(f"it may be archived again automatically, since {ledger.path} cannot be written: {reason(error)}")

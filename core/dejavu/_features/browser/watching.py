@@ -111,7 +111,19 @@ class Watcher:
         self.progress = None
         if is_new:
             self._changed()
+        self._keep_history()
         self._done = wanted
+
+    def _keep_history(self) -> None:
+        """The copying runs in a process of its own, so neither typing nor quitting waits for it."""
+        env = self._history.env
+        if env.archive_wants_attention(can_tell=True):
+            from dejavu._features.archive.automatic import start_if_due
+
+            start_if_due(env, can_tell=True)
+            if env.warnings:
+                self._changed()
+        env.oldest_indexed = None
 
     def _report(self, what: str, done: int, total: int) -> None:
         if self._is_stopped:

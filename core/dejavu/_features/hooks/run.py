@@ -8,6 +8,7 @@ import sys
 import threading
 from contextlib import suppress
 
+from dejavu._base.background import own_program, start_in_background
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private
@@ -24,8 +25,7 @@ _TOLD_KEPT_SECONDS = 30 * 86_400
 
 
 def own_command(*words: str) -> list[str]:
-    """`-P` keeps a `dejavu` folder in the repository from being run in our place."""
-    return [sys.executable, "-P", "-m", "dejavu", "hook", *words]
+    return own_program("hook", *words)
 
 
 def answer(env: Environment, agent: str, request: bytes) -> str:
@@ -77,28 +77,18 @@ def _is_news(env: Environment, session_id: str, steps: list[str]) -> bool:
 
 
 def _start_catching_up(env: Environment) -> None:
-    import subprocess  # A hook after a command has no use for it.
-
-    nowhere = subprocess.DEVNULL
-    subprocess.Popen(
-        own_command("catch-up"),
-        env=env.variables,
-        cwd=env.home,
-        stdin=nowhere,
-        stdout=nowhere,
-        stderr=nowhere,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )
+    start_in_background(env, env.home, "hook", "catch-up")
 
 
 def catch_up(env: Environment) -> None:
     """Index and learn what is new, so that the next call finds it."""
     from dejavu._facts.queries import read_all
+    from dejavu._features.archive.automatic import archive_in_passing
     from dejavu._features.mentor.learn import catch_up_alone
 
     if sys.platform != "win32":
         os.nice(10)
+    archive_in_passing(env)
     read_all(env, list(SOURCES))
     catch_up_alone(env)
     with suppress(FileNotFoundError):

@@ -13,6 +13,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import remove_if_present
 from dejavu._base.model import Json
+from dejavu._features.archive import automatic
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, Backup, only_scrub, unfinished_copies
 from dejavu._features.scrub.drafts import Draft, Replacer
@@ -94,7 +95,8 @@ class _Writer:
         return f"{what}. Already scrubbed: {', '.join(self._changed)}. Scrub again to finish{undo}"
 
     def _write(self, held: ExitStack) -> None:
-        if self._plan.edits and os.path.isdir(self._env.archive_folder):
+        # Even before there is an archive, an automatic run could copy what is about to be scrubbed.
+        if self._plan.edits and (os.path.isdir(self._env.archive_folder) or automatic.is_on(self._env)):
             self._hold_archive(held)
         for left in self._plan.drafts:  # Only now: removing one from the archive changes the archive's stamp.
             remove_if_present(left)

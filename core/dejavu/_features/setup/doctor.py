@@ -13,6 +13,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session, Store
 from dejavu._base.results import SkippedStore, omit_empty
 from dejavu._base.text.amounts import plural
+from dejavu._features.archive.automatic import automatic_status
 from dejavu._features.setup import skill as _skill
 from dejavu._features.setup.results import DoctorReport, SkillState, StoreHealth, StoreProblem
 from dejavu._index import maintenance
@@ -25,6 +26,7 @@ from dejavu._sources.discovery import places
 
 #: The first package that each extra brings.
 _EXTRAS = {"mcp": "mcp", "semantic": "onnxruntime"}
+_LONG_ENOUGH_DAYS = 365
 _REMEDIES = (
     (("permission denied", "not permitted"), "Let your user read it; on macOS the terminal may need Full Disk Access."),
     (("locked", "busy"), "Try again when the agent is idle."),
@@ -58,6 +60,7 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Doc
         for name, path in _skill.skill_paths(env).items()
         if name in sources
     ]
+    automatic = automatic_status(env, sources)
     problems = _own_problems(env)
     return {
         "version": __version__,
@@ -67,10 +70,11 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Doc
         "config": env.config_path,
         "data": env.data_folder,
         "index": maintenance.status(env),
+        "autoArchive": automatic,
         "stores": stores,
         "skills": skills,
         "problems": problems,
-        "advice": _advice(env, present_sources, skills),
+        "advice": _cleanup_advice(found, automatic["enabled"]) + _advice(present_sources, skills),
         "ok": not problems and all("harmless" in problem for store in stores for problem in store["problems"]),
     }
 
@@ -130,8 +134,22 @@ def _own_problems(env: Environment) -> list[str]:
     return [text for text in problems if not any(text != other and text in other for other in problems)]
 
 
-def _advice(env: Environment, sources: list[str], skills: list[SkillState]) -> list[str]:
-    advice = [line for name in sources for line in SOURCES[name].advice(env)]
+def _cleanup_advice(found: list[Store], is_archiving: bool) -> list[str]:
+    """For each store whose sessions are deleted without a copy."""
+    advice = []
+    for store in found:
+        source = SOURCES[store.source]
+        if source.cleans_up and not store.status:
+            rule = source.retention(store)
+            if rule.days < _LONG_ENOUGH_DAYS and (rule.is_chosen or not is_archiving):
+                which = f"transcripts that have been idle for {rule.days:g} days" if rule.days else "old transcripts"
+                remedies = f"{rule.remedy}, or copy them with `dejavu archive save`"
+                advice.append(f"{source.title} deletes {which}. To keep them, {remedies}.")
+    return advice
+
+
+def _advice(sources: list[str], skills: list[SkillState]) -> list[str]:
+    advice = []
     if not sources:
         advice.append(
             "No history was found. If an agent keeps it elsewhere, set that agent's own variable for dejavu too."

@@ -2,6 +2,7 @@
 
 from typing import NotRequired, Required, TypedDict
 
+from dejavu._features.archive.results import AutomaticStatus
 from dejavu._index.results import IndexStatus
 
 
@@ -37,6 +38,7 @@ class DoctorReport(TypedDict):
     config: str
     data: str
     index: IndexStatus
+    autoArchive: AutomaticStatus
     stores: list[StoreHealth]
     skills: list[SkillState]
     problems: list[str]

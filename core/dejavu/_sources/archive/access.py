@@ -26,6 +26,10 @@ WRITING = "write-"
 READING = "read-"
 
 
+class ArchiveBusyError(DejavuError):
+    pass
+
+
 def open_lock(archive: str) -> int:
     return open_private(os.path.join(archive, "lock"))
 
@@ -53,8 +57,9 @@ def workspace(archive: str, purpose: str) -> TemporaryDirectory[str]:
 class ArchiveWriter:
     """`with ArchiveWriter(env) as archive`: the lock is held, and what killed processes left is cleared away."""
 
-    def __init__(self, env: Environment) -> None:
+    def __init__(self, env: Environment, wait_seconds: float | None = None) -> None:
         self._env = env
+        self._wait_seconds = wait_seconds or _WAIT_SECONDS
         self.folder = env.archive_folder
 
     def __enter__(self) -> ArchiveWriter:
@@ -63,10 +68,10 @@ class ArchiveWriter:
         except OSError as error:
             raise self._worded(error) from error
         try:
-            deadline = time.monotonic() + _WAIT_SECONDS
+            deadline = time.monotonic() + self._wait_seconds
             while not try_lock(self._descriptor):
                 if time.monotonic() > deadline:
-                    raise DejavuError(f"another dejavu is still writing {self.folder}; try again later")
+                    raise ArchiveBusyError(f"another dejavu is still writing {self.folder}; try again later")
                 self._env.report("Waiting for another dejavu to finish with the archive", 0, 0)
                 time.sleep(_POLL_SECONDS)
             self.clear_workspaces(_ABANDONED_SECONDS)

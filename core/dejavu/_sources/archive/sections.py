@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import stringzilla as sz
 
-from dejavu._base.disk import stamp_files, stamp_of
+from dejavu._base.disk import side_bytes, stamp_files, stamp_of
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.files import write_private
 from dejavu._base.model import Json, Store
@@ -28,6 +28,8 @@ PACK_ENDING = ".tar.zst"
 FILES = "files"
 EVENTS = "events"
 _CATALOG_VERSION = b"dejavu catalog 1"
+#: The ending is its format.
+_DELETED = "deleted.1"
 
 
 class ArchiveEntry:
@@ -202,6 +204,24 @@ def section_folders(archive: str, sources: Iterable[str] = SOURCES) -> list[str]
     except (FileNotFoundError, NotADirectoryError):
         return []
     return [os.path.join(archive, name) for source in sources for name in names if name.startswith(source + "-")]
+
+
+def deleted_ids(archive: str, source: str) -> set[str]:
+    """The sessions that are known to have been deleted on purpose."""
+    try:
+        return {name for folder in section_folders(archive, [source]) for name in _deleted_in(folder)}
+    except OSError:
+        return set()
+
+
+def note_deleted(folder: str, ids: set[str]) -> None:
+    """Hold the archive's lock."""
+    lines = "".join(f"{name}\n" for name in sorted(ids.union(_deleted_in(folder))) if name)
+    write_private(os.path.join(folder, _DELETED), lines.encode("utf-8", "replace"))
+
+
+def _deleted_in(folder: str) -> list[str]:
+    return side_bytes(os.path.join(folder, _DELETED)).decode("utf-8", "replace").splitlines()
 
 
 def portable(path: str, home: str) -> str:

@@ -23,12 +23,17 @@ if TYPE_CHECKING:
     from dejavu._sources.sink import Sink
 
 
-def archive_stores(env: Environment, sources: list[str], homes: list[Home], absent: list[Store]) -> list[Store]:
+def archive_stores(
+    env: Environment, sources: list[str], homes: list[Home], absent: list[Store], places: list[Store]
+) -> list[Store]:
     try:
         stores = [section_store(folder, env.home, homes) for folder in section_folders(env.archive_folder, sources)]
     except OSError as error:
         env.warn(f"cannot read the archive {env.archive_folder}: {reason(error)}")
         return []
+    for store in stores:
+        store.reader.now = env.clock()
+        store.reader.places = [place.path for place in places if place.source == store.source]
     # The originals in an absent home are not gone. Its sections stand in only for stores that the index has lost.
     remembered = {store.path: store for store in absent}
     for store in stores if remembered else ():
@@ -51,6 +56,9 @@ class ArchiveReader(Source):
         """`away` is the section's store, if that is in an absent home."""
         self._home = home
         self._away = away
+        #: What a listing needs to tell why an original is gone: the time, and the paths of its agent's stores.
+        self.now = 0.0
+        self.places: list[str] = []
 
     def stamp(self, store: Store) -> int | None:
         """A folder's time changes when a file leaves it, so the originals need no second look of their own."""
@@ -70,6 +78,11 @@ class ArchiveReader(Source):
             return reader_of(self._away).list_sessions(self._away, problems)
         section = section_to_read(store.path, self._home)
         offered = orphans(section)
+        if SOURCES[store.source].cleans_up:
+            from dejavu._sources.archive.deletions import settle
+
+            deleted = settle(section, self._home, self.places, self.now)
+            offered = [entry for entry in offered if entry.name not in deleted]
         damaged = [entry for entry in section.entries.values() if not entry.name] + [
             held for held in offered if held.problem
         ]

@@ -10,7 +10,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private
 from dejavu._base.times import from_epoch_ms
 from dejavu._features.setup.daemon.cron import Cron
-from dejavu._features.setup.daemon.job import Job, log_path
+from dejavu._features.setup.daemon.job import Job
 from dejavu._features.setup.daemon.launchd import Launchd
 from dejavu._features.setup.daemon.scheduler import Installed, Scheduler
 from dejavu._features.setup.daemon.systemd import Systemd
@@ -49,7 +49,7 @@ def status(env: Environment) -> DaemonStatus:
         "active": installed.active,
         "intervalMinutes": installed.minutes,
         "archive": installed.archive,
-        "log": log_path(env),
+        "log": env.daemon_log,
     }
     _add_last_run(result)
     return result

@@ -6,7 +6,7 @@ import os
 import shlex
 import sys
 
-from dejavu._base.environment import Environment
+from dejavu._base.environment import NO_AUTO_ARCHIVE, Environment
 from dejavu._base.errors import DejavuError
 from dejavu._features.memory.corpus import wiki_folder
 from dejavu._features.memory.provider import KEY_FILE_VARIABLE
@@ -22,12 +22,14 @@ _WITHOUT_EMBEDDING_KEY = {KEY_FILE_VARIABLE: os.devnull}
 class Job:
     def __init__(self, env: Environment, minutes: int, archive: bool) -> None:
         self.minutes = minutes
-        self.log = log_path(env)
+        self.log = env.daemon_log
         #: With its links unresolved, or a virtual environment would be lost.
         self.python = os.path.abspath(sys.executable)
         #: dejavu's arguments. A step runs even if the one before it failed.
         self.steps = [["index", "update", "--facts"], *([["archive", "save"]] if archive else [])]
         self.variables = _location_variables(env) | _WITHOUT_EMBEDDING_KEY
+        if env.get(NO_AUTO_ARCHIVE):
+            self.variables[NO_AUTO_ARCHIVE] = env.get(NO_AUTO_ARCHIVE)
         for text in (self.python, self.log, *self.variables.values()):
             if not text.isprintable():
                 raise DejavuError(f"a scheduler cannot be given {text!r}, which holds a line break or another control")
@@ -41,11 +43,6 @@ class Job:
         settings = " ".join(f"{name}={shlex.quote(value)}" for name, value in self.variables.items())
         steps = "; ".join(map(shlex.join, self.commands))
         return f"export {settings}; ({steps}) >>{shlex.quote(self.log)} 2>&1"
-
-
-def log_path(env: Environment) -> str:
-    """Not in the cache, which may be deleted: a scheduler does not start a job whose log has no folder."""
-    return os.path.join(env.data_folder, "daemon.log")
 
 
 class _Watched(Environment):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from dejavu._base.environment import Environment
+from dejavu._base.environment import NO_AUTO_ARCHIVE, Environment
 from dejavu._features.memory.corpus import wiki_folder
 from dejavu._features.setup.demo.errands import ERRANDS
 from dejavu._features.setup.demo.long_story import LONG_STORY
@@ -51,7 +51,7 @@ def demo_environment(real: Environment) -> Iterator[Environment]:
         kept = {name: real.variables[name] for name in _KEPT_VARIABLES if name in real.variables}
         cwd = _folder(home, STORIES[0].project)
         looks = {"ui": real.setting("ui") or {}}
-        yield Environment({**kept, "HOME": home}, cwd=cwd, clock=real.clock, config=looks)
+        yield Environment({**kept, "HOME": home, NO_AUTO_ARCHIVE: "1"}, cwd=cwd, clock=real.clock, config=looks)
 
 
 def _folder(home: str, project: str) -> str:

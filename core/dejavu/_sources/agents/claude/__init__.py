@@ -12,6 +12,10 @@ from dejavu._sources.files import stem
 from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._sources.retention import Retention
+
 
 class Claude(JsonlSource):
     name = "claude"
@@ -26,6 +30,7 @@ class Claude(JsonlSource):
     scrubber_class = "claude.scrubbing.ClaudeScrubber"
     store_below = ("projects",)
     skills_below = ("skills",)
+    cleans_up = True
 
     def identify(self, session: Session) -> None:
         super().identify(session)
@@ -51,10 +56,10 @@ class Claude(JsonlSource):
     def hooks(self, env: Environment) -> Hooks | None:
         return Hooks(self.path_in(env, "settings.json"), "PostToolUseFailure", "error")
 
-    def advice(self, env: Environment) -> list[str]:
-        from dejavu._sources.agents.claude.cleanup import cleanup_advice
+    def retention(self, store: Store) -> Retention:
+        from dejavu._sources.agents.claude.cleanup import retention_in
 
-        return cleanup_advice(self.path_in(env))
+        return retention_in(os.path.dirname(store.path))
 
     def resume(self, session: Session) -> Resume | None:
         name = stem(session.locator)

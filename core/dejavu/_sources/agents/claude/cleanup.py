@@ -1,28 +1,24 @@
-"""Claude Code deletes old transcripts when it starts, which few users know until one is gone."""
+"""Claude Code deletes old transcripts when it starts, going by each file's time."""
 
 from __future__ import annotations
 
 import os
 
-from dejavu._base.config import read_config
+from dejavu._base.config import may_set, read_config
 from dejavu._base.errors import DejavuError
+from dejavu._sources.retention import Retention
 
 _SETTING = "cleanupPeriodDays"
 _DEFAULT_DAYS = 30
-_LONG_ENOUGH_DAYS = 365
 
 
-def cleanup_advice(folder: str) -> list[str]:
+def retention_in(folder: str) -> Retention:
     path = os.path.join(folder, "settings.json")
+    remedy = f'set "{_SETTING}": 3650 in {path}'
     try:
         days = read_config(path).get(_SETTING)
     except DejavuError:
-        days = None
-    if not isinstance(days, (int, float)) or isinstance(days, bool):
-        days = _DEFAULT_DAYS
-    if days >= _LONG_ENOUGH_DAYS:
-        return []
-    return [
-        f"Claude Code deletes transcripts that have been idle for {days:g} days. To keep them, set "
-        f'"{_SETTING}": 3650 in {path}, or copy them with `dejavu archive save`.'
-    ]
+        return Retention(0 if may_set(path, _SETTING) else _DEFAULT_DAYS, False, remedy)
+    if isinstance(days, (int, float)) and not isinstance(days, bool) and days >= 0:
+        return Retention(days, True, remedy)
+    return Retention(_DEFAULT_DAYS, False, remedy)

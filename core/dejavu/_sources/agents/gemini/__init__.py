@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.results import SkippedStore
+    from dejavu._sources.retention import Retention
     from dejavu._sources.sink import Sink
 
 
@@ -31,6 +32,7 @@ class Gemini(JsonlSource):
     scrubber_class = "gemini.scrubbing.GeminiScrubber"
     store_below = (".gemini", "tmp")
     skills_below = (".gemini", "skills")
+    cleans_up = True
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found: dict[str, int] = {}
@@ -57,6 +59,16 @@ class Gemini(JsonlSource):
     def side_paths(self, session: Session) -> list[str]:
         project = os.path.join(session.store.path, session.locator[len(session.store.path) + 1 :].partition(os.sep)[0])
         return [os.path.join(project, ".project_root"), os.path.join(project, "tool-outputs", f"session-{session.id}")]
+
+    def retention(self, store: Store) -> Retention:
+        from dejavu._sources.agents.gemini.cleanup import retention_in
+
+        return retention_in(os.path.dirname(store.path))
+
+    def idle_since(self, path: str) -> float:
+        from dejavu._sources.agents.gemini.cleanup import last_updated
+
+        return last_updated(path) or super().idle_since(path)
 
     def is_set_up(self, env: Environment) -> bool:
         # The folder alone may be Antigravity's.
