@@ -93,7 +93,7 @@ def forget(args: Arguments, console: Console) -> None:
     result = forget(console.env, args.only_positional("the session to forget"))
     name = shell_word(result.get("address") or result["path"])
     count = len(result["forgotten"])
-    remark = "its original is still there: `archive save` would copy it again, but it is no longer copied unasked"
+    remark = "its original is still there, so the next save copies it again; it is no longer copied unasked"
     line = f"Deleted {plural(count, 'archived copy', 'archived copies')} of {name}."
     console.result(result, lambda: console.paint.line(line), remark if result["hasOriginal"] else "")
 
