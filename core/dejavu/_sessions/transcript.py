@@ -250,6 +250,10 @@ class EventCollector(Sink):
         for call in self._calls.get(call_id, [])[:1]:
             call.edits = [*(call.edits or ()), *edits]
 
+    def backgrounded(self, call_id: str) -> None:
+        for call in self._calls.get(call_id, [])[:1]:
+            call.runs = call.runs or []
+
     def ran(self, call_id: str, command: str, output: str, code: int | None) -> None:
         for call in self._calls.get(call_id, [])[:1]:
             result = Event(TOOL_RESULT, _edges(output), self.position, self.timestamp)

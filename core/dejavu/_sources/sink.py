@@ -103,6 +103,9 @@ class Sink:
         Those of a call count in place of what it and its result show. None is a failure without a code.
         """
 
+    def backgrounded(self, call_id: str) -> None:
+        """A call's result does not say how its command ended. Only `ran` can."""
+
     def usage(
         self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int,
         *, hour_write: int = 0, tier: str = "", is_sum: bool = False,

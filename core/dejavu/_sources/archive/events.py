@@ -28,6 +28,7 @@ _KEYS = {
     "usage": ("reply", "model", "fresh", "output", "cacheRead", "cacheWrite"),
     "edited": ("callId", "edits"),
     "ran": ("callId", "command", "output", "code"),
+    "backgrounded": ("callId",),
     "abandon": ("positions",),
 }
 
@@ -86,6 +87,9 @@ class EventWriter(Sink):
     ) -> None:  # fmt: skip
         options = {"hour_write": hour_write, "tier": tier, "is_sum": is_sum}
         self._write("usage", reply, model, fresh, output, cache_read, cache_write, options=options)
+
+    def backgrounded(self, call_id: str) -> None:
+        self._write("backgrounded", call_id)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self._write("abandon", list(positions))
