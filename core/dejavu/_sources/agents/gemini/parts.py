@@ -7,12 +7,23 @@ import re
 from dejavu._base.model import USER, Json
 from dejavu._sources.content import IMAGE, fields_of, items_of, joined_texts, output_text, text_of
 from dejavu._sources.decoding import parsed_if_json
+from dejavu._sources.ledger import Ledger
 from dejavu._sources.sink import Sink
 
-_EXIT = re.compile(
-    r"^Exit Code: (-?\d{1,9})(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*(?:\n</untrusted_context>)?\s*\Z",
+#: The last of the lines that the agent puts under a command's output. What follows it was added by a hook.
+_LAST_LINE = "\nProcess Group PGID: "
+_STATUS = re.compile(
+    r"^(?=Exit Code|Signal)(?:Exit Code: (?:(-?\d{1,9})|\(none\))\n?)?(?:Signal: (.*)\n?)?(?:Background PIDs: .*\n?)?"
+    r"(?:</untrusted_context>)?\s*\Z",
     re.MULTILINE,
 )
+_CUT_SHORT = ("Command was cancelled by user", "Command was automatically cancelled")
+_STARTED = re.compile(
+    r"Command (?:is running in background\. |moved to background \()PID: (\d+)|Background shell started\.\s+id: (\S+)"
+    r'|Foreground command ".*?" promoted to background as (\S+)\.',
+    re.DOTALL,
+)
+_LISTED_AS_ENDED = re.compile(r"^- \[PID (\d+)\] EXITED: .*\(Exit Code: (-?\d{1,9})\)$", re.MULTILINE)
 _QWEN_ANSWER = re.compile(r"^\*\*[^*\n]{1,200}\*\*: (.*)", re.M)
 
 
@@ -21,7 +32,10 @@ def parts_of(content: object) -> list[Json]:
     return [{"text": part} if isinstance(part, str) else fields_of(part) for part in items_of(content) or [content]]
 
 
-def tell_result(sink: Sink, call_id: str, name: str, parts: list[Json], failed: bool = False) -> None:
+def tell_result(
+    sink: Sink, ledger: Ledger, call_id: str, name: str, parts: list[Json], failed: bool, shown: object
+) -> None:
+    """`shown` is what the user saw of it, which for an edit holds the diff."""
     answers = [fields_of(part["functionResponse"]) for part in parts if "functionResponse" in part]
     own = [answer for answer in answers if answer.get("id") == call_id] or answers  # It may list a whole batch.
     response = fields_of(own[0].get("response")) if own else {}
@@ -34,8 +48,37 @@ def tell_result(sink: Sink, call_id: str, name: str, parts: list[Json], failed: 
         sink.say(USER, joined_texts(fields_of(fields_of(parsed_if_json(output)).get("answers")).values()))
     elif name == "ask_user_question":
         sink.say(USER, joined_texts(_QWEN_ANSWER.findall(output)))
-    elif sink.detailed and name == "run_shell_command" and (status := _EXIT.search(output[-400:])):
-        sink.exited(call_id, int(status[1]))
+    elif not sink.detailed:
+        return
+    elif name == "run_shell_command":
+        _tell_outcome(sink, ledger, call_id, output, failed)
+    elif name == "read_background_output" and not failed:
+        ledger.printed(str(fields_of(ledger.arguments_of(call_id)).get("pid")), output)
+    elif name == "list_background_processes":
+        for process, code in _LISTED_AS_ENDED.findall(output):
+            ledger.ended(process, "", int(code))
+    elif not failed and not fields_of(shown).get("fileDiffTruncated"):
+        ledger.edited(call_id, text_of(fields_of(shown).get("fileDiff")))
+
+
+def _tell_outcome(sink: Sink, ledger: Ledger, call_id: str, output: str, failed: bool) -> None:
+    own = output.partition("\n\n<hook_context>")[0]
+    opening = own.removeprefix("<untrusted_context>\n")
+    if started := _STARTED.match(opening):
+        ledger.started(call_id, "".join(started.groups("")))
+        return
+    printed, found, after = own.rpartition(_LAST_LINE)
+    status = _STATUS.search((printed if found else own)[-400:])
+    code: int | None = None
+    if status and status[1]:
+        code = int(status[1])
+        sink.exited(call_id, code)
+    elif opening.startswith(_CUT_SHORT) or (status and status[2] not in (None, "0", "(none)")):
+        sink.exited(call_id, None)
+    elif not failed:
+        code = 0
+    if own != output or "\n\n" in after.rstrip():  # A hook's words must not be taken for the command's error.
+        ledger.ran(call_id, printed if found else own, code)
 
 
 def tell_images(sink: Sink, parts: list[Json]) -> None:

@@ -16,12 +16,13 @@ from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import count_of, fields_of, items_of, say_prompt, text_of
 from dejavu._sources.decoding import Shape, loads
 from dejavu._sources.hook_context import split_hook_context
+from dejavu._sources.ledger import Ledger
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 
 _CONTEXT = ("<session_context>", "<loaded_context>")
 _STOCK_THANKS = "Got it. Thanks for the additional context!"
-_TOKENS = ("input", "cached", "output", "thoughts")
+_TOKENS = ("input", "cached", "output", "thoughts", "tool")
 _ENDED = ("success", "error", "cancelled")
 
 
@@ -40,6 +41,7 @@ class GeminiReader(LineReader):
         self._history = ChatHistory()
         self._project_hash = ""
         self._fed = False
+        self._ledger = Ledger(sink)
         self._answered: set[str] = set()
 
     def feed(self, record: Json, line: int) -> None:
@@ -125,21 +127,22 @@ class GeminiReader(LineReader):
             call_id = text_of(call.get("id"))
             name = text_of(call.get("name"))
             status = call.get("status")
-            sink.call(call_id, name, call.get("args"))
+            self._ledger.call(call_id, name, call.get("args"))
             self._answered.discard(call_id)
             if call.get("result") or status in _ENDED:
-                self._result(call_id, name, parts_of(call.get("result")), status in ("error", "cancelled"))
+                failed = status in ("error", "cancelled")
+                self._result(call_id, name, parts_of(call.get("result")), failed, call.get("resultDisplay"))
             if child := text_of(call.get("agentId")):
                 sink.spawned(call_id, child)
         if sink.detailed and (tokens := fields_of(message.get("tokens"))):
-            read, cached, output, reasoning = (count_of(tokens.get(key)) for key in _TOKENS)
+            read, cached, output, reasoning, for_tools = (count_of(tokens.get(key)) for key in _TOKENS)
             reply = f"{message.get('id')}:{sink.timestamp}"
             model = text_of(message.get("model"))
-            sink.usage(reply, model, max(0, read - cached), output + reasoning, cached, 0)
+            sink.usage(reply, model, max(0, read - cached) + for_tools, output + reasoning, cached, 0)
 
-    def _result(self, call_id: str, name: str, parts: list[Json], failed: bool = False) -> None:
+    def _result(self, call_id: str, name: str, parts: list[Json], failed: bool = False, shown: object = None) -> None:
         self._answered.add(call_id)
-        tell_result(self.sink, call_id, name, parts, failed)
+        tell_result(self.sink, self._ledger, call_id, name, parts, failed, shown)
 
 
 def _thought(thought: Json) -> str:
