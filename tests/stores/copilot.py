@@ -6,7 +6,7 @@ from pathlib import Path
 from stores.writing import CWD, START, iso, write_lines, write_text
 
 
-def event(kind, **data):
+def event(kind, /, **data):
     return {"type": kind, "data": data}
 
 

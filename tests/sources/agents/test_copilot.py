@@ -105,4 +105,4 @@ def test_totals_at_shutdown_count_only_without_records_of_each_reply(home):
     counts = {"inputTokens": 100, "outputTokens": 5, "cacheReadTokens": 80}
     shutdown = event("session.shutdown", modelMetrics={"one": {"usage": counts}})
     turns = [*CHAT, event("session.usage_record", usage={**counts, "model": "two"}), shutdown, shutdown]
-    assert usage(read(home, write_session(home, "a", turns))) == [("two", 20, 5, 80, 0), ("one", 20, 5, 80, 0)]
+    assert usage(read(home, write_session(home, "a", turns))) == [("two", 20, 5, 80, 0)]
