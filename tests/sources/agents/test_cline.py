@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from sources.reading import CHAT, find, injected, read, results, resume, search, speech, usage
 from stores.cline import message, write_session, write_task
 
@@ -88,3 +90,10 @@ def test_an_older_task_has_its_tools_as_tags(home):
 def test_a_task_that_is_no_list_is_reported(home, cli):
     path = write_task(home, {})
     assert [it["path"] for it in cli("search", "paint", "--json").json["skippedStores"]] == [path]
+
+
+@pytest.mark.parametrize(("primary", "folder"), [("shop", "/work/my shop (old)"), ("unlisted", "")])
+def test_a_task_in_several_folders_belongs_to_the_primary_one(home, primary, folder):
+    roots = "# Workspace Roots\n- barn: /work/barn (none)\n- shop: /work/my shop (old) (git)"
+    details = f"<environment_details>\n{roots}\n\n# Current Working Directory (Primary: {primary}) Files\n"
+    assert read(home, write_task(home, [message("user", "<task>Go</task>", details)])).session.cwd == folder

@@ -33,6 +33,8 @@ _NOTICES = ("[SYSTEM]", "<mode_notice>", "[TASK RESUMPTION]")
 #: The tools through which it answers, each with the key of the text.
 REPLY_KEYS = {"submit_and_exit": "summary", "attempt_completion": "result", "plan_mode_respond": "response"}
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
+#: What each call asked to run, by its id.
+Commands = dict[str, list[object]]
 
 
 def read_session(sink: Sink) -> None:
@@ -43,11 +45,12 @@ def read_session(sink: Sink) -> None:
         return
     if not isinstance(document.get("messages"), list):
         raise UnreadableError("unknown layout: it has no messages")
+    asked: Commands = {}
     for position, message in enumerate(map(fields_of, document["messages"]), 1):
         sink.record(position, from_stored(message.get("ts")) or sink.timestamp, {"message": position - 1})
         session.broken += not message
         try:
-            _message(sink, message)
+            _message(sink, message, asked)
         except MALFORMED as error:
             sink.skip_record(error)
 
@@ -72,7 +75,7 @@ def _describe(sink: Sink) -> None:
         session.title = title
 
 
-def _message(sink: Sink, message: Json) -> None:
+def _message(sink: Sink, message: Json, asked: Commands) -> None:
     role = ASSISTANT if message.get("role") == ASSISTANT else USER
     for block in content_blocks(message.get("content")):
         kind = block.get("type")
@@ -84,8 +87,9 @@ def _message(sink: Sink, message: Json) -> None:
             sink.think(text_of(block.get("thinking")))
         elif kind == "tool_use":
             tell_call(sink, text_of(block.get("id")), text_of(block.get("name")), block.get("input"))
+            asked[text_of(block.get("id"))] = items_of(fields_of(block.get("input")).get("commands"))
         elif kind == "tool_result":
-            _result(sink, block)
+            _result(sink, block, asked)
         elif kind == "file":
             sink.aside(role, text_of(block.get("content")))
             sink.attachment(role, f"[file: {text_of(block.get('path'))}]")
@@ -114,7 +118,7 @@ def tell_call(sink: Sink, call_id: str, name: str, arguments: object) -> None:
         sink.say(ASSISTANT, text_of(fields_of(arguments).get(REPLY_KEYS[name])))
 
 
-def _result(sink: Sink, block: Json) -> None:
+def _result(sink: Sink, block: Json, asked: Commands) -> None:
     """A tool that takes several commands or files reports on each."""
     call_id = text_of(block.get("tool_use_id"))
     content = parsed_if_json(block.get("content"))
@@ -129,3 +133,18 @@ def _result(sink: Sink, block: Json) -> None:
     sink.result(call_id, output, not all(each["success"] for each in reports))
     if code := number_after(joined_texts(each.get("error") for each in reports), "exited with code "):
         sink.exited(call_id, code)
+    if sink.detailed and (commands := asked.get(call_id)):
+        _tell_runs(sink, call_id, commands, reports)
+
+
+def _tell_runs(sink: Sink, call_id: str, commands: list[object], reports: list[Json]) -> None:
+    """Each command of a call passes or fails by itself."""
+    if len(commands) != len(reports):
+        return
+    for command, report in zip(commands, reports, strict=True):
+        output = output_text(report.get("result") or report.get("error"))
+        code = 0 if report["success"] else number_after(text_of(report.get("error")), "exited with code ")
+        if output.startswith("[Command is still running"):
+            sink.backgrounded(call_id)
+        elif len(commands) > 1 or not isinstance(command, str):
+            sink.ran(call_id, text_of(command) or text_of(report.get("query")), output, code)

@@ -5,24 +5,21 @@ from __future__ import annotations
 import os
 import re
 
-from dejavu._base.disk import read_file
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import ASSISTANT, USER, Json
 from dejavu._base.times import from_stored
+from dejavu._sources.agents.cline.notes import TaskNotes, tell_tokens
 from dejavu._sources.agents.cline.reader import tell_call
 from dejavu._sources.content import (
     IMAGE,
     between,
     content_blocks,
-    count_of,
     fields_of,
-    items_of,
     joined_texts,
     number_after,
     output_text,
     text_of,
 )
-from dejavu._sources.decoding import loads, parsed_if_json
 from dejavu._sources.documents import load_document
 from dejavu._sources.sink import Sink
 
@@ -36,7 +33,7 @@ _RESULT = re.compile(r"\[\w{1,40}(?: [^\n]{0,2000})?\] Result:\n?")
 _TYPED_TAGS = ("task", "feedback", "answer", "user_message")
 _REFUSALS = ("The user denied this operation", "The tool execution failed", "Skipping tool ")
 _FOLDER = re.compile(r"^# Current Working Directory \((.{1,1000})\) Files", re.M)
-_TOKENS = ("tokensIn", "tokensOut", "cacheReads", "cacheWrites")
+_GOES_ON = ("Command is still running", "Command is running in the background")
 
 
 def read_task(sink: Sink) -> None:
@@ -46,29 +43,22 @@ def read_task(sink: Sink) -> None:
     messages = load_document(session)
     if not isinstance(messages, list):
         raise UnreadableError("unknown layout: it is no list of messages")
-    requests = _requests(folder)
+    notes = TaskNotes(folder)
     time = from_stored(int(session.id) if session.id.isdecimal() else os.path.getmtime(session.locator))
     reader = _TaskReader(sink)
     for position, message in enumerate(map(fields_of, messages), 1):
-        request = requests.get(position - 1, {})
+        request = notes.requests.get(position - 1, {})
         time = from_stored(message.get("ts") or request.get("ts")) or time
         sink.record(position, time, {"message": position - 1})
         session.broken += not message
-        model = text_of(fields_of(message.get("modelInfo") or request.get("modelInfo")).get("modelId"))
+        model = text_of(fields_of(message.get("modelInfo")).get("modelId")) or notes.model_of(request)
         sink.note_model(model)
-        if tokens := fields_of(parsed_if_json(request.get("text"))):
-            sink.usage(f"{session.id}:{position}", model, *(count_of(tokens.get(key)) for key in _TOKENS))
+        tell_tokens(sink, str(position), model, request)
         reader.tell(message)
-
-
-def _requests(folder: str) -> dict[int, Json]:
-    """What the panel noted of each request, its time and tokens, by the place of the message that it sent."""
-    try:
-        notes = map(fields_of, items_of(loads(read_file(os.path.join(folder, "ui_messages.json")))))
-    except (OSError, UnreadableError, ValueError, RecursionError):
-        return {}
-    started = (note for note in notes if note.get("say") == "api_req_started")
-    return dict(zip(range(0, 1 << 32, 2), started, strict=False))
+    for at, note in enumerate(notes.sums):
+        sink.record(sink.position, from_stored(note.get("ts")) or time)
+        # Which of several models a total belongs to is not recorded.
+        tell_tokens(sink, f"sum {at}", session.models[0] if len(session.models) == 1 else "", note)
 
 
 class _TaskReader:
@@ -118,7 +108,7 @@ class _TaskReader:
     def _user_text(self, text: str) -> None:
         session = self._sink.session
         if not session.cwd and (folder := _FOLDER.search(text)):
-            session.cwd = folder[1]
+            session.cwd = _primary_root(text, folder[1])
         if _RESULT.match(text):
             self._result(self._waiting.pop(0) if self._waiting else "", text)
         elif typed := _typed(text):
@@ -130,10 +120,21 @@ class _TaskReader:
         heading = _RESULT.match(text)
         output = text[heading.end() :] if heading else text
         self._sink.result(call_id, output, output.startswith(_REFUSALS))
-        if code := number_after(output[:80], "exit code "):
+        if output.startswith(_GOES_ON):
+            self._sink.backgrounded(call_id)
+        elif output.startswith("Command ") and (code := number_after(output[:80].partition("\n")[0], "exit code ")):
             self._sink.exited(call_id, code)
         if output.startswith(("The user ", "<answer>", "<user_message>")) or "user provided feedback" in output[:200]:
             self._sink.say(USER, _typed(output))
+
+
+def _primary_root(details: str, folder: str) -> str:
+    """With several folders the heading has only a name, and the paths are listed above it."""
+    if not folder.startswith("Primary: "):
+        return folder
+    roots = details.partition("\n# Workspace Roots")[2]
+    line = roots.partition(f"\n- {folder.removeprefix('Primary: ')}: ")[2].partition("\n")[0]
+    return re.sub(r" \((?:git|mercurial|none)\)$", "", line.rstrip())
 
 
 def _element(text: str, opening: re.Match[str]) -> tuple[str, int]:
