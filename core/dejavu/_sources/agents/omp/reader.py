@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
-from dejavu._base.model import ASSISTANT, USER, Json
+from dejavu._base.model import ASSISTANT, FAST, FLEX, PRIORITY, USER, Json
+from dejavu._sources.agents.omp.outcomes import edits_made, tell_awaited, tell_delivered
 from dejavu._sources.agents.pi.reader import RECORD_FIELDS, PiReader
 from dejavu._sources.content import fields_of, items_of, joined_texts, output_text, text_of
 from dejavu._sources.decoding import Shape
+from dejavu._sources.sink import Sink
 
 _TASK_LEAD_IN = "Complete assignment thoroughly:\n\n"
 #: Kinds of `custom_message` that somebody typed: a skill's command, and a prompt from a guest of a shared session.
@@ -17,6 +20,8 @@ _GUEST = "collab-prompt"
 APPROVAL = r"Plan approved\."
 PLAN_START = r"\n<plan [^\n]*>\n"
 PLAN_END = r"\n</plan>"
+#: The providers that bill by tier, each with the family under which omp stores the choice.
+_FAMILIES = {"openai": "openai", "openai-codex": "openai", "google": "google", "anthropic": "anthropic"}
 
 
 class OmpReader(PiReader):
@@ -24,6 +29,11 @@ class OmpReader(PiReader):
         {**RECORD_FIELDS, "customType": None, "details": {"args": None, "prompt": None}, "content": None},
         speech_signs=(b'"selectedOptions":',),
     )
+
+    def __init__(self, sink: Sink, state: Any = None) -> None:
+        super().__init__(sink, state)
+        #: By family. Older releases store one for all.
+        self._tiers: object = None
 
     def feed(self, record: Json, line: int) -> None:
         if record.get("type") == "title":  # Line 1, rewritten in place. It is no part of the tree.
@@ -40,6 +50,10 @@ class OmpReader(PiReader):
             self.sink.say(USER, text_of(details.get("args")) or text_of(details.get("prompt")))
         elif kind == "custom_message" and record.get("customType") == _GUEST:
             self.content(USER, record.get("content"))
+        elif kind == "custom_message" and record.get("customType") == "async-result":
+            tell_delivered(self.ledger, output_text(record.get("content")))
+        elif kind == "service_tier_change":
+            self._tiers = record.get("serviceTier")
         elif kind == "title_change":
             session.title = session.title or text_of(record.get("title"))
         elif kind == "session_init":
@@ -48,6 +62,23 @@ class OmpReader(PiReader):
             session.origin = ""
         else:
             super().other(record, kind)
+
+    def tier(self, holder: Json) -> str:
+        family = _FAMILIES.get(text_of(holder.get("provider")))
+        if not family or holder.get("role") != ASSISTANT or PRIORITY in items_of(holder.get("disabledFeatures")):
+            return ""
+        chosen = text_of(self._tiers) or text_of(fields_of(self._tiers).get(family))
+        if family == "anthropic":
+            return FAST if chosen == PRIORITY else ""
+        return chosen if chosen in (PRIORITY, FLEX) else ""
+
+    def outcome(self, call_id: str, tool: str, output: str, details: Json) -> None:
+        job = fields_of(details.get("async"))
+        if job.get("state") == "running":
+            self.ledger.started(call_id, text_of(job.get("jobId")))
+        elif tool in ("edit", "apply_patch") and (edits := edits_made(details)):
+            self.sink.edited(call_id, edits)
+        tell_awaited(self.ledger, details)
 
     def is_turn(self, record: Json) -> bool:
         return record.get("customType") in (_SKILL, _GUEST) or super().is_turn(record)

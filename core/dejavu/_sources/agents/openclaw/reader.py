@@ -109,3 +109,14 @@ class OpenClawReader(PiReader):
             details = fields_of(message.get("details") or parsed_if_json(output_text(message.get("content"))))
             if child := self._session_of_key(text_of(details.get("childSessionKey"))):
                 self.sink.spawned(text_of(message.get("toolCallId")), child)
+
+    def outcome(self, call_id: str, tool: str, output: str, details: Json) -> None:
+        status = details.get("status")
+        process = text_of(details.get("sessionId"))
+        code = details.get("exitCode")
+        if tool == "exec" and status in ("running", "approval-pending"):
+            self.ledger.started(call_id, process)
+        elif tool == "exec" and status == "failed" and not code:  # Timed out, or killed.
+            self.sink.exited(call_id, None)
+        elif tool == "process" and status in ("completed", "failed") and isinstance(code, int):
+            self.ledger.ended(process, text_of(details.get("aggregated")) or output, code)

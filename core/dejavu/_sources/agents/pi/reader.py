@@ -5,13 +5,13 @@ from __future__ import annotations
 from dejavu._base.ids import is_uuid
 from dejavu._base.model import ASSISTANT, COMPACTION, IN_TOOL, USER, Json
 from dejavu._base.times import from_stored
+from dejavu._sources.agents.pi.nested import exit_code_in, subagent_messages, tell_nested_work
 from dejavu._sources.content import (
     IMAGE,
     count_of,
     fields_of,
     items_of,
     joined_texts,
-    number_after,
     output_text,
     say_unwrapped,
     split_leading,
@@ -19,6 +19,7 @@ from dejavu._sources.content import (
 )
 from dejavu._sources.decoding import Shape
 from dejavu._sources.files import stem
+from dejavu._sources.ledger import Ledger
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 from dejavu._sources.tree import PREVIOUS, Tree
@@ -38,7 +39,6 @@ RECORD_FIELDS = {
     "message": MESSAGE_FIELDS,
 }
 _WRAPPERS = (('<file name="', "</file>"), ('<skill name="', "</skill>"))
-_EXIT_LINE = "Command exited with code "
 
 
 class PiReader(LineReader):
@@ -47,6 +47,7 @@ class PiReader(LineReader):
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
         self.tree = Tree(state)
+        self.ledger = Ledger(sink)
 
     def feed(self, record: Json, line: int) -> None:
         kind = record.get("type")
@@ -105,6 +106,8 @@ class PiReader(LineReader):
         sink = self.sink
         if role == "toolResult":
             self.result(message)
+            if sink.detailed:
+                self._nested_usage(record, message)
             if "details" in message and not message.get("isError"):
                 sink.say(USER, self.answers(message.get("toolName"), fields_of(message["details"])), note=IN_TOOL)
         elif role == ASSISTANT:
@@ -120,11 +123,24 @@ class PiReader(LineReader):
             sink.call("", "bash", text_of(message.get("command")))
             sink.result("", text_of(message.get("output")))
 
-    def usage(self, record: Json, holder: Json) -> None:
+    def usage(self, record: Json, holder: Json, part: str = "") -> None:
         if isinstance(usage := holder.get("usage"), dict):
             counts = (count_of(usage.get(name)) for name in ("input", "output", "cacheRead", "cacheWrite"))
-            model = text_of(holder.get("model")) or "".join(self.session.models[-1:])
-            self.sink.usage(f"{record.get('id')}:{self.sink.timestamp}", model, *counts)
+            hour = count_of(usage.get("cacheWrite1h") or fields_of(usage.get("cttl")).get("ephemeral1h"))
+            is_sum = holder.get("role") == "toolResult"  # Of whichever models the tool asked.
+            usual = "" if is_sum else "".join(self.session.models[-1:])
+            model = text_of(holder.get("responseModel") or holder.get("model")) or usual
+            reply = f"{record.get('id')}{part}:{self.sink.timestamp}"
+            self.sink.usage(reply, model, *counts, hour_write=hour, tier=self.tier(holder), is_sum=is_sum)
+
+    def _nested_usage(self, record: Json, result: Json) -> None:
+        replies = [message for message in subagent_messages(result) if message.get("usage")]
+        for at, holder in enumerate(replies or [result]):
+            self.usage(record, holder, f"/{at}")
+
+    def tier(self, holder: Json) -> str:
+        """How a request was served. Pi does not record that."""
+        return ""
 
     def answers(self, tool: object, details: Json) -> str:
         """What the user chose or wrote, if the tool is one of the extensions for questions that come with Pi."""
@@ -139,7 +155,7 @@ class PiReader(LineReader):
         for at, block in blocks:
             kind = block.get("type") if isinstance(block, dict) else None
             if kind == "toolCall":
-                sink.call(text_of(block.get("id")), text_of(block.get("name")), block.get("arguments"), at)
+                self.ledger.call(text_of(block.get("id")), text_of(block.get("name")), block.get("arguments"), at)
             elif kind == "text" and (injected or role == ASSISTANT):
                 sink.say(role, text_of(block.get("text")), at, injected)
             elif kind == "text":
@@ -161,9 +177,16 @@ class PiReader(LineReader):
         sink.result(call_id, output, failed, text_of(message.get("toolName")))
         if not sink.detailed:
             return
-        details = message.get("details")
-        code = details.get("exitCode") if isinstance(details, dict) else None
+        details = fields_of(message.get("details"))
+        code = details.get("exitCode")
         if not isinstance(code, int) and failed:
-            code = number_after(output.rstrip().rpartition("\n")[2], _EXIT_LINE)
+            code = exit_code_in(output)
         if isinstance(code, int):
             sink.exited(call_id, code)
+        if not failed:
+            self.ledger.edited(call_id, text_of(details.get("patch")))
+        tell_nested_work(self.ledger, call_id, message)
+        self.outcome(call_id, text_of(message.get("toolName")), output, details)
+
+    def outcome(self, call_id: str, tool: str, output: str, details: Json) -> None:
+        """What else a result's details tell a detailed sink."""
