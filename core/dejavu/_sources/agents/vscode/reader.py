@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 
 from dejavu._base.errors import UnreadableError
-from dejavu._base.model import ASSISTANT, USER, Json
+from dejavu._base.model import ASSISTANT, IN_TOOL, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.vscode.changes import ChatLog
+from dejavu._sources.agents.vscode.panel import command_in, edit_arguments, output_in, status_in, tell_subagents_work
+from dejavu._sources.agents.vscode.tokens import tell_tokens
 from dejavu._sources.base import MALFORMED
-from dejavu._sources.content import count_of, fields_of, items_of, joined_texts, text_of
+from dejavu._sources.content import fields_of, items_of, joined_texts, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.documents import is_known_version, load_document
+from dejavu._sources.ledger import Ledger
 from dejavu._sources.sink import Sink
 from dejavu._sources.workspaces import path_of, place_in_workspace
 
@@ -19,6 +23,9 @@ _FAILURES = (
     "The user chose to skip the tool call", "The user cancelled the tool call", "ERROR", "String replacement failed",
     "Applying patch failed", "File already exists",
 )  # fmt: skip
+_GOES_ON = re.compile(r"[^\n]{0,2000}?running in terminal with ID=([\w-]+)")
+_NOTICE = re.compile(r"\[Terminal ([\w-]+) notification: (?:command completed with exit code (-?\d{1,9}))?")
+_EXITED = re.compile(r"^Command exited with code (-?\d{1,9})\s*\Z", re.MULTILINE)
 
 
 def read_chat(sink: Sink) -> None:
@@ -35,13 +42,14 @@ def read_chat(sink: Sink) -> None:
     session.title = text_of(chat.get("customTitle") or chat.get("computedTitle"))
     time = from_stored(chat.get("creationDate"))
     undone: list[int] = []
+    ledger = Ledger(sink)
     for at, (request, is_undone) in enumerate(_in_order(chat["requests"], log.removed if log else [])):
         time = from_stored(request.get("timestamp")) or time
         positions = (2 * at + 1, 2 * at + 2)
         undone += positions if is_undone else ()
         session.broken += not request
         try:
-            _request(sink, request, time, positions)
+            _request(sink, ledger, request, time, positions)
         except MALFORMED as error:
             sink.skip_record(error)
     sink.abandon(undone)
@@ -57,49 +65,70 @@ def _in_order(requests: list[object], removed: list[tuple[int, Json]]) -> list[t
     return [(request, is_undone) for _, request, is_undone in sorted(placed, key=lambda entry: entry[0])]
 
 
-def _request(sink: Sink, request: Json, time: str, positions: tuple[int, int]) -> None:
+def _request(sink: Sink, ledger: Ledger, request: Json, time: str, positions: tuple[int, int]) -> None:
     ref = {"requestId": text_of(request.get("requestId"))}
     sink.record(positions[0], time, ref)
     message = request.get("message")
     is_from_button = bool(request.get("confirmation") or request.get("isSystemInitiated"))
-    sink.say(USER, text_of(message) or text_of(fields_of(message).get("text")), injected=is_from_button)
+    prompt = text_of(message) or text_of(fields_of(message).get("text"))
+    notice = _NOTICE.match(prompt)
+    sink.say(USER, prompt, injected=is_from_button or bool(notice))
+    if notice and notice[2]:
+        ledger.ended(notice[1], prompt.partition("\nTerminal output:\n")[2], int(notice[2]))
     sink.record(positions[1], from_stored(fields_of(request.get("modelState")).get("completedAt")) or time, ref)
     result = fields_of(request.get("result"))
     metadata = fields_of(result.get("metadata"))
     shown = list(map(fields_of, items_of(request.get("response"))))
     if rounds := items_of(metadata.get("toolCallRounds")):
-        _tell_rounds(sink, list(map(fields_of, rounds)), fields_of(metadata.get("toolCallResults")), shown)
+        _tell_rounds(sink, ledger, list(map(fields_of, rounds)), fields_of(metadata.get("toolCallResults")), shown)
     else:
         _tell_shown(sink, shown)
     sink.say(ASSISTANT, text_of(fields_of(result.get("errorDetails")).get("message")), injected=True)
     model = text_of(metadata.get("resolvedModel") or request.get("modelId")).removeprefix("copilot/")
     sink.note_model(model)
-    usage = fields_of(result.get("usage")) or metadata
-    read = count_of(usage.get("promptTokens"))
-    output = count_of(usage.get("completionTokens") or usage.get("outputTokens"))
-    if read or output:
-        sink.usage(ref["requestId"], model, read, output, 0, 0)
+    tell_tokens(sink, request, model)
 
 
-def _tell_rounds(sink: Sink, rounds: list[Json], results: Json, shown: list[Json]) -> None:
-    """The model's side has each call's arguments and result. Only the panel has a command's exit status."""
-    statuses: dict[str, list[object]] = {}
-    for terminal in (fields_of(part.get("toolSpecificData")) for part in shown):
-        status = fields_of(terminal.get("terminalCommandState")).get("exitCode")
-        statuses.setdefault(_command_in(terminal), []).append(status)
+def _tell_rounds(sink: Sink, ledger: Ledger, rounds: list[Json], results: Json, shown: list[Json]) -> None:
+    """The model's side has each call's arguments and result. The panel has a command's exit status."""
+    statuses: dict[str, list[int | None]] = {}
+    for part in shown:
+        if not part.get("subAgentInvocationId"):
+            terminal = fields_of(part.get("toolSpecificData"))
+            statuses.setdefault(command_in(terminal), []).append(status_in(terminal))
+    calls = []
     for turn in rounds:
         sink.think(joined_texts([fields_of(turn.get("thinking")).get("text")]))
         sink.say(ASSISTANT, text_of(turn.get("response")))
         for call in map(fields_of, items_of(turn.get("toolCalls"))):
-            call_id = text_of(call.get("id"))
-            arguments = parsed_if_json(call.get("arguments"))
-            sink.call(call_id, text_of(call.get("name")), arguments)
-            if call_id in results:
-                output = _rendered(fields_of(results[call_id]).get("content"))
-                sink.result(call_id, output, output.startswith(_FAILURES))
-            command = text_of(fields_of(arguments).get("command"))
-            if command and statuses.get(command) and isinstance(status := statuses[command].pop(0), int):
-                sink.exited(call_id, status)
+            calls.append(call)
+            _tell_call(sink, ledger, call, results, statuses)
+    if sink.detailed and any(fields_of(part.get("toolSpecificData")).get("kind") == "subagent" for part in shown):
+        tell_subagents_work(sink, calls, shown)
+
+
+def _tell_call(sink: Sink, ledger: Ledger, call: Json, results: Json, statuses: dict[str, list[int | None]]) -> None:
+    call_id = text_of(call.get("id"))
+    name = text_of(call.get("name"))
+    arguments = parsed_if_json(call.get("arguments"))
+    ledger.call(call_id, name, arguments)
+    if name == "task_complete":
+        sink.say(ASSISTANT, text_of(fields_of(arguments).get("summary")), note=IN_TOOL)
+    output = _rendered(fields_of(results.get(call_id)).get("content"))
+    if call_id in results:
+        sink.result(call_id, output, output.startswith(_FAILURES))
+    if name in ("vscode_askQuestions", "ask_questions"):
+        answers = map(fields_of, fields_of(fields_of(parsed_if_json(output)).get("answers")).values())
+        sink.say(USER, joined_texts(it.get(key) for it in answers for key in ("selected", "freeText")), note=IN_TOOL)
+    if not (command := text_of(fields_of(arguments).get("command"))):
+        return
+    status = statuses[command].pop(0) if statuses.get(command) else None
+    if status is None and (stated := _EXITED.search(output[-100:])):
+        status = int(stated[1])
+    if status is not None:
+        sink.exited(call_id, status)
+    elif terminal := _GOES_ON.match(output):
+        ledger.started(call_id, terminal[1])
 
 
 def _rendered(content: object) -> str:
@@ -141,22 +170,17 @@ def _tell_shown(sink: Sink, parts: list[Json]) -> None:
 
 def _tell_action(sink: Sink, part: Json) -> None:
     if part["kind"] == "textEditGroup":
-        edits = (fields_of(edit) for group in items_of(part.get("edits")) for edit in items_of(group))
-        added = "".join(text_of(edit.get("text")) for edit in edits)
-        path = path_of(part.get("uri"))
-        sink.call(path, "edit", {"filePath": path, "new_string": added})
+        arguments = edit_arguments(part)
+        path = arguments["filePath"]
+        sink.call(path, "edit", arguments)
         sink.result(path, "")
         return
     call_id = text_of(part.get("toolCallId"))
     terminal = fields_of(part.get("toolSpecificData"))
     message = part.get("pastTenseMessage") or part.get("invocationMessage")
     described = {"description": text_of(message) or text_of(fields_of(message).get("value"))}
-    command = _command_in(terminal)
+    command = command_in(terminal)
     sink.call(call_id, text_of(part.get("toolId")), {"command": command} if command else described)
-    if isinstance(status := fields_of(terminal.get("terminalCommandState")).get("exitCode"), int):
-        sink.result(call_id, text_of(fields_of(terminal.get("terminalCommandOutput")).get("text")))
+    if (status := status_in(terminal)) is not None:
+        sink.result(call_id, output_in(terminal))
         sink.exited(call_id, status)
-
-
-def _command_in(terminal: Json) -> str:
-    return text_of(fields_of(terminal.get("commandLine")).get("original") or terminal.get("command"))
