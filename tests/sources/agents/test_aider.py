@@ -87,3 +87,8 @@ def test_unmarked_lines_of_aiders_own_output_are_no_reply(home):
     write_text(home / ".aider.chat.history.md", text)
     [locator] = stamps(home)
     assert speech(read(home, locator)) == [("user", "Tea?"), ("assistant", "Yes.")]
+
+
+def test_a_model_counts_once_it_has_replied(home):
+    turns = [("tool", "Model: one with diff edit format"), ("tool", "Main model: two with whole edit format"), *CHAT]
+    assert read(home, write_session(home, turns)).session.models == ["two"]

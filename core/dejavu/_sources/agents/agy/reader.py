@@ -9,13 +9,16 @@ from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.agy.labels import folder_of_first_prompt
 from dejavu._sources.base import MALFORMED
-from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, text_of
+from dejavu._sources.content import between, count_of, fields_of, items_of, output_text, say_prompt, text_of
 from dejavu._sources.decoding import Shape, parsed_if_json
+from dejavu._sources.ledger import Ledger
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 
 _TIMES = re.compile(r"\A(?:\s*+(?:Created|Completed) At: .*\n?)*")
 _EXIT = re.compile(r"\s*(?:The command failed with exit code:|(?:The c|C)ommand exited with code) (-?\d{1,9})")
+_STARTED = re.compile(r"\s*Tool is running as a background task with task id: (\S+)")
+_FINISHED = re.compile(r'content=Task id "([^"\n]+)" finished with result:')
 _CHILD = re.compile(r'"conversationId":\s*"([^"]+)"')
 _METADATA = re.compile(r"<(ADDITIONAL_METADATA|USER_SETTINGS_CHANGE)>.*?(?:</\1>|\Z)", re.DOTALL)
 _RELAYED = re.compile(r"\[Message\] .*? content=(.*?)\s*(?:</SYSTEM_MESSAGE>|\Z)", re.DOTALL)
@@ -47,6 +50,7 @@ class AgyReader(LineReader):
         #: The id and name of each call of the latest reply that has no result yet.
         self._waiting: list[tuple[str, str]] = []
         self._begun = False
+        self._ledger = Ledger(sink)
 
     def feed(self, record: Json, line: int) -> None:
         index = record.get("step_index")
@@ -88,6 +92,8 @@ class AgyReader(LineReader):
             else:  # Such as a background command's output.
                 sink.hidden = True
                 sink.result("", text)
+                if sink.detailed and (task := _FINISHED.search(text)) and (status := _EXIT.match(text, task.end())):
+                    self._ledger.ended(task[1], text[task.end() :].partition("</SYSTEM_MESSAGE>")[0], int(status[1]))
         elif step.get("source") == "MODEL" or (kind == "ERROR_MESSAGE" and self._waiting):
             self._result(step, text)
 
@@ -100,7 +106,7 @@ class AgyReader(LineReader):
         sink.say(ASSISTANT, text)
         for at, call in enumerate(map(fields_of, items_of(step.get("tool_calls")))):
             self._waiting.append((f"{line}:{at}", text_of(call.get("name"))))
-            sink.call(*self._waiting[-1], _arguments(call.get("args")))
+            self._ledger.call(*self._waiting[-1], _arguments(call.get("args")))
         fresh, output, cached = (count_of(step.get(f"{kind}_tokens")) for kind in ("input", "output", "cache_read"))
         if fresh or output or cached:
             sink.usage(f"{sink.timestamp}:{fresh}:{output}", text_of(step.get("model")), fresh, output, cached, 0)
@@ -114,6 +120,10 @@ class AgyReader(LineReader):
         sink.result(call_id, text if error in text else f"{text}\n{error}".lstrip(), failed, name)
         if status := _EXIT.match(text):
             sink.exited(call_id, int(status[1]))
+        elif (task := _STARTED.match(text)) or step.get("status") == "RUNNING":
+            self._ledger.started(call_id, task[1] if task else call_id)
+        elif sink.detailed and not failed and step["type"] != "RUN_COMMAND" and not step.get("truncated_fields"):
+            self._ledger.edited(call_id, between(text, "[diff_block_start]\n", "[diff_block_end]"))
         if name == "invoke_subagent" and (child := _CHILD.search(text)):
             sink.spawned(call_id, child[1])
 

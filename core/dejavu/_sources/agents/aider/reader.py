@@ -19,6 +19,7 @@ _OUTPUT_END = "  "
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _COMMAND = re.compile(r"/[a-z][a-z-]*(?:\s|$)|!")
 _CHAT_COMMAND = re.compile(r"/(?:ask|code|architect|context|help)\s+(?=\S)")
+_MODEL = re.compile(r"^(?:Main model|Model): (\S+) with \S+ edit format", re.MULTILINE)
 _THINKING = re.compile(r"<(think|thinking-content-\w+)>(.*?)</\1>", re.DOTALL)
 
 
@@ -34,12 +35,15 @@ def read_chat(sink: Sink) -> None:
     lines = chat.data.decode("utf-8", "replace").replace("\r\n", "\n").split("\n")[skipped:]
     timestamp = _to_utc(chat.started)
     asked = None
+    model = ""
     for kind, line, text in _turns(lines):
         sink.record(chat.line + skipped + line, timestamp)
         if kind == TOOL_RESULT:
             sink.result("", text, name="aider")
+            model = [model, *_MODEL.findall(text)][-1]
         elif kind == ASSISTANT:
             asked = None
+            sink.note_model(model)
             if thought := _THINKING.match(text):
                 sink.think(thought[2].strip())
                 text = text[thought.end() :].strip()

@@ -136,4 +136,4 @@ def _reply(sink: Sink, bubble: Json, key: str, model: str) -> None:
     fresh = count_of(tokens.get("inputTokens"))
     output = count_of(tokens.get("outputTokens"))
     if fresh or output:
-        sink.usage(key, model, fresh, output, 0, 0)
+        sink.usage(key, model, fresh, output, 0, 0, is_sum=True)  # It may cover all requests of a turn.

@@ -9,6 +9,7 @@ from dejavu._sources.agents.cursor.editor_listing import value_of
 from dejavu._sources.agents.cursor.speech import answer_text, say_plan
 from dejavu._sources.content import fields_of, items_of, output_text, text_of
 from dejavu._sources.decoding import parsed_if_json
+from dejavu._sources.edits import edits_of
 from dejavu._sources.sink import Sink
 from dejavu._sources.targets import target_of
 
@@ -30,6 +31,10 @@ def tell_call(sink: Sink, database: sqlite3.Connection, call: Json, bubble: str)
         sink.result(call_id, _output(call, result), failed, name)
     if isinstance(code := result.get("exitCodeV2", result.get("exitCode")), int):
         sink.exited(call_id, code)
+    elif not failed and (fields_of(arguments).get("is_background") or fields_of(arguments).get("isBackground")):
+        sink.backgrounded(call_id)
+    if sink.detailed and not failed and parsed_if_json(call.get("rawArgs")):
+        _tell_change(sink, database, call_id, target_of(arguments) or "", result)
     if name == "ask_question":
         answers = (
             answer_text(
@@ -38,6 +43,13 @@ def tell_call(sink: Sink, database: sqlite3.Connection, call: Json, bubble: str)
             for each in map(fields_of, items_of(result.get("answers")))
         )
         sink.say(USER, "\n".join(filter(None, answers)))
+
+
+def _tell_change(sink: Sink, database: sqlite3.Connection, call_id: str, path: str, result: Json) -> None:
+    """What the model sent may be a sketch, or a whole file that was mostly there."""
+    before, after = (_content(database, result.get(key)) for key in ("beforeContentId", "afterContentId"))
+    if path and before and after is not None and before != after:
+        sink.edited(call_id, edits_of("edit", {"path": path, **_replacement(before, after)}))
 
 
 def _arguments(database: sqlite3.Connection, call: Json, result: Json) -> object:

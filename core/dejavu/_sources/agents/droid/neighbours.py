@@ -23,7 +23,7 @@ def report_usage(sink: Sink) -> None:
         own = [count - before for count, before in zip(counts, inherited, strict=True)]
         counts = own if min(own) >= 0 else counts
     if any(counts):
-        sink.usage(session.id or session.locator, model, *counts)
+        sink.usage(session.id or session.locator, model, *counts, is_sum=True)
 
 
 def _totals(folder: str, name: str) -> tuple[str, list[int]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from dejavu._base.model import ASSISTANT, USER, Json
+from dejavu._base.model import ASSISTANT, IN_TOOL, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.droid.neighbours import report_subagents, report_usage
 from dejavu._sources.content import (
@@ -12,6 +12,8 @@ from dejavu._sources.content import (
     between,
     fields_of,
     is_injected,
+    items_of,
+    joined_texts,
     number_after,
     output_text,
     say_summary,
@@ -20,15 +22,17 @@ from dejavu._sources.content import (
     text_of,
 )
 from dejavu._sources.decoding import Shape, parsed_if_json
+from dejavu._sources.ledger import Ledger
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 
 _VISIBILITY = dict.fromkeys(("visibility", "hiddenFromUserViews", "isUserVisible"))
 _HEADER = dict.fromkeys(("id", "title", "sessionTitle", "cwd", "parent", "callingSessionId"))
-_BLOCK = dict.fromkeys(("type", "text", "thinking", "input", "content"))
+_BLOCK = dict.fromkeys(("type", "text", "thinking", "name", "input", "content"))
 _NOTICES = (("<system-reminder>", "</system-reminder>"), ("<system-notification>", "</system-notification>"))
 _OPENINGS, _CLOSINGS = zip(*_NOTICES, strict=True)
 _TASK = ("---BEGIN TASK FROM PARENT AGENT---", "---END TASK FROM PARENT AGENT---")
+_SIGNS = {"added": "+", "removed": "-"}
 
 
 class DroidReader(LineReader):
@@ -44,6 +48,7 @@ class DroidReader(LineReader):
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
         self._delegated = False
+        self._ledger = Ledger(sink)
 
     def feed(self, record: Json, line: int) -> None:
         kind = record.get("type")
@@ -89,7 +94,9 @@ class DroidReader(LineReader):
             kind = fields_of(block).get("type")
             if kind == "tool_use":
                 self._delegated = self._delegated or block.get("name") == "Task"
-                sink.call(text_of(block.get("id")), text_of(block.get("name")), block.get("input"), at)
+                self._ledger.call(text_of(block.get("id")), text_of(block.get("name")), block.get("input"), at)
+                if block.get("name") == "ExitSpecMode":
+                    sink.say(ASSISTANT, text_of(fields_of(block.get("input")).get("plan")), at, note=IN_TOOL)
             elif kind == "tool_result":
                 self._result(block, at)
             elif not shown:
@@ -117,7 +124,7 @@ class DroidReader(LineReader):
             sink.hidden = was_hidden
         elif text.startswith("# Task Tool Invocation") and (task := between(text, *_TASK).strip()):
             say_unwrapped(sink, text.partition(_TASK[0])[0], task, block)
-        elif is_notice or is_injected(text):
+        elif is_notice or is_injected(text) or _is_attached_file(text):
             sink.aside(USER, text)
         else:
             sink.say(USER, text, block)
@@ -128,13 +135,40 @@ class DroidReader(LineReader):
         output = output_text(block.get("content"))
         failed = bool(block.get("is_error"))
         sink.result(call_id, output, failed, block=at)
+        if output.startswith("1. [question] ") and not failed:
+            answers = (part.partition("\n[answer] ")[2] for part in output.split(". [question] ")[1:])
+            sink.say(USER, joined_texts(map(_without_number, answers)), at, note=IN_TOOL)
         if sink.detailed:
+            if output.startswith("Background process started ("):  # Its end is never recorded.
+                sink.backgrounded(call_id)
+            elif not failed:
+                self._ledger.edited(call_id, _diff_in(output))
             code = number_after(output[:60], "Command failed (exit code: ") if failed else None
             last_line = output.rstrip().rpartition("\n")[2]
             if code is None and last_line.startswith("[Process"):
                 code = number_after(last_line.rstrip("]"), "[Process exited with code ")
             if code is not None:
                 sink.exited(call_id, code)
+
+
+def _is_attached_file(text: str) -> bool:
+    heading = text[:2000].partition("\n")[0]
+    return heading.startswith("Contents of ") and " (lines " in heading and heading.endswith("):")
+
+
+def _without_number(answer: str) -> str:
+    """Each answer but the last runs up to the next question's number."""
+    words, gap, number = answer.rpartition("\n\n")
+    return words if gap and number.isdecimal() else answer
+
+
+def _diff_in(output: str) -> str:
+    """An edit's result lists the changed lines and those around them."""
+    if not output.startswith("{") or '"diffLines"' not in output:
+        return ""
+    lines = map(fields_of, items_of(fields_of(parsed_if_json(output)).get("diffLines")))
+    changes = [_SIGNS.get(text_of(line.get("type")), " ") + text_of(line.get("content")) for line in lines]
+    return "\n".join(["@@", *changes]) if changes else ""
 
 
 def _is_shown(fields: Json) -> bool:

@@ -6,17 +6,18 @@ import sqlite3
 from typing import Any
 
 from dejavu._base.errors import UnreadableError
-from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
+from dejavu._base.model import ASSISTANT, COMPACTION, IN_TOOL, USER, Json
 from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.text.jsontext import compact
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.hermes.copies import CompactionCopies
 from dejavu._sources.agents.hermes.sessions import describe, report_usage, subagents_by_task
-from dejavu._sources.agents.hermes.texts import SUMMARY_STARTS, plain, split_prompt, split_summary
+from dejavu._sources.agents.hermes.texts import SUMMARY_STARTS, plain, split_prompt, split_summary, typed_in_result
 from dejavu._sources.base import MALFORMED
-from dejavu._sources.content import IMAGE, fields_of, items_of, output_text, say_unwrapped, text_of
+from dejavu._sources.content import IMAGE, fields_of, items_of, number_after, output_text, say_unwrapped, text_of
 from dejavu._sources.decoding import loads, parsed_if_json
 from dejavu._sources.documents import load_document
+from dejavu._sources.ledger import Ledger
 from dejavu._sources.sink import Sink
 
 _COLUMNS = (
@@ -75,6 +76,7 @@ class _Reader:
         self._database = database
         self._sink = sink
         self._copies = copies
+        self._ledger = Ledger(sink)
         self._subagents: dict[str, list[str]] | None = None
         self.undone: list[int] = []
 
@@ -128,6 +130,8 @@ class _Reader:
             added, typed, named = split_prompt(text)
             say_unwrapped(sink, added, typed)
             images = images or named
+            if sink.detailed:
+                self._notices(added)
         else:
             sink.think(text_of(row["reasoning"]).strip() or text_of(row["reasoning_content"]))
             sink.say(ASSISTANT, text)
@@ -137,7 +141,7 @@ class _Reader:
             function = fields_of(call.get("function")) or call
             call_id = text_of(call.get("id"))
             arguments = parsed_if_json(function.get("arguments"))
-            sink.call(call_id, text_of(function.get("name")), arguments)
+            self._ledger.call(call_id, text_of(function.get("name")), arguments)
             if sink.detailed and function.get("name") == "delegate_task":
                 self._link_subagent(call_id, fields_of(arguments))
 
@@ -155,8 +159,25 @@ class _Reader:
         call_id = text_of(row["tool_call_id"])
         outcome = _leading_object(output) if sink.detailed else {}
         sink.result(call_id, output, bool(outcome.get("error")), text_of(row["tool_name"]))
-        if isinstance(code := outcome.get("exit_code"), int):
+        sink.say(USER, typed_in_result(text_of(row["tool_name"]), output), note=IN_TOOL)
+        code = outcome.get("exit_code")
+        if outcome.get("output") == "Background process started":  # Its exit code of 0 is only that of starting it.
+            self._ledger.started(call_id, text_of(outcome.get("session_id")))
+        elif isinstance(code, int):
             sink.exited(call_id, code)
+            if outcome.get("status") == "exited":
+                process = text_of(fields_of(self._ledger.arguments_of(call_id)).get("session_id"))
+                self._ledger.ended(process, text_of(outcome.get("output") or outcome.get("output_preview")), code)
+        elif not outcome.get("error"):
+            self._ledger.edited(call_id, text_of(outcome.get("diff")))
+
+    def _notices(self, text: str) -> None:
+        for notice in text.split("[IMPORTANT: Background process ")[1:]:
+            heading = notice.partition("\n")[0]
+            process, _, status = heading.partition(" ")
+            code = number_after(heading, "(exit code ")
+            if code is not None and status.startswith(("completed", "exited", "failed")):
+                self._ledger.ended(process, notice.partition("\nOutput:\n")[2].rstrip().removesuffix("]"), code)
 
 
 def _is_undone(row: Json) -> bool:

@@ -42,7 +42,7 @@ def report_usage(database: sqlite3.Connection, sink: Sink) -> None:
         rows = database.execute(query, (sink.session.id,)).fetchall() if key in present else []
         for at, (model, *counts) in enumerate(rows):
             if any(counts):
-                sink.usage(f"{sink.session.id}:{at}", text_of(model), *map(count_of, counts))
+                sink.usage(f"{sink.session.id}:{at}", text_of(model), *map(count_of, counts), is_sum=True)
         if rows:
             return
 

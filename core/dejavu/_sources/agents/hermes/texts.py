@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from dejavu._sources.content import fields_of, items_of, text_of
-from dejavu._sources.decoding import loads
+from dejavu._sources.decoding import loads, parsed_if_json
 
 SUMMARY_STARTS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:", "[PRIOR CONTEXT")
 _PARTS = "\0json:"
 _SKILL = "[IMPORTANT: The user has invoked the "
 _SKILL_WORDS = "alongside the skill invocation: "
 _NOTES = ("[System note:", "[Note: model was just switched")
-_NOTICES = ("[IMPORTANT:", "[System:", "[ASYNC DELEGATION", "[Your active task list", *_NOTES)
+_NOTICES = (
+    "[IMPORTANT:", "[System:", "[ASYNC DELEGATION", "[Your active task list", "[Continuing toward your standing goal]",
+    *_NOTES,
+)  # fmt: skip
+#: What Hermes gives as the answer to a question when nobody answered.
+_UNANSWERED = ("The user did not provide a response", "[user did not respond", "[clarify prompt", "[oneshot mode")
+_STEERING = ("\n[OUT-OF-BAND USER MESSAGE", "\n[/OUT-OF-BAND USER MESSAGE]")
 _ATTACHED = "\n\n--- Attached Context ---"
 _IMAGE_LINES = ("[Image attached at: ", "[screenshot]")
 
@@ -56,3 +62,14 @@ def split_prompt(text: str) -> tuple[str, str, int]:
         text = last[0].rstrip()
     images = max(sum(line.startswith(start) for line in markers) for start in _IMAGE_LINES)
     return added + marker + attached, text, images
+
+
+def typed_in_result(tool: str, output: str) -> str:
+    """The answer to a question, and what the user typed while the tool ran, which Hermes appends to its result."""
+    words = []
+    if tool == "clarify":
+        answer = text_of(fields_of(parsed_if_json(output.partition("\n")[0])).get("user_response"))
+        words.append("" if answer.startswith(_UNANSWERED) else answer)
+    if output.endswith(_STEERING[1]):
+        words += [part.partition("\n")[2].partition(_STEERING[1])[0] for part in output.split(_STEERING[0])[1:]]
+    return "\n".join(filter(None, words))

@@ -11,6 +11,7 @@ from dejavu._sources.agents.opencode import speech
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, say_unwrapped, text_of
 from dejavu._sources.decoding import Shape
+from dejavu._sources.ledger import Ledger
 from dejavu._sources.sink import Sink
 
 #: A row's id and its JSON.
@@ -51,6 +52,7 @@ class OpenCodeReader:
         session.subagent = bool(session.parent)
         session.automated = not session.subagent and _HEADLESS_RULE in items_of(permission)
         self._reverted = fields_of(revert).get("partID") or fields_of(revert).get("messageID")
+        self._ledger = Ledger(sink)
         self._position = 0
         self._first_reverted = 0
 
@@ -71,14 +73,21 @@ class OpenCodeReader:
         if role not in (USER, ASSISTANT):
             return
         is_summary = message.get("summary") is True  # On a prompt, this key holds diffs.
+        steps = []
         for part_id, data in parts:
             if part_id == self._reverted:
                 self._advance(part_id, sink.timestamp)
             sink.ref = {"partId": part_id, "messageId": message_id}
-            self._part(role, self._decode(data, _PART), is_summary)
+            part = self._decode(data, _PART)
+            self._part(role, part, is_summary)
+            if part.get("type") == "step-finish" and "tokens" in part:
+                steps.append(part)
         if role == ASSISTANT:
             sink.ref = {}
-            self._outcome(message)
+            # A message of several requests has only the last one's tokens.
+            for step in steps[:-1]:
+                self._usage(message | {"tokens": step["tokens"]})
+            self._outcome(message | {"tokens": steps[-1]["tokens"]} if len(steps) > 1 else message)
 
     def v2_message(self, row: Row, kind: object, created: object, parts: list[Row]) -> None:
         sink = self.sink
@@ -99,6 +108,7 @@ class OpenCodeReader:
             self._outcome(message)
         elif kind == "synthetic":
             sink.say(USER, text_of(message.get("text")), injected=True)
+            self._shell_notice(text_of(message.get("text")), fields_of(message.get("metadata")))
         elif kind == "compaction":
             sink.say(USER, text_of(message.get("summary")), injected=True, note=COMPACTION)
             self._usage(message)
@@ -107,6 +117,12 @@ class OpenCodeReader:
             sink.hidden = True
             sink.call("", "shell", text_of(message.get("command")))
             sink.result("", text_of(fields_of(output).get("output", output)))
+
+    def _shell_notice(self, text: str, metadata: Json) -> None:
+        if metadata.get("source") == "shell" and metadata.get("state") == "completed":
+            output = text.partition('">\n')[2].removesuffix("\n</shell>")
+            code = metadata.get("exit")
+            self._ledger.ended(text_of(metadata.get("shellID")), output, code if isinstance(code, int) else None)
 
     def _start(self, row: Row, created: object, shape: Shape) -> Json:
         message = self._decode(row[1], shape)
@@ -179,7 +195,7 @@ class OpenCodeReader:
         state = fields_of(part.get("state"))
         call_id = text_of(part.get("callID") or part.get("id"))
         name = text_of(part.get("tool") or part.get("name"))
-        sink.call(call_id, name, state.get("input"))
+        self._ledger.call(call_id, name, state.get("input"))
         self._result(call_id, name, state)
         if name == "question":
             sink.say(USER, speech.answers(state))
@@ -198,8 +214,17 @@ class OpenCodeReader:
             code = metadata.get("exit", "")
             if isinstance(code, int) or (code is None and status == "completed"):  # A killed command has null.
                 sink.exited(call_id, code)
+            elif "shellID" in metadata and metadata.get("status") == "running":
+                self._ledger.started(call_id, text_of(metadata["shellID"]))
+            elif name == "shell" and (metadata.get("timeout") or metadata.get("signal")):
+                sink.exited(call_id, None)
             if child := text_of(metadata.get("sessionId") or metadata.get("sessionID")):
                 sink.spawned(call_id, child)
+            if status == "completed" and ("diff" in metadata or "files" in metadata):
+                from dejavu._sources.agents.opencode.made import edits_made
+
+                if edits := edits_made(state.get("input"), metadata):
+                    sink.edited(call_id, edits)
 
     def _outcome(self, message: Json) -> None:
         if error := message.get("error"):

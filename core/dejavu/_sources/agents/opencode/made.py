@@ -1,0 +1,27 @@
+"""The changes that OpenCode and Kilo store with the result of a tool that edits."""
+
+from __future__ import annotations
+
+from dejavu._base.model import Json
+from dejavu._sources.content import fields_of, items_of, text_of
+from dejavu._sources.diffs import FileEdit
+from dejavu._sources.recorded import edit_in
+from dejavu._sources.targets import target_of
+
+
+def edits_made(arguments: object, metadata: Json) -> list[FileEdit]:
+    """Empty unless each of the files has its diff."""
+    named = target_of(arguments) or ""
+    files = list(map(fields_of, items_of(metadata.get("files")))) or [metadata]
+    edits = [_edit(file, named if len(files) == 1 else "") for file in files]
+    return [edit for edit in edits if edit] if all(edits) else []
+
+
+def _edit(file: Json, named: str) -> FileEdit | None:
+    path = named or text_of(file.get("filePath") or file.get("file"))
+    edit = edit_in(path, text_of(file.get("diff") or file.get("patch"))) if path else None
+    if edit and (file.get("type") == "delete" or file.get("status") == "deleted"):
+        return edit._replace(action="delete")
+    if edit and (target := text_of(file.get("movePath"))):
+        return edit._replace(path=target, moved_from=path)
+    return edit
