@@ -52,7 +52,7 @@ def test_no_text_of_it_is_in_the_index_before_or_after(cli, home, configure):
     assert projects(cli) == ["/work/shop"]
     assert b"plumword" not in cached_bytes(home) and b"pearword" not in cached_bytes(home)
     assert cli("index", "update", "--json").json["indexed"] == 0
-    assert "plumword again" in cli("show", secret).out
+    assert "excludedProjects" in cli("show", secret).err
 
     configure()
     assert projects(cli) == ["/work/shop", "diary"]

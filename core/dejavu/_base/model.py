@@ -44,7 +44,7 @@ _DEFAULT_BRANCHES = ("", "HEAD", "main", "master")
 class Store:
     """One folder or database in which an agent keeps sessions."""
 
-    __slots__ = ("source", "path", "profile", "fallback", "home", "home_folder", "status", "reader")
+    __slots__ = ("source", "path", "profile", "fallback", "home", "home_folder", "status", "reader", "exclusions")
 
     def __init__(self, source: str, path: str, profile: str = "", fallback: bool = False) -> None:
         self.source = source
@@ -58,6 +58,8 @@ class Store:
         #: "" for a store that the agent uses. Any other has a `Source` of its own: see `discovery.reader_of`.
         self.status: StoreStatus = ""
         self.reader: Any = None
+        #: The `Exclusions` that its sessions are read under; None if no project is excluded.
+        self.exclusions: Any = None
 
     def problem(self, error: str, path: str = "") -> SkippedStore:
         """An entry of `skippedStores`."""
@@ -74,7 +76,7 @@ class Session:
         "derived_title", "automated", "remote", "repository", "planned_in", "models", "dialogue_chars",
         "has_vague_title",
     )  # fmt: skip
-    __slots__ = ("store", "locator", "row", "stamp", "credentials", *FACTS)
+    __slots__ = ("store", "locator", "row", "stamp", "credentials", "roots", "is_screened", *FACTS)
 
     def __init__(self, store: Store, locator: str) -> None:
         self.store = store
@@ -88,6 +90,9 @@ class Session:
         self.id = self.part = ""
         #: The folder it started in, and the git branch there.
         self.cwd = self.branch = ""
+        #: Known only after reading it: every folder that it belongs to, and whether a call of it was excluded.
+        self.roots: tuple[str, ...] = ()
+        self.is_screened = False
         #: The user's name for it, else the agent's; and its first real prompt, shortened.
         self.title = self.opening = ""
         #: Timestamps of the oldest and newest visible message.

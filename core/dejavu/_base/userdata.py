@@ -11,6 +11,10 @@ from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import open_private
 from dejavu._base.text.quoting import file_uri
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
 _BUSY_SECONDS = 60
 
 
@@ -36,11 +40,11 @@ class UserData:
     def exists(self, env: Environment) -> bool:
         return os.path.exists(self.path(env))
 
-    def read(self, env: Environment) -> _Transaction:
+    def read(self, env: Environment) -> AbstractContextManager[sqlite3.Connection]:
         """`with store.read(env) as connection`: one consistent look. A missing store reads as empty."""
         return _Transaction(self, self.path(env), writes=False)
 
-    def write(self, env: Environment) -> _Transaction:
+    def write(self, env: Environment) -> AbstractContextManager[sqlite3.Connection]:
         """`with store.write(env) as connection`: all or nothing, one writer at a time. Creates the store."""
         return _Transaction(self, self.path(env), writes=True)
 

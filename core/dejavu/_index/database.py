@@ -44,6 +44,7 @@ _SCHEMA = f"""
     CREATE INDEX subagents_by_parent ON sessions (parent) WHERE subagent;
     CREATE INDEX sessions_with_problems ON sessions (store) WHERE problem != '';
     CREATE TABLE exclusions (pattern);
+    CREATE TABLE excluded_sessions (session INTEGER PRIMARY KEY, source, id, part);
     CREATE TABLE cursors (session INTEGER PRIMARY KEY, abandoned, events, cursor);
 """ + "".join(
     # A block never changes and its id is never used again, so what a scan found in it stays true.

@@ -29,7 +29,7 @@ def session_key(locator: str) -> int:
     return text_key(ascii(locator)) >> 1
 
 
-def forget_sessions(index_path: str, locators: list[str]) -> None:
+def forget_sessions(index_path: str, locators: list[str], compact: bool = False) -> None:
     """A file that they cannot be taken out of is deleted."""
     path = index_path + DERIVED_ENDING
     if not (index_path and locators and os.path.exists(path)):
@@ -39,6 +39,8 @@ def forget_sessions(index_path: str, locators: list[str]) -> None:
         try:
             keys = ",".join(str(session_key(locator)) for locator in locators)
             connection.execute(f"DELETE FROM readings WHERE session IN ({keys})")  # A trigger deletes their rows.
+            if compact:  # A page that was split earlier can keep a copy of a row.
+                connection.execute("VACUUM")
         finally:
             connection.close()
     except sqlite3.Error:

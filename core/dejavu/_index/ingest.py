@@ -10,8 +10,6 @@ from dejavu._base.readonly import OpenDatabases
 from dejavu._index.blocks import CHANNELS, COMPRESSED, GROW_BELOW_BYTES, Codec
 from dejavu._index.database import IndexErrors, Transaction, connect, restored, stored
 from dejavu._index.events import EventLog
-from dejavu._index.excluded import Exclusions
-from dejavu._index.exclusions import recorded_exclusions
 from dejavu._index.packing import in_filling_order
 from dejavu._index.plan import Change
 from dejavu._index.rows import SELECT_SESSIONS, delete_text, save_session, session_from
@@ -19,7 +17,7 @@ from dejavu._index.sink import IndexSink
 from dejavu._sources import faults
 from dejavu._sources.base import MALFORMED, MustRereadError
 from dejavu._sources.decoding import has_msgspec
-from dejavu._sources.discovery import reader_of
+from dejavu._sources.reading import read_screened
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +41,8 @@ class _Read:
         #: For a tail: the stamp that it follows, and the blocks that it has taken in.
         self.follows: int | None = None
         self.replaces: list[tuple[str, int]] = []
+        #: For the stub of an excluded session: its id and part.
+        self.excluded: tuple[str, str] | None = None
 
 
 def ingest_in_worker(batch: tuple[str, list[Change]]) -> list[SkippedStore]:
@@ -71,7 +71,6 @@ def _ingest(
     problems = []
     waiting: list[_Read] = []
     waiting_bytes = 0
-    excluded = Exclusions(patterns) if (patterns := recorded_exclusions(connection)) else None
     for change in changes:
         try:
             read = _read_tail(connection, path, codec, change) or _read_whole(path, codec, change, databases)
@@ -83,9 +82,10 @@ def _ingest(
         except MALFORMED as error:
             problems.append(change.store.problem(faults.describe(error), change.locator))
             continue
-        if excluded and excluded.cover(read.sink.session):  # Only that it was seen is kept.
+        if change.store.exclusions and _is_excluded(connection, session := read.sink.session):
             read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.depth))
-            read.sink.session.stub = True
+            read.sink.session.stub = True  # Only that it was seen is kept.
+            read.excluded = (session.id, session.part)
         read.sink.finish()
         waiting.append(read)
         waiting_bytes += read.sink.session.size
@@ -97,10 +97,23 @@ def _ingest(
     return problems
 
 
-def _read_whole(path: str, codec: Codec, change: Change, databases: OpenDatabases) -> _Read:
+def _is_excluded(connection: sqlite3.Connection, session: Session) -> bool:
+    from dejavu._index.expulsion import is_kin
+
+    return session.store.exclusions.cover(session) or is_kin(connection, session)
+
+
+def _read_whole(path: str, codec: Codec, change: Change, databases: OpenDatabases, detailed: bool = False) -> _Read:
     read = _Read(change, IndexSink(Session(change.store, change.locator), codec, path, change.depth))
     read.sink.databases = databases
-    read.cursor = reader_of(change.store).read(read.sink)
+    read.sink.detailed = detailed
+    try:
+        read.cursor = read_screened(read.sink)
+    except MustRereadError:  # A call is excluded, and only its id leads to its result.
+        if detailed:
+            raise
+        read = _read_whole(path, codec, change, databases, detailed=True)
+        read.cursor = None
     return read
 
 
@@ -128,7 +141,7 @@ def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: 
             block = read.sink.open[channel] = codec.unpack(*last[1:])
             reopened[channel] = (last[0], block, len(block.texts))
     try:
-        read.cursor = reader_of(change.store).read(read.sink, cursor)
+        read.cursor = read_screened(read.sink, cursor)
     except MustRereadError:
         return None
     for channel, (block_id, block, count) in reopened.items():
@@ -155,7 +168,8 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
     session = read.sink.session
     query = "SELECT row, stamp FROM sessions WHERE store = ? AND locator = ?"
     row, stamp = connection.execute(query, (change.store_row, stored(change.locator))).fetchone() or (0, None)
-    session.repository = session.repository or _linked_repository(connection, row)
+    if not read.excluded:
+        session.repository = session.repository or _linked_repository(connection, row)
     depth = connection.execute("SELECT depth FROM stores WHERE row = ?", (change.store_row,)).fetchone()
     if depth != (change.depth,) or read.follows not in (None, stamp):
         return False  # This is the worker of a killed process, or one such got there first.
@@ -168,6 +182,10 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
     session.row = row
     session.stamp = change.stamp
     save_session(connection, change.store_row, session)
+    if read.excluded:
+        from dejavu._index.expulsion import note_excluded
+
+        note_excluded(connection, session.row, session.source, *read.excluded)
     for channel, packed in read.sink.spilled():
         connection.execute(_INSERT_BLOCK.format(channel), (session.row, *packed))
     cursor = None if read.cursor is None else marshal.dumps(read.cursor)

@@ -8,11 +8,12 @@ import time
 from contextlib import closing, suppress
 
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DamagedIndexError, UnreadableError
+from dejavu._base.errors import DamagedIndexError, DejavuError, UnreadableError
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._index.blocks import CHANNELS
 from dejavu._index.bloom import add_bloom_filters
 from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard, open_index
+from dejavu._index.exclusions import discard_if_outdated
 from dejavu._index.listing import StoreListings
 from dejavu._index.query import ask_index
 from dejavu._index.results import IndexStatus, IndexTotals, IndexUpdate
@@ -21,6 +22,8 @@ from dejavu._index.stores import existing_stores
 
 def status(env: Environment) -> IndexStatus:
     """What the index holds. Never creates or refreshes it."""
+    with suppress(DejavuError):  # A faulty config is no reason not to count.
+        discard_if_outdated(env)
     path = env.index_path
     absent: IndexStatus = {"path": path, "exists": False, "schemaVersion": 0, "files": 0, "messages": 0, "bytes": 0}
     try:
@@ -67,5 +70,6 @@ def rebuild(env: Environment, sources: list[str]) -> IndexUpdate:
 
 
 def _totals(connection: sqlite3.Connection) -> IndexTotals:
-    files, messages = connection.execute("SELECT count(*), total(messages) FROM sessions").fetchone()
+    query = "SELECT count(*) - (SELECT count(*) FROM excluded_sessions), total(messages) FROM sessions"
+    files, messages = connection.execute(query).fetchone()
     return {"files": files, "messages": int(messages)}

@@ -46,12 +46,16 @@ def _purge(env: Environment, connection: sqlite3.Connection, needles: Sequence[b
     with Transaction(connection):
         delete_sessions(connection, _outdated(connection, needles, locators) | _holding(env, connection, needles))
         connection.execute("UPDATE stores SET stamp = NULL, labels_stamp = NULL")
-    # Earlier versions of a session lie in free pages, compressed, where no search would show them.
+    if not clear_free_pages(connection) or _holding(env, connection, needles):
+        raise IndexUnavailableError("it still holds the text")
+
+
+def clear_free_pages(connection: sqlite3.Connection) -> bool:
+    """Earlier versions of a session lie there, and in the log. False if a reader kept the log from being emptied."""
     connection.execute("PRAGMA temp_store = FILE")
     connection.execute("VACUUM")
     connection.execute(f"PRAGMA busy_timeout = {_READERS_MILLISECONDS}")
-    if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0] or _holding(env, connection, needles):
-        raise IndexUnavailableError("it still holds the text")
+    return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
 def _holding(env: Environment, connection: sqlite3.Connection, needles: Sequence[bytes]) -> set[int]:

@@ -9,7 +9,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, DejavuError, IndexUnavailableError
 from dejavu._index.bloom import add_bloom_filters
 from dejavu._index.database import IndexErrors, discard, identity, open_index
-from dejavu._index.exclusions import require_exclusions
+from dejavu._index.exclusions import discard_if_outdated, require_exclusions
 from dejavu._index.listing import StoreListings
 from dejavu._index.refresh import Refreshed, deepen, refresh
 from dejavu._index.stores import existing_stores
@@ -53,12 +53,14 @@ def query_index(
 
 def query_stale_index(env: Environment, source: str | None, question: Callable[[IndexView], Answer]) -> Answer | None:
     """The answer without a refresh, of one source or of all. None if the index cannot be used."""
+    discard_if_outdated(env)
     if not identity(env.index_path):
         return None
     try:
         with IndexErrors(env.index_path):
             connection = open_index(env.index_path)
             try:
+                require_exclusions(env, connection)
                 with IndexView(env, connection, existing_stores(env, source_names(source))) as view:
                     return question(view)
             finally:

@@ -140,6 +140,12 @@ def _apply(
     if path and env.oldest_indexed is not None:
         times = [change.modified for change in changes if _is_cleaned_up(change.store)]
         env.oldest_indexed = min([env.oldest_indexed, *times])
+    expulsion = None
+    if plans and plans[0].store.exclusions:
+        from dejavu._index.expulsion import Expulsion
+
+        expulsion = Expulsion(connection, plans[0].store.exclusions)
+        changes += [change for plan in plans for change in expulsion.relabelled(plan)]
     listings = {plan.row: plan.listing for plan in plans}
     for batch, problems in _ingest(env, connection, path, changes):
         outcome.indexed += len(batch) - len(problems)
@@ -149,6 +155,8 @@ def _apply(
     for plan in plans:
         plan.listing.problems.sort(key=lambda problem: problem["path"])
         _finish_store(connection, plan)
+    if expulsion:
+        expulsion.finish(env, path, plans)
     if any(not change.row for change in changes):
         from dejavu._index.repositories import link_repositories
 

@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError
+from dejavu._base.model import Session, Store
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._index.database import restored
 from dejavu._index.rows import all_credentials
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
 
 
 def remembered_stores(index_path: str) -> list[tuple[str, str]]:
@@ -17,6 +22,25 @@ def remembered_stores(index_path: str) -> list[tuple[str, str]]:
             return [(source, restored(path)) for source, path in connection.execute(query)]
     except UnreadableError:
         return []
+
+
+def excluded_sessions(index_path: str) -> list[Session]:
+    try:
+        with ReadOnlyDatabase(index_path) as connection:
+            return excluded_in(connection)
+    except UnreadableError:
+        return []
+
+
+def excluded_in(connection: sqlite3.Connection) -> list[Session]:
+    """The sessions that the last refresh kept out, with only their source, locator, id and part."""
+    query = "SELECT source, locator, kept_out.id, kept_out.part FROM excluded_sessions AS kept_out JOIN sessions"
+    sessions = []
+    for source, locator, session_id, part in connection.execute(f"{query} ON session = row"):
+        session = Session(Store(source, ""), restored(locator))
+        session.id, session.part = restored(session_id), restored(part)
+        sessions.append(session)
+    return sessions
 
 
 def learn_credentials(env: Environment) -> None:

@@ -24,6 +24,8 @@ def session_from(store: Store, row: tuple[Any, ...]) -> Session:
         row = tuple(map(restored, row))
     session = Session.__new__(Session)
     session.store = store
+    session.roots = ()
+    session.is_screened = False
     (
         _, session.row, session.stamp, session.locator, credentials, session.id, session.part, session.cwd,
         session.branch, session.title, session.opening, session.started, session.updated, session.messages,
@@ -61,7 +63,7 @@ def save_session(connection: sqlite3.Connection, store_row: int, session: Sessio
 
 
 def delete_text(connection: sqlite3.Connection, row: int) -> None:
-    for table in (*CHANNELS, "cursors"):
+    for table in (*CHANNELS, "cursors", "excluded_sessions"):
         connection.execute(f"DELETE FROM {table} WHERE session = ?", (row,))
 
 

@@ -14,6 +14,7 @@ from dejavu._index.blocks import DEPTHS, PLAIN_CHANNELS, WITH_OUTPUT, Block, Cod
 from dejavu._index.bloom import can_filter, candidate_blocks, last_filtered
 from dejavu._index.database import restored, stored
 from dejavu._index.events import EventLog, EventNumbers
+from dejavu._index.exclusions import screen_stores
 from dejavu._index.rows import SELECT_SESSIONS, all_credentials, number_list, session_from, store_rows
 
 TYPE_CHECKING = False
@@ -52,6 +53,7 @@ class IndexView:
         self.connection.execute("BEGIN")
         try:
             self._stores = store_rows(self.connection, self.stores)
+            screen_stores(self.connection, self.stores, self.env.home)
             if (generation := (id(self.connection), self.generation)) != self.env.redactor.generation:
                 self.env.redactor.learn(all_credentials(self.connection), generation)
         except BaseException:

@@ -28,6 +28,18 @@ class Located:
 
 
 def locate(env: Environment, name: str, use_index: bool = True) -> Located:
+    """Refuses a session of an excluded project."""
+    located = locate_any(env, name, use_index)
+    session = located.session
+    if not session.row and env.setting("excludedProjects", vital=True) is not None:
+        from dejavu._sessions.excluded import refuse_if_excluded
+
+        refuse_if_excluded(env, session)
+    return located
+
+
+def locate_any(env: Environment, name: str, use_index: bool = True) -> Located:
+    """For a scrub, which reaches an excluded session by its path."""
     if not name.strip() or "\0" in name:
         raise DejavuError("name a session by its id, address or path")
     if use_index:

@@ -8,6 +8,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._index.query import query_index
+from dejavu._index.remembered import excluded_sessions
 from dejavu._index.view import IndexView
 from dejavu._sessions.cards import card
 from dejavu._sessions.locate import locate, with_details
@@ -51,7 +52,10 @@ def marked_sessions(env: Environment, pinned: bool = False, tags: Sequence[str] 
     found = query_index(env, list(SOURCES), question, needs_store=False)[0] if marks else {}
     order = sorted(found, key=lambda key: (marks[key].pinned, found[key].last_active), reverse=True)
     cards = [_marked_card(env, found[key], marks[key]) for key in order]
-    return {"sessions": cards, "missing": sorted(marks.keys() - found.keys())}
+    missing = marks.keys() - found.keys()
+    if missing:
+        missing -= set(map(key_of, excluded_sessions(env.index_path)))
+    return {"sessions": cards, "missing": sorted(missing)}
 
 
 def _marked_card(env: Environment, session: Session, marks: Marks) -> MarkedCard:

@@ -11,6 +11,7 @@ from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.model import ASSISTANT, ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Session
 from dejavu._sources.content import argument_text
 from dejavu._sources.discovery import reader_of
+from dejavu._sources.reading import read_screened
 from dejavu._sources.sink import Sink
 
 TYPE_CHECKING = False
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from dejavu._sessions.spill import Spill
     from dejavu._sources.diffs import FileEdit
 
+EXCLUDED = 'that session is in a project that "excludedProjects" lists'
 #: Tool input nested deeper is cut, so that whatever walks it can recurse.
 MAX_INPUT_DEPTH = 64
 _NESTING = frozenset((dict, list))
@@ -79,12 +81,14 @@ class Transcript:
         return [event for event in events[:start] if not event.abandoned] + events[start:end]
 
 
-def read_into(sink: Sink) -> None:
-    """Run a session's reader from the start."""
+def read_into(sink: Sink, screened: bool = True) -> None:
+    """Run a session's reader from the start. Only a scrub may ask for what is excluded."""
     session = sink.session
-    source = reader_of(session.store)
     try:
-        source.read(sink)
+        if screened:
+            read_screened(sink)
+        else:
+            reader_of(session.store).read(sink)
     except (OSError, UnreadableError) as error:
         raise UnreadableError(f"cannot read {session.locator}: {reason(error)}") from error
 
@@ -106,6 +110,8 @@ def load_transcript(
         indexed = {name: getattr(known, name) for name in ("title", "cwd", "parent", "subagent")}
         for name, value in (indexed if known.row else source.labels(session.store).get(session.id, {})).items():
             setattr(session, name, value or getattr(session, name))
+    if session.store.exclusions and session.store.exclusions.cover(session):
+        raise UnreadableError(EXCLUDED)
     loaded = Transcript(session, collector.finish())
     is_as_indexed = known.row and known.size == session.size
     session.credentials = (

@@ -63,6 +63,8 @@ class Source:
     name = title = ""
     #: Its folders are named after projects with `-` for `/`, so a project filter takes the two as equal.
     dashes_for_slashes = False
+    #: Its shell outlives a call, so that a `cd` holds for the next, and its records do not say where that is.
+    keeps_shell = False
     #: Variables in which it tells its shell the session's id or path, and one that only says whose shell it is.
     session_variables: tuple[str, ...] = ()
     shell_variable = ""
@@ -137,7 +139,7 @@ class Source:
         return []
 
     def labels(self, store: Store) -> dict[str, Json]:
-        """Facts kept outside the transcripts, by session id: any of `title`, `cwd`, `parent` and `subagent`."""
+        """Facts kept outside the transcripts, by session id: any of `title`, `cwd`, `roots`, `parent`, `subagent`."""
         return {}
 
     def calling(self, env: Environment) -> list[str]:

@@ -31,6 +31,8 @@ class Sink:
     wants_usage = True
     #: Set by one who reads many sessions in a row.
     databases: OpenDatabases | None = None
+    #: Where the next call runs, if the agent records that with each.
+    folder = ""
 
     def __init__(self, session: Session) -> None:
         #: The reader fills in what it learns: id, folder, title, lineage.

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from dejavu._base.model import Session
+from dejavu._base.disk import side_bytes, stamp_files
+from dejavu._base.model import Json, Session
 from dejavu._base.text.quoting import percent_decode
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.decoding import side_document
@@ -36,15 +37,39 @@ def place_in_workspace(session: Session, storage: str) -> None:
     record = side_document(os.path.join(storage, "workspace.json"))
     uri = text_of(record.get("folder") or record.get("workspace"))
     path = path_of(uri)
-    session.cwd = path if record.get("folder") or not path else _first_folder(path)
+    roots = [path] if record.get("folder") or not path else _folders_in(path)
+    session.cwd = roots[0]
+    session.roots += tuple(roots)
     if path and not (record.get("folder") and uri.startswith("file:")):
         session.resume_key = f"--{'folder' if record.get('folder') else 'file'}-uri={uri}"
 
 
-def _first_folder(workspace_file: str) -> str:
-    """A file with comments, or one that is gone, counts as lying in its project."""
+def stamp_workspace(storage: str) -> int:
+    """Changes when `place_in_workspace` may find other folders."""
+    record = os.path.join(storage, "workspace.json")
+    workspace_file = path_of(side_document(record).get("workspace"))
+    return stamp_files(record, *filter(None, [workspace_file]))
+
+
+def _folders_in(workspace_file: str) -> list[str]:
+    """A file that is gone counts as lying in its project."""
     beside = workspace_file[: max(workspace_file.rfind("/"), workspace_file.rfind("\\"), 1)]
-    for folder in items_of(side_document(workspace_file).get("folders")):
-        if path := text_of(fields_of(folder).get("path")):
-            return os.path.normpath(os.path.join(beside, path))
-    return beside
+    folders = []
+    for folder in map(fields_of, items_of(_settings_in(workspace_file).get("folders"))):
+        if path := text_of(folder.get("path")):
+            folders.append(os.path.normpath(os.path.join(beside, path)))
+        elif path := path_of(folder.get("uri")):
+            folders.append(path)
+    return folders or [beside]
+
+
+def _settings_in(path: str) -> Json:
+    """The editor allows comments and trailing commas. The parser for those is slow, so it comes second."""
+    if settings := side_document(path):
+        return settings
+    import json5
+
+    try:
+        return fields_of(json5.loads(side_bytes(path).decode("utf-8-sig", "replace")))
+    except (ValueError, RecursionError):
+        return {}

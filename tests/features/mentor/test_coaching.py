@@ -8,9 +8,9 @@ from contextlib import closing
 import pytest
 
 from dejavu._base.environment import Environment
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.mentor.forget import forget
 from dejavu._features.mentor.opening import start
-from dejavu._features.mentor.store import GRAPH
 from features.mentor.helpers import TOKEN, learned, mended, mentor, nodes, size, skills, weights
 from stores.claude import Claude
 

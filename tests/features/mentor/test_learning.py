@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from dejavu._features.mentor import learn, purge
-from dejavu._features.mentor.store import GRAPH
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.scrub.own_copies import STORES
 from dejavu._sessions.locate import locate
 from dejavu._sessions.removal import Removal

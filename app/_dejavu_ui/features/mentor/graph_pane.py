@@ -16,11 +16,12 @@ from _dejavu_ui.lines import Piece
 from _dejavu_ui.literal import clean_line
 from dejavu._base.disk import stamp_files
 from dejavu._base.text.amounts import plural
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.mentor.graph import moment_of, read_graph
 from dejavu._features.mentor.learn import learn
 from dejavu._features.mentor.memify import memify
 from dejavu._features.mentor.results import Graph
-from dejavu._features.mentor.store import GRAPH, MISTAKE
+from dejavu._features.mentor.store import MISTAKE
 from dejavu._search.filters import Filters
 
 _POLL_SECONDS = 0.5

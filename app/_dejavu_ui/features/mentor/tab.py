@@ -9,8 +9,9 @@ from textual.widget import Widget
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.features.mentor.graph_pane import GraphPane
 from _dejavu_ui.features.mentor.lessons_pane import LessonsPane
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.mentor.learn import catch_up
-from dejavu._features.mentor.store import GRAPH, is_demo
+from dejavu._features.mentor.store import is_demo
 
 
 class MentorTab(Widget):

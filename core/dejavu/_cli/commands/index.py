@@ -35,6 +35,8 @@ def update(args: Arguments, console: Console) -> None:
     archive_in_passing(console.env, sources, _is_heard(console))
     if args["facts"]:
         result["skipped"] += read_all(console.env, sources)
+    if console.env.setting("excludedProjects"):
+        _purge_other_stores(console)
     _report(console, result)
 
 
@@ -45,6 +47,18 @@ def _is_heard(console: Console) -> bool:
     except (OSError, ValueError, AttributeError):
         is_logged = False
     return not (console.quiet or console.json or is_logged)
+
+
+def _purge_other_stores(console: Console) -> None:
+    """Each would otherwise keep an excluded project until it is next opened."""
+    from dejavu._features.memory.store import forget_excluded
+    from dejavu._features.mentor.access import GRAPH
+    from dejavu._sources.excluded import exclusions_of
+
+    if GRAPH.exists(console.env):
+        GRAPH.follow_exclusions(console.env)
+    if exclusions := exclusions_of(console.env):
+        forget_excluded(console.env, exclusions)
 
 
 def rebuild(args: Arguments, console: Console) -> None:

@@ -6,7 +6,7 @@ from dejavu._cli.console import Console
 from dejavu._cli.scrub_report import KEYS, WRITE_FLAGS, listed, run_scrub
 from dejavu._features.scrub.plan import ScrubRequest
 from dejavu._features.scrub.restore import restore
-from dejavu._sessions.locate import locate
+from dejavu._sessions.locate import locate_any
 from dejavu._sessions.ranges import parse_ranges
 
 
@@ -19,7 +19,7 @@ def run(args: Arguments, console: Console) -> None:
         _restore(args, console)
         return
     drops = parse_ranges(args["drop"])
-    located = None if args["all"] else locate(console.env, args.only_positional("the session to scrub, or --all"))
+    located = None if args["all"] else locate_any(console.env, args.only_positional("the session to scrub, or --all"))
     request = ScrubRequest(located.session if located else None, args["pattern"], drops, args["placeholder"])
     run_scrub(args, console, request, located.path if located else "")
 

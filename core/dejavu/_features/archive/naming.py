@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._index.query import query_index
+from dejavu._index.remembered import excluded_in
 from dejavu._sessions.names import SessionId
 from dejavu._sources import SOURCES
 from dejavu._sources.archive.entries import ArchivedCopy, copies_in, copies_of, fullest_first
@@ -29,3 +33,19 @@ def named(env: Environment, sections: list[ArchiveSection], name: str) -> list[A
     if not found:
         raise DejavuError(f"the archive has no session named {name}")
     return fullest_first(found)
+
+
+def without_excluded(env: Environment, sections: list[ArchiveSection]) -> list[ArchiveSection]:
+    """Hides the copies of excluded sessions, which stay on the disk. Write no catalog of these sections afterwards."""
+    if not (sections and env.setting("excludedProjects", vital=True)):
+        return sections
+    sources = list(dict.fromkeys(section.source for section in sections if section.source in SOURCES))
+    excluded, _ = query_index(env, sources, lambda view: excluded_in(view.connection), needs_store=False)
+    ids = {(session.source, session.id, session.part) for session in excluded if session.id}
+    locators = {session.locator for session in excluded}
+    for copy in copies_in(sections):
+        section, entry = copy
+        paths = (copy.path, os.path.join(section.base, entry.name))
+        if (section.source, entry.id, entry.part) in ids or not locators.isdisjoint(paths):
+            del section.entries[entry.file]
+    return sections

@@ -11,7 +11,7 @@ from dejavu._base.files import open_private, remove_if_present
 from dejavu._base.model import Json
 from dejavu._base.text.quoting import shell_word
 from dejavu._features.archive.compare import is_cut_short, starts_with
-from dejavu._features.archive.naming import named
+from dejavu._features.archive.naming import named, without_excluded
 from dejavu._features.archive.results import RestoreReport
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
@@ -28,7 +28,7 @@ from dejavu._sources.discovery import homes
 
 
 def restore(env: Environment, name: str) -> RestoreReport:
-    chosen = named(env, sections_to_read(env), name)[0]
+    chosen = named(env, without_excluded(env, sections_to_read(env)), name)[0]
     section, entry = chosen
     target = path_in(section.base, entry.name)
     _make_stay(env, chosen)  # First: the check refreshes the index, which removes a deleted session's automatic copy.

@@ -9,7 +9,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import remove_if_present
 from dejavu._base.results import omit_empty
-from dejavu._features.archive.naming import named
+from dejavu._features.archive.naming import named, without_excluded
 from dejavu._features.archive.results import ArchiveStatus, CopyReference, ForgetReport, SectionStatus
 from dejavu._index.purge import index_paths, purge_index
 from dejavu._sources import SOURCES
@@ -25,7 +25,7 @@ from dejavu._sources.discovery import homes
 def status(env: Environment, sources: list[str], verify: bool = False) -> ArchiveStatus:
     """Creates no archive. Without `verify`, only the packs that changed since they were written are opened."""
     folder = env.archive_folder
-    sections = sections_to_read(env, sources, verify)
+    sections = without_excluded(env, sections_to_read(env, sources, verify))
     stores = [_store_status(env, section) for section in sections if section.entries]
     copies = copies_in(sections)
     sound = [copy for copy in copies if not copy.entry.problem]

@@ -15,7 +15,7 @@ from dejavu._base.results import SkippedStore
 from dejavu._features.browser.catalog import Catalog, EntryMaker
 from dejavu._index.blocks import WITH_OUTPUT, WITHOUT_OUTPUT
 from dejavu._index.database import IndexErrors, discard, identity, open_index
-from dejavu._index.exclusions import require_exclusions
+from dejavu._index.exclusions import recorded_exclusions, require_exclusions
 from dejavu._index.listing import StoreListings
 from dejavu._index.maintenance import tune
 from dejavu._index.query import ask_index
@@ -45,6 +45,7 @@ class History:
         self._maker = EntryMaker(env.home)
         self._link = _Link()
         self._loaded: object = None
+        self._patterns: list[str] = []
         self._damaged: int | None = None
         self._stand_in: TemporaryDirectory[str] | None = None
 
@@ -89,12 +90,15 @@ class History:
             stack.callback(self.let_go)
             view = stack.enter_context(self.look(is_new_start=not self._loaded))
             paths = [(store.path, store.home, store.status) for store in self.stores]
-            state = (identity(self.env.index_path), view.generation, paths, labels, newest, is_filling)
+            patterns = recorded_exclusions(view.connection)
+            state = (identity(self.env.index_path), view.generation, patterns, paths, labels, newest, is_filling)
             if state == self._loaded:
                 return False
             sessions = list(view.newest(newest) if newest else view.sessions().values())
             has_output = view.has_output
-        entries = self._maker.entries(sessions, marks, self.catalog)
+        # An entry's session is read under the exclusions that it was listed with.
+        entries = self._maker.entries(sessions, marks, self.catalog if patterns == self._patterns else Catalog([]))
+        self._patterns = patterns
         self.catalog = Catalog(entries, not (newest or is_filling), has_output)
         self._loaded = state
         return True

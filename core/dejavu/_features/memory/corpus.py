@@ -8,7 +8,9 @@ from collections.abc import Iterable
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._features.memory.notes import MEMORY, WIKI, Note
+from dejavu._features.memory.store import forget_excluded
 from dejavu._sources.agents.claude.notes import note_folders, notes_root
+from dejavu._sources.excluded import exclusions_of
 
 _WIKI_UPKEEP = ("index.md", "log.md", "SCHEMA.md")
 
@@ -33,6 +35,9 @@ class Corpus:
                 raise DejavuError(f"cannot read {self.root}: {reason(error)}") from error
             folders = {}
             self.unread = [self.root]
+        if exclusions := exclusions_of(env):
+            folders = {project: folder for project, folder in folders.items() if not exclusions.cover_key(project)}
+            forget_excluded(env, exclusions)
         #: Both in the order of their paths. Gated pages are among them until they are read.
         self.files = [note for project, folder in folders.items() for note in self._list(MEMORY, project, folder)]
         self.pages = [page for page in self._list(WIKI, WIKI, self.wiki_folder) if page.name not in _WIKI_UPKEEP]

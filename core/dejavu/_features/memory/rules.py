@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
-from functools import cache
 from unicodedata import normalize
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.text.plainfile import read_plain
-from dejavu._features.memory.notes import MEMORY, Note
-from dejavu._index.excluded import Exclusions, patterns_in
+from dejavu._features.memory.notes import Note
 
 #: Neither searched nor sent, vectors kept; keyword only, vectors dropped; vectors kept, nothing more sent.
 OFF, SKIP, FREEZE = ACTIONS = ("off", "skip", "freeze")
@@ -34,7 +31,6 @@ class Rules:
     def __init__(self, env: Environment) -> None:
         self._rules: list[tuple[str, re.Pattern[str]]] = []
         self._real_folders: dict[str, str] = {}
-        self._is_excluded = _excluded_projects(env)
         named = env.get(_VARIABLE)
         for path in rules_paths(env):
             try:
@@ -59,9 +55,7 @@ class Rules:
             self._rules.append((action.lower(), re.compile("|".join(globs), re.DOTALL)))
 
     def action(self, note: Note) -> str:
-        """That of the last rule which matches; "" if none does. An excluded project's notes are all off."""
-        if self._is_excluded and note.source == MEMORY and self._is_excluded(note.project):
-            return OFF
+        """That of the last rule which matches; "" if none does."""
         if not self._rules:
             return ""
         folder = os.path.dirname(note.path)
@@ -69,12 +63,6 @@ class Rules:
             self._real_folders[folder] = os.path.realpath(folder)
         names = set(map(_comparable, (note.path, os.path.join(self._real_folders[folder], note.name), note.label)))
         return next((action for action, glob in reversed(self._rules) if any(map(glob.fullmatch, names))), "")
-
-
-def _excluded_projects(env: Environment) -> Callable[[str], bool] | None:
-    if (setting := env.setting("excludedProjects", vital=True)) is None:
-        return None
-    return cache(Exclusions(patterns_in(env, setting)).cover_key)
 
 
 def _comparable(path: str) -> str:

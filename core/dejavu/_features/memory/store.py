@@ -9,7 +9,9 @@ from __future__ import annotations
 import os
 
 from dejavu._base.environment import Environment
+from dejavu._base.paths import below_home
 from dejavu._base.userdata import UserData
+from dejavu._sources.excluded import Exclusions
 
 PENDING = "pending"
 SUBMITTED = "submitted"
@@ -47,6 +49,17 @@ def read_setting(env: Environment, name: str) -> str:
 def write_setting(env: Environment, name: str, value: str) -> None:
     with VECTORS.write(env) as connection:
         connection.execute("REPLACE INTO settings VALUES (?, ?)", (name, os.fsencode(value)))
+
+
+def forget_excluded(env: Environment, exclusions: Exclusions) -> None:
+    """A vector gives its text away in part, and can be made again from the note."""
+    with VECTORS.read(env) as connection:
+        files = [tuple(map(os.fsdecode, row)) for row in connection.execute("SELECT path, root FROM files")]
+    projects = {path: below_home(os.path.dirname(path) + os.sep, root).split(os.sep)[0] for path, root in files}
+    excluded = set(filter(exclusions.cover_key, set(projects.values())))
+    if paths := [(os.fsencode(path),) for path, project in projects.items() if project in excluded]:
+        with VECTORS.write(env) as connection:
+            connection.executemany("DELETE FROM files WHERE path = ?", paths)
 
 
 def passage_states(env: Environment, space: str) -> list[tuple[int, str, bytes, str]]:

@@ -14,6 +14,7 @@ from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._facts.failures.classes import CLASSES, OTHER, class_of
 from dejavu._features.mentor import lessons, store, topics
+from dejavu._features.mentor.access import amend
 from dejavu._features.mentor.lessons import SaidInstruction, Trouble
 from dejavu._features.mentor.matching import matching
 from dejavu._features.mentor.occurrences import shown_occurrence
@@ -46,7 +47,7 @@ def chat(env: Environment, question: str, topic: str | None = None, feedback: st
         env.warn(f"feedback is {UP}, {DOWN} or {NONE}, not {feedback!r}, so none was recorded")
     question = mask_secrets(store.storable(question)).strip()
     locate = References(env).address
-    with store.amend(env) as connection:
+    with amend(env) as connection:
         scope, topic, troubles, standing = _bearing_on(env, connection, question, topic)
         errors = [lessons.error_lesson(trouble, scope, locate) for trouble in troubles]
         instructions = [lessons.instruction(repeats, scope, locate) for repeats in standing]
@@ -117,7 +118,7 @@ def give_feedback(env: Environment, feedback: str) -> FeedbackResult:
     """Rate the last answer, once."""
     if feedback not in (UP, DOWN):
         raise DejavuError(f"feedback is {UP} or {DOWN}, not {feedback!r}")
-    with store.amend(env) as connection:
+    with amend(env) as connection:
         last = first_row(connection, "SELECT * FROM sessions WHERE origin = ? ORDER BY time DESC, rowid DESC", CHAT)
         if last is None:
             raise DejavuError("there is no answer to rate yet: ask with `dejavu mentor chat QUESTION`")

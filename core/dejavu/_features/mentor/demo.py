@@ -6,9 +6,10 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._facts.failures.classes import SHARED_STATE
 from dejavu._features.mentor import store
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.mentor.graph import counts
 from dejavu._features.mentor.results import GraphSize
-from dejavu._features.mentor.store import GRAPH, IN_PROGRESS, MASTERED
+from dejavu._features.mentor.store import IN_PROGRESS, MASTERED
 
 _DEFAULTS = "mutable default arguments"
 _ASYNC = "async error handling"

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._facts.fixes.cures import cure_of, usable_steps
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.mentor.matching import matching
 from dejavu._features.mentor.occurrences import MistakeOccurrence, best_fix
 from dejavu._features.mentor.references import References
 from dejavu._features.mentor.results import Fix, Fixes
 from dejavu._features.mentor.scope import everywhere, matching_project
-from dejavu._features.mentor.store import GRAPH, MISTAKE, last_learned, node_id
+from dejavu._features.mentor.store import MISTAKE, last_learned, node_id
 
 DEFAULT_LIMIT = 3
 

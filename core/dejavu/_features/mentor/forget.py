@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from dejavu._base.environment import Environment
 from dejavu._features.mentor import store
+from dejavu._features.mentor.access import amend
 from dejavu._features.mentor.results import Forgotten, RemovedConcept, SkillChange
 from dejavu._features.mentor.settle import settle
 from dejavu._features.mentor.store import DECAYING, MASTERED
@@ -23,7 +24,7 @@ def forget(
     env: Environment, topic: str | None = None, deprecate: Iterable[str] = (), dry_run: bool = False
 ) -> Forgotten:
     """`topic` decays whatever its age and status. The Concepts of `deprecate` are removed with the deprecated ones."""
-    with store.amend(env) as connection:
+    with amend(env) as connection:
         forced = None if topic is None else exact_topic(connection, topic)
         for name in deprecate:
             connection.execute("UPDATE concepts SET deprecated = 1 WHERE name = ?", (exact_topic(connection, name),))

@@ -8,11 +8,12 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Json
 from dejavu._facts.failures.signature import signature_of
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.mentor.occurrences import shown_occurrence
 from dejavu._features.mentor.opening import greeting
 from dejavu._features.mentor.references import References, TranscriptPlace
 from dejavu._features.mentor.results import Edge, Graph, GraphSize, GraphTotals
-from dejavu._features.mentor.store import CHAT, CONCEPT, GRAPH, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
+from dejavu._features.mentor.store import CHAT, CONCEPT, LEARNER, MISTAKE, SESSION, SKILL, node_id, rows
 from dejavu._features.mentor.topics import concept_names, exact_topic
 from dejavu._index.remembered import learn_credentials
 

@@ -8,10 +8,11 @@ from __future__ import annotations
 from dejavu._base.environment import Environment
 from dejavu._facts.fixes.cures import RUN_AS, cure_of
 from dejavu._features.mentor import lessons
+from dejavu._features.mentor.access import GRAPH_AT_ONCE
 from dejavu._features.mentor.references import unread_address
 from dejavu._features.mentor.results import KnownFix, Lessons
 from dejavu._features.mentor.scope import repository_at
-from dejavu._features.mentor.store import GRAPH_AT_ONCE, MISTAKE, last_learned, node_id
+from dejavu._features.mentor.store import MISTAKE, last_learned, node_id
 
 _LESSONS = 3
 

@@ -14,11 +14,11 @@ from dejavu._base.model import Session
 from dejavu._base.results import SkippedStore
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._features.mentor import store
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.mentor.references import has_transcript, key_of
 from dejavu._features.mentor.results import Learned
-from dejavu._features.mentor.scope import excluded_folders
 from dejavu._features.mentor.settle import settle
-from dejavu._features.mentor.store import GRAPH, RULES, storable
+from dejavu._features.mentor.store import RULES, storable
 from dejavu._index.query import query_index
 from dejavu._index.stores import existing_stores
 from dejavu._search.filters import Filters
@@ -27,7 +27,6 @@ from dejavu._search.filters import Filters
 _COMMIT_SESSIONS = 5000
 _COUNTS = """SELECT (SELECT count(*) FROM sessions WHERE origin != 'chat'), (SELECT count(*) FROM concepts), count(*),
     count(CASE WHEN resolved THEN 1 END), count(CASE WHEN times > 1 THEN 1 END) FROM mistakes"""
-_SESSIONS_IN_FOLDER = "SELECT key FROM sessions WHERE folder = ?1 UNION SELECT session FROM sayings WHERE folder = ?1"
 
 
 class _ScrubbedError(Exception):
@@ -93,12 +92,11 @@ def _read_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int,
 
 def _try_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, list[SkippedStore]]:
     sessions, skipped = _teaching_sessions(env, filters)
+    if GRAPH.exists(env):
+        GRAPH.follow_exclusions(env)  # Opening it does not, once the list is empty again.
     with GRAPH.read(env) as connection:
         scrubs = _scrubs(connection)
         known = set(connection.execute("SELECT locator, stamp FROM readings WHERE rules = ?", (RULES,)))
-        excluded = excluded_folders(env, connection)
-    if excluded:
-        _drop_folders(env, excluded)
     changed = [session for session in sessions if force or (storable(session.locator), session.stamp) not in known]
     if not changed:
         return 0, skipped
@@ -132,14 +130,6 @@ def _teaching_sessions(env: Environment, filters: Filters) -> tuple[list[Session
 
 def _scrubs(connection: sqlite3.Connection) -> int:
     return int(connection.execute("SELECT scrubs FROM state").fetchone()[0])
-
-
-def _drop_folders(env: Environment, folders: set[str]) -> None:
-    with GRAPH.write(env) as connection:
-        keys = [key for folder in folders for (key,) in connection.execute(_SESSIONS_IN_FOLDER, (folder,))]
-        store.drop_sessions(connection, keys)
-        settle(connection)
-    store.compact(env)
 
 
 def _remember(env: Environment, facts: Facts, sessions: list[Session], scrubs: int) -> None:

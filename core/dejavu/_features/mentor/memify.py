@@ -11,7 +11,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Json
 from dejavu._facts.failures.classes import OTHER
 from dejavu._facts.failures.signature import telling_words
-from dejavu._features.mentor import store
+from dejavu._features.mentor.access import amend
 from dejavu._features.mentor.graph import RELATED_TO, SAME_FAMILY_AS, edge
 from dejavu._features.mentor.results import Memified, NewEdge
 from dejavu._features.mentor.skills import move_skill
@@ -27,7 +27,7 @@ _UNRELATED = """SELECT DISTINCT a.concept, b.concept FROM touched a JOIN touched
 
 
 def memify(env: Environment) -> Memified:
-    with store.amend(env) as connection:
+    with amend(env) as connection:
         links = list(_new_links(connection))
         pairs = connection.execute(_UNRELATED).fetchall()
         connection.executemany("INSERT INTO family VALUES (NULL, ?, ?)", [(a["key"], b["key"]) for a, b in links])

@@ -9,12 +9,12 @@ from dejavu._base.model import Json
 from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._base.times import to_epoch
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.mentor.lessons import top_lessons
 from dejavu._features.mentor.references import References
 from dejavu._features.mentor.results import Opening
 from dejavu._features.mentor.scope import usual_scope
 from dejavu._features.mentor.store import (
-    GRAPH,
     LEARNER,
     MISTAKE,
     NAMELESS,

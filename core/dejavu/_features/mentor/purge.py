@@ -8,8 +8,9 @@ import sqlite3
 from dejavu._base.environment import Environment
 from dejavu._facts.failures.programs import CATEGORIES
 from dejavu._features.mentor.references import key_of
+from dejavu._features.mentor.set_aside import bring_back
 from dejavu._features.mentor.settle import settle
-from dejavu._features.mentor.store import GRAPH, compact, drop_sessions
+from dejavu._features.mentor.store import WHOLE_GRAPH, compact, drop_sessions
 from dejavu._sessions.removal import Removal
 
 #: Each gives a session's key and the texts that we hold of it.
@@ -24,14 +25,16 @@ _TEXTS = (
 
 
 def files(env: Environment) -> list[str]:
-    return [GRAPH.path(env)]
+    return [WHOLE_GRAPH.path(env)]
 
 
 def purge(env: Environment, removal: Removal) -> bool:
-    if not GRAPH.exists(env):
+    if not WHOLE_GRAPH.exists(env):
         return False
-    with GRAPH.write(env) as connection:
+    with WHOLE_GRAPH.write(env) as connection:
         connection.execute("UPDATE state SET scrubs = scrubs + 1")
+        bring_back(connection)  # The next to open the graph sets aside what is left.
+        connection.execute("UPDATE state SET exclusions = '?' WHERE exclusions != ''")
         before = connection.total_changes
         drop_sessions(connection, set(map(key_of, removal.sessions)) | _holding(connection, removal))
         for table, column in (("concepts", "name"), ("forgotten", "concept")) if removal.everywhere else ():

@@ -91,7 +91,8 @@ class References:
         """Where the transcript is now, with its present stamp; None if it is gone."""
         key = where.session
         if key not in self._sessions:
-            if where.store and where.source in SOURCES and os.path.isfile(where.locator):
+            is_file = where.store and where.source in SOURCES and os.path.isfile(where.locator)
+            if is_file and not self._env.setting("excludedProjects", vital=True):  # Else the index must vouch for it.
                 session = self._sessions[key] = Session(Store(where.source, where.store), where.locator)
                 session.stamp = stamp_files(where.locator)
             else:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 
 from dejavu._base.environment import Environment
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.mentor.lessons import top_lessons
 from dejavu._features.mentor.references import EventReference, References, TranscriptPlace
 from dejavu._features.mentor.results import ErrorLesson, Instruction, Lessons
 from dejavu._features.mentor.scope import Scope, everywhere, usual_scope
-from dejavu._features.mentor.store import GRAPH, last_learned
+from dejavu._features.mentor.store import last_learned
 from dejavu._search.filters import Filters
 
 DEFAULT_LIMIT = 10

@@ -8,8 +8,8 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.text.framing import defused
 from dejavu._facts.failures import programs
+from dejavu._features.mentor.access import GRAPH
 from dejavu._features.mentor.results import ChatAnswer
-from dejavu._features.mentor.store import GRAPH
 from dejavu._features.mentor.topics import EVERYDAY_WORDS, concept_names, names, stems
 from dejavu._services.model_settings import ModelSettings
 from dejavu._services.models import Model

@@ -1,4 +1,4 @@
-"""Which of the learned sessions a question is about. Excluded projects are never among them."""
+"""Which of the learned sessions a question is about."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import sqlite3
 
 from dejavu._base.belonging import Project
 from dejavu._base.environment import Environment
-from dejavu._base.model import Session, Store
 from dejavu._base.projects import holds_home, repository_of
 from dejavu._features.mentor.store import storable
 
@@ -46,12 +45,10 @@ class Scope:
 
 def everywhere(env: Environment, connection: sqlite3.Connection) -> Scope:
     folders = connection.execute("SELECT folder, repository FROM folders").fetchall()
-    excluded = excluded_folders(env, connection)
     return Scope(
         {
             folder: folder if not repository or holds_home(repository, env.home) else repository
             for folder, repository in folders
-            if folder not in excluded
         }
     )
 
@@ -90,21 +87,3 @@ def usual_scope(env: Environment, connection: sqlite3.Connection, project: str =
         return matching_project(env, connection, project)
     here = repository_at(env, connection, env.cwd)
     return everywhere(env, connection) if anywhere or not (here.projects or repository_of(env.cwd)) else here
-
-
-def excluded_folders(env: Environment, connection: sqlite3.Connection) -> set[str]:
-    """What was learned from a project before the user excluded it."""
-    setting = env.setting("excludedProjects", vital=True)
-    if not setting:
-        return set()
-    from dejavu._index.excluded import Exclusions, patterns_in
-
-    exclusions = Exclusions(patterns_in(env, setting))
-    excluded = set()
-    for folder, repository in connection.execute("SELECT folder, repository FROM folders WHERE folder != ''"):
-        for path in filter(None, (folder, repository)):
-            session = Session(Store("claude", ""), "")
-            session.cwd = path
-            if exclusions.cover(session):
-                excluded.add(folder)
-    return excluded

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json
@@ -113,14 +112,13 @@ _FORMAT_2 = (
     "CREATE INDEX sayings_by_session ON sayings (session)",
     "CREATE INDEX sayings_by_folder ON sayings (folder)",
 )
-GRAPH = UserData("mentor.sqlite", b"DJVG", (_FORMAT_1, _FORMAT_2))
-#: The same store, for a reader who would rather fail than wait for a writer.
-GRAPH_AT_ONCE = UserData(GRAPH.file_name, b"DJVG", GRAPH.migrations, busy_seconds=0.02)
-
-
-def amend(env: Environment) -> AbstractContextManager[sqlite3.Connection]:
-    """A write that creates no store, for what has nothing to add to an empty graph."""
-    return GRAPH.write(env) if GRAPH.exists(env) else GRAPH.read(env)
+_FORMAT_3 = (
+    # The excluded projects that the graph is free of, and the rows that wait for one of them to come back.
+    "ALTER TABLE state ADD COLUMN exclusions TEXT NOT NULL DEFAULT ''",
+    "CREATE TABLE set_aside (name TEXT NOT NULL, fields TEXT NOT NULL)",
+)
+#: As it is stored, whatever is excluded now.
+WHOLE_GRAPH = UserData("mentor.sqlite", b"DJVG", (_FORMAT_1, _FORMAT_2, _FORMAT_3))
 
 
 def node_id(kind: str, identity: str) -> str:
@@ -168,7 +166,7 @@ def drop_sessions(connection: sqlite3.Connection, keys: Iterable[str]) -> None:
 
 def compact(env: Environment) -> None:
     """A page that was split earlier can keep a stale copy of a deleted row in its unused middle."""
-    with GRAPH.read(env) as connection:
+    with WHOLE_GRAPH.read(env) as connection:
         connection.commit()
         connection.execute("VACUUM")
 

@@ -76,10 +76,14 @@ def _carriers(events: list[Event]) -> dict[int, int]:
     return carriers
 
 
+def _read_unscreened(sink: Sink) -> None:
+    read_into(sink, screened=False)
+
+
 def outline(
     session: Session,
     visit: Callable[[int, Event], None] = lambda at, event: None,
-    read: Callable[[Sink], None] = read_into,
+    read: Callable[[Sink], None] = _read_unscreened,
 ) -> list[Event]:
     """A session's events in the order read, without their text. `visit` sees each while it still has it.
 

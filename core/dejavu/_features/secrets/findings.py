@@ -16,6 +16,7 @@ from dejavu._features.scrub.backups import is_backup
 from dejavu._features.scrub.inventory import AMONG_SETTINGS, take_inventory
 from dejavu._features.scrub.pack_edits import PACK
 from dejavu._features.scrub.sweep import SweptFile, file_size
+from dejavu._features.secrets.excluded import ExcludedFiles
 from dejavu._features.secrets.locations import Location, locate_batch, masked_context, passwords_among
 from dejavu._features.secrets.results import ReportedSecret, SecretPlace, SecretsReport
 from dejavu._features.secrets.scan import FileSecrets, FoundSecret, scan_batch
@@ -24,6 +25,7 @@ from dejavu._search.filters import Filters
 from dejavu._sessions.cards import reference
 from dejavu._sources.database import split_locator
 from dejavu._sources.discovery import reader_of
+from dejavu._sources.excluded import exclusions_of
 
 SCANNING = "Scanning for secrets"
 LOCATING = "Locating them"
@@ -98,12 +100,15 @@ def find_in_history(env: Environment, filters: Filters, isolated: bool = False) 
         units[unit := holder.part_of or path] = scrubber.store.source, holder.form
         held.setdefault(unit, {}).update(scanned[path].secrets)
     sessions = _sessions_in(env, filters.sources, {unit for unit, secrets in held.items() if secrets})
+    exclusions = exclusions_of(env)
+    for session in (session for within in sessions.values() for session in within):
+        session.store.exclusions = exclusions
     work = [(session, held[path]) for path, within in sessions.items() for session in within]
     located: dict[str, tuple[Session, list[Location]]] = {}
     for _, answers in in_batches(env, LOCATING, locate_batch, work, lambda item: file_size(item[0].locator)):
         located |= {session.locator: (session, locations) for session, locations in answers}
 
-    grouping = _Grouping(env, filters)
+    grouping = _Grouping(env, filters, ExcludedFiles(env, exclusions) if exclusions else None)
     elsewhere = {key for path, secrets in held.items() if units[path][1] != PACK for key in secrets}
     for path, secrets in held.items():
         source, form = units[path]
@@ -134,7 +139,10 @@ def _sessions_in(env: Environment, sources: list[str], paths: set[str]) -> dict[
 
 
 class _Grouping:
-    def __init__(self, env: Environment, filters: Filters) -> None:
+    def __init__(self, env: Environment, filters: Filters, excluded: ExcludedFiles | None) -> None:
+        self._excluded = excluded
+        #: The fingerprints that an excluded session or call holds. Their copies in side files are not shown either.
+        self._hidden: set[str] = set()
         self._env = env
         self._filters = filters
         self._findings: dict[str, Finding] = {}
@@ -147,7 +155,13 @@ class _Grouping:
         unplaced = dict(secrets)
         passwords = passwords_among(secrets.values())
         for session, locations in within:
-            if session.locator == path:  # All that the file holds is this session's, shown in an event or not.
+            if self._excluded and self._excluded.holds(session.locator):
+                self._hidden.update(secrets if session.locator == path else (it.fingerprint for it in locations))
+                continue
+            if session.is_screened:  # The file's bytes do not tell whose the rest is.
+                self._hidden.update(secrets if session.locator == path else (it.fingerprint for it in locations))
+                locations = [location for location in locations if not location.is_excluded]
+            elif session.locator == path:  # All that the file holds is this session's, shown in an event or not.
                 shown = {location.fingerprint for location in locations}
                 others = (key for key in secrets if key not in shown)
                 locations += [
@@ -182,6 +196,8 @@ class _Grouping:
     def finish(self) -> list[Finding]:
         is_narrowed = bool(self._filters.project or self._filters.since or self._filters.until)
         for key, seen, location in self._unshown:
+            if key in self._hidden or (self._excluded and self._excluded.holds(location["path"])):
+                continue
             if key in self._findings or not is_narrowed:
                 self._add(key, seen, location, None)
         return sorted(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from dejavu._base.credentials.detector import URL_PASSWORD, find_secrets
@@ -15,8 +16,9 @@ from dejavu._base.text.needles import Needles
 from dejavu._base.text.units import head, tail
 from dejavu._features.scrub.dropping import outline
 from dejavu._features.secrets.scan import FoundSecret
-from dejavu._sessions.transcript import Transcript
+from dejavu._sessions.transcript import Transcript, read_into
 from dejavu._sources.content import argument_text
+from dejavu._sources.screen import is_affected
 
 _MARGIN_CHARS = 60
 _SEARCHED_CHARS = 4000
@@ -32,14 +34,25 @@ class Location(NamedTuple):
     kind: str
     timestamp: str
     context: str
+    #: In a call that reaches into an excluded folder, or in its result.
+    is_excluded: bool = False
 
 
 def locate_batch(work: list[tuple[Session, dict[str, FoundSecret]]]) -> list[tuple[Session, list[Location]]]:
     """Each session comes back with the facts that reading it gave."""
-    return [(session, _locate(session, secrets)) for session, secrets in work]
+    return [(session, _locate_screened(session, secrets)) for session, secrets in work]
 
 
-def _locate(session: Session, secrets: dict[str, FoundSecret]) -> list[Location]:
+def _locate_screened(session: Session, secrets: dict[str, FoundSecret]) -> list[Location]:
+    session.is_screened = bool(session.store.exclusions and is_affected(session))
+    shown = _locate(session, secrets, screened=True)
+    if not session.is_screened:
+        return shown
+    everything = _locate(session, secrets, screened=False)
+    return shown + [location._replace(is_excluded=True) for location in everything if location not in shown]
+
+
+def _locate(session: Session, secrets: dict[str, FoundSecret], screened: bool) -> list[Location]:
     parts = {key: parts_to_remove(seen.kind, seen.value) for key, seen in secrets.items()}
     starting_with: dict[str, list[str]] = {}
     for key in secrets:
@@ -56,7 +69,8 @@ def _locate(session: Session, secrets: dict[str, FoundSecret]) -> list[Location]
                     found.append((key, event, masked_context(text, secrets[key], passwords)))
 
     try:
-        Transcript(session, sorted(outline(session, visit), key=lambda event: event.position))  # Numbers them.
+        events = outline(session, visit, partial(read_into, screened=screened))
+        Transcript(session, sorted(events, key=lambda event: event.position))  # Numbers them.
     except DejavuError:  # The file is named all the same.
         return []
     return [

@@ -28,10 +28,11 @@ def gather(section: ArchiveSection, session: Session, work: str, now: float) -> 
     base = section.base
     paths = source.files_of(session)
     files = {name_of(path, base): path for path in paths if is_within(path, base)}
+    read = Session(session.store, session.locator)
     if not paths:
         files = {EVENTS_FILE: os.path.join(work, EVENTS_FILE)}
         with open(open_private(files[EVENTS_FILE], os.O_WRONLY), "wb") as file:
-            source.read(EventWriter(Session(session.store, session.locator), file))
+            source.read(EventWriter(read, file))
     manifest = {
         "source": session.source,
         "store": section.store,
@@ -41,6 +42,8 @@ def gather(section: ArchiveSection, session: Session, work: str, now: float) -> 
         "seen": state_of(session.stamp, session.title),
         "session": {name: getattr(session, name) for name in (*_FACTS, *_TIMES, "messages")},
     }
+    if len(set(read.roots)) > 1:  # Any of them may be excluded later.
+        manifest["roots"] = list(read.roots)
     return manifest, files
 
 
@@ -81,6 +84,7 @@ def read_unpacked(folder: str, manifest: Json, sink: Sink, base: str = "") -> No
         finally:
             session.store = store
             session.locator = locator
+    session.roots += tuple(manifest.get("roots", ()))
     for name in _FACTS:
         setattr(session, name, saved.get(name) or getattr(session, name))
     for name in _TIMES:

@@ -38,8 +38,9 @@ def _facts(store: Store, root: str) -> Iterator[tuple[object, str, object]]:
         yield name.removesuffix(".pbtxt"), "title", _chosen_title(os.path.join(root, ANNOTATIONS, name))
     for conversation, title, preview, uris, parent in _summaries(os.path.join(root, SUMMARIES)):
         yield conversation, "title", text_of(title) or text_of(preview)
-        for uri in items_of(parsed_if_json(uris)):
-            yield conversation, "cwd", path_in_uri(text_of(uri))
+        roots = [path for uri in items_of(parsed_if_json(uris)) if (path := path_in_uri(text_of(uri)))]
+        yield conversation, "cwd", roots and roots[0]
+        yield conversation, "roots", tuple(roots[1:])
         yield conversation, "parent", text_of(parent)
         yield conversation, "subagent", bool(parent)
     for prompt in side_records(store, os.path.join(root, HISTORY)):

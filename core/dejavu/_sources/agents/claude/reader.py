@@ -153,6 +153,7 @@ class ClaudeReader(LineReader):
         get = record.get
         if not session.cwd:
             note_start(session, record)
+        sink.folder = get("cwd") or ""
         message = get("message") or {}
         content: Any = message.get("content")
         kind = TURN if role == ASSISTANT else BETWEEN

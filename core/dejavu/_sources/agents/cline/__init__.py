@@ -26,6 +26,7 @@ _EXTENSION = "saoudrizwan.claude-dev"
 class Cline(Source):
     name = "cline"
     title = "Cline"
+    keeps_shell = True
     home_variable = ("CLINE_DIR", ".cline")
     scrubber_class = "cline.scrubbing.ClineScrubber"
     skills_below = ("skills",)

@@ -21,6 +21,7 @@ WORKSPACE = "workspace.yaml"
 class Copilot(JsonlSource):
     name = "copilot"
     title = "Copilot CLI"
+    keeps_shell = True
     markers = (".copilot/session-state",)
     session_variables = ("COPILOT_AGENT_SESSION_ID",)
     home_variable = ("COPILOT_HOME", ".copilot")

@@ -6,7 +6,6 @@ import os
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._base.sqlite import stamp_database
 from dejavu._sources.base import Resume
 from dejavu._sources.editors import user_folders
 from dejavu._sources.jsonl import JsonlSource
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
 class Cursor(JsonlSource):
     name = "cursor"
     title = "Cursor"
+    keeps_shell = True
     dashes_for_slashes = True
     markers = (".cursor/projects",)
     home_variable = ("CURSOR_CONFIG_DIR", ".cursor")
@@ -42,9 +42,9 @@ class Cursor(JsonlSource):
     def stamp(self, store: Store) -> int | None:
         if not is_the_editors(store):
             return None
-        from dejavu._sources.agents.cursor.editor_listing import databases_in
+        from dejavu._sources.agents.cursor.editor_listing import stamp_store
 
-        return hash(tuple(map(stamp_database, databases_in(store))))
+        return stamp_store(store)
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         if is_the_editors(store):

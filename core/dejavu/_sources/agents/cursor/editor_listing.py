@@ -10,7 +10,7 @@ from dejavu._base.disk import subfolders
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.model import Json, Store
 from dejavu._base.readonly import ReadOnlyDatabase
-from dejavu._base.sqlite import columns, require_columns
+from dejavu._base.sqlite import columns, require_columns, stamp_database
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.database import join_locator, stamp_values
 
@@ -24,13 +24,29 @@ DATABASE = "state.vscdb"
 #: In `ItemTable`: all of a workspace's chats, from before each had keys of its own.
 TABS_KEY = "workbench.panel.aichat.view.aichat.chatdata"
 #: A range, unlike LIKE, is answered from the table's index. `;` follows `:`.
+#: Cursor writes a message again by replacing its row, which gives it a new rowid.
 _CHATS = """
     SELECT substr(key, 14), CAST(value AS BLOB),
-        (SELECT count(*) FROM cursorDiskKV AS bubble
+        (SELECT count(*) || ' ' || sum(rowid) FROM cursorDiskKV AS bubble
          WHERE bubble.key > 'bubbleId:' || substr(chat.key, 14) || ':'
-         AND bubble.key < 'bubbleId:' || substr(chat.key, 14) || ';')
+         AND bubble.key < 'bubbleId:' || substr(chat.key, 14) || ';'),
+        CASE WHEN json_valid(CAST(value AS TEXT))
+            THEN json_extract(CAST(value AS TEXT), '$.workspaceIdentifier', '$.subagentInfo.parentComposerId') END
     FROM cursorDiskKV AS chat WHERE key > 'composerData:' AND key < 'composerData;'
 """
+
+
+def workspaces_beside(database: str) -> Store:
+    return Store("cursor", os.path.join(os.path.dirname(os.path.dirname(database)), "workspaceStorage"))
+
+
+def stamp_store(store: Store) -> int:
+    """The workspaces count for the global database too, since they say whose its chats are."""
+    from dejavu._sources.workspaces import stamp_workspace
+
+    workspaces = databases_in(workspaces_beside(store.path) if store.path.endswith(".vscdb") else store)
+    databases = map(stamp_database, dict.fromkeys([*databases_in(store), *workspaces]))
+    return hash((*databases, *(stamp_workspace(os.path.dirname(path)) for path in workspaces)))
 
 
 def databases_in(store: Store) -> list[str]:
@@ -44,20 +60,26 @@ def list_chats(store: Store, problems: list[SkippedStore]) -> dict[str, int]:
     for path in filter(os.path.exists, databases_in(store)):
         try:
             with ReadOnlyDatabase(path) as database:
-                found |= {join_locator(store.source, path, key): stamp for key, stamp in _stamps(database).items()}
+                stamps = _stamps(database, path)
+            found |= {join_locator(store.source, path, key): stamp for key, stamp in stamps.items()}
         except UnreadableError as error:
             problems.append(store.problem(reason(error), path))
     return found
 
 
-def _stamps(database: sqlite3.Connection) -> dict[str, int]:
-    """Cursor writes a chat's own record again whenever a reply ends, so its messages need only be counted."""
+def _stamps(database: sqlite3.Connection, path: str) -> dict[str, int]:
+    from dejavu._sources.agents.cursor.editor_projects import Workspaces
+    from dejavu._sources.decoding import parsed_if_json
+
     if not columns(database, "cursorDiskKV"):
         require_columns(database, "ItemTable", "key", "value")
-    stamps = {key: stamp_values(tab) for key, tab in tabs_in(database).items()}
+    workspaces = Workspaces(path)
+    stamps = {key: stamp_values(tab, workspaces.stamp(key, {})) for key, tab in tabs_in(database).items()}
     if columns(database, "cursorDiskKV"):
-        for key, value, bubbles in database.execute(_CHATS):
-            stamps[key] = hash((sz.hash(value or b""), bubbles))
+        for key, value, bubbles, placing in database.execute(_CHATS):
+            named, parent = parsed_if_json(placing) or (None, None)
+            workspace = workspaces.stamp(text_of(parent) or key, fields_of(named)) if value else 0
+            stamps[key] = stamp_values(sz.hash(value or b""), bubbles, workspace)
     return stamps
 
 

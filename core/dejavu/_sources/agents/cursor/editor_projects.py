@@ -6,14 +6,14 @@ import functools
 import os
 
 from dejavu._base.errors import UnreadableError
-from dejavu._base.model import Json, Session, Store
+from dejavu._base.model import Json, Session
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.sqlite import stamp_database
-from dejavu._sources.agents.cursor.editor_listing import databases_in
+from dejavu._sources.agents.cursor.editor_listing import databases_in, workspaces_beside
 from dejavu._sources.agents.cursor.projects import project_path
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.decoding import parsed_if_json
-from dejavu._sources.workspaces import path_of, place_in_workspace
+from dejavu._sources.workspaces import path_of, place_in_workspace, stamp_workspace
 
 _LISTS = """
     SELECT CAST(value AS TEXT) FROM ItemTable WHERE key = 'composer.composerData'
@@ -22,20 +22,37 @@ _LISTS = """
 _PANE = "workbench.panel.aichat.view."
 
 
+class Workspaces:
+    """Which folder of `workspaceStorage` each chat of a database belongs to."""
+
+    def __init__(self, database: str) -> None:
+        self._database = database
+        self._storage = workspaces_beside(database)
+        self._stamp_of = functools.cache(stamp_workspace)
+
+    @functools.cached_property
+    def _owners(self) -> dict[str, str]:
+        return _workspaces_by_chat(tuple((path, stamp_database(path)) for path in databases_in(self._storage)))
+
+    def of(self, chat: str, named: Json) -> str:
+        """`named` is the chat's `workspaceIdentifier`. Returns "" if no workspace claims it."""
+        folder = os.path.dirname(self._database)
+        if os.path.basename(folder) != "globalStorage":
+            return folder
+        if named:
+            return os.path.join(self._storage.path, os.path.basename(text_of(named.get("id"))))
+        return self._owners.get(chat, "")
+
+    def stamp(self, chat: str, named: Json) -> int:
+        return self._stamp_of(folder) if (folder := self.of(chat, named)) else 0
+
+
 def place_chat(session: Session, database: str, chat: Json, bubbles: list[Json]) -> None:
-    folder = os.path.dirname(database)
-    workspaces = os.path.join(os.path.dirname(folder), "workspaceStorage")
     named = fields_of(chat.get("workspaceIdentifier"))
-    if os.path.basename(folder) != "globalStorage":
-        place_in_workspace(session, folder)
-    elif named:
-        place_in_workspace(session, os.path.join(workspaces, os.path.basename(text_of(named.get("id")))))
-    elif bubbles:
-        paths = databases_in(Store(session.source, workspaces))
-        owners = _workspaces_by_chat(tuple((path, stamp_database(path)) for path in paths))
-        if owner := owners.get(session.parent or session.id):
-            place_in_workspace(session, owner)
+    if (named or bubbles) and (workspace := Workspaces(database).of(session.parent or session.id, named)):
+        place_in_workspace(session, workspace)
     session.cwd = path_of(named.get("uri")) or session.cwd or next(filter(None, map(_folder_in, bubbles)), "")
+    session.roots += tuple({path_of(uri) for bubble in bubbles for uri in items_of(bubble.get("workspaceUris"))})
 
 
 @functools.lru_cache(maxsize=1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import subfolders
+from dejavu._base.disk import stamp_files, subfolders
 from dejavu._base.model import Store
 from dejavu._base.sqlite import stamp_database
 from dejavu._sources.files import walk
@@ -24,17 +24,21 @@ def list_cli_sessions(store: Store, problems: list[SkippedStore]) -> dict[str, i
         chats = _databases(_beside(store, "chats"))
         for path, stamp in found.items():
             if database := chats.get(_id_in(path)):  # The title is kept there.
-                found[path] = hash((stamp, stamp_database(database)))
+                found[path] = hash((stamp, _stamp_chat(database)))
         return found
     written = {_id_in(path) for path in _transcripts(store, _beside(store, "projects"), []) if _has_content(path)}
     unwritten = (path for name, path in _databases(projects).items() if name not in written)
-    return {path: stamp_database(path) for path in unwritten if _has_content(path)}
+    return {path: _stamp_chat(path) for path in unwritten if _has_content(path)}
 
 
 def chat_folder(store: Store, chat: str) -> str:
     """Where the CLI keeps a chat, in a folder that is named by the MD5 of the project's path; "" if it has none."""
     folders = (os.path.join(project, chat) for project in _beside(store, "chats"))
     return next(filter(os.path.isdir, folders), "")
+
+
+def _stamp_chat(database: str) -> int:
+    return hash((stamp_database(database), stamp_files(os.path.join(os.path.dirname(database), "meta.json"))))
 
 
 def _beside(store: Store, name: str) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import stamp_files
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
@@ -37,7 +38,9 @@ class Gemini(JsonlSource):
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found: dict[str, int] = {}
         for project in [entry.path for entry in os.scandir(store.path) if entry.is_dir()]:
-            found |= walk(store, os.path.join(project, "chats"), self.endings, problems)
+            chats = walk(store, os.path.join(project, "chats"), self.endings, problems)
+            naming = _stamp_naming(project)
+            found |= {path: hash((stamp, naming)) for path, stamp in chats.items()}
         # Resuming an older `.json` session copies it to `.jsonl`.
         return {path: stamp for path, stamp in found.items() if path + "l" not in found}
 
@@ -78,3 +81,11 @@ class Gemini(JsonlSource):
         if not session.id or session.id.startswith("-"):
             return None
         return Resume(["gemini", "--resume", session.id], self.profile_variables(session))
+
+
+def _stamp_naming(project: str) -> int:
+    """Of the files that say which folder a project is."""
+    if os.path.exists(marker := os.path.join(project, ".project_root")):
+        return stamp_files(marker)
+    settings = os.path.dirname(os.path.dirname(project))
+    return stamp_files(os.path.join(settings, "projects.json"), os.path.join(settings, "trustedFolders.json"))

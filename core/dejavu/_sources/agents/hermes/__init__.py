@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+import stringzilla as sz
+
 from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
@@ -22,12 +24,15 @@ if TYPE_CHECKING:
 
 #: Each session as a JSON file. Hermes resumes only from the database, which may lack older ones.
 _DOCUMENTS = "sessions"
+#: Nothing in a row shows that it was written again, so the text of this many sessions, the newest, is checked.
+_WATCHED_SESSIONS = 32
 _USUAL_HOME = "hermes" if os.name == "nt" else ".hermes"
 
 
 class Hermes(DatabaseSource):
     name = "hermes"
     title = "Hermes"
+    keeps_shell = True
     session_variables = ("HERMES_SESSION_ID",)
     home_variable = ("HERMES_HOME", _USUAL_HOME)
     start_command = ("hermes", "chat", "--query")
@@ -74,6 +79,10 @@ class Hermes(DatabaseSource):
         messages = {row[0]: row for row in database.execute(totals)}
         wanted = selection(present, "id", "title", "cwd", "git_branch", "parent_session_id", "output_tokens")
         sessions = database.execute(f"SELECT {wanted} FROM sessions")
+        newest = sorted(messages, key=lambda key: messages[key][1])[-_WATCHED_SESSIONS:]
+        texts = "SELECT CAST(content AS BLOB) FROM messages WHERE session_id = ? ORDER BY id"
+        for key in newest:
+            messages[key] += tuple(sz.hash(text or b"") for (text,) in database.execute(texts, (key,)))
         return {row[0]: stamp_values(row, messages.get(row[0])) for row in sessions}
 
     def skills_folder(self, env: Environment) -> str:

@@ -25,6 +25,7 @@ _EDITORS = ("Code", "Code - Insiders", "VSCodium")
 class VSCode(Source):
     name = "vscode"
     title = "Copilot Chat"
+    keeps_shell = True
 
     def stores(self, env: Environment) -> list[Store]:
         stores = []
@@ -37,7 +38,11 @@ class VSCode(Source):
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found: dict[str, int] = {}
         for folder in chat_folders(store):
-            found |= walk(store, folder, (".json", ".jsonl"), problems)
+            if chats := walk(store, folder, (".json", ".jsonl"), problems):
+                from dejavu._sources.workspaces import stamp_workspace
+
+                workspace = stamp_workspace(os.path.dirname(folder))
+                found |= {path: hash((stamp, workspace)) for path, stamp in chats.items()}
         # Opening an older `.json` chat copies it to `.jsonl`.
         return {path: stamp for path, stamp in found.items() if path + "l" not in found}
 

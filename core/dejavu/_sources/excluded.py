@@ -1,0 +1,107 @@
+"""Which sessions belong to the projects that the user excludes."""
+
+from __future__ import annotations
+
+import os
+
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import Json, Session, Store
+from dejavu._base.paths import path_key
+from dejavu._base.projects import repository_of
+from dejavu._sources.discovery import reader_of
+
+
+def exclusions_of(env: Environment) -> Exclusions | None:
+    """As the config has them now. None if no project is excluded."""
+    setting = env.setting("excludedProjects", vital=True)
+    patterns = [] if setting is None else patterns_in(env, setting)
+    return Exclusions(patterns, env.home) if patterns else None
+
+
+def patterns_in(env: Environment, setting: object) -> list[str]:
+    """Each as a glob for a whole path that ends in a slash. Raises for a faulty setting: guessing could leak."""
+    if not isinstance(setting, list) or not all(isinstance(text, str) and text.strip("/\\ ") for text in setting):
+        raise DejavuError(f'"excludedProjects" in {env.config_path} must be a list like ["~/work/client", "diary"]')
+    patterns = set()
+    for text in map(str.strip, setting):
+        if text.startswith("~") or os.path.isabs(text):
+            path = env.expand(text)
+            # As it was written too: on Windows, a WSL session's folder has no drive.
+            patterns |= {_plain(text), _plain(path), _plain(os.path.realpath(path) if "\0" not in path else path)}
+        else:  # A name, or a path of another system.
+            patterns.add("*" + _plain(text))
+    return sorted(pattern.replace("[", "[[]") + "*" for pattern in patterns)
+
+
+def _plain(path: str) -> str:
+    """Case and the form of accents are ignored on every system: a synced session may come from one that does."""
+    return "/" + path_key(path).strip("/") + "/"
+
+
+def _is_local_folder(path: str) -> bool:
+    """A look at a network share can hang."""
+    return os.path.isabs(path) and not path.startswith(("//", "\\\\")) and os.path.isdir(path)
+
+
+def _dashed(text: str) -> str:
+    return "".join(char if (char.isalnum() and char.isascii()) or char in "*?" else "-" for char in text)
+
+
+class Exclusions:
+    """It remembers what it saw on the disk, so make one for each piece of work."""
+
+    def __init__(self, patterns: list[str], home: str) -> None:
+        self.patterns = patterns
+        #: What `~` means in a command.
+        self.home = home
+        self._labels: dict[str, dict[str, Json]] = {}
+        self._folders: dict[str, bool] = {}
+
+    def cover(self, session: Session) -> bool:
+        """Ask once the session has been read. Any of its folders counts."""
+        label = {} if session.row and session.cwd else self.labels_of(session)
+        if folders := set(filter(None, (session.cwd, label.get("cwd"), *session.roots, *label.get("roots", ())))):
+            return any(map(self.cover_folder, folders))
+        return self.cover_key(reader_of(session.store).guess_folder(session))
+
+    def labels_of(self, session: Session) -> Json:
+        return self.labels_in(session.store).get(session.id, {})
+
+    def labels_in(self, store: Store) -> dict[str, Json]:
+        if store.path not in self._labels:
+            self._labels[store.path] = reader_of(store).labels(store)
+        return self._labels[store.path]
+
+    def cover_folder(self, folder: str) -> bool:
+        if folder not in self._folders:
+            names = {folder, repository_of(folder), os.path.realpath(folder) if _is_local_folder(folder) else ""}
+            self._folders[folder] = any(self._match(_plain(name)) for name in names if name)
+        return self._folders[folder]
+
+    def cover_path(self, path: str) -> bool:
+        """For what may be a file, or a mere word: `secret-*` is not meant for `secret-key.txt`."""
+        if self.cover_folder(path.rpartition("/")[0]) or _plain(path).replace("[", "[[]") + "*" in self.patterns:
+            return True
+        return _is_local_folder(path) and self.cover_folder(path)
+
+    def may_be_named_in(self, text: str) -> bool:
+        """A quick test, by the longest plain piece of each folder's own name."""
+        folded = path_key(text)
+        names = (pattern[:-2].rpartition("/")[2].replace("[[]", "[").replace("?", "*") for pattern in self.patterns)
+        return any(max(name.split("*"), key=len) in folded for name in names)
+
+    def _match(self, folder: str) -> bool:
+        from fnmatch import fnmatchcase
+
+        return any(fnmatchcase(folder, pattern) for pattern in self.patterns)
+
+    def cover_key(self, key: str) -> bool:
+        """For a project known only by its path with dashes for slashes."""
+        from fnmatch import fnmatchcase
+        from unicodedata import normalize
+
+        name = _dashed(_plain(key.strip("-")))
+        # An accent is one dash or a letter and a dash, by the form in which the folder's name was written.
+        patterns = {_dashed(normalize(form, pattern)) for pattern in self.patterns for form in ("NFC", "NFD")}
+        return name != "--" and any(fnmatchcase(name, pattern) for pattern in patterns)
