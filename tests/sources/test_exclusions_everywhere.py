@@ -10,6 +10,7 @@ import pytest
 
 from dejavu._cli import commands
 from dejavu._features.browser.history import History
+from dejavu._features.memory.store import VECTORS
 from dejavu._sessions.transcript import load_transcript
 from stores import agy, cursor, gemini, hermes, vscode
 from stores.claude import Claude
@@ -163,9 +164,9 @@ def test_what_the_mentor_cannot_learn_again_is_hidden_and_comes_back(home, cli, 
 
 def test_scrub_still_reaches_it(home, cli, configure, planted):
     configure(excludedProjects=["~/client"])
-    assert cli("scrub", planted["inside"], "--pattern", TOKEN, "--yes", "--force").code == 0
+    assert cli("scrub", planted["inside"], "--pattern", TOKEN, "--yes").code == 0
     assert TOKEN not in planted["inside"].read_text()
-    assert cli("scrub", "--all", "--pattern", WORD, "--yes", "--force").out
+    assert cli("scrub", "--all", "--pattern", WORD, "--yes").out
     assert WORD not in planted["above"].read_text() + planted["inside"].read_text()
 
 
@@ -272,3 +273,25 @@ def test_a_message_that_is_written_again_is_indexed_again(home, cli):
     with closing(sqlite3.connect(hermes.database_path(home))) as database, database:
         database.execute("UPDATE messages SET content = replace(content, ?, 'pearword')", (WORD,))
     assert (found(cli), found(cli, "pearword")) == (0, 2)
+    with closing(sqlite3.connect(cursor.editor_database(home))) as database, database:
+        database.execute("UPDATE cursorDiskKV SET value = replace(CAST(value AS TEXT), 'pearword', ?)", (WORD,))
+    assert found(cli) == 1
+
+
+def test_the_mentor_and_notes_vectors_follow_a_late_exclusion(home, env, cli, configure):
+    configure(excludedProjects=["client"])
+    log = mended(Claude(home).prompt("kettle"))
+    cli("mentor", "learn")
+    assert "mentor.sqlite" in files_holding(home)
+    root = home / ".claude/projects"
+    with VECTORS.write(env) as connection:
+        for project in ("-work-client", "-work-shop"):
+            connection.execute(
+                "INSERT INTO files VALUES (?, ?, '')", (bytes(root / project / "memory/a.md"), bytes(root))
+            )
+    log.write({"type": "relocated", "relocatedCwd": "/work/client"})
+    cli("index", "update")
+    assert files_holding(home) == []
+    assert "vectors.sqlite" not in files_holding(home, "-work-client")
+    with VECTORS.read(env) as connection:
+        assert connection.execute("SELECT count(*) FROM files").fetchone() == (1,)

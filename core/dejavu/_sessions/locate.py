@@ -34,7 +34,7 @@ def locate(env: Environment, name: str, use_index: bool = True) -> Located:
     if not session.row and env.setting("excludedProjects", vital=True) is not None:
         from dejavu._sessions.excluded import refuse_if_excluded
 
-        refuse_if_excluded(env, session)
+        refuse_if_excluded(env, session, use_index)
     return located
 
 

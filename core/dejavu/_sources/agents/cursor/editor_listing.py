@@ -24,7 +24,7 @@ DATABASE = "state.vscdb"
 #: In `ItemTable`: all of a workspace's chats, from before each had keys of its own.
 TABS_KEY = "workbench.panel.aichat.view.aichat.chatdata"
 #: A range, unlike LIKE, is answered from the table's index. `;` follows `:`.
-#: Cursor writes a message again by replacing its row, which gives it a new rowid.
+#: A message that is written again by replacing its row gets a new rowid.
 _CHATS = """
     SELECT substr(key, 14), CAST(value AS BLOB),
         (SELECT count(*) || ' ' || sum(rowid) FROM cursorDiskKV AS bubble
@@ -33,6 +33,11 @@ _CHATS = """
         CASE WHEN json_valid(CAST(value AS TEXT))
             THEN json_extract(CAST(value AS TEXT), '$.workspaceIdentifier', '$.subagentInfo.parentComposerId') END
     FROM cursorDiskKV AS chat WHERE key > 'composerData:' AND key < 'composerData;'
+"""
+#: One that is updated keeps its rowid, so the newest rows are read too. Reading all would take seconds.
+_NEWEST_BUBBLES = """
+    SELECT key, CAST(value AS BLOB) FROM cursorDiskKV WHERE rowid IN (
+        SELECT rowid FROM cursorDiskKV WHERE key > 'bubbleId:' AND key < 'bubbleId;' ORDER BY +rowid DESC LIMIT 500)
 """
 
 
@@ -80,6 +85,9 @@ def _stamps(database: sqlite3.Connection, path: str) -> dict[str, int]:
             named, parent = parsed_if_json(placing) or (None, None)
             workspace = workspaces.stamp(text_of(parent) or key, fields_of(named)) if value else 0
             stamps[key] = stamp_values(sz.hash(value or b""), bubbles, workspace)
+        for key, value in database.execute(_NEWEST_BUBBLES):
+            if (chat := key.split(":")[1]) in stamps:
+                stamps[chat] = hash((stamps[chat], sz.hash(value or b"")))
     return stamps
 
 
