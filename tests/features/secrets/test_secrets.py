@@ -52,7 +52,7 @@ def test_what_no_event_shows_is_found_without_an_event_number(home, cli):
     assert findings["github-token"][0]["context"].startswith("B=gi")
 
 
-def test_filters_narrow_it_but_an_excluded_project_is_still_scanned(home, cli):
+def test_filters_narrow_it_and_an_excluded_project_is_left_out(home, cli):
     Claude(home, 1, cwd="/work/old", start="2025-01-01T00:00:00").prompt(token(seed=1))
     Pi(home, 2, cwd="/work/new").prompt(token(seed=2))
     hermes.write_session(home, "h1", [("user", token(seed=3))], cwd="/work/private")
@@ -64,7 +64,7 @@ def test_filters_narrow_it_but_an_excluded_project_is_still_scanned(home, cli):
     assert seen() == [new, private, old]
     assert seen("-s", "claude") == seen("-p", "old") == seen("--until", "2025-06-01") == [old]
     write_json(home / ".config/dejavu/config.json", {"excludedProjects": ["/work/private"]})
-    assert seen() == [new, private, old]
+    assert seen() == [new, old]
 
 
 @pytest.mark.parametrize(
