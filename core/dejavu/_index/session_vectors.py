@@ -113,16 +113,6 @@ def purge_vectors(env: Environment, clean: set[tuple[str, int]]) -> None:
         delete_vectors(env)
 
 
-def forget_vectors(env: Environment, locators: list[str]) -> None:
-    if not STORE.exists(env):
-        return
-    try:
-        with STORE.write(env) as connection:
-            connection.executemany("DELETE FROM vectors WHERE locator = ?", [(stored(name),) for name in locators])
-    except DejavuError:
-        delete_vectors(env)
-
-
 def exclude_from_vectors(env: Environment, patterns: list[str]) -> None:
     if not STORE.exists(env):
         return
