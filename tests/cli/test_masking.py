@@ -35,6 +35,7 @@ REVEALING = {
 }
 #: These have nothing to reveal, or keep only masked text.
 OTHERS = {
+    "archive auto": [""],
     "archive save": [""],
     "archive status": [""],
     "doctor": [""],
