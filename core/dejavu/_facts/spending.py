@@ -6,6 +6,7 @@ import marshal
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.machinery import PathFinder
+from operator import mul
 
 from dejavu._base.model import Session
 from dejavu._base.text.amounts import dollars
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
     from dejavu._services.price_table import Rate
     from dejavu._sessions.results import ModelUsage, Spending
 
-#: All of a request's input. Some models charge more for a large one.
-_SIZE = "fresh + cache_read + cache_write"
+#: All of a request's input. Some models charge more for a large one, and a sum says nothing of its requests' sizes.
+_SIZE = "(NOT is_sum) * (fresh + cache_read + cache_write)"
 
 
 class Prices:
@@ -28,7 +29,7 @@ class Prices:
 
     def __init__(self, facts: Facts) -> None:
         self._connection = facts.connection
-        self._rates: dict[str, list[Rate]] = {"": []}
+        self._rates: dict[tuple[str, str], list[Rate]] = {}
         library = PathFinder.find_spec("genai_prices")
         #: Changes when the library is upgraded.
         self._stamp = os.stat(library.origin).st_mtime_ns if library and library.origin else 0
@@ -36,37 +37,41 @@ class Prices:
     def by_hour(self, session: Session, copied: Copied) -> Iterator[tuple[str, str, list[int], float | None]]:
         """A session's own requests, summed where they have one price: their hour, model, tokens and US dollars.
 
-        The dollars are None for a model that the table lacks.
+        The dollars are None for a model or a tier that the table lacks.
         """
         key = (session_key(session.locator),)
-        models = self._connection.execute("SELECT DISTINCT model FROM usage WHERE session = ?", key).fetchall()
-        tiers = {size for (model,) in models for _, size, _ in self._rates_of(model) if size}
-        query = f"""SELECT substr(time, 1, 13), model, min({_SIZE}),
+        kinds = self._connection.execute("SELECT DISTINCT model, tier FROM usage WHERE session = ?", key).fetchall()
+        steps = {size for kind in kinds for _, size, _ in self._rates_of(*kind) if size}
+        query = f"""SELECT substr(time, 1, 13), model, tier, min({_SIZE}), sum(min(hour_write, cache_write)),
             sum(fresh), sum(output), sum(cache_read), sum(cache_write)
             FROM usage WHERE session = ? AND key NOT IN ({number_list(copied.keys)})
-            GROUP BY 1, 2{"".join(f", {_SIZE} >= {size}" for size in sorted(tiers))}"""
-        for hour, model, size, *counts in self._connection.execute(query, key).fetchall():
+            GROUP BY 1, 2, 3{"".join(f", {_SIZE} >= {size}" for size in sorted(steps))}"""
+        for hour, model, tier, size, hour_write, *counts in self._connection.execute(query, key).fetchall():
             hour = hour or session.last_active[:13]
-            yield hour, model, counts, self._cost(model, hour, counts, size)
+            rates = self._rates_at(model, tier, hour, size)
+            billed = (*counts[:3], counts[3] - hour_write, hour_write)
+            yield hour, model, counts, sum(map(mul, billed, rates)) if rates else None
 
-    def _cost(self, model: str, hour: str, counts: Sequence[int], size: int) -> float | None:
-        for day, least_size, rates in self._rates_of(model):
+    def _rates_at(self, model: str, tier: str, hour: str, size: int) -> tuple[float, ...]:
+        for day, least_size, rates in self._rates_of(model, tier):
             if size >= least_size and (hour >= day or not hour):
-                return sum(count * rate for count, rate in zip(counts, rates, strict=True))
-        return None
+                return rates
+        return ()
 
-    def _rates_of(self, model: str) -> list[Rate]:
-        if model not in self._rates:
+    def _rates_of(self, model: str, tier: str) -> list[Rate]:
+        if model and (model, tier) not in self._rates:
+            name = f"{model} {tier}"
             query = "SELECT rates FROM rates WHERE model = ? AND stamp = ?"
-            if kept := self._connection.execute(query, (model, self._stamp)).fetchone():
-                self._rates[model] = marshal.loads(kept[0])
+            if kept := self._connection.execute(query, (name, self._stamp)).fetchone():
+                rates = marshal.loads(kept[0])
             else:
                 from dejavu._services.price_table import rates_of
 
-                self._rates[model] = rates_of(model)
-                values = (model, self._stamp, marshal.dumps(self._rates[model]))
+                rates = rates_of(model, tier)
+                values = (name, self._stamp, marshal.dumps(rates))
                 self._connection.execute("REPLACE INTO rates VALUES (?, ?, ?)", values)
-        return self._rates[model]
+            self._rates[model, tier] = rates
+        return self._rates.get((model, tier), [])
 
 
 class Bill:

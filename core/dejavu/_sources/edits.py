@@ -19,7 +19,7 @@ from dejavu._sources.diffs import (
     parse_unified,
     written,
 )
-from dejavu._sources.targets import PATCH_START, target_of
+from dejavu._sources.targets import PATCH_START, folder_named, target_of
 
 __all__ = ["FileEdit", "absolute_path", "edits_of"]
 
@@ -30,7 +30,6 @@ _NEW_KEYS = (
 )  # fmt: skip
 _CONTENT_KEYS = ("content", "file_text", "CodeContent", "contents")
 _EDIT_LIST_KEYS = ("edits", "ReplacementChunks", "replacements")
-_FOLDER_KEYS = ("workdir", "cwd", "Cwd", "dir_path", "directory")
 _EDITING_NAME = re.compile("edit|write|create|patch|replace|insert|apply", re.I)
 _DELETING_NAME = re.compile("(?:delete|remove)_?file", re.I)
 
@@ -53,7 +52,7 @@ def edits_of(name: str, arguments: Any) -> list[FileEdit]:
     for command in commands:
         if "<<" in command:
             edits += _shell_edits(command)
-    folder = first_text(fields, _FOLDER_KEYS)
+    folder = folder_named(fields)
     return [_within(folder, edit) for edit in edits]
 
 

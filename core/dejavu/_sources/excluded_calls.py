@@ -5,13 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 
-from dejavu._sources.commands import commands_and_patch, first_text, shell_lines
+from dejavu._sources.commands import commands_and_patch, shell_lines
 from dejavu._sources.content import fields_of, items_of
 from dejavu._sources.excluded import Exclusions
 from dejavu._sources.files import path_in_uri
-from dejavu._sources.targets import patched_paths, target_of
+from dejavu._sources.targets import folder_named, patched_paths, target_of
 
-_FOLDER_KEYS = ("workdir", "cwd", "Cwd", "working_directory", "workingDirectory", "directory", "dir_path")
 #: Arguments that hold paths. Any other may be the text of a file, which can name a folder without touching it.
 _PATH_KEY = re.compile(r"(?i)(?:path|file|dir|directory|directorie|folder|uri|glob|include)s?$")
 _SCRIPT_FOLDER = re.compile(r"""\b(?:workdir|cwd)["']?\s*:\s*["'`]([^"'`\n]{1,500})""")
@@ -36,7 +35,7 @@ class Reach:
     def is_excluded(self, arguments: object, folder: str) -> bool:
         fields = fields_of(arguments)
         commands, patch = commands_and_patch(arguments, fields)
-        chosen = first_text(fields, _FOLDER_KEYS)
+        chosen = folder_named(fields)
         if commands and not chosen:
             folder = self._shell_folder or folder
         folder = self._resolved(chosen, folder)

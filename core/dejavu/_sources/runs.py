@@ -9,7 +9,7 @@ from dejavu._base.model import Event
 from dejavu._sources.commands import commands_and_patch
 from dejavu._sources.content import text_of
 from dejavu._sources.decoding import parsed_if_json
-from dejavu._sources.targets import target_of
+from dejavu._sources.targets import folder_named, target_of
 
 #: An agent's own words stand at the edges of a result; between them the command may print anything.
 _EDGE_CHARS = 400
@@ -71,7 +71,7 @@ class Run:
     def folder(self) -> str:
         """Where the call asked for it to run; "" if it did not say."""
         fields = self.call.input if isinstance(self.call.input, dict) else {}
-        return text_of(fields.get("workdir") or fields.get("cwd") or fields.get("dir_path"))
+        return folder_named(fields)
 
     def output(self) -> str:
         """What it printed, without the agent's own lines."""

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 _PATH_KEYS = (
     "file_path", "path", "filePath", "notebook_path", "absolute_path", "AbsolutePath", "TargetFile", "Path",
     "target_file",
 )  # fmt: skip
+_FOLDER_KEYS = ("workdir", "cwd", "Cwd", "working_directory", "workingDirectory", "directory", "dir_path")
 COMMAND_KEYS = ("command", "cmd", "CommandLine")
 PATCH_KEYS = ("patchText", "patch", "input")
 _RUNS_SOMETHING = frozenset((*COMMAND_KEYS, "commands", *PATCH_KEYS))
@@ -22,6 +25,11 @@ def target_of(arguments: object) -> str | None:
             if isinstance(path := arguments.get(key), str) and path:
                 return path
     return None if _RUNS_SOMETHING.isdisjoint(arguments) else ""
+
+
+def folder_named(fields: Mapping[str, object]) -> str:
+    """Where a call asks to be run; "" if it does not say."""
+    return next((folder for key in _FOLDER_KEYS if isinstance(folder := fields.get(key), str) and folder), "")
 
 
 def patched_paths(text: str) -> list[str]:

@@ -155,9 +155,10 @@ def test_a_record_just_after_its_output_is_completed_by_it(home, recorded):
     assert runs(home, log) == [("call_1", "make", "one\ntwo", 2)]
 
 
-def test_a_direct_command_has_its_folder_without_a_record(home):
+def test_a_direct_command_has_its_folder_once(home):
     log = Codex(home).tool("exec_command", {"cmd": "make", "workdir": "lib"}, "Process exited with code 0\nOutput:\nok")
-    assert runs(home, log) == [("call_1", "cd lib && make", "ok", 0)]
+    (call,) = calls_in(read(home, str(log)).events)
+    assert [(run.folder, run.command) for run in Runs().ended_by(call.event, call.results)] == [("lib", "make")]
 
 
 def test_the_end_of_another_threads_call_is_not_a_scripts(home):

@@ -74,7 +74,7 @@ class Work:
             printed = output.partition("Output:\n")[2] if header else output
             self._printed.append((call, printed))
             # Any other command is plain from its call and its result.
-            if process or (code is not None and (request.is_wait or _elsewhere(call, request.folder))):
+            if process or (code is not None and request.is_wait):
                 self._follow(call, request, Report(printed, code, process))
             if call.held and not call.is_open:
                 self._release(call, call.held)
@@ -178,7 +178,7 @@ class Work:
     def _tell(self, call: Caller, run: Execution) -> None:
         sink = self._sink
         command = run.request.command
-        folder = _elsewhere(call, run.request.folder)
+        folder = _elsewhere(call, run.request.folder) if call.script else ""  # A direct call names its own.
         line = f"cd {shlex.quote(folder)} && {command}" if folder else command
         current = sink.position, sink.timestamp, sink.ref
         sink.record(run.position, run.timestamp)
