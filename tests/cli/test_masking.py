@@ -125,6 +125,8 @@ def test_after_a_scrub_no_file_of_ours_but_the_backup_holds_a_credential(home, p
         ("python deploy.py", '{{"output": "error: rejected api_key:\\t{}"}}'),
         ("python deploy.py", '{{"output": "error: rejected API_KEY=\\u001b[31m{}\\u001b[0m"}}'),
         ("API_KEY=\\\n{} python deploy.py", "error: denied"),
+        ('curl -f -H "Authorization: Bearer \\\n  {}" https://example.org', "error: denied"),
+        ("python deploy.py \"API_KEY=\"'{}'", "error: denied"),
     ],
 )
 def test_a_credential_that_shows_only_once_a_text_is_decoded_or_joined(home, cli, command, output):
@@ -132,4 +134,5 @@ def test_a_credential_that_shows_only_once_a_text_is_decoded_or_joined(home, cli
     log = Claude(home).prompt("deploy").shell(command.format(value), output.format(value), 1)
     cli("mentor", "learn")
     overview = cli("overview", log.id, "--json")
-    assert overview.json["failures"] and value not in overview.out + cli("mentor", "graph", "--json").out
+    assert overview.json["failures"] and value not in overview.out + cli("export", log.id).out
+    assert value not in cli("mentor", "graph", "--json", "--no-redact").out

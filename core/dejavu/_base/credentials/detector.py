@@ -40,7 +40,7 @@ _NAME_WORDS = (b"key", b"secret", b"token", b"passw", b"pwd", b"credential")
 _ASSIGNED = (
     rb"([\w-]{0,30}+)\\*[\"']?\]? {0,8}(?::=|=>|[:=])"
     rb"(?:[ \t]|\\t|\\u001b\[[\d;]{0,12}m){0,8}"  # In JSON that a tool printed, tabs and colours are escaped.
-    rb"(\\*[\"'`])?([\w+/.~!@#%^*-]{12,400}+={0,2})(?![(\[\w])"
+    rb"(\\*[\"'`]){0,2}([\w+/.~!@#%^*-]{12,400}+={0,2})(?![(\[\w])"
 )
 _NAME_START = rb"[\w-]{0,30}$"
 _SECRET_NAME = (

@@ -22,6 +22,8 @@ class CredentialScan:
 
     def add(self, text: str) -> None:
         data = to_utf8(uncoloured(text))  # `grep --color` puts codes inside a credential or its name.
+        if b"\\\n" in data:  # A shell command may go on, on the next line, between a name and its value.
+            data += b"\0" + b"".join(line.lstrip(b" \t") for line in data.split(b"\\\n"))
         self._run.append(data)
         self._size += len(data)
         if self._size > _RUN_BYTES:
