@@ -7,7 +7,7 @@ import os
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._base.paths import is_within, system_key
-from dejavu._base.projects import holds_home, roots_by_name, roots_of
+from dejavu._base.projects import holds_home, roots_by_name, roots_of, workspace_at
 from dejavu._base.tenure import Tenure, note_member, tenure_of, was_member
 from dejavu._base.times import from_epoch_ms
 
@@ -39,7 +39,7 @@ class Project:
 
     def holds_work(self, folder: str, repository: str, ended: str, locator: str, remote: str = "") -> bool:
         """`repository` is what the folder was once found to belong to, and `remote` what the agent recorded."""
-        if remote.lower() in self._remotes and self.may_hold(folder, repository):
+        if remote.lower() in self._remotes and (self.may_hold(folder, repository) or self._is_namesake(folder)):
             return True
         tenures = self._tenures_above(folder, repository)
         if tenures is None:
@@ -61,10 +61,17 @@ class Project:
             return True
         if not self.is_repository:
             return False
+        if workspace_at(folder) and (self._is_top(repository) if repository else self._is_namesake(folder)):
+            return True
         if os.path.isdir(folder):
             main = roots_of(folder)[1]
             return self._is_top(main) or self._is_top(roots_of(os.path.realpath(folder))[1])
         return self._is_top(roots_of(folder)[1]) or self._is_top(repository) or was_member(self._env, folder, self.top)
+
+    def _is_namesake(self, folder: str) -> bool:
+        """Of a removed workspace. Where another repository may be meant, the index gives it a `repository`."""
+        workspace = workspace_at(folder)
+        return self.is_repository and workspace is not None and workspace.may_be_of(self.top)
 
     def _is_top(self, folder: str) -> bool:
         if not folder or system_key(folder) == system_key(self.top):
@@ -94,6 +101,8 @@ class Project:
         if self._is_top(folder) or self._is_top(roots_by_name(folder)[1]):
             return []
         tree = roots_of(folder)[0]
+        if workspace_at(folder) and not self._is_top(tree):
+            return []
         if os.path.isdir(folder):
             note_member(self._env, folder, self.top)
         elif self._is_top(tree) and not was_member(self._env, folder, self.top):

@@ -119,7 +119,7 @@ class Session:
         self.automated = False
         #: The git remote that the agent recorded, as `projects.remote_name` spells it.
         self.remote = ""
-        #: The main working tree of its repository, where its folder does not tell. See `projects.repository_for`.
+        #: The main working tree of its repository, for when its folder no longer tells. See `projects.repository_for`.
         self.repository = ""
         #: The id of the session whose plan it carries out.
         self.planned_in = ""

@@ -35,6 +35,16 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def is_local(path: str) -> bool:
+    """Whether the disk may be asked about it. A look at a network share can hang."""
+    return os.path.isabs(path) and not path.startswith(("//", "\\\\")) and "\0" not in path
+
+
+def name_of(path: str) -> str:
+    """The last name in a path of any system."""
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
+
+
 def below_home(path: str, home: str) -> str:
     """A path without its leading home folder. Other paths stay as they are."""
     prefix = home.rstrip("/\\")

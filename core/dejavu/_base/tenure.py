@@ -85,12 +85,17 @@ def _look_at(folder: str) -> tuple[float, set[str], frozenset[str]]:
         return _time_of(marker), {digest(ascii(main))}, frozenset()
     git = _git_folder(folder)
     if not os.path.isfile(os.path.join(git, "HEAD")):
-        return 0, set(), frozenset()
-    settings = (line.partition("=") for line in _text(git, "config").splitlines())
-    remotes = frozenset(remote_name(url).lower() for key, _, url in settings if key.strip() == "url")
+        return 0, set(), frozenset() if git == folder else remotes_of(folder)
+    remotes = remotes_of(folder)
     times = [time for name in _WRITTEN_ONCE if (time := _time_of(os.path.join(git, name)))]
     traits = {*remotes, *map(repr, times), _first_log_entry(git)} - {""}
     return min(times, default=0) or _logged_time(git), set(map(digest, traits)), remotes
+
+
+def remotes_of(repository: str) -> frozenset[str]:
+    """In lower case."""
+    settings = (line.partition("=") for line in _text(_git_folder(repository), "config").splitlines())
+    return frozenset(remote_name(url).lower() for key, _, url in settings if key.strip() == "url")
 
 
 def _git_folder(folder: str) -> str:

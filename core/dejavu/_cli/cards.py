@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 EXCERPTS_SHOWN = 3
 _OPENING_CHARS = 160
 #: A card's JSON keys, as help lists them.
-KEYS = """source path address? project id date title? pinned? tags? openingPrompt resume? resumeCommand?
+KEYS = """source path address? project folder? id date title? pinned? tags? openingPrompt resume? resumeCommand?
 openCommand? forkOf? plannedIn? subagent? branch? automated? home? archived? promptsOnly? absent?"""
 
 

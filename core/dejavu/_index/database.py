@@ -13,7 +13,7 @@ from dejavu._index.blocks import CHANNELS
 from dejavu._index.lock import WriterLock, lock_path
 
 #: Raise it when the tables change, and when a reader changes what it says of the same bytes.
-FORMAT_VERSION = 7
+FORMAT_VERSION = 8
 APPLICATION_ID = 0x444A5649  # "DJVI"
 #: The path of an index that lives only as long as its connection.
 TEMPORARY = ""
@@ -36,7 +36,7 @@ _SCHEMA = f"""
     CREATE TABLE stores (row INTEGER PRIMARY KEY, source, path, stamp, labels_stamp, depth DEFAULT 0,
         UNIQUE (source, path));
     CREATE TABLE sessions (row INTEGER PRIMARY KEY AUTOINCREMENT, store, locator, stamp, credentials,
-        {", ".join(Session.FACTS)});
+        {", ".join(Session.FACTS)}, is_inferred);
     CREATE INDEX sessions_with_credentials ON sessions (credentials) WHERE credentials != '';
     CREATE INDEX sessions_by_locator ON sessions (store, locator, stamp);
     CREATE INDEX sessions_by_size ON sessions (subagent, dialogue_chars, store, stub, messages);

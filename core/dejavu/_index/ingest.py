@@ -6,6 +6,7 @@ import marshal
 
 from dejavu._base.errors import DamagedIndexError, UnreadableError, reason
 from dejavu._base.model import Session
+from dejavu._base.projects import linked_repository
 from dejavu._base.readonly import OpenDatabases
 from dejavu._index.blocks import CHANNELS, COMPRESSED, GROW_BELOW_BYTES, Codec
 from dejavu._index.database import IndexErrors, Transaction, connect, restored, stored
@@ -168,8 +169,7 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
     session = read.sink.session
     query = "SELECT row, stamp FROM sessions WHERE store = ? AND locator = ?"
     row, stamp = connection.execute(query, (change.store_row, stored(change.locator))).fetchone() or (0, None)
-    if not read.excluded:
-        session.repository = session.repository or _linked_repository(connection, row)
+    is_inferred = not read.excluded and _keep_repository(connection, row, session)
     depth = connection.execute("SELECT depth FROM stores WHERE row = ?", (change.store_row,)).fetchone()
     if depth != (change.depth,) or read.follows not in (None, stamp):
         return False  # This is the worker of a killed process, or one such got there first.
@@ -182,6 +182,8 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
     session.row = row
     session.stamp = change.stamp
     save_session(connection, change.store_row, session)
+    if is_inferred:
+        connection.execute("UPDATE sessions SET is_inferred = 1 WHERE row = ?", (session.row,))
     if read.excluded:
         from dejavu._index.expulsion import note_excluded
 
@@ -196,7 +198,12 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
     return True
 
 
-def _linked_repository(connection: sqlite3.Connection, row: int) -> str:
-    """What `link_repositories` found, which reading the session again does not tell."""
-    saved = row and connection.execute("SELECT repository FROM sessions WHERE row = ?", (row,)).fetchone()
-    return restored(saved[0]) if saved else ""
+def _keep_repository(connection: sqlite3.Connection, row: int, session: Session) -> bool:
+    """A worktree's link goes with it, so it is noted now. True if all we have is what `link_repositories` inferred."""
+    if linked := linked_repository(session.cwd):
+        session.repository = linked
+        return False
+    query = "SELECT repository, is_inferred FROM sessions WHERE row = ? AND cwd = ?"
+    saved, is_inferred = connection.execute(query, (row, stored(session.cwd))).fetchone() or ("", False)
+    session.repository = session.repository or restored(saved)
+    return bool(is_inferred) and session.repository == restored(saved)

@@ -160,7 +160,7 @@ def _apply(
     if any(not change.row for change in changes):
         from dejavu._index.repositories import link_repositories
 
-        link_repositories(connection)
+        link_repositories(connection, env.home)
 
 
 def _ingest(

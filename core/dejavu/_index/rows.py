@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 SELECT_SESSIONS = f"SELECT store, row, stamp, locator, credentials, {', '.join(Session.FACTS)} FROM sessions"
-_SAVE = f"REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, {', '.join('?' * len(Session.FACTS))})"
+_SAVE = f"REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, {', '.join('?' * len(Session.FACTS))}, 0)"
 
 
 def session_from(store: Store, row: tuple[Any, ...]) -> Session:

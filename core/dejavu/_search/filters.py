@@ -6,11 +6,11 @@ from collections.abc import Container, Iterable
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
-from dejavu._base.projects import repository_for, repository_of
+from dejavu._base.projects import project_at, project_folder, repository_of
 from dejavu._base.times import parse_cutoff
 from dejavu._search.projects import ProjectPattern
 from dejavu._sources import SOURCES
-from dejavu._sources.discovery import home_labels, project_of, source_names
+from dejavu._sources.discovery import folder_of, home_labels, source_names
 
 
 class Filters:
@@ -83,11 +83,12 @@ class Filters:
         if not folder or self.project.startswith("-"):
             return True
         pattern = ProjectPattern(self._env, self.project)
-        return pattern.matches(folder, repository_of(folder), dashes_for_slashes=True)
+        found = repository_of(folder)
+        return pattern.matches(folder, found, project_at(folder, "", self._env.home), dashes_for_slashes=True)
 
     def _is_in_project(self, session: Session) -> bool:
         source = SOURCES[session.source]
-        folders = [session.cwd or project_of(session, self._env.home), repository_for(session)]
+        folders = [session.cwd or folder_of(session, self._env.home), project_folder(session, self._env.home)]
         if source.dashes_for_slashes and self.project.startswith("-"):
             folders.append(source.guess_folder(session))
         pattern = ProjectPattern(self._env, self.project)

@@ -11,7 +11,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import at_least
 from dejavu._base.model import Session
 from dejavu._base.paths import below_home, is_within
-from dejavu._base.projects import roots_of
+from dejavu._base.projects import project_folder, tree_of
 from dejavu._base.results import SkippedStore
 from dejavu._base.text.matching import fold
 from dejavu._base.times import to_epoch
@@ -82,7 +82,8 @@ class _RelativeFinder:
     def __init__(self, view: IndexView, session: Session) -> None:
         self._view = view
         self._session = session
-        self._roots = cache(roots_of)
+        self._projects: dict[tuple[str, str], str] = {}
+        self._tree_of = cache(tree_of)
         self._project = self._project_of(session)
 
     def relatives(self, filters: Filters) -> list[Relative]:
@@ -136,7 +137,10 @@ class _RelativeFinder:
         return len(ours) == 2 and ours == theirs
 
     def _project_of(self, session: Session) -> str:
-        return self._roots(session.cwd)[1] or session.repository or session.cwd
+        key = (session.cwd, session.repository)
+        if key not in self._projects:
+            self._projects[key] = project_folder(session, self._view.env.home)
+        return self._projects[key]
 
     def _files_of(self, session: Session) -> set[str]:
         """The files that its calls name outright. Those in a linked worktree count as the main tree's."""
@@ -146,9 +150,12 @@ class _RelativeFinder:
             for at, tag in enumerate(block.tags):
                 if tag == "" and _PATCH_START in block.texts[at]:
                     named.update(patched_paths(block.text(at)))
-        tree, main = (root.replace("\\", "/") for root in self._roots(session.cwd))
+        tree = self._tree_of(session.cwd).replace("\\", "/")
+        main = self._project_of(session).replace("\\", "/")
         paths = {absolute_path(path, session.cwd) for path in named} - {absolute_path(".", session.cwd)}
-        return {main + path[len(tree) :] if tree != main and is_within(path, tree) else path for path in paths}
+        if not tree or is_within(main, tree):
+            return paths
+        return {main + path[len(tree) :] if is_within(path, tree) else path for path in paths}
 
 
 def _lineage(own: Session, other: Session) -> str:

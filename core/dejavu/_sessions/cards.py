@@ -6,7 +6,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Json, Session
 from dejavu._sessions.marks import Marks, marks_of
 from dejavu._sessions.resume import editor_launch, launch_of
-from dejavu._sources.discovery import project_of
+from dejavu._sources.discovery import folder_of, project_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ def present(**values: object) -> Json:
 
 def reference(env: Environment, session: Session) -> Reference:
     result: Reference = {"source": session.source, "path": session.locator, "project": project_of(session, env.home)}
+    if (folder := folder_of(session, env.home)) != result["project"]:
+        result["folder"] = folder
     if session.address:
         result["address"] = session.address
     return {**result, **provenance(session)}

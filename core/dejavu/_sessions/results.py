@@ -17,6 +17,8 @@ class Reference(Provenance):
     path: str
     address: NotRequired[str]
     project: str
+    #: Where it ran, if that is a worktree or subfolder of the project.
+    folder: NotRequired[str]
 
 
 class CardDetails(TypedDict, total=False):

@@ -62,7 +62,7 @@ def places(env: Environment, sources: Iterable[str] = SOURCES, extra: list[Home]
     return stores
 
 
-def project_of(session: Session, home: str) -> str:
+def folder_of(session: Session, home: str) -> str:
     """The session's folder without the leading home."""
     if session.cwd:
         return below_home(plain_path(session.cwd), home)
@@ -73,14 +73,14 @@ def project_of(session: Session, home: str) -> str:
     return name.removeprefix(encoded_home + "-").replace("-", "/")
 
 
-def group_of(session: Session, home: str) -> str:
-    """As `project_of`, but the repository's folder for a session in a worktree or subfolder."""
+def project_of(session: Session, home: str) -> str:
+    """Its project in every view: as `folder_of`, but the repository's for a session in a worktree or subfolder."""
     folder = project_folder(session, home)
-    return below_home(folder, home) if folder else project_of(session, home)
+    return below_home(folder, home) if folder else folder_of(session, home)
 
 
-class Groups:
-    """`group_of` for many sessions. It looks at the disk once for each folder."""
+class Projects:
+    """`project_of` for many sessions. It looks at the disk once for each folder."""
 
     def __init__(self, home: str) -> None:
         self._home = home
@@ -89,5 +89,5 @@ class Groups:
     def of(self, session: Session) -> str:
         key = (session.cwd or session.locator, session.repository)
         if key not in self._known:
-            self._known[key] = group_of(session, self._home)
+            self._known[key] = project_of(session, self._home)
         return self._known[key]

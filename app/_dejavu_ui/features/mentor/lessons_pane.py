@@ -1,6 +1,5 @@
 """The lessons as a list that can be searched and limited to a project."""
 
-import os
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -15,6 +14,7 @@ from _dejavu_ui.literal import clean_line
 from _dejavu_ui.rows import RowList
 from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from _dejavu_ui.sessions.query_box import LineInput, PromptSign
+from dejavu._base.paths import name_of
 from dejavu._features.mentor import report
 from dejavu._features.mentor.report import Lesson, LessonBook
 from dejavu._features.mentor.wording import how_often
@@ -107,7 +107,7 @@ class LessonsPane(Widget):
         rows = [lesson for lesson in lessons if report.mentions(lesson, self.box.value)]
         nothing = "No lesson holds those words" if lessons else "No error or instruction recurs yet"
         self.list.show(rows, 2, [clean_line(self._doing or nothing)], cursor)
-        name = clean_line(os.path.basename(self._project)) or "All projects"
+        name = clean_line(name_of(self._project)) or "All projects"
         count = (f"  {len(rows)} of {len(lessons)} lessons, the costliest first  ", palette.muted)
         self._scope.show([[(name, palette.strong), count, (clean_line(self._doing), palette.warning)]])
 
@@ -121,7 +121,7 @@ class LessonsPane(Widget):
             head = [("❯ ", palette.primary), (clean_line(lesson["text"]), palette.text)]
             below = f"you said so, last on {lesson['dates'][0]}"
             ink = palette.faint
-        project = clean_line(os.path.basename(next(iter(lesson["projects"]), "")))
+        project = clean_line(name_of(next(iter(lesson["projects"]), "")))
         return [
             spread(head, [(f"×{lesson['times']} ", palette.warning)], width),
             spread([(f"  {clean_line(below)}", ink)], [(f"{project} ", palette.faint)], width),

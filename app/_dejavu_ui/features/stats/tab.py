@@ -15,9 +15,9 @@ from _dejavu_ui.browser import browser_of
 from _dejavu_ui.dialogs import Choose
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, scroll_thumb, spread, strip
 from _dejavu_ui.literal import clean_line, literal_line
+from dejavu._base.projects import short_names
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.query import written
-from dejavu._features.overview.wording import last_name
 from dejavu._features.stats import charts
 from dejavu._features.stats.results import Stats
 from dejavu._features.stats.totals import METRICS, stats
@@ -109,8 +109,9 @@ class StatsTab(LineView, can_focus=True):
         result = self._result
         if not result:
             return {}
+        names = short_names(row["project"] for row in result["projects"])
         return {
-            **{row["project"]: written("project", last_name(row["project"])) for row in result["projects"]},
+            **{project: written("project", name) for project, name in names.items()},
             **{row["source"]: written("source", row["source"]) for row in result["sources"]},
             **{row["model"]: written("model", row["model"]) for row in result["models"]},
             **{row["date"]: written("on", row["date"]) for row in reversed(result["days"])},

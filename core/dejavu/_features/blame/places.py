@@ -10,7 +10,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._base.paths import path_key
 from dejavu._base.programs import find_program
-from dejavu._base.projects import roots_of
+from dejavu._base.projects import project_folder, roots_of, tree_of
 from dejavu._features.blame.git import Repository
 
 
@@ -59,6 +59,9 @@ class Places:
         if _exists(root):
             return self._place_on_disk(os.path.realpath(root))
         if session.remote and session.remote in self._own_remotes() and path_key(root) == path_key(session.cwd):
+            return Place.SAME_FILE
+        is_tree = path_key(root) == path_key(tree_of(session.cwd))
+        if is_tree and project_folder(session, self._env.home) == self._main:  # A worktree that was removed.
             return Place.SAME_FILE
         is_below = path_key(root).startswith(path_key(session.cwd).rstrip("/") + "/")
         if is_below and os.path.isdir(os.path.join(self._top, root[len(session.cwd) :].lstrip("/"))):

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from dejavu._base.errors import DejavuError
 from dejavu._base.ids import SHORT_ID_CHARS
 from dejavu._base.model import OWN_HOME, Session
+from dejavu._base.projects import short_names
 from dejavu._base.text.matching import fold
 from dejavu._features.browser.periods import day_number, seconds_of
 from dejavu._sessions.marks import NO_MARKS, Marks, key_of
 from dejavu._sessions.names import SessionId
-from dejavu._sources.discovery import Groups
+from dejavu._sources.discovery import Projects
 
 _MOST_ANCESTORS = 4
 
@@ -119,23 +120,24 @@ class EntryMaker:
 
     def __init__(self, home: str) -> None:
         self._home = home
-        self._groups = Groups(home)
+        self._projects = Projects(home)
 
     def entries(self, sessions: Iterable[Session], marks: dict[str, Marks], earlier: Catalog) -> list[CatalogEntry]:
+        listed = [it for it in sessions if it.prompts or it.title or (it.subagent and it.messages)]
+        paths = list(map(self._path, listed))
+        names = short_names(paths)
         entries = []
-        for session in sessions:
-            if session.prompts or session.title or (session.subagent and session.messages):
-                own = marks.get(key_of(session), NO_MARKS) if marks else NO_MARKS
-                old = earlier.by_locator.get(session.locator)
-                is_same = old and _version(old.session) == _version(session) and _labels(old.marks) == _labels(own)
-                entries.append(old if old and is_same else CatalogEntry(session, own, *self._project(session)))
+        for session, path in zip(listed, paths, strict=True):
+            own = marks.get(key_of(session), NO_MARKS) if marks else NO_MARKS
+            old = earlier.by_locator.get(session.locator)
+            is_same = old and _version(old.session) == _version(session) and _labels(old.marks) == _labels(own)
+            is_kept = old and is_same and old.project == names[path]
+            entries.append(old if old and is_kept else CatalogEntry(session, own, names[path], path))
         return entries
 
-    def _project(self, session: Session) -> tuple[str, str]:
-        path = self._groups.of(session)
-        if path == self._home:
-            path = "~"
-        return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path, path
+    def _path(self, session: Session) -> str:
+        path = self._projects.of(session)
+        return "~" if path == self._home else path
 
 
 _version = attrgetter(

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import ARCHIVED, PROMPTS_ONLY
+from dejavu._base.paths import name_of
 from dejavu._base.periods import FORMS, period_of
 from dejavu._base.text.matching import fold
 from dejavu._features.browser.catalog import Catalog, CatalogEntry
@@ -107,7 +108,8 @@ class Filtered:
         entries = self.catalog.entries
         pattern = ProjectPattern(self._env, value)
         # A click on the facet `api` must not bring `api-gateway` along.
-        if names := set(filter(pattern.is_named, {entry.project for entry in entries})):
+        known = {entry.project for entry in entries}
+        if names := set(filter(pattern.is_named, known)) or {it for it in known if pattern.is_named(name_of(it))}:
             return lambda entry: entry.project in names
         places = {(entry.path, entry.session.cwd) for entry in entries}
         home = self._env.home

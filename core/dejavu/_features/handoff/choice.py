@@ -19,7 +19,7 @@ from dejavu._search.caller import Caller
 from dejavu._search.filters import Filters
 from dejavu._sessions.names import SessionId, is_certainly_id, names_a_session, sessions_named
 from dejavu._sources import SOURCES
-from dejavu._sources.discovery import project_of
+from dejavu._sources.discovery import folder_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -236,4 +236,4 @@ class SessionRequest:
 
     def _holds_project(self, session: Session) -> bool:
         home = self._env.home
-        return not self._scope or is_within(project_of(session, home).lower(), below_home(self._scope, home).lower())
+        return not self._scope or is_within(folder_of(session, home).lower(), below_home(self._scope, home).lower())

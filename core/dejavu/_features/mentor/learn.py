@@ -97,6 +97,8 @@ def _try_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, 
     with GRAPH.read(env) as connection:
         scrubs = _scrubs(connection)
         known = set(connection.execute("SELECT locator, stamp FROM readings WHERE rules = ?", (RULES,)))
+        repositories = dict(connection.execute("SELECT folder, repository FROM folders"))
+    _follow_links(env, sessions, repositories)
     changed = [session for session in sessions if force or (storable(session.locator), session.stamp) not in known]
     if not changed:
         return 0, skipped
@@ -110,6 +112,22 @@ def _try_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, 
         return len(facts.sessions), skipped + facts.skipped
 
     return query_facts(env, changed, remember, use_index=filters.use_index, force=force)
+
+
+def _follow_links(env: Environment, sessions: list[Session], noted: dict[str, str]) -> None:
+    """The index may find a removed worktree's repository long after its sessions were learned."""
+    links = {storable(session.cwd): session for session in sessions if session.repository}
+    moved = []
+    for folder, session in links.items():
+        if folder in noted and noted[folder] != storable(session.repository):
+            from dejavu._features.mentor.writing import stored_repository
+
+            if (repository := stored_repository(session, env.home)) not in ("", noted[folder]):
+                moved.append((repository, folder))
+    if moved:
+        with GRAPH.write(env) as connection:
+            connection.executemany("UPDATE folders SET repository = ? WHERE folder = ?", moved)
+            settle(connection)
 
 
 def _teaching_sessions(env: Environment, filters: Filters) -> tuple[list[Session], list[SkippedStore]]:
@@ -147,7 +165,7 @@ def _remember(env: Environment, facts: Facts, sessions: list[Session], scrubs: i
         connection.execute("UPDATE state SET learned = ?", (store.now(env),))
         forgotten = dict(connection.execute("SELECT concept, time FROM forgotten"))
         for session in sessions:
-            write_facts(connection, facts.of(session), forgotten)
+            write_facts(connection, facts.of(session), forgotten, env.home)
         if has_practice:
             store.add_learner(env, connection)
         settle(connection)

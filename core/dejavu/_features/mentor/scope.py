@@ -6,7 +6,7 @@ import sqlite3
 
 from dejavu._base.belonging import Project
 from dejavu._base.environment import Environment
-from dejavu._base.projects import holds_home, repository_of
+from dejavu._base.projects import project_at, repository_of
 from dejavu._features.mentor.store import storable
 
 _WORK_IN_FOLDER = """SELECT key, locator, max(time) FROM readings JOIN (
@@ -45,12 +45,7 @@ class Scope:
 
 def everywhere(env: Environment, connection: sqlite3.Connection) -> Scope:
     folders = connection.execute("SELECT folder, repository FROM folders").fetchall()
-    return Scope(
-        {
-            folder: folder if not repository or holds_home(repository, env.home) else repository
-            for folder, repository in folders
-        }
-    )
+    return Scope({folder: project_at(folder, repository, env.home) for folder, repository in folders})
 
 
 def repository_at(env: Environment, connection: sqlite3.Connection, folder: str) -> Scope:

@@ -27,7 +27,7 @@ _RATED_MISTAKES = """SELECT position, call_id, mistake FROM occurrences JOIN mis
     WHERE session = ? AND (confidence IS NOT NULL OR key IN (SELECT mistake FROM cited))"""
 
 
-def write_facts(connection: sqlite3.Connection, facts: SessionFacts, forgotten: dict[str, str]) -> None:
+def write_facts(connection: sqlite3.Connection, facts: SessionFacts, forgotten: dict[str, str], home: str) -> None:
     """`forgotten` says when each Concept was removed. `settle` must follow."""
     session = facts.session
     key = key_of(session)
@@ -37,7 +37,7 @@ def write_facts(connection: sqlite3.Connection, facts: SessionFacts, forgotten: 
     connection.execute("DELETE FROM sessions WHERE key = ?", (key,))
     connection.execute("DELETE FROM sayings WHERE session = ?", (key,))
     folder = mask_secrets(storable(session.cwd))
-    connection.execute(_NOTE_FOLDER, (folder, mask_secrets(storable(repository_for(session)))))
+    connection.execute(_NOTE_FOLDER, (folder, stored_repository(session, home)))
     if not (session.subagent or session.automated):  # The index may know that from outside the transcript.
         _write_sayings(connection, key, folder, facts)
 
@@ -66,6 +66,10 @@ def write_facts(connection: sqlite3.Connection, facts: SessionFacts, forgotten: 
         earlier = rated.get((error["position"], error["call_id"]), mistake)
         if earlier != mistake:
             _carry_feedback(connection, earlier, mistake)
+
+
+def stored_repository(session: Session, home: str) -> str:
+    return mask_secrets(storable(repository_for(session.cwd, session.repository, home)))
 
 
 def _note_reading(connection: sqlite3.Connection, key: str, session: Session) -> bool:

@@ -25,7 +25,7 @@ from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
 from dejavu._sessions.cards import card
 from dejavu._sessions.marks import marks_of
-from dejavu._sources.discovery import group_of
+from dejavu._sources.discovery import project_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ class _Diary:
             times += [prompt["ended"] for prompt in asked if self._day_of(prompt["ended"]) == day]
             entry: JournalEntry = {
                 **card(env, session, day),
-                "group": group_of(session, env.home),
+                "group": project_of(session, env.home),
                 "named": bool(session.title or marks_of(env, session).name),
                 "startedAt": min(times),
                 "endedAt": max(times),

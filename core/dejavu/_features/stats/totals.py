@@ -17,7 +17,7 @@ from dejavu._features.stats.results import Stats, Totals
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
-from dejavu._sources.discovery import Groups
+from dejavu._sources.discovery import Projects
 
 METRICS = ("messages", "sessions", "tokens", "cost", "bytes")
 
@@ -74,7 +74,7 @@ def stats(env: Environment, filters: Filters, local_days: bool = False) -> Stats
 
 
 def _totals(env: Environment, facts: Facts, filters: Filters, day_of: Callable[[str], str]) -> Stats:
-    groups = Groups(env.home)
+    groups = Projects(env.home)
     overall = _Total()
     sources, projects, days = (defaultdict[str, _Total](_Total) for _ in range(3))
     models = defaultdict[str, Bill](Bill)
