@@ -4,6 +4,9 @@ import shutil
 
 import pytest
 
+from dejavu._base.environment import Environment
+from dejavu._base.model import Session, Store
+from dejavu._features.blame.places import Place, Places
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.cursor import editor_database, put, write_editor_chat
@@ -110,7 +113,8 @@ def test_every_view_names_the_repository_and_resumes_in_the_workspace(home, cli)
     assert (card["project"], home / card["folder"]) == ("mill", tree)
     assert "oslo" in card["resumeCommand"]
     assert cli("search", "rye", "--json").json["matches"][0]["project"] == "mill"
-    assert cli("transcript", session_id(1), "--json").json["project"] == "mill"
+    view = cli("transcript", session_id(1), "--json").json
+    assert (view["project"], view["folder"]) == (card["project"], card["folder"])
     assert "mill" in cli("overview", session_id(1)).out.splitlines()[1]
     assert cli("journal", "--since", "2026-01-01", "--json").json["days"][0]["sessions"][0]["group"] == "mill"
 
@@ -213,3 +217,15 @@ def test_cursors_list_of_headers_places_an_older_chat(home, cli):
     headers = {"allComposers": [{"composerId": session_id(1), "workspaceIdentifier": place}]}
     put(editor_database(home), "ItemTable", **{"composer.composerHeaders": headers})
     assert projects(cli) == {"/work/mill": 1}
+
+
+def test_blame_knows_a_removed_workspaces_file_for_the_repositorys(home):
+    mill = repository(home / "mill")
+    session = Session(Store("claude", ""), "log")
+    session.cwd = str(home / "conductor/workspaces/mill/oslo")
+    written = session.cwd.replace("\\", "/") + "/gears.py"
+    places = []
+    for known in ("", str(mill)):
+        session.repository = known
+        places.append(Places(Environment(), str(mill), None).of(session, written, "gears.py"))
+    assert places == [Place.SAME_PATH, Place.SAME_FILE]

@@ -10,7 +10,7 @@ from dejavu._sources.discovery import folder_of, project_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._sessions.results import Card, CardDetails, Provenance, Reference
+    from dejavu._sessions.results import Card, CardDetails, Place, Provenance, Reference
 
 UNKNOWN_DATE = "unknown"
 
@@ -21,12 +21,19 @@ def present(**values: object) -> Json:
 
 
 def reference(env: Environment, session: Session) -> Reference:
-    result: Reference = {"source": session.source, "path": session.locator, "project": project_of(session, env.home)}
-    if (folder := folder_of(session, env.home)) != result["project"]:
-        result["folder"] = folder
+    result: Reference = {
+        "source": session.source,
+        "path": session.locator,
+        **place(env, session),  # type: ignore[typeddict-item]
+    }
     if session.address:
         result["address"] = session.address
     return {**result, **provenance(session)}
+
+
+def place(env: Environment, session: Session) -> Place:
+    project, folder = project_of(session, env.home), folder_of(session, env.home)
+    return {"project": project} if folder == project else {"project": project, "folder": folder}
 
 
 def provenance(session: Session) -> Provenance:

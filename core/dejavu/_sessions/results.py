@@ -12,13 +12,16 @@ class Provenance(TypedDict, total=False):
     absent: bool
 
 
-class Reference(Provenance):
-    source: str
-    path: str
-    address: NotRequired[str]
+class Place(TypedDict):
     project: str
     #: Where it ran, if that is a worktree or subfolder of the project.
     folder: NotRequired[str]
+
+
+class Reference(Provenance, Place):
+    source: str
+    path: str
+    address: NotRequired[str]
 
 
 class CardDetails(TypedDict, total=False):
@@ -109,12 +112,11 @@ class Window(TypedDict):
     clipped: list[Clip]
 
 
-class View(Provenance):
+class View(Provenance, Place):
     """Some or all of a session's events."""
 
     path: str
     source: str
-    project: str
     #: Of all its events, by kind.
     counts: dict[str, int]
     events: list[EventEntry]

@@ -10,10 +10,9 @@ from dejavu._base.errors import DejavuError, at_least
 from dejavu._base.model import THINKING, TOOL_CALL, TOOL_RESULT, Event, Session
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.units import centred, length, shorten
-from dejavu._sessions.cards import provenance
+from dejavu._sessions.cards import place, provenance
 from dejavu._sessions.locate import locate
 from dejavu._sessions.transcript import Transcript, load_transcript, mask_events
-from dejavu._sources.discovery import project_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,7 +91,7 @@ def view_json(env: Environment, loaded: Transcript, path: str = "") -> View:
     return {
         "path": path or session.locator,
         "source": session.source,
-        "project": project_of(session, env.home),
+        **place(env, session),
         **provenance(session),  # type: ignore[typeddict-item]
         "counts": loaded.counts(),
         "events": [],
