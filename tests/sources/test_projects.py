@@ -110,11 +110,13 @@ def test_every_view_names_the_repository_and_resumes_in_the_workspace(home, cli)
     tree = worktree(home / "conductor/workspaces/mill/oslo", repository(home / "mill"))
     work(home, tree)
     (card,) = cli("find", "rye", "--json").json["hits"]
-    assert (card["project"], home / card["folder"]) == ("mill", tree)
+    assert (card["repository"], home / card["project"]) == ("mill", tree)
     assert "oslo" in card["resumeCommand"]
-    assert cli("search", "rye", "--json").json["matches"][0]["project"] == "mill"
+    assert cli("search", "rye", "--json").json["matches"][0]["repository"] == "mill"
+    for words in (["search", "rye"], ["transcript", card["id"]], ["overview", card["id"]], ["profile", card["id"]]):
+        assert "· mill" in cli(*words).out
     view = cli("transcript", session_id(1), "--json").json
-    assert (view["project"], view["folder"]) == (card["project"], card["folder"])
+    assert (view["project"], view["repository"]) == (card["project"], card["repository"])
     assert "mill" in cli("overview", session_id(1)).out.splitlines()[1]
     assert cli("journal", "--since", "2026-01-01", "--json").json["days"][0]["sessions"][0]["group"] == "mill"
 

@@ -8,6 +8,7 @@ from dejavu._base.model import STATUS_NAMES
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._cli.paint import Paint
+from dejavu._sessions.cards import project_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,12 +19,12 @@ if TYPE_CHECKING:
 EXCERPTS_SHOWN = 3
 _OPENING_CHARS = 160
 #: A card's JSON keys, as help lists them.
-KEYS = """source path address? project folder? id date title? pinned? tags? openingPrompt resume? resumeCommand?
+KEYS = """source path address? project repository? id date title? pinned? tags? openingPrompt resume? resumeCommand?
 openCommand? forkOf? plannedIn? subagent? branch? automated? home? archived? promptsOnly? absent?"""
 
 
 def heading(paint: Paint, card: Card | PhraseMatch, *details: str) -> str:
-    parts = [paint(card["date"], "dim"), paint.source(card["source"]), paint.line(card["project"], "bold")]
+    parts = [paint(card["date"], "dim"), paint.source(card["source"]), paint.line(project_named(card), "bold")]
     facts = [str(card.get("branch", "")), *provenance(card), *details]
     return " · ".join(filter(None, [*parts, *map(paint.line, facts)]))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dejavu._base.text import jsontext
 from dejavu._base.text.units import head, length
 from dejavu._cli.paint import Paint
+from dejavu._sessions.cards import project_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _BANNER_RULE = "─" * 40
 def render_view(paint: Paint, view: View | PackedSession, shorten: bool = False) -> str:
     counts = view["counts"]
     summary = f"{counts['user']} user · {counts['assistant']} assistant · {counts['toolCalls']} tool calls"
-    sections = [f"{paint.source(view['source'])} · {paint.line(view['project'], 'bold')} · {summary}"]
+    sections = [f"{paint.source(view['source'])} · {paint.line(project_named(view), 'bold')} · {summary}"]
     previous = "user"
     for event in view["events"]:
         kind = event["kind"]

@@ -15,6 +15,7 @@ from dejavu._cli.paint import Paint
 from dejavu._features.overview import wording
 from dejavu._features.overview.results import Message, Overview, Turn
 from dejavu._features.overview.sections import active_time, sections, spending
+from dejavu._sessions.cards import project_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ class OverviewText:
         paint = self._paint
         overview = self._overview
         card = overview["session"]
-        place = [wording.last_name(card["project"]), card.get("branch", ""), self._times(), active_time(overview)]
+        place = [wording.last_name(project_named(card)), card.get("branch", ""), self._times(), active_time(overview)]
         calls = sum(turn["calls"] for turn in overview["turns"])
         effort = [
             plural(len(overview["turns"]), "prompt"),

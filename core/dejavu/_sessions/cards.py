@@ -10,7 +10,7 @@ from dejavu._sources.discovery import folder_of, project_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._sessions.results import Card, CardDetails, Place, Provenance, Reference
+    from dejavu._sessions.results import Card, CardDetails, Provenance, Reference, SessionPlace
 
 UNKNOWN_DATE = "unknown"
 
@@ -31,9 +31,15 @@ def reference(env: Environment, session: Session) -> Reference:
     return {**result, **provenance(session)}
 
 
-def place(env: Environment, session: Session) -> Place:
-    project, folder = project_of(session, env.home), folder_of(session, env.home)
-    return {"project": project} if folder == project else {"project": project, "folder": folder}
+def place(env: Environment, session: Session) -> SessionPlace:
+    folder = folder_of(session, env.home)
+    project = project_of(session, env.home)
+    return {"project": folder} if folder == project else {"project": folder, "repository": project}
+
+
+def project_named(result: SessionPlace) -> str:
+    """What every view calls the project."""
+    return result.get("repository") or result["project"]
 
 
 def provenance(session: Session) -> Provenance:

@@ -12,13 +12,14 @@ class Provenance(TypedDict, total=False):
     absent: bool
 
 
-class Place(TypedDict):
+class SessionPlace(TypedDict):
+    #: The folder in which it ran.
     project: str
-    #: Where it ran, if that is a worktree or subfolder of the project.
-    folder: NotRequired[str]
+    #: What it is counted under, if that folder is a worktree or a subfolder.
+    repository: NotRequired[str]
 
 
-class Reference(Provenance, Place):
+class Reference(Provenance, SessionPlace):
     source: str
     path: str
     address: NotRequired[str]
@@ -112,7 +113,7 @@ class Window(TypedDict):
     clipped: list[Clip]
 
 
-class View(Provenance, Place):
+class View(Provenance, SessionPlace):
     """Some or all of a session's events."""
 
     path: str

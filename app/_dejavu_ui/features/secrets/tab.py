@@ -131,7 +131,11 @@ class SecretsTab(Widget, can_focus=True):
         palette = self._places.palette
         finding = self._findings.selected
         (facts, session) = place
-        where = facts["project"] if session else with_tilde(facts["path"], browser_of(self).env.home)
+        where = (
+            facts.get("repository") or facts["project"]
+            if session
+            else with_tilde(facts["path"], browser_of(self).env.home)
+        )
         what = f"#{facts['event']} " if "event" in facts else ""
         parts = [
             (facts["source"], palette.source(facts["source"])),

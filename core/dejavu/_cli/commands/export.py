@@ -50,7 +50,7 @@ COMMAND = Command(
         flags.NO_TOOLS,
         flags.NO_INDEX,
     ],
-    keys="""version title path source project folder? counts id address? branch? started? ended? redacted maskedEvents
-    events? format? file? text? home? archived? promptsOnly? absent?""",
+    keys="""version title path source project repository? counts id address? branch? started? ended? redacted
+    maskedEvents events? format? file? text? home? archived? promptsOnly? absent?""",
     jq=".events[]",
 )

@@ -9,6 +9,7 @@ from dejavu._cli.paint import Paint
 from dejavu._features.stats.explain import explain
 from dejavu._features.stats.profile import OVERSIZED_CHARS, SESSIONS, profile_project, profile_sessions
 from dejavu._features.stats.results import Explanation, Profile, SessionProfile
+from dejavu._sessions.cards import project_named
 
 _TOOLS_SHOWN = 8
 _REPEATS_SHOWN = 5
@@ -68,7 +69,7 @@ def _explanation(paint: Paint, explanation: Explanation) -> str:
 
 def _session(paint: Paint, number: int, session: SessionProfile, threshold: int) -> str:
     lines = [
-        f"S{number} · {paint.source(session['source'])} · {paint.line(session['project'], 'bold')}",
+        f"S{number} · {paint.source(session['source'])} · {paint.line(project_named(session), 'bold')}",
         paint.line(session["path"], "dim"),
         _METRICS.format(**session["metrics"], threshold=threshold),
     ]

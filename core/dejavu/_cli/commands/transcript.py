@@ -51,7 +51,7 @@ COMMAND = Command(
         number("-n --limit", "Most events to return"),
         flags.NO_INDEX,
     ],
-    keys="path source project folder? home? archived? promptsOnly? counts events window?",
+    keys="path source project repository? home? archived? promptsOnly? counts events window?",
     jq=".events[]",
     exits="0 on success; 1 if the session cannot be read or has no events",
 )

@@ -13,6 +13,7 @@ from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._features.export.results import ExportDocument
+from dejavu._sessions.cards import project_named
 from dejavu._sessions.marks import marks_of
 from dejavu._sessions.transcript import Transcript
 from dejavu._sessions.window import TOOL_KINDS, event_json, view_json
@@ -70,7 +71,7 @@ def facts_of(document: ExportDocument) -> list[tuple[str, str]]:
     masking = "Detected credentials are masked" if document["redacted"] else "Not masked"
     facts = [
         ("Agent", SOURCES[document["source"]].title),
-        ("Project", document["project"]),
+        ("Project", project_named(document)),
         ("Branch", document.get("branch", "")),
         ("Time (UTC)", " to ".join(times)),
         ("Address", document.get("address", "")),

@@ -12,7 +12,7 @@ class SecretPlace(Provenance):
     context: str
     #: Only in a session, and not in a side file.
     project: NotRequired[str]
-    folder: NotRequired[str]
+    repository: NotRequired[str]
     address: NotRequired[str]
     event: NotRequired[int]
     kind: NotRequired[str]

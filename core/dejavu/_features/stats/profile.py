@@ -25,9 +25,9 @@ from dejavu._features.stats.script_calls import call_sites
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
+from dejavu._sessions.cards import place
 from dejavu._sessions.locate import is_locator, locate
 from dejavu._sessions.transcript import load_transcript
-from dejavu._sources.discovery import project_of
 
 VERSION = 1
 SESSIONS = 10
@@ -93,9 +93,8 @@ def _report(
         if loaded.session.problem and not loaded.events:
             diagnostics.append({"path": path, "error": loaded.session.problem})
             continue
-        project = project_of(loaded.session, env.home)
         profiles.append(
-            {"path": path, "source": session.source, "project": project, **measure(loaded.events, threshold)}
+            {"path": path, "source": session.source, **place(env, loaded.session), **measure(loaded.events, threshold)}
         )
     return {
         "version": VERSION,

@@ -69,6 +69,7 @@ class SessionProfile(Measurements):
     path: str
     source: str
     project: str
+    repository: NotRequired[str]
 
 
 class Diagnostic(TypedDict):
