@@ -42,7 +42,6 @@ def query_facts(
     Nothing is kept of a session that the index lacks, since its project may be excluded, nor without `redact`.
     """
     wanted = list({session.locator: session for session in sessions}.values())
-    redact = redact or all(session.row and not session.credentials for session in wanted)
 
     def ask(path: str) -> Answer:
         with IndexErrors(path):

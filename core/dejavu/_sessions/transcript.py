@@ -113,23 +113,24 @@ def load_transcript(
     if session.store.exclusions and session.store.exclusions.cover(session):
         raise UnreadableError(EXCLUDED)
     loaded = Transcript(session, collector.finish())
-    is_as_indexed = known.row and known.size == session.size
-    session.credentials = (
-        known.credentials if is_as_indexed else _credentials_in(loaded.all_events + collector.unlisted)
-    )
     loaded.requests = collector.requests
     loaded.branches = collector.branches
     loaded.relayed = collector.relayed_events()
     loaded.starters = collector.starters
-    return loaded
-
-
-def _credentials_in(events: list[Event]) -> dict[str, str]:
-    scan = CredentialScan()
+    events = loaded.all_events + collector.unlisted
+    is_as_indexed = known.row and known.size == session.size
+    # The index reads neither relayed records nor what an agent recorded as done.
+    scan = CredentialScan(known.credentials if is_as_indexed else None)
+    for event in loaded.relayed if is_as_indexed else events:
+        scan.add_value(event.text if event.input is None else event.input)
     for event in events:
-        for told in (event, *(event.runs or ())):
-            scan.add_value(told.text if told.input is None else told.input)
-    return scan.found()
+        for run in event.runs or ():
+            scan.add_value(run.input)
+            scan.add(run.text)
+        for edit in event.edits or ():
+            scan.add("\n".join(line[1:] for line in edit.diff))
+    session.credentials = scan.found()
+    return loaded
 
 
 def mask_events(events: Iterable[Event], masker: Masker) -> None:

@@ -9,7 +9,7 @@ from dejavu._sources.commands import commands_and_patch, shell_lines
 from dejavu._sources.content import fields_of, items_of
 from dejavu._sources.excluded import Exclusions
 from dejavu._sources.files import path_in_uri
-from dejavu._sources.targets import folder_named, patched_paths, target_of
+from dejavu._sources.targets import PATCH_START, folder_named, patched_paths, target_of
 
 #: Arguments that hold paths. Any other may be the text of a file, which can name a folder without touching it.
 _PATH_KEY = re.compile(r"(?i)(?:path|file|dir|directory|directorie|folder|uri|glob|include)s?$")
@@ -95,6 +95,11 @@ class Reach:
         if not _ROOTED.match(path):
             path = posixpath.join(folder.replace("\\", "/"), path)
         return posixpath.normpath(path)
+
+
+def is_script(arguments: object) -> bool:
+    """It may work out its commands and paths as it runs."""
+    return isinstance(arguments, str) and "tools." in arguments and not arguments.lstrip().startswith(PATCH_START)
 
 
 def _paths_among(fields: dict[str, object]) -> list[str]:

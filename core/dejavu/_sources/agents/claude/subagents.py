@@ -43,6 +43,7 @@ class Subagents:
         message = fields_of(row.get("message"))
         sink.record(line, from_stored(row.get("timestamp") or record.get("timestamp")), None, hidden=True)
         sink.relayed(text_of(record.get("parentToolUseID")))
+        sink.folder = text_of(row.get("cwd") or record.get("cwd"))
         has_vague_title = sink.session.has_vague_title
         sink.session.has_vague_title = False  # Nor may their commits complete the title.
         for at, block in enumerate(content_blocks(message.get("content"))):
