@@ -47,6 +47,7 @@ class SessionsTab(Widget):
         self._came_from = ""
         #: The query that Escape last cleared.
         self._cleared = ""
+        self._patterns = self.feed.history.patterns
         self.box, self._prompt, self._hints = QueryBox(self._ask), PromptSign(), HintLine(self.feed, self._dividers)
         self._facet_line = FacetLine(self.toggle_filter)
         self._welcome = Welcome()
@@ -261,7 +262,24 @@ class SessionsTab(Widget):
         )
         self._run_postponed()
 
+    def _follow_exclusions(self) -> None:
+        """Whatever was read under other exclusions goes."""
+        before, self._patterns = self._patterns, self.feed.history.patterns
+        if before is None or before == self._patterns:
+            return
+        browser = browser_of(self)
+        while len(browser.screen_stack) > 1:
+            browser.pop_screen()
+        self.reader.preview(None, None, 0)
+        if self._came_from:
+            self.leave_reader()
+            self.reader.preview(None, None, 0)
+        self.list.clear_ticks()
+        self.feed.search.repeat()
+        browser.reload()
+
     def _take_changes(self) -> None:
+        self._follow_exclusions()
         self._hints.redraw()
         self._arrange()
         self._key_bar.redraw()

@@ -45,7 +45,8 @@ class History:
         self._maker = EntryMaker(env.home)
         self._link = _Link()
         self._loaded: object = None
-        self._patterns: list[str] = []
+        #: The exclusions under which the catalog was listed; None before the first.
+        self.patterns: list[str] | None = None
         self._damaged: int | None = None
         self._stand_in: TemporaryDirectory[str] | None = None
 
@@ -97,9 +98,9 @@ class History:
             sessions = list(view.newest(newest) if newest else view.sessions().values())
             has_output = view.has_output
         # An entry's session is read under the exclusions that it was listed with.
-        entries = self._maker.entries(sessions, marks, self.catalog if patterns == self._patterns else Catalog([]))
-        self._patterns = patterns
+        entries = self._maker.entries(sessions, marks, self.catalog if patterns == self.patterns else Catalog([]))
         self.catalog = Catalog(entries, not (newest or is_filling), has_output)
+        self.patterns = patterns
         self._loaded = state
         return True
 
