@@ -295,3 +295,13 @@ def test_the_mentor_and_notes_vectors_follow_a_late_exclusion(home, env, cli, co
     assert "vectors.sqlite" not in files_holding(home, "-work-client")
     with VECTORS.read(env) as connection:
         assert connection.execute("SELECT count(*) FROM files").fetchone() == (1,)
+
+
+def test_a_codex_sessions_prompts_do_not_come_back_without_its_folder(home, cli, configure):
+    log = Codex(home, 1, "/work/client").talk(WORD)
+    write_text(home / ".codex/history.jsonl", json.dumps({"session_id": log.id, "ts": 1, "text": WORD}) + "\n")
+    log.path.unlink()
+    assert found(cli) == 1
+    configure(excludedProjects=["client"])
+    assert (found(cli), found(cli, "plum", "--no-index")) == (0, 0)
+    assert WORD not in cli("show", log.id).out

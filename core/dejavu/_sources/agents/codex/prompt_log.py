@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import Any
 
 from dejavu._base.disk import names_in
@@ -11,6 +12,7 @@ from dejavu._base.model import Json, Session
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.times import from_epoch_ms
 from dejavu._sources.agents.codex.rollouts import ARCHIVE, THREAD_IN_NAME
+from dejavu._sources.database import split_locator
 from dejavu._sources.prompt_log import PromptLog, names_of
 from dejavu._sources.sink import Sink
 
@@ -34,15 +36,20 @@ class CodexPromptLog(PromptLog):
         return text if isinstance(text, str) else "", from_epoch_ms(seconds * 1000 if type(seconds) is int else None)
 
     def read(self, sink: Sink, cursor: Any = None) -> Any:
-        super().read(sink)
         session = sink.session
-        folder = self.transcripts.path
-        for name in names_in(folder, ".sqlite"):
+        session.id = split_locator(session.locator)[1]
+        session.cwd = self._folder_of(session.id)
+        if session.store.exclusions and not session.cwd:  # It may have been in an excluded project.
+            session.stub = True
+            return None
+        return super().read(sink)
+
+    def _folder_of(self, thread: str) -> str:
+        home = self.transcripts.path
+        folder = ""
+        for name in names_in(home, ".sqlite"):
             if name.startswith("state_"):
-                try:
-                    with ReadOnlyDatabase(os.path.join(folder, name)) as database:
-                        for (cwd,) in database.execute("SELECT cwd FROM threads WHERE id = ?", (session.id,)):
-                            session.cwd = cwd if isinstance(cwd, str) else session.cwd
-                except UnreadableError:
-                    pass
-        return None
+                with suppress(UnreadableError), ReadOnlyDatabase(os.path.join(home, name)) as database:
+                    for (cwd,) in database.execute("SELECT cwd FROM threads WHERE id = ?", (thread,)):
+                        folder = cwd if isinstance(cwd, str) else folder
+        return folder
