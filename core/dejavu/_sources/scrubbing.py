@@ -141,6 +141,10 @@ class Scrubber:
     def holder(self, path: str) -> Holder:
         return Holder(path, SEALED, reason=self.refusal)
 
+    def holder_in_archive(self, path: str) -> Holder:
+        """For a file of our own copy, which no running agent reads."""
+        return self.holder(path)
+
     def transcript(self, session: Session) -> str:
         """The file that is the session."""
         return session.locator

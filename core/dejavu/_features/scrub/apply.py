@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import sqlite3
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from dejavu._base.disk import stamp_files
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
-from dejavu._base.files import remove_if_present
+from dejavu._base.files import make_private_folder, remove_if_present
 from dejavu._base.model import Json
 from dejavu._features.archive import automatic
 from dejavu._features.scrub import databases
@@ -140,7 +140,11 @@ class _Writer:
 
     def _hold_archive(self, held: ExitStack) -> None:
         """A save since the plan may have copied the text, and later saves would keep that copy as the fuller one."""
-        if os.access(self._env.archive_folder, os.W_OK):
+        folder = self._env.archive_folder
+        if not os.path.exists(folder):
+            with suppress(OSError):  # Then no automatic run can make it either.
+                make_private_folder(folder)
+        if os.access(folder, os.W_OK):
             held.enter_context(ArchiveWriter(self._env))
         if archive_stamp(self._env) != self._plan.archive_stamp:
             raise DejavuError("the archive changed since the scrub was planned: try again")

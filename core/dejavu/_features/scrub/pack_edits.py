@@ -157,7 +157,7 @@ class PackEdit(FileRewrite):
             job = self._job_within(folder, manifest, session)
             edits = []
             for file in manifest["files"]:
-                holder = rules.holder(path_in(folder, file["name"]))
+                holder = rules.holder_in_archive(path_in(folder, file["name"]))
                 if holder.form not in (SEALED, DATABASE):
                     edits.append(FileRewrite(job, rules, holder))
                     edits[-1].keeps_length |= self.scrubber.original.keeps_length(holder, bool(self.scrubber.gone))
