@@ -13,6 +13,7 @@ from dejavu import __version__
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.standing_worker import StandingWorker
+from dejavu._features.archive.automatic import start_if_due
 from dejavu._mcp.answers import answer
 from dejavu._mcp.tools import TOOLS, Json
 from dejavu._sources import SOURCES
@@ -50,9 +51,11 @@ def _bound(tool: Callable[..., Json], base: Environment) -> Callable[..., str]:
         for source in SOURCES.values():
             env.variables = env.variables | source.variables_in_call(context.request_context.meta or {})
         try:
-            return answer(env, tool(env, **arguments))
+            text = answer(env, tool(env, **arguments))
         except DejavuError as error:
             raise ToolError(env.redactor.text(str(error))) from error
+        start_if_due(env, can_tell=False)
+        return text
 
     parameters = list(inspect.signature(tool).parameters.values())[1:]
     parameters.append(inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context))

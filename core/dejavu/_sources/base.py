@@ -166,6 +166,10 @@ class Source:
         """How long it keeps the store's sessions. Only asked if it `cleans_up`."""
         raise NotImplementedError
 
+    def shortest_project_retention(self, store: Store) -> float:
+        """In days. A project's settings override the user's while the agent runs there. It reads many files."""
+        raise NotImplementedError
+
     def idle_since(self, path: str) -> float:
         """The time, in epoch seconds, from which its clean-up counts a transcript's age."""
         return os.stat(path).st_mtime

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +20,7 @@ from dejavu._features.archive import automatic, copying
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.watching import Watcher
+from dejavu._features.scrub.drafts import Replacer
 from dejavu._features.setup.daemon.job import Job
 from dejavu._features.setup.demo import demo_environment
 from dejavu._index import derived, session_vectors
@@ -27,7 +29,8 @@ from features.archive.helpers import packs, unpacked
 from stores import gemini
 from stores.claude import Claude
 from stores.codex import Codex
-from stores.writing import iso
+from stores.log import session_id
+from stores.writing import iso, write_json
 
 DAY = 86_400
 NOTICE = "now archives"
@@ -392,3 +395,108 @@ def test_with_nothing_due_a_search_imports_nothing_more(home, cli):
     )
     assert on[-1] == off[-1]
     assert b"archive" not in on[-1]
+
+
+def test_a_store_with_none_of_its_old_files_may_be_a_new_one(home, copied, found):
+    session(home, 0, "tapir", 3)
+    assert found("tapir")
+    shutil.rmtree(copied.parent)
+    session(home, 0, "other", 2)
+    assert found("walrus")
+
+
+def test_a_deletion_among_sessions_that_came_later(home, copied, found):
+    log = Claude(home, 2).talk("other", "ok")
+    assert found("other")
+    log.talk("more", "ok")
+    copied.unlink()
+    assert found("walrus") == []
+
+
+def test_a_project_folder_that_is_unmounted_is_no_deletion(home, cli, found):
+    session(home, 0, "other", 2, cwd="/work/other")
+    folder = session(home, 10).parent
+    cli("index", "update")
+    folder.rename(home / "disk")
+    folder.mkdir()
+    assert found("walrus")
+
+
+def test_a_clean_up_under_a_clock_that_ran_ahead_is_no_deletion(copied, found):
+    copied.unlink()
+    age(copied.parent, -40)
+    assert found("walrus")
+
+
+@pytest.mark.parametrize("name", ["settings.json", "settings.local.json"])
+@pytest.mark.parametrize(("days", "stays"), [(9, True), (20, False)])
+def test_another_projects_retention_cleans_up_the_whole_store(home, cli, found, name, days, stays):
+    path = session(home, 10)
+    session(home, 0, "other", 2, cwd=home / "shop")
+    write_json(home / "shop/.claude" / name, {"cleanupPeriodDays": days})
+    cli("index", "update")
+    path.unlink()
+    assert bool(found("walrus")) == stays
+
+
+def gemini_session(home, *turns):
+    turns = [*turns, {"$set": {"lastUpdated": iso(time.time() - 10 * DAY)}}]
+    return Path(gemini.write_session(home, session_id(1), turns))
+
+
+@pytest.mark.parametrize(("age_limit", "stays"), [("9d", True), ("20d", False)])
+def test_the_retention_of_a_gemini_project(home, cli, found, age_limit, stays):
+    path = gemini_session(home, ("user", "the walrus"))
+    (path.parent.parent / ".project_root").write_text(str(home / "shop"))
+    write_json(home / "shop/.gemini/settings.json", {"general": {"sessionRetention": {"maxAge": age_limit}}})
+    cli("index", "update")
+    path.unlink()
+    assert bool(found("walrus")) == stays
+
+
+@pytest.mark.parametrize("words", [("--all", "--pattern", "walrus"), (session_id(1), "--drop", "0")])
+def test_scrub_reaches_a_gemini_copy(home, cli, found, words):
+    path = gemini_session(home, ("user", "the walrus is here"), ("assistant", "a tapir"))
+    cli("index", "update")
+    (home / ".gemini/settings.json").write_text('{"general": {"sessionRetention": {"maxAge": "8d"}}}')
+    path.unlink()
+    assert found("walrus")
+    assert cli("scrub", *words, "--yes", "--no-backup", "--json").json["remaining"] == []
+    assert b"walrus" not in b"".join(unpacked(packs(home)[0]).values())
+    assert (found("walrus"), len(found("tapir"))) == ([], 1)
+
+
+def test_the_first_copy_cannot_slip_into_a_scrub(home, cli, env, monkeypatch):
+    path = session(home, 10)
+    replace = Replacer.replace
+
+    def copy_meanwhile(*given):
+        automatic.archive_in_passing(env)
+        replace(*given)
+
+    monkeypatch.setattr(automatic, "_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(Replacer, "replace", copy_meanwhile)
+    assert cli("scrub", path, "--pattern", "walrus", "--yes").code == 0
+    cli("index", "update")
+    assert [b"walrus" in b"".join(unpacked(pack).values()) for pack in packs(home)] == [False]
+
+
+def test_copies_outlast_an_exclusion_and_a_rebuilt_index(home, cli, configure, found):
+    path = session(home, 31, cwd="/work/client")
+    cli("index", "update")
+    configure(excludedProjects=["client"])
+    path.unlink()
+    cli("index", "rebuild")
+    assert (found("walrus"), len(packs(home))) == ([], 1)
+    configure()
+    assert found("walrus")
+
+
+async def test_the_mcp_server_sets_it_off(home, env, started):
+    mcp = pytest.importorskip("mcp")
+    from dejavu._mcp.server import build_server
+
+    session(home, 9)
+    async with mcp.Client(build_server(env)) as client:
+        await client.call_tool("search_history", {"phrase": "walrus"})
+    assert started == [("archive", "auto")]

@@ -14,6 +14,7 @@ from dejavu._base.times import DAY_SECONDS
 from dejavu._sources import SOURCES
 from dejavu._sources.archive.access import open_lock
 from dejavu._sources.archive.ledger import Ledger
+from dejavu._sources.archive.originals import name_of
 from dejavu._sources.archive.sections import ArchiveEntry, ArchiveSection, note_deleted
 from dejavu._sources.files import walk
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _MARGIN_SECONDS = 3600
 #: JSON has no infinity.
 _LONGEST_DAYS = 1_000_000
+_WITNESSES = 8
 
 
 class Review:
@@ -47,6 +49,7 @@ class Review:
             if main in gone or (name in gone and os.path.exists(self._path(main)))
         }
         self._gone = gone
+        self._find_witnesses()
 
     def apply(self) -> None:
         """Hold the archive's lock, since before the ledger was read. The packs go first, as that needs no room."""
@@ -83,6 +86,28 @@ class Review:
             return (os.stat(self._origin.path).st_ino or 1) if has_content(self._origin.path) else 0
         return 0
 
+    @cached_property
+    def _is_new_store(self) -> bool:
+        """A folder that is made again often gets its old number, but it holds none of the files that we saw."""
+        names = set(map(os.path.basename, self._transcripts))
+        known = {name.rpartition("/")[2] for name in (*self._ledger.witnesses, *self._ledger.copies)}
+        return bool(names) and len(known) > 1 and names.isdisjoint(known)
+
+    @cached_property
+    def _transcripts(self) -> list[str]:
+        with suppress(OSError, UnreadableError):
+            return sorted(self._source.list_sessions(self._origin, []))
+        return []
+
+    def _find_witnesses(self) -> None:
+        ledger = self._ledger
+        if ledger.copies and sum(os.path.exists(self._path(name)) for name in ledger.witnesses) < _WITNESSES:
+            ledger.witnesses = [name_of(path, self._base) for path in self._transcripts[:_WITNESSES]]
+
+    @cached_property
+    def _projects_days(self) -> float:
+        return self._source.shortest_project_retention(self._origin)
+
     def _was_deleted(self, name: str) -> bool:
         path = self._path(name)
         sightings = self._ledger.sightings
@@ -95,16 +120,31 @@ class Review:
             return False
         if seen is None:
             return False
-        due = seen["idleSince"] + min(seen["days"], self._days) * DAY_SECONDS - _MARGIN_SECONDS
-        is_same_store = self._store_number and self._store_number == seen["store"] and not _lies_behind_dead_link(path)
-        if self._now >= due or not is_same_store:
+        if self._may_be_cleaned_up(path, seen) or not self._is_same_place(path, seen):
             del sightings[name]  # For good, unless it comes back: nothing that happens later says why it went.
             return False
         return self._now >= seen["at"] and not self._may_have_moved(path, seen)
 
+    def _may_be_cleaned_up(self, path: str, seen: Json) -> bool:
+        now = self._now
+        with suppress(OSError):  # Its folder has the time of the clock under which it went, which may have run ahead.
+            now = max(now, os.stat(_nearest_existing(path)).st_mtime)
+        idle_days = (now + _MARGIN_SECONDS - seen["idleSince"]) / DAY_SECONDS
+        return bool(idle_days >= min(seen["days"], self._days) or idle_days >= self._projects_days)
+
+    def _is_same_place(self, path: str, seen: Json) -> bool:
+        if not self._store_number or self._store_number != seen["store"] or _lies_behind_dead_link(path):
+            return False
+        folder = os.path.dirname(path)
+        with suppress(OSError):
+            if os.stat(folder).st_ino != seen.get("folder") and not has_content(folder):  # A bare mount point.
+                return False
+        return not self._is_new_store
+
     def _sighting(self, path: str, earlier: Json | None) -> Json:
         file = list(_identity(os.stat(path)))
-        facts = {"days": self._days, "store": self._store_number, "file": file}
+        folder = os.stat(os.path.dirname(path)).st_ino
+        facts = {"days": self._days, "store": self._store_number, "folder": folder, "file": file}
         if earlier and earlier["file"] == file:
             return earlier | facts
         return {"at": int(self._now), "idleSince": self._source.idle_since(path), **facts}
@@ -156,7 +196,12 @@ def _identity(info: os.stat_result) -> tuple[int, ...]:
     return info.st_ino, info.st_size, info.st_mtime_ns
 
 
-def _lies_behind_dead_link(path: str) -> bool:
+def _nearest_existing(path: str) -> str:
     while not os.path.lexists(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
+    return path
+
+
+def _lies_behind_dead_link(path: str) -> bool:
+    path = _nearest_existing(path)
     return not os.path.exists(path) or (os.path.islink(path) and not has_content(path))

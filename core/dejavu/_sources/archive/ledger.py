@@ -27,6 +27,8 @@ class Ledger:
         self.copies: dict[str, str] = {}
         #: How each of those was last seen, for as long as its loss could still be the user's doing.
         self.sightings: dict[str, Json] = {}
+        #: A few of the store's transcripts, by which it is known again.
+        self.witnesses: list[str] = []
         #: The sessions that `archive forget` took out, by `key_of`.
         self.forgotten: set[str] = set()
         #: Why it must be left as it is.
@@ -43,6 +45,7 @@ class Ledger:
             copies = {name: str(main) for name, main in saved["copies"].items()}
             sightings = {name: seen for name, seen in saved["sightings"].items() if _is_sighting(seen)}
             self.forgotten = set(map(str, saved["forgotten"]))
+            self.witnesses = list(map(str, saved.get("witnesses", ())))
             self.copies = copies
             self.sightings = sightings
         except (FileNotFoundError, NotADirectoryError, *MALFORMED):
@@ -52,7 +55,7 @@ class Ledger:
 
     def _text(self) -> str:
         fields = {"copies": self.copies, "sightings": self.sightings, "forgotten": sorted(self.forgotten)}
-        return json.dumps({"format": _FORMAT, **fields})
+        return json.dumps({"format": _FORMAT, **fields, "witnesses": self.witnesses})
 
     @property
     def is_changed(self) -> bool:

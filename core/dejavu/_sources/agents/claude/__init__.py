@@ -61,6 +61,11 @@ class Claude(JsonlSource):
 
         return retention_in(os.path.dirname(store.path))
 
+    def shortest_project_retention(self, store: Store) -> float:
+        from dejavu._sources.agents.claude.cleanup import shortest_in_projects
+
+        return shortest_in_projects(store.path)
+
     def resume(self, session: Session) -> Resume | None:
         name = stem(session.locator)
         if not is_uuid(name):

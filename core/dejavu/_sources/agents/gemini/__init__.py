@@ -68,6 +68,11 @@ class Gemini(JsonlSource):
 
         return retention_in(os.path.dirname(store.path))
 
+    def shortest_project_retention(self, store: Store) -> float:
+        from dejavu._sources.agents.gemini.cleanup import shortest_in_projects
+
+        return shortest_in_projects(store.path)
+
     def idle_since(self, path: str) -> float:
         from dejavu._sources.agents.gemini.cleanup import last_updated
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from dejavu._base.config import may_set
-from dejavu._base.disk import read_file, side_bytes
+from dejavu._base.disk import read_file, side_bytes, subfolders
 from dejavu._base.model import Json
 from dejavu._base.times import from_stored, to_epoch
 from dejavu._sources.base import MALFORMED
@@ -37,6 +37,12 @@ def retention_in(folder: str) -> Retention:
         if may_set(path, _SETTING):
             return Retention(0, False, remedy)
     return Retention(_DEFAULT_DAYS, False, remedy)
+
+
+def shortest_in_projects(store: str) -> float:
+    roots = (side_bytes(os.path.join(store, slug, ".project_root")).strip() for slug in subfolders(store))
+    found = (retention_in(os.path.join(root.decode("utf-8", "replace"), ".gemini")) for root in roots if root)
+    return min((it.days for it in found if it.is_chosen), default=math.inf)
 
 
 def last_updated(path: str) -> float | None:
