@@ -30,7 +30,7 @@ from stores import gemini
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.log import session_id
-from stores.writing import iso, write_json
+from stores.writing import iso, write_json, write_text
 
 DAY = 86_400
 NOTICE = "now archives"
@@ -500,3 +500,24 @@ async def test_the_mcp_server_sets_it_off(home, env, started):
     async with mcp.Client(build_server(env)) as client:
         await client.call_tool("search_history", {"phrase": "walrus"})
     assert started == [("archive", "auto")]
+
+
+def test_scrub_takes_an_undo_file_out_of_the_copy_once_the_agents_own_is_gone(home, cli, found):
+    path = session(home, 10, "tapir")
+    undo = Path(write_text(home / ".claude/file-history" / path.stem / "a1@v1", "the walrus"))
+    cli("index", "update")
+    words = ("scrub", "--all", "--pattern", "walrus", "--yes", "--no-backup", "--json")
+    assert len(cli(*words).json["remaining"]) == 2
+    undo.unlink()
+    assert cli(*words).json["remaining"] == []
+    assert b"walrus" not in b"".join(unpacked(packs(home)[0]).values()) and found("tapir")
+    assert cli("archive", "status", "--verify", "--json").json["damaged"] == []
+
+
+def test_scrub_reaches_the_copy_of_an_excluded_project(home, cli, configure):
+    path = session(home, 31, cwd="/work/client")
+    cli("index", "update")
+    path.unlink()
+    configure(excludedProjects=["client"])
+    assert cli("scrub", "--all", "--pattern", "walrus", "--yes", "--no-backup").code == 0
+    assert b"walrus" not in b"".join(unpacked(packs(home)[0]).values())

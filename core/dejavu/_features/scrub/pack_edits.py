@@ -99,6 +99,8 @@ class _ToldScrubber(Scrubber):
 class PackEdit(FileRewrite):
     scrubber: ArchiveScrubber
     _digests: Sequence[bytes] = ()
+    #: The side files that leave the pack, since they hold the text and cannot be edited.
+    _omitted: Sequence[str] = ()
 
     @property
     def has_original(self) -> bool:
@@ -117,15 +119,29 @@ class PackEdit(FileRewrite):
             if changes := self._edit_title(manifest):
                 self.note("title", changes)
             edited = {edit.path for edit in edits}
-            paths = (path_in(folder, file["name"]) for file in manifest["files"])
-            if search_batch([SweptFile(path, self.job.finder) for path in paths if path not in edited]):
-                self.left = "it is in the archive, with a file that dejavu does not edit: `archive forget` deletes it"
+            names = {path_in(folder, file["name"]): file["name"] for file in manifest["files"]}
+            hits = search_batch([SweptFile(path, self.job.finder) for path in names if path not in edited])
+            self._plan_uneditable(manifest, [names[path] for path in hits], any(hit.error for hit in hits.values()))
+
+    def _plan_uneditable(self, manifest: Json, names: list[str], is_unsure: bool) -> None:
+        if not names:
+            return
+        if is_unsure or self.scrubber.original.refusal or manifest["name"] in names:
+            self.left = "it is in the archive, with a file that dejavu does not edit: `archive forget` deletes it"
+        elif any(os.path.exists(path_in(self.scrubber.section.base, name)) for name in names):
+            # The next copy would bring it back.
+            self.left = "it has a copy of a file that dejavu does not edit: delete that file, and scrub again"
+        else:
+            self._omitted = names
+            for name in names:
+                self.note(name, [("the whole file", "")])
 
     def new_bytes(self) -> Iterator[bytes]:
         with self._unpacked() as (folder, manifest, edits):
             if [edit.digest for edit in edits] != self._digests:
                 raise changed_since(self.path)
             self._edit_title(manifest)
+            manifest["files"] = [file for file in manifest["files"] if file["name"] not in self._omitted]
             files = {file["name"]: path_in(folder, file["name"]) for file in manifest["files"]}
             for edit in edits:
                 if edit.changes_anything:

@@ -11,7 +11,7 @@ from dejavu._sources.scrubbing import DOCUMENT, LINES, Dropper, Holder, Scrubber
 
 _HISTORY = ("chats", "logs.json", "tool-outputs")
 #: By a message's type, the keys that hold each kind of event.
-_KEYS = {
+_KEYS: dict[str, dict[str, tuple[str, ...]]] = {
     USER: {USER: ("content", "displayContent")},
     "gemini": {ASSISTANT: ("content",), THINKING: ("thoughts",)},
 }
@@ -20,8 +20,8 @@ _KEYS = {
 class GeminiDropper(Dropper):
     def slots(self, record: Json, place: Json) -> Iterator[Slot]:
         """Later lines restate a message, alone or in a list, so it is known by its time."""
-        listed = items_of((fields_of(record.get("$set")) or record).get("messages"))
-        for message in map(fields_of, (record, *listed)):
+        listed = items_of(fields_of(record.get("$set", record)).get("messages"))
+        for message in (record, *map(fields_of, listed)):
             if moment := from_stored(message.get("timestamp")):
                 keys = _KEYS.get(str(message.get("type")), {})
                 for kind in {event.kind for event in self.events if event.timestamp == moment}:
