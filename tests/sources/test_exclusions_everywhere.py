@@ -258,6 +258,7 @@ def test_a_session_that_turns_out_to_be_excluded_leaves_every_file(home, cli, co
     steps = story(home)
     next(steps)
     cli("index", "update", "--facts")
+    assert cli("resume", "kettle", "--anywhere", "--in", "claude").code == 0
     assert found(cli) and "index.sqlite.derived" in files_holding(home)
     next(steps, None)
     assert found(cli) == 0

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import sqlite3
+from contextlib import suppress
 
+from dejavu._base.briefs import briefs_folder, delete_briefs
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._index.database import Transaction, restored, stored
 from dejavu._index.derived import forget_sessions
 from dejavu._index.plan import Change, StorePlan
+from dejavu._index.remembered import excluded_in
 from dejavu._index.rows import delete_text, save_session
 from dejavu._sources.excluded import Exclusions
 
@@ -82,3 +85,6 @@ class Expulsion:
             forget_sessions(path, locators, compact=True)
             forget_vectors(env, locators)
             clear_free_pages(connection)
+            if not {session.locator for session in excluded_in(connection)}.isdisjoint(locators):
+                with suppress(OSError):
+                    delete_briefs(briefs_folder(env))
