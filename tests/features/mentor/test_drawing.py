@@ -1,11 +1,15 @@
 import http.client
 import json
+import os
 import re
+import socket
+import sys
 import threading
 
 import pytest
 
 from dejavu._base.errors import DejavuError
+from dejavu._features.mentor import server as serving
 from dejavu._features.mentor.graph import read_graph
 from dejavu._features.mentor.server import GraphServer
 from features.mentor.helpers import learned, mended, mentor
@@ -95,3 +99,20 @@ def test_the_server_only_reads_and_only_under_its_own_name(cli, server):
 def test_a_port_in_use_is_explained(server):
     with pytest.raises(DejavuError, match="--port"):
         GraphServer(server.server_port, dict)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux says who connects")
+def test_the_server_refuses_another_user(server, monkeypatch):
+    with socket.create_connection(server.server_address) as client:
+        assert serving._users_of(client.getsockname()[1], server.server_port) == {os.geteuid()}
+    monkeypatch.setattr(serving, "_users_of", lambda *_: {os.geteuid() + 1})
+    assert fetch(server)[0] == 403
+
+
+def test_the_served_graph_masks_what_a_subagent_gave_away(home, env, cli):
+    password = "Zq8vR2mKx7Lp4Tn9"
+    Claude(home).prompt("go").shell("pytest", f"RuntimeError: {password} was refused", 1)
+    Claude(home, subagent="a").prompt("look").shell("env", f"DB_PASSWORD={password}")
+    cli("mentor", "learn")
+    served = json.dumps(serving.masked_graph(env, 20, None))
+    assert "was refused" in served and password not in served

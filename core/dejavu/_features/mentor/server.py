@@ -3,16 +3,30 @@
 from __future__ import annotations
 
 import json
+import os
+import sys
 from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
 
+from dejavu._base.disk import side_bytes
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._features.mentor.drawings import as_html
+from dejavu._features.mentor.graph import read_graph
 from dejavu._features.mentor.results import Graph
+from dejavu._index.remembered import learn_credentials
 
 HOST = "127.0.0.1"
+
+
+def masked_graph(env: Environment, limit: int | None, topic: str | None) -> Graph:
+    """An error can hold a password that only another session gives away."""
+    graph = read_graph(env, limit, topic)
+    learn_credentials(env)
+    env.redactor.document(graph)
+    return graph
 
 
 class GraphServer(ThreadingHTTPServer):
@@ -36,6 +50,18 @@ class GraphServer(ThreadingHTTPServer):
         return f"http://{HOST}:{self.server_port}/"
 
 
+def _is_another_users(client_port: int, port: int) -> bool:
+    """Only Linux says who made a connection. Root can read the graph anyway, and forwards ports for containers."""
+    return sys.platform == "linux" and not _users_of(client_port, port) <= {0, os.geteuid()}
+
+
+def _users_of(client_port: int, port: int) -> set[int]:
+    ends = (f":{client_port:04X}", f":{port:04X}")
+    tables = (side_bytes(f"/proc/net/{name}").decode() for name in ("tcp", "tcp6"))
+    rows = (line.split() for table in tables for line in table.splitlines()[1:])
+    return {int(row[7]) for row in rows if (row[1][-5:], row[2][-5:]) == ends}
+
+
 class _Handler(BaseHTTPRequestHandler):
     server: GraphServer
     timeout = 30
@@ -47,6 +73,8 @@ class _Handler(BaseHTTPRequestHandler):
         path = self.path.partition("?")[0]
         if self.headers.get("Host", "").lower() not in allowed:
             self._send(HTTPStatus.FORBIDDEN, "text/plain", f"Open {self.server.url}")
+        elif _is_another_users(self.client_address[1], port):
+            self._send(HTTPStatus.FORBIDDEN, "text/plain", "This page is another user's")
         elif path == "/":
             self._send(HTTPStatus.OK, "text/html", as_html(None))
         elif path == "/api/graph":
