@@ -215,6 +215,50 @@ def test_codexs_settings_and_commands_ends(home, scrub):
     assert records(log)[-2]["payload"]["item"]["command"] == ["[redacted]"] and not holding(home, "k9")
 
 
+def _late_script(log):
+    log.script("await tools.exec_command({cmd})").printed("k9").executed("id", "k9")
+
+
+def _late_direct_call(log):
+    log.shell("id", "k9").executed("id", "k9", id="call_1")
+
+
+def _ending_in_a_later_script(log):
+    log.script('await tools.exec_command({cmd: "id"})').printed("k9")
+    log.script('await tools.exec_command({cmd: "ls"})').executed("id", "k9").executed("ls", "kept").printed("kept")
+
+
+def _polled(log):
+    log.tool("exec_command", {"cmd": "id"}, "Process running with session ID 7\nOutput:\n")
+    log.tool("write_stdin", {"session_id": 7}, "Output:\nk9").executed("id", "k9", id="call_1", process_id="7")
+
+
+def _awaited(log):
+    log.script("await tools.exec_command({cmd})").printed(status="Script running with cell ID 4")
+    log.tool("wait", {"cell_id": "4"}, "Script completed\nOutput:\nk9").executed("id", "k9")
+
+
+@pytest.mark.parametrize(
+    ("write", "result"),
+    [(_late_script, 2), (_late_direct_call, 2), (_ending_in_a_later_script, 2), (_polled, 4), (_awaited, 4)],
+)
+def test_a_dropped_result_takes_codexs_later_record_of_its_command_and_no_other(home, scrub, write, result):
+    log = Codex(home).prompt("go")
+    write(log)
+    log.script('await tools.exec_command({cmd: "pwd"})').printed("").executed("pwd", "kept")
+    kept = log.path.read_text().count("kept")
+    scrub(log, "--drop", str(result))
+    assert (holding(home, "k9"), log.path.read_text().count("kept")) == (set(), kept)
+    assert '"-lc", "id"' in json.dumps(records(log))
+
+
+def test_a_dropped_script_takes_codexs_later_record_of_its_patch(home, scrub):
+    log = Codex(home).prompt("go").script("await tools.apply_patch(patch)").printed("")
+    log.changed({"/work/shop/a.txt": {"type": "add", "content": "k9"}})
+    scrub(log, "--drop", "1")
+    assert not holding(home, "k9")
+
+
 def test_a_running_codex_is_refused_and_all_leaves_and_names_it(home, cli):
     running, idle = Codex(home).prompt(SECRET), Codex(home, 2).prompt(SECRET)
     lock = open_private(str(home / f".codex/thread-writer-locks/{running.id}.lock"))

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from dejavu._base.disk import names_in
 from dejavu._base.model import ASSISTANT, USER, Event, Json, Session
-from dejavu._sources.agents.codex.calls import CALLS, OUTPUTS
+from dejavu._sources.agents.codex.ends import Ends
 from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, HEAD_CHARS, ITEM, start_alike
 from dejavu._sources.agents.codex.rollouts import FOLDERS, all_rollouts, ids_in_name
 from dejavu._sources.agents.codex.wrappers import (
@@ -49,7 +49,6 @@ _DATABASES = {
     "logs_": [Table("logs", "thread_id", ("message", "feedback_log_body"))],
 }
 _SETTINGS = ("session_meta", "turn_context", "world_state", "thread_settings_applied")
-_RUNS = ("CommandExecution", "FileChange", "McpToolCall", "exec_command_end", "patch_apply_end", "mcp_tool_call_end")
 _RUN_INPUT = ("command", "parsed_cmd", "changes", "arguments", "invocation")
 _RUN_OUTPUT = ("aggregated_output", "formatted_output", "stdout", "stderr", "result")
 #: What the SQLite copy of an item calls its fields, where that differs.
@@ -70,8 +69,7 @@ class CodexDropper(Dropper):
         #: Dropped messages whose other forms may follow: the start of each, and the forms met.
         self._messages: list[tuple[str, set[int]]] = []
         self._role = ""
-        #: Calls that await their output. The record of a command's end does not always name its call.
-        self._running: set[str] = set()
+        self._ends = Ends()
         self._goals: set[str] = set()
         #: A plan was dropped in one of its two forms, and the other may follow.
         self._has_plan = False
@@ -90,6 +88,7 @@ class CodexDropper(Dropper):
     def _in_item(self, record: Json, item: Json, place: Json) -> Iterator[Slot]:
         kind = text_of(item.get("type"))
         is_dropped = bool(self.events_at(place))
+        callers = self._ends.follow(record, item)
         if kind == "thread_goal_updated":
             yield from self._goal(fields_of(item.get("goal")), is_dropped)
         elif kind == "Plan":
@@ -103,16 +102,8 @@ class CodexDropper(Dropper):
             yield from self._message(item, *_FORMS[kind], is_dropped)
         elif is_dropped:
             yield from slots_in(item, "arguments", "input", "action", "output", "summary", "content")
-        call_id = text_of(item.get("call_id"))
-        if kind in CALLS:
-            self._running.add(call_id)
-        elif kind in OUTPUTS:
-            self._running.discard(call_id)
-        elif kind in _RUNS:
-            named = call_id or text_of(item.get("id"))
-            callers = {named} if call_id or named in self._running else self._running
-            yield from slots_in(item, *_RUN_INPUT) if callers & self.inputs else ()
-            yield from slots_in(item, *_RUN_OUTPUT) if callers & self.outputs else ()
+        yield from slots_in(item, *_RUN_INPUT) if callers & self.inputs else ()
+        yield from slots_in(item, *_RUN_OUTPUT) if callers & self.outputs else ()
 
     def _goal(self, goal: Json, is_dropped: bool) -> Iterator[Slot]:
         objective = text_of(goal.get("objective"))

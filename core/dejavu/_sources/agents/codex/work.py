@@ -134,10 +134,7 @@ class Work:
         if command in seen:
             return
         seen.add(command)
-        call = self._calls.get(name) if name else None
-        # A review's calls are in its own rollout, and only their ends are passed on to this one.
-        if call is None and not name.startswith("call_"):
-            call = script_of(self._scripts, command, from_stored(event.get("started_at_ms")))
+        call = self._caller_of(event, name, command)
         if call is None:
             return
         code = item.get("exit_code") if isinstance(item.get("exit_code"), int) else None
@@ -151,6 +148,24 @@ class Work:
         elif command:
             self._is_complete = is_paginated
             self._recorded_run(call, item, command, (code or None) if has_failed else 0)
+
+    def _caller_of(self, event: Json, name: str, command: str) -> Caller | None:
+        call = self._calls.get(name) if name else None
+        # A review's calls are in its own rollout, and only their ends are passed on to this one.
+        if call is None and not name.startswith("call_"):
+            return script_of(self._scripts, command, from_stored(event.get("started_at_ms")))
+        return call
+
+    def calls_behind(self, event: Json) -> set[str]:
+        """The call that made what an event records, and those that waited for it. Ask before it is `recorded`."""
+        item = fields_of(event.get("item")) or event
+        name = text_of(item.get("call_id") or item.get("id"))
+        call = self._caller_of(event, name, outcomes.recorded_command(item))
+        if call is None or item.get("source") == "user_shell":
+            return set()
+        poll = Request(process=str(item.get("process_id")), is_wait=True)
+        callers = {call.id, *(it.id for it in self._calls.values() if poll in it.requests)}
+        return callers | {wait for wait, script in self._waits.items() if script.id in callers}
 
     def _recorded_run(self, call: Caller, item: Json, command: str, code: int | None) -> None:
         output = outcomes.recorded_output(item)
