@@ -94,7 +94,10 @@ class Sink:
         """A call started the subagent whose `full_id` is `child`."""
 
     def relayed(self, call_id: str) -> None:
-        """This hidden record is of the subagent that a call started. Its work counts, unless its own file has it."""
+        """This hidden record is of the subagent that a call started. Its work counts, unless its own file has it.
+
+        Without a call, as for an agent that has no tools, it counts under the event before it.
+        """
 
     def edited(self, call_id: str, edits: list[FileEdit]) -> None:
         """Changes that the agent recorded as made, by a call already told. They count in place of what it asks for."""

@@ -3,6 +3,7 @@ import pytest
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, UnreadableError
 from dejavu._index.stores import existing_stores
+from sources.done import rows
 from sources.reading import CHAT, find, injected, read, results, speech, stamps
 from stores.aider import HISTORY, write_session
 from stores.writing import START, iso, write_json, write_text
@@ -92,3 +93,66 @@ def test_unmarked_lines_of_aiders_own_output_are_no_reply(home):
 def test_a_model_counts_once_it_has_replied(home):
     turns = [("tool", "Model: one with diff edit format"), ("tool", "Main model: two with whole edit format"), *CHAT]
     assert read(home, write_session(home, turns)).session.models == ["two"]
+
+
+def test_a_replys_own_headings_and_quotations_are_the_models(home):
+    turns = [("user", "Plan"), ("assistant", "#### Steps\n\nOne\n\n> Applied edit to a.py\n\nTwo")]
+    locator = write_session(home, [*turns, ("tool", "Tokens: 1k sent")])
+    assert (speech(read(home, locator)), rows(home, locator, "edits", "path")) == (turns, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CHAT[1][1],
+        "Add file to the chat? (Y)es/(N)o/(A)ll/(S)kip all/(D)on't ask again [Yes]: all",
+        "Run shell command? (Y)es/(N)o/(S)kip all/(D)on't ask again [Yes]: skip",
+        "# Fix any errors below, if possible.\n\nE999",
+        "# Question: How?\n\n# Relevant docs:\n\nSo.",
+    ],
+)
+def test_what_aider_logs_as_a_prompt_but_nobody_typed(home, text):
+    transcript = read(home, write_session(home, [*CHAT, ("tool", "Tokens: 1k sent"), ("user", text)]))
+    assert (speech(transcript), injected(transcript)) == (CHAT, [text])
+
+
+BLOCK = "<<<<<<< SEARCH\nold\n=======\nnew\nmore\n>>>>>>> REPLACE"
+APPLIED = ("tool", "Tokens: 1k sent\nApplied edit to src/a.py")
+
+
+@pytest.mark.parametrize(
+    ("reply", "made"),
+    [
+        (f"src/a.py\n```\n{BLOCK}\n```\n\n```\n{BLOCK}\n```\n\nb.py\n```\n{BLOCK}\n```", ("edit", 4, 2)),
+        (f"```python\nsrc/a.py\n{BLOCK}\n```", ("edit", 2, 1)),
+        ("**a.py**\n```\none\ntwo\n```\nb.py\n```\nthree\n```", ("edit", 0, 0)),
+        ("```diff\n--- src/a.py\n+++ src/a.py\n@@ ... @@\n-old\n+new\n```\n- A list", ("edit", 1, 1)),
+        ("*** Begin Patch\n*** Update File: src/a.py\n@@\n-old\n*** End Patch", ("edit", 0, 1)),
+        ("In no known notation", ("edit", 0, 0)),
+    ],
+)
+def test_an_applied_edit_has_its_text_from_the_latest_reply(home, reply, made):
+    refused = [("assistant", f"src/a.py\n```\n{BLOCK}\n```"), ("tool", "Did not apply edit to src/a.py (--dry-run)")]
+    locator = write_session(home, [CHAT[0], *refused, ("assistant", reply), APPLIED])
+    assert rows(home, locator, "edits", "event", "path", "action", "added", "removed") == [
+        (4, f"{(home / 'app').as_posix()}/src/a.py", *made)
+    ]
+
+
+def test_commits_count_unless_they_were_undone(home, cli):
+    subject = "fix: don't shift by 1 << n"
+    turns = [*CHAT, APPLIED, ("tool", f"Commit abc1234 {subject}"), *CHAT, ("tool", "Commit def5678 Oops")]
+    locator = write_session(home, [*turns, ("user", "/undo"), ("tool", "Removed: def5678 Oops")])
+    overview = cli("overview", locator, "--json").json
+    assert [(it["hash"], it["subject"], it["event"]) for it in overview["commits"]] == [("abc1234", subject, 2)]
+    assert [it["path"] for it in overview["files"]] == ["src/a.py"]
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_blame_gives_aider_a_whole_file_only_if_it_created_it(home, cli, is_new):
+    line = "prices = [item.price_in_cents for item in items]"
+    path = write_text(home / "app/src/a.py", f"{line}\n")
+    creating = [("tool", "src/a.py\nCreate new file? (Y)es/(N)o [Yes]: y")] if is_new else []
+    locator = write_session(home, [CHAT[0], ("assistant", f"src/a.py\n```\n{line}\n```"), *creating, APPLIED])
+    [found] = cli("blame", path, "--json").json["ranges"]
+    assert found.get("session", {}).get("path") == (locator if is_new else None)
