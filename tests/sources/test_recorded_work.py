@@ -8,6 +8,7 @@ from sources.done import (
     BROKEN,
     ID,
     agy_call,
+    cline_call,
     copilot_call,
     droid_call,
     edits,
@@ -19,7 +20,7 @@ from sources.done import (
     runs,
     vscode_turn,
 )
-from stores import agy, copilot, cursor, droid, gemini, hermes, opencode, qwen, vscode
+from stores import agy, cline, copilot, cursor, droid, gemini, hermes, openclaw, opencode, qwen, vscode
 from stores.pi import Omp, Pi
 from stores.writing import CWD
 
@@ -151,3 +152,73 @@ def test_a_vscode_subagents_work_is_read_from_the_panel_and_the_parents_only_onc
     locator = vscode.write_session(home, ID, [vscode_turn(calls, *parts)])
     assert edits(home, locator) == [("a.py", "edit", 1, 0), ("own.py", "write", 1, 0)]
     assert runs(home, locator) == [("make", 2, True, BROKEN), ("make", 0, False, "fine")]
+
+
+def test_droid_stores_each_files_part_of_a_patch_even_if_another_failed(home):
+    files = [
+        {"file_path": "a.py", "display_operation": "update", "diff": DIFF, "moved_to": "b.py"},
+        {"file_path": "c.py", "display_operation": "update", "error": "No such text"},
+        {"file_path": "d.py", "display_operation": "create", "content": "x\ny\n"},
+        {"file_path": "e.py", "display_operation": "delete"},
+    ]
+    asked = {"input": "*** Begin Patch\n*** Update File: c.py\n-x\n*** End Patch"}
+    turns = droid_call("ApplyPatch", asked, json.dumps({"success": True, "files": files}))
+    made = [("b.py", "edit", 1, 1), ("d.py", "write", 2, 0), ("e.py", "delete", 0, 0)]
+    assert edits(home, droid.write_session(home, ID, turns)) == made
+
+
+def test_a_droid_script_counts_only_by_the_calls_that_it_made(home):
+    patch = "*** Begin Patch\n*** Add File: a.py\n+x\n*** End Patch"
+    start, end = droid_call("Script", {"input": f"{{}}\nawait tools.ApplyPatch(`{patch}\n`)"}, "Done")
+    inner = droid_call("ApplyPatch", {"input": patch}, "Done") + droid_call("Execute", {"command": "ls"}, "a.py")
+    for record in inner:
+        record["message"]["visibility"] = "user_only"
+    locator = droid.write_session(home, ID, [start, *inner, end])
+    assert (edits(home, locator), runs(home, locator)) == ([("a.py", "write", 1, 0)], [("ls", None, False, "a.py")])
+
+
+def test_cline_creates_a_missing_file_whatever_it_was_asked_to_replace(home):
+    report = json.dumps({"result": "File created successfully at: a.py", "success": True})
+    turns = cline_call("editor", {"path": "a.py", "old_text": "x", "new_text": "x\ny"}, report)
+    assert edits(home, cline.write_session(home, ID, turns)) == [("a.py", "write", 2, 0)]
+
+
+def openclaw_call(name, arguments, details, *nested):
+    return [
+        openclaw.message("assistant", [{"type": "toolCall", "id": "c", "name": name, "arguments": arguments}]),
+        *nested,
+        openclaw.message("toolResult", "Done", toolCallId="c", toolName=name, details=details),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "details", "made"),
+    [
+        ("write", WRITE, {"changed": True, "patch": DIFF}, ONE_LINE),
+        ("write", WRITE, {"changed": False}, []),
+        ("apply_patch", {"input": "*** Begin Patch\n*** Update File: a.py\n x"}, {"summary": {"modified": []}}, []),
+    ],
+)
+def test_openclaw_says_whether_a_file_changed(home, name, arguments, details, made):
+    assert edits(home, openclaw.write_session(home, ID, openclaw_call(name, arguments, details))) == made
+
+
+def test_openclaw_stores_the_calls_of_a_script_beside_it(home):
+    def nested(name, arguments, output="", failed=False, **details):
+        result = {"content": [{"type": "text", "text": output}], "details": details}
+        call = {"toolCallId": name, "toolName": name, "input": arguments, "result": result, "isError": failed}
+        kind = "openclaw.nested-tool.v1"
+        return openclaw.message("custom", "", customType=kind, details={**call, "parentToolCallId": "c"})
+
+    calls = [
+        nested("write", WRITE, patch=DIFF),
+        nested("write", WRITE, changed=False),
+        nested("write", WRITE, failed=True),
+        nested("exec", {"command": "make"}, BROKEN, exitCode=2),
+        nested("exec", {"command": "make all"}, "Output omitted"),
+        nested("exec", {"command": "make test"}, status="running", sessionId="p"),
+        nested("process", {}, "Fine", status="completed", sessionId="p", exitCode=0),
+    ]
+    locator = openclaw.write_session(home, ID, openclaw_call("exec", {"code": "go()"}, {}, *calls))
+    assert edits(home, locator) == ONE_LINE
+    assert runs(home, locator) == [("make", 2, True, BROKEN), ("make test", 0, False, "Fine")]

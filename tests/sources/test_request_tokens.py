@@ -7,13 +7,16 @@ import pytest
 
 from sources.done import (
     ID,
+    cline_call,
+    edits,
     pi_call,
     rows,
+    runs,
 )
 from sources.reading import CHAT
 from stores import cline, copilot, cursor, droid, gemini, hermes, opencode, qwen, vscode
 from stores.pi import Omp, Pi
-from stores.writing import write_json, write_lines
+from stores.writing import START, iso, write_json, write_lines
 
 
 def tokens(home, locator):
@@ -124,3 +127,22 @@ def test_a_vscode_request_has_the_tokens_of_its_whole_turn(home):
         vscode.request("Two", modelId="one", completionTokens=7, modelTotals=totals),
     ]
     assert tokens(home, vscode.write_session(home, ID, turns)) == [("one", 9, 7, True), ("two", 20, 7, True)]
+
+
+def cline_reply(tokens):
+    return cline.message("assistant", "Yes", modelInfo={"id": "m"}, metrics={"inputTokens": tokens})
+
+
+def test_cline_gives_a_turns_total_to_its_last_reply_if_none_has_its_own(home):
+    turns = [CHAT[0], *cline_call("read_files", {}, "x"), cline_reply(9), CHAT[0], cline_reply(4), cline_reply(5)]
+    counted = [("m", 9, 0, True), ("m", 4, 0, False), ("m", 5, 0, False)]
+    assert tokens(home, cline.write_session(home, ID, turns)) == counted
+
+
+def test_what_cline_imported_from_another_agent_is_not_its_own(home):
+    work = cline_call("Write", {"file_path": "a.py", "content": "x"}, "Done") + cline_call(
+        "Bash", {"command": "ls"}, ""
+    )
+    turns = [CHAT[0], *work, cline_reply(9), CHAT[0], cline_reply(4)]
+    locator = cline.write_session(home, ID, turns, importedFrom={"importedAt": iso(START + 5)})
+    assert (tokens(home, locator), edits(home, locator), runs(home, locator)) == ([("m", 4, 0, False)], [], [])

@@ -7,13 +7,14 @@ import pytest
 
 from sources.done import (
     ID,
+    agy_call,
     copilot_call,
     droid_call,
     hermes_call,
     vscode_turn,
 )
 from sources.reading import CHAT, abandoned, read, search, speech
-from stores import copilot, droid, hermes, qwen, vscode
+from stores import agy, copilot, droid, hermes, kilo, openclaw, qwen, vscode
 
 _ASKED = "1. [question] Colour?\n[answer] Teal\n\n2. [question] Finish?\n[answer] Matt"
 _CHOSEN = json.dumps({"answers": {"Colour": {"selected": ["Teal"], "freeText": "Matt"}}})
@@ -27,7 +28,37 @@ def goal(cause):
     return {"type": "system", "subtype": "goal_state", "systemPayload": payload}
 
 
+def kilo_text(role, text, **marks):
+    return {"role": role, "parts": [{"type": "text", "text": text, **marks}]}
+
+
+def openclaw_message(**arguments):
+    call = {"type": "toolCall", "id": "c", "name": "message", "arguments": {"action": "send", **arguments}}
+    return [openclaw.message("assistant", [call])]
+
+
+_KILO_GOAL = [
+    kilo_text("user", "/goal Teal", ignored=True),
+    kilo_text("assistant", "Goal active. The working model reports completion or blockers with goal_report; so on."),
+    kilo_text("user", "Continue working toward this session goal: Teal", synthetic=True),
+    kilo_text("user", "/goal resume", ignored=True),
+]
+_HANDOVER = "Plan file: p.md\nRead this file first and treat it as the source of truth for implementation.\n\nMauve"
+_ANSWERED = {"status": "answered", "answers": {"answers": {"colour": ["Teal", "Red"], "size": [], "finish": ["Matt"]}}}
 SAID = {
+    "agy's question": (agy, agy_call("ask_question", {}, "Created At: 9\nA1: Teal\nA2: User Skipped"), TEAL),
+    "agy's other tools": (agy, agy_call("view_file", {}, "A1: Teal"), []),
+    "agy's summary": (agy, agy_call("notify_user", {"Message": "Done"}, ""), [("assistant", "Done")]),
+    "kilo's goal": (kilo, _KILO_GOAL, [("user", "/goal Teal")]),
+    "kilo's handover": (kilo, [("user", _HANDOVER)], [("user", "Plan file: p.md")]),
+    "openclaw's question": (
+        openclaw,
+        [openclaw.message("toolResult", "", toolName="ask_user", details=_ANSWERED)],
+        [("user", "Teal, Red\nMatt")],
+    ),
+    "openclaw's reply": (openclaw, openclaw_message(message="Done"), [("assistant", "Done")]),
+    "openclaw's message to another": (openclaw, openclaw_message(message="Done", target="#paint"), []),
+    "openclaw's wake-ups": (openclaw, [("user", "[OpenClaw heartbeat poll]"), ("user", "[OpenClaw session new]")], []),
     "copilot's question": (copilot, copilot_call("ask_user", {}, "User selected: Teal"), TEAL),
     "copilot's other tools": (copilot, copilot_call("bash", {}, "User selected: Teal"), []),
     "copilot's summary": (copilot, copilot_call("task_complete", {"summary": "Done"}, "Done"), [("assistant", "Done")]),

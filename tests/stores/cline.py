@@ -14,9 +14,9 @@ def _plain(role, text):
     return message(role, f'<user_input mode="act">{text}</user_input>' if role == "user" else text)
 
 
-def write_session(home, id, turns, cwd=CWD, title=None, start=START, name=None, version=1):
+def write_session(home, id, turns, cwd=CWD, title=None, start=START, name=None, version=1, **metadata):
     folder = Path(home, ".cline/data/sessions", id)
-    manifest = {"cwd": cwd, "started_at": iso(start), "interactive": True, "metadata": {"title": title}}
+    manifest = {"cwd": cwd, "started_at": iso(start), "interactive": True, "metadata": {"title": title, **metadata}}
     write_json(folder / f"{id}.json", manifest)
     messages = [turn if isinstance(turn, dict) else _plain(*turn) for turn in turns]
     timed = [{"ts": (start + at) * 1000, **each} for at, each in enumerate(messages)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from dejavu._base.model import ASSISTANT, COMPACTION, USER, Json
+from dejavu._base.model import ASSISTANT, COMPACTION, IN_TOOL, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.agy.labels import folder_of_first_prompt
 from dejavu._sources.base import MALFORMED
@@ -21,6 +21,8 @@ _STARTED = re.compile(r"\s*Tool is running as a background task with task id: (\
 _FINISHED = re.compile(r'content=Task id "([^"\n]+)" finished with result:')
 _CHILD = re.compile(r'"conversationId":\s*"([^"]+)"')
 _METADATA = re.compile(r"<(ADDITIONAL_METADATA|USER_SETTINGS_CHANGE)>.*?(?:</\1>|\Z)", re.DOTALL)
+_ANSWER = re.compile(r"^A\d{1,3}: ", re.MULTILINE)
+_NO_ANSWER = "User Skipped"
 _RELAYED = re.compile(r"\[Message\] .*? content=(.*?)\s*(?:</SYSTEM_MESSAGE>|\Z)", re.DOTALL)
 
 
@@ -106,7 +108,10 @@ class AgyReader(LineReader):
         sink.say(ASSISTANT, text)
         for at, call in enumerate(map(fields_of, items_of(step.get("tool_calls")))):
             self._waiting.append((f"{line}:{at}", text_of(call.get("name"))))
-            self._ledger.call(*self._waiting[-1], _arguments(call.get("args")))
+            arguments = _arguments(call.get("args"))
+            self._ledger.call(*self._waiting[-1], arguments)
+            if call.get("name") == "notify_user":
+                sink.say(ASSISTANT, text_of(fields_of(arguments).get("Message")), note=IN_TOOL)
         fresh, output, cached = (count_of(step.get(f"{kind}_tokens")) for kind in ("input", "output", "cache_read"))
         if fresh or output or cached:
             sink.usage(f"{sink.timestamp}:{fresh}:{output}", text_of(step.get("model")), fresh, output, cached, 0)
@@ -118,6 +123,9 @@ class AgyReader(LineReader):
         text = _TIMES.sub("", text, 1) if text.startswith(("Created At", "Completed At")) else text
         failed = bool(error) or step.get("status") == "ERROR" or step["type"] == "ERROR_MESSAGE"
         sink.result(call_id, text if error in text else f"{text}\n{error}".lstrip(), failed, name)
+        if name == "ask_question" and not failed:
+            answers = (answer.strip() for answer in _ANSWER.split(text)[1:])
+            sink.say(USER, "\n".join(answer for answer in answers if answer != _NO_ANSWER), note=IN_TOOL)
         if status := _EXIT.match(text):
             sink.exited(call_id, int(status[1]))
         elif (task := _STARTED.match(text)) or step.get("status") == "RUNNING":

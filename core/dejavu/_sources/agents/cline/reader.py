@@ -25,6 +25,7 @@ from dejavu._sources.content import (
 )
 from dejavu._sources.decoding import parsed_if_json, side_document
 from dejavu._sources.documents import is_known_version, load_document
+from dejavu._sources.ledger import Ledger
 from dejavu._sources.sink import Sink
 
 _TYPED = re.compile(r"<(user_input|user_command)\b[^>]{0,200}>(.*)</\1>", re.S)
@@ -33,32 +34,37 @@ _NOTICES = ("[SYSTEM]", "<mode_notice>", "[TASK RESUMPTION]")
 #: The tools through which it answers, each with the key of the text.
 REPLY_KEYS = {"submit_and_exit": "summary", "attempt_completion": "result", "plan_mode_respond": "response"}
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
-#: What each call asked to run, by its id.
-Commands = dict[str, list[object]]
 
 
 def read_session(sink: Sink) -> None:
     session = sink.session
     document = fields_of(load_document(session))
-    _describe(sink)
+    manifest = side_document(manifest_of(session.locator))
+    _describe(sink, manifest)
     if not is_known_version(session, document.get("version"), 1):
         return
     if not isinstance(document.get("messages"), list):
         raise UnreadableError("unknown layout: it has no messages")
-    asked: Commands = {}
-    for position, message in enumerate(map(fields_of, document["messages"]), 1):
+    messages = list(map(fields_of, document["messages"]))
+    ledger = Ledger(sink)
+    imported = from_stored(fields_of(fields_of(manifest.get("metadata")).get("importedFrom")).get("importedAt"))
+    sums = _sums_in(messages) if sink.detailed else set()
+    for position, message in enumerate(messages, 1):
         sink.record(position, from_stored(message.get("ts")) or sink.timestamp, {"message": position - 1})
         session.broken += not message
         try:
-            _message(sink, message, asked)
+            _message(sink, message, ledger)
+            if imported and sink.timestamp <= imported:
+                _disown_work(sink, message)
+            else:
+                _tell_tokens(sink, message, position in sums)
         except MALFORMED as error:
             sink.skip_record(error)
 
 
-def _describe(sink: Sink) -> None:
+def _describe(sink: Sink, manifest: Json) -> None:
     session = sink.session
     folder, name = os.path.split(session.locator)
-    manifest = side_document(manifest_of(session.locator))
     metadata = fields_of(manifest.get("metadata"))
     session.id = os.path.basename(folder)
     session.cwd = text_of(manifest.get("cwd") or manifest.get("workspace_root"))
@@ -69,13 +75,14 @@ def _describe(sink: Sink) -> None:
         session.parent = session.id
         session.part = name.removesuffix(MESSAGES)
         return
+    session.origin = text_of(fields_of(metadata.get("fork")).get("forkedFromSessionId"))
     session.automated = manifest.get("interactive") is False
     title = text_of(metadata.get("title"))
     if title.rstrip(".…") not in text_of(manifest.get("prompt")):  # Until it is renamed, it is the prompt's start.
         session.title = title
 
 
-def _message(sink: Sink, message: Json, asked: Commands) -> None:
+def _message(sink: Sink, message: Json, ledger: Ledger) -> None:
     role = ASSISTANT if message.get("role") == ASSISTANT else USER
     for block in content_blocks(message.get("content")):
         kind = block.get("type")
@@ -87,20 +94,44 @@ def _message(sink: Sink, message: Json, asked: Commands) -> None:
             sink.think(text_of(block.get("thinking")))
         elif kind == "tool_use":
             tell_call(sink, text_of(block.get("id")), text_of(block.get("name")), block.get("input"))
-            asked[text_of(block.get("id"))] = items_of(fields_of(block.get("input")).get("commands"))
+            call_id = text_of(block.get("id"))
+            ledger.note(call_id, text_of(block.get("name")), block.get("input"), call_id)
         elif kind == "tool_result":
-            _result(sink, block, asked)
+            _result(sink, block, ledger)
         elif kind == "file":
             sink.aside(role, text_of(block.get("content")))
             sink.attachment(role, f"[file: {text_of(block.get('path'))}]")
         elif kind == "image":
             sink.attachment(role, IMAGE)
+    sink.note_model(fields_of(message.get("modelInfo")).get("id"))
+
+
+def _disown_work(sink: Sink, message: Json) -> None:
+    """What was imported is another agent's work, and counts in that agent's session."""
+    for block in content_blocks(message.get("content")):
+        if block.get("type") == "tool_use":
+            sink.edited(text_of(block.get("id")), [])
+            sink.backgrounded(text_of(block.get("id")))
+
+
+def _sums_in(messages: list[Json]) -> set[int]:
+    """If none of the replies to a prompt has tokens of its own, the last is given those of them all."""
+    turns: list[list[int]] = [[]]
+    for position, message in enumerate(messages, 1):
+        if message.get("role") == ASSISTANT:
+            if not fields_of(message.get("metadata")).get("displayOnly"):
+                turns[-1].append(position)
+        elif all(block.get("type") != "tool_result" for block in content_blocks(message.get("content"))):
+            turns.append([])
+    return {turn[-1] for turn in turns if turn[1:] and not any(messages[at - 1].get("metrics") for at in turn[:-1])}
+
+
+def _tell_tokens(sink: Sink, message: Json, is_sum: bool) -> None:
     model = text_of(fields_of(message.get("modelInfo")).get("id"))
-    sink.note_model(model)
     if metrics := fields_of(message.get("metrics")):
         whole_input, output, read, written = (count_of(metrics.get(key)) for key in _TOKENS)
         reply = f"{message.get('id')}:{sink.timestamp}"
-        sink.usage(reply, model, max(0, whole_input - read - written), output, read, written)
+        sink.usage(reply, model, max(0, whole_input - read - written), output, read, written, is_sum=is_sum)
 
 
 def _prompt(sink: Sink, text: str, metadata: Json) -> None:
@@ -118,7 +149,7 @@ def tell_call(sink: Sink, call_id: str, name: str, arguments: object) -> None:
         sink.say(ASSISTANT, text_of(fields_of(arguments).get(REPLY_KEYS[name])))
 
 
-def _result(sink: Sink, block: Json, asked: Commands) -> None:
+def _result(sink: Sink, block: Json, ledger: Ledger) -> None:
     """A tool that takes several commands or files reports on each."""
     call_id = text_of(block.get("tool_use_id"))
     content = parsed_if_json(block.get("content"))
@@ -133,8 +164,14 @@ def _result(sink: Sink, block: Json, asked: Commands) -> None:
     sink.result(call_id, output, not all(each["success"] for each in reports))
     if code := number_after(joined_texts(each.get("error") for each in reports), "exited with code "):
         sink.exited(call_id, code)
-    if sink.detailed and (commands := asked.get(call_id)):
+    asked = fields_of(ledger.arguments_of(call_id))
+    if commands := items_of(asked.get("commands")):
         _tell_runs(sink, call_id, commands, reports)
+    elif output.startswith("File created successfully") and (path := text_of(asked.get("path"))):
+        from dejavu._sources.diffs import lines_of, written
+
+        # A missing file is created even by a call that names a text to replace.
+        sink.edited(call_id, [written(path, lines_of(text_of(asked.get("new_text"))))])
 
 
 def _tell_runs(sink: Sink, call_id: str, commands: list[object], reports: list[Json]) -> None:

@@ -14,11 +14,13 @@ _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheCreationToken
 _HEADER_BYTES = 16 << 10
 
 
-def report_usage(sink: Sink) -> None:
+def report_usage(sink: Sink, is_fork: bool) -> None:
     session = sink.session
     folder = os.path.dirname(sink.session.locator)
     model, counts = _totals(folder, stem(session.locator))
-    if session.origin:  # A session that continues another starts out with that one's totals.
+    if (
+        session.origin and not is_fork
+    ):  # What follows a compaction starts out with the earlier totals, a fork with none.
         inherited = _totals(folder, os.path.basename(session.origin))[1]
         own = [count - before for count, before in zip(counts, inherited, strict=True)]
         counts = own if min(own) >= 0 else counts

@@ -12,7 +12,6 @@ from dejavu._sources.content import (
     between,
     fields_of,
     is_injected,
-    items_of,
     joined_texts,
     number_after,
     output_text,
@@ -32,7 +31,6 @@ _BLOCK = dict.fromkeys(("type", "text", "thinking", "name", "input", "content"))
 _NOTICES = (("<system-reminder>", "</system-reminder>"), ("<system-notification>", "</system-notification>"))
 _OPENINGS, _CLOSINGS = zip(*_NOTICES, strict=True)
 _TASK = ("---BEGIN TASK FROM PARENT AGENT---", "---END TASK FROM PARENT AGENT---")
-_SIGNS = {"added": "+", "removed": "-"}
 
 
 class DroidReader(LineReader):
@@ -47,7 +45,7 @@ class DroidReader(LineReader):
 
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
-        self._delegated = False
+        self._delegated = self._is_fork = False
         self._ledger = Ledger(sink)
 
     def feed(self, record: Json, line: int) -> None:
@@ -67,7 +65,7 @@ class DroidReader(LineReader):
 
     def finish(self) -> Any:
         if self.sink.detailed:
-            report_usage(self.sink)
+            report_usage(self.sink, self._is_fork)
             if self._delegated:
                 report_subagents(self.sink)
         return True
@@ -79,6 +77,7 @@ class DroidReader(LineReader):
         title = text_of(record.get("sessionTitle") or record.get("title"))
         session.title = "" if title == "New Session" or is_injected(title) else title
         session.origin = text_of(record.get("parent"))
+        self._is_fork = "forkedAtMessageId" in record
         if caller := text_of(record.get("callingSessionId")):
             session.subagent = True
             session.parent = caller
@@ -95,7 +94,9 @@ class DroidReader(LineReader):
             if kind == "tool_use":
                 self._delegated = self._delegated or block.get("name") == "Task"
                 self._ledger.call(text_of(block.get("id")), text_of(block.get("name")), block.get("input"), at)
-                if block.get("name") == "ExitSpecMode":
+                if block.get("name") == "Script":  # Each call that it makes is stored as one of its own.
+                    sink.edited(text_of(block.get("id")), [])
+                elif block.get("name") == "ExitSpecMode":
                     sink.say(ASSISTANT, text_of(fields_of(block.get("input")).get("plan")), at, note=IN_TOOL)
             elif kind == "tool_result":
                 self._result(block, at)
@@ -141,8 +142,10 @@ class DroidReader(LineReader):
         if sink.detailed:
             if output.startswith("Background process started ("):  # Its end is never recorded.
                 sink.backgrounded(call_id)
-            elif not failed:
-                self._ledger.edited(call_id, _diff_in(output))
+            elif not failed and output.startswith("{"):
+                from dejavu._sources.agents.droid.made import tell_edits
+
+                tell_edits(sink, self._ledger, call_id, output)
             code = number_after(output[:60], "Command failed (exit code: ") if failed else None
             last_line = output.rstrip().rpartition("\n")[2]
             if code is None and last_line.startswith("[Process"):
@@ -160,15 +163,6 @@ def _without_number(answer: str) -> str:
     """Each answer but the last runs up to the next question's number."""
     words, gap, number = answer.rpartition("\n\n")
     return words if gap and number.isdecimal() else answer
-
-
-def _diff_in(output: str) -> str:
-    """An edit's result lists the changed lines and those around them."""
-    if not output.startswith("{") or '"diffLines"' not in output:
-        return ""
-    lines = map(fields_of, items_of(fields_of(parsed_if_json(output)).get("diffLines")))
-    changes = [_SIGNS.get(text_of(line.get("type")), " ") + text_of(line.get("content")) for line in lines]
-    return "\n".join(["@@", *changes]) if changes else ""
 
 
 def _is_shown(fields: Json) -> bool:

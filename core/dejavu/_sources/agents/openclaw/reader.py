@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from dejavu._base.model import ASSISTANT, USER, Json
+from dejavu._base.model import ASSISTANT, IN_TOOL, USER, Json
 from dejavu._sources.agents.pi.reader import MESSAGE_FIELDS, RECORD_FIELDS, PiReader
 from dejavu._sources.base import MALFORMED
-from dejavu._sources.content import fields_of, output_text, text_of
+from dejavu._sources.content import fields_of, items_of, joined_texts, output_text, text_of
 from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.sink import Sink
 from dejavu._sources.tree import PREVIOUS
@@ -18,6 +18,14 @@ _ACKNOWLEDGEMENT = "gateway-injected"
 _MIRROR = "delivery-mirror"
 _SILENT_REPLIES = ("NO_REPLY", "HEARTBEAT_OK")
 _NOT_TYPED = ("inter_session", "internal_system")
+#: What stands for the prompt of a turn that nobody asked for.
+_WAKE_UP = re.compile(
+    r"\[OpenClaw (?:heartbeat poll|exec completion|cron wake|session (?:event|new|reset))\]"
+    r"|Continue the OpenClaw runtime event\.\Z|\[System\] Your previous (?:reply|turn) was "
+)
+_UNFINISHED = ("running", "approval-pending")
+_TARGET_KEYS = ("target", "targets")
+_NESTED_CALL = "openclaw.nested-tool.v1"
 _CONTEXT = re.compile(r"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?(?:<<<END_OPENCLAW_INTERNAL_CONTEXT>>>|\Z)\s*", re.S)
 _CHAT_HEADERS = re.compile(
     r"(?:\s*(?:Conversation info|Sender|[^\n]{1,60}\(untrusted)[^\n]{0,60}:[^\n]{0,40}\n```json\n.*?\n```)+\s*", re.S
@@ -26,7 +34,8 @@ _CHAT_HEADERS = re.compile(
 
 class OpenClawReader(PiReader):
     shape = Shape(
-        {**RECORD_FIELDS, "targetId": None, "message": {**MESSAGE_FIELDS, "model": None, "provenance": {"kind": None}}}
+        {**RECORD_FIELDS, "targetId": None, "message": {**MESSAGE_FIELDS, "model": None, "provenance": {"kind": None}}},
+        speech_signs=(b'"answered"', b'"send"'),
     )
 
     def __init__(self, sink: Sink, state: Any = None, session_of_key: Callable[[str], str] | None = None) -> None:
@@ -58,7 +67,10 @@ class OpenClawReader(PiReader):
         content = message.get("content")
         model = message.get("model")
         self._release(model == _ACKNOWLEDGEMENT)
-        if role == USER and fields_of(message.get("provenance")).get("kind") in _NOT_TYPED:
+        is_relayed = fields_of(message.get("provenance")).get("kind") in _NOT_TYPED
+        if message.get("customType") == _NESTED_CALL:
+            self._nested_call(fields_of(message.get("details")))
+        elif role == USER and (is_relayed or _WAKE_UP.match(output_text(content))):
             self.content(USER, content, injected=True)
         elif role == USER and self.unwrap(output_text(content))[1].startswith("/"):
             self._held = content, self.sink.position, self.sink.timestamp
@@ -67,12 +79,42 @@ class OpenClawReader(PiReader):
         else:
             super().message(record, message)
 
+    def _nested_call(self, call: Json) -> None:
+        """One that a script or the tool search made. It is stored as it ends, apart from the call that made it."""
+        owner = text_of(call.get("parentToolCallId"))
+        if not (owner and self.sink.detailed):
+            return
+        call_id = f"{owner}/{call.get('toolCallId')}"
+        tool = text_of(call.get("toolName"))
+        result = fields_of(call.get("result"))
+        details = fields_of(result.get("details"))
+        output = output_text(result.get("content"))
+        self.ledger.note(call_id, tool, call.get("input"), owner)
+        code = details.get("exitCode")
+        if tool == "process" or details.get("status") in _UNFINISHED:
+            self.outcome(call_id, tool, output, details)
+        elif isinstance(code, int):
+            self.ledger.settled(call_id, output, code)
+        elif call.get("isError") or details.get("status") == "failed":
+            self.ledger.settled(call_id, output, None)
+        elif tool != "exec" and not _changed_nothing(tool, details):  # A long result loses its exit code.
+            self.ledger.settled(call_id, output, 0, text_of(details.get("patch")))
+
     def content(self, role: str, content: Any, injected: bool = False) -> None:
         if role == ASSISTANT and not injected:
             blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
             texts = [text_of(block.get("text")).strip() for block in map(fields_of, blocks)]
             injected = "".join(texts) in _SILENT_REPLIES
         super().content(role, content, injected)
+        for at, block in enumerate(map(fields_of, items_of(content))):
+            if block.get("name") == "message":
+                self.sink.say(ASSISTANT, _reply_in(fields_of(block.get("arguments"))), at, note=IN_TOOL)
+
+    def answers(self, tool: object, details: Json) -> str:
+        if tool != "ask_user" or details.get("status") != "answered":
+            return ""
+        by_question = fields_of(fields_of(details.get("answers")).get("answers"))
+        return joined_texts(", ".join(map(text_of, items_of(chosen))) for chosen in by_question.values())
 
     def _release(self, was_command: bool) -> None:
         if self._held is None:
@@ -114,9 +156,25 @@ class OpenClawReader(PiReader):
         status = details.get("status")
         process = text_of(details.get("sessionId"))
         code = details.get("exitCode")
-        if tool == "exec" and status in ("running", "approval-pending"):
+        if tool == "exec" and status in _UNFINISHED:
             self.ledger.started(call_id, process)
         elif tool == "exec" and status == "failed" and not code:  # Timed out, or killed.
             self.sink.exited(call_id, None)
         elif tool == "process" and status in ("completed", "failed") and isinstance(code, int):
             self.ledger.ended(process, text_of(details.get("aggregated")) or output, code)
+        elif _changed_nothing(tool, details):
+            self.sink.edited(call_id, [])
+
+
+def _reply_in(arguments: Json) -> str:
+    """A message without a target goes to the conversation that the turn came from."""
+    is_reply = arguments.get("action") == "send" and not any(map(arguments.get, _TARGET_KEYS))
+    return text_of(arguments.get("message")) if is_reply else ""
+
+
+def _changed_nothing(tool: str, details: Json) -> bool:
+    """To write what a file already holds is no error."""
+    if tool == "apply_patch":
+        files = fields_of(details.get("summary"))
+        return bool(files) and not any(files.values())
+    return tool in ("edit", "write") and details.get("changed") is False

@@ -179,10 +179,10 @@ class OpenCodeReader:
             injected = bool(part.get("synthetic") or part.get("ignored"))
             if is_summary:
                 sink.say(USER, text, injected=True, note=COMPACTION)
-            elif role == USER and not injected:
-                self._prompt(text, speech.marked_command(part))
+            elif role == USER and (not injected or speech.is_typed_goal(part)):
+                self._prompt(text, speech.marked_command(part) or speech.chosen_plan(text))
             else:
-                sink.say(role, text, injected=injected)
+                sink.say(role, text, injected=injected or text.startswith(speech.GOAL_NOTICE))
         elif kind == "reasoning":
             sink.think(text_of(part.get("text")))
         elif kind == "file":

@@ -15,6 +15,9 @@ _TEMPLATES = (
 )
 _SKILL_FOLDER = "\nBase directory for this skill: "
 _SKILL_END = "are relative to this base directory."
+_PLAN_NOTICE = "Read this file first and treat it as the source of truth for implementation."
+#: Kilo answers `/goal` with this itself, in the model's name.
+GOAL_NOTICE = "Goal active. The working model reports completion or blockers with goal_report"
 _FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: "
 
 
@@ -35,6 +38,18 @@ def marked_command(part: Json) -> str:
     """The command as it was typed, which Kilo notes on the text that it expanded to."""
     marks = fields_of(fields_of(part.get("metadata")).get("kilo"))
     return text_of(fields_of(marks.get("injected")).get("title"))
+
+
+def is_typed_goal(part: Json) -> bool:
+    """Kilo keeps `/goal` from the model, which gets a template in its place."""
+    text = text_of(part.get("text"))
+    return bool(part.get("ignored")) and text.startswith("/goal ") and text != "/goal resume"
+
+
+def chosen_plan(text: str) -> str:
+    """The line that names the plan, if this is the handover with which Kilo starts a session to carry one out."""
+    heading, _, rest = text.partition("\n") if text.startswith("Plan file: ") else ("", "", "")
+    return heading if rest.startswith(_PLAN_NOTICE) else ""
 
 
 def answers(state: Json) -> str:
