@@ -12,7 +12,10 @@ import dejavu
 from dejavu._base.errors import UnreadableError
 from dejavu._base.readonly import ReadOnlyDatabase
 from sources.reading import CHAT, find, read, search, speech, stamps
-from stores import agy, cline, copilot, cursor, droid, gemini, hermes, kilo, openclaw, opencode, qwen, vscode
+from stores import agy, aider, cline, copilot, cursor, droid, gemini, hermes, kilo, openclaw, opencode, qwen, vscode
+from stores.claude import Claude
+from stores.codex import Codex
+from stores.pi import Omp, Pi
 from stores.writing import CWD, database, write_text
 
 ID = "aaaaaaaa-0000-4000-8000-000000000000"
@@ -70,6 +73,53 @@ def test_the_index_follows_new_turns_and_titles(home, write):
     assert search(home, "teapot") == search(home, "kettle") == [locator]
     write(home, ID, [*CHAT, ("user", "Use the teapot"), ("assistant", "Yes")], title="After it all")
     assert find(home, "teapot")[0]["title"] == "After it all"
+
+
+def _assert_read_normally(home, cli, locator):
+    assert search(home, "kettle") == [locator]
+    assert cli("stats", "--json").json["skippedStores"] == []
+    assert speech(read(home, locator)) == CHAT
+
+
+@each(LAYOUTS)
+def test_a_session_without_messages_when_first_seen_is_read_once_it_has_some(home, cli, write):
+    write(home, ID, [])
+    cli("index", "update", "--facts")
+    _assert_read_normally(home, cli, write(home, ID, CHAT))
+
+
+IN_ANY_FILE = {
+    **IN_FILES,
+    **IN_DOCUMENTS,
+    "vscode log": vscode.write_log,
+    **{log.__name__: lambda home, _, turns, log=log: _talk(log(home), turns) for log in (Claude, Codex, Pi, Omp)},
+    "aider": lambda home, _, turns: aider.write_session(home, turns),
+}
+
+
+def _talk(log, turns):
+    return str(log.talk(*(text for _, text in turns)))
+
+
+@each(IN_ANY_FILE)
+@pytest.mark.parametrize("start", ["nothing", "half a line", "one line"])
+def test_a_file_that_was_just_begun_when_first_seen_is_read_once_it_has_grown(home, cli, write, start):
+    locator = write(home, ID, CHAT)
+    path = Path(locator.removeprefix("aider://").partition("#")[0])
+    data = path.read_bytes()
+    cut = {"nothing": 0, "half a line": 9, "one line": data.find(b"\n") + 1}[start]
+    path.write_bytes(data[:cut])
+    cli("index", "update", "--facts")
+    with path.open("ab") as file:
+        file.write(data[cut:])
+    _assert_read_normally(home, cli, locator)
+
+
+@each(IN_DATABASES)
+def test_a_database_without_tables_when_first_seen_is_read_once_it_has_them(home, cli, write):
+    write_text(write(home, ID, CHAT).partition("://")[2].partition("#")[0], "")
+    cli("index", "update", "--facts")
+    _assert_read_normally(home, cli, write(home, ID, CHAT))
 
 
 @each(IN_FILES)
