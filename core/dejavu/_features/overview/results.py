@@ -59,7 +59,7 @@ class Failure(TypedDict):
     command: str
     error: str
     #: Whether the same command, or one that covers it, was seen to pass later; and which call that was.
-    #: False does not mean that it still fails: `failedCommands` lists those that do.
+    #: False does not mean that it still fails: in `failedCommands` it does.
     resolved: bool
     resolvedAt: NotRequired[int]
     #: A test, linter or build; a command that only reads; or any other.

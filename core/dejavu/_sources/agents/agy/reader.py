@@ -11,7 +11,7 @@ from dejavu._sources.agents.agy.labels import folder_of_first_prompt
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import between, count_of, fields_of, items_of, output_text, say_prompt, text_of
 from dejavu._sources.decoding import Shape, parsed_if_json
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 
@@ -52,7 +52,7 @@ class AgyReader(LineReader):
         #: The id and name of each call of the latest reply that has no result yet.
         self._waiting: list[tuple[str, str]] = []
         self._begun = False
-        self._ledger = Ledger(sink)
+        self._late = LateRecords(sink)
 
     def feed(self, record: Json, line: int) -> None:
         index = record.get("step_index")
@@ -95,7 +95,7 @@ class AgyReader(LineReader):
                 sink.hidden = True
                 sink.result("", text)
                 if sink.detailed and (task := _FINISHED.search(text)) and (status := _EXIT.match(text, task.end())):
-                    self._ledger.ended(task[1], text[task.end() :].partition("</SYSTEM_MESSAGE>")[0], int(status[1]))
+                    self._late.ended(task[1], text[task.end() :].partition("</SYSTEM_MESSAGE>")[0], int(status[1]))
         elif step.get("source") == "MODEL" or (kind == "ERROR_MESSAGE" and self._waiting):
             self._result(step, text)
 
@@ -109,7 +109,7 @@ class AgyReader(LineReader):
         for at, call in enumerate(map(fields_of, items_of(step.get("tool_calls")))):
             self._waiting.append((f"{line}:{at}", text_of(call.get("name"))))
             arguments = _arguments(call.get("args"))
-            self._ledger.call(*self._waiting[-1], arguments)
+            self._late.call(*self._waiting[-1], arguments)
             if call.get("name") == "notify_user":
                 sink.say(ASSISTANT, text_of(fields_of(arguments).get("Message")), note=IN_TOOL)
         fresh, output, cached = (count_of(step.get(f"{kind}_tokens")) for kind in ("input", "output", "cache_read"))
@@ -129,9 +129,9 @@ class AgyReader(LineReader):
         if status := _EXIT.match(text):
             sink.exited(call_id, int(status[1]))
         elif (task := _STARTED.match(text)) or step.get("status") == "RUNNING":
-            self._ledger.started(call_id, task[1] if task else call_id)
+            self._late.started(call_id, task[1] if task else call_id)
         elif sink.detailed and not failed and step["type"] != "RUN_COMMAND" and not step.get("truncated_fields"):
-            self._ledger.edited(call_id, between(text, "[diff_block_start]\n", "[diff_block_end]"))
+            self._late.edited(call_id, between(text, "[diff_block_start]\n", "[diff_block_end]"))
         if name == "invoke_subagent" and (child := _CHILD.search(text)):
             sink.spawned(call_id, child[1])
 

@@ -25,7 +25,7 @@ from dejavu._sources.content import (
 )
 from dejavu._sources.decoding import parsed_if_json, side_document
 from dejavu._sources.documents import is_known_version, load_document
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
 
 _TYPED = re.compile(r"<(user_input|user_command)\b[^>]{0,200}>(.*)</\1>", re.S)
@@ -46,14 +46,14 @@ def read_session(sink: Sink) -> None:
     if not isinstance(document.get("messages"), list):
         raise UnreadableError("unknown layout: it has no messages")
     messages = list(map(fields_of, document["messages"]))
-    ledger = Ledger(sink)
+    late = LateRecords(sink)
     imported = from_stored(fields_of(fields_of(manifest.get("metadata")).get("importedFrom")).get("importedAt"))
     sums = _sums_in(messages) if sink.detailed else set()
     for position, message in enumerate(messages, 1):
         sink.record(position, from_stored(message.get("ts")) or sink.timestamp, {"message": position - 1})
         session.broken += not message
         try:
-            _message(sink, message, ledger)
+            _message(sink, message, late)
             if imported and sink.timestamp <= imported:
                 _disown_work(sink, message)
             else:
@@ -82,7 +82,7 @@ def _describe(sink: Sink, manifest: Json) -> None:
         session.title = title
 
 
-def _message(sink: Sink, message: Json, ledger: Ledger) -> None:
+def _message(sink: Sink, message: Json, late: LateRecords) -> None:
     role = ASSISTANT if message.get("role") == ASSISTANT else USER
     for block in content_blocks(message.get("content")):
         kind = block.get("type")
@@ -95,9 +95,9 @@ def _message(sink: Sink, message: Json, ledger: Ledger) -> None:
         elif kind == "tool_use":
             tell_call(sink, text_of(block.get("id")), text_of(block.get("name")), block.get("input"))
             call_id = text_of(block.get("id"))
-            ledger.note(call_id, text_of(block.get("name")), block.get("input"), call_id)
+            late.note(call_id, text_of(block.get("name")), block.get("input"), call_id)
         elif kind == "tool_result":
-            _result(sink, block, ledger)
+            _result(sink, block, late)
         elif kind == "file":
             sink.aside(role, text_of(block.get("content")))
             sink.attachment(role, f"[file: {text_of(block.get('path'))}]")
@@ -149,7 +149,7 @@ def tell_call(sink: Sink, call_id: str, name: str, arguments: object) -> None:
         sink.say(ASSISTANT, text_of(fields_of(arguments).get(REPLY_KEYS[name])))
 
 
-def _result(sink: Sink, block: Json, ledger: Ledger) -> None:
+def _result(sink: Sink, block: Json, late: LateRecords) -> None:
     """A tool that takes several commands or files reports on each."""
     call_id = text_of(block.get("tool_use_id"))
     content = parsed_if_json(block.get("content"))
@@ -164,7 +164,7 @@ def _result(sink: Sink, block: Json, ledger: Ledger) -> None:
     sink.result(call_id, output, not all(each["success"] for each in reports))
     if code := number_after(joined_texts(each.get("error") for each in reports), "exited with code "):
         sink.exited(call_id, code)
-    asked = fields_of(ledger.arguments_of(call_id))
+    asked = fields_of(late.arguments_of(call_id))
     if commands := items_of(asked.get("commands")):
         _tell_runs(sink, call_id, commands, reports)
     elif output.startswith("File created successfully") and (path := text_of(asked.get("path"))):

@@ -6,7 +6,7 @@ import re
 
 from dejavu._base.model import Json
 from dejavu._sources.content import fields_of, text_of
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
 
 _ENDED = re.compile(r"<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,9})>\Z")
@@ -17,17 +17,17 @@ _EDGE_CHARS = 1000
 
 
 class Outcomes:
-    def __init__(self, sink: Sink, ledger: Ledger) -> None:
+    def __init__(self, sink: Sink, late: LateRecords) -> None:
         self._sink = sink
-        self._ledger = ledger
+        self._late = late
         #: Exit codes by shell. A notice has no output, so they wait for the call that reads it.
         self._notified: dict[str, int] = {}
 
     def of_result(self, call_id: str, output: str, data: Json) -> None:
-        ledger = self._ledger
+        late = self._late
         output = output.rstrip()
         code = fields_of(data.get("shellExecution")).get("exitCode")
-        arguments = fields_of(ledger.arguments_of(call_id))
+        arguments = fields_of(late.arguments_of(call_id))
         shell = text_of(arguments.get("shellId") or arguments.get("sessionId"))
         is_command = "command" in arguments and "path" not in arguments
         if not isinstance(code, int):
@@ -41,13 +41,13 @@ class Outcomes:
             self._sink.exited(call_id, code)
         if is_command and goes_on:
             self._release(goes_on[1])
-            ledger.started(call_id, goes_on[1], printed)
+            late.started(call_id, goes_on[1], printed)
         elif shell and not is_command:
             self._read(shell, printed, code)
-        elif ledger.owner_of(call_id) != call_id:
-            ledger.settled(call_id, output, code or (None if failed else 0), diff)
+        elif late.owner_of(call_id) != call_id:
+            late.settled(call_id, output, code or (None if failed else 0), diff)
         else:
-            ledger.edited(call_id, diff)
+            late.edited(call_id, diff)
 
     def of_notice(self, notice: Json) -> None:
         if notice.get("type") == "shell_completed" and isinstance(code := notice.get("exitCode"), int):
@@ -58,11 +58,11 @@ class Outcomes:
             self._release(shell)
 
     def _read(self, shell: str, output: str, code: int | None) -> None:
-        self._ledger.printed(shell, output)
+        self._late.printed(shell, output)
         if code is not None:
             self._notified[shell] = code
         self._release(shell)
 
     def _release(self, shell: str) -> None:
         if shell in self._notified:
-            self._ledger.ended(shell, "", self._notified.pop(shell))
+            self._late.ended(shell, "", self._notified.pop(shell))

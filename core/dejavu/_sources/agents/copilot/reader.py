@@ -13,7 +13,7 @@ from dejavu._sources.agents.copilot.tokens import Tokens
 from dejavu._sources.agents.copilot.workspace import read_workspace
 from dejavu._sources.content import fields_of, is_injected, items_of, output_text, split_leading, text_of
 from dejavu._sources.decoding import Shape, parsed_if_json
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 
@@ -49,8 +49,8 @@ class CopilotReader(LineReader):
         self._questions: set[str] = set(state[1] if state else ())
         #: The call that started each subagent.
         self._callers: dict[str, str] = {}
-        self._ledger = Ledger(sink)
-        self._outcomes = Outcomes(sink, self._ledger)
+        self._late = LateRecords(sink)
+        self._outcomes = Outcomes(sink, self._late)
         self._tokens = Tokens(sink)
 
     def feed(self, record: Json, line: int) -> None:
@@ -118,7 +118,7 @@ class CopilotReader(LineReader):
     def _call(self, call_id: str, name: str, stored: object, caller: str) -> None:
         arguments = parsed_if_json(stored)
         self.sink.call(call_id, name, arguments)
-        self._ledger.note(call_id, name, arguments, caller or call_id)
+        self._late.note(call_id, name, arguments, caller or call_id)
         if name == "ask_user":
             self._questions.add(call_id)
         elif name in ("task_complete", "exit_plan_mode"):

@@ -6,14 +6,14 @@ from dejavu._base.model import Json
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.diffs import FileEdit, lines_of, written
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.recorded import edit_in
 from dejavu._sources.sink import Sink
 
 _SIGNS = {"added": "+", "removed": "-"}
 
 
-def tell_edits(sink: Sink, ledger: Ledger, call_id: str, output: str) -> None:
+def tell_edits(sink: Sink, late: LateRecords, call_id: str, output: str) -> None:
     """A patch succeeds if it does for any of its files. An edit lists the changed lines and those around them."""
     if '"display_operation"' not in output and '"diffLines"' not in output:
         return
@@ -22,7 +22,7 @@ def tell_edits(sink: Sink, ledger: Ledger, call_id: str, output: str) -> None:
         sink.edited(call_id, [_edit(file) for file in files if text_of(file.get("file_path")) and "error" not in file])
     elif lines := list(map(fields_of, items_of(result.get("diffLines")))):
         changes = (_SIGNS.get(text_of(line.get("type")), " ") + text_of(line.get("content")) for line in lines)
-        ledger.edited(call_id, "\n".join(["@@", *changes]))
+        late.edited(call_id, "\n".join(["@@", *changes]))
 
 
 def _edit(file: Json) -> FileEdit:

@@ -21,7 +21,7 @@ from dejavu._sources.content import (
     text_of,
 )
 from dejavu._sources.decoding import Shape, parsed_if_json
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 
@@ -46,7 +46,7 @@ class DroidReader(LineReader):
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
         self._delegated = self._is_fork = False
-        self._ledger = Ledger(sink)
+        self._late = LateRecords(sink)
 
     def feed(self, record: Json, line: int) -> None:
         kind = record.get("type")
@@ -93,7 +93,7 @@ class DroidReader(LineReader):
             kind = fields_of(block).get("type")
             if kind == "tool_use":
                 self._delegated = self._delegated or block.get("name") == "Task"
-                self._ledger.call(text_of(block.get("id")), text_of(block.get("name")), block.get("input"), at)
+                self._late.call(text_of(block.get("id")), text_of(block.get("name")), block.get("input"), at)
                 if block.get("name") == "Script":  # Each call that it makes is stored as one of its own.
                     sink.edited(text_of(block.get("id")), [])
                 elif block.get("name") == "ExitSpecMode":
@@ -145,7 +145,7 @@ class DroidReader(LineReader):
             elif not failed and output.startswith("{"):
                 from dejavu._sources.agents.droid.made import tell_edits
 
-                tell_edits(sink, self._ledger, call_id, output)
+                tell_edits(sink, self._late, call_id, output)
             code = number_after(output[:60], "Command failed (exit code: ") if failed else None
             last_line = output.rstrip().rpartition("\n")[2]
             if code is None and last_line.startswith("[Process"):

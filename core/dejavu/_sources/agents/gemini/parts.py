@@ -7,7 +7,7 @@ import re
 from dejavu._base.model import USER, Json
 from dejavu._sources.content import IMAGE, fields_of, items_of, joined_texts, output_text, text_of
 from dejavu._sources.decoding import parsed_if_json
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
 
 #: The last of the lines that the agent puts under a command's output. What follows it was added by a hook.
@@ -33,7 +33,7 @@ def parts_of(content: object) -> list[Json]:
 
 
 def tell_result(
-    sink: Sink, ledger: Ledger, call_id: str, name: str, parts: list[Json], failed: bool, shown: object
+    sink: Sink, late: LateRecords, call_id: str, name: str, parts: list[Json], failed: bool, shown: object
 ) -> None:
     """`shown` is what the user saw of it, which for an edit holds the diff."""
     answers = [fields_of(part["functionResponse"]) for part in parts if "functionResponse" in part]
@@ -51,21 +51,21 @@ def tell_result(
     elif not sink.detailed:
         return
     elif name == "run_shell_command":
-        _tell_outcome(sink, ledger, call_id, output, failed)
+        _tell_outcome(sink, late, call_id, output, failed)
     elif name == "read_background_output" and not failed:
-        ledger.printed(str(fields_of(ledger.arguments_of(call_id)).get("pid")), output)
+        late.printed(str(fields_of(late.arguments_of(call_id)).get("pid")), output)
     elif name == "list_background_processes":
         for process, code in _LISTED_AS_ENDED.findall(output):
-            ledger.ended(process, "", int(code))
+            late.ended(process, "", int(code))
     elif not failed and not fields_of(shown).get("fileDiffTruncated"):
-        ledger.edited(call_id, text_of(fields_of(shown).get("fileDiff")))
+        late.edited(call_id, text_of(fields_of(shown).get("fileDiff")))
 
 
-def _tell_outcome(sink: Sink, ledger: Ledger, call_id: str, output: str, failed: bool) -> None:
+def _tell_outcome(sink: Sink, late: LateRecords, call_id: str, output: str, failed: bool) -> None:
     own = output.partition("\n\n<hook_context>")[0]
     opening = own.removeprefix("<untrusted_context>\n")
     if started := _STARTED.match(opening):
-        ledger.started(call_id, "".join(started.groups("")))
+        late.started(call_id, "".join(started.groups("")))
         return
     printed, found, after = own.rpartition(_LAST_LINE)
     status = _STATUS.search((printed if found else own)[-400:])
@@ -78,7 +78,7 @@ def _tell_outcome(sink: Sink, ledger: Ledger, call_id: str, output: str, failed:
     elif not failed:
         code = 0
     if own != output or "\n\n" in after.rstrip():  # A hook's words must not be taken for the command's error.
-        ledger.ran(call_id, printed if found else own, code)
+        late.ran(call_id, printed if found else own, code)
 
 
 def tell_images(sink: Sink, parts: list[Json]) -> None:

@@ -16,7 +16,7 @@ from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import count_of, fields_of, items_of, say_prompt, text_of
 from dejavu._sources.decoding import Shape, loads
 from dejavu._sources.hook_context import split_hook_context
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 
@@ -41,7 +41,7 @@ class GeminiReader(LineReader):
         self._history = ChatHistory()
         self._project_hash = ""
         self._fed = False
-        self._ledger = Ledger(sink)
+        self._late = LateRecords(sink)
         self._answered: set[str] = set()
 
     def feed(self, record: Json, line: int) -> None:
@@ -127,7 +127,7 @@ class GeminiReader(LineReader):
             call_id = text_of(call.get("id"))
             name = text_of(call.get("name"))
             status = call.get("status")
-            self._ledger.call(call_id, name, call.get("args"))
+            self._late.call(call_id, name, call.get("args"))
             self._answered.discard(call_id)
             if call.get("result") or status in _ENDED:
                 failed = status in ("error", "cancelled")
@@ -142,7 +142,7 @@ class GeminiReader(LineReader):
 
     def _result(self, call_id: str, name: str, parts: list[Json], failed: bool = False, shown: object = None) -> None:
         self._answered.add(call_id)
-        tell_result(self.sink, self._ledger, call_id, name, parts, failed, shown)
+        tell_result(self.sink, self._late, call_id, name, parts, failed, shown)
 
 
 def _thought(thought: Json) -> str:

@@ -17,7 +17,7 @@ from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import IMAGE, fields_of, items_of, number_after, output_text, say_unwrapped, text_of
 from dejavu._sources.decoding import loads, parsed_if_json
 from dejavu._sources.documents import load_document
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
 
 _COLUMNS = (
@@ -76,7 +76,7 @@ class _Reader:
         self._database = database
         self._sink = sink
         self._copies = copies
-        self._ledger = Ledger(sink)
+        self._late = LateRecords(sink)
         self._subagents: dict[str, list[str]] | None = None
         self.undone: list[int] = []
 
@@ -141,7 +141,7 @@ class _Reader:
             function = fields_of(call.get("function")) or call
             call_id = text_of(call.get("id"))
             arguments = parsed_if_json(function.get("arguments"))
-            self._ledger.call(call_id, text_of(function.get("name")), arguments)
+            self._late.call(call_id, text_of(function.get("name")), arguments)
             if sink.detailed and function.get("name") == "delegate_task":
                 self._link_subagent(call_id, fields_of(arguments))
 
@@ -162,14 +162,14 @@ class _Reader:
         sink.say(USER, typed_in_result(text_of(row["tool_name"]), output), note=IN_TOOL)
         code = outcome.get("exit_code")
         if outcome.get("output") == "Background process started":  # Its exit code of 0 is only that of starting it.
-            self._ledger.started(call_id, text_of(outcome.get("session_id")))
+            self._late.started(call_id, text_of(outcome.get("session_id")))
         elif isinstance(code, int):
             sink.exited(call_id, code)
             if outcome.get("status") == "exited":
-                process = text_of(fields_of(self._ledger.arguments_of(call_id)).get("session_id"))
-                self._ledger.ended(process, text_of(outcome.get("output") or outcome.get("output_preview")), code)
+                process = text_of(fields_of(self._late.arguments_of(call_id)).get("session_id"))
+                self._late.ended(process, text_of(outcome.get("output") or outcome.get("output_preview")), code)
         elif not outcome.get("error"):
-            self._ledger.edited(call_id, text_of(outcome.get("diff")))
+            self._late.edited(call_id, text_of(outcome.get("diff")))
 
     def _notices(self, text: str) -> None:
         for notice in text.split("[IMPORTANT: Background process ")[1:]:
@@ -177,7 +177,7 @@ class _Reader:
             process, _, status = heading.partition(" ")
             code = number_after(heading, "(exit code ")
             if code is not None and status.startswith(("completed", "exited", "failed")):
-                self._ledger.ended(process, notice.partition("\nOutput:\n")[2].rstrip().removesuffix("]"), code)
+                self._late.ended(process, notice.partition("\nOutput:\n")[2].rstrip().removesuffix("]"), code)
 
 
 def _is_undone(row: Json) -> bool:

@@ -7,7 +7,7 @@ import re
 from dejavu._base.model import Json
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.diffs import FileEdit
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 
 _NUMBERED = re.compile(r"([-+ ]) *\d+[| ](.*)")
 _EXITED = re.compile(r"^Command exited with code (-?\d{1,9})$", re.MULTILINE)
@@ -32,19 +32,19 @@ def _edit(file: Json) -> FileEdit:
     return edit._replace(action="write") if file.get("op") == "create" else edit
 
 
-def tell_delivered(ledger: Ledger, notice: str) -> None:
+def tell_delivered(late: LateRecords, notice: str) -> None:
     pieces = _JOB.split(notice.rstrip().removesuffix("</system-notice>"))
     for one_of_several, only, output in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-        _tell_end(ledger, one_of_several or only, output, bool(_CUT_SHORT.search(output)))
+        _tell_end(late, one_of_several or only, output, bool(_CUT_SHORT.search(output)))
 
 
-def tell_awaited(ledger: Ledger, details: Json) -> None:
+def tell_awaited(late: LateRecords, details: Json) -> None:
     for job in map(fields_of, items_of(details.get("jobs"))):
         if job.get("status") in ("completed", "failed"):
             output = text_of(job.get("errorText") or job.get("resultText"))
-            _tell_end(ledger, text_of(job.get("id")), output, job["status"] == "failed")
+            _tell_end(late, text_of(job.get("id")), output, job["status"] == "failed")
 
 
-def _tell_end(ledger: Ledger, job: str, output: str, failed: bool) -> None:
+def _tell_end(late: LateRecords, job: str, output: str, failed: bool) -> None:
     codes = _EXITED.findall(output)
-    ledger.ended(job, output.strip(), int(codes[-1]) if codes else None if failed else 0)
+    late.ended(job, output.strip(), int(codes[-1]) if codes else None if failed else 0)

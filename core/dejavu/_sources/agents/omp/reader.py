@@ -51,7 +51,7 @@ class OmpReader(PiReader):
         elif kind == "custom_message" and record.get("customType") == _GUEST:
             self.content(USER, record.get("content"))
         elif kind == "custom_message" and record.get("customType") == "async-result":
-            tell_delivered(self.ledger, output_text(record.get("content")))
+            tell_delivered(self.late, output_text(record.get("content")))
         elif kind == "service_tier_change":
             self._tiers = record.get("serviceTier")
         elif kind == "title_change":
@@ -75,10 +75,10 @@ class OmpReader(PiReader):
     def outcome(self, call_id: str, tool: str, output: str, details: Json) -> None:
         job = fields_of(details.get("async"))
         if job.get("state") == "running":
-            self.ledger.started(call_id, text_of(job.get("jobId")))
+            self.late.started(call_id, text_of(job.get("jobId")))
         elif tool in ("edit", "apply_patch") and (edits := edits_made(details)):
             self.sink.edited(call_id, edits)
-        tell_awaited(self.ledger, details)
+        tell_awaited(self.late, details)
 
     def is_turn(self, record: Json) -> bool:
         return record.get("customType") in (_SKILL, _GUEST) or super().is_turn(record)

@@ -89,16 +89,16 @@ class OpenClawReader(PiReader):
         result = fields_of(call.get("result"))
         details = fields_of(result.get("details"))
         output = output_text(result.get("content"))
-        self.ledger.note(call_id, tool, call.get("input"), owner)
+        self.late.note(call_id, tool, call.get("input"), owner)
         code = details.get("exitCode")
         if tool == "process" or details.get("status") in _UNFINISHED:
             self.outcome(call_id, tool, output, details)
         elif isinstance(code, int):
-            self.ledger.settled(call_id, output, code)
+            self.late.settled(call_id, output, code)
         elif call.get("isError") or details.get("status") == "failed":
-            self.ledger.settled(call_id, output, None)
+            self.late.settled(call_id, output, None)
         elif tool != "exec" and not _changed_nothing(tool, details):  # A long result loses its exit code.
-            self.ledger.settled(call_id, output, 0, text_of(details.get("patch")))
+            self.late.settled(call_id, output, 0, text_of(details.get("patch")))
 
     def content(self, role: str, content: Any, injected: bool = False) -> None:
         if role == ASSISTANT and not injected:
@@ -157,11 +157,11 @@ class OpenClawReader(PiReader):
         process = text_of(details.get("sessionId"))
         code = details.get("exitCode")
         if tool == "exec" and status in _UNFINISHED:
-            self.ledger.started(call_id, process)
+            self.late.started(call_id, process)
         elif tool == "exec" and status == "failed" and not code:  # Timed out, or killed.
             self.sink.exited(call_id, None)
         elif tool == "process" and status in ("completed", "failed") and isinstance(code, int):
-            self.ledger.ended(process, text_of(details.get("aggregated")) or output, code)
+            self.late.ended(process, text_of(details.get("aggregated")) or output, code)
         elif _changed_nothing(tool, details):
             self.sink.edited(call_id, [])
 

@@ -11,7 +11,7 @@ from dejavu._sources.agents.opencode import speech
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import count_of, fields_of, items_of, output_text, say_prompt, say_unwrapped, text_of
 from dejavu._sources.decoding import Shape
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
 
 #: A row's id and its JSON.
@@ -52,7 +52,7 @@ class OpenCodeReader:
         session.subagent = bool(session.parent)
         session.automated = not session.subagent and _HEADLESS_RULE in items_of(permission)
         self._reverted = fields_of(revert).get("partID") or fields_of(revert).get("messageID")
-        self._ledger = Ledger(sink)
+        self._late = LateRecords(sink)
         self._position = 0
         self._first_reverted = 0
 
@@ -122,7 +122,7 @@ class OpenCodeReader:
         if metadata.get("source") == "shell" and metadata.get("state") == "completed":
             output = text.partition('">\n')[2].removesuffix("\n</shell>")
             code = metadata.get("exit")
-            self._ledger.ended(text_of(metadata.get("shellID")), output, code if isinstance(code, int) else None)
+            self._late.ended(text_of(metadata.get("shellID")), output, code if isinstance(code, int) else None)
 
     def _start(self, row: Row, created: object, shape: Shape) -> Json:
         message = self._decode(row[1], shape)
@@ -195,7 +195,7 @@ class OpenCodeReader:
         state = fields_of(part.get("state"))
         call_id = text_of(part.get("callID") or part.get("id"))
         name = text_of(part.get("tool") or part.get("name"))
-        self._ledger.call(call_id, name, state.get("input"))
+        self._late.call(call_id, name, state.get("input"))
         self._result(call_id, name, state)
         if name == "question":
             sink.say(USER, speech.answers(state))
@@ -215,7 +215,7 @@ class OpenCodeReader:
             if isinstance(code, int) or (code is None and status == "completed"):  # A killed command has null.
                 sink.exited(call_id, code)
             elif "shellID" in metadata and metadata.get("status") == "running":
-                self._ledger.started(call_id, text_of(metadata["shellID"]))
+                self._late.started(call_id, text_of(metadata["shellID"]))
             elif name == "shell" and (metadata.get("timeout") or metadata.get("signal")):
                 sink.exited(call_id, None)
             if child := text_of(metadata.get("sessionId") or metadata.get("sessionID")):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from dejavu._base.model import Json
 from dejavu._sources.content import content_blocks, fields_of, items_of, number_after, output_text, text_of
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 
 
 def exit_code_in(output: str) -> int | None:
@@ -21,18 +21,18 @@ def subagent_messages(result: Json) -> Iterator[Json]:
             yield from map(fields_of, items_of(run.get("messages")))
 
 
-def tell_nested_work(ledger: Ledger, owner: str, result: Json) -> None:
+def tell_nested_work(late: LateRecords, owner: str, result: Json) -> None:
     for at, call in enumerate(map(fields_of, items_of(fields_of(result.get("nestedCalls")).get("calls")))):
         if call.get("status") in ("ok", "error"):
             error = text_of(call.get("error"))
-            ledger.note(f"{owner}/{at}", text_of(call.get("name")), call.get("arguments"), owner)
-            ledger.settled(f"{owner}/{at}", error, 0 if call["status"] == "ok" else exit_code_in(error))
+            late.note(f"{owner}/{at}", text_of(call.get("name")), call.get("arguments"), owner)
+            late.settled(f"{owner}/{at}", error, 0 if call["status"] == "ok" else exit_code_in(error))
     for message in subagent_messages(result):
         if message.get("role") == "toolResult":
             output = output_text(message.get("content"))
             code = exit_code_in(output) if message.get("isError") else 0
             patch = text_of(fields_of(message.get("details")).get("patch"))
-            ledger.settled(f"{owner}/{message.get('toolCallId')}", output, code, patch)
+            late.settled(f"{owner}/{message.get('toolCallId')}", output, code, patch)
         for block in content_blocks(message.get("content")):
             if block.get("type") == "toolCall":
-                ledger.note(f"{owner}/{block.get('id')}", text_of(block.get("name")), block.get("arguments"), owner)
+                late.note(f"{owner}/{block.get('id')}", text_of(block.get("name")), block.get("arguments"), owner)

@@ -19,7 +19,7 @@ from dejavu._sources.content import (
 )
 from dejavu._sources.decoding import Shape
 from dejavu._sources.files import stem
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 from dejavu._sources.tree import PREVIOUS, Tree
@@ -47,7 +47,7 @@ class PiReader(LineReader):
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
         self.tree = Tree(state)
-        self.ledger = Ledger(sink)
+        self.late = LateRecords(sink)
 
     def feed(self, record: Json, line: int) -> None:
         kind = record.get("type")
@@ -155,7 +155,7 @@ class PiReader(LineReader):
         for at, block in blocks:
             kind = block.get("type") if isinstance(block, dict) else None
             if kind == "toolCall":
-                self.ledger.call(text_of(block.get("id")), text_of(block.get("name")), block.get("arguments"), at)
+                self.late.call(text_of(block.get("id")), text_of(block.get("name")), block.get("arguments"), at)
             elif kind == "text" and (injected or role == ASSISTANT):
                 sink.say(role, text_of(block.get("text")), at, injected)
             elif kind == "text":
@@ -184,8 +184,8 @@ class PiReader(LineReader):
         if isinstance(code, int):
             sink.exited(call_id, code)
         if not failed:
-            self.ledger.edited(call_id, text_of(details.get("patch")))
-        tell_nested_work(self.ledger, call_id, message)
+            self.late.edited(call_id, text_of(details.get("patch")))
+        tell_nested_work(self.late, call_id, message)
         self.outcome(call_id, text_of(message.get("toolName")), output, details)
 
     def outcome(self, call_id: str, tool: str, output: str, details: Json) -> None:

@@ -19,7 +19,7 @@ from dejavu._sources.content import (
     text_of,
 )
 from dejavu._sources.decoding import Shape
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
 from dejavu._sources.tree import PREVIOUS, Tree
@@ -49,7 +49,7 @@ class QwenReader(LineReader):
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
         self._tree = Tree(state)
-        self._ledger = Ledger(sink)
+        self._late = LateRecords(sink)
         self._tokens = Tokens(sink)
         #: The line on which the latest record began, and the messages that its lines held.
         self._first_line = 0
@@ -132,7 +132,7 @@ class QwenReader(LineReader):
             if status in ("completed", "failed"):
                 stated = number_after(notice.replace("</", " "), "<exit-code>") or number_after(error, "with code ")
                 task = between(notice, "<task-id>", "</task-id>")
-                self._ledger.ended(task, unescape(output or error), stated or (0 if status == "completed" else None))
+                self._late.ended(task, unescape(output or error), stated or (0 if status == "completed" else None))
 
     def _reply(self, record: Json, parts: list[Json]) -> None:
         sink = self.sink
@@ -140,7 +140,7 @@ class QwenReader(LineReader):
         sink.think("".join(text_of(part.get("text")) for part in parts if part.get("thought")))
         sink.say(ASSISTANT, "".join(text_of(part.get("text")) for part in parts if not part.get("thought")))
         for call in filter(None, (fields_of(part.get("functionCall")) for part in parts)):
-            self._ledger.call(text_of(call.get("id")), text_of(call.get("name")), call.get("args"))
+            self._late.call(text_of(call.get("id")), text_of(call.get("name")), call.get("args"))
             if call.get("name") == "exit_plan_mode":
                 sink.say(ASSISTANT, text_of(fields_of(call.get("args")).get("plan")))
         self._tokens.of_reply(record)
@@ -152,7 +152,7 @@ class QwenReader(LineReader):
         shown = outcome.get("resultDisplay") if len(answers) == 1 else None
         for part in answers:
             call_id, name = (text_of(part["functionResponse"].get(key)) for key in ("id", "name"))
-            tell_result(self.sink, self._ledger, call_id, name, [part], failed, shown)
+            tell_result(self.sink, self._late, call_id, name, [part], failed, shown)
 
     def _note(self, record: Json, payload: Json) -> None:
         if record.get("subtype") == "goal_state" and payload.get("cause") in _GOAL_SET:

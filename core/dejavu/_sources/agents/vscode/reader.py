@@ -15,7 +15,7 @@ from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import fields_of, items_of, joined_texts, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.documents import is_known_version, load_document
-from dejavu._sources.ledger import Ledger
+from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
 from dejavu._sources.workspaces import path_of, place_in_workspace
 
@@ -42,14 +42,14 @@ def read_chat(sink: Sink) -> None:
     session.title = text_of(chat.get("customTitle") or chat.get("computedTitle"))
     time = from_stored(chat.get("creationDate"))
     undone: list[int] = []
-    ledger = Ledger(sink)
+    late = LateRecords(sink)
     for at, (request, is_undone) in enumerate(_in_order(chat["requests"], log.removed if log else [])):
         time = from_stored(request.get("timestamp")) or time
         positions = (2 * at + 1, 2 * at + 2)
         undone += positions if is_undone else ()
         session.broken += not request
         try:
-            _request(sink, ledger, request, time, positions)
+            _request(sink, late, request, time, positions)
         except MALFORMED as error:
             sink.skip_record(error)
     sink.abandon(undone)
@@ -65,7 +65,7 @@ def _in_order(requests: list[object], removed: list[tuple[int, Json]]) -> list[t
     return [(request, is_undone) for _, request, is_undone in sorted(placed, key=lambda entry: entry[0])]
 
 
-def _request(sink: Sink, ledger: Ledger, request: Json, time: str, positions: tuple[int, int]) -> None:
+def _request(sink: Sink, late: LateRecords, request: Json, time: str, positions: tuple[int, int]) -> None:
     ref = {"requestId": text_of(request.get("requestId"))}
     sink.record(positions[0], time, ref)
     message = request.get("message")
@@ -74,13 +74,13 @@ def _request(sink: Sink, ledger: Ledger, request: Json, time: str, positions: tu
     notice = _NOTICE.match(prompt)
     sink.say(USER, prompt, injected=is_from_button or bool(notice))
     if notice and notice[2]:
-        ledger.ended(notice[1], prompt.partition("\nTerminal output:\n")[2], int(notice[2]))
+        late.ended(notice[1], prompt.partition("\nTerminal output:\n")[2], int(notice[2]))
     sink.record(positions[1], from_stored(fields_of(request.get("modelState")).get("completedAt")) or time, ref)
     result = fields_of(request.get("result"))
     metadata = fields_of(result.get("metadata"))
     shown = list(map(fields_of, items_of(request.get("response"))))
     if rounds := items_of(metadata.get("toolCallRounds")):
-        _tell_rounds(sink, ledger, list(map(fields_of, rounds)), fields_of(metadata.get("toolCallResults")), shown)
+        _tell_rounds(sink, late, list(map(fields_of, rounds)), fields_of(metadata.get("toolCallResults")), shown)
     else:
         _tell_shown(sink, shown)
     sink.say(ASSISTANT, text_of(fields_of(result.get("errorDetails")).get("message")), injected=True)
@@ -89,7 +89,7 @@ def _request(sink: Sink, ledger: Ledger, request: Json, time: str, positions: tu
     tell_tokens(sink, request, model)
 
 
-def _tell_rounds(sink: Sink, ledger: Ledger, rounds: list[Json], results: Json, shown: list[Json]) -> None:
+def _tell_rounds(sink: Sink, late: LateRecords, rounds: list[Json], results: Json, shown: list[Json]) -> None:
     """The model's side has each call's arguments and result. The panel has a command's exit status."""
     statuses: dict[str, list[int | None]] = {}
     for part in shown:
@@ -102,16 +102,16 @@ def _tell_rounds(sink: Sink, ledger: Ledger, rounds: list[Json], results: Json, 
         sink.say(ASSISTANT, text_of(turn.get("response")))
         for call in map(fields_of, items_of(turn.get("toolCalls"))):
             calls.append(call)
-            _tell_call(sink, ledger, call, results, statuses)
+            _tell_call(sink, late, call, results, statuses)
     if sink.detailed and any(fields_of(part.get("toolSpecificData")).get("kind") == "subagent" for part in shown):
         tell_subagents_work(sink, calls, shown)
 
 
-def _tell_call(sink: Sink, ledger: Ledger, call: Json, results: Json, statuses: dict[str, list[int | None]]) -> None:
+def _tell_call(sink: Sink, late: LateRecords, call: Json, results: Json, statuses: dict[str, list[int | None]]) -> None:
     call_id = text_of(call.get("id"))
     name = text_of(call.get("name"))
     arguments = parsed_if_json(call.get("arguments"))
-    ledger.call(call_id, name, arguments)
+    late.call(call_id, name, arguments)
     if name == "task_complete":
         sink.say(ASSISTANT, text_of(fields_of(arguments).get("summary")), note=IN_TOOL)
     output = _rendered(fields_of(results.get(call_id)).get("content"))
@@ -128,7 +128,7 @@ def _tell_call(sink: Sink, ledger: Ledger, call: Json, results: Json, statuses: 
     if status is not None:
         sink.exited(call_id, status)
     elif terminal := _GOES_ON.match(output):
-        ledger.started(call_id, terminal[1])
+        late.started(call_id, terminal[1])
 
 
 def _rendered(content: object) -> str:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from dejavu._sources.sink import Sink
 
 
-class Ledger:
+class LateRecords:
     """It keeps nothing for a sink that is not `detailed`, and then imports nothing: that would slow a search."""
 
     def __init__(self, sink: Sink) -> None:
