@@ -71,8 +71,8 @@ def test_the_index_follows_new_turns_and_titles(home, write):
     assert search(home, "teapot") == []
     locator = write(home, ID, [*CHAT, ("user", "Use the teapot")], title="Before")
     assert search(home, "teapot") == search(home, "kettle") == [locator]
-    write(home, ID, [*CHAT, ("user", "Use the teapot"), ("assistant", "Yes")], title="After it all")
-    assert find(home, "teapot")[0]["title"] == "After it all"
+    write(home, ID, [*CHAT, ("user", "Use the teapot"), ("assistant", "Yes")], title="Descaling advice")
+    assert find(home, "teapot")[0]["title"] == "Descaling advice"
 
 
 def _assert_read_normally(home, cli, locator):

@@ -1,5 +1,7 @@
 import pytest
 
+from dejavu._base.model import Session
+from dejavu._sources.sink import Sink
 from dejavu._sources.titles import title_of
 from sources.reading import find
 from stores.claude import Claude
@@ -16,9 +18,15 @@ from stores.codex import Codex
         ("finish https://github.com/acme/shop/pull/53 for me", "finish shop#53 for me"),
         ("fix this:\n\n- uploads time out", "fix this: uploads time out"),
         ("read /very/long/path/" + "deeper/" * 12 + "docs/guide.md aloud", "read docs/guide.md aloud"),
-        ("word " * 40, "word " * 14 + "word…"),
+        ("word " * 40, "word " * 16 + "word…"),
         ("修复上传", "修复上传"),
         ("{}", "{}"),
+        ("<system_instruction>Be brief. Mind the tokens.</system_instruction>\nprune the vines", "prune the vines"),
+        ("<task>prune the vines</task>\n<rules>Use sharp shears.</rules>", "prune the vines"),
+        ("You are a careful gardener in a walled garden.\n\n## Task\n\nprune the vines", "prune the vines"),
+        ("You are an expert gardener. Prune the vines.", "Prune the vines."),
+        ("fix this\n```\n$ make\nValueError: no such valve\n```", "fix this: ValueError: no such valve"),
+        ("compare\n- sprinkler.go\n- drip_valve.go", "compare sprinkler.go drip_valve.go"),
     ],
 )
 def test_a_title_is_what_the_prompt_asks(prompt, title):
@@ -36,7 +44,39 @@ def test_a_vague_title_is_completed_by_what_comes_next(home):
 
 def test_a_vague_title_names_a_topic_branch(home):
     Claude(home).prompt("review the changes", gitBranch="retry-uploads").talk("about the kettle lid")
-    assert find(home, "kettle")[0]["title"] == "review the changes (retry-uploads)"
+    assert find(home, "kettle")[0]["title"] == "review the changes (retry-uploads): about the kettle lid"
+
+
+CHORES = [
+    "tidy up the failing checks", "CI is red again", "what do you think of this?", "https://example.com/a/b/pull/7",
+    "work on FARM-123", "/triage", "$deploy", "carry on with the plan", "bitte die Fehler beheben", "继续修复这个问题",
+    "続けてください", "исправь ошибки", "have a look at the shop repo",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("chore", CHORES)
+def test_a_chore_takes_its_subject_from_the_findings_and_then_from_a_commit(home, chore):
+    log = Claude(home).prompt(chore).reply("Let me read the kettle, teapot and saucer modules.")
+    log.shell("ls").reply("Done. The frost alarm fires twice nightly.")
+    assert find(home, "kettle")[0]["title"].endswith(": The frost alarm fires twice nightly")
+    log.shell("git commit -m 'fix lint'").shell("git -C . commit -m 'Debounce the frost alarm' && git push")
+    assert find(home, "kettle")[0]["title"].endswith(": Debounce the frost alarm")
+
+
+@pytest.mark.parametrize(
+    ("given", "prompt", "shown"),
+    [
+        ("Fix linting errors", "fix the lint", "Fix linting errors: Debounce the frost alarm"),
+        ("Fix linting errors", "the valve timer is unused", "Fix linting errors: the valve timer is unused"),
+        ("Valve timer cleanup", "fix the lint", "Valve timer cleanup"),
+    ],
+)
+def test_an_agents_title_is_completed_only_if_it_says_nothing(given, prompt, shown):
+    sink = Sink(Session(None, "a.jsonl"))
+    sink.note_message("user", prompt, False)
+    sink.note_call('gh pr create --title "Debounce the frost alarm" --body "More"')
+    sink.session.title = given
+    assert sink.session.shown_title == shown
 
 
 def projects(cli):

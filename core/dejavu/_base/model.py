@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.quoting import percent_encode
-from dejavu._base.times import day_in_path
+from dejavu._base.times import day_in_path, local_day
+from dejavu._base.titles import FROM_OUTCOME, tells, with_subject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ OWN_HOME = "local"
 #: How a request was served, where that changes its price.
 FAST, PRIORITY, FLEX, BATCH = TIERS = ("fast", "priority", "flex", "batch")
 _RANDOM_ID_CHARS = 20
-_DEFAULT_BRANCHES = ("", "HEAD", "main", "master")
+_DEFAULT_BRANCHES = ("", "HEAD", "main", "master", "trunk", "develop", "development", "dev", "staging")
 
 
 class Store:
@@ -74,7 +75,7 @@ class Session:
         "id", "part", "cwd", "branch", "title", "opening", "started", "updated", "messages", "prompts",
         "parent", "origin", "family", "resume_key", "subagent", "superseded", "stub", "size", "broken", "problem",
         "derived_title", "automated", "remote", "repository", "planned_in", "models", "dialogue_chars",
-        "has_vague_title",
+        "has_vague_title", "subject", "subject_rank",
     )  # fmt: skip
     __slots__ = ("store", "locator", "row", "stamp", "credentials", "roots", "is_screened", *FACTS)
 
@@ -115,6 +116,9 @@ class Session:
         self.derived_title = ""
         #: That title could be any session's, as "commit and push" could.
         self.has_vague_title = False
+        #: Then, what the session turned out to be about, and how good a source said so. See `titles.FROM_OUTCOME`.
+        self.subject = ""
+        self.subject_rank = 0
         #: A program started it, not a person at the agent's screen.
         self.automated = False
         #: The git remote that the agent recorded, as `projects.remote_name` spells it.
@@ -135,13 +139,30 @@ class Session:
     @property
     def topic_branch(self) -> str:
         """Its branch, if the name says what the work is."""
-        return "" if self.branch in _DEFAULT_BRANCHES else self.branch
+        return self.branch if is_topic_branch(self.branch) else ""
+
+    @property
+    def lacks_subject(self) -> bool:
+        """Whether its title is vague, and may yet get a better subject."""
+        return self.has_vague_title and self.subject_rank < FROM_OUTCOME
 
     @property
     def shown_title(self) -> str:
-        if not self.title and self.has_vague_title and self.topic_branch:
-            return f"{self.derived_title} ({self.branch})"
-        return self.title or self.derived_title
+        """One that could be any session's, whoever gave it, is followed by its branch or its subject."""
+        # A parent knows its subagent by that name, and a single word is a person's label, since agents write phrases.
+        if self.title and (self.subagent or self.title.isalnum()):
+            return self.title
+        if not self.has_vague_title:
+            if self.title and not tells(self.title, self.cwd, words=1):
+                return with_subject(self.title, "", self.derived_title)
+            return self.title or self.derived_title
+        if self.title and tells(self.title, self.cwd):
+            return self.title
+        if not self.lacks_subject:
+            return with_subject(self.title or self.derived_title, "", self.subject)
+        # A line of talk is worth less than a given title that says anything.
+        subject = "" if tells(self.title, self.cwd, words=1) else self.subject
+        return with_subject(self.title or self.derived_title, self.topic_branch, subject)
 
     @property
     def full_id(self) -> str:
@@ -161,7 +182,7 @@ class Session:
 
     def day_of(self, timestamp: str) -> str:
         """The day of one of its messages; "" when undated."""
-        return timestamp[:10] or day_in_path(self.locator)
+        return local_day(timestamp) or day_in_path(self.locator)
 
 
 class Event:
@@ -214,6 +235,10 @@ class Event:
         if self.kind != TOOL_CALL:
             return self.text
         return self.input if isinstance(self.input, str) else compact(self.input)
+
+
+def is_topic_branch(name: str) -> bool:
+    return name not in _DEFAULT_BRANCHES
 
 
 def is_random_id(call_id: str) -> bool:

@@ -11,7 +11,7 @@ FORMS = "today, yesterday, an age such as 12h, 3d, 2w, 6m or 1y, or a date such 
 _AGE = re.compile(r"(\d{1,9})([hdwmy])")
 _CALENDAR = re.compile(r"(\d{4})(?:-(\d{1,2})(?:-(\d{1,2}))?)?")
 _UNIT_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
-_DAYS_AGO = {"today": 0, "yesterday": 1}
+DAYS_AGO = {"today": 0, "yesterday": 1}
 #: Some systems have no local time before 1970, or far in the future.
 _FIRST_DAY = date(1970, 1, 3)
 _LAST_DAY = date(2999, 1, 1)
@@ -30,8 +30,8 @@ def period_of(text: str, now: float, zone: tzinfo | None = None) -> tuple[float,
     today = datetime.fromtimestamp(now, zone).date()
     if age:
         first = last = _days_before(today, int(age[1]) * _UNIT_DAYS[age[2]])
-    elif text in _DAYS_AGO:
-        first = last = _days_before(today, _DAYS_AGO[text])
+    elif text in DAYS_AGO:
+        first = last = _days_before(today, DAYS_AGO[text])
     elif days := _calendar_days(text):
         first, last = days
     else:

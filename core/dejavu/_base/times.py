@@ -43,6 +43,17 @@ def local_time(timestamp: str) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment)) if moment and moment > 0 else timestamp[:10]
 
 
+def local_day(timestamp: str) -> str:
+    """Its day here. A bare day, or what is no time, stays as it is."""
+    return (local_time(timestamp) if len(timestamp) >= len("YYYY-MM-DDTHH:MM") else timestamp)[:10]
+
+
+def day_at(seconds: float) -> str:
+    """The day here at an epoch time."""
+    year, month, day = time.localtime(seconds)[:3]
+    return f"{year:04}-{month:02}-{day:02}"
+
+
 def is_day(text: str) -> bool:
     return len(text) == 10 and text[4] == text[7] == "-" and text.replace("-", "", 2).isdecimal()
 
@@ -58,18 +69,22 @@ def day_in_path(path: str) -> str:
     return day if is_day(day) else ""
 
 
-def parse_cutoff(text: str, now: float, upper: bool = False) -> str:
-    """A `--since` value, or as the `upper` bound an `--until`, as a UTC prefix: a day, or for hours a second."""
+def parse_cutoff(text: str, now: float, upper: bool = False, local_days: bool = False) -> str:
+    """A `--since` value, or as the `upper` bound an `--until`, as a UTC prefix: a day, or else a second.
+
+    `today` and `yesterday` are always the user's.
+    """
     from datetime import UTC
 
-    from dejavu._base.periods import FORMS, period_of
+    from dejavu._base.periods import DAYS_AGO, FORMS, period_of
 
-    period = period_of(text, now, UTC)
+    word = text.strip().lower()
+    is_local = local_days or word in DAYS_AGO
+    period = period_of(text, now, None if is_local else UTC)
     if period is None and is_day(text):
         raise DejavuError(f"{text} is not a day of the calendar")
     if period is None:
         raise DejavuError(f"cannot read the time {text!r}: use {FORMS}")
     start, end = period
-    if text.strip().lower().endswith("h"):
-        return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(start))
-    return time.strftime("%Y-%m-%d", time.gmtime(end - 1 if upper else start))
+    moment = time.gmtime(max(start, end - 1) if upper else start)
+    return time.strftime("%Y-%m-%dT%H:%M:%S" if is_local or word.endswith("h") else "%Y-%m-%d", moment)

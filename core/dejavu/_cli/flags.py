@@ -12,7 +12,9 @@ SOURCE = Flag(
 )
 PROJECT = Flag("-p --project", "Only projects whose path contains this", "TEXT")
 HOME = Flag("--home", "Comma list of extra homes' labels; `local` is your own", "LIST")
-SINCE = Flag("--since", "From a UTC date (2026-03-04, 2026-03, yesterday) or an age (12h, 3d, 2w, 6m, 1y)", "WHEN")
+SINCE = Flag(
+    "--since", "From a UTC date (2026-03-04, 2026-03), your yesterday, or an age (12h, 3d, 2w, 6m, 1y)", "WHEN"
+)
 UNTIL = Flag("--until", "Up to and including such a time", "WHEN")
 NO_INDEX = Flag("--no-index", "Read the stores directly; slower, same results")
 SUBAGENTS = Flag("--subagents", "Include subagents' sessions")
@@ -23,7 +25,7 @@ NO_TOOLS = Flag("--no-tools --no-toolcalls", "Leave out tool calls and results")
 FILTERS = (SOURCE, PROJECT, HOME, SINCE, UNTIL, NO_INDEX)
 
 
-def filters_from(args: Arguments, env: Environment, subagents: bool = False) -> Filters:
+def filters_from(args: Arguments, env: Environment, subagents: bool = False, local_days: bool = False) -> Filters:
     return Filters(
         env,
         source=args.get("source"),
@@ -33,4 +35,5 @@ def filters_from(args: Arguments, env: Environment, subagents: bool = False) -> 
         until=args.get("until"),
         subagents=subagents or bool(args.get("subagents")),
         use_index=not args.get("no_index"),
+        local_days=local_days,
     )

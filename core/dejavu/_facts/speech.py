@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from dejavu._base.model import ASSISTANT, TOOL_CALL, USER, Event
 from dejavu._base.text.units import shorten
@@ -14,12 +14,17 @@ from dejavu._facts.keys import key_of
 from dejavu._facts.rows import MessageRow, PromptRow, QuoteRow, SummaryRow
 from dejavu._sessions.transcript import Transcript
 from dejavu._sources.content import IMAGE
+from dejavu._sources.replies import as_prose, proposes_plan
+from dejavu._sources.requests import is_pasted, request_in, without_command, written_lines
+from dejavu._sources.titles import says_nothing, tells_as_talk
 
 _PROMPT_CHARS = 300
 _CORRECTION_CHARS = 1200
-_OUTCOME_CHARS = 200
+_OUTCOME_CHARS = 240
 _QUOTE_CHARS = 2000
 _SUMMARY_CHARS = 320
+#: A request that comes later than this is other work than the first prompt's.
+_PROMPTS_BEFORE_REQUEST = 3
 #: A longer gap between two events is a pause.
 _PAUSE_SECONDS = 600
 
@@ -68,7 +73,7 @@ def prompt_rows(events: list[Event]) -> list[PromptRow]:
                 "ended": max((event.timestamp for event in turn if not event.injected), default=""),
                 "text": text,
                 "calls": sum(event.kind == TOOL_CALL for event in turn),
-                "outcome": prose.summary(said[-1].text, _OUTCOME_CHARS) if said[-1].kind == ASSISTANT else "",
+                "outcome": _outcome(said[-1], turn, _OUTCOME_CHARS) if said[-1].kind == ASSISTANT else "",
                 "assents": prose.assents(text),
                 "corrects": start > 0 and prose.corrects(text),
             }
@@ -84,16 +89,59 @@ def shortened(prompts: list[PromptRow]) -> list[PromptRow]:
 
 
 def quote_rows(events: list[Event], prompts: list[PromptRow]) -> list[QuoteRow]:
-    """The first prompt that asks for something, and the last reply."""
+    """The request, and the last reply."""
     rows: list[QuoteRow] = []
-    if goal := min(prompts, key=lambda prompt: prompt["assents"], default=None):
-        rows.append({"kind": "goal", "event": goal["event"], "text": goal["text"], "summary": ""})
-    if reply := next((event for event in reversed(events) if event.kind == ASSISTANT and event.is_speech), None):
-        rows.append({"kind": "lastReply", "event": reply.index, "text": reply.text.strip(), "summary": ""})
-    for row in rows:
-        row["summary"] = prose.summary(row["text"], _SUMMARY_CHARS)
-        row["text"] = shorten(row["text"], _QUOTE_CHARS)
+    if prompts:
+        event, text = _request(prompts)
+        # A log that was pasted before the question is not what was asked.
+        written = "\n".join(written_lines(text[:_QUOTE_CHARS])) if is_pasted(text) else text
+        summary = prose.summary(written or text, _SUMMARY_CHARS)
+        rows.append({"kind": "goal", "event": event, "text": shorten(text, _QUOTE_CHARS), "summary": summary})
+    if reply := _last_reply(events[: _end_of_work(prompts)]) or _last_reply(events):
+        text = shorten(reply.text.strip(), _QUOTE_CHARS)
+        answered = [prompt for prompt in prompts if prompt["event"] < reply.index]
+        summary = _after_finding(_outcome(reply, events, _SUMMARY_CHARS), answered)
+        rows.append({"kind": "lastReply", "event": reply.index, "text": text, "summary": summary})
     return rows
+
+
+def _request(prompts: list[PromptRow]) -> tuple[int, str]:
+    """The first prompt that asks for something. If that is a bare command or a chore, also the one that says more."""
+    first, *later = [prompt for prompt in prompts if not prompt["assents"]] or prompts
+    text = request_in(first["text"])
+    if says_nothing(text):
+        for prompt in later[:_PROMPTS_BEFORE_REQUEST]:
+            if not prompt["corrects"] and not says_nothing(prompt["text"]):
+                request = request_in(prompt["text"])
+                if not first["calls"] and not without_command(text):
+                    return prompt["event"], request
+                return first["event"], f"{text}\n\nThen: {request}"
+    return first["event"], text
+
+
+def _end_of_work(prompts: list[PromptRow]) -> int | None:
+    """The event at which the closing thanks begin, whose replies report nothing."""
+    closing = list(takewhile(lambda prompt: not prompt["calls"] and prose.thanks(prompt["text"]), reversed(prompts)))
+    return closing[-1]["event"] if closing else None
+
+
+def _last_reply(events: list[Event]) -> Event | None:
+    return next((event for event in reversed(events) if event.kind == ASSISTANT and event.is_speech), None)
+
+
+def _outcome(reply: Event, around: list[Event], cap: int) -> str:
+    if proposes_plan(reply, around):
+        return prose.plan_summary(reply.text, cap)
+    return prose.finding(as_prose(reply.text), cap)
+
+
+def _after_finding(summary: str, prompts: list[PromptRow]) -> str:
+    """The reply to a closing chore, such as "Pushed.", follows what was found before it."""
+    if len(prompts) < 2 or tells_as_talk(summary) or not says_nothing(prompts[-1]["text"]):
+        return summary
+    found = prose.whole_sentences(prompts[-2]["outcome"], _OUTCOME_CHARS)
+    is_finding = tells_as_talk(found) and not any(text.startswith(prose.PLAN_LABEL) for text in (found, summary))
+    return f"{found} Then: {summary}" if is_finding else summary
 
 
 def summary_row(loaded: Transcript, quotes: list[QuoteRow], todos_event: int) -> SummaryRow:

@@ -93,7 +93,7 @@ class IndexSink(Sink):
         place = self._count_event()
         if text := argument_text(arguments):
             self._scan.add_value(arguments)
-            if self.session.has_vague_title:
+            if self.session.lacks_subject:
                 self.note_call(text)
             self._add(COMMANDS, text, target_of(arguments), place)
 

@@ -28,7 +28,7 @@ Json = dict[str, Any]
 Terms = Annotated[list[str], Field(max_length=10, description="Two or three literal keywords, not a question")]
 Project = Annotated[str, Field(description="Only projects whose path contains this")]
 Source = Annotated[str, Field(description=f"all, or a comma list of: {', '.join(SOURCES)}")]
-Since = Annotated[str, Field(description="From a UTC day (2026-03-04) or an age (12h, 3d, 2w)")]
+Since = Annotated[str, Field(description="From a UTC day (2026-03-04), today, yesterday or an age (12h, 3d, 2w)")]
 Until = Annotated[str, Field(description="Up to and including such a time")]
 Budget = Annotated[int, Field(ge=200, le=20_000, description="Most characters of transcript text to return")]
 Exclude = Annotated[list[str], Field(description="Ids or addresses to leave out, such as your own session's")]
@@ -156,9 +156,9 @@ def session_overview(
 def work_journal(
     env: Environment, project: Project = "", source: Source = "all", since: Since = "", until: Until = ""
 ) -> Json:
-    """Say what was done in a period, by day and project: what each session achieved and left open. It covers the last
+    """Say what was done in a period, by project: what each piece of work achieved and left open. It covers the last
     seven days unless told otherwise. Use it for "what did I do last week?" or a stand-up note."""
-    filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
+    filters = Filters(env, source=source, project=project, since=since or None, until=until or None, local_days=True)
     result = journal(env, filters)
     env.redactor.document(result)
     return {"note": stand_up_note(result), "skippedStores": result["skippedStores"]}

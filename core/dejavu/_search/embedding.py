@@ -124,7 +124,8 @@ class _Run:
 
     def _passages(self, session: Session) -> dict[int, tuple[int, str]]:
         """By the hash of its text, each passage with the place of its message."""
-        passages = [(NO_EVENT, session.shown_title)]
+        # Without a borrowed subject, which changes as the session grows and is mostly a passage already.
+        passages = [(NO_EVENT, session.title or session.derived_title)]
         with self._view as view:
             for block in view.blocks(DIALOGUE, session):
                 for at, place in enumerate(block.places):

@@ -7,10 +7,12 @@ from collections.abc import Container, Iterable
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._base.projects import project_at, project_folder, repository_of
-from dejavu._base.times import parse_cutoff
+from dejavu._base.times import local_day, parse_cutoff
 from dejavu._search.projects import ProjectPattern
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import folder_of, home_labels, source_names
+
+_DAY_CHARS = len("YYYY-MM-DD")
 
 
 class Filters:
@@ -25,6 +27,7 @@ class Filters:
         until: str | None = None,
         subagents: bool = False,
         use_index: bool = True,
+        local_days: bool = False,
     ) -> None:
         self._env = env
         self.sources = source_names(source)
@@ -32,8 +35,12 @@ class Filters:
         #: The labels of the homes to keep, with "" for the user's own; none keeps all.
         self.homes = home_labels(env, home) if home is not None else set()
         #: UTC timestamp prefixes, both inclusive; "" for no bound.
-        self.since = parse_cutoff(since, env.clock()) if since is not None else ""
-        self.until = parse_cutoff(until, env.clock(), upper=True) if until is not None else ""
+        self.since = parse_cutoff(since, env.clock(), False, local_days) if since is not None else ""
+        self.until = parse_cutoff(until, env.clock(), True, local_days) if until is not None else ""
+        self.local_days = local_days
+        #: The days that were meant by those.
+        self.first_day = local_day(self.since)
+        self.last_day = local_day(self.until)
         self.subagents = subagents
         self.use_index = use_index
         self._projects: dict[tuple[str, str, str], bool] = {}
@@ -55,12 +62,16 @@ class Filters:
 
     def ended_before(self, session: Session) -> bool:
         """Whether all of a session's dialogue is older than the lower bound."""
-        return bool(session.updated) and session.updated < self.since[: len(session.updated)]
+        updated = session.updated
+        bound = self.first_day if len(updated) == _DAY_CHARS else self.since[: len(updated)]
+        return bool(updated) and updated < bound
 
     def covers(self, timestamp: str) -> bool:
         """Whether a timestamp or day lies within the bounds. What is undated always does."""
         if not timestamp:
             return True
+        if len(timestamp) == _DAY_CHARS:
+            return self.first_day <= timestamp <= (self.last_day or timestamp)
         return timestamp >= self.since[: len(timestamp)] and (
             not self.until or timestamp[: len(self.until)] <= self.until
         )

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-import time
 
+from dejavu._base.times import DAY_SECONDS, day_at, local_day
 from dejavu._search.relevance import Rated
 
 _MONTHS = (
     "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
     "december",
 )  # fmt: skip
-_DAY_SECONDS = 86_400
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30}
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "few": 3, "couple of": 2}
 #: The nearest and farthest that each can be, in days.
@@ -31,9 +30,7 @@ class TimeHint:
         self._first = self._last = ""
         text = question.lower()
         if age := _age(text):
-            self._last, self._first = (
-                time.strftime("%Y-%m-%d", time.gmtime(now - part * _DAY_SECONDS)) for part in age
-            )
+            self._last, self._first = (day_at(now - part * DAY_SECONDS) for part in age)
         elif "-" in text and (day := re.search(r"\b(20\d\d)-(\d\d)-(\d\d)\b", text)):
             self._year, self._month, self._day = map(int, day.groups())
         elif any(month in text for month in _MONTHS):
@@ -63,8 +60,9 @@ class TimeHint:
 
     def closeness(self, timestamp: str) -> float:
         """From 0 outside the period to 1 on the very day."""
+        timestamp = local_day(timestamp)
         if self._first:
-            return float(self._first <= timestamp[:10] <= self._last)
+            return float(self._first <= timestamp <= self._last)
         if timestamp[5:7] != f"{self._month:02}" or (self._year and timestamp[:4] != str(self._year)):
             return 0
         day = timestamp[8:10]

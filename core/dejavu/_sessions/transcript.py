@@ -216,7 +216,7 @@ class EventCollector(Sink):
             self._add(THINKING, text, block)
 
     def call(self, call_id: str, name: str, arguments: object, block: int | None = None) -> None:
-        if self.session.has_vague_title:
+        if self.session.lacks_subject:
             self.note_call(argument_text(arguments))
         event = self._add(TOOL_CALL, "", block)
         event.call_id = call_id

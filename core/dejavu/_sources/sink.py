@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dejavu._base.model import USER, Json, Session
 from dejavu._base.text.matching import text_key
 from dejavu._base.text.units import shorten
+from dejavu._base.titles import FROM_PROMPT, FROM_REPLY, project_words
 from dejavu._sources.hook_context import split_hook_context
 
 TYPE_CHECKING = False
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from dejavu._sources.diffs import FileEdit
 
 OPENING_CHARS = 300
-#: A vague title is completed from no later prompt than this.
+#: A vague title is completed from the talk of no later turn than this.
 _TITLE_PROMPTS = 4
 
 
@@ -153,28 +154,35 @@ class Sink:
             session.updated = timestamp
         if timestamp and (not session.started or timestamp < session.started):
             session.started = timestamp
-        if role == USER and not injected:
+        if injected:
+            return
+        if role == USER:
             session.prompts += 1
-            if not session.opening:
-                self._note_opening(text.strip())
-            elif session.has_vague_title and session.prompts <= _TITLE_PROMPTS and not session.topic_branch:
-                from dejavu._sources.titles import title_of
+        if role == USER and not session.opening:
+            self._note_opening(text.strip())
+        elif session.has_vague_title and session.subject_rank < FROM_PROMPT and session.prompts <= _TITLE_PROMPTS:
+            # Only a plan's title can improve on the first turn's findings.
+            if role != USER and session.subject_rank == FROM_REPLY and session.prompts > 1 and text[:2] != "# ":
+                return
+            from dejavu._sources.titles import subject_in_prompt, subject_in_reply
 
-                self._complete_title(title_of(text))
+            subject_in = subject_in_prompt if role == USER else subject_in_reply
+            self._note_subject(*subject_in(text, project_words(session.cwd)))
 
     def note_call(self, text: str) -> None:
-        """Takes a call's `argument_text`, while the title is vague: "commit this" is known by what was committed."""
-        if "git commit" in text:
-            from dejavu._sources.titles import commit_subject
+        """Takes a call's `argument_text`, while a subject is lacking: "commit this" is known by what was committed."""
+        if " commit " in text or "gh pr create" in text:
+            from dejavu._sources.titles import subject_in_call
 
-            self._complete_title(commit_subject(text))
+            self._note_subject(*subject_in_call(text, project_words(self.session.cwd)))
 
-    def _complete_title(self, detail: str) -> None:
-        from dejavu._sources.titles import completed
-
-        if title := completed(self.session.derived_title, detail):
-            self.session.derived_title = title
-            self.session.has_vague_title = False
+    def _note_subject(self, rank: int, subject: str) -> None:
+        session = self.session
+        # Of the replies to the first prompt, the last has the findings.
+        is_later_reply = rank == session.subject_rank == FROM_REPLY and session.prompts == 1
+        if rank > session.subject_rank or is_later_reply:
+            session.subject_rank = rank
+            session.subject = subject
 
     def _note_opening(self, prompt: str) -> None:
         from dejavu._sources.titles import is_vague, title_of
@@ -182,6 +190,6 @@ class Sink:
         session = self.session
         session.opening = shorten(prompt, OPENING_CHARS)
         session.derived_title = title_of(prompt)
-        session.has_vague_title = is_vague(session.derived_title)
+        session.has_vague_title = is_vague(session.derived_title, project_words(session.cwd))
         if self.timestamp and not session.family:  # A fork copies its first prompt, timestamp included.
             session.family = f"{text_key(session.source + self.timestamp + prompt):x}"

@@ -66,7 +66,7 @@ def test_injected_text_never_matches_or_names_a_session(home, env):
 
 def test_a_title_beats_a_prompt_which_beats_a_reply_and_then_the_newer_wins(home, found):
     title = Claude(home, 1, start="2026-01-01T09:00:00").talk("hello", "hi").title("The walrus")
-    prompt = Claude(home, 2, start="2026-02-01T09:00:00").talk("hello", "hi", "a walrus")
+    prompt = Claude(home, 2, start="2026-02-01T09:00:00").talk("name arctic mammals", "hi", "a walrus")
     old, new = (Claude(home, day, start=f"2026-03-0{day}T09:00:00").talk("hello", "a walrus") for day in (3, 4))
     assert found("walrus") == ids(title, prompt, new, old)
     assert found("walrus", newest_first=True) == found("wa") == ids(new, old, prompt, title)

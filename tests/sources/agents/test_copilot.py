@@ -60,7 +60,7 @@ def test_an_inline_subagent_is_searchable_but_not_in_the_dialogue(home):
     ("stored", "title"),
     [
         ("Plain words", "Plain words"),
-        ("'a: it''s'", "a: it's"),
+        ("'tea: it''s'", "tea: it's"),
         (r'"caf\u00e9: \"x\""', 'café: "x"'),
         ("|-\n  First\n\n  name: second", "First name: second"),
         ("Folded over\n  two lines", "Folded over two lines"),

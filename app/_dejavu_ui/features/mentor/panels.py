@@ -9,6 +9,7 @@ from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
 from dejavu._base.model import Json
 from dejavu._base.text.amounts import plural
+from dejavu._base.times import local_day
 from dejavu._facts.failures.classes import CLASSES, OTHER
 from dejavu._features.mentor.opening import WHOSE_ERRORS
 from dejavu._features.mentor.outline import Topic
@@ -106,7 +107,7 @@ class Details(_Panel):
         topic = row.topic
         facts = [topic.concept["category"], ("deprecated" if topic.concept["deprecated"] else "")]
         if skill := topic.skill:
-            facts += [f"confidence {skill['confidence']:.2f}", f"last practised {skill['last_practised'][:10]}"]
+            facts += [f"confidence {skill['confidence']:.2f}", f"last practised {local_day(skill['last_practised'])}"]
         name = (clean_line(topic.concept["name"]), palette.strong)
         related: _Line = [("Related to ", palette.muted), (clean_line(", ".join(topic.related)), palette.text)]
         return [
@@ -118,7 +119,7 @@ class Details(_Panel):
         assert row.mistake
         palette = self.palette
         mistake = row.mistake
-        facts = [f"seen {plural(mistake['times'], 'time')}", f"last on {mistake['last_seen'][:10]}"]
+        facts = [f"seen {plural(mistake['times'], 'time')}", f"last on {local_day(mistake['last_seen'])}"]
         facts += [
             ("the transcript is gone" if mistake.get("available") is False else ""),
             clean_line(mistake.get("command", "")),

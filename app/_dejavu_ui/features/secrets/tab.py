@@ -18,6 +18,7 @@ from _dejavu_ui.sessions.arrangement import SPLIT_CELLS
 from dejavu._base.model import Session
 from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
+from dejavu._base.times import local_day
 from dejavu._features.secrets.findings import Finding, SecretFindings, find_in_history
 from dejavu._features.secrets.results import SecretPlace
 from dejavu._search.filters import Filters
@@ -125,7 +126,7 @@ class SecretsTab(Widget, can_focus=True):
             [*sources, (plural(len(places), "place"), palette.muted), (finding.fingerprint, palette.faint)],
             palette.faint,
         )
-        return [spread(name, [(finding.last_seen[:10], palette.faint)], width), about]
+        return [spread(name, [(local_day(finding.last_seen), palette.faint)], width), about]
 
     def _paint_place(self, place: Place, width: int) -> list[list[Piece]]:
         palette = self._places.palette
@@ -145,7 +146,7 @@ class SecretsTab(Widget, can_focus=True):
         ]
         terms = [clean_line(finding.preview)] if finding else []
         return [
-            spread(joined(parts, palette.faint), [(facts.get("timestamp", "")[:10], palette.faint)], width),
+            spread(joined(parts, palette.faint), [(local_day(facts.get("timestamp", "")), palette.faint)], width),
             highlighted(clean_line(facts["context"]), terms, palette.text, palette.match),
         ]
 

@@ -29,6 +29,15 @@ def shorten(text: str, cap: int) -> str:
     return text if len(text) <= cap and length(text) <= cap else head(text, cap - 1) + "…"
 
 
+def shorten_at_word(text: str, cap: int) -> str:
+    """Like `shorten`, but between words where there are any."""
+    if head(text, cap) == text:
+        return text
+    start = head(text, cap - 1)
+    whole_words = start.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > cap // 3 else start).rstrip(".:,; ") + "…"
+
+
 def centred(text: str, terms: Iterable[str], cap: int) -> tuple[str, int]:
     """At most `cap` units around the earliest of the terms, and the unit at which that excerpt starts."""
     total = length(text)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def run(args: Arguments, console: Console) -> None:
-    result = journal(console.env, flags.filters_from(args, console.env), local_days=not console.json)
+    result = journal(console.env, flags.filters_from(args, console.env, local_days=not console.json))
     console.skipped(result["skippedStores"])
     if args["paths"]:
         console.paths({entry["path"]: entry for day in result["days"] for entry in day["sessions"]}.values())
@@ -34,10 +34,11 @@ def _render(console: Console, result: Journal, week_chars: int | None) -> str:
 
 COMMAND = Command(
     "journal",
-    "List what each day's sessions achieved and left open, as a stand-up note",
+    "List what your sessions achieved and left open, as a stand-up note",
     run,
     details=f"""Without --since, it covers the {DAYS} days up to today, or up to --until. The note is Markdown with
-    credentials masked, and its days are local. Under --json they are UTC, and nothing is left out.""",
+    credentials masked, grouped by project and piece of work, and its days are local. --json goes by UTC day, and
+    leaves nothing out.""",
     flags=[
         number("--budget-chars", "Size to aim at, for each project and week", WEEK_CHARS),
         Flag("--full", "Leave nothing out"),

@@ -8,6 +8,7 @@ from dejavu._base.model import Session
 from dejavu._base.text.framing import defused
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import length, shorten
+from dejavu._base.times import local_day
 from dejavu._features.mentor.results import KnownFix, Lessons
 from dejavu._features.mentor.wording import times
 from dejavu._index.remembered import learn_credentials
@@ -51,7 +52,7 @@ def where_work_left_off(env: Environment, folder: str, own_id: str) -> list[str]
         return []
     learn_credentials(env)
     state = work_state_of(env, session)
-    facts = filter(None, (session.source, session.last_active[:10], state.get("branch")))
+    facts = filter(None, (session.source, local_day(session.last_active), state.get("branch")))
     lines = [f"Last session ({', '.join(facts)}): {session.address}"]
     if "goal" in state:
         lines.append(f"Its goal: {_short(env, state['goal']['text'])}")

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from datetime import date, timedelta
 
 from dejavu._base.environment import Environment
-from dejavu._base.model import Session
-from dejavu._base.times import is_day, local_time
+from dejavu._base.model import Session, is_topic_branch
+from dejavu._base.text.inert import one_line
+from dejavu._base.times import from_epoch_ms, local_day, to_epoch
+from dejavu._base.titles import FROM_OUTCOME, FROM_PROMPT, project_words
 from dejavu._facts.copies import copies_among
+from dejavu._facts.prose import PLAN_LABEL, thanks
 from dejavu._facts.queries import Facts, query_facts
+from dejavu._features.overview.wording import whole_clauses
 from dejavu._features.overview.work import (
     Work,
     listed_commits,
@@ -26,6 +29,7 @@ from dejavu._search.filters import Filters
 from dejavu._sessions.cards import card
 from dejavu._sessions.marks import marks_of
 from dejavu._sources.discovery import project_of
+from dejavu._sources.titles import is_vague, subject_in_prompt, title_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,41 +37,44 @@ if TYPE_CHECKING:
     from dejavu._facts.rows import PromptRow
     from dejavu._features.overview.results import Journal, JournalEntry
     from dejavu._features.overview.work import Attributed, Row
+    from dejavu._sessions.results import Card
 
 DAYS = 7
+_TOPIC_CHARS = 200
 
 
 class _Period:
-    """The bounds of a journal. Where days are local, so are bounds that name a day."""
+    """The bounds of a journal, and its days: local ones, or those of UTC."""
 
-    def __init__(self, env: Environment, filters: Filters, local_days: bool) -> None:
-        self._local_days = local_days
-        self._days: dict[str, str] = {}
-        today = time.strftime("%Y-%m-%d", (time.localtime if local_days else time.gmtime)(env.clock()))
-        self.until = filters.until
-        self.since = filters.since or _shifted(self.until or today, 1 - DAYS)
+    def __init__(self, env: Environment, filters: Filters) -> None:
+        self._filters = filters
+        self.until = filters.last_day
+        last = self.until or self._day(from_epoch_ms(env.clock() * 1000))
+        self.since = filters.first_day or _shifted(last, 1 - DAYS)
 
     def day_of(self, timestamp: str) -> str:
         """Empty outside the period."""
-        minute = timestamp[:16]
-        if minute not in self._days:
-            day = local_time(minute)[:10] if self._local_days else minute[:10]
-            start = day if is_day(self.since) else minute
-            end = day if is_day(self.until) else minute
-            is_within = start >= self.since[:16] and (not self.until or end <= self.until)
-            self._days[minute] = day if is_within else ""
-        return self._days[minute]
+        day = self._day(timestamp)
+        is_within = self._filters.covers(timestamp) and (self._filters.since or day >= self.since)
+        return day if is_within and _is_real(day) else ""
+
+    def _day(self, timestamp: str) -> str:
+        return local_day(timestamp) if self._filters.local_days else timestamp[:10]
 
 
 def _shifted(day: str, days: int) -> str:
-    return (date.fromisoformat(day[:10]) + timedelta(days)).isoformat()
+    return (date.fromisoformat(day) + timedelta(days)).isoformat()
 
 
-def journal(env: Environment, filters: Filters, local_days: bool = False) -> Journal:
+def _is_real(day: str) -> bool:
+    return to_epoch(day) is not None
+
+
+def journal(env: Environment, filters: Filters) -> Journal:
     """The last seven days, unless the filters give a time. A session has an entry on each day on which it worked."""
-    period = _Period(env, filters, local_days)
+    period = _Period(env, filters)
     # No time zone is a day away from UTC.
-    earliest = _shifted(period.since, -1) if local_days else period.since
+    earliest = _shifted(period.since, -1)
     latest = _shifted(period.until, 2) if period.until else "~"
 
     def question(view: IndexView) -> tuple[dict[Session, list[Session]], list[Session], str]:
@@ -112,8 +119,8 @@ def _place(entry: JournalEntry) -> tuple[str, str, str]:
 
 
 def _last_day(view: IndexView, filters: Filters) -> str:
-    days = (session.updated[:10] for session in view.all() if session.prompts and filters.admits(session))
-    return max((day for day in days if not filters.until or day <= filters.until), default="")
+    days = (local_day(session.updated) for session in view.all() if session.prompts and filters.admits(session))
+    return max((day for day in days if not filters.until or day <= filters.last_day), default="")
 
 
 class _Diary:
@@ -145,16 +152,25 @@ class _Diary:
             done = [row for row, _, _ in (*edits.get(day, ()), *commits.get(day, ()), *requests.get(day, ()))]
             times = [row["time"] for row in (*asked, *done)]
             times += [prompt["ended"] for prompt in asked if self._day_of(prompt["ended"]) == day]
+            request = next((prompt["text"] for prompt in asked if not prompt["assents"]), "")
+            replies = (prompt["outcome"] for prompt in reversed(asked) if not thanks(prompt["text"]))
+            outcome = next(filter(None, replies), "")
+            is_continued = not asked or asked[0] is not facts.rows["prompts"][0]
+            about = card(env, session, day)
             entry: JournalEntry = {
-                **card(env, session, day),
+                **about,
                 "group": project_of(session, env.home),
                 "named": bool(session.title or marks_of(env, session).name),
                 "startedAt": min(times),
                 "endedAt": max(times),
                 "prompts": len(asked),
-                "asked": next((prompt["text"] for prompt in asked if not prompt["assents"]), ""),
-                "outcome": next((prompt["outcome"] for prompt in reversed(asked) if prompt["outcome"]), ""),
-                "continued": not asked or asked[0] is not facts.rows["prompts"][0],
+                "asked": request,
+                "outcome": outcome,
+                "topic": self._topic(about, asked if is_continued else []),
+                "planned": outcome.startswith(PLAN_LABEL),
+                "calls": sum(prompt["calls"] for prompt in asked),
+                "workBranch": self._branch([row["time"] for row in done] or times),
+                "continued": is_continued,
                 "files": work.files(edits.get(day, [])),
                 "commits": listed_commits(commits.get(day, [])),
                 "pullRequests": listed_requests(requests.get(day, [])),
@@ -167,6 +183,29 @@ class _Diary:
                 entry["promptsSinceTodos"] = prompts_since_todos(facts)
                 entry["openFailures"] = open_failures(work)
             yield entry
+
+    def _topic(self, about: Card, later_prompts: list[PromptRow]) -> str:
+        """On a later day, a title that is only the first prompt may no longer say what the session is about."""
+        session = self._session
+        title = one_line(about.get("title") or about["openingPrompt"])
+        if session.title or marks_of(self._env, session).name:
+            return whole_clauses(title)
+        for prompt in later_prompts:
+            if subject_in_prompt(prompt["text"], project_words(session.cwd))[0] == FROM_PROMPT:
+                return whole_clauses(title_of(prompt["text"], _TOPIC_CHARS))
+        if "…" in title and (prompts := self._work.facts.rows["prompts"]):
+            first = whole_clauses(title_of(prompts[0]["text"], _TOPIC_CHARS))
+            if not is_vague(first, project_words(session.cwd)) or session.subject_rank < FROM_OUTCOME:
+                return first
+        return whole_clauses(title)
+
+    def _branch(self, times: list[str]) -> str:
+        """The facts say only when it first worked on each branch, so a return to an earlier one is not seen."""
+        entered = sorted(self._work.facts.rows["branches"], key=lambda branch: branch["time"])
+        before = [branch for branch in entered if branch["time"] <= max(times)] or entered[:1]
+        if not before or (len(before) > 1 and before[-1]["time"] > min(times)):
+            return ""
+        return before[-1]["name"] if is_topic_branch(before[-1]["name"]) else ""
 
     def _day_of(self, timestamp: str) -> str:
         return self._period.day_of(timestamp or self._session.updated)

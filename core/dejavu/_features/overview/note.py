@@ -1,34 +1,53 @@
-"""A journal as Markdown, fit to paste into a stand-up note."""
+"""A journal as Markdown, fit to paste into a stand-up note. What does not fit is left out whole, and counted."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import date
-from itertools import accumulate, groupby
+from datetime import date, timedelta
+from typing import NamedTuple
 
 from dejavu._base.ids import short_id
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.escaping import code_span, heading, list_item, strong
 from dejavu._base.text.inert import one_line
-from dejavu._base.text.units import length, shorten
+from dejavu._base.text.units import length
+from dejavu._base.text.vagueness import is_empty
+from dejavu._facts.prose import whole_sentences
 from dejavu._features.overview import wording
-from dejavu._features.overview.wording import in_project, last_name, some_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from dejavu._features.overview.results import Commit, Journal, JournalEntry
+from dejavu._features.overview.pieces import Piece, pieces_of
+from dejavu._features.overview.results import ChangedFile, Commit, Journal, JournalEntry
+from dejavu._features.overview.wording import last_name
 
 #: For each project and each week.
 WEEK_CHARS = 3000
-_TITLE_CHARS = 70
 #: A todo list that was left alone for more prompts than this says little of what is open.
 _STALE_AFTER_PROMPTS = 2
 _UNLIMITED = 1_000_000
-#: From the richest to the sparest: the characters for a line about a session, and whether those that changed nothing
-#: share one line a day.
-_LEVELS = (
-    *((chars, False) for chars in (900, 700, 550, 450, 380, 320)),
-    *((chars, True) for chars in (550, 450, 380, 320, 270, 230, 200, 170, 140, 120, 100, 80, 60, 40)),
+_COMMAND_CHARS = 100
+_REPLY_CHARS = 200
+#: No one of so many commits says what they were for.
+_COMMITS_UNDER_A_TITLE = 3
+_PROMPTS_OF_ONE_REQUEST = 3
+
+
+class _Detail(NamedTuple):
+    """How many of each are named under a piece of work."""
+
+    commits: int
+    files: int
+    #: Open todos, failed commands, and the piece's other sessions.
+    others: int
+    replies: bool
+
+
+_EVERYTHING = _Detail(_UNLIMITED, _UNLIMITED, _UNLIMITED, True)
+#: From the richest to the sparest.
+_DETAILS = (
+    _Detail(10, 4, 3, True),
+    _Detail(6, 3, 2, True),
+    _Detail(4, 2, 1, True),
+    _Detail(4, 2, 1, False),
+    _Detail(2, 0, 1, False),
 )
 
 
@@ -37,27 +56,39 @@ def stand_up_note(journal: Journal, week_chars: int | None = WEEK_CHARS) -> str:
 
     Mask the journal first: a credential is not recognised once it has been escaped.
     """
-    days = journal["days"]
-    if not days:
+    entries = [entry for day in journal["days"] for entry in day["sessions"]]
+    if not entries:
         return ""
-    projects: dict[str, list[JournalEntry]] = {}
-    for day in days:
-        for entry in day["sessions"]:
-            projects.setdefault(entry["group"], []).append(entry)
-    sections = {group: _fitted(entries, week_chars) for group, entries in projects.items()}
-    names = _short_names(list(projects))
-    title = wording.day_name(days[-1]["date"])
-    if len(days) > 1:
-        title = f"{wording.day_name(days[0]['date'], year=days[0]['date'][:4] != days[-1]['date'][:4])} to {title}"
+    names = _short_names(list(dict.fromkeys(entry["group"] for entry in entries)))
+    title = _span(entries, year=True)
     lines = [heading(1, f"{next(iter(names.values()))}, {title}" if len(names) == 1 else title)]
-    for day in days:
-        if len(days) > 1:
-            lines += ["", heading(2, wording.day_name(day["date"], year=False))]
-        for group in dict.fromkeys(entry["group"] for entry in day["sessions"]):
-            if len(names) > 1:
-                lines += ["", strong(names[group])]
-            lines.append(sections[group][day["date"]])
+    weeks = _weeks(entries)
+    for week in weeks:
+        if len(weeks) > 1:
+            lines += ["", heading(2, _span(week))]
+        for group in sorted({entry["group"] for entry in week}, key=lambda group: (names[group].casefold(), group)):
+            lines += ["", strong(names[group])] if len(names) > 1 else [""]
+            pieces = pieces_of([entry for entry in week if entry["group"] == group])
+            room = week_chars and week_chars - length(lines[0]) - length(lines[-1])
+            lines += _fitted(pieces, room, tells_days=week[0]["date"] != week[-1]["date"])
     return "\n".join(lines)
+
+
+def _weeks(entries: list[JournalEntry]) -> list[list[JournalEntry]]:
+    """Up to seven days stay together. More are split before each Monday."""
+    days = [date.fromisoformat(entry["date"]) for entry in entries]
+    if (days[-1] - days[0]).days < 7:
+        return [entries]
+    weeks: dict[date, list[JournalEntry]] = {}
+    for day, entry in zip(days, entries, strict=True):
+        weeks.setdefault(day - timedelta(day.weekday()), []).append(entry)
+    return list(weeks.values())
+
+
+def _span(entries: list[JournalEntry], year: bool = False) -> str:
+    first, last = entries[0]["date"], entries[-1]["date"]
+    start = f"{wording.day_name(first, year=year and first[:4] != last[:4])} to " if first != last else ""
+    return start + wording.day_name(last, year=year)
 
 
 def _short_names(groups: list[str]) -> dict[str, str]:
@@ -68,84 +99,122 @@ def _short_names(groups: list[str]) -> dict[str, str]:
     }
 
 
-def _fitted(entries: list[JournalEntry], week_chars: int | None) -> dict[str, str]:
-    """One project's text for each day."""
-    days = {day: list(same) for day, same in groupby(entries, key=lambda entry: entry["date"])}
-    span = date.fromisoformat(entries[-1]["date"]) - date.fromisoformat(entries[0]["date"])
-    budget = (week_chars or 0) * (span.days // 7 + 1) - len(days) * len("\n\n## Mon 30 Mar\n")
-    for chars, folds in _LEVELS if week_chars else [(_UNLIMITED, False)]:
-        texts = {day: "\n".join(_day(same, chars, folds)) for day, same in days.items()}
-        if sum(map(length, texts.values())) <= budget:
+def _fitted(pieces: list[Piece], room: int | None, tells_days: bool) -> list[str]:
+    """One project's week. Details go first, and then the least of the pieces."""
+    if room is None:
+        return [_item(piece, _EVERYTHING, tells_days) for piece in pieces]
+    shown = [piece for piece in pieces if not piece.is_minor] or pieces
+    for detail in _DETAILS:
+        items = [_item(piece, detail, tells_days) for piece in shown]
+        left = room - sum(length(item) + 1 for item in items) - length("- And 100 smaller sessions, 10 with commits")
+        if left >= 0:
             break
-    return texts
+    while left < 0 and len(items) > 1:
+        left += length(items.pop()) + 1
+    told = shown[: len(items)]
+    return [*items, *_counted([piece for piece in pieces if piece not in told])]
 
 
-def _day(entries: list[JournalEntry], chars: int, folds: bool) -> Iterator[str]:
-    quiet = []
-    for entry in entries:
-        if folds and not _has_results(entry):
-            quiet.append(_title(entry))
-        else:
-            first, *details = (*_achieved(entry, chars), *_open_todos(entry, chars))
-            yield list_item(f"{first} ({_figures(entry)})")
-            yield from (f"  {list_item(line)}" for line in details)
-            if commands := [shorten(one_line(failed["command"]), _TITLE_CHARS) for failed in entry["openFailures"]]:
-                yield "  - Failed when last run: " + some_of(commands, max(chars // 2, _TITLE_CHARS), write=code_span)
-    if quiet:
-        yield list_item(f"Without edits: {some_of(list(dict.fromkeys(quiet)), chars, '; ')}")
+def _counted(pieces: list[Piece]) -> Iterator[str]:
+    if pieces:
+        sessions = {session for piece in pieces for session in piece.sessions}
+        committing = {entry["path"] for piece in pieces for entry in piece.entries if entry["commits"]}
+        count = plural(len(sessions), "minor session" if all(piece.is_minor for piece in pieces) else "more session")
+        yield list_item(f"And {count}" + (f", {len(committing)} with commits" if committing else ""))
 
 
-def _has_results(entry: JournalEntry) -> bool:
-    is_open = entry["openTodos"] or entry["openFailures"]
-    return bool(in_project(entry["files"]) or entry["commits"] or entry["pullRequests"] or is_open)
+def _item(piece: Piece, detail: _Detail, tells_days: bool) -> str:
+    first, *more = (*_achieved(piece, detail), *_open_todos(piece.last, detail))
+    lines = [list_item(f"{first} ({_figures(piece, tells_days)})"), *(f"  {list_item(line)}" for line in more)]
+    commands = [one_line(failed["command"]) for failed in piece.last["openFailures"]]
+    short = [it for it in commands if detail is _EVERYTHING or (len(it) <= _COMMAND_CHARS and not it.endswith("…"))]
+    if commands:
+        named = _listed(list(map(code_span, short[: detail.others])), len(commands))
+        lines.append(f"  - Failed when last run: {named or plural(len(commands), 'command')}")
+    return "\n".join(lines)
 
 
-def _title(entry: JournalEntry) -> str:
-    """On a later day, a title that is only the first prompt no longer says what the session is about."""
-    asked = entry["asked"] if entry["continued"] and not entry["named"] else ""
-    return shorten(one_line(asked or entry.get("title") or entry["openingPrompt"]), _TITLE_CHARS)
+def _figures(piece: Piece, tells_days: bool) -> str:
+    days = list(dict.fromkeys(wording.day_name(entry["date"]).partition(" ")[0] for entry in piece.entries))
+    size = plural(len(piece.commits), "commit") if piece.commits else ""
+    figures = (
+        " and ".join(days) if len(days) < 3 else f"{days[0]} to {days[-1]}",
+        size or (wording.size_of_change(piece.files) if piece.files else ""),
+        f"on {piece.main['workBranch']}" if piece.main["workBranch"] else "",
+        plural(len(piece.sessions), "session") if len(piece.sessions) > 1 else "",
+        short_id(piece.main["id"]) or piece.main["source"],
+    )
+    return ", ".join(filter(None, figures if tells_days else figures[1:]))
 
 
-def _figures(entry: JournalEntry) -> str:
-    files = in_project(entry["files"])
-    if len(entry["commits"]) > 1:
-        size = plural(len(entry["commits"]), "commit")
-    else:
-        size = wording.size_of_change(files) if files else ""
-    return ", ".join(filter(None, (size, short_id(entry["id"]) or entry["source"])))
+def _achieved(piece: Piece, detail: _Detail) -> Iterator[str]:
+    """Pull requests and commits say what was done. A title says only what was wanted, so its line claims no more."""
+    yield from (f"Opened {wording.request_name(request)}" for request in piece.requests)
+    titles = {request["title"] for request in piece.requests}
+    commits = [commit for commit in piece.commits if commit["subject"] and commit["subject"] not in titles]
+    if len(commits) >= _COMMITS_UNDER_A_TITLE and not piece.requests and _has_own_title(piece):
+        yield _topic(piece.main)
+    elif commits and not piece.requests:
+        lead = max(commits, key=lambda commit: commit["editedLines"])
+        commits.remove(lead)
+        yield lead["subject"]
+    elif not piece.requests:
+        yield from _uncommitted(piece, detail)
+    yield from _subjects(commits, detail.commits)
+    # What other sessions did without a commit is in none of the lines above.
+    is_told = piece.requests or piece.commits
+    rest = [it for it in piece.entries if not it["commits"] and (it is not piece.main or is_told)]
+    told = {_topic(it) for it in piece.entries if it not in rest}
+    topics = [_topic(it) for it in rest if detail is _EVERYTHING or wording.in_project(it["files"])]
+    yield from [f"Also worked on: {it}" for it in dict.fromkeys(topics) if it not in told][: detail.others]
 
 
-def _achieved(entry: JournalEntry, chars: int) -> Iterator[str]:
-    """Pull requests and commits say best what was done, and more than a title that is only a prompt."""
-    requests = entry["pullRequests"]
-    titles = {request["title"] for request in requests}
-    by_subject = {commit["subject"]: commit for commit in entry["commits"]}
-    commits = [commit for subject, commit in by_subject.items() if subject not in titles]
-    if not (requests or commits) or (entry["named"] and chars > 2 * _TITLE_CHARS):
-        yield _title(entry)
-    if requests:
-        yield "Opened " + some_of(list(map(wording.request_name, requests)), chars, "; ")
-    if commits:
-        yield _subjects(commits, chars)
-    if not (requests or commits):
-        if files := in_project(entry["files"]):
-            yield "Edited " + some_of([last_name(file["path"]) for file in files], chars // 3)
-        if entry["outcome"] and chars > _TITLE_CHARS:
-            yield "Last reply: " + shorten(entry["outcome"], chars * 2 // 3)
+def _has_own_title(piece: Piece) -> bool:
+    """Whether one title in words, given when the work began, stands for all of it."""
+    first = piece.entries[0]
+    return len(piece.sessions) == 1 and first["named"] and not first["continued"] and " " in first["topic"]
 
 
-def _subjects(commits: list[Commit], chars: int) -> str:
-    """As many of the largest as fit."""
-    sizes = (length(commit["subject"]) + 2 for commit in sorted(commits, key=lambda commit: -commit["editedLines"]))
-    count = max(1, sum(total <= chars for total in accumulate(sizes)))
-    subjects = [commit["subject"] or commit.get("hash", "") for commit in wording.largest(commits, count)]
-    return "; ".join(subjects if count == len(commits) else [*subjects, "…"])
+def _uncommitted(piece: Piece, detail: _Detail) -> Iterator[str]:
+    main = piece.main
+    is_plan = main["planned"] and not piece.files
+    yield f"{'Planned' if is_plan else 'Asked' if piece.is_minor else 'Worked on'}: {_topic(main)}"
+    if piece.files and detail.files:
+        yield "Edited " + _listed(_file_names(piece.files)[: detail.files], len(piece.files))
+    own = [entry for entry in piece.entries if entry["path"] == main["path"]]
+    reply = own[-1]["outcome"]
+    if detail is not _EVERYTHING:
+        # After a long talk, the last reply is about its last detail.
+        is_the_answer = sum(entry["prompts"] for entry in own) <= _PROMPTS_OF_ONE_REQUEST or is_plan
+        reply = whole_sentences(reply, _REPLY_CHARS) if detail.replies and is_the_answer else ""
+    if reply and (detail is _EVERYTHING or not is_empty(reply)):
+        yield reply if own[-1]["planned"] else f"Last reply: {reply}"
 
 
-def _open_todos(entry: JournalEntry, chars: int) -> Iterator[str]:
+def _topic(entry: JournalEntry) -> str:
+    """Without the branch, which stands among the figures."""
+    return entry["topic"].replace(f" ({entry['workBranch']})", "", 1) if entry["workBranch"] else entry["topic"]
+
+
+def _subjects(commits: list[Commit], count: int) -> Iterator[str]:
+    """The largest. A line that says "1 more" might as well show it."""
+    shown = commits if len(commits) <= count + 1 else wording.largest(commits, count)
+    yield from (commit["subject"] for commit in shown)
+    if len(shown) < len(commits):
+        yield f"And {plural(len(commits) - len(shown), 'more commit')}"
+
+
+def _file_names(files: list[ChangedFile]) -> list[str]:
+    names = [last_name(file["path"]) for file in files]
+    return [name if names.count(name) == 1 else file["path"] for file, name in zip(files, names, strict=True)]
+
+
+def _listed(shown: list[str], total: int, separator: str = ", ") -> str:
+    return separator.join(shown) + (f" and {total - len(shown)} more" if 0 < len(shown) < total else "")
+
+
+def _open_todos(entry: JournalEntry, detail: _Detail) -> Iterator[str]:
     todos = [todo["text"] for todo in entry["openTodos"]]
     age = wording.todo_age(entry["promptsSinceTodos"])
-    if entry["promptsSinceTodos"] > _STALE_AFTER_PROMPTS and chars < _UNLIMITED:
-        yield f"{plural(len(todos), 'todo')} not ticked, on a list {age}"
-    elif todos:
-        yield (f"Open ({age}): " if age else "Open: ") + some_of(todos, max(chars, _TITLE_CHARS), "; ")
+    if todos and (entry["promptsSinceTodos"] <= _STALE_AFTER_PROMPTS or detail is _EVERYTHING):
+        yield (f"Open ({age}): " if age else "Open: ") + _listed(todos[: detail.others], len(todos), "; ")

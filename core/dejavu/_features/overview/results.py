@@ -83,9 +83,9 @@ class Todo(TypedDict):
 
 class Message(TypedDict):
     event: int
-    #: Its start, as written.
+    #: Its start, as written. A goal that opens with a chore is followed by "Then: " and the prompt that says more.
     text: str
-    #: Its first sentences, as one line without Markdown.
+    #: Its first sentences that say something, as one line without Markdown. A plan's begins with "Plan: ".
     summary: str
 
 
@@ -134,6 +134,14 @@ class JournalEntry(Card):
     #: The day's first prompt that says something, and how its last reply begins.
     asked: str
     outcome: str
+    #: What the day's work was about, in whole words and if possible whole sentences.
+    topic: str
+    #: The day's last reply is a plan.
+    planned: bool
+    #: The tool calls that followed the day's prompts.
+    calls: int
+    #: The branch that the day's work was on; "" if that is a main line, or not known to be a single one.
+    workBranch: str
     #: It began on an earlier day.
     continued: bool
     files: list[ChangedFile]

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from dejavu._base.text.amounts import plural
-from dejavu._base.text.units import length, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,17 +49,12 @@ def duration(seconds: int) -> str:
     return f"{hours} h {minutes} min".removesuffix(" 0 min") if hours else f"{max(1, minutes)} min"
 
 
-def some_of(items: Sequence[str], cap: int, separator: str = ", ", write: Callable[[str], str] = str) -> str:
-    """As many as fit, but at least the first, and how many are left."""
-    shown = [shorten(items[0], cap)]
-    left = cap - length(shown[0])
-    for item in items[1:]:
-        left -= len(separator) + length(item)
-        if left < 0:
-            break
-        shown.append(item)
-    rest = len(items) - len(shown)
-    return separator.join(map(write, shown)) + (f"{separator}and {rest} more" if rest else "")
+def whole_clauses(title: str) -> str:
+    """A title that was cut, up to the end of its last whole clause, if enough lies before that."""
+    if not title.endswith("…"):
+        return title
+    end = max(title.rfind(mark) for mark in (". ", "? ", "; ", ", ", " — ", " and "))
+    return title[:end].rstrip(",") if end > len(title) // 2 else title
 
 
 def largest(commits: Sequence[Commit], count: int) -> list[Commit]:
