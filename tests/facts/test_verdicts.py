@@ -16,6 +16,7 @@ CONFLICT = "CONFLICT (content): Merge conflict in cart.py"
 REJECTED = "error: failed to push some refs to 'origin'"
 CRASH = "Traceback (most recent call last):\nKeyError: 'rate'"
 GREEN = "5 passed"
+LOGGED = "[till] Task 2 failed\nerror: the till is offline\n    at charge (src/till.ts:4:9)\n"
 
 ONE_TEST = ("uv run pytest tests/test_cart.py", PYTEST, 1)
 SUITE = ("pytest", PYTEST, 1)
@@ -76,6 +77,10 @@ STORIES = {
         "the built program's error": [("cargo build && ./till", "thread 'main' panicked at a.rs:1:1:\nno rate", 101)],
         "a merge given up": [("git merge main", CONFLICT, 1), ("git merge --abort", ""), ("git commit -am Tax", "")],
         "a pull request opened": [("git push", REJECTED, 1), ("gh pr create --fill", "")],
+        "an error that a test may have logged": [("bun test | head -3", LOGGED)],
+        "a hook ran the tests": [SUITE, ("git commit -am Tax", "$ pytest\n5 passed\n[main 1a2b3c4] Tax")],
+        "what a hook refused is edited": [("git commit -am Tax", TSC, 1), "src/cart.ts"],
+        "nothing to commit after the hooks": [("git commit", f"{LOGGED}no changes added to commit", 1)],
         "it failed again after a pass": [SUITE, ("pytest", GREEN), SUITE, "cart.py"],
     },
 }
@@ -137,3 +142,24 @@ def test_a_task_that_includes_a_flaky_test_is_not_its_fix(home, cli):
 )
 def test_what_a_wrapper_runs(line, name):
     assert [part.name for part in parts_of(line)] == [name]
+
+
+@pytest.mark.parametrize("tally", [" 5 pass\n 0 fail", "Tests:  5 passed, 5 total", "=== 5 passed in 1s ===", "OK"])
+def test_an_error_that_a_passing_test_logs_is_no_failure(home, cli, tally):
+    log = Claude(home).prompt("add tax").shell("npm test | tail", LOGGED + tally)
+    assert not cli("overview", log.id, "--json").json["failures"]
+
+
+@pytest.mark.parametrize(
+    ("output", "error"),
+    [
+        (f"{LOGGED} 5 pass\n 0 fail\n$ tsc\n{TSC}", TSC),
+        (f"{LOGGED}error: expect(received).toBe(expected)\n 4 pass\n 1 fail", "error: expect(received).toBe(expected)"),
+        (f"{LOGGED}error: Cannot find module 'tax'\n 4 pass\n 1 fail", "error: Cannot find module 'tax'"),
+        (f"{LOGGED}(fail) adds tax\n 4 pass\n 1 fail", "(fail) adds tax"),
+        (f"{LOGGED} 4 pass\n 1 fail", "1 fail"),
+    ],
+)
+def test_the_error_shown_is_not_one_that_a_test_may_have_logged(home, cli, output, error):
+    log = Claude(home).prompt("add tax").shell("bun run check", output, 1)
+    assert [failure["error"] for failure in cli("overview", log.id, "--json").json["failures"]] == [error]

@@ -19,6 +19,8 @@ LABELLED = "labelled"  # error: …
 VERDICT = "verdict"  # A failed test's name.
 TALLY = "tally"  # How many failed, which may be all that a pipe lets through.
 SENTENCE = "sentence"
+#: What a test that passes may print too.
+_LOGGED_SHAPES = (EXCEPTION, PROGRAM, LABELLED)
 _LONGEST_LINE_CHARS = 1000
 _CONTINUATION_CHARS = 400
 #: Lines are cut before they are searched, so that no pattern's time grows with the square of one.
@@ -61,6 +63,15 @@ _LOGGED_CLASSES = ("network", "timeout", "database", "authentication", "missing-
 #: With its numbers gone, every test's failure would look alike.
 _BARE_ASSERTION = re.compile(r"(?:E )?(?:AssertionError:? ?)?(?:assert )?(?:[\W\d]|True|False|None)*")
 _GO_TEST_EVENT = re.compile(r"^(?:=== (?:RUN|CONT|NAME)| *--- (PASS|SKIP|FAIL):) +(\S+)", re.M)
+#: How test runners sum up.
+_PASSING_TALLY = re.compile(
+    r"\n(?:=+ |# | *Tests:? +| *)(?:[1-9]\d{0,9} pass(?:ed|ing)?\b|0 fail\b|fail 0\b|test result: ok)|\nOK\b|\nok +\t"
+)
+_FAILING_TALLY = re.compile(
+    r"(?:\n|[,;:|=(]|Tests|Files|Found) {0,20}[1-9]\d{0,9} (?:fail|errors?\b)"
+    r"|\n# fail [1-9]|\n ?FAIL|\n\(fail\) |\nnot ok |--- FAIL"
+)
+_TALLY_CHARS = 200
 #: Most telling first. A test's name, and the sentence that sums up, say less than the line that gives the cause.
 _RANKS = {TEST_DETAIL: 0, DIAGNOSTIC: 0, EXCEPTION: 0, LABELLED: 0, PROGRAM: 0, VERDICT: 1, TALLY: 4, SENTENCE: 2}
 
@@ -85,10 +96,13 @@ def complaints_in(output: str, sentences: bool = True) -> list[Complaint]:
     """The error lines of `plain` output, the most telling first. `sentences` admits those of no known shape."""
     text = "\n" + _LONG_LINE.sub(r"\1", output)
     go_tests = _GoTests(text)
+    passed_at = _end_of_passing_tests(text)
     found: dict[str, str] = {}
     for match in _SHAPES.finditer(text):
         shape = match.lastgroup or ""
         line = match[0][1:_LONGEST_LINE_CHARS]
+        if match.start() < passed_at and shape in _LOGGED_SHAPES:
+            continue
         if shape == PROGRAM and (not _TROUBLE.search(line) or line.lower().startswith(("warn", "hint", "note"))):
             continue
         if shape == TEST_DETAIL and line[0] == " " and not go_tests.has_failed_at(match.start()):
@@ -102,10 +116,40 @@ def complaints_in(output: str, sentences: bool = True) -> list[Complaint]:
     if "During handling of the above" in output or "was the direct cause of" in output:
         raised = [complaint for complaint in complaints if complaint.shape == EXCEPTION]
         complaints = raised[-1:] + [complaint for complaint in complaints if [complaint] != raised[-1:]]
-    complaints = [complaint for complaint in complaints if complaint.shape != TALLY] or complaints[:1]
+    tallies = [complaint for complaint in complaints if complaint.shape == TALLY]
+    complaints = [complaint for complaint in complaints if complaint.shape != TALLY] or tallies[:1]
     if (sentences or complaints) and not any(complaint.is_cause for complaint in complaints):
-        complaints += _sentences(output)
-    return _assertion_first(sorted(complaints, key=_rank))[:MOST_COMPLAINTS]
+        complaints += _sentences(output[passed_at:])
+    return _logged_last(_assertion_first(sorted(complaints, key=_rank)), tallies)[:MOST_COMPLAINTS]
+
+
+def _end_of_passing_tests(text: str) -> int:
+    """Where a test runner last said that all had passed, or 0. Errors before that were logged by passing tests."""
+    end = max((tally.end() for tally in _PASSING_TALLY.finditer(text)), default=0)
+    return 0 if not end or _FAILING_TALLY.search(text, 0, end + _TALLY_CHARS) else end
+
+
+def says_tests_passed(output: str) -> bool:
+    return bool(_PASSING_TALLY.search("\n" + output))
+
+
+def says_tests_failed(output: str) -> bool:
+    """In the runner's own words, which an error that a test logged is not."""
+    text = "\n" + _LONG_LINE.sub(r"\1", output)
+    return bool(_FAILING_TALLY.search(text)) or any(it.lastgroup not in _LOGGED_SHAPES for it in _SHAPES.finditer(text))
+
+
+def _logged_last(complaints: list[Complaint], tallies: list[Complaint]) -> list[Complaint]:
+    """Where some tests failed, a plain `error: …` may still be from one that passed. Any surer line comes first."""
+
+    def may_be_logged(complaint: Complaint) -> bool:
+        is_plain = complaint.shape in (LABELLED, PROGRAM, SENTENCE) and not _ASSERTION.search(complaint.line)
+        return is_plain and class_of(complaint.line) in ("", *_LOGGED_CLASSES)
+
+    failed_tests = [tally for tally in tallies if " fail" in tally.line]
+    if not (failed_tests and may_be_logged(complaints[0])):
+        return complaints
+    return sorted([*complaints, failed_tests[0]], key=may_be_logged)
 
 
 def _continuation(text: str, at: int) -> str:

@@ -28,6 +28,7 @@ _NOT_OF_SOURCE = (classes.USAGE, classes.GIT_STATE, "configuration", "timeout", 
 _SOUNDS_FINE = re.compile(
     r"ok\b|PASS|\? |\$ |> |hint:|warning|go: downloading|\^C|nothing to commit|KeyboardInt|\W*$", re.I
 )
+_NOTHING_STAGED = re.compile(r"no changes added to commit|nothing (?:added )?to commit")
 _UNMET = re.compile(r"expect|\bwant|\bgot\b|\d fail(?:ed|ing|ure)|tests? fail", re.I)
 _CAUSES = (complaints.DIAGNOSTIC, complaints.TEST_DETAIL, complaints.EXCEPTION, complaints.VERDICT, complaints.TALLY)
 
@@ -63,6 +64,8 @@ def diagnose(run: Run, parts: Sequence[Part], mask: Callable[[str], str]) -> Dia
     if (masked := mask(output)) != output:  # Masked whole, since a secret can span lines and be cut with one.
         output = masked
         found = _admitted(output, suspects, doers, is_certain, run.failed)
+    if last.name == "git commit" and _NOTHING_STAGED.match(complaints.last_line(output)):
+        found = []  # Its hooks passed, whatever they printed.
     found = found or [Complaint(complaints.SENTENCE, complaints.last_line(output))]
     named = _speaker(found[0].line, suspects)
     failure_class = _class(found, named or (doers or suspects)[-1], doers)

@@ -9,10 +9,12 @@ from collections.abc import Callable
 from dejavu._base.text.matching import word_set
 from dejavu._facts.failures import classes, programs
 from dejavu._facts.failures.attempts import FailedRun
+from dejavu._facts.failures.complaints import plain, says_tests_passed
 from dejavu._facts.failures.probes import IS_PROSE, delivers, is_scratch_path
 from dejavu._facts.failures.programs import ACT, CHECKS, TASK_RUNNERS
 from dejavu._facts.failures.shell import Part
 from dejavu._sources.edits import FileEdit
+from dejavu._sources.runs import Run
 
 #: Each run is compared with all that are open, so the oldest beyond these are given up.
 _MOST_OPEN = 20
@@ -54,9 +56,15 @@ class OpenFailures:
             self._open.pop(0).is_open = False
 
     def edited(self, edits: list[FileEdit]) -> None:
-        """Git's operations stay undone whatever is edited."""
+        """Git's operations stay undone whatever is edited, but what a commit's hook refused may be mended."""
         if self._open and any(self._is_code(edit.path) for edit in edits):
-            self._give_up(lambda failure: failure.attempt.part.program not in ("git", "gh"))
+            self._give_up(lambda failure: not _is_operation(failure.attempt.part))
+
+    def hooked(self, run: Run) -> None:
+        """A commit or push that went through. Its hooks may have run the tests."""
+        output = plain(run.output()) if self._open else ""
+        if says_tests_passed(output) or "\n$ " in output or "\n> " in output:  # Task runners echo what they run.
+            self._give_up(lambda failure: failure.attempt.part.role in CHECKS)
 
     def ran(self, part: Part) -> None:
         """A command that did not fail, as far as we saw."""
@@ -77,12 +85,17 @@ class OpenFailures:
             operation = _PUBLISHES if _PUBLISHES.match(failed.name) else _MOVES_ON
             # A script or another client may have done the same.
             is_by_other = part.program != "git" and part.role == ACT and part.concept != programs.SHELL
-            return bool(operation.match(part.name)) or is_by_other or "." in part.program
+            repeats_hook = failed.name == "git commit" and part.role in CHECKS
+            return bool(operation.match(part.name)) or is_by_other or repeats_hook or "." in part.program
         if part.role in CHECKS:
             return _may_repeat(part, failure) if failed.role in CHECKS else not delivers(failed) or _is_setup(failed)
         if part.name == "git commit":  # Its hooks may format.
             return failed.role == programs.LINT or failure.diagnosis.failure_class == classes.LINT
         return part.role == ACT and _may_change(part, self._cwd)
+
+
+def _is_operation(part: Part) -> bool:
+    return part.program in ("git", "gh") and part.name != "git commit"
 
 
 def _is_setup(part: Part) -> bool:

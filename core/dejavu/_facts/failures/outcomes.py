@@ -108,6 +108,8 @@ class Tracker:
                     self._passed(Attempt(run, part, setup, len(changes)))
                 if has_passed or not run.failed or part is not parts[-1]:
                     self._left.ran(part)
+                if part.name in ("git commit", "git push"):
+                    self._left.hooked(run)
             if part.role == ACT and (diagnosis or has_passed or not run.failed):
                 changes.append(part)
             if has_passed and part.role != LOOK:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from dejavu._facts.failures import classes, programs
 from dejavu._facts.failures.attempts import FailedRun
+from dejavu._facts.failures.complaints import plain, says_tests_failed
 from dejavu._facts.failures.covers import WRONG_FOLDER
 from dejavu._facts.failures.programs import ACT, CHECKS, LOOK
 from dejavu._facts.failures.shell import Part
@@ -68,6 +69,9 @@ def is_probe(failure: FailedRun, rest: Sequence[Part], cwd: str) -> bool:
         return True
     if not is_of_source and (kind == "missing-file" or WRONG_FOLDER.search(error)):
         return True
+    run = failure.attempt.run
+    if part.role == programs.TEST and not run.failed and not says_tests_failed(plain(run.output())):
+        return True  # Behind a pipe, with neither a status nor the runner's verdict, it may have passed.
     if part.role not in CHECKS:
         return not delivers(part) and (part.is_inline_script or not (is_of_source and _is_the_projects(part)))
     # In `cargo build && ./app`, such an error is more likely the app's.
