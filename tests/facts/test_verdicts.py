@@ -158,8 +158,16 @@ def test_an_error_that_a_passing_test_logs_is_no_failure(home, cli, tally):
         (f"{LOGGED}error: Cannot find module 'tax'\n 4 pass\n 1 fail", "error: Cannot find module 'tax'"),
         (f"{LOGGED}(fail) adds tax\n 4 pass\n 1 fail", "(fail) adds tax"),
         (f"{LOGGED} 4 pass\n 1 fail", "1 fail"),
+        ('error: script "check" exited with code 1\nERROR: The tree is not clean', "ERROR: The tree is not clean"),
+        (f'@shop/web:check: {TSC}\n Tasks:    1 successful, 2 total\nerror: script "check" exited with code 1', TSC),
     ],
 )
 def test_the_error_shown_is_not_one_that_a_test_may_have_logged(home, cli, output, error):
     log = Claude(home).prompt("add tax").shell("bun run check", output, 1)
     assert [failure["error"] for failure in cli("overview", log.id, "--json").json["failures"]] == [error]
+
+
+@pytest.mark.parametrize(("printed", "command"), [("", "git commit -m Tax"), ("[main 1a2b3c4] Tax\n", "git push")])
+def test_a_push_after_a_commit_that_was_not_made_did_not_fail(home, cli, printed, command):
+    log = Claude(home).prompt("ship").shell("git commit -m Tax && git push", f"{printed}fatal: it is locked", 128)
+    assert [failure["command"] for failure in cli("overview", log.id, "--json").json["failedCommands"]] == [command]

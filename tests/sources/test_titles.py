@@ -98,3 +98,23 @@ def test_one_windows_folder_has_one_name(home, cli):
     for number, folder in enumerate(("C:\\farm", "c:\\farm", "\\\\?\\C:\\farm", "c:/farm")):
         Claude(home, number, folder).talk("Graft it")
     assert projects(cli) == {"C:\\farm": 4}
+
+
+@pytest.mark.parametrize(
+    ("subject", "title"),
+    [
+        ("Debounce the frost alarm", "I took screenshots of the garden pages: Debounce the frost alarm"),
+        ("Put the gardens into the almanac", "I took screenshots of the garden pages."),
+    ],
+)
+def test_the_start_of_a_long_prompt_is_followed_by_an_outcome_that_it_does_not_name(home, subject, title):
+    prompt = "I took screenshots of the garden pages. In them the kettle rings twice each night, which must stop."
+    log = Claude(home).prompt(prompt, gitBranch="lisbon").talk("The teapot has a cracked spout", "and a loose lid")
+    assert find(home, "kettle")[0]["title"] == "I took screenshots of the garden pages."
+    log.shell(f"git commit -m '{subject}'").shell("git commit -m 'Paint the shed green'")
+    assert find(home, "kettle")[0]["title"] == title
+
+
+def test_a_command_whose_name_tells_takes_no_line_of_talk(home):
+    Claude(home).talk("/crop-yields", "Forty packets of kettle beans are left.")
+    assert find(home, "kettle")[0]["title"] == "/crop-yields"

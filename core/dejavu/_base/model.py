@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dejavu._base.text.jsontext import compact
 from dejavu._base.text.quoting import percent_encode
+from dejavu._base.text.vagueness import words_of
 from dejavu._base.times import day_in_path, local_day
-from dejavu._base.titles import FROM_OUTCOME, tells, with_subject
+from dejavu._base.titles import FROM_OUTCOME, FROM_PROMPT, tells, with_subject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ OWN_HOME = "local"
 #: How a request was served, where that changes its price.
 FAST, PRIORITY, FLEX, BATCH = TIERS = ("fast", "priority", "flex", "batch")
 _RANDOM_ID_CHARS = 20
+#: A command, its wrapper, what it expands to, and the reply.
+_COMMAND_MESSAGES = 4
 _DEFAULT_BRANCHES = ("", "HEAD", "main", "master", "trunk", "develop", "development", "dev", "staging")
 
 
@@ -142,6 +145,18 @@ class Session:
         return self.branch if is_topic_branch(self.branch) else ""
 
     @property
+    def _is_one_named_command(self) -> bool:
+        """A command whose name tells, such as `/crop-yields`, is all there is to a session that it ends at once."""
+        name = self.derived_title.removeprefix("/")
+        is_bare = name != self.derived_title and " " not in name and len(words_of(name)) > 1
+        return is_bare and self.messages <= _COMMAND_MESSAGES and tells(name, self.cwd, words=1)
+
+    @property
+    def has_partial_title(self) -> bool:
+        """Whether its title tells but is only the start of a prompt, and no outcome has said anything else."""
+        return self.subject_rank >= FROM_PROMPT and not self.subject
+
+    @property
     def lacks_subject(self) -> bool:
         """Whether its title is vague, and may yet get a better subject."""
         return self.has_vague_title and self.subject_rank < FROM_OUTCOME
@@ -152,7 +167,7 @@ class Session:
         # A parent knows its subagent by that name, and a single word is a person's label, since agents write phrases.
         if self.title and (self.subagent or self.title.isalnum()):
             return self.title
-        if not self.has_vague_title:
+        if not self.has_vague_title or self.has_partial_title:
             if self.title and not tells(self.title, self.cwd, words=1):
                 return with_subject(self.title, "", self.derived_title)
             return self.title or self.derived_title
@@ -161,7 +176,7 @@ class Session:
         if not self.lacks_subject:
             return with_subject(self.title or self.derived_title, "", self.subject)
         # A line of talk is worth less than a given title that says anything.
-        subject = "" if tells(self.title, self.cwd, words=1) else self.subject
+        subject = "" if tells(self.title, self.cwd, words=1) or self._is_one_named_command else self.subject
         return with_subject(self.title or self.derived_title, self.topic_branch, subject)
 
     @property

@@ -172,9 +172,15 @@ class Sink:
     def note_call(self, text: str) -> None:
         """Takes a call's `argument_text`, while a subject is lacking: "commit this" is known by what was committed."""
         if " commit " in text or "gh pr create" in text:
-            from dejavu._sources.titles import subject_in_call
+            from dejavu._sources.titles import is_vague, repeats, subject_in_call
 
-            self._note_subject(*subject_in_call(text, project_words(self.session.cwd)))
+            session = self.session
+            known = project_words(session.cwd)
+            rank, subject = subject_in_call(text, known)
+            if not session.has_partial_title:
+                self._note_subject(rank, subject)
+            elif not is_vague(subject, known):  # "Bump the version" says less than the prompt does.
+                self._note_subject(rank, "" if repeats(subject, session.derived_title, known) else subject)
 
     def _note_subject(self, rank: int, subject: str) -> None:
         session = self.session
@@ -185,11 +191,14 @@ class Sink:
             session.subject = subject
 
     def _note_opening(self, prompt: str) -> None:
-        from dejavu._sources.titles import is_vague, title_of
+        from dejavu._sources.titles import is_vague, title_and_rest
 
         session = self.session
         session.opening = shorten(prompt, OPENING_CHARS)
-        session.derived_title = title_of(prompt)
+        session.derived_title, has_rest = title_and_rest(prompt)
         session.has_vague_title = is_vague(session.derived_title, project_words(session.cwd))
+        if has_rest and not session.has_vague_title:  # It may be a preamble, and only an outcome can show that.
+            session.has_vague_title = True
+            session.subject_rank = FROM_PROMPT
         if self.timestamp and not session.family:  # A fork copies its first prompt, timestamp included.
             session.family = f"{text_key(session.source + self.timestamp + prompt):x}"

@@ -18,6 +18,7 @@ _SUBJECT_CHARS = 80
 _TELLING_WORDS_OF_TALK = 3
 _SENTENCES_READ = 8
 _COURTESY_CHARS = 12
+_STEM_CHARS = 5
 
 _PLAN_LEAD = re.compile(r"(?:please )?(?:implement|execute|carry out|follow) (?:the following|this|the) plan:?\s", re.I)
 _PLAN_WORD = re.compile(r"^(?:implementation )?plan ?[:—–-] ?|(?: ?[:—–-])? (?:implementation )?plan$", re.I)
@@ -47,6 +48,7 @@ _LOOKING = re.compile(r"(?:(?:take|have) a(?:nother)? )?look\b|read\b|see\b|chec
 _ANSWER = re.compile(r"(?:no|nope|yes|yeah|wait|sorry|oops|hmm+|ignore|but|why|still|that|it|this is)\b", re.I)
 #: A reply that says what the agent is about to do.
 _NARRATION = re.compile(r"\b(?:let me|let['’]s|i['’](?:ll|m)|i (?:will|am|need))\b|^\w{2,20}ing ", re.I)
+_JSON_FIELD = re.compile(r'[{\[ ]{0,9}"\w{1,100}":')
 _OUTCOME = re.compile(
     r"git(?: -[cC] \S{1,200}){0,3} commit[^\n]{0,60}? (?:-[a-z]{0,4}m ?|--message[= ]|-F ?- ?(?=<<))"
     r"(?:[\"']?(?:\$\(cat )?<<-? ?\\?['\"]?\w{1,20}\\?['\"]?(?:\n|\\n)\s{0,20}([^\n]{8,300})|\\?([\"'])([^\n]{8,300}))"
@@ -56,13 +58,18 @@ _OUTCOME = re.compile(
 
 def title_of(prompt: str, cap: int = TITLE_CHARS) -> str:
     """A plan's heading, or else the first sentences that a person wrote, or else the error that they pasted."""
+    return title_and_rest(prompt, cap)[0]
+
+
+def title_and_rest(prompt: str, cap: int = TITLE_CHARS) -> tuple[str, bool]:
+    """`title_of`, and whether it leaves out so much of the prompt that the request may lie in the rest."""
     text = request_in(prompt)[:READ_CHARS]
     if lead := _PLAN_LEAD.match(text):
         text = text[lead.end() :].strip() or text
     lines = written_lines(text)
     heading = _HEADING.fullmatch(lines[0]) if lines else None
     if heading and not is_empty(heading[1]):
-        return _fitted(_PLAN_WORD.sub("", _plain(heading[1])), cap)
+        return _fitted(_PLAN_WORD.sub("", _plain(heading[1])), cap), False
     title = ""
     for sentence in islice((it for it in _sentences(lines) if not is_role(it)), _SENTENCES_READ):
         title = f"{title} {sentence}" if title else _COURTESY.sub("", sentence)
@@ -71,7 +78,14 @@ def title_of(prompt: str, cap: int = TITLE_CHARS) -> str:
             break
     if is_vague(title) and (error := _pasted_error(text)) and error not in title:
         title = f"{title.rstrip(':')}: {error}" if title else error
-    return _fitted(_from_the_point(title, cap) or (lines[0] if lines else " ".join(text.split())), cap)
+    title = _fitted(_from_the_point(title, cap) or (lines[0] if lines else " ".join(text.split())), cap)
+    return title, title.endswith("…") or sum(map(len, lines)) > 2 * len(title)
+
+
+def repeats(subject: str, title: str, known: Container[str]) -> bool:
+    """Whether the two share a word that tells, whatever its ending."""
+    stems = [{word[:_STEM_CHARS] for word in telling_words(text, known)} for text in (subject, title)]
+    return not stems[0].isdisjoint(stems[1])
 
 
 def is_vague(title: str, known: Container[str] = ()) -> bool:
@@ -103,7 +117,7 @@ def subject_in_reply(reply: str, known: Container[str]) -> tuple[int, str]:
         return FROM_PROMPT, _fitted(_PLAN_WORD.sub("", _plain(lines[0][2:])), _SUBJECT_CHARS)
     for sentence in islice(_sentences(lines), _SENTENCES_READ):
         subject = _fitted(sentence.rstrip("."), _SUBJECT_CHARS)
-        if _weight(subject, known) >= _TELLING_WORDS_OF_TALK:
+        if _weight(subject, known) >= _TELLING_WORDS_OF_TALK and not _JSON_FIELD.match(subject):
             return FROM_NARRATION if _NARRATION.search(sentence) else FROM_REPLY, subject
     return 0, ""
 

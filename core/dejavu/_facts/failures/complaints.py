@@ -27,6 +27,11 @@ _CONTINUATION_CHARS = 400
 _LONG_LINE = re.compile(rf"^(.{{{_LONGEST_LINE_CHARS}}}).+", re.M)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TASK_LABEL = re.compile(r"\n\[[\w:.-]+\] ")
+_TURBO_LABEL = re.compile(r"\n[@\w/.-]{1,100}:[a-z][\w:-]{0,100}: ?")
+#: A task runner's last words, which say no more than the exit status.
+_EPILOGUE = re.compile(
+    r'error: script "|error: [Rr]ecipe `|(?:ERROR: )?command finished with error|make.{0,5}: \*\*\* \['
+)
 _SOURCE_FILE = r"(?:vet: )?(?:[A-Z]:)?[\w./@\\-]+\.[a-z]{1,6}"
 _TRACE = r"\n\s+Error Trace:.*(?:\n\s+\S+\.go:\d+)*"
 _SHAPES = re.compile(
@@ -82,14 +87,17 @@ class Complaint(NamedTuple):
 
     @property
     def is_cause(self) -> bool:
-        return _RANKS[self.shape] == 0 and not _BARE_ASSERTION.fullmatch(self.line)
+        return _RANKS[self.shape] == 0 and not (_BARE_ASSERTION.fullmatch(self.line) or _EPILOGUE.match(self.line))
 
 
 def plain(output: str) -> str:
     """The output without colours, redrawn lines, or a task runner's labels."""
     if "\x1b" in output:
         output = _COLOUR.sub("", output)
-    return _TASK_LABEL.sub("\n", "\n" + output.replace("\r\n", "\n").replace("\r", "\n"))[1:]
+    output = "\n" + output.replace("\r\n", "\n").replace("\r", "\n")
+    if "\n Tasks: " in output or "Packages in scope: " in output:
+        output = _TURBO_LABEL.sub("\n", output)
+    return _TASK_LABEL.sub("\n", output)[1:]
 
 
 def complaints_in(output: str, sentences: bool = True) -> list[Complaint]:
@@ -187,6 +195,8 @@ def _is_assertion(complaint: Complaint) -> bool:
 
 
 def _rank(complaint: Complaint) -> int:
+    if _EPILOGUE.match(complaint.line):
+        return 5
     if complaint.shape == SENTENCE:
         return 2 if class_of(complaint.line) else 3
     if _BARE_ASSERTION.fullmatch(complaint.line):

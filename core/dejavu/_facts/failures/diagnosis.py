@@ -29,6 +29,7 @@ _SOUNDS_FINE = re.compile(
     r"ok\b|PASS|\? |\$ |> |hint:|warning|go: downloading|\^C|nothing to commit|KeyboardInt|\W*$", re.I
 )
 _NOTHING_STAGED = re.compile(r"no changes added to commit|nothing (?:added )?to commit")
+_COMMITTED = re.compile(r" [0-9a-f]{7,40}\] | files? changed|^ok\b", re.M)
 _UNMET = re.compile(r"expect|\bwant|\bgot\b|\d fail(?:ed|ing|ure)|tests? fail", re.I)
 _CAUSES = (complaints.DIAGNOSTIC, complaints.TEST_DETAIL, complaints.EXCEPTION, complaints.VERDICT, complaints.TALLY)
 
@@ -69,11 +70,20 @@ def diagnose(run: Run, parts: Sequence[Part], mask: Callable[[str], str]) -> Dia
     found = found or [Complaint(complaints.SENTENCE, complaints.last_line(output))]
     named = _speaker(found[0].line, suspects)
     failure_class = _class(found, named or (doers or suspects)[-1], doers)
-    part = named or _culprit(found[0], failure_class, doers or suspects)
+    part = named or _culprit(found[0], failure_class, _reached(doers or suspects, output))
     concept = _concept(found[0], failure_class, part, output)
     category = programs.CATEGORIES.get(concept) or ("tool" if concept == part.concept else "library")
     lines = [complaint.line for complaint in found]
     return Diagnosis(part, lines, failure_class, concept, category, _around(output, found[0]))
+
+
+def _reached(parts: list[Part], output: str) -> list[Part]:
+    """Nothing ran after a `git commit &&` that made no commit."""
+    for at, part in enumerate(parts):
+        is_heard = part.name == "git commit" and not any("q" in flag for flag in part.flags)
+        if is_heard and part.follower == "&&" and not _COMMITTED.search(output):
+            return parts[: at + 1]
+    return parts
 
 
 def _around(output: str, complaint: Complaint) -> str:
