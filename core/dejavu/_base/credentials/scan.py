@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
+import stringzilla
+
 from dejavu._base.credentials.detector import find_spans
 from dejavu._base.text.inert import uncoloured
 from dejavu._base.text.matching import to_utf8
@@ -22,7 +24,8 @@ class CredentialScan:
 
     def add(self, text: str) -> None:
         data = to_utf8(uncoloured(text))  # `grep --color` puts codes inside a credential or its name.
-        if b"\\\n" in data:  # A shell command may go on, on the next line, between a name and its value.
+        # A shell command may go on, on the next line, between a name and its value.
+        if stringzilla.contains(data, b"\\\n"):
             data += b"\0" + b"".join(line.lstrip(b" \t") for line in data.split(b"\\\n"))
         self._run.append(data)
         self._size += len(data)
