@@ -77,6 +77,7 @@ async def question(ui):
 @shot(size=(130, 36))
 async def overview(ui):
     await ui.type("project:data-pipeline source:claude")
+    await ui.press("down")
 
 
 @shot(size=(130, 14))
