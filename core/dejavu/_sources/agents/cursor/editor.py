@@ -11,7 +11,8 @@ from dejavu._base.model import ASSISTANT, USER, Json, Session
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.cursor.editor_calls import tell_call
-from dejavu._sources.agents.cursor.editor_listing import tabs_in, value_of
+from dejavu._sources.agents.cursor.editor_databases import value_of
+from dejavu._sources.agents.cursor.editor_listing import tabs_in
 from dejavu._sources.agents.cursor.editor_projects import place_chat
 from dejavu._sources.agents.cursor.speech import say_typed
 from dejavu._sources.content import IMAGE, count_of, fields_of, items_of, text_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 
 from dejavu._base.model import USER, Json
-from dejavu._sources.agents.cursor.editor_listing import value_of
+from dejavu._sources.agents.cursor.editor_databases import value_of
 from dejavu._sources.agents.cursor.speech import answer_text, say_plan
 from dejavu._sources.content import fields_of, items_of, output_text, text_of
 from dejavu._sources.decoding import parsed_if_json

@@ -6,11 +6,11 @@ import os
 
 import stringzilla as sz
 
-from dejavu._base.disk import subfolders
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.model import Json, Store
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.sqlite import columns, require_columns, stamp_database
+from dejavu._sources.agents.cursor.editor_databases import databases_in, value_of, workspaces_beside
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.database import join_locator, stamp_values
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
     from dejavu._base.results import SkippedStore
 
-DATABASE = "state.vscdb"
 #: In `ItemTable`: all of a workspace's chats, from before each had keys of its own.
 TABS_KEY = "workbench.panel.aichat.view.aichat.chatdata"
 #: A range, unlike LIKE, is answered from the table's index. `;` follows `:`.
@@ -41,10 +40,6 @@ _NEWEST_BUBBLES = """
 """
 
 
-def workspaces_beside(database: str) -> Store:
-    return Store("cursor", os.path.join(os.path.dirname(os.path.dirname(database)), "workspaceStorage"))
-
-
 def stamp_store(store: Store) -> int:
     """The workspaces count for the global database too, since they say whose its chats are."""
     from dejavu._sources.workspaces import stamp_workspace
@@ -52,12 +47,6 @@ def stamp_store(store: Store) -> int:
     workspaces = databases_in(workspaces_beside(store.path) if store.path.endswith(".vscdb") else store)
     databases = map(stamp_database, dict.fromkeys([*databases_in(store), *workspaces]))
     return hash((*databases, *(stamp_workspace(os.path.dirname(path)) for path in workspaces)))
-
-
-def databases_in(store: Store) -> list[str]:
-    if store.path.endswith(".vscdb"):
-        return [store.path]
-    return [f"{store.path}{os.sep}{name}{os.sep}{DATABASE}" for name in subfolders(store.path)]
 
 
 def list_chats(store: Store, problems: list[SkippedStore]) -> dict[str, int]:
@@ -89,13 +78,6 @@ def _stamps(database: sqlite3.Connection, path: str) -> dict[str, int]:
             if (chat := key.split(":")[1]) in stamps:
                 stamps[chat] = hash((stamps[chat], sz.hash(value or b"")))
     return stamps
-
-
-def value_of(database: sqlite3.Connection, table: str, key: str) -> str | None:
-    """None if there is no such key, and "" if its value is null."""
-    query = f"SELECT coalesce(CAST(value AS TEXT), '') FROM {table} WHERE key = ?"
-    row = database.execute(query, (key,)).fetchone() if columns(database, table) else None
-    return row[0] if row else None
 
 
 def tabs_in(database: sqlite3.Connection) -> dict[str, Json]:

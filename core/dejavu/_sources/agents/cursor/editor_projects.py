@@ -9,7 +9,7 @@ from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Json, Session
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.sqlite import stamp_database
-from dejavu._sources.agents.cursor.editor_listing import databases_in, value_of, workspaces_beside
+from dejavu._sources.agents.cursor.editor_databases import databases_in, value_of, workspaces_beside
 from dejavu._sources.agents.cursor.projects import project_path
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.database import stamp_values

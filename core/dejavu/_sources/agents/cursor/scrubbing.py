@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable
 
-from dejavu._sources.agents.cursor.editor_listing import TABS_KEY, databases_in
+from dejavu._sources.agents.cursor.editor_databases import databases_in
+from dejavu._sources.agents.cursor.editor_listing import TABS_KEY
 from dejavu._sources.scrubbing import Scrubber
 
 
