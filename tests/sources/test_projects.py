@@ -7,6 +7,7 @@ import pytest
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._features.blame.places import Place, Places
+from features.scrub.planted import token
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.cursor import editor_database, put, write_editor_chat
@@ -115,6 +116,8 @@ def test_every_view_names_the_repository_and_resumes_in_the_workspace(home, cli)
     assert cli("search", "rye", "--json").json["matches"][0]["repository"] == "mill"
     for words in (["search", "rye"], ["transcript", card["id"]], ["overview", card["id"]], ["profile", card["id"]]):
         assert "· mill" in cli(*words).out
+    Claude(home, 7, tree).prompt(f"use {token()}")
+    assert " mill · " in cli("secrets").out
     view = cli("transcript", session_id(1), "--json").json
     assert (view["project"], view["repository"]) == (card["project"], card["repository"])
     assert "mill" in cli("overview", session_id(1)).out.splitlines()[1]

@@ -48,7 +48,8 @@ def _rendered(paint: Paint, finding: ReportedSecret) -> str:
     ]
     for place in locations[:_LOCATIONS_SHOWN]:
         name = place.get("address", place["path"]) + (f"#event-{place['event']}" if "event" in place else "")
-        about = " · ".join(filter(None, (place.get("project"), place.get("timestamp", "")[:10], place.get("kind"))))
+        project = place.get("repository") or place.get("project")
+        about = " · ".join(filter(None, (project, place.get("timestamp", "")[:10], place.get("kind"))))
         lines += [
             f"  {paint.source(place['source'])} {paint.line(name)} {paint.line(about, 'dim')}".rstrip(),
             f"    {paint.literal(place['context'], [finding['preview']])}",
