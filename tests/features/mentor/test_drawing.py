@@ -114,5 +114,5 @@ def test_the_served_graph_masks_what_a_subagent_gave_away(home, env, cli):
     Claude(home).prompt("go").shell("pytest", f"RuntimeError: {password} was refused", 1)
     Claude(home, subagent="a").prompt("look").shell("env", f"DB_PASSWORD={password}")
     cli("mentor", "learn")
-    served = json.dumps(serving.masked_graph(env, 20, None))
+    served = json.dumps(read_graph(env, 20, None))
     assert "was refused" in served and password not in served

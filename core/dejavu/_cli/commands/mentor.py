@@ -104,9 +104,9 @@ def run_graph(args: Arguments, console: Console) -> None:
     limit = args["limit"] or (None if args["all"] or form == "json" else DRAWN_MISTAKES)
     result = read_graph(console.env, limit, args["topic"])
     if args["serve"]:
-        from dejavu._features.mentor.server import GraphServer, masked_graph
+        from dejavu._features.mentor.server import GraphServer
 
-        with GraphServer(args["port"], lambda: masked_graph(console.env, limit, args["topic"])) as server:
+        with GraphServer(args["port"], lambda: read_graph(console.env, limit, args["topic"])) as server:
             console.write(server.url)
             console.note("The page follows the graph as it changes. Ctrl+C stops.")
             try:

@@ -7,8 +7,7 @@ from dejavu._base.model import Session
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
-from dejavu._facts.queries import query_facts
-from dejavu._features.overview.overview import with_subagents
+from dejavu._features.overview.overview import query_work
 from dejavu._features.overview.wording import in_project, line_counts, todo_age
 from dejavu._features.overview.work import Work, listed_commits, open_failures, open_todos, prompts_since_todos
 
@@ -29,15 +28,7 @@ _LINE_CHARS = 220
 
 
 def work_state_of(env: Environment, session: Session, use_index: bool = True) -> WorkState:
-    session, subagents = with_subagents(env, session, use_index)
-    members = [session, *subagents]
-    return query_facts(
-        env,
-        members,
-        lambda facts: _state(Work(facts, session, subagents)),
-        use_index=use_index,
-        redact=env.redactor.is_on,
-    )
+    return query_work(env, session, lambda facts, known, subagents: _state(Work(facts, known, subagents)), use_index)
 
 
 def _state(work: Work) -> WorkState:

@@ -85,16 +85,17 @@ def read_graph(env: Environment, limit: int | None = None, topic: str | None = N
             seen, steps = occurrence
             node.update(address=references.address(seen.where), available=references.is_available(seen.where))
             node.update(command=seen.command, steps=steps)
-    _mask(env, nodes)
-    return {"nodes": nodes, "edges": edges, "total": total, "newest_link": newest_link, "lines": lines}
+    graph: Graph = {"nodes": nodes, "edges": edges, "total": total, "newest_link": newest_link, "lines": lines}
+    _mask(env, graph)
+    return graph
 
 
-def _mask(env: Environment, nodes: list[Json]) -> None:
+def _mask(env: Environment, graph: Graph) -> None:
     """One session can give away what was learned from another, and a signature holds that in another spelling."""
     learn_credentials(env)
-    descriptions = [node.get("description") for node in nodes]
-    env.redactor.document(nodes)
-    for node, description in zip(nodes, descriptions, strict=True):
+    descriptions = [node.get("description") for node in graph["nodes"]]
+    env.redactor.document(graph)
+    for node, description in zip(graph["nodes"], descriptions, strict=True):
         if node.get("description") != description:
             node["signature"] = signature_of(node["description"])
 

@@ -11,22 +11,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
 
 from dejavu._base.disk import side_bytes
-from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._features.mentor.drawings import as_html
-from dejavu._features.mentor.graph import read_graph
 from dejavu._features.mentor.results import Graph
-from dejavu._index.remembered import learn_credentials
 
 HOST = "127.0.0.1"
-
-
-def masked_graph(env: Environment, limit: int | None, topic: str | None) -> Graph:
-    """An error can hold a password that only another session gives away."""
-    graph = read_graph(env, limit, topic)
-    learn_credentials(env)
-    env.redactor.document(graph)
-    return graph
 
 
 class GraphServer(ThreadingHTTPServer):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
@@ -26,17 +27,24 @@ from dejavu._sessions.locate import with_details
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._facts.queries import Answer
     from dejavu._facts.rows import PromptRow
     from dejavu._features.overview.results import ChangedFile, Commit, Failure, Overview, Turn
 
 
 def overview(env: Environment, session: Session, use_index: bool = True) -> Overview:
-    session, subagents = with_subagents(env, session, use_index)
-    members = [session, *subagents]
+    return query_work(env, session, partial(_overview, env), use_index)
+
+
+def query_work(
+    env: Environment, session: Session, question: Callable[[Facts, Session, list[Session]], Answer], use_index: bool
+) -> Answer:
+    """The answer to a question about one session and its subagents."""
+    session, subagents = _with_subagents(env, session, use_index)
     return query_facts(
         env,
-        members,
-        lambda facts: _overview(env, facts, session, subagents),
+        [session, *subagents],
+        lambda facts: question(facts, session, subagents),
         use_index=use_index,
         redact=env.redactor.is_on,
     )
@@ -84,7 +92,7 @@ def _overview(env: Environment, facts: Facts, session: Session, subagents: list[
     return result
 
 
-def with_subagents(env: Environment, session: Session, use_index: bool) -> tuple[Session, list[Session]]:
+def _with_subagents(env: Environment, session: Session, use_index: bool) -> tuple[Session, list[Session]]:
     """The session as the index has it, and its subagents. One that came from the index needs no second refresh."""
 
     def question(view: IndexView) -> tuple[Session, list[Session]]:
