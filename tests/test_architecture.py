@@ -23,12 +23,12 @@ LAYERS = [
 #: A feature stands alone, but for these.
 FEATURE_NEEDS = {
     "secrets": {"scrub"},
-    "scrub": {"mentor", "archive"},
+    "scrub": {"mentor", "archive", "hooks"},
     "setup": {"memory", "archive"},
     "browser": {"overview", "blame", "archive"},
     "blame": {"overview"},
     "handoff": {"overview"},
-    "hooks": {"mentor", "overview", "handoff", "archive"},
+    "hooks": {"mentor", "overview", "archive"},
 }
 
 

@@ -33,6 +33,8 @@ class Project:
         self.top = main if self.is_repository else folder
         self.tree = tree if self.is_repository else folder
         self._remotes = self._tenure(self.top).remotes
+        #: It changes when another repository takes this one's place.
+        self.since = self._tenure(self.top).since
 
     def holds(self, session: Session) -> bool:
         return self.holds_work(session.cwd, session.repository, session.last_active, session.locator, session.remote)

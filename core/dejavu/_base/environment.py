@@ -167,6 +167,10 @@ class Environment:
         return feed.strip() if isinstance(feed, str) else ""
 
     @property
+    def hook_notes_folder(self) -> str:
+        return os.path.join(self.state_folder, "hooks", "notes")
+
+    @property
     def daemon_log(self) -> str:
         """Not in the cache, which may be deleted: a scheduler does not start a job whose log has no folder."""
         return os.path.join(self.data_folder, "daemon.log")

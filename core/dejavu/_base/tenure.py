@@ -98,6 +98,14 @@ def remotes_of(repository: str) -> frozenset[str]:
     return frozenset(remote_name(url).lower() for key, _, url in settings if key.strip() == "url")
 
 
+def checkout_of(tree: str) -> tuple[str, float]:
+    """The branch of a working tree, "" if it is on none; and when a commit, pull or checkout last moved it."""
+    git = _git_folder(tree)
+    branch = _text(git, "HEAD").strip().partition("ref: refs/heads/")[2]
+    # With the `reftable` format, this file holds a dummy.
+    return "" if branch == ".invalid" else branch, _time_of(os.path.join(git, "logs", "HEAD"))
+
+
 def _git_folder(folder: str) -> str:
     """A submodule's lies elsewhere, and a bare repository is its own."""
     marker = os.path.join(folder, ".git")

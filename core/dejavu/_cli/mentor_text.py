@@ -11,7 +11,7 @@ from dejavu._cli.paint import Paint
 from dejavu._features.mentor.opening import NOTHING_YET, WHOSE_ERRORS
 from dejavu._features.mentor.outline import topics_of
 from dejavu._features.mentor.results import ChatAnswer, Fix, Fixes, Graph, Learned, Lessons
-from dejavu._features.mentor.wording import how_often, times
+from dejavu._features.mentor.wording import fix_heading, how_often, no_lessons, times
 
 _BAR_CELLS = 10
 
@@ -22,10 +22,10 @@ def provenance(learned: str | None) -> str:
 
 def lessons(paint: Paint, result: Lessons, home: str) -> str:
     place = f"in {with_tilde(result['project'], home)}" if result["project"] else "across your projects"
-    blocks = [paint(f"Errors that recur most {place}", "bold")] if result["errors"] else []
+    blocks = [paint(f"What has mended errors {place}", "bold")] if result["errors"] else []
     for lesson in result["errors"]:
         lines = [paint(lesson["error"], "error"), *(paint(f"  also: {other}", "dim") for other in lesson["also"])]
-        lines += [f"  {paint('Fix:', 'good')} {paint(step)}" for step in lesson["steps"]] or ["  No fix is on record."]
+        lines += [f"  {paint('Fix:', 'good')} {paint(step)}" for step in lesson["steps"]]
         facts = f"  {how_often(lesson)} · last on {lesson['last'][:10]} · {lesson['addresses'][0]}"
         blocks.append("\n".join([*lines, paint(facts, "dim")]))
     if result["instructions"]:
@@ -34,7 +34,7 @@ def lessons(paint: Paint, result: Lessons, home: str) -> str:
         facts = f"  {how_often(said)} · {', '.join(dict.fromkeys(said['dates']))} · {said['addresses'][0]}"
         blocks.append(f"“{paint(said['text'])}”\n{paint(facts, 'dim')}")
     hint = " --anywhere looks at every project." if result["project"] else ""
-    return "\n\n".join(blocks) or paint(f"No error or instruction recurs {place}.{hint}")
+    return "\n\n".join(blocks) or paint(f"{no_lessons(place)}{hint}")
 
 
 def learned(paint: Paint, result: Learned) -> str:
@@ -56,7 +56,7 @@ def _fix(paint: Paint, fix: Fix) -> str:
     facts = " · ".join(filter(None, (fix["concept"], fix["failure_class"], fix["time"][:10])))
     lines = [paint(fix["error"], "error"), f"  {paint.label('from', fix['command'])}"]
     if fix["steps"]:
-        lines += [paint("  It passed after:", "good"), *(paint(f"    {step}") for step in fix["steps"])]
+        lines += [paint(f"  {fix_heading(fix['steps'])}:", "good"), *(paint(f"    {step}") for step in fix["steps"])]
     else:
         lines.append("  It passed later, with no change on record." if fix["resolved"] else "  It did not pass again.")
     gone = "" if fix["available"] else " (the transcript is gone)"

@@ -11,20 +11,23 @@ from collections.abc import Iterable, Iterator
 from dejavu._base.model import USER, Event
 from dejavu._base.text.digest import digest
 from dejavu._base.text.inert import one_line
+from dejavu._base.text.vagueness import is_empty
 from dejavu._facts.rows import LASTING, MANNER, RULE, SayingRow
 
+#: Less firm than a manner: any request, which is a habit only if it comes again and again.
+REQUEST = MANNER - 1
 _LONGEST_CHARS = 200
-#: A longer prompt is mostly pasted, and the user's own words stand at its ends.
+#: A longer prompt is mostly pasted, and the user's own words stand at its start.
 _TYPED_CHARS = 2000
-_END_CHARS = 400
+_START_CHARS = 400
 #: With this much of the same text beside it, a saying is part of a template.
 _NEIGHBOUR_CHARS = 150
 _VERBS = """
     add amend answer apply ask assume avoid be branch build bump call change check clean combine comment commit create
     delete deploy describe do document edit explain export fix follow format give go guess hardcode implement import
     include install keep leave let lint list log make mention merge mock modify move name open pin prefer prefix print
-    push put read rebase refactor remove rename reply respond reuse review rewrite run say set show sign skip sort split
-    squash stage start stay stick stop tell test touch try update use verify wait work wrap write
+    push put read rebase refactor remove rename reply respond reuse review rewrite run say set ship show sign skip sort
+    split squash stage start stay stick stop tell test touch try update use verify wait work wrap write
 """
 _VERB = f"(?:{'|'.join(_VERBS.split())})"
 _DONT = r"(?:do not|don'?t|never|no need to|you (?:should|must)(?: not|n'?t| never))"
@@ -36,7 +39,7 @@ _FILLER = re.compile(
 )
 _ORDER = re.compile(
     rf"(?:you (?:should|must|need to|have to) )?(?:always |only |first )?{_VERB}\b"
-    r"(?! (?:is|are|was|fail\w*|you|we|i)\b)",
+    r"(?! (?:is|are|was|of|fail\w*|you|we|i)\b)",
     re.I,
 )
 _RULE = re.compile(
@@ -48,23 +51,42 @@ _RULE = re.compile(
     re.I,
 )
 _LASTING = re.compile(
-    r"\b(?:from now on|going forward|in (?:the )?future,|for future reference(?![.!]?$)"
-    r"|(?:i|i've|i have) (?:already )?told you"
-    r"|how many times|never \w+(?: \w+){0,4} again|as a rule|i keep (?:telling|saying|asking))",
+    r"^(?:in (?:the )?future,|as a rule)|\b(?:from now on|going forward|(?:i|i've|i have) (?:already )?told you"
+    r"|how many times|never \w+(?: \w+){0,4} again|i keep (?:telling|saying|asking))",
     re.I,
 )
+#: "Always show the sidebar" is about the product, and may be done by now. These are about the work, and for good.
+_ABOUT_WORK = re.compile(
+    r"(?:^(?:you (?:should|must) )?(?:always|never) (?:\w+ly )?(?:use|run|commit|push|ask|merge|rebase|amend|test|edit"
+    r"|touch|deploy)\b|\bwithout (?:asking|my (?:\w+ )?(?:permission|approval|authori[sz]ation|consent|say-so)))",
+    re.I,
+)
+#: It is about this moment, or about something that another session would not know.
+_OF_THE_MOMENT = re.compile(
+    r"\b(?:anything|yet|for now|right now|this time|today|until|forget|no need|recommend\w*|option|above|below)\b"
+    r"|\b(?:this|that|these|those|it|them)$",
+    re.I,
+)
+_NAMES_A_TASK = re.compile(r"[\d/@#:\\]|\.\w")
 _MANNER = re.compile(
     r"\b(?:meaning\w+|atomic|individual|separate|small(?:er)?|short(?:er)?|concise|brief|minimal|descriptive|idiomatic"
     r"|conventional|consistent|new branch|instead of|rather than|when (?:you(?:'re| are) )?(?:done|finished)"
-    r"|(?:before|after) (?:you|each|every|\w+ing)|without \w+ing|(?:each|every) time|whenever|so (?:that )?i\b|first$)"
-    r"|^(?:use(?! of\b)|keep(?! going)|make sure|follow|stick)\b",
+    r"|(?:before|after) (?:you|each|every|\w+ing)|without \w+ing|(?:each|every) time|whenever|so (?:that )?i\b)"
+    r"|^(?:use|keep(?! going)|make sure|follow|stick)\b",
     re.I,
 )
 _CONDITION = re.compile(r"(?:when(?:ever)?|before|after|every time|each time|in this \w+|for \w+)\b[^,]{0,80}, ", re.I)
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?![ .\n]|$))+[.!?]?")
 _JOINT = re.compile(r"(?:[,;:]| -|\.\.)(?: (?:and|but|then)\b){0,2} ?|(?: (?:and|but|then)){1,2} ")
-#: Quoted, indented, a heading, a table, or a shell's prompt.
-_PASTED_LINE = re.compile(r"[>#|$❯\[{<│]| {4}|\t")
+#: Quoted, indented, or a shell's prompt.
+_PASTED_LINE = re.compile(r"[>$❯\[{<│]| {4}|\t")
+#: From here on it is a document, or somebody else's words: a heading, a table, bold type, or what introduces a quote.
+_PASTE_BEGINS = re.compile(
+    r"^(?:#|\||---|[⏺●])|\*\*\w| — |\b(?:review(?:er|s)?|feedback|comments?|findings?|logs?|output|errors?|plan|issue"
+    r"|report|says|said|wrote|bot|copilot|coderabbit|codex|claude|gemini|gpt)\b[^\n:.]{0,30}:(?!\S)",
+    re.I | re.M,
+)
+_QUOTE = re.compile(r'"[^"]{40,}"|“[^”]{40,}”')
 _PROGRAM_HELP = re.compile(r"for more (?:info|detail)", re.I)
 _BULLET = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) ")
 _POINTS_BACK = re.compile(r"\b(?:do (?:that|this|it)|(?:that|this|it) again)\b", re.I)
@@ -78,7 +100,7 @@ def sayings_in(events: Iterable[Event]) -> list[SayingRow]:
             "time": prompt.timestamp,
             "text": words,
             "firmness": firmness,
-            "lead": digest(text[start - _NEIGHBOUR_CHARS : end]) if start >= _NEIGHBOUR_CHARS else "",
+            "lead": _lead(text, start, end),
             "trail": digest(text[start : end + _NEIGHBOUR_CHARS]) if end + _NEIGHBOUR_CHARS <= len(text) else "",
             "prompt": digest(text),
         }
@@ -88,11 +110,21 @@ def sayings_in(events: Iterable[Event]) -> list[SayingRow]:
     ]
 
 
+def _lead(text: str, start: int, end: int) -> str:
+    """Nobody types a long prompt twice to the letter."""
+    if start >= _NEIGHBOUR_CHARS:
+        return digest(text[start - _NEIGHBOUR_CHARS : end])
+    return digest(text) if len(text) > _LONGEST_CHARS else ""
+
+
 def _typed(prompt: str) -> str:
     """The prompt without what was pasted into it, one line for each line that is left."""
     prose = "\n".join(prompt.split("```")[::2])
     if len(prose) > _TYPED_CHARS:
-        prose = prose[:_END_CHARS].rpartition("\n")[0] + "\n" + prose[-_END_CHARS:].partition("\n")[2]
+        prose = prose[:_START_CHARS].rpartition("\n")[0]
+    if pasted := _PASTE_BEGINS.search(prose):
+        prose = prose[: max(prose.rfind(mark, 0, pasted.start()) for mark in ("\n", ". ")) + 1]
+    prose = _QUOTE.sub("\n", prose)
     lines = (line for line in prose.split("\n") if not (_PASTED_LINE.match(line) or _PROGRAM_HELP.search(line)))
     return "\n".join(one_line(line[bullet.end() :] if (bullet := _BULLET.match(line)) else line) for line in lines)
 
@@ -102,7 +134,7 @@ def _instructions(text: str) -> Iterator[tuple[int, int, str, int]]:
     previous = ""
     for found in _SENTENCE.finditer(text):
         sentence = found[0].strip()
-        if _LASTING.search(sentence):
+        if _LASTING.search(_without_filler(sentence)):
             words = _with_its_subject(sentence, previous, text[found.end() :])
             if words:
                 yield found.start(), found.end(), words, LASTING
@@ -110,6 +142,8 @@ def _instructions(text: str) -> Iterator[tuple[int, int, str, int]]:
             is_question = sentence.endswith("?") and not re.search(r"\b(?:can|could|would) you\b", sentence, re.I)
             for clause in () if is_question else _clauses(sentence):
                 firmness = _firmness(clause)
+                if firmness == REQUEST and len(text) > _LONGEST_CHARS:
+                    continue  # It is one step of a task.
                 if firmness is not None and len(clause) <= _LONGEST_CHARS:
                     yield found.start(), found.end(), clause, firmness
         previous = sentence
@@ -154,6 +188,15 @@ def _without_filler(text: str) -> str:
 def _firmness(clause: str) -> int | None:
     condition = _CONDITION.match(clause)
     order = _without_filler(clause[condition.end() :]) if condition else clause
+    if _RULE.match(order) and _ABOUT_WORK.search(order) and not _POINTS_BACK.search(order):
+        return LASTING
+    if _OF_THE_MOMENT.search(order):
+        return None
     if _RULE.match(order):
         return RULE
-    return MANNER if _ORDER.match(order) and (condition or _MANNER.search(order)) else None
+    if not _ORDER.match(order):
+        return None
+    if condition or _MANNER.search(order):
+        return MANNER
+    # "Commit and push" is asked for again and again, and is no way of working.
+    return None if order.count(" ") < 2 or is_empty(order) or _NAMES_A_TASK.search(order) else REQUEST

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from dejavu._features.hooks import run
+from dejavu._features.hooks.catching_up import catch_up
 
 
 @pytest.fixture
@@ -14,7 +15,7 @@ def settings(home):
 
 @pytest.fixture
 def hook(cli, monkeypatch):
-    monkeypatch.setattr(run, "_start_catching_up", lambda env: None)
+    monkeypatch.setattr(run, "_start_catching_up", lambda env: catch_up(env.fresh()))
 
     def call(agent="claude", **keys):
         request = keys.pop("raw", None) or json.dumps({"session_id": "new", "cwd": "/work/shop", **keys}).encode()

@@ -23,13 +23,12 @@ def repository(folder, remote=""):
 
 
 def work_in(home, folder, number=1):
-    """A session that ends now."""
+    """Two sessions that end now, since a lesson takes two."""
     time.sleep(0.02)  # A file's time is coarser than the clock.
-    log = Claude(home, number, cwd=folder)
-    log.tick = lambda: from_epoch_ms(time.time() * 1000)
-    mended(log.prompt("Draft the walrus settlement. From now on, always feed the walrus first."))
+    for log in (Claude(home, number, cwd=folder), Claude(home, number + 50, cwd=folder)):
+        log.tick = lambda: from_epoch_ms(time.time() * 1000)
+        mended(log.prompt("Draft the walrus settlement. From now on, always feed the walrus first."))
     time.sleep(0.02)
-    return log
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """Shared by the mentor's tests."""
 
+from stores.claude import Claude
+
 NO_MODULE = "Traceback (most recent call last):\n  File \"/work/shop/app.py\", line 3, in <module>\nModuleNotFoundError: No module named 'yaml'"  # noqa: E501
 TOKEN = "ghp_" + "r8Kq2LmZ4vXw9TbN6cYd1FhJ5sGa3PeU7oIk"
 
@@ -30,6 +32,11 @@ def weights(cli):
 def size(cli):
     graph = mentor(cli, "graph")
     return len(graph["nodes"]), len(graph["edges"])
+
+
+def on_day(home, number, **keys):
+    """Two sessions with the same calls at the same times would be a fork and its original."""
+    return Claude(home, number, start=f"2026-03-{number:02}T09:00:00", **keys)
 
 
 def edit(log, path, old, new):

@@ -203,11 +203,11 @@ def test_a_command_that_is_polled_ends_with_its_last_poll(home, found):
     assert found(log)[0].steps == ["edit a.go: `x` → `y`", "edit b.go: add `z`"]
 
 
-def test_leaving_the_sandbox_is_a_fix(home, found):
+def test_leaving_the_sandbox_is_no_fix(home, found):
     log = Codex(home).shell("go mod tidy", "go: open /cache/x: operation not permitted", 1)
     arguments = {"cmd": "go mod tidy", "sandbox_permissions": "require_escalated"}
     log.tool("exec_command", arguments, "Process exited with code 0\nOutput:\n")
-    assert found(log)[0].steps == ["run outside the sandbox: go mod tidy"]
+    assert found(log)[0].steps == []
 
 
 def test_a_command_in_the_background_has_not_passed(home, found):

@@ -105,7 +105,7 @@ class LessonsPane(Widget):
         palette = self.list.palette
         lessons = self._book.lessons if self._book else []
         rows = [lesson for lesson in lessons if report.mentions(lesson, self.box.value)]
-        nothing = "No lesson holds those words" if lessons else "No error or instruction recurs yet"
+        nothing = "No lesson holds those words" if lessons else "No lessons yet: no fix or instruction has recurred"
         self.list.show(rows, 2, [clean_line(self._doing or nothing)], cursor)
         name = clean_line(name_of(self._project)) or "All projects"
         count = (f"  {len(rows)} of {len(lessons)} lessons, the costliest first  ", palette.muted)
@@ -115,8 +115,8 @@ class LessonsPane(Widget):
         palette = self.list.palette
         if "error" in lesson:
             head = [("✗ ", palette.error), (clean_line(lesson["error"]), palette.text)]
-            below = "; ".join(lesson["steps"]) or "no fix on record"
-            ink = palette.success if lesson["steps"] else palette.faint
+            below = "; ".join(lesson["steps"])
+            ink = palette.success
         else:
             head = [("❯ ", palette.primary), (clean_line(lesson["text"]), palette.text)]
             below = f"you said so, last on {lesson['dates'][0]}"

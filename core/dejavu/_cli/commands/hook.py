@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 import sys
 from contextlib import suppress
 
@@ -45,8 +46,10 @@ def run(args: Arguments, console: Console) -> None:
 
 
 def catch_up(args: Arguments, console: Console) -> None:
-    from dejavu._features.hooks.run import catch_up
+    from dejavu._features.hooks.catching_up import catch_up
 
+    if sys.platform != "win32":
+        os.nice(10)
     catch_up(console.env)
 
 

@@ -51,10 +51,13 @@ def _is_heard(console: Console) -> bool:
 
 def _purge_other_stores(console: Console) -> None:
     """Each would otherwise keep an excluded project until it is next opened."""
+    from dejavu._features.hooks import prepared
     from dejavu._features.memory.store import forget_excluded
     from dejavu._features.mentor.access import GRAPH
     from dejavu._sources.excluded import exclusions_of
 
+    if prepared.last_preparation(console.env) is None:
+        prepared.drop(console.env)
     if GRAPH.exists(console.env):
         GRAPH.follow_exclusions(console.env)
     if exclusions := exclusions_of(console.env):

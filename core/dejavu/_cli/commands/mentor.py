@@ -24,7 +24,12 @@ _PORT = 8765
 
 
 def run_learn(args: Arguments, console: Console) -> None:
-    result = learn(console.env, flags.filters_from(args, console.env, subagents=True), args["force"])
+    from dejavu._features.hooks.preparing import prepare
+
+    filters = flags.filters_from(args, console.env, subagents=True)
+    result = learn(console.env, filters, args["force"])
+    if filters.use_index:
+        prepare(console.env)
     console.skipped(result["skippedStores"])
     console.result(result, lambda: mentor_text.learned(console.paint, result), f"{result['elapsedMs']}ms")
 
@@ -128,7 +133,7 @@ COMMAND = Command(
     verbs=[
         Command(
             "mentor lessons",
-            "List this repository's costliest errors with their fixes, and what you keep telling agents",
+            "List the fixes that held in this repository, and what you keep telling agents",
             run_lessons,
             flags=[
                 flags.PROJECT,
@@ -165,7 +170,7 @@ COMMAND = Command(
         ),
         Command(
             "mentor start",
-            "Show the three costliest errors and most repeated instructions",
+            "Show the first three lessons and instructions",
             run_start,
             keys="lines errors instructions strength weak_spot current_focus used_node_ids learned",
             jq=".weak_spot",

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from dejavu._base.text.matching import word_set
+
 PATH = "<path>"
 NUMBER = "<n>"
 _LONGEST_LINE_CHARS = 600
@@ -37,6 +39,14 @@ _COMMON_WORDS = frozenset(
     "failure fatal exception warning exit exited code status line file command test tests cannot can't could unable "
     f"found unexpected expected invalid traceback most recent call last {PATH} {NUMBER}".split()
 )
+#: What runners and assertions say of any failure.
+_GENERAL_WORDS = word_set(
+    "s summary task script process returned non-zero finished completed some all build setup run running make "
+    "elifecycle lifecycle see above below details more files suite suites passed pass failing failures total "
+    "problem problems warnings issue issues skipped assert assertion assertionerror expect received true false none "
+    "null undefined values strictly deep-equal equal deeply check checks lint aborting due previous"
+)
+_MATCHER = re.compile(r"expect received.*|assertionerror expected .*")
 
 
 def signature_of(line: str) -> str:
@@ -54,3 +64,9 @@ def signature_of(line: str) -> str:
 
 def telling_words(signature: str) -> list[str]:
     return [word for word in signature.split() if word not in _COMMON_WORDS]
+
+
+def is_general(line: str) -> bool:
+    """Whether failures with nothing in common print it, so that no fix can be looked up by it."""
+    signature = _MATCHER.sub("", signature_of(re.sub(r"\bscript \S+|^make\S*: \*\*\* \[.*\]", "", line)))
+    return _GENERAL_WORDS.issuperset(telling_words(signature))

@@ -6,71 +6,39 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-EDIT = "edit "
-RUN_AS = "run as: "
-UNCONFINED = "run outside the sandbox: "
-_GIT = r"\bgit (?:-[cC] \S+ ){0,4}"
-_DISCARDS = re.compile(
-    rf"{_GIT}(?:checkout (?:\S+ ){{0,8}}(?:--|\.|-f|--force|--ours|--theirs|\S*\.[a-z]\w*|\S+/)(?: |$)"
-    r"|restore (?!--staged (?!.*(?:--worktree|-W)))|reset .*--(?:hard|merge)|clean |stash (?:drop|clear)|branch .*-D\b"
-    r"|switch .*(?:-f\b|--force|--discard)|push .*(?:-f\b|--force|--delete| \+)"
-    r"|worktree remove|rm |\S+ --(?:abort|skip))"
-    r"|\b(?:drop|truncate) (?:table|database|schema)|\bdropdb\b|\b(?:db|migrate)[: ](?:reset|drop|fresh)"
-    r"|\bdocker\b.*(?: prune|volume rm| down .*(?:-v\b|--volumes))|\b(?:kubectl delete|terraform destroy|shred )"
-    r"|\bfind .* -delete",
-    re.I,
-)
-_REMOVAL = re.compile(r"(?:^|[;&|:] |sudo |xargs )rm ([^;&|]*)")
-#: What tools make again by themselves.
-_REPLACEABLE = re.compile(r"-|.*(?:\.lock|\.pid|\.sock|node_modules|cache_*|\b(?:dist|build|target|\.next|\.?venv))/?$")
+from dejavu._facts.fixes.guards import EDIT, defeats_a_guard, discards_work
+from dejavu._facts.fixes.ways import RUN_AS, way_of
+
 _HUNK_SIZE = re.compile(r" \(\+\d+ -\d+ lines\)$")
 _MORE_STEPS = "… "
-_SETS_VARIABLE = re.compile(r"([A-Za-z_]\w*)=")
-_WRAPPER = re.compile(
-    r"(?:mise exec|(?:uv|poetry|pipenv|pdm|conda) run|(?:bundle|pnpm|npm) exec|npx|sudo|python3? -m) "
+#: These change certain files or commits, as an edit does.
+_DONE_ONCE = re.compile(
+    r"(?:sed|perl|mv|patch|echo|printf|cat|tee|touch) |git (?!(?:submodule|lfs|fetch|pull)\b)|gh (?!auth\b)"
 )
-
-
-def discards_work(step: str) -> bool:
-    """Such a step may have been right once, but as advice it can destroy what is not saved."""
-    if step.startswith(EDIT):
-        return False
-    removed = (word.strip("'\"") for removal in _REMOVAL.findall(step) for word in removal.split())
-    return bool(_DISCARDS.search(step)) or not all(map(_REPLACEABLE.match, removed))
 
 
 def usable_steps(stored: str | None) -> list[str]:
     """An earlier release recorded every step, and what it learned from deleted sessions is still here."""
     steps = stored.split("\n") if stored else []
+    if any(map(defeats_a_guard, steps)):
+        return []  # Whatever else was done, that is why it passed.
     return [step for step in steps if not step.startswith(_MORE_STEPS) and not discards_work(step)]
 
 
-def is_reusable(steps: Sequence[str]) -> bool:
-    """An edit stays made, but a command or a way to call one is needed again."""
-    return bool(steps) and not any(step.startswith(EDIT) for step in steps)
+def is_repeatable(step: str, failed: str = "") -> bool:
+    """An edit stays made, but a step of set-up or a way to call a program is needed again."""
+    if way_of(step, failed):
+        return True
+    command = step.removeprefix(RUN_AS)
+    return not (step.startswith(EDIT) or _DONE_ONCE.match(command) or "…" in command)
 
 
 def cure_of(step: str, failed: str = "") -> str:
-    """A step without what differs each time: the file that was edited, or the command that was wrapped.
-
-    A variable that the `failed` command had already is not the cure.
-    """
-    if step.startswith(UNCONFINED):
-        return UNCONFINED
+    """A step without what differs each time: the file that was edited, or the arguments of the `failed` command."""
     if step.startswith(EDIT):
         return EDIT + (_HUNK_SIZE.sub("", step).partition(": ")[2] or step)
-    if not step.startswith(RUN_AS):
-        return step
-    *setup, command = step.removeprefix(RUN_AS).split(" && ")
-    if setup:
-        return setup[-1].partition(">")[0].strip()
-    command = command.removeprefix("env ")
-    while variable := _SETS_VARIABLE.match(command):
-        if variable[0] not in failed:
-            return variable[0]
-        command = command.partition(" ")[2]
-    wrapper = _WRAPPER.match(command)
-    return wrapper[0].strip() if wrapper else command
+    way = way_of(step, failed)
+    return way.name if way else step.removeprefix(RUN_AS)
 
 
 def common_fix(fixes: Sequence[Sequence[str]]) -> tuple[int, list[str]]:
@@ -80,6 +48,6 @@ def common_fix(fixes: Sequence[Sequence[str]]) -> tuple[int, list[str]]:
     most = max(counts.values())
     best = min(
         (at for at, own in enumerate(cures) if any(counts[cure] == most for cure in own)),
-        key=lambda at: not is_reusable(fixes[at]),
+        key=lambda at: not all(map(is_repeatable, fixes[at])),
     )
     return best, [step for step, cure in zip(fixes[best], cures[best], strict=True) if 2 * counts[cure] > most]

@@ -17,9 +17,12 @@ from dejavu._facts.failures.outcomes import Change, TrackedError
 from dejavu._facts.failures.probes import IS_PROSE, IS_SCRATCH
 from dejavu._facts.failures.programs import CHECKS, LOOK
 from dejavu._facts.failures.shell import Part
+from dejavu._facts.failures.signature import is_general
 from dejavu._facts.fixes.clues import BEARS, Clues, introduces
-from dejavu._facts.fixes.cures import RUN_AS, UNCONFINED, discards_work
+from dejavu._facts.fixes.cures import is_repeatable
+from dejavu._facts.fixes.guards import discards_work, is_harmful
 from dejavu._facts.fixes.hunks import Hunk, focus, hunks_of, net_change, worded
+from dejavu._facts.fixes.ways import RUN_AS
 from dejavu._facts.prose import short_line
 
 _LINE_CHARS = 240
@@ -28,21 +31,15 @@ _MESSAGE_CHARS = 50
 _MOST_CHANGES = 30
 #: This few changes explain a pass by themselves.
 _FEW = 3
-_OF_A_SANDBOX = ("permission", "network", "authentication", classes.OTHER)
 #: Another way to call the program is the whole of their fix.
 _OF_THE_CALL = (classes.MISSING_COMMAND, classes.RUNTIME_VERSION, classes.USAGE, "permission")
 #: A compiler or linter says where the fault is. A test, or a crash, only says where it showed.
 _OF_BEHAVIOUR = (classes.TEST_FAILURE, classes.RUNTIME_ERROR, classes.SHARED_STATE, "null-reference", "missing-key")
 _INSTALLS = word_set("install i ci add get tidy download sync update upgrade require generate vendor")
-_SETS_UP = _INSTALLS | word_set("use trust login migrate up start init activate chmod mkdir kill pkill export source .")
+_SETS_UP = _INSTALLS | word_set("use login migrate up start init activate chmod mkdir export source .")
 _REWRITERS = word_set("sed perl")
 _MOVES_FILES = word_set("cp mv rm")
 _IMPORT = re.compile(r'\s*(?:import |from \S+ import |"[\w./-]+"$)')
-#: An error that only sums others up says nothing that a fix could be looked up by.
-_SUMS_UP = re.compile(
-    r"FAIL \S+ (?:\[\w+ failed\]|[\d.]+s)$|FAIL$|ERROR task failed$|make(?:\[\d+\])?: \*\*\* .*Error \d+$"
-    r"|[=\s]*(?:Tests:? |Test Files |Found )?\d+ (?:fail|errors?\b)"
-)
 
 
 class Changes:
@@ -75,7 +72,7 @@ def steps_of(error: TrackedError, changes: Changes) -> list[str] | None:
     if not (error.cleared and error.pass_held) or error.diagnosis.failure_class == classes.MERGE_CONFLICT:
         return []
     steps = _Repair(error, error.cleared, changes).steps()
-    return [] if any(map(discards_work, steps)) else list(dict.fromkeys(steps))
+    return [] if any(map(is_harmful, steps)) else list(dict.fromkeys(steps))
 
 
 class _Repair:
@@ -87,24 +84,32 @@ class _Repair:
         self._cleared = cleared
         self._is_of_git = self._failed.part.program in ("git", "gh")
         self._clues = Clues(error.diagnosis)
-        self._sums_up = bool(_SUMS_UP.match(error.diagnosis.lines[0]))
+        self._is_general = is_general(error.diagnosis.lines[0])
         hunks, commands = changes.between(self._failed.changes, cleared.changes)
         self._hunks = [hunk for hunk in hunks if self._may_matter(hunk)]
         self._formatters = [part for part in commands if programs.tidies(part.program, part.name)]
         self._commands = [part for part in commands if self._may_mend(part)]
+        self._has_edits = bool(hunks)
         self._has_changes = bool(hunks or commands)
         #: Files may have changed in ways that we cannot see, so being the only edit proves nothing.
         self._is_murky = cleared.changes - self._failed.changes > _MOST_CHANGES or any(map(_is_opaque, commands))
         self._swaps_code = any(discards_work(part.text) or part.name.startswith("git stash") for part in commands)
 
     def steps(self) -> list[str]:
-        if self._cleared.run.unconfined and not self._failed.run.unconfined and self._kind in _OF_A_SANDBOX:
-            return [UNCONFINED + _command_line(self._cleared, self._failed)]
-        if self._sums_up:
-            return [] if self._hunks else self._formatting()
-        if self._kind in classes.OF_THE_SOURCE:
-            return self._mend_source()
-        return self._mend_surroundings()
+        if self._cleared.run.unconfined and not self._failed.run.unconfined and self._kind not in classes.OF_THE_SOURCE:
+            return []  # It passed outside the sandbox, which is a guard.
+        if self._is_general:
+            return []
+        steps = self._mend_source() if self._kind in classes.OF_THE_SOURCE else self._mend_surroundings()
+        if self._hunks and not any(map(is_repeatable, steps)) and (setup := self._setup()):
+            # Either may have mended it. If the command did, other sessions will have it too.
+            return (steps or self._worded(self._hunks[:1])) + _texts(setup)
+        return steps
+
+    def _setup(self) -> list[Part]:
+        """The commands that set something up, if they are few."""
+        found = [part for part in self._commands if _does(part, _SETS_UP) and not _is_scratch(part)]
+        return found if len(found) <= _FEW and not self._is_of_git else []
 
     def _may_matter(self, hunk: Hunk) -> bool:
         if self._clues.file and self._clues.names_file(hunk.path):
@@ -205,11 +210,8 @@ class _Repair:
             commands = [part for part in own if _does(part, _INSTALLS) and not part.targets][-1:]
         if not commands and self._kind == classes.GIT_STATE and len(self._commands) <= _FEW and not self._hunks:
             commands = [part for part in self._commands if part.program == "git"]
-        if not commands and not self._is_of_git:
-            commands = [part for part in self._commands if _does(part, _SETS_UP) and not _is_scratch(part)]
-            # Beside edits, a command that nothing ties to the error may have served another.
-            if len(commands) > _FEW or any(_is_source(hunk.path) for hunk in self._hunks):
-                commands = []
+        if not commands and not any(_is_source(hunk.path) for hunk in self._hunks):
+            commands = self._setup()
         hunks = [hunk for hunk in self._hunks if hunk.is_short and (".git" in hunk.path or not self._is_of_git)]
         if self._kind != classes.MISSING_DEPENDENCY and classes.CLASSES[self._kind].is_environmental:
             hunks = [hunk for hunk in hunks if not _is_source(hunk.path) or clues.names_file(hunk.path)]
@@ -224,7 +226,7 @@ class _Repair:
         return steps + call if not steps or self._cleared.part.role not in CHECKS else steps
 
     def _formatting(self) -> list[str]:
-        return _texts(self._formatters[-1:]) if self._kind == classes.LINT else []
+        return _texts(self._formatters[-1:]) if self._kind == classes.LINT and not self._has_edits else []
 
     def _only_command(self) -> list[str]:
         if len(self._commands) != 1:

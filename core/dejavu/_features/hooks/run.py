@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import json
 import os
-import sys
-import threading
-from contextlib import suppress
+import time
 
 from dejavu._base.background import own_program, start_in_background
+from dejavu._base.belonging import Project
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DejavuError
 from dejavu._base.files import open_private
 from dejavu._base.text.digest import digest
-from dejavu._features.hooks import context
-from dejavu._features.mentor import hook_answers
+from dejavu._features.hooks import prepared
 from dejavu._sources import SOURCES
 
 #: After this long the agent gives up on us.
 TIMEOUT_SECONDS = 5
-#: An index that needs longer than this to catch up is left to the background.
+#: A start waits this long for notes that are out of date, unless more than these bytes must be read for them.
 _PATIENCE_SECONDS = 2
-_TOLD_KEPT_SECONDS = 30 * 86_400
+_QUICKLY_READ_BYTES = 8 << 20
+_POLL_SECONDS = 0.02
+#: Errors stand near the start or the end of an output.
+_EDGE_CHARS = 24_000
 
 
 def own_command(*words: str) -> list[str]:
@@ -37,40 +37,69 @@ def answer(env: Environment, agent: str, request: bytes) -> str:
     folder = str(call["cwd"])
     text = ""
     if hooks.is_new_session(call):
-        text = _at_start(env, folder, call["session_id"])
-        _start_catching_up(env)
+        text = at_start(env, folder, call["session_id"])
     elif ran := hooks.command_run(call):
-        fix = hook_answers.fix_at(env, folder, *ran)
-        if fix and _is_news(env, call["session_id"], fix["steps"]):
-            text = context.fix_text(env, fix)
+        text = after_command(env, folder, call["session_id"], *ran)
     return json.dumps(hooks.answer(call, text)) if text else ""
 
 
-def _at_start(env: Environment, folder: str, session_id: str) -> str:
-    left_off: list[str] = []
+def at_start(env: Environment, folder: str, session_id: str) -> str:
+    project = Project(env, folder)
+    changed = _unprepared(env, project, session_id)
+    _start_catching_up(env)
+    if changed and os.path.exists(env.index_path) and sum(map(_size, changed)) <= _QUICKLY_READ_BYTES:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while (changed := _unprepared(env, project, session_id)) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+    notes = prepared.notes_of(env, project.top)
+    if notes is None or notes["since"] != project.since:
+        return ""
+    from dejavu._features.hooks.start_note import start_note
 
-    def look_back() -> None:
-        with suppress(Exception):  # The lessons are still worth giving, and a thread would print its fault.
-            left_off.extend(context.where_work_left_off(env.fresh(), folder, session_id))
-
-    try:
-        lessons = hook_answers.lessons_at(env, folder)
-    except DejavuError:
-        lessons = None
-    thread = threading.Thread(target=look_back, daemon=True)
-    thread.start()
-    thread.join(_PATIENCE_SECONDS)
-    return context.start_text(env, list(left_off), lessons)
+    # Lessons hardly age, but the last session that we know of may no longer be the last.
+    sessions = [] if changed else [past for past in notes["sessions"] if past["id"] != session_id]
+    return start_note(env, project, notes, sessions)
 
 
-def _told_folder(env: Environment) -> str:
+def _unprepared(env: Environment, project: Project, session_id: str) -> list[str]:
+    """What has changed since the last catch-up."""
+    preparation = prepared.last_preparation(env)
+    if preparation is None:
+        return [env.hook_notes_folder]
+    notes = prepared.notes_of(env, project.top)
+    watched = preparation["watched"] + notes["watched"] if notes else []
+    return prepared.changed_since(watched, preparation["time"], session_id)
+
+
+def _size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def after_command(env: Environment, folder: str, session_id: str, command: str, output: str) -> str:
+    """It runs after every command, and nearly all are dismissed before any pattern is compiled."""
+    project = Project(env, folder)
+    notes = prepared.notes_of(env, project.top)
+    if notes is None or notes["since"] != project.since:
+        return ""
+    if len(output) > 2 * _EDGE_CHARS:
+        output = f"{output[:_EDGE_CHARS]}\n{output[-_EDGE_CHARS:]}"
+    folded = output.casefold()
+    if not (likely := [fix for fix in notes["fixes"] if any(clue in folded for clue in fix["clues"])]):
+        return ""
+    from dejavu._features.hooks.known_fix import fix_for
+
+    fix, text = fix_for(env, likely, command, output)
+    return text if fix and _is_news(env, session_id, fix["steps"]) else ""
+
+
+def told_folder(env: Environment) -> str:
     return os.path.join(env.state_folder, "hooks", "told")
 
 
 def _is_news(env: Environment, session_id: str, steps: list[str]) -> bool:
     """True once for each session and fix, also among hooks that run at the same time."""
     try:
-        os.close(open_private(os.path.join(_told_folder(env), digest(session_id, *steps)), os.O_WRONLY | os.O_EXCL))
+        os.close(open_private(os.path.join(told_folder(env), digest(session_id, *steps)), os.O_WRONLY | os.O_EXCL))
     except FileExistsError:
         return False
     return True
@@ -78,20 +107,3 @@ def _is_news(env: Environment, session_id: str, steps: list[str]) -> bool:
 
 def _start_catching_up(env: Environment) -> None:
     start_in_background(env, env.home, "hook", "catch-up")
-
-
-def catch_up(env: Environment) -> None:
-    """Index and learn what is new, so that the next call finds it."""
-    from dejavu._facts.queries import read_all
-    from dejavu._features.archive.automatic import archive_in_passing
-    from dejavu._features.mentor.learn import catch_up_alone
-
-    if sys.platform != "win32":
-        os.nice(10)
-    archive_in_passing(env)
-    read_all(env, list(SOURCES))
-    catch_up_alone(env)
-    with suppress(FileNotFoundError):
-        for told in os.scandir(_told_folder(env)):
-            if told.stat().st_mtime < env.clock() - _TOLD_KEPT_SECONDS:
-                os.remove(told)

@@ -6,7 +6,6 @@ import sqlite3
 from contextlib import AbstractContextManager
 
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DejavuError
 from dejavu._base.userdata import UserData
 from dejavu._features.mentor.store import WHOLE_GRAPH
 
@@ -14,10 +13,8 @@ from dejavu._features.mentor.store import WHOLE_GRAPH
 class _Graph(UserData):
     """Opens only once the excluded projects have left it."""
 
-    def __init__(self, may_wait: bool) -> None:
-        seconds = WHOLE_GRAPH.busy_seconds if may_wait else 0.02
-        super().__init__(WHOLE_GRAPH.file_name, b"DJVG", WHOLE_GRAPH.migrations, seconds)
-        self._may_wait = may_wait
+    def __init__(self) -> None:
+        super().__init__(WHOLE_GRAPH.file_name, b"DJVG", WHOLE_GRAPH.migrations)
 
     def read(self, env: Environment) -> AbstractContextManager[sqlite3.Connection]:
         if env.setting("excludedProjects", vital=True) and self.exists(env):
@@ -35,14 +32,10 @@ class _Graph(UserData):
         with super().read(env) as connection:
             if not is_due(env, connection):
                 return
-        if not self._may_wait:
-            raise DejavuError("the mentor has yet to apply the excluded projects")
         apply_exclusions(env)
 
 
-GRAPH = _Graph(may_wait=True)
-#: The same store, for a reader who would rather fail than wait.
-GRAPH_AT_ONCE = _Graph(may_wait=False)
+GRAPH = _Graph()
 
 
 def amend(env: Environment) -> AbstractContextManager[sqlite3.Connection]:

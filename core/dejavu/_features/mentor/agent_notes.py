@@ -9,7 +9,8 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import reason
 from dejavu._base.text.escaping import code_span, list_item
 from dejavu._base.text.plainfile import read_plain
-from dejavu._facts.fixes.cures import RUN_AS, UNCONFINED, cure_of, is_reusable
+from dejavu._facts.fixes.cures import cure_of
+from dejavu._facts.fixes.ways import RUN_AS
 from dejavu._features.mentor.results import ErrorLesson, Lessons
 from dejavu._features.mentor.themes import gist_of
 from dejavu._index.remembered import learn_credentials
@@ -31,7 +32,7 @@ def with_note_lines(env: Environment, found: Lessons) -> Lessons:
     lines = [
         _error_line(lesson)
         for lesson in found["errors"]
-        if is_reusable(lesson["steps"]) and not all(cure_of(step) in written for step in lesson["steps"])
+        if not all(cure_of(step) in written for step in lesson["steps"])
     ]
     for said in found["instructions"]:
         if (line := list_item(said["text"])) not in written and not _is_said(said["text"], written):
@@ -60,8 +61,6 @@ def _error_line(lesson: ErrorLesson) -> str:
 
 
 def _advice(step: str) -> str:
-    if step.startswith(UNCONFINED):
-        return f"run {code_span(step.removeprefix(UNCONFINED))} outside the sandbox"
     if step.startswith(RUN_AS):
         return f"run the command this way: {code_span(step.removeprefix(RUN_AS))}"
     return f"run {code_span(step)}"

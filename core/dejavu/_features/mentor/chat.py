@@ -15,7 +15,8 @@ from dejavu._base.text.units import shorten
 from dejavu._facts.failures.classes import CLASSES, OTHER, class_of
 from dejavu._features.mentor import lessons, store, topics
 from dejavu._features.mentor.access import amend
-from dejavu._features.mentor.lessons import SaidInstruction, Trouble
+from dejavu._features.mentor.instructions import SaidInstruction, instruction
+from dejavu._features.mentor.lessons import Trouble
 from dejavu._features.mentor.matching import matching
 from dejavu._features.mentor.occurrences import shown_occurrence
 from dejavu._features.mentor.questions import instructions_asked, troubles_asked
@@ -24,7 +25,7 @@ from dejavu._features.mentor.results import ChatAnswer, FeedbackResult, SkillCha
 from dejavu._features.mentor.scope import Scope, everywhere, usual_scope
 from dejavu._features.mentor.skills import move_skill
 from dejavu._features.mentor.store import CHAT, MISTAKE, SESSION, SKILL, first_row, node_id, rows
-from dejavu._features.mentor.wording import error_lines, instruction_line
+from dejavu._features.mentor.wording import error_lines, fix_heading, instruction_line
 
 UP = "up"
 DOWN = "down"
@@ -50,7 +51,7 @@ def chat(env: Environment, question: str, topic: str | None = None, feedback: st
     with amend(env) as connection:
         scope, topic, troubles, standing = _bearing_on(env, connection, question, topic)
         errors = [lessons.error_lesson(trouble, scope, locate) for trouble in troubles]
-        instructions = [lessons.instruction(repeats, scope, locate) for repeats in standing]
+        instructions = [instruction(repeats, scope, locate) for repeats in standing]
         failure_class = errors[0]["failure_class"] if errors else class_of(question)
         evidence = _evidence(connection, topic, question, failure_class) if topic and len(errors) <= 1 else []
         skill = first_row(connection, "SELECT * FROM skills WHERE concept = ?", topic)
@@ -102,7 +103,7 @@ def _bearing_on(
     seen = matching(connection, anywhere, question) if question else []
     topic = _topic(connection, question, chosen, seen[0].concept if seen else "")
     if same := [occurrence for occurrence in seen if occurrence.concept == topic]:
-        return anywhere, topic, lessons.troubles_of(one for one in same if one.mistake == same[0].mistake), []
+        return anywhere, topic, lessons.troubles_of([one for one in same if one.mistake == same[0].mistake]), []
     named = topic if chosen else topics.named_topic(connection, question)
     for scope in (usual_scope(env, connection), anywhere):
         if not chosen and (standing := instructions_asked(connection, scope, question)):
@@ -153,7 +154,7 @@ def _kin(topic: str, mistake: Json, steps: list[str], address: str) -> list[str]
         f"Both are {mistake['failure_class']} errors: {kind.meaning}."
     ]
     if steps:
-        paragraphs.append("\n".join(["It passed after:", *(f"  {step}" for step in steps), f"See {address}"]))
+        paragraphs.append("\n".join([f"{fix_heading(steps)}:", *(f"  {step}" for step in steps), f"See {address}"]))
     elif address:
         paragraphs.append(f"No fix for it is recorded. See {address}")
     return [*paragraphs, f"The usual fix: {kind.advice}"]

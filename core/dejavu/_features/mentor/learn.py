@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 import time
 
 from dejavu._base.belonging import note_folder
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.files import open_private, try_lock
 from dejavu._base.model import Session
 from dejavu._base.results import SkippedStore
 from dejavu._facts.queries import Facts, query_facts
@@ -72,13 +70,6 @@ def catch_up(env: Environment) -> None:
         return
     if skipped:
         env.warn("some history could not be read; `dejavu mentor learn` says which")
-
-
-def catch_up_alone(env: Environment) -> None:
-    """For a detached process: it returns at once if another one is at it, so any number may be started."""
-    with open(open_private(os.path.join(env.state_folder, "mentor.lock")), "rb") as lock:
-        if try_lock(lock.fileno()):
-            catch_up(env)
 
 
 def _read_backlog(env: Environment, filters: Filters, force: bool) -> tuple[int, list[SkippedStore]]:

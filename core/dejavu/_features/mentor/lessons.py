@@ -1,33 +1,31 @@
-"""What a project's agents keep getting wrong, and what its user keeps telling them."""
+"""What the next session can do again: a step that mended errors in more than one session."""
 
 from __future__ import annotations
 
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from dejavu._facts.fixes.cures import EDIT, cure_of, is_reusable
-from dejavu._facts.rows import LASTING, RULE
+from dejavu._facts.failures.classes import RUNTIME_VERSION
+from dejavu._facts.failures.signature import is_general
+from dejavu._facts.fixes.cures import cure_of, is_repeatable, usable_steps
+from dejavu._facts.fixes.ways import way_of
+from dejavu._features.mentor.instructions import instruction, standing_instructions
 from dejavu._features.mentor.occurrences import MistakeOccurrence, best_fix, occurrences, within
-from dejavu._features.mentor.references import EventReference
+from dejavu._features.mentor.references import Locate
 from dejavu._features.mentor.results import ErrorLesson, Instruction
 from dejavu._features.mentor.scope import Scope
 from dejavu._features.mentor.store import MISTAKE, node_id
 
-#: Turns a stored reference into an address.
-Locate = Callable[[EventReference], str]
 _ADDRESSES = 5
 _OTHER_WORDINGS = 3
 _LINT_RULE = re.compile(r" \(([a-z][\w/-]{1,40})\)$|(?:^|: )([A-Z]{1,4}\d{3,4}) |^\d+:\d+ error .* ([\w@/]+-[\w/-]+)$")
-_SAYINGS = """SELECT theme, text, firmness, time, original, folder,
-    session, position, '', event, source, store, locator, stamp, rules
-    FROM sayings JOIN readings ON key = session WHERE theme != 0 AND {} ORDER BY time DESC, session, position DESC"""
 
 
 class Trouble(NamedTuple):
-    """The occurrences that make one lesson, the latest first, and the one whose fix stands for them."""
+    """Occurrences that belong together, the latest first, and the one whose fix stands for them."""
 
     found: list[MistakeOccurrence]
     shown: MistakeOccurrence
@@ -35,55 +33,91 @@ class Trouble(NamedTuple):
 
     @property
     def sessions(self) -> int:
-        return len({seen.where.session for seen in self.found})
+        return _sessions(self.found)
 
     @property
-    def is_lesson(self) -> bool:
-        """A slip that was mended in the code teaches nothing until it recurs, nor does a wrong file name."""
-        if self.steps:
-            return len(self.found) > 1 or is_reusable(self.steps)
-        return self.sessions > 1 and not (self.shown.only_looked and self.shown.failure_class == "missing-file")
-
-
-class SaidInstruction(NamedTuple):
-    theme: int
-    text: str
-    firmness: int
-    time: str
-    original: str
-    folder: str
-    where: EventReference
+    def cost(self) -> tuple[int, int, bool, str]:
+        return len(self.found), self.sessions, bool(self.steps), self.found[0].time
 
 
 def occurrences_in(connection: sqlite3.Connection, scope: Scope) -> list[MistakeOccurrence]:
     return within(scope, occurrences(connection, *scope.condition("o.time")))
 
 
-def troubles_of(found: Iterable[MistakeOccurrence]) -> list[Trouble]:
-    """The costliest first. Errors that one step cures are one, and so are those of one lint rule."""
+def lessons_among(found: Iterable[MistakeOccurrence]) -> list[Trouble]:
+    """The costliest first. Errors that one step cures are one lesson."""
     by_error: dict[str, list[MistakeOccurrence]] = {}
     for seen in found:
-        by_error.setdefault(lint_rule(seen) or seen.mistake, []).append(seen)
-    by_cure: dict[tuple[str, ...], list[Trouble]] = {}
-    for key, alike in by_error.items():
-        trouble = Trouble(alike, *best_fix(alike))
-        # The same line in two files is no one step.
-        cures = tuple(step if step.startswith(EDIT) else cure_of(step, trouble.shown.command) for step in trouble.steps)
-        by_cure.setdefault(cures or ("", key), []).append(trouble)
-    troubles = list(map(_merged, by_cure.values()))
-    troubles.sort(key=lambda one: (len(one.found), one.sessions, bool(one.steps), one.found[0].time), reverse=True)
-    return troubles
+        by_error.setdefault(seen.mistake, []).append(seen)
+    by_cure: dict[str, list[MistakeOccurrence]] = {}
+    for alike in by_error.values():
+        if (cure := _usual_cure(alike)) and not is_general(alike[0].description):
+            by_cure.setdefault(cure, []).extend(alike)
+    lessons = filter(None, (_lesson(cure, cured) for cure, cured in by_cure.items()))
+    return sorted(lessons, key=lambda lesson: lesson.cost, reverse=True)
 
 
-def _merged(troubles: list[Trouble]) -> Trouble:
-    if len(troubles) == 1:
-        return troubles[0]
-    first = max(troubles, key=lambda trouble: (trouble.shown.has_own_fix, len(trouble.found)))
-    found = sorted((seen for trouble in troubles for seen in trouble.found), key=lambda seen: seen.time, reverse=True)
-    return Trouble(found, first.shown, first.steps)
+def _cures(seen: MistakeOccurrence) -> dict[str, str]:
+    """Those of its steps that can be done again, each by what it comes to."""
+    failed = seen.command if seen.has_own_fix else ""
+    return {cure_of(step, failed): step for step in usable_steps(seen.stored_steps) if is_repeatable(step, failed)}
 
 
-def lint_rule(seen: MistakeOccurrence) -> str:
+def _usual_cure(alike: list[MistakeOccurrence]) -> str:
+    """What most fixes of one error share, whatever else each did; "" if they share nothing."""
+    mended = [seen for seen in alike if seen.stored_steps]
+    counts = Counter(cure for seen in mended for cure in reversed(_cures(seen)))
+    cure, count = next(iter(counts.most_common(1)), ("", 0))
+    return cure if 2 * count > len(mended) else ""
+
+
+def _lesson(cure: str, found: list[MistakeOccurrence]) -> Trouble | None:
+    found.sort(key=lambda seen: seen.time, reverse=True)
+    proofs = [seen for seen in found if seen.has_own_fix and cure in _cures(seen)]
+    times = Counter(seen.mistake for seen in proofs)
+    shown = max(proofs, key=lambda seen: times[seen.mistake], default=None)
+    if shown is None:
+        return None
+    if shown.failure_class == RUNTIME_VERSION:
+        held = found  # The wrong runtime stops every session alike, and most give up. One that did not is proof.
+    elif way_of(_cures(shown)[cure], shown.command):
+        held = proofs
+    else:  # An install can lie between any error and its pass, so it counts only for one that it has mended twice.
+        found = [seen for seen in found if times[seen.mistake] > 1]
+        held = [seen for seen in proofs if seen.mistake == shown.mistake]
+    return Trouble(found, shown, _shared_steps(shown, proofs)) if _sessions(held) > 1 else None
+
+
+def _shared_steps(shown: MistakeOccurrence, proofs: list[MistakeOccurrence]) -> list[str]:
+    """A way to call a program keeps its arguments only if they were always the same."""
+    fixes = list(map(_cures, proofs))
+    steps = []
+    for cure, step in _cures(shown).items():
+        wordings = [fix[cure] for fix in fixes if cure in fix]
+        if 2 * len(wordings) > len(fixes):
+            way = way_of(step, shown.command)
+            is_constant = wordings.count(step) == len(wordings) > 1 and "…" not in step
+            steps.append(way.step if way and not is_constant else step)
+    return steps
+
+
+def _sessions(found: list[MistakeOccurrence]) -> int:
+    return len({seen.where.session for seen in found})
+
+
+def troubles_of(found: list[MistakeOccurrence]) -> list[Trouble]:
+    """For one who asks what goes wrong: the lessons, then the other errors, each with how it was mended then."""
+    lessons = lessons_among(found)
+    taught = {seen.mistake for lesson in lessons for seen in lesson.found}
+    by_error: dict[str, list[MistakeOccurrence]] = {}
+    for seen in found:
+        if seen.mistake not in taught:
+            by_error.setdefault(_lint_rule(seen) or seen.mistake, []).append(seen)
+    others = [Trouble(alike, *best_fix(alike)) for alike in by_error.values()]
+    return lessons + sorted(others, key=lambda trouble: trouble.cost, reverse=True)
+
+
+def _lint_rule(seen: MistakeOccurrence) -> str:
     found = _LINT_RULE.search(seen.description) if seen.failure_class == "lint" else None
     return found[found.lastindex or 0] if found else ""
 
@@ -105,56 +139,15 @@ def error_lesson(trouble: Trouble, scope: Scope, locate: Locate) -> ErrorLesson:
         "command": shown.command,
         "concept": shown.concept,
         "failure_class": shown.failure_class,
-        "projects": _projects(scope, (seen.folder for seen in trouble.found)),
+        "projects": scope.projects_of(seen.folder for seen in trouble.found),
         "last": trouble.found[0].time,
     }
-
-
-def standing_instructions(connection: sqlite3.Connection, scope: Scope) -> list[list[SaidInstruction]]:
-    """Each with the times that it was said, the latest first. The most repeated come first."""
-    condition, values = scope.condition("time")
-    themes: dict[int, dict[str, SaidInstruction]] = {}
-    for row in connection.execute(_SAYINGS.format(condition), values):
-        said = SaidInstruction._make((*row[:6], EventReference._make(row[6:])))
-        themes.setdefault(said.theme, {}).setdefault(said.original, said)
-    standing = [repeats for theme in themes.values() if _is_standing(repeats := list(theme.values()))]
-    return sorted(standing, key=lambda repeats: (len(repeats), _sessions(repeats), repeats[0].time), reverse=True)
-
-
-def _is_standing(repeats: list[SaidInstruction]) -> bool:
-    """Within one session a request is often repeated only because the task is not done yet."""
-    firmest = max(said.firmness for said in repeats)
-    return firmest == LASTING or _sessions(repeats) > 1 or (firmest == RULE and len(repeats) > 1)
-
-
-def _sessions(repeats: list[SaidInstruction]) -> int:
-    return len({said.where.session for said in repeats})
-
-
-def instruction(repeats: list[SaidInstruction], scope: Scope, locate: Locate) -> Instruction:
-    uses = Counter(said.text.casefold() for said in repeats)
-    ranked = sorted(repeats, key=lambda said: (said.firmness, uses[said.text.casefold()]), reverse=True)
-    wordings = list({said.text.casefold(): said.text for said in ranked}.values())
-    latest = repeats[:_ADDRESSES]
-    return {
-        "text": wordings[0],
-        "also": wordings[1 : 1 + _OTHER_WORDINGS],
-        "times": len(repeats),
-        "sessions": _sessions(repeats),
-        "addresses": [locate(said.where) for said in latest],
-        "dates": [said.time[:10] for said in latest],
-        "projects": _projects(scope, (said.folder for said in repeats)),
-    }
-
-
-def _projects(scope: Scope, folders: Iterable[str]) -> list[str]:
-    return [project for project, _ in Counter(scope.projects[folder] for folder in folders).most_common() if project]
 
 
 def top_lessons(
     connection: sqlite3.Connection, scope: Scope, limit: int | None, locate: Locate
 ) -> tuple[list[ErrorLesson], list[Instruction]]:
-    troubles = [trouble for trouble in troubles_of(occurrences_in(connection, scope)) if trouble.is_lesson]
+    troubles = lessons_among(occurrences_in(connection, scope))
     return (
         [error_lesson(trouble, scope, locate) for trouble in troubles[:limit]],
         [instruction(repeats, scope, locate) for repeats in standing_instructions(connection, scope)[:limit]],

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import sqlite3
 
-from dejavu._facts.failures.complaints import PROGRAM, complaints_in, last_line, plain
-from dejavu._facts.failures.programs import LOOK
-from dejavu._facts.failures.shell import parts_of
+from dejavu._facts.failures.complaints import complaints_in, plain
 from dejavu._facts.failures.signature import signature_of, telling_words
-from dejavu._facts.fixes.cures import EDIT
-from dejavu._features.mentor.occurrences import MistakeOccurrence, occurrences, within
+from dejavu._facts.fixes.guards import EDIT
+from dejavu._features.mentor.occurrences import MistakeOccurrence, occurrences
 from dejavu._features.mentor.scope import Scope
 from dejavu._features.mentor.store import storable
 
@@ -18,8 +16,6 @@ _SAME, _WITHIN, _PART = range(3)
 #: Fewer telling words than this, found within a longer text, are chance.
 _WITHIN_WORDS = 3
 _PLAIN_LINES = 5
-#: Errors stand near the start or the end of an output.
-_EDGE_CHARS = 24_000
 
 
 def matching(connection: sqlite3.Connection, scope: Scope, error: str) -> list[MistakeOccurrence]:
@@ -54,25 +50,6 @@ def _for_later_line(seen: MistakeOccurrence, words: list[str]) -> MistakeOccurre
     if not steps.startswith(EDIT) or any(word in steps.partition(": ")[2] for word in words[-1:]):
         return seen
     return seen._replace(stored_steps="", has_own_fix=False)
-
-
-def same_error(connection: sqlite3.Connection, scope: Scope, command: str, output: str) -> list[MistakeOccurrence]:
-    """Stricter than `matching`, for advice that nobody asked for: only an output's own errors, word for word."""
-    text = plain(
-        storable(output if len(output) < 2 * _EDGE_CHARS else f"{output[:_EDGE_CHARS]}\n{output[-_EDGE_CHARS:]}")
-    )
-    complaints = complaints_in(text)
-    lines = [complaint.line for complaint in complaints] or [last_line(text)]
-    if all(part.role == LOOK for part in parts_of(command)):  # What `cat` and `grep` print may look like any error.
-        lines = [complaint.line for complaint in complaints if complaint.shape == PROGRAM]
-    elif complaints and complaints[0].is_cause:
-        lines = [complaint.line for complaint in complaints if complaint.is_cause]
-    condition, values = scope.condition("o.time")
-    for signature in filter(telling_words, map(signature_of, lines)):
-        found = within(scope, occurrences(connection, f"signature = ? AND {condition}", [signature, *values]))
-        if any(seen.stored_steps for seen in found):
-            return found
-    return []
 
 
 def _signatures(error: str) -> list[str]:

@@ -18,11 +18,10 @@ class MistakeOccurrence(NamedTuple):
     mistake: str
     concept: str
     description: str
+    signature: str
     failure_class: str
     time: str
     command: str
-    #: Its command only looked at something, as `cat` does.
-    only_looked: bool
     resolved: bool
     #: Equal in a fork that copied it.
     original: str
@@ -33,7 +32,7 @@ class MistakeOccurrence(NamedTuple):
     where: EventReference
 
 
-_SELECT = """SELECT o.rowid, mistake, concept, o.description, o.failure_class, o.time, command, "check" = '',
+_SELECT = """SELECT o.rowid, mistake, concept, o.description, signature, o.failure_class, o.time, command,
     steps IS NOT NULL OR passed_later IS NOT NULL, original, folder, coalesce(nullif(steps, ''), shared_steps, ''),
     coalesce(steps, '') != '', session, position, call_id, event, source, store, locator, stamp, rules
     FROM occurrences o JOIN mistakes m ON m.key = mistake JOIN sessions s ON s.key = session

@@ -25,7 +25,7 @@ from dejavu._features.mentor.store import (
     last_learned,
     node_id,
 )
-from dejavu._features.mentor.wording import error_lines, instruction_line
+from dejavu._features.mentor.wording import error_lines, instruction_line, no_lessons
 
 NOTHING_YET = "Nothing is known yet: no failed command was found in your history. `dejavu mentor seed` writes a demo."
 WHOSE_ERRORS = "These errors occurred in your sessions, whoever made them: you or an agent."
@@ -40,14 +40,17 @@ _OPEN_MISTAKE = "SELECT * FROM mistakes WHERE concept = ? AND NOT resolved ORDER
 
 
 def start(env: Environment) -> Opening:
-    """Lessons come first. Skills are named only where there is none, as in the demo."""
+    """The lessons, or that there are none."""
     with GRAPH.read(env) as connection:
         opening = greeting(connection, env.clock())
         scope = usual_scope(env, connection)
         errors, instructions = top_lessons(connection, scope, _LESSONS, References(env).address)
+    place = f"in {with_tilde(scope.name, env.home)}" if scope.name else "across your projects"
+    if opening["learned"]:
+        opening["lines"] = [no_lessons(place), "`dejavu mentor fix ERROR` says how an error was mended before."]
+        opening["used_node_ids"] = []
     if errors or instructions:
-        place = f"in {with_tilde(scope.name, env.home)}" if scope.name else "across your projects"
-        lines = [f"What goes wrong most {place}:"] if errors else []
+        lines = [f"What has mended errors {place}:"] if errors else []
         lines += [f"  {line}" for lesson in errors for line in error_lines(lesson)]
         if instructions:
             lines += [f"What you keep telling agents {place}:", *(f"  {instruction_line(one)}" for one in instructions)]
@@ -59,9 +62,11 @@ def start(env: Environment) -> Opening:
 
 
 def greeting(connection: sqlite3.Connection, now: float) -> Opening:
+    """Only the demo names a strength and a weak spot. On real history those scores say little about anyone."""
     learner = first_row(connection, "SELECT * FROM learner")
     newest, strength, weak = (first_row(connection, query) for query in (_NEWEST, _STRENGTH, _WEAK_SPOT))
     focus = learner["current_focus"] if learner else ""
+    is_rated = not last_learned(connection)
     lines: list[str] = []
     used: list[str] = []
 
@@ -73,15 +78,15 @@ def greeting(connection: sqlite3.Connection, now: float) -> Opening:
         say("Hello." if learner["name"] == NAMELESS else f"Hello, {learner['name']}.", (LEARNER, learner["name"]))
         if newest:
             say(f"Last session{_age(newest['time'], now)}: {_short(newest['summary'])}", (SESSION, newest["key"]))
-        if strength:
+        if strength and is_rated:
             say(f"Strength: {_rated(strength)}.", (SKILL, strength["concept"]))
-        if weak and (mistake := first_row(connection, _OPEN_MISTAKE, weak["concept"])):
+        if weak and is_rated and (mistake := first_row(connection, _OPEN_MISTAKE, weak["concept"])):
             times = f", seen {mistake['times']} times" if mistake["times"] > 1 else ""
             line = f"Weak spot: {_rated(weak)}. Still open{times}: {_short(mistake['description'])}"
             say(line, (SKILL, weak["concept"]), (MISTAKE, mistake["key"]))
         if focus:
             say(f"Current focus: {focus}.")
-        if weak and focus:
+        if weak and focus and is_rated:
             choice = f"revisit {weak['concept']}, or " if weak["concept"] != focus else ""
             say(f"Shall we {choice}continue with {focus}?")
     return {

@@ -7,7 +7,8 @@ import sqlite3
 
 from dejavu._facts.failures.classes import COMPILE_ERROR, LINT, MERGE_CONFLICT, MISSING_DEPENDENCY, TEST_FAILURE
 from dejavu._features.mentor import lessons, topics
-from dejavu._features.mentor.lessons import SaidInstruction, Trouble
+from dejavu._features.mentor.instructions import SaidInstruction, standing_instructions
+from dejavu._features.mentor.lessons import Trouble
 from dejavu._features.mentor.scope import Scope
 
 _ANSWERS = 5
@@ -36,7 +37,7 @@ _ASKING = topics.stems(
 def instructions_asked(connection: sqlite3.Connection, scope: Scope, question: str) -> list[list[SaidInstruction]]:
     if not _ABOUT_INSTRUCTIONS.search(question) or _ABOUT_ERRORS.search(question):
         return []
-    standing = lessons.standing_instructions(connection, scope)
+    standing = standing_instructions(connection, scope)
     asked = topics.stems(question) - _ASKING
     return ([repeats for repeats in standing if asked & topics.stems(repeats[0].text)] or standing)[:_ANSWERS]
 
@@ -60,5 +61,4 @@ def troubles_asked(connection: sqlite3.Connection, scope: Scope, question: str, 
             return []
     elif not (topic or _ABOUT_ERRORS.search(question)):
         return []
-    troubles = lessons.troubles_of(found)
-    return sorted(troubles, key=lambda trouble: not trouble.is_lesson)[:_ANSWERS]
+    return lessons.troubles_of(found)[:_ANSWERS]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import NamedTuple
 
 from dejavu._base.disk import stamp_files
@@ -10,6 +11,8 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import ARCHIVED, TOOL_RESULT, USER, Session, Store
 from dejavu._features.mentor.store import RULES, storable
+from dejavu._index.query import query_index
+from dejavu._sessions.transcript import load_transcript
 from dejavu._sources import SOURCES
 
 
@@ -27,6 +30,10 @@ class EventReference(NamedTuple):
     rules: int
 
 
+#: Turns a stored reference into an address.
+Locate = Callable[[EventReference], str]
+
+
 class TranscriptPlace(NamedTuple):
     """A place in a transcript: an event's number, or on an abandoned branch its record's position."""
 
@@ -42,12 +49,6 @@ def key_of(session: Session) -> str:
 def has_transcript(session: Session) -> bool:
     """An agent's log of prompts outlives the transcript under the same address, but shows no command."""
     return session.store.status in ("", ARCHIVED)
-
-
-def unread_address(where: EventReference) -> str:
-    """Without reading anything: so with a number only if the transcript is a file that is as it was."""
-    is_current = where.rules == RULES and os.path.isfile(where.locator) and stamp_files(where.locator) == where.stamp
-    return _address(where, where.event if is_current else -1)
 
 
 def _address(where: EventReference, event: int) -> str:
@@ -101,8 +102,6 @@ class References:
 
     def _from_index(self) -> dict[str, Session]:
         if self._indexed is None:
-            from dejavu._index.query import query_index  # A hook has no time for it.
-
             sessions, _ = query_index(self._env, list(SOURCES), lambda view: view.sessions(), needs_store=False)
             readable = sorted(filter(has_transcript, sessions.values()), key=lambda session: session.last_active)
             self._indexed = {key_of(session): session for session in readable}
@@ -110,8 +109,6 @@ class References:
 
 
 def _numbers(session: Session) -> dict[tuple[int, str], int]:
-    from dejavu._sessions.transcript import load_transcript  # A hook has no time for it.
-
     try:
         events = load_transcript(session).events
     except DejavuError:

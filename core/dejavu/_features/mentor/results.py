@@ -8,7 +8,7 @@ from dejavu._base.results import SkippedStore
 
 @final
 class ErrorLesson(TypedDict):
-    """Errors that one step cures, or one error that has no known cure."""
+    """Errors that one step cures. `chat` also answers with one that has no such cure."""
 
     #: The Mistake of `error`.
     id: str
@@ -17,7 +17,6 @@ class ErrorLesson(TypedDict):
     also: list[str]
     times: int
     sessions: int
-    #: Empty if no fix is on record.
     steps: list[str]
     #: Where the fix was found comes first, then the latest.
     addresses: list[str]
@@ -72,15 +71,6 @@ class Fixes(TypedDict):
     fixes: list[Fix]
     unfixed: list[Fix]
     learned: str | None
-
-
-class KnownFix(TypedDict):
-    #: Equal for the same error, so that a fix is given only once.
-    id: str
-    error: str
-    steps: list[str]
-    times: int
-    address: str
 
 
 class Learned(TypedDict):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sqlite3
+from collections import Counter
+from collections.abc import Iterable
 
 from dejavu._base.belonging import Project
 from dejavu._base.environment import Environment
@@ -30,6 +32,10 @@ class Scope:
         self.since = ""
         self.until = ""
 
+    def projects_of(self, folders: Iterable[str]) -> list[str]:
+        """The most frequent first."""
+        return [project for project, _ in Counter(self.projects[folder] for folder in folders).most_common() if project]
+
     def condition(self, time: str) -> tuple[str, list[str]]:
         """SQL for rows that have a `folder`, a `session` and a `source`, and its parameters. `time` is a column."""
         sql = f"folder IN ({', '.join('?' * len(self.projects))}) AND {time} >= ? AND substr({time}, 1, ?) <= ?"
@@ -48,12 +54,17 @@ def everywhere(env: Environment, connection: sqlite3.Connection) -> Scope:
     return Scope({folder: project_at(folder, repository, env.home) for folder, repository in folders})
 
 
-def repository_at(env: Environment, connection: sqlite3.Connection, folder: str) -> Scope:
-    """The repository that holds the folder, with its worktrees. Outside any repository, that folder alone."""
+def repository_at(
+    env: Environment, connection: sqlite3.Connection, folder: str, among: Iterable[str] | None = None
+) -> Scope:
+    """The repository that holds the folder, with its worktrees. Outside any repository, that folder alone.
+
+    Each known folder is looked at on disk, unless `among` narrows them down.
+    """
     project = Project(env, folder)
     scope = Scope({}, project.top)
     repositories = dict(connection.execute("SELECT folder, repository FROM folders"))
-    for known in everywhere(env, connection).projects:
+    for known in repositories if among is None else among:
         # A name with bad bytes is not stored as it is.
         place = project.top if known == storable(project.top) else known
         if project.holds_folder(place, repositories[known]):

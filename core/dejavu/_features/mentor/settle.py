@@ -9,7 +9,7 @@ import sqlite3
 from bisect import bisect
 
 from dejavu._facts.failures.classes import RUNTIME_VERSION
-from dejavu._facts.fixes.cures import common_fix, is_reusable, usable_steps
+from dejavu._facts.fixes.cures import common_fix, is_repeatable, usable_steps
 from dejavu._features.mentor.skills import earned, move_skill
 from dejavu._features.mentor.store import HISTORY, SUBAGENT, last_learned, rows
 from dejavu._features.mentor.themes import settle_themes
@@ -73,7 +73,7 @@ def _share_fixes(connection: sqlite3.Connection) -> None:
         runtime = "node" if concept in _RUN_ON_NODE else concept
         causes.setdefault((project, runtime), []).append((row, usable_steps(steps), shared))
     for found in causes.values():
-        fixes = [steps for _, steps, _ in found if is_reusable(steps)]
+        fixes = [own for _, steps, _ in found if (own := list(filter(is_repeatable, steps)))]
         fix = "\n".join(common_fix(fixes)[1]) if fixes else None
         changed = [(fix, row) for row, _, shared in found if shared != fix]
         connection.executemany("UPDATE occurrences SET shared_steps = ? WHERE rowid = ?", changed)

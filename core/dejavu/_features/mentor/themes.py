@@ -24,7 +24,7 @@ _EMPTY_WORDS = word_set(
     "more ever again also now here there when whenever before after every each time going forward future told ve s "
     "ll d re give put keep try if necessary super really very way go"
 )
-_SYNONYMS = {"linte": "lint", "linter": "lint", "commited": "commit", "concis": "short", "brief": "short"}
+_SYNONYMS = {"linte": "lint", "linter": "lint", "concis": "short", "brief": "short"}
 
 
 class Gist(NamedTuple):
@@ -37,7 +37,7 @@ class Gist(NamedTuple):
 
 
 def gist_of(text: str) -> Gist:
-    text = text.casefold().replace("’", "'")
+    text = text.casefold().replace("’", "'").replace("pull request", "pr")
     words = (word for word in re.findall(r"[^\W_]+", text) if word not in _EMPTY_WORDS)
     # "Use pnpm, not npm" forbids nothing but the alternative.
     forbids = bool(_FORBIDS.search(text)) and not re.match(r"(?:always |we )?use ", text)
@@ -49,8 +49,7 @@ def _stem(word: str) -> str:
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             word = word.removesuffix(ending)
             break
-    if len(word) > 3 and word[-1] == word[-2]:
-        word = word[:-1]
+    word = re.sub(r"(.)\1", r"\1", word)  # People double letters, and fail to.
     return _SYNONYMS.get(word[:_STEM_CHARS], word[:_STEM_CHARS])
 
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from dejavu._base.environment import Environment
 from dejavu._features.mentor import purge as mentor_graph
-from dejavu._features.scrub import own_archive, own_briefs, own_derived, own_marks
+from dejavu._features.scrub import own_archive, own_briefs, own_derived, own_marks, own_notes
 from dejavu._sessions.removal import Removal
 
 
@@ -38,4 +38,5 @@ STORES: dict[str, OwnStore] = {
     "dejavu's cache of what it worked out": own_derived,
     "the briefs of `resume --in`": own_briefs,
     "the mentor's graph": mentor_graph,
+    "the hooks' notes": own_notes,
 }
