@@ -1,4 +1,4 @@
-"""A scripted model on this machine, which speaks the three streaming protocols that the agents use."""
+"""A scripted model on this machine, which speaks the four streaming protocols that the agents use."""
 
 import json
 import threading
@@ -65,7 +65,19 @@ def as_completions(answer):
     yield {"id": "c", "choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if answer.call else "stop"}]}
 
 
-PROTOCOLS = {"/v1/messages": as_messages, "/v1/responses": as_responses, "/v1/chat/completions": as_completions}
+def as_candidates(answer):
+    parts = [{"text": answer.text}]
+    if answer.call:
+        parts.append({"functionCall": {"name": answer.call[0], "args": answer.call[1]}})
+    yield {"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]}
+
+
+PROTOCOLS = {
+    "/v1/messages": as_messages,
+    "/v1/responses": as_responses,
+    "/v1/chat/completions": as_completions,
+    "/v1beta/models/one:streamGenerateContent": as_candidates,
+}
 
 
 class Model(ThreadingHTTPServer):
@@ -74,6 +86,8 @@ class Model(ThreadingHTTPServer):
     daemon_threads = True
     #: For an agent that offers none.
     without_tools = False
+    #: The last request that the script answered.
+    last_turn = ""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -89,6 +103,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         is_turn = json.loads(body).get("tools") or '"additional_tools"' in body or model.without_tools
+        if is_turn and model.script:
+            model.last_turn = body
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

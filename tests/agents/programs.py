@@ -23,6 +23,10 @@ class Agent:
         (path := self.home / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else json.dumps(content))
 
+    def fork(self, prompt, card):
+        """A turn in a copy of that session; no words if it makes none."""
+        return []
+
     def shell(self, command):
         return "bash", {"command": command}
 
@@ -38,6 +42,9 @@ class Claude(Agent):
 
     def turn(self, prompt, card):
         return [*self.program, "-p", prompt, *(["--resume", card["id"]] if card else [])]
+
+    def fork(self, prompt, card):
+        return [*self.turn(prompt, card), "--fork-session"]
 
     def shell(self, command):
         return "Bash", {"command": command}
@@ -61,6 +68,9 @@ class Codex(Agent):
     def turn(self, prompt, card, verb="resume"):
         return [*self.program, "exec", "--skip-git-repo-check", *([verb, card["id"]] if card else []), prompt]
 
+    def fork(self, prompt, card):
+        return self.turn(prompt, card, "fork")
+
     def shell(self, command):
         return "exec", f"text((await tools.exec_command({json.dumps({'cmd': command})})).output)"
 
@@ -81,6 +91,9 @@ class Pi(Agent):
 
     def turn(self, prompt, card):
         return [*self.program, *(["--session", card["path"]] if card else []), "-p", prompt]
+
+    def fork(self, prompt, card):
+        return [*self.program, "--fork", card["path"], "-p", prompt]
 
 
 class Omp(Pi):
@@ -123,6 +136,9 @@ class OpenCode1(Agent):
     def turn(self, prompt, card):
         return [*self.program, "run", *(["--session", card["id"]] if card else []), prompt]
 
+    def fork(self, prompt, card):
+        return [*self.turn(prompt, card), "--fork"]
+
     def shell(self, command):
         return "bash", {"command": command, "description": f"Run {command}"}
 
@@ -150,6 +166,27 @@ class Kilo(OpenCode1):
 
     def write(self, path, text):
         return "write", {"filePath": path, "content": text}
+
+
+class Gemini(Agent):
+    source, package = "gemini", "@google/gemini-cli"
+
+    def set_up(self):
+        self.program = ["node", (self.modules / ".bin/gemini").resolve(), "--yolo", "--model", "one"]
+        self.variables = {"GOOGLE_GEMINI_BASE_URL": self.url, "GEMINI_API_KEY": "none"}
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        }
+        self.put(".gemini/settings.json", f"// It allows comments.\n{json.dumps(settings)}")
+        self.put(".gemini/trustedFolders.json", {str(self.home / "project"): "TRUST_FOLDER"})
+
+    def turn(self, prompt, card):
+        return [*self.program, *(["--resume", card["id"]] if card else []), "-p", prompt]
+
+    def shell(self, command):
+        return "run_shell_command", {"command": command}
 
 
 class Qwen(Agent):

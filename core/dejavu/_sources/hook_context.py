@@ -1,4 +1,4 @@
-"""Context that a hook adds to a prompt. Some agents store it as part of what the user typed."""
+"""Context that a hook adds. Some agents store it as part of what the user typed, or of what a tool printed."""
 
 from __future__ import annotations
 
@@ -17,3 +17,11 @@ def split_hook_context(text: str) -> tuple[str, str]:
             added.append(text[start:end])
             text = f"{text[:start].rstrip()}\n{text[end:].lstrip()}".strip()
     return "\n".join(added), text
+
+
+def split_appended(output: str) -> tuple[str, str]:
+    """A tool's result as (what hooks put after it, its own output). Tags further up are the tool's to print."""
+    for opening, closing in _TAGS:
+        if output.endswith(closing) and (start := output.rfind(f"\n{opening}")) >= 0:
+            return output[start + 1 :], output[:start].removesuffix("\n")
+    return "", output

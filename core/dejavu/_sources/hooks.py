@@ -1,26 +1,40 @@
-"""How an agent calls a hook, and where it is told to."""
+"""How an agent calls a hook, and where it is told to. Each agent's own ways are in `hooks.py` of its package."""
 
 from __future__ import annotations
 
 import os
+import sys
 
 from dejavu._base.model import Json
+from dejavu._base.text.quoting import powershell_line, shell_line
+from dejavu._sources.trouble import may_have_gone_wrong
 
 SESSION_START = "SessionStart"
+AFTER_TOOL = "PostToolUse"
+AFTER_FAILURE = "PostToolUseFailure"
+#: Why an agent does not run hooks that are installed.
+DISABLED = "disabled"
+UNTRUSTED = "untrusted"
+
+#: A handler of ours in the settings: its event, its group's place, its own place in that, and the group.
+Entry = tuple[str, int, int, Json]
 
 
 class Hooks:
-    """Claude Code's protocol, which Codex follows, and which our extension for Pi speaks."""
+    """Claude Code's protocol, which the other agents vary, and which our extensions speak."""
 
-    def __init__(self, path: str, after_command: str, output_key: str, advice: str = "", extension: str = "") -> None:
+    after_command: tuple[str, ...] = (AFTER_FAILURE, AFTER_TOOL)
+    #: The names of the tools that run a command, as a pattern.
+    matcher = "Bash"
+    allows_comments = False
+    #: For an agent without command hooks: our module's text, in which `COMMAND` stands for a JSON list of words.
+    extension = ""
+    #: The `digest` of each other text that a release had for it.
+    earlier_extensions: tuple[str, ...] = ()
+
+    def __init__(self, path: str) -> None:
         #: A JSON file of settings or, with an `extension`, a module of our own.
         self.path = path
-        self.after_command = after_command
-        self._output_key = output_key
-        #: What the user must still do after an install.
-        self.advice = advice
-        #: The module's text, in which `COMMAND` stands for a JSON list of words.
-        self.extension = extension
 
     @property
     def is_present(self) -> bool:
@@ -28,20 +42,39 @@ class Hooks:
         folder = os.path.dirname(self.path)
         return os.path.isdir(os.path.dirname(folder) if self.extension else folder)
 
-    def groups(self, command: str, seconds: int) -> dict[str, Json]:
+    def groups(self, words: list[str], seconds: int) -> dict[str, Json]:
         """What to add to the settings' `hooks`, by event."""
-        handlers = [{"type": "command", "command": command, "timeout": seconds}]
-        return {SESSION_START: {"hooks": handlers}, self.after_command: {"matcher": "Bash", "hooks": handlers}}
+        handlers = [self.handler(words, seconds)]
+        after = {event: {"matcher": self.matcher, "hooks": handlers} for event in self.after_command}
+        return {SESSION_START: {"hooks": handlers}, **after}
+
+    def handler(self, words: list[str], seconds: int) -> Json:
+        """On Windows the shell is PowerShell, where a quoted path without `&` is only a string."""
+        command = f"& {powershell_line(words)}" if sys.platform == "win32" else shell_line(words)
+        return {"type": "command", "command": command, "timeout": seconds}
+
+    def obstacle(self, settings: Json, entries: list[Entry]) -> tuple[str, str] | None:
+        """Why the agent will not run our entries in those settings, and what the user can do about it."""
+        return None
 
     def is_new_session(self, call: Json) -> bool:
-        """A resumed or compacted session knows where it is."""
-        return call.get("hook_event_name") == SESSION_START and call.get("source") not in ("resume", "compact")
+        """A resumed, forked or compacted session knows where it is."""
+        return call.get("hook_event_name") == SESSION_START and call.get("source") in (None, "startup", "clear")
 
     def command_run(self, call: Json) -> tuple[str, str] | None:
-        """The command and its output. Codex does not tell whether it failed."""
-        if call.get("hook_event_name") != self.after_command or call.get("is_interrupt"):
+        """The command and its output, unless it plainly went well."""
+        if call.get("hook_event_name") not in self.after_command or call.get("is_interrupt"):
             return None
-        return str(call["tool_input"]["command"]), str(call[self._output_key])
+        command = str(call["tool_input"]["command"])
+        output, failed = self.outcome(call)
+        return (command, output) if may_have_gone_wrong(command, output, failed) else None
+
+    def outcome(self, call: Json) -> tuple[str, bool | None]:
+        """A command's output, and whether its exit status was a failure; None if the agent does not tell."""
+        if call["hook_event_name"] == AFTER_FAILURE:
+            return str(call["error"]), True
+        streams = call["tool_response"]
+        return "\n".join(filter(None, (streams.get("stdout"), streams.get("stderr")))), False
 
     def answer(self, call: Json, text: str) -> Json:
         return {"hookSpecificOutput": {"hookEventName": call["hook_event_name"], "additionalContext": text}}

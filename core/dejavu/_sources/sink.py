@@ -11,7 +11,7 @@ from dejavu._base.model import USER, Json, Session
 from dejavu._base.text.matching import text_key
 from dejavu._base.text.units import shorten
 from dejavu._base.titles import FROM_PROMPT, FROM_REPLY, project_words
-from dejavu._sources.hook_context import split_hook_context
+from dejavu._sources.hook_context import split_appended, split_hook_context
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,6 +73,13 @@ class Sink:
 
     def aside(self, role: str, text: str) -> None:
         """Injected text that `search` can find, but that is no event."""
+
+    def own_output(self, output: str) -> str:
+        """A result without what hooks put after it, for the agents that store the two as one."""
+        added, own = split_appended(output)
+        if added:
+            self.aside(USER, added)
+        return own
 
     def attachment(self, role: str, label: str, block: int | None = None) -> None:
         """A stand-in such as `[image]`: an event that is not searchable."""

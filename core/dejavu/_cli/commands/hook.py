@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._features.hooks.installing import HookReport
 
-_AGENTS = ("claude", "codex", "pi")
+_AGENTS = ("claude", "codex", "pi", "opencode", "gemini")
 _SOURCE = Flag("-s --source", "Comma list of agents, in place of those that are found", "LIST", choices=_AGENTS)
 _DRY_RUN = Flag("--dry-run", "Only show which entries of ours would change")
 _STATES = {"absent": "not installed"}
@@ -38,10 +38,14 @@ def status(args: Arguments, console: Console) -> int:
 
 def run(args: Arguments, console: Console) -> None:
     with suppress(Exception):  # Whatever goes wrong, the agent's turn must go on undisturbed.
-        from dejavu._features.hooks.run import answer
+        from dejavu._features.hooks.triage import may_need_answer
 
-        if text := answer(console.env, args["agent"], sys.stdin.buffer.read()):
-            console.write(text)
+        request = sys.stdin.buffer.read()
+        if may_need_answer(console.env, args["agent"], request):
+            from dejavu._features.hooks.run import answer
+
+            if text := answer(console.env, args["agent"], request):
+                console.write(text)
     console.env.warnings.clear()
 
 
@@ -57,11 +61,12 @@ def _report(console: Console, report: HookReport) -> int:
     paint = console.paint
     lines = []
     for hook in report["hooks"]:
-        state = paint(_STATES.get(hook["state"], hook["state"]), "good" if hook["state"] == "installed" else "warning")
+        words = _STATES.get(hook["state"], hook["state"]) + (f", but {hook['inactive']}" if "inactive" in hook else "")
+        state = paint(words, "good" if words == "installed" else "warning")
         lines.append(f"{paint.source(hook['source'])} · {state} · {paint.line(hook['path'])}")
         lines += [paint(f"  {line}", "dim") for line in hook.get("diff", "").splitlines()]
         if hook["state"] == "outdated":
-            lines.append("  It names another installation of dejavu; `dejavu hook install` mends that.")
+            lines.append("  Another release or installation of dejavu wrote it; `dejavu hook install` mends that.")
     # Last, where the diffs do not bury it.
     lines += [f"{paint.source(hook['source'])}: {hook['advice']}" for hook in report["hooks"] if "advice" in hook]
     note = "a dry run: nothing was changed" if report["dryRun"] else ""
@@ -90,7 +95,7 @@ COMMAND = Command(
         ),
         Command(
             "hook status",
-            "Say where they are installed",
+            "Say where they are installed, and whether the agent runs them",
             status,
             flags=[_SOURCE],
             keys="hooks dryRun",

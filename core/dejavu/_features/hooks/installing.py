@@ -24,6 +24,8 @@ class HookState(TypedDict):
     #: The change to our entries, as a unified diff.
     diff: NotRequired[str]
     error: NotRequired[str]
+    #: Why the agent does not run what is installed: disabled or untrusted. `advice` then has the remedy.
+    inactive: NotRequired[str]
     advice: NotRequired[str]
 
 
@@ -75,11 +77,12 @@ def _apply(
                 state["diff"] = _diff(target.our_lines(old), target.our_lines(new))
                 if not dry_run:
                     target.write(old, new)
-            state["state"] = target.state(old if dry_run else new)
+            now = old if dry_run else new
+            state["state"] = target.state(now)
+            if now and state["state"] != "absent" and (obstacle := target.obstacle(now)):
+                state["inactive"], state["advice"] = obstacle
         except (OSError, ValueError, UnreadableError) as error:
             state["error"] = f"{hooks.path} was left alone: {reason(error)}"
-        if state["state"] == "installed" and hooks.advice:
-            state["advice"] = hooks.advice
         states.append(state)
     return {"hooks": states, "dryRun": dry_run}
 

@@ -7,12 +7,18 @@ import re
 from collections.abc import Collection
 
 from dejavu._base.model import Json
-from dejavu._features.hooks.json_edits import added, removed
+from dejavu._base.text.comments import without_comments
+from dejavu._base.text.quoting import shell_line
+from dejavu._features.hooks.json_edits import Path, added, holds_comment, removed
+from dejavu._sources.hooks import Entry
 
 EMPTY = "{\n}\n"
 HOOKS = "hooks"
 #: An absolute path as one word of a shell, in each of the ways that `shell_word` writes one.
 _PYTHON = r"(?=\$?'?(?:[/\\]|[A-Za-z]:))(?:[\w.:@+/=-]++|(?:'[^']*+'|\\['\\])++|\$'[^']*+')"
+_PYTHON_IN_POWERSHELL = r"& (?:'[^']*+')++"
+#: Gemini CLI once kept these settings among the events.
+_SWITCHES = ("enabled", "disabled", "notifications")
 
 
 class Ours:
@@ -20,20 +26,32 @@ class Ours:
 
     def __init__(self, events: Collection[str], words_after_python: str) -> None:
         self._events = events
-        self._command = re.compile(f"{_PYTHON} {re.escape(words_after_python)}")
+        self._command = re.compile(f"(?:{_PYTHON}|{_PYTHON_IN_POWERSHELL}) {re.escape(words_after_python)}")
 
     def include(self, event: str, handler: object) -> bool:
-        command = handler.get("command") if isinstance(handler, dict) else None
-        return event in self._events and isinstance(command, str) and bool(self._command.fullmatch(command))
+        return event in self._events and bool(self._command.fullmatch(command_of(handler)))
 
 
-def hooks_in(text: str) -> dict[str, list[Json]]:
-    """Groups of handlers by event. Raises `ValueError` for text that is not such settings."""
-    document = json.loads(text.lstrip("\ufeff"))
+def command_of(handler: object) -> str:
+    """As one line, also where it is given as a program and its arguments."""
+    if not isinstance(handler, dict):
+        return ""
+    command, arguments = str(handler.get("command")), handler.get("args")
+    return shell_line([command, *map(str, arguments)]) if isinstance(arguments, list) else command
+
+
+def parsed(text: str) -> Json:
+    """Raises `ValueError` for text that is not such settings."""
+    document = json.loads(without_comments(text).lstrip("\ufeff"))
     hooks = document.get(HOOKS, {}) if isinstance(document, dict) else None
-    if not isinstance(hooks, dict) or not all(map(_is_list_of_groups, hooks.values())):
+    if not isinstance(hooks, dict) or not all(_is_list_of_groups(hooks[key]) for key in hooks.keys() - _SWITCHES):
         raise ValueError(f'expected an object whose "{HOOKS}" has a list of groups for each event')
-    return hooks
+    return dict(document)
+
+
+def hooks_in(text: str) -> Json:
+    """Groups of handlers by event."""
+    return dict(parsed(text).get(HOOKS, {}))
 
 
 def _is_list_of_groups(groups: object) -> bool:
@@ -44,14 +62,14 @@ def _is_list_of_groups(groups: object) -> bool:
 
 def containers_in(text: str) -> list[str]:
     """`hooks` and its events, as far as they are there."""
-    return [HOOKS, *hooks_in(text)] if HOOKS in json.loads(text.lstrip("\ufeff")) else []
+    return [HOOKS, *hooks_in(text)] if HOOKS in parsed(text) else []
 
 
-def our_handlers(text: str, ours: Ours) -> list[tuple[str, int, int, str]]:
-    """Each as its event, its group's place, its own place and its command."""
+def our_handlers(text: str, ours: Ours) -> list[Entry]:
     return [
-        (event, group_at, at, handler["command"])
+        (event, group_at, at, group)
         for event, groups in hooks_in(text).items()
+        if event not in _SWITCHES
         for group_at, group in enumerate(groups)
         for at, handler in enumerate(group.get(HOOKS, []))
         if ours.include(event, handler)
@@ -71,16 +89,19 @@ def with_groups(text: str, groups: dict[str, Json]) -> str:
 
 
 def without_ours(text: str, ours: Ours, kept: list[str]) -> str:
-    """What is left empty goes too, unless it is among the `kept` containers."""
+    """What is left empty goes too, unless it is among the `kept` containers or holds a comment."""
     while handlers := our_handlers(text, ours):
-        event, group_at, at, _ = handlers[-1]
+        event, group_at, at, group = handlers[-1]
         hooks = hooks_in(text)
-        if len(hooks[event][group_at][HOOKS]) > 1:
-            text = removed(text, [HOOKS, event, group_at, HOOKS, at])
-        elif len(hooks[event]) > 1 or event in kept:
-            text = removed(text, [HOOKS, event, group_at])
-        elif len(hooks) > 1 or HOOKS in kept:
-            text = removed(text, [HOOKS, event])
-        else:
-            text = removed(text, [HOOKS])
+        path: Path = [HOOKS, event, group_at, HOOKS, at]
+        containers: list[tuple[Path, bool]] = [
+            ([HOOKS, event, group_at], len(group[HOOKS]) > 1),
+            ([HOOKS, event], len(hooks[event]) > 1 or event in kept),
+            ([HOOKS], len(hooks) > 1 or HOOKS in kept),
+        ]
+        for container, stays in containers:
+            if stays or holds_comment(text, container):
+                break
+            path = container
+        text = removed(text, path)
     return text

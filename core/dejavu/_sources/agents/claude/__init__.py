@@ -54,7 +54,9 @@ class Claude(JsonlSource):
         return [*own, *folders, todos]
 
     def hooks(self, env: Environment) -> Hooks | None:
-        return Hooks(self.path_in(env, "settings.json"), "PostToolUseFailure", "error")
+        from dejavu._sources.agents.claude.hooks import ClaudeHooks
+
+        return ClaudeHooks(self.path_in(env, "settings.json"))
 
     def retention(self, store: Store) -> Retention:
         from dejavu._sources.agents.claude.cleanup import retention_in

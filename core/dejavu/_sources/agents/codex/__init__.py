@@ -73,8 +73,9 @@ class Codex(JsonlSource):
         return dict.fromkeys(self.session_variables, thread) if isinstance(thread, str) else {}
 
     def hooks(self, env: Environment) -> Hooks | None:
-        advice = 'Start `codex` and trust the hooks at "Hooks need review". Until then, `codex exec` skips them.'
-        return Hooks(self.path_in(env, "hooks.json"), "PostToolUse", "tool_response", advice)
+        from dejavu._sources.agents.codex.hooks import CodexHooks
+
+        return CodexHooks(self.path_in(env, "hooks.json"))
 
     def resume(self, session: Session) -> Resume | None:
         thread = ids_in_name(session.locator)[0]

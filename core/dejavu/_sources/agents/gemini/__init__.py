@@ -9,6 +9,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
 from dejavu._sources.files import walk
+from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -81,6 +82,11 @@ class Gemini(JsonlSource):
     def is_set_up(self, env: Environment) -> bool:
         # The folder alone may be Antigravity's.
         return os.path.exists(self.path_in(env, ".gemini", "settings.json"))
+
+    def hooks(self, env: Environment) -> Hooks | None:
+        from dejavu._sources.agents.gemini.hooks import GeminiHooks
+
+        return GeminiHooks(self.path_in(env, ".gemini", "settings.json"))
 
     def resume(self, session: Session) -> Resume | None:
         if not session.id or session.id.startswith("-"):

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import math
 import os
-import re
 from collections.abc import Iterator
 
 from dejavu._base.config import may_set
 from dejavu._base.disk import read_file, side_bytes, subfolders
 from dejavu._base.model import Json
+from dejavu._base.text.comments import without_comments
 from dejavu._base.times import from_stored, to_epoch
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.retention import Retention
@@ -18,15 +18,13 @@ from dejavu._sources.retention import Retention
 _SETTING = "sessionRetention"
 _DEFAULT_DAYS = 30
 _UNIT_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30}
-#: Its settings may have comments.
-_STRING_OR_COMMENT = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
 
 
 def retention_in(folder: str) -> Retention:
     path = os.path.join(folder, "settings.json")
     remedy = f'set "general": {{"{_SETTING}": {{"enabled": false}}}} in {path}'
     try:
-        rule = json.loads(_STRING_OR_COMMENT.sub(rb"\1", side_bytes(path)))["general"][_SETTING]
+        rule = json.loads(without_comments(side_bytes(path).decode("utf-8-sig")))["general"][_SETTING]
         if rule.get("enabled") is False:
             return Retention(math.inf, True, remedy)
         if rule.get("maxCount"):

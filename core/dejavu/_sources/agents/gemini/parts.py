@@ -42,7 +42,7 @@ def tell_result(
     failed = failed or bool(response.get("error"))
     texts = [output_text(response.get("error") or response.get("output", response or None))]
     texts += [IMAGE if "inlineData" in part else text_of(part.get("text")) for part in parts]
-    output = "\n".join(filter(None, texts))
+    output = sink.own_output("\n".join(filter(None, texts)))
     sink.result(call_id, output, failed, name)
     if name == "ask_user":
         sink.say(USER, joined_texts(fields_of(fields_of(parsed_if_json(output)).get("answers")).values()))
@@ -62,13 +62,12 @@ def tell_result(
 
 
 def _tell_outcome(sink: Sink, late: LateRecords, call_id: str, output: str, failed: bool) -> None:
-    own = output.partition("\n\n<hook_context>")[0]
-    opening = own.removeprefix("<untrusted_context>\n")
+    opening = output.removeprefix("<untrusted_context>\n")
     if started := _STARTED.match(opening):
         late.started(call_id, "".join(started.groups("")))
         return
-    printed, found, after = own.rpartition(_LAST_LINE)
-    status = _STATUS.search((printed if found else own)[-400:])
+    printed, found, after = output.rpartition(_LAST_LINE)
+    status = _STATUS.search((printed if found else output)[-400:])
     code: int | None = None
     if status and status[1]:
         code = int(status[1])
@@ -77,8 +76,8 @@ def _tell_outcome(sink: Sink, late: LateRecords, call_id: str, output: str, fail
         sink.exited(call_id, None)
     elif not failed:
         code = 0
-    if own != output or "\n\n" in after.rstrip():  # A hook's words must not be taken for the command's error.
-        late.ran(call_id, printed if found else own, code)
+    if "\n\n" in after.rstrip():  # Qwen Code adds a hook's words without tags, and they are not the command's error.
+        late.ran(call_id, printed if found else output, code)
 
 
 def tell_images(sink: Sink, parts: list[Json]) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from dejavu._base.environment import Environment
 from dejavu._sources.agents.opencode import OpenCode
+from dejavu._sources.hooks import Hooks
 
 
 class Kilo(OpenCode):
@@ -13,3 +15,6 @@ class Kilo(OpenCode):
     shell_variable = "KILO"
     start_command = ("kilo", "--prompt")
     scrubber_class = "kilo.scrubbing.KiloScrubber"
+
+    def hooks(self, env: Environment) -> Hooks | None:
+        return None  # OpenCode's plugin has not been tried in it.

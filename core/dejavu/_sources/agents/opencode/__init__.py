@@ -10,6 +10,7 @@ from dejavu._base.model import Session, Store
 from dejavu._sources.agents.opencode import changes
 from dejavu._sources.base import Resume
 from dejavu._sources.database import DatabaseSource, split_locator
+from dejavu._sources.hooks import Hooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,6 +79,11 @@ class OpenCode(DatabaseSource):
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(env.path("XDG_CONFIG_HOME", ".config"), self.name, "skills")
+
+    def hooks(self, env: Environment) -> Hooks | None:
+        from dejavu._sources.agents.opencode.hooks import OpenCodeHooks
+
+        return OpenCodeHooks(os.path.join(env.path("XDG_CONFIG_HOME", ".config"), self.name, "plugins", "dejavu.js"))
 
     def is_set_up(self, env: Environment) -> bool:
         return super().is_set_up(env) or any(os.path.exists(store.path) for store in self.stores(env))

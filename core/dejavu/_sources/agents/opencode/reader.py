@@ -206,7 +206,8 @@ class OpenCodeReader:
         sink = self.sink
         status = state.get("status")
         if status == "completed":
-            sink.result(call_id, output_text(state.get("output") or state.get("content") or ""), False, name)
+            output = output_text(state.get("output") or state.get("content") or "")
+            sink.result(call_id, sink.own_output(output), False, name)
         elif status == "error":
             sink.result(call_id, _error_text(state.get("error")) or output_text(state.get("content")), True, name)
         if sink.detailed:

@@ -7,7 +7,6 @@ import os
 from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._sources.agents.pi.extension import EXTENSION
 from dejavu._sources.base import Resume
 from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
@@ -52,8 +51,9 @@ class Pi(JsonlSource):
                 return
 
     def hooks(self, env: Environment) -> Hooks | None:
-        module = self.path_in(env, "extensions", "dejavu.js")
-        return Hooks(module, "PostToolUseFailure", "error", extension=EXTENSION)
+        from dejavu._sources.agents.pi.hooks import PiHooks
+
+        return PiHooks(self.path_in(env, "extensions", "dejavu.js"))
 
     def resume(self, session: Session) -> Resume | None:
         return Resume(["pi", "--session", session.locator], self.profile_variables(session))

@@ -172,7 +172,7 @@ class PiReader(LineReader):
     def result(self, message: Json) -> None:
         sink = self.sink
         call_id = text_of(message.get("toolCallId"))
-        output = output_text(message.get("content"))
+        output = sink.own_output(output_text(message.get("content")))
         failed = bool(message.get("isError"))
         sink.result(call_id, output, failed, text_of(message.get("toolName")))
         if not sink.detailed:

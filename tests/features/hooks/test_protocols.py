@@ -1,0 +1,79 @@
+"""What each agent sends to a hook, and how it stores the answer."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from dejavu._base.environment import Environment
+from dejavu._sources import SOURCES
+from dejavu._sources.hook_context import split_appended
+
+AGENTS = ("claude", "codex", "pi", "opencode", "gemini")
+ERROR = "ModuleNotFoundError: No module named 'quince'"
+NOTE = "<dejavu-history>\nfatal: an old one\n</dejavu-history>"
+
+
+def hooks_of(agent):
+    return SOURCES[agent].hooks(Environment())
+
+
+def after(agent, command, output, code=0):
+    if agent == "gemini":
+        status = f"\nExit Code: {code}" if code else ""
+        text = f"<untrusted_context>\nOutput: {output}{status}\nProcess Group PGID: 7\n</untrusted_context>"
+        keys = {"hook_event_name": "AfterTool", "tool_response": {"llmContent": text}}
+    elif agent == "codex":
+        keys = {"hook_event_name": "PostToolUse", "tool_response": output}
+    elif code:
+        keys = {"hook_event_name": "PostToolUseFailure", "error": output}
+    else:
+        keys = {"hook_event_name": "PostToolUse", "tool_response": {"stdout": output, "stderr": ""}}
+    return {"session_id": "new", "cwd": "/work/shop", "tool_input": {"command": command}, **keys}
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_only_a_session_without_a_past_is_new(agent):
+    sources = ("startup", "clear", None, "resume", "fork", "compact")
+    new = [it for it in sources if hooks_of(agent).is_new_session({"hook_event_name": "SessionStart", "source": it})]
+    assert new == ["startup", "clear", None]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize(
+    ("command", "code"), [("pytest", 1), ("pytest 2>&1 | tail", 0), ("pytest; echo done", 0), ("pytest || true", 0)]
+)
+def test_an_error_is_passed_on_whatever_hid_its_status(agent, command, code):
+    assert hooks_of(agent).command_run(after(agent, command, ERROR, code)) == (command, ERROR)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_command_that_went_well_is_dismissed(agent):
+    hooks = hooks_of(agent)
+    assert hooks.command_run(after(agent, "pytest | tail", "12 passed in 0.3s")) is None
+    if agent != "codex":  # It does not tell the exit status.
+        assert hooks.command_run(after(agent, "cd api && pytest -s 2>&1", ERROR)) is None
+
+
+def test_claudes_other_stream_is_read_too():
+    call = after("claude", "pytest | tail", "") | {"tool_response": {"stdout": "collecting", "stderr": ERROR}}
+    assert hooks_of("claude").command_run(call) == ("pytest | tail", f"collecting\n{ERROR}")
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
+def test_a_dismissal_loads_neither_the_mentor_nor_the_index(agent):
+    def imports(output):
+        words = [sys.executable, "-X", "importtime", "-m", "dejavu", "hook", "run", "--agent", agent]
+        call = json.dumps(after(agent, "pytest | tail", output))
+        return subprocess.run(words, input=call, capture_output=True, text=True, check=True).stderr
+
+    assert "dejavu._features.hooks.run" in imports(ERROR)
+    loaded = imports("12 passed")
+    assert not [name for name in ("hooks.run", "mentor", "_facts", "_index", "sqlite3", "tomllib") if name in loaded]
+
+
+def test_only_text_after_an_output_is_a_hooks():
+    assert split_appended(f"{ERROR}\n\n{NOTE}") == (NOTE, ERROR)
+    quoted = f"$ cat notes\n{NOTE}\n{ERROR}"
+    assert split_appended(quoted) == ("", quoted)
