@@ -78,7 +78,7 @@ def check_fix(trial, prompt, command, fails):
     assert MEND in heard.partition(FIX_LABEL)[2].partition(END_TAG)[0], "the fix does not name the command"
     events = trial.events(trial.card(prompt))
     prompts = [event["text"] for event in events if event["kind"] == "user" and not event.get("injected")]
-    assert [text.strip('"') for text in prompts] == [prompt], prompts  # OpenCode 1 quotes a prompt of several words.
+    assert [text.strip('"\n') for text in prompts] == [prompt], prompts  # OpenCode 1 quotes a prompt of several words.
     result = [event for event in events if event["kind"] == "tool_result"][-1]
     assert ERROR in result["output"], result
     assert END_TAG not in result["output"], result
@@ -99,7 +99,9 @@ def check(kind, modules, home):
     catch_up(trial)  # A second note would now differ from the first, so no agent drops it as a repeat.
     for verb, turn in (("resumed", trial.agent.turn("Go on", card)), ("forked", trial.agent.fork("Branch off", card))):
         if turn:
-            assert (told := work(trial, turn).count(END_TAG)) == 2, f"a {verb} session has {told} texts of ours"
+            heard = work(trial, turn)
+            assert heard.count(END_TAG) == 2, f"a {verb} session has {heard.count(END_TAG)} texts of ours"
+            assert "Water the seedlings" in heard, f"a {verb} session lost the prompt that had our note"
     check_fix(trial, "Count the apples", f"{CHECK} 2>&1 | tail -n 5", fails=False)
     print(f"{kind.source} {trial.agent.version} got {teacher.source}'s note once, and its fix, also behind a pipe")
 

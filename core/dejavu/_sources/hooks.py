@@ -23,6 +23,7 @@ Entry = tuple[str, int, int, Json]
 class Hooks:
     """Claude Code's protocol, which the other agents vary, and which our extensions speak."""
 
+    at_start = SESSION_START
     after_command: tuple[str, ...] = (AFTER_FAILURE, AFTER_TOOL)
     #: The names of the tools that run a command, as a pattern.
     matcher = "Bash"
@@ -46,7 +47,7 @@ class Hooks:
         """What to add to the settings' `hooks`, by event."""
         handlers = [self.handler(words, seconds)]
         after = {event: {"matcher": self.matcher, "hooks": handlers} for event in self.after_command}
-        return {SESSION_START: {"hooks": handlers}, **after}
+        return {self.at_start: {"hooks": handlers}, **after}
 
     def handler(self, words: list[str], seconds: int) -> Json:
         """On Windows the shell is PowerShell, where a quoted path without `&` is only a string."""
@@ -59,7 +60,7 @@ class Hooks:
 
     def is_new_session(self, call: Json) -> bool:
         """A resumed, forked or compacted session knows where it is."""
-        return call.get("hook_event_name") == SESSION_START and call.get("source") in (None, "startup", "clear")
+        return call.get("hook_event_name") == self.at_start and call.get("source") in (None, "startup", "clear")
 
     def command_run(self, call: Json) -> tuple[str, str] | None:
         """The command and its output, unless it plainly went well."""

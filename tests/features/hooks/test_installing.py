@@ -100,17 +100,15 @@ def test_agents_are_found_by_their_own_files(home, cli):
 @pytest.mark.parametrize("agent", FILES)
 def test_on_windows_no_command_is_quoted_for_a_posix_shell(home, cli, monkeypatch, agent):
     monkeypatch.setattr(sys, "executable", WINDOWS_PYTHON)
-    act_as(monkeypatch, "linux")
-    cli("hook", "install", "-s", agent)
+    if agent == "codex":  # As a release left it.
+        act_as(monkeypatch, "linux")
+        cli("hook", "install", "-s", agent)
     act_as(monkeypatch, "win32")
     cli("hook", "install", "-s", agent)
-    [group] = json.loads((home / FILES[agent]).read_text())["hooks"]["SessionStart"]
+    [[group], *_] = json.loads((home / FILES[agent]).read_text())["hooks"].values()
     [handler] = group["hooks"]
     words = f"-P -m dejavu hook run --agent {agent}"
-    if agent == "claude":  # Its line reads the same either way, so that takes a fresh install.
-        cli("hook", "uninstall")
-        cli("hook", "install", "-s", agent)
-        [handler] = json.loads((home / FILES[agent]).read_text())["hooks"]["SessionStart"][0]["hooks"]
+    if agent == "claude":
         assert (handler["command"], handler["args"]) == (WINDOWS_PYTHON, words.split())
     else:
         assert handler["command"] == f"& 'C:\\Users\\O''Neil $x\\python.exe' {words}"

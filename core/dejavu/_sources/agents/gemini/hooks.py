@@ -5,17 +5,21 @@ from __future__ import annotations
 import os
 
 from dejavu._base.model import Json
-from dejavu._sources.content import fields_of, items_of, output_text
+from dejavu._sources.content import fields_of, items_of, output_text, text_of
 from dejavu._sources.hooks import DISABLED, Entry, Hooks
 
 #: What it shows while the hook runs, and what `/hooks disable` takes.
 _NAME = "dejavu"
+#: In the log: a reply, or our note with a prompt that got none.
+_BEGUN = (b'"type":"gemini"', b"<hook_context>&lt;dejavu-history")
 #: The lines that it puts under a command's output. It gives no exit code of 0.
 _FAILURE_LINES = ("Exit Code: ", "Signal: ")
 _STATUS_LINES = (*_FAILURE_LINES, "Background PIDs: ", "Process Group PGID: ")
 
 
 class GeminiHooks(Hooks):
+    #: Before each prompt. `gemini -p` puts SessionStart's text before the prompt, and a resume then drops them both.
+    at_start = "BeforeAgent"
     after_command = ("AfterTool",)
     matcher = "run_shell_command"
     allows_comments = True
@@ -27,6 +31,14 @@ class GeminiHooks(Hooks):
 
     def handler(self, words: list[str], seconds: int) -> Json:
         return {"name": _NAME, **super().handler(words, seconds), "timeout": seconds * 1000}
+
+    def is_new_session(self, call: Json) -> bool:
+        """Only its log tells the first prompt from a later one."""
+        path = text_of(call.get("transcript_path"))
+        if call.get("hook_event_name") != self.at_start or not os.path.isfile(path):
+            return False
+        with open(path, "rb") as log:
+            return not any(sign in line for line in log for sign in _BEGUN)
 
     def outcome(self, call: Json) -> tuple[str, bool | None]:
         text = output_text(call["tool_response"]["llmContent"])

@@ -38,7 +38,7 @@ async function server({ client, directory }) {
 }
 
 async function setup({ session, tool, location }) {
-  if (!session?.hook) return; // Version 1 calls this too.
+  if (!session?.hook) return; // Version 1 may call this too.
   await session.hook("prompt", async ({ sessionID }) => {
     const text = await noteOnce(sessionID, location.directory, async () => {
       const { parentID, fork } = await session.get({ sessionID });
@@ -55,7 +55,9 @@ async function setup({ session, tool, location }) {
   });
 }
 
-export default { id: "dejavu", server, setup };
+// Early releases of version 1 do not even start if a plugin is no function, and version 2 takes only an object.
+const isVersion1 = process.execArgv.some((word) => /^--user-agent=opencode\\/[01]\\./.test(word));
+export default isVersion1 ? server : { id: "dejavu", server, setup };
 """
 
 
