@@ -103,6 +103,11 @@ def check(kind, modules, home):
             assert heard.count(END_TAG) == 2, f"a {verb} session has {heard.count(END_TAG)} texts of ours"
             assert "Water the seedlings" in heard, f"a {verb} session lost the prompt that had our note"
     check_fix(trial, "Count the apples", f"{CHECK} 2>&1 | tail -n 5", fails=False)
+    work(trial, trial.agent.turn("Go on", trial.card("Count the apples")))  # One prompt alone may be a script's.
+    time.sleep(3)
+    notes = "".join(path.read_text() for path in (home / ".local/state/dejavu/hooks/notes").iterdir())
+    assert "last reply" in notes.partition("Count the apples")[2][:99] or kind.source == "opencode", "no catch-up"
+    assert "Count the apples" in work(trial, trial.agent.turn("Rake the leaves", None)), "the next note is stale"
     print(f"{kind.source} {trial.agent.version} got {teacher.source}'s note once, and its fix, also behind a pipe")
 
 

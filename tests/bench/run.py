@@ -153,7 +153,8 @@ class Bench:
                 edit = {"file_path": str(path), "old_string": "", "new_string": "".join(lines[start : start + 20])}
                 log.prompt("the next rates").tool("Edit", edit, "done")
             error = "ModuleNotFoundError: No module named 'ledger'"
-            log.shell("pytest", error, 1).shell("pip install ledger", "ok").shell("pytest", "3 passed")
+            for one in (log, Claude(self.home, 98, self.folder).prompt("the ledger")):  # A lesson takes two.
+                one.shell("pytest", error, 1).shell("pip install ledger", "ok").shell("pytest", "3 passed")
             for words in (
                 ["init", "-q"],
                 ["add", "."],

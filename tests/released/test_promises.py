@@ -23,6 +23,7 @@ import pytest
 from dejavu._features.hooks import run as hook_run
 from dejavu._sources import SOURCES
 from features.handoff.stand_ins import StandIns, posix_only
+from features.mentor.helpers import mended, on_day
 from features.setup.test_daemon import PROGRAMS
 from released import surface
 from released.record import HOME, NO_MODULE, PYTHON, STAND_INS, encoding_of
@@ -149,13 +150,17 @@ def test_the_mentors_graph_keeps_feedback_and_the_lessons_of_a_deleted_session(e
 @pytest.mark.parametrize("learning", [[], ["--force"]], ids=["new", "all"])
 def test_lessons_outlive_their_sessions_and_a_forks_copy_still_counts_once(expected, home, cli, learning):
     def essence(lessons):
-        errors = sorted((it["error"], it["times"], it["steps"]) for it in lessons["errors"])
+        errors = sorted((it["error"], it["times"]) for it in lessons["errors"] if it["sessions"] > 1)
         return errors, sorted((it["text"], it["times"]) for it in lessons["instructions"])
 
     assert cli("mentor", "learn", *learning).code == 0
     for name, scope in (("lessons", ["--anywhere"]), ("lessonsOfRepository", ["-p", home / "cafe"])):
         assert all(essence(expected[name]))
         assert essence(cli("mentor", "lessons", *scope, "--json").json) == essence(expected[name])
+    for lesson in expected["lessons"]["errors"]:  # What held in one session is no lesson, but it is still known.
+        assert [fix["steps"] for fix in cli("mentor", "fix", lesson["error"], "--json").json["fixes"]] == [
+            lesson["steps"]
+        ]
 
 
 @releases_with("lessons")
@@ -234,6 +239,8 @@ def test_an_installed_hook_still_answers(expected, home, cli, monkeypatch, agent
     at_start = commands.pop("SessionStart")
     ((event, after_command),) = commands.items()
     call = {"session_id": "new", "cwd": "/work/shop"}
+    mended(on_day(home, 21), NO_MODULE.format("vinegar"), "pip install vinegar")  # A lesson takes a second session.
+    cli("mentor", "learn")
     failure = {"hook_event_name": event, "tool_input": {"command": "pytest"}, output_key: NO_MODULE.format("vinegar")}
     done = subprocess.run(
         [sys.executable, *after_command], input=json.dumps(call | failure).encode(), stdout=subprocess.PIPE, check=True

@@ -50,9 +50,13 @@ _RULE = re.compile(
     r"|use \S+(?: \S+){0,3},? (?:not|never|instead of|rather than) |just (?:answer|explain)$",
     re.I,
 )
-_LASTING = re.compile(
-    r"^(?:in (?:the )?future,|as a rule)|\b(?:from now on|going forward|(?:i|i've|i have) (?:already )?told you"
-    r"|how many times|never \w+(?: \w+){0,4} again|i keep (?:telling|saying|asking))",
+_HEREAFTER = r"(?:from now on|going forward|in (?:the )?future|as a rule)"
+#: With an order or a rule, and not "in future we could…".
+_FOR_GOOD = re.compile(rf"^{_HEREAFTER}[,:]? (.+)|^(.+?),? (?:from now on|going forward)[.!]*$", re.I)
+_SHOULD = re.compile(r"\b(?:should|must)\b|^we (?:use|only|always|never)\b", re.I)
+_SAID_BEFORE = re.compile(
+    r"\b(?:(?:i|i've|i have) (?:already )?told you|how many times|never \w+(?: \w+){0,4} again"
+    r"|i keep (?:telling|saying|asking))",
     re.I,
 )
 #: "Always show the sidebar" is about the product, and may be done by now. These are about the work, and for good.
@@ -67,7 +71,8 @@ _OF_THE_MOMENT = re.compile(
     r"|\b(?:this|that|these|those|it|them)$",
     re.I,
 )
-_NAMES_A_TASK = re.compile(r"[\d/@#:\\]|\.\w")
+#: A path, an address or a number of an issue.
+_NAMES_A_TASK = re.compile(r"\w/\w|[@#]\w|[:\\]")
 _MANNER = re.compile(
     r"\b(?:meaning\w+|atomic|individual|separate|small(?:er)?|short(?:er)?|concise|brief|minimal|descriptive|idiomatic"
     r"|conventional|consistent|new branch|instead of|rather than|when (?:you(?:'re| are) )?(?:done|finished)"
@@ -77,12 +82,12 @@ _MANNER = re.compile(
 )
 _CONDITION = re.compile(r"(?:when(?:ever)?|before|after|every time|each time|in this \w+|for \w+)\b[^,]{0,80}, ", re.I)
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?![ .\n]|$))+[.!?]?")
-_JOINT = re.compile(r"(?:[,;:]| -|\.\.)(?: (?:and|but|then)\b){0,2} ?|(?: (?:and|but|then)){1,2} ")
+_JOINT = re.compile(r"(?:[,;]|:(?= )| -|\.\.)(?: (?:and|but|then)\b){0,2} ?|(?: (?:and|but|then)){1,2} ")
 #: Quoted, indented, or a shell's prompt.
 _PASTED_LINE = re.compile(r"[>$❯\[{<│]| {4}|\t")
 #: From here on it is a document, or somebody else's words: a heading, a table, bold type, or what introduces a quote.
 _PASTE_BEGINS = re.compile(
-    r"^(?:#|\||---|[⏺●])|\*\*\w| — |\b(?:review(?:er|s)?|feedback|comments?|findings?|logs?|output|errors?|plan|issue"
+    r"^(?:#|\||---|[⏺●]|<[\w-]+>$)|\*\*\w| — |\b(?:review(?:er|s)?|feedback|comments?|findings?|logs?|output|errors?|plan|issue"
     r"|report|says|said|wrote|bot|copilot|coderabbit|codex|claude|gemini|gpt)\b[^\n:.]{0,30}:(?!\S)",
     re.I | re.M,
 )
@@ -134,7 +139,7 @@ def _instructions(text: str) -> Iterator[tuple[int, int, str, int]]:
     previous = ""
     for found in _SENTENCE.finditer(text):
         sentence = found[0].strip()
-        if _LASTING.search(_without_filler(sentence)):
+        if _is_for_good(sentence):
             words = _with_its_subject(sentence, previous, text[found.end() :])
             if words:
                 yield found.start(), found.end(), words, LASTING
@@ -147,6 +152,13 @@ def _instructions(text: str) -> Iterator[tuple[int, int, str, int]]:
                 if firmness is not None and len(clause) <= _LONGEST_CHARS:
                     yield found.start(), found.end(), clause, firmness
         previous = sentence
+
+
+def _is_for_good(sentence: str) -> bool:
+    if found := _FOR_GOOD.match(_without_filler(sentence)):
+        order = _without_filler(found[1] or found[2])
+        return bool(order.endswith(":") or _RULE.match(order) or _ORDER.match(order) or _SHOULD.search(order))
+    return bool(_SAID_BEFORE.search(sentence))
 
 
 def _with_its_subject(sentence: str, previous: str, rest: str) -> str:
@@ -196,7 +208,9 @@ def _firmness(clause: str) -> int | None:
         return RULE
     if not _ORDER.match(order):
         return None
+    if _NAMES_A_TASK.search(order) and not condition:
+        return None
     if condition or _MANNER.search(order):
         return MANNER
     # "Commit and push" is asked for again and again, and is no way of working.
-    return None if order.count(" ") < 2 or is_empty(order) or _NAMES_A_TASK.search(order) else REQUEST
+    return None if order.count(" ") < 2 or is_empty(order) else REQUEST

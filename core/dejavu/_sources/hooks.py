@@ -7,9 +7,9 @@ import sys
 
 from dejavu._base.model import Json
 from dejavu._base.text.quoting import powershell_line, shell_line
-from dejavu._sources.trouble import may_have_gone_wrong
 
 SESSION_START = "SessionStart"
+TURN_END = "Stop"
 AFTER_TOOL = "PostToolUse"
 AFTER_FAILURE = "PostToolUseFailure"
 #: Why an agent does not run hooks that are installed.
@@ -24,6 +24,8 @@ class Hooks:
     """Claude Code's protocol, which the other agents vary, and which our extensions speak."""
 
     at_start = SESSION_START
+    #: It says nothing then, but prepares the note for whichever session comes next.
+    at_turn_end = TURN_END
     after_command: tuple[str, ...] = (AFTER_FAILURE, AFTER_TOOL)
     #: The names of the tools that run a command, as a pattern.
     matcher = "Bash"
@@ -47,7 +49,7 @@ class Hooks:
         """What to add to the settings' `hooks`, by event."""
         handlers = [self.handler(words, seconds)]
         after = {event: {"matcher": self.matcher, "hooks": handlers} for event in self.after_command}
-        return {self.at_start: {"hooks": handlers}, **after}
+        return {self.at_start: {"hooks": handlers}, **after, self.at_turn_end: {"hooks": handlers}}
 
     def handler(self, words: list[str], seconds: int) -> Json:
         """On Windows the shell is PowerShell, where a quoted path without `&` is only a string."""
@@ -62,13 +64,16 @@ class Hooks:
         """A resumed, forked or compacted session knows where it is."""
         return call.get("hook_event_name") == self.at_start and call.get("source") in (None, "startup", "clear")
 
+    def ends_turn(self, call: Json) -> bool:
+        return call.get("hook_event_name") == self.at_turn_end
+
     def command_run(self, call: Json) -> tuple[str, str] | None:
         """The command and its output, unless it plainly went well."""
         if call.get("hook_event_name") not in self.after_command or call.get("is_interrupt"):
             return None
         command = str(call["tool_input"]["command"])
         output, failed = self.outcome(call)
-        return (command, output) if may_have_gone_wrong(command, output, failed) else None
+        return (command, output) if failed is not False or _may_hide_status(command) else None
 
     def outcome(self, call: Json) -> tuple[str, bool | None]:
         """A command's output, and whether its exit status was a failure; None if the agent does not tell."""
@@ -79,3 +84,9 @@ class Hooks:
 
     def answer(self, call: Json, text: str) -> Json:
         return {"hookSpecificOutput": {"hookEventName": call["hook_event_name"], "additionalContext": text}}
+
+
+def _may_hide_status(command: str) -> bool:
+    """Whether the line can succeed although a part of it failed."""
+    operators = command.strip().replace("&&", "").replace(">&", "")
+    return any(operator in operators for operator in "|;&\n")

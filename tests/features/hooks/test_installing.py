@@ -167,9 +167,10 @@ def test_status_knows_what_codex_trusts(home, cli, monkeypatch):
     act_as(monkeypatch, "linux")
     monkeypatch.setattr(sys, "executable", "/opt/python")
     assert report(cli, "install", "codex")["inactive"] == "untrusted"
-    hashes = {  # As Codex 0.177.4 noted them for these entries.
+    hashes = {  # By the rule of Codex 0.177.4, which `tests/agents/check_hooks.py` tries.
         "session_start": "1557bb336450d8a771a8a589878679cfad2cbfd21d5b65666920d68c82154fdb",
         "post_tool_use": "282404e00ef28cafc501bcfec4e199078d7376a44bb81f2335e620738e02169b",
+        "stop": "ff4031ce29dde9ac139912e60abf35cfa635147fa361082b5ee6b16178f83c3c",
     }
     file = home / FILES["codex"]
     notes = [f"[hooks.state.'{file}:{event}:0:0']\ntrusted_hash = 'sha256:{it}'\n" for event, it in hashes.items()]

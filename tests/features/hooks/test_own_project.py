@@ -28,7 +28,8 @@ def work_in(home, folder, number=1):
     for log in (Claude(home, number, cwd=folder), Claude(home, number + 50, cwd=folder)):
         log.tick = lambda: from_epoch_ms(time.time() * 1000)
         mended(log.prompt("Draft the walrus settlement. From now on, always feed the walrus first."))
-    time.sleep(0.02)
+        time.sleep(0.02)
+    return log
 
 
 @pytest.fixture
@@ -85,7 +86,8 @@ def test_a_reused_path_starts_afresh(home, told, was_seen):
     shutil.rmtree(shop)
     repository(shop, "https://example.com/two/shop")
     if was_seen:
-        log.path.touch()
+        for path in log.path.parent.iterdir():
+            path.touch()
     assert told(shop) == set()
     work_in(home, shop, 2)
     assert told(shop) == ALL

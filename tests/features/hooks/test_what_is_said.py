@@ -60,10 +60,18 @@ def test_the_note_is_about_this_branch(home, tmp_path, hook, branch, told):
     assert [word for word in ("meadow", "beehives", "gasket") if word in text] == ([told] if told else [])
 
 
-def test_the_note_is_about_this_worktree(home, hook):
-    work(home, 1, "/work/shop/.worktrees/bees", "bees", "move the beehives")
-    work(home, 2, "/work/shop/.worktrees/pump", "pump", "replace the gasket")
-    assert "beehives" in hook(**START, cwd="/work/shop/.worktrees/bees")
+def test_the_note_is_about_this_worktree(home, tmp_path, hook):
+    trees = checkout(tmp_path / "shop", "main") + "/.worktrees"
+    work(home, 1, f"{trees}/bees", "bees", "move the beehives")
+    work(home, 2, f"{trees}/pump", "pump", "replace the gasket")
+    assert "beehives" in hook(**START, cwd=f"{trees}/bees")
+
+
+def test_the_end_of_a_turn_prepares_the_next_note(home, hook, monkeypatch):
+    work(home, 1, "/work/shop", "main", "move the beehives")
+    assert hook(hook_event_name="Stop") == ""
+    monkeypatch.setattr(run, "_start_catching_up", lambda env: None)
+    assert "beehives" in hook(**START)
 
 
 @pytest.mark.parametrize("changed", [".git/logs/HEAD", "cart.go"])

@@ -38,14 +38,10 @@ def status(args: Arguments, console: Console) -> int:
 
 def run(args: Arguments, console: Console) -> None:
     with suppress(Exception):  # Whatever goes wrong, the agent's turn must go on undisturbed.
-        from dejavu._features.hooks.triage import may_need_answer
+        from dejavu._features.hooks.run import answer
 
-        request = sys.stdin.buffer.read()
-        if may_need_answer(console.env, args["agent"], request):
-            from dejavu._features.hooks.run import answer
-
-            if text := answer(console.env, args["agent"], request):
-                console.write(text)
+        if text := answer(console.env, args["agent"], sys.stdin.buffer.read()):
+            console.write(text)
     console.env.warnings.clear()
 
 

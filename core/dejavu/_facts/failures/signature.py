@@ -46,7 +46,7 @@ _GENERAL_WORDS = word_set(
     "problem problems warnings issue issues skipped assert assertion assertionerror expect received true false none "
     "null undefined values strictly deep-equal equal deeply check checks lint aborting due previous"
 )
-_MATCHER = re.compile(r"expect received.*|assertionerror expected .*")
+_MATCHER = re.compile(r"expect received.*|assertionerror expected .*")
 
 
 def signature_of(line: str) -> str:
@@ -68,5 +68,5 @@ def telling_words(signature: str) -> list[str]:
 
 def is_general(line: str) -> bool:
     """Whether failures with nothing in common print it, so that no fix can be looked up by it."""
-    signature = _MATCHER.sub("", signature_of(re.sub(r"\bscript \S+|^make\S*: \*\*\* \[.*\]", "", line)))
+    signature = _MATCHER.sub("", signature_of(re.sub(r"\bscript \S+ exited|^make\S*: \*\*\* \[.*\]", "", line)))
     return _GENERAL_WORDS.issuperset(telling_words(signature))

@@ -6,7 +6,7 @@ import re
 import sqlite3
 
 from dejavu._base.environment import Environment
-from dejavu._base.times import to_epoch
+from dejavu._base.times import local_day, to_epoch
 from dejavu._facts.failures.signature import telling_words
 from dejavu._facts.rows import RULE
 from dejavu._features.hooks.results import KnownFix
@@ -21,12 +21,12 @@ _RECENT_SECONDS = 30 * 86_400
 
 def advice_in(
     env: Environment, connection: sqlite3.Connection, scope: Scope, last_active: str
-) -> tuple[list[KnownFix], list[str]]:
+) -> tuple[list[KnownFix], list[tuple[str, str]]]:
     """The fixes, and the user's rules. A habit such as "open a draft pull request" is none: an agent would do it."""
     references = References(env)
     fixes = [_fix(lesson, references, last_active) for lesson in lessons_among(occurrences_in(connection, scope))]
     rules = [
-        instruction(repeats, scope, lambda _: "")["text"]
+        (instruction(repeats, scope, lambda _: "")["text"], local_day(repeats[0].time))
         for repeats in standing_instructions(connection, scope)
         if any(said.firmness >= RULE for said in repeats)
     ]

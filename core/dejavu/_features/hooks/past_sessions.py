@@ -12,7 +12,7 @@ from dejavu._base.text.vagueness import is_empty
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._features.hooks.results import PastSession
 from dejavu._features.overview.wording import in_project
-from dejavu._features.overview.work import Work, listed_commits, open_failures, open_todos, prompts_since_todos
+from dejavu._features.overview.work import Work, listed_commits, open_failures, open_todos
 from dejavu._search.filters import Filters
 
 #: Work that is older than this many sessions has been overtaken.
@@ -24,7 +24,7 @@ _FILES = 12
 def latest_sessions(env: Environment, project: Project, newest_first: list[Session]) -> list[PastSession]:
     """The latest of each working tree and of each branch. One that a person ran comes before a script's."""
     filters = Filters(env)
-    own = [session for session in newest_first if session.prompts and not session.superseded]
+    own = [session for session in newest_first if session.messages > session.prompts > 0 and not session.superseded]
     recent = sorted(filter(filters.admits, own), key=lambda session: session.automated)[:_LOOKED_AT]
     children: dict[str, list[Session]] = {}
     for session in newest_first:
@@ -57,13 +57,14 @@ def _past_session(env: Environment, work: Work, tree: str, branches: list[str], 
     facts = work.facts
     session = facts.session
     quotes = {quote["kind"]: quote["summary"] for quote in facts.rows["quotes"]}
-    files = [file["path"] for file in in_project(work.files(work.edits()))][:_FILES]
+    files = [file["path"] for file in in_project(work.files(work.edits())) if "deleted" not in file][:_FILES]
     commits = listed_commits(work.commits())
     history = [] if is_empty(quotes.get("goal", "")) else [f"It was asked: {quotes['goal']}"]
     history += [f"It changed: {', '.join(files)}"] if files else []
     history += [f"Its last commit: {commit['subject']}" for commit in commits[-1:] if commit["subject"]]
     state = [f"Its last reply: {quotes['lastReply']}"] if quotes.get("lastReply") else []
-    if not prompts_since_todos(facts):  # Agents go on working without ticking their list.
+    # Agents go on working without ticking their list, and users change their minds.
+    if all(prompt["event"] < facts.summary["todos_event"] for prompt in facts.rows["prompts"]):
         state += [f"It left to do: {todo['text']}" for todo in open_todos(facts)[:_OPEN_ITEMS]]
     state += [f"It left failing: {it['command']}: {it['error']}" for it in open_failures(work)[:_OPEN_ITEMS]]
     masker = env.redactor.strict(session)

@@ -67,5 +67,5 @@ def changed_since(paths: list[str], moment: float, own_id: str) -> list[str]:
             inside = list(os.scandir(path)) if os.path.isdir(path) else None
             changed += [path] if inside is None else [it.path for it in inside if it.stat().st_mtime >= moment]
         except OSError:
-            changed.append(path)
+            changed += [] if path.endswith("-wal") else [path]  # SQLite moves a log into its database.
     return [path for path in changed if not own_id or own_id[:8] not in os.path.basename(path)]

@@ -26,6 +26,8 @@ from dejavu._sources import SOURCES
 
 #: A file's time can lag behind the clock by a tick.
 _TICK_SECONDS = 0.02
+#: An older session is seldom resumed.
+_WATCHED_SESSIONS = 20
 #: A scrub deletes every file. If this one goes meanwhile, what was read may hold the scrubbed text.
 _WITNESS = "witness"
 
@@ -40,7 +42,7 @@ def prepare(env: Environment) -> None:
     names = {_WITNESS, prepared.LAST_PREPARATION, *_prepare_repositories(env, sessions)}
     for name in set(names_in(env.hook_notes_folder, "")).difference(names, names_in(env.hook_notes_folder, ".tmp")):
         remove_if_present(os.path.join(env.hook_notes_folder, name))
-    watched = _folders_above(_latest_of_each_store(sessions))
+    watched = _folders_above(_latest_files(sessions))
     prepared.save(
         env, prepared.LAST_PREPARATION, {"conditions": prepared.conditions(env), "time": began, "watched": watched}
     )
@@ -91,25 +93,26 @@ def _notes(
     with GRAPH.read(env) as connection:
         scope = repository_at(env, connection, project.top, among=folders)
         fixes, rules = advice_in(env, connection, scope, sessions[0].last_active if sessions else "")
-    latest = _latest_of_each_store(sessions)
+    recent = [session for session in sessions if not session.subagent][:_WATCHED_SESSIONS]
+    transcripts = [session.locator for session in recent if os.path.isfile(session.locator)]
     return {
         "conditions": prepared.conditions(env),
         "basis": basis,
         "since": project.since,
-        "watched": [session.locator for session in latest] + _folders_above(latest),
+        "watched": transcripts + _folders_above(_latest_files(recent)) + _databases(recent),
         "sessions": latest_sessions(env, project, sessions),
         "fixes": fixes,
         "rules": rules,
     }
 
 
-def _latest_of_each_store(newest_first: Iterable[Session]) -> list[Session]:
-    """Of those that are files. A database changes with every project's work."""
+def _latest_files(newest_first: Iterable[Session]) -> list[Session]:
+    """Of each store, the latest session that is a file."""
     latest: dict[str, Session] = {}
     for session in newest_first:
-        if not session.subagent:
+        if not (session.subagent or session.store.status):
             latest.setdefault(session.store.path, session)
-    return [session for session in latest.values() if not session.store.status and os.path.isfile(session.locator)]
+    return [session for session in latest.values() if os.path.isfile(session.locator)]
 
 
 def _folders_above(sessions: list[Session]) -> list[str]:
@@ -121,3 +124,8 @@ def _folders_above(sessions: list[Session]) -> list[str]:
             folders.append(folder)
             folder = os.path.dirname(folder)
     return folders
+
+
+def _databases(sessions: list[Session]) -> list[str]:
+    stores = {session.store.path for session in sessions if not session.store.status}
+    return sorted(path for store in stores for path in (store, store + "-wal") if os.path.isfile(path))

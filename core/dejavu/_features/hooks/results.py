@@ -45,7 +45,8 @@ class RepositoryNotes(TypedDict):
     #: The latest of each working tree and of each branch, the newest first.
     sessions: list[PastSession]
     fixes: list[KnownFix]
-    rules: list[str]
+    #: Each with the day on which the user last said it.
+    rules: list[tuple[str, str]]
 
 
 class Preparation(TypedDict):

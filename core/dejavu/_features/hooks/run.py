@@ -38,6 +38,8 @@ def answer(env: Environment, agent: str, request: bytes) -> str:
     text = ""
     if hooks.is_new_session(call):
         text = at_start(env, folder, call["session_id"])
+    elif hooks.ends_turn(call):
+        _start_catching_up(env)
     elif ran := hooks.command_run(call):
         text = after_command(env, folder, call["session_id"], *ran)
     return json.dumps(hooks.answer(call, text)) if text else ""
@@ -45,19 +47,18 @@ def answer(env: Environment, agent: str, request: bytes) -> str:
 
 def at_start(env: Environment, folder: str, session_id: str) -> str:
     project = Project(env, folder)
+    asked = time.time()
     changed = _unprepared(env, project, session_id)
     _start_catching_up(env)
-    if changed and os.path.exists(env.index_path) and sum(map(_size, changed)) <= _QUICKLY_READ_BYTES:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while (changed := _unprepared(env, project, session_id)) and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
+    is_quick = os.path.exists(env.index_path) and sum(map(_size, changed)) <= _QUICKLY_READ_BYTES
+    is_current = not changed or (is_quick and _wait_for_notes(env, asked))
     notes = prepared.notes_of(env, project.top)
     if notes is None or notes["since"] != project.since:
         return ""
     from dejavu._features.hooks.start_note import start_note
 
     # Lessons hardly age, but the last session that we know of may no longer be the last.
-    sessions = [] if changed else [past for past in notes["sessions"] if past["id"] != session_id]
+    sessions = [past for past in notes["sessions"] if past["id"] != session_id] if is_current else []
     return start_note(env, project, notes, sessions)
 
 
@@ -67,12 +68,21 @@ def _unprepared(env: Environment, project: Project, session_id: str) -> list[str
     if preparation is None:
         return [env.hook_notes_folder]
     notes = prepared.notes_of(env, project.top)
-    watched = preparation["watched"] + notes["watched"] if notes else []
+    watched = preparation["watched"] + (notes["watched"] if notes else [])
     return prepared.changed_since(watched, preparation["time"], session_id)
 
 
+def _wait_for_notes(env: Environment, asked: float) -> bool:
+    while not ((preparation := prepared.last_preparation(env)) and preparation["time"] >= asked):
+        if time.time() > asked + _PATIENCE_SECONDS:
+            return False
+        time.sleep(_POLL_SECONDS)
+    return True
+
+
 def _size(path: str) -> int:
-    return os.path.getsize(path) if os.path.isfile(path) else 0
+    """Of a transcript, which is read whole. A database is not."""
+    return os.path.getsize(path) if path.endswith((".json", ".jsonl")) and os.path.isfile(path) else 0
 
 
 def after_command(env: Environment, folder: str, session_id: str, command: str, output: str) -> str:

@@ -32,7 +32,7 @@ def start_note(env: Environment, project: Project, notes: RepositoryNotes, sessi
         for fix in notes["fixes"]
         if fix["is_recent"]
     ][:_FIXES]
-    rules = [f"The user has said: “{short(env, rule)}”" for rule in notes["rules"]]
+    rules = [f"The user has said, last on {day}: “{short(env, rule)}”" for rule, day in notes["rules"]]
     # Each kind gets its first lines in before any gets its last.
     by_need = [*last[:2], *errors[:1], *rules[:1], *last[2:], *rules[1:], *errors[1:]]
     room = START_CHARS - length(framed(env, [_LABEL, _READ_MORE]))

@@ -48,7 +48,7 @@ def start(env: Environment) -> Opening:
     place = f"in {with_tilde(scope.name, env.home)}" if scope.name else "across your projects"
     if opening["learned"]:
         opening["lines"] = [no_lessons(place), "`dejavu mentor fix ERROR` says how an error was mended before."]
-        opening["used_node_ids"] = []
+        del opening["used_node_ids"][1:]  # It rests on the Learner alone.
     if errors or instructions:
         lines = [f"What has mended errors {place}:"] if errors else []
         lines += [f"  {line}" for lesson in errors for line in error_lines(lesson)]

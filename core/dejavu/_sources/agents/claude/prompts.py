@@ -13,7 +13,7 @@ _WRAPPERS = tuple(
     (f"<{tag}>", f"</{tag}>")
     for tag in (
         "system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook",
-        "session-start-hook", "system_instruction",
+        "session-start-hook", "system_instruction", "system-instruction",
     )
 )  # fmt: skip
 _REMINDER_START = "\n<system-reminder>"

@@ -8,9 +8,9 @@ import os
 from dejavu._base.disk import side_bytes
 from dejavu._base.model import Json
 from dejavu._sources.content import fields_of
-from dejavu._sources.hooks import AFTER_TOOL, DISABLED, SESSION_START, UNTRUSTED, Entry, Hooks
+from dejavu._sources.hooks import AFTER_TOOL, DISABLED, SESSION_START, TURN_END, UNTRUSTED, Entry, Hooks
 
-_EVENT_KEYS = {SESSION_START: "session_start", AFTER_TOOL: "post_tool_use"}
+_EVENT_KEYS = {SESSION_START: "session_start", AFTER_TOOL: "post_tool_use", TURN_END: "stop"}
 _DEFAULT_SECONDS = 600
 _TRUST = 'Start `codex` and trust the hooks at "Hooks need review". Until then, `codex exec` skips them.'
 

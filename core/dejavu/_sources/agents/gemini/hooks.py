@@ -20,6 +20,7 @@ _STATUS_LINES = (*_FAILURE_LINES, "Background PIDs: ", "Process Group PGID: ")
 class GeminiHooks(Hooks):
     #: Before each prompt. `gemini -p` puts SessionStart's text before the prompt, and a resume then drops them both.
     at_start = "BeforeAgent"
+    at_turn_end = "AfterAgent"
     after_command = ("AfterTool",)
     matcher = "run_shell_command"
     allows_comments = True

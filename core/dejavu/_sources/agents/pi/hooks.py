@@ -11,6 +11,9 @@ export default function (pi) {
     const content = await startNote(session.getSessionId(), cwd);
     if (content) return { message: { customType: "dejavu", content, display: false } };
   });
+  pi.on("agent_end", async (_, { sessionManager: session, cwd }) => {
+    await ask(session.getSessionId(), cwd, { hook_event_name: "Stop" });
+  });
   pi.on("tool_result", async ({ toolName, input, content, isError }, { sessionManager: session, cwd }) => {
     if (!["bash", "powershell"].includes(toolName)) return;
     const text = await fix(session.getSessionId(), cwd, input.command, textOf(content), isError);
