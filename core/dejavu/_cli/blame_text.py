@@ -59,7 +59,9 @@ def status(result: FileBlame) -> str:
 
 def _range(paint: Paint, path: str, run: Range) -> str:
     span = f"{run['start']}-{run['end']}" if run["end"] > run["start"] else str(run["start"])
-    origin = f"{run['commit'][:_HASH_CHARS]} {run['subject']}" if "commit" in run else "not committed"
+    origin = "commit unknown" if "commitUnknown" in run else "not committed"
+    if "commit" in run:
+        origin = f"{run['commit'][:_HASH_CHARS]} {run['subject']}"
     rows = [f"{paint.line(f'{path}:{span}', 'bold')} · {paint.line(origin, 'dim')}"]
     shown = run["text"] if len(run["text"]) <= _LINES_QUOTED + 1 else run["text"][:_LINES_QUOTED]
     cells = len(str(run["end"]))
@@ -79,20 +81,17 @@ def _legend(paint: Paint, number: str, ranges: list[Range]) -> str:
     card = largest["session"]
     lines = plural(sum(len(run["text"]) for run in ranges), "line")
     rows = [f"{paint.source(card['source'], number)} {_heading(paint, card, largest)} · {lines}"]
-    if prompt := largest.get("earlierPrompt") or largest.get("prompt"):
+    if prompt := largest.get("prompt"):
         rows.append(_field(paint, "Prompt", shorten(prompt, 160), "user"))
     return "\n".join([*rows, _field(paint, "Address", largest["address"])])
 
 
 def _story(paint: Paint, card: AuthorCard, moment: Moment, evidence: str) -> list[str]:
     rows = [_heading(paint, card, moment)]
-    if "earlierPrompt" in moment:
-        rows += [
-            _field(paint, "Prompt", moment["earlierPrompt"], "user"),
-            _field(paint, "Then", moment["prompt"], "user"),
-        ]
-    elif "prompt" in moment:
+    if "prompt" in moment:
         rows.append(_field(paint, "Prompt", moment["prompt"], "user"))
+    if "goAhead" in moment:
+        rows.append(_field(paint, "Then", moment["goAhead"], "user"))
     if "reply" in moment:
         rows.append(_field(paint, "Agent", moment["reply"], "assistant"))
     return [*rows, _field(paint, "Evidence", evidence), _field(paint, "Address", moment["address"])]

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from dejavu._features.blame.changes import text_in
+from dejavu._features.blame.comparing import text_in
 from stores.claude import Claude
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")

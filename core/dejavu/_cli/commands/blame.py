@@ -42,7 +42,7 @@ COMMAND = Command(
     "Find the conversation that wrote a line of code or made a commit",
     run,
     usage="[PATH[:LINE[-LINE]]]",
-    details="""For lines, it gives the session, the prompt that led to the edit, what the agent said, and the evidence.
+    details="""For lines, it gives the session, the prompt that asked for them, what the agent said, and the evidence.
 A whole file is listed with its sessions in the margin. A line that no session's edit explains gets no author.""",
     flags=[
         Flag("--rev", "Read the file as it was in this commit", "REV"),

@@ -4,6 +4,7 @@ transcripts what they wrote.
 
 from __future__ import annotations
 
+import math
 import posixpath
 from collections.abc import Iterator
 
@@ -13,8 +14,9 @@ from dejavu._base.paths import path_key
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.rows import EditRow
 from dejavu._features.blame import candidates
-from dejavu._features.blame.changes import FileChange
-from dejavu._features.blame.matching import CLOCK_SLACK_SECONDS, Matcher
+from dejavu._features.blame.changes import FileChange, with_versions
+from dejavu._features.blame.git import Repository
+from dejavu._features.blame.matching import CLOCK_SLACK_SECONDS, Claim, Matcher
 from dejavu._features.blame.places import Places
 from dejavu._features.blame.writes import Write, read_writes
 from dejavu._index.view import IndexView
@@ -25,29 +27,33 @@ _PROBE_CHARS = 20
 
 
 class Authors:
-    def __init__(self, view: IndexView, places: Places, changes: list[FileChange]) -> None:
+    def __init__(
+        self, view: IndexView, repository: Repository | None, places: Places, changes: list[FileChange]
+    ) -> None:
         self._view = view
+        self._repository = repository
         self._places = places
-        commits = [change.commit for change in changes]
-        self._until = max((commit.committed if commit else 0 for commit in commits), default=0) + CLOCK_SLACK_SECONDS
-        if None in commits:
-            self._until = 0
+        latest = max((change.latest for change in changes), default=0)
+        self._until = 0 if latest == math.inf else latest + CLOCK_SLACK_SECONDS
         names = {_name(path) for change in changes for path in change.paths}
         found = candidates.by_name(view, changes, self._until)
         #: The edits of files that have the name of a changed one.
         self.writes = list(self._read(found, names))
         self.matcher = Matcher(self.writes, places, view.env.clock())
-        self.claims = {change: self.matcher.authors(change) for change in changes}
+        self.claims: dict[FileChange, dict[int, Claim]] = {change: {} for change in changes}
+        self._match(self.matcher, changes)
         self._look_under_other_names(changes)
+
+    def _match(self, matcher: Matcher, changes: list[FileChange]) -> None:
+        for change, versions in with_versions(self._repository, list(filter(matcher.may_explain, changes))):
+            self.claims[change] = matcher.authors(change, versions)
 
     def _look_under_other_names(self, changes: list[FileChange]) -> None:
         """Git knows nothing of a name that a file had only before its first commit."""
         new = [change for change in changes if not change.previous_path and not self.claims[change]]
-        probes = [probe for change in new if len(probe := _probe(change)) >= _PROBE_CHARS][:_PROBES]
+        probes = [change.probe for change in new if len(change.probe) >= _PROBE_CHARS][:_PROBES]
         writes = list(self._read(candidates.by_text(self._view, probes, self._until)))
-        matcher = Matcher(writes, self._places, self._view.env.clock())
-        for change in new:
-            self.claims[change] = matcher.authors(change)
+        self._match(Matcher(writes, self._places, self._view.env.clock()), new)
 
     def _read(self, found: list[tuple[Session, set[int]]], names: set[str] | None = None) -> Iterator[Write]:
         """Of the sessions' calls at those positions, the edits that went through; with `names`, of such files."""
@@ -77,8 +83,3 @@ class Authors:
 
 def _name(path: str) -> str:
     return posixpath.basename(path_key(path))
-
-
-def _probe(change: FileChange) -> str:
-    lines = change.text.split("\n")
-    return candidates.plain_part("\n".join(lines[line] for line in change.asked))

@@ -9,7 +9,7 @@ from dejavu._base.model import Session
 from dejavu._base.text.matching import fold
 from dejavu._base.times import from_epoch_ms
 from dejavu._features.blame.changes import FileChange
-from dejavu._features.blame.squeezing import TELLING_BYTES, squeeze_utf8, unbroken
+from dejavu._features.blame.squeezing import squeeze_utf8, unbroken
 from dejavu._index.blocks import COMMANDS
 from dejavu._index.view import IndexView
 
@@ -25,11 +25,7 @@ class Sample:
     def __init__(self, changes: Iterable[FileChange]) -> None:
         self._lines: set[bytes] = set()
         for change in changes:
-            lines = change.squeezed.split(b"\n")
-            self._lines.update(change.removed)
-            for line in change.asked:
-                is_short = len(lines[line]) < TELLING_BYTES
-                self._lines.update(lines[max(0, line - 3) : line + 4] if is_short else [lines[line]])
+            self._lines.update(change.removed, change.sample)
         self._lines = {line for line in self._lines if len(line) >= _PIECE_BYTES} or self._lines - {b""}
         self._text = b"\n".join(self._lines)
 
@@ -78,9 +74,3 @@ def by_text(view: IndexView, texts: Iterable[str], until: float) -> list[tuple[S
     for row, position, _, _ in _calls_with(view, set(map(fold, texts)), until):
         positions.setdefault(row, set()).add(position)
     return [(session, positions[row]) for row, session in view.sessions(positions).items()]
-
-
-def plain_part(text: str) -> str:
-    """The longest part of a text that reads the same inside any quotes."""
-    parts = text.translate(dict.fromkeys(map(ord, "\"'`\\$\t"), "\n")).split("\n")
-    return max((part.strip() for part in parts), key=len)

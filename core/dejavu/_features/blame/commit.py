@@ -13,7 +13,7 @@ from dejavu._base.text.amounts import plural
 from dejavu._features.blame.authors import Authors
 from dejavu._features.blame.changes import FileChange, changes_of
 from dejavu._features.blame.committers import committers
-from dejavu._features.blame.git import GitCommit, Repository
+from dejavu._features.blame.git import GitCommit, GitError, Repository
 from dejavu._features.blame.moments import Moments
 from dejavu._features.blame.places import Place, Places
 from dejavu._features.blame.results import CommitAuthor, CommitBlame
@@ -68,15 +68,11 @@ def blame_commit(env: Environment, rev: str, *, use_index: bool = True) -> Commi
     """A merge counts with all that it brings to its first parent."""
     repository = _repository(env)
     commit, parent = repository.commit(repository.require(rev))
-    changes = []
-    if parent and not repository.resolve(parent):
-        env.warn("this shallow clone lacks the commit's parent, so its lines are unknown; try `git fetch --deepen=1`")
-    else:
-        changes = changes_of(repository, commit, parent)
+    changes = _changes(env, repository, commit, parent)
     places = Places(env, repository.top, repository)
 
     def question(view: IndexView) -> list[CommitAuthor]:
-        return _authors(view, places, commit, changes)
+        return _authors(view, Authors(view, repository, places, changes), places, commit)
 
     sessions, refreshed = query_index(env, list(SOURCES), question, use_index=use_index, needs_store=False)
     return {
@@ -98,9 +94,19 @@ def _repository(env: Environment) -> Repository:
     return Repository(env, program, top)
 
 
-def _authors(view: IndexView, places: Places, commit: GitCommit, changes: list[FileChange]) -> list[CommitAuthor]:
+def _changes(env: Environment, repository: Repository, commit: GitCommit, parent: str) -> list[FileChange]:
+    """Nothing, if git cannot say. The session that ran `git commit` may still be known."""
+    try:
+        if not parent or repository.resolve(parent):
+            return changes_of(repository, commit, parent)
+        env.warn("this shallow clone lacks the commit's parent, so its lines are unknown; try `git fetch --deepen=1`")
+    except GitError as error:
+        env.warn(f"{error}; so the commit's lines are unknown")
+    return []
+
+
+def _authors(view: IndexView, authors: Authors, places: Places, commit: GitCommit) -> list[CommitAuthor]:
     moments = Moments(view)
-    authors = Authors(view, places, changes)
     shares: dict[int, _Share] = {}
 
     def share_of(call: Call) -> _Share:
@@ -126,7 +132,7 @@ def _authors(view: IndexView, places: Places, commit: GitCommit, changes: list[F
     ranked = sorted(shares.values(), key=likelihood, reverse=True)
     if sum(share.weight(changed_lines) for share in ranked) < _LEAST_SHARE:
         return []
-    added_lines = sum(len(change.asked) for change in changes)
+    added_lines = sum(len(change.asked) for change in authors.claims)
     return [
         {
             **moments.card(share.main_call().session),

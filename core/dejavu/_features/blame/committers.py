@@ -10,6 +10,7 @@ from dejavu._features.blame import candidates
 from dejavu._features.blame.git import GitCommit
 from dejavu._features.blame.matching import CLOCK_SLACK_SECONDS
 from dejavu._features.blame.places import Places
+from dejavu._features.blame.squeezing import plain_part
 from dejavu._features.blame.writes import Call
 from dejavu._index.view import IndexView
 
@@ -22,7 +23,7 @@ _SILENCE_SECONDS = 3600
 def committers(view: IndexView, places: Places, commit: GitCommit) -> list[tuple[Call, str]]:
     """Each call that made the commit, or the one that it was before a rebase, with the evidence."""
     until = commit.committed + CLOCK_SLACK_SECONDS
-    subject = candidates.plain_part(commit.subject)
+    subject = plain_part(commit.subject)
     naming = [session.row for session, _ in candidates.by_text(view, [subject] if len(subject) >= 6 else [], until)]
 
     def question(facts: Facts) -> list[tuple[Call, str]]:

@@ -6,6 +6,8 @@ import codecs
 import os
 import subprocess
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from dejavu._base.environment import Environment
@@ -17,7 +19,12 @@ _OPTIONS = ("--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=false", "
 _VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
 #: Others, such as GIT_DIR inside a hook, would point git away from the folder that is asked about.
 _KEPT_GIT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+_BLAME = ("blame", "--incremental", "-w", "--encoding=UTF-8", "--no-textconv", "--no-ignore-revs-file")
 _FILE_MODE = b"100"
+
+
+class GitError(DejavuError):
+    """Git cannot answer, as when a partial clone lacks a file's older versions."""
 
 
 class GitCommit(NamedTuple):
@@ -40,6 +47,7 @@ class Origin(NamedTuple):
 class Repository:
     def __init__(self, env: Environment, program: str, top: str) -> None:
         self.top = top
+        self._env = env
         self._program = program
         inherited = {
             name: value
@@ -74,12 +82,12 @@ class Repository:
 
     def commit(self, commit_hash: str) -> tuple[GitCommit, str]:
         """A commit, and the hash of its first parent, which a shallow clone may lack."""
-        header, _, message = self._run("cat-file", "commit", commit_hash).decode(errors="replace").partition("\n\n")
+        header, _, message = self._run("cat-file", "commit", commit_hash).partition(b"\n\n")
         fields: dict[str, str] = {}
-        for line in header.split("\n"):
+        for line in header.decode(errors="replace").split("\n"):
             name, _, value = line.partition(" ")
             fields.setdefault(name, value)
-        subject = message.strip().partition("\n")[0]
+        subject = _decoded(message, fields.get("encoding", "utf-8")).strip().partition("\n")[0]
         commit = GitCommit(
             commit_hash, subject, _time_in(fields.get("author", "")), _time_in(fields.get("committer", ""))
         )
@@ -100,31 +108,41 @@ class Repository:
                 origins.append(Origin(commit, path, parent, parent_path))
         return origins
 
+    def file(self, commit_hash: str, path: str) -> bytes | None:
+        """Like `files`, but None only if the commit has no such file. One that this clone lacks is an error."""
+        (content,) = self.files([(commit_hash, path)])
+        is_named = content is None and commit_hash and "\n" not in path
+        if is_named and self._run("ls-tree", commit_hash, "--", path).startswith(_FILE_MODE):
+            raise self.lacks(path)
+        return content
+
+    def lacks(self, path: str) -> GitError:
+        return self._failure(f"this clone lacks a version of {path}")
+
     def files(self, wanted: Iterable[tuple[str, str]]) -> Iterator[bytes | None]:
-        """The content of each (commit, path), as it is stored; None where that is no file."""
-        names = [f"{commit}:{path}" if commit and path and "\n" not in path else "" for commit, path in wanted]
-        output = self._run("cat-file", "--batch", given=os.fsencode("".join(f"{name}\n" for name in names if name)))
-        at = 0
-        for name in names:
-            content = None
-            if name:
-                end = output.index(b"\n", at)
-                *_, kind, size = output[at:end].split()
-                at = end + 1
-                if size.isdigit():
-                    content = output[at : at + int(size)] if kind == b"blob" else None
-                    at += int(size) + 1
-            yield content
+        """The content of each (commit, path), as it is stored; None where there is none. One is in memory at a time."""
+        with self._start("cat-file", "--batch") as git:
+            assert git.stdin and git.stdout
+            for commit, path in wanted:
+                if not commit or not path or "\n" in path:
+                    yield None
+                    continue
+                with suppress(OSError):  # If git has ended, the answer's absence says so.
+                    os.write(git.stdin.fileno(), os.fsencode(f"{commit}:{path}\n"))
+                if not (header := git.stdout.readline()):
+                    raise self.lacks(path)
+                *_, kind, size = header.split()
+                content = git.stdout.read(int(size) + 1)[:-1] if size.isdigit() else None
+                yield content if kind == b"blob" else None
 
     def blame(self, commit_hash: str, path: str, first: int, last: int) -> Iterator[tuple[Origin, int, int, int]]:
         """For each run of lines: its origin, where it starts there and here, and its length. Lines count from 0.
 
         Only commits are blamed, since for a working tree git would run the repository's filters.
         """
-        options = ("--incremental", "-w", "--no-textconv", "--no-ignore-revs-file", f"-L{first + 1},{last + 1}")
         known: dict[bytes, dict[bytes, bytes]] = {}
         entry: list[bytes] = []
-        for line in self._run("blame", *options, commit_hash, "--", path).split(b"\n")[:-1]:
+        for line in self._blamed(f"-L{first + 1},{last + 1}", commit_hash, "--", path).split(b"\n")[:-1]:
             if not entry:
                 entry = line.split()
                 known.setdefault(entry[0], {})[b"previous"] = b""
@@ -135,19 +153,56 @@ class Repository:
                 yield _origin(entry[0].decode(), known[entry[0]]), int(entry[1]) - 1, int(entry[2]) - 1, int(entry[3])
                 entry = []
 
+    def _blamed(self, *words: str) -> bytes:
+        """Git gives up on a list of commits to ignore that it cannot read, so it is then asked without."""
+        try:
+            return self._run(*_BLAME, *(f"--ignore-revs-file={path}" for path in self._ignore_lists), *words)
+        except GitError:
+            if not self._ignore_lists:
+                raise
+        output = self._run(*_BLAME, *words)
+        self._env.warn("git cannot use the file that blame.ignoreRevsFile names, so no commit is ignored")
+        return output
+
+    @cached_property
+    def _ignore_lists(self) -> list[str]:
+        """A user's own configuration often names a file that only some of their repositories have."""
+        listed = self._run("config", "-z", "--path", "--get-all", "blame.ignoreRevsFile", may_miss=True)
+        paths: list[str] = []
+        for path in os.fsdecode(listed).split("\0")[:-1]:
+            paths = [*paths, path] if path else []
+        return [path for path in paths if os.path.isfile(os.path.join(self.top, path))]
+
+    def _start(self, *words: str, errors: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+        command = [self._program, "-C", self.top, *_OPTIONS, *words]
+        pipe = subprocess.PIPE
+        try:
+            return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, env=self._variables)
+        except OSError as error:
+            raise GitError(f"cannot run {self._program}: {reason(error)}") from error
+
     def _run(self, *words: str, given: bytes = b"", may_miss: bool = False) -> bytes:
         """With `may_miss`, git's way to say that there is no such thing gives an empty answer."""
-        command = [self._program, "-C", self.top, *_OPTIONS, *words]
-        try:
-            done = subprocess.run(command, input=given, capture_output=True, env=self._variables)
-        except OSError as error:
-            raise DejavuError(f"cannot run {self._program}: {reason(error)}") from error
-        if done.returncode == 0:
-            return done.stdout
-        if may_miss and done.returncode == 1:
+        with self._start(*words, errors=subprocess.PIPE) as git:
+            output, errors = git.communicate(given)
+        if git.returncode == 0:
+            return output
+        if may_miss and git.returncode == 1:
             return b""
-        complaint = " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
-        raise DejavuError(f"git cannot read {self.top}: {complaint or f'it exited with {done.returncode}'}")
+        complaint = " ".join(errors.decode(errors="replace").split()).removeprefix("fatal: ")
+        if "promisor" in complaint or "lazy fetching" in complaint:
+            complaint = "this partial clone lacks some of its history, and dejavu never fetches"
+        raise self._failure(complaint or f"it exited with {git.returncode}")
+
+    def _failure(self, complaint: str) -> GitError:
+        return GitError(f"git cannot read {self.top}: {complaint}")
+
+
+def _decoded(message: bytes, encoding: str) -> str:
+    try:
+        return message.decode(encoding, errors="replace")
+    except (LookupError, ValueError):
+        return message.decode(errors="replace")
 
 
 def _origin(commit_hash: str, fields: dict[bytes, bytes]) -> Origin:

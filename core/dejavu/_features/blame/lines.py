@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from itertools import groupby
@@ -13,8 +14,9 @@ from dejavu._base.projects import roots_of
 from dejavu._base.text.amounts import plural
 from dejavu._features.blame import evidence
 from dejavu._features.blame.authors import Authors
-from dejavu._features.blame.changes import FileChange, committed_changes, text_in, uncommitted_changes
-from dejavu._features.blame.git import Repository
+from dejavu._features.blame.changes import FileChange, committed_changes, text_alone, uncommitted_changes
+from dejavu._features.blame.comparing import text_in
+from dejavu._features.blame.git import GitError, Repository
 from dejavu._features.blame.matching import Claim
 from dejavu._features.blame.moments import Moments
 from dejavu._features.blame.places import Places
@@ -24,6 +26,7 @@ from dejavu._index.view import IndexView
 from dejavu._sources import SOURCES
 
 _LARGEST_BYTES = 8 << 20
+_TEXT_ALONE = "the answer rests on the text alone"
 
 
 def parse_target(env: Environment, target: str) -> tuple[str, int | None, int | None]:
@@ -53,50 +56,70 @@ def blame_file(
     if not path or "\0" in path:
         raise DejavuError("blame needs the path of a file")
     absolute = os.path.realpath(env.expand(path))
-    top, repository = _locate(env, absolute, needs_git=rev is not None)
+    top, repository, revision = _locate(env, absolute, rev)
     relative = os.path.relpath(absolute, top).replace(os.sep, "/")
     if repository and rev is not None:
-        revision = repository.require(rev)
-        data = next(repository.files([(revision, relative)]))
+        data = repository.file(revision, relative)
         if data is None:
             raise DejavuError(f"{relative} is not a file in {rev}")
     else:
-        revision = repository.resolve("HEAD") if repository else ""
         data = _read(path, absolute)
     text = _text(path, data)
     texts = text.removesuffix("\n").split("\n") if text else []
     if start is not None and start > len(texts):
         raise DejavuError(f"{path} has {plural(len(texts), 'line')}, so there is no line {start}")
     lines = range((start or 1) - 1, min(end or start or len(texts), len(texts)))
-    if repository and rev is not None:
-        changes = committed_changes(repository, revision, relative, {line: [line] for line in lines}) if lines else []
-    else:
-        changes = uncommitted_changes(repository, revision, relative, text, lines)
+    changes = _from_git(env, repository, revision, relative, None if rev else text, lines) if repository else None
+    is_text_only = changes is None and bool(roots_of(top)[0])
+    if changes is None:
+        latest = repository.commit(revision)[0].committed if repository and rev else math.inf
+        changes = text_alone(relative, text, lines, latest)
     if repository and any(change.commit and not change.previous_path for change in changes) and repository.is_shallow():
         env.warn("this clone is shallow, so older lines are shown under its first commit")
     places = Places(env, top, repository)
 
     def question(view: IndexView) -> list[Range]:
-        return _ranges(Authors(view, places, changes), Moments(view), texts, lines)
+        return _ranges(Authors(view, repository, places, changes), Moments(view), texts, lines)
 
     ranges, refreshed = query_index(env, list(SOURCES), question, use_index=use_index, needs_store=False)
     if masker := env.redactor.within(text):  # The lines that were asked for may be the middle of a private key.
         for run in ranges:
             run["text"] = [masker.text(line) for line in run["text"]]
+    for run in ranges if is_text_only else ():
+        run["commitUnknown"] = True
     return {"path": relative if repository else absolute, "ranges": ranges, "skippedStores": refreshed.skipped}
 
 
-def _locate(env: Environment, absolute: str, needs_git: bool) -> tuple[str, Repository | None]:
-    """The folder that the file's path counts from, and its repository if git can read one."""
+def _locate(env: Environment, absolute: str, rev: str | None) -> tuple[str, Repository | None, str]:
+    """The folder that the file's path counts from; and if git can read a repository there, that and the commit."""
     top = roots_of(os.path.dirname(absolute))[0]
     program = find_program(env, "git")
     if top and program:
-        return top, Repository(env, program, top)
-    if needs_git:
+        repository = Repository(env, program, top)
+        if rev is not None:
+            return top, repository, repository.require(rev)
+        try:
+            return top, repository, repository.resolve("HEAD")
+        except GitError as error:
+            env.warn(f"{error}; so {_TEXT_ALONE}")
+    elif rev is not None:
         raise DejavuError("--rev needs git, which is not on PATH" if top else f"{absolute} is in no git repository")
-    if top:
-        env.warn("git is not on PATH, so the answer rests on the text alone")
-    return top or os.path.dirname(absolute), None
+    elif top:
+        env.warn(f"git is not on PATH, so {_TEXT_ALONE}")
+    return top or os.path.dirname(absolute), None, ""
+
+
+def _from_git(
+    env: Environment, repository: Repository, revision: str, path: str, working: str | None, lines: range
+) -> list[FileChange] | None:
+    """For the `working` text, or without one the file in that commit. None if git cannot say."""
+    try:
+        if working is None:
+            return committed_changes(repository, revision, path, {line: [line] for line in lines})
+        return uncommitted_changes(repository, revision, path, working, lines)
+    except GitError as error:
+        env.warn(f"{error}; so {_TEXT_ALONE}")
+        return None
 
 
 def _read(path: str, absolute: str) -> bytes:

@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 import stringzilla as sz
 
-from dejavu._features.blame.changes import REACH, FileChange, runs_of
+from dejavu._features.blame.changes import REACH, FileChange
+from dejavu._features.blame.comparing import Versions, runs_of
 from dejavu._features.blame.places import Place, Places
 from dejavu._features.blame.squeezing import TELLING_BYTES, Lines, unbroken
 from dejavu._features.blame.writes import Write, WrittenHunk
@@ -50,6 +51,7 @@ class Matcher:
         self._writes = writes
         self._places = places
         self._now = now
+        self._earliest = min((write.call.time for write in writes), default=0.0)
         self._anchors: dict[bytes, list[tuple[WrittenHunk, int]]] = {}
         self._written: set[bytes] = set()
         for write in writes:
@@ -68,7 +70,7 @@ class Matcher:
 
     def place_of(self, write: Write, change: FileChange) -> Place:
         """UNRELATED also for an edit that came too late, or that is no candidate for having been moved here."""
-        if change.commit and write.call.time > change.commit.committed + CLOCK_SLACK_SECONDS:
+        if write.call.time > change.latest + CLOCK_SLACK_SECONDS:
             return Place.UNRELATED
         place = max(self._places.of(write.call.session, write.path, path) for path in change.paths)
         return Place.UNRELATED if place == Place.OTHER_PATH and change.previous_path else place
@@ -76,28 +78,30 @@ class Matcher:
     def is_recent(self, write: Write, change: FileChange) -> bool:
         return write.call.time > (change.commit.authored if change.commit else self._now) - _RECENT_SECONDS
 
-    def authors(self, change: FileChange) -> dict[int, Claim]:
+    def may_explain(self, change: FileChange) -> bool:
+        """Whether any edit came early enough, so that the change's file is worth fetching."""
+        return bool(change.asked and self._writes) and self._earliest <= change.latest + CLOCK_SLACK_SECONDS
+
+    def authors(self, change: FileChange, versions: Versions) -> dict[int, Claim]:
         """The winning claim on each line in question that has one."""
-        if not self._writes:
-            return {}
-        lines = change.squeezed.split(b"\n")
+        lines = versions.lines
         claims: dict[int, list[Claim]] = {}
-        for line, claim in self._passage_claims(change, lines):
+        for line, claim in self._passage_claims(change, versions):
             if line in change.asked and not (claim.write.is_whole and line in change.carried):
                 claims.setdefault(line, []).append(claim)
         unclaimed = [line for line in change.asked if line not in claims and line not in change.carried]
-        for line, claim in self._replacement_claims(change, lines, unclaimed):
+        for line, claim in self._replacement_claims(change, versions, unclaimed):
             claims.setdefault(line, []).append(claim)
         for line, claim in self._copy_claims(change, lines, [line for line in unclaimed if line not in claims]):
             claims.setdefault(line, []).append(claim)
         return {line: _winner(rivals, change) for line, rivals in claims.items()}
 
-    def _passage_claims(self, change: FileChange, lines: list[bytes]) -> Iterator[tuple[int, Claim]]:
-        text = unbroken(change.squeezed)
-        previous = unbroken(change.previous)
+    def _passage_claims(self, change: FileChange, versions: Versions) -> Iterator[tuple[int, Claim]]:
+        text = unbroken(versions.squeezed)
+        previous = unbroken(versions.previous)
         near = {line for run in runs_of(change.asked) for line in range(max(0, run.start - REACH), run.stop + REACH)}
         for run in runs_of(near):
-            window = Lines(lines[run.start : run.stop])
+            window = Lines(versions.lines[run.start : run.stop])
             for hunk, shift, shared in self._passages(window):
                 own = [line for line in shared if run.start + line in change.asked]
                 own = [line for line in own if _adds(hunk, window.starts[line] + shift, len(window.lines[line]))]
@@ -131,14 +135,15 @@ class Matcher:
                         yield hunk, shift, shared
 
     def _replacement_claims(
-        self, change: FileChange, lines: list[bytes], asked: list[int]
+        self, change: FileChange, versions: Versions, asked: list[int]
     ) -> Iterator[tuple[int, Claim]]:
         """An edit may start or end inside a line. It made the line if undoing it gives a line that was there."""
+        lines = versions.lines
         asked = [line for line in asked if len(lines[line]) >= _SHORTEST_REPLACED_BYTES]
         if not asked:
             return
         text = b"\n".join(lines[line] for line in asked)
-        previous = set(change.previous.split(b"\n"))
+        previous = set(versions.previous.split(b"\n"))
         for write in self._writes:
             replacements = [(old, new) for old, new in _replacements(write) if sz.contains(text, new)]
             place = self.place_of(write, change) if replacements else Place.UNRELATED

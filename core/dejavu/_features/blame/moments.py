@@ -2,39 +2,65 @@
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from dejavu._base.model import USER, Session
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
+from dejavu._facts.queries import Facts, query_facts
+from dejavu._facts.requests import is_go_ahead, request_behind
+from dejavu._facts.rows import PromptRow, Rows
+from dejavu._features.blame.replies import SAID_CHARS, Replies
 from dejavu._features.blame.results import AuthorCard, Moment
 from dejavu._features.blame.writes import Call
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.view import IndexView
 from dejavu._sessions.cards import card
+from dejavu._sources.requests import request_in
 
-_SAID_CHARS = 400
-#: A prompt with fewer words, such as "yes, do that", does not say what was wanted.
-_TELLING_WORDS = 7
-_PROMPTS_BACK = 4
 _MOST_ANCESTORS = 8
-_NAME = re.compile(r"\w{4,60}")
+_POSITION = attrgetter("position")
 
 
 class _Message(NamedTuple):
     position: int
-    timestamp: str
     is_prompt: bool
     text: str
+
+
+class _Dialogue:
+    """A session's messages, in order."""
+
+    def __init__(self, messages: list[_Message]) -> None:
+        self._messages = messages
+        self._starts = [at for at, message in enumerate(messages) if message.is_prompt]
+        self.prompts = [messages[at] for at in self._starts]
+        self._replies: dict[int, Replies] = {}
+
+    def whole(self, prompt: PromptRow) -> str:
+        """A row has only the start of its text, which may be all wrapper."""
+        at = bisect_left(self.prompts, prompt["position"], key=_POSITION)
+        return next((it.text for it in self.prompts[at : at + 1] if it.position == prompt["position"]), prompt["text"])
+
+    def reply_about(self, code: str, position: int) -> str:
+        at = bisect_right(self._messages, position, key=_POSITION)
+        turn = bisect_left(self._starts, at)
+        first = self._starts[turn - 1] + 1 if turn else 0
+        if turn not in self._replies:
+            last = self._starts[turn] if turn < len(self._starts) else len(self._messages)
+            self._replies[turn] = Replies([message.text for message in self._messages[first:last]])
+        return self._replies[turn].about(code, at - first)
 
 
 class Moments:
     def __init__(self, view: IndexView) -> None:
         self._view = view
-        self._dialogues: dict[tuple[int, bool], list[_Message]] = {}
+        self._dialogues: dict[tuple[int, bool], _Dialogue] = {}
+        self._rows: dict[int, Rows | None] = {}
+        self._quotes: dict[tuple[int, str], str] = {}
         self._owners: dict[int, Session] = {}
         self._cards: dict[int, AuthorCard] = {}
 
@@ -67,57 +93,76 @@ class Moments:
         moment["address"] = address
         if call.timestamp:
             moment["timestamp"] = call.timestamp
-        messages = self._dialogue(call.session, call.event < 0)
-        at = bisect_right(messages, call.position, key=lambda message: message.position)
-        prompts = self._prompts_before(call, messages[:at])
-        if prompts:
-            moment["prompt"] = self._short(call, prompts[0])
-            telling = next((prompt for prompt in prompts if len(prompt.split()) >= _TELLING_WORDS), prompts[0])
-            if telling is not prompts[0]:
-                moment["earlierPrompt"] = self._short(call, telling)
-        if reply := _reply(messages, at, set(_NAME.findall(" ".join(subject)))):
+        asked, go_ahead = self._rewound_request(call) if call.event < 0 else self._request(call)
+        if asked:
+            moment["prompt"] = self._short(call, asked)
+        if go_ahead:
+            moment["earlierPrompt"] = moment["prompt"]
+            moment["goAhead"] = self._short(call, go_ahead)
+        if reply := self._dialogue(call.session, call.event < 0).reply_about(" ".join(subject), call.position):
             moment["reply"] = self._short(call, reply)
         return moment
 
     def _short(self, call: Call, text: str) -> str:
-        for session in (call.session, self.owner(call.session)):
-            text = self._view.env.redactor.of(session).text(text)
-        return shorten(one_line(text), _SAID_CHARS)
+        """Remembered, since a long prompt is slow to mask and may stand behind thousands of calls."""
+        key = (call.session.row, text)
+        if key not in self._quotes:
+            for session in (call.session, self.owner(call.session)):
+                text = self._view.env.redactor.of(session).text(text)
+            self._quotes[key] = shorten(one_line(request_in(text)), SAID_CHARS)
+        return self._quotes[key]
 
-    def _prompts_before(self, call: Call, messages: list[_Message]) -> list[str]:
-        """The user's last few, the latest first. A subagent's own prompts are its parent's words."""
-        owner = self.owner(call.session)
-        if owner is not call.session and call.timestamp:
-            messages = [message for message in self._dialogue(owner, False) if message.timestamp <= call.timestamp]
-        return [message.text for message in reversed(messages) if message.is_prompt][:_PROMPTS_BACK]
+    def _request(self, call: Call) -> tuple[str, str]:
+        """The prompt that asked, and any later go-ahead. A subagent's own prompts are its parent's words."""
+        owner = self.owner(call.session) if call.timestamp else call.session
+        if not (rows := self._rows_of(owner)):
+            return "", ""
+        event = call.event if owner is call.session else _start_of(call, rows)
+        if not (request := request_behind(rows, event)):
+            return "", ""
+        dialogue = self._dialogue(owner, False)
+        return dialogue.whole(request.asked), dialogue.whole(request.go_ahead) if request.go_ahead else ""
 
-    def _dialogue(self, session: Session, with_abandoned: bool) -> list[_Message]:
+    def _rewound_request(self, call: Call) -> tuple[str, str]:
+        """The facts have no rows for the prompts of a branch that was left."""
+        if self.owner(call.session) is not call.session and call.timestamp:
+            return self._request(call)
+        prompts = self._dialogue(call.session, True).prompts
+        texts = [prompt.text for prompt in prompts[: bisect_right(prompts, call.position, key=_POSITION)]] or [""]
+        asked = next((text for text in reversed(texts) if not is_go_ahead(text)), texts[-1])
+        return asked, "" if asked is texts[-1] else texts[-1]
+
+    def _rows_of(self, session: Session) -> Rows | None:
+        def question(facts: Facts) -> Rows | None:
+            if not facts.has(session):
+                return None
+            rows = facts.of(session).rows
+            for table in ("prompts", "edits", "commits", "subagents"):
+                rows[table]  # A table is fetched when first asked for, which works only within the question.
+            return rows
+
+        if session.row not in self._rows:
+            self._rows[session.row] = query_facts(self._view.env, [session], question, use_index=self._view.is_lasting)
+        return self._rows[session.row]
+
+    def _dialogue(self, session: Session, with_abandoned: bool) -> _Dialogue:
         key = (session.row, with_abandoned)
         if key not in self._dialogues:
             left_out = set() if with_abandoned else self._view.abandoned(session)
-            self._dialogues[key] = sorted(
-                _Message(position, block.timestamps[at], block.tags[at] == USER, block.text(at))
+            messages = (
+                _Message(position, block.tags[at] == USER, block.text(at))
                 for block in self._view.blocks(DIALOGUE, session)
                 for at, position in enumerate(block.positions)
                 if position not in left_out
             )
+            self._dialogues[key] = _Dialogue(sorted(messages))
         return self._dialogues[key]
 
 
-def _reply(messages: list[_Message], at: int, names: set[str]) -> str:
-    """Of the turn's paragraphs, the one that shares most names with the code. The words just before it get a start."""
-    first = last = at
-    while first and not messages[first - 1].is_prompt:
-        first -= 1
-    while last < len(messages) and not messages[last].is_prompt:
-        last += 1
-    best = (-1.0, "")
-    for number in range(first, last):
-        for paragraph in re.split(r"\n(?:\n|(?=[-*] |\d\. ))", messages[number].text):
-            shared = names.intersection(_NAME.findall(paragraph, 0, _SAID_CHARS))
-            # An ordinary word says less than `max_retries` or `parseURL`.
-            score = sum(0.25 if name.isalpha() and name[1:].islower() else 1.0 for name in shared)
-            score += 1.5 if number == at - 1 else 0.5 / (1 + abs(number - at))
-            if score > best[0] and paragraph.strip():
-                best = (score, paragraph)
-    return best[1]
+def _start_of(call: Call, parent: Rows) -> int:
+    """The parent's event that a subagent's call goes back to. The user may have spoken since it was started."""
+    started = [row["event"] for row in parent["subagents"] if row["child"] == call.session.full_id]
+    if len(started) == 1:
+        return started[0]
+    at = bisect_right(parent["prompts"], call.timestamp, key=itemgetter("time"))
+    return parent["prompts"][at - 1]["event"] if at else -1

@@ -18,8 +18,11 @@ class Moment(TypedDict, total=False):
     event: int
     address: str
     timestamp: str
+    #: The prompt that asked for it.
     prompt: str
-    #: The request before a prompt that only says to go on.
+    #: The last prompt before the call, if that only let the work go on.
+    goAhead: str
+    #: With `goAhead`, the same as `prompt`.
     earlierPrompt: str
     reply: str
 
@@ -30,6 +33,8 @@ class Range(Moment):
     #: Absent for lines that are not committed.
     commit: NotRequired[str]
     subject: NotRequired[str]
+    #: Git could not be asked, so the lines may well be committed.
+    commitUnknown: NotRequired[bool]
     session: NotRequired[AuthorCard]
     evidence: NotRequired[str]
     #: The session wrote the same text at another place in the file. Who put it here is not known.

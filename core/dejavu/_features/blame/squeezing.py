@@ -25,6 +25,12 @@ def unbroken(squeezed: bytes) -> bytes:
     return squeezed.replace(b"\n", b"")
 
 
+def plain_part(text: str) -> str:
+    """The longest part of a text that reads the same inside any quotes."""
+    parts = text.translate(dict.fromkeys(map(ord, "\"'`\\$\t"), "\n")).split("\n")
+    return max((part.strip() for part in parts), key=len)
+
+
 class Lines:
     """Squeezed lines as one text, so that two wrappings of the same code compare equal."""
 
