@@ -14,17 +14,17 @@ from dejavu._facts.rows import PromptRow, Rows
 from dejavu._sources.activity import is_plan
 
 _LONGEST_GO_AHEAD_CHARS = 120
-#: With these one says to start or go on, points at what was proposed, and says how to hand it in. None names a thing
-#: to change, as "lint" or "readme" would.
+#: With these one says to start or go on, points at what was proposed or asks what to make of it, and says how to hand
+#: it in. None names a thing to change, as "lint" or "readme" would.
 _GO_AHEAD_WORDS = word_set("""
     about above add agree agreed alright also an apply approach approve approved are as at back be begin branch build
     but can carry change changes commit commits committing could create don't dont each else everything execute
-    finish finished first fix fixes from going got had have i i'd i'm if implement implementation in individual is it's
-    just last left like logical make meaningful more necessary need needed new no not of off once one ones open option
-    or out over part per phase pick plan pr push rather ready recommendation recommended remaining rest resume retry
-    same second separate should small sorry start step steps still suggest suggested suggestion suggestions task
-    tasks that's thats these third those through time until up way we were what when where will work working would
-    yea your
+    finish finished first fix fixes follow from going got had have i i'd i'm if implement implementation in individual
+    is it's just last left like logical make meaningful more necessary need needed new no not of off once one ones open
+    opinion option or out over part per phase pick plan pr push rather ready recommendation recommended remaining rest
+    resume retry same second separate should small sorry start step steps still suggest suggested suggestion
+    suggestions task tasks that's thats these think third those through time until up way we were what what's whats
+    when where will work working worth would yea your
 """)
 _WORD = re.compile(r"[\w']+")
 
@@ -67,6 +67,7 @@ def is_go_ahead(prompt: str) -> bool:
     """Whether it names nothing to change, as "yes, fix it", "try again" and "commit this" do, or approves a plan."""
     if assents(prompt) or is_plan(prompt):
         return True
-    if len(prompt) > _LONGEST_GO_AHEAD_CHARS or prompt.startswith(("/", "$")):  # A command or skill is a request.
+    is_command = prompt.startswith(("/", "$")) and not prompt.startswith("commit", 1)
+    if is_command or len(prompt) > _LONGEST_GO_AHEAD_CHARS:
         return False
     return all(word in _GO_AHEAD_WORDS or assents(word) for word in _WORD.findall(prompt.lower().replace("’", "'")))

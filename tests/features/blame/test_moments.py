@@ -2,7 +2,7 @@
 
 import pytest
 
-from dejavu._features.blame import replies
+from dejavu._features.blame import matching, replies
 from stores.claude import Claude
 
 LINE = "def shipping(parcel): return parcel.weight * RATE_PER_KILO"
@@ -32,6 +32,8 @@ def talk(home, *prompts):
     [
         ["yes, go on"],
         ["commit this"],
+        ["/commit"],
+        ["what do you think?", "OK"],
         ["Try again", "continue", "2", "ok", "fix it", "continue"],
         ["Implement the plan."],
         ["ok, let's do that, open a new branch and make small commits"],
@@ -93,3 +95,17 @@ def test_the_replies_of_a_long_turn_are_read_once(cli, home, monkeypatch):
     ranges = cli("blame", str(home / "app.py"), "--json").json["ranges"]
     assert [run["reply"] for run in ranges] == [f"I ported handler_{at} with code_{at}." for at in range(12)]
     assert len(read) == 1
+
+
+def test_a_line_is_not_tried_against_every_edit_that_starts_alike(cli, home, monkeypatch):
+    log = talk(home, "port the handlers")
+    lines = [f"register_handler(number_{number})" for number in range(80)]
+    for line in lines:
+        log.tool("Edit", {"file_path": str(home / "app.py"), "old_string": "# end", "new_string": f"{line}\n# end"})
+    (home / "app.py").write_text("\n".join(lines))
+    tried = []
+    extend = matching._extend
+    monkeypatch.setattr(matching, "_extend", lambda *given: tried.append(given) or extend(*given))
+    ranges = cli("blame", str(home / "app.py"), "--json").json["ranges"]
+    assert [run["event"] for run in ranges] == list(range(2, 162, 2))
+    assert len(tried) == len(lines)

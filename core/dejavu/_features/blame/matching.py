@@ -8,12 +8,12 @@ elsewhere in the file has a weaker one.
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import stringzilla as sz
 
+from dejavu._features.blame.anchors import Anchors
 from dejavu._features.blame.changes import REACH, FileChange
 from dejavu._features.blame.comparing import Versions, runs_of
 from dejavu._features.blame.places import Place, Places
@@ -22,9 +22,6 @@ from dejavu._features.blame.writes import Write, WrittenHunk
 
 #: Two machines' clocks differ, and a store may stamp a call when it ends.
 CLOCK_SLACK_SECONDS = 120
-#: A passage is found by the bytes at the start of a line: a few, and more for lines that all start alike.
-_ANCHOR_BYTES = (TELLING_BYTES, 48)
-_ANCHORS_ALIKE = 4
 #: How long a passage must be to stand without the support of time, by how sure its place is.
 _CONVINCING_BYTES = {Place.SAME_FILE: 40, Place.SAME_PATH: 80, Place.OTHER_PATH: 200}
 _RECENT_SECONDS = 7 * 86_400
@@ -52,21 +49,8 @@ class Matcher:
         self._places = places
         self._now = now
         self._earliest = min((write.call.time for write in writes), default=0.0)
-        self._anchors: dict[bytes, list[tuple[WrittenHunk, int]]] = {}
-        self._written: set[bytes] = set()
-        for write in writes:
-            for hunk in write.hunks:
-                self._add(hunk)
-
-    def _add(self, hunk: WrittenHunk) -> None:
-        self._written.update(hunk.lines)
-        alike: Counter[bytes] = Counter()
-        for start in sorted(set(hunk.starts)):
-            for size in _ANCHOR_BYTES:
-                anchor = hunk.text[start : start + size]
-                if len(anchor) == size and alike[anchor] < _ANCHORS_ALIKE:
-                    alike[anchor] += 1
-                    self._anchors.setdefault(anchor, []).append((hunk, start))
+        self._anchors = Anchors(hunk for write in writes for hunk in write.hunks)
+        self._written = {line for write in writes for hunk in write.hunks for line in hunk.lines}
 
     def place_of(self, write: Write, change: FileChange) -> Place:
         """UNRELATED also for an edit that came too late, or that is no candidate for having been moved here."""
@@ -125,14 +109,13 @@ class Matcher:
         """Each longest run of lines that a hunk has too, with what turns an offset in the window into one there."""
         reached: dict[tuple[WrittenHunk, int], int] = {}
         for line, start in enumerate(window.starts[:-1]):
-            for size in _ANCHOR_BYTES:
-                for hunk, offset in self._anchors.get(window.text[start : start + size], ()):
-                    shift = offset - start
-                    if reached.get((hunk, shift), 0) > line:
-                        continue
-                    shared, reached[hunk, shift] = _extend(window, line, hunk, shift)
-                    if window.starts[shared.stop] - window.starts[shared.start] >= TELLING_BYTES:
-                        yield hunk, shift, shared
+            for hunk, offset in self._anchors.of(window, line):
+                shift = offset - start
+                if reached.get((hunk, shift), 0) > line:
+                    continue
+                shared, reached[hunk, shift] = _extend(window, line, hunk, shift)
+                if window.starts[shared.stop] - window.starts[shared.start] >= TELLING_BYTES:
+                    yield hunk, shift, shared
 
     def _replacement_claims(
         self, change: FileChange, versions: Versions, asked: list[int]
