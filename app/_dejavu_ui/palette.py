@@ -30,7 +30,9 @@ class Palette:
 
         self.selected, self.selected_idle = self._wash(primary, 0.16), self._wash(text, 0.07)
         self.code, self.text_selection = self._wash(text, 0.05), self._wash(primary, 0.35)
-        self.added, self.removed = self.success + self._wash(success, 0.12), self.error + self._wash(error, 0.12)
+        self.added, self.removed = self._wash(success, 0.12), self._wash(error, 0.12)
+        # A changed word drops its syntax colour, which the stronger wash would drown. Bold carries it without colour.
+        self.added_word, self.removed_word = (self.strong + self._wash(hue, 0.34) for hue in (success, error))
         # Bold and underline carry a match where there is no colour.
         self.match = self.warning + self._wash(warning, 0.16) + Style(bold=True, underline=True)
         self.current_match = self._ink(self._paper) + self._wash(warning, 1) + Style(bold=True, underline=False)

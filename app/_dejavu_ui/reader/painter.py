@@ -1,6 +1,7 @@
 """A passage as a heading of one line and the parts below it."""
 
 import re
+from collections.abc import Sequence
 
 from rich.style import Style
 
@@ -17,6 +18,7 @@ from dejavu._features.browser.passages import INJECTED, SPEECH, TOOL, Passage, R
 from dejavu._features.browser.periods import seconds_of
 from dejavu._sources import SOURCES
 from dejavu._sources.activity import Activity, is_plan, printed_by
+from dejavu._sources.edits import FileEdit
 from dejavu._sources.tools import ToolUse, describe
 
 _NUMBER_CELLS = 9
@@ -103,7 +105,7 @@ class Painter:
         use = describe(event.name, event.input) if event.kind == TOOL_CALL else None
         activity = reading.activity(at) if use else Activity(event.name or "result", event.text)
         if reading.file and (edits := reading.edits_in(passage)):
-            return self._file_edits(event, [line for edit in edits for line in edit.diff], edits[0].action, is_unfolded)
+            return self._file_edits(event, edits, is_unfolded)
         has_failed = reading.has_failed(passage)
         summary = self._without_folder(clean_line(activity.summary))
         title: list[Piece] = [
@@ -144,28 +146,46 @@ class Painter:
             return [(f" ✗ {code}", palette.error + palette.bold)]
         if self._reading.subagent(passage):
             return [(" ⏎ open ", palette.primary)]
-        return self._counts(use.added, use.removed) if use and use.diff else []
+        return self._counts(self._edits(passage.event, use)) if use and use.diff else []
 
-    def _counts(self, added: int, removed: int) -> list[Piece]:
+    def _counts(self, edits: Sequence[FileEdit]) -> list[Piece]:
+        added, removed = sum(len(edit.added) for edit in edits), sum(len(edit.removed) for edit in edits)
         return [(f" +{added}", self._palette.success), (f" −{removed} ", self._palette.error)]
 
-    def _file_edits(self, call: Event, diff: list[str], action: str, is_unfolded: bool) -> list[PassagePart]:
+    def _edits(self, call: Event, use: ToolUse) -> Sequence[FileEdit]:
+        """What the agent recorded has whole lines and their neighbours. But what the call asked may hold a match."""
+        if not call.edits or not any(edit.diff for edit in call.edits):
+            return use.edits
+        for term in self._reading.sought.terms:
+            if _holds(use.edits, term) and not _holds(call.edits, term):
+                return use.edits
+        return call.edits
+
+    def _file_edits(self, call: Event, edits: list[FileEdit], is_unfolded: bool) -> list[PassagePart]:
         palette = self._palette
         time = time_label(seconds_of(call.timestamp), self._now, seconds_of(self._session.started))
-        title = [self._arrow(is_unfolded), (f"{action:5}  ", palette.secondary), (time, palette.faint)]
-        counts = self._counts(sum(line.startswith("+") for line in diff), sum(line.startswith("-") for line in diff))
-        heading = self._heading(call, title, counts)
-        return [heading, *self._make.diff("\n".join(diff))] if is_unfolded and diff else [heading]
+        title = [self._arrow(is_unfolded), (f"{edits[0].action:5}  ", palette.secondary), (time, palette.faint)]
+        heading = self._heading(call, title, self._counts(edits))
+        return [heading, *(part for edit in edits if is_unfolded for part in self._make.diff(edit))]
 
     def _input(self, call: Event, use: ToolUse) -> list[PassagePart]:
         if use.diff:
-            return self._make.diff(self._without_folder_in_headings(use.diff))
+            edits = self._edits(call, use)
+            is_named = len(use.paths) == len(edits) == 1 and edits[0].action != "delete"
+            return [
+                part for edit in edits for part in ([] if is_named else self._file_name(edit)) + self._make.diff(edit)
+            ]
         if use.commands:
             return self._make.command("\n".join(use.commands))
         return self._make.quoted(input_text(call), self._palette.text)
 
-    def _without_folder_in_headings(self, diff: tuple[str, ...]) -> str:
-        return "\n".join(self._without_folder(line) if line.startswith("@@") else line for line in diff)
+    def _file_name(self, edit: FileEdit) -> list[PassagePart]:
+        paths = " → ".join(map(self._without_folder, filter(None, (edit.moved_from, edit.path))))
+        return self._make.literal(f"  {edit.action} {paths}", self._palette.strong)
+
+
+def _holds(edits: Sequence[FileEdit], term: str) -> bool:
+    return any(contains("\n".join(edit.diff), term) for edit in edits)
 
 
 def input_text(call: Event) -> str:

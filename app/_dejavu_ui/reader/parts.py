@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from rich.style import Style
 
-from _dejavu_ui.lines import Piece, cells, wrapped
+from _dejavu_ui.code.diff import diff_parts
+from _dejavu_ui.code.syntax import coloured
+from _dejavu_ui.lines import Piece, wrapped
 from _dejavu_ui.literal import clean_text
 from _dejavu_ui.palette import Palette
-from _dejavu_ui.reader.code import coloured
 from _dejavu_ui.reader.prose import prose_lines
+from dejavu._sources.edits import FileEdit
 
 Lines = list[list[Piece]]
 
@@ -57,8 +59,8 @@ class PartMaker:
 
         return [PassagePart(piece, partial(draw, piece), _QUOTE_CELLS) for piece in _cut(text)]
 
-    def diff(self, text: str) -> list[PassagePart]:
-        return [PassagePart(piece, partial(self._diff_lines, piece)) for piece in _cut(text)]
+    def diff(self, edit: FileEdit) -> list[PassagePart]:
+        return [PassagePart(*part) for part in diff_parts(_unified(edit), edit.path, self._palette, self._width)]
 
     def prose(self, text: str) -> list[PassagePart]:
         parts: list[PassagePart] = []
@@ -79,24 +81,19 @@ class PartMaker:
         margins = chain([mark] if mark else [], repeat(("  │ ", self._palette.rule)))
         return [[margin, *row] for row, margin in zip(rows, margins, strict=False)]
 
-    def _diff_lines(self, text: str) -> Lines:
-        palette = self._palette
-        room = self._width - _QUOTE_CELLS
-        lines: Lines = []
-        for line in clean_text(text).split("\n"):
-            sign, code = ("⋯", line[2:].strip()) if line.startswith("@@") else (line[:1] or " ", line[1:])
-            ink = {"+": palette.added, "-": palette.removed, "⋯": palette.faint}.get(sign, palette.muted)
-            for at, row in enumerate(wrapped([(code, ink)], room)):
-                padding = " " * (room - cells(row))
-                lines.append([("  ", None), ("  " if at else f"{sign} ", ink), *row, (padding, ink)])
-        return lines
-
     def _prose_lines(self, text: str) -> Lines:
         try:
             lines = prose_lines(clean_text(text.replace(f"]({self._folder}", "](")), self._width, self._palette)
         except Exception:  # Any text is shown, whatever Rich or a lexer makes of it.
             lines = []
         return lines or self._literal_lines(text, self._palette.text)
+
+
+def _unified(edit: FileEdit) -> tuple[str, ...]:
+    """With the line numbers that are certain: a whole file begins at its first line."""
+    if edit.action == "edit" or not edit.diff or "@@" in edit.diff:
+        return edit.diff
+    return ("@@ -1 +1 @@", *edit.diff)
 
 
 def _cut(text: str) -> Iterator[str]:

@@ -12,9 +12,9 @@ from rich.style import Style
 from rich.table import Table
 from rich.theme import Theme
 
+from _dejavu_ui.code.syntax import coloured
 from _dejavu_ui.lines import Piece, plain, strip, wrapped
 from _dejavu_ui.palette import Palette
-from _dejavu_ui.reader.code import coloured
 from dejavu._base.text.markdown import FaithfulMarkdown
 
 #: The letters that are not meant to be shown: a code fence's language, and a ticked box.

@@ -5,10 +5,11 @@ from textual.events import Key
 from textual.widgets import Static
 
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.code.listing import Listing
 from _dejavu_ui.dialogs import Dialog
 from _dejavu_ui.labels import day_label
 from _dejavu_ui.lines import Piece, spread
-from _dejavu_ui.literal import clean_line, clean_text, literal, literal_line
+from _dejavu_ui.literal import clean_line, literal, literal_line
 from _dejavu_ui.rows import RowList
 from dejavu._features.blame.lines import blame_file, parse_target
 from dejavu._features.blame.results import FileBlame, Range
@@ -19,13 +20,15 @@ Line = tuple[int, Range]
 
 _MOST_MARGIN_CELLS = 44
 _DAY_CELLS = 13
+#: More than any screen is wide.
+_SHOWN_CHARS = 1000
 
 
 class BlameDialog(Dialog[None]):
     DEFAULT_CSS = """
     BlameDialog.-wide .dialog { width: 96%; padding: 0 1; }
     BlameDialog RowList { height: 1fr; }
-    BlameDialog .why { height: 5; border-top: solid $foreground 20%; text-wrap: nowrap; text-overflow: ellipsis; }
+    BlameDialog .why { height: 6; border-top: solid $foreground 20%; text-wrap: nowrap; text-overflow: ellipsis; }
     """
     hint = "↑↓ line · n N next, previous session · ⏎ open that moment · esc close"
 
@@ -37,6 +40,7 @@ class BlameDialog(Dialog[None]):
         self._lines.has_gaps = False
         self._lines.without_rows = ["Looking for the sessions behind each line…"]
         self._why = Static(classes="why")
+        self._code = Listing((), "")
 
     def compose_body(self) -> ComposeResult:
         yield self._lines
@@ -45,6 +49,7 @@ class BlameDialog(Dialog[None]):
     def on_mount(self) -> None:
         browser = browser_of(self)
         env = browser.env.fresh()
+        env.warnings = browser.env.warnings
 
         def work() -> tuple[FileBlame, int]:
             path, start, _ = parse_target(env, self._target)
@@ -58,6 +63,8 @@ class BlameDialog(Dialog[None]):
     def _take(self, found: tuple[FileBlame, int]) -> None:
         result, start = found
         lines = [(number, run) for run in result["ranges"] for number in range(run["start"], run["end"] + 1)]
+        texts = [text[:_SHOWN_CHARS] for run in result["ranges"] for text in run["text"]]
+        self._code = Listing(texts, result["path"])
         self._lines.show(lines, 1, ["The file is empty."], start - 1)
 
     def _paint(self, line: Line, width: int) -> list[list[Piece]]:
@@ -70,19 +77,22 @@ class BlameDialog(Dialog[None]):
             margin = [(clean_line(author.get("title") or author["openingPrompt"]), palette.text)]
             day = day_label(seconds_of(run.get("timestamp", "")), browser_of(self).env.clock())
         rule: Piece = (" ┃", palette.source(author["source"])) if author else (" │", palette.rule)
-        code = clean_text(run["text"][number - run["start"]].rstrip("\r").expandtabs(4)[:width])
         left = spread(
-            margin, [(day if width > 8 * _DAY_CELLS else "", palette.faint)], min(_MOST_MARGIN_CELLS, width // 3)
+            margin, [(day if width > 8 * _DAY_CELLS else "", palette.faint)], min(_MOST_MARGIN_CELLS, width // 4)
         )
-        return [[*left, rule, (f"{number:>5} ", palette.faint), (code, palette.text if author else palette.muted)]]
+        label = f" {number:{len(str(len(self._lines.rows)))}} "
+        return [[*left, rule, (label, palette.faint), *self._code.line(number - 1, palette)]]
 
     def _explain(self) -> None:
         if not (line := self._lines.selected):
             return
         run = line[1]
-        commit = f"{run['commit'][:7]} {run.get('subject', '')}" if "commit" in run else "not committed"
+        commit = "unknown" if "commitUnknown" in run else "not committed"
+        if "commit" in run:
+            commit = f"{run['commit'][:7]} {run.get('subject', '')}"
         facts = {
-            "Asked": run.get("earlierPrompt") or run.get("prompt", ""),
+            "Asked": run.get("prompt", ""),
+            "Then": run.get("goAhead", ""),
             "Said": run.get("reply", ""),
             "Evidence": run.get("evidence", "No session's edit explains this line."),
             "Commit": commit,

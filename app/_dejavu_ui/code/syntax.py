@@ -1,22 +1,41 @@
 """Code, coloured by Pygments from the theme. A language is never guessed: that takes longer than a key press."""
 
 from functools import cache, lru_cache
+from itertools import chain, repeat
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 from rich.style import Style
 
-from _dejavu_ui.lines import Piece
+from _dejavu_ui.lines import Piece, plain
 from _dejavu_ui.palette import Palette
 
 #: Some lexers take quadratic time or worse over a long line.
-_MAX_LINE_CHARS = 400
+MAX_LINE_CHARS = 400
 
 
 @cache
 def _known_languages() -> frozenset[str]:
     """Asking Pygments for any other name makes it search every installed package."""
     return frozenset(alias for _, aliases, _, _ in get_all_lexers(plugins=False) for alias in aliases)
+
+
+@cache
+def _languages_by_pattern() -> dict[str, str]:
+    """Where several claim an ending such as `*.sql`, it goes to the one of that name, or else to the first."""
+    found: dict[str, str] = {}
+    for _, aliases, patterns, _ in get_all_lexers(plugins=False):
+        for pattern in patterns if aliases else ():
+            if pattern not in found or pattern.removeprefix("*.") in aliases:
+                found[pattern] = aliases[0]
+    return found
+
+
+def language_of(path: str) -> str:
+    """By the file's name alone; "" if that does not tell."""
+    name = path.replace("\\", "/").rpartition("/")[2]
+    known = _languages_by_pattern()
+    return known.get(name) or known.get("*." + name.rpartition(".")[2].lower() if "." in name else "", "")
 
 
 @cache
@@ -34,12 +53,15 @@ def coloured(code: str, language: str, palette: Palette) -> list[list[Piece]]:
     """The lines of inert code."""
     texts = code.split("\n")
     language = language.lower()
-    if language not in _known_languages() or max(map(len, texts)) > _MAX_LINE_CHARS:
+    if language not in _known_languages():
         return [[(text, palette.text)] for text in texts]
     lines: list[list[Piece]] = [[]]
-    for token_type, text in _lexer(language).get_tokens(code + "\n"):
+    short = "".join(f"{text}\n" if len(text) <= MAX_LINE_CHARS else "\n" for text in texts)
+    for token_type, text in _lexer(language).get_tokens(short):
         for at, part in enumerate(text.split("\n")):
             if at:
                 lines.append([])
             lines[-1].append((part, _ink(palette, token_type)))
-    return lines[: len(texts)]
+    # A line that was left out, or that the lexer lost or altered, is shown as it is.
+    lexed = zip(texts, chain(lines, repeat([])), strict=False)
+    return [line if plain(line) == text else [(text, palette.text)] for text, line in lexed]
