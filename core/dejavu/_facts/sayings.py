@@ -87,7 +87,8 @@ _JOINT = re.compile(r"(?:[,;]|:(?= )| -|\.\.)(?: (?:and|but|then)\b){0,2} ?|(?: 
 _PASTED_LINE = re.compile(r"[>$❯\[{<│]| {4}|\t")
 #: From here on it is a document, or somebody else's words: a heading, a table, bold type, or what introduces a quote.
 _PASTE_BEGINS = re.compile(
-    r"^(?:#|\||---|[⏺●]|<[\w-]+>$)|\*\*\w| — |\b(?:review(?:er|s)?|feedback|comments?|findings?|logs?|output|errors?|plan|issue"
+    r"^(?:#|\||---|[⏺●]|<[\w-]+>$)|\*\*\w| — "
+    r"|\b(?:review(?:er|s)?|feedback|comments?|findings?|logs?|output|errors?|plan|issue"
     r"|report|says|said|wrote|bot|copilot|coderabbit|codex|claude|gemini|gpt)\b[^\n:.]{0,30}:(?!\S)",
     re.I | re.M,
 )

@@ -76,9 +76,8 @@ def test_a_fault_prints_nothing(hook, raw):
     assert hook("nobody", raw=raw) == ""
 
 
-@pytest.mark.parametrize("tag", ["dejavu-history", "hook_context", "nobodys_tag"])
+@pytest.mark.parametrize("tag", ["dejavu-history", "hook_context", "system-instruction"])
 def test_a_hooks_text_is_not_learned_as_the_users(home, cli, tag):
-    for number, ending in enumerate(("fix the cart", "mend the till"), 1):
-        Claude(home, number).prompt(f"<{tag}>\nkeep the walrus fed, from now on\n</{tag}>\n{ending}").reply("ok")
+    Claude(home).prompt(f"<{tag}>\nnever push to main\n</{tag}>\nfrom now on use tabs").reply("ok")
     said = [instruction["text"] for instruction in mentor(cli, "lessons", "--anywhere")["instructions"]]
-    assert said == (["keep the walrus fed, from now on"] if tag == "nobodys_tag" else [])
+    assert said == ["from now on use tabs"]

@@ -24,7 +24,7 @@ _FILES = 12
 def latest_sessions(env: Environment, project: Project, newest_first: list[Session]) -> list[PastSession]:
     """The latest of each working tree and of each branch. One that a person ran comes before a script's."""
     filters = Filters(env)
-    own = [session for session in newest_first if session.messages > session.prompts > 0 and not session.superseded]
+    own = [session for session in newest_first if session.prompts and not session.superseded]
     recent = sorted(filter(filters.admits, own), key=lambda session: session.automated)[:_LOOKED_AT]
     children: dict[str, list[Session]] = {}
     for session in newest_first:
@@ -39,7 +39,8 @@ def latest_sessions(env: Environment, project: Project, newest_first: list[Sessi
         places: set[str] = set()
         for session in filter(facts.has, recent):
             branches = [row["name"] for row in sorted(facts.of(session).rows["branches"], key=lambda row: row["time"])]
-            if places.issuperset([tree(session), *branches]):
+            has_begun = any(prompt["calls"] or prompt["outcome"] for prompt in facts.of(session).rows["prompts"])
+            if not has_begun or places.issuperset([tree(session), *branches]):
                 continue
             is_latest = not any(one.cwd == session.cwd and one.last_active > session.last_active for one in own)
             work = Work(facts, session, children.get(session.full_id, []))
