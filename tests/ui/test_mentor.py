@@ -1,7 +1,7 @@
 import pytest
 
 from _dejavu_ui.features.mentor.arcs import LANES, Arc, gutter
-from features.mentor.helpers import learned, mended, mentor
+from features.mentor.helpers import learned, mended, mentor, on_day
 from stores.claude import Claude
 from ui.driving import browse
 
@@ -27,7 +27,8 @@ async def test_it_follows_another_process_and_points_out_the_new_link(env, cli, 
 
 
 async def test_it_learns_and_opens_the_moment_of_a_mistake(home, env):
-    mended(Claude(home).talk("hello", "hi"), "error: [/x] broke \x1b]0;title\x07")
+    for day in (1, 2):
+        mended(on_day(home, day).talk("hello", "hi"), "error: [/x] broke \x1b]0;title\x07")
     async with browse(env) as ui:
         await ui.tab("mentor")
         await ui.sees("error: [/x] broke ␛", "Fix  pip install pyyaml")
@@ -40,7 +41,8 @@ async def test_it_learns_and_opens_the_moment_of_a_mistake(home, env):
 
 
 async def test_a_mistake_on_an_abandoned_branch_opens_there(home, env, cli):
-    log = Claude(home).talk("hello", "hi")
+    mended(on_day(home, 2), check="pytest -q")
+    log = on_day(home, 3).talk("hello", "hi")
     fork = log.tip
     mended(log).tip = fork
     log.talk("another way", "ok")
@@ -81,7 +83,8 @@ def test_arcs_share_lanes_and_the_emphasised_one_always_gets_one():
 
 
 async def test_lessons_can_be_searched_and_limited_to_a_project(home, env):
-    mended(Claude(home, 1))
+    mended(on_day(home, 1))
+    mended(Claude(home, 4, start="2026-02-01T09:00:00"))
     for number in (2, 3):
         log = Claude(home, number, cwd="/work/site", start=f"2026-03-0{number}T10:00:00")
         mended(log, "Error: Cannot find module 'chalk'", "npm install chalk", "node app.js")

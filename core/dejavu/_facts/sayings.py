@@ -214,4 +214,4 @@ def _firmness(clause: str) -> int | None:
     if condition or _MANNER.search(order):
         return MANNER
     # "Commit and push" is asked for again and again, and is no way of working.
-    return None if order.count(" ") < 2 or is_empty(order) else REQUEST
+    return None if order.count(" ") < 2 or is_empty(order) or any(map(str.isdigit, order)) else REQUEST

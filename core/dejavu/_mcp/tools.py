@@ -186,7 +186,8 @@ def find_fix(
     limit: Annotated[int, Field(ge=1, le=5)] = fix.DEFAULT_LIMIT,
 ) -> Json:
     """Say whether an error has occurred in a past session, and which commands and edits came before its check passed.
-    Paths, numbers and versions may differ. `seen` is 0 for an unknown error."""
+    A step that begins with "edit" was made then, and is history. Paths, numbers and versions may differ. `seen` is 0
+    for an unknown error."""
     catch_up(env)
     return dict(fix.find_fixes(env, error, limit))
 
