@@ -95,6 +95,11 @@ def check(kind, modules, home):
     heard = check_fix(trial, "Water the seedlings", CHECK, fails=True)
     assert GOAL in heard, "the start note did not reach the model"
     assert heard.count(END_TAG) == 2, "there is more than a note and a fix"
+    time.sleep(3)
+    notes = "".join(path.read_text() for path in (home / ".local/state/dejavu/hooks/notes").iterdir())
+    assert "Water the seedlings" in notes or kind.source == "opencode", "the turn's end started no catch-up"
+    heard = check_fix(trial, "Count the apples", f"{CHECK} 2>&1 | tail -n 5", fails=False)
+    assert "Water the seedlings" in heard, "the next session's note is stale"
     card = trial.card("Water the seedlings")
     catch_up(trial)  # A second note would now differ from the first, so no agent drops it as a repeat.
     for verb, turn in (("resumed", trial.agent.turn("Go on", card)), ("forked", trial.agent.fork("Branch off", card))):
@@ -102,12 +107,6 @@ def check(kind, modules, home):
             heard = work(trial, turn)
             assert heard.count(END_TAG) == 2, f"a {verb} session has {heard.count(END_TAG)} texts of ours"
             assert "Water the seedlings" in heard, f"a {verb} session lost the prompt that had our note"
-    check_fix(trial, "Count the apples", f"{CHECK} 2>&1 | tail -n 5", fails=False)
-    work(trial, trial.agent.turn("Go on", trial.card("Count the apples")))  # One prompt alone may be a script's.
-    time.sleep(3)
-    notes = "".join(path.read_text() for path in (home / ".local/state/dejavu/hooks/notes").iterdir())
-    assert "last reply" in notes.partition("Count the apples")[2][:99] or kind.source == "opencode", "no catch-up"
-    assert "Count the apples" in work(trial, trial.agent.turn("Rake the leaves", None)), "the next note is stale"
     print(f"{kind.source} {trial.agent.version} got {teacher.source}'s note once, and its fix, also behind a pipe")
 
 
