@@ -205,7 +205,7 @@ class Event:
 
     __slots__ = (
         "kind", "text", "position", "timestamp", "ref", "index", "injected", "note", "abandoned",
-        "name", "input", "call_id", "is_error", "exit_code", "child", "edits", "runs",
+        "name", "input", "call_id", "is_error", "exit_code", "child", "edits", "runs", "folder", "files",
     )  # fmt: skip
 
     def __init__(self, kind: str, text: str, position: int = 0, timestamp: str = "", ref: Json | None = None) -> None:
@@ -233,6 +233,9 @@ class Event:
         #: command is. None where it recorded nothing.
         self.edits: list[Any] | None = None
         self.runs: list[Event] | None = None
+        #: On a call: where it ran, if the agent records that with each; and its `FileRecord`s, if they were asked for.
+        self.folder = ""
+        self.files: tuple[Any, ...] = ()
 
     @property
     def is_speech(self) -> bool:

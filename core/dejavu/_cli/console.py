@@ -84,6 +84,13 @@ class Console:
         """Text that is safe already, and a newline."""
         self._send(sys.stdout, text + "\n")
 
+    def verbatim(self, data: bytes, render: Callable[[], str], is_rendered: bool = False) -> None:
+        """A file's bytes as they are, but for a terminal, which gets the safe text that `render` makes of them."""
+        if is_rendered or is_terminal(sys.stdout):
+            self.write(render().removesuffix("\n"))
+        else:
+            self._send(sys.stdout, data)
+
     def note(self, message: str) -> None:
         """A status line or a warning."""
         if not self.quiet:
@@ -110,13 +117,13 @@ class Console:
         self._send(sys.stderr, self.paint_notes(what + bar, "dim"))
         self._has_progress_line = True
 
-    def _send(self, stream: TextIO | None, text: str) -> None:
+    def _send(self, stream: TextIO | None, text: str | bytes) -> None:
         if self._has_progress_line:
             self._has_progress_line = False
             self._send(sys.stderr, "\r\x1b[K")
         if stream is not None:  # It is None when the caller closed it.
             try:
-                stream.buffer.write(to_utf8(text))
+                stream.buffer.write(to_utf8(text) if isinstance(text, str) else text)
                 stream.buffer.flush()
             except OSError as error:
                 _discard_output(stream)

@@ -15,6 +15,7 @@ GROUPS = {
     "Find": ("ui", "search", "find", "recall", "related", "blame", "memory"),
     "Read": ("overview", "journal", "show", "transcript", "pack", "query", "export"),
     "Continue": ("last", "resume", "mark"),
+    "Undo": ("recover", "diff", "commands"),
     "Learn": ("mentor", "stats", "profile"),
     "Protect": ("secrets", "scrub", "archive"),
     "Set up": ("skill", "mcp", "hook", "completion", "daemon", "index", "doctor", "self-update", "help"),

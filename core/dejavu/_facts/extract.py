@@ -12,6 +12,7 @@ from dejavu._base.readonly import OpenDatabases
 from dejavu._base.text.matching import to_utf8
 from dejavu._facts import speech, work
 from dejavu._facts.edits import edit_rows, edits_by_call
+from dejavu._facts.files.net import net_rows
 from dejavu._facts.keys import key_from
 from dejavu._facts.relayed import relayed_calls, relayed_rows
 from dejavu._facts.rows import COLUMNS, Rows, UsageRow
@@ -39,7 +40,7 @@ def extract_all(sessions: list[Session], redact: bool = True) -> list[Tables | s
 
 def _extract(session: Session, databases: OpenDatabases, redact: bool) -> Tables | str:
     try:
-        return _values(rows_of(load_transcript(session, databases=databases), redact))
+        return _values(rows_of(load_transcript(session, databases=databases, with_files=True), redact))
     except DejavuError as error:
         return str(error)
     except (MemoryError, *MALFORMED) as error:
@@ -57,6 +58,7 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
     # These are of the text as it is. The rest is cut, and half a credential is not recognised.
     messages = speech.message_rows(loaded.all_events)
     edits = edit_rows(edited | edits_by_call(relayed, has_results=True), session.cwd)
+    net_changes = net_rows(loaded, edits)
     mask_events(loaded.all_events + loaded.relayed, masker)
     active = [call for call in calls if not call.event.abandoned]
     prompts = speech.prompt_rows(loaded.events)
@@ -72,7 +74,8 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
         "todos": todos,
         "subagents": [{"event": call.event.index, "child": call.event.child} for call in active if call.event.child],
         "edits": sorted(edits, key=_POSITION),
-        "commands": done.commands(),
+        "net_changes": net_changes,
+        "commands": sorted(done.commands() + delegated.commands(), key=_POSITION),
         "failures": done.failures(),
         "errors": done.errors(),
         "practice": done.practice(),

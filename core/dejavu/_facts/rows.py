@@ -94,13 +94,27 @@ class EditRow(KeyedRow):
     removed: int
 
 
+class NetChangeRow(TypedDict):
+    """What all the edits of one file add up to, where the transcript tells its text before and after."""
+
+    path: str
+    #: How many rows of `edits` that is.
+    edits: int
+    added: int
+    removed: int
+
+
 class CommandRow(KeyedRow):
     """A command line that ran to its end."""
 
-    #: Its start, as one line.
+    #: As it was run. A very long one ends in "…".
     text: str
     #: Something in it went wrong, which a row of `failures` then describes. Its exit status alone does not tell.
     failed: bool
+    #: It throws work away: see `files/discards.py`.
+    discards: bool
+    #: What it deleted, moved, reverted or rewrote: absolute files, folders and patterns, one a line.
+    reaches: str
 
 
 class FailureRow(KeyedRow):
@@ -225,6 +239,7 @@ class Rows(TypedDict):
     todos: list[TodoRow]
     subagents: list[SubagentRow]
     edits: list[EditRow]
+    net_changes: list[NetChangeRow]
     commands: list[CommandRow]
     failures: list[FailureRow]
     errors: list[ErrorRow]

@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from dejavu._base.model import Event, Session
+from dejavu._base.projects import tree_of
 from dejavu._base.text.digest import digest
+from dejavu._base.text.units import shorten
 from dejavu._facts import rows
 from dejavu._facts.commits import branches_of, commits_of, pull_requests_of
 from dejavu._facts.failures import programs
 from dejavu._facts.failures.outcomes import Tracker
 from dejavu._facts.failures.programs import CHECKS, LOOK
 from dejavu._facts.failures.shell import Part, parts_of
+from dejavu._facts.files.discards import throws_work_away
+from dejavu._facts.files.effects import effects_of
+from dejavu._facts.files.steps import folder_of
 from dejavu._facts.fixes.steps import Changes, steps_of
 from dejavu._facts.keys import key_of
 from dejavu._facts.prose import short_line
@@ -20,7 +25,7 @@ from dejavu._sources.edits import FileEdit, absolute_path
 from dejavu._sources.runs import Run, Runs, left_running
 from dejavu._sources.todos import TodoList
 
-_COMMAND_CHARS = 1000
+_COMMAND_CHARS = 4000
 
 
 class CommandWork:
@@ -48,10 +53,28 @@ class CommandWork:
 
     def commands(self) -> list[rows.CommandRow]:
         failed = {id(failure.attempt.run) for failure in self._tracker.failures}
-        return [
-            {**_place(run.call), "text": short_line(run.command[:_COMMAND_CHARS]), "failed": id(run) in failed}
-            for run, _ in self._runs
-        ]
+        cwd = absolute_path("", self._session.cwd)
+        tree = absolute_path("", tree_of(cwd) or cwd)
+        found: list[rows.CommandRow] = []
+        for run, parts in self._runs:
+            if run.call.folder not in ("", self._session.cwd):  # The shell had moved.
+                parts = parts_of(run.command, cwd, folder_of(run, cwd))
+            effects = list(effects_of(parts, cwd, run.failed, run.results[-1].text))
+            found.append(
+                {
+                    **_place(run.call),
+                    "text": shorten(self._joined(run.command.strip()), _COMMAND_CHARS),
+                    "failed": id(run) in failed,
+                    "discards": throws_work_away(effects, parts, cwd),
+                    "reaches": "\n".join(path or tree for _, effect in effects for path in effect.harmed()),
+                }
+            )
+        return found
+
+    def _joined(self, command: str) -> str:
+        """Masked also where a credential shows only once its lines and quoted pieces are joined."""
+        joined = command.replace("\\\n", "").replace("\"'", "").replace("'\"", "")
+        return command if joined == command or (masked := self._mask(joined)) == joined else masked
 
     def failures(self) -> list[rows.FailureRow]:
         return [

@@ -25,3 +25,10 @@ def parse_ranges(lists: Iterable[str]) -> list[range]:
             raise DejavuError(f"the range {piece} is wider than {_WIDEST_RANGE:,} events")
         ranges.append(numbers)
     return ranges
+
+
+def parse_range(text: str) -> range:
+    ranges = parse_ranges([text])
+    if len(ranges) > 1:
+        raise DejavuError(f"{text!r} is not one range such as 30-34")
+    return ranges[0]

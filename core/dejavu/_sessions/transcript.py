@@ -9,7 +9,7 @@ from dejavu._base.credentials.redactor import Redactor
 from dejavu._base.credentials.scan import CredentialScan
 from dejavu._base.errors import UnreadableError, reason
 from dejavu._base.model import ASSISTANT, ATTACHMENT, THINKING, TOOL_CALL, TOOL_RESULT, USER, Event, Session
-from dejavu._sources.content import argument_text
+from dejavu._sources.content import argument_text, text_of
 from dejavu._sources.discovery import reader_of
 from dejavu._sources.reading import read_screened
 from dejavu._sources.sink import Sink
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dejavu._base.readonly import OpenDatabases
     from dejavu._sessions.spill import Spill
     from dejavu._sources.diffs import FileEdit
+    from dejavu._sources.file_records import Backup, FileRecord
 
 EXCLUDED = 'that session is in a project that "excludedProjects" lists'
 #: Tool input nested deeper is cut, so that whatever walks it can recurse.
@@ -33,12 +34,15 @@ _COUNTED = {
     TOOL_RESULT: "toolResults",
 }
 _RECORDED_EDGE_CHARS = 32_000
+_SMALL_FILE_CHARS = 2000
 #: Its record's position and time, and the rest of what `Sink.usage` is told, with the counts together.
 Request = tuple[int, str, str, str, bool, tuple[int, int, int, int, int]]
 
 
 class Transcript:
-    __slots__ = ("session", "events", "all_events", "requests", "branches", "relayed", "starters", "is_masked")
+    __slots__ = (
+        "session", "events", "all_events", "requests", "branches", "relayed", "starters", "backups", "is_masked",
+    )  # fmt: skip
 
     def __init__(self, session: Session, all_events: list[Event]) -> None:
         self.session = session
@@ -56,6 +60,8 @@ class Transcript:
         self.relayed: list[Event] = []
         #: By the position of each such record, the call that started its subagent, if that is known.
         self.starters: dict[int, Event | None] = {}
+        #: The agent's own copies of files, if the text of files was asked for.
+        self.backups: list[Backup] = []
         self.is_masked = False
 
     def mask(self, redactor: Redactor) -> None:
@@ -94,14 +100,21 @@ def read_into(sink: Sink, screened: bool = True) -> None:
 
 
 def load_transcript(
-    known: Session, check: Callable[[], None] | None = None, databases: OpenDatabases | None = None
+    known: Session,
+    check: Callable[[], None] | None = None,
+    databases: OpenDatabases | None = None,
+    with_files: bool = False,
 ) -> Transcript:
-    """Read a session afresh from its store. `check` is called for each event, and may raise to give up."""
+    """Read a session afresh from its store. `check` is called for each event, and may raise to give up.
+
+    `with_files` keeps what the agent recorded of the text of files. That is never masked.
+    """
     session = Session(known.store, known.locator)
     session.row = known.row
     session.stamp = known.stamp
     collector = EventCollector(session, check)
     collector.databases = databases
+    collector.wants_files = with_files
     read_into(collector)
     session.repository = session.repository or known.repository
     source = reader_of(session.store)
@@ -117,6 +130,7 @@ def load_transcript(
     loaded.branches = collector.branches
     loaded.relayed = collector.relayed_events()
     loaded.starters = collector.starters
+    loaded.backups = list(collector.backups.values())
     events = loaded.all_events + collector.unlisted
     is_as_indexed = known.row and known.size == session.size
     # The index reads neither relayed records nor what an agent recorded as done.
@@ -152,6 +166,8 @@ class EventCollector(Sink):
         self.requests: dict[str, Request] = {}
         self.branches: dict[str, str] = {}
         self.starters: dict[int, Event | None] = {}
+        self.backups: dict[str, Backup] = {}
+        self._file_chars = 0
         self._events: list[Event] = []
         self._abandoned: set[int] = set()
         #: By call id, which some agents reuse: always the latest call with that id, and its results.
@@ -221,6 +237,7 @@ class EventCollector(Sink):
         event = self._add(TOOL_CALL, "", block)
         event.call_id = call_id
         event.name = name or "unknown"
+        event.folder = text_of(self.folder)
         event.input = {} if arguments is None else _within_depth(arguments, MAX_INPUT_DEPTH)
         if call_id:
             self._calls[call_id] = [event]
@@ -256,6 +273,16 @@ class EventCollector(Sink):
     def edited(self, call_id: str, edits: list[FileEdit]) -> None:
         for call in self._calls.get(call_id, [])[:1]:
             call.edits = [*(call.edits or ()), *edits]
+
+    def found(self, call_id: str, record: FileRecord) -> None:
+        self._file_chars += record.chars
+        if self._file_chars > HELD_OUTPUT_CHARS and record.hunks and record.chars > _SMALL_FILE_CHARS:
+            record = record._replace(before=None, after=None)  # The hunks still tell the change, and check its place.
+        for call in self._calls.get(call_id, [])[:1]:
+            call.files += (record,)
+
+    def backed_up(self, backup: Backup) -> None:
+        self.backups.setdefault(backup.copy, backup)
 
     def backgrounded(self, call_id: str) -> None:
         for call in self._calls.get(call_id, [])[:1]:

@@ -65,6 +65,7 @@ def parse_patch(lines: Sequence[str]) -> list[FileEdit]:
         heading, _, path = lines[start].partition(": ")
         moved_from = ""
         diff: list[str] = []
+        blanks = 0  # An empty line within a hunk is context that lacks its space.
         for line in lines[start + 1 : end]:
             if line.startswith("*** End Patch"):
                 break
@@ -72,7 +73,8 @@ def parse_patch(lines: Sequence[str]) -> list[FileEdit]:
                 moved_from = path
                 path = line.partition(": ")[2]
             elif line.startswith(("+", "-", " ", "@@")) and (diff or line != "@@"):
-                diff.append(line)
+                diff += [" "] * blanks + [line]
+            blanks = blanks + 1 if diff and not line and heading == "*** Update File" else 0
         edits.append(FileEdit(path.strip(), _PATCH_ACTIONS[heading], tuple(diff), moved_from.strip()))
     return edits
 

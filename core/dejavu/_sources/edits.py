@@ -21,14 +21,14 @@ from dejavu._sources.diffs import (
 )
 from dejavu._sources.targets import PATCH_START, folder_named, target_of
 
-__all__ = ["FileEdit", "absolute_path", "edits_of"]
+__all__ = ["CONTENT_KEYS", "NEW_KEYS", "OLD_KEYS", "FileEdit", "absolute_path", "edit_parts", "edits_of"]
 
-_OLD_KEYS = ("old_string", "oldString", "oldText", "old_text", "old_str", "TargetContent", "search")
-_NEW_KEYS = (
+OLD_KEYS = ("old_string", "oldString", "oldText", "old_text", "old_str", "TargetContent", "search")
+NEW_KEYS = (
     "new_string", "newString", "newText", "new_text", "new_str", "ReplacementContent", "new_source", "insert_text",
     "replace", "code_edit", "newCode",
 )  # fmt: skip
-_CONTENT_KEYS = ("content", "file_text", "CodeContent", "contents")
+CONTENT_KEYS = ("content", "file_text", "CodeContent", "contents")
 _EDIT_LIST_KEYS = ("edits", "ReplacementChunks", "replacements")
 _EDITING_NAME = re.compile("edit|write|create|patch|replace|insert|apply", re.I)
 _DELETING_NAME = re.compile("(?:delete|remove)_?file", re.I)
@@ -74,7 +74,7 @@ def _within(folder: str, edit: FileEdit) -> FileEdit:
 def _tool_edits(name: str, fields: dict[str, Any], path: str) -> list[FileEdit]:
     """Those of a tool that names its file in an argument."""
     diffs: dict[str, list[str]] = {}
-    for part in _parts(fields):
+    for part in edit_parts(fields):
         own_path = path if part is fields else target_of(part) or path
         if own_path and (changes := _changes(part, is_listed=part is not fields)):
             diff = diffs.setdefault(own_path, [])
@@ -83,7 +83,7 @@ def _tool_edits(name: str, fields: dict[str, Any], path: str) -> list[FileEdit]:
         return [FileEdit(own_path, "edit", tuple(diff)) for own_path, diff in diffs.items()]
     if not path:
         return []
-    if content := first_text(fields, _CONTENT_KEYS):
+    if content := first_text(fields, CONTENT_KEYS):
         return [written(path, lines_of(content))]
     if _DELETING_NAME.search(name):
         return [FileEdit(path, "delete")]
@@ -92,7 +92,7 @@ def _tool_edits(name: str, fields: dict[str, Any], path: str) -> list[FileEdit]:
     return []
 
 
-def _parts(fields: dict[str, Any]) -> list[dict[str, Any]]:
+def edit_parts(fields: dict[str, Any]) -> list[dict[str, Any]]:
     """The replacements of a call that makes several, else the call itself. Some models send the list as JSON text."""
     for key in _EDIT_LIST_KEYS:
         if key in fields and isinstance(parts := parsed_if_json(fields[key]), list):
@@ -101,9 +101,9 @@ def _parts(fields: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _changes(part: dict[str, Any], is_listed: bool) -> list[str]:
-    old = first_text(part, _OLD_KEYS)
-    new = first_text(part, _NEW_KEYS + _CONTENT_KEYS if is_listed or old else _NEW_KEYS)
-    if new or (old and not part.keys().isdisjoint(_NEW_KEYS)):
+    old = first_text(part, OLD_KEYS)
+    new = first_text(part, NEW_KEYS + CONTENT_KEYS if is_listed or old else NEW_KEYS)
+    if new or (old and not part.keys().isdisjoint(NEW_KEYS)):
         return compare(old, new)
     if not (lines := lines_of(first_text(part, ("diff", "patch")))):
         return []

@@ -42,7 +42,11 @@ class LateRecords:
     def edited(self, call_id: str, diff: str) -> None:
         """A call that went through left this unified diff. It counts if the call is about just one file."""
         if diff and call_id in self._calls:
-            self._tell_edits(call_id, self._edits(call_id, diff))
+            self._tell_edits(call_id, edits := self._edits(call_id, diff))
+            if self._sink.wants_files and len(edits) == 1:
+                from dejavu._sources.file_records import FileRecord, numbered_hunks
+
+                self._sink.found(self.owner_of(call_id), FileRecord(edits[0].path, hunks=numbered_hunks(diff)))
 
     def ran(self, call_id: str, output: str, code: int | None) -> None:
         if command := self._command(call_id):

@@ -14,6 +14,7 @@ from dejavu._sources.diffs import FileEdit
 from dejavu._sources.discovery import reader_of
 from dejavu._sources.excluded import Exclusions
 from dejavu._sources.excluded_calls import Reach, is_script
+from dejavu._sources.file_records import Backup, FileRecord
 from dejavu._sources.sink import Sink
 
 STAND_IN = "[excluded]"
@@ -22,7 +23,7 @@ _JOB_KEYS = ("session_id", "sessionId", "bash_id", "shell_id", "shellId", "task_
 _JOB = re.compile(r"(?i)(?:\b|_|shell)id\W{1,4}([\w-]+)")
 _JOB_FILE = re.compile(r"[/\\](\w{1,64})\.output\b")
 _JOB_NOTICE_CHARS = 500
-_SCREENED = ("record", "call", "result", "exited", "ran", "edited")
+_SCREENED = ("record", "call", "result", "exited", "ran", "edited", "found", "backed_up")
 
 
 class _Call:
@@ -55,6 +56,7 @@ class Screen:
         self._is_awaiting_results = False
         self._record, self._call, self._result, self._exited = sink.record, sink.call, sink.result, sink.exited
         self._ran, self._edited = sink.ran, sink.edited
+        self._found, self._backed_up = sink.found, sink.backed_up
 
     def read(self, cursor: Any = None) -> Any:
         own = vars(self._sink)
@@ -131,6 +133,15 @@ class Screen:
         if len(shown) < len(edits):
             self._hide_work_of(call_id, call)
         self._edited(call_id, shown)
+
+    def found(self, call_id: str, record: FileRecord) -> None:
+        call = self._calls.get(call_id)
+        if call and not call.is_hidden and not self._recorded_reach.is_excluded({"paths": [record.path]}, call.folder):
+            self._found(call_id, record)
+
+    def backed_up(self, backup: Backup) -> None:
+        if not self._recorded_reach.is_excluded({"paths": [backup.path]}, self._sink.session.cwd or self._folder()):
+            self._backed_up(backup)
 
     def _hide_work_of(self, call_id: str, call: _Call) -> None:
         """A script may print what its command did. A subagent's report is a reply, and stays."""

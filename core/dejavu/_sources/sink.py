@@ -17,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.readonly import OpenDatabases
     from dejavu._sources.diffs import FileEdit
+    from dejavu._sources.file_records import Backup, FileRecord
 
 OPENING_CHARS = 300
 #: A vague title is completed from the talk of no later turn than this.
@@ -30,6 +31,8 @@ class Sink:
     detailed = True
     #: Whether a detailed sink counts tokens. If not, readers need not tell them.
     wants_usage = True
+    #: Whether a detailed sink follows the text of files. If not, readers need not tell `found` and `backed_up`.
+    wants_files = False
     #: Set by one who reads many sessions in a row.
     databases: OpenDatabases | None = None
     #: Where the next call runs, if the agent records that with each.
@@ -109,6 +112,12 @@ class Sink:
 
     def edited(self, call_id: str, edits: list[FileEdit]) -> None:
         """Changes that the agent recorded as made, by a call already told. They count in place of what it asks for."""
+
+    def found(self, call_id: str, record: FileRecord) -> None:
+        """What the agent recorded of a file's text, with a call that was already told and that went through."""
+
+    def backed_up(self, backup: Backup) -> None:
+        """The agent copied a file aside. The same copy may be told many times."""
 
     def ran(self, call_id: str, command: str, output: str, code: int | None) -> None:
         """A command that the agent recorded as ended, such as a script's or one in the background.

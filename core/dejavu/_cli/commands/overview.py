@@ -1,13 +1,10 @@
 from __future__ import annotations
 
-from dejavu._base.errors import DejavuError
-from dejavu._base.model import Session
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
-from dejavu._features.handoff.choice import SessionRequest
+from dejavu._cli.sessions import named_or_latest
 from dejavu._features.overview.overview import overview
-from dejavu._sessions.locate import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,20 +12,8 @@ if TYPE_CHECKING:
 
 
 def run(args: Arguments, console: Console) -> None:
-    result = overview(console.env, _session(args, console), use_index=not args["no_index"])
+    result = overview(console.env, named_or_latest(args, console), use_index=not args["no_index"])
     console.result(result, lambda: _render(console, result, args["full"]))
-
-
-def _session(args: Arguments, console: Console) -> Session:
-    env = console.env
-    if args.positionals:
-        return locate(env, args.only_positional("the session"), not args["no_index"]).session
-    request = SessionRequest(env, [], flags.filters_from(args, env), anywhere=args["anywhere"])
-    choice = request.choose()
-    console.skipped(choice.skipped)
-    if not choice.candidates:
-        raise DejavuError(f"no session matches. {request.advice()}")
-    return choice.candidates[0][0]
 
 
 def _render(console: Console, result: Overview, full: bool) -> str:

@@ -18,12 +18,9 @@ from dejavu._features.overview.work import (
     listed_requests,
     listed_todos,
     prompts_since_todos,
-    subagents_of,
+    with_subagents,
 )
-from dejavu._index.query import query_index, query_stale_index
-from dejavu._index.view import IndexView
 from dejavu._sessions.cards import card
-from dejavu._sessions.locate import with_details
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +37,7 @@ def query_work(
     env: Environment, session: Session, question: Callable[[Facts, Session, list[Session]], Answer], use_index: bool
 ) -> Answer:
     """The answer to a question about one session and its subagents."""
-    session, subagents = _with_subagents(env, session, use_index)
+    session, subagents = with_subagents(env, session, use_index)
     return query_facts(
         env,
         [session, *subagents],
@@ -90,20 +87,6 @@ def _overview(env: Environment, facts: Facts, session: Session, subagents: list[
     for quote in own.rows["quotes"]:
         result[quote["kind"]] = {"event": quote["event"], "text": quote["text"], "summary": quote["summary"]}
     return result
-
-
-def _with_subagents(env: Environment, session: Session, use_index: bool) -> tuple[Session, list[Session]]:
-    """The session as the index has it, and its subagents. One that came from the index needs no second refresh."""
-
-    def question(view: IndexView) -> tuple[Session, list[Session]]:
-        known = view.by_locator(session.locator) or with_details(session)
-        return known, subagents_of(view, known)
-
-    if session.row and use_index:
-        found = query_stale_index(env, session.source, lambda view: subagents_of(view, session))
-        if found is not None:
-            return session, found
-    return query_index(env, [session.source], question, use_index=use_index, needs_store=False)[0]
 
 
 def _bills(facts: Facts, work: Work) -> tuple[Bill, dict[str, Bill]]:

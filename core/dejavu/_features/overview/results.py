@@ -25,9 +25,10 @@ class Turn(TypedDict):
 class ChangedFile(TypedDict):
     #: Relative to the session's folder if it lies below that.
     path: str
-    #: Summed over its edits.
+    #: With `net`, between its first and its last text. Otherwise summed over its edits.
     added: int
     removed: int
+    net: NotRequired[bool]
     #: The calls that edited it. For a subagent's edit, the call that started the subagent.
     events: list[int]
     #: The subagents that edited it.

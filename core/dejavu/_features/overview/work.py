@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
+from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._base.paths import is_temporary
 from dejavu._facts.copies import Copies, copies_among
+from dejavu._index.query import query_index, query_stale_index
 from dejavu._index.view import IndexView
+from dejavu._sessions.locate import with_details
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +39,20 @@ def subagents_of(view: IndexView, session: Session) -> list[Session]:
         found.update((child.locator, child) for child in children)
         waiting += children
     return list(found.values())[1:]
+
+
+def with_subagents(env: Environment, session: Session, use_index: bool) -> tuple[Session, list[Session]]:
+    """The session as the index has it, and its subagents. One that came from the index needs no second refresh."""
+
+    def question(view: IndexView) -> tuple[Session, list[Session]]:
+        known = view.by_locator(session.locator) or with_details(session)
+        return known, subagents_of(view, known)
+
+    if session.row and use_index:
+        found = query_stale_index(env, session.source, lambda view: subagents_of(view, session))
+        if found is not None:
+            return session, found
+    return query_index(env, [session.source], question, use_index=use_index, needs_store=False)[0]
 
 
 class Work:
@@ -97,9 +115,21 @@ class Work:
                 file["deleted"] = True
             else:
                 file.pop("deleted", None)
+        self._make_net(files, edits)
         for file in files.values():
             file["events"] = sorted(set(file["events"]))
         return sorted(files.values(), key=lambda file: ("scratch" in file, -file["added"] - file["removed"]))
+
+    def _make_net(self, files: dict[str, ChangedFile], edits: Sequence[Attributed[EditRow]]) -> None:
+        """Where the edits of a file are all of one transcript's, and that tells what they add up to."""
+        counts = Counter((edit["path"], subagent) for edit, _, subagent in edits)
+        totals = Counter(edit["path"] for edit, _, _ in edits)
+        for facts in (self.facts, *(own for own, _ in self._subagents)) if edits else ():
+            subagent = "" if facts is self.facts else facts.session.full_id
+            for net in facts.rows["net_changes"]:
+                path = net["path"]
+                if counts[path, subagent] == totals[path] == net["edits"]:
+                    files[path].update({"added": net["added"], "removed": net["removed"], "net": True})
 
     def _file(self, path: str) -> ChangedFile:
         file: ChangedFile = {"path": path.removeprefix(self._folder), "added": 0, "removed": 0, "events": []}

@@ -13,6 +13,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import make_private_folder, remove_if_present
 from dejavu._base.model import Json
+from dejavu._facts.files import scrubbed
 from dejavu._features.archive import automatic
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, Backup, only_scrub, unfinished_copies
@@ -53,7 +54,13 @@ def apply_plan(env: Environment, plan: Plan, makes_backup: bool = True) -> Outco
         backup = None
         if makes_backup and any(edit.records for edit in plan.edits):
             backup = Backup(env, next((edit.path for edit in plan.edits if edit.path == plan.job.transcript), ""))
-        _Writer(env, plan, backup).run()
+        sessions = plan.sessions()
+        scrubbed.scrubbed_calls(env)  # A list that cannot be added to stops us before anything changes.
+        intact = scrubbed.digests_in(sessions)
+        try:
+            _Writer(env, plan, backup).run()
+        finally:
+            scrubbed.note_scrub(env, sessions, intact)
         untidy = {edit.path: why for edit in plan.edits if isinstance(edit, RowEdit) and (why := _tidy(edit.path))}
         outcome.remaining |= untidy
         _verify(env, plan, outcome.remaining, untidy)

@@ -33,7 +33,7 @@ _ROW = (
 _BOOKKEEPING = (
     "agent-name", "agent-color", "agent-setting", "api-request", "atis-latch", "bridge-session", "cost-state",
     "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "tag", "worktree-state",
-    "api-request-blob", "api-request-route", "api-request-shape", "call-started", "tools-used",
+    "api-request-blob", "api-request-route", "api-request-shape", "call-started", "tools-used", "file-history-delta",
 )  # fmt: skip
 #: The `origin` of a row that a person wrote. Older rows have none.
 _FROM_A_PERSON = (None, "human", "channel")
@@ -95,6 +95,10 @@ class ClaudeReader(LineReader):
             self._summaries.append((text_of(record.get("leafUuid")), text_of(record.get("summary"))))
         elif kind == "relocated":
             self.session.cwd = text_of(record.get("relocatedCwd")) or self.session.cwd
+        elif self.sink.wants_files and kind in ("file-history-snapshot", "file-history-delta"):
+            from dejavu._sources.agents.claude.contents import tell_backups
+
+            tell_backups(self.sink, record)
         elif kind not in _BOOKKEEPING:
             return
         self.recognised = True

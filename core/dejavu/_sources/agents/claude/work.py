@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.model import Json, is_random_id
 from dejavu._sources.agents.claude.background import Background
+from dejavu._sources.agents.claude.contents import record_in
 from dejavu._sources.agents.claude.patches import recorded_edits
 from dejavu._sources.content import fields_of, number_after, text_of
 from dejavu._sources.sink import Sink
@@ -44,4 +45,6 @@ class Work:
         elif not failed:
             if (edits := recorded_edits(details)) is not None:
                 sink.edited(call_id, edits)
+            if sink.wants_files and (record := record_in(details)):
+                sink.found(call_id, record)
             self.background.result(call_id, *call, output, details)

@@ -12,6 +12,7 @@ from dejavu._sources.commands import commands_and_patch
 from dejavu._sources.content import fields_of, items_of, joined_texts, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.diffs import FileEdit, lines_of, written
+from dejavu._sources.file_records import Excerpt, FileRecord, numbered_hunks
 
 _SHELL_TOOL = re.compile(r"(?=tools\.(?:exec_command|shell_command|write_stdin)\()")
 _WORKDIR = re.compile(r"""\bworkdir["']?\s{0,8}:\s{0,8}("(?:[^"\\\n]|\\.){1,1000}"|'[^'\n]{1,1000}')""")
@@ -118,6 +119,17 @@ def recorded_edits(item: Json) -> list[FileEdit]:
             diff = _hunks(text_of(change.get("unified_diff")))
             edits.append(FileEdit(moved_to or path, "edit", diff, path if moved_to else ""))
     return edits
+
+
+def recorded_files(item: Json) -> Iterator[FileRecord]:
+    for path, stored in fields_of(item.get("changes")).items():
+        change = fields_of(stored)
+        content = change.get("content")
+        if change.get("type") == "update":
+            hunks = numbered_hunks(text_of(change.get("unified_diff")))
+            yield FileRecord(text_of(change.get("move_path")) or path, hunks=hunks)
+        elif isinstance(content, str):
+            yield FileRecord(path, after=content) if change.get("type") == "add" else FileRecord(path, Excerpt(content))
 
 
 def _hunks(diff: str) -> tuple[str, ...]:

@@ -145,6 +145,8 @@ class Work:
             if (edits := outcomes.recorded_edits(item)) or has_failed:
                 call.has_patches = True
                 self._sink.edited(call.id, [] if has_failed else edits)
+            for record in outcomes.recorded_files(item) if self._sink.wants_files and not has_failed else ():
+                self._sink.found(call.id, record)
         elif command:
             self._is_complete = is_paginated
             self._recorded_run(call, item, command, (code or None) if has_failed else 0)

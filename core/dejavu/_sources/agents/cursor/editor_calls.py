@@ -10,6 +10,7 @@ from dejavu._sources.agents.cursor.speech import answer_text, say_plan
 from dejavu._sources.content import fields_of, items_of, output_text, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.edits import edits_of
+from dejavu._sources.file_records import Excerpt, FileRecord
 from dejavu._sources.sink import Sink
 from dejavu._sources.targets import target_of
 
@@ -50,6 +51,8 @@ def _tell_change(sink: Sink, database: sqlite3.Connection, call_id: str, path: s
     before, after = (_content(database, result.get(key)) for key in ("beforeContentId", "afterContentId"))
     if path and before and after is not None and before != after:
         sink.edited(call_id, edits_of("edit", {"path": path, **_replacement(before, after)}))
+        if sink.wants_files:
+            sink.found(call_id, FileRecord(path, Excerpt(before), after))
 
 
 def _arguments(database: sqlite3.Connection, call: Json, result: Json) -> object:

@@ -222,10 +222,12 @@ class OpenCodeReader:
             if child := text_of(metadata.get("sessionId") or metadata.get("sessionID")):
                 sink.spawned(call_id, child)
             if status == "completed" and ("diff" in metadata or "files" in metadata):
-                from dejavu._sources.agents.opencode.made import edits_made
+                from dejavu._sources.agents.opencode.made import edits_made, files_recorded
 
                 if edits := edits_made(state.get("input"), metadata):
                     sink.edited(call_id, edits)
+                for record in files_recorded(state.get("input"), metadata) if sink.wants_files else ():
+                    sink.found(call_id, record)
 
     def _outcome(self, message: Json) -> None:
         if error := message.get("error"):

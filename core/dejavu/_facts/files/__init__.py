@@ -1,0 +1,1 @@
+"""What sessions did to the text of files, step by step, and the text that this adds up to."""

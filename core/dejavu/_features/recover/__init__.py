@@ -1,0 +1,1 @@
+"""`recover`, `diff` and `commands`: getting back what an agent changed or threw away."""

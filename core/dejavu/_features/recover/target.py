@@ -1,0 +1,102 @@
+"""The file that is asked for, and which of the paths that agents recorded are that file."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from enum import IntEnum
+
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import Session
+from dejavu._base.paths import is_local, name_of, path_key
+from dejavu._base.programs import find_program
+from dejavu._base.projects import roots_of, tree_of
+from dejavu._sources.edits import absolute_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._features.blame.places import Places
+
+
+class Kinship(IntEnum):
+    NONE = 0
+    #: Its path only ends the same way.
+    NAMESAKE = 1
+    #: In another worktree or clone, which is still there.
+    SIBLING = 2
+    #: In one that was removed, or lies on another machine.
+    GONE = 3
+    SAME = 4
+
+
+class Target:
+    def __init__(self, env: Environment, typed: str, may_be_folder: bool = False) -> None:
+        self._env = env
+        if "\0" not in typed and not os.path.lexists(env.expand(typed)):
+            typed = typed.strip().strip("'\"").replace("\\", "/")
+        if not typed or "\0" in typed:
+            raise DejavuError("name the file by its path")
+        #: Absolute, with forward slashes.
+        self.path = absolute_path(typed if typed[1:3] == ":/" else env.expand(typed), "")
+        real = os.path.realpath(self.path) if is_local(self.path) else self.path
+        if not may_be_folder and is_local(real) and os.path.isdir(real):
+            raise DejavuError(f"{typed} is a folder: name one file. `dejavu diff` has all that a session changed")
+        self.name = posixpath.basename(self.path)
+        self.spellings = {self.path, absolute_path(real, "")}
+        tree, main = roots_of(os.path.dirname(real)) if is_local(real) else ("", "")
+        #: A working tree of its repository that is still there, and its path within any; both "" outside of one.
+        self.top = next((top for top in (tree, main) if top and os.path.isdir(top)), "")
+        self.relative = absolute_path(os.path.relpath(real, tree), "") if self.top else ""
+        self._ending = "/" + path_key(self.relative or posixpath.normpath(typed).removeprefix("~").lstrip("/"))
+        self._places: Places | None = None
+        self._kinships: dict[tuple[str, str], Kinship] = {}
+
+    @property
+    def shown(self) -> str:
+        return self.relative or self.path
+
+    def place_of(self, recorded: str) -> tuple[str, str]:
+        """A working tree to ask about a recorded path, which may be a name that the file had earlier."""
+        if recorded.endswith("/" + self.relative) or recorded in self.spellings:
+            return self.top, self.relative
+        return place_on_disk(recorded)
+
+    def kinship(self, session: Session, recorded: str) -> Kinship:
+        if (key := (session.locator, recorded)) not in self._kinships:
+            self._kinships[key] = self._kinship(session, recorded)
+        return self._kinships[key]
+
+    def _kinship(self, session: Session, recorded: str) -> Kinship:
+        if recorded.startswith("~/") and not session.store.home:
+            recorded = absolute_path(self._env.expand(recorded), "")
+        is_same = recorded in self.spellings or (recorded[1:2] == ":" and path_key(recorded) == path_key(self.path))
+        if is_same or (is_local(recorded) and absolute_path(os.path.realpath(recorded), "") in self.spellings):
+            return Kinship.SAME
+        if not path_key(recorded).endswith(self._ending) or posixpath.basename(recorded) != self.name:
+            return Kinship.NONE
+        root = recorded.rsplit("/", self._ending.count("/"))[0]
+        if not self.top or not self._is_copy_of_tree(session, recorded, root):
+            return Kinship.NAMESAKE
+        return Kinship.SIBLING if is_local(root) and os.path.isdir(root) else Kinship.GONE
+
+    def _is_copy_of_tree(self, session: Session, recorded: str, root: str) -> bool:
+        from dejavu._features.blame.git import Repository
+        from dejavu._features.blame.places import Place, Places
+
+        if self._places is None:
+            program = find_program(self._env, "git")
+            self._places = Places(self._env, self.top, Repository(self._env, program, self.top) if program else None)
+        place = self._places.of(session, recorded, self.relative)
+        if place != Place.SAME_PATH:
+            return place == Place.SAME_FILE
+        names = {name_of(root), name_of(roots_of(root)[1] or root), name_of(session.repository or root)}
+        is_top = root == absolute_path("", tree_of(root) or root)
+        return is_top and name_of(roots_of(self.top)[1]) in names
+
+
+def place_on_disk(path: str) -> tuple[str, str]:
+    """The working tree that holds a path, or if that was removed the main one, and the path within it."""
+    tree, main = roots_of(os.path.dirname(path)) if is_local(path) else ("", "")
+    top = next((top for top in (tree, main) if top and os.path.exists(os.path.join(top, ".git"))), "")
+    return (top, absolute_path(os.path.relpath(path, tree), "")) if top else ("", "")

@@ -1,0 +1,146 @@
+"""One file's versions, over the sessions that were read so far."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
+from dejavu._base.model import Session
+from dejavu._base.text.inert import one_line
+from dejavu._base.text.units import shorten
+from dejavu._base.times import from_epoch_ms
+from dejavu._facts.files.replay import Replay, with_origins
+from dejavu._facts.files.steps import Command, Edit, FileStep
+from dejavu._facts.files.texts import UNCHECKED, Version
+from dejavu._features.overview.work import subagents_of
+from dejavu._features.recover.history import Mention, Steps, mentions
+from dejavu._features.recover.results import Moment
+from dejavu._features.recover.surroundings import Outside
+from dejavu._features.recover.target import Kinship, Target
+from dejavu._index.query import query_index
+from dejavu._index.view import IndexView
+from dejavu._sessions.cards import card
+from dejavu._sessions.results import Card
+from dejavu._sources import SOURCES
+
+_PROMPT_CHARS = 200
+_NAMESAKES_SHOWN = 5
+
+
+class Timeline:
+    def __init__(self, env: Environment, path: str, session: Session | None, use_index: bool) -> None:
+        """Reads the named session with its subagents. The others wait in `mentions`."""
+        self._env = env
+        self._use_index = use_index
+        self.target = Target(env, path)
+        self.steps = Steps(env, self.target.name)
+        self._around = Outside(env, self.target.place_of)
+        self._namesakes: set[str] = set()
+        self._cards: dict[str, Card] = {}
+        self._prompts: dict[str, str] = {}
+
+        def question(view: IndexView) -> tuple[list[Session], list[Mention]]:
+            known = session and (view.by_locator(session.locator) or session)
+            return [known, *subagents_of(view, known)] if known else [], mentions(view, self.target, self._namesakes)
+
+        (named, self.mentions), refreshed = query_index(
+            env, list(SOURCES), question, use_index=use_index, needs_store=False
+        )
+        self.skipped = refreshed.skipped
+        self.steps.add(named, required=named[0] if named else None)
+        self.named = {it.locator for it in named}
+
+    def add_delegating(self) -> None:
+        """The index lacks the calls of a subagent that only its parent's records tell of. The facts have them."""
+        from dejavu._features.recover.changed import sessions_editing
+
+        self.steps.add(sessions_editing(self._env, self.target, self._use_index))
+
+    def copies(self, steps: list[FileStep]) -> list[str]:
+        """The recorded paths that are the file, the one that is meant first: the last that was worked on.
+
+        A copy that still exists is a file of its own, and one that is gone must have been edited to take precedence.
+        """
+        ranks: dict[str, tuple[bool, bool, bool, float]] = {}
+        for step in (step for step in steps if not self.named or step.session.locator in self.named):
+            kinship = self.target.kinship(step.session, step.path)
+            if kinship > Kinship.NAMESAKE or (kinship and self.named):
+                counts = kinship == Kinship.SAME or (kinship == Kinship.GONE and isinstance(step, Edit))
+                is_at_top = bool(self.named) and kinship == Kinship.NAMESAKE and self._is_at_top(step)
+                rank = (counts, kinship > Kinship.NAMESAKE or is_at_top, counts or isinstance(step, Edit), step.time)
+                ranks[step.path] = max(rank, ranks.get(step.path, rank))
+        for step in steps:  # A file may be known only as the source of a move, or as a part of a folder that was moved.
+            if (isinstance(step, Command) and step.effect.source) or (isinstance(step, Edit) and step.moved_from):
+                ranks.setdefault(self.target.path, (False, False, False, 0))
+        return sorted(ranks, key=ranks.__getitem__, reverse=True)
+
+    def is_in_place(self, version: Version) -> bool:
+        """Whether no older version in another copy could take precedence."""
+        kinship = self.target.kinship(version.step.session, version.path)
+        return kinship == Kinship.SAME or (kinship == Kinship.GONE and version.change != "found")
+
+    def _is_at_top(self, step: FileStep) -> bool:
+        return step.path == f"{step.session.cwd}/{self.target.relative}".replace("\\", "/")
+
+    def versions(self, path: str, steps: list[FileStep]) -> Iterator[Version]:
+        replay = Replay(with_origins([path], steps), self._around)
+        for version in (version for version in replay.versions(steps) if version.path == path):
+            if UNCHECKED in version.text.doubts and not version.text.edits:
+                version = version._replace(text=version.text._replace(missing=UNCHECKED, doubts=()))
+            yield version
+
+    def never_seen(self, when: str = "") -> DejavuError:
+        who = "that session" if self.named else "history"
+        problem = f"{who} never saw the text of {self.target.shown}{when}"
+        if self._namesakes and not self.mentions:
+            others = ", ".join(sorted(self._namesakes)[:_NAMESAKES_SHOWN])
+            return DejavuError(f"{problem}. If you mean a file in another folder, give its whole path: {others}")
+        if when or self.named:
+            return DejavuError(f"{problem}. `dejavu recover --list` shows what there is")
+        return DejavuError(f"{problem}. It holds only text files that an agent read or edited, and no binary ones")
+
+    def moment(self, version: Version) -> Moment:
+        step, text = version.step, version.text
+        session = step.session
+        event = step.call.index - (version.precedes and step.call.index > 0)
+        time = from_epoch_ms(step.time * 1000 - version.precedes)
+        address = (session.address or session.locator) + (f"#event-{event}" if event >= 0 else "")
+        if session.locator not in self._cards:
+            self._cards[session.locator] = card(self._env, session)
+        moment: Moment = {
+            "time": time,
+            "session": self._cards[session.locator],
+            "event": event,
+            "address": address,
+            "at": address if event >= 0 and session.address and not step.is_relayed else time,
+            "recordedPath": version.path,
+            "change": version.change,
+            "whole": text.is_whole,
+        }
+        masker = self._env.redactor.of(session)
+        if not text.is_whole:
+            moment["missing"] = masker.cut_text(text.missing)
+        if prompt := self.steps.prompt_of(step):
+            if prompt not in self._prompts:
+                self._prompts[prompt] = shorten(one_line(masker.text(prompt)), _PROMPT_CHARS)
+            moment["prompt"] = self._prompts[prompt]
+        if self.target.kinship(session, version.path) != Kinship.SAME:
+            moment["elsewhere"] = True
+        if step.call.abandoned:
+            moment["abandoned"] = True
+        return moment
+
+
+def with_notes(versions: Iterable[Version]) -> Iterator[Version]:
+    """Each version, with what was learned of it before the next."""
+    last = None
+    for version in versions:
+        if version.change == "noted" and last:
+            last = last._replace(text=version.text)
+            continue
+        if last:
+            yield last
+        last = version
+    if last:
+        yield last
