@@ -4,11 +4,22 @@ The names in ``__all__`` are the whole public API (see docs/python-api.md). Ever
 """
 
 __version__ = "0.2.0"
-__all__ = ["DejavuError", "__version__", "find", "search", "show", "transcript", "update_index"]
+__all__ = [
+    "DejavuError",
+    "__version__",
+    "commands",
+    "diff",
+    "find",
+    "recover",
+    "search",
+    "show",
+    "transcript",
+    "update_index",
+]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._api import find, search, show, transcript, update_index
+    from dejavu._api import commands, diff, find, recover, search, show, transcript, update_index
     from dejavu._base.errors import DejavuError
 else:
     del TYPE_CHECKING

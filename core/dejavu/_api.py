@@ -15,9 +15,11 @@ from dejavu._search import phrase as _phrase
 from dejavu._search.filters import Filters
 from dejavu._sessions import show as _show
 from dejavu._sessions import window
+from dejavu._sessions.locate import locate
+from dejavu._sessions.ranges import parse_range
 from dejavu._sources.discovery import source_names
 
-__all__ = ["DejavuError", "find", "search", "show", "transcript", "update_index"]
+__all__ = ["DejavuError", "commands", "diff", "find", "recover", "search", "show", "transcript", "update_index"]
 
 
 def search(
@@ -92,6 +94,70 @@ def transcript(
     env = _environment(environ, redact)
     name = os.fspath(session)
     return _masked(env, window.transcript(env, name, caps, thinking=thinking, tools=tools, from_event=from_event))
+
+
+def recover(
+    path: str | os.PathLike[str],
+    *,
+    session: str | os.PathLike[str] | None = None,
+    at: str | None = None,
+    versions: bool = False,
+    redact: bool = True,
+    environ: Mapping[str, str] | None = None,
+) -> dict[str, Any]:
+    """A file as history last saw it, or `at` a moment; or with `versions` the list of those."""
+    from dejavu._features.recover import recover as files
+    from dejavu._features.recover.printing import refuse_credentials
+
+    env = _environment(environ, redact)
+    name = None if session is None else os.fspath(session)
+    if versions:
+        return _masked(env, files.list_versions(env, os.fspath(path), session=name))
+    result = files.recover(env, os.fspath(path), session=name, at=at)
+    refuse_credentials(env, result)
+    return dict(result)
+
+
+def diff(
+    session: str | os.PathLike[str],
+    *,
+    events: str | None = None,
+    file: str | os.PathLike[str] | None = None,
+    reverse: bool = False,
+    redact: bool = True,
+    environ: Mapping[str, str] | None = None,
+) -> dict[str, Any]:
+    """A session's net change, as a patch for each file. `events` is a range such as "30-80"."""
+    from dejavu._features.recover.diff import net_diff
+    from dejavu._features.recover.printing import refuse_credentials
+
+    env = _environment(environ, redact)
+    span = None if events is None else parse_range(events)
+    path = None if file is None else os.fspath(file)
+    result = net_diff(env, locate(env, os.fspath(session)).session, events=span, file=path, reverse=reverse)
+    refuse_credentials(env, result)
+    return dict(result)
+
+
+def commands(
+    *terms: str,
+    file: str | os.PathLike[str] | None = None,
+    discards: bool = False,
+    source: str | Iterable[str] = "all",
+    project: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    limit: int = 30,
+    redact: bool = True,
+    environ: Mapping[str, str] | None = None,
+) -> dict[str, Any]:
+    """The distinct shell commands that agents ran and that hold every term, the latest first."""
+    from dejavu._features.recover.commands import list_commands
+
+    env = _environment(environ, redact)
+    filters = Filters(env, source=source, project=project, since=since, until=until, subagents=True)
+    path = None if file is None else os.fspath(file)
+    return _masked(env, list_commands(env, terms, filters, discarding=discards, file=path, limit=limit))
 
 
 def update_index(

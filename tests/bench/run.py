@@ -171,9 +171,39 @@ class Bench:
                 # A start leaves a process behind that catches up.
                 self.pair(f"Hook at {event}", hook, search, before=partial(time.sleep, 1))
             time.sleep(2)
+            self.getting_back(search)
         finally:
             shutil.rmtree(log.path.parent)
             self.folder, self.given = self.home, b""
+
+    def getting_back(self, search):
+        """A session rewrites a committed file line by line, and then deletes it. No original is recorded."""
+        for name, count in (("rates.py", 100), ("tariffs.py", 5000)):
+            lines = [f"rate_{number} = round(amounts[{number}])" for number in range(max(2000, count))]
+            (path := self.folder / name).write_text("\n".join([*lines, ""]))
+            self.time("git", "add", name)
+            self.time("git", "-c", "user.name=a", "-c", "user.email=a", "commit", "-m", name)
+            log = Claude(
+                self.home, count, self.folder, time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(time.time() + 1))
+            )
+            for at in range(count):
+                old, lines[at] = lines[at], lines[at].replace("round", "ledger.round")
+                hunk = {"oldStart": at + 1, "oldLines": 1, "newLines": 1, "lines": [f"-{old}", f"+{lines[at]}"]}
+                details = {"filePath": str(path), "oldString": old, "newString": lines[at], "structuredPatch": [hunk]}
+                edit = {"file_path": str(path), "old_string": old, "new_string": lines[at]}
+                log.prompt("the next rate").tool("Edit", edit, "done", details=details)
+            patched = log.rows
+            log.shell(f"rm {name}")
+            path.unlink()
+            recover, diff = self.ours("recover", name), self.ours("diff", log.id, "--events", f"0-{patched - 1}")
+            if json.loads(self.time(*recover)[1])["content"].splitlines() != lines:
+                raise SystemExit("recover: wrong result")
+            if [file["added"] for file in json.loads(self.time(*diff)[1])["files"]] != [count]:
+                raise SystemExit("diff: wrong result")
+            for label, command in (("recover", recover), ("diff", diff)):
+                self.peak_mb.clear()
+                self.pair(f"`{label}`, {count:,} edits", command, search)
+                print(f"| The largest process of that | {self.peak_mb[self.dejavu]} MB | | |")
 
 
 class Appender:

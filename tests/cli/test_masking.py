@@ -1,6 +1,7 @@
 """No command prints a credential. A new one fails here until it is given a use, or is said to print no history."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +17,7 @@ SINCE = "--since 2026-01-01"
 #: Each prints a credential under `--no-redact`.
 REVEALING = {
     "blame": ["db.py", "db.py:2", "db.py:5", "--commit HEAD"],
+    "commands": ["", "walrus --full"],
     "export": [FIRST, f"{SECOND} --format html --thinking"],
     "find": ["walrus", PASSWORD, TOKEN, "--file db.py"],
     "journal": [SINCE, f"{SINCE} --full"],
@@ -26,6 +28,7 @@ REVEALING = {
     "overview": [FIRST, f"{SECOND} --full"],
     "pack": ["walrus", "walrus --max-chars 85"],
     "recall": ["--local walrus database"],
+    "recover": ["db.py --list"],
     "related": [FIRST],
     "resume": [f"{FIRST} --json"],
     "search": ["walrus", "walrus --in commands,output,thinking", PASSWORD, TOKEN, KEY.split("\n")[3] + " --tools"],
@@ -54,6 +57,8 @@ OTHERS = {
     "secrets": [""],
     "stats": [""],
 }
+#: What they print is never altered, so they refuse.
+REFUSING = {"diff": [FIRST, f"{SECOND} --reverse"], "recover": ["db.py", f"db.py --session {FIRST}"]}
 #: Masking is tested with the feature: they need a model, an agent or a client.
 TESTED_APART = {"query", "hook run", "mcp", "memory embed", "index embed"}
 WITHOUT_HISTORY = {
@@ -73,7 +78,7 @@ def planted(home, monkeypatch):
 def test_every_command_is_accounted_for():
     loaded = map(commands.load, commands.names())
     names = {verb.name for command in loaded for verb in command.verbs.values() or [command]}
-    assert names == {*REVEALING, *OTHERS, *TESTED_APART, *WITHOUT_HISTORY}
+    assert names == {*REVEALING, *REFUSING, *OTHERS, *TESTED_APART, *WITHOUT_HISTORY}
 
 
 def test_no_command_prints_a_credential_unless_asked(planted, cli):
@@ -89,6 +94,17 @@ def test_no_command_prints_a_credential_unless_asked(planted, cli):
                 if table is REVEALING and not leaks(cli(*words, "--json", "--no-redact").out):
                     wrong.append(("hides", *words))
     assert not wrong, "\n".join(map(" ".join, wrong))
+
+
+def test_a_file_or_a_patch_with_a_credential_is_printed_only_if_asked(planted, cli):
+    for words in ([name, *use.split()] for name, uses in REFUSING.items() for use in uses):
+        for form in ([], ["--json"]):
+            ran = cli(*words, *form)
+            assert (ran.code, ran.out, leaks(ran.err)) == (1, "", []) and "--no-redact" in ran.err
+            assert leaks(cli(*words, *form, "--no-redact").out)
+            saved = cli(*words, *form, "-o", "saved", "--force")
+            assert saved.code == 0 and not leaks(saved.out + saved.err)
+            assert PASSWORD in Path("saved").read_text()
 
 
 def test_a_search_for_a_credential_finds_it_and_an_error_does_not_repeat_it(planted, cli):

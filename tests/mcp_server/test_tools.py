@@ -38,6 +38,22 @@ async def test_a_fix_comes_from_what_the_mentor_learned(home, cli, server):
         assert (await ask(client, "find_fix", error="name 'till' is not defined"))["seen"] == 0
 
 
+async def test_a_lost_file_its_patch_and_the_command_that_deleted_it(home, server):
+    log = Claude(home, cwd=home).prompt("add notes")
+    for name, text in (("a.txt", "one\r\ntwo"), ("long.txt", "line\n" * 9000)):
+        log.tool("Write", {"file_path": str(home / name), "content": text}, "ok")
+    log.shell("rm a.txt")
+    async with mcp.Client(server) as client:
+        assert (await ask(client, "recover_file", path="a.txt"))["content"] == "one\r\ntwo"
+        listed = await ask(client, "recover_file", path="a.txt", list_only=True)
+        assert [version["change"] for version in listed["versions"]] == ["deleted", "written"]
+        assert "-o" in (await client.call_tool("recover_file", {"path": "long.txt"})).content[0].text
+        assert (await ask(client, "session_diff", session=log.id))["patchesLeftOut"]
+        assert "+one\r\n" in (await ask(client, "session_diff", session=log.id, events="1-2"))["files"][0]["patch"]
+        assert (await ask(client, "shell_commands", file="a.txt"))["commands"][0]["command"] == "rm a.txt"
+    assert not (home / "a.txt").exists()
+
+
 async def test_the_sdks_client_drives_the_real_program(home):
     log = Claude(home, cwd=home).talk("add oauth login", "the callback is left to do").shell("pytest", "ECONNRESET")
     before = log.path.read_bytes()

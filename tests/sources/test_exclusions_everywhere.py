@@ -33,7 +33,8 @@ WALK = [
     "transcript {above}", "transcript {inside}", f"transcript {GONE}", "pack kettle", f"export {ABOVE}",
     "export {inside}", "last --anywhere", "last {inside}", "resume kettle --anywhere", "resume {inside}", "mark --list",
     "mark {inside}", "mentor graph", "mentor lessons --anywhere", "mentor chat python",
-    "mentor fix ModuleNotFoundError",
+    "mentor fix ModuleNotFoundError", "recover client/a.py", "recover client/a.py --list", f"diff {ABOVE}",
+    f"recover client/a.py --session {ABOVE}", "diff {inside}", "commands", "commands --file client",
     "stats", f"profile {ABOVE}", "secrets", "archive status", f"archive restore {GONE}", "index status", "doctor",
 ]  # fmt: skip
 
@@ -113,6 +114,9 @@ async def test_a_running_server_answers_nothing_of_it(env, configure, planted):
         ("session_overview", {"session": ABOVE}),
         ("work_journal", {"since": "2020-01-01"}),
         ("who_wrote", {"path": "client/a.py"}),
+        ("recover_file", {"path": "client/a.py"}),
+        ("session_diff", {"session": ABOVE}),
+        ("shell_commands", {}),
         ("find_fix", {"error": "ModuleNotFoundError"}),
     ]
     async with mcp.Client(build_server(env)) as client:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
 from dejavu._base.text.units import shorten
 from dejavu._features.blame.commit import blame_commit
 from dejavu._features.blame.lines import blame_file, parse_target
@@ -17,10 +18,15 @@ from dejavu._features.overview.journal import journal
 from dejavu._features.overview.note import stand_up_note
 from dejavu._features.overview.overview import overview
 from dejavu._features.recall.recall import LOCAL, recall
+from dejavu._features.recover.commands import list_commands
+from dejavu._features.recover.diff import net_diff
+from dejavu._features.recover.printing import refuse_credentials
+from dejavu._features.recover.recover import list_versions, recover
 from dejavu._search.filters import Filters
 from dejavu._search.find import find
 from dejavu._search.phrase import search
 from dejavu._sessions.locate import locate
+from dejavu._sessions.ranges import parse_range
 from dejavu._sessions.window import Caps, transcript
 from dejavu._sources import SOURCES
 
@@ -36,6 +42,8 @@ Exclude = Annotated[list[str], Field(description="Ids or addresses to leave out,
 _MAX_EVENTS = 60
 _TOOL_CHARS = 600
 _TURN_CHARS = 120
+_MAX_VERSIONS = 30
+_MAX_FILE_CHARS = 30_000
 
 
 def search_history(
@@ -180,6 +188,68 @@ def who_wrote(
     }
 
 
+def recover_file(
+    env: Environment,
+    path: Annotated[str, Field(description="From the current folder, or absolute. It need not exist any more")],
+    session: Annotated[str, Field(description="As this session left it: an address or id")] = "",
+    at: Annotated[str, Field(description="An ISO 8601 time, or the `at` of a listed version")] = "",
+    list_only: Annotated[bool, Field(description="Return its latest versions instead, with their prompts")] = False,
+) -> Json:
+    """Get back the text of a file that was deleted, overwritten or reverted, or its text at an earlier moment. There
+    is `content` only if it is `whole`; otherwise `missing` says why, and `nearest` names a whole version. To restore a
+    long file, run `dejavu recover PATH -o PATH` instead."""
+    if list_only:
+        listed = list_versions(env, path, session=session or None)
+        latest = [_without_card(version) for version in listed["versions"][:_MAX_VERSIONS]]
+        return {**listed, "versions": latest, "total": len(listed["versions"])}
+    result = recover(env, path, session=session or None, at=at or None)
+    refuse_credentials(env, result, as_json=True)
+    if len(result.get("content", "")) > _MAX_FILE_CHARS:
+        raise DejavuError(f"{result['path']} is too long for an answer: write it with `dejavu recover PATH -o FILE`")
+    return {key: _without_card(value) if key in ("lost", "nearest") else value for key, value in result.items()}
+
+
+def _without_card(moment: Any) -> Json:
+    return {key: value for key, value in moment.items() if key != "session"}
+
+
+def session_diff(
+    env: Environment,
+    session: Annotated[str, Field(description="An address or id from another tool's answer")],
+    file: Annotated[str, Field(description="Only this file")] = "",
+    events: Annotated[str, Field(description="A range such as 30-80, or a prompt's number for its turn")] = "",
+    reverse: Annotated[bool, Field(description="The patches that undo the change")] = False,
+) -> Json:
+    """Show what a past session changed in all, as a patch for each file that `git apply` takes. If they are too long
+    together, only the files and their line counts are returned: then ask for one file."""
+    span = parse_range(events) if events else None
+    result = net_diff(env, locate(env, session).session, events=span, file=file or None, reverse=reverse)
+    if sum(len(it["patch"]) for it in result["files"]) > _MAX_FILE_CHARS:
+        files = [{key: value for key, value in it.items() if key != "patch"} for it in result["files"]]
+        return {**result, "files": files, "patchesLeftOut": True}
+    refuse_credentials(env, result, as_json=True)
+    return dict(result)
+
+
+def shell_commands(
+    env: Environment,
+    terms: Annotated[list[str], Field(max_length=10, description="Literal strings that it must all hold")] = [],  # noqa: B006
+    file: Annotated[str, Field(description="Only those that deleted, moved, reverted or rewrote this path")] = "",
+    discarding: Annotated[bool, Field(description="Only those that throw work away")] = False,
+    project: Project = "",
+    source: Source = "all",
+    since: Since = "",
+    until: Until = "",
+    limit: Annotated[int, Field(ge=1, le=30)] = 10,
+) -> Json:
+    """List the distinct shell commands that agents ran, the latest first, with whether the last run failed. Use it for
+    "how did we run X?", and with `file` for "what deleted my file?"."""
+    filters = Filters(env, source=source, project=project, since=since or None, until=until or None, subagents=True)
+    result = list_commands(env, terms, filters, discarding=discarding, file=file or None, limit=limit)
+    env.redactor.document(result)
+    return {**result, "commands": [{**it, "command": shorten(it["command"], _TOOL_CHARS)} for it in result["commands"]]}
+
+
 def find_fix(
     env: Environment,
     error: Annotated[str, Field(max_length=20_000, description="The error's line, or the failed command's output")],
@@ -204,4 +274,7 @@ TOOLS: list[Callable[..., Json]] = [
     session_overview,
     work_journal,
     who_wrote,
+    recover_file,
+    session_diff,
+    shell_commands,
 ]

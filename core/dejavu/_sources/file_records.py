@@ -36,6 +36,8 @@ class Replacement(NamedTuple):
     old: str
     new: str
     everywhere: bool = False
+    #: If it only removes text, a newline after that goes too.
+    takes_line_end: bool = False
 
 
 class FileRecord(NamedTuple):

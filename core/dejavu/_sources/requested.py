@@ -31,11 +31,13 @@ class Request(NamedTuple):
     diff: tuple[str, ...] = ()
 
 
-def request_for(edit: FileEdit, name: str, arguments: Any, folder: str) -> Request:
+def request_for(edit: FileEdit, name: str, arguments: Any, folder: str, source: str) -> Request:
     """What is behind one of the edits that a call made from that folder."""
     fields = fields_of(arguments)
     if request := _of_tool(fields, absolute_path(edit.path, folder), folder):
-        return request
+        return request._replace(
+            replacements=tuple(it._replace(takes_line_end=source == "claude") for it in request.replacements)
+        )
     commands, patch = commands_and_patch(arguments, fields)
     if edit.is_saved_by_shell:
         text = _text_of(edit)

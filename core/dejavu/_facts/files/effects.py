@@ -37,6 +37,10 @@ _SWITCHES = word_set("switch pull merge rebase cherry-pick revert am apply")
 _REFORMATTED = re.compile(r"\b[1-9]\d* files? reformatted|^reformatted |^Fixing |\bFixed [1-9]|\([1-9]\d* fixed", re.M)
 _SCRIPT_WRITES = re.compile(r"""\.write_(?:text|bytes)\(|writeFile|Bun\.write|open\([^\n]{0,200}['"][wa]\+?b?['"]""")
 _QUOTED_FILE = re.compile(r"""['"]([\w@~./\[\]()-]{1,300}\.\w{1,10})\\?['"]""")
+_ONLY_READS = re.compile(r"""\)\.read|\) as |\)\)|, ?['"](?:rb?|utf-?8)['"]\)""")
+#: Without a folder, `"self.name"` is as likely to be code.
+_FILE_ENDING = re.compile(r"\.(?:[cmh]|[cm]?[jt]sx?|py|rs|go|rb|sh|cpp|java|md|txt|json|toml|ya?ml|html|css|cfg|ini)$")
+_SCRIPT_FLAG = re.compile(r"-[a-zA-Z0]{0,4}[ef]|--expression")
 _QUOTING = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([ ()\[\]&$'"])""", re.S)
 _BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
 
@@ -127,7 +131,8 @@ def _of_program(part: Part, words: list[str], folder: str, output: str) -> list[
         kind: Kind = "rewrite" if "-a" in words else "overwrite"
         return [Effect(kind, path) for path in _paths([word for word in words if not word.isdecimal()], folder)]
     if program in ("sed", "gsed", "perl") and any(re.match(r"-[a-zA-Z0]{0,4}i|--in-place", word) for word in words):
-        files = _paths(words, folder)[1:]
+        names = [word for last, word in pairwise(["", *words]) if not _SCRIPT_FLAG.fullmatch(last)]
+        files = _paths(names, folder)[len(names) == len(words) :]  # Without such a flag, the script comes first.
         return [Effect("touch", folder) if "$" in path else Effect("rewrite", path) for path in files]
     if program in ("find", "xargs"):
         return _of_search(words, folder)
@@ -138,11 +143,19 @@ def _of_program(part: Part, words: list[str], folder: str, output: str) -> list[
         return [_formatting(path.removesuffix("/..."), len(paths), output) for path in paths]
     if program in _MANIFESTS and words and words[0] in _MANIFEST_VERBS and _paths(words[1:], folder):
         return [] if "-g" in words else [Effect("touch", absolute_path(_MANIFESTS[program], folder))]
+    if program == "go" and words[:2] == ["mod", "tidy"]:
+        return [Effect("touch", absolute_path(name, folder)) for name in ("go.mod", "go.sum")]
     if program in _RUNNERS and "--check" not in words and any(map(_FORMATTING_TASK.fullmatch, words[:2])):
         return [Effect("touch", folder)]
     if part.is_inline_script and program != "cat" and _SCRIPT_WRITES.search(script := part.text):
-        return [Effect("rewrite", path) for path in _paths(list(dict.fromkeys(_QUOTED_FILE.findall(script))), folder)]
+        return [Effect("rewrite", path) for path in _paths(_written_by(script), folder)]
     return []
+
+
+def _written_by(script: str) -> list[str]:
+    """The files that a script names, but for those that it is seen only to read."""
+    names = [found[1] for found in _QUOTED_FILE.finditer(script) if not _ONLY_READS.match(script, found.end())]
+    return [name for name in dict.fromkeys(names) if "/" in name or _FILE_ENDING.search(name)]
 
 
 def _formatting(path: str, paths: int, output: str) -> Effect:

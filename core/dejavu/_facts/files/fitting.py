@@ -19,7 +19,7 @@ def made(step: Edit, text: str) -> str | None:
     if request.appended is not None:
         result = text + request.appended
     elif request.replacements:
-        result = _replaced(text, request.replacements, record.hunks)
+        result = _replaced(text, request.replacements)
     elif request.patch or request.diff:
         result = _patched(text, request.patch or request.diff, takes_first=bool(request.patch))
     else:
@@ -56,7 +56,7 @@ def unmade(step: Edit, text: str) -> str | None:
         undoing = [Replacement(new, old) for _, old, new in _chunks(diff)]
     else:
         return None
-    return _replaced(text, undoing, ()) if all(it.old for it in undoing) else None
+    return _replaced(text, undoing) if all(it.old for it in undoing) else None
 
 
 def plain(text: str) -> str:
@@ -103,16 +103,17 @@ def styled(excerpt: Excerpt, model: str) -> str:
     return _MARK + text.removeprefix(_MARK) if model.startswith(_MARK) else text
 
 
-def shows_hunks(before: str | None, after: str, hunks: Sequence[Hunk]) -> bool:
+def shows_hunks(before: str, after: str, hunks: Sequence[Hunk]) -> bool:
     """Whether the recorded lines stand at their numbers, white space aside."""
     shift = 0
     for hunk in hunks:
-        if before is not None and not _stands_at(before, hunk.start, hunk.old):
+        if hunk.old and not _stands_at(before, hunk.start, hunk.old):
             return False
-        if not _stands_at(after, hunk.start + shift if hunk.old else max(0, hunk.start - 1) + shift, hunk.new):
-            return not hunk.old and _stands_at(after, hunk.start + shift, hunk.new)
+        # Some count the first line of an empty file as line 1, and others as line 0.
+        if hunk.new and not _stands_at(after, hunk.start + shift if before else 0, hunk.new):
+            return False
         shift += _count(hunk.new) - _count(hunk.old)
-    return True
+    return not hunks or _count(after) - _count(before) == shift
 
 
 def _count(lines: str) -> int:
@@ -162,11 +163,10 @@ def _with_hunks(text: str, hunks: Sequence[Hunk]) -> str | None:
     return "".join([*pieces, text[done:]])
 
 
-def _replaced(text: str, replacements: Sequence[Replacement], hunks: Sequence[Hunk]) -> str | None:
-    original = text
-    is_crlf = _is_crlf(text)
-    for old, new, everywhere in replacements:
-        if is_crlf:
+def _replaced(text: str, replacements: Sequence[Replacement]) -> str | None:
+    ending = "\r\n" if _is_crlf(text) else "\n"
+    for old, new, everywhere, takes_line_end in replacements:
+        if ending != "\n":
             old, new = (it.replace("\r\n", "\n").replace("\n", "\r\n") for it in (old, new))
         if not old:
             if text:
@@ -176,10 +176,9 @@ def _replaced(text: str, replacements: Sequence[Replacement], hunks: Sequence[Hu
         at = text.find(old)
         if at < 0 or (not everywhere and text.find(old, at + len(old)) >= 0):
             return None
-        result = text.replace(old, new) if everywhere else text[:at] + new + text[at + len(old) :]
-        if not new and not shows_hunks(original, result, hunks):  # Some tools remove the line's end along with it.
-            result = text.replace(old + ("\r\n" if is_crlf else "\n"), "")
-        text = result
+        if takes_line_end and not new and not old.endswith("\n") and old + ending in text:
+            old += ending
+        text = text.replace(old, new) if everywhere else text[:at] + new + text[at + len(old) :]
     return text
 
 

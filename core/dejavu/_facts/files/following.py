@@ -158,7 +158,7 @@ class FollowedFile:
             # A commit since then holds what formatters and people did meanwhile.
             may_be_stale = isinstance(step, Edit) and step.time - self.since > _SAME_BREATH_SECONDS
             newer = next(self._around.committed(self.path, step, self.since), None) if may_be_stale else None
-            if newer and newer.content != text.content:
+            if newer and not newer.is_redone and newer.content != text.content:
                 yield newer.as_text()
             yield text
         for found in self._around.committed(self.path, step, self.earliest_commit):

@@ -9,7 +9,7 @@ from dejavu._facts.files import fitting, trust
 from dejavu._facts.files.comparing import changed_blocks, lines_with_ends
 from dejavu._facts.files.replay import Replay
 from dejavu._facts.files.steps import Command, Edit, FileStep, file_steps
-from dejavu._facts.files.texts import Surroundings, Text
+from dejavu._facts.files.texts import Surroundings, Text, absent
 from dejavu._facts.rows import EditRow, NetChangeRow
 from dejavu._sessions.transcript import Transcript
 
@@ -23,6 +23,8 @@ class NetChange:
         self.steps: list[FileStep] = []
         #: Between two of the steps, something else changed the file.
         self.is_shared = False
+        #: The command that changed it last, or may have.
+        self.last_command: Command | None = None
 
     @property
     def missing(self) -> str:
@@ -53,17 +55,22 @@ def net_changes(
         change = changes.get(path)
         if version.change == "noted" and isinstance(step, Command) and counts(step):
             may_be_own.add(path)
+            if change:
+                change.last_command = step
         elif version.change in ("found", "noted"):
             # What the file is found to hold after a command of the session is that command's work.
             is_due = change and (path in may_be_own or not (change.after.is_whole or change.after.is_absent))
             if change and is_due and counts(step) and version.text.is_whole:
                 change.after = version.text
         elif counts(step):
-            change = change or changes.setdefault(path, NetChange(version.previous))
+            if not change:
+                is_moved_in = _origin(step, path) and version.previous.content is None
+                change = changes[path] = NetChange(absent() if is_moved_in else version.previous)
             contents = (change.after.content, version.previous.content)
             change.is_shared |= None not in contents and contents[0] != contents[1] and path not in may_be_own
             change.after = version.text
             change.steps.append(step)
+            change.last_command = step if isinstance(step, Command) else None
             change.moved_from = change.moved_from or _origin(step, path)
             may_be_own.discard(path)
     for change in changes.values():

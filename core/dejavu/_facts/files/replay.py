@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from dejavu._base.projects import tree_of
+from dejavu._base.text.inert import one_line
+from dejavu._base.text.units import shorten
 from dejavu._facts.files.effects import Effect
 from dejavu._facts.files.following import FollowedFile
 from dejavu._facts.files.steps import Command, Edit, FileStep, Read
-from dejavu._facts.files.texts import ASSUMED_ENDS, Surroundings, Text, Version, absent
-from dejavu._facts.prose import short_line
+from dejavu._facts.files.texts import Surroundings, Text, Version, absent
 from dejavu._sources.edits import absolute_path
+
+_TOUCHED = " ran on it, and may have changed it"
+_COMMAND_CHARS = 80
 
 
 class Replay:
@@ -63,8 +67,8 @@ class Replay:
         effect = step.effect if step.path else step.effect._replace(target=self._trees[cwd])
         for file in [file for path, file in self._files.items() if effect.covers(path)]:
             if effect.kind == "touch" and file.text.content is not None:
-                kept = (ASSUMED_ENDS,) if ASSUMED_ENDS in file.text.doubts else ()
-                doubt = f"{_named(step)} ran on it, and may have changed it"
+                kept = [doubt for doubt in file.text.doubts if not doubt.endswith(_TOUCHED)]
+                doubt = _named(step) + _TOUCHED
                 yield file.set(step, "noted", file.text._replace(doubts=(*kept, doubt)))
             elif effect.kind == "switch":
                 file.earliest_commit = 0
@@ -122,4 +126,4 @@ def with_origins(paths: Iterable[str], steps: list[FileStep]) -> set[str]:
 
 
 def _named(step: Command) -> str:
-    return f"`{short_line(step.text)}`"
+    return f"`{shorten(one_line(step.text), _COMMAND_CHARS)}`"

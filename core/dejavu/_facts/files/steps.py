@@ -55,7 +55,7 @@ class Edit(FileStep):
     def request(self) -> Request:
         if self.record.replacement:
             return Request(replacements=(self.record.replacement,))
-        return request_for(self.edit, self.call.name, self.call.input, self.session.cwd)
+        return request_for(self.edit, self.call.name, self.call.input, self.session.cwd, self.session.source)
 
 
 class Command(FileStep):

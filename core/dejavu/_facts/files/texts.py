@@ -15,6 +15,7 @@ Change = Literal["found", "edited", "written", "moved", "deleted", "reverted", "
 NO_BASE = "history holds only parts of it or changes to it, and git has no text that they fit"
 ASSUMED_ENDS = "the agent did not record its line ends, so they are taken to be LF"
 UNCHECKED = "the agent never saw it, so this is git's text, without any change that was not committed"
+_REDONE = "the commit that it rests on was rebased or amended afterwards"
 
 
 class Text(NamedTuple):
@@ -45,9 +46,11 @@ class Committed(NamedTuple):
     #: Epoch seconds.
     time: float
     content: str
+    #: It was rebased or amended after the step in question, and so may hold what the file then lacked.
+    is_redone: bool
 
-    def as_text(self, *doubts: str) -> Text:
-        return Text(self.content, "git", self, missing="", doubts=doubts)
+    def as_text(self) -> Text:
+        return Text(self.content, "git", self, missing="", doubts=(_REDONE,) * self.is_redone)
 
 
 class Version(NamedTuple):

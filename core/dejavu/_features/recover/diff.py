@@ -23,7 +23,8 @@ from dejavu._features.overview.work import with_subagents
 from dejavu._features.recover.history import Steps
 from dejavu._features.recover.patches import patch_of
 from dejavu._features.recover.results import FilePatch, NetDiff
-from dejavu._features.recover.surroundings import Outside
+from dejavu._features.recover.surroundings import Outside, left_by
+from dejavu._features.recover.target import has_files_of
 from dejavu._search.touched import FileQuery
 from dejavu._sessions.cards import card
 from dejavu._sources.edits import absolute_path
@@ -52,7 +53,7 @@ def net_diff(
     paths = _changed_paths([step for step in steps if counts(step)], session.cwd)
     root = _root(session, paths)
     inside = {path for path in paths if _tree(path, root) == root}
-    top = _local_tree(env, session, root)
+    top = _local_tree(env, session, root, steps)
     around = Outside(env, lambda path: (top, path[len(root) + 1 :]) if top and _tree(path, root) == root else ("", ""))
     if file is not None:
         query = FileQuery(env, file)
@@ -126,23 +127,30 @@ def _root(session: Session, paths: set[str]) -> str:
     return own if own in trees else next((tree for tree, _ in trees.most_common() if tree_of(tree)), own)
 
 
-def _local_tree(env: Environment, session: Session, root: str) -> str:
+def _local_tree(env: Environment, session: Session, root: str, steps: list[FileStep]) -> str:
     """Where git can be asked: in the tree itself, in its main one, or in the clone that we are run in."""
     for folder in (root, roots_of(root)[1], project_folder(session, env.home)):
         if folder and is_local(folder) and os.path.exists(os.path.join(folder, ".git")):
             return folder
-    return "" if is_local(root) and os.path.isdir(root) else roots_of(env.cwd)[0]
+    here = "" if is_local(root) and os.path.isdir(root) else roots_of(env.cwd)[0]
+    return (
+        here
+        if here and has_files_of(here, root, (step.path for step in steps if not isinstance(step, Command)), 1)
+        else ""
+    )
 
 
 def _complete(change: NetChange, around: Outside, path: str) -> None:
     """What history lacks: the disk may still hold the edits, and a file that git never had was new."""
     first = change.steps[0]
+    if change.last_command and (left := left_by(change.last_command, path)) is not None:
+        change.after = Text(left, "disk", missing="")
     present = around.on_disk(path) if change.missing and not change.after.is_absent else None
     if present is not None and (earlier := change.undone(present, around)) is not None:
         change.after = Text(present, "disk", missing="")
         change.before = change.after._replace(content=earlier)
         change.is_shared = False
-    is_made = not isinstance(first, Edit) or first.edit.action == "write" or bool(first.moved_from)
+    is_made = not isinstance(first, Edit) or first.edit.action == "write"
     if change.before.content is None and change.before.missing == NO_BASE and is_made:
         change.before = absent()._replace(doubts=() if around.is_tracked(path, first) is False else (_TAKEN_AS_NEW,))
 

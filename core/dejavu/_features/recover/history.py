@@ -37,6 +37,19 @@ class Mention(NamedTuple):
 
 def mentions(view: IndexView, target: Target, namesakes: set[str]) -> list[Mention]:
     """The latest first. Other files whose path ends like the target's are added to `namesakes`."""
+    alike: dict[str, Session] = {}
+    found = _mentions(view, target, alike)
+    clones = [target.consider_clone(session, path, _paths_named(view, session)) for path, session in alike.items()]
+    namesakes.update(alike)
+    return _mentions(view, target, {}) if any(clones) else found
+
+
+def _paths_named(view: IndexView, session: Session) -> Iterator[str]:
+    for block in view.blocks(COMMANDS, session):
+        yield from (absolute_path(tag, session.cwd) for tag in block.tags if tag)
+
+
+def _mentions(view: IndexView, target: Target, namesakes: dict[str, Session]) -> list[Mention]:
     needle = fold(target.name)
     hits = view.scan(COMMANDS, [needle])
     sessions = view.sessions({row for _, row, _ in hits})
@@ -51,7 +64,9 @@ def mentions(view: IndexView, target: Target, namesakes: set[str]) -> list[Menti
     return sorted(found, key=lambda mention: -mention.last)
 
 
-def _names_target(target: Target, session: Session, named: list[str], is_argument: bool, namesakes: set[str]) -> bool:
+def _names_target(
+    target: Target, session: Session, named: list[str], is_argument: bool, namesakes: dict[str, Session]
+) -> bool:
     for name in (name for name in named if name.endswith(target.name)):
         path = absolute_path(name, session.cwd)
         kinship = target.kinship(session, path)
@@ -63,7 +78,7 @@ def _names_target(target: Target, session: Session, named: list[str], is_argumen
         if kinship > Kinship.NAMESAKE:
             return True
         if kinship == Kinship.NAMESAKE:
-            namesakes.add(path)
+            namesakes[path] = session
     return False
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 
 from dejavu._base.environment import Environment
 from dejavu._base.paths import is_local
+from dejavu._base.times import to_epoch
 from dejavu._facts.files import scrubbed
 from dejavu._facts.files.fitting import plain
 from dejavu._facts.files.steps import Edit, FileStep
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
     from dejavu._features.recover.commits import FileCommits
 
 _LARGEST_BYTES = 64 << 20
-_MODELS_FROM_GIT = 2
+_COMPARED_CHARS = 2000
+#: The clock that stamps files lags a little.
+_CLOCK_SECONDS = 0.05
 
 
 def text_on_disk(path: str) -> str | None:
@@ -31,6 +34,21 @@ def text_on_disk(path: str) -> str | None:
     except OSError:
         return None
     return None if len(data) > _LARGEST_BYTES or b"\0" in data else data.decode("utf-8", "surrogateescape")
+
+
+def left_by(step: FileStep, path: str) -> str | None:
+    """The file on disk, if it was last written while a call ran."""
+    text = text_on_disk(path)
+    ended = to_epoch(step.results[-1].timestamp) if step.results else None
+    try:
+        is_its_work = text is not None and ended and step.time - _CLOCK_SECONDS <= os.path.getmtime(path) <= ended
+    except OSError:
+        return None
+    return text if is_its_work else None
+
+
+def _first_lines(text: str) -> set[str]:
+    return set(plain(text[:_COMPARED_CHARS]).split("\n")) - {""}
 
 
 class Outside(Surroundings):
@@ -63,12 +81,11 @@ class Outside(Surroundings):
     def models(self, path: str, step: FileStep, like: str = "") -> Iterator[str]:
         """The disk knows best how git checks a file out, unless what is there now is something else."""
         present = self.on_disk(path)
-        is_akin = present and plain(present).partition("\n")[0] == plain(like).partition("\n")[0]
-        if present and is_akin:
+        if present and (not like or not _first_lines(like).isdisjoint(_first_lines(present))):
             yield present
-        yield from (found.content for found in islice(self.committed(path, step, 0), _MODELS_FROM_GIT))
-        if present and not like:
-            yield present
+        if commits := self._commits_of(path):
+            yield from (found.content for found in islice(self.committed(path, step, 0), 1))
+            yield from filter(None, [commits.latest()])
 
     def backup(self, step: Edit) -> str | None:
         return text_on_disk(step.backup)

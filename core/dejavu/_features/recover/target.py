@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+from collections.abc import Iterable
 from enum import IntEnum
 
 from dejavu._base.environment import Environment
@@ -17,6 +18,9 @@ from dejavu._sources.edits import absolute_path
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._features.blame.places import Places
+
+#: Fewer files with the same paths could be two projects of one template.
+_TELLING_FILES = 4
 
 
 class Kinship(IntEnum):
@@ -50,6 +54,7 @@ class Target:
         self.relative = absolute_path(os.path.relpath(real, tree), "") if self.top else ""
         self._ending = "/" + path_key(self.relative or posixpath.normpath(typed).removeprefix("~").lstrip("/"))
         self._places: Places | None = None
+        self._clones: set[str] = set()
         self._kinships: dict[tuple[str, str], Kinship] = {}
 
     @property
@@ -61,6 +66,16 @@ class Target:
         if recorded.endswith("/" + self.relative) or recorded in self.spellings:
             return self.top, self.relative
         return place_on_disk(recorded)
+
+    def consider_clone(self, session: Session, recorded: str, others: Iterable[str]) -> bool:
+        """A folder that is gone was a clone if the other paths that its session named are mostly here too."""
+        root = absolute_path("", session.cwd)
+        if not self.top or recorded != f"{root}/{self.relative}" or (is_local(root) and os.path.isdir(root)):
+            return False
+        if has_files_of(self.top, root, (path for path in others if posixpath.dirname(path) != root), _TELLING_FILES):
+            self._clones.add(root)
+            self._kinships.clear()
+        return root in self._clones
 
     def kinship(self, session: Session, recorded: str) -> Kinship:
         if (key := (session.locator, recorded)) not in self._kinships:
@@ -87,12 +102,20 @@ class Target:
         if self._places is None:
             program = find_program(self._env, "git")
             self._places = Places(self._env, self.top, Repository(self._env, program, self.top) if program else None)
+        if root in self._clones:
+            return True
         place = self._places.of(session, recorded, self.relative)
         if place != Place.SAME_PATH:
             return place == Place.SAME_FILE
         names = {name_of(root), name_of(roots_of(root)[1] or root), name_of(session.repository or root)}
         is_top = root == absolute_path("", tree_of(root) or root)
         return is_top and name_of(roots_of(self.top)[1]) in names
+
+
+def has_files_of(top: str, root: str, recorded: Iterable[str], least: int) -> bool:
+    """Whether a working tree has half of the paths that were recorded below another folder."""
+    paths = {path[len(root) + 1 :] for path in recorded if path.startswith(root + "/")}
+    return sum(os.path.isfile(os.path.join(top, path)) for path in paths) >= max(least, len(paths) / 2)
 
 
 def place_on_disk(path: str) -> tuple[str, str]:

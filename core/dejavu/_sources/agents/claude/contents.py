@@ -23,7 +23,8 @@ def record_in(details: Json) -> FileRecord | None:
         return None
     original, content, old = details.get("originalFile"), details.get("content"), details.get("oldString")
     is_new = details.get("type") == "create" or old == ""
-    replacement = Replacement(text_of(old), text_of(details.get("newString")), details.get("replaceAll") is True)
+    everywhere = details.get("replaceAll") is True
+    replacement = Replacement(text_of(old), text_of(details.get("newString")), everywhere, takes_line_end=True)
     return FileRecord(
         path,
         # An empty original also stands for one that was too long to keep.
