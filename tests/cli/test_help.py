@@ -19,9 +19,10 @@ from dejavu._features.setup.demo import write_demo
 from features.handoff.stand_ins import CRONTAB, StandIns
 from features.setup.updates.conftest import feed  # noqa: F401
 from services.programs import codex_answering
+from stores.claude import Claude
 
 JQ = shutil.which("jq")
-#: For each word of a usage line. SESSION and NOTE are looked up.
+#: For each word of a usage line. SESSION, NOTE and PATH are looked up.
 ARGUMENTS = {
     "TERM": "deploy",
     "PHRASE": "timeout",
@@ -68,6 +69,9 @@ def words_for(home, cli, feed, monkeypatch):  # noqa: F811
     codex_answering(home, "It was the lock.")
     looked_up = {
         "SESSION": lambda: cli("find", "coupon", "-s", "claude", "--json").json["hits"][0]["id"],
+        "PATH": lambda: (
+            Claude(home, cwd=home).tool("Write", {"file_path": "lost.txt", "content": "x"}) and "~/lost.txt"
+        ),
         "NOTE": lambda: cli("memory", "list", "--files", "--json").json[0]["path"],
     }
 

@@ -208,9 +208,15 @@ async def test_no_tool_returns_a_credential(home, cli):
         "work_journal": {"since": "2026-01-01"},
         "who_wrote": {"path": "shop/db.py:1-6"},
         "find_fix": {"error": leaky.ERROR},
+        "shell_commands": {"terms": ["walrus"]},
+        "recover_file": {"path": "shop/db.py", "list_only": True},
     }
+    refused = {"recover_file": {"path": "shop/db.py"}, "session_diff": {"session": log.id}}
     async with mcp.Client(build_server(Environment())) as client:
-        assert {tool.name for tool in (await client.list_tools()).tools} == set(uses)
+        assert {tool.name for tool in (await client.list_tools()).tools} == {*uses, *refused}
+        for tool, arguments in refused.items():
+            result = await client.call_tool(tool, arguments)
+            assert result.is_error and not leaky.leaks(str(result.content)), tool
         for tool, arguments in uses.items():
             answer = json.dumps(await ask(client, tool, **arguments))
             assert "[redacted " in answer and not leaky.leaks(answer), tool

@@ -45,7 +45,7 @@ def request_for(edit: FileEdit, name: str, arguments: Any, folder: str, source: 
             return Request()
         return Request(content=text) if edit.action == "write" else Request(appended=text)
     if edit.action == "write":
-        return Request(content=_text_of(edit))
+        return Request(content=first_text(fields, NEW_KEYS) or _text_of(edit))
     if patch or any("apply_patch" in command for command in commands):
         asked = parse_patch(lines_of(patch)) if patch else edits_of(name, arguments)
         own = [other for other in asked if _is_same(other.path, edit.path, folder)]

@@ -100,6 +100,14 @@ def test_the_disk_stands_in_for_a_base_and_for_what_a_command_left(home, shop, c
     assert apply(cli, shop, log.id, "--reverse") == {"a.txt": LONG, "b.txt": "x\n"}
 
 
+def test_a_file_that_no_agent_saw_is_never_taken_for_the_sessions_own(home, shop, cli):
+    log = ClaudeWork(home, cwd=shop).shell("rm gone.txt; sed -i s/x/y/ mine.txt")
+    put(shop, {"mine.txt": "y\n"})
+    os.utime(shop / "mine.txt", (written := log.clock.replace(tzinfo=UTC).timestamp() - 0.5, written))
+    ran = cli("diff", log.id, "--reverse")
+    assert (ran.code, ran.out, ran.err.count("is left out")) == (1, "", 2)
+
+
 def test_paths_count_from_the_top_of_the_tree_that_was_worked_in(home, shop, cli):
     below = ClaudeWork(home, 1, shop / "src").create("a.txt", "a\n")
     removed = ClaudeWork(home, 2, shop).create(".claude/worktrees/w/src/a.txt", "a\n")

@@ -13,18 +13,21 @@ _MARK = "\ufeff"
 def made(step: Edit, text: str) -> str | None:
     """The text after an edit that does not give all of it."""
     record = step.record
-    if record.hunks and not record.is_for_screen and (result := _with_hunks(text, record.hunks)) is not None:
-        return result
     request = step.request()
     if request.appended is not None:
-        result = text + request.appended
+        result: str | None = text + request.appended
     elif request.replacements:
         result = _replaced(text, request.replacements)
+    elif record.hunks and not record.is_for_screen:
+        result = None
     elif request.patch or request.diff:
         result = _patched(text, request.patch or request.diff, takes_first=bool(request.patch))
     else:
         result = text if step.moved_from else None
-    return result if result is not None and shows_hunks(text, result, record.hunks) else None
+    if result is not None and shows_hunks(text, result, record.hunks):
+        return result
+    # The request comes first, since some agents record a diff that ignores white space.
+    return _with_hunks(text, record.hunks) if record.hunks and not record.is_for_screen else None
 
 
 def written(step: Edit) -> str | None:
@@ -42,7 +45,7 @@ def starts_from(step: Edit, text: str) -> bool:
     if step.edit.action == "delete":
         return True
     after = written(step)
-    return made(step, text) is not None if after is None else shows_hunks(text, after, step.record.hunks)
+    return made(step, text) is not None if after is None else shows_whole_change(text, after, step.record.hunks)
 
 
 def unmade(step: Edit, text: str) -> str | None:
@@ -107,13 +110,20 @@ def shows_hunks(before: str, after: str, hunks: Sequence[Hunk]) -> bool:
     """Whether the recorded lines stand at their numbers, white space aside."""
     shift = 0
     for hunk in hunks:
-        if hunk.old and not _stands_at(before, hunk.start, hunk.old):
-            return False
         # Some count the first line of an empty file as line 1, and others as line 0.
-        if hunk.new and not _stands_at(after, hunk.start + shift if before else 0, hunk.new):
+        old_at = _offset(before, hunk.start) if before else 0
+        has_same_lead = hunk is hunks[0] and old_at >= 0 and before[:old_at] == after[:old_at]
+        new_at = old_at if has_same_lead else _offset(after, hunk.start + shift)
+        if not (_stands_at(before, old_at, hunk.old) and _stands_at(after, new_at, hunk.new)):
             return False
         shift += _count(hunk.new) - _count(hunk.old)
-    return not hunks or _count(after) - _count(before) == shift
+    return True
+
+
+def shows_whole_change(before: str, after: str, hunks: Sequence[Hunk]) -> bool:
+    """Whether the hunks can be all that lies between two texts."""
+    shift = sum(_count(hunk.new) - _count(hunk.old) for hunk in hunks)
+    return not hunks or (_count(after) - _count(before) == shift and shows_hunks(before, after, hunks))
 
 
 def _count(lines: str) -> int:
@@ -141,8 +151,8 @@ def _offset(text: str, line: int) -> int:
     return at
 
 
-def _stands_at(text: str, line: int, lines: str) -> bool:
-    if (at := _offset(text, line)) < 0:
+def _stands_at(text: str, at: int, lines: str) -> bool:
+    if at < 0:
         return not lines.strip()
     if text.startswith(lines, at):
         return True

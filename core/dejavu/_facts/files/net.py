@@ -14,6 +14,7 @@ from dejavu._facts.rows import EditRow, NetChangeRow
 from dejavu._sessions.transcript import Transcript
 
 _SHARED = "something else changed it between the session's edits, and the two cannot be told apart"
+_SHARED_NEW = "the session made it, and the patch also holds what something else then changed in it"
 
 
 class NetChange:
@@ -92,6 +93,7 @@ def _settle(change: NetChange, around: Surroundings) -> None:
             change.before = change.after._replace(content=content)
             change.is_shared = False
         elif change.before.is_absent:  # To undo its making is to delete it, whoever else wrote in it.
+            change.after = change.after._replace(doubts=(*change.after.doubts, _SHARED_NEW))
             change.is_shared = False
 
 

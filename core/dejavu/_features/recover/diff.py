@@ -150,9 +150,20 @@ def _complete(change: NetChange, around: Outside, path: str) -> None:
         change.after = Text(present, "disk", missing="")
         change.before = change.after._replace(content=earlier)
         change.is_shared = False
-    is_made = not isinstance(first, Edit) or first.edit.action == "write"
-    if change.before.content is None and change.before.missing == NO_BASE and is_made:
-        change.before = absent()._replace(doubts=() if around.is_tracked(path, first) is False else (_TAKEN_AS_NEW,))
+    if change.before.content is not None or change.before.missing != NO_BASE:
+        return
+    if isinstance(first, Edit) and first.edit.action == "write" and around.is_tracked(path, first) is False:
+        change.before = absent()
+    elif _may_create(first):
+        change.before = absent()._replace(doubts=(_TAKEN_AS_NEW,))
+    elif change.after.is_absent:
+        change.before = Text(missing="it was deleted, and neither history nor git has its text")
+
+
+def _may_create(step: FileStep) -> bool:
+    if isinstance(step, Command):
+        return step.effect.kind in ("overwrite", "copy")
+    return isinstance(step, Edit) and step.edit.action == "write"
 
 
 def _patches(changes: dict[str, NetChange], root: str, reverse: bool) -> Iterator[FilePatch]:

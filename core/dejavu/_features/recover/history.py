@@ -11,7 +11,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import USER, Event, Session
 from dejavu._base.text.matching import fold
-from dejavu._base.times import to_epoch
+from dejavu._base.times import from_epoch_ms, to_epoch
 from dejavu._facts.files.replay import with_origins
 from dejavu._facts.files.steps import Command, Edit, FileStep, file_steps
 from dejavu._facts.keys import key_of
@@ -35,13 +35,17 @@ class Mention(NamedTuple):
     last: float
 
 
-def mentions(view: IndexView, target: Target, namesakes: set[str]) -> list[Mention]:
-    """The latest first. Other files whose path ends like the target's are added to `namesakes`."""
+def mentions(view: IndexView, target: Target, since: float, namesakes: set[str]) -> list[Mention]:
+    """Of the sessions active since a time, the latest first.
+
+    Other files whose path ends like the target's are added to `namesakes`.
+    """
+    within = view.rows_active_between(from_epoch_ms(since * 1000), "9") if since else None
     alike: dict[str, Session] = {}
-    found = _mentions(view, target, alike)
+    found = _mentions(view, target, within, alike)
     clones = [target.consider_clone(session, path, _paths_named(view, session)) for path, session in alike.items()]
     namesakes.update(alike)
-    return _mentions(view, target, {}) if any(clones) else found
+    return _mentions(view, target, within, {}) if any(clones) else found
 
 
 def _paths_named(view: IndexView, session: Session) -> Iterator[str]:
@@ -49,9 +53,11 @@ def _paths_named(view: IndexView, session: Session) -> Iterator[str]:
         yield from (absolute_path(tag, session.cwd) for tag in block.tags if tag)
 
 
-def _mentions(view: IndexView, target: Target, namesakes: dict[str, Session]) -> list[Mention]:
+def _mentions(
+    view: IndexView, target: Target, within: list[int] | None, namesakes: dict[str, Session]
+) -> list[Mention]:
     needle = fold(target.name)
-    hits = view.scan(COMMANDS, [needle])
+    hits = view.scan(COMMANDS, [needle], within)
     sessions = view.sessions({row for _, row, _ in hits})
     times: dict[int, list[str]] = {}
     for block_id, row, _ in (hit for hit in hits if hit[1] in sessions):

@@ -10,7 +10,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._base.text.amounts import plural
-from dejavu._base.times import to_epoch
+from dejavu._base.times import DAY_SECONDS, to_epoch
 from dejavu._facts.files.steps import FileStep
 from dejavu._facts.files.texts import Version
 from dejavu._features.recover.history import rounds
@@ -18,6 +18,9 @@ from dejavu._features.recover.moments import time_named
 from dejavu._features.recover.results import ListedVersion, Recovered, Versions
 from dejavu._features.recover.timeline import Timeline, with_notes
 from dejavu._sessions.locate import locate
+
+#: Most files that are missed were edited lately, and so few sessions are quick to search.
+_RECENT_SECONDS = 30 * DAY_SECONDS
 
 
 class _Cutoff:
@@ -90,7 +93,9 @@ def recover(
         event = named.event
     elif at is not None:
         time = time_named(env, at)
-    timeline = Timeline(env, path, named.session if named else None, use_index)
+    is_recent = use_index and time is None and not named
+    since = max(0, env.clock() - _RECENT_SECONDS) if is_recent else 0
+    timeline = Timeline(env, path, named.session if named else None, use_index, since)
     cutoff = _Cutoff(time) if time is not None else _at_event(timeline, event) if event is not None else None
     choice = _choose(timeline, cutoff)
     if not choice.version and not named:
@@ -120,10 +125,14 @@ def _choose(timeline: Timeline, cutoff: _Cutoff | None) -> _Choice:
         choice = _choice_in(timeline, cutoff)
         read = {session.locator for session in timeline.steps.sessions}
         unread = max((mention.last for mention in waiting if mention.session.locator not in read), default=0)
+        unread = max(unread, timeline.since)
         text = choice.version.text if choice.version else None
         is_there = choice.version and (timeline.named or timeline.is_in_place(choice.version))
         if text and text.is_whole and is_there and (not text.commit or text.commit.time > unread):
-            break
+            return choice
+    if timeline.since:
+        timeline.look_further_back()
+        return _choose(timeline, cutoff)
     return choice
 
 

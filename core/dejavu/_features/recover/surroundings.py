@@ -9,10 +9,10 @@ from itertools import islice
 from dejavu._base.environment import Environment
 from dejavu._base.paths import is_local
 from dejavu._base.times import to_epoch
-from dejavu._facts.files import scrubbed
 from dejavu._facts.files.fitting import plain
 from dejavu._facts.files.steps import Edit, FileStep
 from dejavu._facts.files.texts import Committed, Surroundings
+from dejavu._sessions import scrubbed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -91,6 +91,4 @@ class Outside(Surroundings):
         return text_on_disk(step.backup)
 
     def was_scrubbed(self, step: FileStep) -> bool:
-        if not self._scrubbed:
-            return False
-        return not self._scrubbed.isdisjoint({scrubbed.session_digest(step.session), *scrubbed.digests_of(step)})
+        return bool(self._scrubbed and self._scrubbed & scrubbed.digests_of(step.call, step.results))

@@ -18,7 +18,7 @@ from dejavu._features.recover.history import Mention, Steps, mentions
 from dejavu._features.recover.results import Moment
 from dejavu._features.recover.surroundings import Outside
 from dejavu._features.recover.target import Kinship, Target
-from dejavu._index.query import query_index
+from dejavu._index.query import query_index, query_stale_index
 from dejavu._index.view import IndexView
 from dejavu._sessions.cards import card
 from dejavu._sessions.results import Card
@@ -29,10 +29,11 @@ _NAMESAKES_SHOWN = 5
 
 
 class Timeline:
-    def __init__(self, env: Environment, path: str, session: Session | None, use_index: bool) -> None:
-        """Reads the named session with its subagents. The others wait in `mentions`."""
+    def __init__(self, env: Environment, path: str, session: Session | None, use_index: bool, since: float = 0) -> None:
+        """Reads the named session with its subagents. The others that were active `since` wait in `mentions`."""
         self._env = env
         self._use_index = use_index
+        self.since = since
         self.target = Target(env, path)
         self.steps = Steps(env, self.target.name)
         self._around = Outside(env, self.target.place_of)
@@ -42,7 +43,9 @@ class Timeline:
 
         def question(view: IndexView) -> tuple[list[Session], list[Mention]]:
             known = session and (view.by_locator(session.locator) or session)
-            return [known, *subagents_of(view, known)] if known else [], mentions(view, self.target, self._namesakes)
+            return [known, *subagents_of(view, known)] if known else [], mentions(
+                view, self.target, since, self._namesakes
+            )
 
         (named, self.mentions), refreshed = query_index(
             env, list(SOURCES), question, use_index=use_index, needs_store=False
@@ -50,6 +53,16 @@ class Timeline:
         self.skipped = refreshed.skipped
         self.steps.add(named, required=named[0] if named else None)
         self.named = {it.locator for it in named}
+
+    def look_further_back(self) -> None:
+        def question(view: IndexView) -> list[Mention]:
+            return mentions(view, self.target, 0, self._namesakes)
+
+        found = query_stale_index(self._env, None, question) if self._use_index else None
+        if found is None:
+            found, _ = query_index(self._env, list(SOURCES), question, use_index=self._use_index, needs_store=False)
+        self.mentions = found
+        self.since = 0
 
     def add_delegating(self) -> None:
         """The index lacks the calls of a subagent that only its parent's records tell of. The facts have them."""

@@ -13,7 +13,6 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import make_private_folder, remove_if_present
 from dejavu._base.model import Json
-from dejavu._facts.files import scrubbed
 from dejavu._features.archive import automatic
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, Backup, only_scrub, unfinished_copies
@@ -27,6 +26,7 @@ from dejavu._features.scrub.row_edits import IN_OTHER_TABLES, RowEdit
 from dejavu._features.scrub.streams import raw_chunks
 from dejavu._features.scrub.sweep import IN_LEFTOVERS, SweptFile, sweep
 from dejavu._features.scrub.writers import open_for_writing
+from dejavu._sessions import scrubbed
 from dejavu._sources.archive.access import ArchiveWriter
 
 WRITING = "Writing"
