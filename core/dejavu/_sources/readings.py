@@ -17,6 +17,7 @@ _PLAIN_SOURCES = frozenset(("pi", "openclaw", "gemini", "qwen", "droid", "copilo
 _SHOWS_LAST_NEWLINE = frozenset(("claude", "hermes"))
 _NUMBERED = re.compile(r"(?:<content>)? *(\d{1,9})(?:\t|→|: |:$|\. |\.$|(?<=\d{5})\| |\|)(.*)", re.S)
 _TOTAL = re.compile(r"\(End of file - total (\d{1,9}) lines\)|^Total Lines: (\d{1,9})$", re.M)
+_ONLY_HEADING = re.compile(r"Read file [^\n]*, lines 1-\d+")
 _CUT_LINE = re.compile(r"(?:\(line truncated to \d+ chars\)|\[truncated\]|\[\+\d+ chars\])$", re.M)
 _CUT_NOTICE = re.compile(r"(?i)truncated|showing lines|more lines|use offset|too large|exceeds|<system-reminder>")
 _NO_TEXT = re.compile(r"(?i)read (?:image|pdf)|cannot display|\[image|binary|\(?(?:the )?file is empty|\(empty")
@@ -56,6 +57,10 @@ def excerpt_in(source: str, arguments: Any, output: str) -> Excerpt | None:
         return None
     if total := _TOTAL.search(rest):
         is_last_page = start + len(lines) == int(total[1] or total[2])
+        if is_last_page and "<content>1: " in output and not lines[-1]:
+            lines.pop()  # Some of OpenCode's releases with this layout number the nothing after the last newline.
+    elif _ONLY_HEADING.fullmatch(rest):
+        is_last_page = asks_for_all and len(lines) < _MOST_LINES and len(output) < _MOST_OUTPUT_CHARS // 2
     elif is_last_page is None:
         is_silent = not rest.partition("<system-reminder>")[0].strip() and "truncated" not in rest
         is_last_page = source == "claude" and asks_for_all and len(lines) < _MOST_LINES and is_silent

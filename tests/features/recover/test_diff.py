@@ -111,7 +111,9 @@ def test_a_file_that_no_agent_saw_is_never_taken_for_the_sessions_own(home, shop
 def test_paths_count_from_the_top_of_the_tree_that_was_worked_in(home, shop, cli):
     below = ClaudeWork(home, 1, shop / "src").create("a.txt", "a\n")
     removed = ClaudeWork(home, 2, shop).create(".claude/worktrees/w/src/a.txt", "a\n")
-    assert [counts(cli("diff", log.id, "--json").json) for log in (below, removed)] == [{"src/a.txt": (1, 0)}] * 2
+    unplaced = CodexWork(home, 3, "").patch("*** Add File: src/a.txt\n+a\n")
+    for log in (below, removed, unplaced):
+        assert counts(cli("diff", log.id, "--json").json) == {"src/a.txt": (1, 0)}
 
 
 def test_the_overview_counts_net_lines_where_it_can(home, shop, cli, monkeypatch):

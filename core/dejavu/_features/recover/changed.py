@@ -30,7 +30,7 @@ def changed_files(env: Environment, filters: Filters) -> ChangedFiles:
         copies = copies_among(facts, facts.sessions)
         for session in facts.sessions:
             edits = copies[session.locator].without_copies(facts.of(session).rows["edits"])
-            edits = [edit for edit in edits if filters.covers(edit["time"])]
+            edits = [edit for edit in edits if filters.covers(edit["time"]) and session.cwd]
             project = project_of(session, env.home) if edits else ""
             for path in {edit["path"] for edit in edits}:
                 files.setdefault(path, _new_entry(path, project))["sessions"] += 1

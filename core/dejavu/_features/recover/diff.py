@@ -54,13 +54,11 @@ def net_diff(
     root = _root(session, paths)
     inside = {path for path in paths if _tree(path, root) == root}
     top = _local_tree(env, session, root, steps)
-    around = Outside(env, lambda path: (top, path[len(root) + 1 :]) if top and _tree(path, root) == root else ("", ""))
+    around = Outside(env, lambda path: (top, _below(root, path)) if top and _tree(path, root) == root else ("", ""))
     if file is not None:
         query = FileQuery(env, file)
         local = (top or root) + "/"
-        wanted = {
-            it for it in inside if query.is_named_by(it, "") or query.is_named_by(local + it[len(root) + 1 :], "")
-        }
+        wanted = {it for it in inside if query.is_named_by(it, "") or query.is_named_by(local + _below(root, it), "")}
         if not wanted:
             raise DejavuError(f"the session changed no file {file} in {root}")
     changes = net_changes(inside, steps, counts, around)
@@ -112,9 +110,15 @@ def _changed_paths(steps: list[FileStep], cwd: str) -> set[str]:
     return paths
 
 
+def _below(root: str, path: str) -> str:
+    return path.removeprefix(root.rstrip("/") + "/")
+
+
 def _tree(path: str, root: str) -> str:
     """The working tree that holds a path. Agents keep worktrees inside the main one."""
     folder = posixpath.dirname(path)
+    if root == "." and not path.startswith(("/", "~", "../")) and ":" not in path:  # The session's folder is unknown.
+        return root
     if inner := roots_by_name(folder)[0]:
         return absolute_path("", inner)
     return root if path.startswith(root.rstrip("/") + "/") else absolute_path("", tree_of(folder) or folder)
@@ -177,7 +181,7 @@ def _patches(changes: dict[str, NetChange], root: str, reverse: bool) -> Iterato
     sources = set(moves.values())
     for path, change in sorted(changes.items()):
         before = changes[moves[path]].before if path in moves else change.before
-        sides = [(moves.get(path, path)[len(root) + 1 :], before), (path[len(root) + 1 :], change.after)]
+        sides = [(_below(root, moves.get(path, path)), before), (_below(root, path), change.after)]
         (old_path, old), (new_path, new) = reversed(sides) if reverse else sides
         missing = "" if path in moves else change.missing
         if path in sources or (not missing and (old_path, old.content) == (new_path, new.content)):

@@ -88,10 +88,10 @@ class Target:
         is_same = recorded in self.spellings or (recorded[1:2] == ":" and path_key(recorded) == path_key(self.path))
         if is_same or (is_local(recorded) and absolute_path(os.path.realpath(recorded), "") in self.spellings):
             return Kinship.SAME
-        if not path_key(recorded).endswith(self._ending) or posixpath.basename(recorded) != self.name:
+        if not path_key("/" + recorded).endswith(self._ending) or posixpath.basename(recorded) != self.name:
             return Kinship.NONE
         root = recorded.rsplit("/", self._ending.count("/"))[0]
-        if not self.top or not self._is_copy_of_tree(session, recorded, root):
+        if root == recorded or not self.top or not self._is_copy_of_tree(session, recorded, root):
             return Kinship.NAMESAKE
         return Kinship.SIBLING if is_local(root) and os.path.isdir(root) else Kinship.GONE
 
