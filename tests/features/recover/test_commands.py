@@ -50,4 +50,6 @@ def test_what_deleted_my_file(home, shop, cli):
     log.shell("mv a.py c.py")
     ClaudeWork(home, 2, home / "other").prompt("go").shell("rm -r src").shell("git clean -f")
     assert listed(cli, "--file", "src/a.py") == ["mv a.py c.py", "git reset --hard", "rm src/*.py"]
+    ClaudeWork(home, 3, "/elsewhere", "2026-03-09T09:00:00").prompt("go").shell(f"rm -r {shop.as_posix()}")
+    assert listed(cli, "--file", "src/a.py")[0] == f"rm -r {shop.as_posix()}"
     assert "rm src/b.py" in listed(cli, "--file", "src")

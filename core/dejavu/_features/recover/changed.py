@@ -50,17 +50,21 @@ def _new_entry(path: str, project: str) -> ChangedFile:
     return {"path": path, "project": project, "edits": 0, "sessions": 0, "lastChanged": "", "exists": exists}
 
 
+def rows_near(view: IndexView, target: Target) -> list[int]:
+    """The sessions that ran in the file's repository, in a folder above it, or within it."""
+    project = Project(view.env, os.path.dirname(target.path))
+
+    def is_near(folder: str) -> bool:
+        below = folder.replace("\\", "/").rstrip("/") + "/"
+        is_akin = any(path.startswith(below) or below.startswith(path + "/") for path in target.spellings)
+        return bool(folder) and (is_akin or project.may_hold(folder))
+
+    return view.rows_by_folder(is_near)
+
+
 def sessions_editing(env: Environment, target: Target, use_index: bool) -> list[Session]:
-    """Of the sessions that ran in the file's repository, or in a folder above it."""
-    project = Project(env, os.path.dirname(target.path))
-
     def near(view: IndexView) -> list[Session]:
-        def is_near(folder: str) -> bool:
-            return bool(folder) and (
-                target.path.startswith(folder.replace("\\", "/") + "/") or project.may_hold(folder)
-            )
-
-        return list(view.sessions(view.rows_by_folder(is_near)).values())
+        return list(view.sessions(rows_near(view, target)).values())
 
     def question(facts: Facts) -> list[Session]:
         return [

@@ -8,12 +8,15 @@ from collections.abc import Iterable
 from dejavu._base.environment import Environment
 from dejavu._base.errors import at_least
 from dejavu._base.model import Session
-from dejavu._base.text.matching import contains
+from dejavu._base.paths import name_of
+from dejavu._base.text.matching import contains, fold
 from dejavu._facts.files.effects import Effect
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.rows import CommandRow
+from dejavu._features.recover.changed import rows_near
 from dejavu._features.recover.results import Commands, RanCommand
 from dejavu._features.recover.target import Kinship, Target
+from dejavu._index.blocks import COMMANDS
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.filters import Filters
@@ -37,7 +40,8 @@ def list_commands(
     target = None if file is None else Target(env, file, may_be_folder=True)
 
     def admitted(view: IndexView) -> list[Session]:
-        return [it for it in view.all() if it.messages and filters.admits(it) and not filters.ended_before(it)]
+        sessions = view.sessions(_rows_within_reach(view, target)).values() if target else view.all()
+        return [it for it in sessions if it.messages and filters.admits(it) and not filters.ended_before(it)]
 
     def is_wanted(session: Session, row: CommandRow) -> bool:
         if (discarding and not row["discards"]) or not filters.covers(row["time"]):
@@ -63,6 +67,13 @@ def list_commands(
 
     sessions, refreshed = query_index(env, filters.sources, admitted, use_index=filters.use_index)
     return query_facts(env, sessions, question, use_index=filters.use_index, redact=env.redactor.is_on)
+
+
+def _rows_within_reach(view: IndexView, target: Target) -> set[int]:
+    """The sessions near a file, and those with a call that names it, or the top of its project."""
+    top = target.top or posixpath.dirname(target.path)
+    names = {fold(target.name or "/"), fold("/" + name_of(top))}
+    return {*rows_near(view, target), *(row for _, row, _ in view.scan(COMMANDS, sorted(names)))}
 
 
 def _time(run: tuple[Session, CommandRow]) -> str:
