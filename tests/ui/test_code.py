@@ -115,7 +115,7 @@ def test_a_long_file_is_not_cut_inside_a_string():
 
 
 def test_the_reader_shows_the_recorded_edit_and_numbers_a_whole_file(home, env):
-    hunk = {"lines": [" def total():", "-    return 1", "+    return 2"]}
+    hunk = {"oldStart": 40, "newStart": 41, "lines": [" def total():", "-    return 1", "+    return 2"]}
     change = {"file_path": "/p/cart.py", "old_string": "1", "new_string": "2"}
     log = Claude(home).prompt("go").tool("Edit", change, details={"filePath": "/p/cart.py", "structuredPatch": [hunk]})
     log.tool("Write", {"file_path": "/p/new.py", "content": "import os\nos.sync()\n"})
@@ -124,7 +124,13 @@ def test_the_reader_shows_the_recorded_edit_and_numbers_a_whole_file(home, env):
     sheet.go_to(2)
     sheet.go_to_start()
     shown = texts(row.pieces for row in rows_of(sheet))
-    assert {"    def total():", "  +     return 2", "   1 + import os", "   2 + os.sync()"} <= set(shown)
+    assert {
+        "  41   def total():",
+        "  41 -     return 1",
+        "  42 +     return 2",
+        "   1 + import os",
+        "   2 + os.sync()",
+    } <= set(shown)
     first, last, _ = sheet.in_view()[-3:]
     assert dragged_text(sheet.layout, (first, 0), (last, 59)) == "+import os\n+os.sync()"
 

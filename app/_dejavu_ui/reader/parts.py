@@ -90,7 +90,10 @@ class PartMaker:
 
 
 def _unified(edit: FileEdit) -> tuple[str, ...]:
-    """With the line numbers that are certain: a whole file begins at its first line."""
+    """With the line numbers that are certain: those that the agent recorded, and a whole file's."""
+    if len(edit.starts) == edit.diff.count("@@") + 1:
+        headers = (f"@@ -{old} +{new} @@" for old, new in edit.starts)
+        return tuple(next(headers) if line == "@@" else line for line in ("@@", *edit.diff))
     if edit.action == "edit" or not edit.diff or "@@" in edit.diff:
         return edit.diff
     return ("@@ -1 +1 @@", *edit.diff)

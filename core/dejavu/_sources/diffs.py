@@ -16,6 +16,7 @@ _PATCH_ACTIONS: dict[str, Action] = {"*** Add File": "write", "*** Update File":
 _SEARCH_MARK = re.compile(r"(?:<{3,9}|-{3,9}) SEARCH>?")
 _DIVIDER_MARK = re.compile(r"={3,9}")
 _REPLACE_MARK = re.compile(r"(?:>{3,9}|\+{3,9}) REPLACE")
+_HUNK_START = re.compile(r"^@@ -(\d{1,9})(?:,\d{1,9})? \+(\d{1,9})", re.M)
 _LINE_HINT = re.compile(r":(?:start|end)_line: ?\d+|-{7}")
 
 
@@ -28,6 +29,9 @@ class FileEdit(NamedTuple):
     moved_from: str = ""
     #: A shell saved it from a here-document, which stands even if a later command of the same call fails.
     is_saved_by_shell: bool = False
+    #: For each hunk, the numbers of its first line before and after. Only if the agent recorded them: a model's own
+    #: numbers are often wrong.
+    starts: tuple[tuple[int, int], ...] = ()
 
     @property
     def added(self) -> list[str]:
@@ -40,6 +44,10 @@ class FileEdit(NamedTuple):
 
 def lines_of(text: str) -> list[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def starts_in(diff: str) -> tuple[tuple[int, int], ...]:
+    return tuple((int(old), int(new)) for old, new in _HUNK_START.findall(diff))
 
 
 def written(path: str, lines: Iterable[str]) -> FileEdit:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dejavu._sources.diffs import FileEdit, lines_of
+from dejavu._sources.diffs import FileEdit, lines_of, starts_in
 
 
 def edit_in(path: str, diff: str) -> FileEdit | None:
@@ -16,4 +16,4 @@ def edit_in(path: str, diff: str) -> FileEdit | None:
     while changes and changes[-1] == " ":
         changes.pop()
     is_new = lines[first].startswith(("@@ -0,0 ", "@@ -1,0 ")) and all(line.startswith("+") for line in changes)
-    return FileEdit(path, "write" if is_new else "edit", tuple(changes))
+    return FileEdit(path, "write" if is_new else "edit", tuple(changes), starts=starts_in(diff))

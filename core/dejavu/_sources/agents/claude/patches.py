@@ -23,8 +23,15 @@ def recorded_edits(details: Json) -> list[FileEdit] | None:
     if isinstance(content, str) and details.get("type") == "create":
         return [written(path, lines_of(content))]
     if diff[1:]:
-        return [FileEdit(path, "edit", _with_tabs(diff[1:], details))]
+        return [FileEdit(path, "edit", _with_tabs(diff[1:], details), starts=_starts(details))]
     return [] if isinstance(content, str) and content == details.get("originalFile") else None
+
+
+def _starts(details: Json) -> tuple[tuple[int, int], ...]:
+    pairs = (
+        (hunk.get("oldStart"), hunk.get("newStart")) for hunk in map(fields_of, items_of(details["structuredPatch"]))
+    )
+    return tuple((old, new) for old, new in pairs if isinstance(old, int) and isinstance(new, int))
 
 
 def _with_tabs(diff: list[str], details: Json) -> tuple[str, ...]:

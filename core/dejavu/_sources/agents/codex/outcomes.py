@@ -13,6 +13,7 @@ from dejavu._sources.content import fields_of, items_of, joined_texts, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.diffs import FileEdit, lines_of, written
 from dejavu._sources.file_records import Excerpt, FileRecord, numbered_hunks
+from dejavu._sources.diffs import FileEdit, lines_of, starts_in, written
 
 _SHELL_TOOL = re.compile(r"(?=tools\.(?:exec_command|shell_command|write_stdin)\()")
 _WORKDIR = re.compile(r"""\bworkdir["']?\s{0,8}:\s{0,8}("(?:[^"\\\n]|\\.){1,1000}"|'[^'\n]{1,1000}')""")
@@ -116,8 +117,9 @@ def recorded_edits(item: Json) -> list[FileEdit]:
             edits.append(FileEdit(path, "delete", tuple(f"-{line}" for line in content)))
         elif change.get("type") == "update":
             moved_to = text_of(change.get("move_path"))
-            diff = _hunks(text_of(change.get("unified_diff")))
-            edits.append(FileEdit(moved_to or path, "edit", diff, path if moved_to else ""))
+            diff = text_of(change.get("unified_diff"))
+            edit = FileEdit(moved_to or path, "edit", _hunks(diff), path if moved_to else "")
+            edits.append(edit._replace(starts=starts_in(diff)))
     return edits
 
 
