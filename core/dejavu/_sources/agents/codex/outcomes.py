@@ -11,9 +11,8 @@ from dejavu._base.model import Json
 from dejavu._sources.commands import commands_and_patch
 from dejavu._sources.content import fields_of, items_of, joined_texts, text_of
 from dejavu._sources.decoding import parsed_if_json
-from dejavu._sources.diffs import FileEdit, lines_of, written
-from dejavu._sources.file_records import Excerpt, FileRecord, numbered_hunks
 from dejavu._sources.diffs import FileEdit, lines_of, starts_in, written
+from dejavu._sources.file_records import Excerpt, FileRecord, numbered_hunks
 
 _SHELL_TOOL = re.compile(r"(?=tools\.(?:exec_command|shell_command|write_stdin)\()")
 _WORKDIR = re.compile(r"""\bworkdir["']?\s{0,8}:\s{0,8}("(?:[^"\\\n]|\\.){1,1000}"|'[^'\n]{1,1000}')""")
