@@ -6,7 +6,7 @@ import pytest
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._features.blame.places import Place, Places
+from dejavu._sessions.places import Place, Places
 from features.scrub.planted import token
 from stores.claude import Claude
 from stores.codex import Codex

@@ -15,11 +15,11 @@ from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.rows import EditRow
 from dejavu._features.blame import candidates
 from dejavu._features.blame.changes import FileChange, with_versions
-from dejavu._features.blame.git import Repository
 from dejavu._features.blame.matching import CLOCK_SLACK_SECONDS, Claim, Matcher
-from dejavu._features.blame.places import Places
 from dejavu._features.blame.writes import Write, read_writes
 from dejavu._index.view import IndexView
+from dejavu._services.git import Repository
+from dejavu._sessions.places import Places
 
 #: As many texts as the index can look for at little cost, and the shortest that is worth it.
 _PROBES = 4

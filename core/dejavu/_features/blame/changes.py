@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterable, Iterator
 
 from dejavu._features.blame.comparing import Versions, text_in
-from dejavu._features.blame.git import GitCommit, Origin, Repository
 from dejavu._features.blame.squeezing import TELLING_BYTES, plain_part
+from dejavu._services.git import GitCommit, Origin, Repository
 
 #: How many lines on each side of a line are looked at with it.
 REACH = 20

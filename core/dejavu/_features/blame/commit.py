@@ -13,14 +13,14 @@ from dejavu._base.text.amounts import plural
 from dejavu._features.blame.authors import Authors
 from dejavu._features.blame.changes import FileChange, changes_of
 from dejavu._features.blame.committers import committers
-from dejavu._features.blame.git import GitCommit, GitError, Repository
 from dejavu._features.blame.moments import Moments
-from dejavu._features.blame.places import Place, Places
 from dejavu._features.blame.results import CommitAuthor, CommitBlame
 from dejavu._features.blame.squeezing import TELLING_BYTES
 from dejavu._features.blame.writes import Call
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
+from dejavu._services.git import GitCommit, GitError, Repository
+from dejavu._sessions.places import Place, Places
 from dejavu._sources import SOURCES
 
 #: To have run `git commit` counts as much as this share of the lines, so whoever wrote most of them comes first.

@@ -7,12 +7,12 @@ from dejavu._facts.prose import short_line
 from dejavu._facts.queries import Facts, SessionFacts, query_facts
 from dejavu._facts.rows import CommitRow
 from dejavu._features.blame import candidates
-from dejavu._features.blame.git import GitCommit
 from dejavu._features.blame.matching import CLOCK_SLACK_SECONDS
-from dejavu._features.blame.places import Places
 from dejavu._features.blame.squeezing import plain_part
 from dejavu._features.blame.writes import Call
 from dejavu._index.view import IndexView
+from dejavu._services.git import GitCommit
+from dejavu._sessions.places import Places
 
 #: A subject as short as "Fix the tests" is used again and again.
 _TELLING_SUBJECT_CHARS = 25

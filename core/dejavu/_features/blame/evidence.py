@@ -5,7 +5,7 @@ from __future__ import annotations
 from dejavu._base.text.amounts import plural
 from dejavu._features.blame.changes import FileChange
 from dejavu._features.blame.matching import Claim
-from dejavu._features.blame.places import Place
+from dejavu._sessions.places import Place
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 

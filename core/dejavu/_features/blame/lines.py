@@ -16,13 +16,13 @@ from dejavu._features.blame import evidence
 from dejavu._features.blame.authors import Authors
 from dejavu._features.blame.changes import FileChange, committed_changes, text_alone, uncommitted_changes
 from dejavu._features.blame.comparing import text_in
-from dejavu._features.blame.git import GitError, Repository
 from dejavu._features.blame.matching import Claim
 from dejavu._features.blame.moments import Moments
-from dejavu._features.blame.places import Places
 from dejavu._features.blame.results import FileBlame, Range
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
+from dejavu._services.git import GitError, Repository
+from dejavu._sessions.places import Places
 from dejavu._sources import SOURCES
 
 _LARGEST_BYTES = 8 << 20

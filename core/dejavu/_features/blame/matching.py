@@ -16,9 +16,9 @@ import stringzilla as sz
 from dejavu._features.blame.anchors import Anchors
 from dejavu._features.blame.changes import REACH, FileChange
 from dejavu._features.blame.comparing import Versions, runs_of
-from dejavu._features.blame.places import Place, Places
 from dejavu._features.blame.squeezing import TELLING_BYTES, Lines, unbroken
 from dejavu._features.blame.writes import Write, WrittenHunk
+from dejavu._sessions.places import Place, Places
 
 #: Two machines' clocks differ, and a store may stamp a call when it ends.
 CLOCK_SLACK_SECONDS = 120

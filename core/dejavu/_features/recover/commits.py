@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.programs import find_program
 from dejavu._facts.files.texts import Committed
-from dejavu._features.blame.git import Repository
+from dejavu._services.git import LogEntry, Repository
 
 _MOST_COMMITS = 2000
 #: With more, one would sooner or later fit by chance.
@@ -17,23 +15,12 @@ _MOST_TRIED = 6
 _HELD_TEXTS = 16
 
 
-class _Entry(NamedTuple):
-    hash: str
-    authored: int
-    committed: int
-
-
-def file_commits(env: Environment, top: str, path: str) -> FileCommits | None:
-    program = find_program(env, "git")
-    return FileCommits(env, program, top, path) if top and program else None
-
-
-class FileCommits(Repository):
-    def __init__(self, env: Environment, program: str, top: str, path: str) -> None:
-        super().__init__(env, program, top)
+class FileCommits:
+    def __init__(self, env: Environment, repository: Repository, path: str) -> None:
         self._warn = env.warn
+        self._repository = repository
         self._path = path
-        self._logs: dict[tuple[str, ...], list[_Entry]] = {}
+        self._logs: dict[tuple[str, ...], list[LogEntry]] = {}
         self._texts: dict[str, str | None] = {}
 
     def between(self, since: float, until: float, branch: str) -> Iterator[Committed]:
@@ -57,17 +44,14 @@ class FileCommits(Repository):
         log = self._log("--branches", "--remotes", "--reflog", "HEAD")
         return next(filter(None, (self._text(entry.hash) for entry in log[:2])), None)
 
-    def _log(self, *tips: str) -> list[_Entry]:
+    def _log(self, *tips: str) -> list[LogEntry]:
         """The latest first."""
         if tips not in self._logs:
-            options = ("--ignore-missing", f"--max-count={_MOST_COMMITS}", "--date-order", "--format=%at %ct")
             try:
-                words = self._run("rev-list", *options, *tips, "--", self._path).decode().split()
+                self._logs[tips] = self._repository.log(self._path, tips, _MOST_COMMITS)
             except DejavuError as error:
                 self._warn(str(error))
-                words = []
-            entries = zip(words[1::4], map(int, words[2::4]), map(int, words[3::4]), strict=False)
-            self._logs[tips] = [_Entry(*entry) for entry in entries]
+                self._logs[tips] = []
         return self._logs[tips]
 
     def _text(self, commit: str) -> str | None:
@@ -75,12 +59,12 @@ class FileCommits(Repository):
             if len(self._texts) >= _HELD_TEXTS:
                 self._texts.clear()
             try:
-                (data,) = self.files([(commit, self._path)])
+                (data,) = self._repository.files([(commit, self._path)])
             except DejavuError:  # A partial clone lacks it.
                 data = None
             self._texts[commit] = None if data is None or b"\0" in data else data.decode("utf-8", "surrogateescape")
         return self._texts[commit]
 
 
-def _made_within(log: list[_Entry], since: float, until: float) -> list[_Entry]:
+def _made_within(log: list[LogEntry], since: float, until: float) -> list[LogEntry]:
     return [entry for entry in log if since <= entry.committed < until]

@@ -61,9 +61,13 @@ class Outside(Surroundings):
 
     def _commits_of(self, path: str) -> FileCommits | None:
         if path not in self._commits:
-            from dejavu._features.recover.commits import file_commits  # Slow to import, and often not needed.
+            # Slow to import, and often not needed.
+            from dejavu._features.recover.commits import FileCommits
+            from dejavu._services.git import repository_at
 
-            self._commits[path] = file_commits(self._env, *self._place_of(path))
+            top, relative = self._place_of(path)
+            repository = repository_at(self._env, top)
+            self._commits[path] = repository and FileCommits(self._env, repository, relative)
         return self._commits[path]
 
     def committed(self, path: str, step: FileStep, since: float) -> Iterator[Committed]:

@@ -10,14 +10,13 @@ from enum import IntEnum
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
-from dejavu._base.paths import is_local, name_of, path_key
-from dejavu._base.programs import find_program
-from dejavu._base.projects import roots_of, tree_of
+from dejavu._base.paths import is_local, path_key
+from dejavu._base.projects import roots_of
 from dejavu._sources.edits import absolute_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._features.blame.places import Places
+    from dejavu._sessions.places import Places
 
 #: Fewer files with the same paths could be two projects of one template.
 _TELLING_FILES = 4
@@ -96,20 +95,12 @@ class Target:
         return Kinship.SIBLING if is_local(root) and os.path.isdir(root) else Kinship.GONE
 
     def _is_copy_of_tree(self, session: Session, recorded: str, root: str) -> bool:
-        from dejavu._features.blame.git import Repository
-        from dejavu._features.blame.places import Place, Places
+        # Slow to import, and most paths are the file's own.
+        from dejavu._services.git import repository_at
+        from dejavu._sessions.places import Places
 
-        if self._places is None:
-            program = find_program(self._env, "git")
-            self._places = Places(self._env, self.top, Repository(self._env, program, self.top) if program else None)
-        if root in self._clones:
-            return True
-        place = self._places.of(session, recorded, self.relative)
-        if place != Place.SAME_PATH:
-            return place == Place.SAME_FILE
-        names = {name_of(root), name_of(roots_of(root)[1] or root), name_of(session.repository or root)}
-        is_top = root == absolute_path("", tree_of(root) or root)
-        return is_top and name_of(roots_of(self.top)[1]) in names
+        self._places = self._places or Places(self._env, self.top, repository_at(self._env, self.top))
+        return root in self._clones or self._places.is_copy(session, recorded, self.relative)
 
 
 def has_files_of(top: str, root: str, recorded: Iterable[str], least: int) -> bool:

@@ -8,10 +8,10 @@ from enum import IntEnum
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
-from dejavu._base.paths import path_key
-from dejavu._base.programs import find_program
+from dejavu._base.paths import name_of, path_key
 from dejavu._base.projects import project_folder, roots_of, tree_of
-from dejavu._features.blame.git import Repository
+from dejavu._services.git import Repository, repository_at
+from dejavu._sources.edits import absolute_path
 
 
 class Place(IntEnum):
@@ -43,6 +43,15 @@ class Places:
             self._places[key] = self._place(session, written, path)
         return self._places[key]
 
+    def is_copy(self, session: Session, written: str, path: str) -> bool:
+        """Whether it is that file. Of a folder of which nothing is known, the repository's name must tell."""
+        place = self.of(session, written, path)
+        if place != Place.SAME_PATH:
+            return place == Place.SAME_FILE
+        root = _root_of(written, path)
+        names = {name_of(root), name_of(roots_of(root)[1] or root), name_of(session.repository or root)}
+        return root == absolute_path("", tree_of(root) or root) and name_of(self._main) in names
+
     def is_unrelated(self, folder: str) -> bool:
         """Whether a folder is on this machine, and in another repository."""
         main = roots_of(os.path.realpath(folder))[1] if _exists(folder) else ""
@@ -55,7 +64,7 @@ class Places:
             written = self._env.expand(written).replace("\\", "/")
         if not path_key(written).endswith("/" + path_key(path)):
             return Place.UNRELATED if self.is_unrelated(os.path.dirname(written)) else Place.OTHER_PATH
-        root = written.rsplit("/", path.count("/") + 1)[0] or "/"
+        root = _root_of(written, path)
         if _exists(root):
             return self._place_on_disk(os.path.realpath(root))
         if session.remote and session.remote in self._own_remotes() and path_key(root) == path_key(session.cwd):
@@ -85,16 +94,19 @@ class Places:
 
     def _is_clone(self, folder: str) -> bool:
         """Two clones share a remote, or one has the commit that the other stands on."""
-        if not self._repository:
+        own, other = self._repository, repository_at(self._env, folder)
+        if not (own and other):
             return False
-        own = self._repository
-        other = Repository(self._env, find_program(self._env, "git"), folder)
         try:
             if not other.remotes().isdisjoint(self._own_remotes()):
                 return True
             return bool(own.resolve(other.resolve("HEAD")) or other.resolve(own.first_commit()))
         except DejavuError:
             return False
+
+
+def _root_of(written: str, path: str) -> str:
+    return written.rsplit("/", path.count("/") + 1)[0] or "/"
 
 
 def _exists(folder: str) -> bool:

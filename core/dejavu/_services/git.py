@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
+from dejavu._base.programs import find_program
 from dejavu._base.projects import remote_name
 
 _OPTIONS = ("--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
@@ -42,6 +43,18 @@ class Origin(NamedTuple):
     path: str
     parent: str = ""
     parent_path: str = ""
+
+
+class LogEntry(NamedTuple):
+    hash: str
+    authored: int
+    committed: int
+
+
+def repository_at(env: Environment, top: str) -> Repository | None:
+    """None without a working tree, or without git."""
+    program = find_program(env, "git") if top else ""
+    return Repository(env, program, top) if program else None
 
 
 class Repository:
@@ -92,6 +105,12 @@ class Repository:
             commit_hash, subject, _time_in(fields.get("author", "")), _time_in(fields.get("committer", ""))
         )
         return commit, fields.get("parent", "")
+
+    def log(self, path: str, tips: Iterable[str], most: int) -> list[LogEntry]:
+        """The commits that changed a file, the latest first. A tip that does not exist is passed over."""
+        options = ("--ignore-missing", f"--max-count={most}", "--date-order", "--format=%at %ct")
+        words = self._run("rev-list", *options, *tips, "--", path).decode().split()
+        return list(map(LogEntry, words[1::4], map(int, words[2::4]), map(int, words[3::4])))
 
     def changed_files(self, commit: GitCommit, parent: str) -> list[Origin]:
         """A deleted file has no `path`, and a new one no `parent_path`."""
