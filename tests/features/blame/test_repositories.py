@@ -5,6 +5,7 @@ import tracemalloc
 
 import pytest
 
+from dejavu._facts.files import comparing as line_comparing
 from dejavu._features.blame import comparing
 from dejavu._features.blame.comparing import Versions
 from dejavu._features.blame.lines import blame_file
@@ -99,13 +100,16 @@ def test_the_versions_of_a_file_are_not_held_together(env, log):
 
 
 def test_lines_that_only_one_version_has_are_left_out_of_the_comparison(monkeypatch):
-    from rapidfuzz.distance import Levenshtein
-
     compared = []
-    editops = Levenshtein.editops
-    monkeypatch.setattr(Levenshtein, "editops", lambda *sides, **how: compared.extend(sides) or editops(*sides, **how))
+    common = line_comparing._common
+    monkeypatch.setattr(line_comparing, "_common", lambda *sides: compared.extend(sides) or common(*sides))
     assert Versions("new\na\n  b\nchanged\nc", "a\nb\nold\nc").kept_lines() == {1: 0, 2: 1, 4: 3}
     assert compared[0] == compared[1]
+
+
+def test_texts_too_long_for_the_exact_comparison_keep_their_lines(monkeypatch):
+    monkeypatch.setattr(line_comparing, "_MOST_PAIRS", 1)
+    assert Versions("d\na\nb\nc", "a\nb\nc\nd").kept_lines() == {1: 0, 2: 1, 3: 2}
 
 
 def test_among_many_changes_only_what_may_have_moved_is_sought(monkeypatch):

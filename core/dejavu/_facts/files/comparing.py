@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-#: The comparison takes a bit for each pair of lines.
+#: The exact comparison takes a bit for each pair of lines.
 _MOST_PAIRS = 400_000_000
 
 
@@ -25,15 +25,15 @@ def changed_blocks(old: list[str], new: list[str]) -> list[Block]:
     """As few lines as can be, but for very long texts."""
     blocks = []
     old_done = new_done = 0
-    for old_at, new_at in [*_kept(old, new), (len(old), len(new))]:
+    for old_at, new_at in [*kept_places(old, new), (len(old), len(new))]:
         if old_at > old_done or new_at > new_done:
             blocks.append(Block(range(old_done, old_at), range(new_done, new_at)))
         old_done, new_done = old_at + 1, new_at + 1
     return blocks
 
 
-def _kept(old: list[str], new: list[str]) -> list[tuple[int, int]]:
-    """The places of the lines that stay. Most need no comparing: they lead, they trail, or one side lacks them."""
+def kept_places(old: list[str], new: list[str]) -> list[tuple[int, int]]:
+    """Each line that stays, before and after. Most need no comparing: they lead, they trail, or one side lacks them."""
     most = min(len(old), len(new))
     lead = next((at for at in range(most) if old[at] != new[at]), most)
     trail = next((at for at in range(most - lead) if old[-1 - at] != new[-1 - at]), most - lead)
@@ -49,10 +49,9 @@ def _kept(old: list[str], new: list[str]) -> list[tuple[int, int]]:
 def _common(old: list[int], new: list[int]) -> list[tuple[int, int, int]]:
     if old == new:
         return [(0, 0, len(old))]
-    if len(old) * len(new) > _MOST_PAIRS:
-        from difflib import SequenceMatcher
+    from rapidfuzz.distance import Indel, Levenshtein  # Slow to import.
 
-        return [(block.a, block.b, block.size) for block in SequenceMatcher(None, old, new).get_matching_blocks()]
-    from rapidfuzz.distance import Indel
-
-    return [(block.a, block.b, block.size) for block in Indel.editops(old, new).as_matching_blocks()]
+    # With the hint, the time depends on how much the two differ, and not on their length.
+    is_long = len(old) * len(new) > _MOST_PAIRS
+    steps = Levenshtein.editops(old, new, score_hint=1) if is_long else Indel.editops(old, new)
+    return [(block.a, block.b, block.size) for block in steps.as_matching_blocks()]

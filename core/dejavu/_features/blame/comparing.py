@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import groupby
 
 from dejavu._base.text.plainfile import decode_plain
+from dejavu._facts.files.comparing import kept_places
 from dejavu._features.blame.squeezing import TELLING_BYTES, Lines, squeeze, unbroken
 
 #: Up to so many passages are each sought in the whole text. Of more, only those that begin as some line did.
@@ -43,15 +44,8 @@ class Versions:
             return {}
         if self._previous == self.text:
             return {line: line for line in range(self.text.count("\n") + 1)}
-        from rapidfuzz.distance import Levenshtein  # Slow to import, and most files are as they were committed.
-
         old, new = (["".join(line.split()) for line in text.split("\n")] for text in (self._previous, self.text))
-        # A line that only one side has cannot match, and without those the two are mostly equal. The hint makes the
-        # time depend on how much they still differ.
-        shared = {line: number for number, line in enumerate(dict.fromkeys(old).keys() & new)}
-        before, after = ([at for at, line in enumerate(side) if line in shared] for side in (old, new))
-        steps = Levenshtein.editops([shared[old[at]] for at in before], [shared[new[at]] for at in after], score_hint=1)
-        return {after[it.b + step]: before[it.a + step] for it in steps.as_matching_blocks() for step in range(it.size)}
+        return {after: before for before, after in kept_places(old, new)}
 
     def carried(self, changed: Iterable[int], asked: Container[int]) -> dict[int, int]:
         """For each asked line whose whole run of changed lines was there before, where it was."""
