@@ -1,6 +1,7 @@
 """What agents ran, and which of it threw work away."""
 
 import dejavu
+from dejavu._facts.fixes.guards import discards_work
 from features.recover.working import ClaudeWork, CodexWork
 from stores.log import session_id
 
@@ -30,6 +31,13 @@ def test_only_what_throws_work_away_is_marked(home, shop, cli):
         log.shell(command)
     assert listed(cli, "--discards") == DISCARDING[::-1]
     assert listed(cli, "-n", "99") == (DISCARDING + HARMLESS)[::-1]
+
+
+def test_advice_shuns_all_that_is_marked_and_more():
+    suspect = ["unlink a.py", "rimraf src", "rm -f .git/index.lock", "rm /tmp/x.py", "git push -f", "dropdb shop"]
+    assert [step for step in DISCARDING + suspect if not discards_work(step)] == []
+    safe = ["rm -rf node_modules dist", "git checkout main", "npm ci > ci.txt", "edit a.sh: add rm -rf src"]
+    assert list(filter(discards_work, safe)) == []
 
 
 def test_each_is_listed_once_with_its_last_run(home, shop, cli):

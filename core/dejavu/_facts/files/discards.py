@@ -1,4 +1,8 @@
-"""Whether a command throws work away, rather than tidies up."""
+"""Whether a command throws work away, rather than tidies up.
+
+A mark in a list should be right, so `throws_work_away` wants evidence. Advice must be safe, so for `may_destroy`, which
+includes it, a suspicion is enough.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +10,8 @@ import re
 
 from dejavu._base.paths import is_temporary
 from dejavu._base.text.matching import word_set
-from dejavu._facts.failures.shell import Part
-from dejavu._facts.files.effects import Effect, arguments_of
+from dejavu._facts.failures.shell import Part, parts_of
+from dejavu._facts.files.effects import Effect, arguments_of, effects_of
 
 #: What tools make, and make again.
 _MADE_FOLDERS = word_set(
@@ -22,9 +26,34 @@ _MADE_FILE = re.compile(
 )
 _MAKERS = word_set("mkdir touch cp mktemp ln curl wget")
 
+GIT = r"\bgit (?:-[cC] \S+ ){0,4}"
+#: Wherever they stand, also in quotes, and whether what they destroy is a file or not.
+_SUSPECTS = re.compile(
+    rf"{GIT}(?:checkout (?:\S+ ){{0,8}}(?:--|\.|-f|--force|--ours|--theirs|\S*\.[a-z]\w*|\S+/)(?: |$)"
+    r"|restore (?!--staged (?!.*(?:--worktree|-W)))|reset .*--(?:hard|merge)|clean |stash (?:drop|clear)|branch .*-D\b"
+    r"|switch .*(?:-f\b|--force|--discard)|push .*(?:-f\b|--force|--delete| \+)"
+    r"|worktree remove|rm |\S+ --(?:abort|skip))"
+    r"|\b(?:drop|truncate) (?:table|database|schema)|\bdropdb\b|\b(?:db|migrate)[: ](?:reset|drop|fresh)"
+    r"|\bdocker\b.*(?: prune|volume rm| down .*(?:-v\b|--volumes))|\b(?:kubectl delete|terraform destroy|shred )"
+    r"|\bfind .* -delete",
+    re.I,
+)
+_REMOVAL = re.compile(r"(?:^|[;&|:] |sudo |xargs )rm ([^;&|]*)")
+#: The few that are safe to remove in any project. A lock or a log may be another process's.
+_REPLACEABLE = re.compile(r"-|.*(?:node_modules|cache_*|\b(?:dist|build|target|\.next|\.?venv))/?$")
+
 
 def throws_work_away(effects: list[tuple[Part, Effect]], parts: list[Part], cwd: str) -> bool:
     return any(_is_loss(part, effect, parts, cwd) for part, effect in effects)
+
+
+def may_destroy(line: str) -> bool:
+    """Anywhere, it could destroy what is not saved, or a lock that another process holds."""
+    removed = (word.strip("'\"") for removal in _REMOVAL.findall(line) for word in removal.split())
+    if _SUSPECTS.search(line) or not all(map(_REPLACEABLE.match, removed)):
+        return True
+    parts = parts_of(line)
+    return throws_work_away(list(effects_of(parts, "", failed=False, output="")), parts, "")
 
 
 def is_disposable(path: str, cwd: str) -> bool:

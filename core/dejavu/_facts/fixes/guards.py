@@ -4,21 +4,9 @@ from __future__ import annotations
 
 import re
 
+from dejavu._facts.files.discards import GIT, may_destroy
+
 EDIT = "edit "
-_GIT = r"\bgit (?:-[cC] \S+ ){0,4}"
-_DISCARDS = re.compile(
-    rf"{_GIT}(?:checkout (?:\S+ ){{0,8}}(?:--|\.|-f|--force|--ours|--theirs|\S*\.[a-z]\w*|\S+/)(?: |$)"
-    r"|restore (?!--staged (?!.*(?:--worktree|-W)))|reset .*--(?:hard|merge)|clean |stash (?:drop|clear)|branch .*-D\b"
-    r"|switch .*(?:-f\b|--force|--discard)|push .*(?:-f\b|--force|--delete| \+)"
-    r"|worktree remove|rm |\S+ --(?:abort|skip))"
-    r"|\b(?:drop|truncate) (?:table|database|schema)|\bdropdb\b|\b(?:db|migrate)[: ](?:reset|drop|fresh)"
-    r"|\bdocker\b.*(?: prune|volume rm| down .*(?:-v\b|--volumes))|\b(?:kubectl delete|terraform destroy|shred )"
-    r"|\bfind .* -delete",
-    re.I,
-)
-_REMOVAL = re.compile(r"(?:^|[;&|:] |sudo |xargs )rm ([^;&|]*)")
-#: What tools make again by themselves.
-_REPLACEABLE = re.compile(r"-|.*(?:node_modules|cache_*|\b(?:dist|build|target|\.next|\.?venv))/?$")
 #: Options and variables that turn a check off, whichever program has them.
 _SWITCHES_OFF = re.compile(
     r"(?:(?<!\S)--|\b(?=\w+=))[\w-]{0,40}?(?:skip|force|ignore|insecure|unsafe|danger|bypass|disable|allow|admin"
@@ -29,7 +17,7 @@ _SWITCHES_OFF = re.compile(
     re.I,
 )
 _FORCES = re.compile(
-    rf"{_GIT}(?:commit (?:\S+ ){{0,8}}-\w*n\b|(?:add|tag|checkout) (?:\S+ ){{0,8}}-f\b)|\bGIT_CONFIG\w+=.* git "
+    rf"{GIT}(?:commit (?:\S+ ){{0,8}}-\w*n\b|(?:add|tag|checkout) (?:\S+ ){{0,8}}-f\b)|\bGIT_CONFIG\w+=.* git "
     r"|\bcurl (?:\S+ ){0,8}-\w*k\b|\b(?:jest|vitest|test) (?:\S+ ){0,8}-u\b|\bchmod (?:-R )?(?:777|a\+rw)"
     r"|\b(?:sudo|p?kill(?:all)?|force-unlock|mise trust|direnv allow)\b|^run outside the sandbox: "
 )
@@ -41,11 +29,7 @@ _SILENCES = re.compile(
 
 
 def discards_work(step: str) -> bool:
-    """It can destroy what is not saved, or a lock that another process holds."""
-    if step.startswith(EDIT):
-        return False
-    removed = (word.strip("'\"") for removal in _REMOVAL.findall(step) for word in removal.split())
-    return bool(_DISCARDS.search(step)) or not all(map(_REPLACEABLE.match, removed))
+    return not step.startswith(EDIT) and may_destroy(step)
 
 
 def defeats_a_guard(step: str) -> bool:
