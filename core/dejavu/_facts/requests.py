@@ -6,11 +6,11 @@ import re
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from dejavu._base.text.matching import word_set
 from dejavu._facts.prose import assents
-from dejavu._facts.rows import PromptRow, Rows
+from dejavu._facts.rows import CommitRow, EditRow, PromptRow
 from dejavu._sources.activity import is_plan
 
 _LONGEST_GO_AHEAD_CHARS = 120
@@ -36,7 +36,16 @@ class Request(NamedTuple):
     go_ahead: PromptRow | None
 
 
-def request_behind(rows: Rows, event: int) -> Request | None:
+class RequestRows(TypedDict):
+    """The part of a session's rows that the rule goes by."""
+
+    prompts: list[PromptRow]
+    #: These two matter only if a prompt `orders_commit`.
+    edits: list[EditRow]
+    commits: list[CommitRow]
+
+
+def request_behind(rows: RequestRows, event: int) -> Request | None:
     """For an event of the active branch. None if no prompt came before it.
 
     Where nothing but go-aheads can have asked for it, the work was the agent's own idea, and the last one is named.
@@ -53,12 +62,21 @@ def request_behind(rows: Rows, event: int) -> Request | None:
     return Request(prompts[at], prompts[last])
 
 
-def _was_handed_in(rows: Rows, asked: PromptRow, go_aheads: list[PromptRow], event: int) -> bool:
+def rewound_request(prompts: list[str]) -> str:
+    """Among the prompts before an event of a branch that was left, which has no rows."""
+    return next((text for text in reversed(prompts) if not is_go_ahead(text)), prompts[-1] if prompts else "")
+
+
+def orders_commit(prompt: PromptRow) -> bool:
+    return "commit" in prompt["text"].lower() and is_go_ahead(prompt["text"])
+
+
+def _was_handed_in(rows: RequestRows, asked: PromptRow, go_aheads: list[PromptRow], event: int) -> bool:
     """Whether the request's edits were made, and then committed at the user's word, all before the event."""
     edits = rows["edits"]
     first = bisect_left(edits, asked["position"], key=itemgetter("position"))
     later = (prompt for prompt in go_aheads if first < len(edits) and prompt["position"] > edits[first]["position"])
-    order = next((prompt for prompt in later if "commit" in prompt["text"].lower()), None)
+    order = next(filter(orders_commit, later), None)
     return order is not None and any(order["event"] < commit["event"] < event for commit in rows["commits"])
 
 

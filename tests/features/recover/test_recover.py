@@ -212,3 +212,10 @@ def test_the_files_that_history_changed(home, shop, env):
         ("a.txt", 2, False),
         ("b.txt", 1, True),
     ]
+
+
+def test_a_version_quotes_the_request_until_that_is_handed_in(home, shop, back):
+    log = ClaudeWork(home, cwd=shop).prompt("charge by weight").reply("By the kilo?").prompt("yes, fix it that way")
+    log.create("a.txt", "1\n").prompt("commit this").shell("git commit -am Weigh", "[main 1a2b3c4] Weigh")
+    log.prompt("continue").create("a.txt", "2\n")
+    assert [it["prompt"] for it in back("a.txt", "--list")["versions"]] == ["continue", "charge by weight"]

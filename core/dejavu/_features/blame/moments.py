@@ -11,7 +11,7 @@ from dejavu._base.model import USER, Session
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._facts.queries import Facts, query_facts
-from dejavu._facts.requests import is_go_ahead, request_behind
+from dejavu._facts.requests import request_behind, rewound_request
 from dejavu._facts.rows import PromptRow, Rows
 from dejavu._features.blame.replies import SAID_CHARS, Replies
 from dejavu._features.blame.results import AuthorCard, Moment
@@ -129,7 +129,7 @@ class Moments:
             return self._request(call)
         prompts = self._dialogue(call.session, True).prompts
         texts = [prompt.text for prompt in prompts[: bisect_right(prompts, call.position, key=_POSITION)]] or [""]
-        asked = next((text for text in reversed(texts) if not is_go_ahead(text)), texts[-1])
+        asked = rewound_request(texts)
         return asked, "" if asked is texts[-1] else texts[-1]
 
     def _rows_of(self, session: Session) -> Rows | None:

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import posixpath
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError
-from dejavu._base.model import USER, Event, Session
+from dejavu._base.model import Event, Session
 from dejavu._base.text.matching import fold
 from dejavu._base.times import from_epoch_ms, to_epoch
 from dejavu._facts.files.replay import with_origins
 from dejavu._facts.files.steps import Command, Edit, FileStep, file_steps
 from dejavu._facts.keys import key_of
-from dejavu._facts.prose import assents
+from dejavu._features.recover.prompts import Prompts
 from dejavu._features.recover.target import Kinship, Target
 from dejavu._index.blocks import COMMANDS
 from dejavu._index.view import IndexView
@@ -109,7 +108,7 @@ class Steps:
         self._env = env
         self._name = name
         self._steps: dict[str, list[FileStep]] = {}
-        self._prompts: dict[str, list[Event]] = {}
+        self._prompts: dict[str, Prompts] = {}
         #: By locator, the time of each event.
         self.times: dict[str, list[str]] = {}
         self.sessions: list[Session] = []
@@ -141,7 +140,7 @@ class Steps:
             for step in steps
             if isinstance(step, Command) or is_wanted(step.path) or (isinstance(step, Edit) and step.moved_from)
         ]
-        self._prompts[known.locator] = [event for event in loaded.all_events if event.kind == USER and event.is_speech]
+        self._prompts[known.locator] = Prompts(loaded)
         self.times[known.locator] = [event.timestamp for event in loaded.events]
         self.sessions.append(loaded.session)
 
@@ -159,13 +158,7 @@ class Steps:
         return sorted(kept, key=lambda step: step.time)
 
     def prompt_events(self, session: Session) -> list[int]:
-        """The blocks of one message are one prompt."""
-        firsts = {prompt.position: prompt.index for prompt in reversed(self._prompts[session.locator])}
-        return sorted(event for event in firsts.values() if event >= 0)
+        return self._prompts[session.locator].events
 
     def prompt_of(self, step: FileStep) -> str:
-        """The last one before it that says more than "go on"."""
-        prompts = self._prompts[step.session.locator]
-        last = bisect_right(prompts, step.call.position, key=lambda prompt: prompt.position)
-        earlier = (prompts[at] for at in reversed(range(last)) if step.call.abandoned or not prompts[at].abandoned)
-        return next((prompt.text for prompt in earlier if not assents(prompt.text)), "")
+        return self._prompts[step.session.locator].behind(step.call)

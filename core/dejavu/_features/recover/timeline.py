@@ -23,6 +23,7 @@ from dejavu._index.view import IndexView
 from dejavu._sessions.cards import card
 from dejavu._sessions.results import Card
 from dejavu._sources import SOURCES
+from dejavu._sources.requests import request_in
 
 _PROMPT_CHARS = 200
 _NAMESAKES_SHOWN = 5
@@ -136,7 +137,7 @@ class Timeline:
             moment["missing"] = masker.cut_text(text.missing)
         if prompt := self.steps.prompt_of(step):
             if prompt not in self._prompts:
-                self._prompts[prompt] = shorten(one_line(masker.text(prompt)), _PROMPT_CHARS)
+                self._prompts[prompt] = shorten(one_line(request_in(masker.text(prompt))), _PROMPT_CHARS)
             moment["prompt"] = self._prompts[prompt]
         if self.target.kinship(session, version.path) != Kinship.SAME:
             moment["elsewhere"] = True
