@@ -29,7 +29,7 @@ FEATURE_NEEDS = {
     "blame": {"overview"},
     "handoff": {"overview"},
     "hooks": {"mentor", "overview", "archive"},
-    "recover": {"overview"},
+    "recover": {"overview", "scrub"},
 }
 
 

@@ -87,5 +87,6 @@ class Surroundings:
     def backup(self, step: Edit) -> str | None:
         return None
 
-    def was_scrubbed(self, step: FileStep) -> bool:
-        return False
+    def scrub_of(self, step: FileStep) -> str:
+        """What a scrub did to a step's record; "" if nothing."""
+        return ""

@@ -46,8 +46,8 @@ def taken(around: Surroundings, step: FileStep, path: str, seen: Excerpt, basis:
 
 def flaw(around: Surroundings, step: FileStep, path: str, brought: str, known: Text) -> str:
     """Why text that a step brought cannot be trusted. A stand-in in a line that the real file has is just a word."""
-    if around.was_scrubbed(step):
-        return "`dejavu scrub` took lines out of its record"
+    if scrub := around.scrub_of(step):
+        return scrub
     if not _has_stand_in(brought) and "\ufffd" not in brought:
         return ""
     marked = {line.strip() for line in brought.split("\n") if _STAND_IN.search(line) or "\ufffd" in line}

@@ -12,6 +12,7 @@ from dejavu._base.times import to_epoch
 from dejavu._facts.files.fitting import plain
 from dejavu._facts.files.steps import Edit, FileStep
 from dejavu._facts.files.texts import Committed, Surroundings
+from dejavu._features.scrub.unlisted import UnlistedScrubs
 from dejavu._sessions import scrubbed
 
 TYPE_CHECKING = False
@@ -58,6 +59,7 @@ class Outside(Surroundings):
         self._place_of = place_of
         self._commits: dict[str, FileCommits | None] = {}
         self._scrubbed = scrubbed.scrubbed_calls(env)
+        self._unlisted = UnlistedScrubs(env)
 
     def _commits_of(self, path: str) -> FileCommits | None:
         if path not in self._commits:
@@ -94,5 +96,9 @@ class Outside(Surroundings):
     def backup(self, step: Edit) -> str | None:
         return text_on_disk(step.backup)
 
-    def was_scrubbed(self, step: FileStep) -> bool:
-        return bool(self._scrubbed and self._scrubbed & scrubbed.digests_of(step.call, step.results))
+    def scrub_of(self, step: FileStep) -> str:
+        if self._scrubbed and self._scrubbed & scrubbed.digests_of(step.call, step.results):
+            return "`dejavu scrub` took lines out of its record"
+        if self._unlisted.may_have_changed(step.session, step.time):
+            return "an earlier release of dejavu scrubbed its session, and may have taken lines out of it"
+        return ""

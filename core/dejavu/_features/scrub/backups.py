@@ -77,7 +77,7 @@ class Backup:
 
     def record(self, contents: Json) -> None:
         make_private_folder(self.folder)
-        manifest = {"format": FORMAT, "backup": self.name, **contents}
+        manifest = {"format": FORMAT, "backup": self.name, "callsListed": True, **contents}
         write_private(os.path.join(self.folder, MANIFEST), json.dumps(manifest, indent=1).encode())
 
     def discard(self) -> None:

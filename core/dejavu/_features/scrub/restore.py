@@ -79,11 +79,11 @@ def _needs_restoring(entry: Json) -> bool:
     path = entry["path"]
     size = os.path.getsize(entry["path"])
     old_size = os.path.getsize(entry["copy"])
-    old_digest = _digest(entry["copy"], old_size)
+    old_digest = digest_of_start(entry["copy"], old_size)
     if entry.get("copySha256", old_digest) != old_digest:
         raise _altered(entry)
-    is_old = _digest(path, old_size) == old_digest
-    is_scrubbed = _digest(path, entry["size"]) == entry["sha256"]
+    is_old = digest_of_start(path, old_size) == old_digest
+    is_scrubbed = digest_of_start(path, entry["size"]) == entry["sha256"]
     # One version can be the start of the other, where the scrub took a file's last lines.
     if is_old and (not is_scrubbed or old_size >= entry["size"]):
         return False
@@ -133,7 +133,7 @@ def _restore_rows(entry: Json, database: sqlite3.Connection, dry_run: bool) -> b
     return bool(tables or entry["owners"])
 
 
-def _digest(path: str, size: int) -> str:
+def digest_of_start(path: str, size: int) -> str:
     """Of a file's first bytes."""
     digest = hashlib.sha256()
     with open_regular(path) as file:
