@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import sys
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -86,11 +87,18 @@ class BrowserApp(Browser):
         return self.sessions.box.value
 
     def open_session(
-        self, session: Session | str, event: int | None = None, terms: tuple[str, ...] = (), position: int | None = None
+        self,
+        session: Session | str,
+        event: int | None = None,
+        terms: tuple[str, ...] = (),
+        position: int | None = None,
+        *,
+        back: Callable[[], object] | None = None,
     ) -> None:
         came_from = self.tab_id
         self.show_tab("sessions")
         self.sessions.visit(session, event, came_from, terms, position)
+        self.sessions.back = back
 
     def search(self, query: str) -> None:
         self.show_tab("sessions")

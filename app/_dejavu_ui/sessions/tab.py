@@ -1,5 +1,7 @@
 """The Sessions tab: it wires the search box, the facets, the list and the reader to the history."""
 
+from collections.abc import Callable
+
 from textual.app import ComposeResult
 from textual.widget import Widget
 
@@ -45,6 +47,7 @@ class SessionsTab(Widget):
         self._is_zoomed = self._is_typing = False
         #: While a session that another tab or action opened is being read: the tab to go back to.
         self._came_from = ""
+        self.back: Callable[[], object] | None = None
         #: The query that Escape last cleared.
         self._cleared = ""
         self._patterns = self.feed.history.patterns
@@ -150,9 +153,11 @@ class SessionsTab(Widget):
 
     def leave_reader(self) -> None:
         if not self.reader.step_back():
-            came_from = self._came_from
+            came_from, back = self._came_from, self.back
             self.back_to_search()
             browser_of(self).show_tab(came_from or "sessions")
+            if came_from and back:
+                back()
 
     def back_to_search(self) -> None:
         self._came_from = ""
