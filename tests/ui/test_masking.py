@@ -26,7 +26,7 @@ async def test_no_view_shows_a_credential(home, env, cli):
         await ui.type("shop/db.py")
         await ui.press("enter")
         await shows("connect_to_the_walrus")
-        await ui.press("escape")
+        await ui.press("escape", "escape")
         expected = {
             "memory": "walrus [redacted ",
             "mentor": "Always log in",

@@ -19,7 +19,20 @@ built, after a feature has changed the history.
 Text from a history reaches a widget only through `_dejavu_ui.literal`, never as a plain `str`, which is markup.
 """
 
-from _dejavu_ui.features import archive, blame, export, marks, memory, mentor, related, scrub, secrets, stats
+from _dejavu_ui.features import (
+    archive,
+    blame,
+    commands,
+    export,
+    files,
+    marks,
+    memory,
+    mentor,
+    related,
+    scrub,
+    secrets,
+    stats,
+)
 
 #: Tabs appear in this order.
 FEATURES = (
@@ -31,6 +44,8 @@ FEATURES = (
     marks.FEATURE,
     archive.FEATURE,
     blame.FEATURE,
+    files.FEATURE,
+    commands.FEATURE,
     related.FEATURE,
     scrub.FEATURE,
 )

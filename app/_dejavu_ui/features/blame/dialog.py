@@ -6,12 +6,13 @@ from textual.widgets import Static
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.code.listing import Listing
-from _dejavu_ui.dialogs import Dialog
+from _dejavu_ui.features.files.stop import Stop
 from _dejavu_ui.labels import day_label
 from _dejavu_ui.lines import Piece, spread
 from _dejavu_ui.literal import clean_line, literal, literal_line
 from _dejavu_ui.rows import RowList
-from dejavu._features.blame.lines import blame_file, parse_target
+from dejavu._base.environment import Environment
+from dejavu._features.blame.lines import blame_file
 from dejavu._features.blame.results import FileBlame, Range
 from dejavu._features.browser.periods import seconds_of
 
@@ -24,18 +25,17 @@ _DAY_CELLS = 13
 _SHOWN_CHARS = 1000
 
 
-class BlameDialog(Dialog[None]):
+class BlameDialog(Stop):
     DEFAULT_CSS = """
-    BlameDialog.-wide .dialog { width: 96%; padding: 0 1; }
     BlameDialog RowList { height: 1fr; }
     BlameDialog .why { height: 6; border-top: solid $foreground 20%; text-wrap: nowrap; text-overflow: ellipsis; }
     """
-    hint = "↑↓ line · n N next, previous session · ⏎ open that moment · esc close"
+    hint = "n N next, previous session · t versions · ⏎ open that moment · esc back"
 
-    def __init__(self, target: str) -> None:
-        super().__init__(target)
-        self.add_class("-wide")
-        self._target = target
+    def __init__(self, path: str, line: int = 1) -> None:
+        super().__init__(path)
+        self._path = path
+        self._first_line = line
         self._lines: RowList[Line] = RowList(self._paint, self._explain, self._open)
         self._lines.has_gaps = False
         self._lines.without_rows = ["Looking for the sessions behind each line…"]
@@ -46,26 +46,21 @@ class BlameDialog(Dialog[None]):
         yield self._lines
         yield self._why
 
-    def on_mount(self) -> None:
-        browser = browser_of(self)
-        env = browser.env.fresh()
-        env.warnings = browser.env.warnings
+    def again(self) -> Stop:
+        return BlameDialog(self._path, self._lines.cursor + 1)
 
-        def work() -> tuple[FileBlame, int]:
-            path, start, _ = parse_target(env, self._target)
-            env.redactor.document(result := blame_file(env, path))
-            return result, start or 1
+    def start(self) -> None:
+        def work(env: Environment) -> FileBlame:
+            env.redactor.document(result := blame_file(env, self._path))
+            return result
 
-        browser.in_background(
-            work, self._take, lambda error: self._lines.show([], 1, [clean_line(error)]), group="blame"
-        )
+        self.load(work, self._take, self._lines)
 
-    def _take(self, found: tuple[FileBlame, int]) -> None:
-        result, start = found
+    def _take(self, result: FileBlame) -> None:
         lines = [(number, run) for run in result["ranges"] for number in range(run["start"], run["end"] + 1)]
         texts = [text[:_SHOWN_CHARS] for run in result["ranges"] for text in run["text"]]
         self._code = Listing(texts, result["path"])
-        self._lines.show(lines, 1, ["The file is empty."], start - 1)
+        self._lines.show(lines, 1, ["The file is empty."], self._first_line - 1)
 
     def _paint(self, line: Line, width: int) -> list[list[Piece]]:
         number, run = line
@@ -106,6 +101,10 @@ class BlameDialog(Dialog[None]):
             self._open()
         elif event.character in ("n", "N"):
             self._to_next_session(1 if event.character == "n" else -1)
+        elif event.character == "t":
+            from _dejavu_ui.features.files.timeline import Timeline
+
+            self.app.push_screen(Timeline(self._path))
         else:
             self._lines.steer(event)
 
@@ -118,6 +117,4 @@ class BlameDialog(Dialog[None]):
     def _open(self) -> None:
         line = self._lines.selected
         if line and (author := line[1].get("session")):
-            browser = browser_of(self)
-            self.dismiss(None)
-            browser.open_session(line[1].get("address") or author["path"], line[1].get("event"))
+            self.jump(line[1].get("address") or author["path"], line[1].get("event"))

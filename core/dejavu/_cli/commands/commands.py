@@ -2,18 +2,14 @@ from __future__ import annotations
 
 from dejavu._base.paths import name_of
 from dejavu._base.text.amounts import share_of
-from dejavu._base.text.inert import one_line
-from dejavu._base.text.units import centred
 from dejavu._base.times import local_time
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
-from dejavu._features.recover.commands import LIMIT, list_commands
+from dejavu._features.recover.commands import LIMIT, command_line, list_commands
 from dejavu._features.recover.results import RanCommand
 
 _COMMAND_CHARS = 200
-#: A long command is shown around the first of these.
-_DISCARDING_WORDS = ("rm -", " rm ", "git checkout", "git restore", "git reset", "git clean", "stash drop", "branch -D")
 
 
 def run(args: Arguments, console: Console) -> None:
@@ -33,9 +29,7 @@ def run(args: Arguments, console: Console) -> None:
 
 def _entry(console: Console, ran: RanCommand, terms: list[str], is_full: bool) -> str:
     paint = console.paint
-    line = one_line(ran["command"].replace("\\\n", " ").replace("\n", " ⏎ "))
-    signs = terms or (_DISCARDING_WORDS if ran["discards"] else ())
-    text = ran["command"] if is_full else centred(line, signs, _COMMAND_CHARS)[0]
+    text = ran["command"] if is_full else command_line(ran, terms, _COMMAND_CHARS)
     marks = [paint("discards", "error")] * ran["discards"] + [paint("failed", "warning")] * ran["failed"]
     facts = [local_time(ran["lastRun"]), name_of(ran["project"]), *[f"{ran['times']:,} times"] * (ran["times"] > 1)]
     about = [*marks, *(paint.line(fact, "dim") for fact in (*facts, ran["address"]) if fact)]

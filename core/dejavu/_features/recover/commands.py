@@ -9,7 +9,9 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import at_least
 from dejavu._base.model import Session
 from dejavu._base.paths import name_of
+from dejavu._base.text.inert import one_line
 from dejavu._base.text.matching import contains, fold
+from dejavu._base.text.units import centred
 from dejavu._facts.files.effects import Effect
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.rows import CommandRow
@@ -23,6 +25,8 @@ from dejavu._search.filters import Filters
 from dejavu._sources.discovery import project_of
 
 LIMIT = 30
+#: A long command is shown around the first of these.
+_DISCARDING_WORDS = ("rm -", " rm ", "git checkout", "git restore", "git reset", "git clean", "stash drop", "branch -D")
 
 
 def list_commands(
@@ -67,6 +71,17 @@ def list_commands(
 
     sessions, refreshed = query_index(env, filters.sources, admitted, use_index=filters.use_index)
     return query_facts(env, sessions, question, use_index=filters.use_index, redact=env.redactor.is_on)
+
+
+def command_line(ran: RanCommand, terms: list[str], most_chars: int) -> str:
+    """On one line, and cut around a term, or else around what discards."""
+    line = one_line(ran["command"].replace("\\\n", " ").replace("\n", " ⏎ "))
+    return centred(line, terms or (_DISCARDING_WORDS if ran["discards"] else ()), most_chars)[0]
+
+
+def is_cut(ran: RanCommand) -> bool:
+    """The facts keep only the start of a very long one. Masking changes its length, so only the ending tells."""
+    return ran["command"].endswith("…")
 
 
 def _rows_within_reach(view: IndexView, target: Target) -> set[int]:

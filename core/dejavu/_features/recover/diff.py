@@ -21,6 +21,7 @@ from dejavu._facts.files.steps import Command, Edit, FileStep
 from dejavu._facts.files.texts import NO_BASE, Text, absent
 from dejavu._features.overview.work import with_subagents
 from dejavu._features.recover.history import Steps
+from dejavu._features.recover.masking import line_masker
 from dejavu._features.recover.patches import patch_of
 from dejavu._features.recover.results import FilePatch, NetDiff
 from dejavu._features.recover.surroundings import Outside, left_by
@@ -39,11 +40,13 @@ def net_diff(
     events: range | None = None,
     file: str | None = None,
     reverse: bool = False,
+    for_screen: bool = False,
     use_index: bool = True,
 ) -> NetDiff:
     """With its subagents' work. A range of one prompt stands for all that followed, up to the next.
 
-    The patches are not masked: pass the result through `printing.refuse_credentials` before it is shown.
+    The patches are not masked: pass the result through `printing.refuse_credentials` before it is printed. Those
+    `for_screen` are masked, and so cannot be applied.
     """
     session, subagents = with_subagents(env, session, use_index)
     history = Steps(env)
@@ -70,6 +73,10 @@ def net_diff(
         for patch in _patches(changes, root, reverse)
         if file is None or wanted & {f"{root}/{patch['path']}", f"{root}/{patch.get('movedFrom')}"}
     ]
+    for patch in files if for_screen else ():
+        own = [changes[it] for it in changes if _below(root, it) in (patch["path"], patch.get("movedFrom"))]
+        texts = [text.content or "" for change in own for text in (change.before, change.after)]
+        patch["patch"] = line_masker(env, history.sessions, *texts)(patch["patch"])
     for masker in map(env.redactor.of, history.sessions):
         for patch in files:  # They quote commands, which were cut.
             patch["doubts"] = list(map(masker.cut_text, patch["doubts"]))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from operator import itemgetter
+from typing import TypeVar
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
@@ -18,6 +20,8 @@ from dejavu._features.recover.moments import time_named
 from dejavu._features.recover.results import ListedVersion, Recovered, Versions
 from dejavu._features.recover.timeline import Timeline, with_notes
 from dejavu._sessions.locate import locate
+
+Kept = TypeVar("Kept")
 
 #: Most files that are missed were edited lately, and so few sessions are quick to search.
 _RECENT_SECONDS = 30 * DAY_SECONDS
@@ -172,22 +176,34 @@ def _answer(env: Environment, timeline: Timeline, choice: _Choice, version: Vers
 def list_versions(env: Environment, path: str, *, session: str | None = None, use_index: bool = True) -> Versions:
     """`recover(env, version["recordedPath"], at=version["at"])` gives the content of one."""
     timeline = Timeline(env, path, None if session is None else locate(env, session, use_index).session, use_index)
+    versions = read_versions(timeline, lambda version: listed(timeline, version))
+    return {"path": timeline.target.shown, "versions": versions, "skippedStores": timeline.skipped}
+
+
+def read_versions(timeline: Timeline, keep: Callable[[Version], Kept]) -> list[Kept]:
+    """What is kept of each, newest first. All their texts at once might not fit into memory."""
+
+    def replay() -> list[tuple[float, Kept]]:
+        steps = timeline.steps.merged()
+        return [
+            (version.step.time - version.precedes / 1000, keep(version))
+            for path in timeline.copies(steps)
+            for version in with_notes(timeline.versions(path, steps))
+            if not timeline.named or version.step.session.locator in timeline.named
+        ]
+
     timeline.steps.add(mention.session for mention in timeline.mentions)
-    if not (versions := list(_listed(timeline))) and not timeline.named:
+    if not (found := replay()) and not timeline.named:
         timeline.add_delegating()
-        versions = list(_listed(timeline))
-    if not versions:
+        found = replay()
+    if not found:
         raise timeline.never_seen()
-    versions.sort(key=lambda version: version["time"])
-    return {"path": timeline.target.shown, "versions": versions[::-1], "skippedStores": timeline.skipped}
+    found.sort(key=itemgetter(0))
+    return [kept for _, kept in reversed(found)]
 
 
-def _listed(timeline: Timeline) -> Iterator[ListedVersion]:
-    steps = timeline.steps.merged()
-    for path in timeline.copies(steps):
-        for version in with_notes(timeline.versions(path, steps)):
-            if not timeline.named or version.step.session.locator in timeline.named:
-                listed: ListedVersion = {**timeline.moment(version)}  # type: ignore[typeddict-item]
-                if (content := version.text.content) is not None:
-                    listed["lines"] = content.count("\n") + (content[-1:] not in ("", "\n"))
-                yield listed
+def listed(timeline: Timeline, version: Version) -> ListedVersion:
+    about: ListedVersion = {**timeline.moment(version)}  # type: ignore[typeddict-item]
+    if (content := version.text.content) is not None:
+        about["lines"] = content.count("\n") + (content[-1:] not in ("", "\n"))
+    return about

@@ -69,7 +69,7 @@ class Outside(Surroundings):
 
             top, relative = self._place_of(path)
             repository = repository_at(self._env, top)
-            self._commits[path] = repository and FileCommits(self._env, repository, relative)
+            self._commits[path] = FileCommits(self._env, repository, relative) if repository else None
         return self._commits[path]
 
     def committed(self, path: str, step: FileStep, since: float) -> Iterator[Committed]:
