@@ -219,3 +219,24 @@ def test_a_version_quotes_the_request_until_that_is_handed_in(home, shop, back):
     log.create("a.txt", "1\n").prompt("commit this").shell("git commit -am Weigh", "[main 1a2b3c4] Weigh")
     log.prompt("continue").create("a.txt", "2\n")
     assert [it["prompt"] for it in back("a.txt", "--list")["versions"]] == ["continue", "charge by weight"]
+
+
+def test_a_folder_that_was_deleted_names_its_files(home, shop, cli, back):
+    ClaudeWork(home, cwd=shop).prompt("go").create("src/a.py", "a\n").create("src/in/b.py", "b\n").shell("rm -r src")
+    assert "src was a folder: name one file. Agents edited src/a.py, src/in/b.py" in cli("recover", "src").err
+    assert "src/in/b.py" in cli("recover", "src/in/").err
+    assert back("src/in/b.py")["content"] == "b\n"
+
+
+def test_a_folder_is_no_name_to_save_under_and_a_bad_moment_is_quoted_as_typed(home, shop, cli):
+    ClaudeWork(home, cwd=shop).prompt("go").create("a.txt", "a\n")
+    assert cli("recover", "a.txt", "-o", "new/").code == 1 and not (shop / "new").exists()
+    assert "the moment '99:99'" in cli("recover", "a.txt", "--at", "99:99").err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_a_link_under_another_name_says_where_the_edits_are(home, shop, cli):
+    ClaudeWork(home, cwd=shop).prompt("go").create("AGENTS.md", "a\n")
+    (shop / "CLAUDE.md").symlink_to("AGENTS.md")
+    problem = cli("recover", "CLAUDE.md").err
+    assert "never saw the text of CLAUDE.md" in problem and f"edits that named {shop / 'AGENTS.md'}" in problem

@@ -63,15 +63,23 @@ def rows_near(view: IndexView, target: Target) -> list[int]:
 
 
 def sessions_editing(env: Environment, target: Target, use_index: bool) -> list[Session]:
+    edits = _edits_near(env, target, use_index)
+    return list({it.locator: it for it, path in edits if target.kinship(it, path) > Kinship.NAMESAKE}.values())
+
+
+def files_within(env: Environment, target: Target, use_index: bool) -> list[str]:
+    """Those that were edited below the target, which is then a folder. Each path starts there."""
+    folders = [spelling + "/" for spelling in target.spellings]
+    paths = {path for _, path in _edits_near(env, target, use_index)}
+    return sorted({path.removeprefix(folder) for path in paths for folder in folders if path.startswith(folder)})
+
+
+def _edits_near(env: Environment, target: Target, use_index: bool) -> list[tuple[Session, str]]:
     def near(view: IndexView) -> list[Session]:
         return list(view.sessions(rows_near(view, target)).values())
 
-    def question(facts: Facts) -> list[Session]:
-        return [
-            session
-            for session in facts.sessions
-            if any(target.kinship(session, edit["path"]) > Kinship.NAMESAKE for edit in facts.of(session).rows["edits"])
-        ]
+    def question(facts: Facts) -> list[tuple[Session, str]]:
+        return [(session, edit["path"]) for session in facts.sessions for edit in facts.of(session).rows["edits"]]
 
     sessions, _ = query_index(env, list(SOURCES), near, use_index=use_index, needs_store=False)
     return query_facts(env, sessions, question, use_index=use_index)

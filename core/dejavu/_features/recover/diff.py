@@ -168,7 +168,7 @@ def _complete(change: NetChange, around: Outside, path: str) -> None:
     elif _may_create(first):
         change.before = absent()._replace(doubts=(_TAKEN_AS_NEW,))
     elif change.after.is_absent:
-        change.before = Text(missing="it was deleted, and neither history nor git has its text")
+        change.before = Text(missing="it was deleted, and is binary or has no text in history or git")
 
 
 def _may_create(step: FileStep) -> bool:

@@ -11,9 +11,9 @@ from dejavu._base.periods import FORMS, period_of
 _MILLISECOND = 0.001
 
 
-def time_named(env: Environment, text: str) -> float:
+def time_named(env: Environment, typed: str) -> float:
     """The end of the period, minute or second, in epoch seconds. Without an offset it is local time."""
-    text = text.strip()
+    text = typed.strip()
     if period := period_of(text, env.clock()):
         return max(period[0], period[1] - _MILLISECOND)
     try:
@@ -22,7 +22,7 @@ def time_named(env: Environment, text: str) -> float:
         moment = datetime.fromisoformat(text.upper()).timestamp()
     except (ValueError, OverflowError, OSError):
         raise DejavuError(
-            f"cannot read the moment {text!r}: use an address that ends in #event-N, a time such as 14:30 or "
+            f"cannot read the moment {typed!r}: use an address that ends in #event-N, a time such as 14:30 or "
             f"2026-03-04T14:30:00+01:00, or {FORMS}"
         ) from None
     clock = text[len("YYYY-MM-DDT") :].replace("-", "+").partition("+")[0]

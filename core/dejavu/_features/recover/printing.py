@@ -27,6 +27,8 @@ def content_of(result: Recovered) -> str:
     if content is not None:
         return content
     advice = "History has no whole version of it"
+    if result["change"] == "deleted":
+        advice += ", and never holds a binary file. If it was committed, try `git restore`"
     if "nearest" in result:
         advice = f"The nearest whole version is --at '{result['nearest']['at']}'"
     offer = ". --partial gives what there is" if result["basis"] != "none" else ""
@@ -53,6 +55,8 @@ def _texts(result: Recovered | NetDiff) -> list[tuple[str, str]]:
 def save(env: Environment, text: str, path: str, overwrite: bool = False) -> str:
     """Returns the whole path. A file that is there keeps its mode, and a new one gets the usual."""
     target = env.expand(path)
+    if path.endswith(("/", os.sep)):
+        raise DejavuError(f"{path} names a folder: add the name of the file")
     real = path_to_write(env, target, overwrite, may_make_folders=True)
     try:
         os.makedirs(os.path.dirname(real), exist_ok=True)

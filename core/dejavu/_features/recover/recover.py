@@ -105,6 +105,8 @@ def recover(
     if not choice.version and not named:
         timeline.add_delegating()
         choice = _choice_in(timeline, cutoff)
+    if not choice.version or (choice.version.text.is_absent and not (choice.last_whole or choice.next_whole)):
+        timeline.refuse_folder()
     if not choice.version:
         raise timeline.never_seen(" by then" if cutoff else "")
     return _answer(env, timeline, choice, choice.version, partial)

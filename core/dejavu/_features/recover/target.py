@@ -10,7 +10,7 @@ from enum import IntEnum
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
-from dejavu._base.paths import is_local, path_key
+from dejavu._base.paths import is_local, name_of, path_key
 from dejavu._base.projects import roots_of
 from dejavu._sources.edits import absolute_path
 
@@ -46,6 +46,8 @@ class Target:
         if not may_be_folder and is_local(real) and os.path.isdir(real):
             raise DejavuError(f"{typed} is a folder: name one file. `dejavu diff` has all that a session changed")
         self.name = posixpath.basename(self.path)
+        #: The file behind it, if it is a link with another name.
+        self.leads_to = real if path_key(name_of(real)) != path_key(self.name) else ""
         self.spellings = {self.path, absolute_path(real, "")}
         tree, main = roots_of(os.path.dirname(real)) if is_local(real) else ("", "")
         #: A working tree of its repository that is still there, and its path within any; both "" outside of one.

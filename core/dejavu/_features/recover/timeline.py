@@ -27,6 +27,7 @@ from dejavu._sources.requests import request_in
 
 _PROMPT_CHARS = 200
 _NAMESAKES_SHOWN = 5
+_FILES_SHOWN = 20
 
 
 class Timeline:
@@ -36,6 +37,8 @@ class Timeline:
         self._use_index = use_index
         self.since = since
         self.target = Target(env, path)
+        if self.target.leads_to:
+            env.warn(f"{path} is a link: edits that named {self.target.leads_to} are found only under that name")
         self.steps = Steps(env, self.target.name)
         self._around = Outside(env, self.target.place_of)
         self._namesakes: set[str] = set()
@@ -70,6 +73,15 @@ class Timeline:
         from dejavu._features.recover.changed import sessions_editing
 
         self.steps.add(sessions_editing(self._env, self.target, self._use_index))
+
+    def refuse_folder(self) -> None:
+        """For a path of which no text is known. That of a folder which is gone looks like any other."""
+        from dejavu._features.recover.changed import files_within
+
+        if files := files_within(self._env, self.target, self._use_index):
+            names = ", ".join(f"{self.target.shown}/{name}" for name in files[:_FILES_SHOWN])
+            more = f" and {len(files) - _FILES_SHOWN:,} more" if len(files) > _FILES_SHOWN else ""
+            raise DejavuError(f"{self.target.shown} was a folder: name one file. Agents edited {names}{more}")
 
     def copies(self, steps: list[FileStep]) -> list[str]:
         """The recorded paths that are the file, the one that is meant first: the last that was worked on.
@@ -106,7 +118,7 @@ class Timeline:
 
     def never_seen(self, when: str = "") -> DejavuError:
         who = "that session" if self.named else "history"
-        problem = f"{who} never saw the text of {self.target.shown}{when}"
+        problem = f"{who} never saw the text of {self.target.name if self.target.leads_to else self.target.shown}{when}"
         if self._namesakes and not self.mentions:
             others = ", ".join(sorted(self._namesakes)[:_NAMESAKES_SHOWN])
             return DejavuError(f"{problem}. If you mean a file in another folder, give its whole path: {others}")
