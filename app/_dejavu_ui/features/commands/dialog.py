@@ -30,7 +30,7 @@ _DAY_CELLS = 14
 class CommandList(Finder[RanCommand]):
     DEFAULT_CSS = "CommandList .whole { height: 25%; padding: 0 1; border-top: solid $foreground 20%; }"
     hint = "⏎ copy · ^o open that moment · tab discarding, or all · esc back"
-    placeholder = "Type parts of a command or of its project's name"
+    placeholder = "Type parts of a command"
     noun = "command"
     without_any = "No agent has run a command."
 
@@ -56,7 +56,7 @@ class CommandList(Finder[RanCommand]):
         def work(env: Environment) -> list[tuple[bytes, RanCommand]]:
             found = list_commands(env, (), Filters(env, subagents=True), limit=None)["commands"]
             env.redactor.document(found)
-            return [(fold(f"{ran['command']}\n{name_of(ran['project'])}"), ran) for ran in found]
+            return [(fold(ran["command"]), ran) for ran in found]
 
         self.load(work, self.take, self.rows)
 

@@ -65,7 +65,7 @@ class CodePane(LineView):
         if self._parts_for != (room, palette):
             self._parts_for, self._rows = (room, palette), {}
             self._parts = diff_parts(self._diff, self._path, palette, room)
-        head = self._head(room, _NOTE_LINES if height >= _ROOMY_LINES else 1)
+        head = self._head(room, _NOTE_LINES if height >= _ROOMY_LINES or not self._diff else 1)
         self._page = max(1, height - len(head))
         rows = self._in_view()
         thumb = self._thumb()

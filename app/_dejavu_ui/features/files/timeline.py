@@ -53,7 +53,7 @@ class Timeline(Split[KeptVersion]):
         change = "rewound" if "abandoned" in about else about["change"]
         left: list[Piece] = [
             (f"{time:>12}  ", palette.faint),
-            (f"{change:8}", palette.error if is_loss else palette.text),
+            (f"{change:9}", palette.error if is_loss else palette.text),
         ]
         size: Piece = ("" if is_loss else "not whole", palette.warning)
         if about["whole"]:
@@ -89,7 +89,11 @@ class Timeline(Split[KeptVersion]):
             code = ["@@ -1 +1 @@", *(" " + line for line in lines)]
         elif diff:
             added, removed = (sum(line.startswith(sign) for line in diff) for sign in "+-")
-            title = [("What it changed", palette.strong), *line_counts(added, removed, palette)]
+            is_found = version.about["change"] == "found"
+            title = [
+                ("Changed since the version before" if is_found else "What it changed", palette.strong),
+                *line_counts(added, removed, palette),
+            ]
             code = diff
         self.code.show(self._notes(version), title, code, self._path)
 
@@ -102,6 +106,10 @@ class Timeline(Split[KeptVersion]):
                 "Session", f"{about['session']['source']} · {shorten(_title(about), _TITLE_CHARS)}", palette.muted
             )
         )
+        if about["change"] == "found":
+            notes.append(
+                self.note("Found", "The session found the file so. No known step made this text.", palette.muted)
+            )
         if "elsewhere" in about:
             notes.append(self.note("Path", about["recordedPath"], palette.muted))
         if "missing" in about:
