@@ -14,9 +14,9 @@ TOKEN = "ghp_" + "r8Kq2LmZ4vXw9TbN6cYd1FhJ5sGa3PeU7oIk"
 async def test_an_open_view_follows(home, env, configure, view):
     folder = f"/work/{WORD}"
     inside = Claude(home, 1, folder).prompt(f"kettle {WORD} {TOKEN}").tool("Read", {"file_path": "/work/a.py"})
-    for _ in range(2):
-        inside.shell("pytest", f"ModuleNotFoundError: No module named '{WORD}'", 1)
-        inside.shell(f"pip install {WORD}").shell("pytest", "ok")
+    for log in (inside, Claude(home, 3, folder, "2026-03-01T09:00:00").prompt("test")):
+        log.shell("pytest", f"ModuleNotFoundError: No module named '{WORD}'", 1)
+        log.shell(f"pip install {WORD}").shell("pytest", "ok")
     above = Claude(home, 2, "/work", "2026-03-05T09:00:00").prompt("kettle").tool("Read", {"file_path": "/work/a.py"})
     above.shell(f"cat {folder}/b.py").reply("ok")
     write_text(inside.path.parent / "memory/note.md", f"kettle {WORD}")
