@@ -9,11 +9,11 @@ from rich.cells import cell_len
 from _dejavu_ui.code import listing
 from _dejavu_ui.code.diff import diff_parts
 from _dejavu_ui.code.listing import Listing
-from _dejavu_ui.code.syntax import language_of
 from _dejavu_ui.lines import plain
 from _dejavu_ui.palette import Palette
 from _dejavu_ui.reader.copying import dragged_text
 from _dejavu_ui.themes import DARK, LIGHT
+from dejavu._base.code.syntax import language_of
 from stores.claude import Claude
 from ui.driving import browse
 from ui.test_reader import INKS, rows_of, sheet_of

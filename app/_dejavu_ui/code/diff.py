@@ -1,16 +1,16 @@
 """A unified diff as rows of the screen, with syntax colour, line numbers and marked words."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from rich.style import Style
 
-from _dejavu_ui.code.hunks import Hunk, hunks_of
-from _dejavu_ui.code.listing import shown
+from _dejavu_ui.code.listing import Listing, shown
 from _dejavu_ui.lines import Piece, cells, clipped, plain, restyled, sliced, wrapped
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
+from dejavu._base.code.hunks import Hunk, hunks_of
 
 Rows = list[list[Piece]]
 
@@ -35,7 +35,7 @@ def diff_parts(diff: Sequence[str], path: str, palette: Palette, width: int) -> 
 
     A hunk has line numbers only if its `@@` line gives them. The path names the language.
     """
-    hunks = list(hunks_of(diff, path))
+    hunks = list(hunks_of(diff))
     highest = max((hunk.highest_number for hunk in hunks), default=0)
     margin = max(3, len(str(highest))) + 2 if highest else 2
     painter = _Painter(palette, width, margin if width - margin >= _LEAST_CODE_CELLS else 0)
@@ -43,7 +43,7 @@ def diff_parts(diff: Sequence[str], path: str, palette: Palette, width: int) -> 
     for hunk in hunks:
         if parts or hunk.title:
             parts.append(DiffPart(hunk.title, partial(painter.gap, hunk.title), painter.margin + _SIGN_CELLS))
-        parts += painter.parts(hunk)
+        parts += painter.parts(hunk, path)
     return parts
 
 
@@ -54,11 +54,12 @@ class _Painter:
         self._width = width
         self._room = max(2, width - margin - _SIGN_CELLS)
 
-    def parts(self, hunk: Hunk) -> Iterator[DiffPart]:
+    def parts(self, hunk: Hunk, path: str) -> Iterator[DiffPart]:
+        listing = cache(lambda side: Listing(hunk.side(side), path))
         for lines in _stretches(hunk.lines):
             text = "\n".join(hunk.lines[lines.start : lines.stop])
             if len(text) <= _PART_CHARS:
-                yield DiffPart(text, partial(self._lines, hunk, lines), self.margin)
+                yield DiffPart(text, partial(self._lines, hunk, listing, lines), self.margin)
                 continue
             for start in range(0, len(text), _PART_CHARS):
                 piece = text[start : start + _PART_CHARS]
@@ -67,7 +68,7 @@ class _Painter:
     def gap(self, title: str) -> Rows:
         return [clipped([(f"{' ' * self.margin}⋯ {clean_line(title)}", self._palette.faint)], self._width)]
 
-    def _lines(self, hunk: Hunk, lines: range) -> Rows:
+    def _lines(self, hunk: Hunk, listing: Callable[[int], Listing], lines: range) -> Rows:
         palette = self._palette
         rows: Rows = []
         for at in lines:
@@ -75,7 +76,8 @@ class _Painter:
             code: list[Piece] = [(shown(hunk.lines[at][1:]).strip(), palette.faint)]
             if sign != "\\":
                 marked = palette.added_word if sign == "+" else palette.removed_word
-                code = restyled(hunk.code(at, palette), hunk.marks(at), marked)
+                side = int(sign != "-")
+                code = restyled(listing(side).line(hunk.rank(at, side), palette), hunk.marks(at, shown), marked)
             rows += self._rows(code, sign, hunk.number(at))
         return rows
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from _dejavu_ui.code.syntax import MAX_LINE_CHARS, coloured, language_of
+from _dejavu_ui.code.syntax import coloured
 from _dejavu_ui.lines import Piece
 from _dejavu_ui.literal import clean_text
 from _dejavu_ui.palette import Palette
+from dejavu._base.code.syntax import MAX_LINE_CHARS, language_of
 
 #: About so many lines are coloured together.
 _SECTION_LINES = 150

@@ -1,67 +1,19 @@
-"""Code, coloured by Pygments from the theme. A language is never guessed: that takes longer than a key press."""
+"""Code, coloured from the theme."""
 
-from functools import cache, lru_cache
-from itertools import chain, repeat
+from functools import lru_cache
 
-from pygments.lexer import Lexer
-from pygments.lexers import get_all_lexers, get_lexer_by_name
 from rich.style import Style
 
-from _dejavu_ui.lines import Piece, plain
+from _dejavu_ui.lines import Piece
 from _dejavu_ui.palette import Palette
-
-#: Some lexers take quadratic time or worse over a long line.
-MAX_LINE_CHARS = 400
-
-
-@cache
-def _known_languages() -> frozenset[str]:
-    """Asking Pygments for any other name makes it search every installed package."""
-    return frozenset(alias for _, aliases, _, _ in get_all_lexers(plugins=False) for alias in aliases)
-
-
-@cache
-def _languages_by_pattern() -> dict[str, str]:
-    """Where several claim an ending such as `*.sql`, it goes to the one of that name, or else to the first."""
-    found: dict[str, str] = {}
-    for _, aliases, patterns, _ in get_all_lexers(plugins=False):
-        for pattern in patterns if aliases else ():
-            if pattern not in found or pattern.removeprefix("*.") in aliases:
-                found[pattern] = aliases[0]
-    return found
-
-
-def language_of(path: str) -> str:
-    """By the file's name alone; "" if that does not tell."""
-    name = path.replace("\\", "/").rpartition("/")[2]
-    known = _languages_by_pattern()
-    return known.get(name) or known.get("*." + name.rpartition(".")[2].lower() if "." in name else "", "")
-
-
-@cache
-def _lexer(language: str) -> Lexer:
-    return get_lexer_by_name(language, stripnl=False, ensurenl=False)
+from dejavu._base.code.syntax import tokens_of
 
 
 @lru_cache(512)
-def _ink(palette: Palette, token_type: object) -> Style:
-    name = str(token_type).removeprefix("Token.")
-    return next((ink for family, ink in palette.syntax.items() if name.startswith(family)), palette.text)
+def _ink(palette: Palette, kind: str) -> Style:
+    return next((ink for family, ink in palette.syntax.items() if kind.startswith(family)), palette.text)
 
 
 def coloured(code: str, language: str, palette: Palette) -> list[list[Piece]]:
     """The lines of inert code."""
-    texts = code.split("\n")
-    language = language.lower()
-    if language not in _known_languages():
-        return [[(text, palette.text)] for text in texts]
-    lines: list[list[Piece]] = [[]]
-    short = "".join(f"{text}\n" if len(text) <= MAX_LINE_CHARS else "\n" for text in texts)
-    for token_type, text in _lexer(language).get_tokens(short):
-        for at, part in enumerate(text.split("\n")):
-            if at:
-                lines.append([])
-            lines[-1].append((part, _ink(palette, token_type)))
-    # A line that was left out, or that the lexer lost or altered, is shown as it is.
-    lexed = zip(texts, chain(lines, repeat([])), strict=False)
-    return [line if plain(line) == text else [(text, palette.text)] for text, line in lexed]
+    return [[(text, _ink(palette, kind)) for text, kind in line] for line in tokens_of(code, language)]

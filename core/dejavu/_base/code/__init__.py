@@ -1,0 +1,1 @@
+"""Code and diffs, whatever draws them: their tokens, hunks and changed words."""
