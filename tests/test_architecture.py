@@ -27,6 +27,7 @@ FEATURE_NEEDS = {
     "setup": {"memory", "archive"},
     "browser": {"overview", "blame", "archive"},
     "blame": {"overview"},
+    "export": {"overview"},
     "handoff": {"overview"},
     "hooks": {"mentor", "overview", "archive"},
     "recover": {"overview", "blame"},

@@ -49,7 +49,7 @@ def test_text_stays_text_and_nothing_is_loaded(hostile, cli, form):
     assert {"script", "img", "iframe", "link", "i"}.isdisjoint(page.tags)
     assert page.tags.count("style") == (form == "html")
     assert {name for name, _ in page.attributes} <= {"charset", "http-equiv", "content", "name", "class", "id", "href"}
-    assert all(value.startswith(("#event-", "https://")) for name, value in page.attributes if name == "href")
+    assert all(value.startswith(("#event-", "#top", "https://")) for name, value in page.attributes if name == "href")
     assert page.text.count(MARKUP[0]) >= 8
     assert "<script>four()</script>" in page.text
     assert "<p>the end</p>" in (out if form == "html" else MarkdownIt().render(out))
@@ -61,9 +61,9 @@ def test_a_page_reads_like_the_session(home, cli):
     log = Claude(home).prompt("why *this*?").think("hidden").shell("make", "no rule", code=2)
     log.reply("Because **that**:\n```python\nimport os\n```").title("Broken build")
     html = cli("export", log.id, "--format", "html").out
-    for part in ("<h1>Broken build</h1>", ">why *this*?<", "<strong>that</strong>", '<span class="kn">import</span>'):
+    for part in ("<h1>Broken build</h1>", ">why *this*?<", "<strong>that</strong>", '<span class="k">import</span>'):
         assert part in html
-    assert "<span>make</span><em>" in html
+    assert '<span class="what">make</span><em>' in html
     assert str(home) not in html
     markdown = cli("export", log.id).out
     assert markdown.startswith("# Broken build\n\n- Agent: Claude Code\n")

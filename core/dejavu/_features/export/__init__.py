@@ -11,7 +11,7 @@ from dejavu._base.model import Session
 from dejavu._base.text import jsontext
 from dejavu._base.text.matching import to_utf8
 from dejavu._base.user_files import rewrite
-from dejavu._features.export.document import document_of
+from dejavu._features.export.document import chosen_events, document_of
 from dejavu._features.export.results import ExportDocument
 from dejavu._sessions.output import path_to_write
 from dejavu._sessions.transcript import load_transcript
@@ -33,6 +33,7 @@ def export(
     thinking: bool = False,
     tools: bool = True,
     ranges: Sequence[range] = (),
+    use_index: bool = True,
 ) -> tuple[ExportDocument, str]:
     """The document, and its text in that format without a final newline."""
     if form not in FORMATS:
@@ -43,7 +44,8 @@ def export(
     if form == "html":
         from dejavu._features.export.html import as_html
 
-        return document, as_html(document)
+        chosen = [event.index for event in chosen_events(loaded, ranges)]
+        return document, as_html(env, loaded, document, chosen, tools=tools, use_index=use_index)
     if form == "md":
         from dejavu._features.export.markdown import as_markdown
 

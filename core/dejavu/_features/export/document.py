@@ -7,13 +7,13 @@ from typing import Final
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import THINKING, USER
+from dejavu._base.model import THINKING, Event
 from dejavu._base.results import omit_empty
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
 from dejavu._features.export.results import ExportDocument
-from dejavu._sessions.cards import project_named
+from dejavu._sessions.cards import project_named, title_of
 from dejavu._sessions.marks import marks_of
 from dejavu._sessions.transcript import Transcript
 from dejavu._sessions.window import TOOL_KINDS, event_json, view_json
@@ -24,13 +24,17 @@ _TITLE_CHARS = 100
 _BODY_KEYS: Final = ("text", "input", "output")
 
 
+def chosen_events(loaded: Transcript, ranges: Sequence[range]) -> list[Event]:
+    return [event for event in loaded.events if not ranges or any(event.index in numbers for numbers in ranges)]
+
+
 def document_of(
     env: Environment, loaded: Transcript, *, thinking: bool, tools: bool, ranges: Sequence[range] = ()
 ) -> ExportDocument:
     session = loaded.session
     marks = marks_of(env, loaded.session)
     hidden = [*([] if thinking else [THINKING]), *([] if tools else TOOL_KINDS)]
-    chosen = [event for event in loaded.events if not ranges or any(event.index in numbers for numbers in ranges)]
+    chosen = chosen_events(loaded, ranges)
     if ranges and not chosen:
         raise DejavuError(
             f"the session has none of those events: it has {plural(len(loaded.events), 'event')}, from #0"
@@ -38,7 +42,7 @@ def document_of(
     events = [event_json(event) for event in chosen if event.kind not in hidden]
     if not events:
         raise DejavuError(f"{session.locator} has no events to export")
-    title = env.redactor.text(env.redactor.heading(marks.name or session.title, session))
+    title = title_of(env, session, marks) or f"{SOURCES[session.source].title} session"
     masked = 0
     if masker := env.redactor.of(session):
         for event in events:
@@ -47,11 +51,10 @@ def document_of(
                 if key in event:
                     event[key] = masker.value(event[key])
             masked += event != unmasked
-    prompts = (event["text"] for event in events if event["kind"] == USER and loaded.events[event["index"]].is_speech)
     times = [event["timestamp"] for event in events if "timestamp" in event]
     document: ExportDocument = {
         "version": VERSION,
-        "title": shorten(one_line(title or next(prompts, "Untitled session")), _TITLE_CHARS),
+        "title": shorten(one_line(title), _TITLE_CHARS),
         **view_json(env, loaded),
         "id": session.full_id,
         "address": session.address,
