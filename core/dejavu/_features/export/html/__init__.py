@@ -26,7 +26,7 @@ from dejavu._sources import SOURCES
 
 _LEFT_OUT = (
     "Text that the agent's program injected and files that a tool only read are left out, "
-    "long input and output is cut, and home folders are written as ~."
+    "long input and output is cut, and the home folder is written as ~."
 )
 
 

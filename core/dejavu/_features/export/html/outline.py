@@ -11,7 +11,7 @@ from dejavu._features.export.html.frame import element
 from dejavu._features.export.html.transcript import Chapter
 from dejavu._features.export.html.veil import Veil
 from dejavu._features.overview.results import Overview
-from dejavu._features.overview.wording import in_project
+from dejavu._features.overview.wording import day_name, in_project
 from dejavu._sources.replies import as_prose
 from dejavu._sources.titles import title_of
 
@@ -26,11 +26,12 @@ def outline_html(chapters: Sequence[Chapter], overview: Overview, veil: Veil) ->
     if len(asked) < 2:
         return ""
     ends = [*(chapter.first.index for chapter in asked[1:]), float("inf")]
-    entries = "\n".join(_entry(chapter, end, overview, veil) for chapter, end in zip(asked, ends, strict=True))
+    is_one_day = asked[0].first.timestamp[:10] == asked[-1].first.timestamp[:10]
+    entries = "\n".join(_entry(it, end, overview, veil, is_one_day) for it, end in zip(asked, ends, strict=True))
     return f'<nav><a class="home" href="#top">Overview</a><h2>{len(asked)} prompts</h2><ol>{entries}</ol></nav>'
 
 
-def _entry(chapter: Chapter, end: float, overview: Overview, veil: Veil) -> str:
+def _entry(chapter: Chapter, end: float, overview: Overview, veil: Veil, is_one_day: bool) -> str:
     start = chapter.first.index
     text = veil.text("\n".join(event.text for event in chapter.prompt))
     counts = {
@@ -38,7 +39,9 @@ def _entry(chapter: Chapter, end: float, overview: Overview, veil: Veil) -> str:
         "commit": sum(start <= commit["event"] < end for commit in overview["commits"]),
         "pull request": sum(start <= request["event"] < end for request in overview["pullRequests"]),
     }
-    facts = [time_of(chapter.first.timestamp)[11:], *(plural(count, name) for name, count in counts.items() if count)]
+    time = time_of(chapter.first.timestamp)
+    when = time[11:] if is_one_day else f"{day_name(time, year=False)} {time[11:]}".strip()
+    facts = [when, *(plural(count, name) for name, count in counts.items() if count)]
     title = veil.line(title_of(text))
     outcome = _outcome(chapter, veil) if len(title) < _TERSE_CHARS else ""
     label = f"<span>{element('b', title)} {element('span', outcome)}</span>"

@@ -56,7 +56,8 @@ class _Painter:
         return rows
 
     def files(self) -> list[str]:
-        files = wording.in_project(self._overview["files"]) or self._overview["files"]
+        """Temporary files and the agent's own notes are of no use to a reader."""
+        files = wording.in_project(self._overview["files"])
         rows = []
         for file in files:
             counts = element("small", "deleted") if "deleted" in file else change_counts(file["added"], file["removed"])

@@ -79,7 +79,10 @@ class ToolPainter:
         use = describe(event.name, event.input if event.kind == TOOL_CALL else {"path": "…"})
         failure, edits = self._failure(step), self._edits(step)
         room = self._share * (_SHARES_OF_INTEREST if failure or edits else 1)
-        line = element("b", self._name(step)) + element("span", self._line(use.summary), "what")
+        what = element("span", self._line(use.summary), "what")
+        if use.paths == (use.summary,):
+            what = f'<span class="what path">{element("bdi", self._veil.line(use.summary))}</span>'
+        line = element("b", self._name(step)) + what
         if counts := change_counts(sum(len(it.added) for it in edits), sum(len(it.removed) for it in edits)):
             line += f'<span class="counts">{counts}</span>'
         line += element("em", failure) + element("span", self._line(self._errors.get(event.index, "")), "error")
