@@ -3,7 +3,7 @@
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.dialogs import Choose
 from _dejavu_ui.literal import literal, literal_line
-from _dejavu_ui.reader.copying import code_blocks, event_text
+from _dejavu_ui.reader.copying import code_blocks, event_text, output_text
 from _dejavu_ui.reader.pane import ReaderPane
 from _dejavu_ui.reader.view import copy_text
 from dejavu._base.errors import DejavuError
@@ -15,6 +15,12 @@ def copy_event(pane: ReaderPane) -> None:
         text = event_text(sheet.passage)
         number = sheet.passage.event.index
         browser_of(pane).copy(text, f"Event #{number}" if number >= 0 else plural(len(text), "character"))
+
+
+def copy_output(pane: ReaderPane) -> None:
+    if not (text := output_text(pane.sheet.passage) if pane.sheet else ""):
+        raise DejavuError("there is no tool output under the cursor")
+    copy_text(pane.view, text)
 
 
 def copy_code(pane: ReaderPane) -> None:

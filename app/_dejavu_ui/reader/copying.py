@@ -9,7 +9,7 @@ from _dejavu_ui.lines import plain
 from _dejavu_ui.reader.layout import Layout, ScrollPosition
 from _dejavu_ui.reader.painter import input_text
 from _dejavu_ui.reader.prose import fenced_blocks
-from dejavu._base.model import TOOL_CALL
+from dejavu._base.model import TOOL_CALL, TOOL_RESULT
 from dejavu._base.text.inert import inert
 from dejavu._features.browser.passages import Passage
 from dejavu._sources.tools import describe
@@ -24,12 +24,19 @@ class CodeBlock(NamedTuple):
 
 
 def event_text(passage: Passage) -> str:
+    """A command comes without its output, so that it can be pasted into a shell."""
     event = passage.event
     first = event.text
     if event.kind == TOOL_CALL:
         use = describe(event.name, event.input)
-        first = "\n".join(use.diff or use.commands) or input_text(event)
+        if use.commands and not use.diff:
+            return "\n".join(use.commands)
+        first = "\n".join(use.diff) or input_text(event)
     return "\n\n".join(filter(None, [first, *(later.text for later in passage.events[1:])]))
+
+
+def output_text(passage: Passage) -> str:
+    return "\n\n".join(event.text for event in passage.events if event.kind == TOOL_RESULT and event.text)
 
 
 def code_blocks(passage: Passage) -> list[CodeBlock]:

@@ -30,7 +30,7 @@ def to_edit(pane: ReaderPane, way: int) -> None:
 
 
 def to_failure(pane: ReaderPane, way: int) -> None:
-    """Only the overview knows the failures that a pipe hid."""
+    """Those of the overview. An agent also marks refusals as errors, and misses what a pipe hid."""
     browser = browser_of(pane)
     if not (selection := pane.selection):
         return
@@ -40,11 +40,11 @@ def to_failure(pane: ReaderPane, way: int) -> None:
 
     def jump(sheet: Sheet, overview: Overview) -> None:
         if sheet.session.locator == selection.session.locator:
-            sheet.reading.hidden_failures = frozenset(failure["event"] for failure in overview["failures"])
+            sheet.reading.failed_calls = frozenset(failure["event"] for failure in overview["failures"])
             sheet.layout.forget_drawings()
             _jump(pane, sheet, sheet.reading.failures, way, "failure")
 
-    if pane.sheet and pane.sheet.reading.hidden_failures:
+    if pane.sheet and pane.sheet.reading.failed_calls:
         pane.change(lambda sheet: _jump(pane, sheet, sheet.reading.failures, way, "failure"))
     else:
         browser.in_background(work, lambda found: pane.change(lambda sheet: jump(sheet, found)), group="failures")

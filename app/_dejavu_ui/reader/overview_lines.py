@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dejavu._features.overview.results import ChangedFile, FailedCommand, Message, Overview, Turn
 
 _LABEL_CELLS = 9
+_MENDED = "MENDED"
 #: In a lower pane each section is cut shorter.
 _ROOMY_LINES = 30
 
@@ -89,7 +90,7 @@ class OverviewPainter:
     def items(self) -> list[Item]:
         overview = self._overview
         items: list[Item] = []
-        for label, rows in (sections(overview, self) | {"SPENT": self._spent()}).items():
+        for label, rows in (sections(overview, self) | {_MENDED: self._mended(), "SPENT": self._spent()}).items():
             items += self._section(label, rows)
             if rows and self._is_roomy:
                 items.append(Item([[]]))
@@ -106,11 +107,12 @@ class OverviewPainter:
         most = most if self._is_roomy else most // 2
         if len(items) > most + 1 and label not in self._unfolded:
             items = [*items[:most], Item([[(f"▸ {len(items) - most:,} more", palette.faint)]], section=label)]
+        ink = (palette.error if label == "FAILED" else palette.faint) + palette.bold
         labelled = []
         for item in items:
             lines = []
             for line in item.lines:
-                lines.append([(label.ljust(_LABEL_CELLS), palette.faint + palette.bold), *line])
+                lines.append([(label.ljust(_LABEL_CELLS), ink), *line])
                 label = ""
             labelled.append(item._replace(lines=lines))
         return labelled
@@ -154,16 +156,24 @@ class OverviewPainter:
         return Item([clipped(line, self._width)], event)
 
     def failures(self) -> list[Item]:
-        return [self._failure(failed) for failed in self._overview["failedCommands"]]
+        return [self._failure(failed) for failed in self._overview["failedCommands"] if not failed["resolved"]]
+
+    def _mended(self) -> list[Item]:
+        """One line until it is unfolded, since these need nobody's attention."""
+        mended = [failed for failed in self._overview["failedCommands"] if failed["resolved"]]
+        if len(mended) < 2 or _MENDED in self._unfolded:
+            return list(map(self._failure, mended))
+        line = [(f"▸ {len(mended):,} commands failed, and passed later", self._palette.faint)]
+        return [Item([clipped(line, self._width)], section=_MENDED)]
 
     def _failure(self, failed: FailedCommand) -> Item:
         palette = self._palette
         command = clean_line(failed["command"])
         times = f" {failed['times']}×" if failed["times"] > 1 else ""
         if failed["resolved"]:
-            left = [("✓ ", palette.success), (command, palette.muted)]
+            left = [(command, palette.muted)]
             return Item([spread(left, [(f"{times} passed later", palette.faint)], self._width)], failed["event"])
-        left = [("✗ ", palette.error + palette.bold), (command, palette.text)]
+        left = [("✗ ", palette.error + palette.bold), (command, palette.strong)]
         lines = [spread(left, [(times, palette.faint)], self._width)]
         if failed["error"] and self._is_roomy:
             lines.append(clipped([(f"  {clean_line(failed['error'])}", palette.faint)], self._width))

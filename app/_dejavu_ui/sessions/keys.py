@@ -69,9 +69,12 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         reader("reader.outline", "O", "Choose among the prompts", partial(jumps.show_outline, tab.reader)),
         reader("reader.parent", "u", "Go up from a subagent to its parent", partial(jumps.to_parent, tab.reader)),
         reader("reader.copy_code", "C", "Copy a block of code", partial(copy_actions.copy_code, tab.reader)),
+        reader("reader.copy_output", "", "Copy a tool's output", partial(copy_actions.copy_output, tab.reader)),
         reader("reader.find", "/", "Search inside the session", tab.find_inside, "find"),
         reader("reader.zoom", "z", "Read at full width, or stop", tab.toggle_zoom),
-        reader("reader.copy", "c", "Copy the event", partial(copy_actions.copy_event, tab.reader), "copy"),
+        reader(
+            "reader.copy", "c", "Copy the event, or the command", partial(copy_actions.copy_event, tab.reader), "copy"
+        ),
         reader("reader.address", "a", "Copy the event's address", partial(copy_actions.copy_address, tab.reader)),
         on_sheet("reader.mark", "x", "Mark the event, or unmark it", lambda sheet: sheet.toggle_mark()),
         session("session.copy", "copy resume", "Copy its resume command", resuming.copy, "ctrl+y,y", in_key_bar=True),

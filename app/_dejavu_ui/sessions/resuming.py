@@ -39,7 +39,7 @@ def resume(browser: Browser) -> None:
 
 
 def hand_over(browser: Browser) -> None:
-    """The agents that are installed come first. A chat of an editor can also be opened there."""
+    """In one that is installed. A chat of an editor can also be opened there."""
     from dejavu._features.handoff import brief
 
     assert browser.selection
@@ -60,11 +60,11 @@ def hand_over(browser: Browser) -> None:
             browser.complain(str(error))
 
     agents = [source for source in SOURCES.values() if source.start_command]
-    absent = [source for source in agents if not find_program(env, source.start_command[0])]
-    choices = [(literal(source.title), source.name) for source in agents if source not in absent]
-    choices += [(literal(f"{source.title}  not installed", "$foreground 50%"), source.name) for source in absent]
+    choices = [(literal(source.title), source.name) for source in agents if find_program(env, source.start_command[0])]
     if editor:
         choices.insert(0, (literal_line(f"Open its folder: {editor.command}"), "editor"))
+    if not choices:
+        raise DejavuError(f"none of these agents is on the PATH: {', '.join(source.title for source in agents)}")
     browser.push_screen(Choose("Continue in", choices), go_on)
 
 

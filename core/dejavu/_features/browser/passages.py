@@ -95,8 +95,8 @@ class Reading:
         self._has_results = any(event.kind == TOOL_RESULT for event in transcript.all_events)
         if file:
             self.passages = self._about_file()
-        #: The numbers of calls that failed although the agent saw no error, as behind a pipe. An overview knows them.
-        self.hidden_failures: frozenset[int] = frozenset()
+        #: The numbers of the calls that an overview counts as failures: no refusal, but also what a pipe hid.
+        self.failed_calls: frozenset[int] = frozenset()
         needles = [fold(term) for term in sought.terms]
         #: Indexes into `passages`.
         self.matches = [at for at, passage in enumerate(self.passages) if needles and _holds(passage, needles, sought)]
@@ -116,12 +116,12 @@ class Reading:
 
     @property
     def failures(self) -> list[int]:
-        return [at for at, passage in enumerate(self.passages) if self.has_failed(passage)]
+        return [at for at, passage in enumerate(self.passages) if passage.event.index in self.failed_calls]
 
     def has_failed(self, passage: Passage) -> bool:
         if passage.kind != TOOL:
             return False
-        return passage.event.index in self.hidden_failures or any(event.is_error for event in passage.events)
+        return passage.event.index in self.failed_calls or any(event.is_error for event in passage.events)
 
     def edits_in(self, passage: Passage) -> list[FileEdit]:
         """What it changed, of the reading's file if it has one."""
