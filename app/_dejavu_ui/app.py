@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import sys
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -16,6 +17,7 @@ from _dejavu_ui.bars import KeyBar, TabBar
 from _dejavu_ui.browser import Browser, Tab, browser_of
 from _dejavu_ui.command_bar import CommandBar
 from _dejavu_ui.general import GENERAL_ACTIONS, tab_action
+from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.keys import sessions_actions
 from _dejavu_ui.sessions.tab import SessionsTab
@@ -24,6 +26,7 @@ from _dejavu_ui.themes import DARK, LIGHT
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
+from dejavu._features.browser.excerpts import Sought
 
 
 class MainScreen(Screen[None]):
@@ -86,11 +89,17 @@ class BrowserApp(Browser):
         return self.sessions.box.value
 
     def open_session(
-        self, session: Session | str, event: int | None = None, terms: tuple[str, ...] = (), position: int | None = None
+        self,
+        session: Session | str,
+        event: int | None = None,
+        terms: tuple[str, ...] = (),
+        position: int | None = None,
+        *,
+        back: Callable[[], object] | None = None,
     ) -> None:
         came_from = self.tab_id
         self.show_tab("sessions")
-        self.sessions.visit(session, event, came_from, terms, position)
+        self.sessions.visit(Wanted(session, Sought(terms), position, event), came_from, back)
 
     def search(self, query: str) -> None:
         self.show_tab("sessions")

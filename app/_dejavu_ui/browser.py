@@ -72,11 +72,18 @@ class Browser(App[Callable[[], object]]):
         raise NotImplementedError
 
     def open_session(
-        self, session: Session | str, event: int | None = None, terms: tuple[str, ...] = (), position: int | None = None
+        self,
+        session: Session | str,
+        event: int | None = None,
+        terms: tuple[str, ...] = (),
+        position: int | None = None,
+        *,
+        back: Callable[[], object] | None = None,
     ) -> None:
         """Read a session, or the one that an address, id or path names, at its event `#event`. Escape comes back.
 
         The terms are highlighted. Without an event it opens at their match in the record at `position`, or the first.
+        A dialog that closed in order to open it gives `back`, which is called on the way back, to show it again.
         """
         raise NotImplementedError
 

@@ -30,16 +30,19 @@ def _label(browser: Browser, relative: Relative) -> Content:
 
 
 def _choose(browser: Browser) -> None:
+    assert browser.selection
+    _offer_relatives(browser, browser.selection.session)
+
+
+def _offer_relatives(browser: Browser, session: Session) -> None:
     from dejavu._search.filters import Filters
     from dejavu._search.related import relatives_of
 
-    assert browser.selection
     env = browser.env.fresh()
-    session = browser.selection.session
 
     def read(chosen: Session | None) -> None:
         if chosen:
-            browser.open_session(chosen)
+            browser.open_session(chosen, back=lambda: _offer_relatives(browser, session))
 
     def offer(relatives: list[Relative]) -> None:
         if relatives:

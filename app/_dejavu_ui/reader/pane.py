@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.events import Key
@@ -38,6 +39,12 @@ _INSTANT_BYTES = 4 << 20
 _RELOAD_REST = 8
 
 
+class _Left(NamedTuple):
+    page: Page
+    #: The list's row that had led to it.
+    previewed: object
+
+
 class FindBox(LineInput):
     def __init__(self, edited: Callable[[str], None], ended: Callable[[bool], None]) -> None:
         """`ended` is told whether the search is kept."""
@@ -65,7 +72,7 @@ class ReaderPane(Widget):
         self._is_loading = self._is_current = False
         self._load_seconds = 0.0
         #: The pages that the user left for a place within them, which Escape comes back to.
-        self._left: list[Page] = []
+        self._left: list[_Left] = []
         self._find_box: FindBox | None = None
         self._before_find: Sheet | None = None
 
@@ -91,6 +98,11 @@ class ReaderPane(Widget):
     @property
     def is_finding(self) -> bool:
         return self._find_box is not None
+
+    @property
+    def depth(self) -> int:
+        """How many pages there are to go back to."""
+        return len(self._left)
 
     @property
     def is_awaited(self) -> bool:
@@ -150,10 +162,14 @@ class ReaderPane(Widget):
             self._is_loading = False
             self._previewed = None
 
-    def visit(self, session: Session | str, event: int | None, terms: tuple[str, ...], position: int | None) -> None:
+    def visit(self, wanted: Wanted, is_step: bool) -> None:
+        """After a step, Escape comes back to the page in view."""
+        self._note_leaving()
+        left = self._left[:] if is_step else []
         self._forget()
+        self._left = left
         self._show(None, None, "Reading…")
-        self._load(Wanted(session, Sought(terms), position, event))
+        self._load(wanted)
 
     def reload(self, delay: float = 0) -> None:
         if page := self.page:
@@ -281,9 +297,12 @@ class ReaderPane(Widget):
 
     def go_into(self, wanted: Wanted, then: Callable[[Sheet], object] | None = None) -> None:
         """Open something from which Escape comes back here."""
-        if page := self.sheet or self.page:
-            self._left.append(page)
+        self._note_leaving()
         self._load(wanted, then=then)
+
+    def _note_leaving(self) -> None:
+        if page := self.sheet or self.page:
+            self._left.append(_Left(page, self._previewed))
 
     def toggle(self, tools: bool) -> None:
         """Tool calls, or else reasoning. It holds for every session."""
@@ -295,7 +314,8 @@ class ReaderPane(Widget):
         if page := self.page:
             self.go_into(Wanted(page.session))
         elif sheet := self.sheet:
-            if self._left and not isinstance(self._left[-1], Sheet) and self._left[-1].session is sheet.session:
+            before = self._left[-1].page if self._left else None
+            if isinstance(before, OverviewPage) and before.session is sheet.session:
                 self.step_back()
             else:
                 self.go_into(Wanted(sheet.session, is_overview=True))
@@ -317,7 +337,8 @@ class ReaderPane(Widget):
         """Return to the page that this one was opened from. False if there is none."""
         if not self._left:
             return False
-        self._present(self._left.pop())
+        page, self._previewed = self._left.pop()
+        self._present(page)
         self.follow_changes()
         return True
 

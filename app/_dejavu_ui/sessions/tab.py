@@ -1,5 +1,8 @@
 """The Sessions tab: it wires the search box, the facets, the list and the reader to the history."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from textual.app import ComposeResult
 from textual.widget import Widget
 
@@ -10,6 +13,7 @@ from _dejavu_ui.dialogs import Notice
 from _dejavu_ui.lines import Piece
 from _dejavu_ui.literal import literal
 from _dejavu_ui.reader.pane import ReaderPane
+from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.arrangement import arrange
 from _dejavu_ui.sessions.facets import FacetLine, FacetList
@@ -19,7 +23,6 @@ from _dejavu_ui.sessions.query_box import PromptSign, QueryBox
 from _dejavu_ui.sessions.results import ResultList
 from _dejavu_ui.sessions.welcome import Welcome
 from dejavu._base.environment import Environment
-from dejavu._base.model import Session
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._features.browser.facets import FacetValue
@@ -29,6 +32,15 @@ from dejavu._features.browser.query import toggled
 #: While the user types, a session that is selected only in passing is not read. Otherwise the list is painted first.
 _TYPING_SECONDS = 0.1
 _PAINT_SECONDS = 0.02
+
+
+class _Visit(NamedTuple):
+    """A session that a tab or an action opened, and how things stood before."""
+
+    #: The reader's, once it was open.
+    depth: int
+    came_from: str
+    back: Callable[[], object] | None
 
 
 class SessionsTab(Widget):
@@ -45,6 +57,7 @@ class SessionsTab(Widget):
         self._is_zoomed = self._is_typing = False
         #: While a session that another tab or action opened is being read: the tab to go back to.
         self._came_from = ""
+        self._visits: list[_Visit] = []
         #: The query that Escape last cleared.
         self._cleared = ""
         self._patterns = self.feed.history.patterns
@@ -118,11 +131,13 @@ class SessionsTab(Widget):
         self.back_to_search()
         self.box.set(one_line(query) + (" " if query.endswith(" ") else ""))
 
-    def visit(
-        self, session: Session | str, event: int | None, came_from: str, terms: tuple[str, ...], position: int | None
-    ) -> None:
-        self._came_from = came_from
-        self.reader.visit(session, event, terms, position)
+    def visit(self, wanted: Wanted, came_from: str, back: Callable[[], object] | None) -> None:
+        is_step = came_from == "sessions" and self.screen.focused is self.reader.view
+        if not is_step:
+            self._visits.clear()
+        self.reader.visit(wanted, is_step)
+        self._visits.append(_Visit(self.reader.depth, self._came_from, back))
+        self._came_from = (is_step and self._came_from) or came_from
         self._focus(self.reader.view)
 
     def reload(self) -> None:
@@ -149,13 +164,21 @@ class SessionsTab(Widget):
             self._focus(self.reader.view)
 
     def leave_reader(self) -> None:
+        """One step back: to the page, the dialog, the tab or the list that led here."""
+        visit = self._visits.pop() if self._visits and self.reader.depth <= self._visits[-1].depth else None
         if not self.reader.step_back():
             came_from = self._came_from
             self.back_to_search()
             browser_of(self).show_tab(came_from or "sessions")
+        elif visit:
+            self._came_from = visit.came_from
+            self._arrange()
+        if visit and visit.back:
+            visit.back()
 
     def back_to_search(self) -> None:
         self._came_from = ""
+        self._visits.clear()
         self._is_zoomed = False
         self._postponed.clear()
         self._focus(self.box)
@@ -270,6 +293,7 @@ class SessionsTab(Widget):
         browser = browser_of(self)
         while len(browser.screen_stack) > 1:
             browser.pop_screen()
+        self._visits.clear()
         self.reader.preview(None, None, 0)
         if self._came_from:
             self.leave_reader()
