@@ -39,8 +39,11 @@ class Action(Generic[Target]):
     #: Textual's key names, separated by commas; "" for an action of the palette alone.
     key: str = ""
     scope: ActionScope = ActionScope.APP
+    #: Whether it may be there. The bar names only the first few that apply, narrowest scope first.
     in_key_bar: bool = False
     in_palette: bool = True
+    #: Whether it deserves its place in the key bar just now. Its key works either way.
+    is_timely: Callable[[], bool] = lambda: True
 
     @property
     def keys(self) -> list[str]:

@@ -28,6 +28,8 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._features.browser.excerpts import Sought
 
+_KEYS_FOR_HERE = 3
+
 
 class MainScreen(Screen[None]):
     def __init__(self, *parts: Widget) -> None:
@@ -180,7 +182,7 @@ class BrowserApp(Browser):
         self.key_bar.redraw()
 
     def _hints(self) -> list[tuple[str, str]]:
-        """Keys and labels for the key bar."""
+        """Keys and labels for the key bar: the few that matter here, and the two that lead to all others."""
         hints = []
         if self.tab_id != "sessions":
             own: dict[str, str] = {}
@@ -189,10 +191,14 @@ class BrowserApp(Browser):
                     own.setdefault(binding.description, binding.key_display or key_name(binding.key))
             hints = [(key, label) for label, key in own.items()]
         elif self.sessions.reader.is_finding:
-            hints = [(key_name("enter"), "keep"), (key_name("escape"), "cancel")]
-        is_reading = self.offers(ActionScope.READER)
+            return [(key_name("enter"), "keep"), (key_name("escape"), "cancel")]
+        offered: list[Action[Browser]] = []
         for scope in ActionScope:
             if self.offers(scope) and (scope is ActionScope.APP or self.sessions.has_use_for(scope)):
-                listed = (action for action in self.actions if action.scope is scope and action.in_key_bar)
-                hints += [(key_name(key), action.label) for action in listed if (key := action.best_key(is_reading))]
-        return hints
+                offered += [it for it in self.actions if it.scope is scope and it.in_key_bar and it.is_timely()]
+        hints += self._named(offered)[: max(0, _KEYS_FOR_HERE - len(hints))]
+        return hints + self._named([self.actions["app.palette"], self.actions["app.help"]])
+
+    def _named(self, actions: list[Action[Browser]]) -> list[tuple[str, str]]:
+        is_reading = self.offers(ActionScope.READER)
+        return [(key_name(key), action.label) for action in actions if (key := action.best_key(is_reading))]

@@ -4,29 +4,15 @@ from textual.content import Content
 
 from _dejavu_ui.actions import Action, ActionScope, key_name
 from _dejavu_ui.browser import Browser
-from _dejavu_ui.dialogs import Choose, Notice
+from _dejavu_ui.dialogs import Choose
 from _dejavu_ui.literal import literal
 from _dejavu_ui.settings import THEMES
-from dejavu._features.browser.query import FILTERS
 
 _KEY_CELLS = 10
-_QUERY_CELLS = 18
 
 
 def _key_line(keys: list[str], text: str) -> Content:
     return literal(" ".join(map(key_name, keys[:2])).ljust(_KEY_CELLS), "bold $primary") + literal(text)
-
-
-def _query_lines() -> list[Content]:
-    rows = {
-        "deploy time": "Up to three words: the sessions that have them all",
-        "why did it fail": "More are a question, of which not every word has to occur",
-        "0a7a5869": "A session's id or address",
-        '"timed out"': "A phrase",
-        "-staging": "Without this word. A minus negates a filter too",
-        **{f"{key}:{example}": meaning for key, (example, meaning) in FILTERS.items()},
-    }
-    return [literal(example.ljust(_QUERY_CELLS), "$secondary") + literal(meaning) for example, meaning in rows.items()]
 
 
 def _show_palette(browser: Browser) -> None:
@@ -38,26 +24,9 @@ def _show_palette(browser: Browser) -> None:
 
 
 def _show_help(browser: Browser) -> None:
-    sections: dict[str, list[Content]] = {}
-    if browser.tab_id != "sessions":
-        own = [
-            _key_line([binding.key], binding.tooltip or binding.description)
-            for binding in browser.tab_bindings()
-            if binding.id or binding.show
-        ]
-        sections[browser.tabs[browser.tab_id].title] = own
-    for scope in ActionScope if browser.tab_id == "sessions" else [ActionScope.APP]:
-        sections[scope.value] = [
-            _key_line(action.keys, action.help) for action in browser.actions if action.scope is scope and action.key
-        ]
-    if browser.tab_id == "sessions":
-        # What applies where the focus is comes first.
-        focus = next(
-            (scope.value for scope in (ActionScope.READER, ActionScope.FACETS) if browser.offers(scope)), "Queries"
-        )
-        sections = {focus: [], "Queries": _query_lines(), **sections}
-    parts = [literal("\n").join([literal(title, "bold"), *lines]) for title, lines in sections.items() if lines]
-    browser.push_screen(Notice("Help", literal("\n\n").join(parts)))
+    from _dejavu_ui.help import Help, topics  # The first screen does without it.
+
+    browser.push_screen(Help(topics(browser)))
 
 
 def _choose_theme(browser: Browser) -> None:
@@ -85,6 +54,6 @@ GENERAL_ACTIONS: tuple[Action[Browser], ...] = (
     Action("app.masking", "credentials", "Show or mask credentials", lambda browser: browser.toggle_masking(), "f12"),
     Action("app.theme", "theme", "Change the theme", _choose_theme),
     Action("app.quit", "quit", "Quit", lambda browser: browser.exit(), "ctrl+q,ctrl+c", in_key_bar=True),
-    Action("app.palette", "actions", "List every action", _show_palette, "ctrl+p", in_key_bar=True, in_palette=False),
-    Action("app.help", "help", "Show the help", _show_help, "f1,?", in_key_bar=True),
+    Action("app.palette", "actions", "List every action", _show_palette, "ctrl+p", in_palette=False),
+    Action("app.help", "help", "Show the help", _show_help, "f1,?"),
 )

@@ -1,6 +1,7 @@
 """The Sessions tab's actions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from _dejavu_ui.actions import Action, ActionScope
@@ -54,13 +55,16 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         move("reader.page_up", "pageup,b", "Previous page", lambda sheet: sheet.turn_page(-1)),
         move("reader.first", "g,home", "First event", lambda sheet: sheet.go_to_start()),
         move("reader.last", "G,end", "Last event", lambda sheet: sheet.go_to_end()),
-        on_sheet("reader.next_match", "n", "Next match", lambda sheet: sheet.next_match(1), "match"),
+        replace(
+            on_sheet("reader.next_match", "n", "Next match", lambda sheet: sheet.next_match(1), "next match"),
+            is_timely=lambda: bool(tab.reader.sheet and tab.reader.sheet.reading.matches),
+        ),
         on_sheet("reader.previous_match", "N", "Previous match", lambda sheet: sheet.next_match(-1)),
         step("reader.open", "enter", "Unfold the event, or go where the line leads", tab.reader.enter, "open"),
         on_sheet("reader.fold", "o", "Unfold the event, or fold it", lambda sheet: sheet.toggle_fold()),
-        step("reader.next_prompt", "]", "Next prompt", partial(jumps.to_prompt, tab.reader, 1), "prompt"),
+        step("reader.next_prompt", "]", "Next prompt", partial(jumps.to_prompt, tab.reader, 1)),
         step("reader.previous_prompt", "[", "Previous prompt", partial(jumps.to_prompt, tab.reader, -1)),
-        step("reader.next_failure", "f", "Next failure", partial(jumps.to_failure, tab.reader, 1), "failure"),
+        step("reader.next_failure", "f", "Next failure", partial(jumps.to_failure, tab.reader, 1)),
         step(
             "reader.previous_failure", "F", "Previous failure, or the last", partial(jumps.to_failure, tab.reader, -1)
         ),
@@ -70,23 +74,22 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         reader("reader.parent", "u", "Go up from a subagent to its parent", partial(jumps.to_parent, tab.reader)),
         reader("reader.copy_code", "C", "Copy a block of code", partial(copy_actions.copy_code, tab.reader)),
         reader("reader.copy_output", "", "Copy a tool's output", partial(copy_actions.copy_output, tab.reader)),
-        reader("reader.find", "/", "Search inside the session", tab.find_inside, "find"),
+        reader("reader.find", "/", "Search inside the session", tab.find_inside),
         reader("reader.zoom", "z", "Read at full width, or stop", tab.toggle_zoom),
-        reader(
-            "reader.copy", "c", "Copy the event, or the command", partial(copy_actions.copy_event, tab.reader), "copy"
-        ),
+        reader("reader.copy", "c", "Copy the event, or the command", partial(copy_actions.copy_event, tab.reader)),
         reader("reader.address", "a", "Copy the event's address", partial(copy_actions.copy_address, tab.reader)),
         on_sheet("reader.mark", "x", "Mark the event, or unmark it", lambda sheet: sheet.toggle_mark()),
-        session("session.copy", "copy resume", "Copy its resume command", resuming.copy, "ctrl+y,y", in_key_bar=True),
-        session("session.resume", "resume", "Resume it in this terminal", resuming.resume, "ctrl+r", in_key_bar=True),
         session(
             "session.overview",
-            "overview",
+            "overview/transcript",
             "Show its overview, or its transcript",
             lambda _: tab.toggle_overview(),
             "f8,v",
             in_key_bar=True,
+            is_timely=lambda: tab.offers(ActionScope.READER, by_key=True),
         ),
+        session("session.copy", "copy resume", "Copy its resume command", resuming.copy, "ctrl+y,y", in_key_bar=True),
+        session("session.resume", "", "Resume it in this terminal", resuming.resume, "ctrl+r"),
         session("session.hand_over", "", "Continue it in another agent", resuming.hand_over, "H"),
         session(
             "session.tick",
@@ -99,11 +102,9 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         session("session.copy_path", "", "Copy its transcript's path", resuming.copy_path),
         session("session.forks", "", "Show its forks, or fold them", lambda _: tab.toggle_forks(), "ctrl+o"),
         anywhere("sessions.recall", "", "Ask a question in the search box", tab.back_to_search),
-        anywhere("sessions.facets", "ctrl+f", "Choose among the facets", tab.toggle_facets, "facets"),
-        anywhere("sessions.tools", "ctrl+t,t", "Hide or show tool calls", lambda: tab.reader.toggle(True), "tools"),
-        anywhere(
-            "sessions.thinking", "ctrl+g,r", "Show or hide reasoning", lambda: tab.reader.toggle(False), "thinking"
-        ),
-        anywhere("sessions.order", "ctrl+s", "Sort by date, or by best match", tab.toggle_order, "sort"),
+        anywhere("sessions.facets", "ctrl+f", "Filter by agent, project or date", tab.toggle_facets, "filter"),
+        anywhere("sessions.tools", "ctrl+t,t", "Hide or show tool calls", lambda: tab.reader.toggle(True)),
+        anywhere("sessions.thinking", "ctrl+g,r", "Show or hide reasoning", lambda: tab.reader.toggle(False)),
+        anywhere("sessions.order", "ctrl+s", "Sort by date, or by best match", tab.toggle_order),
         anywhere("sessions.problems", "ctrl+l", "List what could not be read", tab.show_problems),
     )

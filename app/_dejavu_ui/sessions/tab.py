@@ -330,7 +330,7 @@ class SessionsTab(Widget):
         if has_failed and self._came_from:
             self.leave_reader()
         self._run_postponed()
-        if self._came_from:
+        if self.screen.focused is not self.box:
             self._key_bar.redraw()
 
     def _run_postponed(self) -> None:

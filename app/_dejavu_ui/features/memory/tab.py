@@ -37,9 +37,9 @@ class MemoryTab(Widget):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "next_view", "next list", tooltip="Project notes, the wiki or the search", id="memory.view"),
         Binding("enter", "read", "read", tooltip="Read the note", priority=True, id="memory.read"),
-        Binding("escape", "back", "back", tooltip="Leave the note, or clear the search", id="memory.back"),
+        Binding("escape", "back", "back", tooltip="Leave the note, or clear the search", show=False, id="memory.back"),
         Binding("ctrl+e", "edit", "edit", tooltip="Open the note in $EDITOR", priority=True, id="memory.edit"),
-        Binding("ctrl+y", "copy_path", "copy path", tooltip="Copy the note's path", id="memory.copy_path"),
+        Binding("ctrl+y", "copy_path", "copy path", tooltip="Copy the note's path", show=False, id="memory.copy_path"),
     ]
 
     def __init__(self) -> None:
