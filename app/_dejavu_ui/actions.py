@@ -92,6 +92,8 @@ def key_name(key: str) -> str:
     """A key as the screen shows it, such as `^y`."""
     if key in _KEY_NAMES:
         return _KEY_NAMES[key]
+    if key.startswith("alt+"):
+        return "alt+" + key_name(key.removeprefix("alt+"))
     if key.startswith("ctrl+"):
         return "^" + key_name(key.removeprefix("ctrl+"))
     return key.upper() if key[:1] == "f" and key[1:].isdecimal() else format_key(key)

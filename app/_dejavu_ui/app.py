@@ -63,6 +63,7 @@ class BrowserApp(Browser):
         self.key_bar = KeyBar(self._hints)
         self.command_bar = CommandBar()
         self.sessions: SessionsTab = SessionsTab(env, query, newest_first, self.tab_bar, self.key_bar)
+        self.sessions.divider.percent = settings.list_percent or self.sessions.divider.percent
         self.tabs["sessions"] = Tab("sessions", "Sessions", lambda: self.sessions)
         self._built: dict[str, Widget] = {"sessions": self.sessions}
         self._key_overrides = settings.keys

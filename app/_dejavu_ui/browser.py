@@ -21,6 +21,7 @@ from _dejavu_ui.selection import Selection
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.model import Session
+from dejavu._features.browser.preferences import remember
 from dejavu._services.clipboard import copy_natively
 
 Result = TypeVar("Result")
@@ -163,6 +164,14 @@ class Browser(App[Callable[[], object]]):
             self.show_warnings()
 
         self.run_worker(run, group=group or "background", exclusive=bool(group))  # type: ignore[arg-type]
+
+    def remember(self, **changes: str | int) -> None:
+        """Keep some of the `Preferences` for the next run."""
+        try:
+            remember(self.env, **changes)
+        except DejavuError as error:
+            self.clear_notifications()
+            self.say(str(error), severity="warning")
 
     def show_warnings(self) -> None:
         while self.env.warnings:

@@ -6,7 +6,7 @@ from _dejavu_ui.actions import Action, ActionScope, key_name
 from _dejavu_ui.browser import Browser
 from _dejavu_ui.dialogs import Choose
 from _dejavu_ui.literal import literal
-from _dejavu_ui.settings import THEMES
+from _dejavu_ui.settings import THEMES, configured_theme
 
 _KEY_CELLS = 10
 
@@ -31,9 +31,12 @@ def _show_help(browser: Browser) -> None:
 
 def _choose_theme(browser: Browser) -> None:
     def apply(name: str | None) -> None:
-        if name:
-            browser.theme = THEMES[name].name
-            browser.say(f'To keep it, put {{"ui": {{"theme": "{name}"}}}} in {browser.env.config_path}')
+        if not name:
+            return
+        browser.theme = THEMES[name].name
+        browser.remember(theme=name)
+        if configured_theme(browser.env) not in (None, name):
+            browser.say(f'The next start takes "ui.theme" from {browser.env.config_path}. Remove it to keep this one.')
 
     browser.push_screen(Choose("Theme", [(literal(name), name) for name in THEMES]), apply)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 WIDE_CELLS = 150
 SPLIT_CELLS = 100
 STACKED_LINES = 34
+FACET_CELLS = 25
 
 
 class Arrangement(NamedTuple):

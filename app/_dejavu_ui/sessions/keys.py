@@ -106,5 +106,7 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         anywhere("sessions.tools", "ctrl+t,t", "Hide or show tool calls", lambda: tab.reader.toggle(True)),
         anywhere("sessions.thinking", "ctrl+g,r", "Show or hide reasoning", lambda: tab.reader.toggle(False)),
         anywhere("sessions.order", "ctrl+s", "Sort by date, or by best match", tab.toggle_order),
+        anywhere("sessions.widen", "alt+right,>", "Widen the list", lambda: tab.divider.step(1)),
+        anywhere("sessions.narrow", "alt+left,<", "Narrow the list", lambda: tab.divider.step(-1)),
         anywhere("sessions.problems", "ctrl+l", "List what could not be read", tab.show_problems),
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from textual.app import ComposeResult
+from textual.css.scalar import Scalar
 from textual.widget import Widget
 
 from _dejavu_ui.actions import Action, ActionScope
@@ -15,7 +16,8 @@ from _dejavu_ui.literal import literal
 from _dejavu_ui.reader.pane import ReaderPane
 from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.selection import Selection
-from _dejavu_ui.sessions.arrangement import arrange
+from _dejavu_ui.sessions.arrangement import FACET_CELLS, arrange
+from _dejavu_ui.sessions.divider import Divider
 from _dejavu_ui.sessions.facets import FacetLine, FacetList
 from _dejavu_ui.sessions.feed import Feed
 from _dejavu_ui.sessions.hints import HintLine
@@ -66,6 +68,8 @@ class SessionsTab(Widget):
         self._welcome = Welcome()
         self.facets: FacetList = FacetList(self.toggle_filter, self._type)
         self.list: ResultList = ResultList(self.follow_selection, self.read, self.back_to_search)
+        self.facets.styles.width = FACET_CELLS
+        self.divider: Divider = Divider(self.list, self._arrange)
         self.reader: ReaderPane = ReaderPane(self.feed.history, self.feed.idle, self._reader_changed)
 
     def compose(self) -> ComposeResult:
@@ -73,7 +77,7 @@ class SessionsTab(Widget):
         yield Widget(self._prompt, self.box, classes="input-line")
         yield self._facet_line
         yield self._hints
-        yield Widget(self.facets, self.list, self.reader, self._welcome, id="panes")
+        yield Widget(self.facets, self.list, self.divider, self.reader, self._welcome, id="panes")
 
     def on_mount(self) -> None:
         request = self._request
@@ -396,19 +400,22 @@ class SessionsTab(Widget):
             self.facets: plan.facet_list,
             self._facet_line: plan.results and not plan.facet_list,
             self.list: plan.results,
+            self.divider: plan.results and plan.is_split,
             self.reader: plan.reader,
         }
-        if any(widget.display != is_shown for widget, is_shown in shown.items()) and self.is_mounted:
+        room = self.app.size.width - FACET_CELLS * plan.facet_list - 1
+        width = Scalar.from_number(self.divider.place(room)) if plan.is_split else Scalar.parse("1fr")
+        is_moved = width != self.list.styles.width
+        if is_moved:
+            self.list.styles.width = width
+        if (is_moved or any(widget.display != is_shown for widget, is_shown in shown.items())) and self.is_mounted:
             self.call_after_refresh(self._hints.redraw)
         for widget, is_shown in shown.items():
             if widget.display != is_shown:
                 widget.display = is_shown
-        self.list.has_divider = plan.is_split
         self.reader.view.has_top_rule = plan.is_stacked and plan.results
-        self.set_class(plan.is_split, "-split")
         self.set_class(plan.is_stacked, "-stacked")
 
     def _dividers(self) -> list[int]:
         """The columns of the rules between the panes."""
-        parted = [self.facets, self.list] if self.list.has_divider else [self.facets]
-        return [pane.region.right - 1 for pane in parted if pane.display]
+        return [pane.region.right - 1 for pane in (self.facets, self.divider) if pane.display]
