@@ -15,7 +15,7 @@ from _dejavu_ui.reader.look import ShownKinds
 from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.reader.view import Reader
-from _dejavu_ui.reader.wanted import Wanted
+from _dejavu_ui.reader.wanted import PREVIEW_BYTES, Wanted
 from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.query_box import LineInput, PromptSign
 from dejavu._base.model import Session
@@ -32,8 +32,7 @@ Page = Sheet | OverviewPage
 
 #: A session with no more messages than this is its own overview.
 _FEW_MESSAGES = 8
-#: A larger session is read only when asked for. Up to the second size it loads before a blank pane would be noticed.
-PREVIEW_BYTES = 64 << 20
+#: Up to this size a session loads before a blank pane would be noticed.
 _INSTANT_BYTES = 4 << 20
 #: A growing session is read again only after this many times as long as that takes.
 _RELOAD_REST = 8

@@ -6,6 +6,9 @@ from dejavu._base.model import Session
 from dejavu._features.browser.excerpts import Sought
 from dejavu._sessions.transcript import Transcript
 
+#: A larger session is read only when asked for.
+PREVIEW_BYTES = 64 << 20
+
 
 class Wanted(NamedTuple):
     #: The session, or what names it.

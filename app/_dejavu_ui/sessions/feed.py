@@ -1,4 +1,4 @@
-"""The history's two threads, one that refreshes and one that searches, as the screen's thread meets them."""
+"""The history's threads, which refresh, search and fetch outcomes, as the screen's thread meets them."""
 
 from collections import deque
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from dejavu._base.errors import IndexUnavailableError
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.live import LiveSearch, SearchRequest, SearchResponse
+from dejavu._features.browser.outcome_feed import OutcomeFeed
 from dejavu._features.browser.search import Searcher
 from dejavu._features.browser.watching import Watcher
 
@@ -23,7 +24,12 @@ _FIRST_SESSIONS = 100
 
 class Feed:
     def __init__(
-        self, env: Environment, owner: Widget, answered: Callable[[SearchResponse], None], changed: Callable[[], None]
+        self,
+        env: Environment,
+        owner: Widget,
+        answered: Callable[[SearchResponse], None],
+        changed: Callable[[], None],
+        learned: Callable[[], None],
     ) -> None:
         self._owner = owner
         self._changed = changed
@@ -34,12 +40,13 @@ class Feed:
             self.history, self.idle, lambda answer: self._send(partial(answered, answer)), self._crashed
         )
         self.watcher = Watcher(self.history, self.idle, self._notice_changes, self._crashed)
+        self.outcomes = OutcomeFeed(self.history, self.idle, lambda: self._send(learned), self._crashed)
         with suppress(IndexUnavailableError):  # The watcher builds or replaces it.
             self.history.load(_FIRST_SESSIONS)
 
     @property
     def is_busy(self) -> bool:
-        return self.watcher.is_busy or self.search.is_busy or bool(self._inbox)
+        return self.watcher.is_busy or self.search.is_busy or self.outcomes.is_busy or bool(self._inbox)
 
     def recent(self, request: SearchRequest) -> SearchResponse:
         """The answer to an empty query, at once, so that the first paint has rows."""
@@ -48,9 +55,11 @@ class Feed:
     def start(self) -> None:
         self.search.start()
         self.watcher.start()
+        self.outcomes.start()
 
     def stop(self) -> None:
         self.search.stop()
+        self.outcomes.stop()
         self.watcher.stop()
         self.history.close()
 

@@ -28,6 +28,7 @@ class HintLine(LineView):
         self._offers: list[Offer] = []
         self._results: Results | None = None
         self._error = ""
+        self._order = ""
 
     def note_query(self, text: str) -> None:
         # While Tab steps through the offers, they stay those for what was typed.
@@ -39,6 +40,10 @@ class HintLine(LineView):
     def note_results(self, results: Results | None, error: str) -> None:
         self._results = results
         self._error = error
+        self.redraw()
+
+    def note_order(self, order: str) -> None:
+        self._order = order
         self.redraw()
 
     @property
@@ -59,7 +64,10 @@ class HintLine(LineView):
 
     def draw(self, width: int, height: int) -> list[Strip]:
         palette = self.palette
-        right = self._padded(clipped(self._state(), width - 4))
+        state = self._state()
+        if self._order:
+            state += [(" · " if state else "", palette.faint), (self._order, palette.primary)]
+        right = self._padded(clipped(state, width - 4))
         left = self._padded(clipped(self._advice(), width - 4 - cells(right)))
         joints = self._dividers()
         rule = "".join("┬" if x in joints else "─" for x in range(1 + cells(left), width - 1 - cells(right)))

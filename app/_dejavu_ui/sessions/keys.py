@@ -11,6 +11,7 @@ from _dejavu_ui.reader.pane import Page
 from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.sessions import resuming
 from _dejavu_ui.sessions.tab import SessionsTab
+from dejavu._features.browser.orders import Order
 
 
 def _action(
@@ -105,7 +106,14 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         anywhere("sessions.facets", "ctrl+f", "Filter by agent, project or date", tab.toggle_facets, "filter"),
         anywhere("sessions.tools", "ctrl+t,t", "Hide or show tool calls", lambda: tab.reader.toggle(True)),
         anywhere("sessions.thinking", "ctrl+g,r", "Show or hide reasoning", lambda: tab.reader.toggle(False)),
-        anywhere("sessions.order", "ctrl+s", "Sort by date, or by best match", tab.toggle_order),
+        anywhere(
+            "sessions.order",
+            "ctrl+s",
+            "Sort by date, cost, size or best match",
+            lambda: tab.sort(tab.list.order.following),
+        ),
+        anywhere("sessions.by_cost", "", "Sort by cost", lambda: tab.sort(Order.DEAREST)),
+        anywhere("sessions.by_size", "", "Sort by size", lambda: tab.sort(Order.LARGEST)),
         anywhere("sessions.widen", "alt+right,>", "Widen the list", lambda: tab.divider.step(1)),
         anywhere("sessions.narrow", "alt+left,<", "Narrow the list", lambda: tab.divider.step(-1)),
         anywhere("sessions.problems", "ctrl+l", "List what could not be read", tab.show_problems),

@@ -5,21 +5,32 @@ from collections.abc import Callable
 from textual.events import Click
 
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.labels import title_of
 from _dejavu_ui.lines import Piece
+from _dejavu_ui.reader.wanted import PREVIEW_BYTES
 from _dejavu_ui.rows import RowList
-from _dejavu_ui.sessions.row import RowPainter, RowState
+from _dejavu_ui.sessions.row import RowLook, RowPainter, RowState
 from dejavu._base.model import Session
 from dejavu._features.browser.catalog import CatalogEntry
+from dejavu._features.browser.orders import Order, in_order
+from dejavu._features.browser.outcome_feed import OutcomeFeed
 from dejavu._features.browser.results import Results
 
 _NEARBY_ROWS = 4
+#: In a lower list a hit has two lines, not three.
+_TALL_LINES = 24
 
 
 class ResultList(RowList[CatalogEntry]):
     def __init__(
-        self, moved: Callable[[], object], chosen: Callable[[], object], clicked: Callable[[], object]
+        self,
+        outcomes: OutcomeFeed,
+        moved: Callable[[], object],
+        chosen: Callable[[], object],
+        clicked: Callable[[], object],
     ) -> None:
         super().__init__(self._row, moved, chosen)
+        self._outcomes = outcomes
         self._clicked = clicked
         self.has_gaps = False
         self.without_rows = ["Reading your history…"]
@@ -30,30 +41,55 @@ class ResultList(RowList[CatalogEntry]):
         #: The sessions that are chosen for an action on several, by locator.
         self.ticked: dict[str, Session] = {}
         self._painter: RowPainter | None = None
-        self._is_by_date = False
+        self.order = Order.BEST
+        #: Masking a title takes longer than drawing it, and from key to key most rows stay.
+        self._titles: dict[CatalogEntry, str] = {}
         self._has_moved = False
         self._lacks_excerpts = False
 
     @property
     def rows_with_excerpts(self) -> int:
         """How many rows are in view, even in part, when each has an excerpt."""
-        return (self.size.height or self.app.size.height) // 2 + 1
+        return self._height // self._lines_of_a_hit + 1
+
+    @property
+    def _height(self) -> int:
+        return self.size.height or self.app.size.height
+
+    @property
+    def _lines_of_a_hit(self) -> int:
+        return 3 if self._height >= _TALL_LINES else 2
 
     def nearby(self) -> list[CatalogEntry]:
         """The rows in view, and once the user moves among them, the next few on both sides."""
         margin = _NEARBY_ROWS if self._has_moved else 0
         return list(self.rows[max(0, self.top - margin) : self.top + self.page + 1 + margin])
 
+    def want_outcomes(self) -> None:
+        """Of the rows in view, bar those too large to preview. An order by cost needs all."""
+        wanted = [entry for entry in self.nearby() if entry.session.size <= PREVIEW_BYTES]
+        self._outcomes.want([*wanted, *self.rows] if self.order is Order.DEAREST else wanted)
+
+    def take_outcomes(self) -> None:
+        """A selection that the user has not moved stays on the dearest."""
+        if self.order is Order.DEAREST and self.results:
+            self._rearrange(self.selected if self._has_moved else None)
+        self.redraw()
+
+    def forget_titles(self) -> None:
+        """Call it when what is masked may have changed."""
+        self._titles = {}
+        self.redraw()
+
     def take_excerpts(self) -> None:
         if self._lacks_excerpts:
             self._lacks_excerpts = False
             self.redraw()
 
-    def show_results(self, results: Results, keeps_selection: bool, newest_first: bool) -> None:
+    def show_results(self, results: Results, keeps_selection: bool) -> None:
         """While hits stream in, a selection that the user has not moved stays on the best."""
         was = self.selected
         old = self.results
-        offset = self.cursor - self.top
         is_same_query = old is not None and old.asked.text == results.asked.text
         if not (keeps_selection and is_same_query):
             self._unfolded = set()
@@ -61,11 +97,24 @@ class ResultList(RowList[CatalogEntry]):
         keeps_selection &= is_same_query and (self._has_moved or bool(old and old.is_complete))
         self.results = results
         self._painter = None
-        self._is_by_date = newest_first or not results.query.terms
-        self.lines_each = 2 if results.sought.terms else 1
+        self._fit_rows()
         self.without_rows = () if results.rows else self._why_empty(results)
+        self._rearrange(was if keeps_selection else None)
+
+    def sort(self, order: Order) -> None:
+        self.order = order
+        self._has_moved = False
+        if self.results:
+            self._rearrange(None)
+
+    def _fit_rows(self) -> None:
+        self.lines_each = self._lines_of_a_hit if self.results and self.results.sought.terms else 2
+
+    def _rearrange(self, kept: CatalogEntry | None) -> None:
+        """The selection stays on the kept session, at its place on the screen, or else goes to the first."""
+        offset = self.cursor - self.top
         self._arrange()
-        at = self._find(was) if was and keeps_selection else 0
+        at = self._find(kept) if kept else 0
         self.cursor = min(self.cursor, max(0, len(self.rows) - 1)) if at is None else at
         self.top = max(0, self.cursor - offset) if self.top else 0
         self.scroll_to_cursor()
@@ -83,7 +132,7 @@ class ResultList(RowList[CatalogEntry]):
     def _arrange(self) -> None:
         assert self.results
         shown = {head: forks for head, forks in self.results.forks.items() if head.session.locator in self._unfolded}
-        heads = self.results.rows
+        heads = in_order(self.results.rows, self.order, self._outcomes.cost_of)
         self.rows = [row for head in heads for row in (head, *shown.get(head, ()))] if shown else heads
         self._forks = {fork for forks in shown.values() for fork in forks}
 
@@ -118,6 +167,8 @@ class ResultList(RowList[CatalogEntry]):
         super().move(rows)
 
     def on_resize(self) -> None:
+        self._fit_rows()
+        self.scroll_to_cursor()
         self._moved()
 
     def on_click(self, event: Click) -> None:
@@ -128,13 +179,19 @@ class ResultList(RowList[CatalogEntry]):
         assert self.results
         self._lacks_excerpts |= bool(self.results.sought.terms) and entry not in self.results.excerpts
         painter = self._painter
-        if not painter or (painter.palette, painter.width) != (self.palette, width):
-            env = browser_of(self).env
-            painter = self._painter = RowPainter(self.palette, self.results, self._is_by_date, width, env)
+        look = RowLook(self.palette, width, self.order, bool(self.results.sought.terms) and self.lines_each == 2)
+        if not painter or painter.look != look:
+            painter = self._painter = RowPainter(look, self.results, browser_of(self).env, self._title)
         at = self.rows.index(entry, self.top)
         opens_day = at == self.top or self.rows[at - 1].day != entry.day
-        state = RowState(at == self.cursor, entry in self._forks, entry.session.locator in self.ticked, opens_day)
+        is_ticked = entry.session.locator in self.ticked
+        state = RowState(at == self.cursor, entry in self._forks, is_ticked, opens_day, self._outcomes.of(entry))
         return painter.lines(entry, state)
+
+    def _title(self, entry: CatalogEntry) -> str:
+        if entry not in self._titles:
+            self._titles[entry] = title_of(browser_of(self).env, entry.session, entry.marks)
+        return self._titles[entry]
 
     def _why_empty(self, results: Results) -> list[str]:
         query = results.query

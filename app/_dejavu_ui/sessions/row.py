@@ -1,26 +1,34 @@
-"""One session's lines in the list: its title beside columns of facts, and under them the match, if there is one."""
+"""One session's lines in the list: its title, then where it worked and what came of it, then the match if any."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from rich.cells import cell_len
-
-from _dejavu_ui.labels import badges, day_label, pin, title_of
+from _dejavu_ui.labels import badges, day_label, pin
 from _dejavu_ui.lines import Piece, cells, clipped, highlighted, joined, spread
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
 from _dejavu_ui.sessions.snippets import near_match, snippet_of
 from dejavu._base.credentials.redactor import terms_in
 from dejavu._base.environment import Environment
-from dejavu._base.text.amounts import plural
+from dejavu._base.model import is_topic_branch
+from dejavu._base.text.amounts import dollars, plural, short_size
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.excerpts import MAX_MATCHES
-from dejavu._features.browser.filtering import PROJECT, SOURCE
+from dejavu._features.browser.orders import Order
 from dejavu._features.browser.results import Results
 
-#: A narrower list gives the source as a coloured dot, and leaves out the count of matches.
+if TYPE_CHECKING:
+    from dejavu._features.browser.outcomes import Outcome
+
+#: A narrower list leaves out the count of matches.
 _ROOMY_CELLS = 70
-_MOST_PROJECT_CELLS = 18
+_MOST_PROJECT_CELLS = 20
+#: The agent, the project and the start of a branch keep this much, and the outcome gives way.
+_LEAST_PLACE_CELLS = 26
+_COST_CELLS = len(" $10.00")
 #: Text is cut this far beyond the edge before it is matched, so that a match across the edge still shows.
 _OVERHANG_CHARS = 20
 
@@ -31,38 +39,56 @@ class RowState(NamedTuple):
     is_ticked: bool
     #: In a list by date, whether it is the first in view of its day.
     opens_day: bool
+    #: None until the facts are read.
+    outcome: Outcome | None
+
+
+class RowLook(NamedTuple):
+    palette: Palette
+    width: int
+    order: Order
+    #: In a low list a match takes the place of the second line, or too few rows would fit.
+    is_brief: bool
 
 
 class RowPainter:
-    """For one set of results at one width. Its columns are as wide as they need."""
+    """For one set of results in one look."""
 
-    def __init__(self, palette: Palette, results: Results, is_by_date: bool, width: int, env: Environment) -> None:
-        self.palette = palette
-        self.width = width
+    def __init__(
+        self, look: RowLook, results: Results, env: Environment, title_of: Callable[[CatalogEntry], str]
+    ) -> None:
+        self.look = look
+        self.palette = look.palette
+        self.width = look.width
         self._results = results
-        self._is_by_date = is_by_date
         self._env = env
+        self._title_of = title_of
         self._now = now = env.clock()
-        self._is_roomy = width >= _ROOMY_CELLS
-        projects, sources = ([value.label for value in results.facets.values[name]] for name in (PROJECT, SOURCE))
-        self._project_cells = min(max(map(cell_len, projects), default=0), _MOST_PROJECT_CELLS, width // 5)
-        self._source_cells = max(map(len, sources), default=0)
-        times = list(filter(None, map(attrgetter("updated"), results.rows)))
-        has_years = bool(times) and "," in day_label(min(times), now)
-        self._day_cells = len("Mar 14, 2025" if has_years else "Yesterday")
+        self._day_cells = 0
+        if look.order is Order.NEWEST or (look.order is Order.BEST and not results.query.terms):
+            times = list(filter(None, map(attrgetter("updated"), results.rows))) or [0]
+            newest, oldest = day_label(max(times), now), day_label(min(times), now)
+            widest = "Mar 14, 2025" if "," in oldest else "Yesterday" if newest.isalpha() else "Mar 14"
+            self._day_cells = len(widest) + 2
 
     def lines(self, entry: CatalogEntry, state: RowState) -> list[list[Piece]]:
         palette = self.palette
         day = day_label(entry.updated, self._now)
-        if self._is_by_date:
-            lead: list[Piece] = [((day if state.opens_day else "").ljust(self._day_cells + 1), palette.primary)]
-            facts = self._facts(entry)
+        lead: list[Piece] = []
+        end: list[Piece] = []
+        if self.look.is_brief:
+            end = [(" ", None), *self._brief_facts(entry, state.outcome)]
+        if self._day_cells:
+            lead = [((day if state.opens_day else "").ljust(self._day_cells), palette.primary)]
         else:
-            lead = []
-            facts = [*self._facts(entry), (day.rjust(self._day_cells + 1), palette.faint)]
-        lines = [spread([*lead, *self._title(entry, state)], facts, self.width)]
+            end.append((f" {day}", palette.faint))
+        lines = [spread([*lead, *self._title(entry, state)], end, self.width)]
+        indent = self._day_cells or 2
+        if not self.look.is_brief:
+            outcome = self._outcome(entry, state.outcome, self.width - indent - _LEAST_PLACE_CELLS)
+            lines.append(spread([(" " * indent, None), *self._place(entry, state.outcome)], outcome, self.width))
         if self._results.sought.terms:
-            lines.append(self._match(entry, cells(lead) + 2))
+            lines.append(self._match(entry, indent, state.is_selected))
         return lines
 
     def _title(self, entry: CatalogEntry, state: RowState) -> list[Piece]:
@@ -71,24 +97,63 @@ class RowPainter:
         signs: list[Piece] = [("✓ ", palette.success + palette.bold)] if state.is_ticked else []
         if state.is_fork or entry.session.subagent:
             signs.append(("↳ ", palette.faint))
-        title = title_of(self._env, entry.session, entry.marks)[: self.width + _OVERHANG_CHARS]
+        title = self._title_of(entry)[: self.width + _OVERHANG_CHARS]
         ink = palette.strong if terms or state.is_selected else palette.text
         return [*signs, *pin(entry.marks, palette), *highlighted(title, terms, ink, palette.match)]
 
-    def _facts(self, entry: CatalogEntry) -> list[Piece]:
-        palette = self.palette
-        forks = self._results.forks.get(entry)
-        extras: list[Piece] = [(f"+{plural(len(forks), 'fork')}", palette.primary)] if forks else []
-        extras = joined([*extras, *badges(entry.session, entry.marks, palette)], palette.faint)
-        project = spread([(clean_line(entry.project), palette.muted)], [], self._project_cells)
-        ink = palette.source(entry.source)
-        if self._is_roomy:
-            columns = [(" ", None), *project, (f"  {entry.source:{self._source_cells}}", ink)]
-        else:
-            columns = [(" • ", ink), *project]
-        return [*clipped(extras, self.width // 3), *columns]
+    def _project(self, entry: CatalogEntry) -> Piece:
+        most = min(_MOST_PROJECT_CELLS, self.width // 4)
+        return clipped([(clean_line(entry.project), self.palette.faint)], most)[0]
 
-    def _match(self, entry: CatalogEntry, indent: int) -> list[Piece]:
+    def _labels(self, entry: CatalogEntry) -> list[Piece]:
+        forks = self._results.forks.get(entry)
+        folded: Piece = (f"+{plural(len(forks), 'fork')}" if forks else "", self.palette.primary)
+        return [folded, *badges(entry.session, entry.marks, self.palette)]
+
+    def _place(self, entry: CatalogEntry, outcome: Outcome | None) -> list[Piece]:
+        """The branch comes last, since it is the longest and loses least by a cut."""
+        palette = self.palette
+        session = entry.session
+        branches = (outcome and outcome.branches) or ((session.branch,) if is_topic_branch(session.branch) else ())
+        branch = clean_line(self._env.redactor.heading(branches[-1], session)) if branches else ""
+        if len(branches) > 1:
+            branch += f" +{len(branches) - 1}"
+        place = [(entry.source, palette.source(entry.source)), self._project(entry), *self._labels(entry)]
+        return joined([*place, (branch, palette.faint)], palette.rule)
+
+    def _outcome(self, entry: CatalogEntry, outcome: Outcome | None, room: int) -> list[Piece]:
+        """As many of its parts as fit, from the last."""
+        palette = self.palette
+        parts: list[Piece] = []
+        if outcome and outcome.commits:
+            parts.append((f" {plural(outcome.commits, 'commit')} ", palette.faint))
+        if outcome and (numbers := outcome.pull_requests):
+            others = f" +{len(numbers) - 1}" if len(numbers) > 1 else ""
+            number = clean_line(self._env.redactor.heading(numbers[-1], entry.session))
+            parts.append((f" #{number}{others} ", palette.secondary))
+        parts.append(self._amount(entry, outcome))
+        while len(parts) > 1 and cells(parts) > room:
+            del parts[0]
+        return parts
+
+    def _amount(self, entry: CatalogEntry, outcome: Outcome | None) -> Piece:
+        """Its cost, or in a list by size that."""
+        order = self.look.order
+        text = ""
+        if order is Order.LARGEST:
+            text = short_size(entry.session.size)
+        elif outcome and outcome.cost:
+            text = dollars(outcome.cost) + "+" * outcome.is_partly_priced
+        ink = self.palette.strong if order in (Order.DEAREST, Order.LARGEST) else self.palette.faint
+        return text.rjust(_COST_CELLS), ink
+
+    def _brief_facts(self, entry: CatalogEntry, outcome: Outcome | None) -> list[Piece]:
+        palette = self.palette
+        labels = clipped(joined(self._labels(entry), palette.rule), self.width // 3)
+        amount = [self._amount(entry, outcome)] if self.look.order in (Order.DEAREST, Order.LARGEST) else []
+        return [*labels, (" • ", palette.source(entry.source)), self._project(entry), (" ", None), *amount]
+
+    def _match(self, entry: CatalogEntry, indent: int, is_selected: bool) -> list[Piece]:
         palette = self.palette
         terms = self._results.sought.terms
         excerpt = self._results.excerpts.get(entry)
@@ -100,14 +165,14 @@ class RowPainter:
         if excerpt.subagent:
             lead.append(("subagent ", palette.secondary))
         notes: list[Piece] = []
-        if excerpt.missing:
-            notes = clipped([(clean_line(f"lacks {', '.join(excerpt.missing)}"), palette.warning)], self.width // 3)
+        if excerpt.missing and is_selected:
+            notes = clipped([(clean_line(f"lacks {', '.join(excerpt.missing)}"), palette.faint)], self.width // 3)
             notes.insert(0, (" ", None))
-        elif excerpt.matches > 1 and self._is_roomy:
+        elif excerpt.matches > 1 and self.width >= _ROOMY_CELLS:
             count = f"{MAX_MATCHES - 1}+" if excerpt.matches >= MAX_MATCHES else excerpt.matches
             notes.append((f" {count} matches", palette.faint))
         room = self.width - cells(lead) - cells(notes)
-        text = snippet_of(self._env, excerpt, entry.session, title_of(self._env, entry.session, entry.marks), terms)
+        text = snippet_of(self._env, excerpt, entry.session, self._title_of(entry), terms)
         terms = tuple(terms_in(text, terms))
         text = near_match(text, terms, room)[: room + _OVERHANG_CHARS]
         return spread([*lead, *highlighted(text, terms, palette.muted, palette.match)], notes, self.width)

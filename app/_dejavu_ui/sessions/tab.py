@@ -29,6 +29,7 @@ from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._features.browser.facets import FacetValue
 from dejavu._features.browser.live import SearchRequest, SearchResponse
+from dejavu._features.browser.orders import Order
 from dejavu._features.browser.query import toggled
 
 #: While the user types, a session that is selected only in passing is not read. Otherwise the list is painted first.
@@ -52,7 +53,7 @@ class SessionsTab(Widget):
         self._key_bar = key_bar
         #: The browser was left in order to open the demo.
         self.wants_demo = False
-        self.feed = Feed(env, self, self._take_answer, self._take_changes)
+        self.feed = Feed(env, self, self._take_answer, self._take_changes, self._take_outcomes)
         self._request = SearchRequest(one_line(query), newest_first)
         self._answer: SearchResponse | None = None
         self._postponed: list[Action[Browser]] = []
@@ -67,7 +68,8 @@ class SessionsTab(Widget):
         self._facet_line = FacetLine(self.toggle_filter)
         self._welcome = Welcome()
         self.facets: FacetList = FacetList(self.toggle_filter, self._type)
-        self.list: ResultList = ResultList(self.follow_selection, self.read, self.back_to_search)
+        self.list: ResultList = ResultList(self.feed.outcomes, self.follow_selection, self.read, self.back_to_search)
+        self.list.order = Order.NEWEST if newest_first else Order.BEST
         self.facets.styles.width = FACET_CELLS
         self.divider: Divider = Divider(self.list, self._arrange)
         self.reader: ReaderPane = ReaderPane(self.feed.history, self.feed.idle, self._reader_changed)
@@ -150,7 +152,7 @@ class SessionsTab(Widget):
 
     def follow_masking(self) -> None:
         self.feed.search.repeat()
-        self.list.redraw()
+        self.list.forget_titles()
         self.reader.follow_masking()
 
     def take_focus(self) -> None:
@@ -225,9 +227,13 @@ class SessionsTab(Widget):
         if not (was_focused or self._is_empty):
             self._focus(self.facets)
 
-    def toggle_order(self) -> None:
-        self._request = self._request._replace(newest_first=not self._request.newest_first)
-        self._ask(self._request.text)
+    def sort(self, order: Order) -> None:
+        self.list.sort(order)
+        if self._request.newest_first != (order is Order.NEWEST):
+            self._request = self._request._replace(newest_first=order is Order.NEWEST)
+            self._ask(self._request.text)
+        self._show_order()
+        self.follow_selection(_PAINT_SECONDS)
 
     def toggle_forks(self) -> None:
         if not self.list.toggle_forks():
@@ -279,15 +285,30 @@ class SessionsTab(Widget):
         if (results := answer.results) and results is not self.list.results:
             if results.query.needs_output:
                 self.feed.include_output()
-            self.list.show_results(results, is_repeat, self._request.newest_first)
+            self.list.show_results(results, is_repeat)
             self.facets.show(results.facets)
             self._facet_line.show(results.facets)
             self._show_status()
+            self._show_order()
         self.list.take_excerpts()
         self.follow_selection(
             _TYPING_SECONDS if is_first or (self._is_typing and not self._postponed) else _PAINT_SECONDS
         )
         self._run_postponed()
+
+    def _take_outcomes(self) -> None:
+        self.list.take_outcomes()
+        if self.list.order is Order.DEAREST:
+            self._show_order()
+            self.follow_selection(_TYPING_SECONDS)
+
+    def _show_order(self) -> None:
+        """Until every cost is in, the first row need not be the dearest, and that must show."""
+        order, rows = self.list.order, self.list.rows
+        note = "" if order is Order.BEST else order.value
+        if order is Order.DEAREST and (read := self.feed.outcomes.count_read(rows)) < len(rows):
+            note += f", so far of {read:,}/{len(rows):,}"
+        self._hints.note_order(note)
 
     def _follow_exclusions(self) -> None:
         """Whatever was read under other exclusions goes."""
@@ -303,11 +324,13 @@ class SessionsTab(Widget):
             self.leave_reader()
             self.reader.preview(None, None, 0)
         self.list.clear_ticks()
+        self.feed.outcomes.forget()
         self.feed.search.repeat()
         browser.reload()
 
     def _take_changes(self) -> None:
         self._follow_exclusions()
+        self.list.forget_titles()
         self._hints.redraw()
         self._arrange()
         self._key_bar.redraw()
@@ -324,6 +347,7 @@ class SessionsTab(Widget):
             and (bare := [nearby for nearby in self.list.nearby() if nearby not in results.excerpts])
         ):
             self.feed.search.want_excerpts(bare)
+        self.list.want_outcomes()
         if not self._came_from:
             had_selection = self.selection is not None
             self.reader.preview(entry, results, delay)
@@ -358,8 +382,6 @@ class SessionsTab(Widget):
         else:
             count.append((" " + total.partition(" ")[2], palette.muted))
         status = [count]
-        if self._request.newest_first:
-            status.append([("newest first", palette.muted)])
         if results.query.terms:
             status.append([(f"{self._answer.seconds * 1000:.0f} ms", palette.faint)])
         self._tab_bar.status = status

@@ -1,0 +1,160 @@
+"""Fetching the outcomes of the rows that are wanted, in a thread, so that no row and no key waits for the facts."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pickle import UnpicklingError
+from typing import TYPE_CHECKING
+
+from dejavu._base.errors import DejavuError
+from dejavu._features.browser.catalog import CatalogEntry
+from dejavu._features.browser.history import History
+from dejavu._features.browser.idle import IdleTimer
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+    from dejavu._features.browser.outcomes import Family, Outcome
+
+#: A batch is short, so that rows fill in steadily and a scroll is soon followed.
+_BATCH_BYTES = 8 << 20
+_BATCH_SESSIONS = 40
+#: More is read in another process. Python runs one thread at a time, so here it would slow the next key.
+_IN_THREAD_BYTES = 256 << 10
+#: A session that keeps growing is read again only after this many times as long as that took.
+_REREAD_REST = 10
+
+
+class OutcomeFeed:
+    def __init__(
+        self, history: History, idle: IdleTimer, changed: Callable[[], object], crashed: Callable[[Exception], object]
+    ) -> None:
+        """The last two are called in the feed's thread."""
+        self._history = history
+        self._idle = idle
+        self._changed = changed
+        self._crashed = crashed
+        #: By locator: the version that was read, its outcome, and when a later version may be read.
+        self._known: dict[str, tuple[CatalogEntry, Outcome | None, float]] = {}
+        self._wanted: Sequence[CatalogEntry] = ()
+        self._worker: Popen[bytes] | None = None
+        self._is_reading = self._is_stopped = False
+        self._wake = threading.Event()
+
+    def of(self, entry: CatalogEntry) -> Outcome | None:
+        """Never waits. For a session that has grown, it is the earlier version's until the new one is read."""
+        known = self._known.get(entry.session.locator)
+        return known[1] if known else None
+
+    def cost_of(self, entry: CatalogEntry) -> float:
+        """For sorting: below 0 if it is not known."""
+        outcome = self.of(entry)
+        return -1 if outcome is None or outcome.cost is None else outcome.cost
+
+    def count_read(self, entries: Sequence[CatalogEntry]) -> int:
+        return sum(entry.session.locator in self._known for entry in entries)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.count_read(self._wanted) < len(self._wanted) or self._is_reading
+
+    def want(self, entries: Sequence[CatalogEntry]) -> None:
+        """These, the first ones first, in place of all that were wanted before."""
+        self._wanted = entries
+        self._wake.set()
+
+    def forget(self) -> None:
+        self._known = {}
+        self._wanted = ()
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._wake.set()
+        if worker := self._worker:
+            worker.kill()
+
+    def _run(self) -> None:
+        try:
+            while not self._is_stopped:
+                self._wake.clear()
+                if away := self._idle.seconds_away():
+                    time.sleep(away)
+                    continue
+                batch, rest = self._next_batch()
+                if batch:
+                    self._read(batch)
+                else:
+                    self._wake.wait(rest)
+        except Exception as error:
+            if not self._is_stopped:
+                self._crashed(error)
+        finally:
+            self._end_worker()
+
+    def _next_batch(self) -> tuple[list[CatalogEntry], float | None]:
+        """And the seconds until a session that is resting is due."""
+        batch: list[CatalogEntry] = []
+        rests = []
+        size = 0
+        now = time.monotonic()
+        for entry in self._wanted:
+            version, _, due = self._known.get(entry.session.locator, (None, None, 0))
+            if version is not entry and due > now:
+                rests.append(due - now)
+            elif version is not entry:
+                batch.append(entry)
+                size += entry.session.size
+                if size >= _BATCH_BYTES or len(batch) >= _BATCH_SESSIONS:
+                    break
+        return batch, min(rests, default=None)
+
+    def _read(self, batch: list[CatalogEntry]) -> None:
+        from dejavu._features.overview.work import subagents_of
+
+        known = self._known  # After `forget`, what is under way goes nowhere.
+        began = time.monotonic()
+        self._is_reading = True
+        outcomes: Sequence[Outcome | None]
+        try:
+            with self._history.look() as view:
+                families = [(entry.session, subagents_of(view, entry.session)) for entry in batch]
+            self._history.let_go()
+            outcomes = self._outcomes(families)
+        except (DejavuError, OSError):  # The rows stay bare. The reader says why, if it cannot read them either.
+            outcomes = [None] * len(batch)
+        due = time.monotonic() + _REREAD_REST * (time.monotonic() - began)
+        for entry, outcome in zip(batch, outcomes, strict=True):
+            known[entry.session.locator] = (entry, outcome, due)
+        self._changed()
+        self._is_reading = False
+
+    def _outcomes(self, families: list[Family]) -> list[Outcome]:
+        from dejavu._base.parallel import ask, start_worker
+        from dejavu._features.browser.outcomes import outcomes_of
+
+        job = (self._history.env.variables, families)
+        size = sum(member.size for session, subagents in families for member in (session, *subagents))
+        if size <= _IN_THREAD_BYTES and not self._worker:
+            return outcomes_of(job)
+        worker = self._worker = self._worker or start_worker()
+        try:
+            succeeded, answer = ask(worker, outcomes_of, job)
+        except (EOFError, OSError, UnpicklingError) as error:
+            self._end_worker()
+            raise DejavuError("a worker process stopped before its work was done") from error
+        if not succeeded:
+            raise answer
+        return list(answer)
+
+    def _end_worker(self) -> None:
+        if worker := self._worker:
+            from dejavu._base.parallel import reap
+
+            self._worker = None
+            worker.kill()
+            reap(worker)
