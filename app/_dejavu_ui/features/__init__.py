@@ -19,7 +19,7 @@ built, after a feature has changed the history.
 Text from a history reaches a widget only through `_dejavu_ui.literal`, never as a plain `str`, which is markup.
 """
 
-from _dejavu_ui.features import archive, blame, export, marks, memory, mentor, related, scrub, secrets, stats
+from _dejavu_ui.features import archive, blame, export, journal, marks, memory, mentor, related, scrub, secrets, stats
 
 #: Tabs appear in this order.
 FEATURES = (
@@ -27,6 +27,7 @@ FEATURES = (
     secrets.FEATURE,
     mentor.FEATURE,
     stats.FEATURE,
+    journal.FEATURE,
     export.FEATURE,
     marks.FEATURE,
     archive.FEATURE,

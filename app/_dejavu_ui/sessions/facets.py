@@ -1,5 +1,6 @@
 """The facets: a list beside the results where there is room, and one line above them where there is not."""
 
+import sys
 from collections.abc import Callable
 
 from rich.style import Style
@@ -27,6 +28,11 @@ def _sparkline(counts: list[int], palette: Palette) -> list[Piece]:
 def _label_ink(value: FacetValue, palette: Palette) -> Style:
     ink = palette.source(value.value) if value.key == SOURCE else palette.text
     return palette.strong + ink if value.is_chosen else ink if value.sessions else palette.faint
+
+
+def _place_in_line(value: FacetValue) -> tuple[bool, int]:
+    """Few fit, so the busiest months come before the latest."""
+    return not value.is_chosen, -value.sessions if value.is_month else -sys.maxsize
 
 
 class FacetList(LineView, can_focus=True):
@@ -100,7 +106,7 @@ class FacetList(LineView, can_focus=True):
     def _lines(self, width: int, height: int, cursor: FacetValue | None) -> list[tuple[FacetValue | None, list[Piece]]]:
         palette = self.palette
         facets = self._facets
-        if not facets:
+        if not (facets and facets.values):
             return []
         lines: list[tuple[FacetValue | None, list[Piece]]] = []
         # Projects are the many, so they give way: to the headings with their gaps, the activity, and their last line.
@@ -159,7 +165,7 @@ class FacetLine(LineView):
         groups = list(self._facets.values.values()) if self._facets else []
         for at, values in enumerate(groups):
             end = cells(line) + (room - cells(line)) // (len(groups) - at)
-            for rank, value in enumerate(sorted(values, key=lambda facet: (not facet.is_chosen, not facet.sessions))):
+            for rank, value in enumerate(sorted(values, key=_place_in_line)):
                 lead = ("  " if rank else "  │ ") if line else "   "
                 label = ("✓ " if value.is_chosen else "") + clean_line(value.label)[:_LABEL_CELLS]
                 item = [

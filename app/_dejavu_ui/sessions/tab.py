@@ -286,8 +286,9 @@ class SessionsTab(Widget):
             if results.query.needs_output:
                 self.feed.include_output()
             self.list.show_results(results, is_repeat)
-            self.facets.show(results.facets)
-            self._facet_line.show(results.facets)
+            facets = results.facets.without_empty()
+            self.facets.show(facets)
+            self._facet_line.show(facets)
             self._show_status()
             self._show_order()
         self.list.take_excerpts()

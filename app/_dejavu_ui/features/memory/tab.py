@@ -125,6 +125,16 @@ class MemoryTab(Widget):
             self._show(selected if is_chosen else None)
             if self._reads_when_found:
                 self.action_read()
+        notes, wiki = self.listings.get(NOTES), self.listings.get(WIKI)
+        if (
+            not before
+            and self.view == NOTES
+            and notes
+            and wiki
+            and wiki.entries
+            and not (notes.entries or notes.has_failed)
+        ):
+            self.choose_view(WIKI)  # The tab opens on what there is.
 
     def choose_view(self, view: str) -> None:
         self.view = view
@@ -139,6 +149,7 @@ class MemoryTab(Widget):
         self._list.show(
             entries, 3 if self.view == SEARCH else 2, list(map(clean_line, self._why_empty(listing))), cursor
         )
+        self._arrange(self._pane.has_focus)
 
     def _why_empty(self, listing: NoteListing | None) -> list[str]:
         if listing is None:
@@ -148,7 +159,8 @@ class MemoryTab(Widget):
         if self.view == NOTES:
             return [
                 "No project has notes yet",
-                f"Claude Code keeps them in each project's memory folder in {listing.folder}.",
+                "Ask Claude Code to remember something, and its note appears here, to read, search and edit.",
+                f"It keeps them in each project's memory folder in {listing.folder}.",
             ]
         if self.view == WIKI:
             return ["The wiki has no page to show", f"Pages are Markdown files with frontmatter in {listing.folder}."]
@@ -204,8 +216,8 @@ class MemoryTab(Widget):
         self.on_resize()
 
     def _arrange(self, is_reading: bool) -> None:
-        """On a narrow screen the list and the note take turns."""
-        is_split = self._list.has_divider = self.app.size.width >= SPLIT_CELLS
+        """On a narrow screen the list and the note take turns. Without notes, the list says why at full width."""
+        is_split = self._list.has_divider = self.app.size.width >= SPLIT_CELLS and bool(self._list.rows)
         self._list.display = is_split or not is_reading
         self._pane.display = is_split or is_reading
         self._list.redraw()

@@ -16,8 +16,9 @@ from dejavu._features.browser.query import Query
 
 #: The label, the value of `since:`, and how many days before today that is.
 PERIODS = (("today", "today", 0), ("past week", "1w", 7), ("past month", "1m", 30), ("past year", "1y", 365))
-#: The latest months that have any hits are listed too.
-_MONTHS = 6
+#: Of the months that have any hits, the latest are listed too, and the busiest of the others.
+_LATEST_MONTHS = 6
+_BUSIEST_MONTHS = 3
 ACTIVITY_BARS = 20
 #: The bars cover the history, or its last year.
 _MAX_BAR_DAYS = 19
@@ -31,6 +32,10 @@ class FacetValue(NamedTuple):
     value: str
     is_chosen: bool
 
+    @property
+    def is_month(self) -> bool:
+        return self.key == "on" and self.value[:1].isdecimal()
+
 
 class Facets(NamedTuple):
     #: By facet, in the order shown.
@@ -38,6 +43,11 @@ class Facets(NamedTuple):
     #: Sessions last active in each run of `bar_days` days, oldest first, ending today.
     activity: list[int]
     bar_days: int
+
+    def without_empty(self) -> Facets:
+        """A value that was chosen stays, so that it can be taken back."""
+        kept = {name: [it for it in values if it.sessions or it.is_chosen] for name, values in self.values.items()}
+        return self._replace(values={name: values for name, values in kept.items() if values})
 
 
 def count_facets(
@@ -69,9 +79,10 @@ def count_facets(
         months[date.fromordinal(today - age).replace(day=1)] += count
     dates = listed("since", periods)
     dates[1:1] = listed("on", [("yesterday", "yesterday", ages.get(1, 0))])
-    dates += listed(
-        "on", ((f"{month:%b %Y}", f"{month:%Y-%m}", months[month]) for month in sorted(months)[::-1][:_MONTHS])
-    )
+    latest = sorted(months, reverse=True)
+    busiest = sorted(latest[_LATEST_MONTHS:], key=months.__getitem__, reverse=True)[:_BUSIEST_MONTHS]
+    shown = latest[:_LATEST_MONTHS] + sorted(busiest, reverse=True)
+    dates += listed("on", ((f"{month:%b %Y}", f"{month:%Y-%m}", months[month]) for month in shown))
     homes = {HOME: commonest(HOME)} if catalog.has_extra_homes else {}
     values = {SOURCE: commonest(SOURCE), **homes, PROJECT: commonest(PROJECT), DATE: dates}
     return Facets(values, activity, bar_days)
