@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from rich._wrap import divide_line
@@ -19,9 +20,11 @@ from dejavu._base.text.matching import all_spans
 #: Text that is inert already, and its style.
 Piece = tuple[str, "Style | None"]
 
+_REMEMBERED_LINES = 400
+
 
 def cells(pieces: Iterable[Piece]) -> int:
-    return sum([cell_len(text) for text, _ in pieces])
+    return sum([len(text) if text.isascii() else cell_len(text) for text, _ in pieces])
 
 
 def clipped(pieces: Sequence[Piece], width: int) -> list[Piece]:
@@ -37,12 +40,20 @@ def clipped(pieces: Sequence[Piece], width: int) -> list[Piece]:
     return kept
 
 
+def fitted(pieces: Sequence[Piece], width: int) -> list[Piece]:
+    """Exactly `width` cells."""
+    if (spare := width - cells(pieces)) < 0:
+        pieces = clipped(pieces, width)
+        spare = width - cells(pieces)
+    return [*pieces, (" " * spare, None)]
+
+
 def spread(left: Sequence[Piece], right: Sequence[Piece], width: int) -> list[Piece]:
     """Exactly `width` cells, with `right` at the far end. The left gives way."""
     right = clipped(right, width)
     room = width - cells(right)
-    left = clipped(left, room - bool(right))
-    return [*left, (" " * (room - cells(left)), None), *right]
+    gap = " " if right and room else ""
+    return [*fitted(left, room - len(gap)), (gap, None), *right]
 
 
 def joined(pieces: Iterable[Piece], style: Style) -> list[Piece]:
@@ -106,8 +117,14 @@ def scroll_thumb(first: int, shown: int, total: int, height: int) -> range:
 
 
 def strip(pieces: Iterable[Piece], width: int, base: Style) -> Strip:
+    return _strip(tuple(pieces), width, base)
+
+
+# A strip is costly to make and keeps its escape codes, and from one frame to the next many lines stay as they are.
+@lru_cache(_REMEMBERED_LINES)
+def _strip(pieces: tuple[Piece, ...], width: int, base: Style) -> Strip:
     segments = [Segment(text, base + style if style else base) for text, style in pieces if text]
-    spare = width - sum([cell_len(segment.text) for segment in segments])
+    spare = width - cells(pieces)
     if spare < 0:
         return Strip(segments).crop(0, width)
     return Strip([*segments, Segment(" " * spare, base)] if spare else segments, width)

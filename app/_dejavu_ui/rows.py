@@ -3,12 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
+from rich.style import Style
 from textual.events import Click, Key
 from textual.strip import Strip
 
-from _dejavu_ui.lines import LineView, Piece, clipped, scroll_thumb, strip, wrapped
+from _dejavu_ui.lines import LineView, Piece, clipped, fitted, scroll_thumb, strip, wrapped
 
 Row = TypeVar("Row")
+#: A line, and the style under it.
+_Line = tuple[list[Piece], Style]
 
 
 class RowList(LineView, Generic[Row]):
@@ -87,29 +90,33 @@ class RowList(LineView, Generic[Row]):
     def draw(self, width: int, height: int) -> list[Strip]:
         palette = self.palette
         page = self.page
-        blank = strip([], width - 1, palette.page)
+        blank: _Line = ([], palette.page)
         lines = [] if self.rows else self._explanation(width - 1)
         for at in range(self.top, min(len(self.rows), self.top + page + 1)):
-            lines += self._row_strips(at, width - 1)
+            lines += self._row_lines(at, width - 1)
             if self.has_gaps:
                 lines.append(blank)
         thumb = scroll_thumb(self.top, page, len(self.rows), height)
-        track = strip([("│" if self.has_divider else " ", palette.rule)], 1, palette.page)
-        grip = strip([("┃", palette.faint)], 1, palette.page)
-        return [line + (grip if y in thumb else track) for y, line in enumerate((lines + [blank] * height)[:height])]
+        track: Piece = ("│" if self.has_divider else " ", palette.page + palette.rule)
+        grip: Piece = ("┃", palette.page + palette.faint)
+        # Each line becomes one strip, and only once: joining strips would take as long as all the rest.
+        return [
+            strip([*fitted(pieces, width - 1), grip if y in thumb else track], width, base)
+            for y, (pieces, base) in enumerate((lines + [blank] * height)[:height])
+        ]
 
-    def _row_strips(self, at: int, width: int) -> list[Strip]:
+    def _row_lines(self, at: int, width: int) -> list[_Line]:
         palette = self.palette
         bar: Piece = (" ", None)
         base = palette.page
         if at == self.cursor:
             bar = ("▏", palette.faint) if self.is_idle else ("▌", palette.primary)
             base += palette.selected_idle if self.is_idle else palette.selected
-        return [strip([bar, *clipped(line, width - 2)], width, base) for line in self._paint(self.rows[at], width - 2)]
+        return [([bar, *clipped(line, width - 2)], base) for line in self._paint(self.rows[at], width - 2)]
 
-    def _explanation(self, width: int) -> list[Strip]:
+    def _explanation(self, width: int) -> list[_Line]:
         palette = self.palette
         lines: list[list[Piece]] = []
         for at, text in enumerate(self.without_rows):
             lines += [[], *wrapped([(text, palette.muted if at else palette.strong)], width - 4)]
-        return [strip([("  ", None), *line], width, palette.page) for line in lines]
+        return [([("  ", None), *line], palette.page) for line in lines]

@@ -7,7 +7,7 @@ from rich.style import Style
 from textual.events import Click, Key
 from textual.strip import Strip
 
-from _dejavu_ui.lines import LineView, Piece, cells, spread, strip
+from _dejavu_ui.lines import LineView, Piece, cells, fitted, spread, strip
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
 from dejavu._features.browser.facets import Facets, FacetValue
@@ -93,14 +93,13 @@ class FacetList(LineView, can_focus=True):
         lines += [(None, [])] * (height - len(lines))
         self._by_line = [value for value, _ in lines]
         self._more_line = next((y for y, (_, pieces) in enumerate(lines) if pieces is self._more), -1)
-        edge = strip([("│", palette.rule)], 1, palette.page)
+        edge: Piece = ("│", palette.page + palette.rule)
         drawn = []
         for value, pieces in lines:
             is_current = value is not None and value is cursor
             bar: Piece = ("▌", palette.primary) if is_current else (" ", None)
-            drawn.append(
-                strip([bar, *pieces], width - 1, palette.page + palette.selected if is_current else palette.page) + edge
-            )
+            base = palette.page + palette.selected if is_current else palette.page
+            drawn.append(strip([*fitted([bar, *pieces], width - 1), edge], width, base))
         return drawn
 
     def _lines(self, width: int, height: int, cursor: FacetValue | None) -> list[tuple[FacetValue | None, list[Piece]]]:

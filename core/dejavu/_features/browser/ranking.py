@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from dejavu._features.browser.query import PROMPTS
@@ -27,6 +28,8 @@ _PINNED_BONUS = 0.15
 _COMMON_SHARE = 0.6
 #: From one key press to the next, mostly the same sessions are read closely.
 _REMEMBERED_BYTES = 16 << 20
+#: So many are read before the search looks for a newer query.
+_READ_AT_ONCE = 10
 
 
 class Dialogues:
@@ -37,16 +40,22 @@ class Dialogues:
         self._known: dict[tuple[CatalogEntry, bool], Dialogue] = {}
         self._size = 0
 
-    def of(self, entry: CatalogEntry, only_prompts: bool) -> Dialogue:
-        dialogue = self._known.pop((entry, only_prompts), None)
-        if not dialogue:
-            with self.history.look() as view:
-                dialogue = Dialogue(view, entry.session, entry.marks.name, only_prompts=only_prompts)
-            self._size += len(dialogue.words)
-            while self._known and self._size > _REMEMBERED_BYTES:
-                self._size -= len(self._known.pop(next(iter(self._known))).words)
-        self._known[entry, only_prompts] = dialogue
-        return dialogue
+    def of(self, entries: Sequence[CatalogEntry], only_prompts: bool) -> list[Dialogue]:
+        """Those that are new are read in one look, since opening a view costs about as much as reading a session."""
+        found = {entry: self._known.pop((entry, only_prompts), None) for entry in entries}
+        self._size -= sum(len(dialogue.words) for dialogue in found.values() if dialogue)
+        with nullcontext() if all(found.values()) else self.history.look() as view:
+            dialogues = []
+            for entry, dialogue in found.items():
+                if not dialogue:
+                    assert view
+                    dialogue = Dialogue(view, entry.session, entry.marks.name, only_prompts=only_prompts)
+                self._size += len(dialogue.words)
+                self._known[entry, only_prompts] = dialogue
+                dialogues.append(dialogue)
+        while self._size > _REMEMBERED_BYTES:
+            self._size -= len(self._known.pop(next(iter(self._known))).words)
+        return dialogues
 
 
 class HitRanking:
@@ -91,9 +100,12 @@ class HitRanking:
         chosen = [by_locator[session.locator] for session in sessions if session.locator in by_locator]
         chosen += [entry for entry in likely if entry.marks.pinned][:CLOSE_LOOKS]
         rated = {}
-        for entry in dict.fromkeys(chosen):
-            rated[entry] = self._ranker.rate(self._dialogues.of(entry, PROMPTS in self._places))
-            yield
+        chosen = list(dict.fromkeys(chosen))
+        for start in range(0, len(chosen), _READ_AT_ONCE):
+            run = chosen[start : start + _READ_AT_ONCE]
+            for entry, dialogue in zip(run, self._dialogues.of(run, PROMPTS in self._places), strict=True):
+                rated[entry] = self._ranker.rate(dialogue)
+                yield
         for entry, each in rated.items():
             each.score *= _SUBAGENT_SHARE if entry.session.subagent else 1
         blend(rated.values(), closeness)
