@@ -47,7 +47,7 @@ def topics(browser: Browser) -> Topics:
     for scope in scopes:
         found[scope.value] = [
             (" ".join(map(key_name, action.keys[:2])) or in_palette, action.help)
-            for action in browser.actions
+            for action in sorted(browser.actions, key=lambda action: not action.key)
             if action.scope is scope and (action.key or action.in_palette)
         ]
     if browser.tab_id == "sessions":
@@ -91,7 +91,7 @@ class HelpPage(ScrolledLines):
 
 class Help(Dialog[None]):
     DEFAULT_CSS = "Help HelpPage { height: 1fr; margin-top: 1; }"
-    hint = "↑↓ scroll · esc close"
+    hint = "^ is Ctrl · plain letters work in the reader · ↑↓ scroll · esc close"
 
     def __init__(self, topics: Topics) -> None:
         super().__init__("Help")

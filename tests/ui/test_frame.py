@@ -108,3 +108,28 @@ def test_a_bad_setting_is_named(env, section):
     configure(env, **section)
     with pytest.raises(DejavuError, match=rf"ui\.{next(iter(section))}.*config\.json"):
         BrowserApp(env)
+
+
+async def test_the_key_bar_names_five_keys_and_the_help_finds_the_others(home, env):
+    Claude(home).talk("kettle")
+    async with browse(env, size=(80, 24)) as ui:
+        assert ui.lines()[-1].split() == [
+            "⏎",
+            "read",
+            "^y",
+            "copy",
+            "resume",
+            "^f",
+            "filter",
+            "^p",
+            "actions",
+            "F1",
+            "help",
+        ]
+        await ui.press("enter")
+        assert len(ui.app._hints()) == 5
+        await ui.press("f1")
+        await ui.sees("READING", "Next event")
+        await ui.type("reasoning")
+        await ui.sees("^g r")
+        assert "Next event" not in ui.text()

@@ -4,6 +4,7 @@ from ui.driving import browse
 
 async def test_no_view_shows_a_credential(home, env, cli):
     log = plant(home)
+    log.reply("On it.", gitBranch=f"fix/{PASSWORD}")
     cli("mentor", "learn")
     async with browse(env, size=(200, 70)) as ui:
 
@@ -11,7 +12,7 @@ async def test_no_view_shows_a_credential(home, env, cli):
             await ui.sees(*texts)
             assert not leaks(ui.text()), ui.text()
 
-        await shows("3 sessions", "[redacted ")
+        await shows("3 sessions", "fix/[redacted ", "1 commit")
         await ui.type("walrus")
         await shows("matches")
         await ui.act("session.related")
@@ -32,11 +33,15 @@ async def test_no_view_shows_a_credential(home, env, cli):
             "mentor": "Always log in",
             "stats": "shop",
             "secrets": "github-token",
+            "journal": "Log in to walrus",
         }
         assert set(ui.app.tabs) == {"sessions", *expected}
         for tab, text in expected.items():
             await ui.tab(tab)
             await shows(text)
+        await ui.press("y")
+        assert "walrus" in ui.app.clipboard
+        assert not leaks(ui.app.clipboard)
 
 
 async def test_a_key_shows_credentials_and_masks_them_again(home, env):

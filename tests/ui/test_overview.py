@@ -84,3 +84,33 @@ async def test_the_browser_and_the_command_agree_on_what_was_asked(home, env, cl
     async with browse(env) as ui:
         await ui.press("enter")
         await ui.sees(asked)
+
+
+async def test_mended_failures_fold_and_keys_pass_over_refusals(env, log):
+    log.shell("ruff check", "cart.py:1:1: F401 unused import", 1).shell("ruff check", "All checks passed!")
+    log.tool("Bash", {"command": "ls"}, "<tool_use_error>Sibling tool call errored</tool_use_error>", error=True)
+    async with browse(env, size=(200, 50)) as ui:
+        await ui.sees("FAILED   ✗ mypy", "▸ 2 commands failed, and passed later")
+        await ui.press("enter", "v", "F", "c")
+        assert ui.app.clipboard == "ruff check"
+        await ui.act("reader.copy_output")
+        assert "F401 unused import" in ui.app.clipboard
+
+
+async def test_escape_retraces_a_jump_step_by_step(home, env, log):
+    other = Claude(home, 2, start="2026-03-01T09:00:00").talk("an earlier cart")
+    async with browse(env) as ui:
+        await ui.press("enter", "v", "G")
+        place = ui.app.selection.event.index
+        await ui.press("R")
+        await ui.press("enter")
+        assert ui.app.selection.session.id == other.id
+        await ui.press("escape")
+        await ui.sees("Related sessions")
+        await ui.press("escape")
+        assert (ui.app.selection.session.id, ui.app.selection.event.index) == (log.id, place)
+        assert ui.app.sessions.list.display
+        await ui.press("escape")
+        await ui.sees("ASKED")
+        await ui.press("escape")
+        assert ui.app.sessions.box.has_focus

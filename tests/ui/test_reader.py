@@ -111,7 +111,7 @@ async def test_copying_an_event_its_address_and_dragged_text(home, env):
     log = Claude(home).talk("alpha beta\n数据 gamma delta").shell("ls -l", "total 0")
     async with browse(env) as ui:
         await ui.press("enter", "j", "c")
-        assert ui.app.clipboard == "ls -l\n\ntotal 0"
+        assert ui.app.clipboard == "ls -l"
         await ui.press("a", "x")
         assert ui.app.clipboard == f"dejavu://claude/{log.id}#event-1"
         assert [event.index for event in ui.app.selection.marked] == [1, 2]

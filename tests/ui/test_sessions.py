@@ -50,7 +50,7 @@ async def test_typing_searches_while_arrows_move_and_json_agrees(env, logs):
         assert listed(ui) == [hit["id"] for hit in report(env, "dep", 9)["hits"]]
         assert (selected(ui), ui.app.focused) == (listed(ui)[1], ui.app.sessions.box)
         await ui.press("ctrl+s")
-        await ui.sees("3 of 3 sessions · newest first")
+        await ui.sees("3 of 3 sessions", "newest first")
         assert listed(ui) == [log.id for log in logs]
         await ui.press("escape")
         assert ui.app.sessions.box.value == ""

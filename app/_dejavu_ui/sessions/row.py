@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from _dejavu_ui.labels import badges, day_label, pin
-from _dejavu_ui.lines import Piece, cells, clipped, highlighted, joined, spread
+from _dejavu_ui.lines import Piece, cells, clipped, highlighted, joined, plain, spread
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
 from _dejavu_ui.sessions.snippets import near_match, snippet_of
@@ -103,7 +103,7 @@ class RowPainter:
 
     def _project(self, entry: CatalogEntry) -> Piece:
         most = min(_MOST_PROJECT_CELLS, self.width // 4)
-        return clipped([(clean_line(entry.project), self.palette.faint)], most)[0]
+        return plain(clipped([(clean_line(entry.project), None)], most)), self.palette.faint
 
     def _labels(self, entry: CatalogEntry) -> list[Piece]:
         forks = self._results.forks.get(entry)
@@ -119,22 +119,22 @@ class RowPainter:
         if len(branches) > 1:
             branch += f" +{len(branches) - 1}"
         place = [(entry.source, palette.source(entry.source)), self._project(entry), *self._labels(entry)]
-        return joined([*place, (branch, palette.faint)], palette.rule)
+        return joined([*place, (branch, palette.faint)], palette.faint)
 
     def _outcome(self, entry: CatalogEntry, outcome: Outcome | None, room: int) -> list[Piece]:
-        """As many of its parts as fit, from the last."""
+        """Where room is short the commits go first, and then the pull request."""
         palette = self.palette
         parts: list[Piece] = []
-        if outcome and outcome.commits:
-            parts.append((f" {plural(outcome.commits, 'commit')} ", palette.faint))
         if outcome and (numbers := outcome.pull_requests):
             others = f" +{len(numbers) - 1}" if len(numbers) > 1 else ""
             number = clean_line(self._env.redactor.heading(numbers[-1], entry.session))
             parts.append((f" #{number}{others} ", palette.secondary))
-        parts.append(self._amount(entry, outcome))
-        while len(parts) > 1 and cells(parts) > room:
-            del parts[0]
-        return parts
+        if outcome and outcome.commits:
+            parts.append((f" {plural(outcome.commits, 'commit')} ", palette.faint))
+        amount = self._amount(entry, outcome)
+        while parts and cells([*parts, amount]) > room:
+            parts.pop()
+        return [*parts, amount]
 
     def _amount(self, entry: CatalogEntry, outcome: Outcome | None) -> Piece:
         """Its cost, or in a list by size that."""
@@ -149,7 +149,7 @@ class RowPainter:
 
     def _brief_facts(self, entry: CatalogEntry, outcome: Outcome | None) -> list[Piece]:
         palette = self.palette
-        labels = clipped(joined(self._labels(entry), palette.rule), self.width // 3)
+        labels = clipped(joined(self._labels(entry), palette.faint), self.width // 3)
         amount = [self._amount(entry, outcome)] if self.look.order in (Order.DEAREST, Order.LARGEST) else []
         return [*labels, (" • ", palette.source(entry.source)), self._project(entry), (" ", None), *amount]
 

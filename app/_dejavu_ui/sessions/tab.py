@@ -11,7 +11,6 @@ from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.bars import KeyBar, TabBar
 from _dejavu_ui.browser import Browser, browser_of
 from _dejavu_ui.dialogs import Notice
-from _dejavu_ui.lines import Piece
 from _dejavu_ui.literal import literal
 from _dejavu_ui.reader.pane import ReaderPane
 from _dejavu_ui.reader.wanted import Wanted
@@ -23,9 +22,9 @@ from _dejavu_ui.sessions.feed import Feed
 from _dejavu_ui.sessions.hints import HintLine
 from _dejavu_ui.sessions.query_box import PromptSign, QueryBox
 from _dejavu_ui.sessions.results import ResultList
+from _dejavu_ui.sessions.status import order_note, search_status
 from _dejavu_ui.sessions.welcome import Welcome
 from dejavu._base.environment import Environment
-from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._features.browser.facets import FacetValue
 from dejavu._features.browser.live import SearchRequest, SearchResponse
@@ -232,7 +231,7 @@ class SessionsTab(Widget):
         if self._request.newest_first != (order is Order.NEWEST):
             self._request = self._request._replace(newest_first=order is Order.NEWEST)
             self._ask(self._request.text)
-        self._show_order()
+        self._show_status()
         self.follow_selection(_PAINT_SECONDS)
 
     def toggle_forks(self) -> None:
@@ -290,7 +289,6 @@ class SessionsTab(Widget):
             self.facets.show(facets)
             self._facet_line.show(facets)
             self._show_status()
-            self._show_order()
         self.list.take_excerpts()
         self.follow_selection(
             _TYPING_SECONDS if is_first or (self._is_typing and not self._postponed) else _PAINT_SECONDS
@@ -300,16 +298,8 @@ class SessionsTab(Widget):
     def _take_outcomes(self) -> None:
         self.list.take_outcomes()
         if self.list.order is Order.DEAREST:
-            self._show_order()
+            self._show_status()
             self.follow_selection(_TYPING_SECONDS)
-
-    def _show_order(self) -> None:
-        """Until every cost is in, the first row need not be the dearest, and that must show."""
-        order, rows = self.list.order, self.list.rows
-        note = "" if order is Order.BEST else order.value
-        if order is Order.DEAREST and (read := self.feed.outcomes.count_read(rows)) < len(rows):
-            note += f", so far of {read:,}/{len(rows):,}"
-        self._hints.note_order(note)
 
     def _follow_exclusions(self) -> None:
         """Whatever was read under other exclusions goes."""
@@ -371,22 +361,10 @@ class SessionsTab(Widget):
                 browser.perform(action)
 
     def _show_status(self) -> None:
-        browser = browser_of(self)
-        results = self.list.results
-        if not results or not self._answer:
-            return
-        palette = browser.palette
-        total = plural(results.total, "session")
-        count: list[Piece] = [(f"{results.count:,}{'' if results.is_complete else '+'}", palette.text)]
-        if results.asked.text.strip() and results.is_complete:
-            count.append((f" of {total}", palette.muted))
-        else:
-            count.append((" " + total.partition(" ")[2], palette.muted))
-        status = [count]
-        if results.query.terms:
-            status.append([(f"{self._answer.seconds * 1000:.0f} ms", palette.faint)])
-        self._tab_bar.status = status
-        self._tab_bar.redraw()
+        if self.list.results and self._answer:
+            self._tab_bar.status = search_status(self.list.results, self._answer.seconds, browser_of(self).palette)
+            self._tab_bar.redraw()
+        self._hints.note_order(order_note(self.list.order, self.list.rows, self.feed.outcomes))
 
     # The layout.
 

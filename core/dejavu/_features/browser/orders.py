@@ -24,7 +24,7 @@ class Order(Enum):
 
 
 def in_order(rows: list[CatalogEntry], order: Order, cost_of: Callable[[CatalogEntry], float]) -> list[CatalogEntry]:
-    """A search gives the best or the newest first by itself. Costs come later than its rows, so they are sorted here."""
+    """A search gives the best or the newest first by itself. Costs come later than its rows, so sorting is apart."""
     if order is Order.DEAREST:
         return sorted(rows, key=cost_of, reverse=True)
     if order is Order.LARGEST:

@@ -58,7 +58,7 @@ class OutcomeFeed:
 
     @property
     def is_busy(self) -> bool:
-        return self.count_read(self._wanted) < len(self._wanted) or self._is_reading
+        return self._is_reading or bool(self._next_batch()[0])
 
     def want(self, entries: Sequence[CatalogEntry]) -> None:
         """These, the first ones first, in place of all that were wanted before."""
@@ -102,7 +102,8 @@ class OutcomeFeed:
         rests = []
         size = 0
         now = time.monotonic()
-        for entry in self._wanted:
+        # While the index is being filled, a session's subagents may be missing from it, and so their cost.
+        for entry in self._wanted if self._history.catalog.is_whole else ():
             version, _, due = self._known.get(entry.session.locator, (None, None, 0))
             if version is not entry and due > now:
                 rests.append(due - now)
