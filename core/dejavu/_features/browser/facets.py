@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import date
+from functools import cache
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
@@ -50,6 +51,11 @@ class Facets(NamedTuple):
         return self._replace(values={name: values for name, values in kept.items() if values})
 
 
+@cache
+def _month_of(day: int) -> date:
+    return date.fromordinal(day).replace(day=1)
+
+
 def count_facets(
     catalog: Catalog, query: Query, hits: list[CatalogEntry], near_misses: Mapping[str, list[CatalogEntry]], now: float
 ) -> Facets:
@@ -76,7 +82,7 @@ def count_facets(
             activity[-1 - max(0, age) // bar_days] += count
     months: Counter[date] = Counter()
     for age, count in ages.items():
-        months[date.fromordinal(today - age).replace(day=1)] += count
+        months[_month_of(today - age)] += count
     dates = listed("since", periods)
     dates[1:1] = listed("on", [("yesterday", "yesterday", ages.get(1, 0))])
     latest = sorted(months, reverse=True)

@@ -52,15 +52,18 @@ class Matches:
 
     def find_all_words(self) -> Iterator[None]:
         query = self.query
-        yield from self.scan.collect(self._filtered.inside, self.hits)
+        is_ranked = query.is_rankable and query.is_in_speech
+        terms = list(map(Term, self.sought().terms)) if is_ranked else []
+        counted = {needle for term in terms for needle in term.needles}
+        yield from self.scan.collect(self._filtered.inside, self.hits, counted)
         for facet, entries in self._filtered.outside.items():
             yield from self.scan.collect(entries, self.near_misses[facet])
-        if not (query.is_rankable and query.is_in_speech):
+        if not is_ranked:
             return
         own_hits = self.hits[:]
         yield from self._find_subagents()
         if len(self.hits) > 1:
-            ranking = HitRanking(self._cache, self._dialogues, query.places, list(map(Term, self.sought().terms)))
+            ranking = HitRanking(self._cache, self._dialogues, query.places, terms)
             yield from ranking.count(self.scan, own_hits, list(self.speakers.values()))
             yield from ranking.read_closely([*own_hits, *self.speakers.values()], None, {})
             self._ranking = ranking
@@ -99,7 +102,7 @@ class Matches:
         assert ranking
         hint = TimeHint(" ".join(self.query.loose_words), self._history.env.clock())
         yield from ranking.read_closely(self._allowed, hint, closeness)
-        best_first = sorted(ranking.rated, key=ranking.merit, reverse=True)
+        best_first = sorted(ranking.rated, key=ranking.merits().__getitem__, reverse=True)
         least = _LEAST_SHARE * max((rated.score for rated in ranking.rated.values()), default=0)
         inside = set(self._filtered.inside)
         speakers: dict[CatalogEntry, CatalogEntry] = {}
@@ -118,7 +121,9 @@ class Matches:
         ranking = self._ranking
         if not ranking:
             return attrgetter("marks.pinned")
-        return lambda entry: ranking.merit(self.speakers.get(entry, entry))
+        merits = ranking.merits()
+        merits.update({parent: merits[speaker] for parent, speaker in self.speakers.items()})
+        return merits.__getitem__
 
     def sought(self) -> Sought:
         if not (self.is_loose and self._ranking):

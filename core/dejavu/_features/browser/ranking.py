@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from dejavu._features.browser.query import PROMPTS
@@ -94,10 +95,11 @@ class HitRanking:
             return
         likely = [entry for entry in candidates if entry in self.estimates]
         estimates = {entry.row: self.estimates[entry] for entry in likely}
-        by_locator = {entry.session.locator: entry for entry in candidates}
+        by_row = dict(zip(map(attrgetter("row"), candidates), candidates, strict=True))
+        locators = {entry.session.locator for entry in candidates} if closeness else set()
         with self._dialogues.history.look() as view:
-            sessions = shortlist(view, estimates, hint=hint, nearest=filter(by_locator.get, closeness))
-        chosen = [by_locator[session.locator] for session in sessions if session.locator in by_locator]
+            sessions = shortlist(view, estimates, hint=hint, nearest=filter(locators.__contains__, closeness))
+        chosen = [by_row[session.row] for session in sessions if session.row in by_row]
         chosen += [entry for entry in likely if entry.marks.pinned][:CLOSE_LOOKS]
         rated = {}
         chosen = list(dict.fromkeys(chosen))
@@ -115,10 +117,11 @@ class HitRanking:
                 hint.favour(each)
         self.rated = rated
 
-    def merit(self, entry: CatalogEntry) -> float:
+    def merits(self) -> defaultdict[CatalogEntry, float]:
         """Those that were read closely come before the rest, whose estimates are at most 1."""
-        rated = self.rated.get(entry)
-        return 1 + rated.score if rated else self.estimates.get(entry, 0)
+        merits = defaultdict(float, self.estimates)
+        merits.update({entry: 1 + rated.score for entry, rated in self.rated.items()})
+        return merits
 
     def telling_terms(self) -> list[Term]:
         """Without those that are too common to say anything, unless all are."""

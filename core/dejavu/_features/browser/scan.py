@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Container, Iterator, Sequence
+from itertools import chain, repeat
+from operator import attrgetter
 
 import stringzilla as sz
 
@@ -46,14 +47,19 @@ class Scan:
             except DejavuError:
                 self.problems.append(f"{chosen.key}:{chosen.value} is ignored: it names no file")
 
-    def collect(self, entries: Sequence[CatalogEntry], hits: list[CatalogEntry]) -> Iterator[None]:
-        """Add those of the entries that match to `hits`, in order."""
+    def collect(
+        self, entries: Sequence[CatalogEntry], hits: list[CatalogEntry], counted: Container[bytes] = ()
+    ) -> Iterator[None]:
+        """Add those of the entries that match to `hits`, in order.
+
+        Words that are to be `counted` for a ranking are counted now, which spares a second pass over the text.
+        """
         if not (self._wanted or self._unwanted or self._files):
             hits += entries
             return
         for batch, is_held in batches(chain.from_iterable(self._candidates(entries)), self.uses_held):
             if is_held:
-                hits += self._match_held(batch)
+                hits += self._match_held(batch, counted)
             else:
                 with self._history.look() as view:
                     hits += self._match_indexed(view, batch)
@@ -61,24 +67,28 @@ class Scan:
 
     def count(self, entries: Sequence[CatalogEntry], needles: list[bytes]) -> Iterator[None]:
         """Fill in the cache's counts of these needles for these sessions."""
-        words = [
-            (needle, self._cache.of(self._places, needle), self._cache.counts(self._places, needle))
-            for needle in needles
-        ]
-        for needle, seen, counts in words:
-            uncounted = [entry for entry in entries if seen[entry.row] != ABSENT and entry.row not in counts]
+        for needle in needles:
+            seen, counts = self._cache.of(self._places, needle), self._cache.counts(self._places, needle)
+            uncounted = [entry for entry in entries if entry.row not in counts and seen[entry.row] != ABSENT]
             for batch, is_held in batches(uncounted, self._places in SPEECH_PLACES):
-                if not is_held:
+                if is_held:
+                    self._count_held(batch, needle, seen)
+                else:
                     with self._history.look() as view:
                         self._count_indexed(view, batch, needles)
-                    yield
-                    continue
-                for entry in batch:
-                    if count := sz.count(self._searched(entry.text), needle):
-                        counts[entry.row] = count
-                    else:
-                        seen[entry.row] = ABSENT
                 yield
+
+    def _count_held(self, entries: list[CatalogEntry], needle: bytes, seen: bytearray) -> None:
+        counts = self._cache.counts(self._places, needle)
+        for entry, count in zip(entries, map(sz.count, self._held_texts(entries), repeat(needle)), strict=True):
+            seen[entry.row] = PRESENT if count else ABSENT
+            if count:
+                counts[entry.row] = count
+
+    def _held_texts(self, entries: list[CatalogEntry]) -> Iterator[bytes]:
+        if PROMPTS in self._places:
+            return (self._searched(entry.text) for entry in entries)
+        return map(attrgetter("text.data"), entries)
 
     def _searched(self, text: SessionText | None) -> bytes:
         assert text
@@ -92,12 +102,15 @@ class Scan:
                 run = [entry for entry in run if seen[entry.row] != ABSENT]
             yield run
 
-    def _match_held(self, entries: list[CatalogEntry]) -> list[CatalogEntry]:
+    def _match_held(self, entries: list[CatalogEntry], counted: Container[bytes]) -> list[CatalogEntry]:
         for words, is_wanted in ((self._wanted, True), (self._unwanted, False)):
             for needle, seen in words:
-                for entry in entries:
-                    if seen[entry.row] == UNKNOWN:
-                        seen[entry.row] = PRESENT if sz.contains(self._searched(entry.text), needle) else ABSENT
+                unknown = [entry for entry in entries if seen[entry.row] == UNKNOWN]
+                if needle in counted:
+                    self._count_held(unknown, needle, seen)
+                else:
+                    for entry, text in zip(unknown, self._held_texts(unknown), strict=True):
+                        seen[entry.row] = PRESENT if sz.contains(text, needle) else ABSENT
                 entries = [entry for entry in entries if (seen[entry.row] != ABSENT) == is_wanted]
         return entries
 
