@@ -63,6 +63,8 @@ class SessionsTab(Widget):
         #: The query that Escape last cleared.
         self._cleared = ""
         self._patterns = self.feed.history.patterns
+        #: The list may be from before the exclusions changed, and its sessions would be read without them.
+        self._has_unscreened_rows = False
         self.box, self._prompt, self._hints = QueryBox(self._ask), PromptSign(), HintLine(self.feed, self._dividers)
         self._facet_line = FacetLine(self.toggle_filter)
         self._welcome = Welcome()
@@ -306,6 +308,7 @@ class SessionsTab(Widget):
         before, self._patterns = self._patterns, self.feed.history.patterns
         if before is None or before == self._patterns:
             return
+        self._has_unscreened_rows = True
         browser = browser_of(self)
         while len(browser.screen_stack) > 1:
             browser.pop_screen()
@@ -313,7 +316,6 @@ class SessionsTab(Widget):
         self.reader.preview(None, None, 0)
         if self._came_from:
             self.leave_reader()
-            self.reader.preview(None, None, 0)
         self.list.clear_ticks()
         self.feed.outcomes.forget()
         self.feed.search.repeat()
@@ -331,6 +333,10 @@ class SessionsTab(Widget):
     def follow_selection(self, delay: float = 0) -> None:
         results = self.list.results
         entry = self.list.selected
+        if entry and self._has_unscreened_rows:
+            self._has_unscreened_rows = self.reader.catalog.by_locator.get(entry.session.locator) is not entry
+            if self._has_unscreened_rows:
+                return
         has_excerpts = results and results.sought.terms and self._answer and self._answer.results is results
         if (
             results
