@@ -39,8 +39,11 @@ class Action(Generic[Target]):
     #: Textual's key names, separated by commas; "" for an action of the palette alone.
     key: str = ""
     scope: ActionScope = ActionScope.APP
+    #: Whether it may be there. The bar names only the first few that apply, narrowest scope first.
     in_key_bar: bool = False
     in_palette: bool = True
+    #: Whether it deserves its place in the key bar just now. Its key works either way.
+    is_timely: Callable[[], bool] = lambda: True
 
     @property
     def keys(self) -> list[str]:
@@ -89,6 +92,8 @@ def key_name(key: str) -> str:
     """A key as the screen shows it, such as `^y`."""
     if key in _KEY_NAMES:
         return _KEY_NAMES[key]
+    if key.startswith("alt+"):
+        return "alt+" + key_name(key.removeprefix("alt+"))
     if key.startswith("ctrl+"):
         return "^" + key_name(key.removeprefix("ctrl+"))
     return key.upper() if key[:1] == "f" and key[1:].isdecimal() else format_key(key)

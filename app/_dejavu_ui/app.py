@@ -17,6 +17,7 @@ from _dejavu_ui.bars import KeyBar, TabBar
 from _dejavu_ui.browser import Browser, Tab, browser_of
 from _dejavu_ui.command_bar import CommandBar
 from _dejavu_ui.general import GENERAL_ACTIONS, tab_action
+from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.selection import Selection
 from _dejavu_ui.sessions.keys import sessions_actions
 from _dejavu_ui.sessions.tab import SessionsTab
@@ -25,6 +26,9 @@ from _dejavu_ui.themes import DARK, LIGHT
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
+from dejavu._features.browser.excerpts import Sought
+
+_KEYS_FOR_HERE = 3
 
 
 class MainScreen(Screen[None]):
@@ -59,6 +63,7 @@ class BrowserApp(Browser):
         self.key_bar = KeyBar(self._hints)
         self.command_bar = CommandBar()
         self.sessions: SessionsTab = SessionsTab(env, query, newest_first, self.tab_bar, self.key_bar)
+        self.sessions.divider.percent = settings.list_percent or self.sessions.divider.percent
         self.tabs["sessions"] = Tab("sessions", "Sessions", lambda: self.sessions)
         self._built: dict[str, Widget] = {"sessions": self.sessions}
         self._key_overrides = settings.keys
@@ -97,8 +102,7 @@ class BrowserApp(Browser):
     ) -> None:
         came_from = self.tab_id
         self.show_tab("sessions")
-        self.sessions.visit(session, event, came_from, terms, position)
-        self.sessions.back = back
+        self.sessions.visit(Wanted(session, Sought(terms), position, event), came_from, back)
 
     def search(self, query: str) -> None:
         self.show_tab("sessions")
@@ -179,7 +183,7 @@ class BrowserApp(Browser):
         self.key_bar.redraw()
 
     def _hints(self) -> list[tuple[str, str]]:
-        """Keys and labels for the key bar."""
+        """Keys and labels for the key bar: the few that matter here, and the two that lead to all others."""
         hints = []
         if self.tab_id != "sessions":
             own: dict[str, str] = {}
@@ -188,10 +192,14 @@ class BrowserApp(Browser):
                     own.setdefault(binding.description, binding.key_display or key_name(binding.key))
             hints = [(key, label) for label, key in own.items()]
         elif self.sessions.reader.is_finding:
-            hints = [(key_name("enter"), "keep"), (key_name("escape"), "cancel")]
-        is_reading = self.offers(ActionScope.READER)
+            return [(key_name("enter"), "keep"), (key_name("escape"), "cancel")]
+        offered: list[Action[Browser]] = []
         for scope in ActionScope:
             if self.offers(scope) and (scope is ActionScope.APP or self.sessions.has_use_for(scope)):
-                listed = (action for action in self.actions if action.scope is scope and action.in_key_bar)
-                hints += [(key_name(key), action.label) for action in listed if (key := action.best_key(is_reading))]
-        return hints
+                offered += [it for it in self.actions if it.scope is scope and it.in_key_bar and it.is_timely()]
+        hints += self._named(offered)[: max(0, _KEYS_FOR_HERE - len(hints))]
+        return hints + self._named([self.actions["app.palette"], self.actions["app.help"]])
+
+    def _named(self, actions: list[Action[Browser]]) -> list[tuple[str, str]]:
+        is_reading = self.offers(ActionScope.READER)
+        return [(key_name(key), action.label) for action in actions if (key := action.best_key(is_reading))]

@@ -1,12 +1,13 @@
 """The facets: a list beside the results where there is room, and one line above them where there is not."""
 
+import sys
 from collections.abc import Callable
 
 from rich.style import Style
 from textual.events import Click, Key
 from textual.strip import Strip
 
-from _dejavu_ui.lines import LineView, Piece, cells, spread, strip
+from _dejavu_ui.lines import LineView, Piece, cells, fitted, spread, strip
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
 from dejavu._features.browser.facets import Facets, FacetValue
@@ -27,6 +28,11 @@ def _sparkline(counts: list[int], palette: Palette) -> list[Piece]:
 def _label_ink(value: FacetValue, palette: Palette) -> Style:
     ink = palette.source(value.value) if value.key == SOURCE else palette.text
     return palette.strong + ink if value.is_chosen else ink if value.sessions else palette.faint
+
+
+def _place_in_line(value: FacetValue) -> tuple[bool, int]:
+    """Few fit, so the busiest months come before the latest."""
+    return not value.is_chosen, -value.sessions if value.is_month else -sys.maxsize
 
 
 class FacetList(LineView, can_focus=True):
@@ -87,20 +93,19 @@ class FacetList(LineView, can_focus=True):
         lines += [(None, [])] * (height - len(lines))
         self._by_line = [value for value, _ in lines]
         self._more_line = next((y for y, (_, pieces) in enumerate(lines) if pieces is self._more), -1)
-        edge = strip([("│", palette.rule)], 1, palette.page)
+        edge: Piece = ("│", palette.page + palette.rule)
         drawn = []
         for value, pieces in lines:
             is_current = value is not None and value is cursor
             bar: Piece = ("▌", palette.primary) if is_current else (" ", None)
-            drawn.append(
-                strip([bar, *pieces], width - 1, palette.page + palette.selected if is_current else palette.page) + edge
-            )
+            base = palette.page + palette.selected if is_current else palette.page
+            drawn.append(strip([*fitted([bar, *pieces], width - 1), edge], width, base))
         return drawn
 
     def _lines(self, width: int, height: int, cursor: FacetValue | None) -> list[tuple[FacetValue | None, list[Piece]]]:
         palette = self.palette
         facets = self._facets
-        if not facets:
+        if not (facets and facets.values):
             return []
         lines: list[tuple[FacetValue | None, list[Piece]]] = []
         # Projects are the many, so they give way: to the headings with their gaps, the activity, and their last line.
@@ -159,7 +164,7 @@ class FacetLine(LineView):
         groups = list(self._facets.values.values()) if self._facets else []
         for at, values in enumerate(groups):
             end = cells(line) + (room - cells(line)) // (len(groups) - at)
-            for rank, value in enumerate(sorted(values, key=lambda facet: (not facet.is_chosen, not facet.sessions))):
+            for rank, value in enumerate(sorted(values, key=_place_in_line)):
                 lead = ("  " if rank else "  │ ") if line else "   "
                 label = ("✓ " if value.is_chosen else "") + clean_line(value.label)[:_LABEL_CELLS]
                 item = [

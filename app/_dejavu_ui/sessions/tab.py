@@ -1,36 +1,48 @@
 """The Sessions tab: it wires the search box, the facets, the list and the reader to the history."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from textual.app import ComposeResult
+from textual.css.scalar import Scalar
 from textual.widget import Widget
 
 from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.bars import KeyBar, TabBar
 from _dejavu_ui.browser import Browser, browser_of
 from _dejavu_ui.dialogs import Notice
-from _dejavu_ui.lines import Piece
 from _dejavu_ui.literal import literal
 from _dejavu_ui.reader.pane import ReaderPane
+from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.selection import Selection
-from _dejavu_ui.sessions.arrangement import arrange
+from _dejavu_ui.sessions.arrangement import FACET_CELLS, arrange
+from _dejavu_ui.sessions.divider import Divider
 from _dejavu_ui.sessions.facets import FacetLine, FacetList
 from _dejavu_ui.sessions.feed import Feed
 from _dejavu_ui.sessions.hints import HintLine
 from _dejavu_ui.sessions.query_box import PromptSign, QueryBox
 from _dejavu_ui.sessions.results import ResultList
+from _dejavu_ui.sessions.status import order_note, search_status
 from _dejavu_ui.sessions.welcome import Welcome
 from dejavu._base.environment import Environment
-from dejavu._base.model import Session
-from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._features.browser.facets import FacetValue
 from dejavu._features.browser.live import SearchRequest, SearchResponse
+from dejavu._features.browser.orders import Order
 from dejavu._features.browser.query import toggled
 
 #: While the user types, a session that is selected only in passing is not read. Otherwise the list is painted first.
 _TYPING_SECONDS = 0.1
 _PAINT_SECONDS = 0.02
+
+
+class _Visit(NamedTuple):
+    """A session that a tab or an action opened, and how things stood before."""
+
+    #: The reader's, once it was open.
+    depth: int
+    came_from: str
+    back: Callable[[], object] | None
 
 
 class SessionsTab(Widget):
@@ -40,22 +52,27 @@ class SessionsTab(Widget):
         self._key_bar = key_bar
         #: The browser was left in order to open the demo.
         self.wants_demo = False
-        self.feed = Feed(env, self, self._take_answer, self._take_changes)
+        self.feed = Feed(env, self, self._take_answer, self._take_changes, self._take_outcomes)
         self._request = SearchRequest(one_line(query), newest_first)
         self._answer: SearchResponse | None = None
         self._postponed: list[Action[Browser]] = []
         self._is_zoomed = self._is_typing = False
         #: While a session that another tab or action opened is being read: the tab to go back to.
         self._came_from = ""
-        self.back: Callable[[], object] | None = None
+        self._visits: list[_Visit] = []
         #: The query that Escape last cleared.
         self._cleared = ""
         self._patterns = self.feed.history.patterns
+        #: The list may be from before the exclusions changed, and its sessions would be read without them.
+        self._has_unscreened_rows = False
         self.box, self._prompt, self._hints = QueryBox(self._ask), PromptSign(), HintLine(self.feed, self._dividers)
         self._facet_line = FacetLine(self.toggle_filter)
         self._welcome = Welcome()
         self.facets: FacetList = FacetList(self.toggle_filter, self._type)
-        self.list: ResultList = ResultList(self.follow_selection, self.read, self.back_to_search)
+        self.list: ResultList = ResultList(self.feed.outcomes, self.follow_selection, self.read, self.back_to_search)
+        self.list.order = Order.NEWEST if newest_first else Order.BEST
+        self.facets.styles.width = FACET_CELLS
+        self.divider: Divider = Divider(self.list, self._arrange)
         self.reader: ReaderPane = ReaderPane(self.feed.history, self.feed.idle, self._reader_changed)
 
     def compose(self) -> ComposeResult:
@@ -63,7 +80,7 @@ class SessionsTab(Widget):
         yield Widget(self._prompt, self.box, classes="input-line")
         yield self._facet_line
         yield self._hints
-        yield Widget(self.facets, self.list, self.reader, self._welcome, id="panes")
+        yield Widget(self.facets, self.list, self.divider, self.reader, self._welcome, id="panes")
 
     def on_mount(self) -> None:
         request = self._request
@@ -121,11 +138,13 @@ class SessionsTab(Widget):
         self.back_to_search()
         self.box.set(one_line(query) + (" " if query.endswith(" ") else ""))
 
-    def visit(
-        self, session: Session | str, event: int | None, came_from: str, terms: tuple[str, ...], position: int | None
-    ) -> None:
-        self._came_from = came_from
-        self.reader.visit(session, event, terms, position)
+    def visit(self, wanted: Wanted, came_from: str, back: Callable[[], object] | None) -> None:
+        is_step = came_from == "sessions" and self.screen.focused is self.reader.view
+        if not is_step:
+            self._visits.clear()
+        self.reader.visit(wanted, is_step)
+        self._visits.append(_Visit(self.reader.depth, self._came_from, back))
+        self._came_from = (is_step and self._came_from) or came_from
         self._focus(self.reader.view)
 
     def reload(self) -> None:
@@ -134,7 +153,7 @@ class SessionsTab(Widget):
 
     def follow_masking(self) -> None:
         self.feed.search.repeat()
-        self.list.redraw()
+        self.list.forget_titles()
         self.reader.follow_masking()
 
     def take_focus(self) -> None:
@@ -152,15 +171,21 @@ class SessionsTab(Widget):
             self._focus(self.reader.view)
 
     def leave_reader(self) -> None:
+        """One step back: to the page, the dialog, the tab or the list that led here."""
+        visit = self._visits.pop() if self._visits and self.reader.depth <= self._visits[-1].depth else None
         if not self.reader.step_back():
-            came_from, back = self._came_from, self.back
+            came_from = self._came_from
             self.back_to_search()
             browser_of(self).show_tab(came_from or "sessions")
-            if came_from and back:
-                back()
+        elif visit:
+            self._came_from = visit.came_from
+            self._arrange()
+        if visit and visit.back:
+            visit.back()
 
     def back_to_search(self) -> None:
         self._came_from = ""
+        self._visits.clear()
         self._is_zoomed = False
         self._postponed.clear()
         self._focus(self.box)
@@ -203,9 +228,13 @@ class SessionsTab(Widget):
         if not (was_focused or self._is_empty):
             self._focus(self.facets)
 
-    def toggle_order(self) -> None:
-        self._request = self._request._replace(newest_first=not self._request.newest_first)
-        self._ask(self._request.text)
+    def sort(self, order: Order) -> None:
+        self.list.sort(order)
+        if self._request.newest_first != (order is Order.NEWEST):
+            self._request = self._request._replace(newest_first=order is Order.NEWEST)
+            self._ask(self._request.text)
+        self._show_status()
+        self.follow_selection(_PAINT_SECONDS)
 
     def toggle_forks(self) -> None:
         if not self.list.toggle_forks():
@@ -257,9 +286,10 @@ class SessionsTab(Widget):
         if (results := answer.results) and results is not self.list.results:
             if results.query.needs_output:
                 self.feed.include_output()
-            self.list.show_results(results, is_repeat, self._request.newest_first)
-            self.facets.show(results.facets)
-            self._facet_line.show(results.facets)
+            self.list.show_results(results, is_repeat)
+            facets = results.facets.without_empty()
+            self.facets.show(facets)
+            self._facet_line.show(facets)
             self._show_status()
         self.list.take_excerpts()
         self.follow_selection(
@@ -267,24 +297,33 @@ class SessionsTab(Widget):
         )
         self._run_postponed()
 
+    def _take_outcomes(self) -> None:
+        self.list.take_outcomes()
+        if self.list.order is Order.DEAREST:
+            self._show_status()
+            self.follow_selection(_TYPING_SECONDS)
+
     def _follow_exclusions(self) -> None:
         """Whatever was read under other exclusions goes."""
         before, self._patterns = self._patterns, self.feed.history.patterns
         if before is None or before == self._patterns:
             return
+        self._has_unscreened_rows = True
         browser = browser_of(self)
         while len(browser.screen_stack) > 1:
             browser.pop_screen()
+        self._visits.clear()
         self.reader.preview(None, None, 0)
         if self._came_from:
             self.leave_reader()
-            self.reader.preview(None, None, 0)
         self.list.clear_ticks()
+        self.feed.outcomes.forget()
         self.feed.search.repeat()
         browser.reload()
 
     def _take_changes(self) -> None:
         self._follow_exclusions()
+        self.list.forget_titles()
         self._hints.redraw()
         self._arrange()
         self._key_bar.redraw()
@@ -294,6 +333,10 @@ class SessionsTab(Widget):
     def follow_selection(self, delay: float = 0) -> None:
         results = self.list.results
         entry = self.list.selected
+        if entry and self._has_unscreened_rows:
+            self._has_unscreened_rows = self.reader.catalog.by_locator.get(entry.session.locator) is not entry
+            if self._has_unscreened_rows:
+                return
         has_excerpts = results and results.sought.terms and self._answer and self._answer.results is results
         if (
             results
@@ -301,6 +344,7 @@ class SessionsTab(Widget):
             and (bare := [nearby for nearby in self.list.nearby() if nearby not in results.excerpts])
         ):
             self.feed.search.want_excerpts(bare)
+        self.list.want_outcomes()
         if not self._came_from:
             had_selection = self.selection is not None
             self.reader.preview(entry, results, delay)
@@ -311,7 +355,7 @@ class SessionsTab(Widget):
         if has_failed and self._came_from:
             self.leave_reader()
         self._run_postponed()
-        if self._came_from:
+        if self.screen.focused is not self.box:
             self._key_bar.redraw()
 
     def _run_postponed(self) -> None:
@@ -323,24 +367,10 @@ class SessionsTab(Widget):
                 browser.perform(action)
 
     def _show_status(self) -> None:
-        browser = browser_of(self)
-        results = self.list.results
-        if not results or not self._answer:
-            return
-        palette = browser.palette
-        total = plural(results.total, "session")
-        count: list[Piece] = [(f"{results.count:,}{'' if results.is_complete else '+'}", palette.text)]
-        if results.asked.text.strip() and results.is_complete:
-            count.append((f" of {total}", palette.muted))
-        else:
-            count.append((" " + total.partition(" ")[2], palette.muted))
-        status = [count]
-        if self._request.newest_first:
-            status.append([("newest first", palette.muted)])
-        if results.query.terms:
-            status.append([(f"{self._answer.seconds * 1000:.0f} ms", palette.faint)])
-        self._tab_bar.status = status
-        self._tab_bar.redraw()
+        if self.list.results and self._answer:
+            self._tab_bar.status = search_status(self.list.results, self._answer.seconds, browser_of(self).palette)
+            self._tab_bar.redraw()
+        self._hints.note_order(order_note(self.list.order, self.list.rows, self.feed.outcomes))
 
     # The layout.
 
@@ -377,19 +407,22 @@ class SessionsTab(Widget):
             self.facets: plan.facet_list,
             self._facet_line: plan.results and not plan.facet_list,
             self.list: plan.results,
+            self.divider: plan.results and plan.is_split,
             self.reader: plan.reader,
         }
-        if any(widget.display != is_shown for widget, is_shown in shown.items()) and self.is_mounted:
+        room = self.app.size.width - FACET_CELLS * plan.facet_list - 1
+        width = Scalar.from_number(self.divider.place(room)) if plan.is_split else Scalar.parse("1fr")
+        is_moved = width != self.list.styles.width
+        if is_moved:
+            self.list.styles.width = width
+        if (is_moved or any(widget.display != is_shown for widget, is_shown in shown.items())) and self.is_mounted:
             self.call_after_refresh(self._hints.redraw)
         for widget, is_shown in shown.items():
             if widget.display != is_shown:
                 widget.display = is_shown
-        self.list.has_divider = plan.is_split
         self.reader.view.has_top_rule = plan.is_stacked and plan.results
-        self.set_class(plan.is_split, "-split")
         self.set_class(plan.is_stacked, "-stacked")
 
     def _dividers(self) -> list[int]:
         """The columns of the rules between the panes."""
-        parted = [self.facets, self.list] if self.list.has_divider else [self.facets]
-        return [pane.region.right - 1 for pane in parted if pane.display]
+        return [pane.region.right - 1 for pane in (self.facets, self.divider) if pane.display]
