@@ -16,11 +16,7 @@ TOKEN = "ghp_" + "r8Kq2LmZ4vXw9TbN6cYd1FhJ5sGa3PeU7oIk"
 async def test_an_open_view_follows(home, env, configure, view):
     folder = f"/work/{WORD}"
     inside = Claude(home, 1, folder).prompt(f"kettle {WORD} {TOKEN}").tool("Read", {"file_path": "/work/a.py"})
-<<<<<<< HEAD
-    for log in (inside, Claude(home, 3, folder, "2026-03-01T09:00:00").prompt("test")):
-=======
     for log in (inside, Claude(home, 3, folder, "2026-03-01T09:00:00").prompt("run the tests")):  # A lesson takes two.
->>>>>>> 45f322a (Preview no row from before the exclusions changed)
         log.shell("pytest", f"ModuleNotFoundError: No module named '{WORD}'", 1)
         log.shell(f"pip install {WORD}").shell("pytest", "ok")
     above = Claude(home, 2, "/work", "2026-03-05T09:00:00").prompt("kettle").tool("Read", {"file_path": "/work/a.py"})
