@@ -28,6 +28,8 @@ def search(
     within: str | Iterable[str] = "dialogue",
     source: str | Iterable[str] = "all",
     project: str | None = None,
+    branch: str | None = None,
+    pr: int | str | None = None,
     since: str | None = None,
     until: str | None = None,
     limit: int = 10,
@@ -37,7 +39,9 @@ def search(
 ) -> dict[str, Any]:
     """The sessions that hold a literal phrase, most occurrences first. `within` is the command's `--in`."""
     env = _environment(environ, redact)
-    filters = Filters(env, source=source, project=project, since=since, until=until, subagents=True)
+    filters = Filters(
+        env, source=source, project=project, branch=branch, pr=pr, since=since, until=until, subagents=True
+    )
     places = within.split(",") if isinstance(within, str) else within
     return _masked(env, _phrase.search(env, phrase, filters, places=places, limit=limit, snippets=snippets))
 
@@ -47,6 +51,8 @@ def find(
     file: str | os.PathLike[str] | None = None,
     source: str | Iterable[str] = "all",
     project: str | None = None,
+    branch: str | None = None,
+    pr: int | str | None = None,
     since: str | None = None,
     until: str | None = None,
     user: bool = False,
@@ -57,7 +63,9 @@ def find(
 ) -> dict[str, Any]:
     """The sessions in which the terms were said, best first, each with the command that resumes it."""
     env = _environment(environ, redact)
-    filters = Filters(env, source=source, project=project, since=since, until=until, subagents=subagents)
+    filters = Filters(
+        env, source=source, project=project, branch=branch, pr=pr, since=since, until=until, subagents=subagents
+    )
     path = None if file is None else os.fspath(file)
     return _masked(env, _find.find(env, terms, filters, limit=limit, user_only=user, file=path))
 
@@ -145,6 +153,8 @@ def commands(
     discards: bool = False,
     source: str | Iterable[str] = "all",
     project: str | None = None,
+    branch: str | None = None,
+    pr: int | str | None = None,
     since: str | None = None,
     until: str | None = None,
     limit: int = 30,
@@ -155,7 +165,9 @@ def commands(
     from dejavu._features.recover.commands import list_commands
 
     env = _environment(environ, redact)
-    filters = Filters(env, source=source, project=project, since=since, until=until, subagents=True)
+    filters = Filters(
+        env, source=source, project=project, branch=branch, pr=pr, since=since, until=until, subagents=True
+    )
     path = None if file is None else os.fspath(file)
     return _masked(env, list_commands(env, terms, filters, discarding=discards, file=path, limit=limit))
 

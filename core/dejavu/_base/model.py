@@ -78,7 +78,7 @@ class Session:
         "id", "part", "cwd", "branch", "title", "opening", "started", "updated", "messages", "prompts",
         "parent", "origin", "family", "resume_key", "subagent", "superseded", "stub", "size", "broken", "problem",
         "derived_title", "automated", "remote", "repository", "planned_in", "models", "dialogue_chars",
-        "has_vague_title", "subject", "subject_rank",
+        "has_vague_title", "subject", "subject_rank", "branches", "git_hints",
     )  # fmt: skip
     __slots__ = ("store", "locator", "row", "stamp", "credentials", "roots", "is_screened", *FACTS)
 
@@ -134,10 +134,17 @@ class Session:
         self.models: list[str] = []
         #: About how long its prompts and replies are.
         self.dialogue_chars = 0
+        #: One a line: the later branches that the agent recorded; and the branches and pull requests that only the
+        #: facts can confirm, which `_index/git_hints.py` explains.
+        self.branches = self.git_hints = ""
 
     @property
     def source(self) -> str:
         return self.store.source
+
+    @property
+    def recorded_branches(self) -> set[str]:
+        return {self.branch, *self.branches.split()} - {"", "HEAD"}
 
     @property
     def topic_branch(self) -> str:

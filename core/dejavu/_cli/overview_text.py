@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import TypeVar
 
-from dejavu._base.text.amounts import plural
+from dejavu._base.text.amounts import dollars, plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import length, shorten
@@ -14,7 +14,7 @@ from dejavu._base.times import local_time
 from dejavu._cli.paint import Paint
 from dejavu._features.overview import wording
 from dejavu._features.overview.results import Message, Overview, Turn
-from dejavu._features.overview.sections import active_time, sections, spending
+from dejavu._features.overview.sections import active_time, cost_lines, price, sections, spending
 from dejavu._sessions.cards import project_named
 
 TYPE_CHECKING = False
@@ -25,6 +25,7 @@ _LABEL_CELLS = 9
 _COLUMNS = ("calls", "files", "commits", "failed")
 _ROWS = 8
 _PROMPT_ROWS = 15
+_DEAREST_PROMPTS = 3
 _QUOTED_LINES = 4
 _LEAST_TEXT_CELLS = 20
 
@@ -40,6 +41,8 @@ class OverviewText:
     def render(self) -> str:
         rows_by_label = sections(self._overview, self)
         rows_by_label["ENDED"] += self._loose_ends()
+        rows_by_label["COST"] = self._costs()
+        rows_by_label["AGENTS"] = self._subagents()
         labelled = [
             self._paint(("" if at else label).ljust(_LABEL_CELLS), "bold") + row
             for label, rows in rows_by_label.items()
@@ -177,18 +180,41 @@ class OverviewText:
         state = [f"{done} of {len(todos)} done", wording.todo_age(self._overview["promptsSinceTodos"])]
         return [self._row(", ".join(filter(None, state)), self._overview["todosEvent"]), *self._more(rows, len(listed))]
 
+    def _costs(self) -> list[str]:
+        lines = cost_lines(self._overview)
+        if rewound := self._overview.get("rewoundCostUsd"):
+            lines.append(f"{dollars(rewound)} went to prompts that were taken back")
+        room = max(_LEAST_TEXT_CELLS, self._width - _LABEL_CELLS)
+        return [self._paint(row) for line in lines for row in textwrap.wrap(line, room)]
+
+    def _subagents(self) -> list[str]:
+        """The dearest first."""
+        spenders = [subagent for subagent in self._overview["subagents"] if subagent["tokens"]["total"]]
+        spenders.sort(key=lambda it: (it.get("costUsd", 0), it["tokens"]["total"]), reverse=True)
+        cells = max((len(price(it)) for it in spenders), default=0)
+        rows = [
+            self._row(it.get("title") or it["openingPrompt"], it["event"], "tool", before=f"{price(it):>{cells}}  ")
+            for it in self._some(spenders)
+        ]
+        return self._more(rows, len(spenders), "cheaper")
+
     def _outline(self) -> list[str]:
-        """Of many prompts: the first, the last, and those that led to the most."""
+        """Of many prompts: the first, the last, the dearest, and those that led to the most."""
         turns = self._overview["turns"]
         if len(turns) < 2:
             return []
         chosen = list(range(len(turns)))
         if not self._full and len(turns) > _PROMPT_ROWS + 2:
-            chosen.sort(key=lambda at: (at not in (0, len(turns) - 1), -_weight(turns[at])))
+            dearest = sorted(chosen, key=lambda at: -turns[at].get("costUsd", 0))[:_DEAREST_PROMPTS]
+            kept = {0, len(turns) - 1, *(at for at in dearest if "costUsd" in turns[at])}
+            chosen.sort(key=lambda at: (at not in kept, -_weight(turns[at])))
             chosen = sorted(chosen[:_PROMPT_ROWS])
             self._has_left_out = True
         names = [name for name in _COLUMNS if any(_count(turn, name) for turn in turns)]
-        header = "".join(f" {name}" for name in names) + "  event"
+        header = "".join(f" {name}" for name in names)
+        prices = [price(turn) if "costUsd" in turn else "" for turn in turns]
+        price_cells = any(prices) and 1 + max(map(len, prices))
+        header += ("cost".rjust(price_cells) if price_cells else "") + "  event"
         room = max(_LEAST_TEXT_CELLS, self._width - len("100  12:00  ") - len(header))
         subtitle = "" if len(chosen) == len(turns) else f"the {len(chosen)} busiest of {len(turns)}"
         rows = [self._paint("PROMPTS".ljust(12), "bold") + self._paint(subtitle.ljust(room) + header, "dim")]
@@ -200,6 +226,7 @@ class OverviewText:
                 day = time[:10]
                 rows.append(self._paint.line(f"     {wording.day_name(day, year=False)}", "dim"))
             counts = "".join(f" {_count(turn, name) or '':>{len(name)}}" for name in names)
+            counts += prices[at].rjust(price_cells)
             event = f"#{turn['event']}".rjust(len("  event"))
             before = self._paint(f"{at + 1:3}  {time[11:]:5}  ", "dim")
             rows.append(before + self._exchange(turn, room) + counts + self._paint(event, "dim"))

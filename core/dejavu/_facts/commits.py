@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dejavu._base.git_names import head_branch
 from dejavu._base.paths import is_temporary
 from dejavu._facts.failures.complaints import plain
 from dejavu._facts.failures.shell import Part
@@ -30,6 +31,9 @@ _REFUSED = re.compile(
 )
 _MESSAGE_FLAG = re.compile(r"-[aqnsSv]{0,5}m|--message")
 _QUIET_FLAG = re.compile(r"-[ansSv]{0,5}q[ansSvmF]{0,5}|--quiet")
+_NEW_BRANCH_FLAGS = {"git checkout": re.compile("-[bB]"), "git switch": re.compile("-c")}
+_BRANCH_NAME = re.compile(r"\w[\w./+-]{0,299}")
+_HEAD_FLAG = re.compile("--head|-H|--source-branch|-s")
 _REQUEST_ADDRESS = re.compile(r"^https?://\S{1,300}/(?:pull|merge_requests)/\d+$", re.M)
 
 
@@ -63,23 +67,34 @@ def commits_of(run: Run, parts: Sequence[Part], cwd: str = "") -> list[MadeCommi
     return commits
 
 
-def pull_requests_of(run: Run, parts: Sequence[Part]) -> list[tuple[str, str]]:
-    """Each as its address and title."""
+def pull_requests_of(run: Run, parts: Sequence[Part]) -> list[tuple[str, str, str]]:
+    """Each as its address, its title, and its head branch if the command names that."""
     creating = [part for part in parts if _OPENING_A_REQUEST.match(" ".join(part.words[part.start :]))]
     output = plain(run.output()) if creating else ""
     if "already exists" in output:  # The address that follows is that of an older one.
         return []
     addresses = list(dict.fromkeys(_REQUEST_ADDRESS.findall(output)))
     titles = [_value_after(part, re.compile("--title|-t")) for part in creating]
-    return list(zip(addresses, titles, strict=False))
+    heads = [head_branch(_value_after(part, _HEAD_FLAG)) for part in creating]
+    return list(zip(addresses, titles, ["" if "$" in head else head for head in heads], strict=False))
 
 
 def branches_of(run: Run, parts: Sequence[Part], cwd: str) -> list[str]:
     """The branches that git says it switched to, or committed on."""
-    moving = [part for part in parts if part.name in (*_COMMITTING, "git checkout", "git switch")]
+    moving = [part for part in parts if part.name in (*_COMMITTING, *_NEW_BRANCH_FLAGS) or _checks_out(part)]
     if not moving or any(_is_experiment(part, parts, cwd) for part in moving):
         return []
-    return [switched or committed for switched, committed in _ON_BRANCH.findall(plain(run.output()))]
+    output = plain(run.output())
+    said = [switched or committed for switched, committed in _ON_BRANCH.findall(output)]
+    if run.failed or "fatal: " in output:
+        return said
+    # Told to be quiet, or with its output cut, git makes a branch without a word.
+    made = (_value_after(part, _NEW_BRANCH_FLAGS[part.name]) for part in moving if part.name in _NEW_BRANCH_FLAGS)
+    return said + [name for name in made if name not in said and _BRANCH_NAME.fullmatch(name)]
+
+
+def _checks_out(part: Part) -> bool:
+    return part.words[part.start : part.start + 3] in (["gh", "pr", "checkout"], ["glab", "mr", "checkout"])
 
 
 def _folder(part: Part) -> str:

@@ -66,6 +66,7 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
     todos, todos_event = work.todo_rows(active)
     done = work.CommandWork(calls, edits_by_call(calls) if masker else edited, session, masked if redact else str)
     delegated = work.CommandWork(relayed, {}, session, masked if redact else str)
+    branches = done.branches(loaded.branches)
     return {
         "summaries": [speech.summary_row(loaded, quotes, todos_event)],
         "messages": messages,
@@ -81,11 +82,16 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
         "practice": done.practice(),
         "passes": done.passes(),
         "commits": sorted(done.commits() + delegated.commits(), key=_POSITION),
-        "pull_requests": sorted(done.pull_requests() + delegated.pull_requests(), key=_POSITION),
-        "branches": done.branches(loaded.branches),
+        "pull_requests": sorted(done.pull_requests(branches) + delegated.pull_requests([]), key=_POSITION),
+        "links": done.links(loaded.links, branches),
+        "branches": branches,
         # A subagent's prompts are another agent's words, and a headless run's are a program's.
         "sayings": [] if session.subagent or session.automated else sayings_in(loaded.all_events),
         "usage": list(_usage_rows(loaded)),
+        "limits": [
+            {"time": time, "name": name, "minutes": minutes, "used_percent": used, "resets": resets}
+            for time, name, minutes, used, resets in loaded.limits
+        ],
         "relayed": relayed_rows(loaded, relayed),
         "credentials": [{"value": value, "kind": kind} for value, kind in credentials.items()],
     }

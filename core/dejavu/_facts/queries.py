@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
     Answer = TypeVar("Answer")
 
+#: For a row with a `time`, between the prefixes ?1 and ?2. One that has no time of day is left to the caller.
+IN_PERIOD = "(length(time) < 19 OR (time >= ?1 AND substr(time, 1, length(?2)) <= ?2))"
+
 
 def query_facts(
     env: Environment,
@@ -35,11 +38,13 @@ def query_facts(
     use_index: bool = True,
     force: bool = False,
     redact: bool = True,
+    only_read: bool = False,
 ) -> Answer:
     """The answer to a question about these sessions, of which those that changed, or with `force` all, are read first.
 
     The question may be asked again: if the file cannot be used, temporary tables give the same answer more slowly.
     Nothing is kept of a session that the index lacks, since its project may be excluded, nor without `redact`.
+    With `only_read` nothing is read, and the question is about those sessions whose facts are there.
     """
     wanted = list({session.locator: session for session in sessions}.values())
 
@@ -48,6 +53,9 @@ def query_facts(
             connection = open_store(path)
             try:
                 stale = [session for session in wanted if force or not is_fresh(connection, session)]
+                if only_read:
+                    unread = set(stale)
+                    return question(Facts(connection, [session for session in wanted if session not in unread], []))
                 return question(Facts(connection, wanted, read_sessions(env, connection, stale, redact)))
             finally:
                 connection.close()
@@ -94,16 +102,19 @@ class Facts:
             raise UnreadableError(self._errors[session.locator])
         return SessionFacts(self.connection, session)
 
-    def messages_by_hour(self, session: Session, first_position: int) -> list[tuple[str, int, int]]:
+    def messages_by_hour(
+        self, session: Session, first_position: int, since: str, until: str
+    ) -> list[tuple[str, int, int]]:
         """Each hour with how many prompts and replies it had."""
-        query = """SELECT substr(time, 1, 13), sum(role = 'user'), sum(role != 'user') FROM messages
-            WHERE session = ? AND begins AND position >= ? GROUP BY 1"""
-        return self.connection.execute(query, (session_key(session.locator), first_position)).fetchall()
+        query = f"""SELECT substr(time, 1, 13), sum(role = 'user'), sum(role != 'user') FROM messages
+            WHERE session = ?3 AND begins AND position >= ?4 AND {IN_PERIOD} GROUP BY 1"""
+        return self.connection.execute(query, (since, until, session_key(session.locator), first_position)).fetchall()
 
 
 class SessionFacts:
     def __init__(self, connection: sqlite3.Connection, session: Session) -> None:
         self.session = session
+        self._connection = connection
         #: By table, in the order of the transcript. Those of abandoned branches have the event -1.
         self.rows: Rows = _FetchedRows(connection, session)  # type: ignore[assignment]
 
@@ -112,6 +123,11 @@ class SessionFacts:
         if not self.rows["summaries"]:
             raise UnreadableError(f"{self.session.locator} was deleted while it was being read")
         return self.rows["summaries"][0]
+
+    def rewound_at(self) -> list[str]:
+        """The times of the prompts that were taken back."""
+        query = "SELECT time FROM messages WHERE session = ? AND event < 0 AND begins AND role = 'user'"
+        return [time for (time,) in self._connection.execute(query, (session_key(self.session.locator),))]
 
     @cached_property
     def masker(self) -> Masker:

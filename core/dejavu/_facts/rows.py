@@ -176,10 +176,21 @@ class CommitRow(KeyedRow):
 class PullRequestRow(KeyedRow):
     url: str
     title: str
+    #: The branch that it was opened from; "" if that is not known.
+    head: str
+
+
+class LinkRow(TypedDict):
+    """A pull request that the agent tied the session to, and when it first did."""
+
+    url: str
+    time: str
+    #: The branch that the session was on, unless a command may have led to the link from anywhere.
+    head: str
 
 
 class BranchRow(TypedDict):
-    """A git branch that the session worked on, and when it first did."""
+    """The session came to a git branch, for the first time or again. The rows are in order of time."""
 
     name: str
     time: str
@@ -216,6 +227,16 @@ class UsageRow(TypedDict):
     is_sum: bool
 
 
+class LimitRow(TypedDict):
+    """How much of an allowance was used, as the agent last recorded it in an hour."""
+
+    time: str
+    name: str
+    minutes: int
+    used_percent: float
+    resets: str
+
+
 class RelayedRow(TypedDict):
     """A subagent's call or request, of which its own transcript, if there is one, has the better record."""
 
@@ -247,9 +268,11 @@ class Rows(TypedDict):
     passes: list[PassRow]
     commits: list[CommitRow]
     pull_requests: list[PullRequestRow]
+    links: list[LinkRow]
     branches: list[BranchRow]
     sayings: list[SayingRow]
     usage: list[UsageRow]
+    limits: list[LimitRow]
     relayed: list[RelayedRow]
     credentials: list[CredentialRow]
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 
+from dejavu._base.git_names import request_at
 from dejavu._base.model import Event, Session
+from dejavu._base.paths import is_within
 from dejavu._base.projects import tree_of
 from dejavu._base.text.digest import digest
 from dejavu._base.text.units import shorten
@@ -20,6 +23,7 @@ from dejavu._facts.files.steps import folder_of
 from dejavu._facts.fixes.steps import Changes, steps_of
 from dejavu._facts.keys import key_of
 from dejavu._facts.prose import short_line
+from dejavu._facts.shares import branch_at
 from dejavu._sessions.steps import Step
 from dejavu._sources.edits import FileEdit, absolute_path
 from dejavu._sources.runs import Run, Runs, left_running
@@ -155,21 +159,51 @@ class CommandWork:
             for made in commits_of(run, parts, cwd)
         ]
 
-    def pull_requests(self) -> list[rows.PullRequestRow]:
-        return [
-            {**_place(run.call), "url": url, "title": self._line(title)}
-            for run, parts in self._runs
-            for url, title in pull_requests_of(run, parts)
-        ]
-
-    def branches(self, recorded: dict[str, str]) -> list[rows.BranchRow]:
-        """Those that the agent recorded, by name with their times, and those that git says it switched to."""
-        session = self._session
-        found = {session.branch: session.started} | recorded
+    def pull_requests(self, branches: list[rows.BranchRow]) -> list[rows.PullRequestRow]:
+        found: list[rows.PullRequestRow] = []
         for run, parts in self._runs:
-            for name in branches_of(run, parts, session.cwd):
-                found[name] = min(found.get(name) or run.call.timestamp, run.call.timestamp)
-        return [{"name": name, "time": time} for name, time in found.items() if name not in ("", "HEAD")]
+            for url, title, head in pull_requests_of(run, parts):
+                head = head or self._head_of(run, parts, branches)
+                found.append({**_place(run.call), "url": url, "title": self._line(title), "head": head})
+        return found
+
+    def _head_of(self, run: Run, parts: list[Part], branches: list[rows.BranchRow]) -> str:
+        """Of a pull request whose command does not name it. In another folder, only git's words there tell."""
+        cwd = self._session.cwd
+        folder = absolute_path(parts[-1].folder, cwd)
+        if is_within(folder, absolute_path("", cwd)) and tree_of(folder) == tree_of(cwd):
+            return branch_at(branches, run.call.timestamp)
+        earlier = (it for it in reversed(self._runs) if it[0].call.position <= run.call.position)
+        said = (branches_of(*it, cwd) for it in earlier if it[1] and absolute_path(it[1][-1].folder, cwd) == folder)
+        return next((names[-1] for names in said if names), "")
+
+    def links(self, linked: dict[str, str], branches: list[rows.BranchRow]) -> list[rows.LinkRow]:
+        """An agent links the pull request of the branch that it is on, and any that its commands open or name."""
+        commands = [run.command for run, _ in self._runs if "gh " in run.command] if linked else []
+        numbers = set(re.findall(r"\d+", "\n".join(commands)))
+        opened = {url for run, parts in self._runs for url, _, _ in pull_requests_of(run, parts)} if linked else ()
+        found: list[rows.LinkRow] = []
+        for url, time in linked.items():
+            if name := request_at(url):
+                is_explained = url in opened or str(name.number) in numbers
+                found.append({"url": url, "time": time, "head": "" if is_explained else branch_at(branches, time)})
+        return found
+
+    def branches(self, recorded: list[tuple[str, str]]) -> list[rows.BranchRow]:
+        """Those that the agent recorded, with their times, and those that git says it switched to or committed on."""
+        session = self._session
+        moves = list(recorded)
+        for run, parts in self._runs:
+            names = branches_of(run, parts, session.cwd)
+            # A line that commits and then leaves made its commit on the branch before.
+            ended = run.results[-1].timestamp if len(names) > 1 else ""
+            moves += [(run.call.timestamp, name) for name in names[:-1]]
+            moves += [(ended or run.call.timestamp, name) for name in names[-1:]]
+        found: list[rows.BranchRow] = []
+        for time, name in [(session.started, session.branch), *sorted(moves, key=lambda move: move[0])]:
+            if name not in ("", "HEAD", found[-1]["name"] if found else ""):
+                found.append({"name": name, "time": time})
+        return found
 
     def _line(self, text: str) -> str:
         return short_line(self._mask(text))

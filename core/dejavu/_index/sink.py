@@ -23,6 +23,7 @@ from dejavu._index.blocks import (
     Packed,
 )
 from dejavu._index.events import NO_EVENT, EventLog
+from dejavu._index.git_hints import RESULTS_AFTER_GIT, hints_in_command, hints_in_output, runs_git
 from dejavu._index.lock import show_progress
 from dejavu._sources.content import argument_text
 from dejavu._sources.sink import Sink
@@ -56,6 +57,10 @@ class IndexSink(Sink):
         self._held_bytes = 0
         self._overflow: IO[bytes] | None = None
         self._overflow_writes = 0
+        self._branches = set(session.branches.split())
+        self._hints = set(session.git_hints.split())
+        #: How many more results may be git's. A read that continues may begin with one.
+        self._git_results = RESULTS_AFTER_GIT if session.messages else 0
 
     def message(self, role: str, text: str, block: int | None, injected: bool, note: str, shown: str) -> None:
         self._say(role, text, injected or self.hidden, self._count_event())
@@ -95,15 +100,28 @@ class IndexSink(Sink):
             self._scan.add_value(arguments)
             if self.session.lacks_subject:
                 self.note_call(text)
-            self._add(COMMANDS, text, target_of(arguments), place)
+            target = target_of(arguments)
+            self._add(COMMANDS, text, target, place)
+            if not target and runs_git(text):
+                self._git_results = RESULTS_AFTER_GIT
+                self._hints.update(hints_in_command(text))
 
     def result(
         self, call_id: str, output: str, is_error: bool = False, name: str = "", block: int | None = None
     ) -> None:
         place = self._count_event()
         self._scan.add(output)
+        if self._git_results:
+            self._git_results -= 1
+            self._hints.update(hints_in_output(output))
         if self._keeps_output and output:
             self._add(OUTPUT, output, None, place)
+
+    def on_branch(self, name: str) -> None:
+        self._branches.add(name)
+
+    def linked(self, address: str) -> None:
+        self._hints.add(address)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self.abandoned.extend(positions)
@@ -150,6 +168,8 @@ class IndexSink(Sink):
 
     def finish(self) -> None:
         self.session.credentials = self._scan.found()
+        self.session.branches = "\n".join(sorted(self._branches - {"", self.session.branch}))
+        self.session.git_hints = "\n".join(sorted(self._hints - self.session.recorded_branches))
         for channel, block in self.open.items():
             if block.texts:
                 self._close(channel)

@@ -122,6 +122,35 @@ class IndexView:
         found = self._select("parent = ? AND subagent ORDER BY started", stored(session.full_id)) if session.id else ()
         return [other for other in found if other.source == session.source]
 
+    def descendants_of(self, session: Session) -> list[Session]:
+        """Its subagents and those that they started, each after its parent."""
+        found = {session.locator: session}
+        waiting = [session]
+        while waiting:
+            children = [child for child in self.subagents_of(waiting.pop(0)) if child.locator not in found]
+            found.update((child.locator, child) for child in children)
+            waiting += children
+        return list(found.values())[1:]
+
+    def with_families(self, sessions: Iterable[Session]) -> list[Session]:
+        """The sessions, the parents of those that are subagents, and the subagents of them all."""
+        found: dict[str, Session] = {}
+        waiting = list(sessions)
+        while waiting:
+            session = waiting.pop()
+            if session.locator not in found:
+                found[session.locator] = session
+                waiting += self.subagents_of(session)
+                if session.subagent and session.parent:
+                    parents = self._select("id = ? AND part = ''", stored(session.parent))
+                    waiting += [parent for parent in parents if parent.source == session.source]
+        return list(found.values())
+
+    def naming(self, branches: Iterable[str]) -> list[Session]:
+        """The sessions that may have been on one of these git branches."""
+        condition = "instr(char(10) || branch || char(10) || branches || char(10) || git_hints || char(10), ?)"
+        return [session for name in branches for session in self._select(condition, stored(f"\n{name}\n"))]
+
     def by_locator(self, locator: str) -> Session | None:
         return next(self._select("locator = ?", stored(locator)), None)
 

@@ -14,9 +14,12 @@ from dejavu._features.handoff import last, pack
 from dejavu._features.handoff.choice import SessionRequest
 from dejavu._features.mentor import fix
 from dejavu._features.mentor.learn import catch_up
+from dejavu._features.overview import scope
+from dejavu._features.overview.draft import draft
 from dejavu._features.overview.journal import journal
 from dejavu._features.overview.note import stand_up_note
 from dejavu._features.overview.overview import overview
+from dejavu._features.overview.story import story
 from dejavu._features.recall.recall import LOCAL, recall
 from dejavu._features.recover.commands import list_commands
 from dejavu._features.recover.diff import net_diff
@@ -36,14 +39,28 @@ Project = Annotated[str, Field(description="Only projects whose path contains th
 Source = Annotated[str, Field(description=f"all, or a comma list of: {', '.join(SOURCES)}")]
 Since = Annotated[str, Field(description="From a UTC day (2026-03-04), today, yesterday or an age (12h, 3d, 2w)")]
 Until = Annotated[str, Field(description="Up to and including such a time")]
+Branch = Annotated[str, Field(description="Only sessions that worked on this git branch")]
+PullRequest = Annotated[str | int, Field(description="Only this pull request's sessions: its number or address")]
 Budget = Annotated[int, Field(ge=200, le=20_000, description="Most characters of transcript text to return")]
 Exclude = Annotated[list[str], Field(description="Ids or addresses to leave out, such as your own session's")]
 
 _MAX_EVENTS = 60
 _TOOL_CHARS = 600
 _TURN_CHARS = 120
+_MAX_SESSIONS = 50
 _MAX_VERSIONS = 30
 _MAX_FILE_CHARS = 30_000
+
+
+def _filters(
+    env: Environment, source: str, project: str, since: str, until: str, branch: str, pr: str | int,
+    subagents: bool = False, local_days: bool = False,
+) -> Filters:  # fmt: skip
+    """A model leaves what it does not mean blank."""
+    return Filters(
+        env, source=source, project=project, since=since or None, until=until or None, branch=branch or None,
+        pr=pr or None, subagents=subagents, local_days=local_days,
+    )  # fmt: skip
 
 
 def search_history(
@@ -57,11 +74,13 @@ def search_history(
     source: Source = "all",
     since: Since = "",
     until: Until = "",
+    branch: Branch = "",
+    pr: PullRequest = "",
     limit: Annotated[int, Field(ge=1, le=20)] = 5,
 ) -> Json:
     """Find past sessions that hold an exact string, such as an error message, a name or a command. Case is ignored.
     Returns snippets and each session's address."""
-    filters = Filters(env, source=source, project=project, since=since or None, until=until or None, subagents=True)
+    filters = _filters(env, source, project, since, until, branch, pr, subagents=True)
     return dict(search(env, phrase, filters, places=within, limit=limit))
 
 
@@ -73,11 +92,13 @@ def find_sessions(
     source: Source = "all",
     since: Since = "",
     until: Until = "",
+    branch: Branch = "",
+    pr: PullRequest = "",
     limit: Annotated[int, Field(ge=1, le=10)] = 5,
 ) -> Json:
     """Rank past sessions by keywords that may lie in different messages, or by a file that they touched. Returns
     each one's title, excerpts, address and resumeCommand, the line with which the user can continue it."""
-    filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
+    filters = _filters(env, source, project, since, until, branch, pr)
     return dict(find(env, terms, filters, limit=limit, file=file or None))
 
 
@@ -88,11 +109,13 @@ def recall_sessions(
     source: Source = "all",
     since: Since = "",
     until: Until = "",
+    branch: Branch = "",
+    pr: PullRequest = "",
     limit: Annotated[int, Field(ge=1, le=10)] = 5,
 ) -> Json:
     """Rank past sessions for a whole question, when the exact words are unknown. Other forms of a word match, and not
     every word has to. Returns each one's relevance from 0 to 1, best passages, address and resumeCommand."""
-    filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
+    filters = _filters(env, source, project, since, until, branch, pr)
     result = recall(env, description, filters, limit=limit, model=LOCAL)
     return {key: value for key, value in result.items() if key in ("keywords", "candidates", "hits", "skippedStores")}
 
@@ -104,13 +127,15 @@ def pack_context(
     source: Source = "all",
     since: Since = "",
     until: Until = "",
+    branch: Branch = "",
+    pr: PullRequest = "",
     limit: Annotated[int, Field(ge=1, le=5)] = pack.SESSIONS,
     budget_chars: Budget = 8000,
     exclude_sessions: Exclude = [],  # noqa: B006
 ) -> Json:
     """Quote what past sessions said or decided about some keywords, within a budget. The best first call for "what
     did we decide about X". `omitted` says where more was said, which may revise what is quoted."""
-    filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
+    filters = _filters(env, source, project, since, until, branch, pr)
     return dict(pack.pack(env, terms, filters, limit=limit, budget_chars=budget_chars, exclude=exclude_sessions))
 
 
@@ -123,13 +148,15 @@ def last_session(
     source: Source = "all",
     since: Since = "",
     until: Until = "",
+    branch: Branch = "",
+    pr: PullRequest = "",
     list_only: Annotated[bool, Field(description="Return the ten best candidates without their turns")] = False,
     budget_chars: Budget = last.BUDGET_CHARS,
     exclude_sessions: Exclude = [],  # noqa: B006
 ) -> Json:
     """Show where a past session left off: its goal, open work and closing turns, and the resumeCommand that continues
     it. With no arguments it is the latest session of the current repository. Use it for "continue yesterday's work"."""
-    filters = Filters(env, source=source, project=project, since=since or None, until=until or None)
+    filters = _filters(env, source, project, since, until, branch, pr)
     request = SessionRequest(env, terms, filters, anywhere=anywhere, said=said or None, exclude=exclude_sessions)
     if list_only:
         return dict(last.list_last(env, request, 10))
@@ -161,12 +188,37 @@ def session_overview(
     return brief | {"subagentCount": len(result["subagents"])}
 
 
+def work_overview(
+    env: Environment,
+    branch: Annotated[str, Field(description="A git branch")] = "",
+    pr: Annotated[str | int, Field(description="A pull request's number or address")] = "",
+    sessions: Annotated[list[str], Field(max_length=50, description="Instead of those: addresses or ids")] = [],  # noqa: B006
+    project: Project = "",
+) -> Json:
+    """Say what all the sessions of a branch or a pull request did together: what was asked and decided, the commits,
+    files, open work and cost. Use it to take a branch over, or to write its pull request's description."""
+    if bool(sessions) == bool(branch or pr):
+        raise DejavuError("give a branch or a pr, or else sessions")
+    filters = _filters(env, "all", project, "", "", branch, pr)
+    result = story(env, scope.of_sessions(env, sessions) if sessions else scope.of_filters(env, filters))
+    env.redactor.document(result)
+    keys = ("address", "title", "startedAt", "partial", "costUsd")
+    cards = [{key: value for key, value in it.items() if key in keys} for it in result["sessions"][-_MAX_SESSIONS:]]
+    return {"note": draft(result), "sessions": cards, "skippedStores": result["skippedStores"]}
+
+
 def work_journal(
-    env: Environment, project: Project = "", source: Source = "all", since: Since = "", until: Until = ""
+    env: Environment,
+    project: Project = "",
+    source: Source = "all",
+    since: Since = "",
+    until: Until = "",
+    branch: Branch = "",
+    pr: PullRequest = "",
 ) -> Json:
     """Say what was done in a period, by project: what each piece of work achieved and left open. It covers the last
     seven days unless told otherwise. Use it for "what did I do last week?" or a stand-up note."""
-    filters = Filters(env, source=source, project=project, since=since or None, until=until or None, local_days=True)
+    filters = _filters(env, source, project, since, until, branch, pr, local_days=True)
     result = journal(env, filters)
     env.redactor.document(result)
     return {"note": stand_up_note(result), "skippedStores": result["skippedStores"]}
@@ -240,11 +292,13 @@ def shell_commands(
     source: Source = "all",
     since: Since = "",
     until: Until = "",
+    branch: Branch = "",
+    pr: PullRequest = "",
     limit: Annotated[int, Field(ge=1, le=30)] = 10,
 ) -> Json:
     """List the distinct shell commands that agents ran, the latest first, with whether the last run failed. Use it for
     "how did we run X?", and with `file` for "what deleted my file?"."""
-    filters = Filters(env, source=source, project=project, since=since or None, until=until or None, subagents=True)
+    filters = _filters(env, source, project, since, until, branch, pr, subagents=True)
     result = list_commands(env, terms, filters, discarding=discarding, file=file or None, limit=limit)
     env.redactor.document(result)
     return {**result, "commands": [{**it, "command": shorten(it["command"], _TOOL_CHARS)} for it in result["commands"]]}
@@ -272,6 +326,7 @@ TOOLS: list[Callable[..., Json]] = [
     read_session,
     find_fix,
     session_overview,
+    work_overview,
     work_journal,
     who_wrote,
     recover_file,

@@ -1,4 +1,4 @@
-"""Narrowing a question by source, project and time."""
+"""Narrowing a question by source, project, branch, pull request and time."""
 
 from __future__ import annotations
 
@@ -11,6 +11,10 @@ from dejavu._base.times import local_day, parse_cutoff
 from dejavu._search.projects import ProjectPattern
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import folder_of, home_labels, source_names
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._search.selection import Selection
 
 _DAY_CHARS = len("YYYY-MM-DD")
 
@@ -25,10 +29,13 @@ class Filters:
         home: str | None = None,
         since: str | None = None,
         until: str | None = None,
+        branch: str | None = None,
+        pr: str | int | None = None,
         subagents: bool = False,
         use_index: bool = True,
         local_days: bool = False,
     ) -> None:
+        """A branch or a pull request is looked up at once, so do not give one inside a question to the index."""
         self._env = env
         self.sources = source_names(source)
         self.project = (project or "").strip()
@@ -45,6 +52,13 @@ class Filters:
         self.use_index = use_index
         self._projects: dict[tuple[str, str, str], bool] = {}
         self._left_out: Container[int] = ()
+        #: The sessions of the branch or pull request; None if neither was given.
+        self.selection: Selection | None = None
+        if branch is not None or pr is not None:
+            from dejavu._search import selection
+
+            number = None if pr is None else str(pr)
+            self.selection = selection.Selection(env, branch, number, self._is_in_place, use_index)
 
     def narrowed(self, *, project: str | None = None, without: Container[int] = ()) -> Filters:
         """The same filters with another project, or without the sessions that have these rows."""
@@ -58,13 +72,17 @@ class Filters:
     @property
     def narrows_sessions(self) -> bool:
         """Whether anything but its source, or being a subagent, can keep a session out."""
-        return bool(self.project or self.homes or self._left_out or self.since)
+        return bool(self.project or self.homes or self._left_out or self.since or self.selection)
 
     def ended_before(self, session: Session) -> bool:
         """Whether all of a session's dialogue is older than the lower bound."""
         updated = session.updated
         bound = self.first_day if len(updated) == _DAY_CHARS else self.since[: len(updated)]
         return bool(updated) and updated < bound
+
+    def overlaps(self, session: Session) -> bool:
+        """Whether a session neither ended before the bounds nor began after them."""
+        return not self.ended_before(session) and session.started[: len(self.until)] <= self.until
 
     def covers(self, timestamp: str) -> bool:
         """Whether a timestamp or day lies within the bounds. What is undated always does."""
@@ -78,9 +96,12 @@ class Filters:
 
     def admits(self, session: Session) -> bool:
         """Whether a session passes all but the bounds in time."""
-        if (session.subagent and not self.subagents) or (self.homes and session.store.home not in self.homes):
+        if (session.subagent and not self.subagents) or session.row in self._left_out:
             return False
-        if session.row in self._left_out:
+        return (not self.selection or session.locator in self.selection.locators) and self._is_in_place(session)
+
+    def _is_in_place(self, session: Session) -> bool:
+        if self.homes and session.store.home not in self.homes:
             return False
         if not self.project:
             return True

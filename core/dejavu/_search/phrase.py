@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 from dejavu._base.credentials.redactor import terms_in
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least
-from dejavu._base.model import Session
+from dejavu._base.git_names import request_at
+from dejavu._base.model import USER, Session
 from dejavu._base.text.matching import fold, fold_utf8
 from dejavu._base.text.units import snippet
 from dejavu._index.blocks import COMMANDS, DEPTHS, DIALOGUE, INJECTED, OUTPUT, THINKING, Block
@@ -50,10 +51,19 @@ def search(
     if not phrase:
         raise DejavuError("nothing to search for: give a phrase")
     channels = _channels(places)
+    request = request_at(phrase)
+    sought = request.address if request else phrase
+    members = _sessions_of(env, sought, filters) if request else []
 
     def question(view: IndexView) -> tuple[list[PhraseMatch], int]:
-        scan = _Scan(view, fold(phrase), channels, filters, snippets)
-        return [match.as_json(view, phrase) for match in scan.best(limit)], scan.total()
+        scan = _Scan(view, fold(sought), channels, filters, snippets)
+        if not members:
+            return [match.as_json(view, sought) for match in scan.best(limit)], scan.total()
+        own, others = scan.with_members(members)
+        matches = [match.as_json(view, sought) for match in [*own, *others][:limit]]
+        for match in matches[: len(own)]:
+            match["ofPullRequest"] = True
+        return matches, len(own) + len(others)
 
     depth = max(DEPTHS[channel] for channel in channels)
     progress = env.progress
@@ -72,6 +82,17 @@ def search(
         "skippedStores": refreshed.skipped,
         "elapsedMs": round((time.perf_counter() - started) * 1000),
     }
+
+
+def _sessions_of(env: Environment, address: str, filters: Filters) -> list[str]:
+    """The locators of a pull request's sessions, few of which quote its address."""
+    from dejavu._search.selection import Selection, UnknownRequestError
+
+    try:
+        sessions = Selection(env, None, address, lambda _: True, filters.use_index, suggests=False).sessions
+    except UnknownRequestError:
+        return []
+    return [session.locator for session in sessions if filters.admits(session) and filters.overlaps(session)]
 
 
 class _EarlyHits:
@@ -128,7 +149,7 @@ class _Scan:
         self._only_dialogue = set(channels) <= set(PLACES["dialogue"])
         self._blocks: dict[int, _Blocks] = {}
         self._counts: dict[int, int] = {}
-        is_narrowed = filters.project or filters.homes
+        is_narrowed = filters.project or filters.homes or filters.selection
         within = [row for row, session in view.sessions().items() if filters.admits(session)] if is_narrowed else None
         for channel in channels:
             for block_id, row, (count,) in view.scan(channel, [needle], within):
@@ -153,6 +174,14 @@ class _Scan:
                 best.sort(key=lambda match: (match.count, match.day), reverse=True)
                 del best[limit:]
         return best
+
+    def with_members(self, locators: list[str]) -> tuple[list[_Match], list[_Match]]:
+        """These sessions, whether or not they hold the phrase; and the others that do."""
+        found = {match.session.locator: match for match in self.best(len(self._counts) + 1)}
+        sessions = filter(None, map(self._view.by_locator, locators))
+        own = [found.pop(session.locator, _Match(session)) for session in sessions]
+        own.sort(key=lambda match: (match.count, match.session.last_active), reverse=True)
+        return own, list(found.values())
 
     def total(self) -> int:
         if not (self._filters.since or self._filters.until):
@@ -220,7 +249,10 @@ class _Match:
             "date": self.day or UNKNOWN_DATE,
             "snippets": [],
         }
-        if self.positions <= numbers.abandoned:
+        if not self.count:
+            result["date"] = self.session.last_active[:10] or UNKNOWN_DATE
+            result["snippets"] = [{"role": USER, "text": view.env.redactor.heading(self.session.opening, self.session)}]
+        elif self.positions <= numbers.abandoned:
             result["abandoned"] = True
         for position, place, role, data in self.messages:
             text = view.env.redactor.of(self.session).text(data.decode("utf-8", "replace"))

@@ -21,6 +21,8 @@ class PhraseMatch(Reference):
     count: int
     date: str
     abandoned: NotRequired[bool]
+    #: The phrase is a pull request's address, and this is a session of it. Its count may then be 0.
+    ofPullRequest: NotRequired[bool]
     snippets: list[Quote]
 
 

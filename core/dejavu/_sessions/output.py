@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DejavuError
+from dejavu._base.errors import DejavuError, reason
 from dejavu._base.paths import is_within
+from dejavu._base.text.matching import to_utf8
+from dejavu._base.user_files import rewrite
 from dejavu._index.stores import existing_stores
 from dejavu._sources.discovery import places
 
@@ -25,3 +27,14 @@ def path_to_write(
         remedy = "choose another name, or pass --force" if os.path.isfile(path) else "name a regular file"
         raise DejavuError(f"{path} exists: {remedy}")
     return real
+
+
+def write_private(env: Environment, path: str, text: str, overwrite: bool, *also_history: str) -> str:
+    """Write a document that only the user can read, and return its whole path."""
+    path = env.expand(path)
+    real = path_to_write(env, path, overwrite, *also_history)
+    try:
+        rewrite(real, to_utf8(text + "\n"), private=True)
+    except OSError as error:
+        raise DejavuError(f"cannot write {path}: {reason(error)}") from error
+    return path

@@ -61,6 +61,24 @@ class Spending(TypedDict):
     unpricedTokens: NotRequired[int]
 
 
+class CostByKind(TypedDict):
+    """US dollars."""
+
+    input: float
+    output: float
+    cacheRead: float
+    cacheWrite: float
+
+
+class CacheReloads(TypedDict):
+    """How often a conversation was sent anew after a pause, and how much of it."""
+
+    count: int
+    tokens: int
+    #: Beyond what reading those tokens from the cache would have cost.
+    costUsd: NotRequired[float]
+
+
 class ModelUsage(Spending):
     model: str
 

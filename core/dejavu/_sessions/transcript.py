@@ -37,11 +37,14 @@ _RECORDED_EDGE_CHARS = 32_000
 _SMALL_FILE_CHARS = 2000
 #: Its record's position and time, and the rest of what `Sink.usage` is told, with the counts together.
 Request = tuple[int, str, str, str, bool, tuple[int, int, int, int, int]]
+#: Its record's time, and what `Sink.limit` is told.
+Limit = tuple[str, str, int, float, str]
 
 
 class Transcript:
     __slots__ = (
         "session", "events", "all_events", "requests", "branches", "relayed", "starters", "backups", "is_masked",
+        "links", "limits",
     )  # fmt: skip
 
     def __init__(self, session: Session, all_events: list[Event]) -> None:
@@ -54,8 +57,12 @@ class Transcript:
             event.index = index
         #: By the reply's id.
         self.requests: dict[str, Request] = {}
-        #: The git branches that the agent recorded, each with the time at which it first did.
-        self.branches: dict[str, str] = {}
+        #: The git branch that the agent recorded, with the time: for each turn, and at each change within one.
+        self.branches: list[tuple[str, str]] = []
+        #: The addresses of the pull requests that the agent linked it to, each with when it first did.
+        self.links: dict[str, str] = {}
+        #: Each hour's last word on each limit.
+        self.limits: list[Limit] = []
         #: What subagents' records in it hold. These are not among its events.
         self.relayed: list[Event] = []
         #: By the position of each such record, the call that started its subagent, if that is known.
@@ -128,6 +135,8 @@ def load_transcript(
     loaded = Transcript(session, collector.finish())
     loaded.requests = collector.requests
     loaded.branches = collector.branches
+    loaded.links = collector.links
+    loaded.limits = list(collector.limits.values())
     loaded.relayed = collector.relayed_events()
     loaded.starters = collector.starters
     loaded.backups = list(collector.backups.values())
@@ -164,7 +173,11 @@ class EventCollector(Sink):
         #: What `search` can find but is no event, such as the wrapper around a prompt.
         self.unlisted: list[Event] = []
         self.requests: dict[str, Request] = {}
-        self.branches: dict[str, str] = {}
+        self.branches: list[tuple[str, str]] = []
+        self.links: dict[str, str] = {}
+        self.limits: dict[tuple[str, str, int], Limit] = {}
+        #: The time of a prompt whose turn has not named its branch yet.
+        self._asked = ""
         self.starters: dict[int, Event | None] = {}
         self.backups: dict[str, Backup] = {}
         self._file_chars = 0
@@ -217,6 +230,8 @@ class EventCollector(Sink):
         event = self._add(role, shown or text, block)
         event.injected = injected
         event.note = note
+        if role == USER and not (injected or note or self.hidden):
+            self._asked = self.timestamp
         self._note(role, text, injected or self.hidden)
 
     def aside(self, role: str, text: str) -> None:
@@ -306,7 +321,15 @@ class EventCollector(Sink):
         self.requests[reply] = (self.position, self.timestamp, model, tier, is_sum, counts)
 
     def on_branch(self, name: str) -> None:
-        self.branches.setdefault(name, self.timestamp)
+        if self._asked or not self.branches or name != self.branches[-1][1]:
+            self.branches.append((self._asked or self.timestamp, name))
+            self._asked = ""
+
+    def linked(self, address: str) -> None:
+        self.links.setdefault(address, self.timestamp)
+
+    def limit(self, name: str, minutes: int, used_percent: float, resets: str) -> None:
+        self.limits[self.timestamp[:13], name, minutes] = (self.timestamp, name, minutes, used_percent, resets)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self._abandoned.update(positions)

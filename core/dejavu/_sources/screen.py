@@ -23,7 +23,7 @@ _JOB_KEYS = ("session_id", "sessionId", "bash_id", "shell_id", "shellId", "task_
 _JOB = re.compile(r"(?i)(?:\b|_|shell)id\W{1,4}([\w-]+)")
 _JOB_FILE = re.compile(r"[/\\](\w{1,64})\.output\b")
 _JOB_NOTICE_CHARS = 500
-_SCREENED = ("record", "call", "result", "exited", "ran", "edited", "found", "backed_up")
+_SCREENED = ("record", "call", "result", "exited", "ran", "edited", "found", "backed_up", "on_branch", "linked")
 
 
 class _Call:
@@ -57,12 +57,20 @@ class Screen:
         self._record, self._call, self._result, self._exited = sink.record, sink.call, sink.result, sink.exited
         self._ran, self._edited = sink.ran, sink.edited
         self._found, self._backed_up = sink.found, sink.backed_up
+        self._on_branch, self._linked = sink.on_branch, sink.linked
+        #: By address, the position and time of each link to a pull request.
+        self._links: dict[str, tuple[int, str]] = {}
 
     def read(self, cursor: Any = None) -> Any:
         own = vars(self._sink)
         own.update({name: getattr(self, name) for name in _SCREENED})
         try:
-            return reader_of(self._store).read(self._sink, cursor)
+            cursor = reader_of(self._store).read(self._sink, cursor)
+            # A link does not say which call led to it, so it may be to an excluded project's pull request.
+            for address, place in () if self._sink.session.is_screened else self._links.items():
+                self._record(*place)
+                self._linked(address)
+            return cursor
         finally:
             for name in _SCREENED:
                 del own[name]
@@ -142,6 +150,13 @@ class Screen:
     def backed_up(self, backup: Backup) -> None:
         if not self._recorded_reach.is_excluded({"paths": [backup.path]}, self._sink.session.cwd or self._folder()):
             self._backed_up(backup)
+
+    def on_branch(self, name: str) -> None:
+        if not self._recorded_reach.is_excluded({"command": "git branch"}, self._folder()):
+            self._on_branch(name)
+
+    def linked(self, address: str) -> None:
+        self._links.setdefault(address, (self._sink.position, self._sink.timestamp))
 
     def _hide_work_of(self, call_id: str, call: _Call) -> None:
         """A script may print what its command did. A subagent's report is a reply, and stays."""

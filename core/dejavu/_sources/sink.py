@@ -140,7 +140,13 @@ class Sink:
         """
 
     def on_branch(self, name: str) -> None:
-        """This record was written on that git branch."""
+        """This record was written on that git branch. Every sink is told at least each change."""
+
+    def linked(self, address: str) -> None:
+        """The agent tied the session to the pull request at that address."""
+
+    def limit(self, name: str, minutes: int, used_percent: float, resets: str) -> None:
+        """How much of an allowance for so many minutes was used up, and when it starts anew, as the agent was told."""
 
     def abandon(self, positions: Iterable[int]) -> None:
         """These records are not on the active branch."""

@@ -3,7 +3,7 @@ from __future__ import annotations
 from dejavu._cli import flags
 from dejavu._cli.command import Arguments, Command, Flag
 from dejavu._cli.console import Console
-from dejavu._cli.sessions import named_or_latest
+from dejavu._cli.sessions import named_or_latest, story_if_asked
 from dejavu._features.overview.overview import overview
 
 TYPE_CHECKING = False
@@ -12,6 +12,11 @@ if TYPE_CHECKING:
 
 
 def run(args: Arguments, console: Console) -> None:
+    if story := story_if_asked(args, console):
+        from dejavu._cli.story_text import story_text
+
+        console.result(story, lambda: story_text(console.paint, story, console.width, args["full"]))
+        return
     result = overview(console.env, named_or_latest(args, console), use_index=not args["no_index"])
     console.result(result, lambda: _render(console, result, args["full"]))
 
@@ -24,14 +29,16 @@ def _render(console: Console, result: Overview, full: bool) -> str:
 
 COMMAND = Command(
     "overview",
-    "Show what a session did: prompts, files, commits, failures, todos and cost",
+    "Show what a session, branch or pull request did: prompts, files, commits and cost",
     run,
-    usage="[SESSION]",
+    usage="[SESSION…]",
     details="""Without a session, the latest one of this repository. Everything is read from the transcript, with no
     model, and credentials are masked. Files, commits, tokens and cost include the subagents'.
-    The cost is an estimate at list prices.""",
+    The cost is an estimate at list prices. Several sessions, --branch or --pr give one overview of them all, whose
+    JSON has `sessions` and `steps` in place of `session` and `turns`.""",
     flags=[Flag("--full", "List every file, commit, failure and prompt"), flags.ANYWHERE, *flags.FILTERS],
-    keys="""session startedAt endedAt activeSeconds goal? turns files commits pullRequests failures failedCommands todos
-    todosEvent? promptsSinceTodos? subagents lastReply? callsAfterReply models tokens costUsd? unpricedTokens?""",
+    keys="""session? startedAt endedAt activeSeconds? goal? turns? files commits pullRequests failures failedCommands
+    todos todosEvent? promptsSinceTodos? subagents? lastReply? callsAfterReply? models tokens costUsd? unpricedTokens?
+    costByKind? cacheReloads? rewoundCostUsd? title? branch? sessions? steps? skippedStores?""",
     jq=".files[].path",
 )

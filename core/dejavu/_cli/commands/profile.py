@@ -19,6 +19,7 @@ _METRICS = (
     "{errorFlaggedResults} error-flagged results\n"
     "{observationCalls} observation calls · {nestedCallSites} recognizable nested call sites in {wrapperCalls} wrappers"
 )
+_CHOOSERS = ("project", "branch", "pr", "since", "until", "source")
 
 
 def run(args: Arguments, console: Console) -> int:
@@ -26,13 +27,13 @@ def run(args: Arguments, console: Console) -> int:
     threshold = args["output_threshold"]
     settings = settings_from(args, env) if args["explain"] else None
     if args.positionals:
-        if chooser := next((key for key in ("project", "since", "until", "source") if key in args.given), None):
+        if chooser := next((key for key in _CHOOSERS if key in args.given), None):
             raise args.error(f"--{chooser} cannot be combined with a session")
         result = profile_sessions(env, args.positionals, threshold, not args["no_index"])
-    elif (args["project"] or "").strip():
+    elif (args["project"] or "").strip() or args.given & {"branch", "pr"}:
         result = profile_project(env, flags.filters_from(args, env, subagents=True), args["limit"], threshold)
     else:
-        raise args.error("name a session, or give --project")
+        raise args.error("name a session, or give --project, --branch or --pr")
     if settings and result["sessions"]:
         result["explanation"] = explain(env, settings, result)
     console.result(result, lambda: _render(console.paint, result))

@@ -49,8 +49,9 @@ def _render(paint: Paint, result: SearchResult, places: list[str]) -> str:
         more = f"\nNot searched: --in {','.join(others)}" if others else ""
         return paint(f'No sessions found matching "{phrase}".\n') + paint(hint + more, "dim")
     for match in result["matches"]:
+        count = plural(match["count"], "match", "matches") if match["count"] else ""
         lines = [
-            cards.heading(paint, match, plural(match["count"], "match", "matches")),
+            cards.heading(paint, match, count, "worked on this pull request" if "ofPullRequest" in match else ""),
             *cards.whereabouts(paint, match),
         ]
         sections.append("\n".join(lines + [cards.excerpt(paint, snippet, [phrase]) for snippet in match["snippets"]]))

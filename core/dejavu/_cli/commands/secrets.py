@@ -67,6 +67,8 @@ COMMAND = Command(
     flags=[
         flags.SOURCE,
         flags.PROJECT,
+        flags.BRANCH,
+        flags.PR,
         flags.SINCE,
         flags.UNTIL,
         flags.PATHS,

@@ -13,11 +13,13 @@ _PIPED_WIDTH = 100
 
 
 def run(args: Arguments, console: Console) -> None:
-    if args["by"] not in METRICS:
+    metric = "bytes" if args["by"] == "disk" else args["by"]
+    if metric not in METRICS:
         raise args.error(f"--by takes one of {', '.join(METRICS)}")
-    result = stats(console.env, flags.filters_from(args, console.env, subagents=True))
+    filters = flags.filters_from(args, console.env, subagents=True)
+    result = stats(console.env, filters, by=metric if "by" in args.given else "cost", top=args["limit"])
     console.skipped(result["skippedStores"])
-    console.result(result, lambda: _render(console, result, args["by"], args["limit"]))
+    console.result(result, lambda: _render(console, result, metric, args["limit"]))
 
 
 def _render(console: Console, result: Stats, metric: str, rows: int) -> str:
@@ -38,16 +40,23 @@ def _render(console: Console, result: Stats, metric: str, rows: int) -> str:
 
 COMMAND = Command(
     "stats",
-    "Count sessions, messages, tokens and disk by source, project and day",
+    "Count sessions, tokens, cost and disk, and rank the sessions that used most",
     run,
     details="""Each reply's tokens count once, and what a fork copied does not count again. Days are UTC. The first run
-    reads every session; later ones read only what has changed.""",
+    reads every session; later ones read only what has changed. Sessions are ranked with their subagents, by cost
+    unless --by is given, and only by what they used between --since and --until.""",
     flags=[
-        Flag("--by", f"What the bars show: {', '.join(METRICS)}", "WHAT", default=METRICS[0], choices=METRICS),
-        number("-n --limit", "Projects and models to draw; the JSON has all", 10),
+        Flag(
+            "--by",
+            f"What the bars show and the sessions are ranked by: {', '.join(METRICS)}",
+            "WHAT",
+            default=METRICS[0],
+            choices=METRICS,
+        ),
+        number("-n --limit", "Sessions to rank, and projects and models to draw", 10),
         *flags.FILTERS,
     ],
-    keys="sessions subagents messages prompts tokens bytes costUsd? unpricedTokens? sources projects models days "
-    "skippedStores",
+    keys="sessions subagents messages prompts tokens bytes costUsd? unpricedTokens? costByKind? topSessions limits "
+    "sources projects models days skippedStores",
     jq=".sources[].tokens.total",
 )

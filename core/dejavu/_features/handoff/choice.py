@@ -8,9 +8,11 @@ from collections.abc import Callable, Sequence
 from dejavu._base.belonging import Project
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Session
+from dejavu._base.ids import short_id
+from dejavu._base.model import Session, is_topic_branch
 from dejavu._base.paths import below_home, is_within, with_tilde
 from dejavu._base.projects import roots_of
+from dejavu._base.tenure import checkout_of
 from dejavu._base.text.quoting import shell_line
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.query import query_index
@@ -39,6 +41,8 @@ class Choice:
         self.text_match: TextMatch | None = None
         #: The terms that the candidates lack.
         self.unmatched: list[str] = []
+        #: The latest session, if it is of another branch and so did not come first.
+        self.passed_over: Session | None = None
 
 
 class SessionRequest:
@@ -70,6 +74,8 @@ class SessionRequest:
         #: The top of the current working tree, or "" if the request is not tied to it.
         self._scope = ""
         self._project = None if anywhere or filters.project else Project(env, env.cwd)
+        if self._project and filters.selection and not any(map(self._project.holds, filters.selection.sessions)):
+            self._project = None  # Only other repositories have that branch or pull request.
         if self._project:
             self._scope = self._project.tree
         self._caller = Caller(env)
@@ -112,6 +118,9 @@ class SessionRequest:
             if not telling_lines(self._said, pasted=False):
                 env.warn(f"--said needs a line of at least {MIN_SAID_WORDS} words; `dejavu search` finds shorter text")
         choice.skipped = [store for store in refreshed.skipped if store["source"] in filters.sources]
+        if choice.passed_over and limit == 1:
+            later = short_id(choice.passed_over.id) or choice.passed_over.locator
+            env.warn(f"this branch's latest session was picked; {later} is later, and on another branch")
         if choice.unmatched:
             env.warn(f"the session was picked without these terms, which it lacks: {', '.join(choice.unmatched)}")
         return choice
@@ -123,6 +132,8 @@ class SessionRequest:
         narrowing = [flag for flag, value in given if value]
         if len(filters.sources) < len(SOURCES):
             narrowing.append("--source")
+        if selection := filters.selection:
+            narrowing.append("--pr" if selection.request else "--branch")
         if filters.homes:
             narrowing.append("--home")
         if self._said is not None:
@@ -208,8 +219,19 @@ class SessionRequest:
         ]
         sessions.sort(key=lambda session: session.locator)
         sessions.sort(key=lambda session: session.last_active, reverse=True)
-        kept = [(session, session.last_active[:10]) for session in sessions if session.row not in excluded]
-        return Choice(kept, len(sessions) - len(kept))
+        kept = [session for session in sessions if session.row not in excluded]
+        ranked = self._this_branch_first(kept)
+        choice = Choice([(session, session.last_active[:10]) for session in ranked], len(sessions) - len(kept))
+        choice.passed_over = kept[0] if ranked[:1] != kept[:1] else None
+        return choice
+
+    def _this_branch_first(self, sessions: list[Session]) -> list[Session]:
+        """On a topic branch that has sessions, those known to have been only on others come last."""
+        branch = checkout_of(self._scope)[0] if self._scope and not self.filters.selection else ""
+        if not is_topic_branch(branch):
+            return sessions
+        here = {it for it in sessions if branch in it.recorded_branches or branch in it.git_hints.split()}
+        return sorted(sessions, key=lambda it: bool(here and it not in here and it.recorded_branches))
 
     def _holds_folder(self, folder: str) -> bool:
         """Whether it lies in the scope, whatever the case, or in a worktree linked to it. An unknown one may."""

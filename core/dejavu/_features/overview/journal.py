@@ -200,8 +200,7 @@ class _Diary:
         return whole_clauses(title)
 
     def _branch(self, times: list[str]) -> str:
-        """The facts say only when it first worked on each branch, so a return to an earlier one is not seen."""
-        entered = sorted(self._work.facts.rows["branches"], key=lambda branch: branch["time"])
+        entered = self._work.facts.rows["branches"]
         before = [branch for branch in entered if branch["time"] <= max(times)] or entered[:1]
         if not before or (len(before) > 1 and before[-1]["time"] > min(times)):
             return ""

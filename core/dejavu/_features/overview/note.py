@@ -20,8 +20,6 @@ from dejavu._features.overview.wording import last_name
 
 #: For each project and each week.
 WEEK_CHARS = 3000
-#: A todo list that was left alone for more prompts than this says little of what is open.
-_STALE_AFTER_PROMPTS = 2
 _UNLIMITED = 1_000_000
 _COMMAND_CHARS = 100
 _REPLY_CHARS = 200
@@ -216,5 +214,5 @@ def _listed(shown: list[str], total: int, separator: str = ", ") -> str:
 def _open_todos(entry: JournalEntry, detail: _Detail) -> Iterator[str]:
     todos = [todo["text"] for todo in entry["openTodos"]]
     age = wording.todo_age(entry["promptsSinceTodos"])
-    if todos and (entry["promptsSinceTodos"] <= _STALE_AFTER_PROMPTS or detail is _EVERYTHING):
+    if todos and (entry["promptsSinceTodos"] <= wording.STALE_AFTER_PROMPTS or detail is _EVERYTHING):
         yield (f"Open ({age}): " if age else "Open: ") + _listed(todos[: detail.others], len(todos), "; ")

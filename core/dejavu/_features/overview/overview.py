@@ -10,6 +10,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.spending import Bill, Prices, by_model
+from dejavu._features.overview.costs import REWOUND, Ledger
 from dejavu._features.overview.work import (
     Work,
     failed_commands,
@@ -51,36 +52,39 @@ def _overview(env: Environment, facts: Facts, session: Session, subagents: list[
     work = Work(facts, session, subagents)
     for problem in facts.skipped:
         env.warn(problem["error"])
-    total, models = _bills(facts, work)
+    ledger = Ledger()
+    ledger.enter(Prices(facts), work)
     own = work.facts
     summary = own.summary
     failures = listed_failures(own)
     files = work.files(work.edits())
     commits = listed_commits(work.commits())
     for model in session.models:
-        models.setdefault(model, Bill())
-    spending = total.as_json()
+        ledger.models.setdefault(model, Bill())
+    spent = {event: bill for (_, event), bill in ledger.prompts.items()}
+    starts = {it.session.locator: start for it, start in work.subagents}
     result: Overview = {
         "session": card(env, session),
         "startedAt": summary["started"],
         "endedAt": summary["ended"],
         "activeSeconds": summary["active_seconds"],
-        "turns": _turns(own.rows["prompts"], failures, files, commits),
+        "turns": _turns(own.rows["prompts"], failures, files, commits, spent),
         "files": files,
         "commits": commits,
         "pullRequests": listed_requests(work.pull_requests()),
         "failures": failures,
         "failedCommands": failed_commands(work),
         "todos": listed_todos(own),
-        "subagents": [card(env, subagent) for subagent in subagents],
+        "subagents": [
+            {**card(env, it), **ledger.sessions[it.locator].as_json(), "event": starts.get(it.locator, 0)}
+            for it in subagents
+        ],
         "callsAfterReply": summary["calls_after_reply"],
-        "models": by_model(models),
-        "tokens": spending["tokens"],
+        "models": by_model(ledger.models),
+        **ledger.as_json(),  # type: ignore[typeddict-item]
     }
-    if "costUsd" in spending:
-        result["costUsd"] = spending["costUsd"]
-    if "unpricedTokens" in spending:
-        result["unpricedTokens"] = spending["unpricedTokens"]
+    if REWOUND in spent and (rewound := spent[REWOUND].as_json().get("costUsd")):
+        result["rewoundCostUsd"] = rewound
     if result["todos"]:
         result["todosEvent"] = summary["todos_event"]
         result["promptsSinceTodos"] = prompts_since_todos(own)
@@ -89,21 +93,12 @@ def _overview(env: Environment, facts: Facts, session: Session, subagents: list[
     return result
 
 
-def _bills(facts: Facts, work: Work) -> tuple[Bill, dict[str, Bill]]:
-    """In all, and by model."""
-    prices = Prices(facts)
-    total = Bill()
-    models: dict[str, Bill] = {}
-    for session in facts.sessions:
-        for _, model, counts, cost in prices.by_hour(session, work.copies[session.locator]):
-            if any(counts):
-                total.add(counts, cost)
-                models.setdefault(model, Bill()).add(counts, cost)
-    return total, models
-
-
 def _turns(
-    prompts: list[PromptRow], failures: list[Failure], files: list[ChangedFile], commits: list[Commit]
+    prompts: list[PromptRow],
+    failures: list[Failure],
+    files: list[ChangedFile],
+    commits: list[Commit],
+    spent: dict[int, Bill],
 ) -> list[Turn]:
     starts = [prompt["event"] for prompt in prompts]
 
@@ -128,6 +123,7 @@ def _turns(
             "files": changed[turn],
             "commits": committed[turn],
             "outcome": prompt["outcome"],
+            **spent.get(prompt["event"], Bill()).as_json(),
         }
         for turn, prompt in enumerate(prompts, 1)
     ]

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from dejavu._features.overview.results import ChangedFile, Commit, JournalEntry, PullRequest
+from dejavu._features.overview.results import ChangedFile, JournalEntry, PullRequest
 from dejavu._features.overview.wording import in_project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._features.overview.wording import AnyCommit
 
 #: A session that changed nothing, with fewer tool calls and fewer prompts than these, was a passing question.
 _CALLS_OF_WORK = 8
@@ -15,7 +19,7 @@ class Piece:
         #: In order of time.
         self.entries = sorted(entries, key=lambda entry: entry["startedAt"])
         self.requests: list[PullRequest] = list({it["url"]: it for it in self._all_requests()}.values())
-        self.commits = _distinct([commit for entry in self.entries for commit in entry["commits"]])
+        self.commits = distinct_commits([commit for entry in self.entries for commit in entry["commits"]])
         self.files = _summed([file for entry in self.entries for file in in_project(entry["files"])])
         #: Where the most was done.
         self.main = max(self.entries, key=lambda entry: (_lines(in_project(entry["files"])), entry["calls"]))
@@ -74,13 +78,14 @@ def _lines(files: list[ChangedFile]) -> int:
     return sum(max(1, file["added"] + file["removed"]) for file in files)
 
 
-def _distinct(commits: list[Commit]) -> list[Commit]:
+def distinct_commits(commits: list[AnyCommit]) -> list[AnyCommit]:
     """A commit that was made again, as after a rebase, counts once."""
-    found: dict[str, Commit] = {}
+    found: dict[str, AnyCommit] = {}
     for commit in commits:
-        key = commit["subject"] or commit.get("hash", "")
+        key = commit["subject"] or str(commit.get("hash", ""))
         earlier = found[key]["editedLines"] if key in found else 0
-        found[key] = {**commit, "editedLines": earlier + commit["editedLines"]}
+        found[key] = commit.copy()
+        found[key]["editedLines"] += earlier
     return list(found.values())
 
 

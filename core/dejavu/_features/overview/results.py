@@ -3,11 +3,21 @@
 from typing import Literal, NotRequired, TypedDict
 
 from dejavu._base.results import SkippedStore
-from dejavu._sessions.results import Card, ModelUsage, Spending
+from dejavu._sessions.results import CacheReloads, Card, CostByKind, ModelUsage, Spending
 
 
-class Turn(TypedDict):
-    """A prompt, and what followed it up to the next one."""
+class Costs(Spending):
+    costByKind: NotRequired[CostByKind]
+    cacheReloads: NotRequired[CacheReloads]
+
+
+class Subagent(Card, Spending):
+    #: The call that started it.
+    event: int
+
+
+class Turn(Spending):
+    """A prompt, and what followed it up to the next one. Its cost includes the subagents that it started."""
 
     event: int
     #: The start of the prompt.
@@ -90,7 +100,7 @@ class Message(TypedDict):
     summary: str
 
 
-class Overview(Spending):
+class Overview(Costs):
     """Its tokens, cost, models, files and commits include those of the subagents."""
 
     session: Card
@@ -115,11 +125,100 @@ class Overview(Spending):
     todosEvent: NotRequired[int]
     #: Agents often stop ticking their list, so after many prompts an open item may be done.
     promptsSinceTodos: NotRequired[int]
-    subagents: list[Card]
+    subagents: list[Subagent]
+    #: The part of the cost that went to prompts which were taken back.
+    rewoundCostUsd: NotRequired[float]
     lastReply: NotRequired[Message]
     #: Above 0, it stopped in the middle of its work.
     callsAfterReply: int
     models: list[ModelUsage]
+
+
+class Sourced(TypedDict):
+    #: Its place in `sessions`, to which its `event` belongs.
+    session: int
+
+
+class Step(Spending, Sourced):
+    """A request, together with the prompts after it that only let the work go on."""
+
+    event: int
+    timestamp: str
+    #: As one line, without a pasted log or Markdown.
+    text: str
+    #: How the last reply to it begins; "" if there was none, or if the turn went on to other work.
+    outcome: str
+    #: It told the agent to do otherwise.
+    corrects: bool
+    prompts: int
+    calls: int
+    files: int
+    commits: int
+
+
+class Part(Card, Spending):
+    """A session's part in a piece of work."""
+
+    startedAt: str
+    endedAt: str
+    #: It did other work too, which is left out of every figure.
+    partial: bool
+    subagentCount: int
+
+
+class SourcedFile(ChangedFile, Sourced):
+    """Its `session` and `events` are of the first session that changed it."""
+
+    sessions: list[int]
+
+
+class SourcedCommit(Commit, Sourced):
+    pass
+
+
+class SourcedRequest(TypedDict):
+    url: str
+    #: "" for one that was only linked.
+    title: str
+    session: int
+    event: NotRequired[int]
+
+
+class SourcedFailure(Failure, Sourced):
+    pass
+
+
+class SourcedCommand(FailedCommand, Sourced):
+    pass
+
+
+class SourcedTodo(Todo, Sourced):
+    event: int
+    #: Work went on after the list was last changed, so an open item may be done.
+    stale: bool
+
+
+class Story(Costs):
+    """One piece of work over all its sessions. What a fork or a subagent copied counts once."""
+
+    title: str
+    branch: NotRequired[str]
+    startedAt: str
+    endedAt: str
+    #: The oldest first.
+    sessions: list[Part]
+    #: In order of time.
+    steps: list[Step]
+    #: The most changed first, from the top of their working tree. Scratch files are left out.
+    files: list[SourcedFile]
+    commits: list[SourcedCommit]
+    pullRequests: list[SourcedRequest]
+    failures: list[SourcedFailure]
+    #: What was left failing, with no work after it that may have mended it.
+    failedCommands: list[SourcedCommand]
+    todos: list[SourcedTodo]
+    models: list[ModelUsage]
+    skippedStores: list[SkippedStore]
 
 
 class JournalEntry(Card):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Protocol, TypeVar
 
-from dejavu._base.text.amounts import plural, short_count
-from dejavu._facts.spending import estimate
-from dejavu._features.overview.results import Message, Overview
+from dejavu._base.text.amounts import dollars, plural, short_count
+from dejavu._facts.spending import estimate, kinds_of_cost
+from dejavu._features.overview.results import Costs, Message, Overview
 from dejavu._features.overview.wording import duration
+from dejavu._sessions.results import Spending
 
 Row = TypeVar("Row")
+_LEAST_USD = 0.01
 
 
 class SectionPainter(Protocol[Row]):
@@ -48,3 +50,23 @@ def spending(overview: Overview) -> list[str]:
         estimate(overview),
     ]
     return list(filter(None, facts))
+
+
+def cost_lines(costs: Costs) -> list[str]:
+    """The dollars by kind of token, and what pauses added."""
+    lines = [kinds_of_cost(costs["costByKind"])] if costs.get("costUsd", 0) >= _LEAST_USD else []
+    if reloads := costs.get("cacheReloads"):
+        price = (
+            f"{dollars(reloads['costUsd'])} of that"
+            if "costUsd" in reloads
+            else f"{short_count(reloads['tokens'])} tokens"
+        )
+        lines.append(f"{price} went to reloading an expired cache, after {plural(reloads['count'], 'pause')}")
+    return lines
+
+
+def price(spent: Spending) -> str:
+    """For a column: the dollars, with a plus if some tokens have no price; else the tokens; else nothing."""
+    if "costUsd" in spent:
+        return dollars(spent["costUsd"]) + "+" * ("unpricedTokens" in spent)
+    return f"{short_count(spent['tokens']['total'])} tok" if spent["tokens"]["total"] else ""

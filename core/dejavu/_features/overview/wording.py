@@ -9,7 +9,14 @@ from dejavu._base.text.amounts import plural
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import TypeVar
+
     from dejavu._features.overview.results import ChangedFile, Commit, PullRequest
+
+    AnyCommit = TypeVar("AnyCommit", bound=Commit)
+
+#: A todo list that was left alone for more prompts than this says little of what is open.
+STALE_AFTER_PROMPTS = 2
 
 
 def line_counts(files: Sequence[ChangedFile]) -> str:
@@ -57,7 +64,7 @@ def whole_clauses(title: str) -> str:
     return title[:end].rstrip(",") if end > len(title) // 2 else title
 
 
-def largest(commits: Sequence[Commit], count: int) -> list[Commit]:
+def largest(commits: Sequence[AnyCommit], count: int) -> list[AnyCommit]:
     """Those with the most edits behind them, in their own order."""
     ranked = sorted(range(len(commits)), key=lambda at: -commits[at]["editedLines"])
     return [commits[at] for at in sorted(ranked[:count])]

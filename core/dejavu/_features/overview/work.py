@@ -32,13 +32,7 @@ if TYPE_CHECKING:
 
 def subagents_of(view: IndexView, session: Session) -> list[Session]:
     """Also those that its subagents started, each after its parent."""
-    found = {session.locator: session}
-    waiting = [session]
-    while waiting:
-        children = [child for child in view.subagents_of(waiting.pop(0)) if child.locator not in found]
-        found.update((child.locator, child) for child in children)
-        waiting += children
-    return list(found.values())[1:]
+    return view.descendants_of(session)
 
 
 def with_subagents(env: Environment, session: Session, use_index: bool) -> tuple[Session, list[Session]]:
@@ -64,13 +58,13 @@ class Work:
         self.copies = copies_among(facts, [session, *subagents]) if copies is None else copies
         self._folder = session.cwd.replace("\\", "/").rstrip("/") + "/" if session.cwd else ""
         #: Each subagent's facts, and the event that started it or its parent.
-        self._subagents: list[tuple[SessionFacts, int]] = []
+        self.subagents: list[tuple[SessionFacts, int]] = []
         starts = {row["child"]: row["event"] for row in reversed(self.facts.rows["subagents"])} if subagents else {}
         for subagent in filter(facts.has, subagents):
             own = facts.of(subagent)
             start = starts.get(subagent.full_id, starts.get(subagent.parent))
             starts[subagent.full_id] = self._prompt_at(own.summary["started"]) if start is None else start
-            self._subagents.append((own, starts[subagent.full_id]))
+            self.subagents.append((own, starts[subagent.full_id]))
 
     def _prompt_at(self, time: str) -> int:
         return max((prompt["event"] for prompt in self.facts.rows["prompts"] if prompt["time"] <= time), default=0)
@@ -88,7 +82,7 @@ class Work:
         """Whether a subagent that was still at work then edited, committed, or saw a check pass."""
         return any(
             facts.summary["ended"] >= time and (facts.rows["edits"] or facts.rows["commits"] or facts.rows["passes"])
-            for facts, _ in self._subagents
+            for facts, _ in self.subagents
         )
 
     def _attributed(self, rows_of: Callable[[SessionFacts], list[Row]]) -> list[Attributed[Row]]:
@@ -98,14 +92,15 @@ class Work:
             ]
 
         found = [(row, row["event"], "") for row in own(self.facts)]
-        for facts, start in self._subagents:
+        for facts, start in self.subagents:
             found += [(row, start, facts.session.full_id) for row in own(facts)]
-        return sorted(found, key=lambda entry: entry[0]["time"]) if self._subagents else found
+        return sorted(found, key=lambda entry: entry[0]["time"]) if self.subagents else found
 
-    def files(self, edits: Sequence[Attributed[EditRow]]) -> list[ChangedFile]:
+    def files(self, edits: Sequence[Attributed[EditRow]], trees: Sequence[str] = ()) -> list[ChangedFile]:
+        """Given `trees`, paths stay whole, and no file below one of those is scratch."""
         files: dict[str, ChangedFile] = {}
         for edit, event, subagent in edits:
-            file = files.get(edit["path"]) or files.setdefault(edit["path"], self._file(edit["path"]))
+            file = files.get(edit["path"]) or files.setdefault(edit["path"], self._file(edit["path"], trees))
             file["added"] += edit["added"]
             file["removed"] += edit["removed"]
             file["events"].append(event)
@@ -124,16 +119,17 @@ class Work:
         """Where the edits of a file are all of one transcript's, and that tells what they add up to."""
         counts = Counter((edit["path"], subagent) for edit, _, subagent in edits)
         totals = Counter(edit["path"] for edit, _, _ in edits)
-        for facts in (self.facts, *(own for own, _ in self._subagents)) if edits else ():
+        for facts in (self.facts, *(own for own, _ in self.subagents)) if edits else ():
             subagent = "" if facts is self.facts else facts.session.full_id
             for net in facts.rows["net_changes"]:
                 path = net["path"]
                 if counts[path, subagent] == totals[path] == net["edits"]:
                     files[path].update({"added": net["added"], "removed": net["removed"], "net": True})
 
-    def _file(self, path: str) -> ChangedFile:
-        file: ChangedFile = {"path": path.removeprefix(self._folder), "added": 0, "removed": 0, "events": []}
-        if file["path"] == path and _is_scratch(path):
+    def _file(self, path: str, trees: Sequence[str]) -> ChangedFile:
+        name = path if trees else path.removeprefix(self._folder)
+        file: ChangedFile = {"path": name, "added": 0, "removed": 0, "events": []}
+        if name == path and not path.startswith(tuple(trees)) and _is_scratch(path):
             file["scratch"] = True
         return file
 

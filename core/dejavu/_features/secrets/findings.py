@@ -194,7 +194,8 @@ class _Grouping:
         self._findings.setdefault(key, Finding(key, seen)).locations.append((location, session))
 
     def finish(self) -> list[Finding]:
-        is_narrowed = bool(self._filters.project or self._filters.since or self._filters.until)
+        filters = self._filters
+        is_narrowed = bool(filters.project or filters.since or filters.until or filters.selection)
         for key, seen, location in self._unshown:
             if key in self._hidden or (self._excluded and self._excluded.holds(location["path"])):
                 continue

@@ -9,11 +9,15 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from dejavu._base.text.amounts import dollars, short_count, short_size
+from dejavu._base.ids import short_id
+from dejavu._base.paths import name_of
+from dejavu._base.text.amounts import dollars, plural, short_count, short_size
 from dejavu._base.text.inert import one_line
-from dejavu._facts.spending import estimate
+from dejavu._base.times import local_time
+from dejavu._facts.spending import estimate, kinds_of_cost
 from dejavu._features.stats.results import Stats
 from dejavu._features.stats.totals import METRICS
+from dejavu._sessions.cards import project_named
 
 #: Pieces of inert text, each with its style: "", "bold", "dim", "bar", or `source:<name>`.
 Line = list[tuple[str, str]]
@@ -28,6 +32,7 @@ _MAX_NAME_CELLS = 34
 _MIN_NAME_CELLS = 12
 _MIN_BAR_CELLS = 8
 _MAX_BAR_CELLS = 40
+_WIDE_CELLS = 100
 #: A source's, project's, model's or day's totals, of which a chart takes the measure that is asked for.
 Row = Mapping[str, Any]
 
@@ -35,7 +40,47 @@ Row = Mapping[str, Any]
 def draw(result: Stats, width: int, today: date, metric: str, rows: int) -> list[Line]:
     """`metric` sets the order and length of the bars, and the calendar's shades."""
     most = {"source": len(result["sources"]), "project": rows, "model": rows}
-    return overview(result, width, today, metric) + tables(result, most, width, metric)
+    blocks = [tables(result, most, width, metric)[1:], top_sessions(result, width), limits(result)]
+    return overview(result, width, today, metric) + [line for block in blocks if block for line in ([], *block)]
+
+
+def top_sessions(result: Stats, width: int) -> list[Line]:
+    """A heading, and then a line for each of `topSessions`."""
+    sessions = result["topSessions"]
+    names = [short_id(session["id"]) for session in sessions]
+    name_cells = min(_MAX_NAME_CELLS, max(map(len, names), default=0))
+    measures = ("messages", "tokens", "cost", "bytes") if width >= _WIDE_CELLS else ("tokens", "cost", "bytes")
+    room = max(_MIN_NAME_CELLS, width - len(measures) * _COLUMN_CELLS - name_cells - len(" 2026-03-04 "))
+    titles = "".join(name.replace("bytes", "disk").rjust(_COLUMN_CELLS) for name in measures)
+    lines: list[Line] = [[("Session".ljust(name_cells + len(" 2026-03-04 ") + room), "bold"), (titles, "dim")]]
+    for session, name in zip(sessions, names, strict=True):
+        about = one_line(f"{name_of(project_named(session))}: {session.get('title') or session['openingPrompt']}")
+        about = set_cell_size(about, room - 1) + "…" if cell_len(about) > room else set_cell_size(about, room)
+        numbers = "".join(_shown(session, measure).rjust(_COLUMN_CELLS) for measure in measures)
+        named = (_fitted(name, name_cells), f"source:{session['source']}")
+        lines.append([named, (f" {one_line(session['date']):10} ", "dim"), (about, ""), (numbers, "")])
+    return lines if sessions else []
+
+
+def limits(result: Stats) -> list[Line]:
+    lines: list[Line] = [[("Limits", "bold"), (", as last recorded", "dim")]]
+    for limit in result["limits"]:
+        name = " ".join(dict.fromkeys(filter(None, (limit["source"], limit["name"], limit.get("home")))))
+        window = f" of {_window(limit['windowMinutes'])}" if "windowMinutes" in limit else ""
+        reset = f", to reset {local_time(limit['resetsAt'])}" if "resetsAt" in limit else ""
+        when = (one_line(f"on {local_time(limit['recordedAt'])}{reset}"), "dim")
+        lines.append(
+            [(one_line(name), f"source:{limit['source']}"), (f" {limit['usedPercent']:g}%{window} used ", ""), when]
+        )
+    return lines if result["limits"] else []
+
+
+def _window(minutes: int) -> str:
+    """Agents record a minute less at times."""
+    hours = round(minutes / 60)
+    if not hours or abs(minutes - 60 * hours) > 1:
+        return plural(minutes, "minute")
+    return plural(hours, "hour") if hours % 24 else plural(hours // 24, "day")
 
 
 def overview(result: Stats, width: int, today: date, metric: str) -> list[Line]:
@@ -98,6 +143,8 @@ def _headline(result: Stats) -> list[Line]:
     lines = [first[1:], [(second, "dim")]]
     if cost := estimate(result):
         lines.append([(f"At API list prices: {cost}", "dim")])
+    if result.get("costUsd", 0) >= 0.01:
+        lines.append([(f"Of that: {kinds_of_cost(result['costByKind'])}", "dim")])
     return lines
 
 

@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from dejavu._base.results import SkippedStore
-from dejavu._sessions.results import ModelUsage, Spending
+from dejavu._sessions.results import Card, CostByKind, ModelUsage, Spending
 
 
 class Totals(Spending):
@@ -26,7 +26,30 @@ class DayTotals(Totals):
     date: str
 
 
+class TopSession(Card, Spending):
+    """With its subagents, and only what falls in the period. Its bytes are all that it takes now."""
+
+    messages: int
+    bytes: int
+
+
+class Limit(TypedDict):
+    """An allowance, as the agent last recorded it in the period."""
+
+    source: str
+    home: NotRequired[str]
+    name: str
+    windowMinutes: NotRequired[int]
+    usedPercent: float
+    recordedAt: str
+    resetsAt: NotRequired[str]
+
+
 class Stats(Totals):
+    costByKind: NotRequired[CostByKind]
+    #: The heaviest first.
+    topSessions: list[TopSession]
+    limits: list[Limit]
     sources: list[SourceTotals]
     projects: list[ProjectTotals]
     models: list[ModelUsage]

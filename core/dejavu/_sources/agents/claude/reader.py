@@ -28,11 +28,11 @@ _BLOCK = {"type": None, "text": None, "name": None, "input": None, "thinking": N
 _ROW = (
     "parentUuid", "isSidechain", "cwd", "sessionId", "gitBranch", "type", "message", "uuid", "timestamp", "subtype",
     "requestSessionId", "isMeta", "isCompactSummary", "isApiErrorMessage", "customTitle", "aiTitle", "summary",
-    "leafUuid", "operation", "content", "entrypoint", "origin", "relocatedCwd",
+    "leafUuid", "operation", "content", "entrypoint", "origin", "relocatedCwd", "prUrl",
 )  # fmt: skip
 _BOOKKEEPING = (
     "agent-name", "agent-color", "agent-setting", "api-request", "atis-latch", "bridge-session", "cost-state",
-    "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "tag", "worktree-state",
+    "file-history-snapshot", "last-prompt", "mode", "permission-mode", "tag", "worktree-state",
     "api-request-blob", "api-request-route", "api-request-shape", "call-started", "tools-used", "file-history-delta",
 )  # fmt: skip
 #: The `origin` of a row that a person wrote. Older rows have none.
@@ -67,6 +67,7 @@ class ClaudeReader(LineReader):
         self._subagents = self._work and Subagents(sink, self._work)
         self._summaries: list[tuple[str, str]] = []
         self._has_calls = False
+        self._git_branch: object = None
         #: What the user typed in the current row.
         self._typed = ""
         #: A plan with its line, timestamp and block. It waits, since the prompt that accepts it may repeat it.
@@ -93,6 +94,9 @@ class ClaudeReader(LineReader):
             if self._continuing:
                 raise MustRereadError
             self._summaries.append((text_of(record.get("leafUuid")), text_of(record.get("summary"))))
+        elif kind == "pr-link":
+            self.sink.record(line, from_stored(record.get("timestamp")))
+            self.sink.linked(text_of(record.get("prUrl")))
         elif kind == "relocated":
             self.session.cwd = text_of(record.get("relocatedCwd")) or self.session.cwd
         elif self.sink.wants_files and kind in ("file-history-snapshot", "file-history-delta"):
@@ -182,10 +186,11 @@ class ClaudeReader(LineReader):
         if kind == TURN:
             if (model := message.get("model")) not in session.models and model != _NO_MODEL:
                 sink.note_model(model)
-            if sink.detailed:
-                sink.on_branch(text_of(get("gitBranch")))
-                if sink.wants_usage:
-                    tell_usage(sink, message)
+            if sink.detailed or get("gitBranch") != self._git_branch:
+                self._git_branch = get("gitBranch")
+                sink.on_branch(text_of(self._git_branch))
+            if sink.detailed and sink.wants_usage:
+                tell_usage(sink, message)
 
     def _prompt(self, record: Json, content: object, line: int) -> None:
         """A row under the user's role that is no tool's result."""

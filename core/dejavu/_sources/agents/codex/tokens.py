@@ -1,9 +1,9 @@
-"""The tokens of each request. Older releases store only a running total, and repeat it at will."""
+"""The tokens of each request, and the limits. Older releases store only a running total, and repeat it at will."""
 
 from __future__ import annotations
 
 from dejavu._base.model import FLEX, PRIORITY, Json
-from dejavu._base.times import from_stored
+from dejavu._base.times import from_epoch_ms, from_stored, to_epoch
 from dejavu._sources.content import count_of, fields_of, text_of
 from dejavu._sources.sink import Sink
 
@@ -11,6 +11,9 @@ from dejavu._sources.sink import Sink
 _COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 #: Codex asks for its fast mode as the API's priority tier.
 _TIERS = {"fast": PRIORITY, "priority": PRIORITY, "flex": FLEX}
+#: Larger figures in a limit are damage.
+_MOST_PERCENT = 1000
+_MOST_SECONDS = 1 << 31
 
 
 class Tokens:
@@ -27,6 +30,9 @@ class Tokens:
         """Takes any record. One that is inherited costs nothing, but its settings and its total carry on."""
         kind = record.get("type")
         payload = fields_of(record.get("payload"))
+        if is_own and payload.get("rate_limits"):
+            self._begin(record, position)
+            self._tell_limits(fields_of(payload["rate_limits"]))
         if kind == "turn_context":
             self._model = text_of(payload.get("model"))
             self._tier = _tier_in(payload, self._tier)
@@ -46,6 +52,20 @@ class Tokens:
 
     def _begin(self, record: Json, position: int) -> None:
         self._sink.record(position, from_stored(record.get("timestamp")))
+
+    def _tell_limits(self, limits: Json) -> None:
+        name = text_of(limits.get("limit_name")) or text_of(limits.get("limit_id")) or "codex"
+        for window in map(fields_of, (limits.get("primary"), limits.get("secondary"))):
+            used = window.get("used_percent")
+            minutes = count_of(window.get("window_minutes"))
+            if isinstance(used, (int, float)) and 0 <= used < _MOST_PERCENT and 0 <= minutes < _MOST_SECONDS:
+                self._sink.limit(name, minutes, used, from_stored(window.get("resets_at")) or self._reset_in(window))
+
+    def _reset_in(self, window: Json) -> str:
+        """Older releases count from the record's time."""
+        seconds = count_of(window.get("resets_in_seconds"))
+        now = to_epoch(self._sink.timestamp) if 0 < seconds < _MOST_SECONDS else None
+        return from_epoch_ms((now + seconds) * 1000) if now else ""
 
     def _count(self, info: Json, position: int, is_own: bool) -> None:
         session = self._sink.session
