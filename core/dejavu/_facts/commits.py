@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from dejavu._base.git_names import head_branch
 from dejavu._base.paths import is_temporary
@@ -30,6 +31,8 @@ _REFUSED = re.compile(
     re.M,
 )
 _MESSAGE_FLAG = re.compile(r"-[aqnsSv]{0,5}m|--message")
+#: A trailer, a tool's signature, or what closes a here-document.
+_END_OF_MESSAGE = re.compile(r"^[ \t]{0,20}(?:[A-Z]\w{1,20}(?:-\w{1,20}){1,4}: |🤖|[A-Z_]{2,20}$|\)\"?$)", re.M)
 _QUIET_FLAG = re.compile(r"-[ansSv]{0,5}q[ansSvmF]{0,5}|--quiet")
 _NEW_BRANCH_FLAGS = {"git checkout": re.compile("-[bB]"), "git switch": re.compile("-c")}
 _BRANCH_NAME = re.compile(r"\w[\w./+-]{0,299}")
@@ -47,6 +50,8 @@ class MadeCommit:
     amends: bool = False
     #: Where the line's `cd` or `-C` had led; "" for the folder that the line started in.
     folder: str = ""
+    #: The first paragraph under its subject, if the command holds that.
+    body: str = ""
 
 
 def commits_of(run: Run, parts: Sequence[Part], cwd: str = "") -> list[MadeCommit]:
@@ -55,15 +60,18 @@ def commits_of(run: Run, parts: Sequence[Part], cwd: str = "") -> list[MadeCommi
     if not committing or any(_is_experiment(part, parts, cwd) for part in committing):
         return []
     output = plain(run.output())
+    bodies = {_subject(part): _body(part) for part in committing}
     if announced := _ANNOUNCED.findall(output):
         amends = any("--amend" in part.words for part in committing)
-        return [MadeCommit(name, subject.strip(), amends, _folder(committing[0])) for name, subject in announced]
+        folder = _folder(committing[0])
+        return [MadeCommit(name, it.strip(), amends, folder, bodies.get(it.strip(), "")) for name, it in announced]
     logged = {subject.strip(): name for name, subject in reversed(_LOGGED.findall(output))}
     commits = []
     for part in committing:
         subject = _subject(part)
         if part.name == _COMMIT and _has_worked(run, parts, part, output, subject in logged):
-            commits.append(MadeCommit(logged.get(subject, ""), subject, "--amend" in part.words, _folder(part)))
+            amends = "--amend" in part.words
+            commits.append(MadeCommit(logged.get(subject, ""), subject, amends, _folder(part), bodies[subject]))
     return commits
 
 
@@ -119,13 +127,25 @@ def _has_worked(run: Run, parts: Sequence[Part], part: Part, output: str, is_log
 
 
 def _subject(part: Part) -> str:
-    """The first line of its message, which is an argument or a here-document."""
+    return _message(part).partition("\n")[0].strip()
+
+
+def _body(part: Part) -> str:
+    """Each further `-m` is a paragraph."""
+    later = [_unquoted(word) for flag, word in pairwise(part.words) if _MESSAGE_FLAG.fullmatch(flag)][1:]
+    text = "\n\n".join([_message(part).partition("\n")[2], *(word for word in later if not word.startswith("$"))])
+    first, *rest = _END_OF_MESSAGE.split(text, 1)[0].strip().removesuffix(')"').strip().split("\n\n")
+    return "\n\n".join([first, *rest[:1]]) if first.endswith(":") else first
+
+
+def _message(part: Part) -> str:
+    """An argument or a here-document."""
     message = _value_after(part, _MESSAGE_FLAG)
     if not message or message.startswith("$("):
         message = part.text.partition("<< ")[2]
     elif message.startswith("$"):
         return ""
-    return message.strip().partition("\n")[0].strip()
+    return message.strip()
 
 
 def _value_after(part: Part, flag: re.Pattern[str]) -> str:

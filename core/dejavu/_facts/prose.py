@@ -27,6 +27,16 @@ _FILLER = re.compile(
     r"|let me (?:summari[sz]e|compile)[^.!:]{0,40})(?:[.!:]| [—–-]) ",
     re.I,
 )
+_SENTENCE_GAP = re.compile(r"(?<=[^\d ][.!?]) ")
+_LEAD_IN = re.compile(r"\A(?:here(?:['’]s| is| are)\b[^:]{0,70}|summary[^:]{0,30}): ", re.I)
+_ASIDE = re.compile(
+    r"\A(?:now (?:let|i|update|run)|next\b|committed|pushed|branch is|all (?:green|clean|done))"
+    r"|\b(?:let me|i['’](?:ll|m)|i won['’]t|(?:tests?|checks?) (?:all )?pass|build succeeded|localhost)",
+    re.I,
+)
+_PROCESS = re.compile(
+    r"\b(?:commits?|(?:and|then|the) push|keep going|continue|(?:sub-?|review )agents?|review again)\b", re.I
+)
 _PLAN_WORD = re.compile(r"\A(#{1,3} )(?:(?:implementation|proposed) )?plan(?: ?[:—–-] ?|$)", re.I | re.M)
 #: Before the summary of a plan, which speaks as if its work were done.
 PLAN_LABEL = "Plan: "
@@ -147,3 +157,20 @@ def thanks(prompt: str) -> bool:
 def corrects(prompt: str) -> bool:
     """Whether its English words refuse something, or ask for another way."""
     return len(prompt) <= _LONGEST_CORRECTION_CHARS and bool(_CORRECTION.search(prompt))
+
+
+def substance(line: str) -> str:
+    """Of a reply's start, the whole sentences that report: no question, next step, or news of a chore."""
+    kept = []
+    for sentence in _SENTENCE_GAP.split(line):
+        sentence = _LEAD_IN.sub("", sentence)
+        if sentence.endswith("…"):  # Of a list that was cut, the whole items remain.
+            sentence = sentence.rpartition("; ")[0]
+        if sentence and not (sentence.endswith(("?", ":", ":.")) or _ASIDE.search(sentence) or is_empty(sentence)):
+            kept.append(sentence)
+    return " ".join(kept)
+
+
+def directs_process(prompt: str) -> bool:
+    """Whether its English words are about how to go on, as in "keep going, and push", more than about the product."""
+    return bool(_PROCESS.search(prompt))

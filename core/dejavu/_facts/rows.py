@@ -64,6 +64,12 @@ class PromptRow(EventRow):
     #: It only tells the agent to go on; it tells the agent to do otherwise.
     assents: bool
     corrects: bool
+    #: It names nothing to change: it lets the work go on, or thanks for it.
+    goes_on: bool
+    #: It answers the agent's question, or comes with refusing its call.
+    is_answer: bool
+    #: Its first sentences as one line, without a pasted log or Markdown; "" if that is its text.
+    gist: str
 
 
 class QuoteRow(TypedDict):
@@ -168,6 +174,8 @@ class CommitRow(KeyedRow):
     #: As short as git printed it; "" if it printed none.
     hash: str
     subject: str
+    #: How its message goes on, as one line.
+    body: str
     amends: bool
     #: Absolute, like an edit's path.
     folder: str

@@ -66,8 +66,6 @@ def share_of(rows: Rows, is_wanted: Callable[[str], bool]) -> Share:
 
 def _start_of_work(rows: Rows, entered: str, left: str) -> str:
     """Work is asked for, and often done, before its branch is made. What was handed in elsewhere stays there."""
-    from dejavu._facts.requests import is_go_ahead
-
     handed_in = max(
         (row["time"] + END for row in (*rows["commits"], *rows["pull_requests"]) if row["time"] < entered), default=""
     )
@@ -76,7 +74,7 @@ def _start_of_work(rows: Rows, entered: str, left: str) -> str:
         start = min([start, *(edit["time"] for edit in rows["edits"] if handed_in <= edit["time"])])
     for prompt in reversed([prompt for prompt in rows["prompts"] if handed_in <= prompt["time"] <= start]):
         start = prompt["time"]
-        if not is_go_ahead(prompt["text"]):
+        if not (prompt["goes_on"] or prompt["is_answer"]):
             return start
     # With no prompt since, one request led to several branches.
     return handed_in if start == entered or not handed_in else start

@@ -6,11 +6,12 @@ import marshal
 from collections import Counter
 from itertools import pairwise, takewhile
 
-from dejavu._base.model import ASSISTANT, TOOL_CALL, USER, Event
+from dejavu._base.model import ASSISTANT, IN_TOOL, TOOL_CALL, USER, Event
 from dejavu._base.text.units import shorten
 from dejavu._base.times import to_epoch
 from dejavu._facts import prose
 from dejavu._facts.keys import key_of
+from dejavu._facts.requests import is_go_ahead
 from dejavu._facts.rows import MessageRow, PromptRow, QuoteRow, SummaryRow
 from dejavu._sessions.transcript import Transcript
 from dejavu._sources.content import IMAGE
@@ -23,6 +24,7 @@ _CORRECTION_CHARS = 1200
 _OUTCOME_CHARS = 240
 _QUOTE_CHARS = 2000
 _SUMMARY_CHARS = 320
+_GIST_CHARS = 280
 #: A request that comes later than this is other work than the first prompt's.
 _PROMPTS_BEFORE_REQUEST = 3
 #: A longer gap between two events is a pause.
@@ -76,6 +78,9 @@ def prompt_rows(events: list[Event]) -> list[PromptRow]:
                 "outcome": _outcome(said[-1], turn, _OUTCOME_CHARS) if said[-1].kind == ASSISTANT else "",
                 "assents": prose.assents(text),
                 "corrects": start > 0 and prose.corrects(text),
+                "goes_on": is_go_ahead(text[:_QUOTE_CHARS]) or prose.thanks(text),
+                "is_answer": turn[0].note == IN_TOOL,
+                "gist": "" if (gist := _gist(request_in(text), _GIST_CHARS)) == text else gist,
             }
         )
     return rows
@@ -93,9 +98,7 @@ def quote_rows(events: list[Event], prompts: list[PromptRow]) -> list[QuoteRow]:
     rows: list[QuoteRow] = []
     if prompts:
         event, text = _request(prompts)
-        # A log that was pasted before the question is not what was asked.
-        written = "\n".join(written_lines(text[:_QUOTE_CHARS])) if is_pasted(text) else text
-        summary = prose.summary(written or text, _SUMMARY_CHARS)
+        summary = _gist(text, _SUMMARY_CHARS)
         rows.append({"kind": "goal", "event": event, "text": shorten(text, _QUOTE_CHARS), "summary": summary})
     if reply := _last_reply(events[: _end_of_work(prompts)]) or _last_reply(events):
         text = shorten(reply.text.strip(), _QUOTE_CHARS)
@@ -103,6 +106,12 @@ def quote_rows(events: list[Event], prompts: list[PromptRow]) -> list[QuoteRow]:
         summary = _after_finding(_outcome(reply, events, _SUMMARY_CHARS), answered)
         rows.append({"kind": "lastReply", "event": reply.index, "text": text, "summary": summary})
     return rows
+
+
+def _gist(request: str, cap: int) -> str:
+    """A log that was pasted before the question is not what was asked."""
+    written = "\n".join(written_lines(request[:_QUOTE_CHARS])) if is_pasted(request) else request
+    return prose.summary(written or request, cap)
 
 
 def _request(prompts: list[PromptRow]) -> tuple[int, str]:

@@ -22,7 +22,7 @@ from dejavu._facts.files.effects import effects_of
 from dejavu._facts.files.steps import folder_of
 from dejavu._facts.fixes.steps import Changes, steps_of
 from dejavu._facts.keys import key_of
-from dejavu._facts.prose import short_line
+from dejavu._facts.prose import short_line, summary
 from dejavu._facts.shares import branch_at
 from dejavu._sessions.steps import Step
 from dejavu._sources.edits import FileEdit, absolute_path
@@ -30,6 +30,7 @@ from dejavu._sources.runs import Run, Runs, left_running
 from dejavu._sources.todos import TodoList
 
 _COMMAND_CHARS = 4000
+_BODY_CHARS = 400
 
 
 class CommandWork:
@@ -152,6 +153,7 @@ class CommandWork:
                 "ended": run.results[-1].timestamp,
                 "hash": made.hash,
                 "subject": self._line(made.subject),
+                "body": summary(self._mask(made.body), _BODY_CHARS),
                 "amends": made.amends,
                 "folder": absolute_path(made.folder, cwd),
             }
@@ -179,13 +181,13 @@ class CommandWork:
 
     def links(self, linked: dict[str, str], branches: list[rows.BranchRow]) -> list[rows.LinkRow]:
         """An agent links the pull request of the branch that it is on, and any that its commands open or name."""
-        commands = [run.command for run, _ in self._runs if "gh " in run.command] if linked else []
-        numbers = set(re.findall(r"\d+", "\n".join(commands)))
+        commands = [run for run, _ in self._runs if "gh " in run.command] if linked else []
         opened = {url for run, parts in self._runs for url, _, _ in pull_requests_of(run, parts)} if linked else ()
         found: list[rows.LinkRow] = []
         for url, time in linked.items():
             if name := request_at(url):
-                is_explained = url in opened or str(name.number) in numbers
+                earlier = "\n".join(run.command for run in commands if run.call.timestamp <= time or not time)
+                is_explained = url in opened or str(name.number) in re.findall(r"\d+", earlier)
                 found.append({"url": url, "time": time, "head": "" if is_explained else branch_at(branches, time)})
         return found
 

@@ -22,10 +22,22 @@ class Request:
     def __init__(self, name: RequestName) -> None:
         self.name = name
         self.title = self.head = ""
-        #: When a session opened it, and when that turn was over; "" if none did.
-        self.opened = self.settled = ""
+        #: When a session opened it; "" if none did.
+        self.opened = ""
+        #: The turn in which that happened, or else in which it was first linked.
+        self.turn = ALWAYS
         #: The sessions that opened it or were linked to it, each with when that first happened.
         self.holders: dict[Session, str] = {}
+
+    @property
+    def first_seen(self) -> str:
+        return self.opened or min(self.holders.values())
+
+    def cut_before(self, following: Request) -> str:
+        """Where its time ends. One that was only linked in the other's turn had its work done before that."""
+        if self.turn[1] <= following.first_seen:
+            return self.turn[1]
+        return self.opened + END if self.opened else self.turn[0]
 
 
 class Ties:
@@ -71,10 +83,12 @@ class Ties:
                 request.title = row["title"]
                 request.head = row["head"] or request.head
                 request.opened = row["time"]
-                request.settled = min(turn_at(facts.rows, row["time"])[1], facts.summary["ended"] + END)
+                request.turn = _turn(facts, row["time"])
         for link in facts.rows["links"]:
             if request := self._request(link["url"], top, link["time"]):
                 request.head = request.head or link["head"]
+                if not request.opened and request.first_seen == link["time"]:
+                    request.turn = _turn(facts, link["time"])
 
     def _request(self, address: str, top: Session, time: str) -> Request | None:
         name = request_at(address)
@@ -112,18 +126,25 @@ class Ties:
             rivals = [it for it in self.requests.values() if (it.head, it.name.repository) == place]
         else:
             rivals = [it for it in self.requests.values() if holder in it.holders]
-        rivals = sorted((it for it in rivals if it.opened), key=lambda it: (it.opened, it.name.number))
+        # A link shows when a branch had its pull request at the latest. Without a branch it says nothing of that.
+        rivals = [it for it in rivals if it.opened or is_topic_branch(request.head)]
+        rivals.sort(key=lambda it: (it.first_seen, it.name.number))
         if request not in rivals:
             return ALWAYS
-        cuts = [it.settled if it.settled <= following.opened else it.opened + END for it, following in pairwise(rivals)]
+        cuts = [it.cut_before(following) for it, following in pairwise(rivals)]
         at = rivals.index(request)
         # Two that one command line opened share their time.
-        start = next((cut for cut in reversed(cuts[:at]) if cut <= request.opened), "")
+        start = next((cut for cut in reversed(cuts[:at]) if cut <= request.first_seen), "")
         return start, [*cuts, END][at]
 
     def by_request(self) -> dict[str, list[Session]]:
         """The sessions of every pull request that is known so far."""
         return {name: self.on_request(request) for name, request in self.requests.items()}
+
+
+def _turn(facts: SessionFacts, time: str) -> Span:
+    start, end = turn_at(facts.rows, time)
+    return start or facts.summary["started"], min(end, max(time, facts.summary["ended"]) + END)
 
 
 def families_of(sessions: Iterable[Session]) -> Families:

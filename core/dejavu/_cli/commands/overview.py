@@ -8,17 +8,21 @@ from dejavu._features.overview.overview import overview
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._features.overview.results import Overview
+    from dejavu._features.overview.results import Overview, Story
 
 
 def run(args: Arguments, console: Console) -> None:
     if story := story_if_asked(args, console):
-        from dejavu._cli.story_text import story_text
-
-        console.result(story, lambda: story_text(console.paint, story, console.width, args["full"]))
+        console.result(story, lambda: _render_story(console, story, args["full"]))
         return
     result = overview(console.env, named_or_latest(args, console), use_index=not args["no_index"])
     console.result(result, lambda: _render(console, result, args["full"]))
+
+
+def _render_story(console: Console, story: Story, full: bool) -> str:
+    from dejavu._cli.story_text import story_text
+
+    return story_text(console.paint, story, console.width, full)
 
 
 def _render(console: Console, result: Overview, full: bool) -> str:

@@ -4,21 +4,16 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from dejavu._facts import prose
-from dejavu._facts.requests import is_go_ahead
 from dejavu._facts.shares import Share
 from dejavu._facts.spending import Bill
 from dejavu._features.overview.costs import Ledger
 from dejavu._features.overview.work import Work
-from dejavu._sources.requests import is_pasted, request_in, written_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._facts.rows import PromptRow
     from dejavu._features.overview.results import Step
     from dejavu._features.overview.work import Attributed, Row
-
-_STEP_CHARS = 280
 
 
 class Contribution:
@@ -63,11 +58,16 @@ class Contribution:
         at = bisect_right(self._starts, event)
         return self._starts[at - 1] if at else -1
 
+    def has_to_itself(self, event: int) -> bool:
+        """Whether the event's turn served this work, and no other."""
+        turn = self.turn_of(event)
+        return not self.is_partial or (turn not in self._mixed and any(it["event"] == turn for it in self.prompts))
+
     def steps(self, number: int, ledger: Ledger) -> list[Step]:
         """`number` is the session's place among the others."""
         groups: list[list[PromptRow]] = []
         for prompt in self.prompts:
-            if groups and (is_go_ahead(prompt["text"]) or prose.thanks(prompt["text"])):
+            if groups and (prompt["is_answer"] or prompt["goes_on"]):
                 groups[-1].append(prompt)
             else:
                 groups.append([prompt])
@@ -89,9 +89,11 @@ class Contribution:
                     "session": number,
                     "event": first["event"],
                     "timestamp": first["time"],
-                    "text": self._asked(first),
+                    "text": first["gist"] or first["text"],
                     "outcome": "" if main["event"] in self._mixed else main["outcome"],
                     "corrects": bool(first["corrects"]),
+                    "answers": [it["gist"] or it["text"] for it in group[1:] if it["is_answer"]],
+                    "shared": not self._mixed.isdisjoint(events),
                     "prompts": len(group),
                     "calls": sum(prompt["calls"] for prompt in group),
                     "files": len(set().union(*(edited.get(event, ()) for event in events))),
@@ -100,10 +102,3 @@ class Contribution:
                 }
             )
         return steps
-
-    def _asked(self, prompt: PromptRow) -> str:
-        for quote in self.work.facts.rows["quotes"]:  # The first request is kept at greater length.
-            if (quote["kind"], quote["event"]) == ("goal", prompt["event"]) and "\n\nThen: " not in quote["text"]:
-                return quote["summary"]
-        text = request_in(prompt["text"])
-        return prose.summary(("\n".join(written_lines(text)) if is_pasted(text) else "") or text, _STEP_CHARS)

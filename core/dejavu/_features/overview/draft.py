@@ -4,32 +4,38 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from itertools import groupby
 
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.escaping import code_span, escaped, heading, list_item, paragraph
-from dejavu._base.text.vagueness import is_empty
-from dejavu._base.times import local_day
-from dejavu._facts.prose import PLAN_LABEL, whole_sentences
+from dejavu._facts.prose import PLAN_LABEL, directs_process, substance
 from dejavu._facts.spending import estimate
 from dejavu._features.overview import wording
 from dejavu._features.overview.results import Step, Story
 from dejavu._features.overview.story_sections import days_of, weight_of
-from dejavu._sources.titles import says_nothing
+from dejavu._sources.titles import says_nothing, tells_as_talk
 
 _STEPS = 12
+#: A request that comes later than this is a detail, and not the reason for the work.
+_STEPS_BEFORE_GOAL = 3
+_LEAST_GOAL_CHARS = 12
+_SHORT_REQUEST_CHARS = 120
 _COMMITS = 30
-_FILES = 15
-_REPLY_CHARS = 240
+_FILES = 10
+_STEPS_BESIDE_COMMITS = 6
+_EXPLAINED_COMMITS = 8
 
 
 def draft(story: Story) -> str:
-    """Inert text, without ids or folders of this machine. Mask the story first: escaping hides a credential."""
-    goal = next((step for step in story["steps"] if not says_nothing(step["text"])), None)
+    """Inert text that names no session. Mask the story first: escaping hides a credential."""
+    # A program's prompt, such as a reviewer's, and one that led to several branches, do not say why this was done.
+    steps = [it for it in story["steps"] if not it["shared"] and "automated" not in story["sessions"][it["session"]]]
+    steps = steps or [step for step in story["steps"] if not step["shared"]]
+    goal = next((step for step in steps[:_STEPS_BEFORE_GOAL] if _is_goal(step["text"])), None)
+    commits = list(_commits(story))
     sections = {
-        "Why": [f"> {paragraph(goal['text'])}"] if goal else [],
-        "What changed": list(_commits(story)),
-        "How it came about": list(_course(story, goal)),
+        "Why": list(_why(goal, with_reply=bool(commits))) if goal else [],
+        "What changed": commits or list(_course(steps)),
+        "Asked and decided": list(_decisions([step for step in steps if step is not goal])) if commits else [],
         "Files": list(_files(story)),
         "Still open": list(_open_work(story)),
     }
@@ -38,46 +44,81 @@ def draft(story: Story) -> str:
     return "\n\n".join([*blocks, "---", _footer(story)])
 
 
+def _is_goal(prompt: str) -> bool:
+    return "://" in prompt or (not says_nothing(prompt) and len(prompt) >= _LEAST_GOAL_CHARS)
+
+
+def _why(goal: Step, with_reply: bool) -> Iterator[str]:
+    """A short request, such as an issue's address, is explained by its reply."""
+    yield f"> {paragraph(goal['text'])}"
+    if with_reply and len(goal["text"]) < _SHORT_REQUEST_CHARS and (reply := _reply(goal)):
+        yield from ("", paragraph(reply))
+
+
 def _commits(story: Story) -> Iterator[str]:
+    """Their messages were written for a reviewer, so they say most. The largest keep their explanation."""
     commits = [commit for commit in story["commits"] if commit["subject"]]
     shown = wording.largest(commits, _COMMITS)
+    explained = wording.largest([commit for commit in shown if commit["body"]], _EXPLAINED_COMMITS)
     for commit in shown:
         yield list_item(commit["subject"] + (f" ({commit['hash'][:7]})" if "hash" in commit else ""))
+        if commit in explained:
+            yield f"  {list_item(commit['body'])}"
     if len(shown) < len(commits):
         yield f"- And {plural(len(commits) - len(shown), 'smaller commit')}"
 
 
-def _course(story: Story, goal: Step | None) -> Iterator[str]:
-    """The requests that led to changes or to a plan. Talk and chores tell a reviewer nothing."""
-    steps = [step for step in story["steps"] if step["files"] or step["outcome"].startswith(PLAN_LABEL)]
-    told = [(step, *_told(step, step is goal)) for step in steps or story["steps"]]
-    told = [it for it in told if any(it[1:])]
-    kept = sorted(sorted(range(len(told)), key=lambda at: -weight_of(told[at][0]))[:_STEPS])
-    days = [
-        (day, list(run)) for day, run in groupby((told[at] for at in kept), lambda it: local_day(it[0]["timestamp"]))
-    ]
-    for at, (day, run) in enumerate(days):
-        if day and len(days) > 1:
-            yield from [*[""] * bool(at), heading(3, wording.day_name(day, year=False)), ""]
-        for _, asked, reply in run:
-            yield list_item(f"Asked: {asked}" if asked else reply)
-            if asked and reply:
-                yield f"  {list_item(reply)}"
-    if len(kept) < len(told):
-        yield f"- And {plural(len(told) - len(kept), 'smaller request')}"
+def _decisions(steps: list[Step]) -> Iterator[str]:
+    """Beside commits, which say what was done: the plans, and the user's words that led to changes."""
+    told: dict[str, Step] = {}
+    for step in steps:
+        if step["outcome"].startswith(PLAN_LABEL):
+            told.setdefault(step["outcome"], step)
+        elif step["files"] and _tells(step["text"]) and (step["corrects"] or not directs_process(step["text"])):
+            told.setdefault(f"“{step['text']}”", step)
+    kept = _heaviest(told, _STEPS_BESIDE_COMMITS)
+    yield from map(list_item, kept)
+    yield from _rest(len(told) - len(kept))
 
 
-def _told(step: Step, is_goal: bool) -> tuple[str, str]:
-    """Its request and its reply, each only if it says something."""
-    reply = whole_sentences(step["outcome"], _REPLY_CHARS) or step["outcome"]
-    return "" if is_goal or says_nothing(step["text"]) else step["text"], "" if is_empty(reply) else reply
+def _course(steps: list[Step]) -> Iterator[str]:
+    """Without commits, the requests that led to changes and their replies say what was done."""
+    told: dict[str, Step] = {}
+    for step in [step for step in steps if step["files"]] or steps:
+        if text := _reply(step) if says_nothing(step["text"]) else f"“{step['text']}”":
+            told.setdefault(text, step)
+    kept = _heaviest(told, _STEPS)
+    for text in kept:
+        yield list_item(text)
+        if (reply := _reply(told[text])) not in ("", text):
+            yield f"  {list_item(reply)}"
+    yield from _rest(len(told) - len(kept))
+
+
+def _heaviest(told: dict[str, Step], count: int) -> list[str]:
+    """In their own order."""
+    kept = sorted(told, key=lambda text: -weight_of(told[text]))[:count]
+    return [text for text in told if text in kept]
+
+
+def _rest(count: int) -> list[str]:
+    return [f"- And {plural(count, 'smaller request')}"] if count else []
+
+
+def _tells(prompt: str) -> bool:
+    """A bare path does not, nor does pasted JSON."""
+    return " " in prompt and not prompt.startswith('"') and not says_nothing(prompt) and tells_as_talk(prompt)
+
+
+def _reply(step: Step) -> str:
+    return reply if tells_as_talk(reply := substance(step["outcome"])) else ""
 
 
 def _files(story: Story) -> Iterator[str]:
     files = [file for file in story["files"] if not posixpath.isabs(file["path"]) and file["path"][1:3] != ":/"]
     if not files:
         return
-    yield from (f"The agents edited {wording.size_of_change(files)}, summed over their sessions.", "")
+    yield from (f"{wording.size_of_change(files)}, by the sum of the agents' edits:", "")
     for file in files[:_FILES]:
         yield f"- {code_span(file['path'])} {'deleted' if 'deleted' in file else wording.line_counts([file])}".rstrip()
     if files[_FILES:]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dejavu._features.overview.results import ChangedFile, JournalEntry, PullRequest
 from dejavu._features.overview.wording import in_project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._features.overview.results import ChangedFile, JournalEntry, PullRequest
     from dejavu._features.overview.wording import AnyCommit
 
 #: A session that changed nothing, with fewer tool calls and fewer prompts than these, was a passing question.

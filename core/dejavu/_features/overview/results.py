@@ -140,7 +140,7 @@ class Sourced(TypedDict):
 
 
 class Step(Spending, Sourced):
-    """A request, together with the prompts after it that only let the work go on."""
+    """A request, together with the prompts after it that only answer the agent or let it go on."""
 
     event: int
     timestamp: str
@@ -150,6 +150,10 @@ class Step(Spending, Sourced):
     outcome: str
     #: It told the agent to do otherwise.
     corrects: bool
+    #: What the user chose or said when the agent asked.
+    answers: list[str]
+    #: It led to other work too, and so may not be about this.
+    shared: bool
     prompts: int
     calls: int
     files: int
@@ -173,7 +177,8 @@ class SourcedFile(ChangedFile, Sourced):
 
 
 class SourcedCommit(Commit, Sourced):
-    pass
+    #: How its message goes on, as one line; "" if it does not, or if the command did not hold it.
+    body: str
 
 
 class SourcedRequest(TypedDict):

@@ -17,16 +17,6 @@ from dejavu._facts.spending import Prices, by_model
 from dejavu._features.overview.contribution import Contribution
 from dejavu._features.overview.costs import Ledger
 from dejavu._features.overview.pieces import distinct_commits
-from dejavu._features.overview.results import (
-    Part,
-    SourcedCommand,
-    SourcedCommit,
-    SourcedFailure,
-    SourcedFile,
-    SourcedRequest,
-    SourcedTodo,
-    Story,
-)
 from dejavu._features.overview.scope import Scope
 from dejavu._features.overview.wording import STALE_AFTER_PROMPTS, in_project
 from dejavu._features.overview.work import (
@@ -39,6 +29,19 @@ from dejavu._features.overview.work import (
 )
 from dejavu._sessions.cards import card
 from dejavu._sources.discovery import Projects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._features.overview.results import (
+        Part,
+        SourcedCommand,
+        SourcedCommit,
+        SourcedFailure,
+        SourcedFile,
+        SourcedRequest,
+        SourcedTodo,
+        Story,
+    )
 
 
 def story(env: Environment, scope: Scope) -> Story:
@@ -76,7 +79,7 @@ class _Teller:
         sessions = list(map(self._card, self._parts))
         steps = [step for at, part in parts for step in part.steps(at, self._ledger)]
         commits: list[tuple[str, SourcedCommit]] = [
-            (row[0]["time"], {**commit, "session": at})
+            (row[0]["time"], {**commit, "body": row[0]["body"], "session": at})
             for at, part in parts
             for row, commit in zip(part.commits, listed_commits(part.commits), strict=True)
         ]
@@ -196,7 +199,7 @@ class _Teller:
         for at, part in sorted(enumerate(self._parts), key=lambda pair: pair[1].ended):
             facts = part.work.facts
             event = facts.summary["todos_event"]
-            if event < 0 or (part.is_partial and part.turn_of(event) not in (it["event"] for it in part.prompts)):
+            if event < 0 or not part.has_to_itself(event):
                 continue
             stale = self._was_overtaken(part) or prompts_since_todos(facts) > STALE_AFTER_PROMPTS
             for todo in listed_todos(facts):

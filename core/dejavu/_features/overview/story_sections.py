@@ -119,7 +119,10 @@ def _timeline(story: Story, full: bool) -> Iterator[Row]:
             done = [
                 plural(count, noun) for noun, count in (("file", step["files"]), ("commit", step["commits"])) if count
             ]
+            done += ["among other work"] * step["shared"]
             yield Row(step["text"], "  › ", ", ".join(done), "asked", at, step["event"])
+            if step["answers"]:
+                yield Row("; ".join(step["answers"]), "    decided: ", "", "reply", at, step["event"])
             if step["outcome"]:
                 yield Row(step["outcome"], "    ", "", "reply", at, step["event"])
     for at, session in enumerate(story["sessions"]):
