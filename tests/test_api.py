@@ -9,13 +9,13 @@ import dejavu
 from stores.claude import Claude
 
 PARAMETERS = {
-    "search": "phrase within source project since until limit snippets redact environ",
-    "find": "terms file source project since until user subagents limit redact environ",
+    "search": "phrase within source project branch pr since until limit snippets redact environ",
+    "find": "terms file source project branch pr since until user subagents limit redact environ",
     "show": "session max_chars around tools redact environ",
     "transcript": "session thinking tools from_event limit max_chars tool_chars budget_chars redact environ",
     "recover": "path session at versions redact environ",
     "diff": "session events file reverse redact environ",
-    "commands": "terms file discards source project since until limit redact environ",
+    "commands": "terms file discards source project branch pr since until limit redact environ",
     "update_index": "source force environ",
 }
 

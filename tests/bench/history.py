@@ -86,3 +86,12 @@ def write_history(home, megabytes, seed=1):
         count = number + 1
     finished.write_text(json.dumps({"sessions": count}))
     return count
+
+
+def write_branch(home, branch, sessions):
+    """Adds sessions like the others, an hour apart on one branch, and returns the folder that holds them."""
+    inventor, start = _Inventor(2), time.time() - 30 * 86_400
+    for number in range(sessions):
+        script = Script(f"Rounding ({number})", "/work/branched", branch, start + 3600 * number, (*inventor.steps(),))
+        WRITERS["claude"](str(home), script)
+    return home / ".claude/projects/-work-branched"

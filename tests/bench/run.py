@@ -19,11 +19,12 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from history import PLANTED_EVERY, PRINTED, RUN, SAID, size_of, write_history
+from history import PLANTED_EVERY, PRINTED, RUN, SAID, size_of, write_branch, write_history
 
 from stores.claude import Claude
 
 LIMIT = 10
+BRANCH, BRANCH_SESSIONS = "feature/rounding", 20
 #: Words that most sessions hold.
 COMMON = ("timeout", "the file")
 
@@ -131,6 +132,7 @@ class Bench:
             ("journal",),
         ):
             self.pair(f"`{' '.join(words[: 1 + (words[0] == 'mentor')])}`", self.ours(*words), search)
+        self.twenty_sessions(search)
         self.in_a_repository(search)
         subprocess.run(
             [sys.executable, Path(__file__).with_name("mcp_search.py"), SAID], env=self.variables, check=True
@@ -139,6 +141,21 @@ class Bench:
         self.once("First `archive save`", "archive", "save")
         self.pair("`archive save`, nothing new", self.ours("archive", "save"), search)
         print(f"\nArchive: {(size_of(self.home) - history) / history:.1%} of the history.\n")
+
+    def twenty_sessions(self, search):
+        """Named by their ids, and as the sessions of a branch."""
+        folder = write_branch(self.home, BRANCH, BRANCH_SESSIONS)
+        try:
+            self.time(*self.ours("index", "update"))
+            self.once("First `overview --branch`", "overview", "--branch", BRANCH)
+            by_branch = self.ours("overview", "--branch", BRANCH)
+            ids = [card["id"] for card in json.loads(self.time(*by_branch)[1])["sessions"]]
+            if len(ids) != BRANCH_SESSIONS:
+                raise SystemExit("overview: wrong result")
+            self.pair(f"`overview --branch`, {BRANCH_SESSIONS} sessions", by_branch, search)
+            self.pair(f"`overview` of {BRANCH_SESSIONS} ids", self.ours("overview", *ids), search)
+        finally:
+            shutil.rmtree(folder)
 
     def in_a_repository(self, search):
         """Blame and the hooks, for a file of 2,000 lines that a session wrote in 100 edits."""

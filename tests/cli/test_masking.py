@@ -18,14 +18,14 @@ SINCE = "--since 2026-01-01"
 REVEALING = {
     "blame": ["db.py", "db.py:2", "db.py:5", "--commit HEAD"],
     "commands": ["", "walrus --full"],
-    "export": [FIRST, f"{SECOND} --format html --thinking"],
+    "export": [FIRST, f"{SECOND} --format html --thinking", f"{FIRST} {SECOND}", "--branch main"],
     "find": ["walrus", PASSWORD, TOKEN, "--file db.py"],
     "journal": [SINCE, f"{SINCE} --full"],
     "last": ["", FIRST, "--list", f"{FIRST} --tools --max-chars 40 --tool-chars 25"],
     "mark": [f"{FIRST} --pin"],
     "memory search": ["walrus", KEY.split("\n")[2]],
     "memory show": ["shop"],
-    "overview": [FIRST, f"{SECOND} --full"],
+    "overview": [FIRST, f"{SECOND} --full", f"{FIRST} {SECOND}", "--branch main --full"],
     "pack": ["walrus", "walrus --max-chars 85"],
     "recall": ["--local walrus database"],
     "recover": ["db.py --list"],
@@ -33,6 +33,7 @@ REVEALING = {
     "resume": [f"{FIRST} --json"],
     "search": ["walrus", "walrus --in commands,output,thinking", PASSWORD, TOKEN, KEY.split("\n")[3] + " --tools"],
     "show": [FIRST, f"{SECOND} --max-chars 85", f"{FIRST} --around {PASSWORD}"],
+    "stats": ["--json"],
     "transcript": [f"{FIRST} --full --thinking", f"{SECOND} --max-chars 85 --tool-chars 25", f"{FIRST} --no-index"],
     "ui": ["walrus --json", "--json", f"{PASSWORD} --json"],
 }
@@ -55,7 +56,6 @@ OTHERS = {
     "resume": [f"{FIRST} --in codex"],
     "scrub": [f"--all --pattern {PASSWORD} --dry-run", f"{FIRST} --drop 0 --dry-run"],
     "secrets": [""],
-    "stats": [""],
 }
 #: What they print is never altered, so they refuse.
 REFUSING = {"diff": [FIRST, f"{SECOND} --reverse"], "recover": ["db.py", f"db.py --session {FIRST}"]}

@@ -192,6 +192,16 @@ async def test_codex_names_its_own_session_with_each_call(home, server):
             assert [found["id"] for found in json.loads(result.content[0].text)["sessions"]] == [older.id]
 
 
+async def test_tools_take_a_branch_or_a_pull_request(home, server):
+    log = Claude(home, 1).on("kettle").talk("mend the kettle's thermostat", "done").link("https://x.example/a/b/pull/3")
+    Claude(home, 2).talk("sell the kettle", "done")
+    async with mcp.Client(server) as client:
+        for chosen in ({"branch": "origin/kettle"}, {"pr": 3}, {"pr": "#3"}):
+            hits = (await ask(client, "find_sessions", terms=["kettle"], **chosen))["hits"]
+            assert [hit["id"] for hit in hits] == [log.id]
+            assert "> mend the kettle's thermostat" in (await ask(client, "work_overview", **chosen))["note"]
+
+
 async def test_no_tool_returns_a_credential(home, cli):
     from dejavu._mcp.server import build_server
 
@@ -205,6 +215,7 @@ async def test_no_tool_returns_a_credential(home, cli):
         "last_session": {"anywhere": True},
         "read_session": {"session": log.id, "tools": True, "max_chars": 85},
         "session_overview": {"session": log.id},
+        "work_overview": {"branch": "main"},
         "work_journal": {"since": "2026-01-01"},
         "who_wrote": {"path": "shop/db.py:1-6"},
         "find_fix": {"error": leaky.ERROR},

@@ -35,6 +35,7 @@ WALK = [
     "mark {inside}", "mentor graph", "mentor lessons --anywhere", "mentor chat python",
     "mentor fix ModuleNotFoundError", "recover client/a.py", "recover client/a.py --list", f"diff {ABOVE}",
     f"recover client/a.py --session {ABOVE}", "diff {inside}", "commands", "commands --file client",
+    "overview --branch main --anywhere --full", "export --branch main --anywhere",
     "stats", f"profile {ABOVE}", "secrets", "archive status", f"archive restore {GONE}", "index status", "doctor",
 ]  # fmt: skip
 
@@ -112,6 +113,7 @@ async def test_a_running_server_answers_nothing_of_it(env, configure, planted):
         ("read_session", {"session": str(planted["inside"])}),
         ("read_session", {"session": ABOVE, "tools": True}),
         ("session_overview", {"session": ABOVE}),
+        ("work_overview", {"branch": "main", "project": "client"}),
         ("work_journal", {"since": "2020-01-01"}),
         ("who_wrote", {"path": "client/a.py"}),
         ("recover_file", {"path": "client/a.py"}),

@@ -9,6 +9,7 @@ class Claude(Log):
     def __init__(self, home, number=1, cwd=PROJECT, start="2026-03-04T09:00:00", subagent=None, root=".claude"):
         self.id, self.cwd, self.subagent = session_id(number), str(cwd), subagent
         self.tip, self.rows = None, 0
+        self.branch = "main"
         name = f"{self.id}/subagents/agent-{subagent}" if subagent else self.id
         super().__init__(home / root / "projects" / re.sub(r"\W", "-", self.cwd) / f"{name}.jsonl", start)
 
@@ -18,7 +19,14 @@ class Claude(Log):
         parent, self.tip = self.tip, f"{self.id[:8]}-{self.subagent or 'row'}-{self.rows}"
         common = {"uuid": self.tip, "parentUuid": parent, "timestamp": self.tick(), "sessionId": self.id}
         return self.write(
-            {"type": kind, **common, "cwd": self.cwd, "gitBranch": "main", "isSidechain": bool(self.subagent), **fields}
+            {
+                "type": kind,
+                **common,
+                "cwd": self.cwd,
+                "gitBranch": self.branch,
+                "isSidechain": bool(self.subagent),
+                **fields,
+            }
         )
 
     def prompt(self, content, **fields):
@@ -47,6 +55,14 @@ class Claude(Log):
 
     def shell(self, command, output="", code=0):
         return self.tool("Bash", {"command": command}, f"Exit code {code}\n{output}" if code else output, bool(code))
+
+    def on(self, branch):
+        """Later rows record this git branch."""
+        self.branch = branch
+        return self
+
+    def link(self, address):
+        return self.write({"type": "pr-link", "sessionId": self.id, "prUrl": address, "timestamp": self.tick()})
 
     def title(self, text):
         return self.write({"type": "custom-title", "customTitle": text})
