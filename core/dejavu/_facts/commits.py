@@ -6,7 +6,9 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+from dejavu._base.git_names import head_branch
 from dejavu._base.paths import is_temporary
 from dejavu._facts.failures.complaints import plain
 from dejavu._facts.failures.shell import Part
@@ -29,7 +31,12 @@ _REFUSED = re.compile(
     re.M,
 )
 _MESSAGE_FLAG = re.compile(r"-[aqnsSv]{0,5}m|--message")
+#: A trailer, a tool's signature, or what closes a here-document.
+_END_OF_MESSAGE = re.compile(r"^[ \t]{0,20}(?:[A-Z]\w{1,20}(?:-\w{1,20}){1,4}: |🤖|[A-Z_]{2,20}$|\)\"?$)", re.M)
 _QUIET_FLAG = re.compile(r"-[ansSv]{0,5}q[ansSvmF]{0,5}|--quiet")
+_NEW_BRANCH_FLAGS = {"git checkout": re.compile("-[bB]"), "git switch": re.compile("-c")}
+_BRANCH_NAME = re.compile(r"\w[\w./+-]{0,299}")
+_HEAD_FLAG = re.compile("--head|-H|--source-branch|-s")
 _REQUEST_ADDRESS = re.compile(r"^https?://\S{1,300}/(?:pull|merge_requests)/\d+$", re.M)
 
 
@@ -43,6 +50,8 @@ class MadeCommit:
     amends: bool = False
     #: Where the line's `cd` or `-C` had led; "" for the folder that the line started in.
     folder: str = ""
+    #: The first paragraph under its subject, if the command holds that.
+    body: str = ""
 
 
 def commits_of(run: Run, parts: Sequence[Part], cwd: str = "") -> list[MadeCommit]:
@@ -51,35 +60,49 @@ def commits_of(run: Run, parts: Sequence[Part], cwd: str = "") -> list[MadeCommi
     if not committing or any(_is_experiment(part, parts, cwd) for part in committing):
         return []
     output = plain(run.output())
+    bodies = {_subject(part): _body(part) for part in committing}
     if announced := _ANNOUNCED.findall(output):
         amends = any("--amend" in part.words for part in committing)
-        return [MadeCommit(name, subject.strip(), amends, _folder(committing[0])) for name, subject in announced]
+        folder = _folder(committing[0])
+        return [MadeCommit(name, it.strip(), amends, folder, bodies.get(it.strip(), "")) for name, it in announced]
     logged = {subject.strip(): name for name, subject in reversed(_LOGGED.findall(output))}
     commits = []
     for part in committing:
         subject = _subject(part)
         if part.name == _COMMIT and _has_worked(run, parts, part, output, subject in logged):
-            commits.append(MadeCommit(logged.get(subject, ""), subject, "--amend" in part.words, _folder(part)))
+            amends = "--amend" in part.words
+            commits.append(MadeCommit(logged.get(subject, ""), subject, amends, _folder(part), bodies[subject]))
     return commits
 
 
-def pull_requests_of(run: Run, parts: Sequence[Part]) -> list[tuple[str, str]]:
-    """Each as its address and title."""
+def pull_requests_of(run: Run, parts: Sequence[Part]) -> list[tuple[str, str, str]]:
+    """Each as its address, its title, and its head branch if the command names that."""
     creating = [part for part in parts if _OPENING_A_REQUEST.match(" ".join(part.words[part.start :]))]
     output = plain(run.output()) if creating else ""
     if "already exists" in output:  # The address that follows is that of an older one.
         return []
     addresses = list(dict.fromkeys(_REQUEST_ADDRESS.findall(output)))
     titles = [_value_after(part, re.compile("--title|-t")) for part in creating]
-    return list(zip(addresses, titles, strict=False))
+    heads = [head_branch(_value_after(part, _HEAD_FLAG)) for part in creating]
+    return list(zip(addresses, titles, ["" if "$" in head else head for head in heads], strict=False))
 
 
 def branches_of(run: Run, parts: Sequence[Part], cwd: str) -> list[str]:
     """The branches that git says it switched to, or committed on."""
-    moving = [part for part in parts if part.name in (*_COMMITTING, "git checkout", "git switch")]
+    moving = [part for part in parts if part.name in (*_COMMITTING, *_NEW_BRANCH_FLAGS) or _checks_out(part)]
     if not moving or any(_is_experiment(part, parts, cwd) for part in moving):
         return []
-    return [switched or committed for switched, committed in _ON_BRANCH.findall(plain(run.output()))]
+    output = plain(run.output())
+    said = [switched or committed for switched, committed in _ON_BRANCH.findall(output)]
+    if run.failed or "fatal: " in output:
+        return said
+    # Told to be quiet, or with its output cut, git makes a branch without a word.
+    made = (_value_after(part, _NEW_BRANCH_FLAGS[part.name]) for part in moving if part.name in _NEW_BRANCH_FLAGS)
+    return said + [name for name in made if name not in said and _BRANCH_NAME.fullmatch(name)]
+
+
+def _checks_out(part: Part) -> bool:
+    return part.words[part.start : part.start + 3] in (["gh", "pr", "checkout"], ["glab", "mr", "checkout"])
 
 
 def _folder(part: Part) -> str:
@@ -104,13 +127,25 @@ def _has_worked(run: Run, parts: Sequence[Part], part: Part, output: str, is_log
 
 
 def _subject(part: Part) -> str:
-    """The first line of its message, which is an argument or a here-document."""
+    return _message(part).partition("\n")[0].strip()
+
+
+def _body(part: Part) -> str:
+    """Each further `-m` is a paragraph."""
+    later = [_unquoted(word) for flag, word in pairwise(part.words) if _MESSAGE_FLAG.fullmatch(flag)][1:]
+    text = "\n\n".join([_message(part).partition("\n")[2], *(word for word in later if not word.startswith("$"))])
+    first, *rest = _END_OF_MESSAGE.split(text, 1)[0].strip().removesuffix(')"').strip().split("\n\n")
+    return "\n\n".join([first, *rest[:1]]) if first.endswith(":") else first
+
+
+def _message(part: Part) -> str:
+    """An argument or a here-document."""
     message = _value_after(part, _MESSAGE_FLAG)
     if not message or message.startswith("$("):
         message = part.text.partition("<< ")[2]
     elif message.startswith("$"):
         return ""
-    return message.strip().partition("\n")[0].strip()
+    return message.strip()
 
 
 def _value_after(part: Part, flag: re.Pattern[str]) -> str:

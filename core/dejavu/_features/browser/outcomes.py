@@ -47,12 +47,12 @@ def _outcome(facts: Facts, prices: Prices, session: Session, subagents: list[Ses
     work = Work(facts, session, subagents)
     bill = Bill()
     for member in filter(facts.has, (session, *subagents)):
-        for _, _, counts, cost in prices.by_hour(member, work.copies[member.locator]):
-            bill.add(counts, cost)
+        for _, _, hourly in prices.by_hour(member, work.copies[member.locator]):
+            bill.add(hourly)
     spending = bill.as_json()
     branches = sorted(work.facts.rows["branches"], key=lambda branch: branch["time"])
     return Outcome(
-        tuple(branch["name"] for branch in branches if is_topic_branch(branch["name"])),
+        tuple(dict.fromkeys(branch["name"] for branch in branches if is_topic_branch(branch["name"]))),
         len(work.commits()),
         tuple(dict.fromkeys(last_name(request["url"]) for request, _, _ in work.pull_requests())),
         spending.get("costUsd"),
