@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from dejavu._base.model import STATUS_NAMES
 from dejavu._base.text.inert import one_line
+from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import shorten
 from dejavu._cli.paint import Paint
 from dejavu._sessions.cards import project_named
@@ -20,13 +21,20 @@ EXCERPTS_SHOWN = 3
 _OPENING_CHARS = 160
 #: A card's JSON keys, as help lists them.
 KEYS = """source path address? project repository? id date title? pinned? tags? openingPrompt resume? resumeCommand?
-openCommand? forkOf? plannedIn? subagent? branch? automated? home? archived? promptsOnly? absent?"""
+openCommand? forkOf? plannedIn? subagent? branch? automated? status? waitingFor? home? archived? promptsOnly? absent?"""
 
 
 def heading(paint: Paint, card: Card | PhraseMatch, *details: str) -> str:
     parts = [paint(card["date"], "dim"), paint.source(card["source"]), paint.line(project_named(card), "bold")]
     facts = [str(card.get("branch", "")), *provenance(card), *details]
-    return " · ".join(filter(None, [*parts, *map(paint.line, facts)]))
+    return " · ".join(filter(None, [*parts, *map(paint.line, facts), _status(paint, card)]))
+
+
+def _status(paint: Paint, card: Card | PhraseMatch) -> str:
+    if not (status := card.get("status")):
+        return ""
+    reason = f": {card.get('waitingFor')}" if "waitingFor" in card else ""
+    return paint.line(f"{status}{reason}", "warning" if status == "waiting" else "bold")
 
 
 def provenance(result: Provenance) -> list[str]:
@@ -47,6 +55,8 @@ def introduction(paint: Paint, card: Card, terms: Sequence[str] = ()) -> list[st
 def whereabouts(paint: Paint, card: Card | PhraseMatch) -> list[str]:
     """One line by which any command takes the session. A resume command holds its id, or else is given with it."""
     name = card.get("address") or card["path"]
+    if "status" in card:  # The agent's own command could split it.
+        return [paint.label("Resume", f"dejavu resume {shell_word(name)} --exec", "command")]
     command = card.get("resumeCommand") or card.get("openCommand")
     if not isinstance(command, str):
         return [paint.label("Session", name)]

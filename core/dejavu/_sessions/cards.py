@@ -6,6 +6,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Json, Session
 from dejavu._sessions.marks import Marks, marks_of
 from dejavu._sessions.resume import editor_launch, launch_of
+from dejavu._sessions.running import running_of
 from dejavu._sources.discovery import folder_of, project_of
 
 TYPE_CHECKING = False
@@ -93,4 +94,8 @@ def _details(env: Environment, session: Session) -> CardDetails:
         result["subagent"] = True
     if session.branch:
         result["branch"] = session.branch
+    if running := running_of(env, session):
+        result["status"] = running["status"]
+        if "waitingFor" in running:
+            result["waitingFor"] = running["waitingFor"]
     return result

@@ -37,6 +37,9 @@ class CardDetails(TypedDict, total=False):
     subagent: bool
     branch: str
     automated: bool
+    #: Only while a live process has the session.
+    status: Literal["working", "waiting", "idle"]
+    waitingFor: str
 
 
 class Card(Reference, CardDetails):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from dejavu._base.results import SkippedStore
     from dejavu._sources.retention import Retention
+    from dejavu._sources.running import Running
     from dejavu._sources.scrubbing import Scrubber
     from dejavu._sources.sink import Sink
 
@@ -192,6 +193,21 @@ class Source:
     def resume(self, session: Session) -> Resume | None:
         """None if the agent cannot continue it. Not asked of subagents."""
         return None
+
+    def flags_to_move(self, folder: str) -> list[str] | None:
+        """What makes `resume` work in this folder instead of the session's own; None if the agent cannot."""
+        return None
+
+    def running(self, env: Environment, store: Store, only: str, with_panes: bool) -> list[Running]:
+        """The store's sessions that a live process has. Given `only`, others than that id may be left out.
+
+        Every card asks, so it imports nothing slow until something suggests that a session runs.
+        """
+        return []
+
+    def how_to_release(self, pid: int) -> str:
+        """If the process is its service, which outlives the screens: how the user gets that to close a session."""
+        return ""
 
     def editor(self, session: Session) -> str:
         """For a chat that no command resumes: the command of the editor that lists it; "" if none does."""

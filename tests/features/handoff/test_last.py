@@ -214,7 +214,7 @@ def test_a_list_opens_no_transcript(home, cli, monkeypatch):
     assert cli("resume", log.id).code == 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="names a process by its first argument")
 def test_droid_is_recognised_among_the_ancestors(home, repo):
     folder = home / ".factory/sessions" / str(repo).replace("/", "-")
     folder.mkdir(parents=True)

@@ -129,7 +129,7 @@ class Scene:
 def scene(home, env, monkeypatch):
     monkeypatch.setattr(os, "fsync", os.fstat)  # Still a step, but no wait for the disk.
     monkeypatch.setattr(
-        "dejavu._features.scrub.writers._from_proc", list
+        "dejavu._features.scrub.writers._written_files", list
     )  # Slow under a profiler, and beside the point.
     return Scene(home, env)
 

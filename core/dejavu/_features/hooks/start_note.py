@@ -11,6 +11,7 @@ from dejavu._base.tenure import checkout_of
 from dejavu._base.text.units import length
 from dejavu._base.times import local_day, to_epoch
 from dejavu._features.hooks.frame import framed, safe, short
+from dejavu._sessions.running import running_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,9 +59,25 @@ def _last_session(env: Environment, tree: str, sessions: list[PastSession]) -> l
         return []
     place = "on this branch" if is_topic_branch(branch) and last["branches"] else "here"
     facts = ", ".join([last["source"], local_day(last["ended"]), *last["branches"][-1:]])
+    if status := _status_of(env, last):
+        opening = f"A session is still open {place}, and {status}. Its work so far ({facts}): {last['address']}"
+        return [opening, *(short(env, line) for line in last["history"])]
     is_as_left = last["tree"] == tree and max([moved, *map(_changed_at, last["files"])]) < _end_of(last)
     told = last["history"] + last["state"] if is_as_left else last["history"]
     return [f"Last session {place} ({facts}): {last['address']}", *(short(env, line) for line in told)]
+
+
+def _status_of(env: Environment, session: PastSession) -> str:
+    """In words; "" unless it is still running."""
+    running = running_named(env, session["source"], session["id"])
+    # A service keeps a session for a while after the user has left it.
+    if running is None or (running["shared"] and running["status"] == "idle"):
+        return ""
+    from dejavu._sources.processes import is_ancestor
+
+    if not running["shared"] and is_ancestor(running["pid"]):  # The calling agent has just left it for a new one.
+        return ""
+    return running["status"]
 
 
 def _end_of(session: PastSession) -> float:

@@ -26,6 +26,7 @@ from dejavu._features.scrub.sweep import IN_LEFTOVERS, SweepHit, SweptFile, swee
 from dejavu._features.scrub.writers import open_for_writing, take_locks
 from dejavu._sessions.removal import PLACEHOLDER, Removal
 from dejavu._sources import SOURCES
+from dejavu._sources.base import Source
 from dejavu._sources.scrubbing import DATABASE, SEALED, Holder, Scrubber, scrubber_for, with_descendants
 
 PLANNING = "Planning"
@@ -296,7 +297,12 @@ def running_on(edits: Sequence[PlannedEdit], held: ExitStack | None = None) -> d
             locks = edit.scrubber.locks(edit.holder)
             is_free |= {lock: take_locks([lock], held or briefly) for lock in locks if lock not in is_free}
             if edit.path in writers or not all(is_free[lock] for lock in locks):
-                process = f" (process {writers[edit.path]})" if edit.path in writers else ""
-                agent = SOURCES[edit.scrubber.store.source].title
-                running[edit.path] = f"{agent} has it open{process} and would lose what it writes next: quit it first"
+                running[edit.path] = _why_open(SOURCES[edit.scrubber.store.source], writers.get(edit.path, 0))
     return running
+
+
+def _why_open(source: Source, pid: int) -> str:
+    harm = f"has it open{f' (process {pid})' if pid else ''} and would lose what it writes next"
+    if pid and (remedy := source.how_to_release(pid)):
+        return f"{source.title}'s background service {harm}: {remedy}"
+    return f"{source.title} {harm}: quit it first"

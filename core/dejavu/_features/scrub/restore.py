@@ -104,7 +104,7 @@ def _require_idle(files: list[Json], held: ExitStack) -> None:
     locks = {lock: entry["path"] for entry in files for lock in entry["locks"]}
     locked = (path for lock, path in locks.items() if not take_locks([lock], held))
     for path in chain(open_for_writing([entry["path"] for entry in files]), locked):
-        raise DejavuError(f"an agent has {path} open: quit it first")
+        raise DejavuError(f"an agent has {path} open: quit it, or if you just have, try again in a minute")
 
 
 def _restore_rows(entry: Json, database: sqlite3.Connection, dry_run: bool) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import has_content
 from dejavu._base.environment import Environment
 from dejavu._base.ids import is_uuid
 from dejavu._base.model import Session, Store
@@ -15,6 +16,7 @@ from dejavu._sources.jsonl import JsonlSource
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._sources.retention import Retention
+    from dejavu._sources.running import Running
 
 
 class Claude(JsonlSource):
@@ -67,6 +69,17 @@ class Claude(JsonlSource):
         from dejavu._sources.agents.claude.cleanup import shortest_in_projects
 
         return shortest_in_projects(store.path)
+
+    def running(self, env: Environment, store: Store, only: str, with_panes: bool) -> list[Running]:
+        if not has_content(folder := os.path.join(os.path.dirname(store.path), "sessions")):
+            return []
+        from dejavu._sources.agents.claude.status import running_in
+
+        return running_in(env, folder, only, with_panes)
+
+    def flags_to_move(self, folder: str) -> list[str] | None:
+        """It finds a session by its id from anywhere, and works where it is started."""
+        return []
 
     def resume(self, session: Session) -> Resume | None:
         name = stem(session.locator)

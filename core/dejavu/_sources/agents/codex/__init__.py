@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
+from dejavu._base.disk import names_in
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json, Session, Store
-from dejavu._sources.agents.codex.rollouts import ARCHIVE, FOLDERS, all_rollouts, current_rollouts, ids_in_name
+from dejavu._sources.agents.codex.rollouts import ARCHIVE, FOLDERS, LOCKS, all_rollouts, current_rollouts, ids_in_name
 from dejavu._sources.base import Resume
 from dejavu._sources.files import root_before, stem
 from dejavu._sources.hooks import Hooks
@@ -16,6 +17,7 @@ from dejavu._sources.jsonl import JsonlSource
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.results import SkippedStore
+    from dejavu._sources.running import Running
 
 #: The `resume_key` of a rollout in the first layout, which current releases cannot resume.
 NOT_RESUMABLE = "-"
@@ -76,6 +78,33 @@ class Codex(JsonlSource):
         from dejavu._sources.agents.codex.hooks import CodexHooks
 
         return CodexHooks(self.path_in(env, "hooks.json"))
+
+    def running(self, env: Environment, store: Store, only: str, with_panes: bool) -> list[Running]:
+        locks = names_in(os.path.join(store.path, LOCKS), f"{only}.lock")
+        if all(name.startswith(".") for name in locks):
+            return []
+        from dejavu._sources.liveness import may_run
+
+        if not may_run("codex"):
+            return []
+        from dejavu._sources.agents.codex.status import running_in
+
+        return running_in(env, store, only, with_panes)
+
+    def how_to_release(self, pid: int) -> str:
+        from dejavu._sources.agents.codex.status import is_daemon
+        from dejavu._sources.processes import living
+
+        if (process := living(pid)) and is_daemon(process):
+            return (
+                "it lets go about a minute after the session's last terminal is closed and its turn has ended, "
+                "or at once on `codex app-server daemon stop`, which stops its other sessions too"
+            )
+        return ""
+
+    def flags_to_move(self, folder: str) -> list[str] | None:
+        """Without the flag it would ask, and offer the folder that is gone."""
+        return ["--cd", folder]
 
     def resume(self, session: Session) -> Resume | None:
         thread = ids_in_name(session.locator)[0]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 ARCHIVE = "archived_sessions"
 FOLDERS = ("sessions", ARCHIVE)
+LOCKS = "thread-writer-locks"
 THREAD_IN_NAME = slice(len("rollout-2026-01-01T00-00-00-"), len("rollout-2026-01-01T00-00-00-") + 36)
 
 

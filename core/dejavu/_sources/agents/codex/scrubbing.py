@@ -10,7 +10,7 @@ from dejavu._base.disk import names_in
 from dejavu._base.model import ASSISTANT, USER, Event, Json, Session
 from dejavu._sources.agents.codex.ends import Ends
 from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, HEAD_CHARS, ITEM, start_alike
-from dejavu._sources.agents.codex.rollouts import FOLDERS, all_rollouts, ids_in_name
+from dejavu._sources.agents.codex.rollouts import FOLDERS, LOCKS, all_rollouts, ids_in_name
 from dejavu._sources.agents.codex.wrappers import (
     ANSWERS_START,
     PLAN_END,
@@ -195,7 +195,7 @@ class CodexScrubber(Scrubber):
 
     def locks(self, holder: Holder) -> list[str]:
         names = set(ids_in_name(holder.path)) - {""}
-        return [os.path.join(self.store.path, "thread-writer-locks", f"{name}.lock") for name in names]
+        return [os.path.join(self.store.path, LOCKS, f"{name}.lock") for name in names]
 
     def cached_as(self, holder: Holder) -> str:
         return ids_in_name(holder.path)[1]

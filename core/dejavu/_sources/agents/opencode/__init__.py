@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import sqlite3
 
     from dejavu._base.results import SkippedStore
+    from dejavu._sources.running import Running
     from dejavu._sources.sink import Sink
 
 _STORAGE = "storage"
@@ -87,6 +88,13 @@ class OpenCode(DatabaseSource):
 
     def is_set_up(self, env: Environment) -> bool:
         return super().is_set_up(env) or any(os.path.exists(store.path) for store in self.stores(env))
+
+    def running(self, env: Environment, store: Store, only: str, with_panes: bool) -> list[Running]:
+        if not os.path.exists(store.path + "-wal"):  # Then no process has the database open.
+            return []
+        from dejavu._sources.agents.opencode.status import running_in
+
+        return running_in(self.name, store.path, only)
 
     def resume(self, session: Session) -> Resume | None:
         path = session.store.path
