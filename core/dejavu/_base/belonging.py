@@ -8,8 +8,12 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._base.paths import is_within, system_key
 from dejavu._base.projects import holds_home, roots_by_name, roots_of, workspace_at
+from dejavu._base.sightings import Sightings, gone_above, name_for
 from dejavu._base.tenure import Tenure, note_member, tenure_of, was_member
 from dejavu._base.times import from_epoch_ms
+
+#: A file's times lag behind the clock.
+_CLOCK_SLACK_SECONDS = 0.02
 
 
 def note_folder(env: Environment, folder: str) -> None:
@@ -35,12 +39,29 @@ class Project:
         self._remotes = self._tenure(self.top).remotes
         #: It changes when another repository takes this one's place.
         self.since = self._tenure(self.top).since
+        sightings = Sightings(env)
+        self._former_names = sightings.other_names_of(self.top)
+        sightings.note(self.top)
+
+    def renamed(self, folder: str) -> str:
+        """Where a folder that is gone lies now, if this project's top had another name then; else ""."""
+        former = self._former_top(folder)
+        return former and self.top + folder[len(former) :]
 
     def holds(self, session: Session) -> bool:
-        return self.holds_work(session.cwd, session.repository, session.last_active, session.locator, session.remote)
+        return self.holds_at(session, session.cwd)
 
-    def holds_work(self, folder: str, repository: str, ended: str, locator: str, remote: str = "") -> bool:
+    def holds_at(self, session: Session, folder: str) -> bool:
+        """As if it had run in that folder."""
+        ended = session.last_active
+        return self.holds_work(folder, session.repository, ended, session.locator, session.remote, session.started)
+
+    def holds_work(
+        self, folder: str, repository: str, ended: str, locator: str, remote: str = "", started: str = ""
+    ) -> bool:
         """`repository` is what the folder was once found to belong to, and `remote` what the agent recorded."""
+        if (former := self._former_top(folder)) and _is_after_move(started or ended, former, self.top):
+            return False  # That path has held something else since.
         if remote.lower() in self._remotes and (self.may_hold(folder, repository) or self._is_namesake(folder)):
             return True
         tenures = self._tenures_above(folder, repository)
@@ -61,6 +82,8 @@ class Project:
             return False
         if self._is_top(folder):
             return True
+        if renamed := self.renamed(folder):
+            return self.may_hold(renamed)
         if not self.is_repository:
             return False
         if workspace_at(folder) and (self._is_top(repository) if repository else self._is_namesake(folder)):
@@ -69,6 +92,11 @@ class Project:
             main = roots_of(folder)[1]
             return self._is_top(main) or self._is_top(roots_of(os.path.realpath(folder))[1])
         return self._is_top(roots_of(folder)[1]) or self._is_top(repository) or was_member(self._env, folder, self.top)
+
+    def _former_top(self, folder: str) -> str:
+        if not self._former_names or "\0" in folder:
+            return ""
+        return next((path for path in gone_above(folder) if name_for(path) in self._former_names), "")
 
     def _is_namesake(self, folder: str) -> bool:
         """Of a removed workspace. Where another repository may be meant, the index gives it a `repository`."""
@@ -96,6 +124,9 @@ class Project:
         return self._paths[folder, repository]
 
     def _possible_tops(self, folder: str, repository: str) -> list[str] | None:
+        if former := self._former_top(folder):
+            now = self._possible_tops(self.renamed(folder), "")
+            return None if now is None else [*now, former, *(former + top[len(self.top) :] for top in now)]
         if not self.may_hold(folder, repository):
             if self.is_repository and is_within(folder, self.top) and os.path.isdir(folder):
                 self._tenure(roots_of(folder)[0] or folder)  # An inner repository is noted, since it may be deleted.
@@ -114,6 +145,18 @@ class Project:
             tops.append(folder)
             folder = os.path.dirname(folder)
         return tops
+
+
+def _is_after_move(timestamp: str, former: str, folder: str) -> bool:
+    """A rename changes the folder, or one above it. On Windows no time of a folder shows that."""
+    moved = 0.0
+    while os.name != "nt" and not is_within(former, folder):
+        try:
+            moved = max(moved, os.stat(folder).st_ctime + _CLOCK_SLACK_SECONDS)
+        except OSError:
+            break
+        folder = os.path.dirname(folder)
+    return bool(moved) and _is_after(timestamp, moved)
 
 
 def _is_after(timestamp: str, moment: float) -> bool:

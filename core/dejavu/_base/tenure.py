@@ -106,6 +106,12 @@ def checkout_of(tree: str) -> tuple[str, float]:
     return "" if branch == ".invalid" else branch, _time_of(os.path.join(git, "logs", "HEAD"))
 
 
+def commits_made_in(tree: str) -> list[str]:
+    """The hashes of the commits that were made in this very working tree, and not fetched."""
+    log = side_bytes(os.path.join(_git_folder(tree), "logs", "HEAD")).decode("utf-8", "replace")
+    return [line.split(" ")[1] for line in log.split("\n") if "\tcommit" in line and " " in line]
+
+
 def _git_folder(folder: str) -> str:
     """A submodule's lies elsewhere, and a bare repository is its own."""
     marker = os.path.join(folder, ".git")

@@ -157,10 +157,11 @@ def _apply(
         _finish_store(connection, plan)
     if expulsion:
         expulsion.finish(env, path, plans)
-    if any(not change.row for change in changes):
-        from dejavu._index.repositories import link_repositories
+    if added := sum(not change.row for change in changes):
+        from dejavu._index.repositories import link_repositories, note_folders
 
         link_repositories(connection, env.home)
+        note_folders(connection, env, added)
 
 
 def _ingest(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.environment import Environment
 from dejavu._base.paths import is_local, name_of, path_key, plain_path
 from dejavu._base.projects import Workspace, repository_for, workspace_at
 from dejavu._index.database import Transaction
@@ -29,6 +30,18 @@ def link_repositories(connection: sqlite3.Connection, home: str) -> None:
     if links:
         with Transaction(connection):
             connection.executemany(_LINK, links)
+
+
+def note_folders(connection: sqlite3.Connection, env: Environment, count: int) -> None:
+    """Those of the sessions added last, so that one is recognised if it is renamed before a command runs in it."""
+    query = "SELECT DISTINCT cwd FROM (SELECT cwd FROM sessions ORDER BY row DESC LIMIT ?) WHERE typeof(cwd) = 'text'"
+    folders = [it for (it,) in connection.execute(query, (count,)) if is_local(it) and os.path.isdir(it)]
+    if folders:
+        from dejavu._base.sightings import Sightings
+
+        sightings = Sightings(env)
+        for top in {repository_for(folder, "", env.home) or folder for folder in folders}:
+            sightings.note(top)
 
 
 class _Places:

@@ -10,6 +10,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._base.model import ABSENT, Session
 from dejavu._base.programs import find_program
 from dejavu._base.text.quoting import powershell_line, powershell_word, shell_word
+from dejavu._sessions.new_folder import working_folder
 from dejavu._sources import SOURCES
 from dejavu._sources.base import Resume
 from dejavu._sources.discovery import reader_of
@@ -108,8 +109,11 @@ def launch_of(env: Environment, session: Session) -> Launch | None:
     name, *below = source.home_variable
     if store.home_folder and (name == "HOME" or not resume.variables):
         resume.variables[name] = os.path.join(store.home_folder, *below)
+    folder = session.cwd
+    if source.flags_to_move(folder) is not None and (folder := working_folder(env, session)) != session.cwd:
+        resume.arguments += source.flags_to_move(folder) or []
     resume.arguments += configured_flags(env, session.source)
-    return Launch(env, resume, session.cwd)
+    return Launch(env, resume, folder)
 
 
 def editor_launch(env: Environment, session: Session) -> Launch | None:

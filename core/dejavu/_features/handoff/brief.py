@@ -15,6 +15,7 @@ from dejavu._base.text.units import head, length, shorten, tail
 from dejavu._features.handoff.results import WorkState
 from dejavu._features.handoff.work_state import sections_of, work_state_of
 from dejavu._index.remembered import learn_credentials
+from dejavu._sessions.new_folder import working_folder
 from dejavu._sessions.resume import Launch
 from dejavu._sessions.transcript import Transcript, load_transcript
 from dejavu._sources import SOURCES
@@ -41,7 +42,7 @@ def hand_over(env: Environment, session: Session, agent: str, budget: int = BRIE
     brief = write_brief(env, load_transcript(session), work_state_of(env, session), budget)
     path = save_brief(env, brief)
     prompt = f"Continue the work of an earlier session. First read its brief, which is the file {path}"
-    launch = Launch(env, Resume(SOURCES[agent].start_with_file(prompt, path)), session.cwd)
+    launch = Launch(env, Resume(SOURCES[agent].start_with_file(prompt, path)), working_folder(env, session))
     launch.brief = brief
     return launch
 

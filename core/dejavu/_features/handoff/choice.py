@@ -10,10 +10,11 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.ids import short_id
 from dejavu._base.model import Session, is_topic_branch
-from dejavu._base.paths import below_home, is_within, with_tilde
+from dejavu._base.paths import below_home, is_local, is_within, with_tilde
 from dejavu._base.projects import roots_of
 from dejavu._base.tenure import checkout_of
 from dejavu._base.text.quoting import shell_line
+from dejavu._features.handoff.renames import former_top, learn_former_name
 from dejavu._index.blocks import DIALOGUE
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
@@ -43,6 +44,8 @@ class Choice:
         self.unmatched: list[str] = []
         #: The latest session, if it is of another branch and so did not come first.
         self.passed_over: Session | None = None
+        #: Sessions whose folder is gone, and may have become this one.
+        self.strays: list[Session] = []
 
 
 class SessionRequest:
@@ -98,6 +101,7 @@ class SessionRequest:
         def question(view: IndexView) -> Choice:
             named = self._named(view, name, strict_ids) if name else None
             choice = Choice([(named, "")]) if named else self._described(view, limit)
+            choice.strays = self._strays(view, choice)
             if prepare and choice.candidates:
                 prepare(view, choice.candidates[0][0])
             return choice
@@ -112,6 +116,8 @@ class SessionRequest:
             ]
         needs_store = bool(self._words) and not is_certainly_id(name, strict_ids)
         choice, refreshed = query_index(env, sources, question, use_index=filters.use_index, needs_store=needs_store)
+        if choice.strays and self._learns_former_name(choice.strays):
+            choice, _ = query_index(env, sources, question, use_index=filters.use_index, needs_store=needs_store)
         if self._said is not None and not choice.candidates:
             from dejavu._features.handoff.authorship import MIN_SAID_WORDS, telling_lines
 
@@ -147,6 +153,25 @@ class SessionRequest:
         else:
             hint = "" if narrowing else "`dejavu doctor` shows where history was looked for."
         return f"{hint} Try without {' or '.join(narrowing)}.".lstrip() if narrowing else hint
+
+    def _strays(self, view: IndexView, choice: Choice) -> list[Session]:
+        if not self._project:
+            return []
+        if choice.candidates:
+            best = choice.candidates[0][0]
+            return (
+                [best] if is_local(best.cwd) and not os.path.isdir(best.cwd) and not self._project.holds(best) else []
+            )
+        if self._words or self._said is not None:
+            return []
+        top = self._project.top
+        return list(view.sessions(view.rows_by_folder(lambda it: bool(former_top(top, it)))).values())
+
+    def _learns_former_name(self, strays: list[Session]) -> bool:
+        if not (self._project and learn_former_name(self._env, self._project, strays, self.filters.use_index)):
+            return False
+        self._project = Project(self._env, self._env.cwd)
+        return True
 
     def _is_locator(self, name: str) -> bool:
         if name.partition("://")[0] in SOURCES and "://" in name:
@@ -254,7 +279,7 @@ class SessionRequest:
         is_plain = not project.is_repository and roots_of(project.top)[0] != project.top
         if is_plain and not project.may_hold(folder):
             return True
-        return project.holds_work(folder, session.repository, session.last_active, session.locator, session.remote)
+        return project.holds_at(session, folder)
 
     def _holds_project(self, session: Session) -> bool:
         home = self._env.home
