@@ -45,7 +45,10 @@ def as_responses(answer):
     if answer.thought:
         summary = [{"type": "summary_text", "text": answer.thought}]
         items.insert(0, {"type": "reasoning", "summary": summary, "encrypted_content": "c2lnbmVk"})
-    if answer.call:
+    if answer.call and isinstance(answer.call[1], dict):
+        call = {"call_id": new_id("call"), "name": answer.call[0], "arguments": json.dumps(answer.call[1])}
+        items.append({"type": "function_call", **call})
+    elif answer.call:
         items.append(
             {"type": "custom_tool_call", "call_id": new_id("call"), "name": answer.call[0], "input": answer.call[1]}
         )
@@ -103,6 +106,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         is_turn = json.loads(body).get("tools") or '"additional_tools"' in body or model.without_tools
+        is_turn = is_turn and "format" not in (json.loads(body).get("text") or {})  # Codex's request for a title.
         if is_turn and model.script:
             model.last_turn = body
         self.send_response(200)

@@ -132,6 +132,7 @@ class Bench:
             ("journal",),
         ):
             self.pair(f"`{' '.join(words[: 1 + (words[0] == 'mentor')])}`", self.ours(*words), search)
+        self.status()
         self.twenty_sessions(search)
         self.in_a_repository(search)
         subprocess.run(
@@ -141,6 +142,25 @@ class Bench:
         self.once("First `archive save`", "archive", "save")
         self.pair("`archive save`, nothing new", self.ours("archive", "save"), search)
         print(f"\nArchive: {(size_of(self.home) - history) / history:.1%} of the history.\n")
+
+    def status(self):
+        """Nothing runs, but killed agents have left their files. Then ten stand-ins run, and are polled."""
+        listing = self.ours("last", "--list", "--anywhere")
+        cards = json.loads(self.time(*listing)[1])["sessions"]
+        folders = self.home / ".claude/sessions", self.home / ".codex/thread-writer-locks"
+        times = {True: [], False: []}
+        for is_left in (True, False) * 5 * self.runs:
+            for folder in folders if is_left else ():
+                folder.mkdir(parents=True)
+            for number, card in enumerate(cards if is_left else ()):
+                (folders[0] / f"{5_000_000 + number}.json").write_text(json.dumps({"sessionId": card["id"]}))
+                (folders[1] / f"{card['id']}.lock").touch()
+            times[is_left].append(self.time(*listing)[0] * 1000)
+            for folder in folders if is_left else ():
+                shutil.rmtree(folder)
+        left, clean = map(statistics.median, times.values())
+        print(f"| `last --list` after a `kill -9` | {left:,.0f} ms | dejavu {clean:,.0f} ms | {left / clean:.2f} |")
+        subprocess.run([sys.executable, Path(__file__).with_name("polling.py")], env=self.variables, check=True)
 
     def twenty_sessions(self, search):
         """Named by their ids, and as the sessions of a branch."""

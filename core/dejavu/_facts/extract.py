@@ -12,6 +12,7 @@ from dejavu._base.readonly import OpenDatabases
 from dejavu._base.text.matching import to_utf8
 from dejavu._facts import speech, work
 from dejavu._facts.edits import edit_rows, edits_by_call
+from dejavu._facts.endings import ending_rows
 from dejavu._facts.files.net import net_rows
 from dejavu._facts.keys import key_from
 from dejavu._facts.relayed import relayed_calls, relayed_rows
@@ -72,6 +73,7 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
         "messages": messages,
         "prompts": speech.shortened(prompts),
         "quotes": quotes,
+        "endings": ending_rows(loaded),
         "todos": todos,
         "subagents": [{"event": call.event.index, "child": call.event.child} for call in active if call.event.child],
         "edits": sorted(edits, key=_POSITION),

@@ -79,6 +79,15 @@ class QuoteRow(TypedDict):
     summary: str
 
 
+class EndingRow(TypedDict):
+    """The last turn was cut off, or waits for the user. A session has at most one."""
+
+    kind: Literal["question", "interrupted"]
+    event: int
+    #: The question.
+    text: str
+
+
 class TodoRow(TypedDict):
     text: str
     status: Literal["pending", "in_progress", "completed"]
@@ -265,6 +274,7 @@ class Rows(TypedDict):
     messages: list[MessageRow]
     prompts: list[PromptRow]
     quotes: list[QuoteRow]
+    endings: list[EndingRow]
     todos: list[TodoRow]
     subagents: list[SubagentRow]
     edits: list[EditRow]

@@ -44,7 +44,7 @@ Limit = tuple[str, str, int, float, str]
 class Transcript:
     __slots__ = (
         "session", "events", "all_events", "requests", "branches", "relayed", "starters", "backups", "is_masked",
-        "links", "limits",
+        "links", "limits", "stopped_at",
     )  # fmt: skip
 
     def __init__(self, session: Session, all_events: list[Event]) -> None:
@@ -63,6 +63,8 @@ class Transcript:
         self.links: dict[str, str] = {}
         #: Each hour's last word on each limit.
         self.limits: list[Limit] = []
+        #: The record that last told `Sink.stopped`.
+        self.stopped_at: int | None = None
         #: What subagents' records in it hold. These are not among its events.
         self.relayed: list[Event] = []
         #: By the position of each such record, the call that started its subagent, if that is known.
@@ -137,6 +139,7 @@ def load_transcript(
     loaded.branches = collector.branches
     loaded.links = collector.links
     loaded.limits = list(collector.limits.values())
+    loaded.stopped_at = collector.stopped_at
     loaded.relayed = collector.relayed_events()
     loaded.starters = collector.starters
     loaded.backups = list(collector.backups.values())
@@ -176,6 +179,7 @@ class EventCollector(Sink):
         self.branches: list[tuple[str, str]] = []
         self.links: dict[str, str] = {}
         self.limits: dict[tuple[str, str, int], Limit] = {}
+        self.stopped_at: int | None = None
         #: The time of a prompt whose turn has not named its branch yet.
         self._asked = ""
         self.starters: dict[int, Event | None] = {}
@@ -327,6 +331,9 @@ class EventCollector(Sink):
 
     def linked(self, address: str) -> None:
         self.links.setdefault(address, self.timestamp)
+
+    def stopped(self, position: int) -> None:
+        self.stopped_at = position
 
     def limit(self, name: str, minutes: int, used_percent: float, resets: str) -> None:
         self.limits[self.timestamp[:13], name, minutes] = (self.timestamp, name, minutes, used_percent, resets)

@@ -24,12 +24,16 @@ _PLAN_SECTIONS = (
 )
 
 
+def is_plan_tool(name: str) -> bool:
+    return name.replace("_", "").lower() in _PLAN_TOOLS
+
+
 def proposes_plan(reply: Event, around: Iterable[Event]) -> bool:
     """Whether a reply is a plan: it went through a tool for plans, or is headed as one."""
     text = reply.text.strip()
     if _PLAN_HEADING.match(text) or (text.startswith(("#", "**")) and all(it.search(text) for it in _PLAN_SECTIONS)):
         return True
-    calls = (call for call in around if call.kind == TOOL_CALL and call.name.replace("_", "").lower() in _PLAN_TOOLS)
+    calls = (call for call in around if call.kind == TOOL_CALL and is_plan_tool(call.name))
     for call in calls:
         # A call that only names the plan's file gets the plan in its result.
         if text in argument_text(call.input) or (0 < reply.index - call.index <= 2 and text.startswith("#")):

@@ -145,6 +145,9 @@ class Sink:
     def linked(self, address: str) -> None:
         """The agent tied the session to the pull request at that address."""
 
+    def stopped(self, position: int) -> None:
+        """The user interrupted the turn at that record, for an agent that marks this with no event."""
+
     def limit(self, name: str, minutes: int, used_percent: float, resets: str) -> None:
         """How much of an allowance for so many minutes was used up, and when it starts anew, as the agent was told."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from dejavu._base.results import SkippedStore
 from dejavu._features.overview.results import ChangedFile, Commit, FailedCommand, Todo
@@ -29,6 +29,15 @@ class WorkState(TypedDict):
     openFailures: list[FailedCommand]
     #: How many more there are in each of those lists.
     leftOut: dict[str, int]
+
+
+class Unfinished(TypedDict):
+    """The first of these reasons that holds."""
+
+    reason: Literal["question", "interrupted", "failure", "todos"]
+    event: int
+    #: The question, the command and its error, or the first open todo; masked, and "" for an interruption.
+    text: str
 
 
 class TextMatch(TypedDict):

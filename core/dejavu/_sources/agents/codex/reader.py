@@ -253,6 +253,8 @@ class CodexReader(LineReader):
             self._dialogue.set_goal(text_of(fields_of(event.get("goal")).get("objective")).strip())
         elif kind == "thread_name_updated" and position > 0:
             self.session.title = text_of(event.get("thread_name"))
+        elif kind == "turn_aborted":
+            self.sink.stopped(position)
         elif kind == "thread_rolled_back":
             self._roll_back(count_of(event.get("num_turns")))
         self.recognised = True
