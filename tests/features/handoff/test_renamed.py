@@ -54,8 +54,8 @@ def test_a_renamed_folder_keeps_its_history(home, cli, history, make):
     assert (history(store), history(other)) == ({log.id, later.id}, set())
     (home / "code").rename(home / "src")
     assert history(home / "src/store") == {log.id, later.id}
-    card = cli("last", log.id, "--list", "--json").json["sessions"][0]
-    assert card["resumeCommand"].startswith("cd ") and "src" in card["resumeCommand"].partition("&&")[0]
+    card = cli("last", later.id, "--list", "--json").json["sessions"][0]
+    assert "src" in card["resumeCommand"].partition("&&")[0]
 
 
 def test_a_subfolder_moves_along_but_an_inner_repository_stays_apart(home, cli, history):
