@@ -150,8 +150,6 @@ class Check:
         assert self.terminal.tmux("list-clients", "-F", "#{pane_id}") == self.terminal.pane
         subprocess.run(["tmux", "-S", self.home / "outer", "kill-server"], check=True)
         other.close()
-        refusal = self.dejavu("scrub", name, "--pattern", "Plant", "--dry-run")
-        assert not self.is_shared or "quit it" not in refusal.stdout + refusal.stderr, refusal
         print("  resume --exec went to its pane")
 
     def killed(self):
@@ -245,6 +243,16 @@ class CodexCheck(Check):
 
 class DaemonCheck(CodexCheck):
     is_shared = True
+
+    def killed(self):
+        """The daemon outlives the terminal, and `scrub` knows that there is nothing left to quit."""
+        self.close_terminal()
+        card = self.cards()[0]
+        refusal = self.dejavu("scrub", card["id"], "--pattern", "Plant").stderr
+        assert "background service" in refusal and "quit it" not in refusal, refusal
+        print("  scrub named the service, once its terminal was closed")
+        self.terminal = Terminal(self.trial, card["resumeCommand"], "Plant one")
+        super().killed()
 
     def each_status(self):
         """Asking the daemon must not change what it tells the provider of its client."""

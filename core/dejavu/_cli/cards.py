@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from dejavu._base.model import STATUS_NAMES
 from dejavu._base.text.inert import one_line
@@ -22,6 +22,7 @@ _OPENING_CHARS = 160
 #: A card's JSON keys, as help lists them.
 KEYS = """source path address? project repository? id date title? pinned? tags? openingPrompt resume? resumeCommand?
 openCommand? forkOf? plannedIn? subagent? branch? automated? status? waitingFor? home? archived? promptsOnly? absent?"""
+OFFER_KEYS = "attachCommand? forkCommand?"
 
 
 def heading(paint: Paint, card: Card | PhraseMatch, *details: str) -> str:
@@ -62,6 +63,12 @@ def whereabouts(paint: Paint, card: Card | PhraseMatch) -> list[str]:
         return [paint.label("Session", name)]
     line = paint.label("Resume" if "resumeCommand" in card else "Open", command, "command")
     return [line] if card.get("id") and str(card.get("id")) in command else [paint.label("Session", name), line]
+
+
+def offers(paint: Paint, result: Mapping[str, object]) -> list[str]:
+    """What `resume` prints in place of a command that would split the session, or fail."""
+    labels = {"attachCommand": "Go to its pane", "forkCommand": "Continue in a copy"}
+    return [paint.label(label, str(result[key]), "command") for key, label in labels.items() if key in result]
 
 
 def excerpt(paint: Paint, match: Quote, terms: Sequence[str]) -> str:

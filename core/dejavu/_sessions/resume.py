@@ -32,6 +32,8 @@ class Launch:
         self.slash_command = resume.slash_command
         #: The text of the file that the command names, if it starts a new session from one.
         self.brief = ""
+        #: Why it must not be started now.
+        self.obstacle = ""
         self._is_powershell = sys.platform == "win32" and not (env.get("SHELL") or env.get("MSYSTEM"))
 
     @property
@@ -66,6 +68,8 @@ class Launch:
 
     def check(self) -> str:
         """The agent's program. Raises if it or the folder is missing, so a screen can say so before it closes."""
+        if self.obstacle:
+            raise DejavuError(self.obstacle)
         if self.folder_problem:
             raise DejavuError(f"{self.folder_problem}: {self.command}")
         if not (program := self._program()):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._base.text.quoting import shell_word
 from dejavu._sessions.new_folder import working_folder
@@ -16,54 +15,52 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
-    from dejavu._sources.running import Pane, Running
+    from dejavu._sources.running import Pane
+
+_FORKED = ("claude", "codex", "pi", "opencode")
 
 
 class WayBack:
-    """`kind` says what to do: run `launch` to `resume` it or to `attach` to its pane, or else offer a `fork`."""
+    """By its `kind`: `launch` will `resume` the session, or `attach` to its pane; or refuses, and a `fork` is due."""
 
     def __init__(self, env: Environment, session: Session) -> None:
         """Raises if its agent cannot resume it at all."""
-        self._session = session
         #: The agent's own command, whether or not that is wise now.
-        self.plain = require_launch(env, session)
-        self.running: Running | None = running_in_pane(env, session)
-        #: Where a fork would open.
-        self.folder = working_folder(env, session)
+        self.plain = self.launch = require_launch(env, session)
         self.kind: Literal["resume", "attach", "fork"] = "resume"
-        self.launch = self.plain
-        #: Why it takes a fork.
-        self.reason = ""
+        self.running = running = running_in_pane(env, session)
+        #: Where a copy would open.
+        self.folder = working_folder(env, session)
+        #: What makes a copy, if it runs or cannot be resumed; else "".
+        self.fork_command = ""
         title = SOURCES[session.source].title
-        if self.running and "pane" in self.running:
+        if running and "pane" in running:
             self.kind = "attach"
-            self.launch = Launch(env, Resume(_attaching(env, self.running["pane"])), "")
-        elif self.running and not self.running["shared"]:
-            self.kind = "fork"
-            self.reason = (
-                f"{title} has this session open (process {self.running['pid']}), and no second one can share it"
+            self.launch = Launch(env, Resume(_attaching(env, running["pane"])), "")
+            self.fork_command = _forking(session)
+        elif running and not running["shared"]:
+            self._refuse(
+                session, f"{title} has this session open (process {running['pid']}); go on there, or in a copy"
             )
         elif self.folder != self.plain.folder:
-            self.kind = "fork"
-            self.reason = f"the session's folder {session.cwd} is gone, and {title} resumes it only there"
+            gone = f"the session's folder {session.cwd} is gone, and {title} resumes it only there"
+            self._refuse(session, f"{gone}; to go on in {self.folder}")
 
-    @property
-    def fork_command(self) -> str:
-        return f"dejavu resume {shell_word(self._session.address or self._session.locator)} --fork"
+    def _refuse(self, session: Session, advice: str) -> None:
+        self.kind = "fork"
+        self.fork_command = _forking(session)
+        self.launch.obstacle = f"{advice}: `{self.fork_command}`"
 
-    def require(self) -> Launch:
-        if self.kind == "fork":
-            raise DejavuError(self.advice)
-        return self.launch
+    def offers(self) -> dict[str, str]:
+        """Its keys in the result of `resume`."""
+        offers = {"attachCommand": self.launch.line if self.kind == "attach" else "", "forkCommand": self.fork_command}
+        return {key: command for key, command in offers.items() if command}
 
-    @property
-    def advice(self) -> str:
-        """What to do instead of resuming it; "" unless it takes a fork."""
-        if self.kind != "fork":
-            return ""
-        if self.running:
-            return f"{self.reason}; go on there, or in a copy: `{self.fork_command}`"
-        return f"{self.reason}; `{self.fork_command}` continues in {self.folder}"
+
+def _forking(session: Session) -> str:
+    """Where there is no fork, a brief is the nearest thing."""
+    how = "--fork" if session.source in _FORKED else "--in AGENT"
+    return f"dejavu resume {shell_word(session.address or session.locator)} {how}"
 
 
 def _attaching(env: Environment, pane: Pane) -> list[str]:

@@ -4,10 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 from dejavu._base.disk import names_in
 
 _COMMAND_BYTES = 4096
+#: One listing serves all the cards of a result.
+_LISTING_SECONDS = 0.5
+
+
+class _Listing:
+    commands = b""
+    until = 0.0
+
+
+_listed = _Listing()
 
 
 def may_live(pid: int) -> bool:
@@ -25,12 +36,20 @@ def may_run(program: str) -> bool:
     """False only if no process runs a program or a script whose name starts so."""
     if sys.platform != "linux" or "psutil" in sys.modules:
         return True
-    for pid in filter(str.isdecimal, names_in("/proc", "")):
+    if time.monotonic() > _listed.until:
+        _listed.commands = b"".join(map(_command_of, filter(str.isdecimal, names_in("/proc", ""))))
+        _listed.until = time.monotonic() + _LISTING_SECONDS
+    return b"/" + program.encode() in _listed.commands
+
+
+def _command_of(pid: str) -> bytes:
+    """The last names of its first two words, each after a slash."""
+    try:
+        descriptor = os.open(f"/proc/{pid}/cmdline", os.O_RDONLY)
         try:
-            with open(f"/proc/{pid}/cmdline", "rb", buffering=0) as file:
-                words = file.read(_COMMAND_BYTES).split(b"\0")[:2]
-        except OSError:
-            continue
-        if any(os.path.basename(word).startswith(program.encode()) for word in words):
-            return True
-    return False
+            words = os.read(descriptor, _COMMAND_BYTES).split(b"\0", 2)[:2]
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""
+    return b"".join(b"/" + word.rpartition(b"/")[2] for word in words)

@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -46,3 +47,20 @@ def tmux(processes, sockets):
     run("new-session", "-d", "cat")
     yield run
     run("kill-server")
+
+
+@pytest.fixture
+def in_pane(tmux, tmp_path):
+    def start(name, *files):
+        """A process of that name in a new pane, which holds the files open. Returns the pane and the process's id."""
+        if not (program := tmp_path / name).exists():
+            program.symlink_to(shutil.which("bash"))
+        script = 'for path; do exec {file}>>"$path"; done; echo ready; read'
+        pane, pid = tmux("new-window", "-dPF", "#{pane_id} #{pane_pid}", program, "-c", script, name, *files).split()
+        for _ in range(1000):
+            if "ready" in tmux("capture-pane", "-p", "-t", pane):
+                return pane, int(pid)
+            time.sleep(0.01)
+        raise AssertionError("the pane did not start")
+
+    return start

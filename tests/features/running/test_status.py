@@ -37,16 +37,6 @@ def thread(home, number=1):
     return log
 
 
-def in_pane(tmux, tmp_path, name, *files):
-    """A process of that name in a new pane, which holds the files open. Returns the pane and the process's id."""
-    (program := tmp_path / name).exists() or program.symlink_to(shutil.which("bash"))
-    script = 'for path; do exec {file}>>"$path"; done; echo ready; read'
-    pane, pid = tmux("new-window", "-PF", "#{pane_id} #{pane_pid}", program, "-c", script, name, *files).split()
-    while "ready" not in tmux("capture-pane", "-p", "-t", pane):
-        time.sleep(0.01)
-    return pane, int(pid)
-
-
 def test_claude_code_has_each_status_until_it_is_killed(home, cli, processes, status):
     log, other = Claude(home).talk("a needle", "noted"), Claude(home, 2).talk("hi", "ho")
     process = processes.claude(home, log)
@@ -142,9 +132,9 @@ def test_a_hung_daemon_is_waited_for_once(home, cli, processes, daemon):
     assert len(daemon.connections) == 1
 
 
-def test_a_pane_is_known_only_for_a_process_that_runs_in_it(home, env, processes, tmux, tmp_path, monkeypatch):
+def test_a_pane_is_known_only_for_a_process_that_runs_in_it(home, env, processes, tmux, in_pane, monkeypatch):
     inside, outside = Claude(home), Claude(home, 2)
-    pane, pid = in_pane(tmux, tmp_path, "claude")
+    pane, pid = in_pane("claude")
     write_claude_status(home, inside, pid)
     monkeypatch.setenv("TMUX", f"{tmux.socket},1,0")
     monkeypatch.setenv("TMUX_PANE", pane)
@@ -153,22 +143,22 @@ def test_a_pane_is_known_only_for_a_process_that_runs_in_it(home, env, processes
     assert panes == {inside.id: {"socket": tmux.socket, "id": pane}, outside.id: None}
 
 
-def test_codex_alone_shows_an_approval_in_its_title(home, tmux, tmp_path, status):
+def test_codex_alone_shows_an_approval_in_its_title(home, tmux, in_pane, status):
     log = thread(home)
     (locks := home / ".codex/thread-writer-locks").mkdir()
-    pane, _ = in_pane(tmux, tmp_path, "codex", locks / f"{log.id}.lock", log.path)
+    pane, _ = in_pane("codex", locks / f"{log.id}.lock", log.path)
     assert status(log.event("task_started")) == "working"
     tmux("select-pane", "-t", pane, "-T", "[ ! ] Action Required | a needle | shop")
     known._kept.clear()
     assert status(log) == "waiting: permission prompt"
 
 
-def test_the_daemons_terminals_are_told_apart_by_their_titles(home, env, processes, tmux, tmp_path):
+def test_the_daemons_terminals_are_told_apart_by_their_titles(home, env, processes, tmux, in_pane):
     names = ("Fix the rounding of refunds", "Fix", "Twin", "Twin")
     logs = [thread(home, number).title(name) for number, name in enumerate(names)]
     panes = []
     for title in ("⠋ Fix the roun... | shop", "Fix | shop", "Twin | shop"):
-        panes.append(in_pane(tmux, tmp_path, "codex")[0])
+        panes.append(in_pane("codex")[0])
         tmux("select-pane", "-t", panes[-1], "-T", title)
     processes.codex(*logs, daemon=True)
     found = {it["id"]: it["pane"]["id"] for it in running_sessions(env).values() if "pane" in it}

@@ -33,8 +33,8 @@ def run(args: Arguments, console: Console) -> int:
         console.flush_warnings()
         console.note(f"Continuing {_brief_name(result)}")
         return launch.start()
-    if launch.folder_problem:
-        env.warn(launch.folder_problem)
+    if problem := launch.obstacle or launch.folder_problem:
+        env.warn(problem)
     others = "".join(f"\n  {_brief_name(other)}" for other in result.get("alternatives", ()))
     console.result(result, lambda: _render(console.paint, result), others and "Other candidates:" + others)
     return 0
@@ -51,6 +51,8 @@ def _render(paint: Paint, card: ResumeCard) -> str:
         lines.append(paint.label("Address", card["address"]))
     if "folder" in card:
         lines.append(paint.label("Folder", card["folder"]))
+    if offers := cards.offers(paint, card):
+        return "\n".join(lines + offers)
     lines.append(f"{paint('Resume:', 'dim')} {paint(card['resumeCommand'], 'command')}")
     if "slashCommand" in card:
         lines.append(paint.label(f"Inside {SOURCES[card['source']].title}", card["slashCommand"], "command"))
@@ -78,7 +80,7 @@ COMMAND = Command(
         flags.EXCLUDE,
         *flags.FILTERS,
     ],
-    keys=f"{cards.KEYS} slashCommand? folder? folderMissing? brief? alternatives? skippedStores",
+    keys=f"{cards.KEYS} {cards.OFFER_KEYS} slashCommand? folder? folderMissing? brief? alternatives? skippedStores",
     jq=".resumeCommand",
     exits="0 on success; 1 if no session matches or it cannot be resumed; with --exec, the agent's",
 )

@@ -97,6 +97,9 @@ class ResumeCard(Card):
     slashCommand: NotRequired[str]
     folder: NotRequired[str]
     folderMissing: NotRequired[bool]
+    #: What goes to its tmux pane, and what continues in a copy. They are offered in place of `resumeCommand`.
+    attachCommand: NotRequired[str]
+    forkCommand: NotRequired[str]
     brief: NotRequired[str]
     alternatives: NotRequired[list[Card]]
     skippedStores: list[SkippedStore]

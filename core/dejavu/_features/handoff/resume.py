@@ -6,7 +6,8 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._sessions.cards import UNKNOWN_DATE, card, present
 from dejavu._sessions.locate import with_details
-from dejavu._sessions.resume import Launch, require_launch
+from dejavu._sessions.resume import Launch
+from dejavu._sessions.way_back import WayBack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,8 @@ def resume(
         raise DejavuError("no session matches; `dejavu last --list --anywhere` shows the latest ones")
     session = with_details(choice.candidates[0][0])
     if agent is None:
-        launch = require_launch(env, session)
+        way = WayBack(env, session)
+        launch = way.plain
     else:
         from dejavu._features.handoff.brief import BRIEF_CHARS, hand_over
 
@@ -39,4 +41,7 @@ def resume(
         **present(brief=launch.brief, alternatives=others),
         "skippedStores": choice.skipped,
     }
+    if agent is None:
+        result |= way.offers()
+        launch = way.launch
     return result, launch  # type: ignore[return-value]
