@@ -91,3 +91,12 @@ class ResumeCard(Card):
     brief: NotRequired[str]
     alternatives: NotRequired[list[Card]]
     skippedStores: list[SkippedStore]
+
+
+class CopyCard(Card):
+    """Of the new session."""
+
+    #: The address of the session that it was made from, or its locator if it has none.
+    origin: str
+    folder: str
+    slashCommand: NotRequired[str]

@@ -10,6 +10,7 @@ from dejavu._sessions.resume import Launch, require_launch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Session
     from dejavu._features.handoff.choice import Choice
     from dejavu._features.handoff.results import ResumeCard
 
@@ -17,13 +18,17 @@ if TYPE_CHECKING:
 CANDIDATES = 4
 
 
+def chosen_session(choice: Choice) -> Session:
+    if not choice.candidates:
+        raise DejavuError("no session matches; `dejavu last --list --anywhere` shows the latest ones")
+    return with_details(choice.candidates[0][0])
+
+
 def resume(
     env: Environment, choice: Choice, agent: str | None = None, budget: int | None = None
 ) -> tuple[ResumeCard, Launch]:
     """With an `agent`, the commands start that one from a brief instead."""
-    if not choice.candidates:
-        raise DejavuError("no session matches; `dejavu last --list --anywhere` shows the latest ones")
-    session = with_details(choice.candidates[0][0])
+    session = chosen_session(choice)
     if agent is None:
         launch = require_launch(env, session)
     else:

@@ -1,4 +1,7 @@
-"""Writes invented sessions in the agents' own formats, for the demo. Never pointed at a user's home."""
+"""Writes invented sessions in the agents' own formats, for the demo.
+
+`WRITERS` are never pointed at a user's home. `copying.py` writes there, and shares their layouts and records.
+"""
 
 from __future__ import annotations
 

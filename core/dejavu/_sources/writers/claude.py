@@ -14,8 +14,20 @@ from dejavu._sources.writers import script as steps
 from dejavu._sources.writers.script import Script, tokens, write_records
 
 
+#: Claude Code cuts a longer name there, and adds a hash that we cannot make. It finds a session by its id anywhere.
+_KEY_CHARS = 200
+
+
+def project_key(cwd: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", cwd)[:_KEY_CHARS]
+
+
+def user_row(content: object, **fields: object) -> Json:
+    return {"type": "user", "message": {"role": "user", "content": content}, **fields}
+
+
 def _project_folder(home: str, cwd: str) -> Path:
-    return Path(home, ".claude", "projects", re.sub(r"[^A-Za-z0-9]", "-", cwd))
+    return Path(home, ".claude", "projects", project_key(cwd))
 
 
 def write_claude(home: str, script: Script) -> None:
@@ -56,9 +68,6 @@ def _rows(script: Script, owner: str) -> Iterator[Json]:
 def _step_rows(script: Script, number: int, step: steps.Step) -> list[Json]:
     call_id = f"toolu_{script.id[:8]}{number:03}"
 
-    def user(content: object, **fields: object) -> Json:
-        return {"type": "user", "message": {"role": "user", "content": content}, **fields}
-
     def assistant(**block: object) -> Json:
         names = ("input_tokens", "output_tokens", "cache_read_input_tokens")
         message = {"id": f"msg_{script.id[:8]}{number:03}", "model": "claude-sonnet-4-5", "content": [block]}
@@ -68,11 +77,11 @@ def _step_rows(script: Script, number: int, step: steps.Step) -> list[Json]:
     def tool(name: str, arguments: Json, output: str, failed: bool = False, **details: object) -> list[Json]:
         result = {"type": "tool_result", "tool_use_id": call_id, "content": output, "is_error": failed}
         call = assistant(type="tool_use", id=call_id, name=name, input=arguments)
-        return [call, user([result], toolUseResult=details)]
+        return [call, user_row([result], toolUseResult=details)]
 
     match step:
         case steps.Request(text):
-            return [user(text)]
+            return [user_row(text)]
         case steps.Reply(text):
             return [assistant(type="text", text=text)]
         case steps.Think(text):
@@ -88,5 +97,5 @@ def _step_rows(script: Script, number: int, step: steps.Step) -> list[Json]:
         case steps.Delegate(task, (steps.Request(brief), *_, steps.Reply(answer))):
             return tool("Task", {"description": task, "prompt": brief}, answer, agentId=_agent_id(script, number))
         case steps.Compact(summary):
-            return [user(summary, isCompactSummary=True)]
+            return [user_row(summary, isCompactSummary=True)]
     raise ValueError("a subagent's steps run from a prompt to a reply")

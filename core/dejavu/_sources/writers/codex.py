@@ -16,7 +16,7 @@ def write_codex(home: str, script: Script) -> None:
     started = script.started
     header = {"id": script.id, "cwd": script.cwd, "git": {"branch": script.branch}}
     lineage = {"forked_from_id": script.fork_of.id} if script.fork_of else {}
-    context = _message("user", f"<environment_context>\n  <cwd>{script.cwd}</cwd>\n</environment_context>")
+    context = message_item("user", f"<environment_context>\n  <cwd>{script.cwd}</cwd>\n</environment_context>")
     records = [
         (started, "session_meta", header | lineage),
         (started, "response_item", context),
@@ -32,13 +32,17 @@ def write_codex(home: str, script: Script) -> None:
             total = {name: count + last[name] for name, count in total.items()}
             usage = {"type": "token_count", "info": {"total_token_usage": total, "last_token_usage": last}}
             records.append((timestamp, "event_msg", usage))
-    name = f"rollout-{started[:19].replace(':', '-')}-{script.id}.jsonl"
-    path = Path(home, ".codex", "sessions", *started[:10].split("-"), name)
+    path = Path(rollout_below(str(Path(home, ".codex")), started, script.id))
     write_records(path, ({"timestamp": time, "type": kind, "payload": payload} for time, kind, payload in records))
     write_records(Path(home, ".codex", "session_index.jsonl"), [{"id": script.id, "thread_name": script.title}])
 
 
-def _message(role: str, text: str) -> Json:
+def rollout_below(store: str, started: str, thread: str) -> str:
+    name = f"rollout-{started[:19].replace(':', '-')}-{thread}.jsonl"
+    return str(Path(store, "sessions", *started[:10].split("-"), name))
+
+
+def message_item(role: str, text: str) -> Json:
     kind = "output_text" if role == "assistant" else "input_text"
     return {"type": "message", "role": role, "content": [{"type": kind, "text": text}]}
 
@@ -46,9 +50,9 @@ def _message(role: str, text: str) -> Json:
 def _items(call_id: str, step: steps.Step) -> list[Json]:
     match step:
         case steps.Request(text):
-            return [_message("user", text)]
+            return [message_item("user", text)]
         case steps.Reply(text):
-            return [_message("assistant", text)]
+            return [message_item("assistant", text)]
         case steps.Think(text):
             return [{"type": "reasoning", "summary": [{"type": "summary_text", "text": text}]}]
         case steps.Read(path, text):

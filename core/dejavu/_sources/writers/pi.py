@@ -18,10 +18,17 @@ def write_pi(home: str, script: Script) -> None:
             {"type": "message", "timestamp": from_epoch_ms(time), "message": message}
             for message in _messages(number, step)
         ]
-    linked = [{**row, "id": f"{at + 1:08x}", "parentId": f"{at:08x}" if at else None} for at, row in enumerate(rows)]
     header = {"type": "session", "version": 3, "id": script.id, "timestamp": script.started, "cwd": script.cwd}
-    folder = Path(home, ".pi", "agent", "sessions", "-" + re.sub(r"[/\\:]", "-", script.cwd) + "--")
-    write_records(folder / f"{re.sub('[:.]', '-', script.started)}_{script.id}.jsonl", [header, *linked])
+    write_records(Path(transcript_below(str(Path(home, ".pi", "agent", "sessions")), header)), [header, *linked(rows)])
+
+
+def linked(rows: list[Json]) -> list[Json]:
+    return [{**row, "id": f"{at + 1:08x}", "parentId": f"{at:08x}" if at else None} for at, row in enumerate(rows)]
+
+
+def transcript_below(store: str, header: Json) -> str:
+    project = re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", header["cwd"]))
+    return str(Path(store, f"--{project}--", f"{re.sub('[:.]', '-', header['timestamp'])}_{header['id']}.jsonl"))
 
 
 def _messages(number: int, step: steps.Step) -> list[Json]:

@@ -8,14 +8,16 @@ from dejavu._base.errors import UnreadableError
 from dejavu._base.sqlite import columns, selection
 from dejavu._sources.agents.opencode.changes import session_tables
 from dejavu._sources.agents.opencode.reader import OpenCodeReader
-from dejavu._sources.content import text_of
+from dejavu._sources.content import fields_of, text_of
 from dejavu._sources.decoding import has_msgspec, parsed_if_json
 from dejavu._sources.sink import Sink
 
 #: As bytes, since decoding to text first would be wasted work.
 _DATA = "CAST(data AS BLOB)"
-_FACTS = ("title", "directory", "parent_id", "revert", "fork_session_id", "permission", "project_id")
+_FACTS = ("title", "directory", "parent_id", "revert", "fork_session_id", "permission", "project_id", "metadata")
 _TYPICAL_MESSAGE_BYTES = 8000
+#: The key in a session's metadata under which our forks name their origin. An import cannot set OpenCode's column.
+FORK_OF = "dejavuForkOf"
 
 
 def read_tables(database: sqlite3.Connection, sink: Sink) -> None:
@@ -26,8 +28,8 @@ def read_tables(database: sqlite3.Connection, sink: Sink) -> None:
             break
     else:
         raise UnreadableError("no such session")
-    title, folder, parent, revert, origin, permission, project = row
-    session.origin = text_of(origin)
+    title, folder, parent, revert, origin, permission, project, metadata = row
+    session.origin = text_of(origin or fields_of(parsed_if_json(metadata)).get(FORK_OF))
     reader = OpenCodeReader(
         sink,
         title=title,

@@ -1,0 +1,40 @@
+"""The text that marks a conversation as carried from another session.
+
+It is part of the dialogue, since that is all that every agent keeps, also in forks of its own.
+"""
+
+from __future__ import annotations
+
+#: All of our own messages start so, and none of them is a reply.
+SIGN = "[dejavu: "
+STEPS_HEADING = f"{SIGN}tool calls made here]"
+_NOTE_START = f"{SIGN}carried over from "
+_NOTE_END = "]\n"
+
+
+def note_heading(origin: str) -> str:
+    return f"{_NOTE_START}{origin}]"
+
+
+def closing_note(origin: str, agent_title: str) -> str:
+    """The copy's last message. What comes after it is the copy's own."""
+    return (
+        f"{note_heading(origin)}\n"
+        f"The conversation up to here took place in {agent_title}. Its tool calls are listed as text, without their "
+        "output, and credentials are masked. Such a list runs nothing: use your own tools, and read a file again "
+        "before relying on it."
+    )
+
+
+def origin_in(text: str) -> str:
+    """The address or locator that a closing note names; "" for any other text."""
+    origin, found, _ = text.removeprefix(_NOTE_START).partition(_NOTE_END)
+    return origin if found and text.startswith(_NOTE_START) else ""
+
+
+def id_in(origin: str) -> str:
+    """The session's id in such an address; "" in a locator."""
+    from dejavu._base.text.quoting import percent_decode
+
+    names = origin.split("/")
+    return percent_decode(names[3]) if names[0] == "dejavu:" and len(names) > 3 else ""
