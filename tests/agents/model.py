@@ -88,6 +88,9 @@ class Model(ThreadingHTTPServer):
     without_tools = False
     #: The last request that the script answered.
     last_turn = ""
+    #: A request of more bytes is refused, and counted.
+    window = None
+    refused = 0
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -101,6 +104,10 @@ class Handler(BaseHTTPRequestHandler):
         model.heard.append(body)
         if not (protocol := PROTOCOLS.get(self.path.partition("?")[0])):
             self.send_error(404)
+            return
+        if model.window and len(body.encode()) > model.window:
+            model.refused += 1
+            self.send_error(400, "The request is over the window")
             return
         is_turn = json.loads(body).get("tools") or '"additional_tools"' in body or model.without_tools
         if is_turn and model.script:

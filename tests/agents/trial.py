@@ -56,13 +56,13 @@ class Trial:
         return self.dejavu("transcript", card["path"], "--thinking", "--full")["events"]
 
     def type_into(self, command, sign, prompt):
-        """Start an agent's own screen, wait until it shows the sign, and send one prompt."""
+        """Start an agent's own screen, wait until it shows the sign, and send one prompt. Returns that screen."""
         tmux = ["tmux", "-u", "-S", str(self.home / "tmux")]
 
         def wait_for(text):
             for _ in range(80):
                 if text in (screen := self.run(*tmux, "capture-pane", "-p")):
-                    return
+                    return screen
                 time.sleep(0.5)
             raise AssertionError(f"{text!r} did not appear:\n{screen}")
 
@@ -70,11 +70,12 @@ class Trial:
         shell = f"PATH={self.variables['PATH']}; {command}; sleep 60"
         self.run(*tmux, "new-session", "-d", "-x", "150", "-y", "60", "sh", "-c", shell)
         try:
-            wait_for(sign)
+            shown = wait_for(sign)
             for keys in (prompt, "Enter"):
                 time.sleep(2)
                 self.run(*tmux, "send-keys", keys)
             wait_for(answer)
             time.sleep(2)
+            return shown
         finally:
             self.run(*tmux, "kill-server")

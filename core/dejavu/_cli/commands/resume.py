@@ -6,13 +6,12 @@ from dejavu._cli import cards, flags
 from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
-from dejavu._features.handoff.choice import SessionRequest
+from dejavu._features.handoff.choice import Choice, SessionRequest
 from dejavu._features.handoff.resume import CANDIDATES, chosen_session, resume
 from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._base.model import Session
     from dejavu._features.handoff.results import CopyCard, ResumeCard
     from dejavu._sessions.results import Card
 
@@ -31,7 +30,7 @@ def run(args: Arguments, console: Console) -> int:
     choice = request.choose(CANDIDATES, strict_ids=True)
     console.skipped(choice.skipped)
     if args["fork"] or args["history"]:
-        return _copy(args, console, chosen_session(choice))
+        return _copy(args, console, choice)
     result, launch = resume(env, choice, args["in"], args["budget_chars"])
     if args["exec"]:
         launch.check()
@@ -45,14 +44,16 @@ def run(args: Arguments, console: Console) -> int:
     return 0
 
 
-def _copy(args: Arguments, console: Console, session: Session) -> int:
+def _copy(args: Arguments, console: Console, choice: Choice) -> int:
     from dejavu._features.handoff.copy import carry_session, fork_session, launch_of_copy
 
     env = console.env
+    session = chosen_session(choice)
     if args["fork"]:
         copy = fork_session(env, session, args["from_event"])
     else:
         copy = carry_session(env, session, args["in"], window=args["budget_chars"])
+    copy["skippedStores"] = choice.skipped
     if args["exec"]:
         console.flush_warnings()
         console.note(f"Continuing {_brief_name(copy)}, a new copy of {copy['origin']}")
@@ -109,7 +110,7 @@ COMMAND = Command(
         flags.EXCLUDE,
         *flags.FILTERS,
     ],
-    keys=f"{cards.KEYS} slashCommand? folder? folderMissing? brief? alternatives? origin? skippedStores?",
+    keys=f"{cards.KEYS} slashCommand? folder? folderMissing? brief? alternatives? origin? skippedStores",
     jq=".resumeCommand",
     exits="0 on success; 1 if no session matches or it cannot be resumed; with --exec, the agent's",
 )

@@ -100,3 +100,5 @@ class CopyCard(Card):
     origin: str
     folder: str
     slashCommand: NotRequired[str]
+    #: Of the search for the origin, if there was one.
+    skippedStores: NotRequired[list[SkippedStore]]
