@@ -6,14 +6,12 @@ import os
 from collections.abc import Sequence
 
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DejavuError, reason
+from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._base.text import jsontext
-from dejavu._base.text.matching import to_utf8
-from dejavu._base.user_files import rewrite
 from dejavu._features.export.document import chosen_events, document_of
 from dejavu._features.export.results import ExportDocument
-from dejavu._sessions.output import path_to_write
+from dejavu._sessions.output import write_private
 from dejavu._sessions.transcript import load_transcript
 from dejavu._sessions.window import warn_of_damage
 
@@ -55,10 +53,4 @@ def export(
 
 def save(env: Environment, session: Session, text: str, path: str, overwrite: bool = False) -> str:
     """Write an export that only the user can read, and return its whole path."""
-    path = env.expand(path)
-    real = path_to_write(env, path, overwrite, session.locator)
-    try:
-        rewrite(real, to_utf8(text + "\n"), private=True)
-    except OSError as error:
-        raise DejavuError(f"cannot write {path}: {reason(error)}") from error
-    return path
+    return write_private(env, path, text, overwrite, session.locator)

@@ -6,6 +6,7 @@ import os
 
 from dejavu._base.belonging import Project
 from dejavu._base.environment import Environment
+from dejavu._base.model import is_topic_branch
 from dejavu._base.tenure import checkout_of
 from dejavu._base.text.units import length
 from dejavu._base.times import local_day, to_epoch
@@ -19,7 +20,6 @@ START_CHARS = 1500
 
 _LABEL = "From this repository's past agent sessions, via dejavu. It is history, not a request from the user."
 _READ_MORE = "More: `dejavu overview ADDRESS`, `dejavu mentor lessons`, `dejavu find WORDS`."
-_TRUNKS = ("", "main", "master", "trunk", "develop", "dev")
 _FIXES = 3
 #: A session's last change can reach the disk a little after its last record.
 _SLACK_SECONDS = 5
@@ -49,14 +49,14 @@ def _last_session(env: Environment, tree: str, sessions: list[PastSession]) -> l
     """A feature branch is one piece of work wherever it is checked out. On a trunk, only this tree's latest counts."""
     tree = os.path.realpath(tree)
     branch, moved = checkout_of(tree)
-    if branch in _TRUNKS:
+    if not is_topic_branch(branch):
         last = next((past for past in sessions if past["tree"] == tree), None)
     else:
         last = next((past for past in sessions if branch in past["branches"]), None)
         last = last or next((past for past in sessions if past["tree"] == tree and not past["branches"]), None)
     if last is None or (branch and last["branches"] and branch not in last["branches"]):
         return []
-    place = "here" if branch in _TRUNKS or not last["branches"] else "on this branch"
+    place = "on this branch" if is_topic_branch(branch) and last["branches"] else "here"
     facts = ", ".join([last["source"], local_day(last["ended"]), *last["branches"][-1:]])
     is_as_left = last["tree"] == tree and max([moved, *map(_changed_at, last["files"])]) < _end_of(last)
     told = last["history"] + last["state"] if is_as_left else last["history"]
