@@ -49,7 +49,7 @@ def speech(events):
 
 
 def prompts(events):
-    return [it for it in speech(events) if it["kind"] == "user" and not it.get("note")]
+    return [it for it in speech(events) if it["kind"] == "user"]
 
 
 class Carrying(Trial):
@@ -136,7 +136,7 @@ def check_carried(trial, origin):
     assert SUMMARY in trial.resume(small, "Water the seedlings")
     trial.limit(DEFAULT_BUDGET)
     heard = trial.resume(copy, "Water the seedlings", secret="marigold")
-    cut = next((it["index"] for it in kept if it.get("note") == "compaction"), -1)
+    cut = next((it["index"] for it in kept if it.get("injected") and SUMMARY in it["text"]), -1)
     assert_sent(heard, [it for it in speech(kept) if it["index"] > cut])
     assert (SUMMARY in heard) == (cut >= 0)
     assert NOTE in heard

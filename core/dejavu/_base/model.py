@@ -78,7 +78,7 @@ class Session:
         "id", "part", "cwd", "branch", "title", "opening", "started", "updated", "messages", "prompts",
         "parent", "origin", "family", "resume_key", "subagent", "superseded", "stub", "size", "broken", "problem",
         "derived_title", "automated", "remote", "repository", "planned_in", "models", "dialogue_chars",
-        "has_vague_title", "subject", "subject_rank", "branches", "git_hints",
+        "has_vague_title", "subject", "subject_rank", "branches", "git_hints", "carried_from", "carried_until",
     )  # fmt: skip
     __slots__ = ("store", "locator", "row", "stamp", "credentials", "roots", "is_screened", *FACTS)
 
@@ -105,6 +105,10 @@ class Session:
         self.messages = self.prompts = 0
         #: The id of the session that started this subagent, and of the one that this forks or continues.
         self.parent = self.origin = ""
+        #: The address of the session, of any agent, whose conversation this one starts with, and the position at which
+        #: that ends. See `_sources/carried.py`.
+        self.carried_from = ""
+        self.carried_until = 0
         #: Equal for sessions that open with the same copied history.
         self.family = ""
         #: What the resume command names, when that is neither the id nor the path.
@@ -145,6 +149,10 @@ class Session:
     @property
     def recorded_branches(self) -> set[str]:
         return {self.branch, *self.branches.split()} - {"", "HEAD"}
+
+    def was_carried(self, position: int) -> bool:
+        """Whether a record was said in another session."""
+        return bool(self.carried_from) and position <= self.carried_until
 
     @property
     def topic_branch(self) -> str:

@@ -47,6 +47,9 @@ def copies_among(facts: Facts, sessions: Iterable[Session]) -> Copies:
     """
     members = list(filter(facts.has, sessions))
     copied = Copies(Copied)
+    for session in members:
+        if session.carried_from:  # That counts where it was said, under that agent, or nowhere.
+            copied[session.locator].own_from = session.carried_until + 1
     if len(members) < 2:
         return copied
     by_id = {(session.source, session.id): session for session in members if session.id and not session.part}
@@ -109,7 +112,9 @@ def _find_copied_messages(facts: Facts, session: Session, copied: Copied, said: 
     query = "SELECT position, key FROM messages WHERE session = ? AND begins ORDER BY rowid"
     messages = facts.connection.execute(query, (key,)).fetchall()
     if messages and messages[0][1] in said:
-        copied.own_from = next((position for position, message in messages if message not in said), _AFTER_ALL)
+        # Its first own message may be one that it was carried with, and that its origin has in another form.
+        own = (position for position, message in messages if message not in said and position >= copied.own_from)
+        copied.own_from = next(own, _AFTER_ALL)
         if has_new_times and copied.own_from != _AFTER_ALL:  # Then its requests may have new ids too.
             query = "SELECT key FROM usage WHERE session = ? AND position >= ? AND position < ?"
             copied.keys.update(

@@ -65,6 +65,7 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
     quotes = speech.quote_rows(loaded.events, prompts)
     todos, todos_event = work.todo_rows(active)
     done = work.CommandWork(calls, edits_by_call(calls) if masker else edited, session, masked if redact else str)
+    said_here = (event for event in loaded.all_events if not session.was_carried(event.position))
     delegated = work.CommandWork(relayed, {}, session, masked if redact else str)
     branches = done.branches(loaded.branches)
     return {
@@ -86,7 +87,7 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
         "links": done.links(loaded.links, branches),
         "branches": branches,
         # A subagent's prompts are another agent's words, and a headless run's are a program's.
-        "sayings": [] if session.subagent or session.automated else sayings_in(loaded.all_events),
+        "sayings": [] if session.subagent or session.automated else sayings_in(said_here),
         "usage": list(_usage_rows(loaded)),
         "limits": [
             {"time": time, "name": name, "minutes": minutes, "used_percent": used, "resets": resets}
@@ -99,6 +100,8 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
 
 def _usage_rows(loaded: Transcript) -> Iterator[UsageRow]:
     for reply, (position, time, model, tier, is_sum, counts) in loaded.requests.items():
+        if loaded.session.was_carried(position):  # Some agents need counts on every reply, so those have zeros.
+            continue
         fresh, output, read, written, hour = (count if 0 < count < _MOST_TOKENS else 0 for count in counts)
         yield {
             "position": position,

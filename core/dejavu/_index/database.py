@@ -13,7 +13,7 @@ from dejavu._index.blocks import CHANNELS
 from dejavu._index.lock import WriterLock, lock_path
 
 #: Raise it when the tables change, and when a reader changes what it says of the same bytes.
-FORMAT_VERSION = 11
+FORMAT_VERSION = 12
 APPLICATION_ID = 0x444A5649  # "DJVI"
 #: The path of an index that lives only as long as its connection.
 TEMPORARY = ""

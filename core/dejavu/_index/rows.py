@@ -32,7 +32,7 @@ def session_from(store: Store, row: tuple[Any, ...]) -> Session:
         session.prompts, session.parent, session.origin, session.family, session.resume_key, subagent, superseded, stub,
         session.size, session.broken, session.problem, session.derived_title, automated, session.remote,
         session.repository, session.planned_in, models, session.dialogue_chars, has_vague_title, session.subject,
-        session.subject_rank, session.branches, session.git_hints,
+        session.subject_rank, session.branches, session.git_hints, session.carried_from, session.carried_until,
     ) = row  # fmt: skip
     session.subagent = bool(subagent)
     session.superseded = bool(superseded)

@@ -159,6 +159,10 @@ class _RelativeFinder:
 
 
 def _lineage(own: Session, other: Session) -> str:
+    if own.carried_from and own.carried_from == other.address:
+        return "this session continues or forks it"
+    if other.carried_from and other.carried_from == own.address:
+        return "continues or forks this session"
     if other.source != own.source:
         return ""
     if own.id and not other.part and other.id in (own.origin, own.parent):

@@ -5,6 +5,8 @@ It is part of the dialogue, since that is all that every agent keeps, also in fo
 
 from __future__ import annotations
 
+from dejavu._base.text.quoting import percent_decode
+
 #: All of our own messages start so, and none of them is a reply.
 SIGN = "[dejavu: "
 STEPS_HEADING = f"{SIGN}tool calls made here]"
@@ -32,9 +34,7 @@ def origin_in(text: str) -> str:
     return origin if found and text.startswith(_NOTE_START) else ""
 
 
-def id_in(origin: str) -> str:
-    """The session's id in such an address; "" in a locator."""
-    from dejavu._base.text.quoting import percent_decode
-
+def named_by(origin: str) -> tuple[str, str]:
+    """The source and id in such an address; both "" for a locator."""
     names = origin.split("/")
-    return percent_decode(names[3]) if names[0] == "dejavu:" and len(names) > 3 else ""
+    return (names[2], percent_decode(names[3])) if names[0] == "dejavu:" and len(names) > 3 else ("", "")

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from dejavu._base.model import USER, Json, Session
+from dejavu._base.model import ASSISTANT, USER, Json, Session
 from dejavu._base.text.matching import text_key
 from dejavu._base.text.units import shorten
 from dejavu._base.titles import FROM_PROMPT, FROM_REPLY, project_words
+from dejavu._sources import carried
 from dejavu._sources.hook_context import split_appended, split_hook_context
 
 TYPE_CHECKING = False
@@ -69,7 +70,20 @@ class Sink:
             injected = not typed
             text = typed or text
             shown = shown and split_hook_context(shown)[1]
+        elif not self.session.models and role == ASSISTANT and text.startswith(carried.SIGN):
+            injected = self._is_from_carrying(text) or injected
         self.message(role, text, block, injected, note, shown)
+
+    def _is_from_carrying(self, text: str) -> bool:
+        """Our messages all come before any model's, which may imitate them."""
+        session = self.session
+        if session.carried_from:
+            return False
+        if origin := carried.origin_in(text):
+            session.carried_from = origin
+            session.carried_until = self.position
+            session.origin = session.origin or carried.named_by(origin)[1]
+        return bool(origin) or text.startswith(carried.STEPS_HEADING)
 
     def message(self, role: str, text: str, block: int | None, injected: bool, note: str, shown: str) -> None:
         """What a subclass gets of `say`: never blank, and without what hooks added to the user's words."""

@@ -16,6 +16,7 @@ from dejavu._base.text.matching import fold
 from dejavu._features.browser.periods import day_number, seconds_of
 from dejavu._sessions.marks import NO_MARKS, Marks, key_of
 from dejavu._sessions.names import SessionId
+from dejavu._sources.carried import named_by
 from dejavu._sources.discovery import Projects
 
 _MOST_ANCESTORS = 4
@@ -161,7 +162,8 @@ def _lineages(entries: list[CatalogEntry]) -> dict[CatalogEntry, str]:
     for entry, name in names.items():
         session = entry.session
         name = names[entry] = name or session.locator
-        for relative in (session.family, session.origin and entry.source + session.origin):
+        carried_from = session.carried_from and ("".join(named_by(session.carried_from)) or session.carried_from)
+        for relative in (session.family, session.origin and entry.source + session.origin, carried_from):
             if relative and (own := leader(name)) != (other := leader(relative)):
                 leaders[own] = other
     keys = {entry: leader(name) for entry, name in names.items()}

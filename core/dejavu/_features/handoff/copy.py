@@ -56,7 +56,7 @@ def fork_session(env: Environment, session: Session, from_event: int | None = No
     store = session.store if is_in_a_store or variables else _own_store(env, session.source)
     copier = copier_for(env, Destination(store, variables, _folder(env, session, folder), _title(env, session, "fork")))
     # Among carried messages, the summary that keeps them within the window may come only later.
-    if not (before and session.carried_from and before.position < session.carried_until):
+    if not (before and session.was_carried(before.position)):
         try:
             if session.is_screened:
                 raise CannotCutError("some of its calls reach into an excluded project")

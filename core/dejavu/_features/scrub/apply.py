@@ -16,6 +16,7 @@ from dejavu._base.model import Json
 from dejavu._features.archive import automatic
 from dejavu._features.scrub import databases
 from dejavu._features.scrub.backups import HOLDS_THE_TEXT, Backup, only_scrub, unfinished_copies
+from dejavu._features.scrub.carried import CARRIED
 from dejavu._features.scrub.drafts import Draft, Replacer
 from dejavu._features.scrub.edits import changed_since
 from dejavu._features.scrub.file_edits import FileRewrite
@@ -215,7 +216,7 @@ def _verify(env: Environment, plan: Plan, remaining: dict[str, str], untidy: dic
     hits = sweep(env, files, plan.request.isolated)
     for edit in plan.edits:
         if not (hit := hits.get(edit.path)):
-            if edit.path not in untidy and edit.left != HARD_LINKED:
+            if edit.path not in untidy and edit.left != HARD_LINKED and remaining.get(edit.path) != CARRIED:
                 remaining.pop(edit.path, None)
         elif hit.error:
             remaining[edit.path] = unsearched(hit.error)

@@ -14,6 +14,7 @@ from dejavu._base.model import ABSENT, Event, Session
 from dejavu._base.text.finder import Finder
 from dejavu._base.text.matching import to_utf8
 from dejavu._features.scrub import own_marks
+from dejavu._features.scrub.carried import carried_copies
 from dejavu._features.scrub.copies import DroppedTextCopies
 from dejavu._features.scrub.dropping import find_dropped, outline
 from dejavu._features.scrub.edits import IN_OTHER_SESSIONS, PlannedEdit, ScrubJob, changed_since
@@ -191,6 +192,10 @@ class _Planner:
             if holder.form == DATABASE:
                 self._plan_database(RowEdit(self._job, scrubber, holder), outdated, hits.get(holder.path))
         plan.edits.sort(key=lambda edit: edit.path != self._job.transcript)
+        if plan.request.session and plan.request.drops:
+            plan.remaining = (
+                carried_copies(self._env, plan.request.session, files, plan.request.isolated) | plan.remaining
+            )
         plan.remaining |= in_earlier_backups(self._env, plan.finder, plan.request.isolated)
 
     def _is_near(self, scrubber: Scrubber, holder: Holder) -> bool:

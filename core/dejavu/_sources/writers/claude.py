@@ -13,7 +13,6 @@ from dejavu._base.times import from_epoch_ms
 from dejavu._sources.writers import script as steps
 from dejavu._sources.writers.script import Script, tokens, write_records
 
-
 #: Claude Code cuts a longer name there, and adds a hash that we cannot make. It finds a session by its id anywhere.
 _KEY_CHARS = 200
 

@@ -98,7 +98,9 @@ class OpenCodeCopier(Copier):
         finally:
             delete_briefs(os.path.dirname(draft))
         if not (locator := self._locator(ids.session)):
-            raise DejavuError(f"OpenCode reported no error, but its session {ids.session} is in no database that we read")
+            raise DejavuError(
+                f"OpenCode reported no error, but its session {ids.session} is in no database that we read"
+            )
         return locator
 
     def _take_back(self, name: str, failure: DejavuError) -> None:

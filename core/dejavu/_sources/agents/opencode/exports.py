@@ -37,7 +37,10 @@ def v1_messages(messages: list[TimedMessage], ids: Ids, folder: str, model: Json
 
     def message(time: int, part: Json, **info: object) -> Json:
         own = {"id": ids.new("msg"), "sessionID": ids.session, "agent": _AGENT, "time": {"created": time}, **info}
-        return {"info": own, "parts": [{"id": ids.new("prt"), "sessionID": ids.session, "messageID": own["id"], **part}]}
+        return {
+            "info": own,
+            "parts": [{"id": ids.new("prt"), "sessionID": ids.session, "messageID": own["id"], **part}],
+        }
 
     def reply(time: int, text: str, **info: object) -> Json:
         made = message(time, {"type": "text", "text": text}, role=ASSISTANT, parentID=prompt, mode=_AGENT, **info)
@@ -49,7 +52,9 @@ def v1_messages(messages: list[TimedMessage], ids: Ids, folder: str, model: Json
         if isinstance(said, Reply):
             yield reply(time, said.text)
             continue
-        part: Json = {"type": "text", "text": said.text} if isinstance(said, Request) else {"type": "compaction", "auto": False}
+        part: Json = (
+            {"type": "text", "text": said.text} if isinstance(said, Request) else {"type": "compaction", "auto": False}
+        )
         yield (asked := message(time, part, role=USER, model=model))
         prompt = asked["info"]["id"]
         if isinstance(said, Compact):
