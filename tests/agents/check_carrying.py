@@ -163,15 +163,31 @@ def check_forks(trial, copy):
     trial.open(back, "fork", "Nothing to do.")
 
 
+def check_fresh_fork(trial):
+    """Of a session that this release of the agent began."""
+    [card] = [it for it in trial.dejavu("find", "Prune the orchard")["hits"] if "forkOf" not in it]
+    trial.resume(card, "Graft the pears", secret="quince")
+    trial.resume(card, "Fell the walnut")
+    counted = trial.counted()
+    fork = trial.copy(card, "--fork", "--from-event", str(prompts(trial.events(card))[-1]["index"]))
+    assert trial.counted() == counted, "a fork counts again"
+    heard = trial.resume(fork, "Go on")
+    assert [text in heard for text in ("Prune the orchard", "key=quince", "Fell the walnut")] == [True, True, False]
+
+
 def check_own_fork(trial, origin):
     """Of the published records themselves, at the last prompt whose history fits the window."""
     events = trial.events(origin)
-    fitting = [it for it in prompts(events)[1:] if len(json.dumps(events[: it["index"]])) < DEFAULT_BUDGET]
+    room = DEFAULT_BUDGET // 2  # The signatures of its reasoning are sent too, and are no events.
+    fitting = [it for it in prompts(events)[1:] if len(json.dumps(events[: it["index"]])) < room]
     if not fitting:
         return "its first turn is over the window, so its own records were not forked"
     cut = fitting[-1]["index"]
     fork = trial.copy(origin, "--fork", "--from-event", str(cut))
-    shapes = [[(it["kind"], it.get("text")) for it in each] for each in (trial.events(fork), events[:cut])]
+    shapes = [
+        [(it["kind"], it.get("text"), it.get("timestamp")) for it in each]
+        for each in (trial.events(fork), events[:cut])
+    ]
     assert shapes[0] == shapes[1], "the fork does not hold the events before the prompt"
     assert_sent(trial.resume(fork, "Go on"), speech(events[:cut])[-1:])
     return f"its own records forked at #{cut}"
@@ -216,6 +232,7 @@ def check_window(trial, origin):
 
 def check(kind, modules, transcript, home):
     trial = Carrying(kind, modules, home)
+    check_fresh_fork(trial)
     origin = trial.plant(transcript)
     copy, *findings = check_carried(trial, origin)
     trial.open(trial.carry(origin), "carried", NOTE)

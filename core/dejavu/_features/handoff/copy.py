@@ -173,7 +173,9 @@ def _own_store(env: Environment, agent: str) -> Store:
 def _title(env: Environment, session: Session, suffix: str) -> str:
     masker = env.redactor.strict(session)
     title = one_line(masker.cut_text(marks_of(env, session).name or session.shown_title))
-    return f"{shorten_at_word(title.removesuffix(f' ({suffix})'), _TITLE_CHARS)} ({suffix})".strip()
+    for earlier in ("fork", *(f"from {source.title}" for source in SOURCES.values())):
+        title = title.removesuffix(f" ({earlier})")
+    return f"{shorten_at_word(title, _TITLE_CHARS)} ({suffix})".strip()
 
 
 def _titles() -> str:
