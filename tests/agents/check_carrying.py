@@ -11,10 +11,12 @@ With SCREENS naming a folder, what each agent's screen showed is kept there.
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 from model import Answer
@@ -110,8 +112,13 @@ class Carrying(Trial):
             Path(folder, f"{self.name}-{label}.txt").write_text(screen)
 
     def counted(self):
+        """Messages, tokens, and the times that the user gave a standing instruction."""
         totals = self.dejavu("stats")
-        return {key: totals[key] for key in ("messages", "tokens")}
+        self.dejavu("mentor", "learn")
+        [graph] = self.home.glob(".local/share/dejavu/mentor*.sqlite")
+        with closing(sqlite3.connect(graph)) as database:
+            [(sayings,)] = database.execute("SELECT count(DISTINCT original) FROM sayings")
+        return totals["messages"], totals["tokens"], sayings
 
 
 def assert_sent(heard, events):
@@ -145,11 +152,12 @@ def check_carried(trial, origin):
 
 
 def check_forks(trial, copy):
+    trial.resume(copy, "Always oil the saw before you cut.")
     trial.resume(copy, "Fell the walnut")
     asked = prompts(trial.events(copy))
     counted = trial.counted()
     whole, back = trial.copy(copy, "--fork"), trial.copy(copy, "--fork", "--from-event", str(asked[-1]["index"]))
-    early = asked[-3] if len(asked) > 3 else None
+    early = asked[-4] if len(asked) > 4 else None
     within = early and trial.copy(copy, "--fork", "--from-event", str(early["index"]))
     assert trial.counted() == counted, "a fork counts again"
     assert "Fell the walnut" in trial.resume(whole, "Go on")
@@ -176,18 +184,14 @@ def check_fresh_fork(trial):
 
 
 def check_own_fork(trial, origin):
-    """Of the published records themselves, at the last prompt whose history fits the window."""
+    """Of the published records themselves, at a prompt whose history fits the window."""
     events = trial.events(origin)
-    room = DEFAULT_BUDGET // 2  # The signatures of its reasoning are sent too, and are no events.
-    fitting = [it for it in prompts(events)[1:] if len(json.dumps(events[: it["index"]])) < room]
+    fitting = [it for it in prompts(events)[1:] if len(json.dumps(events[: it["index"]])) < DEFAULT_BUDGET]
     if not fitting:
         return "its first turn is over the window, so its own records were not forked"
-    cut = fitting[-1]["index"]
+    cut = fitting[len(fitting) // 2]["index"]  # The signatures of its reasoning are sent too, and are no events.
     fork = trial.copy(origin, "--fork", "--from-event", str(cut))
-    shapes = [
-        [(it["kind"], it.get("text"), it.get("timestamp")) for it in each]
-        for each in (trial.events(fork), events[:cut])
-    ]
+    shapes = [[(it["kind"], it.get("text")) for it in each] for each in (trial.events(fork), events[:cut])]
     assert shapes[0] == shapes[1], "the fork does not hold the events before the prompt"
     assert_sent(trial.resume(fork, "Go on"), speech(events[:cut])[-1:])
     return f"its own records forked at #{cut}"

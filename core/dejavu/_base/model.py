@@ -80,7 +80,7 @@ class Session:
         "derived_title", "automated", "remote", "repository", "planned_in", "models", "dialogue_chars",
         "has_vague_title", "subject", "subject_rank", "branches", "git_hints", "carried_from", "carried_until",
     )  # fmt: skip
-    __slots__ = ("store", "locator", "row", "stamp", "credentials", "roots", "is_screened", *FACTS)
+    __slots__ = ("store", "locator", "row", "stamp", "credentials", "roots", "is_screened", "retimed_until", *FACTS)
 
     def __init__(self, store: Store, locator: str) -> None:
         self.store = store
@@ -97,6 +97,8 @@ class Session:
         #: Known only after reading it: every folder that it belongs to, and whether a call of it was excluded.
         self.roots: tuple[str, ...] = ()
         self.is_screened = False
+        #: Also known only then: the position up to which a fork repeats its origin under new times; 0 if it does not.
+        self.retimed_until = 0
         #: The user's name for it, else the agent's; and its first real prompt, shortened.
         self.title = self.opening = ""
         #: Timestamps of the oldest and newest visible message.
@@ -153,6 +155,10 @@ class Session:
     def was_carried(self, position: int) -> bool:
         """Whether a record was said in another session."""
         return bool(self.carried_from) and position <= self.carried_until
+
+    def is_said_here(self, position: int) -> bool:
+        """False for a copy of a message, if its time would not show it to be one."""
+        return not (self.was_carried(position) or 0 < position <= self.retimed_until)
 
     @property
     def topic_branch(self) -> str:

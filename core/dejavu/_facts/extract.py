@@ -65,7 +65,7 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
     quotes = speech.quote_rows(loaded.events, prompts)
     todos, todos_event = work.todo_rows(active)
     done = work.CommandWork(calls, edits_by_call(calls) if masker else edited, session, masked if redact else str)
-    said_here = (event for event in loaded.all_events if not session.was_carried(event.position))
+    said_here = (event for event in loaded.all_events if session.is_said_here(event.position))
     delegated = work.CommandWork(relayed, {}, session, masked if redact else str)
     branches = done.branches(loaded.branches)
     return {

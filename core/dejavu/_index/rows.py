@@ -26,6 +26,7 @@ def session_from(store: Store, row: tuple[Any, ...]) -> Session:
     session.store = store
     session.roots = ()
     session.is_screened = False
+    session.retimed_until = 0
     (
         _, session.row, session.stamp, session.locator, credentials, session.id, session.part, session.cwd,
         session.branch, session.title, session.opening, session.started, session.updated, session.messages,

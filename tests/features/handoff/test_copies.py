@@ -23,6 +23,7 @@ from stores.pi import Omp, Pi
 pytestmark = posix_only
 AGENTS = ["claude", "codex", "pi", "opencode"]
 TOKEN = "ghp_" + "Zq7Lm2Xv9Rt4Bn8Kc3Wd6Hs1Fy5Pj0GaUe4T"
+PLAN = "prune_in_order = [pear_trees, apple_trees, walnut_trees]\n"
 RULE = "Always run the linter before you commit."
 
 
@@ -45,7 +46,7 @@ def programs(home, project, tmp_path, monkeypatch):
 def origin(home, project):
     session = Claude(home, 1, cwd=project).prompt(f"Prune the trees. {RULE}").think("A private thought")
     session.reply("Looking.").shell("make prune", "many lines of output", code=2)
-    session.tool("Write", {"file_path": f"{project}/plan.txt", "content": "pears first\n"})
+    session.tool("Write", {"file_path": f"{project}/plan.txt", "content": PLAN})
     return session.reply("Pruned.").prompt("Fell the walnut").reply("Felled.")
 
 
@@ -113,14 +114,14 @@ def test_a_copy_counts_once_and_shares_a_row_with_its_origin(words, origin, copy
 
 @pytest.mark.parametrize("words", [["--fork"], ["--in", "pi", "--history"]], ids=" ".join)
 def test_the_work_stays_the_origins(words, origin, project, copy, cli):
-    (project / "plan.txt").write_text("pears first\n")
+    (project / "plan.txt").write_text(PLAN)
     questions = [
         ("blame", project / "plan.txt"),
         ("recover", project / "plan.txt"),
         ("commands", "prune", "-p", project),
     ]
     before = [cli(*question, "--json").json for question in questions]
-    assert all(origin.id in json.dumps(answer) for answer in before)
+    assert [answer for answer in before if origin.id not in json.dumps(answer)] == []
     copy(origin.id, *words)
     assert [cli(*question, "--json").json for question in questions] == before
 
@@ -136,6 +137,16 @@ def test_a_carried_prompt_is_not_said_again_but_a_later_one_is(origin, copy, cli
     assert [len(said[name]) for name in (origin.id, card["id"])] == [1, 1]
     assert "rain" in said[card["id"]][0]["text"]
     assert cli("stats", "--json").json["messages"] == before + 1
+
+
+def test_a_prompt_that_codex_copied_under_a_new_time_is_not_said_again(home, project, env):
+    fork = Codex(home, 2, cwd=project, forked_from_id="the-origin")
+    for start, prompt in (("00000001", RULE), ("ffffffff", "Never prune in the rain.")):
+        ended = {"type": "task_complete", "turn_id": f"{start}-0000-7000-8000-000000000000"}
+        fork.prompt(prompt).reply("Yes.").write({"type": "event_msg", "payload": ended})
+    [known] = [it for it in sessions(env) if it.id == fork.id]
+    [saying] = query_facts(env, [known], lambda facts: facts.of(known).rows["sayings"])
+    assert "rain" in saying["text"]
 
 
 def test_a_model_that_imitates_our_messages_is_not_hidden(home, project, texts, cli):

@@ -99,12 +99,15 @@ class CodexReader(LineReader):
         return (self._has_header, self._first_own_ordinal, self._dialogue.state)
 
     def _is_copied(self, record: Json) -> bool:
-        """Ids start with their time, so the subagent's own turns are those that are younger than it."""
         payload = fields_of(record.get("payload"))
         if payload.get("type") == "task_started":
-            turn = text_of(payload.get("turn_id"))
-            self._has_copy = self._is_in_copy = is_uuid(turn) and turn[14] == "7" and turn[:13] < self.session.id[:13]
+            self._has_copy = self._is_in_copy = self._is_older_turn(payload)
         return self._is_in_copy
+
+    def _is_older_turn(self, event: Json) -> bool:
+        """Ids start with their time, so a thread's own turns are those that are younger than it."""
+        turn = text_of(event.get("turn_id"))
+        return is_uuid(turn) and turn[14] == "7" and turn[:13] < self.session.id[:13]
 
     def _header(self, header: Json, is_bare: bool) -> None:
         session = self.session
@@ -253,6 +256,9 @@ class CodexReader(LineReader):
             self._dialogue.set_goal(text_of(fields_of(event.get("goal")).get("objective")).strip())
         elif kind == "thread_name_updated" and position > 0:
             self.session.title = text_of(event.get("thread_name"))
+        elif kind in ("task_complete", "turn_aborted"):
+            if position > 0 and self.session.origin and self._is_older_turn(event):
+                self.session.retimed_until = position
         elif kind == "thread_rolled_back":
             self._roll_back(count_of(event.get("num_turns")))
         self.recognised = True
