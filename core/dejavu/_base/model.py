@@ -78,9 +78,9 @@ class Session:
         "id", "part", "cwd", "branch", "title", "opening", "started", "updated", "messages", "prompts",
         "parent", "origin", "family", "resume_key", "subagent", "superseded", "stub", "size", "broken", "problem",
         "derived_title", "automated", "remote", "repository", "planned_in", "models", "dialogue_chars",
-        "has_vague_title", "subject", "subject_rank", "branches", "git_hints",
+        "has_vague_title", "subject", "subject_rank", "branches", "git_hints", "carried_from", "carried_until",
     )  # fmt: skip
-    __slots__ = ("store", "locator", "row", "stamp", "credentials", "roots", "is_screened", *FACTS)
+    __slots__ = ("store", "locator", "row", "stamp", "credentials", "roots", "is_screened", "retimed_until", *FACTS)
 
     def __init__(self, store: Store, locator: str) -> None:
         self.store = store
@@ -97,6 +97,8 @@ class Session:
         #: Known only after reading it: every folder that it belongs to, and whether a call of it was excluded.
         self.roots: tuple[str, ...] = ()
         self.is_screened = False
+        #: Also known only then: the position up to which a fork repeats its origin under new times; 0 if it does not.
+        self.retimed_until = 0
         #: The user's name for it, else the agent's; and its first real prompt, shortened.
         self.title = self.opening = ""
         #: Timestamps of the oldest and newest visible message.
@@ -105,6 +107,10 @@ class Session:
         self.messages = self.prompts = 0
         #: The id of the session that started this subagent, and of the one that this forks or continues.
         self.parent = self.origin = ""
+        #: The address of the session, of any agent, whose conversation this one starts with, and the position at which
+        #: that ends. See `_sources/carried.py`.
+        self.carried_from = ""
+        self.carried_until = 0
         #: Equal for sessions that open with the same copied history.
         self.family = ""
         #: What the resume command names, when that is neither the id nor the path.
@@ -145,6 +151,14 @@ class Session:
     @property
     def recorded_branches(self) -> set[str]:
         return {self.branch, *self.branches.split()} - {"", "HEAD"}
+
+    def was_carried(self, position: int) -> bool:
+        """Whether a record was said in another session."""
+        return bool(self.carried_from) and position <= self.carried_until
+
+    def is_said_here(self, position: int) -> bool:
+        """False for a copy of a message, if its time would not show it to be one."""
+        return not (self.was_carried(position) or 0 < position <= self.retimed_until)
 
     @property
     def topic_branch(self) -> str:

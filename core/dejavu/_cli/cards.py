@@ -22,7 +22,6 @@ _OPENING_CHARS = 160
 #: A card's JSON keys, as help lists them.
 KEYS = """source path address? project repository? id date title? pinned? tags? openingPrompt resume? resumeCommand?
 openCommand? forkOf? plannedIn? subagent? branch? automated? status? waitingFor? home? archived? promptsOnly? absent?"""
-OFFER_KEYS = "attachCommand? forkCommand?"
 
 
 def heading(paint: Paint, card: Card | PhraseMatch, *details: str) -> str:

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
     from dejavu._sources.running import Pane
 
-_FORKED = ("claude", "codex", "pi", "opencode")
-
 
 class WayBack:
     """By its `kind`: `launch` will `resume` the session, or `attach` to its pane; or refuses, and a `fork` is due."""
@@ -59,7 +57,9 @@ class WayBack:
 
 def _forking(session: Session) -> str:
     """Where there is no fork, a brief is the nearest thing."""
-    how = "--fork" if session.source in _FORKED else "--in AGENT"
+    from dejavu._sources.copying import COPIERS
+
+    how = "--fork" if session.source in COPIERS else "--in AGENT"
     return f"dejavu resume {shell_word(session.address or session.locator)} {how}"
 
 

@@ -46,3 +46,4 @@ def test_an_agent_that_cannot_move_is_offered_a_fork_in_the_new_folder(home, cli
     store = shop.rename(home / "store")
     ran = cli("resume", log, "--exec", PATH=home)
     assert ran.code == 1 and f"to go on in {store}" in ran.err and "--fork" in ran.err
+    assert cli("resume", log, "--fork", "--json").json["folder"] == str(store)

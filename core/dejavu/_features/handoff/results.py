@@ -103,3 +103,14 @@ class ResumeCard(Card):
     brief: NotRequired[str]
     alternatives: NotRequired[list[Card]]
     skippedStores: list[SkippedStore]
+
+
+class CopyCard(Card):
+    """Of the new session."""
+
+    #: The address of the session that it was made from, or its locator if it has none.
+    origin: str
+    folder: str
+    slashCommand: NotRequired[str]
+    #: Of the search for the origin, if there was one.
+    skippedStores: NotRequired[list[SkippedStore]]
