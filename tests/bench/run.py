@@ -145,7 +145,7 @@ class Bench:
 
     def status(self):
         """Nothing runs, but killed agents have left their files. Then ten stand-ins run, and are polled."""
-        listing = self.ours("last", "--list", "--anywhere")
+        listing = self.ours("last", "--list", "--anywhere", "-s", "claude,codex", "-n", "10")
         cards = json.loads(self.time(*listing)[1])["sessions"]
         folders = self.home / ".claude/sessions", self.home / ".codex/thread-writer-locks"
         times = {True: [], False: []}

@@ -2,6 +2,7 @@
 
 import shlex
 
+from features.handoff.stand_ins import posix_only
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.pi import Pi
@@ -38,6 +39,7 @@ def test_the_daemons_thread_is_joined(home, cli, processes):
     assert "idle" in ran.out and f"codex resume {log.id}" in ran.out and "--fork" not in ran.out
 
 
+@posix_only
 def test_an_agent_that_cannot_move_is_offered_a_fork_in_the_new_folder(home, cli):
     (shop := home / "shop").mkdir()
     (shop / "notes.txt").touch()
@@ -46,4 +48,5 @@ def test_an_agent_that_cannot_move_is_offered_a_fork_in_the_new_folder(home, cli
     store = shop.rename(home / "store")
     ran = cli("resume", log, "--exec", PATH=home)
     assert ran.code == 1 and f"to go on in {store}" in ran.err and "--fork" in ran.err
-    assert cli("resume", log, "--fork", "--json").json["folder"] == str(store)
+    (home / "pi").touch(0o700)
+    assert cli("resume", log, "--fork", "--json", PATH=home).json["folder"] == str(store)

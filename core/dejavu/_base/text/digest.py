@@ -1,6 +1,6 @@
 """A short name for some texts. The mentor's graph stores these, so they are the same in every release."""
 
-from hashlib import blake2b
+from _blake2 import blake2b  # What hashlib offers under that name, without the wait for OpenSSL.
 
 from dejavu._base.text.matching import to_utf8
 
