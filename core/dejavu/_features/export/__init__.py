@@ -6,11 +6,9 @@ import os
 from collections.abc import Sequence
 
 from dejavu._base.environment import Environment
-from dejavu._base.errors import DejavuError, reason
+from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._base.text import jsontext
-from dejavu._base.text.matching import to_utf8
-from dejavu._base.user_files import rewrite
 from dejavu._features.export.document import chosen_events, document_of
 from dejavu._features.export.results import ExportDocument
 from dejavu._sessions.output import write_private
