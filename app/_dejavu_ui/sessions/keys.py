@@ -10,6 +10,7 @@ from _dejavu_ui.reader import copy_actions, jumps
 from _dejavu_ui.reader.pane import Page
 from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.sessions import resuming
+from _dejavu_ui.sessions.status import problems_notice
 from _dejavu_ui.sessions.tab import SessionsTab
 from dejavu._features.browser.orders import Order
 
@@ -116,5 +117,10 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         anywhere("sessions.by_size", "", "Sort by size", lambda: tab.sort(Order.LARGEST)),
         anywhere("sessions.widen", "alt+right,>", "Widen the list", lambda: tab.divider.step(1)),
         anywhere("sessions.narrow", "alt+left,<", "Narrow the list", lambda: tab.divider.step(-1)),
-        anywhere("sessions.problems", "ctrl+l", "List what could not be read", tab.show_problems),
+        anywhere(
+            "sessions.problems",
+            "ctrl+l",
+            "List what could not be read",
+            lambda: tab.app.push_screen(problems_notice(tab.feed)),
+        ),
     )
