@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import TypeVar
 
-from dejavu._base.text.amounts import dollars, plural
+from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import length, shorten
@@ -14,7 +14,14 @@ from dejavu._base.times import local_time
 from dejavu._cli.paint import Paint
 from dejavu._features.overview import wording
 from dejavu._features.overview.results import Message, Overview, Turn
-from dejavu._features.overview.sections import active_time, cost_lines, price, sections, spending
+from dejavu._features.overview.sections import (
+    active_time,
+    price,
+    sections,
+    session_cost_lines,
+    spending,
+    weight_of_spending,
+)
 from dejavu._sessions.cards import project_named
 
 TYPE_CHECKING = False
@@ -181,16 +188,14 @@ class OverviewText:
         return [self._row(", ".join(filter(None, state)), self._overview["todosEvent"]), *self._more(rows, len(listed))]
 
     def _costs(self) -> list[str]:
-        lines = cost_lines(self._overview)
-        if rewound := self._overview.get("rewoundCostUsd"):
-            lines.append(f"{dollars(rewound)} went to prompts that were taken back")
+        lines = session_cost_lines(self._overview)
         room = max(_LEAST_TEXT_CELLS, self._width - _LABEL_CELLS)
         return [self._paint(row) for line in lines for row in textwrap.wrap(line, room)]
 
     def _subagents(self) -> list[str]:
         """The dearest first."""
         spenders = [subagent for subagent in self._overview["subagents"] if subagent["tokens"]["total"]]
-        spenders.sort(key=lambda it: (it.get("costUsd", 0), it["tokens"]["total"]), reverse=True)
+        spenders.sort(key=weight_of_spending, reverse=True)
         cells = max((len(price(it)) for it in spenders), default=0)
         rows = [
             self._row(it.get("title") or it["openingPrompt"], it["event"], "tool", before=f"{price(it):>{cells}}  ")

@@ -110,3 +110,24 @@ def test_the_text_and_the_draft(home, logs, cli):
     assert json.loads((home / "pr.json").read_text("utf-8"))["branch"] == "tax"
     assert "for one session" in cli("export", "--branch", "tax", "--format", "html").err
     assert "cannot be combined" in cli("overview", logs[0].id, "--branch", "tax").err
+
+
+def test_a_worktree_in_which_no_session_started_has_the_same_files(home, cli):
+    log = Claude(home).on("tax").prompt("add the tax")
+    for folder in (PROJECT, PROJECT + "-pr12", "/work/blog"):
+        for name in ("src/cart.py", "src/tax.py"):
+            log.tool("Write", {"file_path": f"{folder}/{name}", "content": "a\n"}, "ok")
+    files = cli("overview", "--branch", "tax", "--json").json["files"]
+    assert {file["path"]: file["added"] for file in files} == {
+        "src/cart.py": 2,
+        "src/tax.py": 2,
+        "/work/blog/src/cart.py": 1,
+        "/work/blog/src/tax.py": 1,
+    }
+
+
+def test_a_step_is_told_by_the_turn_that_committed(home, cli):
+    log = Claude(home).on("tax").prompt("did you commit the tax?").reply("No, I did not commit. Would you like me to?")
+    log.prompt("yes").shell("git commit -m Tax", "[tax 2222222] Tax").reply("The tax is committed on its branch.")
+    [step] = cli("overview", "--branch", "tax", "--json").json["steps"]
+    assert (step["commits"], step["outcome"]) == (1, "The tax is committed on its branch.")

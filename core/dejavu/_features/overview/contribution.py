@@ -83,7 +83,9 @@ class Contribution:
             for event in events:
                 bill.add(ledger.prompts[self.session.locator, event])
             # The turn that changed most says what came of it. A later one mostly says "Pushed."
-            main = max(group, key=lambda it: (len(edited.get(it["event"], ())), bool(it["outcome"])))
+            main = max(
+                group, key=lambda it: (len(edited.get(it["event"], ())), bool(it["outcome"]), it["event"] in committed)
+            )
             steps.append(
                 {
                     "session": number,

@@ -27,14 +27,12 @@ _EXPLAINED_COMMITS = 8
 
 def draft(story: Story) -> str:
     """Inert text that names no session. Mask the story first: escaping hides a credential."""
-    # A program's prompt, such as a reviewer's, and one that led to several branches, do not say why this was done.
-    steps = [it for it in story["steps"] if not it["shared"] and "automated" not in story["sessions"][it["session"]]]
-    steps = steps or [step for step in story["steps"] if not step["shared"]]
-    goal = next((step for step in steps[:_STEPS_BEFORE_GOAL] if _is_goal(step["text"])), None)
+    steps = _own_steps(story)
+    goal = goal_of(story)
     commits = list(_commits(story))
     sections = {
         "Why": list(_why(goal, with_reply=bool(commits))) if goal else [],
-        "What changed": commits or list(_course(steps)),
+        "What changed": commits or list(_course([step for step in steps if step is not goal or _reply(step)])),
         "Asked and decided": list(_decisions([step for step in steps if step is not goal])) if commits else [],
         "Files": list(_files(story)),
         "Still open": list(_open_work(story)),
@@ -42,6 +40,17 @@ def draft(story: Story) -> str:
     blocks = [heading(1, story["title"])]
     blocks += [f"## {label}\n\n" + "\n".join(lines) for label, lines in sections.items() if lines]
     return "\n\n".join([*blocks, "---", _footer(story)])
+
+
+def goal_of(story: Story) -> Step | None:
+    """The request that says why the work was done."""
+    return next((step for step in _own_steps(story)[:_STEPS_BEFORE_GOAL] if _is_goal(step["text"])), None)
+
+
+def _own_steps(story: Story) -> list[Step]:
+    """A program's prompt, such as a reviewer's, and one that led to several branches, do not say why this was done."""
+    steps = [step for step in story["steps"] if not step["shared"]]
+    return [step for step in steps if "automated" not in story["sessions"][step["session"]]] or steps
 
 
 def _is_goal(prompt: str) -> bool:
@@ -63,7 +72,7 @@ def _commits(story: Story) -> Iterator[str]:
     for commit in shown:
         yield list_item(commit["subject"] + (f" ({commit['hash'][:7]})" if "hash" in commit else ""))
         if commit in explained:
-            yield f"  {list_item(commit['body'])}"
+            yield f"  {list_item(wording.whole_clauses(commit['body']))}"
     if len(shown) < len(commits):
         yield f"- And {plural(len(commits) - len(shown), 'smaller commit')}"
 

@@ -111,6 +111,20 @@ def of_filters(env: Environment, filters: Filters, anywhere: bool = False) -> Sc
     return Scope({session: selection.ties.families[session] for session in sessions}, selection, filters.use_index)
 
 
+def around(filters: Filters, session: Session) -> Scope:
+    """The sessions of the filters' branch or pull request. Of repositories that share a branch, the session's."""
+    selection = filters.selection
+    assert selection
+    ties = selection.ties
+    projects = {top: ties.projects.of(top) for top in selection.sessions}
+    kept = set(projects.values())
+    if not selection.request and len(kept) > 1:
+        ties.read(projects if is_topic_branch(selection.branch) else ())
+        own = ties.projects.of(session)
+        kept = next((group for group in _repositories(selection, projects) if own in group), kept)
+    return Scope({top: ties.families[top] for top in projects if projects[top] in kept}, selection, filters.use_index)
+
+
 def _of_one_repository(
     env: Environment, selection: Selection, sessions: list[Session], may_prefer: bool
 ) -> list[Session]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
 from dejavu._base.text.amounts import dollars, plural, short_count
@@ -11,6 +12,7 @@ from dejavu._features.overview.wording import duration
 from dejavu._sessions.results import Spending
 
 Row = TypeVar("Row")
+Spent = TypeVar("Spent", bound=Spending)
 _LEAST_USD = 0.01
 
 
@@ -63,6 +65,24 @@ def cost_lines(costs: Costs) -> list[str]:
         )
         lines.append(f"{price} went to reloading an expired cache, after {plural(reloads['count'], 'pause')}")
     return lines
+
+
+def session_cost_lines(overview: Overview) -> list[str]:
+    """Also what is in no prompt's cost."""
+    lines = cost_lines(overview)
+    if rewound := overview.get("rewoundCostUsd"):
+        lines.append(f"{dollars(rewound)} went to prompts that were taken back")
+    return lines
+
+
+def weight_of_spending(spent: Spending) -> tuple[float, int]:
+    """For sorting. What has no price goes by its tokens."""
+    return spent.get("costUsd", 0), spent["tokens"]["total"]
+
+
+def dearest(parts: Sequence[Spent]) -> Spent | None:
+    """None if none of them has tokens."""
+    return max((part for part in parts if part["tokens"]["total"]), key=weight_of_spending, default=None)
 
 
 def price(spent: Spending) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
@@ -18,7 +19,7 @@ from dejavu._features.overview.contribution import Contribution
 from dejavu._features.overview.costs import Ledger
 from dejavu._features.overview.pieces import distinct_commits
 from dejavu._features.overview.scope import Scope
-from dejavu._features.overview.wording import STALE_AFTER_PROMPTS, in_project
+from dejavu._features.overview.wording import STALE_AFTER_PROMPTS, in_project, last_name
 from dejavu._features.overview.work import (
     Work,
     listed_commits,
@@ -152,9 +153,13 @@ class _Teller:
             if folder
         }
         ordered = sorted(trees, key=len, reverse=True)
+        changed = [in_project(part.work.files(part.edits, ordered)) for part in self._parts]
+        if self._scope.selection:
+            others = _other_worktrees({file["path"] for files in changed for file in files}, ordered)
+            ordered = sorted([*ordered, *others], key=len, reverse=True)
         found: dict[str, SourcedFile] = {}
-        for at, part in enumerate(self._parts):
-            for file in in_project(part.work.files(part.edits, ordered)):
+        for at, files in enumerate(changed):
+            for file in files:
                 tree = next((tree for tree in ordered if file["path"].startswith(tree)), "")
                 path = trees.get(tree, "") + file["path"].removeprefix(tree)
                 if path not in found:
@@ -213,6 +218,19 @@ def _failures(at: int, part: Contribution) -> Iterator[SourcedFailure]:
     own_from = part.work.copies[part.session.locator].own_from
     own = {it["event"] for it in facts.rows["failures"] if it["position"] >= own_from and part.share.holds(it["time"])}
     return ({**failure, "session": at} for failure in listed_failures(facts) if failure["event"] in own)
+
+
+def _other_worktrees(paths: set[str], trees: list[str]) -> set[str]:
+    """Those in which no session started: a folder named after a known tree, with several of the same files changed."""
+    outside = [path for path in paths if not path.startswith(tuple(trees))]
+    alike = Counter(
+        top
+        for tree in trees
+        for inner in (path.removeprefix(tree) for path in paths if path.startswith(tree))
+        for top in (path.removesuffix(inner) for path in outside if "/" in inner and path.endswith("/" + inner))
+        if last_name(top).startswith(last_name(tree))
+    )
+    return {top for top, count in alike.items() if count > 1}
 
 
 def _slashed(folder: str) -> str:

@@ -32,6 +32,9 @@ class Row(NamedTuple):
     #: Where it leads: a place in the story's `sessions`, and an event there.
     session: int | None = None
     event: int | None = None
+    #: For a heading, the time that its text begins with, and whether its session has had one before.
+    when: str = ""
+    is_resumed: bool = False
 
 
 def heading_lines(story: Story) -> list[str]:
@@ -40,16 +43,21 @@ def heading_lines(story: Story) -> list[str]:
     projects = dict.fromkeys(name_of(project_named(session)) for session in sessions)
     branch = story.get("branch", "")
     place = [", ".join(projects), "" if branch == story["title"] else branch, days_of(story)]
-    subagents = sum(session["subagentCount"] for session in sessions)
-    effort = [
-        f"{plural(len(sessions), 'session')} of {', '.join(dict.fromkeys(it['source'] for it in sessions))}",
+    count = f"{plural(len(sessions), 'session')} of {', '.join(dict.fromkeys(it['source'] for it in sessions))}"
+    return [" · ".join(filter(None, facts)) for facts in (place, [count, *effort(story)])]
+
+
+def effort(story: Story) -> list[str]:
+    """Its prompts, subagents, commits, tokens and cost, as far as it has any."""
+    subagents = sum(session["subagentCount"] for session in story["sessions"])
+    facts = [
         plural(sum(step["prompts"] for step in story["steps"]), "prompt"),
         plural(subagents, "subagent") if subagents else "",
         plural(len(story["commits"]), "commit") if story["commits"] else "",
         f"{short_count(story['tokens']['total'])} tokens" if story["tokens"]["total"] else "",
         estimate(story),
     ]
-    return [" · ".join(filter(None, facts)) for facts in (place, effort)]
+    return list(filter(None, facts))
 
 
 def days_of(story: Story) -> str:
@@ -122,7 +130,7 @@ def _timeline(story: Story, full: bool) -> Iterator[Row]:
             done += ["among other work"] * step["shared"]
             yield Row(step["text"], "  › ", ", ".join(done), "asked", at, step["event"])
             if step["answers"]:
-                yield Row("; ".join(step["answers"]), "    decided: ", "", "reply", at, step["event"])
+                yield Row("; ".join(step["answers"]), "    answered: ", "", "reply", at, step["event"])
             if step["outcome"]:
                 yield Row(step["outcome"], "    ", "", "reply", at, step["event"])
     for at, session in enumerate(story["sessions"]):
@@ -136,9 +144,9 @@ def _session_row(session: Part, at: int, timestamp: str, is_resumed: bool) -> Ro
     when = f"{wording.day_name(time, year=False)} {time[11:]}".strip()
     facts = [when, session["source"], short_id(session["id"]), name_of(session["project"]) * ("repository" in session)]
     if is_resumed:
-        return Row(" · ".join(filter(None, [*facts, "again"])), kind="heading", session=at)
+        return Row(" · ".join(filter(None, [*facts, "again"])), kind="heading", session=at, when=when, is_resumed=True)
     after = " ".join(filter(None, ["in part" * session["partial"], price(session)]))
-    return Row(" · ".join(filter(None, [*facts, session.get("title")])), "", after, "heading", at)
+    return Row(" · ".join(filter(None, [*facts, session.get("title")])), "", after, "heading", at, when=when)
 
 
 def _open_work(story: Story, full: bool) -> Iterator[Row]:
