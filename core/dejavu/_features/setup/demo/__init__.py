@@ -11,6 +11,7 @@ from pathlib import Path
 from dejavu._base.environment import NO_AUTO_ARCHIVE, Environment
 from dejavu._features.memory.corpus import wiki_folder
 from dejavu._features.setup.demo.errands import ERRANDS
+from dejavu._features.setup.demo.feature import FEATURE
 from dejavu._features.setup.demo.long_story import LONG_STORY
 from dejavu._features.setup.demo.notes import NOTES, PAGES
 from dejavu._features.setup.demo.stories import STORIES
@@ -30,7 +31,7 @@ _HOUR_SECONDS = 3600
 def write_demo(home: str | os.PathLike[str], now: float) -> None:
     """Fill an empty folder with the demo's home. Its newest session ends shortly before `now`, in epoch seconds."""
     home = os.fspath(home)
-    for story in (*STORIES, LONG_STORY, *ERRANDS):
+    for story in (*STORIES, LONG_STORY, *FEATURE, *ERRANDS):
         script = _script(home, story, now)
         Path(script.cwd, ".git").mkdir(parents=True, exist_ok=True)
         WRITERS[story.source](home, script)
