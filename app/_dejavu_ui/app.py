@@ -104,6 +104,11 @@ class BrowserApp(Browser):
         self.show_tab("sessions")
         self.sessions.visit(Wanted(session, Sought(terms), position, event), came_from, back)
 
+    def open_overview(self, session: str) -> None:
+        came_from = self.tab_id
+        self.show_tab("sessions")
+        self.sessions.visit(Wanted(session, is_overview=True), came_from, None)
+
     def search(self, query: str) -> None:
         self.show_tab("sessions")
         self.sessions.search(query)
@@ -197,7 +202,7 @@ class BrowserApp(Browser):
         for scope in ActionScope:
             if self.offers(scope) and (scope is ActionScope.APP or self.sessions.has_use_for(scope)):
                 offered += [it for it in self.actions if it.scope is scope and it.in_key_bar and it.is_timely()]
-        hints += self._named(offered)[: max(0, _KEYS_FOR_HERE - len(hints))]
+        hints = [*hints, *self._named(offered)][:_KEYS_FOR_HERE]
         return hints + self._named([self.actions["app.palette"], self.actions["app.help"]])
 
     def _named(self, actions: list[Action[Browser]]) -> list[tuple[str, str]]:

@@ -88,6 +88,10 @@ class Browser(App[Callable[[], object]]):
         """
         raise NotImplementedError
 
+    def open_overview(self, session: str) -> None:
+        """Like `open_session`, at what the session did."""
+        raise NotImplementedError
+
     def search(self, query: str) -> None:
         """Show the Sessions tab with this query."""
         raise NotImplementedError

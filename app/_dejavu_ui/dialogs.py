@@ -1,6 +1,7 @@
 """Small dialogs. Show one with `browser.push_screen(Ask(...), callback)`. Escape always answers None."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
@@ -12,6 +13,7 @@ from textual.events import Click
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
+from _dejavu_ui.browser import Browser
 from _dejavu_ui.literal import literal, literal_line
 from dejavu._base.text.matching import contains
 
@@ -122,13 +124,14 @@ class Choose(Dialog[Answer]):
         }.items()
     ]
     hint = "↑↓ move · ⏎ choose · esc cancel"
+    placeholder = "Type to narrow"
 
     def __init__(self, heading: str, choices: Sequence[tuple[Content, Answer]]) -> None:
         super().__init__(heading)
         self._choices = self._shown = list(choices)
 
     def compose_body(self) -> ComposeResult:
-        yield Input(placeholder="Type to narrow", compact=True)
+        yield Input(placeholder=self.placeholder, compact=True)
         options = OptionList(*(label for label, _ in self._choices), compact=True)
         options.can_focus = False
         options.action_first()
@@ -137,9 +140,12 @@ class Choose(Dialog[Answer]):
     async def action_move(self, move: str) -> None:
         await self.query_one(OptionList).run_action(move)
 
+    def matching(self, typed: str) -> list[tuple[Content, Answer]]:
+        words = typed.split()
+        return [choice for choice in self._choices if all(contains(choice[0].plain, word) for word in words)]
+
     def on_input_changed(self, event: Input.Changed) -> None:
-        words = event.value.split()
-        self._shown = [choice for choice in self._choices if all(contains(choice[0].plain, word) for word in words)]
+        self._shown = self.matching(event.value)
         self.query_one(OptionList).set_options([label for label, _ in self._shown]).action_first()
 
     def on_input_submitted(self) -> None:
@@ -148,3 +154,18 @@ class Choose(Dialog[Answer]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(self._shown[event.option_index][1])
+
+
+def ask_where(browser: Browser, heading: str, name: str, explanation: str, write: Callable[[str, bool], None]) -> None:
+    """Ask for a file to write. `write` is given its path, and whether the user agreed to replace it."""
+
+    def check(path: str | None) -> None:
+        if not (path := (path or "").strip()):
+            return
+        if os.path.isfile(whole := browser.env.expand(path)):
+            question = Confirm(heading, f"{whole} exists. Replace it?", "Replace")
+            browser.push_screen(question, lambda agreed: write(path, True) if agreed else None)
+        else:
+            write(path, False)
+
+    browser.push_screen(Ask(heading, name, explanation), check)

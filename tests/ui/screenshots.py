@@ -80,12 +80,24 @@ async def overview(ui):
     await ui.press("down")
 
 
+@shot("branch:gift-cards ", size=(180, 42))
+async def branch(ui):
+    await ui.press("tab")
+
+
+@shot(size=(130, 26))
+async def versions(ui):
+    await ui.press("f10")
+    await ui.type("amountDue")
+    await ui.press("enter")
+
+
 @shot(size=(130, 14))
 async def secrets(ui):
     await ui.tab("secrets")
 
 
-@shot(size=(150, 30))
+@shot(size=(150, 42))
 async def stats(ui):
     await ui.tab("stats")
 

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from dejavu._base.text.amounts import dollars
-from dejavu._features.browser import outcome_feed, outcomes
+from dejavu._features.browser import outcome_feed, outcomes, reading_process
 from stores.claude import Claude
 from ui.driving import browse
 
@@ -34,7 +34,7 @@ def titles(ui):
 
 @pytest.mark.parametrize("in_thread_bytes", [0, 1 << 30])
 async def test_a_row_agrees_with_the_overview_in_either_process(env, cli, dear, monkeypatch, in_thread_bytes):
-    monkeypatch.setattr(outcome_feed, "_IN_THREAD_BYTES", in_thread_bytes)
+    monkeypatch.setattr(reading_process, "IN_THREAD_BYTES", in_thread_bytes)
     async with browse(env, size=(80, 24)) as ui:
         [line] = [line for line in ui.lines() if "fix/lid" in line]
     overview = cli("overview", dear.id, "--json").json

@@ -57,6 +57,8 @@ async def test_stats_by_measure_and_period(env, log, size):
     env.clock = lambda: 1_773_230_400  # 2026-03-11
     async with browse(env, size=size) as ui:
         await ui.tab("stats")
-        await ui.sees("2 sessions · 4 messages · 115 tokens", "[messages]", "/work/shop", "2 active")
-        await ui.press("left", "p", "p", "p")
+        await ui.sees("2 sessions · 4 messages · 115 tokens", "[messages]", "2 active")
+        await ui.press("pagedown")
+        await ui.sees("/work/shop")
+        await ui.press("left", "p", *"7 days", "enter")
         await ui.sees("[disk]", "[7 days]", "1 session · 2 messages")

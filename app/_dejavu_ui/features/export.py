@@ -2,10 +2,11 @@
 
 import os
 import re
+from functools import partial
 
 from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser, Feature
-from _dejavu_ui.dialogs import Ask, Confirm
+from _dejavu_ui.dialogs import Ask, ask_where
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 
@@ -19,18 +20,9 @@ def _ask(browser: Browser) -> None:
         _ask_for_folder(browser, [session, *others])
         return
 
-    def check(path: str | None) -> None:
-        if not (path := (path or "").strip()):
-            return
-        if os.path.isfile(env.expand(path)):
-            question = Confirm("Export", f"{env.expand(path)} exists. Replace it?", "Replace")
-            browser.push_screen(question, lambda agreed: _write(browser, session, path, True) if agreed else None)
-        else:
-            _write(browser, session, path, False)
-
     masking = "Detected credentials are masked." if env.redactor.is_on else "Credentials are NOT masked."
     explanation = f"A file in {env.cwd}, or a path. End it in .html, .md or .json. {masking}"
-    browser.push_screen(Ask("Export", f"{_name_of(session)}.html", explanation), check)
+    ask_where(browser, "Export", f"{_name_of(session)}.html", explanation, partial(_write, browser, session))
 
 
 def _name_of(session: Session) -> str:

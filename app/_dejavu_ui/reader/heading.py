@@ -17,6 +17,7 @@ from _dejavu_ui.reader.sheet import Sheet
 from dejavu._base.model import Session
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.periods import seconds_of
+from dejavu._features.overview.results import Story
 from dejavu._sessions.marks import Marks
 
 HEADING_LINES = 3
@@ -44,6 +45,18 @@ def heading_lines(
         spread(title, [(day, palette.faint)], width),
         clipped(joined(facts, palette.faint), width),
         [("─" * (width - cells(state)), palette.rule), *state],
+    ]
+
+
+def story_heading(view: LineView, story: Story, width: int) -> list[list[Piece]]:
+    from dejavu._features.overview import story_sections
+
+    palette = view.palette
+    state = f" overview of {plural(len(story['sessions']), 'session')}"
+    return [
+        clipped([(clean_line(story["title"]), palette.key if view.has_focus else palette.strong)], width),
+        clipped([(clean_line(story_sections.heading_lines(story)[0]), palette.muted)], width),
+        [("─" * (width - len(state)), palette.rule), (state, palette.faint)],
     ]
 
 

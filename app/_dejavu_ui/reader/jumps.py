@@ -6,12 +6,15 @@ from _dejavu_ui.labels import time_label
 from _dejavu_ui.literal import literal, literal_line
 from _dejavu_ui.reader.pane import ReaderPane
 from _dejavu_ui.reader.sheet import Sheet
+from _dejavu_ui.reader.story_page import StoryPage
 from _dejavu_ui.reader.wanted import Wanted
 from _dejavu_ui.sessions.snippets import without_markdown
 from dejavu._base.errors import DejavuError
+from dejavu._base.model import Session
 from dejavu._features.browser.periods import seconds_of
 from dejavu._features.overview.overview import overview
-from dejavu._features.overview.results import Overview
+from dejavu._features.overview.results import Overview, Step, Turn
+from dejavu._features.overview.sections import dearest, price
 
 _GIST_CHARS = 300
 
@@ -48,6 +51,28 @@ def to_failure(pane: ReaderPane, way: int) -> None:
         pane.change(lambda sheet: _jump(pane, sheet, sheet.reading.failures, way, "failure"))
     else:
         browser.in_background(work, lambda found: pane.change(lambda sheet: jump(sheet, found)), group="failures")
+
+
+def to_dearest(pane: ReaderPane) -> None:
+    browser = browser_of(pane)
+    if not (selection := pane.selection):
+        return
+
+    def go(session: Session, prompt: Turn | Step | None) -> None:
+        if not prompt:
+            browser.say("No tokens were recorded here")
+        elif pane.selection and pane.selection.session.locator == selection.session.locator:
+            pane.go_into(Wanted(session, event=prompt["event"]))
+            browser.say(f"The dearest prompt: {price(prompt)}", seconds=3)
+
+    if isinstance(page := pane.page, StoryPage):
+        step = dearest(page.story["steps"])
+        go(page.sessions[step["session"] if step else 0], step)
+    else:
+        session = selection.session
+        browser.in_background(
+            lambda: overview(browser.env, session), lambda found: go(session, dearest(found["turns"])), group="dearest"
+        )
 
 
 def show_outline(pane: ReaderPane) -> None:

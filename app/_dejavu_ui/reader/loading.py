@@ -1,15 +1,19 @@
 """Turning what the user wants to read into a page. All of it runs off the screen's thread."""
 
 from collections.abc import Callable
+from functools import partial
 
 from _dejavu_ui.reader.look import Look
+from _dejavu_ui.reader.overview_lines import overview_items
 from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
+from _dejavu_ui.reader.story_page import StoryPage
 from _dejavu_ui.reader.wanted import Wanted
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._features.browser.catalog import Catalog
 from dejavu._features.browser.passages import Reading
+from dejavu._features.browser.subjects import Subject, story_of
 from dejavu._features.overview.overview import overview
 from dejavu._sessions.locate import locate
 from dejavu._sessions.transcript import load_transcript
@@ -34,9 +38,11 @@ def load_page(
         session = located.session
         wanted = wanted._replace(event=located.event if wanted.event is None else wanted.event)
     try:
+        if wanted.subject:
+            return _story_page(env, catalog, wanted.subject, look)
         if wanted.is_overview:
             env.redactor.document(summary := overview(env, session))
-            return OverviewPage(session, summary, look)
+            return OverviewPage(session, partial(overview_items, summary), look)
         transcript = wanted.transcript
         if not transcript or transcript.is_masked != env.redactor.is_on:
             transcript = load_transcript(session, check)
@@ -48,6 +54,14 @@ def load_page(
         return _sheet(reading, wanted, look, check)
     except _AbandonedError:
         return None
+
+
+def _story_page(env: Environment, catalog: Catalog, subject: Subject, look: Look) -> StoryPage:
+    story = story_of(env, subject)
+    paths = [part["path"] for part in story["sessions"]]
+    known = catalog.by_locator
+    sessions = [known[path].session if path in known else locate(env, path).session for path in paths]
+    return StoryPage(subject, story, sessions, look)
 
 
 def _sheet(reading: Reading, wanted: Wanted, look: Look, check: Callable[[], None]) -> Sheet:

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from _dejavu_ui.labels import time_label
-from _dejavu_ui.lines import Piece, clipped, joined, spread, wrapped
+from _dejavu_ui.lines import Piece, clipped, joined, spread
 from _dejavu_ui.literal import clean_line
-from _dejavu_ui.sessions.snippets import without_markdown
+from _dejavu_ui.reader.items import LABEL_CELLS, ROOMY_LINES, Item, cost_items, folded, gist, section
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.periods import seconds_of
-from dejavu._features.overview.sections import active_time, sections, spending
+from dejavu._features.overview.sections import (
+    active_time,
+    dearest,
+    price,
+    sections,
+    session_cost_lines,
+    spending,
+    weight_of_spending,
+)
 from dejavu._features.overview.wording import last_name
 
 if TYPE_CHECKING:
@@ -19,23 +27,9 @@ if TYPE_CHECKING:
     from _dejavu_ui.palette import Palette
     from _dejavu_ui.reader.look import Look
     from dejavu._features.overview.results import ChangedFile, FailedCommand, Message, Overview, Turn
+    from dejavu._sessions.results import Spending
 
-_LABEL_CELLS = 9
 _MENDED = "MENDED"
-#: In a lower pane each section is cut shorter.
-_ROOMY_LINES = 30
-
-
-class Item(NamedTuple):
-    lines: list[list[Piece]]
-    #: It leads to an event, to a file's diffs, or to the rest of its section.
-    event: int | None = None
-    file: str = ""
-    section: str = ""
-
-    @property
-    def leads_somewhere(self) -> bool:
-        return self.event is not None or bool(self.file or self.section)
 
 
 def file_counts(file: ChangedFile, palette: Palette) -> list[Piece]:
@@ -47,16 +41,29 @@ def file_counts(file: ChangedFile, palette: Palette) -> list[Piece]:
     return counts
 
 
+def file_line(file: ChangedFile, palette: Palette, width: int) -> list[Piece]:
+    path = clean_line(file["path"])
+    room = max(8, width - 14)
+    folder, slash, name = (path if len(path) <= room else "…" + path[1 - room :]).rpartition("/")
+    left = [(folder + slash, palette.faint), (name, palette.faint if file.get("scratch") else palette.text)]
+    return clipped([*left, (" ", None), *file_counts(file, palette)], width)
+
+
 def turn_lines(overview: Overview, palette: Palette, width: int, now: float) -> list[list[Piece]]:
     """A line for each prompt. The day is named where it changes."""
     turns = overview["turns"]
     times = [seconds_of(turn["timestamp"]) for turn in turns]
     labels = [time_label(time, now, before) for time, before in zip(times, times[:1] + times, strict=False)]
     time_cells = max(map(len, labels), default=0)
+    price_cells = max((len(price(turn)) for turn in turns), default=0)
+    top = dearest(turns)
     lines = []
     for number, (turn, label) in enumerate(zip(turns, labels, strict=True), 1):
         lead = (f"{number:>{len(str(len(turns)))}}  {label:>{time_cells}}  ", palette.faint)
-        lines.append(spread([lead, (_gist(turn["text"]), palette.text)], _turn_facts(turn, palette), width))
+        facts = _turn_facts(turn, palette)
+        if price_cells:
+            facts.append((price(turn).rjust(price_cells + 2), palette.warning if turn is top else palette.muted))
+        lines.append(spread([lead, (gist(turn["text"]), palette.text)], facts, width))
     return lines
 
 
@@ -73,8 +80,8 @@ def _turn_facts(turn: Turn, palette: Palette) -> list[Piece]:
     return facts
 
 
-def _gist(text: str) -> str:
-    return without_markdown(clean_line(text))
+def overview_items(overview: Overview, look: Look, unfolded: set[str]) -> list[Item]:
+    return OverviewPainter(overview, look, unfolded).items()
 
 
 class OverviewPainter:
@@ -83,14 +90,15 @@ class OverviewPainter:
         self._overview = overview
         self._look = look
         self._palette = look.palette
-        self._width = look.size[0] - _LABEL_CELLS
-        self._is_roomy = look.size[1] >= _ROOMY_LINES
+        self._width = look.size[0] - LABEL_CELLS
+        self._is_roomy = look.size[1] >= ROOMY_LINES
         self._unfolded = unfolded
 
     def items(self) -> list[Item]:
         overview = self._overview
         items: list[Item] = []
-        for label, rows in (sections(overview, self) | {_MENDED: self._mended(), "SPENT": self._spent()}).items():
+        own = {_MENDED: self._mended(), "SPENT": self._spent(), "DEAREST": self._dearest(), "AGENTS": self._subagents()}
+        for label, rows in (sections(overview, self) | own).items():
             items += self._section(label, rows)
             if rows and self._is_roomy:
                 items.append(Item([[]]))
@@ -102,39 +110,19 @@ class OverviewPainter:
         return items
 
     def _section(self, label: str, items: list[Item]) -> list[Item]:
-        palette = self._palette
         most = 6 if label == "CHANGED" else 4
         most = most if self._is_roomy else most // 2
-        if len(items) > most + 1 and label not in self._unfolded:
-            items = [*items[:most], Item([[(f"▸ {len(items) - most:,} more", palette.faint)]], section=label)]
-        ink = (palette.error if label == "FAILED" else palette.faint) + palette.bold
-        labelled = []
-        for item in items:
-            lines = []
-            for line in item.lines:
-                lines.append([(label.ljust(_LABEL_CELLS), ink), *line])
-                label = ""
-            labelled.append(item._replace(lines=lines))
-        return labelled
+        return section(label, items, None if label in self._unfolded else most, self._palette)
 
     def quote(self, message: Message) -> list[Item]:
-        most_lines = 4 if self._is_roomy else 2
-        lines = wrapped([(_gist(message["summary"]), self._palette.text)], self._width)
-        if len(lines) > most_lines:
-            lines[most_lines - 1 :] = [clipped([*lines[most_lines - 1], *lines[most_lines]], self._width)]
+        lines = folded([(gist(message["summary"]), self._palette.text)], self._width, 4 if self._is_roomy else 2)
         return [Item(lines, message["event"])]
 
     def files(self) -> list[Item]:
         return [self._file(file) for file in self._overview["files"]]
 
     def _file(self, file: ChangedFile) -> Item:
-        palette = self._palette
-        path = clean_line(file["path"])
-        counts = file_counts(file, palette)
-        room = max(8, self._width - 14)
-        folder, slash, name = (path if len(path) <= room else "…" + path[1 - room :]).rpartition("/")
-        left = [(folder + slash, palette.faint), (name, palette.faint if file.get("scratch") else palette.text)]
-        return Item([clipped([*left, (" ", None), *counts], self._width)], file=file["path"])
+        return Item([file_line(file, self._palette, self._width)], file=file["path"])
 
     def commits(self) -> list[Item]:
         """The latest first, since the end of a long list is folded."""
@@ -188,4 +176,19 @@ class OverviewPainter:
     def _spent(self) -> list[Item]:
         facts = [active_time(self._overview), *reversed(spending(self._overview))]  # The cost must not be cut off.
         line = joined([(clean_line(fact), self._palette.muted) for fact in facts], self._palette.faint)
-        return [Item([clipped(line, self._width)])] if line else []
+        return cost_items(line, session_cost_lines(self._overview), self._palette, self._width)
+
+    def _dearest(self) -> list[Item]:
+        turns = self._overview["turns"]
+        turn = dearest(turns) if len(turns) > 1 else None
+        return [self._priced(turn["text"], turn, turn["event"], self._palette.warning)] if turn else []
+
+    def _subagents(self) -> list[Item]:
+        """The dearest first. Each leads to the call that started it."""
+        ranked = sorted(self._overview["subagents"], key=weight_of_spending, reverse=True)
+        return [
+            self._priced(it.get("title") or it["openingPrompt"], it, it["event"], self._palette.muted) for it in ranked
+        ]
+
+    def _priced(self, text: str, spent: Spending, event: int, style: Style) -> Item:
+        return Item([spread([(gist(text), self._palette.text)], [(price(spent), style)], self._width)], event)

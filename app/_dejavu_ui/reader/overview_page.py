@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from _dejavu_ui.lines import Piece
+from _dejavu_ui.reader.items import Item
 from _dejavu_ui.reader.look import Look
-from _dejavu_ui.reader.overview_lines import Item, OverviewPainter
 from dejavu._base.model import Session
-from dejavu._features.overview.results import Overview
 
 
 class OverviewPage:
-    def __init__(self, session: Session, overview: Overview, look: Look) -> None:
-        self.session = session
-        self.overview = overview
+    def __init__(self, session: Session, paint: Callable[[Look, set[str]], list[Item]], look: Look) -> None:
+        """`paint` is also given the sections that are unfolded."""
+        self._session = session
+        self._painter = paint
         self._look = look
         self._unfolded: set[str] = set()
         #: An index into the items, and the first line in view.
         self.cursor = 0
         self.top = 0
         self._paint()
+
+    @property
+    def session(self) -> Session:
+        return self._session
 
     @property
     def item(self) -> Item:
@@ -50,7 +56,7 @@ class OverviewPage:
         self._paint()
 
     def _paint(self) -> None:
-        self._items = OverviewPainter(self.overview, self._look, self._unfolded).items() or [Item([[]])]
+        self._items = self._painter(self._look, self._unfolded) or [Item([[]])]
         #: Each line, with the item that it belongs to.
         self.lines = [(at, line) for at, item in enumerate(self._items) for line in item.lines]
         self._stops = [at for at, item in enumerate(self._items) if item.leads_somewhere] or [0]

@@ -14,6 +14,7 @@ from _dejavu_ui.reader.loading import load_page
 from _dejavu_ui.reader.look import ShownKinds
 from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
+from _dejavu_ui.reader.story_page import StoryPage
 from _dejavu_ui.reader.view import Reader
 from _dejavu_ui.reader.wanted import PREVIEW_BYTES, Wanted
 from _dejavu_ui.selection import Selection
@@ -171,7 +172,9 @@ class ReaderPane(Widget):
         self._load(wanted)
 
     def reload(self, delay: float = 0) -> None:
-        if page := self.page:
+        if isinstance(page := self.page, StoryPage):
+            self._load(Wanted(page.session, keeps_place=True, subject=page.subject), delay)
+        elif page:
             entry = self._history.catalog.by_locator.get(page.session.locator)
             self._load(Wanted(entry.session if entry else page.session, keeps_place=True, is_overview=True), delay)
         elif (sheet := self.sheet) and not self._before_find:
@@ -220,7 +223,7 @@ class ReaderPane(Widget):
         self._is_loading = True
         self._is_current &= wanted.keeps_place
         is_slow = not isinstance(wanted.session, str) and wanted.session.size > _INSTANT_BYTES and not wanted.transcript
-        if is_slow and not wanted.keeps_place:
+        if is_slow and not (wanted.keeps_place or wanted.subject):
             self._show(wanted.session, None, "Reading…")  # type: ignore[arg-type]
         look = view.look
 
@@ -314,7 +317,7 @@ class ReaderPane(Widget):
             self.go_into(Wanted(page.session))
         elif sheet := self.sheet:
             before = self._left[-1].page if self._left else None
-            if isinstance(before, OverviewPage) and before.session is sheet.session:
+            if type(before) is OverviewPage and before.session is sheet.session:
                 self.step_back()
             else:
                 self.go_into(Wanted(sheet.session, is_overview=True))
@@ -324,6 +327,8 @@ class ReaderPane(Widget):
             item = page.item
             if item.section:
                 self.move(lambda _: page.unfold())
+            elif item.event is None and not item.file:
+                self.go_into(Wanted(page.session, is_overview=True))
             else:
                 file = item.file and absolute_path(item.file, page.session.cwd)
                 self.go_into(Wanted(page.session, event=item.event, file=file))

@@ -20,11 +20,12 @@ from _dejavu_ui.lines import (
 )
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.reader.copying import Point, dragged_text
-from _dejavu_ui.reader.heading import HEADING_LINES, heading_lines
+from _dejavu_ui.reader.heading import HEADING_LINES, heading_lines, story_heading
 from _dejavu_ui.reader.layout import ScrollPosition
 from _dejavu_ui.reader.look import Look, ShownKinds
 from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
+from _dejavu_ui.reader.story_page import StoryPage
 from dejavu._base.model import USER, Session
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.passages import SPEECH, TOOL
@@ -92,6 +93,8 @@ class Reader(LineView, can_focus=True):
             if self.session
             else []
         )
+        if isinstance(self.page, StoryPage):
+            heading = story_heading(self, self.page.story, width - _LEFT - _RIGHT)
         texts = heading + notes
         lines += [strip([(" " * _LEFT, None), *line], width, palette.page) for line in texts]
         if self.page:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from dejavu._base.model import Session
 from dejavu._features.browser.excerpts import Sought
+from dejavu._features.browser.subjects import Subject
 from dejavu._sessions.transcript import Transcript
 
 #: A larger session is read only when asked for.
@@ -24,3 +25,5 @@ class Wanted(NamedTuple):
     #: Its overview in place of its transcript; or only the edits of the file with this absolute path.
     is_overview: bool = False
     file: str = ""
+    #: The overview of this piece of work, of which the session is a part.
+    subject: Subject | None = None

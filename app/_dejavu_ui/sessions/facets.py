@@ -7,15 +7,18 @@ from rich.style import Style
 from textual.events import Click, Key
 from textual.strip import Strip
 
-from _dejavu_ui.lines import LineView, Piece, cells, fitted, spread, strip
+from _dejavu_ui.lines import LineView, Piece, cells, clipped, fitted, plain, spread, strip
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
 from dejavu._features.browser.facets import Facets, FacetValue
-from dejavu._features.browser.filtering import PROJECT, SOURCE
+from dejavu._features.browser.filtering import BRANCH, PR, PROJECT, SOURCE
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MIN_PROJECTS = 3
 _LABEL_CELLS = 24
+_HEADINGS = {PR: "pull request"}
+#: A shorter line has no room for branches.
+_BRANCHES_FROM_CELLS = 110
 
 
 def _sparkline(counts: list[int], palette: Palette) -> list[Piece]:
@@ -119,7 +122,7 @@ class FacetList(LineView, can_focus=True):
                 hidden = len(values) - len(values[first : first + room])
                 values = values[first : first + room]
                 self._projects_shown = room
-            lines.append((None, [(name.upper(), palette.faint + palette.bold)]))
+            lines.append((None, [(_HEADINGS.get(name, name).upper(), palette.faint + palette.bold)]))
             for value in values:
                 label = [
                     ("✓ " if value.is_chosen else " ", palette.key),
@@ -161,12 +164,19 @@ class FacetLine(LineView):
         line: list[Piece] = []
         self._places = []
         room = width - 1
-        groups = list(self._facets.values.values()) if self._facets else []
+        spared = (PR,) if width >= _BRANCHES_FROM_CELLS else (PR, BRANCH)
+        groups = [
+            values
+            for name, values in (self._facets.values.items() if self._facets else ())
+            if name not in spared or any(value.is_chosen for value in values)
+        ]
         for at, values in enumerate(groups):
             end = cells(line) + (room - cells(line)) // (len(groups) - at)
             for rank, value in enumerate(sorted(values, key=_place_in_line)):
                 lead = ("  " if rank else "  │ ") if line else "   "
-                label = ("✓ " if value.is_chosen else "") + clean_line(value.label)[:_LABEL_CELLS]
+                label = ("✓ " if value.is_chosen else "") + plain(
+                    clipped([(clean_line(value.label), None)], _LABEL_CELLS)
+                )
                 item = [
                     (lead, palette.rule),
                     (label, _label_ink(value, palette)),

@@ -1,4 +1,4 @@
-"""The history's threads, which refresh, search and fetch outcomes, as the screen's thread meets them."""
+"""The history's threads, which refresh, search and fetch outcomes and ties, as the screen's thread meets them."""
 
 from collections import deque
 from collections.abc import Callable
@@ -11,11 +11,14 @@ from textual.widget import Widget
 from _dejavu_ui.browser import browser_of
 from dejavu._base.environment import Environment
 from dejavu._base.errors import IndexUnavailableError
+from dejavu._base.model import Session
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.live import LiveSearch, SearchRequest, SearchResponse
 from dejavu._features.browser.outcome_feed import OutcomeFeed
 from dejavu._features.browser.search import Searcher
+from dejavu._features.browser.subjects import Subject, subject_around
+from dejavu._features.browser.tie_feed import TieFeed
 from dejavu._features.browser.watching import Watcher
 
 #: More than a screen holds.
@@ -41,12 +44,13 @@ class Feed:
         )
         self.watcher = Watcher(self.history, self.idle, self._notice_changes, self._crashed)
         self.outcomes = OutcomeFeed(self.history, self.idle, lambda: self._send(learned), self._crashed)
+        self._ties = TieFeed(self.history, self.idle, self.search.repeat, self._crashed)
         with suppress(IndexUnavailableError):  # The watcher builds or replaces it.
             self.history.load(_FIRST_SESSIONS)
 
     @property
     def is_busy(self) -> bool:
-        return self.watcher.is_busy or self.search.is_busy or self.outcomes.is_busy or bool(self._inbox)
+        return any(part.is_busy for part in (self.watcher, self._ties, self.search, self.outcomes)) or bool(self._inbox)
 
     def recent(self, request: SearchRequest) -> SearchResponse:
         """The answer to an empty query, at once, so that the first paint has rows."""
@@ -56,12 +60,22 @@ class Feed:
         self.search.start()
         self.watcher.start()
         self.outcomes.start()
+        self._ties.start()
 
     def stop(self) -> None:
         self.search.stop()
         self.outcomes.stop()
+        self._ties.stop()
         self.watcher.stop()
         self.history.close()
+
+    def subject_around(self, session: Session) -> Subject | None:
+        links = self.history.links
+        if not (entry := links.catalog.by_locator.get(session.locator)):
+            return None
+        entry = links.catalog.parents.get(entry, entry)
+        outcome = self.outcomes.of(entry)
+        return subject_around(links, entry, outcome.branches if outcome else ())
 
     def include_output(self) -> None:
         if not self.history.wants_output:
@@ -70,6 +84,7 @@ class Feed:
 
     def _notice_changes(self) -> None:
         self.search.notice_changes()
+        self._ties.notice_changes()
         self._send(self._changed)
 
     def _crashed(self, error: Exception) -> None:

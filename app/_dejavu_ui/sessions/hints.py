@@ -29,22 +29,37 @@ class HintLine(LineView):
         self._results: Results | None = None
         self._error = ""
         self._order = ""
+        #: What Tab would show the overview of, if it has nothing to complete.
+        self._subject = ""
 
     def note_query(self, text: str) -> None:
         # While Tab steps through the offers, they stay those for what was typed.
         if text not in [offer.text for offer in self._offers] or text.endswith(":"):
-            self._offers = completions(text, self._feed.history.catalog)
+            self._offers = completions(text, self._feed.history.links)
         self._text = text
         self.redraw()
 
     def note_results(self, results: Results | None, error: str) -> None:
         self._results = results
         self._error = error
+        if results and not self._offers and results.asked.values("pr") + results.asked.values("branch"):
+            self.note_query(self._text)  # The ties may have come since it was typed.
         self.redraw()
 
     def note_order(self, order: str) -> None:
         self._order = order
         self.redraw()
+
+    def note_subject(self, label: str) -> bool:
+        """Whether `offers_overview` may have changed."""
+        was, self._subject = self._subject, label
+        if was != label:
+            self.redraw()
+        return bool(was or label)
+
+    @property
+    def offers_overview(self) -> bool:
+        return bool(self._subject) and self.completed() in (None, self._text + " ")
 
     @property
     def _current(self) -> Results | None:
@@ -96,10 +111,13 @@ class HintLine(LineView):
         if results and results.asked.file_named(browser.env) and (key := browser.actions.keys_of("sessions.blame")):
             notes.append((f"{key} shows who wrote that file", palette.secondary))
         advice = joined(notes, palette.faint)
-        if self.completed() in (None, self._text + " "):
+        if self.completed() in (None, self._text + " ") and not self._subject:
             return advice
         key = " ".join(map(key_name, browser_of(self).actions["search.complete"].keys[:1]))
         advice.append((f"  {key}" if advice else key, palette.key))
+        if self.offers_overview:
+            subject = clean_line(browser.env.redactor.text(self._subject))
+            return [*advice, (" shows the overview of ", palette.muted), (subject, palette.text)]
         if not self._offers:
             return [*advice, (" shows them" if results and results.command_matches else " accepts it", palette.muted)]
         at = next((at for at, offer in enumerate(self._offers) if offer.text == self._text), -1)

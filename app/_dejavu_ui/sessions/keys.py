@@ -6,9 +6,10 @@ from functools import partial
 
 from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser
-from _dejavu_ui.reader import copy_actions, jumps
+from _dejavu_ui.reader import copy_actions, drafting, jumps
 from _dejavu_ui.reader.pane import Page
 from _dejavu_ui.reader.sheet import Sheet
+from _dejavu_ui.reader.story_page import StoryPage
 from _dejavu_ui.sessions import resuming
 from _dejavu_ui.sessions.status import problems_notice
 from _dejavu_ui.sessions.tab import SessionsTab
@@ -42,7 +43,10 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         search("search.page_down", "pagedown", "Next page", lambda: tab.list.move(tab.list.page)),
         search("search.page_up", "pageup", "Previous page", lambda: tab.list.move(-tab.list.page)),
         search("search.read", "enter", "Read the session", tab.read, "read"),
-        search("search.complete", "tab", "Complete a filter, or take the hint", tab.complete),
+        replace(
+            search("search.complete", "tab", "Complete a filter, or take the hint", tab.complete, "overview"),
+            is_timely=lambda: tab.offers_story,
+        ),
         search("search.clear", "escape", "Clear the query, or bring it back", tab.clear),
         facets("facets.next", "down", "Next value", lambda: tab.facets.move(1)),
         facets("facets.previous", "up", "Previous value", lambda: tab.facets.move(-1)),
@@ -64,6 +68,14 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         on_sheet("reader.previous_match", "N", "Previous match", lambda sheet: sheet.next_match(-1)),
         step("reader.open", "enter", "Unfold the event, or go where the line leads", tab.reader.enter, "open"),
         on_sheet("reader.fold", "o", "Unfold the event, or fold it", lambda sheet: sheet.toggle_fold()),
+        replace(
+            reader("reader.draft", "P", "Draft a pull request", partial(drafting.offer, tab.reader), "draft PR"),
+            is_timely=lambda: isinstance(tab.reader.page, StoryPage),
+        ),
+        replace(
+            reader("reader.dearest", "$", "Go to the dearest prompt", partial(jumps.to_dearest, tab.reader), "dearest"),
+            is_timely=lambda: tab.visits.came_from == "stats" and tab.reader.page is not None,
+        ),
         step("reader.next_prompt", "]", "Next prompt", partial(jumps.to_prompt, tab.reader, 1)),
         step("reader.previous_prompt", "[", "Previous prompt", partial(jumps.to_prompt, tab.reader, -1)),
         step("reader.next_failure", "f", "Next failure", partial(jumps.to_failure, tab.reader, 1)),
@@ -90,13 +102,20 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
             in_key_bar=True,
             is_timely=lambda: tab.offers(ActionScope.READER, by_key=True),
         ),
+        session(
+            "session.story",
+            "",
+            "Show the overview of its branch, or of those selected",
+            lambda _: tab.show_story(),
+            "S",
+        ),
         session("session.copy", "copy resume", "Copy its resume command", resuming.copy, "ctrl+y,y", in_key_bar=True),
         session("session.resume", "", "Resume it in this terminal", resuming.resume, "ctrl+r"),
         session("session.hand_over", "", "Continue it in another agent", resuming.hand_over, "H"),
         session(
             "session.tick",
             "",
-            "Select it, to tag, export or archive several",
+            "Select it, to see, tag, export or archive several",
             lambda _: tab.list.toggle_tick(),
             "ctrl+x",
         ),
@@ -104,7 +123,7 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         session("session.copy_path", "", "Copy its transcript's path", resuming.copy_path),
         session("session.forks", "", "Show its forks, or fold them", lambda _: tab.toggle_forks(), "ctrl+o"),
         anywhere("sessions.recall", "", "Ask a question in the search box", tab.back_to_search),
-        anywhere("sessions.facets", "ctrl+f", "Filter by agent, project or date", tab.toggle_facets, "filter"),
+        anywhere("sessions.facets", "ctrl+f", "Filter by agent, project, branch or date", tab.toggle_facets, "filter"),
         anywhere("sessions.tools", "ctrl+t,t", "Hide or show tool calls", lambda: tab.reader.toggle(True)),
         anywhere("sessions.thinking", "ctrl+g,r", "Show or hide reasoning", lambda: tab.reader.toggle(False)),
         anywhere(

@@ -25,7 +25,7 @@ class Panes(Widget):
         self._reader = reader
         facets.styles.width = FACET_CELLS
 
-    def lay_out(self, focused: Widget | None, is_zoomed: bool, is_empty: bool) -> bool:
+    def lay_out(self, focused: Widget | None, is_zoomed: bool, is_empty: bool, favours_reader: bool) -> bool:
         """Whether anything moved."""
         is_reading = focused is not None and self._reader in focused.ancestors
         plan = arrange(self.app.size, is_reading, focused is self._facets, is_zoomed, is_empty)
@@ -38,7 +38,8 @@ class Panes(Widget):
             self._reader: plan.reader,
         }
         room = self.app.size.width - FACET_CELLS * plan.facet_list - 1
-        width = Scalar.from_number(self._divider.place(room)) if plan.is_split else Scalar.parse("1fr")
+        cells = min(self._divider.place(room), room // 3 if favours_reader else room)
+        width = Scalar.from_number(cells) if plan.is_split else Scalar.parse("1fr")
         is_moved = width != self._list.styles.width
         if is_moved:
             self._list.styles.width = width

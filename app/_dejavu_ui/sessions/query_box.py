@@ -56,7 +56,7 @@ class LineInput(Input):
 
 class QueryBox(LineInput):
     def __init__(self, edited: Callable[[str], None]) -> None:
-        super().__init__("Type words or a whole question, and filter with source:  project:  since:", edited)
+        super().__init__("Type words or a whole question, and filter with source:  project:  branch:  since:", edited)
         self.highlighter = _QueryColours(self)
 
 

@@ -9,12 +9,13 @@ from _dejavu_ui.labels import title_of
 from _dejavu_ui.lines import Piece
 from _dejavu_ui.reader.wanted import PREVIEW_BYTES
 from _dejavu_ui.rows import RowList
+from _dejavu_ui.sessions.feed import Feed
 from _dejavu_ui.sessions.row import RowLook, RowPainter, RowState
 from dejavu._base.model import Session
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.orders import Order, in_order
-from dejavu._features.browser.outcome_feed import OutcomeFeed
 from dejavu._features.browser.results import Results
+from dejavu._features.browser.subjects import Subject, subject_asked
 
 _NEARBY_ROWS = 4
 #: In a lower list a hit has two lines, not three.
@@ -24,13 +25,14 @@ _TALL_LINES = 24
 class ResultList(RowList[CatalogEntry]):
     def __init__(
         self,
-        outcomes: OutcomeFeed,
+        feed: Feed,
         moved: Callable[[], object],
         chosen: Callable[[], object],
         clicked: Callable[[], object],
     ) -> None:
         super().__init__(self._row, moved, chosen)
-        self._outcomes = outcomes
+        self._history = feed.history
+        self._outcomes = feed.outcomes
         self._clicked = clicked
         self.has_gaps = False
         self.without_rows = ["Reading your history…"]
@@ -64,6 +66,14 @@ class ResultList(RowList[CatalogEntry]):
         """The rows in view, and once the user moves among them, the next few on both sides."""
         margin = _NEARBY_ROWS if self._has_moved else 0
         return list(self.rows[max(0, self.top - margin) : self.top + self.page + 1 + margin])
+
+    def subject(self) -> Subject | None:
+        """The ticked sessions, or else the branch or pull request that the query names."""
+        if len(self.ticked) > 1:
+            return Subject(f"{len(self.ticked):,} selected sessions", tuple(self.ticked.values()))
+        if self.results and self.results.query.filters and (entry := self.selected):
+            return subject_asked(self._history.links, self.results.query, entry)
+        return None
 
     def want_outcomes(self) -> None:
         """Of the rows in view, bar those too large to preview. An order by cost needs all."""
@@ -157,6 +167,7 @@ class ResultList(RowList[CatalogEntry]):
     def clear_ticks(self) -> None:
         self.ticked.clear()
         self.redraw()
+        self._moved()
 
     def hold(self) -> None:
         """The user has chosen this row, so it stays selected."""

@@ -22,6 +22,7 @@ from _dejavu_ui.sessions.results import ResultList
 from _dejavu_ui.sessions.searching import Searching
 from _dejavu_ui.sessions.visits import Visits
 from dejavu._base.environment import Environment
+from dejavu._base.errors import DejavuError
 from dejavu._base.text.inert import one_line
 from dejavu._features.browser.facets import FacetValue
 from dejavu._features.browser.live import SearchRequest, SearchResponse
@@ -31,6 +32,8 @@ from dejavu._features.browser.query import toggled
 #: While the user types, a session that is selected only in passing is not read. Otherwise the list is painted first.
 _TYPING_SECONDS = 0.1
 _PAINT_SECONDS = 0.02
+#: From this width an overview of several sessions has room beside their list.
+_STORY_BESIDE_CELLS = 170
 
 
 class SessionsTab(Widget):
@@ -50,7 +53,7 @@ class SessionsTab(Widget):
         self.box, self._prompt = QueryBox(self._ask), PromptSign()
         self._facet_line = FacetLine(self.toggle_filter)
         self.facets: FacetList = FacetList(self.toggle_filter, self._type)
-        self.list: ResultList = ResultList(self.feed.outcomes, self.follow_selection, self.read, self.back_to_search)
+        self.list: ResultList = ResultList(self.feed, self.follow_selection, self.read, self.back_to_search)
         self.list.order = Order.NEWEST if newest_first else Order.BEST
         self.divider: Divider = Divider(self.list, self._arrange)
         self.reader: ReaderPane = ReaderPane(self.feed.history, self.feed.idle, self._reader_changed)
@@ -179,8 +182,23 @@ class SessionsTab(Widget):
             self.reader.toggle_overview()
 
     def complete(self) -> None:
-        if (text := self._hints.completed()) is not None:
+        if self._hints.offers_overview:
+            self.show_story()
+        elif (text := self._hints.completed()) is not None:
             self.box.set(text)
+
+    @property
+    def offers_story(self) -> bool:
+        return self._hints.offers_overview
+
+    def show_story(self) -> None:
+        """Of the ticked rows, or of what the query names, or else of the selected session's branch."""
+        subject = None if self.visits.came_from else self.list.subject()
+        if not subject and self.selection:
+            subject = self.feed.subject_around(self.selection.session)
+        if not subject:
+            raise DejavuError("this session has no topic branch or pull request; select several to see them together")
+        self.visit(Wanted(subject.sessions[0], subject=subject), "sessions", None)
 
     def find_inside(self) -> None:
         self.read()
@@ -272,11 +290,17 @@ class SessionsTab(Widget):
             if self._has_unscreened_rows:
                 return
         self._searching.want_details()
+        self._follow_subject()
         if not self.visits.came_from:
             had_selection = self.selection is not None
             self.reader.preview(entry, results, delay)
             if had_selection != (self.selection is not None):
                 self._key_bar.redraw()
+
+    def _follow_subject(self) -> None:
+        subject = self.list.subject() if self.screen.focused is self.box else None
+        if self._hints.note_subject(subject.label if subject else ""):
+            self._key_bar.redraw()
 
     def _reader_changed(self, has_failed: bool = False) -> None:
         if has_failed and self.visits.came_from:
@@ -302,11 +326,18 @@ class SessionsTab(Widget):
             self.back_to_search()
         self._prompt.is_lit = self.box.has_focus
         self.list.is_idle = not self.box.has_focus
+        self._follow_subject()
         self._arrange()
         for view in (self._prompt, self.list, self._key_bar):
             view.redraw()
 
     def _arrange(self, focused: Widget | None = None) -> None:
-        is_zoomed = self._is_zoomed or bool(self.visits.came_from)
-        if self._panes.lay_out(focused or self.screen.focused, is_zoomed, self._is_empty) and self.is_mounted:
+        keeps_list = (
+            bool(self.visits.came_from) and self.visits.is_of_list and self.app.size.width >= _STORY_BESIDE_CELLS
+        )
+        is_zoomed = self._is_zoomed or (bool(self.visits.came_from) and not keeps_list)
+        if (
+            self._panes.lay_out(focused or self.screen.focused, is_zoomed, self._is_empty, keeps_list)
+            and self.is_mounted
+        ):
             self.call_after_refresh(self._hints.redraw)

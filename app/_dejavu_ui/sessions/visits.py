@@ -22,11 +22,15 @@ class Visits:
         self._open: list[_Visit] = []
         #: During a visit, the tab to go back to.
         self.came_from = ""
+        #: It began with the overview of sessions that are in the list.
+        self.is_of_list = False
 
     def begin(self, wanted: Wanted, came_from: str, back: Callable[[], object] | None, is_step: bool) -> None:
         """After a step, Escape comes back to the page in view."""
         if not is_step:
             self._open.clear()
+        if not self._open:
+            self.is_of_list = wanted.subject is not None
         self._reader.visit(wanted, is_step)
         self._open.append(_Visit(self._reader.depth, self.came_from, back))
         self.came_from = (is_step and self.came_from) or came_from

@@ -78,7 +78,7 @@ def history(home, env):
     ],
 )
 def test_completion(history, text, offers):
-    assert [offer.text for offer in completions(text, history.catalog)] == offers
+    assert [offer.text for offer in completions(text, history.links)] == offers
 
 
 PIECES = (
@@ -97,6 +97,6 @@ def test_any_text_is_a_query(history):
         results = searcher.search(text).finished()
         searcher.add_excerpts(results, results.rows)
         assert len(results.rows) == results.count <= 2
-        completions(text, history.catalog)
+        completions(text, history.links)
         edited = Query(toggled(text, "tag", "new one"))
         assert (edited.terms, edited.values("tag")) == (query.terms, ["new one"]), text

@@ -13,24 +13,33 @@ from textual.strip import Strip
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.dialogs import Choose
+from _dejavu_ui.features.stats.periods import ALL_TIME, Period, PeriodDialog
 from _dejavu_ui.lines import LineView, Piece, cells, clipped, scroll_thumb, spread, strip
 from _dejavu_ui.literal import clean_line, literal_line
+from dejavu._base.periods import period_of
 from dejavu._base.projects import short_names
 from dejavu._base.text.amounts import plural
+from dejavu._base.times import is_day
 from dejavu._features.browser.query import written
 from dejavu._features.stats import charts
-from dejavu._features.stats.results import Stats
+from dejavu._features.stats.results import Stats, TopSession
 from dejavu._features.stats.totals import METRICS, stats
 from dejavu._search.filters import Filters
 
-_PERIODS = {"all time": None, "90 days": "90d", "30 days": "30d", "7 days": "7d"}
 _MARGIN_CELLS = 2
 _GUTTER_CELLS = 6
 #: From this width the projects stand beside the sources.
 _TWO_COLUMNS_CELLS = 138
 _PROJECTS = 30
 _MODELS = 10
-_ALL_CHOICES_CELLS = 84
+_HEADING_LINES = 2
+_RANKING_CELLS = 150
+_RANKINGS = {
+    "cost": "Dearest sessions",
+    "tokens": "Most tokens",
+    "bytes": "Largest on disk",
+    "messages": "Most messages",
+}
 _WHEEL_LINES = 3
 
 
@@ -41,22 +50,29 @@ class StatsTab(LineView, can_focus=True):
         Binding(
             "enter",
             "choose",
-            "sessions",
-            tooltip="List the sessions of a project, agent, model or day",
+            "open",
+            tooltip="Open the selected session, or list those of a project, agent, model or day",
             id="stats.sessions",
         ),
         Binding("p", "period", "period", id="stats.period"),
-        Binding("r", "reload", "count again", id="stats.reload"),
-        Binding("down,j", "scroll(1)", "scroll down", show=False, id="stats.down"),
-        Binding("up,k", "scroll(-1)", "scroll up", show=False, id="stats.up"),
+        Binding("r", "reload", "count again", show=False, id="stats.reload"),
+        Binding("down,j", "step(1)", "down", show=False, id="stats.down"),
+        Binding("up,k", "step(-1)", "up", show=False, id="stats.up"),
         Binding("pagedown,space", "scroll(15)", "next page", show=False, id="stats.page_down"),
         Binding("pageup", "scroll(-15)", "previous page", show=False, id="stats.page_up"),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self._metric = METRICS[0]
-        self._period = next(iter(_PERIODS))
+        #: "" until the first count shows whether anything has a price.
+        self._metric = ""
+        self._period = ALL_TIME
+        #: Those in which a count has found a session.
+        self._months: set[str] = set()
+        #: What the result's sessions are ranked by, the selected one, and the line of the first.
+        self._ranked_by = ""
+        self._cursor: int | None = None
+        self._ranks_from = 0
         self._result: Stats | None = None
         self._message = ""
         self._top = 0
@@ -64,45 +80,63 @@ class StatsTab(LineView, can_focus=True):
         self._counting = threading.Lock()
 
     def on_show(self) -> None:
-        self.reload()
+        self._count()
 
     def reload(self) -> None:
-        if not self.display:
-            return
+        """What was counted before may name a session that is now excluded, or show what is now masked."""
+        self._result = None
+        self._months = set()
+        if self.display:
+            self._count()
+
+    def _count(self) -> None:
         browser = browser_of(self)
-        since = _PERIODS[self._period]
         env = browser.env.fresh()
         env.progress = lambda what, done, total: self._tell(f"{what}… {done:,}/{total:,}" if total else f"{what}…")
-        filters = Filters(env, since=since, subagents=True)
+        filters = Filters(env, since=self._period.since, until=self._period.until, subagents=True, local_days=True)
+        by = self._metric or "cost"
 
         def count() -> Stats:
             with self._counting:
-                return stats(env, filters, local_days=True)
+                result = stats(env, filters, local_days=True, by=by)
+            env.redactor.document(result)
+            return result
 
         self._tell("Counting…")
-        browser.in_background(count, self._take, self._tell, group="stats")
+        browser.in_background(count, lambda result: self._take(result, by), self._tell, group="stats")
 
     def _tell(self, message: str) -> None:
         """Also called from the counting thread."""
         self._message = message
         self.call_later(self.redraw)
 
-    def _take(self, result: Stats) -> None:
+    def _take(self, result: Stats, by: str) -> None:
+        self._metric = self._metric or ("cost" if "costUsd" in result else METRICS[0])
+        months = {day["date"][:7] for day in result["days"] if is_day(day["date"])}
+        self._months.update(month for month in months if period_of(month, 0))
+        is_by_cost = by in ("cost", "sessions")
+        self._ranked_by = ("cost" if "costUsd" in result else "tokens") if is_by_cost else by
         self._result = result
         skipped = len(result["skippedStores"])
         self._tell(f"{plural(skipped, 'store')} not read; see dejavu doctor" if skipped else "")
 
     def action_reload(self) -> None:
-        self.reload()
+        self._count()
 
     def action_measure(self, step: int) -> None:
-        self._metric = METRICS[(METRICS.index(self._metric) + step) % len(METRICS)]
-        self.redraw()
+        self._metric = METRICS[(METRICS.index(self._metric or "cost") + step) % len(METRICS)]
+        self._cursor = None
+        self._count()
 
     def action_period(self) -> None:
-        periods = list(_PERIODS)
-        self._period = periods[(periods.index(self._period) + 1) % len(periods)]
-        self.reload()
+        browser_of(self).push_screen(PeriodDialog(self._months), self._take_period)
+
+    def _take_period(self, period: Period | None) -> None:
+        if period:
+            self._period = period
+            self._result = self._cursor = None
+            self._top = 0
+            self._count()
 
     def _filters(self) -> dict[str, str]:
         """By each row's name, the filter that lists its sessions."""
@@ -119,15 +153,26 @@ class StatsTab(LineView, can_focus=True):
 
     def _list_sessions(self, chosen: str | None) -> None:
         if chosen:
-            since = _PERIODS[self._period]
-            browser_of(self).search(f"{chosen} since:{since} " if since else f"{chosen} ")
+            browser_of(self).search(f"{chosen} {self._period.filters}")
+
+    @property
+    def _ranked(self) -> list[TopSession]:
+        return self._result["topSessions"] if self._result else []
 
     def action_choose(self) -> None:
+        if self._cursor is not None and self._cursor < len(self._ranked):
+            browser_of(self).open_overview(self._ranked[self._cursor]["path"])
+            return
         choices = [(literal_line(query), query) for query in dict.fromkeys(self._filters().values())]
         browser_of(self).push_screen(Choose("Sessions of", choices), self._list_sessions)
 
     def on_click(self, event: Click) -> None:
         """A table's row starts with its name, which may have lost its start."""
+        rank = event.y - _HEADING_LINES + self._top - self._ranks_from
+        if event.y >= _HEADING_LINES and 0 <= rank < len(self._ranked):
+            self._cursor = rank
+            self.action_choose()
+            return
         inner = self.size.width - 2 * _MARGIN_CELLS
         text = self.render_line(event.y).text
         if inner >= _TWO_COLUMNS_CELLS and event.x >= self.size.width // 2:
@@ -138,9 +183,27 @@ class StatsTab(LineView, can_focus=True):
                 self._list_sessions(query)
                 return
 
+    def action_step(self, way: int) -> None:
+        """Through the ranked sessions, and beyond them through the page."""
+        if self._cursor is None and way > 0 and not self._top and self._ranked:
+            self._cursor = 0
+        elif self._cursor is not None and self._cursor + way < len(self._ranked) and self._is_cursor_in_view:
+            self._cursor = self._cursor + way if self._cursor + way >= 0 else None
+            self._top = min(self._top, self._ranks_from + self._cursor) if self._cursor else 0
+        else:
+            self._top += way
+        if way > 0 and self._cursor is not None:
+            self._top = max(self._top, self._ranks_from + self._cursor + _HEADING_LINES + 1 - self.size.height)
+        self.redraw()
+
     def action_scroll(self, lines: int) -> None:
         self._top += lines
+        self._cursor = None
         self.redraw()
+
+    @property
+    def _is_cursor_in_view(self) -> bool:
+        return self._cursor is not None and self._ranks_from + self._cursor >= self._top
 
     def on_mouse_scroll_down(self) -> None:
         self.action_scroll(_WHEEL_LINES)
@@ -157,18 +220,14 @@ class StatsTab(LineView, can_focus=True):
         self._top = max(0, min(self._top, len(body) - room))
         thumb = scroll_thumb(self._top, room, len(body), room)
         lines = [*heading, *body[self._top : self._top + room]]
-        return [
-            strip(
-                [
-                    (" " * _MARGIN_CELLS, None),
-                    *spread(line, [], inner),
-                    (" ▐" if y - len(heading) in thumb else "", palette.rule),
-                ],
-                width,
-                palette.page,
-            )
-            for y, line in enumerate(lines)
-        ]
+        selected = None if self._cursor is None else _HEADING_LINES + self._ranks_from + self._cursor - self._top
+        drawn = []
+        for y, line in enumerate(lines):
+            is_selected = y == selected and y >= _HEADING_LINES
+            edge = " ▐" if y - _HEADING_LINES in thumb else ""
+            pieces = [("▌ " if is_selected else "  ", palette.primary), *spread(line, [], inner), (edge, palette.rule)]
+            drawn.append(strip(pieces, width, palette.page + palette.selected if is_selected else palette.page))
+        return drawn
 
     def _choices(self, width: int) -> list[Piece]:
         palette = self.palette
@@ -177,8 +236,11 @@ class StatsTab(LineView, can_focus=True):
             marked = [(f"[{name}]", palette.key) if name == chosen else (f" {name} ", palette.faint) for name in names]
             return [(text.replace("bytes", "disk"), style) for text, style in marked]
 
-        periods = list(_PERIODS) if width >= _ALL_CHOICES_CELLS else [self._period]
-        choices = [*row(list(METRICS), self._metric), ("  ", None), *row(periods, self._period)]
+        choices = [
+            *row(list(METRICS), self._metric),
+            ("  ", None),
+            (f"[{clean_line(self._period.label)}]", palette.key),
+        ]
         return spread(choices, [(clean_line(self._message), palette.warning)], width)
 
     def _body(self, width: int) -> list[list[Piece]]:
@@ -189,9 +251,22 @@ class StatsTab(LineView, can_focus=True):
             return [[(clean_line(self._message), self.palette.strong)], [], [(waiting, self.palette.muted)]]
         if not result["sources"]:
             return [[("No sessions in this period.", self.palette.muted)]]
-        today = datetime.fromtimestamp(browser_of(self).env.clock()).date()
+        now = browser_of(self).env.clock()
+        until = period_of(self._period.until or "", now)
+        last_day = datetime.fromtimestamp(min(now, until[1] - 1) if until else now).date()
+        headline = charts.headline(result)
+        limits = charts.limits(result)
+        lines = [*headline, [], *limits, *[[]] * bool(limits)]
+        if ranking := charts.top_sessions(result, min(width, _RANKING_CELLS), by_id=False):
+            title = _RANKINGS[self._ranked_by]
+            hint = "  ↓ selects one".ljust(len(ranking[0][0][0]) - len(title))
+            ranking[0][:1] = [(title, "bold"), (hint, "dim")]
+            self._ranks_from = len(lines) + 1
+            lines += [*ranking, []]
+        lines += charts.calendar(result["days"], width, last_day, metric)
         if width < _TWO_COLUMNS_CELLS:
-            return self._styled(charts.draw(result, width, today, metric, _PROJECTS))
+            most = {"source": _PROJECTS, "project": _PROJECTS, "model": _PROJECTS}
+            return self._styled(lines + charts.tables(result, most, width, metric))
         half = (width - _GUTTER_CELLS) // 2
         left = self._styled(charts.tables(result, {"source": _PROJECTS, "model": _MODELS}, half, metric))
         right = self._styled(charts.tables(result, {"project": _PROJECTS}, half, metric))
@@ -199,7 +274,7 @@ class StatsTab(LineView, can_focus=True):
             [*clipped(one, half), (" " * (max(0, half - cells(one)) + _GUTTER_CELLS), None), *other]
             for one, other in zip_longest(left, right, fillvalue=list[Piece]())
         ]
-        return self._styled(charts.overview(result, width, today, metric)) + columns
+        return self._styled(lines) + columns
 
     def _styled(self, lines: list[charts.Line]) -> list[list[Piece]]:
         palette = self.palette

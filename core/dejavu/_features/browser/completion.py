@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from textwrap import shorten
 from typing import NamedTuple
 
 from dejavu._base.text.matching import fold
-from dejavu._features.browser.catalog import Catalog
 from dejavu._features.browser.filtering import STATES
+from dejavu._features.browser.links import Links
 from dejavu._features.browser.query import FILTERS, PLACES, tokens_of, written
 
 _TIMES = ("today", "yesterday", "3d", "1w", "2w", "1m", "6m", "1y")
@@ -22,6 +23,7 @@ _FIXED = {
 _LISTS = ("source", "in")
 _MIN_KEY_LETTERS = 2
 _MAX_OFFERS = 30
+_LABEL_CHARS = 40
 
 
 class Offer(NamedTuple):
@@ -30,7 +32,7 @@ class Offer(NamedTuple):
     text: str
 
 
-def completions(text: str, catalog: Catalog) -> list[Offer]:
+def completions(text: str, links: Links) -> list[Offer]:
     tokens = tokens_of(text)
     if not tokens or tokens[-1].end < len(text):
         return []
@@ -40,16 +42,33 @@ def completions(text: str, catalog: Catalog) -> list[Offer]:
         typed = text[len(before) :].lower()
         keys = (key for key in FILTERS if len(typed) >= _MIN_KEY_LETTERS and key.startswith(typed))
         return [Offer(f"{key}:", f"{before}{key}:") for key in keys]
+    if last.key == "pr":
+        return [Offer(label, before + written("pr", value)) for value, label in _requests(last.value, links)]
     earlier, comma, typed = last.value.rpartition(",") if last.key in _LISTS else ("", "", last.value)
     wanted = fold(typed)
-    values = [value for value in _values(last.key, catalog) if value and wanted in fold(value)]
+    values = [value for value in _values(last.key, links) if value and wanted in fold(value)]
     values.sort(key=lambda value: (fold(value) != wanted, not fold(value).startswith(wanted)))
-    return [Offer(value, before + written(last.key, earlier + comma + value)) for value in values[:_MAX_OFFERS]]
+    values = [it for it in values[:_MAX_OFFERS] if last.key != "branch" or links.may_show(it, links.branches[it])]
+    return [Offer(value, before + written(last.key, earlier + comma + value)) for value in values]
 
 
-def _values(key: str, catalog: Catalog) -> Iterable[str]:
+def _requests(typed: str, links: Links) -> list[tuple[str, str]]:
+    """Each one's value and label. The start of a number finds it, and so does part of its repository or title."""
+    wanted = typed.casefold().removeprefix("#")
+    spellings = links.spellings
+    if wanted.isdecimal():
+        found = [it for it in spellings if str(it.number).startswith(wanted)]
+        found = [it for it in found if str(it.number) == wanted] or found
+    else:
+        found = [it for it in spellings if spellings[it] == wanted]
+        found = found or [it for it in spellings if wanted in f"{it.name} {it.title}".casefold()]
+    shown = [it for it in found[:_MAX_OFFERS] if links.may_show(spellings[it], links.requests[it])]
+    return [(spellings[it], shorten(links.label(it, spellings[it]), _LABEL_CHARS, placeholder="…")) for it in shown]
+
+
+def _values(key: str, links: Links) -> Iterable[str]:
     """Sources by how much they are used; the others by when they last were."""
-    entries = catalog.entries
+    entries = links.catalog.entries
     match key:
         case "source":
             return (name for name, _ in Counter([entry.source for entry in entries]).most_common())
@@ -58,7 +77,7 @@ def _values(key: str, catalog: Catalog) -> Iterable[str]:
         case "home":
             return dict.fromkeys([entry.home for entry in entries])
         case "branch":
-            return dict.fromkeys([entry.session.branch for entry in entries])
+            return links.branches
         case "model":
             return dict.fromkeys([model for entry in entries for model in entry.session.models])
         case "tag":

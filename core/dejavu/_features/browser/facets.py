@@ -1,4 +1,4 @@
-"""How the hits divide by source, home, project and date. A facet's counts ignore its own filter."""
+"""How the hits divide by source, project, branch, date and so on. A facet's counts ignore its own filter."""
 
 from __future__ import annotations
 
@@ -7,19 +7,26 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cache
 from operator import attrgetter, itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from dejavu._base.model import is_topic_branch
 from dejavu._base.text.matching import fold
-from dejavu._features.browser.catalog import Catalog, CatalogEntry
-from dejavu._features.browser.filtering import DATE, HOME, PROJECT, SOURCE
+from dejavu._features.browser.catalog import CatalogEntry
+from dejavu._features.browser.filtering import BRANCH, DATE, HOME, PR, PROJECT, SOURCE
+from dejavu._features.browser.links import Links
 from dejavu._features.browser.periods import day_number
 from dejavu._features.browser.query import Query
+
+Name = TypeVar("Name")
 
 #: The label, the value of `since:`, and how many days before today that is.
 PERIODS = (("today", "today", 0), ("past week", "1w", 7), ("past month", "1m", 30), ("past year", "1y", 365))
 #: Of the months that have any hits, the latest are listed too, and the busiest of the others.
 _LATEST_MONTHS = 6
 _BUSIEST_MONTHS = 3
+#: So many of the latest are listed, and as many of the busiest.
+_BRANCHES = 3
+_REQUESTS = 2
 ACTIVITY_BARS = 20
 #: The bars cover the history, or its last year.
 _MAX_BAR_DAYS = 19
@@ -57,8 +64,10 @@ def _month_of(day: int) -> date:
 
 
 def count_facets(
-    catalog: Catalog, query: Query, hits: list[CatalogEntry], near_misses: Mapping[str, list[CatalogEntry]], now: float
+    links: Links, query: Query, hits: list[CatalogEntry], near_misses: Mapping[str, list[CatalogEntry]], now: float
 ) -> Facets:
+    catalog = links.catalog
+
     def tally(facet: str, field: str) -> Counter[object]:
         return Counter(map(attrgetter(field), hits + near_misses.get(facet, [])))
 
@@ -90,5 +99,42 @@ def count_facets(
     shown = latest[:_LATEST_MONTHS] + sorted(busiest, reverse=True)
     dates += listed("on", ((f"{month:%b %Y}", f"{month:%Y-%m}", months[month]) for month in shown))
     homes = {HOME: commonest(HOME)} if catalog.has_extra_homes else {}
-    values = {SOURCE: commonest(SOURCE), **homes, PROJECT: commonest(PROJECT), DATE: dates}
+    work = {}
+    # They say little of words that are sought in every project, and counting them would slow each key.
+    if not query.terms or any(chosen.key in (PROJECT, BRANCH, PR) for chosen in query.filters):
+        work[BRANCH] = _branches(links, query, hits + near_misses.get(BRANCH, []))
+        work[PR] = _requests(links, query, hits + near_misses.get(PR, []))
+    values = {SOURCE: commonest(SOURCE), **homes, PROJECT: commonest(PROJECT), **work, DATE: dates}
     return Facets(values, activity, bar_days)
+
+
+def _branches(links: Links, query: Query, entries: list[CatalogEntry]) -> list[FacetValue]:
+    named = map(links.branches_named, query.values(BRANCH))
+    chosen = [name for names in named if len(names) == 1 for name in names]
+    topics = {name: own for name, own in links.branches.items() if is_topic_branch(name) or name in chosen}
+    return [
+        FacetValue(name, count, BRANCH, name, name in chosen)
+        for name, count in _few(topics, entries, chosen, _BRANCHES)
+        if links.may_show(name, topics[name])
+    ]
+
+
+def _requests(links: Links, query: Query, entries: list[CatalogEntry]) -> list[FacetValue]:
+    named = [it for typed in query.values(PR) for it in links.choose_request(typed)[0]]
+    spellings = links.spellings
+    return [
+        FacetValue(links.label(it, str(it.number)), count, PR, spellings[it], named == [it])
+        for it, count in _few(links.requests, entries, named, _REQUESTS)
+        if links.may_show(spellings[it], links.requests[it])
+    ]
+
+
+def _few(
+    known: Mapping[Name, list[CatalogEntry]], entries: list[CatalogEntry], chosen: list[Name], each: int
+) -> list[tuple[Name, int]]:
+    """Those that were chosen, the latest, and the busiest of the others, with how many of the entries they have."""
+    among = set(entries)
+    counts = {name: count for name, own in known.items() if (count := len(among.intersection(own))) or name in chosen}
+    latest = list(counts)
+    kept = {*chosen, *latest[:each], *sorted(latest[each:], key=counts.__getitem__, reverse=True)[:each]}
+    return [(name, count) for name, count in counts.items() if name in kept]

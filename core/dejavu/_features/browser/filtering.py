@@ -11,7 +11,8 @@ from dejavu._base.model import ARCHIVED, PROMPTS_ONLY
 from dejavu._base.paths import name_of
 from dejavu._base.periods import FORMS, period_of
 from dejavu._base.text.matching import fold
-from dejavu._features.browser.catalog import Catalog, CatalogEntry
+from dejavu._features.browser.catalog import CatalogEntry
+from dejavu._features.browser.links import Links
 from dejavu._features.browser.periods import seconds_of
 from dejavu._features.browser.query import Filter, written
 from dejavu._search.projects import ProjectPattern
@@ -19,7 +20,7 @@ from dejavu._sources import SOURCES
 
 _Test = Callable[["CatalogEntry"], bool]
 
-SOURCE, HOME, PROJECT, DATE = FACETS = ("source", "home", "project", "date")
+SOURCE, HOME, PROJECT, BRANCH, PR, DATE = FACETS = ("source", "home", "project", "branch", "pr", "date")
 _STATES: dict[str, _Test] = {
     "pinned": attrgetter("marks.pinned"),
     "automated": attrgetter("session.automated"),
@@ -28,15 +29,16 @@ _STATES: dict[str, _Test] = {
     "prompts-only": lambda entry: entry.session.store.status == PROMPTS_ONLY,
 }
 STATES = tuple(_STATES)
-_FACET_OF = {"source": SOURCE, "home": HOME, "project": PROJECT, "since": DATE, "until": DATE, "on": DATE}
-#: A session has only one of each, so several values mean any of them.
-_ALTERNATIVES = ("source", "home", "project", "branch", "model")
+_FACET_OF = {name: name for name in FACETS} | {"since": DATE, "until": DATE, "on": DATE}
+#: Several values of these mean any of them.
+_ALTERNATIVES = ("source", "home", "project", "branch", "pr", "model")
 
 
 class Filtered:
-    def __init__(self, env: Environment, catalog: Catalog, filters: tuple[Filter, ...]) -> None:
+    def __init__(self, env: Environment, links: Links, filters: tuple[Filter, ...]) -> None:
         self._env = env
-        self.catalog = catalog
+        self.links = links
+        catalog = self.catalog = links.catalog
         self.filters = filters
         self.problems: list[str] = []
         subagents = any(
@@ -80,8 +82,13 @@ class Filtered:
                 homes = _named(value, {entry.home for entry in self.catalog.entries}, at_start=True)
                 return lambda entry: entry.home in homes
             case "branch":
-                branches = _named(value, {entry.session.branch for entry in self.catalog.entries})
-                return lambda entry: entry.session.branch in branches
+                names, note = self.links.choose_branch(value)
+                self.problems += filter(None, [note])
+                return {entry for name in names for entry in self.links.branches[name]}.__contains__
+            case "pr":
+                requests, note = self.links.choose_request(value)
+                self.problems += filter(None, [note])
+                return {entry for request in requests for entry in self.links.requests[request]}.__contains__
             case "model":
                 models = _named(value, {model for entry in self.catalog.entries for model in entry.session.models})
                 return lambda entry: not models.isdisjoint(entry.session.models)

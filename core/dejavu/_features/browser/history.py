@@ -13,6 +13,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, IndexUnavailableError
 from dejavu._base.results import SkippedStore
 from dejavu._features.browser.catalog import Catalog, EntryMaker
+from dejavu._features.browser.links import NO_TIES, Links
 from dejavu._index.blocks import WITH_OUTPUT, WITHOUT_OUTPUT
 from dejavu._index.database import IndexErrors, discard, identity, open_index
 from dejavu._index.exclusions import recorded_exclusions, require_exclusions
@@ -40,6 +41,9 @@ class History:
         self.env = env
         self.stores = existing_stores(env)
         self.catalog = Catalog([])
+        #: Whoever reads them sets them, which may be another thread.
+        self.ties = NO_TIES
+        self._links = Links(env, self.catalog, self.ties)
         self.skipped: list[SkippedStore] = []
         self.wants_output = False
         self._maker = EntryMaker(env.home)
@@ -49,6 +53,14 @@ class History:
         self.patterns: list[str] | None = None
         self._damaged: int | None = None
         self._stand_in: TemporaryDirectory[str] | None = None
+
+    @property
+    def links(self) -> Links:
+        """The same object for as long as the catalog and the ties are."""
+        links, catalog, ties = self._links, self.catalog, self.ties
+        if links.catalog is not catalog or links.ties is not ties:
+            links = self._links = Links(self.env, catalog, ties)
+        return links
 
     @contextmanager
     def look(self, is_new_start: bool = False) -> Iterator[IndexView]:
@@ -99,6 +111,8 @@ class History:
             has_output = view.has_output
         # An entry's session is read under the exclusions that it was listed with.
         entries = self._maker.entries(sessions, marks, self.catalog if patterns == self.patterns else Catalog([]))
+        if patterns != self.patterns:
+            self.ties = NO_TIES
         self.catalog = Catalog(entries, not (newest or is_filling), has_output)
         self.patterns = patterns
         self._loaded = state

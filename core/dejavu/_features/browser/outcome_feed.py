@@ -5,24 +5,20 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Sequence
-from pickle import UnpicklingError
 from typing import TYPE_CHECKING
 
 from dejavu._base.errors import DejavuError
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
+from dejavu._features.browser.reading_process import ReadingProcess
 
 if TYPE_CHECKING:
-    from subprocess import Popen
-
     from dejavu._features.browser.outcomes import Family, Outcome
 
 #: A batch is short, so that rows fill in steadily and a scroll is soon followed.
 _BATCH_BYTES = 8 << 20
 _BATCH_SESSIONS = 40
-#: More is read in another process. Python runs one thread at a time, so here it would slow the next key.
-_IN_THREAD_BYTES = 256 << 10
 #: A session that keeps growing is read again only after this many times as long as that took.
 _REREAD_REST = 10
 
@@ -39,7 +35,7 @@ class OutcomeFeed:
         #: By locator: the version that was read, its outcome, and when a later version may be read.
         self._known: dict[str, tuple[CatalogEntry, Outcome | None, float]] = {}
         self._wanted: Sequence[CatalogEntry] = ()
-        self._worker: Popen[bytes] | None = None
+        self._process = ReadingProcess()
         self._is_reading = self._is_stopped = False
         self._wake = threading.Event()
 
@@ -75,8 +71,7 @@ class OutcomeFeed:
     def stop(self) -> None:
         self._is_stopped = True
         self._wake.set()
-        if worker := self._worker:
-            worker.kill()
+        self._process.interrupt()
 
     def _run(self) -> None:
         try:
@@ -94,7 +89,7 @@ class OutcomeFeed:
             if not self._is_stopped:
                 self._crashed(error)
         finally:
-            self._end_worker()
+            self._process.end()
 
     def _next_batch(self) -> tuple[list[CatalogEntry], float | None]:
         """And the seconds until a session that is resting is due."""
@@ -135,27 +130,7 @@ class OutcomeFeed:
         self._is_reading = False
 
     def _outcomes(self, families: list[Family]) -> list[Outcome]:
-        from dejavu._base.parallel import ask, start_worker
         from dejavu._features.browser.outcomes import outcomes_of
 
-        job = (self._history.env.variables, families)
         size = sum(member.size for session, subagents in families for member in (session, *subagents))
-        if size <= _IN_THREAD_BYTES and not self._worker:
-            return outcomes_of(job)
-        worker = self._worker = self._worker or start_worker()
-        try:
-            succeeded, answer = ask(worker, outcomes_of, job)
-        except (EOFError, OSError, UnpicklingError) as error:
-            self._end_worker()
-            raise DejavuError("a worker process stopped before its work was done") from error
-        if not succeeded:
-            raise answer
-        return list(answer)
-
-    def _end_worker(self) -> None:
-        if worker := self._worker:
-            from dejavu._base.parallel import reap
-
-            self._worker = None
-            worker.kill()
-            reap(worker)
+        return self._process.run(outcomes_of, (self._history.env.variables, families), size)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from dejavu._base.environment import Environment
+from dejavu._base.git_names import RequestName, request_at
 from dejavu._base.text.matching import fold
 from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT, OUTPUT_CHANNELS, THINKING
 from dejavu._search.terms import distinct_terms
@@ -17,7 +18,8 @@ FILTERS = {
     "source": ("codex", "One agent's sessions"),
     "project": ("api", "A project by its name, or by part of its path"),
     "home": ("laptop", "An extra home by its label; home:local is your own"),
-    "branch": ("main", "Started on a git branch"),
+    "branch": ("main", "Worked on a git branch"),
+    "pr": ("12", "Belongs to a pull request. Its pasted address does too"),
     "since": ("2w", "Active since today, 12h, 3d, 6m or 2026-03-04"),
     "until": ("2026-03-04", "Started by the end of such a time"),
     "on": ("2026-03", "Last active on that day, or in that month or year"),
@@ -65,9 +67,13 @@ class Filter(NamedTuple):
 
 
 class Query:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_known: Callable[[RequestName], object] | None = None) -> None:
+        """The address of a pull request that `is_known` is a filter. Any other may yet occur in a prompt."""
         self.text = text
         self.tokens = tokens_of(text)
+        for at, token in enumerate(self.tokens if is_known and "/" in text else ()):
+            if is_known and (request := pasted_request(token)) and is_known(request):
+                self.tokens[at] = token._replace(key="pr")
         #: What was left out of the search, and why.
         self.problems: list[str] = []
         self.terms, self.excluded = self._words(negated=False), self._words(negated=True)
@@ -152,6 +158,10 @@ def tokens_of(text: str) -> list[Token]:
     ]
 
 
+def pasted_request(token: Token) -> RequestName | None:
+    return None if token.key or token.is_quoted else request_at(token.value)
+
+
 def written(key: str, value: str) -> str:
     """A filter as it is typed."""
     return f'{key}:"{value}"' if value.startswith('"') or len(value.split()) != 1 else f"{key}:{value}"
@@ -166,7 +176,8 @@ def without(text: str, tokens: Iterable[Token]) -> str:
 def toggled(text: str, key: str, value: str) -> str:
     """The query with this as its only value of the filter, or without the filter if it had the value already."""
     keys = ("since", "on") if key in ("since", "on") else (key,)
-    rivals = [token for token in tokens_of(text) if token.key in keys and not token.negated]
+    tokens = [token for token in tokens_of(text) if not token.negated]
+    rivals = [token for token in tokens if token.key in keys or (key == "pr" and pasted_request(token))]
     rest = without(text, rivals)
     if not any((token.key, fold(token.value)) == (key, fold(value)) for token in rivals):
         last = tokens_of(rest + " x")[-1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from contextlib import closing
 
 from dejavu._base.environment import Environment
@@ -9,9 +10,10 @@ from dejavu._base.errors import DamagedIndexError, DejavuError
 from dejavu._base.results import omit_empty
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.history import History
-from dejavu._features.browser.query import Query, written
+from dejavu._features.browser.query import Query, pasted_request, written
 from dejavu._features.browser.results import BrowserHit, BrowserMatch, BrowserReport, FacetCount, Results
 from dejavu._features.browser.search import Searcher
+from dejavu._features.browser.tie_feed import TieJob, read_ties
 from dejavu._search.meaning import meaning_may_fail, meaning_of
 from dejavu._sessions.cards import card
 from dejavu._sources.discovery import places
@@ -49,9 +51,12 @@ def browse(env: Environment, text: str, limit: int, newest_first: bool = False) 
 
 def _search(history: History, text: str, limit: int, newest_first: bool) -> Results:
     history.refresh()
+    query = Query(text)
+    needs_all = any(token.key in ("branch", "pr") or pasted_request(token) for token in query.tokens)
+    history.ties = read_ties(TieJob(history.env.variables, sys.maxsize if needs_all else 0))[0]
     searcher = Searcher(history)
     with meaning_may_fail(history.env):
-        searcher.meaning = meaning_of(history.env) if Query(text).loose_words else None
+        searcher.meaning = meaning_of(history.env) if query.loose_words else None
     results = searcher.search(text, newest_first).finished()
     searcher.add_excerpts(results, results.rows[:limit])
     return results

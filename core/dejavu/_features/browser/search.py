@@ -13,7 +13,7 @@ from dejavu._features.browser.filtering import Filtered
 from dejavu._features.browser.history import History
 from dejavu._features.browser.matches import Matches
 from dejavu._features.browser.periods import day_number
-from dejavu._features.browser.query import Query
+from dejavu._features.browser.query import Query, pasted_request
 from dejavu._features.browser.ranking import Dialogues
 from dejavu._features.browser.results import Results
 from dejavu._features.browser.scan import Scan
@@ -42,14 +42,15 @@ class Searcher:
         self._are_masked = True
 
     def search(self, text: str, newest_first: bool = False) -> Search:
-        query = Query(text)
-        catalog = self.history.catalog
+        links = self.history.links
+        catalog = links.catalog
+        query = Query(text, links.requests_named)
         if self._term_cache.catalog is not catalog:
             self._term_cache = TermCache(catalog)
             self._excerpts = {sought: known for sought, known in self._excerpts.items() if sought.places == (DIALOGUE,)}
         known = self._filtered
-        if not known or known.catalog is not catalog or known.filters != query.filters:
-            known = self._filtered = Filtered(self.history.env, catalog, query.filters)
+        if not known or known.links is not links or known.filters != query.filters:
+            known = self._filtered = Filtered(self.history.env, links, query.filters)
         return Search(self, self._term_cache, known, query, newest_first)
 
     def hold(self, catalog: Catalog) -> Iterator[None]:
@@ -121,7 +122,7 @@ class Search:
         yield from self._searcher.prepare(self.catalog)
         self.waits_for_spellings = False
         if (corrected := self._searcher.vocabulary.corrected(self._asked)) != self._asked.text:
-            self._matches = self._matches_of(Query(corrected))
+            self._matches = self._matches_of(Query(corrected, self._filtered.links.requests_named))
             yield from self._matches.find_all_words()
 
     @property
@@ -159,7 +160,8 @@ class Search:
     def results(self) -> Results:
         if self._asked.text or not self._is_complete:
             return self._results()
-        state = (self.catalog, self._newest_first, day_number(self._history.env.clock()))
+        env = self._history.env
+        state = (self._filtered.links, self._newest_first, day_number(env.clock()), env.redactor.is_on)
         if not self._searcher.listing or self._searcher.listing[0] != state:
             self._searcher.listing = (state, self._results())
         return self._searcher.listing[1]
@@ -177,8 +179,8 @@ class Search:
             forks=forks,
             count=len(hits),
             total=self._filtered.total,
-            facets=count_facets(self.catalog, query, hits, matches.near_misses, self._history.env.clock()),
-            problems=[*query.problems, *self._filtered.problems, *matches.scan.problems],
+            facets=count_facets(self._filtered.links, query, hits, matches.near_misses, self._history.env.clock()),
+            problems=[*query.problems, *self._filtered.problems, *matches.scan.problems, *self._unknown_addresses()],
             command_matches=len(self._command_hits),
             is_complete=self._is_complete,
             sought=sought,
@@ -187,6 +189,10 @@ class Search:
             answers=matches.answers(),
             named=self._named,
         )
+
+    def _unknown_addresses(self) -> list[str]:
+        pasted = filter(pasted_request, self._asked.tokens) if "/" in self._asked.text else ()
+        return [self._filtered.links.choose_request(token.value)[1] for token in pasted]
 
     def _ordered(self) -> list[CatalogEntry]:
         """Sorting keeps the newest first among equals."""

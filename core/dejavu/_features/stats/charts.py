@@ -44,10 +44,10 @@ def draw(result: Stats, width: int, today: date, metric: str, rows: int) -> list
     return overview(result, width, today, metric) + [line for block in blocks if block for line in ([], *block)]
 
 
-def top_sessions(result: Stats, width: int) -> list[Line]:
-    """A heading, and then a line for each of `topSessions`."""
+def top_sessions(result: Stats, width: int, by_id: bool = True) -> list[Line]:
+    """A heading, and then a line for each of `topSessions`, which begins with its id or else its agent."""
     sessions = result["topSessions"]
-    names = [short_id(session["id"]) for session in sessions]
+    names = [short_id(session["id"]) if by_id else session["source"] for session in sessions]
     name_cells = min(_MAX_NAME_CELLS, max(map(len, names), default=0))
     measures = ("messages", "tokens", "cost", "bytes") if width >= _WIDE_CELLS else ("tokens", "cost", "bytes")
     room = max(_MIN_NAME_CELLS, width - len(measures) * _COLUMN_CELLS - name_cells - len(" 2026-03-04 "))
@@ -84,7 +84,7 @@ def _window(minutes: int) -> str:
 
 
 def overview(result: Stats, width: int, today: date, metric: str) -> list[Line]:
-    return [*_headline(result), [], *_calendar(result["days"], width, today, metric)]
+    return [*headline(result), [], *calendar(result["days"], width, today, metric)]
 
 
 def tables(result: Stats, most: dict[str, int], width: int, metric: str) -> list[Line]:
@@ -129,7 +129,7 @@ def _shown(row: Row, metric: str) -> str:
     return short_count(value) if value else "-"
 
 
-def _headline(result: Stats) -> list[Line]:
+def headline(result: Stats) -> list[Line]:
     first: Line = []
     for metric in ("sessions", "messages", "tokens", "bytes"):
         noun = metric.removesuffix("s") if _value(result, metric) == 1 else metric
@@ -175,7 +175,7 @@ def _fitted(name: str, cells: int) -> str:
     return set_cell_size(name, cells)
 
 
-def _calendar(days: Sequence[Row], width: int, today: date, metric: str) -> list[Line]:
+def calendar(days: Sequence[Row], width: int, today: date, metric: str) -> list[Line]:
     """A column for each week up to today's, or up to the last active one if that is out of view."""
     values = {day["date"]: _value(day, metric) for day in days}
     weeks = max(1, min(_MAX_WEEKS, (width - _MARGIN_CELLS) // 2))

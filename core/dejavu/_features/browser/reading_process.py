@@ -1,0 +1,53 @@
+"""A process for slow reading. Python runs one thread at a time, so in a thread that would slow the next key."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pickle import UnpicklingError
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from dejavu._base.errors import DejavuError
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+#: So little is read sooner than a process starts.
+IN_THREAD_BYTES = 256 << 10
+
+
+class ReadingProcess:
+    """It starts with the first job that needs it. For one thread, bar `interrupt`."""
+
+    def __init__(self) -> None:
+        self._process: Popen[bytes] | None = None
+
+    def run(self, function: Callable[[Job], Result], job: Job, size: int) -> Result:
+        """`size` is the bytes that the job may have to read."""
+        from dejavu._base.parallel import ask, start_worker
+
+        if size <= IN_THREAD_BYTES and not self._process:
+            return function(job)
+        process = self._process = self._process or start_worker()
+        try:
+            succeeded, answer = ask(process, function, job)
+        except (EOFError, OSError, UnpicklingError) as error:
+            self.end()
+            raise DejavuError("a worker process stopped before its work was done") from error
+        if not succeeded:
+            raise answer
+        return cast("Result", answer)
+
+    def interrupt(self) -> None:
+        if process := self._process:
+            process.kill()
+
+    def end(self) -> None:
+        if process := self._process:
+            from dejavu._base.parallel import reap
+
+            self._process = None
+            process.kill()
+            reap(process)
