@@ -28,7 +28,7 @@ def display_and_tell(app, screen, renderable):
         # A view forgets what it was drawn for when it needs drawing again.
         "query": results.asked.text if tab.list._drawn_for else None,
         "complete": results.is_complete,
-        "seconds": tab._answer.seconds,
+        "seconds": tab._searching._answer.seconds,
         "cpu": (time.process_time() - cpu_at_key) * 1000,
         "top": sheet and tab.reader.view._drawn_for and sheet.top,
         "match": bool(sheet and sheet.match in sheet.in_view()),

@@ -101,7 +101,7 @@ class _Painter:
         if row.kind == "heading":
             return Item([self._heading(row, row.session)], session=row.session)
         after: list[Piece] = [(row.after, palette.success)] if row.after else []
-        room = self._whole_width - len(_INDENT) - len(row.after) - 1
+        room = self._whole_width - len(_INDENT) - len(row.after) - 2  # A gap, and the space that ends a wrapped line.
         first, *rest = folded([(gist(row.text), palette.text)], room, 1 + self._is_roomy)
         lines = [spread([("  › ", palette.primary), *first], after, self._whole_width)]
         return Item(lines + [[(_INDENT, None), *line] for line in rest], row.event, session=row.session)
