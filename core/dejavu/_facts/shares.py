@@ -16,6 +16,7 @@ Span = tuple[str, str]
 #: It sorts after every timestamp, and a timestamp with it appended just after that timestamp.
 END = "~"
 ALWAYS: Span = ("", END)
+_AGREEING = ("yes", "yeah", "yep", "sure,", "go ahead", "do it,")
 
 
 class Share:
@@ -74,6 +75,10 @@ def _start_of_work(rows: Rows, entered: str, left: str) -> str:
         start = min([start, *(edit["time"] for edit in rows["edits"] if handed_in <= edit["time"])])
     for prompt in reversed([prompt for prompt in rows["prompts"] if handed_in <= prompt["time"] <= start]):
         start = prompt["time"]
+        if prompt["text"].lower().startswith(_AGREEING) and not prompt["goes_on"]:
+            # "Yes, and add tests" ends a discussion. If that is all the session had done, it was about this.
+            is_first = not handed_in and all(edit["time"] >= start for edit in rows["edits"])
+            return rows["prompts"][0]["time"] if is_first else start
         if not (prompt["goes_on"] or prompt["is_answer"]):
             return start
     # With no prompt since, one request led to several branches.

@@ -131,3 +131,12 @@ def test_a_step_is_told_by_the_turn_that_committed(home, cli):
     log.prompt("yes").shell("git commit -m Tax", "[tax 2222222] Tax").reply("The tax is committed on its branch.")
     [step] = cli("overview", "--branch", "tax", "--json").json["steps"]
     assert (step["commits"], step["outcome"]) == (1, "The tax is committed on its branch.")
+
+
+def test_a_discussion_that_ends_in_a_yes_is_the_reason(home, cli):
+    log = Claude(home).talk(
+        "invoice totals must include the sales tax", "By line?", "what does rounding cost", "Little."
+    )
+    log.prompt("yes, build it on its own branch with tests").shell("git checkout -qb tax").on("tax")
+    write(log, "cart.py").shell(MESSAGE, "[tax 2222222] Add tax")
+    assert "## Why\n\n> invoice totals must include the sales tax" in cli("export", "--branch", "tax").out
