@@ -54,9 +54,10 @@ _HEREAFTER = r"(?:from now on|going forward|in (?:the )?future|as a rule)"
 #: With an order or a rule, and not "in future we could…".
 _FOR_GOOD = re.compile(rf"^{_HEREAFTER}[,:]? (.+)|^(.+?),? (?:from now on|going forward)[.!]*$", re.I)
 _SHOULD = re.compile(r"\b(?:should|must)\b|^we (?:use|only|always|never)\b", re.I)
+#: Of a rule. "I told you to delete it" is one order.
 _SAID_BEFORE = re.compile(
-    r"\b(?:(?:i|i've|i have) (?:already )?told you|how many times|never \w+(?: \w+){0,4} again"
-    r"|i keep (?:telling|saying|asking))",
+    r"\b(?:(?:told you|(?:have to|must i) (?:tell|say)|i keep (?:telling|saying|asking))\b.*"
+    r"\b(?:never|always|not|don'?t|stop)\b|never \w+(?: \w+){0,4} again)",
     re.I,
 )
 #: "Always show the sidebar" is about the product, and may be done by now. These are about the work, and for good.
@@ -82,16 +83,18 @@ _MANNER = re.compile(
 )
 _CONDITION = re.compile(r"(?:when(?:ever)?|before|after|every time|each time|in this \w+|for \w+)\b[^,]{0,80}, ", re.I)
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?![ .\n]|$))+[.!?]?")
-_JOINT = re.compile(r"(?:[,;]|:(?= )| -|\.\.)(?: (?:and|but|then)\b){0,2} ?|(?: (?:and|but|then)){1,2} ")
+_JOINT = re.compile(r"(?:[,;]|:(?= )| [-—]|\.\.)(?: (?:and|but|then)\b){0,2} ?|(?: (?:and|but|then)){1,2} ")
 #: Quoted, indented, or a shell's prompt.
 _PASTED_LINE = re.compile(r"[>$❯\[{<│]| {4}|\t")
-#: From here on it is a document, or somebody else's words: a heading, a table, bold type, or what introduces a quote.
+#: From here on it is a document, or somebody else's words: a heading, a table, or what introduces a quote.
 _PASTE_BEGINS = re.compile(
-    r"^(?:#|\||---|[⏺●]|<[\w-]+>$)|\*\*\w| — "
+    r"^(?:#|\||---|[⏺●]|<[\w-]+>$)"
     r"|\b(?:review(?:er|s)?|feedback|comments?|findings?|logs?|output|errors?|plan|issue"
     r"|report|says|said|wrote|bot|copilot|coderabbit|codex|claude|gemini|gpt)\b[^\n:.]{0,30}:(?!\S)",
     re.I | re.M,
 )
+#: Few people type these in a long text.
+_AS_A_MODEL_WRITES = re.compile(r"\*\*\w| — ")
 _QUOTE = re.compile(r'"[^"]{40,}"|“[^”]{40,}”')
 _PROGRAM_HELP = re.compile(r"for more (?:info|detail)", re.I)
 _BULLET = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) ")
@@ -128,9 +131,10 @@ def _typed(prompt: str) -> str:
     prose = "\n".join(prompt.split("```")[::2])
     if len(prose) > _TYPED_CHARS:
         prose = prose[:_START_CHARS].rpartition("\n")[0]
-    if pasted := _PASTE_BEGINS.search(prose):
-        prose = prose[: max(prose.rfind(mark, 0, pasted.start()) for mark in ("\n", ". ")) + 1]
-    prose = _QUOTE.sub("\n", prose)
+    for sign in (_PASTE_BEGINS, _AS_A_MODEL_WRITES) if len(prose) > _LONGEST_CHARS else (_PASTE_BEGINS,):
+        if pasted := sign.search(prose):
+            prose = prose[: max(prose.rfind(mark, 0, pasted.start()) for mark in ("\n", ". ")) + 1]
+    prose = _QUOTE.sub("\n", prose).replace("**", "")
     lines = (line for line in prose.split("\n") if not (_PASTED_LINE.match(line) or _PROGRAM_HELP.search(line)))
     return "\n".join(one_line(line[bullet.end() :] if (bullet := _BULLET.match(line)) else line) for line in lines)
 
@@ -170,8 +174,6 @@ def _with_its_subject(sentence: str, previous: str, rest: str) -> str:
         sentence += " " + rest.lstrip().partition("\n")[0]
     elif _POINTS_BACK.search(sentence):
         sentence = f"{previous} {sentence}".strip()
-    elif "told you" in sentence and not _RULE.search(sentence.partition("told you")[2]) and " to " not in sentence[:30]:
-        return ""
     return sentence if len(sentence) <= _LONGEST_CHARS else ""
 
 

@@ -112,6 +112,12 @@ class Repository:
         words = self._run("rev-list", *options, *tips, "--", path).decode().split()
         return list(map(LogEntry, words[1::4], map(int, words[2::4]), map(int, words[3::4])))
 
+    def paths_at(self, moment: float) -> list[str]:
+        """The files of the last commit before it."""
+        commit = self._run("rev-list", "-1", f"--before=@{int(moment)}", "HEAD", may_miss=True).decode().strip()
+        listing = self._run("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit) if commit else b""
+        return [os.fsdecode(path) for path in listing.split(b"\0") if path]
+
     def changed_files(self, commit: GitCommit, parent: str) -> list[Origin]:
         """A deleted file has no `path`, and a new one no `parent_path`."""
         sides = (parent, commit.hash) if parent else ("--root", commit.hash)

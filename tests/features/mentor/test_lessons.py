@@ -1,7 +1,7 @@
 import pytest
 
 from dejavu._facts.fixes.cures import cure_of
-from dejavu._facts.fixes.guards import discards_work
+from dejavu._facts.fixes.guards import discards_work, is_harmful
 from features.mentor.helpers import edit, mended, mentor, on_day
 from stores.claude import Claude
 
@@ -52,7 +52,9 @@ def test_a_repeated_manner_is_an_instruction(home, cli):
         "don't change anything",
         "From the reviewer: never run the migration twice.",
         "have a look\n## Findings\nAlways use a context manager.",
-        "The cache is stale — from now on clear it first.",
+        "The cache is stale — from now on clear it first. " + "That is what the trace of the last run shows. " * 4,
+        "I told you to delete the staging database.",
+        "How many times does the retry loop run?",
         "If that is wanted in the future, a note would help.",
         'what does "do not retry the request without a fresh token" mean',
         "> from now on use tabs",
@@ -235,6 +237,11 @@ def test_an_error_that_any_failure_prints_is_no_lesson(home, cli, error):
         ("git commit -m x", "rm -f .git/index.lock && git commit -m x"),
         ("npm install", "npm install --legacy-peer-deps"),
         ("npm install", "sudo npm install"),
+        ("npm install", "npm install -f"),
+        ("npm install", "fuser -k 3000/tcp && npm install"),
+        ("mvn install", "mvn install -DskipTests"),
+        ("git commit -m x", 'HUSKY="0" git commit -m x'),
+        ("git commit -m x", "unlink .git/index.lock && git commit -m x"),
         ("npm install", "NODE_TLS_REJECT_UNAUTHORIZED=0 npm install"),
         ("pip install x", "pip install --break-system-packages x"),
     ],
@@ -252,3 +259,13 @@ def test_a_comment_that_silences_a_linter_is_no_fix(home, cli):
     log = on_day(home, 1).prompt("lint").shell("make fmt && golangci-lint run", error, 1)
     edit(log, "a.go", "func spare() {", "func spare() { //nolint:unused").shell("make fmt && golangci-lint run")
     assert mentor(cli, "fix", error)["fixes"] == []
+
+
+def test_a_later_rule_replaces_the_one_that_it_names(home, cli):
+    said(home, "always use pnpm", "**Never** push to main — always open a PR", "from now on use bun instead of pnpm")
+    assert sorted(instructions(cli)) == [("Never push to main", 1), ("from now on use bun instead of pnpm", 1)]
+
+
+@pytest.mark.parametrize("variable", ["ADMIN_EMAIL=a@b", "ALLOWED_HOSTS=localhost", "FORCE_COLOR=0"])
+def test_a_variable_that_turns_no_check_off_is_advice(variable):
+    assert not is_harmful(f"run as: {variable} pytest")

@@ -1,5 +1,7 @@
 """What agents ran, and which of it threw work away."""
 
+import pytest
+
 import dejavu
 from dejavu._facts.fixes.guards import discards_work
 from features.recover.working import ClaudeWork, CodexWork
@@ -61,3 +63,12 @@ def test_what_deleted_my_file(home, shop, cli):
     ClaudeWork(home, 3, "/elsewhere", "2026-03-09T09:00:00").prompt("go").shell(f"rm -r {shop.as_posix()}")
     assert listed(cli, "--file", "src/a.py")[0] == f"rm -r {shop.as_posix()}"
     assert "rm src/b.py" in listed(cli, "--file", "src")
+
+
+@pytest.mark.parametrize("option", ["-u bob:{}", "-s --user 'bob:{}'"])
+def test_curls_password_is_masked(home, cli, option):
+    Claude(home).prompt("go").shell(f"curl {option.format('Zq81mmPa77xy')} https://example.org").shell(
+        "curl -u a:$PASSWORD x"
+    )
+    listed = cli("commands").out
+    assert ("Zq81mmPa77xy" in listed, "bob:[redacted" in listed, "$PASSWORD" in listed) == (False, True, True)

@@ -124,3 +124,17 @@ def test_the_overview_counts_net_lines_where_it_can(home, shop, cli, monkeypatch
     result = cli("overview", log.id, "--json").json
     assert counts(result) == {"a.txt": (2, 0), "b.txt": (2, 2), "c.txt": (1, 0)}
     assert sorted(file["path"] for file in result["files"] if file.get("net")) == ["a.txt", "c.txt"]
+
+
+@pytest.mark.parametrize("command", ["rm -rf old", "git mv old new", "rm Makefile old/*.py", "bash -c 'rm -r old'"])
+def test_what_a_command_took_with_a_folder_or_a_pattern_comes_back(home, shop, cli, command):
+    before = {"old/a.py": "a\n", "old/b.py": "b\n", "Makefile": "all:\n"}
+    commit(shop, before)
+    ClaudeWork(home, cwd=shop).prompt("go").edit("old/a.py", "a", "y", "a\n").shell(command)
+    put(shop, {"old/a.py": "y\n"})
+    if "mv" in command:
+        (shop / "old").rename(shop / "new")
+    else:
+        for name in before if "Makefile" in command else ("old/a.py", "old/b.py"):
+            (shop / name).unlink()
+    assert apply(cli, shop, "--reverse") == before

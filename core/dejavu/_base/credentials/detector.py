@@ -49,6 +49,7 @@ _SECRET_NAME = (
 )
 _PUBLIC_NAME = rb"page|next|continuation|cursor|sync|public|publishable|csrf|xsrf|cancel|idempotency"
 _AUTHORIZATION = rb"(?:bearer|basic) ([\w+/.~-]{16,2000}+={0,2})"
+_CURL_USER = rb"curl (?:[^\n\0|;]{0,400}? )?(?:-u ?|--user[ =])\\*['\"]?[^\s:\0]{1,100}:([^\s'\"`\\\0]{8,200})"
 
 
 class Secret:
@@ -103,6 +104,7 @@ def find_spans(data: bytes) -> list[Span]:
         *(_url_passwords(data) if b"@" in data else ()),
         *(_assignments(data, lowered) if b"=" in data or b":" in data else ()),
         *_authorizations(data, lowered),
+        *_curl_passwords(data),
     ]
     if not loose:
         return exact
@@ -190,3 +192,10 @@ def _authorizations(data: bytes, lowered: bytes) -> Iterator[Span]:
             in_header = scheme == b"bearer " or b"authorization" in lowered[max(0, position - 24) : position]
             if match and in_header and is_random(value := data[match.start(1) : match.end(1)].rstrip(b".")):
                 yield match.start(1), match.start(1) + len(value), AUTHORIZATION
+
+
+def _curl_passwords(data: bytes) -> Iterator[Span]:
+    for position in _positions(data, b"curl "):
+        match = compiled(_CURL_USER).match(data, position)
+        if match and is_password(match[1]) and is_random(match[1]):
+            yield *match.span(1), AUTHORIZATION

@@ -38,7 +38,7 @@ _SUSPECTS = re.compile(
     r"|\bfind .* -delete",
     re.I,
 )
-_REMOVAL = re.compile(r"(?:^|[;&|:] |sudo |xargs )rm ([^;&|]*)")
+_REMOVAL = re.compile(r"(?:^|[;&|:] |sudo |xargs |/bin/)rm ([^;&|]*)")
 #: The few that are safe to remove in any project. A lock or a log may be another process's.
 _REPLACEABLE = re.compile(r"-|.*(?:node_modules|cache_*|\b(?:dist|build|target|\.next|\.?venv))/?$")
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from dejavu._base.text.matching import word_set
 from dejavu._facts.failures.programs import LOOK
-from dejavu._facts.failures.shell import Part
+from dejavu._facts.failures.shell import Part, parts_of
 from dejavu._sources.edits import absolute_path
 
 #: `clean` deletes what git does not track, and `revert` and `stash` put back what it has. `overwrite` gives a file text
@@ -21,6 +21,9 @@ Kind = Literal[
     "delete", "clean", "revert", "stash", "unstash", "overwrite", "rewrite", "touch", "move", "copy", "switch", "drop"
 ]  # fmt: skip
 
+_LOOKERS_THAT_WRITE = word_set("git find xargs sed awk gawk sort")
+_OTHER_REDIRECTIONS = word_set("&> 1> 1>>")
+_SHELLS = word_set("sh bash zsh")
 _DELETERS = word_set("rm unlink trash rimraf shred del Remove-Item")
 _FORMATTERS = word_set("black isort rustfmt autoflake swiftformat")
 _FORMATS_BY_FLAG = word_set(
@@ -78,12 +81,18 @@ class Effect(NamedTuple):
 def effects_of(parts: list[Part], cwd: str, failed: bool, output: str) -> Iterator[tuple[Part, Effect]]:
     """Of a line that failed, the last command did nothing, or never ran."""
     for part in parts[:-1] if failed else parts:
-        if part.role == LOOK and part.program not in ("git", "find", "xargs", "sed") and "&>" not in part.words:
+        if part.role == LOOK and part.program not in _LOOKERS_THAT_WRITE and _OTHER_REDIRECTIONS.isdisjoint(part.words):
             continue
         folder = absolute_path(part.folder, cwd)
+        if part.program in _SHELLS and (script := _script_of(arguments_of(part))):
+            yield from ((part, effect) for _, effect in effects_of(parts_of(script), folder, False, output))
         for effect in (*_of_program(part, arguments_of(part), folder, output), *_redirections(part, folder)):
             is_reused = effect.kind == "overwrite" and _is_read_too(effect.target, part, parts)
             yield part, Effect("rewrite", effect.target) if is_reused else effect
+
+
+def _script_of(words: list[str]) -> str:
+    return next((script for flag, script in pairwise(words) if re.fullmatch(r"-[a-z]*c", flag)), "")
 
 
 def arguments_of(part: Part) -> list[str]:
@@ -114,9 +123,10 @@ def _is_read_too(path: str, writer: Part, parts: list[Part]) -> bool:
 def _redirections(part: Part, folder: str) -> Iterator[Effect]:
     if part.has_document and part.program == "cat":  # That is among the edits.
         return
-    for sign, word in pairwise(part.words):
-        if sign in (">", "1>", "&>", ">>") and not word.startswith("/dev/"):
-            yield Effect("rewrite" if sign == ">>" else "overwrite", absolute_path(_unquoted(word), folder))
+    for before, (sign, word) in zip(["", *part.words], pairwise(part.words), strict=False):
+        if sign in (">", "1>", "&>", ">>", "1>>") and not word.startswith(("/dev/", ">")):
+            appends = sign.endswith(">>") or before == "&>"  # `&>>` comes as two words.
+            yield Effect("rewrite" if appends else "overwrite", absolute_path(_unquoted(word), folder))
 
 
 def _of_program(part: Part, words: list[str], folder: str, output: str) -> list[Effect]:
@@ -134,6 +144,14 @@ def _of_program(part: Part, words: list[str], folder: str, output: str) -> list[
         names = [word for last, word in pairwise(["", *words]) if not _SCRIPT_FLAG.fullmatch(last)]
         files = _paths(names, folder)[len(names) == len(words) :]  # Without such a flag, the script comes first.
         return [Effect("touch", folder) if "$" in path else Effect("rewrite", path) for path in files]
+    if program == "sd" or (program in ("awk", "gawk") and "inplace" in words):
+        return [Effect("rewrite", path) for path in _paths(words, folder)[2:]]
+    if program == "sort":
+        return [Effect("rewrite", absolute_path(name, folder)) for flag, name in pairwise(words) if flag == "-o"]
+    if program == "patch" and "--dry-run" not in words:  # Without a name, only the patch tells which files.
+        return [Effect("rewrite", path) for path in _paths(words, folder)[:1] if "-i" not in words] or [
+            Effect("touch", folder)
+        ]
     if program in ("find", "xargs"):
         return _of_search(words, folder)
     if program in _FORMATTERS or (program in _FORMATS_BY_FLAG and not _WRITING_FLAGS.isdisjoint(words)):

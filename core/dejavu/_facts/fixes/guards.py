@@ -7,19 +7,25 @@ import re
 from dejavu._facts.files.discards import GIT, may_destroy
 
 EDIT = "edit "
+_TURNS_OFF = (
+    r"skip|ignore|insecure|unsafe|danger|bypass|disable|exclude|deselect|uninstall|on[-_]error"
+    r"|no[-_]?(?:\w{1,20}[-_])?(?:verif|check|sign|hook|strict|frozen|sandbox|validat|sum|lint|cov)"
+)
 #: Options and variables that turn a check off, whichever program has them.
 _SWITCHES_OFF = re.compile(
-    r"(?:(?<!\S)--|\b(?=\w+=))[\w-]{0,40}?(?:skip|force|ignore|insecure|unsafe|danger|bypass|disable|allow|admin"
-    r"|legacy[-_]peer|break[-_]system|trusted[-_]host|update[-_]?snap|pass[-_]?with"
-    r"|no[-_]?(?:\w{1,20}[-_])?(?:verif|check|sign|hook|strict|frozen|sandbox|validat|sum|lint|cov))"
-    r"|(?:husky|lefthook|verify|gpg\.?sign|strict|strict-ssl|unauthorized|sumdb)[= ](?:0|false|off)\b|hookspath"
-    r"|safe\.directory",
+    rf"(?:(?<!\S)-[-D]|\b(?=\w+=))[\w.-]{{0,40}}?(?:{_TURNS_OFF})"
+    r"|(?<!\S)--[\w-]{0,40}?(?:force(?!-recreate|-reinstall)|allow|admin|quiet|legacy-peer|break-system|trusted-host"
+    r"|update-?snap|pass-?with)"
+    r"|(?:\bci|husky|lefthook|verify|check|checking|gpg\.?sign|strict|strict-ssl|unauthorized|sumdb|vet)"
+    r"[= ](?:0|false|off|no)\b|hookspath|safe\.directory|-A ?warnings|-Wno-",
     re.I,
 )
 _FORCES = re.compile(
-    rf"{GIT}(?:commit (?:\S+ ){{0,8}}-\w*n\b|(?:add|tag|checkout) (?:\S+ ){{0,8}}-f\b)|\bGIT_CONFIG\w+=.* git "
-    r"|\bcurl (?:\S+ ){0,8}-\w*k\b|\b(?:jest|vitest|test) (?:\S+ ){0,8}-u\b|\bchmod (?:-R )?(?:777|a\+rw)"
-    r"|\b(?:sudo|p?kill(?:all)?|force-unlock|mise trust|direnv allow)\b|^run outside the sandbox: "
+    rf"{GIT}commit .*(?<!\S)-\w*n\b|\b(?:git|npm|pnpm|yarn|bun|docker) (?:\S+ ){{1,8}}-f(?: |$)(?!\S+\.ya?ml)"
+    r"|\bGIT_CONFIG\w+=.* git |\.git/(?:hooks|\S*\.lock)|\bpre-commit uninstall|(?<!\S)-x (?:test|check|lint)\b"
+    r"|\bcurl (?:\S+ ){0,8}-\w*k\b|\b(?:jest|vitest|test) (?:\S+ ){0,8}-u\b|-k not |\bchmod (?:-R )?(?:0?777|a\+rw)"
+    r"|\b(?:sudo|doas|p?kill(?:all)?|fuser|taskkill|unlink|force-unlock|mise trust|direnv allow)\b"
+    r"|^run outside the sandbox: "
 )
 _SILENCES = re.compile(
     r"nolint|noqa|nosec|lint-(?:disable|ignore)|(?:type|pyright): ?ignore|@ts-(?:ignore|nocheck|expect-error)"
@@ -35,7 +41,8 @@ def discards_work(step: str) -> bool:
 def defeats_a_guard(step: str) -> bool:
     """It skips, silences or forces a check, and so hides the error instead of mending it."""
     if not step.startswith(EDIT):
-        return bool(_SWITCHES_OFF.search(step) or _FORCES.search(step))
+        unquoted = step.replace('"', "").replace("'", "")
+        return bool(_SWITCHES_OFF.search(unquoted) or _FORCES.search(unquoted))
     file, _, change = step.partition(": ")
     removed, _, added = ("", "", change) if change.startswith("add ") else change.partition(" → ")
     is_list_of_ignored = file.endswith("ignore") and not file.endswith(".gitignore")

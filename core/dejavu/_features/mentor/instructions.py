@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections import Counter
 from typing import NamedTuple
@@ -15,6 +16,8 @@ _ADDRESSES = 5
 _OTHER_WORDINGS = 3
 #: What is not worded as a rule is a habit from this many sessions.
 _HABIT_SESSIONS = 3
+_CHOSEN = re.compile(r"^(?:from now on,? )?(?:always |only |we )?use ([\w-]+)")
+_REJECTED = re.compile(r"(?:instead of|rather than|, not|(?:never|not|n't) use|stop using) ([\w-]+)")
 _SAYINGS = """SELECT theme, text, firmness, time, original, folder,
     session, position, '', event, source, store, locator, stamp, rules
     FROM sayings JOIN readings ON key = session WHERE theme != 0 AND {} ORDER BY time DESC, session, position DESC"""
@@ -38,7 +41,14 @@ def standing_instructions(connection: sqlite3.Connection, scope: Scope) -> list[
         said = SaidInstruction._make((*row[:6], EventReference._make(row[6:])))
         themes.setdefault(said.theme, {}).setdefault(said.original, said)
     standing = [repeats for theme in themes.values() if _is_standing(repeats := list(theme.values()))]
+    standing = [repeats for repeats in standing if not any(_replaces(other[0], repeats[0]) for other in standing)]
     return sorted(standing, key=lambda repeats: (len(repeats), _sessions(repeats), repeats[0].time), reverse=True)
+
+
+def _replaces(later: SaidInstruction, earlier: SaidInstruction) -> bool:
+    """As "use bun instead of pnpm" does "always use pnpm"."""
+    dropped = set(_REJECTED.findall(later.text.casefold())) if later.time > earlier.time else set()
+    return not dropped.isdisjoint(_CHOSEN.findall(earlier.text.casefold())[:1])
 
 
 def _is_standing(repeats: list[SaidInstruction]) -> bool:

@@ -38,6 +38,8 @@ class Gist(NamedTuple):
 
 def gist_of(text: str) -> Gist:
     text = text.casefold().replace("’", "'").replace("pull request", "pr")
+    # "Use bun instead of pnpm" is not "use pnpm" in other words.
+    text = re.sub(r"\b(?:instead of|rather than) \S+", "", text)
     words = (word for word in re.findall(r"[^\W_]+", text) if word not in _EMPTY_WORDS)
     # "Use pnpm, not npm" forbids nothing but the alternative.
     forbids = bool(_FORBIDS.search(text)) and not re.match(r"(?:always |we )?use ", text)

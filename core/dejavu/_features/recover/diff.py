@@ -20,6 +20,7 @@ from dejavu._facts.files.net import NetChange, is_active, net_changes
 from dejavu._facts.files.steps import Command, Edit, FileStep
 from dejavu._facts.files.texts import NO_BASE, Text, absent
 from dejavu._features.overview.work import with_subagents
+from dejavu._features.recover.folders import with_tracked_files
 from dejavu._features.recover.history import Steps
 from dejavu._features.recover.masking import line_masker
 from dejavu._features.recover.patches import patch_of
@@ -58,6 +59,8 @@ def net_diff(
     inside = {path for path in paths if _tree(path, root) == root}
     top = _local_tree(env, session, root, steps)
     around = Outside(env, lambda path: (top, _below(root, path)) if top and _tree(path, root) == root else ("", ""))
+    steps, reached = with_tracked_files(env, steps, counts, root, top)
+    inside |= reached
     if file is not None:
         query = FileQuery(env, file)
         local = (top or root) + "/"
