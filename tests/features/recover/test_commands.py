@@ -67,7 +67,7 @@ def test_what_deleted_my_file(home, shop, cli):
 
 @pytest.mark.parametrize("option", ["-u bob:{}", "-s --user 'bob:{}'"])
 def test_curls_password_is_masked(home, cli, option):
-    Claude(home).prompt("go").shell(f"curl {option.format('Zq81mmPa77xy')} https://example.org").shell(
+    ClaudeWork(home).prompt("go").shell(f"curl {option.format('Zq81mmPa77xy')} https://example.org").shell(
         "curl -u a:$PASSWORD x"
     )
     listed = cli("commands").out
