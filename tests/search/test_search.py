@@ -128,3 +128,18 @@ def test_hits_are_shown_while_output_is_first_indexed(home, env, monkeypatch):
     env.progress = lambda *_: None
     result = phrase.search(env, "walrus", Filters(env), places=["output"], found_early=early.append)
     assert [match["path"] for match in early] == [match["path"] for match in result["matches"]] == [str(log)]
+
+
+def test_shell_commands_come_before_other_tool_input(home, cli):
+    wrote = Claude(home, 1).talk("write").tool("Write", {"file_path": "a.md", "content": "make walrus, " * 9})
+    wrote.tool("apply_patch", {"input": "*** Begin Patch\n*** Add File: b\n+make walrus\n*** End Patch"})
+    ran = Claude(home, 2).talk("run").tool("Agent", {"prompt": "try make walrus"}).shell("make walrus")
+
+    def found(*flags):
+        return cli("search", "make walrus", "--json", *flags).json["matches"]
+
+    (best,) = found("--in", "commands", "-n", "1", "--snippets", "1")
+    assert (best["path"], best["count"]) == (str(ran.path), 2)
+    assert best["snippets"][0]["text"].startswith("make walrus")
+    assert [match["count"] for match in found("--in", "commands")] == [2, 10]
+    assert [match["count"] for match in found("--tools")] == [10, 2]

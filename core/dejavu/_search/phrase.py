@@ -17,6 +17,7 @@ from dejavu._index.query import query_index, query_stale_index
 from dejavu._index.view import IndexView, TooShallowError
 from dejavu._search.filters import Filters
 from dejavu._sessions.cards import UNKNOWN_DATE, reference
+from dejavu._sources.targets import PATCH_START
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -147,6 +148,7 @@ class _Scan:
         self._filters = filters
         self._snippets = snippets
         self._only_dialogue = set(channels) <= set(PLACES["dialogue"])
+        self._shell_first = COMMANDS in channels and DIALOGUE not in channels
         self._blocks: dict[int, _Blocks] = {}
         self._counts: dict[int, int] = {}
         is_narrowed = filters.project or filters.homes or filters.selection
@@ -160,7 +162,7 @@ class _Scan:
         counts = self._counts
         best: list[_Match] = []
         for session in self._view.in_order(sorted(counts, key=counts.__getitem__, reverse=True)):
-            if len(best) == limit and counts[session.row] < best[-1].count:
+            if len(best) == limit and best[-1].is_direct and counts[session.row] < best[-1].count:
                 break
             if self._only_dialogue and self._filters.ended_before(session):
                 continue
@@ -171,7 +173,7 @@ class _Scan:
             if match.count:
                 best.append(match)
                 best.sort(key=lambda match: match.session.locator)
-                best.sort(key=lambda match: (match.count, match.day), reverse=True)
+                best.sort(key=lambda match: (match.is_direct, match.count, match.day), reverse=True)
                 del best[limit:]
         return best
 
@@ -208,16 +210,22 @@ class _Scan:
             for at, count in block.counts(self._needle):
                 timestamp = block.timestamps[at] or session.day_of("")
                 if self._filters.covers(timestamp):
-                    match.add(channel, block, at, count, timestamp[:10])
+                    is_minor = self._shell_first and channel == COMMANDS and not _is_shell_command(block, at)
+                    match.add(channel, block, at, count, timestamp[:10], is_minor)
             match.keep_first(self._snippets)
         return match
 
     def _adds_only_to_count(self, match: _Match, channel: str, block_id: int) -> bool:
         """Whether all of a block comes after the snippets and the first day, so that its text need not be read."""
-        if len(match.messages) < self._snippets:
+        if len(match.messages) < self._snippets or match.messages[-1][0]:
             return False
         positions, timestamps = self._view.whereabouts(channel, block_id)
-        return min(positions) > match.messages[-1][0] and min(timestamps) >= match.day > ""
+        return min(positions) > match.messages[-1][1] and min(timestamps) >= match.day > ""
+
+
+def _is_shell_command(block: Block, at: int) -> bool:
+    """As against a file that was read, written or patched, or a subagent's prompt."""
+    return block.tags[at] == "" and PATCH_START.encode() not in block.texts[at]
 
 
 class _Match:
@@ -228,18 +236,21 @@ class _Match:
         self.count = 0
         self.day = ""
         self.positions: set[int] = set()
-        #: Each one's position, place, role and text.
-        self.messages: list[tuple[int, int, str, bytes]] = []
+        #: False while all of them are minor, as a written file is in a search for commands.
+        self.is_direct = False
+        #: For each, whether it is minor, and its position, place, role and text.
+        self.messages: list[tuple[bool, int, int, str, bytes]] = []
 
-    def add(self, channel: str, block: Block, at: int, count: int, day: str) -> None:
+    def add(self, channel: str, block: Block, at: int, count: int, day: str, is_minor: bool) -> None:
+        self.is_direct = self.is_direct or not is_minor
         self.count += count
         self.day = min(self.day or day, day or self.day)
         self.positions.add(block.positions[at])
         role = _ROLES.get(channel) or block.tags[at] or ""
-        self.messages.append((block.positions[at], block.places[at], role, block.texts[at]))
+        self.messages.append((is_minor, block.positions[at], block.places[at], role, block.texts[at]))
 
     def keep_first(self, count: int) -> None:
-        self.messages = sorted(self.messages, key=lambda message: message[0])[:count]
+        self.messages = sorted(self.messages, key=lambda message: message[:2])[:count]
 
     def as_json(self, view: IndexView, phrase: str) -> PhraseMatch:
         numbers = view.event_numbers(self.session)
@@ -254,7 +265,7 @@ class _Match:
             result["snippets"] = [{"role": USER, "text": view.env.redactor.heading(self.session.opening, self.session)}]
         elif self.positions <= numbers.abandoned:
             result["abandoned"] = True
-        for position, place, role, data in self.messages:
+        for _, position, place, role, data in self.messages:
             text = view.env.redactor.of(self.session).text(data.decode("utf-8", "replace"))
             quote: Quote = {"role": role, "text": snippet(text, terms_in(text, [phrase])[0], SNIPPET_MARGIN)}
             if position in numbers.abandoned:

@@ -65,7 +65,8 @@ COMMAND = Command(
     run,
     usage="PHRASE…",
     details="""The words are one phrase, matched as a substring whatever its case. Subagents, abandoned branches and
-    injected text are searched too. Give it one distinctive token; for words that are apart, use `dejavu find`.""",
+    injected text are searched too. Give it one distinctive token; for words that are apart, use `dejavu find`.
+    With --in commands, shell commands come before other tool input.""",
     flags=[
         number("-n --limit", "Sessions to return", 10),
         number("--snippets", "Snippets for each session", 3),
