@@ -85,7 +85,7 @@ def test_show_sums_up_calls_and_shortens_messages(log, cli):
     def texts(*words):
         return [message["text"] for message in cli("show", log, "--json", *words).json["messages"]]
 
-    assert texts() == ["Why?", "[tool: Bash]", "Because"]
+    assert texts() == ["Why?", "[tool: Bash] make -n", "Because"]
     assert texts("--no-tools", "--max-chars", 4) == ["Why?", "Beca [...]"]
     assert cli("show", log, "--full", "--max-chars", 4).code == 1
 
@@ -102,3 +102,24 @@ def test_output_that_is_not_held_in_memory_reads_the_same(home, cli, monkeypatch
     whole = cli("transcript", log, "--json").json
     monkeypatch.setattr("dejavu._sessions.transcript.HELD_OUTPUT_CHARS", 8)
     assert cli("transcript", log, "--json").json == whole
+
+
+def test_show_says_on_one_line_what_a_call_did(home, cli):
+    token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    log = Claude(home, cwd=home).talk("go").tool("Write", {"file_path": str(home / "a.py"), "content": "x = 1"})
+    log.shell("make\nmake check").shell(f"{'x' * 80} {token} {'y' * 80}")
+    *_, wrote, made, long = [message["text"] for message in cli("show", log.id, "--json").json["messages"]]
+    assert (wrote, made) == ("[tool: Write] a.py", "[tool: Bash] make make check")
+    assert "[redacted" in long
+    assert token[:10] not in long
+    assert len(long) < 120
+
+
+def test_show_takes_as_many_neighbours_as_asked(home, cli):
+    log = Claude(home).talk("one", "two").talk("three", "four")
+
+    def texts(*words):
+        return [it["text"] for it in cli("show", *words, "--json").json["messages"] if "event" in it]
+
+    assert texts(f"{log.id}#event-2", "--context", "0") == ["three"]
+    assert texts(log.id, "--around", "one", "--context", "1") == ["one", "two"]

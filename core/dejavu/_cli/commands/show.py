@@ -16,6 +16,7 @@ def run(args: Arguments, console: Console) -> None:
         args.only_positional("the session to show"),
         max_chars=None if args["full"] else args["max_chars"],
         around=args["around"],
+        context=args["context"],
         tools=not args["no_tools"],
         use_index=not args["no_index"],
     )
@@ -39,11 +40,12 @@ COMMAND = Command(
     run,
     usage="SESSION",
     details="""SESSION is an id, the start of one, an address or a path. With #event-N after it, the messages around
-    that event are shown. Reasoning and tool output are left out.""",
+    that event are shown. A tool call is one line. Reasoning and tool output are left out.""",
     flags=[
         number("--max-chars", "Shorten each message to this", DEFAULT_MAX_CHARS),
         Flag("--full", "Shorten nothing"),
-        Flag("--around", f"Only messages or tool input that contain this, with {NEIGHBOURS} on each side", "TERM"),
+        Flag("--around", "Only messages or tool input that contain this, and their neighbours", "TERM"),
+        number("--context", "Messages on each side of a match or of #event-N", NEIGHBOURS, minimum=0),
         flags.NO_TOOLS,
         flags.NO_INDEX,
     ],
