@@ -72,6 +72,9 @@ async def test_the_sdks_client_drives_the_real_program(home):
         assert [event["text"] for event in page["events"]] == ["the callback is left to do"]
         assert (await ask(client, "last_session"))["sessions"][0]["lastRequest"] == "add oauth login"
         assert (await ask(client, "pack_context", terms=["oauth"]))["usedChars"] == 41
+        (brief,) = (await ask(client, "pack_context", terms=["oauth"], brief=True))["sessions"]
+        assert brief["events"][0] == {"index": 0, "kind": "user", "text": "add oauth login"}
+        assert len((await ask(client, "read_session", session=hit["address"], limit=1))["events"]) == 1
         assert len((await ask(client, "search_history", phrase="econnreset", within=["output"]))["matches"]) == 1
 
         assert (await ask(client, "search_history", phrase="brand new"))["matches"] == []

@@ -68,7 +68,7 @@ def search_history(
     phrase: Annotated[str, Field(max_length=500, description="One distinctive literal string")],
     within: Annotated[
         list[Literal["dialogue", "commands", "output", "thinking"]],
-        Field(description="commands is tool input, and output is what tools printed"),
+        Field(description="commands is tool input, with shell commands first, and output is what tools printed"),
     ] = ["dialogue"],  # noqa: B006
     project: Project = "",
     source: Source = "all",
@@ -79,7 +79,7 @@ def search_history(
     limit: Annotated[int, Field(ge=1, le=20)] = 5,
 ) -> Json:
     """Find past sessions that hold an exact string, such as an error message, a name or a command. Case is ignored.
-    Returns snippets and each session's address."""
+    Returns snippets and each session's address. The snippets often answer: start with limit 3."""
     filters = _filters(env, source, project, since, until, branch, pr, subagents=True)
     return dict(search(env, phrase, filters, places=within, limit=limit))
 
@@ -97,7 +97,8 @@ def find_sessions(
     limit: Annotated[int, Field(ge=1, le=10)] = 5,
 ) -> Json:
     """Rank past sessions by keywords that may lie in different messages, or by a file that they touched. Returns
-    each one's title, excerpts, address and resumeCommand, the line with which the user can continue it."""
+    each one's title, excerpts, address and resumeCommand, the line with which the user can continue it.
+    Start with limit 2."""
     filters = _filters(env, source, project, since, until, branch, pr)
     return dict(find(env, terms, filters, limit=limit, file=file or None))
 
@@ -114,7 +115,8 @@ def recall_sessions(
     limit: Annotated[int, Field(ge=1, le=10)] = 5,
 ) -> Json:
     """Rank past sessions for a whole question, when the exact words are unknown. Other forms of a word match, and not
-    every word has to. Returns each one's relevance from 0 to 1, best passages, address and resumeCommand."""
+    every word has to. Returns each one's relevance from 0 to 1, best passages, address and resumeCommand.
+    Start with limit 2."""
     filters = _filters(env, source, project, since, until, branch, pr)
     result = recall(env, description, filters, limit=limit, model=LOCAL)
     return {key: value for key, value in result.items() if key in ("keywords", "candidates", "hits", "skippedStores")}
@@ -130,13 +132,16 @@ def pack_context(
     branch: Branch = "",
     pr: PullRequest = "",
     limit: Annotated[int, Field(ge=1, le=5)] = pack.SESSIONS,
-    budget_chars: Budget = 8000,
+    budget_chars: Budget = 4000,
+    brief: Annotated[bool, Field(description="Leave out paths, times and resume commands")] = False,
     exclude_sessions: Exclude = [],  # noqa: B006
 ) -> Json:
     """Quote what past sessions said or decided about some keywords, within a budget. The best first call for "what
-    did we decide about X". `omitted` says where more was said, which may revise what is quoted."""
+    did we decide about X": start with brief true. More was said from each `nextEvent` on, which may
+    revise what is quoted."""
     filters = _filters(env, source, project, since, until, branch, pr)
-    return dict(pack.pack(env, terms, filters, limit=limit, budget_chars=budget_chars, exclude=exclude_sessions))
+    result = pack.pack(env, terms, filters, limit=limit, budget_chars=budget_chars, exclude=exclude_sessions)
+    return dict(pack.in_brief(result) if brief else result)
 
 
 def last_session(
@@ -170,9 +175,11 @@ def read_session(
     tools: Annotated[bool, Field(description="Include tool calls and results")] = False,
     max_chars: Annotated[int, Field(ge=1, le=20_000, description="Cap on each prompt and reply")] = 2000,
     budget_chars: Budget = 8000,
+    limit: Annotated[int, Field(ge=1, le=_MAX_EVENTS, description="Most events to return")] = _MAX_EVENTS,
 ) -> Json:
-    """Read one past session as numbered events, a page at a time."""
-    caps = Caps(max_chars, _TOOL_CHARS, budget_chars, _MAX_EVENTS)
+    """Read one past session as numbered events, a page at a time. To read one hit whole, pass its event as from_event
+    and limit 1. For what a session did, session_overview is far shorter."""
+    caps = Caps(max_chars, _TOOL_CHARS, budget_chars, limit)
     return dict(transcript(env, session, caps, tools=tools, from_event=from_event))
 
 
@@ -297,7 +304,7 @@ def shell_commands(
     limit: Annotated[int, Field(ge=1, le=30)] = 10,
 ) -> Json:
     """List the distinct shell commands that agents ran, the latest first, with whether the last run failed. Use it for
-    "how did we run X?", and with `file` for "what deleted my file?"."""
+    "how did we run X?", where limit 5 will do, and with `file` for "what deleted my file?"."""
     filters = _filters(env, source, project, since, until, branch, pr, subagents=True)
     result = list_commands(env, terms, filters, discarding=discarding, file=file or None, limit=limit)
     env.redactor.document(result)

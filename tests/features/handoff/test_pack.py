@@ -166,3 +166,15 @@ def test_the_newest_good_session_is_quoted_and_the_text_is_in_order_of_time(home
     Claude(home, 9, start="2026-03-09T09:00:00").talk("drop redis after all", "Dropped")
     text = cli("pack", "redis", "-n", "2").out
     assert 0 < text.index("use redis") < text.index("drop redis")
+
+
+def test_a_brief_pack_has_the_same_quotes_and_little_else(home, cli):
+    log = Claude(home).talk("is the lock stale?", "The lock is fine")
+    (session,) = cli("pack", "lock", "--brief", "--json").json["sessions"]
+    assert list(session) == ["address", "project", "date", "title", "events", "nextEvent"]
+    assert session["events"] == [
+        {"index": 0, "kind": "user", "text": "is the lock stale?"},
+        {"index": 1, "kind": "assistant", "text": "The lock is fine"},
+    ]
+    text = cli("pack", "lock", "walrus", "--brief", "--budget-chars", "100").out
+    assert all(part in text for part in ("Matched subset: lock", log.id, "[user #0] is the lock", "from #1 on"))

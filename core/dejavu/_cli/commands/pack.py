@@ -9,7 +9,7 @@ from dejavu._features.handoff import pack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._features.handoff.results import PackResult
+    from dejavu._features.handoff.results import BriefPack, PackResult
 
 
 def run(args: Arguments, console: Console) -> None:
@@ -29,8 +29,28 @@ def run(args: Arguments, console: Console) -> None:
         console.note(f"skipped {session['path']}: {session['error']}")
     if args["paths"]:
         console.paths(result["sessions"])
+    elif args["brief"]:
+        brief = pack.in_brief(result)
+        console.result(brief, lambda: _render_brief(console.paint, brief, len(result["terms"])), compact=True)
     else:
         console.result(result, lambda: _render(console.paint, result), compact=True)
+
+
+def _render_brief(paint: Paint, brief: BriefPack, terms: int) -> str:
+    from dejavu._cli.cards import excerpt
+
+    required = brief["requiredTerms"]
+    sections = []
+    if 0 < len(required) < terms:
+        sections.append(paint.line(f"Matched subset: {' + '.join(required)}", "warning"))
+    for it in brief["sessions"]:
+        lines = [paint.line(" · ".join(filter(None, (it["date"], it["project"], it["title"], it["address"]))), "bold")]
+        for event in it["events"]:
+            lines.append(excerpt(paint, {"role": event["kind"], "event": event["index"], "text": event["text"]}, ()))
+        if it["nextEvent"] is not None:
+            lines.append(paint(f"More was said, from #{it['nextEvent']} on.", "dim"))
+        sections.append("\n".join(lines))
+    return paint.separated(sections) or "0 sessions"
 
 
 def _render(paint: Paint, result: PackResult) -> str:
@@ -52,7 +72,7 @@ def _render(paint: Paint, result: PackResult) -> str:
         events = sum(entry["events"] for entry in omitted)
         advice = "They may revise what is shown: raise --budget-chars, or read on with `dejavu transcript`."
         lines.append(paint(f"Omitted: {anchors} match neighborhoods, {events} events. {advice}", "warning"))
-    in_time = sorted(sessions, key=lambda view: view["events"][-1].get("timestamp", ""))
+    in_time = pack.in_time(sessions)
     views = ["\n".join([heading(paint, view), *whereabouts(paint, view), render_view(paint, view)]) for view in in_time]
     shown = {view["path"] for view in sessions}
     unshown = "".join(
@@ -76,6 +96,7 @@ COMMAND = Command(
         number("--budget-chars", "Cap on all quoted text", pack.BUDGET_CHARS),
         number("--max-chars", "Cap on each prompt and reply", pack.MAX_CHARS),
         number("--context", "Messages on each side of a match", pack.CONTEXT, minimum=0),
+        Flag("--brief", "Only each session's address, project, date, title and quotes, also in JSON"),
         Flag("--user", "A term must be in one of the user's prompts"),
         flags.EXCLUDE,
         flags.SUBAGENTS,

@@ -24,7 +24,14 @@ from dejavu._sessions.window import Caps, window_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._features.handoff.results import Omission, PackedSession, PackResult, SkippedSession
+    from dejavu._features.handoff.results import (
+        BriefPack,
+        BriefSession,
+        Omission,
+        PackedSession,
+        PackResult,
+        SkippedSession,
+    )
     from dejavu._sessions.results import Card, EventEntry
 
 SESSIONS = 3
@@ -172,6 +179,31 @@ def pack(
     result, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index)
     result["skippedStores"] = refreshed.skipped
     return result
+
+
+def in_brief(result: PackResult) -> BriefPack:
+    """In order of time, so that a later change of mind comes last."""
+    return {
+        "requiredTerms": result["requiredTerms"],
+        "sessions": [_brief_session(session) for session in in_time(result["sessions"])],
+        "skippedStores": result["skippedStores"],
+        "skippedSessions": result["skippedSessions"],
+    }
+
+
+def in_time(sessions: list[PackedSession]) -> list[PackedSession]:
+    return sorted(sessions, key=lambda session: session["events"][-1].get("timestamp", ""))
+
+
+def _brief_session(session: PackedSession) -> BriefSession:
+    return {
+        "address": session.get("address") or session["path"],
+        "project": session["project"],
+        "date": session["date"],
+        "title": session.get("title", ""),
+        "events": [{"index": it["index"], "kind": it["kind"], "text": it["text"]} for it in session["events"]],
+        "nextEvent": session["window"]["nextEvent"],
+    }
 
 
 def _with_newest(hits: list[Hit], limit: int) -> list[Hit]:

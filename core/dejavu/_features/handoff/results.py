@@ -52,6 +52,26 @@ class LastResult(TypedDict):
     tailStart: NotRequired[int]
 
 
+class BriefSession(TypedDict):
+    address: str
+    project: str
+    date: str
+    title: str
+    #: Only `index`, `kind` and `text`.
+    events: list[EventEntry]
+    #: The first event about the terms that was left out.
+    nextEvent: int | None
+
+
+class BriefPack(TypedDict):
+    """A pack with little but its text."""
+
+    requiredTerms: list[str]
+    sessions: list[BriefSession]
+    skippedStores: list[SkippedStore]
+    skippedSessions: list[SkippedSession]
+
+
 class PackedSession(Card):
     counts: dict[str, int]
     events: list[EventEntry]
