@@ -16,6 +16,7 @@ from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.live import LiveSearch, SearchRequest, SearchResponse
 from dejavu._features.browser.outcome_feed import OutcomeFeed
+from dejavu._features.browser.output_feed import OutputFeed
 from dejavu._features.browser.search import Searcher
 from dejavu._features.browser.subjects import Subject, subject_around
 from dejavu._features.browser.tie_feed import TieFeed
@@ -45,6 +46,7 @@ class Feed:
         self.watcher = Watcher(self.history, self.idle, self._notice_changes, self._crashed)
         self.outcomes = OutcomeFeed(self.history, self.idle, lambda: self._send(learned), self._crashed)
         self._ties = TieFeed(self.history, self.idle, self.search.repeat, self._crashed)
+        self._output = OutputFeed(self.history, self.idle, self._crashed)
         with suppress(IndexUnavailableError):  # The watcher builds or replaces it.
             self.history.load(_FIRST_SESSIONS)
 
@@ -61,11 +63,13 @@ class Feed:
         self.watcher.start()
         self.outcomes.start()
         self._ties.start()
+        self._output.start()
 
     def stop(self) -> None:
         self.search.stop()
         self.outcomes.stop()
         self._ties.stop()
+        self._output.stop()
         self.watcher.stop()
         self.history.close()
 

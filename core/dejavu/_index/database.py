@@ -13,7 +13,7 @@ from dejavu._index.blocks import CHANNELS
 from dejavu._index.lock import WriterLock, lock_path
 
 #: Raise it when the tables change, and when a reader changes what it says of the same bytes.
-FORMAT_VERSION = 12
+FORMAT_VERSION = 13
 APPLICATION_ID = 0x444A5649  # "DJVI"
 #: The path of an index that lives only as long as its connection.
 TEMPORARY = ""
@@ -45,7 +45,7 @@ _SCHEMA = f"""
     CREATE INDEX sessions_with_problems ON sessions (store) WHERE problem != '';
     CREATE TABLE exclusions (pattern);
     CREATE TABLE excluded_sessions (session INTEGER PRIMARY KEY, source, id, part);
-    CREATE TABLE cursors (session INTEGER PRIMARY KEY, abandoned, events, cursor);
+    CREATE TABLE cursors (session INTEGER PRIMARY KEY, depth, abandoned, events, cursor);
 """ + "".join(
     # A block never changes and its id is never used again, so what a scan found in it stays true.
     f"""

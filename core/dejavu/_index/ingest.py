@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 #: Finished sessions are committed when they hold this much, if the batch has not ended first.
 _COMMIT_BYTES = 64 << 20
-_INSERT_BLOCK = "INSERT INTO {} VALUES (NULL, ?, ?, ?, ?)"
+INSERT_BLOCK = "INSERT INTO {} VALUES (NULL, ?, ?, ?, ?)"
 
 
 class _Read:
@@ -38,6 +38,7 @@ class _Read:
     def __init__(self, change: Change, sink: IndexSink) -> None:
         self.change = change
         self.sink = sink
+        self.depth = change.depth
         self.cursor: Any = None
         #: For a tail: the stamp that it follows, and the blocks that it has taken in.
         self.follows: int | None = None
@@ -119,17 +120,19 @@ def _read_whole(path: str, codec: Codec, change: Change, databases: OpenDatabase
 
 
 def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: Change) -> _Read | None:
-    query = "SELECT abandoned, events, cursor FROM cursors WHERE session = ? AND cursor NOT NULL"
+    query = "SELECT depth, abandoned, events, cursor FROM cursors WHERE session = ? AND cursor NOT NULL"
     saved = change.row and connection.execute(query, (change.row,)).fetchone()
     if not saved:
         return None
     session = session_from(
         change.store, connection.execute(f"{SELECT_SESSIONS} WHERE row = ?", (change.row,)).fetchone()
     )
-    read = _Read(change, IndexSink(session, codec, path, change.depth))
+    depth, *marshalled = saved  # It is ahead of its store's while `deepening` is under way.
+    read = _Read(change, IndexSink(session, codec, path, depth))
+    read.depth = depth
     read.follows = session.stamp
     try:
-        read.sink.abandoned, events, cursor = map(marshal.loads, saved)
+        read.sink.abandoned, events, cursor = map(marshal.loads, marshalled)
         read.sink.events = EventLog(*events)
     except (ValueError, EOFError, TypeError) as error:
         raise DamagedIndexError(str(error)) from error
@@ -160,7 +163,7 @@ def _write(connection: sqlite3.Connection, reads: list[_Read]) -> None:
         sinks = [read.sink for read in reads if _write_session(connection, read)]
         for channel in CHANNELS:
             sessions = [[(sink.session.row, *packed) for packed in sink.held[channel]] for sink in sinks]
-            connection.executemany(_INSERT_BLOCK.format(channel), in_filling_order(sessions))
+            connection.executemany(INSERT_BLOCK.format(channel), in_filling_order(sessions))
 
 
 def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
@@ -189,11 +192,12 @@ def _write_session(connection: sqlite3.Connection, read: _Read) -> bool:
 
         note_excluded(connection, session.row, session.source, *read.excluded)
     for channel, packed in read.sink.spilled():
-        connection.execute(_INSERT_BLOCK.format(channel), (session.row, *packed))
+        connection.execute(INSERT_BLOCK.format(channel), (session.row, *packed))
     cursor = None if read.cursor is None else marshal.dumps(read.cursor)
     events = marshal.dumps((read.sink.events.positions, read.sink.events.joins))
+    abandoned = marshal.dumps(read.sink.abandoned)
     connection.execute(
-        "REPLACE INTO cursors VALUES (?, ?, ?, ?)", (session.row, marshal.dumps(read.sink.abandoned), events, cursor)
+        "REPLACE INTO cursors VALUES (?, ?, ?, ?, ?)", (session.row, read.depth, abandoned, events, cursor)
     )
     return True
 

@@ -101,7 +101,7 @@ def _stirred_sources(env: Environment, connection: sqlite3.Connection, plans: li
 
 
 def deepen(env: Environment, connection: sqlite3.Connection, path: str, stores: list[Store], depth: int) -> None:
-    """From now on index these stores to at least that depth. The next refresh reads them again whole."""
+    """From now on index these stores to at least that depth. The next refresh reads again what lacks it."""
     with WriterLock(path, lambda: env.report(WAITING, 0, 0)), Transaction(connection):
         for store in stores:
             key = (store.source, stored(store.path))
@@ -109,9 +109,9 @@ def deepen(env: Environment, connection: sqlite3.Connection, path: str, stores: 
             query = "SELECT row FROM stores WHERE source = ? AND path = ? AND depth < ?"
             for row in connection.execute(query, (*key, depth)).fetchall():
                 connection.execute("UPDATE stores SET depth = ?, stamp = NULL WHERE row = ?", (depth, *row))
-                connection.execute("UPDATE sessions SET stamp = 0 WHERE store = ?", row)
-                sessions = "SELECT row FROM sessions WHERE store = ?"
-                connection.execute(f"UPDATE cursors SET cursor = NULL WHERE session IN ({sessions})", row)
+                shallow = "SELECT row FROM sessions JOIN cursors ON session = row WHERE depth < ? AND store = ?"
+                connection.execute(f"UPDATE sessions SET stamp = 0 WHERE row IN ({shallow})", (depth, *row))
+                connection.execute(f"UPDATE cursors SET cursor = NULL WHERE session IN ({shallow})", (depth, *row))
 
 
 def _apply(

@@ -12,7 +12,7 @@ class IdleTimer:
     def __init__(self) -> None:
         #: Whether the user is waiting for something, such as a transcript.
         self.is_held_off = False
-        self._begins = 0.0
+        self._begins = time.monotonic()
 
     def note_key(self) -> None:
         self._begins = time.monotonic() + _QUIET_SECONDS
@@ -20,3 +20,6 @@ class IdleTimer:
     def seconds_away(self) -> float:
         """0 once it has begun."""
         return max(_RECHECK_SECONDS * self.is_held_off, self._begins - time.monotonic(), 0)
+
+    def has_lasted(self, seconds: float) -> bool:
+        return not self.is_held_off and time.monotonic() - self._begins >= seconds

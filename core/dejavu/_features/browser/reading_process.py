@@ -26,10 +26,11 @@ class ReadingProcess:
 
     def run(self, function: Callable[[Job], Result], job: Job, size: int) -> Result:
         """`size` is the bytes that the job may have to read."""
+        return function(job) if size <= IN_THREAD_BYTES and not self._process else self.run_apart(function, job)
+
+    def run_apart(self, function: Callable[[Job], Result], job: Job) -> Result:
         from dejavu._base.parallel import ask, start_worker
 
-        if size <= IN_THREAD_BYTES and not self._process:
-            return function(job)
         process = self._process = self._process or start_worker()
         try:
             succeeded, answer = ask(process, function, job)

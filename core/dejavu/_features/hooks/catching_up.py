@@ -13,6 +13,7 @@ from dejavu._features.archive.automatic import archive_in_passing
 from dejavu._features.hooks.preparing import prepare
 from dejavu._features.hooks.run import told_folder
 from dejavu._features.mentor import learn
+from dejavu._index.deepening import prepare_output
 from dejavu._sources import SOURCES
 
 _TOLD_KEPT_SECONDS = 30 * 86_400
@@ -35,3 +36,12 @@ def catch_up(env: Environment) -> None:
         for told in os.scandir(told_folder(env)):
             if told.stat().st_mtime < env.clock() - _TOLD_KEPT_SECONDS:
                 os.remove(told)
+    _prepare_output(env)
+
+
+def _prepare_output(env: Environment) -> None:
+    """Last, and under a lock of its own, so that neither these notes nor the next catch-up's wait for it."""
+    with open(open_private(os.path.join(env.state_folder, "hooks", "output.lock")), "rb") as lock:
+        after = 0 if try_lock(lock.fileno()) else None
+        while after is not None:
+            after = prepare_output(env, after)
