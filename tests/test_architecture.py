@@ -25,7 +25,7 @@ FEATURE_NEEDS = {
     "secrets": {"scrub"},
     "scrub": {"mentor", "archive", "hooks"},
     "setup": {"memory", "archive"},
-    "browser": {"overview", "blame", "archive"},
+    "browser": {"overview", "blame", "archive", "handoff"},
     "blame": {"overview"},
     "export": {"overview"},
     "handoff": {"overview"},

@@ -19,10 +19,12 @@ import sys
 import tempfile
 import termios
 import time
+from contextlib import closing
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 
+from bench.browser_agents import AGENTS, Agents, change_delays, idle_share, text_delays
 from dejavu._base.environment import Environment
 from dejavu._features.browser.history import History
 from dejavu._features.browser.search import Searcher
@@ -164,11 +166,36 @@ def read_long_session(terminal):
     return opening, cpu, pages
 
 
+def beside_agents(variables, config, scratch):
+    """With stand-ins for running agents, in a home of their own."""
+    settings = json.loads(config.read_text())
+    settings["homes"].append({"label": "agents", "path": str(scratch / "agents")})
+    config.write_text(json.dumps(settings))
+    with closing(Agents(scratch / "agents")) as agents:
+        # A browser that is left open has long read whatever it reads once.
+        subprocess.run([sys.executable, "-m", "dejavu", "index", "update", "-q", "--facts"], env=variables, check=True)
+        terminal = Terminal([str(Path(__file__).with_name("browser_probe.py"))], variables)
+        try:
+            terminal.frame(lambda state: state["complete"] and state["running"] == AGENTS)
+            quiet = idle_share(terminal, lambda: None)
+            busy = idle_share(terminal, agents.write_one)
+            statuses = change_delays(terminal, agents)
+            texts = text_delays(terminal, agents)
+        finally:
+            terminal.close()
+    return [
+        (f"idle beside {AGENTS} silent agents, % of a core", quiet, 2),
+        (f"idle beside {AGENTS} agents that write, % of a core", busy, 2),
+        (f"a new status shows, slowest ms (median {statistics.median(statuses):.0f})", max(statuses), 2000),
+        (f"new text shows, slowest ms (median {statistics.median(texts):.0f})", max(texts), 2000),
+    ]
+
+
 def p95(values):
     return statistics.quantiles(values, n=20)[-1]
 
 
-def measure(home, scratch, cache):
+def measure(home, scratch, cache, only_agents):
     config = scratch / "config/dejavu/config.json"
     config.parent.mkdir(parents=True)
     # Beside the cache, so that a kept index finds the long session where it was.
@@ -180,6 +207,8 @@ def measure(home, scratch, cache):
     variables = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LANG": "C.UTF-8", "DEJAVU_NO_AUTO_ARCHIVE": "1"}
     variables |= {name: str(folder) for name, folder in folders.items()}
     subprocess.run([sys.executable, "-m", "dejavu", "index", "update", "-q"], env=variables, check=True, stdout=2)
+    if only_agents:
+        return beside_agents(variables, config, scratch)
 
     bare, rows, ratio = first_paints(variables)
     terminal = Terminal([str(Path(__file__).with_name("browser_probe.py"))], variables)
@@ -206,6 +235,7 @@ def measure(home, scratch, cache):
         (f"open {EVENTS:,} events at the match, ms (CPU {opening_cpu:.0f})", opening, 500),
         (f"page down, p95 ms (median {statistics.median(pages):.0f})", p95(pages), 75),
         ("peak memory, MB", memory, 250),
+        *beside_agents(variables, config, scratch),
     ]
 
 
@@ -213,9 +243,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path)
     parser.add_argument("--cache", type=Path, help="keep the index here between runs")
+    parser.add_argument("--agents", action="store_true", help="only the figures beside running agents")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        figures = measure(args.home.resolve(), Path(scratch), (args.cache or Path(scratch, "cache")).resolve())
+        cache = (args.cache or Path(scratch, "cache")).resolve()
+        figures = measure(args.home.resolve(), Path(scratch), cache, args.agents)
     for name, value, target in figures:
         print(f"{name:56} {value:8.2f}  target {target:<4} {'met' if value <= target else 'MISSED'}")
     return any(value > target for _, value, target in figures)

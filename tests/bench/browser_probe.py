@@ -32,6 +32,8 @@ def display_and_tell(app, screen, renderable):
         "cpu": (time.process_time() - cpu_at_key) * 1000,
         "top": sheet and tab.reader.view._drawn_for and sheet.top,
         "match": bool(sheet and sheet.match in sheet.in_view()),
+        "waiting": len(results.states.waiting) if tab.list._drawn_for else None,
+        "running": len(results.states.running),
         "events": sheet and len(sheet.reading.transcript.events),
     }
     app._driver.write(f"\x1b]probe;{json.dumps(state)}\x07")

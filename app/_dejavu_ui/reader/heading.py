@@ -65,7 +65,9 @@ def _state(sheet: Sheet, palette: Palette) -> list[Piece]:
     shown = sheet.layout.shown
     count = len(reading.matches)
     matches = f"match {sheet.match_number:,} of {count:,}" if sheet.match_number else plural(count, "match", "matches")
+    new = sheet.count_new()
     return [
+        (f"↓ {new:,} new" if new else "", palette.warning + palette.bold),
         (clean_line(reading.file and f"edits of {reading.file.rpartition('/')[2]}"), palette.primary),
         ("abandoned branch" if reading.is_abandoned else "", palette.warning),
         (f"{plural(reading.session.broken, 'broken record')}" if reading.session.broken else "", palette.warning),

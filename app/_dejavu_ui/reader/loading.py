@@ -13,6 +13,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._features.browser.catalog import Catalog
 from dejavu._features.browser.passages import Reading
+from dejavu._features.browser.states import States
 from dejavu._features.browser.subjects import Subject, story_of
 from dejavu._features.overview.overview import overview
 from dejavu._sessions.locate import locate
@@ -24,7 +25,7 @@ class _AbandonedError(Exception):
 
 
 def load_page(
-    env: Environment, catalog: Catalog, wanted: Wanted, look: Look, is_unwanted: Callable[[], bool]
+    env: Environment, states: States, wanted: Wanted, look: Look, is_unwanted: Callable[[], bool]
 ) -> Sheet | OverviewPage | None:
     """With its first screen drawn already. None as soon as it is no longer wanted."""
 
@@ -32,6 +33,7 @@ def load_page(
         if is_unwanted():
             raise _AbandonedError
 
+    catalog = states.catalog
     session = wanted.session
     if isinstance(session, str):
         located = locate(env, session)
@@ -51,7 +53,9 @@ def load_page(
         if not reading.matches and (stand_ins := env.redactor.sought(wanted.sought.terms, transcript.session)):
             sought = wanted.sought._replace(terms=tuple(stand_ins))
             reading = Reading(transcript, sought, wanted.position, catalog, wanted.file)
-        return _sheet(reading, wanted, look, check)
+        return _sheet(
+            reading, wanted, look, check, is_running=catalog.by_locator.get(session.locator) in states.running
+        )
     except _AbandonedError:
         return None
 
@@ -64,7 +68,7 @@ def _story_page(env: Environment, catalog: Catalog, subject: Subject, look: Look
     return StoryPage(subject, story, sessions, look)
 
 
-def _sheet(reading: Reading, wanted: Wanted, look: Look, check: Callable[[], None]) -> Sheet:
+def _sheet(reading: Reading, wanted: Wanted, look: Look, check: Callable[[], None], is_running: bool) -> Sheet:
     if not reading.passages:
         nothing = "No edit of that file is in this transcript." if wanted.file else "This session has no messages."
         raise DejavuError(reading.session.problem or nothing)
@@ -74,6 +78,8 @@ def _sheet(reading: Reading, wanted: Wanted, look: Look, check: Callable[[], Non
         sheet.go_to(reading.at_event(wanted.event))
     elif not wanted.keeps_place and (match := reading.best_match()) is not None:
         sheet.go_to_match(match)
+    elif is_running and not wanted.file:
+        sheet.go_to_end()
     sheet.in_view()
     sheet.layout.before_drawing = lambda: None
     return sheet

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from textual.app import ComposeResult
-from textual.events import Key
 from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
+from _dejavu_ui.reader.find_box import FindBox
 from _dejavu_ui.reader.loading import load_page
 from _dejavu_ui.reader.look import ShownKinds
 from _dejavu_ui.reader.overview_page import OverviewPage
@@ -18,7 +18,7 @@ from _dejavu_ui.reader.story_page import StoryPage
 from _dejavu_ui.reader.view import Reader
 from _dejavu_ui.reader.wanted import PREVIEW_BYTES, Wanted
 from _dejavu_ui.selection import Selection
-from _dejavu_ui.sessions.query_box import LineInput, PromptSign
+from _dejavu_ui.sessions.query_box import PromptSign
 from dejavu._base.model import Session
 from dejavu._features.browser.catalog import Catalog, CatalogEntry
 from dejavu._features.browser.excerpts import Sought
@@ -43,18 +43,6 @@ class _Left(NamedTuple):
     page: Page
     #: The list's row that had led to it.
     previewed: object
-
-
-class FindBox(LineInput):
-    def __init__(self, edited: Callable[[str], None], ended: Callable[[bool], None]) -> None:
-        """`ended` is told whether the search is kept."""
-        super().__init__("Find in this session, tools included", edited)
-        self._ended = ended
-
-    async def on_key(self, event: Key) -> None:
-        if event.key in ("enter", "escape"):
-            event.stop()
-            self._ended(event.key == "enter")
 
 
 class ReaderPane(Widget):
@@ -90,6 +78,10 @@ class ReaderPane(Widget):
     @property
     def page(self) -> OverviewPage | None:
         return self.view.page if self._is_current else None
+
+    @property
+    def followed(self) -> Session | None:
+        return self.view.session if self.screen.focused is self.view else None
 
     @property
     def catalog(self) -> Catalog:
@@ -233,7 +225,7 @@ class ReaderPane(Widget):
             began = time.perf_counter()
             self._idle.is_held_off = True
             try:
-                return load_page(browser.env, self.catalog, wanted, look, abandon.is_set)
+                return load_page(browser.env, self._history.states, wanted, look, abandon.is_set)
             finally:
                 self._load_seconds = time.perf_counter() - began
                 self._idle.is_held_off = False

@@ -28,6 +28,8 @@ class Sheet:
         #: The row of the match that was last gone to.
         self.match: ScrollPosition | None = None
         self.marked: set[tuple[int, int]] = set()
+        #: The key of the last passage that was there at the start, or has been in view since.
+        self._seen = reading.passages[-1].key
 
     @property
     def passage(self) -> Passage:
@@ -40,6 +42,22 @@ class Sheet:
 
     def in_view(self) -> list[ScrollPosition]:
         return list(islice(self.layout.walk(self.top), self.height))
+
+    def count_new(self) -> int:
+        """The passages that came while the user was reading further up. What is in view now is new no longer."""
+        passages = self.reading.passages
+        if self._seen >= passages[-1].key:
+            return 0
+        self._seen = max(self._seen, passages[self.in_view()[-1].passage].key)
+        first = bisect_right(passages, self._seen, key=attrgetter("key"))
+        return len(self.layout.visible) - bisect_left(self.layout.visible, first)
+
+    @property
+    def _follows(self) -> bool:
+        """The end is in view, and the user is not at a match above it."""
+        last = self.layout.visible[-1]
+        shows_end = self.in_view()[-1] == self.layout.end(last)
+        return shows_end and not (self.match and self.match.passage == self.cursor != last)
 
     def fit(self, look: Look) -> None:
         """Follow a change of theme, size or toggles. What the cursor is on stays where it is on the screen."""
@@ -87,6 +105,15 @@ class Sheet:
         self._set_top(self.layout.valid(old.top._replace(passage=moved(old.top.passage))))
         if old.match and old.reading.sought == self.reading.sought:
             self.match = self.layout.valid(old.match._replace(passage=moved(old.match.passage)))
+        self._seen = old._seen
+        if old.session.stamp != self.session.stamp and old._follows:
+            self._follow(takes_cursor=old.cursor == old.layout.visible[-1])
+
+    def _follow(self, takes_cursor: bool) -> None:
+        cursor = self.cursor
+        self.go_to_end()
+        if not takes_cursor:
+            self.cursor = max(cursor, self.top.passage)
 
     # Moving.
 

@@ -33,6 +33,10 @@ def _label_ink(value: FacetValue, palette: Palette) -> Style:
     return palette.strong + ink if value.is_chosen else ink if value.sessions else palette.faint
 
 
+def _count(value: FacetValue) -> str:
+    return f"{value.sessions:,}" + "+" * value.is_partial
+
+
 def _place_in_line(value: FacetValue) -> tuple[bool, int]:
     """Few fit, so the busiest months come before the latest."""
     return not value.is_chosen, -value.sessions if value.is_month else -sys.maxsize
@@ -128,7 +132,7 @@ class FacetList(LineView, can_focus=True):
                     ("✓ " if value.is_chosen else " ", palette.key),
                     (clean_line(value.label), _label_ink(value, palette)),
                 ]
-                count = [(f"{value.sessions:,}", palette.muted if value.sessions else palette.faint)]
+                count = [(_count(value), palette.muted if value.sessions else palette.faint)]
                 lines.append((value, spread(label, count, width)))
             if hidden:
                 self._more = [(f" ▸ {hidden:,} more", palette.faint)]
@@ -180,7 +184,7 @@ class FacetLine(LineView):
                 item = [
                     (lead, palette.rule),
                     (label, _label_ink(value, palette)),
-                    (f" {value.sessions:,}", palette.faint),
+                    (f" {_count(value)}", palette.faint),
                 ]
                 if cells([*line, *item]) > (end + 8 * (at + 1 < len(groups)) if rank else room) or not value.sessions:
                     break

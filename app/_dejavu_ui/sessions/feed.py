@@ -1,4 +1,4 @@
-"""The history's threads, which refresh, search and fetch outcomes and ties, as the screen's thread meets them."""
+"""The history's threads, which refresh, search and fetch what rows say, as the screen's thread meets them."""
 
 from collections import deque
 from collections.abc import Callable
@@ -12,11 +12,13 @@ from _dejavu_ui.browser import browser_of
 from dejavu._base.environment import Environment
 from dejavu._base.errors import IndexUnavailableError
 from dejavu._base.model import Session
+from dejavu._features.browser.ending_feed import EndingFeed
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.live import LiveSearch, SearchRequest, SearchResponse
 from dejavu._features.browser.outcome_feed import OutcomeFeed
 from dejavu._features.browser.search import Searcher
+from dejavu._features.browser.status_feed import StatusFeed
 from dejavu._features.browser.subjects import Subject, subject_around
 from dejavu._features.browser.tie_feed import TieFeed
 from dejavu._features.browser.watching import Watcher
@@ -45,12 +47,15 @@ class Feed:
         self.watcher = Watcher(self.history, self.idle, self._notice_changes, self._crashed)
         self.outcomes = OutcomeFeed(self.history, self.idle, lambda: self._send(learned), self._crashed)
         self._ties = TieFeed(self.history, self.idle, self.search.repeat, self._crashed)
+        self.endings = EndingFeed(self.history, self.idle, self.search.notice_changes, self._crashed)
+        self.status = StatusFeed(self.history, self.idle, self._notice_status, self.watcher.refresh_soon, self._crashed)
         with suppress(IndexUnavailableError):  # The watcher builds or replaces it.
             self.history.load(_FIRST_SESSIONS)
 
     @property
     def is_busy(self) -> bool:
-        return any(part.is_busy for part in (self.watcher, self._ties, self.search, self.outcomes)) or bool(self._inbox)
+        parts = (self.watcher, self.status, self._ties, self.endings, self.search, self.outcomes)
+        return any(part.is_busy for part in parts) or bool(self._inbox)
 
     def recent(self, request: SearchRequest) -> SearchResponse:
         """The answer to an empty query, at once, so that the first paint has rows."""
@@ -58,14 +63,18 @@ class Feed:
 
     def start(self) -> None:
         self.search.start()
+        self.status.start()
         self.watcher.start()
         self.outcomes.start()
         self._ties.start()
+        self.endings.start()
 
     def stop(self) -> None:
         self.search.stop()
         self.outcomes.stop()
         self._ties.stop()
+        self.endings.stop()
+        self.status.stop()
         self.watcher.stop()
         self.history.close()
 
@@ -82,8 +91,12 @@ class Feed:
             self.history.wants_output = True
             self.watcher.refresh_soon()
 
-    def _notice_changes(self) -> None:
+    def _notice_status(self) -> None:
         self.search.notice_changes()
+        self.endings.notice_changes()
+
+    def _notice_changes(self) -> None:
+        self._notice_status()
         self._ties.notice_changes()
         self._send(self._changed)
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from _dejavu_ui.actions import Action, ActionScope
 from _dejavu_ui.browser import Browser
-from _dejavu_ui.reader import copy_actions, drafting, jumps
+from _dejavu_ui.reader import copy_actions, drafting, forking, jumps
 from _dejavu_ui.reader.pane import Page
 from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.reader.story_page import StoryPage
@@ -86,6 +86,7 @@ def sessions_actions(tab: SessionsTab) -> tuple[Action[Browser], ...]:
         step("reader.previous_edit", "D", "Previous edit", partial(jumps.to_edit, tab.reader, -1)),
         reader("reader.outline", "O", "Choose among the prompts", partial(jumps.show_outline, tab.reader)),
         reader("reader.parent", "u", "Go up from a subagent to its parent", partial(jumps.to_parent, tab.reader)),
+        reader("reader.fork", "K", "Fork from before this prompt", partial(forking.offer, tab.reader)),
         reader("reader.copy_code", "C", "Copy a block of code", partial(copy_actions.copy_code, tab.reader)),
         reader("reader.copy_output", "", "Copy a tool's output", partial(copy_actions.copy_output, tab.reader)),
         reader("reader.find", "/", "Search inside the session", tab.find_inside),

@@ -20,6 +20,7 @@ from dejavu._features.browser.subjects import Subject, subject_asked
 _NEARBY_ROWS = 4
 #: In a lower list a hit has two lines, not three.
 _TALL_LINES = 24
+_AGEING_SECONDS = 30
 
 
 class ResultList(RowList[CatalogEntry]):
@@ -176,6 +177,13 @@ class ResultList(RowList[CatalogEntry]):
     def move(self, rows: int) -> None:
         self.hold()
         super().move(rows)
+
+    def on_mount(self) -> None:
+        self.set_interval(_AGEING_SECONDS, self._age)
+
+    def _age(self) -> None:
+        self._painter = None
+        self.redraw()
 
     def on_resize(self) -> None:
         self._fit_rows()

@@ -11,14 +11,18 @@ from _dejavu_ui.lines import Piece, cells, clipped, highlighted, joined, plain, 
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
 from _dejavu_ui.sessions.snippets import near_match, snippet_of
+from _dejavu_ui.sessions.state_labels import age_label, status_label, status_sign, unfinished_label
 from dejavu._base.credentials.redactor import terms_in
 from dejavu._base.environment import Environment
 from dejavu._base.model import is_topic_branch
 from dejavu._base.text.amounts import dollars, plural, short_size
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.excerpts import MAX_MATCHES
+from dejavu._features.browser.filtering import states_asked
 from dejavu._features.browser.orders import Order
+from dejavu._features.browser.periods import day_number
 from dejavu._features.browser.results import Results
+from dejavu._features.browser.states import UNFINISHED
 
 if TYPE_CHECKING:
     from dejavu._features.browser.outcomes import Outcome
@@ -31,6 +35,7 @@ _LEAST_PLACE_CELLS = 26
 _COST_CELLS = len(" $10.00")
 #: Text is cut this far beyond the edge before it is matched, so that a match across the edge still shows.
 _OVERHANG_CHARS = 20
+_BY_AMOUNT = (Order.DEAREST, Order.LARGEST)
 
 
 class RowState(NamedTuple):
@@ -64,6 +69,9 @@ class RowPainter:
         self._env = env
         self._title_of = title_of
         self._now = now = env.clock()
+        self._today = day_number(now)
+        self._states = results.states
+        self._quotes_endings = UNFINISHED in states_asked(results.query.filters)
         self._day_cells = 0
         if look.order is Order.NEWEST or (look.order is Order.BEST and not results.query.terms):
             times = list(filter(None, map(attrgetter("updated"), results.rows))) or [0]
@@ -73,23 +81,45 @@ class RowPainter:
 
     def lines(self, entry: CatalogEntry, state: RowState) -> list[list[Piece]]:
         palette = self.palette
-        day = day_label(entry.updated, self._now)
+        is_today = entry.day == self._today
+        day = age_label(self._now - entry.updated) if is_today else day_label(entry.updated, self._now)
         lead: list[Piece] = []
         end: list[Piece] = []
         if self.look.is_brief:
             end = [(" ", None), *self._brief_facts(entry, state.outcome)]
         if self._day_cells:
-            lead = [((day if state.opens_day else "").ljust(self._day_cells), palette.primary)]
+            lead = [((day if state.opens_day or is_today else "").ljust(self._day_cells), palette.primary)]
         else:
             end.append((f" {day}", palette.faint))
         lines = [spread([*lead, *self._title(entry, state)], end, self.width)]
         indent = self._day_cells or 2
         if not self.look.is_brief:
-            outcome = self._outcome(entry, state.outcome, self.width - indent - _LEAST_PLACE_CELLS)
-            lines.append(spread([(" " * indent, None), *self._place(entry, state.outcome)], outcome, self.width))
+            lines.append(self._second_line(entry, state.outcome, indent))
         if self._results.sought.terms:
             lines.append(self._match(entry, indent, state.is_selected))
         return lines
+
+    def _second_line(self, entry: CatalogEntry, outcome: Outcome | None, indent: int) -> list[Piece]:
+        """What needs the user comes first, and the outcome gives way to it."""
+        palette = self.palette
+        margin: Piece = (" " * indent, None)
+        label = self._state_label(entry)
+        why = self._states.unfinished.get(entry)
+        if why and why["text"] and self._quotes_endings:
+            quote = clean_line(self._env.redactor.text(why["text"]))
+            return spread(
+                [margin, label, (f": {quote}", palette.text)], [(" ", None), self._project(entry)], self.width
+            )
+        room = self.width - indent - _LEAST_PLACE_CELLS - cells([label])
+        facts = self._outcome(entry, outcome, room) if room >= 0 or self.look.order in _BY_AMOUNT else []
+        state = [label, (" · ", palette.faint)] if label[0] else []
+        return spread([margin, *state, *self._place(entry, outcome)], facts, self.width)
+
+    def _state_label(self, entry: CatalogEntry) -> Piece:
+        if running := self._states.running.get(entry):
+            return status_label(running, self.palette, is_short=self.look.is_brief)
+        why = self._states.unfinished.get(entry)
+        return unfinished_label(why, self.palette) if why else ("", None)
 
     def _title(self, entry: CatalogEntry, state: RowState) -> list[Piece]:
         palette = self.palette
@@ -97,6 +127,8 @@ class RowPainter:
         signs: list[Piece] = [("✓ ", palette.success + palette.bold)] if state.is_ticked else []
         if state.is_fork or entry.session.subagent:
             signs.append(("↳ ", palette.faint))
+        if running := self._states.running.get(entry):
+            signs.append(status_sign(running, palette))
         title = self._title_of(entry)[: self.width + _OVERHANG_CHARS]
         ink = palette.strong if terms or state.is_selected else palette.text
         return [*signs, *pin(entry.marks, palette), *highlighted(title, terms, ink, palette.match)]
@@ -144,13 +176,13 @@ class RowPainter:
             text = short_size(entry.session.size)
         elif outcome and outcome.cost:
             text = dollars(outcome.cost) + "+" * outcome.is_partly_priced
-        ink = self.palette.strong if order in (Order.DEAREST, Order.LARGEST) else self.palette.faint
+        ink = self.palette.strong if order in _BY_AMOUNT else self.palette.faint
         return text.rjust(_COST_CELLS), ink
 
     def _brief_facts(self, entry: CatalogEntry, outcome: Outcome | None) -> list[Piece]:
         palette = self.palette
-        labels = clipped(joined(self._labels(entry), palette.faint), self.width // 3)
-        amount = [self._amount(entry, outcome)] if self.look.order in (Order.DEAREST, Order.LARGEST) else []
+        labels = clipped(joined([self._state_label(entry), *self._labels(entry)], palette.faint), self.width // 3)
+        amount = [self._amount(entry, outcome)] if self.look.order in _BY_AMOUNT else []
         return [*labels, (" • ", palette.source(entry.source)), self._project(entry), (" ", None), *amount]
 
     def _match(self, entry: CatalogEntry, indent: int, is_selected: bool) -> list[Piece]:

@@ -6,8 +6,10 @@ from _dejavu_ui.sessions.feed import Feed
 from _dejavu_ui.sessions.hints import HintLine
 from _dejavu_ui.sessions.results import ResultList
 from _dejavu_ui.sessions.status import order_note, search_status
+from dejavu._features.browser.filtering import states_asked
 from dejavu._features.browser.live import SearchRequest, SearchResponse
 from dejavu._features.browser.orders import Order
+from dejavu._features.browser.states import UNFINISHED
 
 
 class Searching:
@@ -60,6 +62,8 @@ class Searching:
         if (results := answer.results) and results is not self._list.results:
             if results.query.needs_output:
                 self._feed.include_output()
+            if UNFINISHED in states_asked(results.query.filters):
+                self._feed.endings.read_all()
             self._list.show_results(results, is_repeat)
             facets = results.facets.without_empty()
             for view in self._facets:

@@ -306,6 +306,7 @@ class SessionsTab(Widget):
         if has_failed and self.visits.came_from:
             self.leave_reader()
         self._early.run(browser_of(self))
+        self.feed.status.followed = self.reader.followed
         if self.screen.focused is not self.box:
             self._key_bar.redraw()
 
@@ -324,6 +325,7 @@ class SessionsTab(Widget):
     def on_descendant_focus(self) -> None:
         if self.box.has_focus and self.visits.came_from:
             self.back_to_search()
+        self.feed.status.followed = self.reader.followed
         self._prompt.is_lit = self.box.has_focus
         self.list.is_idle = not self.box.has_focus
         self._follow_subject()

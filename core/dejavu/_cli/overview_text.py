@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from dejavu._base.text.amounts import plural
@@ -11,6 +11,7 @@ from dejavu._base.text.inert import one_line
 from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import length, shorten
 from dejavu._base.times import local_time
+from dejavu._cli import cards
 from dejavu._cli.paint import Paint
 from dejavu._features.overview import wording
 from dejavu._features.overview.results import Message, Overview, Turn
@@ -38,7 +39,9 @@ _LEAST_TEXT_CELLS = 20
 
 
 class OverviewText:
-    def __init__(self, paint: Paint, overview: Overview, width: int, full: bool) -> None:
+    def __init__(self, paint: Paint, overview: Overview, width: int, full: bool, offers: Mapping[str, str]) -> None:
+        """`offers` take the place of a resume command that would split the session, or fail."""
+        self._offers = offers
         self._paint = paint
         self._overview = overview
         self._width = width
@@ -248,7 +251,9 @@ class OverviewText:
         card = self._overview["session"]
         name = shell_word(card["id"] or card["path"])
         lines = [self._paint.label("Read on", f"dejavu transcript {name} --from-event N", "command")]
-        if "resumeCommand" in card:
+        if self._offers:
+            lines += cards.offers(self._paint, self._offers)
+        elif "resumeCommand" in card:
             lines.append(self._paint.label("Resume", card["resumeCommand"], "command"))
         if self._has_left_out:
             lines.append(self._paint("--full lists everything.", "dim"))

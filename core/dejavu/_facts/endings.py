@@ -17,12 +17,15 @@ _CLOSING_CHARS = 600
 _LINES_AFTER = 1
 _SENTENCE_GAP = re.compile(r"(?<=[.!?:]) +| [—–] ")
 _MARKUP = re.compile(r"[*_`>#]")
+#: As in `model?`, a question mark in code asks nothing.
+_CODE = re.compile(r"`[^`\n]*`")
 _OPTION = re.compile(r"(?:[-•]|\(?\w[.)]) ")
 #: Finished work closes with an offer of more, or with a courtesy.
 _OFFER = re.compile(
     r"\b(?:want|like|need) (?:me|us) to\b|\b(?:shall|should|can) (?:i|we)\b|^(?:do you )?want\b|^would you like\b"
     r"|^ready\b|\banything else\b|\bsomething else\b|\bnext\?|\bmakes? sense\b|\bhelp\b|\bwork on\b"
-    r"|\bwhat(?:['’]s| is) next\b|\bwhat (?:would|do) you (?:like|want|need)\b",
+    r"|\bwhat(?:['’]s| is) next\b|\bwhat (?:would|do) you (?:like|want|need)\b"
+    r"|\beverything looks? (?:good|right|correct|ok)",
     re.I,
 )
 #: Unless the work that was asked for has yet to begin, or turns on a choice.
@@ -55,10 +58,14 @@ def _row(kind: Literal["question", "interrupted"], event: Event, text: str) -> E
     return {"kind": kind, "event": event.index, "text": prose.short_line(text)}
 
 
+def _plain(line: str) -> str:
+    return _MARKUP.sub("", _CODE.sub(lambda code: code[0].replace("?", ""), line[-_CLOSING_CHARS:])).strip()
+
+
 def _open_question(reply: str) -> str:
     closing = reply.rpartition("```")[2].strip().split("\n")
     size = after = 0
-    for line in filter(None, (_MARKUP.sub("", line[-_CLOSING_CHARS:]).strip() for line in reversed(closing))):
+    for line in filter(None, map(_plain, reversed(closing))):
         questions = [it for it in _SENTENCE_GAP.split(line) if it.endswith(("?", "？"))]
         if questions:
             return next((it for it in questions if _BLOCKS.search(it) or not _OFFER.search(it)), "")

@@ -24,11 +24,15 @@ def running_sessions(env: Environment) -> dict[str, Running]:
 
     It holds no text of a session. One that is new, or of an excluded project, is among them but not in the index.
     """
-    sources = [name for name, source in SOURCES.items() if type(source).running is not Source.running]
+    sources = list(filter(tells_status, SOURCES))
     found: dict[str, Running] = {}
     for running in _running_in(env, places(env, sources), "", with_panes=True):
         found.setdefault(f"dejavu://{running['source']}/{percent_encode(running['id'])}", running)
     return found
+
+
+def tells_status(source: str) -> bool:
+    return type(SOURCES[source]).running is not Source.running
 
 
 def running_of(env: Environment, session: Session) -> Running | None:

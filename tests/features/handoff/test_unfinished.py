@@ -34,6 +34,8 @@ def log(home):
         ("Hello! What would you like to do?", ""),
         ("Why did it fail? The cache was stale.\n\nI cleared it.\n\nAll pass now.", ""),
         ("Use this:\n```\nvalue = a ?\n```", ""),
+        ("Done. I removed `model?` from the type.", ""),
+        ("Released.\n\nEverything look correct?", ""),
         ("There are two. **Is the ledger in cents or in euros?**", "Is the ledger in cents or in euros?"),
         ("Which should I use?\n\n1. Half up\n2. Half even\n\nI lean to the first.", "Which should I use?"),
         ("That is the plan. Shall I proceed?", "Shall I proceed?"),
@@ -69,6 +71,11 @@ def test_only_the_last_piece_of_work_leaves_failures_and_todos(log, why):
     reason, text = why(log.shell(*FAILING).reply("One test fails.").talk("I see", "Yes."))
     assert (reason, text.partition(":")[0]) == ("failure", "pytest")
     assert why(log.prompt("Never mind, list the files").shell("ls").reply("There are two.")) is None
+
+
+def test_a_failure_that_did_not_stop_the_work_is_not_what_it_ended_on(log, why):
+    log.shell(*FAILING).tool("Write", {"file_path": "/work/shop/notes.md", "content": "Rounded"})
+    assert why(log.reply("Rounded. That test needs a database.")) is None
 
 
 def test_a_subagent_is_not_judged_and_nothing_need_be_read(home, log, why):

@@ -8,6 +8,7 @@ from dejavu._features.overview.overview import overview
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Session
     from dejavu._features.overview.results import Overview, Story
 
 
@@ -15,8 +16,9 @@ def run(args: Arguments, console: Console) -> None:
     if story := story_if_asked(args, console):
         console.result(story, lambda: _render_story(console, story, args["full"]))
         return
-    result = overview(console.env, named_or_latest(args, console), use_index=not args["no_index"])
-    console.result(result, lambda: _render(console, result, args["full"]))
+    session = named_or_latest(args, console)
+    result = overview(console.env, session, use_index=not args["no_index"])
+    console.result(result, lambda: _render(console, session, result, args["full"]))
 
 
 def _render_story(console: Console, story: Story, full: bool) -> str:
@@ -25,10 +27,13 @@ def _render_story(console: Console, story: Story, full: bool) -> str:
     return story_text(console.paint, story, console.width, full)
 
 
-def _render(console: Console, result: Overview, full: bool) -> str:
+def _render(console: Console, session: Session, result: Overview, full: bool) -> str:
     from dejavu._cli.overview_text import OverviewText
+    from dejavu._sessions.locate import with_details
+    from dejavu._sessions.way_back import WayBack
 
-    return OverviewText(console.paint, result, console.width, full).render()
+    offers = WayBack(console.env, with_details(session)).offers() if "resumeCommand" in result["session"] else {}
+    return OverviewText(console.paint, result, console.width, full, offers).render()
 
 
 COMMAND = Command(

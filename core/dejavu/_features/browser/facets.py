@@ -12,10 +12,11 @@ from typing import NamedTuple, TypeVar
 from dejavu._base.model import is_topic_branch
 from dejavu._base.text.matching import fold
 from dejavu._features.browser.catalog import CatalogEntry
-from dejavu._features.browser.filtering import BRANCH, DATE, HOME, PR, PROJECT, SOURCE
+from dejavu._features.browser.filtering import BRANCH, DATE, HOME, PR, PROJECT, SOURCE, STATE
 from dejavu._features.browser.links import Links
 from dejavu._features.browser.periods import day_number
 from dejavu._features.browser.query import Query
+from dejavu._features.browser.states import LIVE_STATES, UNFINISHED, States
 
 Name = TypeVar("Name")
 
@@ -39,6 +40,8 @@ class FacetValue(NamedTuple):
     key: str
     value: str
     is_chosen: bool
+    #: There may be more, among sessions that have not been read.
+    is_partial: bool = False
 
     @property
     def is_month(self) -> bool:
@@ -64,7 +67,12 @@ def _month_of(day: int) -> date:
 
 
 def count_facets(
-    links: Links, query: Query, hits: list[CatalogEntry], near_misses: Mapping[str, list[CatalogEntry]], now: float
+    links: Links,
+    states: States,
+    query: Query,
+    hits: list[CatalogEntry],
+    near_misses: Mapping[str, list[CatalogEntry]],
+    now: float,
 ) -> Facets:
     catalog = links.catalog
 
@@ -105,7 +113,19 @@ def count_facets(
         work[BRANCH] = _branches(links, query, hits + near_misses.get(BRANCH, []))
         work[PR] = _requests(links, query, hits + near_misses.get(PR, []))
     values = {SOURCE: commonest(SOURCE), **homes, PROJECT: commonest(PROJECT), **work, DATE: dates}
+    if live := _states(states, query, hits + near_misses.get(STATE, [])):
+        values = {STATE: live, **values}
     return Facets(values, activity, bar_days)
+
+
+def _states(states: States, query: Query, entries: list[CatalogEntry]) -> list[FacetValue]:
+    chosen = {value.lower() for value in query.values("is")}
+    among = set(entries) if states.running or states.unfinished else set()
+    return [
+        FacetValue(state, count, "is", state, state in chosen, state == UNFINISHED and not states.endings.is_whole)
+        for state in LIVE_STATES
+        if (count := len(among.intersection(states.having(state)))) or state in chosen
+    ]
 
 
 def _branches(links: Links, query: Query, entries: list[CatalogEntry]) -> list[FacetValue]:

@@ -15,12 +15,13 @@ from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.links import Links
 from dejavu._features.browser.periods import seconds_of
 from dejavu._features.browser.query import Filter, written
+from dejavu._features.browser.states import LIVE_STATES, UNFINISHED, States
 from dejavu._search.projects import ProjectPattern
 from dejavu._sources import SOURCES
 
 _Test = Callable[["CatalogEntry"], bool]
 
-SOURCE, HOME, PROJECT, BRANCH, PR, DATE = FACETS = ("source", "home", "project", "branch", "pr", "date")
+STATE, SOURCE, HOME, PROJECT, BRANCH, PR, DATE = FACETS = ("state", "source", "home", "project", "branch", "pr", "date")
 _STATES: dict[str, _Test] = {
     "pinned": attrgetter("marks.pinned"),
     "automated": attrgetter("session.automated"),
@@ -28,16 +29,17 @@ _STATES: dict[str, _Test] = {
     "archived": lambda entry: entry.session.store.status == ARCHIVED,
     "prompts-only": lambda entry: entry.session.store.status == PROMPTS_ONLY,
 }
-STATES = tuple(_STATES)
+STATES = (*LIVE_STATES, *_STATES)
 _FACET_OF = {name: name for name in FACETS} | {"since": DATE, "until": DATE, "on": DATE}
 #: Several values of these mean any of them.
 _ALTERNATIVES = ("source", "home", "project", "branch", "pr", "model")
 
 
 class Filtered:
-    def __init__(self, env: Environment, links: Links, filters: tuple[Filter, ...]) -> None:
+    def __init__(self, env: Environment, links: Links, states: States, filters: tuple[Filter, ...]) -> None:
         self._env = env
         self.links = links
+        self.states = states
         catalog = self.catalog = links.catalog
         self.filters = filters
         self.problems: list[str] = []
@@ -64,7 +66,7 @@ class Filtered:
                 if chosen.key in _ALTERNATIVES and not chosen.negated:
                     alternatives.setdefault(chosen.key, []).append(test)
                 else:
-                    yield _FACET_OF.get(chosen.key, ""), _not(test) if chosen.negated else test
+                    yield _facet_of(chosen), _not(test) if chosen.negated else test
         for key, tests in alternatives.items():
             yield _FACET_OF.get(key, ""), tests[0] if len(tests) == 1 else _any_of(tests)
 
@@ -96,6 +98,10 @@ class Filtered:
                 known = {tag for entry in self.catalog.entries for tag in entry.marks.tags}
                 tags = _named(value.removeprefix("#"), known, at_start=True)
                 return lambda entry: not tags.isdisjoint(entry.marks.tags)
+            case "is" if (state := _state(value)) in LIVE_STATES:
+                if state == UNFINISHED and not self.states.endings.is_whole:
+                    self.problems.append("older sessions are still being read, to tell which are unfinished")
+                return self.states.having(state).__contains__
             case "is" if state := _state(value):
                 return _STATES[state]
             case "is":
@@ -134,6 +140,15 @@ def _named(value: str, names: Iterable[str], at_start: bool = False) -> set[str]
 
 def _state(value: str) -> str:
     return min(_named(value.strip(), STATES, at_start=True), default="")
+
+
+def states_asked(filters: Iterable[Filter]) -> set[str]:
+    return {_state(chosen.value) for chosen in filters if chosen.key == "is"}
+
+
+def _facet_of(chosen: Filter) -> str:
+    is_live = chosen.key == "is" and _state(chosen.value) in LIVE_STATES
+    return STATE if is_live else _FACET_OF.get(chosen.key, "")
 
 
 def _not(test: _Test) -> _Test:

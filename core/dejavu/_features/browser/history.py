@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from dejavu._base.briefs import prune_briefs
 from dejavu._base.environment import Environment
@@ -14,6 +15,7 @@ from dejavu._base.errors import DamagedIndexError, IndexUnavailableError
 from dejavu._base.results import SkippedStore
 from dejavu._features.browser.catalog import Catalog, EntryMaker
 from dejavu._features.browser.links import NO_TIES, Links
+from dejavu._features.browser.states import NO_ENDINGS, States
 from dejavu._index.blocks import WITH_OUTPUT, WITHOUT_OUTPUT
 from dejavu._index.database import IndexErrors, discard, identity, open_index
 from dejavu._index.exclusions import recorded_exclusions, require_exclusions
@@ -23,6 +25,9 @@ from dejavu._index.query import ask_index
 from dejavu._index.stores import existing_stores
 from dejavu._index.view import IndexView
 from dejavu._sessions.marks import load_marks
+
+if TYPE_CHECKING:
+    from dejavu._sources.running import Running
 
 
 class NoIndexYetError(IndexUnavailableError):
@@ -43,7 +48,10 @@ class History:
         self.catalog = Catalog([])
         #: Whoever reads them sets them, which may be another thread.
         self.ties = NO_TIES
+        self.processes: dict[str, Running] = {}
+        self.endings = NO_ENDINGS
         self._links = Links(env, self.catalog, self.ties)
+        self._states = States(self.catalog, self.processes, self.endings)
         self.skipped: list[SkippedStore] = []
         self.wants_output = False
         self._maker = EntryMaker(env.home)
@@ -61,6 +69,14 @@ class History:
         if links.catalog is not catalog or links.ties is not ties:
             links = self._links = Links(self.env, catalog, ties)
         return links
+
+    @property
+    def states(self) -> States:
+        """The same object for as long as the catalog, the processes and the endings are."""
+        states, catalog, processes, endings = self._states, self.catalog, self.processes, self.endings
+        if states.catalog is not catalog or states.processes is not processes or states.endings is not endings:
+            states = self._states = States(catalog, processes, endings)
+        return states
 
     @contextmanager
     def look(self, is_new_start: bool = False) -> Iterator[IndexView]:
@@ -113,6 +129,7 @@ class History:
         entries = self._maker.entries(sessions, marks, self.catalog if patterns == self.patterns else Catalog([]))
         if patterns != self.patterns:
             self.ties = NO_TIES
+            self.endings = NO_ENDINGS
         self.catalog = Catalog(entries, not (newest or is_filling), has_output)
         self.patterns = patterns
         self._loaded = state

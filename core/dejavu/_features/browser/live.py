@@ -9,11 +9,12 @@ from itertools import chain
 from typing import NamedTuple
 
 from dejavu._base.errors import DamagedIndexError, DejavuError
-from dejavu._features.browser.catalog import Catalog, CatalogEntry
+from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.history import History, NoIndexYetError
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.results import Results
 from dejavu._features.browser.search import Search, Searcher
+from dejavu._features.browser.states import States
 from dejavu._index.view import TooShallowError
 from dejavu._search.meaning import meaning_may_fail, meaning_of
 
@@ -60,15 +61,15 @@ class LiveSearch:
         self._request: SearchRequest | None = None
         self._excerpts_wanted: Sequence[CatalogEntry] = ()
         self._answer: SearchResponse | None = None
-        #: The request and the catalog that are being searched, and those that were searched to the end.
-        self._current: tuple[SearchRequest | None, Catalog] | None = None
+        #: The request and the catalog's states that are being searched, and those that were searched to the end.
+        self._current: tuple[SearchRequest | None, States] | None = None
         self._finished: object = None
         self._wake = threading.Event()
         self._is_stopped = False
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._excerpts_wanted) or self._finished != (self._request, self._history.catalog)
+        return bool(self._excerpts_wanted) or self._finished != (self._request, self._history.states)
 
     def start(self) -> None:
         threading.Thread(target=self._run, daemon=True).start()
@@ -100,7 +101,7 @@ class LiveSearch:
         self._wake.set()
 
     def notice_changes(self) -> None:
-        """Search again if the history has a new catalog."""
+        """Search again if the history has a new catalog, or a status has changed."""
         self._wake.set()
 
     def _run(self) -> None:
@@ -111,7 +112,7 @@ class LiveSearch:
                 request = self._request
                 try:
                     if request and self._is_outdated(request):
-                        self._current = (request, self._history.catalog)
+                        self._current = (request, self._history.states)
                         steps = self._work(request)
                     elif self._excerpts_wanted:
                         self._add_excerpts()
@@ -133,8 +134,8 @@ class LiveSearch:
         """A newer catalog waits for the search under way, or a busy agent could keep a long one from ever ending."""
         if not self._current or self._current[0] != request:
             return True
-        catalog = self._current[1]
-        return catalog is not self._history.catalog and (self._finished == self._current or not catalog.is_whole)
+        states = self._current[1]
+        return states is not self._history.states and (self._finished == self._current or not states.catalog.is_whole)
 
     def _work(self, request: SearchRequest) -> Iterator[None]:
         current = self._current

@@ -21,6 +21,8 @@ _BATCH_BYTES = 8 << 20
 _BATCH_SESSIONS = 40
 #: A session that keeps growing is read again only after this many times as long as that took.
 _REREAD_REST = 10
+#: In the middle of a turn, this much later still.
+_WORKING_REST_SECONDS = 120
 
 
 class OutcomeFeed:
@@ -100,6 +102,8 @@ class OutcomeFeed:
         # While the index is being filled, a session's subagents may be missing from it, and so their cost.
         for entry in self._wanted if self._history.catalog.is_whole else ():
             version, _, due = self._known.get(entry.session.locator, (None, None, 0))
+            if version and version is not entry and self._is_working(entry):
+                due += _WORKING_REST_SECONDS
             if version is not entry and due > now:
                 rests.append(due - now)
             elif version is not entry:
@@ -108,6 +112,10 @@ class OutcomeFeed:
                 if size >= _BATCH_BYTES or len(batch) >= _BATCH_SESSIONS:
                     break
         return batch, min(rests, default=None)
+
+    def _is_working(self, entry: CatalogEntry) -> bool:
+        running = self._history.processes.get(entry.session.address)
+        return running is not None and running["status"] == "working"
 
     def _read(self, batch: list[CatalogEntry]) -> None:
         from dejavu._features.overview.work import subagents_of

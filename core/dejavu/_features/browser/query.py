@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dejavu._base.environment import Environment
 from dejavu._base.git_names import RequestName, request_at
 from dejavu._base.text.matching import fold
+from dejavu._features.browser.states import LIVE_STATES
 from dejavu._index.blocks import COMMANDS, DIALOGUE, OUTPUT, OUTPUT_CHANNELS, THINKING
 from dejavu._search.terms import distinct_terms
 
@@ -28,7 +29,7 @@ FILTERS = {
     "changed": ("job.yaml", "It changed the file"),
     "read": ("job.yaml", "It read the file, and did not change it"),
     "tag": ("release", "You gave it this tag"),
-    "is": ("pinned", "Also is:automated, is:subagent, is:archived and is:prompts-only"),
+    "is": ("pinned", "Also running, waiting, unfinished, automated, subagent, archived, prompts-only"),
     "in": ("commands", "Look in your prompts alone, or in commands, output, thinking or all"),
 }
 PROMPTS = "prompts"
@@ -178,6 +179,8 @@ def toggled(text: str, key: str, value: str) -> str:
     keys = ("since", "on") if key in ("since", "on") else (key,)
     tokens = [token for token in tokens_of(text) if not token.negated]
     rivals = [token for token in tokens if token.key in keys or (key == "pr" and pasted_request(token))]
+    if key == "is":  # The likes of `is:pinned` are not in the facet, and stay.
+        rivals = [token for token in rivals if token.value.lower() in (*LIVE_STATES, value)]
     rest = without(text, rivals)
     if not any((token.key, fold(token.value)) == (key, fold(value)) for token in rivals):
         last = tokens_of(rest + " x")[-1]

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NotRequired, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from dejavu._base.results import SkippedStore
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.excerpts import Excerpt, Sought, best_passage, excerpt_of
 from dejavu._features.browser.facets import Facets
 from dejavu._features.browser.query import Query
+from dejavu._features.browser.states import States
 from dejavu._index.view import IndexView
 from dejavu._search.relevance import Rated
 from dejavu._sessions.results import Card
+
+if TYPE_CHECKING:
+    from dejavu._features.handoff.results import Unfinished
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,7 @@ class Results:
     answers: dict[CatalogEntry, tuple[Rated, tuple[str, ...]]]
     #: The session that the query is the id or address of, and the event that it names.
     named: tuple[CatalogEntry, int | None] | None
+    states: States
 
     def add_excerpt(self, view: IndexView, entry: CatalogEntry) -> None:
         speaker = self.speakers.get(entry)
@@ -63,12 +68,14 @@ class BrowserHit(Card, total=False):
     matches: list[BrowserMatch]
     missingWords: list[str]
     forks: list[Card]
+    unfinished: Unfinished
 
 
 class FacetCount(TypedDict):
     value: str
     count: int
     filter: str
+    partial: NotRequired[bool]
 
 
 class ActivityBars(TypedDict):

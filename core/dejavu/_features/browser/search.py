@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 
@@ -49,8 +49,9 @@ class Searcher:
             self._term_cache = TermCache(catalog)
             self._excerpts = {sought: known for sought, known in self._excerpts.items() if sought.places == (DIALOGUE,)}
         known = self._filtered
-        if not known or known.links is not links or known.filters != query.filters:
-            known = self._filtered = Filtered(self.history.env, links, query.filters)
+        states = self.history.states
+        if not known or known.links is not links or known.states is not states or known.filters != query.filters:
+            known = self._filtered = Filtered(self.history.env, links, states, query.filters)
         return Search(self, self._term_cache, known, query, newest_first)
 
     def hold(self, catalog: Catalog) -> Iterator[None]:
@@ -161,7 +162,8 @@ class Search:
         if self._asked.text or not self._is_complete:
             return self._results()
         env = self._history.env
-        state = (self._filtered.links, self._newest_first, day_number(env.clock()), env.redactor.is_on)
+        filtered = self._filtered
+        state = (filtered.links, filtered.states, self._newest_first, day_number(env.clock()), env.redactor.is_on)
         if not self._searcher.listing or self._searcher.listing[0] != state:
             self._searcher.listing = (state, self._results())
         return self._searcher.listing[1]
@@ -171,7 +173,8 @@ class Search:
         query = matches.query
         sought = matches.sought()
         hits = self._ordered()
-        rows, forks = _folded(hits, self.catalog.lineages)
+        links, states = self._filtered.links, self._filtered.states
+        rows, forks = _folded(hits, self.catalog.lineages, states.running)
         return Results(
             asked=self._asked,
             query=query,
@@ -179,7 +182,7 @@ class Search:
             forks=forks,
             count=len(hits),
             total=self._filtered.total,
-            facets=count_facets(self._filtered.links, query, hits, matches.near_misses, self._history.env.clock()),
+            facets=count_facets(links, states, query, hits, matches.near_misses, self._history.env.clock()),
             problems=[*query.problems, *self._filtered.problems, *matches.scan.problems, *self._unknown_addresses()],
             command_matches=len(self._command_hits),
             is_complete=self._is_complete,
@@ -188,6 +191,7 @@ class Search:
             speakers=dict(matches.speakers),
             answers=matches.answers(),
             named=self._named,
+            states=states,
         )
 
     def _unknown_addresses(self) -> list[str]:
@@ -201,17 +205,19 @@ class Search:
             hits = sorted(hits, key=attrgetter("updated"), reverse=True)
         if not self._newest_first:
             hits = sorted(hits, key=self._matches.merit(), reverse=True)
+            hits = hits if self._asked.terms else self._filtered.states.waiting_first(hits)
         if self._named:
             return [self._named[0], *(entry for entry in hits if entry is not self._named[0])]
         return hits[:]
 
 
 def _folded(
-    hits: list[CatalogEntry], lineages: dict[CatalogEntry, str]
+    hits: list[CatalogEntry], lineages: dict[CatalogEntry, str], running: Container[CatalogEntry]
 ) -> tuple[list[CatalogEntry], dict[CatalogEntry, list[CatalogEntry]]]:
     kin: dict[str, list[CatalogEntry]] = {}
     for entry in filter(lineages.__contains__, hits):
-        kin.setdefault(lineages[entry], []).append(entry)
+        if entry not in running or lineages[entry] not in kin:  # A status must not be folded out of sight.
+            kin.setdefault(lineages[entry], []).append(entry)
     forks = {first: others for first, *others in kin.values() if others}
     folded = {entry for others in forks.values() for entry in others}
     return [entry for entry in hits if entry not in folded] if folded else hits, forks

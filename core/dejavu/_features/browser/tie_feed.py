@@ -19,6 +19,8 @@ from dejavu._features.browser.reading_process import ReadingProcess
 _BATCH_BYTES = 64 << 20
 #: While sessions keep growing, it looks again only after this many times as long as the last look took.
 _REST = 20
+#: Running agents keep them growing all day.
+_REST_BESIDE_AGENTS = 400
 
 
 class TieJob(NamedTuple):
@@ -131,7 +133,8 @@ class TieFeed:
                 break
             if history.patterns != patterns:
                 return
-            self._due = time.monotonic() + _REST * (time.monotonic() - began)
+            rest = _REST_BESIDE_AGENTS if history.processes else _REST
+            self._due = time.monotonic() + rest * (time.monotonic() - began)
             if ties != history.ties:
                 history.ties = ties
                 self._changed()

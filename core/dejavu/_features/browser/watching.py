@@ -19,6 +19,8 @@ _OVERDUE_SECONDS = 60.0
 #: Polling, and reloading during a long build, rest this many times as long as they work.
 _POLL_REST = 25
 _RELOAD_REST = 6
+#: Running agents give every poll work, all day. What the user waits for then is asked for with `refresh_soon`.
+_POLL_REST_BESIDE_AGENTS = 250
 #: Loaded before all the others, so that a huge history can be searched as soon as an ordinary one.
 _RECENT_SESSIONS = 1500
 #: The tail of a live session is read too quickly to be worth a progress bar.
@@ -93,7 +95,8 @@ class Watcher:
 
     def _rest(self, worked: float) -> None:
         deadline = time.monotonic() + _OVERDUE_SECONDS
-        pause = min(max(POLL_SECONDS, _POLL_REST * worked), _MAX_POLL_SECONDS)
+        rest = _POLL_REST_BESIDE_AGENTS if self._history.processes else _POLL_REST
+        pause = min(max(POLL_SECONDS, rest * worked), _MAX_POLL_SECONDS)
         while pause > 0 and not self._wake.wait(min(pause, deadline - time.monotonic())):
             pause = min(self._idle.seconds_away(), deadline - time.monotonic())
 

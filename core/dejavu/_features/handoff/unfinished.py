@@ -17,6 +17,11 @@ def unfinished_among(env: Environment, sessions: Iterable[Session], only_read: b
     It goes by the transcripts, so a session that is working now is among them as interrupted. With `only_read` it
     waits for no transcript to be read, and leaves out those that would have to be.
     """
+    return {locator: why for locator, why in verdicts_on(env, sessions, only_read).items() if why}
+
+
+def verdicts_on(env: Environment, sessions: Iterable[Session], only_read: bool) -> dict[str, Unfinished | None]:
+    """As `unfinished_among`, with None for a session that is known not to be. Subagents get no verdict."""
     sessions = list(sessions)
     children: dict[tuple[str, str], list[Session]] = {}
     for session in sessions:
@@ -30,11 +35,13 @@ def unfinished_among(env: Environment, sessions: Iterable[Session], only_read: b
     ]
     families = {session: children.get((session.source, session.full_id), []) for session in judged}
 
-    def question(facts: Facts) -> dict[str, Unfinished]:
+    def question(facts: Facts) -> dict[str, Unfinished | None]:
         read = {session.locator for session in facts.sessions}
-        found: dict[str, Unfinished] = {}
+        found: dict[str, Unfinished | None] = {it.locator: None for it in sessions if not it.subagent}
         for session, subagents in families.items():
-            if all(it.locator in read for it in (session, *subagents)) and (why := _why(facts, session, subagents)):
+            if not all(it.locator in read for it in (session, *subagents)):
+                del found[session.locator]
+            elif why := _why(facts, session, subagents):
                 found[session.locator] = {**why, "text": env.redactor.text(why["text"])}
         return found
 
@@ -51,8 +58,10 @@ def _why(facts: Facts, session: Session, subagents: list[Session]) -> Unfinished
         return None
     # What was open before the user asked for other work has been left behind on purpose, or was never ticked off.
     last_turn = max((prompt["event"] for prompt in own.rows["prompts"] if prompt["calls"]), default=0)
+    # An agent that went on editing, and then closed its turn, was not stopped by the failure.
+    last_edit = max((edit["event"] for edit in own.rows["edits"]), default=0)
     for failure in open_failures(Work(facts, session, subagents)):
-        if failure["event"] > last_turn:
+        if failure["event"] > max(last_turn, last_edit):
             return {"reason": "failure", "event": failure["event"], "text": f"{failure['command']}: {failure['error']}"}
     if todos and own.summary["todos_event"] > last_turn:
         return {"reason": "todos", "event": own.summary["todos_event"], "text": todos[0]["text"]}
