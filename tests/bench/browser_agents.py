@@ -80,8 +80,9 @@ def text_delays(terminal, agents):
     """From a reply being written until the reader, at the end of that session, shows it."""
     log, pace, delays = agents.logs[0], random.Random(1), []
     terminal.send(f"\x1b[200~{log.id}\x1b[201~")
-    rest(terminal, 1)
-    terminal.send("\rv")
+    for key in "\rv":
+        rest(terminal, 1)
+        terminal.send(key)
     terminal.frame(lambda state: state["events"])
     for number in range(CHANGES):
         rest(terminal, pace.random())

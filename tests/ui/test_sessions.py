@@ -76,7 +76,7 @@ async def test_hints_say_what_happened_and_tab_takes_them(env, logs):
 async def test_facets_edit_the_query_by_key_and_by_click(env, logs):
     async with browse(env, "deploy") as ui:
         box = ui.app.sessions.box
-        await ui.press("ctrl+f", "down", "enter")
+        await ui.press("ctrl+f", "down", "down", "enter")  # Past `unfinished` and `claude`.
         assert (box.value, listed(ui)) == ("deploy source:codex ", [logs[1].id])
         await ui.press("up", "enter", "d")
         assert (box.value, ui.app.focused) == ("deploy source:claude d", box)
