@@ -118,6 +118,9 @@ class BrowserApp(Browser):
             if reload := getattr(widget, "reload", None):
                 reload()
 
+    def load_meaning(self) -> None:
+        self.sessions.feed.search.load_meaning()
+
     def toggle_masking(self) -> None:
         self.env.redactor.is_on = not self.env.redactor.is_on
         self.reload()

@@ -100,6 +100,10 @@ class Browser(App[Callable[[], object]]):
         """Call it after changing a history or the marks: whatever is shown is read again."""
         raise NotImplementedError
 
+    def load_meaning(self) -> None:
+        """Call it after embedding, so that questions use the new vectors."""
+        raise NotImplementedError
+
     def toggle_masking(self) -> None:
         raise NotImplementedError
 

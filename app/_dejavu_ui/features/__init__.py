@@ -27,6 +27,7 @@ from _dejavu_ui.features import (
     files,
     journal,
     marks,
+    meaning,
     memory,
     mentor,
     related,
@@ -50,4 +51,5 @@ FEATURES = (
     commands.FEATURE,
     related.FEATURE,
     scrub.FEATURE,
+    meaning.FEATURE,
 )

@@ -110,6 +110,8 @@ class HintLine(LineView):
         browser = browser_of(self)
         if results and results.asked.file_named(browser.env) and (key := browser.actions.keys_of("sessions.blame")):
             notes.append((f"{key} shows who wrote that file", palette.secondary))
+        if results and results.is_weak and (key := browser.actions.keys_of("sessions.meaning")):
+            notes.append((f"No close match: {key} offers search by meaning", palette.secondary))
         advice = joined(notes, palette.faint)
         if self.completed() in (None, self._text + " ") and not self._subject:
             return advice

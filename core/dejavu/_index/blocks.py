@@ -15,13 +15,16 @@ Packed = tuple[int, bytes, bytes]
 
 #: Real prompts and replies; visible text that nobody said; tool input; tool output; reasoning.
 DIALOGUE, INJECTED, COMMANDS, OUTPUT, THINKING = CHANNELS = ("dialogue", "injected", "commands", "output", "thinking")
-#: Every search reads these two, so they are never compressed.
-PLAIN_CHANNELS = (DIALOGUE, INJECTED)
+#: Lines that `deeds.py` picks from calls and results. Only the ranker reads them.
+DEEDS = "deeds"
+STORED_CHANNELS = (*CHANNELS, DEEDS)
+#: Every search or question reads these, so they are never compressed.
+PLAIN_CHANNELS = (DIALOGUE, INJECTED, DEEDS)
 OUTPUT_CHANNELS = (OUTPUT, THINKING)
 #: How much of a store is indexed. Output is most of all text and is seldom searched, so it is added on first use.
 WITHOUT_OUTPUT = 0
 WITH_OUTPUT = 1
-DEPTHS = {channel: WITH_OUTPUT if channel in OUTPUT_CHANNELS else WITHOUT_OUTPUT for channel in CHANNELS}
+DEPTHS = {channel: WITH_OUTPUT if channel in OUTPUT_CHANNELS else WITHOUT_OUTPUT for channel in STORED_CHANNELS}
 
 #: Bits of a block's form. Most blocks have capitals only in ASCII, and lowering those is ten times faster than folding.
 COMPRESSED = 1
@@ -123,7 +126,7 @@ class Block:
         #: In the session's `EventLog`.
         self.places: list[int] = []
         self.timestamps: list[str] = []
-        #: For dialogue the role; for a command what `targets.target_of` says.
+        #: For dialogue the role; for a command what `targets.target_of` says; for a deed the channel it is from.
         self.tags: list[str | None] = []
         self.size = 0
         #: What was known of the texts when they were unpacked.

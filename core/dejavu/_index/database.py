@@ -9,11 +9,11 @@ from _thread import allocate_lock
 from dejavu._base.errors import DamagedIndexError, IndexUnavailableError, reason
 from dejavu._base.files import open_private, remove_if_present
 from dejavu._base.model import Session
-from dejavu._index.blocks import CHANNELS
+from dejavu._index.blocks import STORED_CHANNELS
 from dejavu._index.lock import WriterLock, lock_path
 
 #: Raise it when the tables change, and when a reader changes what it says of the same bytes.
-FORMAT_VERSION = 12
+FORMAT_VERSION = 13
 APPLICATION_ID = 0x444A5649  # "DJVI"
 #: The path of an index that lives only as long as its connection.
 TEMPORARY = ""
@@ -55,7 +55,7 @@ _SCHEMA = f"""
     CREATE TRIGGER {channel}_deleted AFTER DELETE ON {channel}
         BEGIN DELETE FROM {channel}_bloom_filters WHERE id = old.id; END;
     """
-    for channel in CHANNELS
+    for channel in STORED_CHANNELS
 )
 
 

@@ -8,7 +8,7 @@ from dejavu._base.errors import DamagedIndexError, UnreadableError, reason
 from dejavu._base.model import Session
 from dejavu._base.projects import linked_repository
 from dejavu._base.readonly import OpenDatabases
-from dejavu._index.blocks import CHANNELS, COMPRESSED, GROW_BELOW_BYTES, Codec
+from dejavu._index.blocks import COMPRESSED, GROW_BELOW_BYTES, STORED_CHANNELS, Codec
 from dejavu._index.database import IndexErrors, Transaction, connect, restored, stored
 from dejavu._index.events import EventLog
 from dejavu._index.packing import in_filling_order
@@ -134,7 +134,7 @@ def _read_tail(connection: sqlite3.Connection, path: str, codec: Codec, change: 
     except (ValueError, EOFError, TypeError) as error:
         raise DamagedIndexError(str(error)) from error
     reopened = {}
-    for channel in CHANNELS:
+    for channel in STORED_CHANNELS:
         newest = f"SELECT max(id) FROM {channel} WHERE session = ?"
         query = f"SELECT id, form, text, entries FROM {channel} WHERE id = ({newest}) AND length(text) < ?"
         last = connection.execute(query, (change.row, GROW_BELOW_BYTES)).fetchone()
@@ -158,7 +158,7 @@ def _write(connection: sqlite3.Connection, reads: list[_Read]) -> None:
         return
     with Transaction(connection):
         sinks = [read.sink for read in reads if _write_session(connection, read)]
-        for channel in CHANNELS:
+        for channel in STORED_CHANNELS:
             sessions = [[(sink.session.row, *packed) for packed in sink.held[channel]] for sink in sinks]
             connection.executemany(_INSERT_BLOCK.format(channel), in_filling_order(sessions))
 

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DamagedIndexError, DejavuError, UnreadableError
 from dejavu._base.readonly import ReadOnlyDatabase
-from dejavu._index.blocks import CHANNELS
+from dejavu._index.blocks import STORED_CHANNELS
 from dejavu._index.bloom import add_bloom_filters
 from dejavu._index.database import APPLICATION_ID, FORMAT_VERSION, IndexErrors, discard, open_index
 from dejavu._index.exclusions import discard_if_outdated
@@ -57,7 +57,7 @@ def tune(env: Environment) -> None:
     """Add the Bloom filters that a later search would otherwise stop to add."""
     # The search that meets the damage will build the index anew.
     with IndexErrors(path := env.index_path), closing(open_index(path)) as connection, suppress(DamagedIndexError):
-        add_bloom_filters(env, connection, path, CHANNELS)
+        add_bloom_filters(env, connection, path, STORED_CHANNELS)
 
 
 def rebuild(env: Environment, sources: list[str]) -> IndexUpdate:

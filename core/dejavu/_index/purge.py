@@ -11,7 +11,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import IndexUnavailableError
 from dejavu._base.model import Session, Store
 from dejavu._base.text.matching import fold
-from dejavu._index.blocks import CHANNELS
+from dejavu._index.blocks import STORED_CHANNELS
 from dejavu._index.database import IndexErrors, Transaction, discard, open_index
 from dejavu._index.lock import WriterLock
 from dejavu._index.rows import SELECT_SESSIONS, delete_sessions, session_from
@@ -61,7 +61,7 @@ def clear_free_pages(connection: sqlite3.Connection) -> bool:
 def _holding(env: Environment, connection: sqlite3.Connection, needles: Sequence[bytes]) -> set[int]:
     """In any store, also those that this environment does not select."""
     view = IndexView(env, connection, [])
-    return {hit[1] for channel in CHANNELS for hit in view.scan(channel, needles)} if needles else set()
+    return {hit[1] for channel in STORED_CHANNELS for hit in view.scan(channel, needles)} if needles else set()
 
 
 def _outdated(connection: sqlite3.Connection, needles: Sequence[bytes], locators: set[str]) -> set[int]:

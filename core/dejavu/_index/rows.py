@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from dejavu._base.model import Session, Store
-from dejavu._index.blocks import CHANNELS
+from dejavu._index.blocks import STORED_CHANNELS
 from dejavu._index.database import restored, stored
 
 TYPE_CHECKING = False
@@ -65,7 +65,7 @@ def save_session(connection: sqlite3.Connection, store_row: int, session: Sessio
 
 
 def delete_text(connection: sqlite3.Connection, row: int) -> None:
-    for table in (*CHANNELS, "cursors", "excluded_sessions"):
+    for table in (*STORED_CHANNELS, "cursors", "excluded_sessions"):
         connection.execute(f"DELETE FROM {table} WHERE session = ?", (row,))
 
 

@@ -7,21 +7,23 @@ import os
 from collections.abc import Iterable, Iterator
 
 from dejavu._base.credentials.scan import CredentialScan
-from dejavu._base.model import Session
+from dejavu._base.model import Session, is_topic_branch
 from dejavu._base.text.matching import to_utf8
 from dejavu._index.blocks import (
     BLOCK_BYTES,
-    CHANNELS,
     COMMANDS,
+    DEEDS,
     DEPTHS,
     DIALOGUE,
     INJECTED,
     OUTPUT,
+    STORED_CHANNELS,
     THINKING,
     Block,
     Codec,
     Packed,
 )
+from dejavu._index.deeds import deeds_in_call, errors_in
 from dejavu._index.events import NO_EVENT, EventLog
 from dejavu._index.git_hints import RESULTS_AFTER_GIT, hints_in_command, hints_in_output, runs_git
 from dejavu._index.lock import show_progress
@@ -49,16 +51,18 @@ class IndexSink(Sink):
         self._codec = codec
         self._index_path = index_path
         #: The block being filled for each channel.
-        self.open = {channel: Block() for channel in CHANNELS}
+        self.open = {channel: Block() for channel in STORED_CHANNELS}
         self.abandoned: list[int] = []
         self.events = EventLog()
         #: The closed blocks that are in memory. They follow the `spilled` ones.
-        self.held: dict[str, list[Packed]] = {channel: [] for channel in CHANNELS}
+        self.held: dict[str, list[Packed]] = {channel: [] for channel in STORED_CHANNELS}
         self._held_bytes = 0
         self._overflow: IO[bytes] | None = None
         self._overflow_writes = 0
         self._branches = set(session.branches.split())
         self._hints = set(session.git_hints.split())
+        #: The branches and pull requests that the deeds name already.
+        self._named = self._hints | session.recorded_branches
         #: How many more results may be git's. A read that continues may begin with one.
         self._git_results = RESULTS_AFTER_GIT if session.messages else 0
 
@@ -102,6 +106,9 @@ class IndexSink(Sink):
                 self.note_call(text)
             target = target_of(arguments)
             self._add(COMMANDS, text, target, place)
+            if target is not None:
+                for line in deeds_in_call(arguments, target, text):
+                    self._add(DEEDS, line.removeprefix(self.session.cwd + "/"), COMMANDS, place)
             if not target and runs_git(text):
                 self._git_results = RESULTS_AFTER_GIT
                 self._hints.update(hints_in_command(text))
@@ -113,15 +120,27 @@ class IndexSink(Sink):
         self._scan.add(output)
         if self._git_results:
             self._git_results -= 1
-            self._hints.update(hints_in_output(output))
+            for hint in hints_in_output(output):
+                self._hints.add(hint)
+                self._name(hint, place)
+        for line in errors_in(output, is_error):
+            self._add(DEEDS, line, OUTPUT, place)
         if self._keeps_output and output:
             self._add(OUTPUT, output, None, place)
 
     def on_branch(self, name: str) -> None:
         self._branches.add(name)
+        self._name(name)
 
     def linked(self, address: str) -> None:
         self._hints.add(address)
+        self._name(address)
+
+    def _name(self, hint: str, place: int = NO_EVENT) -> None:
+        """A branch, or a pull request as people write it, is a deed once."""
+        if hint and hint not in self._named and is_topic_branch(hint):
+            self._named.add(hint)
+            self._add(DEEDS, f"PR #{hint.rpartition('/')[2]} {hint}" if "://" in hint else hint, OUTPUT, place)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self.abandoned.extend(positions)
@@ -161,12 +180,13 @@ class IndexSink(Sink):
             folder = os.path.dirname(self._index_path) or None
             self._overflow = self._overflow or tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
             marshal.dump(self.held, self._overflow)
-            self.held = {channel: [] for channel in CHANNELS}
+            self.held = {channel: [] for channel in STORED_CHANNELS}
             self._held_bytes = 0
             self._overflow_writes += 1
             show_progress(self._index_path)
 
     def finish(self) -> None:
+        self._name(self.session.branch)
         self.session.credentials = self._scan.found()
         self.session.branches = "\n".join(sorted(self._branches - {"", self.session.branch}))
         self.session.git_hints = "\n".join(sorted(self._hints - self.session.recorded_branches))

@@ -1,13 +1,13 @@
-"""One session's prompts and replies, laid out for ranking."""
+"""One session's prompts and replies, and then its deeds, laid out for ranking."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 
 from dejavu._base.model import USER, Session
 from dejavu._base.text.matching import fold
-from dejavu._index.blocks import DIALOGUE, Block
+from dejavu._index.blocks import DEEDS, DIALOGUE, Block
 from dejavu._index.view import IndexView
 from dejavu._search.terms import spaced
 
@@ -35,8 +35,9 @@ class Dialogue:
         self.messages: list[tuple[Block, int]] = []
         texts: list[bytes] = []
         prompts: list[bytes] = []
-        size = 0
-        for block in view.blocks(DIALOGUE, session):
+        #: Each once, since a command is mostly run again and again.
+        deeds: dict[bytes, None] = {}
+        for block in _first_blocks(view, DIALOGUE, session):
             folded = block.folded()
             places = range(len(folded))
             kept = [at for at in places if covers(block.timestamps[at] or session.last_active)] if covers else places
@@ -44,9 +45,14 @@ class Dialogue:
             self.messages += [(block, at) for at in kept]
             texts += [folded[at] for at in kept] if covers or only_prompts else folded
             prompts += [folded[at] for at in kept if block.tags[at] == USER]
-            if (size := size + block.size) > MOST_BYTES:
-                break
+        for block in () if only_prompts else _first_blocks(view, DEEDS, session):
+            for at, line in enumerate(block.folded()):
+                if line not in deeds and (not covers or covers(block.timestamps[at] or session.last_active)):
+                    deeds[line] = None
+                    self.messages.append((block, at))
         project = session.cwd.replace("\\", "/").rpartition("/")[2]
+        self.said_bytes = sum(map(len, texts)) + len(texts)
+        texts += deeds
         self.words = _joined(texts)
         #: Where each message starts, and then where another would.
         self._starts = list(accumulate((len(text) + 1 for text in texts), initial=1))
@@ -66,6 +72,14 @@ class Dialogue:
         """Where the message starts that has this place in the session's `EventLog`; 0 if none has."""
         starts = zip(self.messages, self._starts, strict=False)
         return next((start for (block, at), start in starts if block.places[at] == place), 0)
+
+
+def _first_blocks(view: IndexView, channel: str, session: Session) -> Iterator[Block]:
+    size = 0
+    for block in view.blocks(channel, session):
+        yield block
+        if (size := size + block.size) > MOST_BYTES:
+            break
 
 
 def _joined(texts: list[bytes]) -> bytes:

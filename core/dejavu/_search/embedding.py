@@ -1,4 +1,4 @@
-"""`index embed`: vectors for the passages of prompts and replies, newest session first. No search ever waits for it."""
+"""`index embed`: vectors for prompts, replies and subagents' reports, newest session first. No search waits for it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TypedDict
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
-from dejavu._base.model import Session
+from dejavu._base.model import ASSISTANT, Session
 from dejavu._base.results import SkippedStore
 from dejavu._base.text.matching import text_key
 from dejavu._index import session_vectors
@@ -54,7 +54,7 @@ def embed_sessions(
     embedder = LocalEmbedder(env, folder)
 
     def survey(view: IndexView) -> tuple[list[Session], list[str]]:
-        sessions = [session for session in view.all() if session.dialogue_chars and not session.subagent]
+        sessions = [session for session in view.all() if session.dialogue_chars]
         return sessions, recorded_exclusions(view.connection)
 
     stores = existing_stores(env)
@@ -127,9 +127,11 @@ class _Run:
         # Without a borrowed subject, which changes as the session grows and is mostly a passage already.
         passages = [(NO_EVENT, session.title or session.derived_title)]
         with self._view as view:
-            for block in view.blocks(DIALOGUE, session):
-                for at, place in enumerate(block.places):
-                    passages += [(place, part) for part in parts_of(block.text(at))]
+            messages = [(block, at) for block in view.blocks(DIALOGUE, session) for at in range(len(block.texts))]
+        if session.subagent:  # Its report says what it found, and the rest is how.
+            messages = [(block, at) for block, at in messages if block.tags[at] == ASSISTANT][-1:]
+        for block, at in messages:
+            passages += [(block.places[at], part) for part in parts_of(block.text(at))]
         telling = [(place, text) for place, text in passages if len(text) >= _SHORTEST_PASSAGE_CHARS]
         return {text_key(text): (place, text) for place, text in telling}
 

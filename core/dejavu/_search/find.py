@@ -184,7 +184,7 @@ class _Finder:
 
     def _rate(self, ranker: Ranker, estimates: dict[int, float]) -> list[Hit]:
         hits = []
-        for session in shortlist(self._view, estimates, self._limit and max(self._limit, CLOSE_LOOKS)):
+        for session in shortlist(self._view, ranker, estimates, self._limit and max(self._limit, CLOSE_LOOKS)):
             dialogue = Dialogue(self._view, session, marks_of(self._view.env, session).name)
             hit = Hit(session)
             hit.score = max(1, round(_POINTS * ranker.rate(dialogue).score))

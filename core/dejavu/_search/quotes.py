@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.model import Session
 from dejavu._base.text.units import shorten
-from dejavu._index.blocks import Block
+from dejavu._index.blocks import COMMANDS, Block
 from dejavu._index.events import EventNumbers
 from dejavu._index.view import IndexView
 
@@ -21,7 +21,8 @@ _TELLING_SHARE = 0.7
 
 def quote_of(numbers: EventNumbers, block: Block, at: int, text: str, offset: int = 0) -> Quote:
     """`text` is cut from the block's message `at`, near that byte of it."""
-    quote: Quote = {"role": block.tags[at] or "", "text": text}
+    role = block.tags[at] or ""
+    quote: Quote = {"role": "tool" if role == COMMANDS else role, "text": text}
     if day := block.timestamps[at][:10]:
         quote["date"] = day
     if block.positions[at] in numbers.abandoned:
@@ -43,11 +44,16 @@ def best_quotes(view: IndexView, rated: Rated, weights: list[float]) -> list[Quo
         chosen.setdefault((id(block), at), (middle, block, at, chars))
         if len(chosen) == _QUOTES:
             break
-    numbers = view.event_numbers(rated.session)
-    return [
-        quote_of(numbers, block, at, _cut(view, rated.session, block.text(at), chars), chars)
+    numbers = view.event_numbers(dialogue.session)
+    quotes = [
+        quote_of(numbers, block, at, _cut(view, dialogue.session, block.text(at), chars), chars)
         for _, block, at, chars in sorted(chosen.values(), key=lambda passage: passage[0])
     ]
+    if dialogue.session is not rated.session:
+        for quote in quotes:
+            quote.pop("event", None)  # It would be taken for the parent's.
+            quote["subagentId"] = dialogue.session.full_id
+    return quotes
 
 
 def _cut(view: IndexView, session: Session, text: str, chars: int) -> str:

@@ -12,15 +12,19 @@ from operator import mul
 
 import stringzilla as sz
 
+from dejavu._base.text.matching import fold
+from dejavu._search.terms import spaced
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from dejavu._base.model import Session
     from dejavu._search.dialogue import Dialogue
     from dejavu._search.terms import Term
 
 #: So many sessions are read closely, unless more are asked for.
 CLOSE_LOOKS = 30
 #: BM25's k1 and b. Sessions are long and repeat their subject, so a count saturates late.
-_SATURATION = 3.0
+_SATURATION = 4.0
 _LENGTH_EFFECT = 0.75
 #: What an occurrence counts for there, on top of what it counts in the whole text.
 _IN_TITLE = 8.0
@@ -31,10 +35,14 @@ _IN_PROMPT_START = 4.0
 _WHOLE = 0.7
 _PASSAGE = 0.3
 _PAIRS = 0.3
+#: About what a term in the title or the opening will add.
+_AT_A_GLANCE = 0.4
 #: A word that names a subject is repeated where it occurs at all, and a turn of phrase is not.
 _REPETITION = 0.2
 #: A long session has more chances of holding any words together.
 _CHANCE = 0.3
+#: What is left of a subagent's score. It is short and to the point, but the user did not see it.
+SUBAGENT_SHARE = 0.5
 #: A term this many bytes from the middle of a passage counts half.
 _REACH_BYTES = 200
 #: Two terms are a pair if their starts lie no further apart than the first is long, plus room for a few small words.
@@ -48,6 +56,7 @@ class Rated:
 
     def __init__(self, dialogue: Dialogue, score: float, marks: list[list[bytes]], middles: list[int]) -> None:
         self.dialogue = dialogue
+        #: What it is listed as: for a subagent's dialogue, that may be the parent.
         self.session = dialogue.session
         #: About 1 if it is all about the terms, and has them side by side.
         self.score = score
@@ -90,8 +99,14 @@ class Ranker:
                 scores[row] = scores.get(row, 0) + rarity * share
         return scores
 
+    def glance(self, session: Session) -> float:
+        """What its title and first words add to its estimate."""
+        words = spaced(fold(f" {session.title} {session.opening} "))
+        held = (rarity for term, rarity in zip(self.terms, self._rarity, strict=True) if term.begins_a_word(words))
+        return _AT_A_GLANCE * sum(held)
+
     def rate(self, dialogue: Dialogue) -> Rated:
-        length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(dialogue.words) / self._typical_size
+        length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * dialogue.said_bytes / self._typical_size
         whole = in_title = 0.0
         marks = []
         for term, rarity, weight in zip(self.terms, self._rarity, self.weights, strict=True):

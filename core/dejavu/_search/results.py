@@ -14,6 +14,8 @@ class Quote(TypedDict):
     #: Its `#N` in `transcript`. Text on an abandoned branch has none, nor has text that is no event.
     event: NotRequired[int]
     abandoned: NotRequired[bool]
+    #: In `recall`, if it was a subagent of the session that said it.
+    subagentId: NotRequired[str]
     text: str
 
 

@@ -7,28 +7,34 @@ from itertools import islice
 
 from dejavu._base.model import Session
 from dejavu._index.view import IndexView
-from dejavu._search.relevance import CLOSE_LOOKS
+from dejavu._search.relevance import CLOSE_LOOKS, Ranker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dejavu._search.time_hints import TimeHint
+    from dejavu._search.hints import Hints
 
 #: So many of the closest in meaning are read closely too, whatever their words.
 _NEAREST = 10
+#: For a question, so many times as many get a look at their title, opening, agent and project.
+_GLANCES = 4
 
 
 def shortlist(
     view: IndexView,
+    ranker: Ranker,
     estimates: dict[int, float],
     size: int | None = CLOSE_LOOKS,
-    hint: TimeHint | None = None,
+    hints: Hints | None = None,
     nearest: Iterable[str] = (),
     admits: Callable[[Session], bool] | None = None,
 ) -> list[Session]:
-    """The best by their estimates and the hinted time, then the first of the locators that are `nearest` in meaning."""
-    if hint:
-        estimates = {row: estimates[row] + hint.bonus(start, end) for row, start, end in view.spans(estimates)}
-    by_words = view.in_order(view.best_first(estimates, None if admits else size))
+    """The best by their estimates and the hints, then the first of the locators that are `nearest` in meaning."""
+    if hints and hints.time:
+        estimates = {row: estimates[row] + hints.time.bonus(start, end) for row, start, end in view.spans(estimates)}
+    reach = size * _GLANCES if size and hints else size
+    by_words = list(islice(filter(admits, view.in_order(view.best_first(estimates, None if admits else reach))), reach))
+    if hints:
+        by_words.sort(key=lambda it: (estimates[it.row] + ranker.glance(it)) * hints.factor(it), reverse=True)
     by_meaning = filter(None, map(view.by_locator, nearest))
-    chosen = [*islice(filter(admits, by_words), size), *islice(filter(admits, by_meaning), _NEAREST)]
+    chosen = [*by_words[:size], *islice(filter(admits, by_meaning), _NEAREST)]
     return list({session.row: session for session in chosen}.values())

@@ -42,6 +42,7 @@ class Term:
     def __init__(self, word: str, is_literal: bool = False, particle: str = "") -> None:
         """With the `particle` that follows it, "timed out" also matches `timeout`."""
         self.word = word
+        self.is_literal = is_literal
         word = fold(word).decode()
         if not is_literal and word[-1] == "s" and word[:-1].isdecimal():  # As in "403s".
             word = word[:-1]
@@ -80,6 +81,10 @@ class Term:
         whole: int = sum([sz.count(words, start) for start in self.starts])
         anywhere: int = sz.count(words, self._inner) if self._inner else 0
         return whole + _PARTIAL_WEIGHT * max(0, anywhere - whole)
+
+    def begins_a_word(self, words: bytes) -> bool:
+        """For a short `spaced` text."""
+        return any(map(words.__contains__, self.starts))
 
     def highlights(self) -> list[str]:
         """The texts by which to show it in a message. A word of two letters has none: it lies inside too many."""

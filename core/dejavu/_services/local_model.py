@@ -20,6 +20,9 @@ from dejavu._services.replies import quoted
 from dejavu._services.vectors import packed
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+#: Of its weights and its tokenizer.
+DEFAULT_MODEL_MEGABYTES = 24
+_LIBRARIES = ("onnxruntime", "tokenizers", "numpy")
 _TOKENIZER = "tokenizer.json"
 #: The quantized model is a quarter of the size, and twice as fast.
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -31,16 +34,28 @@ _LONGEST_PART_CHARS = 600
 
 def model_folder(env: Environment, model: str, tell: Callable[[str], None]) -> str:
     """The folder that `model` is, or else the one into which the model of that name is, or was, downloaded."""
-    _require("onnxruntime", "tokenizers", "numpy")
+    _require(*_LIBRARIES)
     if os.path.isdir(env.expand(model)):
         return env.expand(model)
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model, re.ASCII):
         raise DejavuError(f"{model!r} is neither a folder nor a model's name, such as {DEFAULT_MODEL}")
-    folder = os.path.join(env.data_folder, "models", model.replace("/", "--"))
-    if not (_weights_in(folder) and os.path.isfile(os.path.join(folder, _TOKENIZER))):
+    folder = download_folder(env, model)
+    if not holds_model(folder):
         tell(f"downloading {model} to {folder}")
         _download(model, folder)
     return folder
+
+
+def download_folder(env: Environment, model: str) -> str:
+    return os.path.join(env.data_folder, "models", model.replace("/", "--"))
+
+
+def holds_model(folder: str) -> bool:
+    return bool(_weights_in(folder)) and os.path.isfile(os.path.join(folder, _TOKENIZER))
+
+
+def has_extra() -> bool:
+    return all(map(find_spec, _LIBRARIES))
 
 
 def _download(model: str, folder: str) -> None:
@@ -110,7 +125,7 @@ def parts_of(text: str) -> list[str]:
 
 class _Runtime:
     def __init__(self, weights: str, tokenizer: str, threads: int) -> None:
-        _require("onnxruntime", "tokenizers", "numpy")
+        _require(*_LIBRARIES)
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read when the library starts.
         import onnxruntime
         from tokenizers import Tokenizer

@@ -19,17 +19,11 @@ from dejavu._sources.diffs import (
     parse_unified,
     written,
 )
-from dejavu._sources.targets import PATCH_START, folder_named, target_of
+from dejavu._sources.targets import CONTENT_KEYS, EDIT_LIST_KEYS, NEW_KEYS, PATCH_START, folder_named, target_of
 
 __all__ = ["CONTENT_KEYS", "NEW_KEYS", "OLD_KEYS", "FileEdit", "absolute_path", "edit_parts", "edits_of"]
 
 OLD_KEYS = ("old_string", "oldString", "oldText", "old_text", "old_str", "TargetContent", "search")
-NEW_KEYS = (
-    "new_string", "newString", "newText", "new_text", "new_str", "ReplacementContent", "new_source", "insert_text",
-    "replace", "code_edit", "newCode",
-)  # fmt: skip
-CONTENT_KEYS = ("content", "file_text", "CodeContent", "contents")
-_EDIT_LIST_KEYS = ("edits", "ReplacementChunks", "replacements")
 _EDITING_NAME = re.compile("edit|write|create|patch|replace|insert|apply", re.I)
 _DELETING_NAME = re.compile("(?:delete|remove)_?file", re.I)
 
@@ -94,7 +88,7 @@ def _tool_edits(name: str, fields: dict[str, Any], path: str) -> list[FileEdit]:
 
 def edit_parts(fields: dict[str, Any]) -> list[dict[str, Any]]:
     """The replacements of a call that makes several, else the call itself. Some models send the list as JSON text."""
-    for key in _EDIT_LIST_KEYS:
+    for key in EDIT_LIST_KEYS:
         if key in fields and isinstance(parts := parsed_if_json(fields[key]), list):
             return list(map(fields_of, parts))
     return [fields]

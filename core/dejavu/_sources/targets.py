@@ -14,6 +14,13 @@ PATCH_KEYS = ("patchText", "patch", "input")
 _RUNS_SOMETHING = frozenset((*COMMAND_KEYS, "commands", *PATCH_KEYS))
 _NAMES_A_PATH = frozenset(_PATH_KEYS)
 PATCH_START = "*** Begin Patch"
+NEW_KEYS = (
+    "new_string", "newString", "newText", "new_text", "new_str", "ReplacementContent", "new_source", "insert_text",
+    "replace", "code_edit", "newCode",
+)  # fmt: skip
+CONTENT_KEYS = ("content", "file_text", "CodeContent", "contents")
+EDIT_LIST_KEYS = ("edits", "ReplacementChunks", "replacements")
+_CHANGES_A_FILE = frozenset((*NEW_KEYS, *CONTENT_KEYS, *EDIT_LIST_KEYS, *PATCH_KEYS, "diff"))
 
 
 def target_of(arguments: object) -> str | None:
@@ -25,6 +32,11 @@ def target_of(arguments: object) -> str | None:
             if isinstance(path := arguments.get(key), str) and path:
                 return path
     return None if _RUNS_SOMETHING.isdisjoint(arguments) else ""
+
+
+def writes_file(arguments: object) -> bool:
+    """Whether a call that names a path brings text for it."""
+    return isinstance(arguments, dict) and not _CHANGES_A_FILE.isdisjoint(arguments)
 
 
 def folder_named(fields: Mapping[str, object]) -> str:

@@ -28,6 +28,7 @@ class SessionText(NamedTuple):
     data: bytes
     prompts_end: int
     is_whole: bool
+    deeds: bytes = b""
 
 
 class CatalogEntry:
@@ -92,6 +93,10 @@ class Catalog:
             if parent and not parent.session.subagent and parent is not entry:
                 parents[entry] = parent
         return parents
+
+    @cached_property
+    def orphans(self) -> list[CatalogEntry]:
+        return [entry for entry in self.entries if entry.session.subagent and entry not in self.parents]
 
     def named(self, word: str) -> tuple[CatalogEntry, int | None] | None:
         """The session whose address, id or path this is, or whose id starts so, and any event that it names."""

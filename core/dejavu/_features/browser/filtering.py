@@ -49,6 +49,8 @@ class Filtered:
         self.total = len(self.inside)
         #: All the sessions, or all the subagents, whatever the other filters.
         self.of_kind = self.inside
+        #: The subagents that pass and whose parent is gone. No other row can stand for them in a search.
+        self.orphans = [] if subagents else catalog.orphans
         #: For each facet, those that only its own filter keeps out. Its other values count them.
         self.outside: dict[str, list[CatalogEntry]] = {}
         for facet, test in self._tests():
@@ -56,6 +58,7 @@ class Filtered:
             if facet:
                 self.outside.setdefault(facet, []).extend(entry for entry in self.inside if not test(entry))
             self.inside = list(filter(test, self.inside))
+            self.orphans = list(filter(test, self.orphans))
 
     def _tests(self) -> Iterable[tuple[str, _Test]]:
         alternatives: dict[str, list[_Test]] = {}

@@ -72,6 +72,10 @@ class LiveSearch:
 
     def start(self) -> None:
         threading.Thread(target=self._run, daemon=True).start()
+        self.load_meaning()
+
+    def load_meaning(self) -> None:
+        """Also when there are new vectors."""
         threading.Thread(target=self._load_meaning, daemon=True).start()
 
     def _load_meaning(self) -> None:

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from dejavu._features.browser.query import PROMPTS
+from dejavu._features.browser.scan import Scan
+from dejavu._index.blocks import DEEDS
 from dejavu._search.dialogue import Dialogue
 from dejavu._search.meaning import Closeness, blend
-from dejavu._search.relevance import CLOSE_LOOKS, Ranker, Rated
+from dejavu._search.relevance import CLOSE_LOOKS, SUBAGENT_SHARE, Ranker, Rated
 from dejavu._search.shortlist import shortlist
-from dejavu._search.time_hints import TimeHint
+from dejavu._search.spelling import slips_among
 
 if TYPE_CHECKING:
     from dejavu._features.browser.catalog import CatalogEntry
     from dejavu._features.browser.history import History
-    from dejavu._features.browser.scan import Scan
     from dejavu._features.browser.term_cache import TermCache
+    from dejavu._search.hints import Hints
     from dejavu._search.terms import Term
 
-#: What is left of a subagent's score. It is short and to the point, but the user did not see it.
-_SUBAGENT_SHARE = 0.5
 _PINNED_BONUS = 0.15
 #: A word that more of the sessions hold than this is not highlighted.
 _COMMON_SHARE = 0.6
@@ -71,24 +71,31 @@ class HitRanking:
         #: A rough score for each session or subagent that holds any term.
         self.estimates: dict[CatalogEntry, float] = {}
         self.rated: dict[CatalogEntry, Rated] = {}
+        #: The terms that may be misspelled.
+        self.slips: list[Term] = []
 
-    def count(self, scan: Scan, entries: Sequence[CatalogEntry], subagents: Sequence[CatalogEntry]) -> Iterator[None]:
+    def count(self, entries: Sequence[CatalogEntry], subagents: Sequence[CatalogEntry]) -> Iterator[None]:
         """A term's rarity is judged among the entries."""
         both = [*entries, *subagents]
-        yield from scan.count(both, [needle for term in self.terms for needle in term.needles])
-        counts = []
-        for term in self.terms:
-            by_needle = [self._cache.counts(self._places, needle) for needle in term.needles]
-            counts.append(by_needle[0] if len(by_needle) == 1 else sum(map(Counter, by_needle), Counter[int]()))
+        needles = [needle for term in self.terms for needle in term.needles]
+        counted = [self._places] if PROMPTS in self._places else [self._places, (DEEDS,)]
+        for places in counted:
+            yield from Scan(self._dialogues.history, self._cache, places, []).count(both, needles)
+        counts = [
+            _summed([self._cache.counts(places, needle) for places in counted for needle in term.needles])
+            for term in self.terms
+        ]
+        rows = {entry.row for entry in both}
+        self.slips = slips_among(self.terms, [not rows.isdisjoint(found) for found in counts])
         sizes = {entry.row: entry.session.dialogue_chars for entry in entries}
         self._ranker = Ranker(self.terms, counts, sizes)
         scores = self._ranker.estimates()
         self.estimates = {entry: scores[entry.row] for entry in entries if entry.row in scores}
         scores = self._ranker.estimates({entry.row: entry.session.dialogue_chars for entry in subagents})
-        self.estimates |= {entry: _SUBAGENT_SHARE * scores[entry.row] for entry in subagents if entry.row in scores}
+        self.estimates |= {entry: SUBAGENT_SHARE * scores[entry.row] for entry in subagents if entry.row in scores}
 
     def read_closely(
-        self, candidates: Sequence[CatalogEntry], hint: TimeHint | None, closeness: dict[str, Closeness]
+        self, candidates: Sequence[CatalogEntry], hints: Hints | None, closeness: dict[str, Closeness]
     ) -> Iterator[None]:
         """Rate the likeliest of them."""
         if not candidates:  # There may be no index yet.
@@ -98,7 +105,8 @@ class HitRanking:
         by_row = dict(zip(map(attrgetter("row"), candidates), candidates, strict=True))
         locators = {entry.session.locator for entry in candidates} if closeness else set()
         with self._dialogues.history.look() as view:
-            sessions = shortlist(view, estimates, hint=hint, nearest=filter(locators.__contains__, closeness))
+            nearest = filter(locators.__contains__, closeness)
+            sessions = shortlist(view, self._ranker, estimates, hints=hints, nearest=nearest)
         chosen = [by_row[session.row] for session in sessions if session.row in by_row]
         chosen += [entry for entry in likely if entry.marks.pinned][:CLOSE_LOOKS]
         rated = {}
@@ -109,12 +117,12 @@ class HitRanking:
                 rated[entry] = self._ranker.rate(dialogue)
                 yield
         for entry, each in rated.items():
-            each.score *= _SUBAGENT_SHARE if entry.session.subagent else 1
+            each.score *= SUBAGENT_SHARE if entry.session.subagent else 1
         blend(rated.values(), closeness)
         for entry, each in rated.items():
             each.score += _PINNED_BONUS if entry.marks.pinned else 0
-            if hint:
-                hint.favour(each)
+        if hints:
+            hints.favour(rated.values())
         self.rated = rated
 
     def merits(self) -> defaultdict[CatalogEntry, float]:
@@ -127,3 +135,11 @@ class HitRanking:
         """Without those that are too common to say anything, unless all are."""
         pairs = zip(self.terms, self._ranker.commonness, strict=True)
         return [term for term, share in pairs if share <= _COMMON_SHARE] or self.terms
+
+
+def _summed(counts: list[dict[int, int]]) -> dict[int, int]:
+    total = dict(counts[0])
+    for more in counts[1:]:
+        for row, count in more.items():
+            total[row] = total.get(row, 0) + count
+    return total

@@ -41,6 +41,8 @@ class Results:
     answers: dict[CatalogEntry, tuple[Rated, tuple[str, ...]]]
     #: The session that the query is the id or address of, and the event that it names.
     named: tuple[CatalogEntry, int | None] | None
+    #: A question whose best answer is a poor one, and that was not ranked by meaning.
+    is_weak: bool = False
 
     def add_excerpt(self, view: IndexView, entry: CatalogEntry) -> None:
         speaker = self.speakers.get(entry)

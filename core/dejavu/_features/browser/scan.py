@@ -15,11 +15,12 @@ from dejavu._features.browser.history import History
 from dejavu._features.browser.query import FILE_FILTERS, PROMPTS, SPEECH_PLACES, Filter, Query
 from dejavu._features.browser.term_cache import ABSENT, PRESENT, UNKNOWN, TermCache
 from dejavu._features.browser.texts import batches, read_text
-from dejavu._index.blocks import DIALOGUE, OUTPUT_CHANNELS
+from dejavu._index.blocks import DEEDS, DIALOGUE, OUTPUT_CHANNELS
 from dejavu._index.view import IndexView
 from dejavu._search.touched import FileQuery, calls_on, changing
 
 _RUN_SESSIONS = 1024
+_HELD_PLACES = (*SPEECH_PLACES, (DEEDS,))
 
 
 class Scan:
@@ -70,7 +71,7 @@ class Scan:
         for needle in needles:
             seen, counts = self._cache.of(self._places, needle), self._cache.counts(self._places, needle)
             uncounted = [entry for entry in entries if entry.row not in counts and seen[entry.row] != ABSENT]
-            for batch, is_held in batches(uncounted, self._places in SPEECH_PLACES):
+            for batch, is_held in batches(uncounted, self._places in _HELD_PLACES):
                 if is_held:
                     self._count_held(batch, needle, seen)
                 else:
@@ -88,7 +89,7 @@ class Scan:
     def _held_texts(self, entries: list[CatalogEntry]) -> Iterator[bytes]:
         if PROMPTS in self._places:
             return (self._searched(entry.text) for entry in entries)
-        return map(attrgetter("text.data"), entries)
+        return map(attrgetter("text.deeds" if DEEDS in self._places else "text.data"), entries)
 
     def _searched(self, text: SessionText | None) -> bytes:
         assert text

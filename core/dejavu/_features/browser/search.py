@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 
@@ -17,11 +17,13 @@ from dejavu._features.browser.query import Query, pasted_request
 from dejavu._features.browser.ranking import Dialogues
 from dejavu._features.browser.results import Results
 from dejavu._features.browser.scan import Scan
-from dejavu._features.browser.spelling import Vocabulary
+from dejavu._features.browser.spelling import corrected, learn
 from dejavu._features.browser.term_cache import TermCache
 from dejavu._features.browser.texts import hold_newest
 from dejavu._index.blocks import COMMANDS, DIALOGUE
 from dejavu._search.meaning import Meaning
+from dejavu._search.relevance import CLOSE_LOOKS
+from dejavu._search.spelling import Vocabulary
 
 
 class Searcher:
@@ -61,7 +63,7 @@ class Searcher:
     def prepare(self, catalog: Catalog) -> Iterator[None]:
         """Work for idle moments, which makes later searches quicker and changes no answer."""
         yield from self.hold(catalog)
-        yield from self.vocabulary.learn(catalog)
+        yield from learn(self.vocabulary, catalog)
 
     def excerpts(self, sought: Sought) -> dict[CatalogEntry, Excerpt]:
         if self._are_masked != self.history.env.redactor.is_on:
@@ -109,20 +111,33 @@ class Search:
         asked = self._asked
         if not asked.is_question:
             yield from self._matches.find_all_words()
-        is_unanswered = not (self._matches.has_any or self._named) and asked.is_rankable and asked.is_in_speech
+        if asked.is_rankable and asked.is_in_speech and not self._named:
+            yield from self._find_despite_slips()
+        self._is_complete = self.catalog.is_whole and (self.catalog.has_output or not asked.needs_output)
+
+    def _find_despite_slips(self) -> Iterator[None]:
+        asked = self._asked
+        is_unanswered = not self._matches.has_any
         if is_unanswered and not asked.is_question and self.catalog.is_whole:
             yield from self._correct_spelling()
         if is_unanswered and not self.hits:
             self._matches = self._matches_of(asked)
-            yield from self._matches.find_answers()
-        self._is_complete = self.catalog.is_whole and (self.catalog.has_output or not asked.needs_output)
+            yield from self._matches.find_answers(self._spellings if self.catalog.is_whole else None)
+        elif 0 < len(self.hits) < CLOSE_LOOKS and len(asked.loose_words) > 1:
+            rivals = self._matches.rivals()  # One of the words may be wrong, and these few have it by chance.
+            yield from rivals.find_answers()
+            if len(rivals.hits) > len(self.hits):
+                self._matches = rivals
 
-    def _correct_spelling(self) -> Iterator[None]:
+    def _spellings(self) -> Generator[None, None, Vocabulary]:
         self.waits_for_spellings = True
         yield from self._searcher.prepare(self.catalog)
         self.waits_for_spellings = False
-        if (corrected := self._searcher.vocabulary.corrected(self._asked)) != self._asked.text:
-            self._matches = self._matches_of(Query(corrected, self._filtered.links.requests_named))
+        return self._searcher.vocabulary
+
+    def _correct_spelling(self) -> Iterator[None]:
+        if (text := corrected((yield from self._spellings()), self._asked)) != self._asked.text:
+            self._matches = self._matches_of(Query(text, self._filtered.links.requests_named))
             yield from self._matches.find_all_words()
 
     @property
@@ -188,6 +203,7 @@ class Search:
             speakers=dict(matches.speakers),
             answers=matches.answers(),
             named=self._named,
+            is_weak=matches.is_weak and self._is_complete and not self._searcher.meaning,
         )
 
     def _unknown_addresses(self) -> list[str]:

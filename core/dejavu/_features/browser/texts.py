@@ -9,7 +9,7 @@ from operator import attrgetter
 from dejavu._base.model import USER
 from dejavu._features.browser.catalog import Catalog, CatalogEntry, SessionText
 from dejavu._features.browser.history import History
-from dejavu._index.blocks import DIALOGUE, SEPARATOR
+from dejavu._index.blocks import DEEDS, DIALOGUE, SEPARATOR
 from dejavu._index.view import IndexView
 
 HELD_BYTES = 64 << 20
@@ -32,6 +32,11 @@ def read_text(view: IndexView, entry: CatalogEntry) -> SessionText:
             break
     prompts_end = sum(map(len, prompts)) + len(prompts)
     return SessionText(SEPARATOR.join(prompts + replies), prompts_end, size <= SESSION_BYTES)
+
+
+def _with_deeds(view: IndexView, entry: CatalogEntry) -> SessionText:
+    deeds = SEPARATOR.join([line for block in view.blocks(DEEDS, entry.session) for line in block.folded()])
+    return read_text(view, entry)._replace(deeds=deeds)
 
 
 def batches(entries: Iterable[CatalogEntry], uses_held: bool = True) -> Iterator[tuple[list[CatalogEntry], bool]]:
@@ -62,11 +67,11 @@ def hold_newest(history: History, catalog: Catalog) -> Iterator[None]:
         if is_reading:
             with history.look() as view:
                 for entry in batch:
-                    text = read_text(view, entry)
+                    text = _with_deeds(view, entry)
                     entry.text = text if text.is_whole else None
                     entry.is_huge = not text.is_whole
         for entry in batch:
-            if entry.text and (room := room - len(entry.text.data)) < 0:
+            if entry.text and (room := room - len(entry.text.data) - len(entry.text.deeds)) < 0:
                 entry.text = None
         if is_reading:
             yield

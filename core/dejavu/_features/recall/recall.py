@@ -68,7 +68,7 @@ def _locally(
 
     def question(view: IndexView) -> tuple[int, list[RecallHit]]:
         ranked, weights = local.rank(view, size)
-        return len(ranked), [_hit(view, rated, terms, weights) for rated in ranked[:limit]]
+        return len(ranked), [_hit(view, rated, local.terms, weights) for rated in ranked[:limit]]
 
     (count, hits), refreshed = query_index(env, filters.sources, question, use_index=filters.use_index)
     return {

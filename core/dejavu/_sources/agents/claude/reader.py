@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-_BLOCK = {"type": None, "text": None, "name": None, "input": None, "thinking": None, "content": None}
+_BLOCK = dict.fromkeys(("type", "text", "name", "input", "thinking", "content", "is_error"))
 #: The common keys come first, in the order that they are written, which is the order that the decoder tries.
 _ROW = (
     "parentUuid", "isSidechain", "cwd", "sessionId", "gitBranch", "type", "message", "uuid", "timestamp", "subtype",

@@ -69,7 +69,7 @@ class Calls:
             sink.say(USER, answers, note=IN_TOOL)
             return
         if not self.work:
-            sink.result(call_id, output)
+            sink.result(call_id, output, bool(code) or _says_failed(output))
             return
         header = ""
         if not isinstance(code, int):
@@ -85,3 +85,9 @@ class Calls:
             self.work.refused(call_id)
         else:
             self.work.output(call_id, output, header, code)
+
+
+def _says_failed(output: str) -> bool:
+    """A glance at the header, which is enough for the index."""
+    at = output.find("exited with code ", 0, _HEADER_CHARS)
+    return not output.startswith("exited with code 0", at) if at >= 0 else output.startswith("Exit code: 1")

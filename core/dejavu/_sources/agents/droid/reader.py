@@ -27,7 +27,7 @@ from dejavu._sources.sink import Sink
 
 _VISIBILITY = dict.fromkeys(("visibility", "hiddenFromUserViews", "isUserVisible"))
 _HEADER = dict.fromkeys(("id", "title", "sessionTitle", "cwd", "parent", "callingSessionId"))
-_BLOCK = dict.fromkeys(("type", "text", "thinking", "name", "input", "content"))
+_BLOCK = dict.fromkeys(("type", "text", "thinking", "name", "input", "content", "is_error"))
 _NOTICES = (("<system-reminder>", "</system-reminder>"), ("<system-notification>", "</system-notification>"))
 _OPENINGS, _CLOSINGS = zip(*_NOTICES, strict=True)
 _TASK = ("---BEGIN TASK FROM PARENT AGENT---", "---END TASK FROM PARENT AGENT---")

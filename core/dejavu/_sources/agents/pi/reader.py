@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 _BLOCK = {"type": None, "text": None, "arguments": None, "thinking": None}
 MESSAGE_FIELDS = {
-    **dict.fromkeys(("role", "timestamp", "command", "output", "summary", "model", "attribution")),
+    **dict.fromkeys(("role", "timestamp", "command", "output", "summary", "model", "attribution", "isError")),
     "content": _BLOCK,
 }
 RECORD_FIELDS = {

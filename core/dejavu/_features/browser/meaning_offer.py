@@ -1,0 +1,36 @@
+"""What turning on search by meaning would take, in the words of the browser's offer."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from dejavu._base.environment import Environment
+from dejavu._index.session_vectors import chosen_model
+from dejavu._services import local_model
+from dejavu._services.local_model import DEFAULT_MODEL, DEFAULT_MODEL_MEGABYTES
+
+_PURPOSE = "Search by meaning finds a session that is about your question, but in other words."
+_WORK = (
+    "The model reads your prompts, the replies and subagents' reports in the background, on this machine. "
+    "No history leaves it. If you quit before the end, `dejavu index embed` goes on from there, "
+    "and `dejavu index embed --off` undoes it."
+)
+_NO_EXTRA = (
+    "It needs the extra `semantic`. Install dejavu again as you did before, with [semantic] after its name or folder."
+)
+
+
+class MeaningOffer(NamedTuple):
+    text: str
+    #: What the user would agree to; "" if it cannot be done here.
+    verb: str
+
+
+def meaning_offer(env: Environment) -> MeaningOffer:
+    if not local_model.has_extra():
+        return MeaningOffer(f"{_PURPOSE}\n\n{_NO_EXTRA}", "")
+    folder = local_model.download_folder(env, DEFAULT_MODEL)
+    if chosen_model(env) or local_model.holds_model(folder):
+        return MeaningOffer(f"{_PURPOSE}\n\nNothing is downloaded. {_WORK}", "Embed")
+    download = f"This downloads {DEFAULT_MODEL} ({DEFAULT_MODEL_MEGABYTES} MB) from Hugging Face to {folder}."
+    return MeaningOffer(f"{_PURPOSE}\n\n{download}\n\n{_WORK}", "Download")
