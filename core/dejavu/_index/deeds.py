@@ -17,6 +17,8 @@ _LONGEST_CHARS = 300
 _MOST_ERRORS = 3
 #: Of a long output, only so much at either end is looked at.
 _END_CHARS = 1500
+#: Of every result, so much of the end is searched for a sign of failure.
+_VERDICT_CHARS = 300
 #: These only look, and are most of all commands.
 _LOOKING = word_set("awk cat deja dejavu echo find grep head jq ls nl printf pwd rg sed sleep tail tree wc which")
 _GIT_LOOKING = word_set("blame branch diff grep log ls-files remote rev-parse show status")
@@ -57,8 +59,9 @@ def _command(arguments: object, text: str) -> str:
 def errors_in(output: str, is_error: bool) -> list[str]:
     """The first lines that complain. Not every agent marks a failure, and a pipe hides one, so the end may tell."""
     if not is_error:
-        end = output[-_END_CHARS:]
-        if "rror: " not in end and "fatal: " not in end and "FAIL" not in end:
+        end = output[-_VERDICT_CHARS:]
+        # A search for one letter is many times quicker, and mostly settles it.
+        if not (("F" in end and "FAIL" in end) or (":" in end and ("rror: " in end or "fatal: " in end))):
             return []
         return _short([line for line in _ends(output) if _is_plain_error(line)])[:_MOST_ERRORS]
     lines = _short(_ends(output))

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 CLOSE_LOOKS = 30
 #: BM25's k1 and b. Sessions are long and repeat their subject, so a count saturates late.
 _SATURATION = 4.0
-_LENGTH_EFFECT = 0.75
+_LENGTH_EFFECT = 0.85
 #: What an occurrence counts for there, on top of what it counts in the whole text.
 _IN_TITLE = 8.0
 _IN_PLACE = 1.0
@@ -42,7 +42,7 @@ _REPETITION = 0.2
 #: A long session has more chances of holding any words together.
 _CHANCE = 0.3
 #: What is left of a subagent's score. It is short and to the point, but the user did not see it.
-SUBAGENT_SHARE = 0.5
+_SUBAGENT_SHARE = 0.5
 #: A term this many bytes from the middle of a passage counts half.
 _REACH_BYTES = 200
 #: Two terms are a pair if their starts lie no further apart than the first is long, plus room for a few small words.
@@ -67,13 +67,25 @@ class Rated:
 
 
 class Ranker:
-    def __init__(self, terms: Sequence[Term], counts: Sequence[Mapping[int, int]], sizes: Mapping[int, int]) -> None:
-        """By a session's row: for each term its needles' count where there is any, and the dialogue's length."""
+    def __init__(
+        self,
+        terms: Sequence[Term],
+        counts: Sequence[Mapping[int, int]],
+        sizes: Mapping[int, int],
+        subagents: Mapping[int, int] | None = None,
+    ) -> None:
+        """By a session's row: for each term its needles' count where there is any, and the dialogue's length.
+
+        `subagents` has the lengths of those that count for their parents. They make no term more common.
+        """
+        self._subagents = subagents or {}
         self.terms = terms
         self._counts = counts
         self._sizes = sizes
         self._typical_size = max(1, sum(sizes.values()) / max(1, len(sizes)))
-        holders = [len(sizes.keys() & found.keys()) for found in counts]
+        holders = [len(sizes.keys() & found.keys()) or any(row in found for row in self._subagents) for found in counts]
+        #: The terms that occur nowhere.
+        self.unheard = [term for term, held in zip(terms, holders, strict=True) if not held]
         totals = [sum(found.values()) for found in counts]
         passages = self._typical_size * len(sizes) / (2 * _REACH_BYTES)
         #: How rare each term is among sessions, and among passages.
@@ -85,9 +97,13 @@ class Ranker:
         self._rarity = _shares(list(map(mul, by_session, repeats)))
         self.weights = _shares(list(map(mul, by_passage, repeats)))
 
-    def estimates(self, sizes: Mapping[int, int] | None = None) -> dict[int, float]:
-        """A rough score for each of these sessions, or of all, that holds any term."""
-        sizes = self._sizes if sizes is None else sizes
+    def estimates(self) -> dict[int, float]:
+        """A rough score for each session or subagent that holds any term."""
+        scores = self._estimates(self._sizes)
+        scores.update((row, _SUBAGENT_SHARE * score) for row, score in self._estimates(self._subagents).items())
+        return scores
+
+    def _estimates(self, sizes: Mapping[int, int]) -> dict[int, float]:
         base = _SATURATION * (1 - _LENGTH_EFFECT)
         slope = _SATURATION * _LENGTH_EFFECT / self._typical_size
         scores: dict[int, float] = {}
@@ -121,6 +137,8 @@ class Ranker:
         passages, pairs = self._passages(dialogue.words, marks)
         nearness = _PAIRS * pairs + _PASSAGE * max(in_title, passages[0][0] if passages else 0)
         score = _WHOLE * whole + nearness / max(1, length) ** _CHANCE
+        if dialogue.session.row in self._subagents:
+            score *= _SUBAGENT_SHARE
         return Rated(dialogue, score, marks, [-middle for _, middle in passages])
 
     def _passages(self, words: bytes, marks: list[list[bytes]]) -> tuple[list[tuple[float, int]], float]:

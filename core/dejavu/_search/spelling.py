@@ -77,10 +77,9 @@ class Vocabulary:
         return min(near, key=remoteness)[0] if near else typed
 
 
-def slips_among(terms: Sequence[Term], counts: Sequence[object]) -> list[Term]:
-    """The terms that may be misspelled: plain words for which there are no counts."""
-    unheard = [term for term, found in zip(terms, counts, strict=True) if not (found or term.is_literal)]
-    return [term for term in unheard if term.word.isalpha() and len(term.word) >= _SLIP_LETTERS]
+def slips_among(unheard: Sequence[Term]) -> list[Term]:
+    """Of the terms that occur nowhere, those that may be misspelled."""
+    return [term for term in unheard if not term.is_literal and term.word.isalpha() and len(term.word) >= _SLIP_LETTERS]
 
 
 def mended(terms: Sequence[Term], slips: list[Term], vocabulary: Vocabulary) -> list[Term]:

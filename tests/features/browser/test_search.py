@@ -55,7 +55,7 @@ def test_what_the_peer_cannot_find(home, found):
         "undo cart in:all",
     ):
         assert found(text) == [log.id], text
-    assert found("kubectl") == found("cart -据库") == found('"total rename"') == []
+    assert found("perhaps") == found("cart -据库") == found('"total rename"') == []
 
 
 def test_injected_text_never_matches_or_names_a_session(home, env):
@@ -215,7 +215,8 @@ def test_typing_finds_what_a_naive_scan_does_however_much_is_held(home, env, mon
                 and not any(it.casefold() in dialogue for it in query.excluded)
             }
             listed = {entry.session.id for entry in results.rows}
-            assert listed == wanted or (results.answers and not wanted), text
+            assert wanted <= listed, text
+            assert all(it in results.answers for it in results.rows if it.session.id not in wanted), text
             assert not any(it.casefold() in said[id] for id in listed for it in query.excluded), text
         fresh = Searcher(unheld).search(whole).finished()
         assert [it.session.id for it in fresh.rows] == [it.session.id for it in results.rows]

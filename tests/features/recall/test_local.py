@@ -110,10 +110,12 @@ def test_a_fork_that_only_repeats_its_parent_is_one_hit(home, recall):
     assert len(recall("webhook signature")["hits"]) == 2
 
 
-def test_injected_text_never_matches_and_subagents_only_on_request(home, recall):
+def test_injected_text_never_matches_and_a_subagent_is_listed_only_on_request(home, recall):
     Claude(home, 1).talk("<system-reminder>webhook</system-reminder>", "ok", "hello")
     Claude(home, 1, subagent="a").talk("check the webhook")
-    assert recall("webhook")["hits"] == []
+    (parent,) = recall("webhook")["hits"]
+    assert (parent.get("subagent"), [match["text"] for match in parent["matches"]]) == (None, ["check the webhook"])
+    assert ("subagentId" in parent["matches"][0], "event" in parent["matches"][0]) == (True, False)
     assert [hit["subagent"] for hit in recall("webhook", "--subagents")["hits"]] == [True]
 
 

@@ -13,7 +13,7 @@ from dejavu._features.browser.scan import Scan
 from dejavu._index.blocks import DEEDS
 from dejavu._search.dialogue import Dialogue
 from dejavu._search.meaning import Closeness, blend
-from dejavu._search.relevance import CLOSE_LOOKS, SUBAGENT_SHARE, Ranker, Rated
+from dejavu._search.relevance import CLOSE_LOOKS, Ranker, Rated
 from dejavu._search.shortlist import shortlist
 from dejavu._search.spelling import slips_among
 
@@ -85,14 +85,10 @@ class HitRanking:
             _summed([self._cache.counts(places, needle) for places in counted for needle in term.needles])
             for term in self.terms
         ]
-        rows = {entry.row for entry in both}
-        self.slips = slips_among(self.terms, [not rows.isdisjoint(found) for found in counts])
-        sizes = {entry.row: entry.session.dialogue_chars for entry in entries}
-        self._ranker = Ranker(self.terms, counts, sizes)
+        self._ranker = Ranker(self.terms, counts, _sizes(entries), _sizes(subagents))
+        self.slips = slips_among(self._ranker.unheard)
         scores = self._ranker.estimates()
-        self.estimates = {entry: scores[entry.row] for entry in entries if entry.row in scores}
-        scores = self._ranker.estimates({entry.row: entry.session.dialogue_chars for entry in subagents})
-        self.estimates |= {entry: SUBAGENT_SHARE * scores[entry.row] for entry in subagents if entry.row in scores}
+        self.estimates = {entry: scores[entry.row] for entry in both if entry.row in scores}
 
     def read_closely(
         self, candidates: Sequence[CatalogEntry], hints: Hints | None, closeness: dict[str, Closeness]
@@ -116,8 +112,6 @@ class HitRanking:
             for entry, dialogue in zip(run, self._dialogues.of(run, PROMPTS in self._places), strict=True):
                 rated[entry] = self._ranker.rate(dialogue)
                 yield
-        for entry, each in rated.items():
-            each.score *= SUBAGENT_SHARE if entry.session.subagent else 1
         blend(rated.values(), closeness)
         for entry, each in rated.items():
             each.score += _PINNED_BONUS if entry.marks.pinned else 0
@@ -135,6 +129,10 @@ class HitRanking:
         """Without those that are too common to say anything, unless all are."""
         pairs = zip(self.terms, self._ranker.commonness, strict=True)
         return [term for term, share in pairs if share <= _COMMON_SHARE] or self.terms
+
+
+def _sizes(entries: Sequence[CatalogEntry]) -> dict[int, int]:
+    return {entry.row: entry.session.dialogue_chars for entry in entries}
 
 
 def _summed(counts: list[dict[int, int]]) -> dict[int, int]:

@@ -17,7 +17,7 @@ from dejavu._search.dialogue import Dialogue
 from dejavu._search.filters import Filters
 from dejavu._search.hints import Hints
 from dejavu._search.meaning import Closeness, blend
-from dejavu._search.relevance import SUBAGENT_SHARE, Ranker, Rated, counts_by_term
+from dejavu._search.relevance import Ranker, Rated, counts_by_term
 from dejavu._search.shortlist import shortlist
 from dejavu._search.spelling import Vocabulary, mended, slips_among
 from dejavu._search.terms import Term, spaced
@@ -51,23 +51,16 @@ class LocalRecall:
     def rank(self, view: IndexView, candidates: int) -> tuple[list[Rated], list[float]]:
         """The sessions, best first, and the terms' weights."""
         filters = self._filters
-        counts = _counts(view, self._asked)
-        self.terms = self._asked
-        if slips := slips_among(self._asked, counts):
-            self.terms = mended(self._asked, slips, _vocabulary_near(view, slips))
-            pairs = zip(self.terms, counts, strict=True)
-            counts = [found if term in self._asked else _counts(view, [term])[0] for term, found in pairs]
         sizes = view.sizes(filters.subagents)
-        ranker = Ranker(self.terms, counts, sizes)
         subagents = {row: size for row, size in view.sizes(subagents=True).items() if row not in sizes}
-        estimates = ranker.estimates() | {row: SUBAGENT_SHARE * it for row, it in ranker.estimates(subagents).items()}
+        ranker = self._ranker(view, sizes, subagents)
+        estimates = ranker.estimates()
+        self.terms = list(ranker.terms)
         covers = filters.covers if filters.since or filters.until else None
         ranked = [
             ranker.rate(Dialogue(view, session, marks_of(self._env, session).name, covers))
             for session in shortlist(view, ranker, estimates, candidates, self._hints, self._closeness, self._admits)
         ]
-        for rated in ranked:
-            rated.score *= SUBAGENT_SHARE if rated.session.row in subagents else 1
         blend(ranked, self._closeness)
         ranked = [rated for rated in ranked if rated.middles]
         self._hints.favour(ranked)
@@ -85,6 +78,16 @@ class LocalRecall:
         best = {rated.session.row: rated for rated in reversed(ranked)}
         ranked = [rated for rated in ranked if best[rated.session.row] is rated]
         return _without_copies(ranked)[:candidates], ranker.weights
+
+    def _ranker(self, view: IndexView, sizes: dict[int, int], subagents: dict[int, int]) -> Ranker:
+        asked = self._asked
+        counts = _counts(view, asked)
+        ranker = Ranker(asked, counts, sizes, subagents)
+        if not (slips := slips_among(ranker.unheard)):
+            return ranker
+        terms = mended(asked, slips, _vocabulary_near(view, slips))
+        counts = [it if term in asked else _counts(view, [term])[0] for term, it in zip(terms, counts, strict=True)]
+        return Ranker(terms, counts, sizes, subagents)
 
     def _admits(self, session: Session) -> bool:
         filters = self._with_subagents
