@@ -105,7 +105,8 @@ class HintLine(LineView):
         if results and results.problems and not (is_in_filter and self._offers):
             notes.append((clean_line(results.problems[0]), palette.muted if is_in_filter else palette.warning))
         if results and results.command_matches:
-            noun = "other session" if results.count and results.query is results.asked else "session"
+            is_exact = results.count and results.query is results.asked and not results.answers
+            noun = "other session" if is_exact else "session"
             notes.append((f"Commands match in {plural(results.command_matches, noun)}", palette.secondary))
         browser = browser_of(self)
         if results and results.asked.file_named(browser.env) and (key := browser.actions.keys_of("sessions.blame")):

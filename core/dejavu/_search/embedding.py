@@ -36,7 +36,7 @@ _IN_PASSING_SECONDS = 20
 class EmbedResult(TypedDict):
     model: str
     path: str
-    #: The sessions whose vectors are current, and those that still wait.
+    #: The sessions whose vectors are current; and the sessions and subagents that still wait.
     sessions: int
     pending: int
     #: The passages that this run embedded.
@@ -69,12 +69,12 @@ def embed_sessions(
     waiting.sort(key=lambda session: session.last_active, reverse=True)
     with IndexErrors(env.index_path), closing(open_index(env.index_path)) as index:
         run = _Run(IndexView(env, index, stores), embedder, waiting, started + seconds)
-        pending = len(waiting) - sum(map(run.embed, waiting))
+        pending = [session for session in waiting if not run.embed(session)]
     return {
         "model": embedder.name,
         "path": STORE.path(env),
-        "sessions": len(sessions) - pending,
-        "pending": pending,
+        "sessions": sum(not it.subagent for it in sessions) - sum(not it.subagent for it in pending),
+        "pending": len(pending),
         "embedded": run.embedded,
         "skippedStores": refreshed.skipped,
         "elapsedMs": round((time.monotonic() - started) * 1000),
