@@ -46,6 +46,8 @@ class Results:
     #: The session that the query is the id or address of, and the event that it names.
     named: tuple[CatalogEntry, int | None] | None
     states: States
+    #: A question whose best answer is a poor one, and that was not ranked by meaning.
+    is_weak: bool = False
 
     def add_excerpt(self, view: IndexView, entry: CatalogEntry) -> None:
         speaker = self.speakers.get(entry)
