@@ -197,5 +197,5 @@ def _authorizations(data: bytes, lowered: bytes) -> Iterator[Span]:
 def _curl_passwords(data: bytes) -> Iterator[Span]:
     for position in _positions(data, b"curl "):
         match = compiled(_CURL_USER).match(data, position)
-        if match and is_password(match[1]) and is_random(match[1]):
+        if match and is_password(match[1]):
             yield *match.span(1), AUTHORIZATION
