@@ -179,7 +179,8 @@ def test_session_vectors_are_used_and_not_made_again(expected, home, cli):
     assert (recalled(), recalled("--no-semantic")) == ([surface.BUSY], [])
     Claude(home, 30).talk("This is the one passage that is new")
     result = cli("index", "embed", "--json").json
-    assert (result["sessions"], result["embedded"]) == (expected["sessionVectors"]["sessions"] + 1, 1)
+    # That passage, and the report of the one subagent.
+    assert (result["sessions"], result["embedded"]) == (expected["sessionVectors"]["sessions"] + 1, 2)
 
 
 def test_vectors_are_used_and_not_bought_again(expected, cli):

@@ -38,7 +38,7 @@ def waits_of(home: str, threads: list[str]) -> dict[str, str | None]:
             stream.connect(path)
             # Without a validator in C, checking the UTF-8 takes longer than all else. `json` checks it too.
             server = websocket.WebSocket(skip_utf8_validation=True)
-            server.connect("ws://localhost/", socket=stream, suppress_origin=True, redirect_limit=0)  # type: ignore[no-untyped-call]
+            server.connect("ws://localhost/", socket=stream, suppress_origin=True, redirect_limit=0)  # type: ignore[no-untyped-call, unused-ignore]
             _call(server, deadline, 0, "initialize", clientInfo=_CLIENT)
             server.send(json.dumps({"method": "initialized"}))
             for number, thread in enumerate(threads, 1):
