@@ -97,6 +97,15 @@ def test_a_wrong_word_does_not_hide_the_session_behind_one_that_has_it_by_chance
     assert (listed[0], chance.id in listed) == (log.id, True)
 
 
+def test_a_synonym_in_the_title_counts_but_less_than_the_word(home, found):
+    exact = Claude(home, 1, start="2026-01-05T09:00:00").talk("remove the cache folder")
+    alike = Claude(home, 2, start="2026-02-05T09:00:00").talk("delete the cache directory")
+    unlike = Claude(home, 3).talk("measure the cache hits")
+    assert found("when we removed that cache folder")[:2] == [exact.id, alike.id]
+    assert found("when we dropped that cache directory")[0] == alike.id
+    assert found("when we benchmarked that cache thing")[0] == unlike.id
+
+
 def test_a_named_agent_or_project_is_a_hint(home, found):
     codex = Codex(home, 1, start="2026-01-05T09:00:00").talk("the flaky login test")
     blog = Claude(home, 2, cwd="/work/my-blog", start="2026-02-05T09:00:00").talk("the flaky login test")

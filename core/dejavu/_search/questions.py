@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from dejavu._base.text.matching import fold
+from dejavu._search.synonyms import synonyms_of
 from dejavu._search.terms import Term, distinct_terms
 from dejavu._search.words import FUNCTION_WORDS, split_words
 
@@ -33,6 +34,9 @@ def terms_of(question: str, given: Iterable[str] = ()) -> list[Term]:
                 terms.append(term)
                 known |= term.stems
     kept = sorted(terms, key=lambda term: -len(term.word))[:MOST_TERMS]
+    for term in kept:
+        synonyms = [it for stem in term.stems for it in synonyms_of(stem) if known.isdisjoint(it.stems)]
+        term.synonym_starts = list({start for it in synonyms for start in it.starts})
     return literal + [term for term in terms if term in kept]
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 #: So many sessions are read closely, unless more are asked for.
 CLOSE_LOOKS = 30
 #: BM25's k1 and b. Sessions are long and repeat their subject, so a count saturates late.
-_SATURATION = 4.0
+_SATURATION = 8.0
 _LENGTH_EFFECT = 0.85
 #: What an occurrence counts for there, on top of what it counts in the whole text.
 _IN_TITLE = 8.0
@@ -35,10 +35,17 @@ _IN_PROMPT_START = 4.0
 _WHOLE = 0.7
 _PASSAGE = 0.3
 _PAIRS = 0.3
+#: For how much of the title the terms account for. A short title counts as if it had a few more words.
+_TITLE_COVER = 0.5
+_TITLE_PADDING = 3
 #: About what a term in the title or the opening will add.
 _AT_A_GLANCE = 0.4
 #: A word that names a subject is repeated where it occurs at all, and a turn of phrase is not.
-_REPETITION = 0.2
+_REPETITION = 0.5
+#: Memory is often wrong about the rarest word, so the terms' weights are drawn together by this power.
+_EVENNESS = 0.5
+#: Added to every length, since among sessions of a few words none is long.
+_LENGTH_PADDING_BYTES = 200
 #: A long session has more chances of holding any words together.
 _CHANCE = 0.3
 #: What is left of a subagent's score. It is short and to the point, but the user did not see it.
@@ -82,15 +89,15 @@ class Ranker:
         self.terms = terms
         self._counts = counts
         self._sizes = sizes
-        self._typical_size = max(1, sum(sizes.values()) / max(1, len(sizes)))
+        self._typical_size = _LENGTH_PADDING_BYTES + sum(sizes.values()) / max(1, len(sizes))
         holders = [len(sizes.keys() & found.keys()) or any(row in found for row in self._subagents) for found in counts]
         #: The terms that occur nowhere.
         self.unheard = [term for term, held in zip(terms, holders, strict=True) if not held]
         totals = [sum(found.values()) for found in counts]
         passages = self._typical_size * len(sizes) / (2 * _REACH_BYTES)
-        #: How rare each term is among sessions, and among passages.
         #: The share of the sessions that hold each term.
         self.commonness = [held / max(1, len(sizes)) for held in holders]
+        # How rare each term is among sessions, and among passages.
         by_session = [held and log(1 + (len(sizes) - held + 0.5) / (held + 0.5)) for held in holders]
         by_passage = [total and log(2 + passages / (total + 0.5)) for total in totals]
         repeats = [(total / max(1, len(found))) ** _REPETITION for total, found in zip(totals, counts, strict=True)]
@@ -104,8 +111,8 @@ class Ranker:
         return scores
 
     def _estimates(self, sizes: Mapping[int, int]) -> dict[int, float]:
-        base = _SATURATION * (1 - _LENGTH_EFFECT)
         slope = _SATURATION * _LENGTH_EFFECT / self._typical_size
+        base = _SATURATION * (1 - _LENGTH_EFFECT) + slope * _LENGTH_PADDING_BYTES
         scores: dict[int, float] = {}
         for rarity, found in zip(self._rarity, self._counts, strict=True):
             for row in sizes.keys() & found.keys():
@@ -118,17 +125,22 @@ class Ranker:
     def glance(self, session: Session) -> float:
         """What its title and first words add to its estimate."""
         words = spaced(fold(f" {session.title} {session.opening} "))
-        held = (rarity for term, rarity in zip(self.terms, self._rarity, strict=True) if term.begins_a_word(words))
-        return _AT_A_GLANCE * sum(held)
+        return _AT_A_GLANCE * sum(map(mul, self._rarity, (term.presence(words) for term in self.terms)))
 
     def rate(self, dialogue: Dialogue) -> Rated:
-        length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * dialogue.said_bytes / self._typical_size
-        whole = in_title = 0.0
+        length = (
+            1 - _LENGTH_EFFECT + _LENGTH_EFFECT * (dialogue.said_bytes + _LENGTH_PADDING_BYTES) / self._typical_size
+        )
+        whole = in_title = title_terms = 0.0
         marks = []
         for term, rarity, weight in zip(self.terms, self._rarity, self.weights, strict=True):
             named = min(1, term.count(dialogue.title))
             in_title += weight * named
+            named = max(named, term.presence(dialogue.title))
+            title_terms += named
             count = _IN_TITLE * named + _IN_PLACE * term.count(dialogue.place)
+            # Anywhere else, synonyms are mostly there by chance.
+            count += _IN_PROMPT_START * term.count_synonyms(dialogue.prompt_starts) / length
             marks.append(term.marks(dialogue.words))
             if marks[-1]:
                 count += _IN_OPENING * min(1, term.count(dialogue.opening))
@@ -137,6 +149,7 @@ class Ranker:
         passages, pairs = self._passages(dialogue.words, marks)
         nearness = _PAIRS * pairs + _PASSAGE * max(in_title, passages[0][0] if passages else 0)
         score = _WHOLE * whole + nearness / max(1, length) ** _CHANCE
+        score += _TITLE_COVER * title_terms / (_TITLE_PADDING + len(dialogue.title.split()))
         if dialogue.session.row in self._subagents:
             score *= _SUBAGENT_SHARE
         return Rated(dialogue, score, marks, [-middle for _, middle in passages])
@@ -201,5 +214,5 @@ def counts_by_term(terms: Sequence[Term], hits: Iterable[tuple[int, int, list[in
 def _shares(weights: list[float]) -> list[float]:
     """They add up to 1. A word that was never said gets less than a rare one, since it may be a slip."""
     absent = sum(weights) / max(1, len(weights)) / 2 or 1
-    total = sum(weight or absent for weight in weights)
-    return [(weight or absent) / total for weight in weights]
+    evened = [(weight or absent) ** _EVENNESS for weight in weights]
+    return [weight / sum(evened) for weight in evened]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 #: So many of the closest in meaning are read closely too, whatever their words.
 _NEAREST = 10
-#: For a question, so many times as many get a look at their title, opening, agent and project.
+#: So many times as many get a look at their title, opening, agent and project.
 _GLANCES = 4
 
 
@@ -31,10 +31,11 @@ def shortlist(
     """The best by their estimates and the hints, then the first of the locators that are `nearest` in meaning."""
     if hints and hints.time:
         estimates = {row: estimates[row] + hints.time.bonus(start, end) for row, start, end in view.spans(estimates)}
-    reach = size * _GLANCES if size and hints else size
+    reach = size and size * _GLANCES
     by_words = list(islice(filter(admits, view.in_order(view.best_first(estimates, None if admits else reach))), reach))
-    if hints:
-        by_words.sort(key=lambda it: (estimates[it.row] + ranker.glance(it)) * hints.factor(it), reverse=True)
+    by_words.sort(
+        key=lambda it: (estimates[it.row] + ranker.glance(it)) * (hints.factor(it) if hints else 1), reverse=True
+    )
     by_meaning = filter(None, map(view.by_locator, nearest))
     chosen = [*by_words[:size], *islice(filter(admits, by_meaning), _NEAREST)]
     return list({session.row: session for session in chosen}.values())

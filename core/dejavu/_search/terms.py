@@ -10,6 +10,7 @@ from dejavu._base.text.matching import fold
 
 #: What a match counts for inside another word, as in `retryCount` or `reconnect`.
 _PARTIAL_WEIGHT = 0.4
+_SYNONYM_WEIGHT = 0.8
 #: A shorter start of a word is the start of many others, so its forms are spelled out.
 _SHORTEST_START = 4
 #: Verbs whose past a stemmer cannot see.
@@ -53,6 +54,8 @@ class Term:
         #: What is looked for inside other words.
         self._inner = b""
         self.stems = {word}
+        #: How its synonyms begin, if it is part of a question.
+        self.synonym_starts: list[bytes] = []
         if not is_literal and word.isascii() and word.isalnum():
             self._inflect(word, particle)
 
@@ -82,9 +85,14 @@ class Term:
         anywhere: int = sz.count(words, self._inner) if self._inner else 0
         return whole + _PARTIAL_WEIGHT * max(0, anywhere - whole)
 
-    def begins_a_word(self, words: bytes) -> bool:
-        """For a short `spaced` text."""
-        return any(map(words.__contains__, self.starts))
+    def count_synonyms(self, words: bytes) -> float:
+        return _SYNONYM_WEIGHT * sum(map(words.count, self.synonym_starts))
+
+    def presence(self, words: bytes) -> float:
+        """For a short `spaced` text: 1 if it begins a word there, less if only a synonym does, or else 0."""
+        if any(map(words.__contains__, self.starts)):
+            return 1
+        return _SYNONYM_WEIGHT * any(map(words.__contains__, self.synonym_starts))
 
     def highlights(self) -> list[str]:
         """The texts by which to show it in a message. A word of two letters has none: it lies inside too many."""

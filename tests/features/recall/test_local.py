@@ -69,7 +69,7 @@ def test_word_forms(home, recall, asked, said, not_said):
 
 
 def test_terms_close_together_beat_a_huge_session_that_has_them_all(home, recall):
-    Claude(home, 1).talk(*[f"{word} {FILLER}" for word in ("webhook", "signature", "mismatch") * 20])
+    Claude(home, 1).talk(*[f"{FILLER} {word} {FILLER}" for word in ("webhook", "signature", "mismatch") * 20])
     Claude(home, 2).talk(FILLER, "The signature mismatch came from the webhook.", FILLER)
     assert numbers(recall("webhook signature mismatch")) == [2, 1]
 
