@@ -88,6 +88,12 @@ def test_a_misspelled_word_in_a_question_counts(home, found):
     assert found("why the build fails in goreleser")[0] == log.id
 
 
+def test_a_word_that_has_synonyms_is_no_slip(home, cli):
+    Claude(home, 1).talk("bumping the export of the ledger")
+    hit = cli("recall", "--local", "--json", "dumping the ledger").json["hits"][0]
+    assert hit["keywords"] == ["ledger"]
+
+
 def test_a_wrong_word_does_not_hide_the_session_behind_one_that_has_it_by_chance(home, found):
     log = Claude(home, 1).talk("the webhook signature is wrong", "Fixed the webhook signature.")
     chance = Claude(home, 2).talk("hello", f"webhook {FILLER} signature {FILLER} crash")

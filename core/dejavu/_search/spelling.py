@@ -79,7 +79,8 @@ class Vocabulary:
 
 def slips_among(unheard: Sequence[Term]) -> list[Term]:
     """Of the terms that occur nowhere, those that may be misspelled."""
-    return [term for term in unheard if not term.is_literal and term.word.isalpha() and len(term.word) >= _SLIP_LETTERS]
+    unknown = [term for term in unheard if not term.is_literal and not term.synonym_starts]
+    return [term for term in unknown if term.word.isalpha() and len(term.word) >= _SLIP_LETTERS]
 
 
 def mended(terms: Sequence[Term], slips: list[Term], vocabulary: Vocabulary) -> list[Term]:
