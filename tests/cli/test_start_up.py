@@ -61,13 +61,6 @@ def imported_by(*words):
     return set(modules)
 
 
-@pytest.mark.parametrize("command", ["search", "find"])
-def test_json_is_printed_without_importing_json_or_re(home, cli, command):
-    Claude(home).talk("a needle", "noted")
-    cli("index", "update")
-    assert imported_by(command, "needle", "--json").isdisjoint(("json", "re"))
-
-
 def test_a_config_an_extra_home_and_an_archive_add_nothing_heavy_and_nothing_while_unused(home, cli, configure):
     gone = Claude(home).talk("a needle")
     cli("index", "update")

@@ -26,7 +26,7 @@ ARCHIVE_SCHEDULE_FORMAT = b"1"
 class Environment:
     __slots__ = (
         "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "redactor",
-        "oldest_indexed", "_own_home", "_config", "_version",
+        "while_waiting", "oldest_indexed", "_own_home", "_config", "_version",
     )  # fmt: skip
 
     def __init__(
@@ -52,6 +52,8 @@ class Environment:
         #: What a long-lived process can use instead.
         self.worker: StandingWorker | None = None
         self.max_parallel = 4
+        #: Work that is due later anyway, for when a call would otherwise wait for another process.
+        self.while_waiting: Callable[[], object] | None = None
         #: None until the index is refreshed. Then the time of the oldest file read of an agent that cleans up, or now.
         self.oldest_indexed: float | None = None
         #: Things the user should know that did not stop the call. The front end shows them.

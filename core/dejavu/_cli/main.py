@@ -8,6 +8,7 @@ import sys
 from dejavu import __version__
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
+from dejavu._base.text.jsontext import compact
 from dejavu._cli import commands
 from dejavu._cli.command import Arguments, Command, is_flag
 from dejavu._cli.console import Console, enable_escapes, is_terminal
@@ -84,6 +85,8 @@ def _dispatch(words: list[str], console: Console) -> int:
     console.env.max_parallel = args["max_parallel"]
     console.env.redactor.is_on = not args["no_redact"]
     console.may_read_index = not args.get("no_index")
+    if console.json:
+        console.env.while_waiting = lambda: compact(None)  # It imports the encoder, which is a tenth of a search.
     if args["db"]:
         console.env.variables["DEJAVU_INDEX_PATH"] = args["db"]
     if args.positionals in _MENTOR_VERBS and rest == words:

@@ -71,6 +71,7 @@ class StoreListings:
 
     def __init__(self, env: Environment, stores: list[Store]) -> None:
         self.stores = stores
+        self._while_waiting = env.while_waiting
         self._listings: list[Listing] | None = None
         self._wait: Callable[[], list[list[object]] | None] | None = None
         if env.worker:
@@ -84,6 +85,8 @@ class StoreListings:
 
     def result(self) -> list[Listing]:
         if self._wait:
+            if self._while_waiting:
+                self._while_waiting()
             received = self._wait()
             self._wait = None
             if received is not None:
