@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     import msgspec
 
+    from dejavu._base.model import Session
     from dejavu._sources.sink import Sink
 
 #: msgspec takes as long to import as `json` takes to decode about this much.
@@ -44,6 +45,14 @@ def parsed_if_json(value: object) -> Any:
         return loads(value)
     except (ValueError, RecursionError):
         return value
+
+
+def listed_objects(value: object, session: Session) -> list[dict[str, Any]]:
+    """The objects in a column that holds a JSON list of them. Any other value counts as a broken record."""
+    items = parsed_if_json(value.decode("utf-8", "replace") if isinstance(value, bytes) else value)
+    objects = [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+    session.broken += objects != items
+    return objects
 
 
 def side_document(path: str) -> dict[str, Any]:
