@@ -61,6 +61,10 @@ def excerpt_in(source: str, arguments: Any, output: str) -> Excerpt | None:
             lines.pop()  # Some of OpenCode's releases with this layout number the nothing after the last newline.
     elif _ONLY_HEADING.fullmatch(rest):
         is_last_page = asks_for_all and len(lines) < _MOST_LINES and len(output) < _MOST_OUTPUT_CHARS // 2
+    elif source == "crush":
+        is_last_page = "(File has more lines" not in rest
+        if is_last_page and not lines[-1]:
+            lines.pop()  # Its later releases number the nothing after the last newline.
     elif is_last_page is None:
         is_silent = not rest.partition("<system-reminder>")[0].strip() and "truncated" not in rest
         is_last_page = source == "claude" and asks_for_all and len(lines) < _MOST_LINES and is_silent

@@ -34,7 +34,7 @@ _STILL_RUNNING = re.compile(
 )
 _STOPPED = re.compile(
     r"\A\s*+(?:<tool_use_error>|The user doesn't want|Permission (?:for this|to use)|Working directory .* was deleted"
-    r"|(?:Error: )?(?:The )?user (?:rejected|denied|dismissed|cancel)|(?:exec )?command rejected"
+    r"|(?:Error: )?(?:The )?user (?:rejected|denied|dismissed|cancel|has declined)|(?:exec )?command rejected"
     r"|Tool (?:call|execution)(?!.*timed out)"
     r"|exec_command failed(?!.*Sandbox ?\(?Denied)|.*requires approval|.*hook.{0,20}(?:blocked|error|denied)|BLOCKED:)"
     r"|aborted by user|\[Request interrupted|^\[?Command (?:was )?(?:aborted|cancelled|interrupted)|User aborted",

@@ -8,7 +8,9 @@ _PATH_KEYS = (
     "file_path", "path", "filePath", "notebook_path", "absolute_path", "AbsolutePath", "TargetFile", "Path",
     "target_file",
 )  # fmt: skip
-_FOLDER_KEYS = ("workdir", "cwd", "Cwd", "working_directory", "workingDirectory", "directory", "dir_path")
+_FOLDER_KEYS = (
+    "workdir", "cwd", "Cwd", "working_directory", "workingDirectory", "working_dir", "directory", "dir_path",
+)  # fmt: skip
 COMMAND_KEYS = ("command", "cmd", "CommandLine")
 PATCH_KEYS = ("patchText", "patch", "input")
 _RUNS_SOMETHING = frozenset((*COMMAND_KEYS, "commands", *PATCH_KEYS))

@@ -96,6 +96,8 @@ def test_a_scrub_takes_lines_out_without_a_mark(home, shop, cli, back):
         ("claude", {"limit": 1}, "1\ta", None),
         ("hermes", {}, '{"content": "1|a\\n2|", "truncated": false}', "a\n"),
         ("hermes", {}, '{"content": "1|a\\n2|b", "truncated": true}', None),
+        ("crush", {}, "<file>\n     1|a\n     2|\n</file>\n", "a\n"),
+        ("crush", {}, "<file>\n     1|a\n\n(File has more lines. Use 'offset')\n</file>\n", None),
         ("agy", {}, "File Path: `file:///a`\nTotal Lines: 1\n1: a\n", "a\n"),
         ("pi", {}, "1: a\nb", "1: a\nb"),
         ("pi", {"offset": 4}, "a\n", None),

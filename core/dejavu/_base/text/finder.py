@@ -20,7 +20,7 @@ _ANY_ESCAPE = re.compile(rb"\\(?:" + _CODE + rb'|(["\\/bfnrt]))')
 _SHORT_ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 #: A script in a call's arguments in a record is three deep.
 _ESCAPE_DEPTH = 4
-_ATTACHMENT_LEADS = (b"base64,", b'"data":', b'"base64":')
+_ATTACHMENT_LEADS = (b"base64,", b'"data":', b'"Data":', b'"base64":')
 _ATTACHMENT = re.compile(rb' ?"?([A-Za-z0-9+/]{4,})')
 #: A shorter text's base64 would turn up by chance.
 _SPELLED_FROM_BYTES = 8
