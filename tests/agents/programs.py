@@ -9,6 +9,9 @@ class Agent:
     #: A command that must run before the first turn.
     first = ()
     program = ("/usr/bin/env",)
+    resumes = True
+    #: What its screen shows once it has resumed the session of check_reading.py.
+    ready_sign = "All done"
 
     def __init__(self, modules, home, url):
         self.modules, self.home, self.url = Path(modules), home, url

@@ -12,7 +12,23 @@ import dejavu
 from dejavu._base.errors import UnreadableError
 from dejavu._base.readonly import ReadOnlyDatabase
 from sources.reading import CHAT, find, read, search, speech, stamps
-from stores import agy, aider, cline, copilot, cursor, droid, gemini, hermes, kilo, openclaw, opencode, qwen, vscode
+from stores import (
+    agy,
+    aider,
+    cline,
+    copilot,
+    crush,
+    cursor,
+    droid,
+    gemini,
+    goose,
+    hermes,
+    kilo,
+    openclaw,
+    opencode,
+    qwen,
+    vscode,
+)
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.pi import Omp, Pi
@@ -34,6 +50,8 @@ IN_DATABASES = {
     "openclaw": openclaw.write_session,
     "hermes": hermes.write_session,
     "kilo": kilo.write_session,
+    "goose": goose.write_session,
+    "crush": crush.write_session,
 }
 IN_DOCUMENTS = {"cline": cline.write_session, "vscode": vscode.write_session}
 LAYOUTS = {
@@ -138,10 +156,12 @@ def test_a_file_of_unknown_records_is_reported(home, write):
     assert [problem["path"] for problem in skipped] == [path]
 
 
-@pytest.mark.parametrize("agent", [opencode, openclaw, hermes])
+@pytest.mark.parametrize("agent", [opencode, openclaw, hermes, goose, crush])
 @pytest.mark.parametrize("is_database", [True, False])
 def test_an_unknown_database_is_reported_and_other_stores_answer(home, agent, is_database):
     other, path = droid.write_session(home, ID, CHAT), agent.database_path(home)
+    if agent is crush:
+        crush.register(home, CWD, path)
     if is_database:
         with database(path, "CREATE TABLE conversations (id)"):
             pass
@@ -210,7 +230,12 @@ def test_a_document_that_cannot_be_read_costs_itself_and_is_reported(home, write
     assert [[it["path"] for it in found[key]] for key in ("matches", "skippedStores")] == [[good], [bad]]
 
 
-@each({name: LAYOUTS[name] for name in ("qwen", "cline", "vscode", "vscode log", "cursor editor", "kilo")})
+@each(
+    {
+        name: LAYOUTS[name]
+        for name in ("qwen", "cline", "vscode", "vscode log", "cursor editor", "kilo", "goose", "crush")
+    }
+)
 def test_a_store_that_is_never_edited_is_archived_and_searched_for_secrets(home, cli, write):
     token = "ghp_" + "Zq7Lm2Xc9Vb4Nn8Kk1Jj5Hh3Gg6Ff0DdSsAa"
     locator = write(home, ID, [*CHAT, ("user", f"Use {token}")])
@@ -218,7 +243,7 @@ def test_a_store_that_is_never_edited_is_archived_and_searched_for_secrets(home,
     assert cli("archive", "save").code == 0
     assert cli("scrub", "--all", "--pattern", token, "--yes", "--json").json["remaining"]
     assert token in speech(read(home, locator))[-1][1]
-    for name in (".qwen", ".cline", ".config", ".local/share/kilo"):
+    for name in (".qwen", ".cline", ".config", ".local/share/kilo", ".local/share/goose", ".local/share/crush"):
         shutil.rmtree(home / name, ignore_errors=True)
     [hit] = find(home, "unplugged")
     assert (hit["archived"], speech(read(home, hit["address"]))[:2]) == (True, CHAT)
