@@ -3,7 +3,6 @@ import base64
 import pytest
 
 import dejavu
-from cli.test_start_up import imported_by
 from sources.done import BROKEN, ID, edits, runs
 from sources.reading import CHAT, children, find, injected, quoted, read, resume, search, speech, stamps
 from stores.crush import call, database_path, list_path, message, part, register, write_session
@@ -124,12 +123,6 @@ def test_a_list_of_projects_that_cannot_be_read_is_reported(home, text, is_repor
     path = write_text(list_path(home), text)
     skipped = dejavu.search("kettle", environ={"HOME": str(home)}).get("skippedStores", [])
     assert [problem["path"] for problem in skipped] == [path] * is_reported
-
-
-def test_its_list_of_projects_is_read_without_importing_json(home, cli):
-    write_session(home, ID, CHAT)
-    cli("index", "update")
-    assert imported_by("search", "kettle", "--json").isdisjoint(("json", "re"))
 
 
 def test_a_malformed_message_costs_itself(home):

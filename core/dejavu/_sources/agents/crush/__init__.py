@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import _sqlite3
 import os
 
 from dejavu._base.disk import read_file
@@ -11,7 +10,7 @@ from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Session, Store
 from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.text.quoting import is_shell_safe
-from dejavu._sources.base import Resume
+from dejavu._sources.base import MALFORMED, Resume
 from dejavu._sources.database import DatabaseSource, stamp_values
 
 TYPE_CHECKING = False
@@ -95,19 +94,17 @@ def _is_usual(folder: str, projects: list[str]) -> bool:
 
 
 def _projects_in(path: str) -> dict[str, list[str]]:
-    """Each folder of data, with the projects that use it. SQLite decodes the list, since `json` would slow a search."""
-    text = read_file(path).decode("utf-8", "replace")
-    fields = "json_extract(value, '$.path'), json_extract(value, '$.data_dir')"
-    connection = _sqlite3.connect(":memory:")
+    """Each folder of data, with the projects that use it."""
+    text = read_file(path)
+    import json  # Only for those who have Crush.
+
     try:
-        query = f"SELECT {fields} FROM json_each(?, '$.projects') WHERE type = 'object' ORDER BY 1"
-        rows = connection.execute(query, (text,)).fetchall()
-    except _sqlite3.Error as error:
+        entries = json.loads(text).get("projects") or ()
+        pairs = [(entry.get("path", ""), entry.get("data_dir", "")) for entry in entries if isinstance(entry, dict)]
+    except MALFORMED as error:
         raise UnreadableError("the list of projects is not valid JSON") from error
-    finally:
-        connection.close()
+    usable = [pair for pair in pairs if all(isinstance(name, str) and name and "\0" not in name for name in pair)]
     projects: dict[str, list[str]] = {}
-    for row in rows:
-        if all(isinstance(name, str) and name and "\0" not in name for name in row):
-            projects.setdefault(os.path.normpath(os.path.join(*row)), []).append(row[0])
+    for project, folder in sorted(usable):
+        projects.setdefault(os.path.normpath(os.path.join(project, folder)), []).append(project)
     return projects
