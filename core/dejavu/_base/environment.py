@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 
 from dejavu._base.config import may_set, read_config, version_of
 from dejavu._base.credentials.redactor import Redactor
+from dejavu._base.disk import names_in
 from dejavu._base.errors import DejavuError
 
 TYPE_CHECKING = False
@@ -26,7 +27,7 @@ ARCHIVE_SCHEDULE_FORMAT = b"1"
 class Environment:
     __slots__ = (
         "variables", "home", "cwd", "clock", "progress", "may_fork", "worker", "max_parallel", "warnings", "redactor",
-        "oldest_indexed", "_own_home", "_config", "_version",
+        "oldest_indexed", "listings", "_own_home", "_config", "_version",
     )  # fmt: skip
 
     def __init__(
@@ -57,6 +58,8 @@ class Environment:
         #: Things the user should know that did not stop the call. The front end shows them.
         self.warnings: list[str] = []
         self.redactor = Redactor()
+        #: What `names_in` has seen, while the agents are being asked for their stores; None at any other time.
+        self.listings: dict[str, frozenset[str]] | None = None
         self._config = config or {}
         #: Of the file that the config was read from.
         self._version: object = () if config is None else None
@@ -85,6 +88,13 @@ class Environment:
         """The path that a variable names, or else its default below home."""
         value = self.get(variable)
         return self.expand(value) if value else os.path.join(self.home, *below_home)
+
+    def names_in(self, folder: str) -> frozenset[str]:
+        """For the folders in which many agents look, such as the home: one listing answers them all."""
+        listings = {} if self.listings is None else self.listings
+        if folder not in listings:
+            listings[folder] = frozenset(names_in(folder, ""))
+        return listings[folder]
 
     def _own_path(self, variable: str, *below_home: str) -> str:
         return self.expand(self.get(variable) or os.path.join(self._own_home, *below_home))

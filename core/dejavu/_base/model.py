@@ -45,10 +45,16 @@ _COMMAND_MESSAGES = 4
 _DEFAULT_BRANCHES = ("", "HEAD", "main", "master", "trunk", "develop", "development", "dev", "staging")
 
 
+#: Among a session's `roots`: its store does not say where it ran, so it may belong to any excluded project.
+ANY_FOLDER = "?"
+
+
 class Store:
     """One folder or database in which an agent keeps sessions."""
 
-    __slots__ = ("source", "path", "profile", "fallback", "home", "home_folder", "status", "reader", "exclusions")
+    __slots__ = (
+        "source", "path", "profile", "fallback", "is_partial", "home", "home_folder", "status", "reader", "exclusions",
+    )  # fmt: skip
 
     def __init__(self, source: str, path: str, profile: str = "", fallback: bool = False) -> None:
         self.source = source
@@ -57,6 +63,8 @@ class Store:
         self.profile = profile
         #: Holds older copies: its sessions give way to those with the same address in an earlier store.
         self.fallback = fallback
+        #: Its copies lack much, so they give way to those in any other store of the agent, whichever home has that.
+        self.is_partial = False
         #: The label and folder of the extra home that it belongs to; "" for the user's own.
         self.home = self.home_folder = ""
         #: "" for a store that the agent uses. Any other has a `Source` of its own: see `discovery.reader_of`.

@@ -203,7 +203,7 @@ class IndexView:
                 )
                 if store.status:  # An emptied transcript hides nothing.
                     twins += " AND (messages OR NOT it.messages)"
-                elif store.home:  # It may have been continued on the other machine.
+                elif store.home and not store.is_partial:  # It may have been continued on the other machine.
                     twins += " AND messages >= it.messages"
                 query += f" AND (store != {row} OR id = '' OR NOT EXISTS ({twins}))"
         return query

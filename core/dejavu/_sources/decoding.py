@@ -55,6 +55,19 @@ def side_document(path: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def settings_document(path: str) -> dict[str, Any]:
+    """As `side_document`, with comments and trailing commas. The parser for those is slow, so it comes second."""
+    if settings := side_document(path):
+        return settings
+    import json5
+
+    try:
+        value = json5.loads(side_bytes(path).decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 class Shape:
     """The fields of a record that the index needs, so that typed decoding can skip the rest unread.
 

@@ -54,12 +54,21 @@ def places(env: Environment, sources: Iterable[str] = SOURCES, extra: list[Home]
     """Everywhere that we look for the agents' own stores, whether or not one is there."""
     extra = homes(env) if extra is None else extra
     stores: list[Store] = []
-    for name in sources:
-        labelled = {store.path: store for home in reversed(extra) if not home.missing for store in home.places(name)}
-        # A variable can point at a labelled profile, whose sessions then keep their label.
-        stores += [store for store in SOURCES[name].stores(env) if store.path not in labelled]
-        stores += sorted(labelled.values(), key=lambda store: [home.label for home in extra].index(store.home))
+    env.listings = {}
+    try:
+        for name in sources:
+            stores += _places_of(env, name, extra)
+    finally:
+        env.listings = None
     return stores
+
+
+def _places_of(env: Environment, name: str, extra: list[Home]) -> list[Store]:
+    labelled = {store.path: store for home in reversed(extra) if not home.missing for store in home.places(name)}
+    # A variable can point at a labelled profile, whose sessions then keep their label.
+    stores = [store for store in SOURCES[name].stores(env) if store.path not in labelled]
+    stores += sorted(labelled.values(), key=lambda store: [home.label for home in extra].index(store.home))
+    return sorted(stores, key=lambda store: store.is_partial)
 
 
 def folder_of(session: Session, home: str) -> str:

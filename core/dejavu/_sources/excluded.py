@@ -7,7 +7,7 @@ import os
 from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.model import Json, Session, Store
+from dejavu._base.model import ANY_FOLDER, Json, Session, Store
 from dejavu._base.paths import is_local, name_of, path_key
 from dejavu._base.projects import Workspace, repository_of, workspace_at
 from dejavu._sources.discovery import reader_of
@@ -84,6 +84,8 @@ class Exclusions:
 
     def cover(self, session: Session) -> bool:
         """Ask once the session has been read. Any of its folders counts."""
+        if ANY_FOLDER in session.roots and not session.cwd:
+            return True
         label = {} if session.row and session.cwd else self.labels_of(session)
         if folders := set(filter(None, (session.cwd, label.get("cwd"), *session.roots, *label.get("roots", ())))):
             return any(map(self.cover_folder, folders)) or self._cover_origin(session)

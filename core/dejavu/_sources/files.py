@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import stat
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import reason
 from dejavu._base.ids import is_uuid
 from dejavu._base.model import Store
-from dejavu._base.paths import is_within
+from dejavu._base.paths import is_local, is_within
 from dejavu._base.text.quoting import percent_decode
 
 TYPE_CHECKING = False
@@ -20,6 +21,7 @@ _CAN_SCAN_DESCRIPTOR = os.scandir in os.supports_fd
 _OPEN_FOLDER = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
 #: In a listing, Windows gives the size and time that a file had when it was last closed, and no inode.
 _LISTINGS_ARE_CURRENT = os.name != "nt"
+_SETTINGS_BYTES = 1 << 20
 
 
 def walk(store: Store, root: str, endings: tuple[str, ...], problems: list[SkippedStore]) -> dict[str, int]:
@@ -66,6 +68,39 @@ def _leads_elsewhere(link: str, walked: list[str]) -> bool:
             return False
     walked.append(target)
     return True
+
+
+def folder_in_settings(env: Environment, path: str, *keys: str) -> str:
+    """The folder to which an agent's JSON settings move its sessions; "" if they name none that we may walk.
+
+    Every search asks, so nothing is parsed unless the file holds the key.
+    """
+    if keys[-1].encode() not in _head_of(path):
+        return ""
+    from dejavu._sources.decoding import settings_document
+
+    value: object = settings_document(path)
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    if not (isinstance(value, str) and value.isprintable() and value):
+        return ""
+    folder = env.expand(value)
+    # A store is searched and scrubbed whole, so it must not hold the user's other files or the agent's login.
+    is_relative = not (os.path.isabs(value) or value.startswith("~"))
+    others = (env.home, path, *([env.cwd] if is_relative else []))
+    return folder if is_local(folder) and not any(is_within(other, folder) for other in others) else ""
+
+
+def _head_of(path: str) -> bytes:
+    """In three system calls, where `side_bytes` makes ten. Without O_NONBLOCK, opening a FIFO would hang."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+        try:
+            return os.read(descriptor, _SETTINGS_BYTES)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""
 
 
 def path_in_uri(uri: str) -> str:

@@ -36,6 +36,7 @@ class Home:
 
     def places(self, source: str) -> list[Store]:
         there = Environment({**self._variables, "HOME": self.path or self._env.home}, cwd=self.folders[0], config={})
+        there.listings = self._env.listings
         stores = [store for store in SOURCES[source].stores(there) if self.holds(store.path)]
         for store in stores:
             # A synced folder can hold copies of this machine's sessions.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from dejavu._base.disk import side_bytes, stamp_files
-from dejavu._base.model import Json, Session
+from dejavu._base.disk import stamp_files
+from dejavu._base.model import Session
 from dejavu._base.text.quoting import percent_decode
 from dejavu._sources.content import fields_of, items_of, text_of
-from dejavu._sources.decoding import side_document
+from dejavu._sources.decoding import settings_document, side_document
 
 _URI = re.compile(r"([\w+.-]{2,})://([^/]*)(/.*)", re.S)
 
@@ -55,21 +55,9 @@ def _folders_in(workspace_file: str) -> list[str]:
     """A file that is gone counts as lying in its project."""
     beside = workspace_file[: max(workspace_file.rfind("/"), workspace_file.rfind("\\"), 1)]
     folders = []
-    for folder in map(fields_of, items_of(_settings_in(workspace_file).get("folders"))):
+    for folder in map(fields_of, items_of(settings_document(workspace_file).get("folders"))):
         if path := text_of(folder.get("path")):
             folders.append(os.path.normpath(os.path.join(beside, path)))
         elif path := path_of(folder.get("uri")):
             folders.append(path)
     return folders or [beside]
-
-
-def _settings_in(path: str) -> Json:
-    """The editor allows comments and trailing commas. The parser for those is slow, so it comes second."""
-    if settings := side_document(path):
-        return settings
-    import json5
-
-    try:
-        return fields_of(json5.loads(side_bytes(path).decode("utf-8-sig", "replace")))
-    except (ValueError, RecursionError):
-        return {}
