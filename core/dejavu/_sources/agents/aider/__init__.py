@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import stamp_files
+from dejavu._base.disk import side_bytes, stamp_files
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Store
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dejavu._sources.sink import Sink
 
 _HISTORY = ".aider.chat.history.md"
+_SETTINGS = ".aider.conf.yml"
 
 
 class Aider(Source):
@@ -30,6 +31,7 @@ class Aider(Source):
             nearby = [env.path("AIDER_CHAT_HISTORY_FILE")]
         else:
             nearby = [os.path.join(folder, _HISTORY) for folder in (env.cwd, _repository_root(env.cwd))]
+            nearby += _moved_by_settings(env)
         listed = [os.path.join(folder, _HISTORY) for folder in _configured_folders(env)]
         return [Store(self.name, path) for path in dict.fromkeys(listed + nearby)]
 
@@ -46,6 +48,16 @@ class Aider(Source):
 
         read_chat(sink)
         return None
+
+
+def _moved_by_settings(env: Environment) -> list[str]:
+    settings = side_bytes(os.path.join(env.home, _SETTINGS)) if _SETTINGS in env.names_in(env.home) else b""
+    for line in settings.decode("utf-8-sig", "replace").splitlines():
+        key, _, value = line.partition(":")
+        path = value.partition(" #")[0].strip().strip("\"'")
+        if key == "chat-history-file" and path and path.isprintable():
+            return [env.expand(path)]
+    return []
 
 
 def _repository_root(start: str) -> str:

@@ -7,6 +7,7 @@ import re
 
 from dejavu._base.model import Json
 from dejavu._base.times import from_stored
+from dejavu._sources.agents.claude import projects_of
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.file_records import Backup, Excerpt, FileRecord, Hunk, Replacement, complete, hunk_of
 from dejavu._sources.files import stem
@@ -59,7 +60,7 @@ def _hunk(hunk: Json) -> Hunk | None:
 def tell_backups(sink: Sink, record: Json) -> None:
     """A file's first backup is made as it is edited, and later ones at a prompt. Snapshots repeat them all."""
     session = sink.session
-    folder = os.path.join(os.path.dirname(session.store.path), "file-history", stem(session.locator))
+    folder = os.path.join(os.path.dirname(projects_of(session)), "file-history", stem(session.locator))
     tracked = fields_of(fields_of(record.get("snapshot")).get("trackedFileBackups"))
     for path, stored in (tracked or {text_of(record.get("trackingPath")): record.get("backup")}).items():
         backup = fields_of(stored)

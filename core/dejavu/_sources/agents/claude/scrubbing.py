@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from dejavu._base.disk import names_in
 from dejavu._base.model import TOOL_RESULT, Json
+from dejavu._sources.agents.claude.cowork import task_folders
 from dejavu._sources.agents.claude.tool_speech import APPROVAL, REFUSAL, REFUSAL_NOTE
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.files import id_in_path, stem
@@ -100,3 +101,14 @@ class ClaudeScrubber(Scrubber):
 
     def mend(self, node: Json, placeholder: str) -> None:
         as_text_block(node, placeholder)
+
+
+class CoworkScrubber(Scrubber):
+    refusal = "Claude's desktop app keeps further copies of a task; delete the task in the app"
+
+    def roots(self) -> Iterable[str]:
+        """Not the whole `.claude` folder, which can hold a login."""
+        names = [os.path.join(".claude", name) for name in ("projects", *ClaudeScrubber.beside)]
+        for task in task_folders(self.store):
+            yield task + ".json"
+            yield from (os.path.join(task, name) for name in ("audit.jsonl", *names))

@@ -37,16 +37,15 @@ class Cline(Source):
         sessions = os.path.join(data, "sessions")
         sessions = env.path("CLINE_SESSION_DATA_DIR") if env.get("CLINE_SESSION_DATA_DIR") else sessions
         profile = "" if data == os.path.join(env.home, ".cline", "data") else data
-        users = [folder for folder in user_folders(env, PROGRAMS) if os.path.isdir(folder)]
+        users = user_folders(env, PROGRAMS)
         older = [data, *(os.path.join(folder, "globalStorage", _EXTENSION) for folder in users)]
         # The newer extension imports a task under its old id.
         tasks = [Store(self.name, os.path.join(folder, "tasks"), fallback=True) for folder in older]
         return [Store(self.name, sessions, profile), *tasks]
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
-        if os.path.basename(store.path) == "tasks":
-            paths = (os.path.join(store.path, name, _TASK) for name in subfolders(store.path))
-            return {path: stamp_files(path) for path in paths if os.path.exists(path)}
+        if holds_tasks(store):
+            return list_tasks(store)
         found = walk(store, store.path, (MESSAGES,), problems)
         return {path: hash((stamp, stamp_files(manifest_of(path)))) for path, stamp in found.items()}
 
@@ -57,10 +56,7 @@ class Cline(Source):
         return read_session(sink) if sink.session.locator.endswith(MESSAGES) else read_task(sink)
 
     def files_of(self, session: Session) -> list[str]:
-        if session.subagent:
-            return [session.locator]
-        sides = (path for path in files_below(os.path.dirname(session.locator)) if not path.endswith(MESSAGES))
-        return list(dict.fromkeys([session.locator, *(path for path in sides if path.endswith(".json"))]))
+        return [session.locator] if session.subagent else with_side_files(session.locator)
 
     def resume(self, session: Session) -> Resume | None:
         if not session.locator.endswith(MESSAGES) or session.id.startswith("-"):
@@ -70,6 +66,20 @@ class Cline(Source):
 
     def editor(self, session: Session) -> str:
         return program_of(session.store.path)
+
+
+def holds_tasks(store: Store) -> bool:
+    return os.path.basename(store.path) == "tasks"
+
+
+def list_tasks(store: Store) -> dict[str, int]:
+    paths = (os.path.join(store.path, name, _TASK) for name in subfolders(store.path))
+    return {path: stamp_files(path) for path in paths if os.path.exists(path)}
+
+
+def with_side_files(messages: str) -> list[str]:
+    sides = (path for path in files_below(os.path.dirname(messages)) if not path.endswith(MESSAGES))
+    return list(dict.fromkeys([messages, *(path for path in sides if path.endswith(".json"))]))
 
 
 def manifest_of(messages: str) -> str:

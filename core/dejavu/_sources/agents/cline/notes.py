@@ -40,7 +40,9 @@ class TaskNotes:
         return earlier[-1] if earlier else self._models[0][1]
 
 
-def tell_tokens(sink: Sink, key: str, model: str, note: Json) -> None:
+def tell_tokens(sink: Sink, key: str, model: str, note: Json, input_holds_cache: bool = False) -> None:
     if tokens := fields_of(parsed_if_json(note.get("text"))):
-        counts = (count_of(tokens.get(name)) for name in _TOKENS)
-        sink.usage(f"{sink.session.id}:{key}", model, *counts, is_sum=note.get("say") in _SUMS)
+        fresh, output, read, written = (count_of(tokens.get(name)) for name in _TOKENS)
+        if input_holds_cache and fresh >= read + written:  # Early releases counted Anthropic's cache apart.
+            fresh -= read + written
+        sink.usage(f"{sink.session.id}:{key}", model, fresh, output, read, written, is_sum=note.get("say") in _SUMS)

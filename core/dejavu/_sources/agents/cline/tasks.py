@@ -23,37 +23,37 @@ from dejavu._sources.content import (
 from dejavu._sources.documents import load_document
 from dejavu._sources.sink import Sink
 
-_OPENING = re.compile(
-    "<(thinking|execute_command|read_file|write_to_file|replace_in_file|apply_patch|search_files|list_files"
+TAGS = (
+    "thinking|execute_command|read_file|write_to_file|replace_in_file|apply_patch|search_files|list_files"
     "|list_code_definition_names|browser_action|use_mcp_tool|access_mcp_resource|ask_followup_question|new_task"
-    "|attempt_completion|plan_mode_respond|web_fetch|web_search|use_skill|condense|summarize_task)>"
+    "|attempt_completion|plan_mode_respond|web_fetch|web_search|use_skill|condense|summarize_task"
 )
 _PARAMETER = re.compile(r"<(\w{1,40})>")
 _RESULT = re.compile(r"\[\w{1,40}(?: [^\n]{0,2000})?\] Result:\n?")
 _TYPED_TAGS = ("task", "feedback", "answer", "user_message")
-_REFUSALS = ("The user denied this operation", "The tool execution failed", "Skipping tool ")
-_FOLDER = re.compile(r"^# Current Working Directory \((.{1,1000})\) Files", re.M)
+_FOLDER = re.compile(r"^# Current Work(?:ing|space) Directory \((.{1,1000})\) Files", re.M)
 _GOES_ON = ("Command is still running", "Command is running in the background")
 
 
-def read_task(sink: Sink) -> None:
+def read_task(sink: Sink, kind: type[TaskReader] | None = None) -> None:
     session = sink.session
     folder = os.path.dirname(session.locator)
-    session.id = os.path.basename(folder)
+    name = os.path.basename(folder)
+    reader = (kind or TaskReader)(sink)
+    session.id = reader.id_of(name)
     messages = load_document(session)
     if not isinstance(messages, list):
         raise UnreadableError("unknown layout: it is no list of messages")
     notes = TaskNotes(folder)
-    time = from_stored(int(session.id) if session.id.isdecimal() else os.path.getmtime(session.locator))
-    reader = _TaskReader(sink)
+    time = from_stored(int(name) if name.isdecimal() else os.path.getmtime(session.locator))
     for position, message in enumerate(map(fields_of, messages), 1):
         request = notes.requests.get(position - 1, {})
         time = from_stored(message.get("ts") or request.get("ts")) or time
         sink.record(position, time, {"message": position - 1})
         session.broken += not message
-        model = text_of(fields_of(message.get("modelInfo")).get("modelId")) or notes.model_of(request)
+        model = reader.model_in(message) or notes.model_of(request)
         sink.note_model(model)
-        tell_tokens(sink, str(position), model, request)
+        tell_tokens(sink, str(position), model, request, reader.input_holds_cache)
         reader.tell(message)
     for at, note in enumerate(notes.sums):
         sink.record(sink.position, from_stored(note.get("ts")) or time)
@@ -61,11 +61,30 @@ def read_task(sink: Sink) -> None:
         tell_tokens(sink, f"sum {at}", session.models[0] if len(session.models) == 1 else "", note)
 
 
-class _TaskReader:
+class TaskReader:
+    """An extension that derives from Cline's has a subclass."""
+
+    opening = re.compile(f"<({TAGS})>")
+    #: How the result of a call that failed or was refused starts.
+    refusals: tuple[str, ...] = ("The user denied this operation", "The tool execution failed", "Skipping tool ")
+    input_holds_cache = False
+
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
         #: The calls that were written as tags and have no result yet.
         self._waiting: list[str] = []
+
+    def id_of(self, folder_name: str) -> str:
+        return folder_name
+
+    def model_in(self, message: Json) -> str:
+        return text_of(fields_of(message.get("modelInfo")).get("modelId"))
+
+    def call(self, call_id: str, name: str, arguments: object) -> None:
+        tell_call(self._sink, call_id, name, arguments)
+
+    def exit_code_in(self, output: str) -> int | None:
+        return number_after(output[:80].partition("\n")[0], "exit code ") if output.startswith("Command ") else None
 
     def tell(self, message: Json) -> None:
         sink = self._sink
@@ -86,7 +105,7 @@ class _TaskReader:
             elif kind == "thinking":
                 sink.think(text_of(block.get("thinking")))
             elif kind == "tool_use":
-                tell_call(sink, text_of(block.get("id")), text_of(block.get("name")), block.get("input"))
+                self.call(text_of(block.get("id")), text_of(block.get("name")), block.get("input"))
             elif kind == "tool_result":
                 self._result(text_of(block.get("tool_use_id")), output_text(block.get("content")))
             elif kind == "image":
@@ -95,14 +114,14 @@ class _TaskReader:
     def _reply(self, text: str) -> None:
         sink = self._sink
         start = 0
-        while opening := _OPENING.search(text, start):
+        while opening := self.opening.search(text, start):
             sink.say(ASSISTANT, text[start : opening.start()].strip())
             body, start = _element(text, opening)
             if opening[1] == "thinking":
                 sink.think(body.strip())
             else:
                 self._waiting.append(f"{sink.position}.{len(self._waiting)}")
-                tell_call(sink, self._waiting[-1], opening[1], _parameters(body))
+                self.call(self._waiting[-1], opening[1], _parameters(body))
         sink.say(ASSISTANT, text[start:].strip())
 
     def _user_text(self, text: str) -> None:
@@ -119,10 +138,10 @@ class _TaskReader:
     def _result(self, call_id: str, text: str) -> None:
         heading = _RESULT.match(text)
         output = text[heading.end() :] if heading else text
-        self._sink.result(call_id, output, output.startswith(_REFUSALS))
+        self._sink.result(call_id, output, output.startswith(self.refusals))
         if output.startswith(_GOES_ON):
             self._sink.backgrounded(call_id)
-        elif output.startswith("Command ") and (code := number_after(output[:80].partition("\n")[0], "exit code ")):
+        elif code := self.exit_code_in(output):
             self._sink.exited(call_id, code)
         if output.startswith(("The user ", "<answer>", "<user_message>")) or "user provided feedback" in output[:200]:
             self._sink.say(USER, _typed(output))

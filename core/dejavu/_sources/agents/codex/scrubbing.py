@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import tomllib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
-from dejavu._base.disk import names_in
+from dejavu._base.disk import names_in, side_bytes
 from dejavu._base.model import ASSISTANT, USER, Event, Json, Session
 from dejavu._sources.agents.codex.ends import Ends
 from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, HEAD_CHARS, ITEM, start_alike
@@ -157,10 +159,26 @@ class CodexScrubber(Scrubber):
 
     def roots(self) -> Iterable[str]:
         names = [*FOLDERS, *_LOGS, "log", "shell_snapshots", "memories", *names_in(self.store.path, ".sqlite")]
-        return [os.path.join(self.store.path, name) for name in names]
+        return [os.path.join(self.store.path, name) for name in names] + self._moved_databases
+
+    @cached_property
+    def _moved_databases(self) -> list[str]:
+        """A setting or a variable can put them elsewhere, perhaps among files that are not Codex's."""
+        folders = []
+        with suppress(ValueError, RecursionError):
+            settings = tomllib.loads(side_bytes(os.path.join(self.store.path, "config.toml")).decode("utf-8-sig"))
+            if folder := text_of(settings.get("sqlite_home")):
+                folder = folder if folder.startswith("~") else os.path.join(self.store.path, folder)
+                folders.append(self.env.expand(folder))
+        if self.store.home:  # The variable, and a path in another machine's settings, speak of the user's own.
+            folders = [] if self.store.home_folder else folders
+        elif self.env.get("CODEX_SQLITE_HOME"):
+            folders.append(self.env.path("CODEX_SQLITE_HOME"))
+        found = ((folder, name) for folder in folders if "\0" not in folder for name in names_in(folder, ".sqlite"))
+        return [os.path.join(folder, name) for folder, name in found if name.startswith(tuple(_DATABASES))]
 
     def holder(self, path: str) -> Holder:
-        first = (below(path, self.store.path) or [""])[0]
+        first = os.path.basename(path) if path in self._moved_databases else (below(path, self.store.path) or [""])[0]
         if first in _LOGS:
             return Holder(path, LINES, owner_key=_LOGS[first])
         if path.endswith((".jsonl", ".jsonl.zst")) and first != "memories":

@@ -7,7 +7,7 @@ import os
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
-from dejavu._sources.editors import user_folders
+from dejavu._sources.editors import program_of, user_folders, usual_user_folder
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -34,10 +34,16 @@ class Cursor(JsonlSource):
         folder = env.path("CURSOR_CONFIG_DIR", ".cursor")
         profile = "" if folder == os.path.join(env.home, ".cursor") else folder
         stores = []
-        for user in user_folders(env, ["Cursor"]):
+        for user in dict.fromkeys([usual_user_folder(env, "Cursor"), *user_folders(env, ["Cursor"])]):
             stores.append(Store(self.name, os.path.join(user, "globalStorage", "state.vscdb")))
             stores.append(Store(self.name, os.path.join(user, "workspaceStorage"), fallback=True))
-        return stores + [Store(self.name, os.path.join(folder, name), profile, True) for name in ("chats", "projects")]
+        stores += [Store(self.name, os.path.join(folder, name), profile, True) for name in ("chats", "projects")]
+        config = env.path("XDG_CONFIG_HOME", ".config")
+        # Where that variable is set, the CLI keeps its chats below it, and its transcripts as usual.
+        if "cursor" in env.names_in(config) and not profile:
+            moved = os.path.join(config, "cursor")
+            stores.append(Store(self.name, os.path.join(moved, "chats"), moved, fallback=True))
+        return stores
 
     def stamp(self, store: Store) -> int | None:
         if not is_the_editors(store):
@@ -104,7 +110,7 @@ class Cursor(JsonlSource):
         return Resume(["cursor-agent", "--resume", session.id], {"CURSOR_CONFIG_DIR": profile} if profile else None)
 
     def editor(self, session: Session) -> str:
-        return "cursor" if is_the_editors(session.store) else ""
+        return "cursor" if is_the_editors(session.store) and program_of(session.store.path) else ""
 
     def scrubber(self, env: Environment, store: Store) -> Scrubber:
         from dejavu._sources.agents.cursor.scrubbing import CursorScrubber, EditorScrubber

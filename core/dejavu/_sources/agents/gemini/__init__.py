@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from dejavu._sources.retention import Retention
     from dejavu._sources.sink import Sink
 
+#: Its sandbox on macOS may not write to the usual folder.
+_SANDBOXED = os.path.join(".cache", ".gemini")
+
 
 class Gemini(JsonlSource):
     name = "gemini"
@@ -35,6 +38,12 @@ class Gemini(JsonlSource):
     store_below = (".gemini", "tmp")
     skills_below = (".gemini", "skills")
     cleans_up = True
+
+    def stores(self, env: Environment) -> list[Store]:
+        stores = super().stores(env)
+        if os.path.isdir(sandboxed := self.path_in(env, _SANDBOXED, "tmp")):
+            stores.append(Store(self.name, sandboxed, stores[0].profile, fallback=True))
+        return stores
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found: dict[str, int] = {}
@@ -67,7 +76,8 @@ class Gemini(JsonlSource):
     def retention(self, store: Store) -> Retention:
         from dejavu._sources.agents.gemini.cleanup import retention_in
 
-        return retention_in(os.path.dirname(store.path))
+        folder = os.path.dirname(store.path)
+        return retention_in(folder.removesuffix(_SANDBOXED) + ".gemini" if _is_sandboxed(store) else folder)
 
     def shortest_project_retention(self, store: Store) -> float:
         from dejavu._sources.agents.gemini.cleanup import shortest_in_projects
@@ -88,10 +98,17 @@ class Gemini(JsonlSource):
 
         return GeminiHooks(self.path_in(env, ".gemini", "settings.json"))
 
+    def why_not_resumable(self, session: Session) -> str:
+        return "Gemini CLI finds it only from within its sandbox on macOS" if _is_sandboxed(session.store) else ""
+
     def resume(self, session: Session) -> Resume | None:
-        if not session.id or session.id.startswith("-"):
+        if not session.id or session.id.startswith("-") or _is_sandboxed(session.store):
             return None
         return Resume(["gemini", "--resume", session.id], self.profile_variables(session))
+
+
+def _is_sandboxed(store: Store) -> bool:
+    return os.path.dirname(store.path).endswith(os.sep + _SANDBOXED)
 
 
 def _stamp_naming(project: str) -> int:

@@ -36,8 +36,10 @@ class GeminiReader(LineReader):
         }
     )
 
-    def __init__(self, sink: Sink, state: Any = None) -> None:
+    def __init__(self, sink: Sink, state: Any = None, speaker: str = "gemini") -> None:
+        """`speaker` is the type of a reply."""
         super().__init__(sink, state)
+        self._speaker = speaker
         self._history = ChatHistory()
         self._project_hash = ""
         self._fed = False
@@ -58,7 +60,7 @@ class GeminiReader(LineReader):
         elif "sessionId" in record:
             self.recognised = True
             self._metadata(record, line)
-        elif record.get("type") in (USER, "gemini"):
+        elif record.get("type") in (USER, "gemini", self._speaker):
             self.recognised = True
             self._history.put(record, line)
         elif "id" in record:  # A notice, which a rewind may name.
@@ -78,7 +80,7 @@ class GeminiReader(LineReader):
         sink = self.sink
         session = self.session
         entries = self._history.entries
-        session.cwd = project_folder(session, self._project_hash)
+        session.cwd = session.cwd or project_folder(session, self._project_hash)
         if session.subagent:
             session.id = session.id or os.path.splitext(os.path.basename(session.locator))[0]
         if self._fed and not self.recognised:
@@ -89,7 +91,7 @@ class GeminiReader(LineReader):
             try:
                 if message.get("type") == USER and not entry.is_copy:
                     self._prompt(message)
-                elif message.get("type") == "gemini" and not entry.is_copy:
+                elif message.get("type") in ("gemini", self._speaker) and not entry.is_copy:
                     self._reply(message)
             except MALFORMED as error:
                 sink.skip_record(error)
@@ -151,11 +153,11 @@ def _thought(thought: Json) -> str:
     return f"**{subject}** {description}" if subject else description
 
 
-def read_document(sink: Sink) -> None:
+def read_document(sink: Sink, speaker: str = "gemini") -> None:
     """An older session: one JSON object with all its messages."""
     data = read_file(sink.session.locator)
     sink.session.size = len(data)
-    reader = GeminiReader(sink)
+    reader = GeminiReader(sink, None, speaker)
     try:
         if data:
             reader.feed(loads(data), 0)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from dejavu._sources.sink import Sink
 
 _STATE = ".openclaw"
+#: Under its earlier names.
+_EARLIER_STATES = (".clawdbot", ".moltbot")
 _OLDER = OlderLayout()
 
 
@@ -85,12 +87,12 @@ def _state_folders(env: Environment) -> list[tuple[str, str]]:
         folder = env.path("OPENCLAW_STATE_DIR")
         return [(folder, "" if folder == os.path.join(env.home, _STATE) else folder)]
     home = env.path("OPENCLAW_HOME")
-    try:
-        names = sorted(name for name in os.listdir(home) if name.startswith(_STATE + "-"))
-    except OSError:
-        names = []
+    in_home = env.names_in(home)
+    names = sorted(name for name in in_home if name.startswith(_STATE + "-"))
     folders = {os.path.join(home, name): name[len(_STATE) + 1 :] for name in (_STATE, *names)}
-    return [(folder, profile if home == env.home else folder) for folder, profile in folders.items()]
+    earlier = [os.path.join(home, name) for name in _EARLIER_STATES if name in in_home]
+    found = [(folder, profile if home == env.home else folder) for folder, profile in folders.items()]
+    return found + [(folder, folder) for folder in earlier if not os.path.islink(folder)]  # A move leaves a link.
 
 
 def _is_older(store: Store) -> bool:

@@ -7,7 +7,9 @@ import os
 from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
+from dejavu._base.paths import is_within
 from dejavu._sources.base import Resume
+from dejavu._sources.files import folder_in_settings
 from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
@@ -34,7 +36,13 @@ class Pi(JsonlSource):
         stores = [Store(self.name, os.path.join(path, "sessions"), "" if path == default else path) for path in folders]
         if env.get("PI_CODING_AGENT_SESSION_DIR"):
             stores[0].path = env.path("PI_CODING_AGENT_SESSION_DIR")
-        return stores
+            return stores
+        found = []
+        for folder, store in zip(folders, stores, strict=True):
+            if (moved := session_folder(env, folder)) and not is_within(moved, store.path):
+                found.append(Store(self.name, moved, store.profile))
+            found.append(store)
+        return found
 
     def identify(self, session: Session) -> None:
         super().identify(session)
@@ -57,3 +65,8 @@ class Pi(JsonlSource):
 
     def resume(self, session: Session) -> Resume | None:
         return Resume(["pi", "--session", session.locator], self.profile_variables(session))
+
+
+def session_folder(env: Environment, agent_folder: str) -> str:
+    """The one folder for all projects' sessions that a profile's settings name; "" if they name none."""
+    return folder_in_settings(env, os.path.join(agent_folder, "settings.json"), "sessionDir")

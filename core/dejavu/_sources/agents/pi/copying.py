@@ -6,6 +6,7 @@ import os
 
 from dejavu._base.model import ASSISTANT, USER, Event, Json, Session
 from dejavu._base.times import from_epoch_ms
+from dejavu._sources.agents.pi import session_folder
 from dejavu._sources.copying import Copier, TimedMessage, active_records, write_transcript
 from dejavu._sources.writers.pi import linked, transcript_below
 from dejavu._sources.writers.script import Compact, Reply, Request
@@ -37,7 +38,9 @@ class PiCopier(Copier):
     def _write(self, header: Json, rows: list[Json]) -> str:
         header = {**header, "id": self.new_id(), "timestamp": from_epoch_ms(self.now), "cwd": self.folder}
         path = transcript_below(self.store.path, header)
-        if self.env.path("PI_CODING_AGENT_SESSION_DIR") == self.store.path:  # There it has no folder for each project.
+        by_setting = session_folder(self.env, self.store.profile or os.path.join(self.env.home, ".pi", "agent"))
+        # In a folder of the user's choosing, it has none for each project.
+        if self.store.path in (self.env.path("PI_CODING_AGENT_SESSION_DIR"), by_setting):
             path = os.path.join(self.store.path, os.path.basename(path))
         return write_transcript(path, [header, *rows])
 

@@ -4,10 +4,22 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._sources.base import Resume
+from dejavu._sources.base import Resume, from_agents
+from dejavu._sources.files import folder_in_settings, walk
 from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from dejavu._base.results import SkippedStore
+    from dejavu._sources.sink import Sink
+
+#: Early releases kept sessions there, as Gemini CLI did.
+_OLDER = "tmp"
 
 
 class Qwen(JsonlSource):
@@ -24,12 +36,53 @@ class Qwen(JsonlSource):
     skills_below = ("skills",)
 
     def stores(self, env: Environment) -> list[Store]:
-        folder = env.path("QWEN_RUNTIME_DIR") if env.get("QWEN_RUNTIME_DIR") else self.path_in(env)
-        is_usual = folder == os.path.join(env.home, ".qwen")
-        return [Store(self.name, os.path.join(folder, "projects"), "" if is_usual else folder)]
+        own = self.path_in(env)
+        if env.get("QWEN_RUNTIME_DIR"):
+            folders = [env.path("QWEN_RUNTIME_DIR")]
+        else:  # What it wrote before the setting was made stays behind, and only the variable leads back there.
+            moved = folder_in_settings(env, os.path.join(own, "settings.json"), "advanced", "runtimeOutputDir")
+            folders = [moved, own] if moved else [own]
+        is_usual = folders == [os.path.join(env.home, ".qwen")]
+        stores = [Store(self.name, os.path.join(path, "projects"), "" if is_usual else path) for path in folders]
+        older = os.path.join(own, _OLDER)  # Today's release has other files there.
+        if own in folders and any(os.path.isdir(os.path.join(older, name, "chats")) for name in subfolders(older)):
+            stores.append(Store(self.name, older, fallback=True))
+        return stores
+
+    def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
+        if os.path.basename(store.path) != _OLDER:
+            found = super().list_sessions(store, problems)
+            return {path: stamp for path, stamp in found.items() if not path.endswith(".ledger.jsonl")}
+        found = {}
+        for project in subfolders(store.path):
+            found |= walk(store, os.path.join(store.path, project, "chats"), (".json",), problems)
+        return found
+
+    def read(self, sink: Sink, cursor: Any = None) -> Any:
+        if _is_older(sink.session):
+            return from_agents("qwen.older.read_older")(sink)
+        return super().read(sink, cursor)
+
+    def side_paths(self, session: Session) -> list[str]:
+        if session.subagent:
+            return [session.locator.removesuffix(".jsonl") + ".meta.json"]
+        return super().side_paths(session)
+
+    def guess_folder(self, session: Session) -> str:
+        return "" if _is_older(session) else super().guess_folder(session)
+
+    def why_not_resumable(self, session: Session) -> str:
+        if _is_older(session):
+            return "an early Qwen Code wrote it, in a format that today's does not open"
+        is_archived = os.path.dirname(session.locator).endswith(os.path.join("chats", "archive"))
+        return "Qwen Code has archived it, and resumes it only once it is unarchived there" if is_archived else ""
 
     def resume(self, session: Session) -> Resume | None:
-        if not session.id:
+        if not session.id or self.why_not_resumable(session):
             return None
         profile = session.store.profile
         return Resume(["qwen", "--resume", session.id], {"QWEN_RUNTIME_DIR": profile} if profile else None)
+
+
+def _is_older(session: Session) -> bool:
+    return session.locator.endswith(".json")

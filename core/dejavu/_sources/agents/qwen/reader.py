@@ -7,6 +7,7 @@ from typing import Any
 from dejavu._base.model import ASSISTANT, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.gemini.parts import parts_of, tell_images, tell_result
+from dejavu._sources.agents.qwen.subagents import about_subagent, link_subagents
 from dejavu._sources.agents.qwen.tokens import Tokens
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import (
@@ -89,6 +90,10 @@ class QwenReader(LineReader):
     def finish(self) -> Any:
         if self._must_reread:
             raise MustRereadError
+        if self.session.subagent:
+            self.session.title = self.session.title or text_of(about_subagent(self.session.locator).get("description"))
+        elif self.sink.detailed:
+            link_subagents(self.sink)
         self.sink.abandon(self._tree.abandoned())
         return self._tree.window()
 

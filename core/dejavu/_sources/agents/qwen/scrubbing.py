@@ -4,4 +4,4 @@ from dejavu._sources.scrubbing import Scrubber
 
 
 class QwenScrubber(Scrubber):
-    beside = ("tmp", "debug", "todos", "plans")
+    beside = ("tmp", "debug", "todos", "plans", "file-history")

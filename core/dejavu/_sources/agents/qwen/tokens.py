@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 
 from dejavu._base.model import Json
+from dejavu._sources.agents.qwen.subagents import about_subagent, subagents_folder
 from dejavu._sources.content import count_of, fields_of, text_of
-from dejavu._sources.decoding import side_document
-from dejavu._sources.files import stem
 from dejavu._sources.sink import Sink
 
 _OF_REPLY = (
@@ -47,14 +46,13 @@ class Tokens:
 
     def _has_subagent_files(self) -> bool:
         """Those have the subagents' tokens."""
-        chats, name = os.path.split(self._sink.session.locator)
-        return os.path.isdir(os.path.join(os.path.dirname(chats), "subagents", stem(name)))
+        return os.path.isdir(subagents_folder(self._sink.session.locator))
 
     def _usual_model(self) -> str:
         session = self._sink.session
         if not session.subagent:
             return "".join(session.models[-1:])
         if self._subagent_model is None:
-            facts = side_document(session.locator.removesuffix(".jsonl") + ".meta.json")
+            facts = about_subagent(session.locator)
             self._subagent_model = text_of(facts.get("model") or fields_of(facts.get("persistedCliFlags")).get("model"))
         return self._subagent_model

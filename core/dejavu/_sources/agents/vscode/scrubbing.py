@@ -1,12 +1,11 @@
 """VS Code's chats are searched for what remains, with the copies kept for undoing edits, but never edited."""
 
-import os
 from collections.abc import Iterable
 
-from dejavu._sources.agents.vscode import chat_folders
+from dejavu._sources.agents.vscode import TRANSCRIPTS, chat_folders
 from dejavu._sources.scrubbing import Scrubber
 
-_HISTORY = ("chatSessions", "chatEditingSessions", os.path.join("GitHub.copilot-chat", "transcripts"))
+_HISTORY = ("chatSessions", "chatEditingSessions", TRANSCRIPTS)
 
 
 class VSCodeScrubber(Scrubber):
