@@ -43,11 +43,15 @@ def _render(paint: Paint, report: DoctorReport, home: str) -> str:
     lists = {
         "Not there": absent,
         "Found": found,
+        "Seen, but in a format that dejavu does not read": [
+            paint.line(f"  {store['agent']}  {with_tilde(store['path'], home)}") for store in report["unread"]
+        ],
         "Problems": [f"{paint('✗', 'error')} {paint.line(text)}" for text in report["problems"]],
         "Advice": [f"{paint('!', 'warning')} {paint.line(text)}" for text in report["advice"]],
     }
     sections = ["\n".join([paint(f"{title}:", "bold"), *lines]) for title, lines in lists.items() if lines]
-    verdict = [paint("Every store that was found could be read.", "good")] if report["ok"] and bool(found) else []
+    which = "other store" if report["unread"] else "store"
+    verdict = [paint(f"Every {which} that was found could be read.", "good")] if report["ok"] and bool(found) else []
     return "\n\n".join(["\n".join(about), *sections, *verdict])
 
 
@@ -86,7 +90,7 @@ COMMAND = Command(
     run,
     details="It also warns of settings that make an agent delete history. The report quotes nothing from a session.",
     flags=[flags.SOURCE, flags.NO_INDEX],
-    keys="version python sqlite extras config data index autoArchive stores skills problems advice ok",
+    keys="version python sqlite extras config data index autoArchive stores unread skills problems advice ok",
     jq=".stores[].problems",
     exits="0, also when it finds a problem (`ok` is then false); 1 on an error",
 )

@@ -23,6 +23,7 @@ from dejavu._sessions.marks import read_marks
 from dejavu._sessions.resume import configured_flags
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import places
+from dejavu._sources.unread import unread_stores
 
 #: The first package that each extra brings.
 _EXTRAS = {"mcp": "mcp", "semantic": "onnxruntime"}
@@ -61,6 +62,7 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Doc
         if name in sources
     ]
     automatic = automatic_status(env, sources)
+    unread = unread_stores(env) if len(sources) == len(SOURCES) else []
     problems = _own_problems(env)
     return {
         "version": __version__,
@@ -72,6 +74,7 @@ def examine(env: Environment, sources: list[str], use_index: bool = True) -> Doc
         "index": maintenance.status(env),
         "autoArchive": automatic,
         "stores": stores,
+        "unread": [{"agent": agent, "path": path} for agent, path in unread],
         "skills": skills,
         "problems": problems,
         "advice": _cleanup_advice(found, automatic["enabled"]) + _advice(present_sources, skills),

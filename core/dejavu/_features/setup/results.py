@@ -30,6 +30,11 @@ class SkillState(TypedDict):
     state: str
 
 
+class UnreadStore(TypedDict):
+    agent: str
+    path: str
+
+
 class DoctorReport(TypedDict):
     version: str
     python: str
@@ -40,6 +45,7 @@ class DoctorReport(TypedDict):
     index: IndexStatus
     autoArchive: AutomaticStatus
     stores: list[StoreHealth]
+    unread: list[UnreadStore]
     skills: list[SkillState]
     problems: list[str]
     advice: list[str]
