@@ -7,6 +7,7 @@ from dejavu._sources.content import between, fields_of, items_of, number_after, 
 from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
 
+_PATHS = ("file_path", "path")
 _EXIT_MARKS = ("[exit code: ", "[Command finished with exit code ")
 _KILLED_MARKS = ("[timed out after ", "[killed by signal: ")
 
@@ -25,7 +26,17 @@ class Work:
             self._late.call(call_id, name, script)
             self._sink.backgrounded(call_id)  # Only the commands that it is recorded to have run count.
         else:
-            self._late.call(call_id, name, arguments)
+            self._late.call(call_id, name, self._placed(arguments))
+
+    def _placed(self, arguments: object) -> object:
+        """Once the session has moved, a relative path no longer counts from its first folder."""
+        fields = fields_of(arguments)
+        if self._sink.folder in ("", self._sink.session.cwd):
+            return arguments
+        from dejavu._sources.edits import absolute_path
+
+        paths = {key: absolute_path(path, self._sink.folder) for key in _PATHS if (path := text_of(fields.get(key)))}
+        return fields | paths if paths else arguments
 
     def result(self, call_id: str, output: str, failed: bool, details: Json) -> None:
         sink = self._sink
@@ -49,10 +60,11 @@ class Work:
         """A call that a script made counts as the script's."""
         call_id = text_of(call.get("subCallId"))
         output = output_text(call.get("content"))
-        self._late.note(call_id, text_of(call.get("name")), call.get("arguments"), text_of(call.get("rootCallId")))
+        arguments = self._placed(call.get("arguments"))
+        self._late.note(call_id, text_of(call.get("name")), arguments, text_of(call.get("rootCallId")))
         if call.get("isError"):
             self._late.settled(call_id, output, None)
-        elif "command" not in fields_of(call.get("arguments")):
+        elif "command" not in fields_of(arguments):
             self._late.settled(call_id, output, 0, _diff_in(fields_of(call.get("meta"))))
         elif not self._went_on(call_id, output):
             self._late.settled(call_id, output, _exit_code(output))

@@ -46,8 +46,9 @@ class KimiReader(LineReader):
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
         self._is_tail = state is not None
-        #: The user's name for the model that was last asked, and the provider's.
-        self._alias, self._model, questions = state or ("", "", ())
+        models, questions = state or ({}, ())
+        #: The provider's name for each model that was asked, by the user's.
+        self._models: dict[str, str] = dict(models)
         #: The calls that ask the user, and have no result yet.
         self._questions = set(questions)
         #: The lines of the prompts that an undo can take back.
@@ -70,10 +71,10 @@ class KimiReader(LineReader):
             if text_of(record.get("protocol_version")).partition(".")[0] != _PROTOCOL:
                 self.session.problem = "its format is of an unknown version, so parts of it may be missing"
         elif kind == "llm.request":
-            self._alias, self._model = text_of(record.get("modelAlias")), text_of(record.get("model"))
+            self._models[text_of(record.get("modelAlias"))] = text_of(record.get("model"))
         elif kind == "usage.record":
             alias = text_of(record.get("model"))
-            sink.note_model(model := self._model if alias == self._alias else alias)
+            sink.note_model(model := self._models.get(alias) or alias)
             self._work.usage(model, record)
         elif kind == "context.apply_compaction":
             summary = record.get("summary")
@@ -86,7 +87,7 @@ class KimiReader(LineReader):
             self._work.note(record, line)
 
     def finish(self) -> Any:
-        return self._alias, self._model, sorted(self._questions)
+        return self._models, sorted(self._questions)
 
     def _undo(self, count: int, line: int) -> None:
         if self._is_tail:

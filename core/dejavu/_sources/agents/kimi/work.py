@@ -49,7 +49,7 @@ class Work:
             self._late.started(call_id, handle)
         elif label == "agent_id":
             sink.spawned(call_id, f"{sink.session.id}/{handle}")
-        elif self._copies and writes_file(arguments):
+        elif self._copies and sink.wants_files and writes_file(arguments):
             self._tell_copies(target_of(arguments) or "")
 
     def note(self, record: Json, line: int) -> None:
@@ -66,9 +66,8 @@ class Work:
             sink.spawned(text_of(record.get("parentToolCallId")), f"{sink.session.id}/{record.get('subagentId')}")
         elif kind == "turn.ended" and record.get("reason") == "cancelled":
             sink.stopped(line)
-        elif kind == "file_history.tracked" and sink.wants_files:
-            if key := text_of(fields_of(record.get("entry")).get("key")):
-                self._copies.append((text_of(record.get("path")), sink.timestamp, os.path.basename(key)))
+        elif kind == "file_history.tracked" and (key := text_of(fields_of(record.get("entry")).get("key"))):
+            self._copies.append((text_of(record.get("path")), sink.timestamp, os.path.basename(key)))
 
     def _tell_copies(self, edited: str) -> None:
         """Only those for its own edit: it also makes them for a subagent's, and they would go to its next."""
