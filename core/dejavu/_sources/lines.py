@@ -30,7 +30,7 @@ _SAMPLES = 64
 _SAMPLE_BYTES = 64 << 10
 #: File times move in ticks, so a rewrite in the tick of the previous write would go unnoticed.
 _CLOCK_TICK_NS = 10_000_000
-_COMPRESSED = (".zst", ".gz")
+_COMPRESSED = (".zst", ".zstd", ".gz")
 
 
 class LineReader:

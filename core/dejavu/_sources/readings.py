@@ -16,9 +16,15 @@ _PLAIN_SOURCES = frozenset(("pi", "openclaw", "gemini", "qwen", "droid", "copilo
 #: Their listing numbers the nothing after a last newline too.
 _SHOWS_LAST_NEWLINE = frozenset(("claude", "hermes"))
 _NUMBERED = re.compile(r"(?:<content>)? *(\d{1,9})(?:\t|→|: |:$|\. |\.$|(?<=\d{5})\| |\|)(.*)", re.S)
-_TOTAL = re.compile(r"\(End of file - total (\d{1,9}) lines\)|^Total Lines: (\d{1,9})$", re.M)
+_TOTAL = re.compile(
+    r"\(End of file - total (\d{1,9}) lines\)|^Total Lines: (\d{1,9})$|Total lines in file: (\d{1,9})\.", re.M
+)
 _ONLY_HEADING = re.compile(r"Read file [^\n]*, lines 1-\d+")
-_CUT_LINE = re.compile(r"(?:\(line truncated to \d+ chars\)|\[truncated\]|\[\+\d+ chars\])$", re.M)
+_CUT_LINE = re.compile(
+    r"(?:\(line truncated to \d+ chars\)|\[truncated\]|\[\+\d+ chars\])$"
+    r"|^<system>.{0,400}(?:fragment: columns|were truncated|Mixed or lone carriage|Detected file encoding)",
+    re.M,
+)
 _CUT_NOTICE = re.compile(r"(?i)truncated|showing lines|more lines|use offset|too large|exceeds|<system-reminder>")
 _NO_TEXT = re.compile(r"(?i)read (?:image|pdf)|cannot display|\[image|binary|\(?(?:the )?file is empty|\(empty")
 _CUT_OUTPUT = re.compile(
@@ -56,7 +62,7 @@ def excerpt_in(source: str, arguments: Any, output: str) -> Excerpt | None:
     if not lines or any(len(line) >= _MOST_CHARS for line in lines):
         return None
     if total := _TOTAL.search(rest):
-        is_last_page = start + len(lines) == int(total[1] or total[2])
+        is_last_page = start + len(lines) == int(total[1] or total[2] or total[3])
         if is_last_page and "<content>1: " in output and not lines[-1]:
             lines.pop()  # Some of OpenCode's releases with this layout number the nothing after the last newline.
     elif _ONLY_HEADING.fullmatch(rest):

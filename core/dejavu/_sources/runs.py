@@ -24,6 +24,7 @@ _HEADER = re.compile(
 _FOOTER = re.compile(
     r"(?:^|\n)(?:[(\[]?(?:Command |Process )?[Ee]xited with code \d+[)\]]?|Wall time: [\d.]+ seconds|Exit Code: \d+"
     r"|Process Group PGID: \d+|</untrusted_context>|<(?:shellId: \S+ completed|exited) with exit code \d+>"
+    r"|\[(?:exit code:|Command finished with exit code) \d+\]|Command failed with exit code: \d+\."
     r"|\((?:Bash completed with )?no output\)|Shell cwd was reset to [^\n]*)\s*$"
 )
 _STILL_RUNNING = re.compile(
@@ -35,9 +36,10 @@ _STILL_RUNNING = re.compile(
 _STOPPED = re.compile(
     r"\A\s*+(?:<tool_use_error>|The user doesn't want|Permission (?:for this|to use)|Working directory .* was deleted"
     r"|(?:Error: )?(?:The )?user (?:rejected|denied|dismissed|cancel)|(?:exec )?command rejected"
-    r"|Tool (?:call|execution)(?!.*timed out)"
+    r"|(?:Error: )?Tool (?:call|execution)(?!.*timed out)|Tool \"\S+\" was (?:not run|denied)|Error: approval for "
     r"|exec_command failed(?!.*Sandbox ?\(?Denied)|.*requires approval|.*hook.{0,20}(?:blocked|error|denied)|BLOCKED:)"
-    r"|aborted by user|\[Request interrupted|^\[?Command (?:was )?(?:aborted|cancelled|interrupted)|User aborted",
+    r"|aborted by user|\[Request interrupted|^\[?Command (?:was )?(?:aborted|cancelled|interrupted)|User aborted"
+    r"|^Interrupted by user$|^\[stopped: ",
     re.I | re.M,
 )
 _SANDBOX_REFUSAL = re.compile(
