@@ -14,6 +14,7 @@ from dejavu._sources.targets import PATCH_START, folder_named, patched_paths, ta
 #: Arguments that hold paths. Any other may be the text of a file, which can name a folder without touching it.
 _PATH_KEY = re.compile(r"(?i)(?:path|file|dir|directory|directorie|folder|uri|glob|include)s?$")
 _SCRIPT_FOLDER = re.compile(r"""\b(?:workdir|cwd)["']?\s*:\s*["'`]([^"'`\n]{1,500})""")
+_SCRIPT_PATH = re.compile(r"""\b(?:file_)?path["']?\s*:\s*["'`]([^"'`\n]{1,500})""")
 _WORD = re.compile(r"""(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|\\ |[^\s'"`;|&<>(),=])+|[;|&()]""")
 _WITHIN_QUOTES = re.compile(r"""[^\s'"`;|&<>(),=]+""")
 _HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\}|\$env:USERPROFILE|%USERPROFILE%)(?=/|$)")
@@ -43,6 +44,7 @@ class Reach:
         folders = [folder]
         if isinstance(arguments, str) and not patch:
             folders += [self._resolved(named, folder) for named in _SCRIPT_FOLDER.findall(arguments)]
+            paths += _SCRIPT_PATH.findall(arguments)
             commands = commands or (arguments,)
         # Every command is followed, since any of them may move the shell.
         runs_there = [self._runs_there(command, start) for command in commands for start in folders]
