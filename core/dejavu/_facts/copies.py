@@ -52,7 +52,7 @@ def copies_among(facts: Facts, sessions: Iterable[Session]) -> Copies:
             copied[session.locator].own_from = session.carried_until + 1
     if len(members) < 2:
         return copied
-    by_id = {(session.source, session.id): session for session in members if session.id and not session.part}
+    by_id = {(session.source, session.full_id): session for session in members if session.id}
     ancestries = {session: _ancestry(session, by_id) for session in members}
     members.sort(key=lambda it: (it.subagent, len(ancestries[it]), it.started, it.updated, it.locator))
 
