@@ -1,7 +1,7 @@
 """Runs real agents against the scripted model, reads what they stored, and resumes it with our own command.
 
 Install the packages that programs.py names as for check_scrub.py, and aider-chat in a virtual environment at
-NODE_MODULES/aider. It needs tmux. Then:
+NODE_MODULES/aider, and likewise deepseek-harness-runtime-bin at NODE_MODULES/deepseek. It needs tmux. Then:
 
     unshare -rnpf --mount-proc sh -c 'ip link set lo up && python tests/agents/check_reading.py NODE_MODULES [AGENT…]'
 """
@@ -12,6 +12,8 @@ from pathlib import Path
 
 from model import Answer
 from programs import Aider, Cline, Kilo, Qwen
+from programs_deepseek import DeepSeek
+from programs_kimi import Kimi
 from trial import Trial
 
 PROMPT = "Mulch the quince, as @note.txt says"
@@ -39,7 +41,10 @@ def check(trial):
     assert [it.get("exitCode") for it in trial.events(card) if it.get("isError")][-1] == 3
     trial.model.heard.clear()
     trial.model.script = [Answer("Watered.")]
-    trial.type_into(card["resumeCommand"], "All done", "Now water it")
+    if hasattr(trial.agent, "in_browser"):
+        trial.run(*trial.agent.in_browser(card["resumeCommand"], "Now water it"))
+    else:
+        trial.type_into(card["resumeCommand"], "All done", "Now water it")
     assert any("Mulch the quince" in body and "Now water it" in body for body in trial.model.heard), "not resumed"
     assert said(trial, card, "user")[1:] == ["Now water it"], said(trial, card, "user")
     assert trial.dejavu("doctor")["ok"]
@@ -58,7 +63,7 @@ def check_aider(trial):
 
 
 def main(modules, *names):
-    for kind in (Cline, Qwen, Kilo, Aider):
+    for kind in (Cline, Qwen, Kilo, Aider, DeepSeek, Kimi):
         if not names or kind.source in names:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
                 trial = Trial(kind, Path(modules).resolve(), Path(home).resolve())

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from sources.done import cline_call, copilot_call, droid_call, gemini_call, hermes_call, qwen_call
-from stores import cline, copilot, droid, gemini, hermes, kilo, openclaw, opencode, qwen
+from stores import cline, copilot, deepseek, droid, gemini, hermes, kilo, kimi, openclaw, opencode, qwen
 from stores.log import session_id
 from stores.pi import Omp, Pi
 from stores.writing import START
@@ -100,6 +100,22 @@ def qwen_forks(home):
     qwen.write_session(home, FORK, [qwen.record(*first, forkedFrom={"sessionId": ORIGIN}), *rest])
 
 
+def deepseek_forks(home):
+    def reply(turn):
+        return [deepseek.reply("Done", f"reply-{turn}", inputTokens=turn * TOKENS)]
+
+    deepseek.write_session(home, ORIGIN, turns(1, deepseek.call, reply))
+    deepseek.write_session(home, FORK, turns(2, deepseek.call, reply), parentSession=ORIGIN, isSeeded=True)
+
+
+def kimi_forks(home):
+    def reply(turn):
+        return [*plain_reply(turn), kimi.usage(inputOther=turn * TOKENS)]
+
+    kimi.write_session(home, ORIGIN, turns(1, kimi.call, reply))
+    kimi.write_session(home, FORK, turns(2, kimi.call, reply), forkedFrom=ORIGIN)
+
+
 def copilot_forks(home):
     def reply(turn):
         usage = copilot.event("session.usage_record", usage={"inputTokens": turn * TOKENS})
@@ -158,6 +174,8 @@ FORKS = {
     "kilo": opencode_forks(kilo),
     "gemini": gemini_forks,
     "qwen": qwen_forks,
+    "deepseek": deepseek_forks,
+    "kimi": kimi_forks,
     "copilot": copilot_forks,
     "droid": droid_forks,
     "hermes": hermes_forks,

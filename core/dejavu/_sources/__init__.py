@@ -9,10 +9,12 @@ from dejavu._sources.agents.cline import Cline
 from dejavu._sources.agents.codex import Codex
 from dejavu._sources.agents.copilot import Copilot
 from dejavu._sources.agents.cursor import Cursor
+from dejavu._sources.agents.deepseek import DeepSeek
 from dejavu._sources.agents.droid import Droid
 from dejavu._sources.agents.gemini import Gemini
 from dejavu._sources.agents.hermes import Hermes
 from dejavu._sources.agents.kilo import Kilo
+from dejavu._sources.agents.kimi import Kimi
 from dejavu._sources.agents.omp import Omp
 from dejavu._sources.agents.openclaw import OpenClaw
 from dejavu._sources.agents.opencode import OpenCode
@@ -23,7 +25,7 @@ from dejavu._sources.base import Source
 
 _AGENTS = (
     Claude, Codex, Pi, Omp, OpenCode, Droid, OpenClaw, Hermes, Agy, Gemini, Copilot, Cursor, Aider,
-    VSCode, Cline, Qwen, Kilo,
+    VSCode, Cline, Qwen, Kilo, DeepSeek, Kimi,
 )  # fmt: skip
 #: By name, in discovery order.
 SOURCES: dict[str, Source] = {agent.name: agent() for agent in _AGENTS}
