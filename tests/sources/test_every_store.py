@@ -19,11 +19,13 @@ from stores import (
     copilot,
     crush,
     cursor,
+    deepseek,
     droid,
     gemini,
     goose,
     hermes,
     kilo,
+    kimi,
     openclaw,
     opencode,
     qwen,
@@ -43,6 +45,8 @@ IN_FILES = {
     "copilot": copilot.write_session,
     "cursor": cursor.write_session,
     "qwen": qwen.write_session,
+    "deepseek plain": deepseek.write_plain_session,
+    "kimi": kimi.write_session,
 }
 IN_DATABASES = {
     "opencode 1": opencode.write_session,
@@ -61,6 +65,7 @@ LAYOUTS = {
     "opencode files": opencode.write_stored_session,
     "vscode log": vscode.write_log,
     "cursor editor": cursor.write_editor_chat,
+    "deepseek": deepseek.write_session,
 }
 
 
@@ -233,7 +238,18 @@ def test_a_document_that_cannot_be_read_costs_itself_and_is_reported(home, write
 @each(
     {
         name: LAYOUTS[name]
-        for name in ("qwen", "cline", "vscode", "vscode log", "cursor editor", "kilo", "goose", "crush")
+        for name in (
+            "qwen",
+            "cline",
+            "vscode",
+            "vscode log",
+            "cursor editor",
+            "kilo",
+            "goose",
+            "crush",
+            "deepseek",
+            "kimi",
+        )
     }
 )
 def test_a_store_that_is_never_edited_is_archived_and_searched_for_secrets(home, cli, write):
@@ -243,7 +259,16 @@ def test_a_store_that_is_never_edited_is_archived_and_searched_for_secrets(home,
     assert cli("archive", "save").code == 0
     assert cli("scrub", "--all", "--pattern", token, "--yes", "--json").json["remaining"]
     assert token in speech(read(home, locator))[-1][1]
-    for name in (".qwen", ".cline", ".config", ".local/share/kilo", ".local/share/goose", ".local/share/crush"):
+    for name in (
+        ".qwen",
+        ".cline",
+        ".config",
+        ".local/share/kilo",
+        ".local/share/goose",
+        ".local/share/crush",
+        ".dsh",
+        ".kimi-code",
+    ):
         shutil.rmtree(home / name, ignore_errors=True)
     [hit] = find(home, "unplugged")
     assert (hit["archived"], speech(read(home, hit["address"]))[:2]) == (True, CHAT)
