@@ -24,7 +24,7 @@ LAYERS = [
 FEATURE_NEEDS = {
     "secrets": {"scrub"},
     "scrub": {"mentor", "archive", "hooks"},
-    "setup": {"memory", "archive"},
+    "setup": {"memory", "archive", "mentor"},
     "browser": {"overview", "blame", "archive", "handoff"},
     "blame": {"overview"},
     "export": {"overview"},

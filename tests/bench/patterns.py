@@ -22,7 +22,7 @@ SUSPECT_GROWTH, NOTICEABLE_SECONDS = 9, 0.02
 ON_SHORT_TEXT = {
     ("dejavu._facts.failures.signature", "_RULES"),
     ("dejavu._features.browser.query", "_TOKEN"),
-    ("dejavu._features.setup.updates.installation", "_OPTIONAL_REQUIREMENT"),
+    ("dejavu._services.installation", "_OPTIONAL_REQUIREMENT"),
 }
 FILLERS = (
     "a",

@@ -278,6 +278,7 @@ def test_a_scheduled_job_still_runs_and_is_found_and_removed(release, home, cli,
     text = (release / "jobs.json").read_text().replace(str(HOME), str(home)).replace(PYTHON, sys.executable)
     job = json.loads(text)[scheduler]
     monkeypatch.setenv("PATH", str(StandIns(home / STAND_INS).add(*PROGRAMS[scheduler])))
+    monkeypatch.setattr("dejavu._features.setup.daemon.cron.cron_runs", lambda: True)
     for name, content in job["files"].items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(content, encoding_of(name))

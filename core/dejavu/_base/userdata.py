@@ -40,6 +40,11 @@ class UserData:
     def exists(self, env: Environment) -> bool:
         return os.path.exists(self.path(env))
 
+    def check(self, env: Environment) -> None:
+        """Raises if it is damaged, another program's or a newer release's. Nothing is migrated."""
+        if self.exists(env):
+            _Transaction(self, self.path(env), writes=False).check()
+
     def read(self, env: Environment) -> AbstractContextManager[sqlite3.Connection]:
         """`with store.read(env) as connection`: one consistent look. A missing store reads as empty."""
         return _Transaction(self, self.path(env), writes=False)
@@ -69,6 +74,19 @@ class _Transaction:
         except (sqlite3.Error, OSError) as error:
             raise self._worded(error) from error
         return self._connection
+
+    def check(self) -> None:
+        try:
+            address = f"{file_uri(self._path)}?mode=rw"  # So that an interrupted write is rolled back.
+            self._connection = sqlite3.connect(address, timeout=self._store.busy_seconds, uri=True)
+            try:
+                self._version()
+                if self._connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                    raise sqlite3.DatabaseError("it is damaged")
+            finally:
+                self._connection.close()
+        except sqlite3.Error as error:
+            raise self._worded(error) from error
 
     def _begin(self) -> None:
         connection = self._connection

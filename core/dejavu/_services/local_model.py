@@ -61,7 +61,7 @@ def has_extra() -> bool:
 def _download(model: str, folder: str) -> None:
     _require("huggingface_hub")
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     make_private_folder(folder)
@@ -70,7 +70,7 @@ def _download(model: str, folder: str) -> None:
         hf_hub_download(model, _TOKENIZER, local_dir=folder, token=False)
         try:
             hf_hub_download(model, _WEIGHTS[0], local_dir=folder, token=False)
-        except RemoteEntryNotFoundError:
+        except EntryNotFoundError:
             hf_hub_download(model, _WEIGHTS[1], local_dir=folder, token=False)
     except Exception as error:  # The hub's client lets errors of several libraries through.
         raise DejavuError(f"cannot download {model}: {quoted(reason(error))}. --model also takes a folder") from error
@@ -78,7 +78,9 @@ def _download(model: str, folder: str) -> None:
 
 def _require(*modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise DejavuError("a local model needs the extra `semantic`: install dejavu again with [semantic]")
+        from dejavu._services.installation import adding_extra
+
+        raise DejavuError(f"a local model needs the extra `semantic`. Run: {adding_extra('semantic')}")
 
 
 def _weights_in(folder: str) -> str:

@@ -3,10 +3,13 @@
 import plistlib
 import subprocess
 import sys
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 
+from dejavu._features.setup.daemon import cron
+from dejavu._features.setup.daemon.cron import cron_runs
 from features.handoff.stand_ins import CRONTAB, StandIns, posix_only
 from features.memory.notes import keys, note
 from services.servers import OpenAI
@@ -45,6 +48,7 @@ PROFILE = 'it\'s 100% "$mine" + é'
 def programs(tmp_path, monkeypatch):
     stand_ins = StandIns(tmp_path / "bin")
     monkeypatch.setenv("PATH", str(stand_ins))
+    monkeypatch.setattr(cron, "cron_runs", lambda: True)
     return stand_ins
 
 
@@ -91,7 +95,7 @@ def test_cron_keeps_other_entries_and_its_line_runs(install, programs, cli):
     install("cron", "--interval-min", "15")
     install("cron", "--archive")
     line = table.read_bytes().removeprefix(theirs + b"\n").decode()
-    assert line.startswith("*/30 * * * * ")
+    assert line.startswith("*/30 * * * * /bin/sh -c 'export HOME=")
     assert line.count("\n") == 1
     assert line.count("%") == line.count("\\%") > 0
     assert "-m dejavu archive save" in line
@@ -102,6 +106,34 @@ def test_cron_keeps_other_entries_and_its_line_runs(install, programs, cli):
     assert install.status()["lastOutput"].startswith("1 files · 2 messages")
     cli("daemon", "uninstall")
     assert table.read_bytes() == theirs + b"\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere cron is taken to run")
+@pytest.mark.parametrize(
+    ("names", "runs"), [({1: "init", 7: "crond"}, True), ({1: "init", 7: "bash"}, False), ({7: "bash"}, True)]
+)
+def test_a_job_is_active_only_where_a_cron_may_run(install, monkeypatch, names, runs):
+    processes = [SimpleNamespace(pid=pid, info={"name": name}) for pid, name in names.items()]
+    monkeypatch.setattr(cron.psutil, "process_iter", lambda fields: processes)
+    monkeypatch.setattr(cron, "_SYSTEMD_CRON", "")
+    monkeypatch.setattr(cron, "cron_runs", cron_runs)
+    ran = install("cron")
+    assert (ran.json["active"], install.status()["active"], "no cron is running" in ran.err) == (runs, runs, not runs)
+
+
+@pytest.mark.parametrize("scheduler", ["systemd", "launchd"])
+@pytest.mark.parametrize("has_job", [False, True])
+def test_a_refused_install_leaves_what_was_there(home, programs, cli, scheduler, has_job):
+    def files():
+        return {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
+
+    if has_job:
+        programs.add(*PROGRAMS[scheduler])
+        assert cli("daemon", "install", "--scheduler", scheduler).code == 0
+    before = files()
+    programs.add(PROGRAMS[scheduler][0], "sys.exit(0 if 'show-environment' in args else 'no session')")
+    ran = cli("daemon", "install", "--scheduler", scheduler, "--interval-min", "5")
+    assert (ran.code, "no session" in ran.err, files()) == (1, True, before)
 
 
 def test_a_crontab_that_cannot_be_read_is_never_written(programs, cli):

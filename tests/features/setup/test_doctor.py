@@ -1,7 +1,9 @@
 import json
+from pathlib import Path
 
 import pytest
 
+from dejavu._features.setup.doctor import NOTE_VECTORS, SESSION_VECTORS, WHOLE_GRAPH
 from stores.claude import Claude
 from stores.codex import Codex
 
@@ -68,3 +70,17 @@ def test_a_foreign_index_and_no_history(home, cli):
     (home / "notes.txt").write_text("mine")
     report = cli("doctor", "--db", "notes.txt", "--json").json
     assert ("not a dejavu index" in report["problems"][0], store(report, "claude")["sessions"]) == (True, 1)
+
+
+@pytest.mark.parametrize("store", [WHOLE_GRAPH, NOTE_VECTORS, SESSION_VECTORS], ids=lambda store: store.file_name)
+@pytest.mark.parametrize("start", [0, 4096], ids=["header", "page"])
+def test_a_damaged_store_of_ours_is_named_and_left(env, cli, store, start):
+    with store.write(env):
+        pass
+    assert cli("doctor", "--json").json["ok"]
+    path = Path(store.path(env))
+    data = path.read_bytes()
+    path.write_bytes(damaged := data[:start] + b"?" * 4096 + data[start + 4096 :])
+    report = cli("doctor", "--json").json
+    assert (report["ok"], [store.file_name in it for it in report["problems"]]) == (False, [True])
+    assert path.read_bytes() == damaged

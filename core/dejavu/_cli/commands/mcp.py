@@ -13,9 +13,9 @@ def run(args: Arguments, console: Console) -> None:
     except ImportError as error:
         if (error.name or "").partition(".")[0] not in ("mcp", "pydantic"):
             raise
-        raise DejavuError(
-            "the MCP server needs version 2 of the `mcp` package: install dejavu's `mcp` extra"
-        ) from error
+        from dejavu._services.installation import adding_extra
+
+        raise DejavuError(f"the MCP server needs the extra `mcp`. Run: {adding_extra('mcp')}") from error
     if is_terminal(sys.stdin):
         console.note("Waiting for an MCP client on stdin. Register `dejavu mcp` with your agent; Ctrl+D stops.")
     serve(console.env)

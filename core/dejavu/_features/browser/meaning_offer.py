@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dejavu._base.environment import Environment
 from dejavu._index.session_vectors import chosen_model
 from dejavu._services import local_model
+from dejavu._services.installation import adding_extra
 from dejavu._services.local_model import DEFAULT_MODEL, DEFAULT_MODEL_MEGABYTES
 
 _PURPOSE = "Search by meaning finds a session that is about your question, but in other words."
@@ -14,9 +15,6 @@ _WORK = (
     "The model reads your prompts, the replies and subagents' reports in the background, on this machine. "
     "No history leaves it. If you quit before the end, `dejavu index embed` goes on from there, "
     "and `dejavu index embed --off` undoes it."
-)
-_NO_EXTRA = (
-    "It needs the extra `semantic`. Install dejavu again as you did before, with [semantic] after its name or folder."
 )
 
 
@@ -28,7 +26,8 @@ class MeaningOffer(NamedTuple):
 
 def meaning_offer(env: Environment) -> MeaningOffer:
     if not local_model.has_extra():
-        return MeaningOffer(f"{_PURPOSE}\n\n{_NO_EXTRA}", "")
+        how = f"It needs the extra `semantic`. Run this, and start the browser again:\n\n{adding_extra('semantic')}"
+        return MeaningOffer(f"{_PURPOSE}\n\n{how}", "")
     folder = local_model.download_folder(env, DEFAULT_MODEL)
     if chosen_model(env) or local_model.holds_model(folder):
         return MeaningOffer(f"{_PURPOSE}\n\nNothing is downloaded. {_WORK}", "Embed")

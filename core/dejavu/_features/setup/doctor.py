@@ -14,10 +14,13 @@ from dejavu._base.model import Session, Store
 from dejavu._base.results import SkippedStore, omit_empty
 from dejavu._base.text.amounts import plural
 from dejavu._features.archive.automatic import automatic_status
+from dejavu._features.memory.store import VECTORS as NOTE_VECTORS
+from dejavu._features.mentor.store import WHOLE_GRAPH
 from dejavu._features.setup import skill as _skill
 from dejavu._features.setup.results import DoctorReport, SkillState, StoreHealth, StoreProblem
 from dejavu._index import maintenance
 from dejavu._index.query import query_index
+from dejavu._index.session_vectors import STORE as SESSION_VECTORS
 from dejavu._index.stores import existing_stores
 from dejavu._sessions.marks import read_marks
 from dejavu._sessions.resume import configured_flags
@@ -125,13 +128,14 @@ def _remedy(error: str) -> str:
 
 
 def _own_problems(env: Environment) -> list[str]:
-    """With the config, the index or the marks: the warnings that other commands would give."""
+    """With the config, the index or our stores: the warnings that other commands would give."""
     for source in SOURCES:
         configured_flags(env, source)
-    try:
-        read_marks(env)
-    except DejavuError as error:
-        env.warn(str(error))
+    for check in (read_marks, WHOLE_GRAPH.check, NOTE_VECTORS.check, SESSION_VECTORS.check):
+        try:
+            check(env)
+        except DejavuError as error:
+            env.warn(str(error))
     problems = list(env.warnings)
     env.warnings[:] = []
     return [text for text in problems if not any(text != other and text in other for other in problems)]

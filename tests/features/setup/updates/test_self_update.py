@@ -9,7 +9,7 @@ import pytest
 import dejavu
 from dejavu._base.text.versions import is_newer
 from dejavu._features.setup.updates import self_update
-from dejavu._features.setup.updates.installation import this_installation
+from dejavu._services.installation import this_installation
 
 NEW, OLD = dejavu.__version__, "0.0.1"
 WHEEL = f"dejavu_sessions-{NEW}-py3-none-any.whl"

@@ -7,7 +7,7 @@ import sys
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
-from dejavu._base.files import open_private
+from dejavu._base.files import open_private, remove_if_present
 from dejavu._base.times import from_epoch_ms
 from dejavu._features.setup.daemon.cron import Cron
 from dejavu._features.setup.daemon.job import Job
@@ -30,8 +30,14 @@ def install(
         raise DejavuError(f"the interval must be 1 to {_MAX_INTERVAL_MINUTES} minutes")
     chosen = _choose(env, name)
     job = Job(env, minutes, archive)
+    had_log = os.path.exists(job.log)
     os.close(open_private(job.log))
-    chosen.install(job)
+    try:
+        chosen.install(job)
+    except (DejavuError, OSError):
+        if not had_log:
+            remove_if_present(job.log)
+        raise
     for other, _ in _found(env):  # Two schedulers would do the work twice.
         if other.name != chosen.name:
             other.remove()

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
+import sys
+
+import psutil
 
 from dejavu._base.errors import DejavuError
 from dejavu._features.setup.daemon.job import Job
@@ -13,7 +17,7 @@ _MARK = " # dejavu"
 #: The user may have changed its schedule, or made it a comment.
 _OURS = re.compile(
     rb"^[# \t]*(?:@\w+|\S+(?:[ \t]+\S+){4})[ \t]+"
-    rb"export HOME=.* -m dejavu index update\b.* 2>&1 # dejavu[ \t\r]*$\n?",
+    rb"(?:/bin/sh -c ')?export HOME=.* -m dejavu index update\b.* 2>&1'? # dejavu[ \t\r]*$\n?",
     re.M,
 )
 #: Vixie cron and its heirs refuse or cut a longer command.
@@ -25,6 +29,17 @@ _SCHEDULES = {
     60: "0 * * * *",
     24 * 60: "0 0 * * *",
 }
+_DAEMONS = {"cron", "crond", "fcron"}
+#: It turns crontabs into timers, and so needs no process.
+_SYSTEMD_CRON = "/lib/systemd/system-generators/systemd-crontab-generator"
+
+
+def cron_runs() -> bool:
+    """Containers and WSL often have `crontab`, but nothing that reads it. Where that cannot be told, it is assumed."""
+    if sys.platform != "linux" or os.path.exists(_SYSTEMD_CRON):  # macOS starts its cron on demand.
+        return True
+    names = {process.pid: process.info["name"] for process in psutil.process_iter(["name"])}
+    return not names.get(1) or not _DAEMONS.isdisjoint(names.values())  # Others' processes may be hidden.
 
 
 class Cron(Scheduler):
@@ -35,15 +50,17 @@ class Cron(Scheduler):
         if job.minutes not in _SCHEDULES:
             allowed = ", ".join(map(str, sorted(_SCHEDULES)))
             raise DejavuError(f"cron cannot run every {job.minutes} minutes: choose from {allowed}")
-        line = job.shell_line()
-        if "\\%" in line or "\\\\" in line:  # Crons disagree on what these mean.
-            raise DejavuError("cron cannot be given a path with these backslashes; try --scheduler systemd")
+        line = shlex.join(["/bin/sh", "-c", job.shell_line()])  # The crontab's SHELL may be fish or csh.
+        if "\\" in line:  # Crons and shells disagree on what one means.
+            raise DejavuError("cron cannot be given a path with a backslash; try --scheduler systemd")
         command = os.fsencode(line.replace("%", "\\%") + _MARK)
         if len(command) > _MAX_COMMAND_BYTES:
             raise DejavuError("the job's paths are too long for a line of cron; try --scheduler systemd")
         others = _OURS.sub(b"", self._table())
         others += b"\n" if others and not others.endswith(b"\n") else b""
         self.require("-", given=b"%s%s %s\n" % (others, _SCHEDULES[job.minutes].encode(), command))
+        if not cron_runs():
+            self.env.warn("no cron is running here, so the job waits until you start that service")
 
     def installed(self) -> Installed | None:
         found = _OURS.search(self._table()) if self.is_available() else None
@@ -52,7 +69,7 @@ class Cron(Scheduler):
         line = os.fsdecode(found[0]).strip()
         schedule = " ".join(line.lstrip("#").split()[:5])
         minutes = next((minutes for minutes, text in _SCHEDULES.items() if text == schedule), 0)
-        return Installed(minutes, "-m dejavu archive save" in line, not line.startswith("#"))
+        return Installed(minutes, "-m dejavu archive save" in line, not line.startswith("#") and cron_runs())
 
     def remove(self) -> None:
         self.require("-", given=_OURS.sub(b"", self._table()))

@@ -36,8 +36,11 @@ class Launchd(Scheduler):
             "StandardErrorPath": job.log,
         }
         self._unload()
-        user_files.rewrite(self._plist, plistlib.dumps(definition))
-        self.require("bootstrap", _domain(), self._plist)
+        with self.trying({self._plist: plistlib.dumps(definition)}):
+            self.require("bootstrap", _domain(), self._plist)
+
+    def reload(self) -> None:
+        self.succeeds("bootstrap", _domain(), self._plist)
 
     def installed(self) -> Installed | None:
         if not os.path.isfile(self._plist):

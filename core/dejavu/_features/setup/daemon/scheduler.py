@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import os
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from dejavu._base import user_files
+from dejavu._base.disk import read_file
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.programs import find_program
@@ -61,6 +65,28 @@ class Scheduler:
     def require(self, *arguments: str, given: bytes = b"") -> None:
         if (done := self.call(*arguments, given=given)).returncode:
             raise self.failure(done)
+
+    @contextmanager
+    def trying(self, files: dict[str, bytes]) -> Iterator[None]:
+        """Write the job's files. If the scheduler then refuses them, what was there before comes back."""
+        before = {path: read_file(path) for path in files if os.path.isfile(path)}
+        try:
+            for path, data in files.items():
+                user_files.rewrite(path, data)
+            yield
+        except (DejavuError, OSError):
+            if not before:
+                self.remove()
+            for path in files.keys() - before.keys():
+                user_files.remove(path)
+            for path, data in before.items():
+                user_files.rewrite(path, data)
+            if before:
+                self.reload()
+            raise
+
+    def reload(self) -> None:
+        """Have it take up the files as they are, if it will."""
 
     def not_ours(self, name: str) -> DejavuError:
         return DejavuError(f"{name} was left alone: dejavu did not write it; rename it, and install again")

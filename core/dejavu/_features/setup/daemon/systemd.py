@@ -40,10 +40,13 @@ class Systemd(Scheduler):
             f"[Timer]\nOnActiveSec=1min\nOnUnitActiveSec={job.minutes}min\n",
             "[Install]\nWantedBy=timers.target\n",
         ]
-        for name, lines in ((_SERVICE, service), (_TIMER, timer)):
-            user_files.rewrite(self._unit(name), "\n".join(lines).encode())
-        self.require("--user", "daemon-reload")
-        self.require("--user", "enable", "--now", _TIMER)
+        units = {self._unit(_SERVICE): service, self._unit(_TIMER): timer}
+        with self.trying({path: "\n".join(lines).encode() for path, lines in units.items()}):
+            self.require("--user", "daemon-reload")
+            self.require("--user", "enable", "--now", _TIMER)
+
+    def reload(self) -> None:
+        self.succeeds("--user", "daemon-reload")
 
     def installed(self) -> Installed | None:
         timer, service = map(self._text, (_TIMER, _SERVICE))
@@ -58,7 +61,7 @@ class Systemd(Scheduler):
         remove_if_present(self._unit(os.path.join("timers.target.wants", _TIMER)))
         for name in (_TIMER, _SERVICE):
             user_files.remove(self._unit(name))
-        self.succeeds("--user", "daemon-reload")
+        self.reload()
 
     def _text(self, name: str) -> str:
         unit = Path(self._unit(name))

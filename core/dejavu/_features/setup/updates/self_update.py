@@ -13,11 +13,10 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.files import write_private
 from dejavu._base.programs import find_program
-from dejavu._base.text.quoting import powershell_line, shell_line
 from dejavu._base.text.versions import is_newer, numbers_of
 from dejavu._features.setup.results import UpdateReport
-from dejavu._features.setup.updates.installation import Installation, program_path, this_installation
 from dejavu._features.setup.updates.notice import remember
+from dejavu._services.installation import Installation, command_line, program_path, this_installation
 from dejavu._services.releases import latest_release, verified_wheel
 
 _LOOKUP_SECONDS = 15
@@ -30,7 +29,8 @@ def self_update(env: Environment, only_check: bool, announce: Callable[[str], No
     installation = this_installation()
     if not env.release_feed:
         how = (
-            installation.advice or f"download a newer wheel and run `{_line(installation.installing('file:///WHEEL'))}`"
+            installation.advice
+            or f"download a newer wheel and run `{command_line(installation.installing('file:///WHEEL'))}`"
         )
         raise DejavuError(f'no release feed is set ("releaseFeed" in {env.config_path}). To update by hand: {how}')
     release = latest_release(env.release_feed, _LOOKUP_SECONDS)
@@ -63,12 +63,17 @@ def _keep(env: Environment, name: str, data: bytes) -> Path:
 
 def _install(env: Environment, installation: Installation, wheel: Path, announce: Callable[[str], None]) -> None:
     command = installation.installing(wheel.as_uri())
+    line = command_line(command)
     if not _CAN_REPLACE_ITSELF:
-        raise DejavuError(f"the wheel is checked, but a running program cannot be replaced here. Run: {_line(command)}")
+        raise DejavuError(
+            f"the wheel is checked, but a running program cannot be replaced here. Run: {line}"
+        )
     program = find_program(env, command[0])
     if not program:
-        raise DejavuError(f"dejavu was installed with `{command[0]}`, which is not on the PATH. Run: {_line(command)}")
-    announce(f"running {_line(command)}")
+        raise DejavuError(
+            f"dejavu was installed with `{command[0]}`, which is not on the PATH. Run: {line}"
+        )
+    announce(f"running {line}")
     done = _run(env, [program, *command[1:]], wheel.parent, **installation.variables)
     if done.returncode:
         said = "\n".join(done.stdout.strip().splitlines()[-_SHOWN_LINES:])
@@ -87,7 +92,3 @@ def _run(env: Environment, command: list[str], folder: Path, **variables: str) -
         encoding="utf-8",
         errors="replace",
     )
-
-
-def _line(command: list[str]) -> str:
-    return (powershell_line if sys.platform == "win32" else shell_line)(command)

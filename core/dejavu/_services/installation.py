@@ -1,4 +1,4 @@
-"""How this copy of dejavu was installed, and so how it is updated."""
+"""How this copy of dejavu was installed, and so how it is updated or given an extra."""
 
 from __future__ import annotations
 
@@ -9,12 +9,18 @@ import sys
 import sysconfig
 from dataclasses import dataclass, field
 from importlib import metadata
+from importlib.util import find_spec
 
 import dejavu
 from dejavu._base.paths import is_within
+from dejavu._base.text.quoting import powershell_line, shell_line
 from dejavu._services.replies import dig, parse_json
 
 DISTRIBUTION = "dejavu-sessions"
+#: As in pyproject.toml, which is not there to be read once dejavu is installed.
+EXTRAS = {"mcp": ["mcp>=2.4,<3"], "semantic": ["huggingface_hub>=0.30", "onnxruntime>=1.20", "tokenizers>=0.21"]}
+_PIP = [sys.executable, "-P", "-m", "pip", "install"]
+_UV_PIP = ["uv", "pip", "install", "--python", sys.executable]
 _OPTIONAL_REQUIREMENT = re.compile(r"([\w.-]+).*;.*extra == ['\"]([\w-]+)['\"]")
 
 
@@ -41,24 +47,57 @@ def this_installation() -> Installation:
     if distribution is None:
         checkout = os.path.dirname(os.path.dirname(package))
         return Installation([], f"run `git pull` in the source checkout {checkout}")
+    installation = _by_its_installer(distribution)
     origin = parse_json(distribution.read_text("direct_url.json") or "")
-    installer = distribution.read_text("INSTALLER")
-    if dig(origin, "vcs_info") is not None:
-        return Installation([], "repeat the install from its git address, forcing a reinstall")
+    if dig(origin, "vcs_info") is None or not installation.command:
+        return installation
+    revision = dig(origin, "vcs_info", "requested_revision")
+    address = f"{dig(origin, 'vcs_info', 'vcs')}+{dig(origin, 'url')}" + (f"@{revision}" if revision else "")
+    again = {"uv": ["--reinstall"], "pipx": []}.get(installation.command[0], ["--force-reinstall"])
+    return Installation([], f"run `{command_line([*installation.installing(address), *again])}`")
 
+
+def _by_its_installer(distribution: metadata.Distribution) -> Installation:
     extras = _extras_present(distribution)
     tools = os.path.dirname(sys.prefix)
     if os.path.exists(os.path.join(sys.prefix, "uv-receipt.toml")):
-        command = ["uv", "tool", "install", "--force", "--python", sys.base_prefix]  # Or uv would choose anew.
+        command = ["uv", "tool", "install", "--force", "--python", _base_python()]
         return Installation(command, "", {"UV_TOOL_DIR": tools}, extras)
-    if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):  # Before INSTALLER, where pipx can write "uv".
+    if _is_pipx():  # Before INSTALLER, where pipx can write "uv".
         return Installation(["pipx", "install", "--force"], "", {"PIPX_HOME": os.path.dirname(tools)}, extras)
-    if (installer := (installer or "").strip()) == "uv":
-        return Installation(["uv", "pip", "install", "--python", sys.executable], extras=extras)
+    installer = (distribution.read_text("INSTALLER") or "").strip()
+    if installer == "uv":
+        return Installation(_UV_PIP, extras=extras)
     if installer == "pip":
-        for_user = ["--user"] if is_within(package, os.path.realpath(site.getusersitepackages())) else []
-        return Installation([sys.executable, "-P", "-m", "pip", "install", "--upgrade", *for_user], extras=extras)
+        return Installation([*_PIP, "--upgrade", *_for_user()], extras=extras)
     return Installation([], f"use {installer or 'the package manager'}, which installed this copy")
+
+
+def adding_extra(extra: str) -> str:
+    """The command that adds it to this copy. It names only the packages: PyPI's `dejavu` is another program."""
+    if _is_pipx():
+        installer = ["pipx", "inject", os.path.basename(sys.prefix)]
+    else:
+        installer = [*_PIP, *_for_user()] if find_spec("pip") else _UV_PIP
+    return command_line([*installer, *EXTRAS[extra]])
+
+
+def command_line(command: list[str]) -> str:
+    return (powershell_line if sys.platform == "win32" else shell_line)(command)
+
+
+def _is_pipx() -> bool:
+    return os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json"))
+
+
+def _for_user() -> list[str]:
+    user_packages = os.path.realpath(site.getusersitepackages())
+    return ["--user"] if is_within(os.path.realpath(dejavu.__file__), user_packages) else []
+
+
+def _base_python() -> str:
+    """The file behind this environment. Given none uv chooses anew, and given a folder it takes any `python3` there."""
+    return os.path.join(sys.base_prefix, "python.exe") if sys.platform == "win32" else os.path.realpath(sys.executable)
 
 
 def _extras_present(distribution: metadata.Distribution) -> tuple[str, ...]:
