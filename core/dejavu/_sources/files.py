@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
+from dejavu._base.disk import stamp_files, stamp_of
 from dejavu._base.errors import reason
 from dejavu._base.ids import is_uuid
 from dejavu._base.model import Store
@@ -55,6 +56,26 @@ def walk(store: Store, root: str, endings: tuple[str, ...], problems: list[Skipp
         finally:
             if descriptor is not None:
                 os.close(descriptor)
+    return found
+
+
+def in_folders(store: Store, parent: str, name: str, beside: str, problems: list[SkippedStore]) -> dict[str, int]:
+    """The stamp of the file with that name in each folder of `parent`. It also covers the file `beside` that."""
+    found: dict[str, int] = {}
+    try:
+        folders = [f"{parent}{os.sep}{folder}{os.sep}" for folder in os.listdir(parent)]
+    except (FileNotFoundError, NotADirectoryError):
+        return found
+    except OSError as error:
+        problems.append(store.problem(reason(error), parent))
+        return found
+    for folder in folders:
+        try:
+            found[folder + name] = hash((stamp_of(os.stat(folder + name)), stamp_files(folder + beside)))
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            problems.append(store.problem(reason(error), folder[:-1]))
     return found
 
 
