@@ -16,7 +16,7 @@ _PLAIN_SOURCES = frozenset(("pi", "openclaw", "gemini", "qwen", "droid", "copilo
 #: Their listing numbers the nothing after a last newline too.
 _SHOWS_LAST_NEWLINE = frozenset(("claude", "hermes"))
 _NUMBERED = re.compile(r"(?:<content>)? *(\d{1,9})(?:\t|→|: |:$|\. |\.$|(?<=\d{5})\| |\|)(.*)", re.S)
-_TOTAL = re.compile(r"\(End of file - total (\d{1,9}) lines\)|^Total Lines: (\d{1,9})$", re.M)
+_TOTAL = re.compile(r"\(End of file - total (\d{1,9}) lines\)|^(?:Total Lines|total_lines): (\d{1,9})$", re.M)
 _ONLY_HEADING = re.compile(r"Read file [^\n]*, lines 1-\d+")
 _CUT_LINE = re.compile(r"(?:\(line truncated to \d+ chars\)|\[truncated\]|\[\+\d+ chars\])$", re.M)
 _CUT_NOTICE = re.compile(r"(?i)truncated|showing lines|more lines|use offset|too large|exceeds|<system-reminder>")
