@@ -12,7 +12,23 @@ import dejavu
 from dejavu._base.errors import UnreadableError
 from dejavu._base.readonly import ReadOnlyDatabase
 from sources.reading import CHAT, find, read, search, speech, stamps
-from stores import agy, aider, cline, copilot, cursor, droid, gemini, hermes, kilo, openclaw, opencode, qwen, vscode
+from stores import (
+    agy,
+    aider,
+    cline,
+    copilot,
+    cursor,
+    droid,
+    gemini,
+    grok,
+    hermes,
+    kilo,
+    openclaw,
+    opencode,
+    qwen,
+    vibe,
+    vscode,
+)
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.pi import Omp, Pi
@@ -27,6 +43,8 @@ IN_FILES = {
     "copilot": copilot.write_session,
     "cursor": cursor.write_session,
     "qwen": qwen.write_session,
+    "grok": grok.write_session,
+    "vibe logs": vibe.write_older_session,
 }
 IN_DATABASES = {
     "opencode 1": opencode.write_session,
@@ -43,6 +61,7 @@ LAYOUTS = {
     "opencode files": opencode.write_stored_session,
     "vscode log": vscode.write_log,
     "cursor editor": cursor.write_editor_chat,
+    "vibe": vibe.write_session,
 }
 
 
@@ -210,7 +229,10 @@ def test_a_document_that_cannot_be_read_costs_itself_and_is_reported(home, write
     assert [[it["path"] for it in found[key]] for key in ("matches", "skippedStores")] == [[good], [bad]]
 
 
-@each({name: LAYOUTS[name] for name in ("qwen", "cline", "vscode", "vscode log", "cursor editor", "kilo")})
+NEVER_EDITED = ("qwen", "cline", "vscode", "vscode log", "cursor editor", "kilo", "grok", "vibe")
+
+
+@each({name: LAYOUTS[name] for name in NEVER_EDITED})
 def test_a_store_that_is_never_edited_is_archived_and_searched_for_secrets(home, cli, write):
     token = "ghp_" + "Zq7Lm2Xc9Vb4Nn8Kk1Jj5Hh3Gg6Ff0DdSsAa"
     locator = write(home, ID, [*CHAT, ("user", f"Use {token}")])
@@ -218,7 +240,7 @@ def test_a_store_that_is_never_edited_is_archived_and_searched_for_secrets(home,
     assert cli("archive", "save").code == 0
     assert cli("scrub", "--all", "--pattern", token, "--yes", "--json").json["remaining"]
     assert token in speech(read(home, locator))[-1][1]
-    for name in (".qwen", ".cline", ".config", ".local/share/kilo"):
+    for name in (".qwen", ".cline", ".config", ".local/share/kilo", ".grok", ".vibe"):
         shutil.rmtree(home / name, ignore_errors=True)
     [hit] = find(home, "unplugged")
     assert (hit["archived"], speech(read(home, hit["address"]))[:2]) == (True, CHAT)
