@@ -1,7 +1,7 @@
 """Runs real agents against the scripted model, reads what they stored, and resumes it with our own command.
 
-Install the packages that programs.py names as for check_scrub.py, and aider-chat in a virtual environment at
-NODE_MODULES/aider. It needs tmux. Then:
+Install the packages that programs.py names as for check_scrub.py, and aider-chat and mistral-vibe in virtual
+environments at NODE_MODULES/aider and NODE_MODULES/vibe. It needs tmux. Then:
 
     unshare -rnpf --mount-proc sh -c 'ip link set lo up && python tests/agents/check_reading.py NODE_MODULES [AGENT…]'
 """
@@ -12,6 +12,8 @@ from pathlib import Path
 
 from model import Answer
 from programs import Aider, Cline, Kilo, Qwen
+from programs_grok import Grok
+from programs_vibe import Vibe
 from trial import Trial
 
 PROMPT = "Mulch the quince, as @note.txt says"
@@ -58,7 +60,7 @@ def check_aider(trial):
 
 
 def main(modules, *names):
-    for kind in (Cline, Qwen, Kilo, Aider):
+    for kind in (Cline, Qwen, Kilo, Aider, Grok, Vibe):
         if not names or kind.source in names:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
                 trial = Trial(kind, Path(modules).resolve(), Path(home).resolve())

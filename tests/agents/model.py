@@ -64,8 +64,10 @@ def as_completions(answer):
     if answer.call:
         function = {"name": answer.call[0], "arguments": json.dumps(answer.call[1])}
         deltas.append({"tool_calls": [{"index": 0, "id": new_id("call"), "type": "function", "function": function}]})
-    yield from ({"id": "c", "choices": [{"index": 0, "delta": delta}]} for delta in deltas)
-    yield {"id": "c", "choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if answer.call else "stop"}]}
+    head = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "one"}
+    yield from ({**head, "choices": [{"index": 0, "delta": delta}]} for delta in deltas)
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if answer.call else "stop"}
+    yield {**head, "choices": [end], "usage": {"prompt_tokens": 9, "completion_tokens": 9, "total_tokens": 18}}
 
 
 def as_candidates(answer):
@@ -114,6 +116,7 @@ class Handler(BaseHTTPRequestHandler):
             return
         is_turn = json.loads(body).get("tools") or '"additional_tools"' in body or model.without_tools
         is_turn = is_turn and "format" not in (json.loads(body).get("text") or {})  # Codex's request for a title.
+        is_turn = is_turn and '"session_title"' not in body  # Grok asks for one through a tool.
         if is_turn and model.script:
             model.last_turn = body
         self.send_response(200)
