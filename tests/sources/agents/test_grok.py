@@ -75,7 +75,7 @@ def test_a_rewind_abandons_its_turns_also_in_the_index(home):
     locator = write_session(home, ID, [*turns, rewind, *turn(1, "Mow"), rewind, *turn(1, "Rake")])
     transcript = read(home, locator)
     assert abandoned(transcript) == ["Sow", "Sow done", "Hoe", "Hoe done", "Mow", "Mow done"]
-    assert [it["event"] for it in find(home, "Rake")[0]["matches"]] == [2, 3]
+    assert [it["event"] for it in find(home, "Rake")[0]["matches"]] == [2]
 
 
 def test_results_have_their_text_and_exit_code(home):
@@ -105,7 +105,7 @@ def test_a_background_command_ends_when_its_task_does(home, killed, runs):
 
 def test_a_file_is_known_from_a_whole_read_and_from_what_a_write_replaced(home, cli):
     def reading(path, text, total):
-        raw = {"type": "ReadFile", "FileContent": {"raw_output": text, "total_lines": total}}
+        raw = {"type": "ReadFile", "FileContent": {"content": f"1→{text}", "raw_output": text, "total_lines": total}}
         return call(path, "read_file", {"target_file": path}, raw, f"1→{text}")
 
     applied = {"EditsApplied": {"old_string": "one\ntwo\n", "new_string": "one\n2\n"}}

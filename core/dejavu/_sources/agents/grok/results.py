@@ -71,5 +71,7 @@ def _tell_file(sink: Sink, call_id: str, arguments: Json, raw: Json) -> None:
     elif sink.wants_files and raw.get("type") == "ReadFile":  # Its listing numbers only every tenth line.
         read = fields_of(raw.get("FileContent"))
         text = text_of(read.get("raw_output"))
-        is_whole = not read.get("offset") and text.count("\n") + 1 == read.get("total_lines")
-        sink.found(call_id, FileRecord(path, Excerpt(text, is_exact=False) if is_whole else None))
+        first = text_of(read.get("content")).partition("→")[0]
+        start = int(first) - 1 if first.isdecimal() else -1
+        reaches_end = start + text.count("\n") + 1 == read.get("total_lines")
+        sink.found(call_id, FileRecord(path, Excerpt(text, start, reaches_end, is_exact=False) if start >= 0 else None))
