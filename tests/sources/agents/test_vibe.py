@@ -84,6 +84,15 @@ def test_commands_end_as_recorded_and_the_users_own_are_no_calls(home):
     assert [(it.input, it.exit_code) for it in transcript.events[2].runs] == [("serve", 4)]
 
 
+@pytest.mark.parametrize(("is_kept", "runs"), [(True, [("No rule", 2)]), (False, [])])
+def test_a_large_outputs_exit_code_is_in_its_side_file(home, is_kept, runs):
+    notice = "<system>The tool output is large. It was saved under /elsewhere/tool-results/bash-1.json.\n</system>"
+    locator = write_session(home, ID, [effect("file_system.bash", {"command": "make"}, outputText=notice)])
+    if is_kept:
+        write_json(Path(locator).parent / "tool-results/bash-1.json", {"stdout": "No rule", "returncode": 2})
+    assert [(it.text, it.exit_code) for it in read(home, locator).events[0].runs] == runs
+
+
 def test_edits_are_those_recorded_and_notes_to_itself_are_none(home, cli):
     blocks = [{"old_lines": [f"{it} = 1\n"], "new_lines": [f"{it} = 2\n"]} for it in "xy"]
     replaced = {"mistralai.vibe.sdk.search_replace": {"blocks": blocks, "previous_content": "x = 1\ny = 1\n"}}

@@ -10,7 +10,7 @@ from dejavu._sources.agents.vibe import META
 from dejavu._sources.agents.vibe.snapshots import Snapshot
 from dejavu._sources.agents.vibe.speech import is_added, say_answers, say_user_text
 from dejavu._sources.base import MALFORMED
-from dejavu._sources.content import IMAGE, argument_text, count_of, fields_of, items_of, joined_texts, text_of
+from dejavu._sources.content import IMAGE, argument_text, between, count_of, fields_of, items_of, joined_texts, text_of
 from dejavu._sources.decoding import side_document
 from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
@@ -106,6 +106,8 @@ def _effect(sink: Sink, late: LateRecords, call_id: str, detail: Json, state: Js
         return
     elif isinstance(code := made.get("returncode"), int):
         sink.exited(call_id, None if made.get("timed_out") else code)
+    elif name == "bash" and shown.startswith("<system>The tool output is large"):
+        _large_output(sink, late, call_id, shown)
     elif name == "process.start":
         late.started(call_id, text_of(made.get("processId")))
     elif name == "process.output" and isinstance(code := made.get("exitCode"), int):
@@ -116,6 +118,17 @@ def _effect(sink: Sink, late: LateRecords, call_id: str, detail: Json, state: Js
         sink.edited(call_id, [])
     elif group == "file_system" and state["status"] == "completed":
         _file(sink, call_id, fields_of(detail.get("input")), made, fields_of(output.get("_meta")))
+
+
+def _large_output(sink: Sink, late: LateRecords, call_id: str, notice: str) -> None:
+    """Only the file that the notice names has the exit code."""
+    name = os.path.basename(between(notice, "tool-results", ".json").replace("\\", "/")) + ".json"
+    made = side_document(os.path.join(os.path.dirname(sink.session.locator), "tool-results", name))
+    if isinstance(code := made.get("returncode"), int):
+        sink.exited(call_id, code)
+        late.ran(call_id, joined_texts(map(made.get, _PRINTED)), code)
+    else:
+        sink.backgrounded(call_id)
 
 
 def _file(sink: Sink, call_id: str, arguments: Json, made: Json, notes: Json) -> None:
@@ -135,6 +148,6 @@ def _file(sink: Sink, call_id: str, arguments: Json, made: Json, notes: Json) ->
     elif sink.wants_files and made.get("file_existed") is False:
         sink.found(call_id, FileRecord(path, after=text_of(arguments.get("content")), is_new=True))
     elif sink.wants_files and "lines_read" in made:
-        is_whole = made.get("returned_bytes") == made.get("file_size_bytes") and not made.get("was_truncated")
-        whole = Excerpt(text_of(made.get("content")), is_exact=False) if is_whole else None
-        sink.found(call_id, FileRecord(path, whole))
+        text, is_cut = text_of(made.get("content")), made.get("was_truncated")
+        text = text[: text.rfind("\n") + 1] if is_cut else text
+        sink.found(call_id, FileRecord(path, Excerpt(text, count_of(made.get("offset")), not is_cut, is_exact=False)))
