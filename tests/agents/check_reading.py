@@ -1,7 +1,8 @@
 """Runs real agents against the scripted model, reads what they stored, and resumes it with our own command.
 
-Install the packages that programs.py names as for check_scrub.py, and aider-chat in a virtual environment at
-NODE_MODULES/aider. Each programs_*.py says where its own agent lies. It needs tmux. Then:
+Install the packages that programs*.py name as for check_scrub.py. In NODE_MODULES, also make a virtual environment
+named aider with aider-chat, deepseek with deepseek-harness-runtime-bin, and vibe with mistral-vibe, and a conda
+environment named crush with crush. It needs tmux. Then:
 
     unshare -rnpf --mount-proc sh -c 'ip link set lo up && python tests/agents/check_reading.py NODE_MODULES [AGENT…]'
 """
@@ -15,7 +16,9 @@ from programs import Aider, Cline, Kilo, Qwen
 from programs_crush import Crush
 from programs_deepseek import DeepSeek
 from programs_goose import Goose
+from programs_grok import Grok
 from programs_kimi import Kimi
+from programs_vibe import Vibe
 from trial import Trial
 
 PROMPT = "Mulch the quince, as @note.txt says"
@@ -68,7 +71,7 @@ def check_aider(trial):
 
 
 def main(modules, *names):
-    for kind in (Cline, Qwen, Kilo, Aider, Goose, Crush, DeepSeek, Kimi):
+    for kind in (Cline, Qwen, Kilo, Aider, DeepSeek, Goose, Grok, Kimi, Vibe, Crush):
         if not names or kind.source in names:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
                 trial = Trial(kind, Path(modules).resolve(), Path(home).resolve())

@@ -23,12 +23,14 @@ from stores import (
     droid,
     gemini,
     goose,
+    grok,
     hermes,
     kilo,
     kimi,
     openclaw,
     opencode,
     qwen,
+    vibe,
     vscode,
 )
 from stores.claude import Claude
@@ -47,6 +49,8 @@ IN_FILES = {
     "qwen": qwen.write_session,
     "deepseek plain": deepseek.write_plain_session,
     "kimi": kimi.write_session,
+    "grok": grok.write_session,
+    "vibe logs": vibe.write_older_session,
 }
 IN_DATABASES = {
     "opencode 1": opencode.write_session,
@@ -66,6 +70,7 @@ LAYOUTS = {
     "vscode log": vscode.write_log,
     "cursor editor": cursor.write_editor_chat,
     "deepseek": deepseek.write_session,
+    "vibe": vibe.write_session,
 }
 
 
@@ -235,23 +240,13 @@ def test_a_document_that_cannot_be_read_costs_itself_and_is_reported(home, write
     assert [[it["path"] for it in found[key]] for key in ("matches", "skippedStores")] == [[good], [bad]]
 
 
-@each(
-    {
-        name: LAYOUTS[name]
-        for name in (
-            "qwen",
-            "cline",
-            "vscode",
-            "vscode log",
-            "cursor editor",
-            "kilo",
-            "goose",
-            "crush",
-            "deepseek",
-            "kimi",
-        )
-    }
-)
+NEVER_EDITED = (
+    "qwen", "cline", "vscode", "vscode log", "cursor editor", "kilo",
+    "deepseek", "goose", "grok", "kimi", "vibe", "crush",
+)  # fmt: skip
+
+
+@each({name: LAYOUTS[name] for name in NEVER_EDITED})
 def test_a_store_that_is_never_edited_is_archived_and_searched_for_secrets(home, cli, write):
     token = "ghp_" + "Zq7Lm2Xc9Vb4Nn8Kk1Jj5Hh3Gg6Ff0DdSsAa"
     locator = write(home, ID, [*CHAT, ("user", f"Use {token}")])
@@ -259,16 +254,8 @@ def test_a_store_that_is_never_edited_is_archived_and_searched_for_secrets(home,
     assert cli("archive", "save").code == 0
     assert cli("scrub", "--all", "--pattern", token, "--yes", "--json").json["remaining"]
     assert token in speech(read(home, locator))[-1][1]
-    for name in (
-        ".qwen",
-        ".cline",
-        ".config",
-        ".local/share/kilo",
-        ".local/share/goose",
-        ".local/share/crush",
-        ".dsh",
-        ".kimi-code",
-    ):
+    shared = (".local/share/kilo", ".local/share/goose", ".local/share/crush")
+    for name in (".qwen", ".cline", ".config", ".dsh", ".grok", ".kimi-code", ".vibe", *shared):
         shutil.rmtree(home / name, ignore_errors=True)
     [hit] = find(home, "unplugged")
     assert (hit["archived"], speech(read(home, hit["address"]))[:2]) == (True, CHAT)

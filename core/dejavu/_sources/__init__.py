@@ -14,6 +14,7 @@ from dejavu._sources.agents.deepseek import DeepSeek
 from dejavu._sources.agents.droid import Droid
 from dejavu._sources.agents.gemini import Gemini
 from dejavu._sources.agents.goose import Goose
+from dejavu._sources.agents.grok import Grok
 from dejavu._sources.agents.hermes import Hermes
 from dejavu._sources.agents.kilo import Kilo
 from dejavu._sources.agents.kimi import Kimi
@@ -22,12 +23,13 @@ from dejavu._sources.agents.openclaw import OpenClaw
 from dejavu._sources.agents.opencode import OpenCode
 from dejavu._sources.agents.pi import Pi
 from dejavu._sources.agents.qwen import Qwen
+from dejavu._sources.agents.vibe import Vibe
 from dejavu._sources.agents.vscode import VSCode
 from dejavu._sources.base import Source
 
 _AGENTS = (
     Claude, Codex, Pi, Omp, OpenCode, Droid, OpenClaw, Hermes, Agy, Gemini, Copilot, Cursor, Aider,
-    VSCode, Cline, Qwen, Kilo, Goose, Crush, DeepSeek, Kimi,
+    VSCode, Cline, Qwen, Kilo, DeepSeek, Goose, Grok, Kimi, Vibe, Crush,
 )  # fmt: skip
 #: By name, in discovery order.
 SOURCES: dict[str, Source] = {agent.name: agent() for agent in _AGENTS}

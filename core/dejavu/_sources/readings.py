@@ -17,7 +17,9 @@ _PLAIN_SOURCES = frozenset(("pi", "openclaw", "gemini", "qwen", "droid", "copilo
 _SHOWS_LAST_NEWLINE = frozenset(("claude", "hermes"))
 _NUMBERED = re.compile(r"(?:<content>)? *(\d{1,9})(?:\t|→|: |:$|\. |\.$|(?<=\d{5})\| |\|)(.*)", re.S)
 _TOTAL = re.compile(
-    r"\(End of file - total (\d{1,9}) lines\)|^Total Lines: (\d{1,9})$|Total lines in file: (\d{1,9})\.", re.M
+    r"\(End of file - total (\d{1,9}) lines\)|^(?:Total Lines|total_lines): (\d{1,9})$"
+    r"|Total lines in file: (\d{1,9})\.",
+    re.M,
 )
 _ONLY_HEADING = re.compile(r"Read file [^\n]*, lines 1-\d+")
 _CUT_LINE = re.compile(

@@ -65,14 +65,10 @@ def _install(env: Environment, installation: Installation, wheel: Path, announce
     command = installation.installing(wheel.as_uri())
     line = command_line(command)
     if not _CAN_REPLACE_ITSELF:
-        raise DejavuError(
-            f"the wheel is checked, but a running program cannot be replaced here. Run: {line}"
-        )
+        raise DejavuError(f"the wheel is checked, but a running program cannot be replaced here. Run: {line}")
     program = find_program(env, command[0])
     if not program:
-        raise DejavuError(
-            f"dejavu was installed with `{command[0]}`, which is not on the PATH. Run: {line}"
-        )
+        raise DejavuError(f"dejavu was installed with `{command[0]}`, which is not on the PATH. Run: {line}")
     announce(f"running {line}")
     done = _run(env, [program, *command[1:]], wheel.parent, **installation.variables)
     if done.returncode:
