@@ -168,7 +168,7 @@ def test_without_the_extra_the_error_names_it(cli, monkeypatch):
     monkeypatch.delitem(sys.modules, "dejavu._mcp.server", raising=False)
     monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
     ran = cli("mcp")
-    assert (ran.code, "`mcp` extra" in ran.err) == (1, True)
+    assert (ran.code, "mcp>=" in ran.err) == (1, True)
 
 
 def test_searches_stay_fresh_when_the_standing_worker_dies(home, env):

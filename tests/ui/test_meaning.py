@@ -42,7 +42,7 @@ async def test_without_the_extra_it_says_how_to_get_that(env, monkeypatch):
     monkeypatch.setattr(local_model, "has_extra", lambda: False)
     async with browse(env, QUESTION) as ui:
         await ui.press("ctrl+k")
-        await ui.sees("[semantic]")
+        await ui.sees("onnxruntime>=")
 
 
 async def test_after_agreeing_a_subagents_report_answers_by_meaning(env, monkeypatch, model_folder):  # noqa: F811

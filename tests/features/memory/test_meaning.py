@@ -126,7 +126,7 @@ def test_a_model_that_does_not_work_is_not_chosen(home, cli, model, words):
 def test_without_the_extra_the_error_names_it(cli, monkeypatch):
     monkeypatch.setattr(local_model, "find_spec", lambda _: None)
     ran = cli("memory", "embed", "--local")
-    assert (ran.code, "[semantic]" in ran.err) == (1, True)
+    assert (ran.code, "onnxruntime>=" in ran.err) == (1, True)
 
 
 @pytest.mark.parametrize("numpy_from", [0, 1 << 30])

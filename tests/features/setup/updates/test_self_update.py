@@ -1,6 +1,7 @@
 """`self-update` against a feed on the loopback interface. A script that records its call stands in for installers."""
 
 import json
+import os
 import socket
 import sys
 
@@ -98,7 +99,7 @@ def test_a_checked_wheel_goes_to_the_installer_by_address(cli, home, feed, insta
     wheel = home / ".local/state/dejavu/wheels" / WHEEL
     assert ran.out.startswith(f"dejavu {OLD} -> {NEW} installed at ") and "running uv tool install" in ran.err
     requirement = f"dejavu-sessions[testing] @ {wheel.as_uri()}"
-    words = ["tool", "install", "--force", "--python", sys.base_prefix, requirement]
+    words = ["tool", "install", "--force", "--python", os.path.realpath(sys.executable), requirement]
     assert uv.read_text().splitlines() == [str(home / "tools/venvs"), *words]
     assert wheel.read_bytes() == b"the wheel"
 
@@ -181,7 +182,10 @@ def test_the_installer_is_the_one_that_installed_it(installed, installer, receip
     ("kind", "advice"),
     [
         (None, "git pull"),
-        ({"origin": {"vcs_info": {}}}, "git address"),
+        (
+            {"origin": {"url": "file:///src", "vcs_info": {"vcs": "git", "requested_revision": "main"}}},
+            "@ git+file:///src@main",
+        ),
         ({"installer": "conda", "receipt": ""}, "conda"),
     ],
 )
