@@ -33,6 +33,7 @@ lint: .venv/.dev
 
 screenshots: .venv/.dev
 	$(BIN)/python tests/ui/screenshots.py
+	$(BIN)/python tests/ui/tour.py
 
 bench: .venv/.dev .venv/peer/bin/fr
 	$(BIN)/python tests/bench/run.py --fr .venv/peer/bin/fr $(ARGS)

@@ -76,12 +76,14 @@ class Driver:
         await self.settle()
 
     def picture(self, path):
-        """Save the screen as SVG."""
+        Path(path).write_text(self.svg(), encoding="utf-8")
+
+    def svg(self):
         svg = self.app.export_screenshot(simplify=True)
         # Rich's picture fetches a web font, and names its styles afresh each time.
         svg = re.sub(r"terminal-\d+", "terminal", re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.S))
         fonts = 'ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace'
-        Path(path).write_text(svg.replace("Fira Code, monospace", fonts), encoding="utf-8")
+        return svg.replace("Fira Code, monospace", fonts)
 
 
 @asynccontextmanager

@@ -108,15 +108,19 @@ async def mentor(ui):
     await ui.sees("Fix  ")
 
 
-@asynccontextmanager
-async def staged(name, home):
-    """The browser on a fresh demo in `home`, driven to the named screen."""
-    wanted = SHOTS[name]
+def on_the_demo(home, query, size):
     write_demo(home, NOW)
     env = Environment(
         {"HOME": str(home), "DEJAVU_NO_AUTO_ARCHIVE": "1"}, cwd=str(Path(home, "work/payments-api")), clock=lambda: NOW
     )
-    async with browse(env, wanted.query, wanted.size) as ui:
+    return browse(env, query, size)
+
+
+@asynccontextmanager
+async def staged(name, home):
+    """The browser on a fresh demo in `home`, driven to the named screen."""
+    wanted = SHOTS[name]
+    async with on_the_demo(home, wanted.query, wanted.size) as ui:
         ui.app.theme = f"dejavu-{wanted.theme}"
         await wanted.drive(ui)
         await ui.settle()
