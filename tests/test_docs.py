@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+import dejavu
 from dejavu._cli import commands
 from dejavu._features.setup.demo import write_demo
+from dejavu._sources import SOURCES
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
@@ -49,10 +51,11 @@ def test_the_python_example_runs(demo, capsys):
     assert "codex resume" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
 def test_links_lead_somewhere(page):
-    for path, _, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(#([^)]*))?\)", text_of(page)):
-        target = PAGES[page].parent / path if path else PAGES[page]
+    source = PAGES.get(page, ROOT / page)
+    for path, _, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(#([^)]*))?\)", source.read_text("utf-8")):
+        target = source.parent / path if path else source
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
@@ -63,3 +66,17 @@ def test_every_page_and_command_is_mentioned():
     assert [page for page in PAGES if f"docs/{page}" not in text_of("README.md")] == ["README.md"]
     manual = "".join(map(text_of, PAGES))
     assert [name for name in commands.names() if f"dejavu {name}" not in manual] == []
+
+
+def test_every_agent_and_released_setting_is_documented():
+    assert sorted(re.findall(r"^\| `(\w+)`", text_of("sources.md"), re.M)) == sorted(SOURCES)
+    words = set(re.findall(r"\w+", "".join(map(text_of, PAGES))))
+    settings = (ROOT / "tests/released/5b3c5b1/settings.txt").read_text("utf-8")
+    assert set(re.findall(r"\w+", settings)) - words == set()
+
+
+def test_nothing_is_installed_by_name():
+    """`dejavu` on PyPI is someone else's, and anyone could take `dejavu-sessions`."""
+    targets = re.findall(r"(?:pipx?|uv tool) install ([^`#\n]+)", "".join(map(text_of, PAGES)))
+    assert [it for it in targets if not re.match(r"'?(\.|git\+|\S+ @ git\+)", it)] == []
+    assert {re.search(r"-([\d.]+)-py3", it)[1] for it in targets if ".whl" in it} == {dejavu.__version__}

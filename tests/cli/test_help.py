@@ -120,6 +120,13 @@ def test_help_names_every_flag_and_the_exit_codes(name, cli):
 
 
 def test_the_overview_lists_each_command_once_in_a_group(cli):
-    listed = re.findall(r"^  ([a-z-]+)  ", cli().out.partition("Examples:")[0], re.M)
+    listed = re.findall(r"^  ([a-z-]+)  ", cli().out.partition("Naming a session:")[0], re.M)
     assert sorted(listed) == commands.names()
     assert set(listed) <= {name for names in GROUPS.values() for name in names}
+
+
+def test_the_overview_begins_with_a_command_for_each_task(cli):
+    first = cli().out.partition("Start with these five:")[2].partition("Find:")[0]
+    shown = re.findall(r"^  dejavu (\w+)", first, re.M)
+    tasks = [title for name in shown for title, names in GROUPS.items() if name in names]
+    assert tasks == ["Find", "Understand", "Continue", "Get back", "Protect"]

@@ -12,21 +12,23 @@ from dejavu._cli.paint import Paint
 _WIDTH = 100
 #: A command that is not named here is listed last.
 GROUPS = {
-    "Find": ("ui", "search", "find", "recall", "related", "blame", "memory"),
-    "Read": ("overview", "journal", "show", "transcript", "pack", "query", "export"),
-    "Continue": ("last", "resume", "mark"),
-    "Undo": ("recover", "diff", "commands"),
-    "Learn": ("mentor", "stats", "profile"),
-    "Protect": ("secrets", "scrub", "archive"),
-    "Set up": ("skill", "mcp", "hook", "completion", "daemon", "index", "doctor", "self-update", "help"),
-}
-_EXAMPLES = (
-    ("dejavu ui", "Browse and search everything"),
-    ('dejavu search "lock file"', "Where was this phrase said?"),
-    ("dejavu search --in output ECONNRESET", "Which tool printed this?"),
-    ("dejavu last", "Where did the work in this repository leave off?"),
-    ("dejavu resume deploy timeout --exec", "Go back into the session about these"),
-    ("dejavu transcript 3c01e712 --no-tools", "Read a session"),
+    "Find": ("ui", "search", "find", "recall", "related", "mark", "memory"),
+    "Understand": (
+        "overview", "show", "transcript", "journal", "blame", "export", "stats", "profile", "mentor", "query",
+    ),
+    "Continue": ("last", "resume"),
+    "Get back": ("recover", "diff", "commands", "archive"),
+    "Protect": ("secrets", "scrub"),
+    "For agents": ("skill", "mcp", "hook", "pack"),
+    "Set up": ("doctor", "completion", "daemon", "index", "self-update", "help"),
+}  # fmt: skip
+#: One for each of the first five groups.
+_FIRST_COMMANDS = (
+    ("dejavu ui", "Browse and search every session"),
+    ("dejavu overview", "See what this repository's latest session did"),
+    ("dejavu resume deploy timeout --exec", "Go back into the session about these words"),
+    ("dejavu recover auth.py -o auth.py", "Get a deleted file back"),
+    ("dejavu secrets", "List the credentials that leaked into the history"),
 )
 _NAMES = (
     ("id", "The agent's own, or its first 8 or more characters"),
@@ -43,10 +45,10 @@ def overview(paint: Paint) -> str:
     }
     groups["More"] = list(summaries.items())
     sections = [
-        "Find, read and resume the sessions of your coding agents.",
+        "Find, understand and resume the sessions of your coding agents.",
         _section(paint, "Usage", "  dejavu COMMAND [ARGUMENTS]\n  dejavu PHRASE…    (short for dejavu search PHRASE…)"),
+        _table(paint, "Start with these five", _FIRST_COMMANDS),
         *(_table(paint, title, rows, width) for title, rows in groups.items() if rows),
-        _table(paint, "Examples", _EXAMPLES),
         _table(paint, "Naming a session", _NAMES),
         _table(
             paint, "Flags of every command", [*map(_flag_row, GLOBAL_FLAGS), ("-V, --version", "Print the version")]

@@ -87,9 +87,7 @@ def test_an_error_gets_its_concept_and_class(home, found, command, output, conce
 def test_every_class_is_tested_and_documented():
     manual = (Path(__file__).parents[3] / "docs/mentor.md").read_text("utf-8")
     assert {error[3] for error in ERRORS} == set(CLASSES)
-    assert re.findall(r"^\| `([a-z-]+)` \| ([a-z].*?) \| `", manual, re.M) == [
-        (name, it.meaning) for name, it in CLASSES.items()
-    ]
+    assert re.findall(r"`([a-z-]+)`", manual.partition("one of these classes:")[2]) == list(CLASSES)
 
 
 @pytest.mark.parametrize(

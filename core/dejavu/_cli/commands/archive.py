@@ -100,7 +100,7 @@ def forget(args: Arguments, console: Console) -> None:
 
 COMMAND = Command(
     "archive",
-    "Keep copies of sessions that outlive an agent's clean-up",
+    "Keep the sessions that an agent deletes, and put them back",
     details="""Sessions that an agent is going to delete are archived unasked, once they have been idle for a week.
     `dejavu archive save` copies every session, and `dejavu daemon install --archive` repeats that.
     A session whose original is gone stays searchable and readable at its address, marked as archived.""",

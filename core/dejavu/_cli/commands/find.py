@@ -53,7 +53,7 @@ def _render(paint: Paint, result: FindResult, file: str | None) -> str:
 
 COMMAND = Command(
     "find",
-    "Rank sessions by several terms, and say how to resume them",
+    "Find a session by a few words that were all said in it",
     run,
     usage="TERM…",
     details="""Each argument is one literal term, and the terms may lie in different messages. Sessions that are most

@@ -56,7 +56,7 @@ def _render(paint: Paint, result: RecallResult) -> str:
 
 COMMAND = Command(
     "recall",
-    "Find a session from a question or a loose description",
+    "Find a session by a question or description, when you forget its words",
     run,
     usage="DESCRIPTION…",
     details="""Not every word has to match. Sessions are ranked on this machine, unless there is a TypeSafe key

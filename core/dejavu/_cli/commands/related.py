@@ -33,7 +33,7 @@ def _render(paint: Paint, sessions: list[RelatedCard]) -> str:
 
 COMMAND = Command(
     "related",
-    "List the sessions that share a session's lineage, files or project",
+    "List a session's forks, and others with the same files or project",
     run,
     usage="SESSION",
     details="Forks and continuations come first, then sessions that touched the same files, rare ones weighing most.",

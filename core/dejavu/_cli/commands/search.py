@@ -61,7 +61,7 @@ def _render(paint: Paint, result: SearchResult, places: list[str]) -> str:
 
 COMMAND = Command(
     "search",
-    "Find every occurrence of one literal phrase",
+    "Find exact text: one phrase, such as an error or an identifier",
     run,
     usage="PHRASE…",
     details="""The words are one phrase, matched as a substring whatever its case. Subagents, abandoned branches and

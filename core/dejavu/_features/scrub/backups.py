@@ -1,7 +1,7 @@
 """A scrub's backup: a copy of each file as it was, and a manifest from which `--restore` works.
 
 The named session's copy lies beside it. All others lie with the manifest in a folder of the data folder, so that the
-text is in no more than two places. docs/secrets.md describes the format.
+text is in no more than two places. docs/formats.md describes the format.
 """
 
 from __future__ import annotations
