@@ -16,19 +16,20 @@ from dejavu._base.files import open_private
 from dejavu._base.paths import system_key
 from dejavu._base.text.digest import digest
 
-#: Its name holds its format's version. Lines are only added, and the last one for a path counts.
+#: Its name holds its format's version. Lines are only added, and the last one for a path says what is there.
 _FILE = "sightings-1"
 #: Git leaves these alone, while the files of a working tree come and go.
 _LASTING = (".git/description", ".git/hooks", ".git/info")
 _MOST_ENTRIES = 50
+#: A folder's device and inode, and that time in nanoseconds.
+Sighting = tuple[str, int]
 
 
 class Sightings:
     def __init__(self, env: Environment) -> None:
-        self._path = os.path.join(env.state_folder, "repositories", _FILE)
-        lines = (line.split() for line in side_bytes(self._path).decode("ascii", "replace").split("\n"))
-        #: By `name_for` a path: the folder's device and inode, and that time in nanoseconds.
-        self._seen = {it[0]: (it[1], int(it[2])) for it in lines if len(it) == 3 and it[2].isdecimal()}
+        self._path = _file_path(env)
+        #: By `name_for` a path.
+        self._seen = dict(_parsed(side_bytes(self._path).split(b"\n")))
 
     def note(self, folder: str, known_as: str = "") -> None:
         """That the folder is at its path, or was at the path `known_as`."""
@@ -59,8 +60,38 @@ class Sightings:
         return next((it for it in among if self._shows(name_for(former), it, _identity_of(it))), "")
 
     def _shows(self, name: str, folder: str, identity: str) -> bool:
-        seen, changed = self._seen.get(name, (None, 0))
-        return seen == identity and any(time <= changed for time in _change_times(folder))
+        return name in self._seen and _is_of(self._seen[name], folder, identity)
+
+
+def displaced(env: Environment, folder: str) -> Iterator[tuple[str, Sighting]]:
+    """The folder's path, or one above it, with each other folder that was seen there; the latest first.
+
+    Every card asks, so only the lines of those paths are parsed.
+    """
+    lines = side_bytes(_file_path(env))
+    while lines and (above := os.path.dirname(folder)) != folder:
+        start = f"{name_for(folder)} ".encode()
+        own = [start + rest.partition(b"\n")[0] for rest in lines.split(b"\n" + start)[1:]]
+        identity = _identity_of(folder) if own else ""
+        yield from ((folder, seen) for _, seen in _parsed(reversed(own)) if identity not in ("", seen[0]))
+        folder = above
+
+
+def is_sighting_of(seen: Sighting, folder: str) -> bool:
+    return _is_of(seen, folder, _identity_of(folder))
+
+
+def _is_of(seen: Sighting, folder: str, identity: str) -> bool:
+    return seen[0] == identity and any(time <= seen[1] for time in _change_times(folder))
+
+
+def _file_path(env: Environment) -> str:
+    return os.path.join(env.state_folder, "repositories", _FILE)
+
+
+def _parsed(lines: Iterable[bytes]) -> Iterator[tuple[str, Sighting]]:
+    words = (line.decode("ascii", "replace").split() for line in lines)
+    return ((it[0], (it[1], int(it[2]))) for it in words if len(it) == 3 and it[2].isdecimal())
 
 
 def name_for(path: str) -> str:

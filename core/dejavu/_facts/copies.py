@@ -115,7 +115,8 @@ def _find_copied_messages(facts: Facts, session: Session, copied: Copied, said: 
         # Its first own message may be one that it was carried with, and that its origin has in another form.
         own = (position for position, message in messages if message not in said and position >= copied.own_from)
         copied.own_from = next(own, _AFTER_ALL)
-        if has_new_times and copied.own_from != _AFTER_ALL:  # Then its requests may have new ids too.
+        # Then its requests may have new ids too. Only a subagent works without having said anything of its own.
+        if has_new_times and not (session.subagent and copied.own_from == _AFTER_ALL):
             query = "SELECT key FROM usage WHERE session = ? AND position >= ? AND position < ?"
             copied.keys.update(
                 row[0] for row in facts.connection.execute(query, (key, messages[0][0], copied.own_from))

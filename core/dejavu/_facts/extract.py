@@ -93,7 +93,8 @@ def rows_of(loaded: Transcript, redact: bool) -> Rows:
         "usage": list(_usage_rows(loaded)),
         "limits": [
             {"time": time, "name": name, "minutes": minutes, "used_percent": used, "resets": resets}
-            for time, name, minutes, used, resets in loaded.limits
+            for position, time, name, minutes, used, resets in loaded.limits
+            if session.is_said_here(position)
         ],
         "relayed": relayed_rows(loaded, relayed),
         "credentials": [{"value": value, "kind": kind} for value, kind in credentials.items()],

@@ -37,8 +37,8 @@ _RECORDED_EDGE_CHARS = 32_000
 _SMALL_FILE_CHARS = 2000
 #: Its record's position and time, and the rest of what `Sink.usage` is told, with the counts together.
 Request = tuple[int, str, str, str, bool, tuple[int, int, int, int, int]]
-#: Its record's time, and what `Sink.limit` is told.
-Limit = tuple[str, str, int, float, str]
+#: Its record's position and time, and what `Sink.limit` is told.
+Limit = tuple[int, str, str, int, float, str]
 
 
 class Transcript:
@@ -336,7 +336,8 @@ class EventCollector(Sink):
         self.stopped_at = position
 
     def limit(self, name: str, minutes: int, used_percent: float, resets: str) -> None:
-        self.limits[self.timestamp[:13], name, minutes] = (self.timestamp, name, minutes, used_percent, resets)
+        hour = self.timestamp[:13]
+        self.limits[hour, name, minutes] = (self.position, self.timestamp, name, minutes, used_percent, resets)
 
     def abandon(self, positions: Iterable[int]) -> None:
         self._abandoned.update(positions)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
 from dejavu._base.text.quoting import shell_word
@@ -41,7 +43,8 @@ class WayBack:
                 session, f"{title} has this session open (process {running['pid']}); go on there, or in a copy"
             )
         elif self.folder != self.plain.folder:
-            gone = f"the session's folder {session.cwd} is gone, and {title} resumes it only there"
+            fate = "holds another project now" if os.path.isdir(session.cwd) else "is gone"
+            gone = f"the session's folder {session.cwd} {fate}, and {title} resumes it only there"
             self._refuse(session, f"{gone}; to go on in {self.folder}")
 
     def _refuse(self, session: Session, advice: str) -> None:

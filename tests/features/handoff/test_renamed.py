@@ -121,3 +121,31 @@ def test_a_removed_worktree_is_resumed_in_its_repository(home, cli):
     shutil.rmtree(shop / "client")
     assert [cli("resume", log.id, "--json").json["folder"] for log in logs] == [str(shop)] * 2
     assert cli("resume", inner.id, "--json").json["folderMissing"]
+
+
+@pytest.mark.parametrize("is_new_one_seen", [True, False])
+def test_a_session_follows_its_folder_when_another_repository_takes_the_path(home, cli, is_new_one_seen):
+    top = session(home, shop := repository(home / "shop"))
+    api = session(home, plain(shop / "api"), 2, Codex)
+    cli("index", "update")
+    store = shop.rename(home / "store")
+    time.sleep(0.03)
+    repository(shop)
+    if is_new_one_seen:
+        later = session(home, shop, 3)
+        ran = cli("resume", later.id, "--json")
+        assert (ran.json["folder"], ran.err) == (str(shop), "")
+    assert [cli("resume", log.id, "--json").json["folder"] for log in (top, api)] == [str(store), str(store / "api")]
+    shutil.rmtree(store)
+    assert "is not known to be the one" in cli("resume", top.id).err
+
+
+def test_a_new_clone_at_the_same_path_takes_the_sessions_over(home, cli):
+    git(origin := repository(home / "origin"), "commit", "--allow-empty", "-m", "Start")
+    git(home, "clone", "-q", origin, shop := home / "shop")
+    log = session(home, shop)
+    cli("index", "update")
+    shop.rename(home / "shop.old")
+    time.sleep(0.03)
+    git(home, "clone", "-q", origin, shop)
+    assert cli("resume", log.id, "--json").json["folder"] == str(shop)

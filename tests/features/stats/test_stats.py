@@ -64,7 +64,9 @@ def test_a_copy_with_new_timestamps_is_not_recent_work(home, cli):
         return log.talk(text, f"{text} done").event("token_count", info=usage)
 
     origin = turn(Codex(home, 1), "a", 1)
-    turn(turn(Codex(home, 2, start="2026-03-06T09:00:00", forked_from_id=origin.id), "a", 1), "b", 2)
+    fork = turn(Codex(home, 2, start="2026-03-06T09:00:00", forked_from_id=origin.id), "a", 1)
+    assert counts(cli("stats", "--json").json) == (2, 2, 1)
+    turn(fork, "b", 2)
     assert [counts(day) for day in cli("stats", "--json").json["days"]] == [(1, 2, 1), (1, 2, 1)]
 
 

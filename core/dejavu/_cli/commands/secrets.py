@@ -14,7 +14,7 @@ _LOCATIONS_SHOWN = 4
 
 
 def run(args: Arguments, console: Console) -> None:
-    args.refuse_together("scrub", "source", "project", "since", "until", "paths")
+    args.refuse_together("scrub", "source", "project", "branch", "pr", "since", "until", "paths")
     if not args["scrub"] and (stray := next((flag for flag in WRITE_FLAGS if flag.key in args.given), None)):
         raise args.error(f"{stray.names[0]} needs --scrub")
     found = find_in_history(console.env, flags.filters_from(args, console.env, subagents=True))

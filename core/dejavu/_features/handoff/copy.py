@@ -18,7 +18,7 @@ from dejavu._index.remembered import learn_credentials
 from dejavu._sessions.cards import card, present
 from dejavu._sessions.locate import locate
 from dejavu._sessions.marks import marks_of
-from dejavu._sessions.new_folder import working_folder
+from dejavu._sessions.new_folder import warn_if_reused, working_folder
 from dejavu._sessions.resume import Launch, require_launch
 from dejavu._sessions.transcript import Transcript, load_transcript
 from dejavu._sources import SOURCES
@@ -161,6 +161,7 @@ def _folder(env: Environment, session: Session, chosen: str) -> str:
         raise DejavuError(f"the folder {folder} is gone, and the new session would open there: create it again")
     if (exclusions := exclusions_of(env)) and exclusions.cover_folder(folder):
         raise DejavuError(f'{folder} is in a project that "excludedProjects" lists')
+    warn_if_reused(env, session, folder)
     return folder
 
 

@@ -6,6 +6,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._sessions.cards import UNKNOWN_DATE, card, present
 from dejavu._sessions.locate import with_details
+from dejavu._sessions.new_folder import warn_if_reused, working_folder
 from dejavu._sessions.resume import Launch
 from dejavu._sessions.way_back import WayBack
 
@@ -37,6 +38,7 @@ def resume(
         from dejavu._features.handoff.brief import BRIEF_CHARS, hand_over
 
         launch = hand_over(env, session, agent, budget or BRIEF_CHARS)
+    warn_if_reused(env, session, working_folder(env, session))
     others = [card(env, other, day or UNKNOWN_DATE) for other, day in choice.candidates[1:CANDIDATES]]
     result = {
         **card(env, session),
