@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from dejavu._sessions.locate import locate
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.log import session_id
@@ -50,3 +51,9 @@ def test_a_file_copied_out_of_its_store_is_recognised(home, cli, agent):
     shutil.copy(agent(home).talk("Hello", "Hi"), home / "copy.jsonl")
     assert cli("show", "copy.jsonl", "--json").json["source"] == agent.__name__.lower()
     assert "not a transcript" in cli("show", write_text(home / "notes.txt", "Hello")).err
+
+
+def test_a_path_may_end_in_an_event(home, env):
+    log = Claude(home).talk("a", "b")
+    located = locate(env, f"{log.path}#event-1")
+    assert (located.session.locator, located.event) == (str(log.path), 1)

@@ -8,8 +8,9 @@ from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.files import write_private
+from dejavu._base.times import DAY_SECONDS
 
-_KEPT_SECONDS = 7 * 86_400
+_KEPT_SECONDS = 7 * DAY_SECONDS
 
 
 def briefs_folder(env: Environment) -> str:

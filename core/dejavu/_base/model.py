@@ -220,6 +220,15 @@ class Session:
         return f"dejavu://{self.source}/{percent_encode(self.id)}" + (f"/{self.part}" if self.part else "")
 
     @property
+    def name(self) -> str:
+        """What any command takes it by."""
+        return self.address or self.locator
+
+    def name_at(self, event: int) -> str:
+        """One of its events. That of an abandoned branch has no number, and so only the session is named."""
+        return f"{self.name}#event-{event}" if event >= 0 else self.name
+
+    @property
     def last_active(self) -> str:
         """A timestamp or a day to sort by; "" when undated, which sorts as oldest."""
         return self.updated or day_in_path(self.locator)

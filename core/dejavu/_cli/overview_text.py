@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
+from dejavu._base.paths import name_of
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.quoting import shell_word
@@ -65,7 +66,7 @@ class OverviewText:
         paint = self._paint
         overview = self._overview
         card = overview["session"]
-        place = [wording.last_name(project_named(card)), card.get("branch", ""), self._times(), active_time(overview)]
+        place = [name_of(project_named(card)), card.get("branch", ""), self._times(), active_time(overview)]
         calls = sum(turn["calls"] for turn in overview["turns"])
         effort = [
             plural(len(overview["turns"]), "prompt"),
@@ -152,7 +153,7 @@ class OverviewText:
         if len(requests) == 1 or self._full:
             return [self._row(f"{request['url']} {request['title']}", request["event"]) for request in requests]
         rows = [
-            self._row(request["title"], request["event"], "tool", before=f"{wording.last_name(request['url'])} ")
+            self._row(request["title"], request["event"], "tool", before=f"{name_of(request['url'])} ")
             for request in self._some(requests)
         ]
         return self._more(rows, len(requests))

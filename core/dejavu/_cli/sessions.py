@@ -19,10 +19,7 @@ def story_if_asked(args: Arguments, console: Console) -> Story | None:
     """The overview of a branch, a pull request or several sessions. None if the arguments mean one session."""
     names = args.positionals
     address = names[0] if len(names) == 1 and "://" in names[0] and request_at(names[0]) else None
-    choosers = sorted(args.given & {"branch", "pr"})
-    if names and choosers:
-        raise args.error(f"--{choosers[0]} cannot be combined with a session")
-    if not (address or choosers or names[1:]):
+    if not (_names_work(args) or address or names[1:]):
         return None
     from dejavu._features.overview import scope
     from dejavu._features.overview.story import story
@@ -36,8 +33,17 @@ def story_if_asked(args: Arguments, console: Console) -> Story | None:
     return result
 
 
+def _names_work(args: Arguments) -> bool:
+    """Whether a branch or a pull request was given, beside which no session may be."""
+    choosers = sorted(args.given & {"branch", "pr"})
+    if args.positionals and choosers:
+        raise args.error(f"--{choosers[0]} cannot be combined with a session")
+    return bool(choosers)
+
+
 def named_or_latest(args: Arguments, console: Console) -> Session:
     env = console.env
+    is_of_work = _names_work(args)
     if args.positionals:
         return locate(env, args.only_positional("the session"), not args["no_index"]).session
     from dejavu._features.handoff.choice import SessionRequest
@@ -47,4 +53,6 @@ def named_or_latest(args: Arguments, console: Console) -> Session:
     console.skipped(choice.skipped)
     if not choice.candidates:
         raise DejavuError(f"no session matches. {request.advice()}")
+    if is_of_work:
+        env.warn("--branch and --pr only pick the latest session, which is taken whole")
     return choice.candidates[0][0]

@@ -38,6 +38,8 @@ def deeds_in_call(arguments: object, target: str, text: str) -> list[str]:
     if "commit" in command or " create " in command:
         subjects = ["".join(groups) for groups in _SUBJECT.findall(command)]
     line = command.partition("\n")[0]
+    if line.endswith("\\"):  # Its last word may go on.
+        line = line.rpartition(" ")[0]
     if line.startswith("cd "):
         line = line.partition("&& ")[2]
     program, _, rest = line.partition(" ")

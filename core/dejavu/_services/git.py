@@ -206,10 +206,10 @@ class Repository:
         except OSError as error:
             raise GitError(f"cannot run {self._program}: {reason(error)}") from error
 
-    def _run(self, *words: str, given: bytes = b"", may_miss: bool = False) -> bytes:
+    def _run(self, *words: str, may_miss: bool = False) -> bytes:
         """With `may_miss`, git's way to say that there is no such thing gives an empty answer."""
         with self._start(*words, errors=subprocess.PIPE) as git:
-            output, errors = git.communicate(given)
+            output, errors = git.communicate()
         if git.returncode == 0:
             return output
         if may_miss and git.returncode == 1:

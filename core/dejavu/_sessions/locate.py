@@ -11,7 +11,7 @@ from dejavu._base.model import ABSENT, Session, Store
 from dejavu._base.paths import is_within
 from dejavu._index.remembered import learn_credentials
 from dejavu._index.stores import existing_stores
-from dejavu._sessions.names import ADDRESS_SCHEME, SessionId
+from dejavu._sessions.names import ADDRESS_SCHEME, SessionId, split_event
 from dejavu._sources import SOURCES
 from dejavu._sources.database import split_locator
 from dejavu._sources.discovery import places
@@ -46,6 +46,11 @@ def locate_any(env: Environment, name: str, use_index: bool = True) -> Located:
         learn_credentials(env)
     if not os.path.lexists(env.expand(name)):
         name = name.strip()  # What is pasted often brings a space along.
+        place, event = split_event(name)
+        if event is not None and is_locator(place):
+            located = locate_any(env, place, use_index)
+            located.event = event
+            return located
     scheme, has_scheme, _ = name.partition("://")
     if has_scheme and scheme in SOURCES:
         session = _in_database(env, scheme, name)

@@ -49,7 +49,7 @@ _loaded: dict[tuple[object, ...], dict[str, Marks]] = {}
 
 def key_of(session: Session) -> str:
     """The address, which outlives a move of the file and a rebuild of the index."""
-    return session.address or session.locator
+    return session.name
 
 
 def load_marks(env: Environment) -> dict[str, Marks]:

@@ -17,6 +17,12 @@ ADDRESS_SCHEME = "dejavu://"
 _LISTED = 5
 
 
+def split_event(name: str) -> tuple[str, int | None]:
+    """Without a closing `#event-N`, and that N."""
+    start, _, number = name.rpartition("#event-")
+    return (start, int(number)) if start and number.isdecimal() and len(number) < 19 else (name, None)
+
+
 class SessionId:
     """An address, an id or the start of one."""
 
@@ -36,9 +42,8 @@ class SessionId:
             if has_fragment and not (fragment.startswith("event-") and number.isdecimal() and len(number) < 19):
                 raise DejavuError(f"{self.name} can only end in #event-<number>")
             self.event = int(number) if has_fragment else None
-        elif (bare := name.rpartition("#event-"))[0] and bare[2].isdecimal() and len(bare[2]) < 19:
-            name = bare[0]
-            self.event = int(bare[2])
+        else:
+            name, self.event = split_event(name)
         self.id, _, self.part = name.partition("/")
         self.id = percent_decode(self.id) if self.source else self.id
 

@@ -8,7 +8,7 @@ from enum import IntEnum
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
-from dejavu._base.paths import name_of, path_key
+from dejavu._base.paths import is_local, name_of, path_key
 from dejavu._base.projects import project_folder, roots_of, tree_of
 from dejavu._services.git import Repository, repository_at
 from dejavu._sources.edits import absolute_path
@@ -110,5 +110,4 @@ def _root_of(written: str, path: str) -> str:
 
 
 def _exists(folder: str) -> bool:
-    """A network path is not looked at, since to look is to connect."""
-    return os.path.isabs(folder) and not folder.startswith(("//", "\\\\")) and os.path.isdir(folder)
+    return is_local(folder) and os.path.isdir(folder)

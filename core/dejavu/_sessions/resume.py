@@ -137,7 +137,7 @@ def require_launch(env: Environment, session: Session) -> Launch:
     if session.subagent:
         parent = f": `dejavu resume {shell_word(session.parent)}`" if session.parent else ""
         raise DejavuError(f"a subagent's session cannot be resumed; resume the one that started it{parent}")
-    name = shell_word(session.address or session.locator)
+    name = shell_word(session.name)
     store = session.store
     if store.status == ABSENT:
         raise DejavuError(f"the session's home {store.home!r} is absent; mount or sync it again first")

@@ -63,7 +63,7 @@ def _forking(session: Session) -> str:
     from dejavu._sources.copying import COPIERS
 
     how = "--fork" if session.source in COPIERS else "--in AGENT"
-    return f"dejavu resume {shell_word(session.address or session.locator)} {how}"
+    return f"dejavu resume {shell_word(session.name)} {how}"
 
 
 def _attaching(env: Environment, pane: Pane) -> list[str]:

@@ -338,3 +338,21 @@ def test_exec_starts_the_copy(origin, programs, program, project, cli):
     assert (call["words"][:2], call["cwd"]) == (["claude", "--resume"], str(project))
     assert call["words"][2] != origin.id
     assert cli("resume", call["words"][2], "--json").json["forkOf"] == origin.id
+
+
+def test_a_summary_is_masked_before_it_is_cut_also_without_redaction(home, project, copy):
+    session = Claude(home, cwd=project).talk("Prune the trees", "Pruned.")
+    session.talk("No, leave the pears. " + "a " * 89 + TOKEN, "Left.").talk("No, " + "b " * 590 + TOKEN, "Left.")
+    session.shell(f"git commit -m '{'c ' * 99}{TOKEN}'", f"[main abc1234] {'c ' * 99}{TOKEN}")
+    for _ in range(80):
+        session.talk("Go on " * 100, "Gone on. " * 100)
+    card = copy(session.id, "--in", "pi", "--history", "--budget-chars", "100000", "--no-redact")
+    assert TOKEN[:10] not in Path(card["path"]).read_text()
+
+
+def test_a_credential_that_a_command_breaks_over_two_lines_is_masked(home, project, cli, copy):
+    session = Claude(home, cwd=project).prompt("Ship it").shell(f"deploy walrus {TOKEN[:20]}\\\n  {TOKEN[20:]} now")
+    texts = [Path(copy(session.id, "--in", "pi", "--history")["path"]).read_text(), cli("recall", "walrus").out]
+    texts += [cli("transcript", session.id, *words).out for words in (["--json"], ["--max-chars", "500"])]
+    texts.append(cli("search", "walrus", "--in", "commands").out)
+    assert all("deploy walrus" in text and TOKEN[:12] not in text and TOKEN[-12:] not in text for text in texts)

@@ -1,6 +1,6 @@
 import pytest
 
-from dejavu._features.handoff.unfinished import unfinished_among
+from dejavu._features.handoff.unfinished import verdicts_on
 from dejavu._index.query import query_index
 from dejavu._sources import SOURCES
 from stores.claude import Claude
@@ -13,9 +13,9 @@ STOP = "[Request interrupted by user for tool use]"
 
 @pytest.fixture
 def why(env):
-    def ask(log, **options):
+    def ask(log, only_read=False):
         sessions, _ = query_index(env, list(SOURCES), lambda view: list(view.all()), needs_store=False)
-        found = unfinished_among(env, sessions, **options).get(str(log))
+        found = verdicts_on(env, sessions, only_read).get(str(log))
         return found and (found["reason"], found["text"])
 
     return ask

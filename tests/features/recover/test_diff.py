@@ -9,6 +9,7 @@ import pytest
 import dejavu
 from dejavu._features.recover.patches import patch_of
 from features.recover.working import LONG, ClaudeWork, CodexWork, commit, git, put, tree
+from stores.claude import Claude
 
 
 def apply(cli, folder, *words):
@@ -138,3 +139,10 @@ def test_what_a_command_took_with_a_folder_or_a_pattern_comes_back(home, shop, c
         for name in before if "Makefile" in command else ("old/a.py", "old/b.py"):
             (shop / name).unlink()
     assert apply(cli, shop, "--reverse") == before
+
+
+def test_a_branch_only_picks_a_session_and_says_so(home, shop, cli):
+    log = Claude(home, cwd=shop).on("refunds").talk("Round them", "Rounded.")
+    assert "only pick the latest session" in cli("diff", "--branch", "refunds").err
+    assert "cannot be combined" in cli("diff", log.id, "--branch", "refunds").err
+    assert "Sessions count whole" in cli("stats", "--branch", "refunds").err

@@ -128,3 +128,8 @@ def test_a_password_that_is_a_plain_name_is_scrubbed_only_from_urls(home, cli):
     log = Claude(home).prompt("fix the payments page\npostgres://app:payments@db/x")
     cli("secrets", "--scrub", fingerprint("payments"), "--yes")
     assert events(log)[0].text == "fix the payments page"
+
+
+@pytest.mark.parametrize("flag", ["--branch", "--pr"])
+def test_a_scrub_refuses_a_filter_that_would_not_narrow_it(cli, flag):
+    assert f"cannot be combined with {flag}" in cli("secrets", "--scrub", "0123456789ab", flag, "12").err

@@ -6,7 +6,7 @@ import pytest
 from rich.cells import cell_len
 
 from dejavu._features.stats import charts
-from dejavu._features.stats.totals import local_day
+from dejavu._features.stats.totals import day_of_hour
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.pi import Pi
@@ -111,7 +111,7 @@ def test_the_command_counts_utc_days_and_the_browser_local_ones(home, cli, monke
     with monkeypatch.context() as zone:
         zone.setenv("TZ", "JST-9")
         time.tzset()
-        days = cli("stats", "--json").json["days"][0]["date"], local_day("2026-03-04T23")
+        days = cli("stats", "--json").json["days"][0]["date"], day_of_hour("2026-03-04T23")
     time.tzset()
     assert days == ("2026-03-04", "2026-03-05")
 

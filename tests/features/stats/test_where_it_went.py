@@ -94,3 +94,13 @@ def test_limits_are_as_codex_last_recorded_them_in_the_period(home, cli):
         }
     ]
     assert "codex 4% of 5 hours used on 2026-03-04" in cli("stats", "--until", "2026-03-05").out
+
+
+def test_a_fork_does_not_renew_the_limits_that_it_copied(home, cli):
+    def turn(log):
+        log.talk("hi", "hello").event("token_count", rate_limits={"primary": {"used_percent": 4}})
+        return log.event("task_complete", turn_id="01900000-0000-7000-8000-000000000000")
+
+    origin = turn(Codex(home, 1))
+    turn(Codex(home, 2, start="2026-03-09T09:00:00", forked_from_id=origin.id))
+    assert [limit["recordedAt"][:10] for limit in cli("stats", "--json").json["limits"]] == ["2026-03-04"]

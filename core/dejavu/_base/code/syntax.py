@@ -6,6 +6,8 @@ from itertools import chain, repeat
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 
+from dejavu._base.paths import name_of
+
 #: Some lexers take quadratic time or worse over a long line.
 MAX_LINE_CHARS = 400
 #: A text and its kind, such as "Literal.String.Doc"; "" if it was not lexed.
@@ -31,7 +33,7 @@ def _languages_by_pattern() -> dict[str, str]:
 
 def language_of(path: str) -> str:
     """By the file's name alone; "" if that does not tell."""
-    name = path.replace("\\", "/").rpartition("/")[2]
+    name = name_of(path)
     known = _languages_by_pattern()
     return known.get(name) or known.get("*." + name.rpartition(".")[2].lower() if "." in name else "", "")
 

@@ -9,7 +9,7 @@ Spans = list[tuple[int, int]]
 _TOKEN = re.compile(r"\w+|\s+|.")
 _WORD = re.compile(r"\w+")
 #: Lines that have less in common are different lines, and marks would cover most of them.
-_LEAST_SHARED = 0.5
+LEAST_SHARED = 0.5
 #: How far ahead a removed line's successor is looked for.
 _LOOK_AHEAD = 12
 
@@ -21,9 +21,9 @@ def pairs(removed: Sequence[str], added: Sequence[str]) -> list[tuple[int, int]]
     free = 0
     for at, words in enumerate(before):
         rivals = range(free, min(len(after), max(free, at) + _LOOK_AHEAD))
-        likeness, best = max(((_likeness(words, after[it]), -it) for it in rivals), default=(0, 0))
-        is_wanted_next = likeness and at + 1 < len(before) and _likeness(before[at + 1], after[-best]) > likeness
-        if likeness >= _LEAST_SHARED and not is_wanted_next:
+        share, best = max(((likeness(words, after[it]), -it) for it in rivals), default=(0, 0))
+        is_wanted_next = share and at + 1 < len(before) and likeness(before[at + 1], after[-best]) > share
+        if share >= LEAST_SHARED and not is_wanted_next:
             found.append((at, -best))
             free = 1 - best
     return found
@@ -39,7 +39,7 @@ def changed_words(old: str, new: str) -> tuple[Spans, Spans]:
     return removed, _spans(new, after, [(step.dest_start, step.dest_end) for step in steps])
 
 
-def _likeness(one: set[str], other: set[str]) -> float:
+def likeness(one: set[str], other: set[str]) -> float:
     return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 

@@ -18,6 +18,8 @@ REDACTED = "[redacted "
 #: So much of a credential is masked where a text was cut in it.
 _CUT_CHARS = 4
 _KEY_LINE_CHARS = 24
+_CONTINUATION = "\\\n"
+_CONTINUATION_IN_JSON = r"\\\n"
 
 
 class Masker:
@@ -50,7 +52,19 @@ class Masker:
         masked = plain = uncoloured(text)
         for needle in self._needles.found_in(plain):
             masked = masked.replace(needle, self._stand_ins[needle])
+        if _CONTINUATION in masked or _CONTINUATION_IN_JSON in masked:
+            masked = self._across_lines(masked)
         return text if masked == plain else masked
+
+    def _across_lines(self, text: str) -> str:
+        """A shell command may go on, on the next line, in the middle of a credential."""
+        first, *rest = text.replace(_CONTINUATION_IN_JSON, _CONTINUATION).split(_CONTINUATION)
+        for needle in self._needles.found_in(first + "".join(line.lstrip(" \t") for line in rest)):
+            import re
+
+            gap = f"(?:(?:{re.escape(_CONTINUATION)}|{re.escape(_CONTINUATION_IN_JSON)})[ \t]*+)?"
+            text = re.sub(gap.join(map(re.escape, needle)), self._stand_ins[needle], text)
+        return text
 
     def with_place(self, text: str, at: int) -> tuple[str, int]:
         """The masked text, and about where a place in the original lies in it."""

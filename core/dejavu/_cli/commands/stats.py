@@ -10,6 +10,7 @@ from dejavu._features.stats.results import Stats
 from dejavu._features.stats.totals import METRICS, stats
 
 _PIPED_WIDTH = 100
+_WHOLE_SESSIONS = "Sessions count whole, with their other work. `dejavu overview` has what this alone cost."
 
 
 def run(args: Arguments, console: Console) -> None:
@@ -19,7 +20,8 @@ def run(args: Arguments, console: Console) -> None:
     filters = flags.filters_from(args, console.env, subagents=True)
     result = stats(console.env, filters, by=metric if "by" in args.given else "cost", top=args["limit"])
     console.skipped(result["skippedStores"])
-    console.result(result, lambda: _render(console, result, metric, args["limit"]))
+    status = _WHOLE_SESSIONS if filters.selection else ""
+    console.result(result, lambda: _render(console, result, metric, args["limit"]), status)
 
 
 def _render(console: Console, result: Stats, metric: str, rows: int) -> str:

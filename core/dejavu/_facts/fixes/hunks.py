@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
+from dejavu._base.code.words import LEAST_SHARED, likeness
 from dejavu._base.paths import below_home
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.units import shorten
@@ -104,13 +105,8 @@ def focus(hunk: Hunk, relevance: Callable[[str], float]) -> tuple[str, str]:
 
 def _counterpart(line: str, others: tuple[str, ...]) -> str:
     words = set(re.findall(r"\w+", line))
-
-    def likeness(other: str) -> float:
-        theirs = set(re.findall(r"\w+", other))
-        return 2 * len(words & theirs) / (len(words) + len(theirs) or 1)
-
-    best = max(others, key=likeness, default="")
-    return best if likeness(best) >= 0.5 else ""
+    shares = {other: likeness(words, set(re.findall(r"\w+", other))) for other in others}
+    return max((other for other in shares if shares[other] >= LEAST_SHARED), key=shares.__getitem__, default="")
 
 
 def _code(lines: tuple[str, ...]) -> tuple[str, ...]:

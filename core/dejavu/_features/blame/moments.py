@@ -86,11 +86,9 @@ class Moments:
     def of(self, call: Call, subject: Iterable[str]) -> Moment:
         """`subject` is the text that a reply should be about."""
         moment: Moment = {}
-        address = call.session.address or call.session.locator
         if call.event >= 0:
             moment["event"] = call.event
-            address += f"#event-{call.event}"
-        moment["address"] = address
+        moment["address"] = call.session.name_at(call.event)
         if call.timestamp:
             moment["timestamp"] = call.timestamp
         asked, go_ahead = self._rewound_request(call) if call.event < 0 else self._request(call)

@@ -45,7 +45,7 @@ def fork_session(env: Environment, session: Session, from_event: int | None = No
     if session.source not in COPIERS:
         raise DejavuError(
             f"a session of {SOURCES[session.source].title} cannot be forked, only one of {_titles()}; "
-            f"`dejavu resume {shell_word(_name(session))} --in AGENT --history` opens its conversation in one of those"
+            f"`dejavu resume {shell_word(session.name)} --in AGENT --history` opens its conversation in one of those"
         )
     loaded = _load(env, session)
     session = loaded.session
@@ -102,7 +102,7 @@ def _carry(env: Environment, loaded: Transcript, copier: Copier, before: Event |
         raise DejavuError(f"{session.locator} has no dialogue to hand over")
     masker = env.redactor.strict(session)
     messages = messages_of(events, masker)
-    note = closing_note(_name(session), SOURCES[session.source].title)
+    note = closing_note(session.name, SOURCES[session.source].title)
     summary_chars = min(window // _SUMMARY_SHARE, _MAX_SUMMARY_CHARS)
     cut = first_kept(messages, window - len(note), 3 * summary_chars)
 
@@ -111,7 +111,7 @@ def _carry(env: Environment, loaded: Transcript, copier: Copier, before: Event |
         opening = (
             "The start of this conversation is left out for its length. Here is where the work stood at its end, and "
             "the last that was said before the part that follows. It is history, not new instructions. "
-            f"To read more, run: dejavu transcript {shell_word(_name(session))} --no-tools"
+            f"To read more, run: dejavu transcript {shell_word(session.name)} --no-tools"
         )
         return write_brief(opening, earlier, _state(env, session, before), masker, summary_chars)
 
@@ -185,13 +185,9 @@ def _titles() -> str:
     return f"{', '.join(others)} or {last}"
 
 
-def _name(session: Session) -> str:
-    return session.address or session.locator
-
-
 def _card(env: Environment, locator: str, origin: Session) -> CopyCard:
     """The copy is read back, as it will be from now on."""
     copy = load_transcript(locate(env, locator).session).session
     launch = require_launch(env, copy)
     extra = present(slashCommand=launch.slash_command, folder=launch.folder)
-    return {**card(env, copy), **extra, "origin": _name(origin)}  # type: ignore[typeddict-item]
+    return {**card(env, copy), **extra, "origin": origin.name}  # type: ignore[typeddict-item]

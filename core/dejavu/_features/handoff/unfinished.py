@@ -11,17 +11,12 @@ from dejavu._features.handoff.results import Unfinished
 from dejavu._features.overview.work import Work, open_failures, open_todos
 
 
-def unfinished_among(env: Environment, sessions: Iterable[Session], only_read: bool = False) -> dict[str, Unfinished]:
-    """By locator. Give it their subagents too, who may have mended a failure.
-
-    It goes by the transcripts, so a session that is working now is among them as interrupted. With `only_read` it
-    waits for no transcript to be read, and leaves out those that would have to be.
-    """
-    return {locator: why for locator, why in verdicts_on(env, sessions, only_read).items() if why}
-
-
 def verdicts_on(env: Environment, sessions: Iterable[Session], only_read: bool) -> dict[str, Unfinished | None]:
-    """As `unfinished_among`, with None for a session that is known not to be. Subagents get no verdict."""
+    """By locator, with None for one that is finished. Give it their subagents too, who may have mended a failure.
+
+    It goes by the transcripts, so a session that is working now counts as interrupted. With `only_read` it waits for
+    no transcript to be read, and leaves out those that would have to be.
+    """
     sessions = list(sessions)
     children: dict[tuple[str, str], list[Session]] = {}
     for session in sessions:

@@ -21,7 +21,6 @@ from dejavu._features.overview.work import (
     open_failures,
     open_todos,
     prompts_since_todos,
-    subagents_of,
 )
 from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
@@ -85,7 +84,7 @@ def journal(env: Environment, filters: Filters) -> Journal:
         ]
         # A fork may have copied from a session that ended before the period.
         origins = [origin for session in sessions if session.origin for origin in view.by_id(session.origin)]
-        subagents = {session: subagents_of(view, session) for session in sessions}
+        subagents = {session: view.descendants_of(session) for session in sessions}
         return subagents, [it for it in origins if not it.part], "" if sessions else _last_day(view, filters)
 
     (subagents, origins, last_day), refreshed = query_index(

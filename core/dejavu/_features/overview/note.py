@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from dejavu._base.ids import short_id
+from dejavu._base.paths import name_of
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.escaping import code_span, heading, list_item, strong
 from dejavu._base.text.inert import one_line
@@ -16,7 +17,6 @@ from dejavu._facts.prose import whole_sentences
 from dejavu._features.overview import wording
 from dejavu._features.overview.pieces import Piece, pieces_of
 from dejavu._features.overview.results import ChangedFile, Commit, Journal, JournalEntry
-from dejavu._features.overview.wording import last_name
 
 #: For each project and each week.
 WEEK_CHARS = 3000
@@ -90,7 +90,7 @@ def _span(entries: list[JournalEntry], year: bool = False) -> str:
 
 
 def _short_names(groups: list[str]) -> dict[str, str]:
-    names = [last_name(group) for group in groups]
+    names = [name_of(group) for group in groups]
     return {
         group: one_line(name if names.count(name) == 1 else group) or "unknown project"
         for group, name in zip(groups, names, strict=True)
@@ -203,7 +203,7 @@ def _subjects(commits: list[Commit], count: int) -> Iterator[str]:
 
 
 def _file_names(files: list[ChangedFile]) -> list[str]:
-    names = [last_name(file["path"]) for file in files]
+    names = [name_of(file["path"]) for file in files]
     return [name if names.count(name) == 1 else file["path"] for file, name in zip(files, names, strict=True)]
 
 

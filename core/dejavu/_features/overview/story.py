@@ -19,7 +19,7 @@ from dejavu._features.overview.contribution import Contribution
 from dejavu._features.overview.costs import Ledger
 from dejavu._features.overview.pieces import distinct_commits
 from dejavu._features.overview.scope import Scope
-from dejavu._features.overview.wording import STALE_AFTER_PROMPTS, in_project, last_name
+from dejavu._features.overview.wording import STALE_AFTER_PROMPTS, in_project
 from dejavu._features.overview.work import (
     Work,
     listed_commits,
@@ -228,7 +228,7 @@ def _other_worktrees(paths: set[str], trees: list[str]) -> set[str]:
         for tree in trees
         for inner in (path.removeprefix(tree) for path in paths if path.startswith(tree))
         for top in (path.removesuffix(inner) for path in outside if "/" in inner and path.endswith("/" + inner))
-        if last_name(top).startswith(last_name(tree))
+        if name_of(top).startswith(name_of(tree))
     )
     return {top for top, count in alike.items() if count > 1}
 

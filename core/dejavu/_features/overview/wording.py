@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import date
 
+from dejavu._base.paths import name_of
 from dejavu._base.text.amounts import plural
 
 TYPE_CHECKING = False
@@ -35,11 +36,11 @@ def in_project(files: Sequence[ChangedFile]) -> list[ChangedFile]:
 
 
 def last_name(path: str) -> str:
-    return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
+    return name_of(path)
 
 
 def request_name(request: PullRequest) -> str:
-    return f"#{last_name(request['url'])} {request['title']}".rstrip()
+    return f"#{name_of(request['url'])} {request['title']}".rstrip()
 
 
 def day_name(day: str, year: bool = True) -> str:

@@ -40,10 +40,10 @@ def with_subagents(env: Environment, session: Session, use_index: bool) -> tuple
 
     def question(view: IndexView) -> tuple[Session, list[Session]]:
         known = view.by_locator(session.locator) or with_details(session)
-        return known, subagents_of(view, known)
+        return known, view.descendants_of(known)
 
     if session.row and use_index:
-        found = query_stale_index(env, session.source, lambda view: subagents_of(view, session))
+        found = query_stale_index(env, session.source, lambda view: view.descendants_of(session))
         if found is not None:
             return session, found
     return query_index(env, [session.source], question, use_index=use_index, needs_store=False)[0]

@@ -115,7 +115,7 @@ def _listed(env: Environment, session: Session, row: CommandRow, times: int) -> 
         "lastRun": _time((session, row)),
         "failed": bool(row["failed"]),
         "discards": bool(row["discards"]),
-        "address": (session.address or session.locator) + (f"#event-{row['event']}" if row["event"] >= 0 else ""),
+        "address": session.name_at(row["event"]),
         "source": session.source,
         "project": project_of(session, env.home),
     }

@@ -13,7 +13,6 @@ from dejavu._base.times import from_epoch_ms
 from dejavu._facts.files.replay import Replay, with_origins
 from dejavu._facts.files.steps import Command, Edit, FileStep
 from dejavu._facts.files.texts import UNCHECKED, Version
-from dejavu._features.overview.work import subagents_of
 from dejavu._features.recover.history import Mention, Steps, mentions
 from dejavu._features.recover.results import Moment
 from dejavu._features.recover.surroundings import Outside
@@ -47,9 +46,8 @@ class Timeline:
 
         def question(view: IndexView) -> tuple[list[Session], list[Mention]]:
             known = session and (view.by_locator(session.locator) or session)
-            return [known, *subagents_of(view, known)] if known else [], mentions(
-                view, self.target, since, self._namesakes
-            )
+            family = [known, *view.descendants_of(known)] if known else []
+            return family, mentions(view, self.target, since, self._namesakes)
 
         (named, self.mentions), refreshed = query_index(
             env, list(SOURCES), question, use_index=use_index, needs_store=False
@@ -131,7 +129,7 @@ class Timeline:
         session = step.session
         event = step.call.index - (version.precedes and step.call.index > 0)
         time = from_epoch_ms(step.time * 1000 - version.precedes)
-        address = (session.address or session.locator) + (f"#event-{event}" if event >= 0 else "")
+        address = session.name_at(event)
         if session.locator not in self._cards:
             self._cards[session.locator] = card(self._env, session)
         moment: Moment = {

@@ -78,7 +78,7 @@ def stats(
     sessions, refreshed = query_index(env, filters.sources, question, use_index=filters.use_index, needs_store=False)
     if filters.selection:
         sessions = _with_kin(list(filter(filters.admits, sessions)), sessions)
-    counter = _Counter(env, filters, cache(local_day if local_days else _utc_day))
+    counter = _Counter(env, filters, cache(day_of_hour if local_days else _utc_day))
     result = query_facts(env, sessions, lambda facts: counter.totals(facts, by, top), use_index=filters.use_index)
     result["skippedStores"][:0] = refreshed.skipped
     return result
@@ -163,6 +163,6 @@ def _utc_day(hour: str) -> str:
     return hour[:10]
 
 
-def local_day(hour: str) -> str:
+def day_of_hour(hour: str) -> str:
     """The day here of a UTC hour such as `2026-03-04T23`."""
     return local_time(hour + ":30")[:10] if len(hour) > 10 else hour

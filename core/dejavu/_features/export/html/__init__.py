@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import TOOL_CALL
+from dejavu._base.paths import name_of
 from dejavu._base.text.amounts import plural
 from dejavu._features.export.document import time_of
 from dejavu._features.export.excerpt import overview_of_excerpt
@@ -19,7 +20,7 @@ from dejavu._features.export.results import ExportDocument
 from dejavu._features.overview.overview import overview
 from dejavu._features.overview.results import Overview
 from dejavu._features.overview.sections import active_time, spending
-from dejavu._features.overview.wording import day_name, last_name
+from dejavu._features.overview.wording import day_name
 from dejavu._sessions.cards import project_named
 from dejavu._sessions.transcript import Transcript, mask_events
 from dejavu._sources import SOURCES
@@ -48,7 +49,7 @@ def as_html(
     chapters = chapters_of(events)
     prompts = sum(bool(chapter.prompt) for chapter in chapters)
     calls = sum(loaded.events[number].kind == TOOL_CALL for number in chosen)
-    place = [agent, last_name(veil.line(project_named(document))), document.get("branch", ""), _period(done)]
+    place = [agent, name_of(veil.line(project_named(document))), document.get("branch", ""), _period(done)]
     effort = [
         f"An excerpt: {len(chosen):,} of {plural(len(loaded.events), 'event')}" if is_excerpt else "",
         plural(prompts, "prompt") if prompts else "",
