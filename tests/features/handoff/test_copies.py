@@ -356,3 +356,13 @@ def test_a_credential_that_a_command_breaks_over_two_lines_is_masked(home, proje
     texts += [cli("transcript", session.id, *words).out for words in (["--json"], ["--max-chars", "500"])]
     texts.append(cli("search", "walrus", "--in", "commands").out)
     assert all("deploy walrus" in text and TOKEN[:12] not in text and TOKEN[-12:] not in text for text in texts)
+
+
+def test_any_name_of_a_session_may_end_in_an_event(origin, cli):
+    for name in (origin.id, origin.id[:8], origin.path):
+        assert cli("resume", f"{name}#event-1", "--json").json["id"] == origin.id
+
+
+def test_no_brief_is_offered_for_an_agent_that_does_not_exist(origin, cli):
+    assert "not with 'nope'" in cli("resume", origin.id, "--in", "nope", "--history").err
+    assert "gemini starts from a brief" in cli("resume", origin.id, "--in", "gemini", "--history").err

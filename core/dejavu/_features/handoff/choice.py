@@ -20,7 +20,7 @@ from dejavu._index.query import query_index
 from dejavu._index.view import IndexView
 from dejavu._search.caller import Caller
 from dejavu._search.filters import Filters
-from dejavu._sessions.names import SessionId, is_certainly_id, names_a_session, sessions_named
+from dejavu._sessions.names import SessionId, is_certainly_id, names_a_session, sessions_named, split_event
 from dejavu._sources import SOURCES
 from dejavu._sources.discovery import folder_of
 
@@ -92,7 +92,7 @@ class SessionRequest:
         """
         env = self._env
         filters = self.filters
-        name = self._words[0] if len(self._words) == 1 else ""
+        name = split_event(self._words[0])[0] if len(self._words) == 1 else ""
         if self._is_locator(name):
             from dejavu._sessions.locate import locate
 

@@ -10,7 +10,7 @@ from dejavu._base.model import USER, Event, Session, Store
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import shorten_at_word
-from dejavu._features.handoff.brief import write_brief
+from dejavu._features.handoff.brief import agents_that_take_a_brief, write_brief
 from dejavu._features.handoff.conversation import first_kept, messages_of, timed
 from dejavu._features.handoff.results import CopyCard, WorkState
 from dejavu._features.handoff.work_state import work_state_of
@@ -75,7 +75,8 @@ def carry_session(
     It opens in `folder`, by default the session's own.
     """
     if agent not in COPIERS:
-        raise DejavuError(f"--history works with {_titles()}; without it, {agent} starts from a brief")
+        brief = f"; without it, {agent} starts from a brief" if agent in agents_that_take_a_brief() else ""
+        raise DejavuError(f"--history works with {_titles()}{brief or f', not with {agent!r}'}")
     if window is not None and window < MIN_WINDOW_BYTES:
         raise DejavuError(f"a history needs a budget of at least {MIN_WINDOW_BYTES} characters")
     loaded = _load(env, session)
