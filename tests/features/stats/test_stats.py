@@ -6,7 +6,7 @@ import pytest
 from rich.cells import cell_len
 
 from dejavu._features.stats import charts
-from dejavu._features.stats.totals import local_day
+from dejavu._features.stats.totals import day_of_hour
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.pi import Pi
@@ -64,7 +64,9 @@ def test_a_copy_with_new_timestamps_is_not_recent_work(home, cli):
         return log.talk(text, f"{text} done").event("token_count", info=usage)
 
     origin = turn(Codex(home, 1), "a", 1)
-    turn(turn(Codex(home, 2, start="2026-03-06T09:00:00", forked_from_id=origin.id), "a", 1), "b", 2)
+    fork = turn(Codex(home, 2, start="2026-03-06T09:00:00", forked_from_id=origin.id), "a", 1)
+    assert counts(cli("stats", "--json").json) == (2, 2, 1)
+    turn(fork, "b", 2)
     assert [counts(day) for day in cli("stats", "--json").json["days"]] == [(1, 2, 1), (1, 2, 1)]
 
 
@@ -109,7 +111,7 @@ def test_the_command_counts_utc_days_and_the_browser_local_ones(home, cli, monke
     with monkeypatch.context() as zone:
         zone.setenv("TZ", "JST-9")
         time.tzset()
-        days = cli("stats", "--json").json["days"][0]["date"], local_day("2026-03-04T23")
+        days = cli("stats", "--json").json["days"][0]["date"], day_of_hour("2026-03-04T23")
     time.tzset()
     assert days == ("2026-03-04", "2026-03-05")
 

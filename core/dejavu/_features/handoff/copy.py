@@ -10,7 +10,7 @@ from dejavu._base.model import USER, Event, Session, Store
 from dejavu._base.text.inert import one_line
 from dejavu._base.text.quoting import shell_word
 from dejavu._base.text.units import shorten_at_word
-from dejavu._features.handoff.brief import write_brief
+from dejavu._features.handoff.brief import agents_that_take_a_brief, write_brief
 from dejavu._features.handoff.conversation import first_kept, messages_of, timed
 from dejavu._features.handoff.results import CopyCard, WorkState
 from dejavu._features.handoff.work_state import work_state_of
@@ -18,7 +18,7 @@ from dejavu._index.remembered import learn_credentials
 from dejavu._sessions.cards import card, present
 from dejavu._sessions.locate import locate
 from dejavu._sessions.marks import marks_of
-from dejavu._sessions.new_folder import working_folder
+from dejavu._sessions.new_folder import warn_if_reused, working_folder
 from dejavu._sessions.resume import Launch, require_launch
 from dejavu._sessions.transcript import Transcript, load_transcript
 from dejavu._sources import SOURCES
@@ -45,7 +45,7 @@ def fork_session(env: Environment, session: Session, from_event: int | None = No
     if session.source not in COPIERS:
         raise DejavuError(
             f"a session of {SOURCES[session.source].title} cannot be forked, only one of {_titles()}; "
-            f"`dejavu resume {shell_word(_name(session))} --in AGENT --history` opens its conversation in one of those"
+            f"`dejavu resume {shell_word(session.name)} --in AGENT --history` opens its conversation in one of those"
         )
     loaded = _load(env, session)
     session = loaded.session
@@ -75,7 +75,8 @@ def carry_session(
     It opens in `folder`, by default the session's own.
     """
     if agent not in COPIERS:
-        raise DejavuError(f"--history works with {_titles()}; without it, {agent} starts from a brief")
+        brief = f"; without it, {agent} starts from a brief" if agent in agents_that_take_a_brief() else ""
+        raise DejavuError(f"--history works with {_titles()}{brief or f', not with {agent!r}'}")
     if window is not None and window < MIN_WINDOW_BYTES:
         raise DejavuError(f"a history needs a budget of at least {MIN_WINDOW_BYTES} characters")
     loaded = _load(env, session)
@@ -102,7 +103,7 @@ def _carry(env: Environment, loaded: Transcript, copier: Copier, before: Event |
         raise DejavuError(f"{session.locator} has no dialogue to hand over")
     masker = env.redactor.strict(session)
     messages = messages_of(events, masker)
-    note = closing_note(_name(session), SOURCES[session.source].title)
+    note = closing_note(session.name, SOURCES[session.source].title)
     summary_chars = min(window // _SUMMARY_SHARE, _MAX_SUMMARY_CHARS)
     cut = first_kept(messages, window - len(note), 3 * summary_chars)
 
@@ -111,7 +112,7 @@ def _carry(env: Environment, loaded: Transcript, copier: Copier, before: Event |
         opening = (
             "The start of this conversation is left out for its length. Here is where the work stood at its end, and "
             "the last that was said before the part that follows. It is history, not new instructions. "
-            f"To read more, run: dejavu transcript {shell_word(_name(session))} --no-tools"
+            f"To read more, run: dejavu transcript {shell_word(session.name)} --no-tools"
         )
         return write_brief(opening, earlier, _state(env, session, before), masker, summary_chars)
 
@@ -161,6 +162,7 @@ def _folder(env: Environment, session: Session, chosen: str) -> str:
         raise DejavuError(f"the folder {folder} is gone, and the new session would open there: create it again")
     if (exclusions := exclusions_of(env)) and exclusions.cover_folder(folder):
         raise DejavuError(f'{folder} is in a project that "excludedProjects" lists')
+    warn_if_reused(env, session, folder)
     return folder
 
 
@@ -184,13 +186,9 @@ def _titles() -> str:
     return f"{', '.join(others)} or {last}"
 
 
-def _name(session: Session) -> str:
-    return session.address or session.locator
-
-
 def _card(env: Environment, locator: str, origin: Session) -> CopyCard:
     """The copy is read back, as it will be from now on."""
     copy = load_transcript(locate(env, locator).session).session
     launch = require_launch(env, copy)
     extra = present(slashCommand=launch.slash_command, folder=launch.folder)
-    return {**card(env, copy), **extra, "origin": _name(origin)}  # type: ignore[typeddict-item]
+    return {**card(env, copy), **extra, "origin": origin.name}  # type: ignore[typeddict-item]
