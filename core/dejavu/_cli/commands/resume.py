@@ -104,7 +104,7 @@ COMMAND = Command(
         number(
             "--budget-chars",
             "Size of the brief, from 1000 to 24000 (default: 6000), or of the history that the model is sent "
-            "(default: 200000)",
+            "(from 12000, default: 200000)",
         ),
         Flag("--fork", "Continue in a copy of the session"),
         number("--from-event", "With --fork: go back to before this prompt", minimum=0),

@@ -40,8 +40,8 @@ COMMAND = Command(
     run,
     usage="[QUERY…]",
     details="""Words must all occur in a session, "quoted words" are a phrase, and -word excludes. Filters: source:,
-    project:, branch:, since:, until:, file:, tag:, is:pinned, is:subagent, in:commands, in:output and in:thinking.
-    F1 lists the keys. With --json no screen opens, and the results for the query are printed.""",
+    project:, branch:, pr:, since:, until:, file:, tag:, is:running, is:unfinished, in:commands, in:output and more.
+    F1 lists them all, and the keys. With --json no screen opens, and the results for the query are printed.""",
     flags=[
         Flag("--demo", "Open an invented history instead of yours"),
         Flag("--newest", "Put the newest session first, not the best match"),
