@@ -7,14 +7,14 @@ from collections.abc import Mapping
 
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json, Session, Store
-from dejavu._base.text.quoting import shell_line, shell_word
-from dejavu._sources.hooks import Hooks
+from dejavu._base.text.quoting import is_shell_safe, shell_line, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.results import SkippedStore
+    from dejavu._sources.hooks import Hooks
     from dejavu._sources.retention import Retention
     from dejavu._sources.running import Running
     from dejavu._sources.scrubbing import Scrubber
@@ -71,6 +71,8 @@ class Source:
     shell_variable = ""
     #: Starts a new interactive session, given a first prompt as one more argument; empty if it has no such way.
     start_command: tuple[str, ...] = ()
+    #: Continues a session, given its id as one more argument. An agent that needs more overrides `resume`.
+    resume_command: tuple[str, ...] = ()
     #: The flag that lets it read one more folder without asking.
     folder_flag = ""
     #: Whether an argument `@PATH` adds that file to the first prompt.
@@ -192,7 +194,9 @@ class Source:
 
     def resume(self, session: Session) -> Resume | None:
         """None if the agent cannot continue it. Not asked of subagents."""
-        return None
+        if not self.resume_command or not is_plain_id(session.id) or self.why_not_resumable(session):
+            return None
+        return Resume([*self.resume_command, session.id], self.profile_variables(session))
 
     def flags_to_move(self, folder: str) -> list[str] | None:
         """What makes `resume` work in this folder instead of the session's own; None if the agent cannot."""
@@ -219,6 +223,11 @@ class Source:
 
         kind: type[Scrubber] = from_agents(self.scrubber_class) if self.scrubber_class else Scrubber
         return kind(env, store)
+
+
+def is_plain_id(text: str) -> bool:
+    """Whether it can follow a flag without being taken for another."""
+    return is_shell_safe(text) and not text.startswith("-")
 
 
 def from_agents(path: str) -> Any:

@@ -77,6 +77,16 @@ def settings_document(path: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def toml_settings(path: str) -> dict[str, Any]:
+    """As `side_document`, for TOML."""
+    import tomllib
+
+    try:
+        return tomllib.loads(side_bytes(path).decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        return {}
+
+
 class Shape:
     """The fields of a record that the index needs, so that typed decoding can skip the rest unread.
 

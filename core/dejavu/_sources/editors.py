@@ -7,6 +7,7 @@ import sys
 from collections.abc import Collection
 
 from dejavu._base.environment import Environment
+from dejavu._sources.files import may_exist
 
 #: By the name of the editor's folder.
 PROGRAMS = {
@@ -75,7 +76,7 @@ def user_folders(env: Environment, editors: Collection[str]) -> list[str]:
         if env.get("VSCODE_AGENT_FOLDER"):
             servers.append(env.path("VSCODE_AGENT_FOLDER"))
         code_server = os.path.join(env.path("XDG_DATA_HOME", ".local", "share"), _CODE_SERVER)
-        folders += [code_server] if env.names_in(code_server) else []
+        folders += [code_server] if may_exist(env, code_server) and env.names_in(code_server) else []
     folders += [os.path.join(server, "data") for server in servers]
     return [os.path.join(folder, "User") for folder in dict.fromkeys(folders)]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from dejavu._base.disk import stamp_files, stamp_of
+from dejavu._base.disk import stamp_files, stamp_of, subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.errors import reason
 from dejavu._base.ids import is_uuid
@@ -91,12 +91,28 @@ def _leads_elsewhere(link: str, walked: list[str]) -> bool:
     return True
 
 
+def may_exist(env: Environment, path: str) -> bool:
+    """False if the listings that all agents share show that nothing is there, which spares a call for each."""
+    for folder in (env.home, os.path.join(env.home, ".local", "share")):
+        name = path.removeprefix(folder + os.sep).partition(os.sep)[0]
+        # A file system may ignore case and the form of accents, and a folder that we may enter may refuse a listing.
+        names = env.names_in(folder) if path.startswith(folder + os.sep) and name.isascii() else ()
+        if names and name.lower() not in map(str.lower, names):
+            return False
+    return True
+
+
+def folders_in(env: Environment, folder: str) -> list[str]:
+    """As `subfolders`, for the folder of an agent that the user may not have."""
+    return subfolders(folder) if may_exist(env, folder) else []
+
+
 def folder_in_settings(env: Environment, path: str, *keys: str) -> str:
     """The folder to which an agent's JSON settings move its sessions; "" if they name none that we may walk.
 
     Every search asks, so nothing is parsed unless the file holds the key.
     """
-    if keys[-1].encode() not in _head_of(path):
+    if not may_exist(env, path) or keys[-1].encode() not in _head_of(path):
         return ""
     from dejavu._sources.decoding import settings_document
 

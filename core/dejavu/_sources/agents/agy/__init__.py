@@ -33,6 +33,7 @@ class Agy(JsonlSource):
     markers = tuple(f"{root}/brain" for root in _ROOTS)
     session_variables = ("ANTIGRAVITY_CONVERSATION_ID",)
     start_command = ("agy", "--prompt-interactive")
+    resume_command = ("agy", "--conversation")
     reader_class = "agy.reader.AgyReader"
     scrubber_class = "agy.scrubbing.AgyScrubber"
 
@@ -93,6 +94,4 @@ class Agy(JsonlSource):
         return os.path.join(env.home, ".gemini", "config", "skills")
 
     def resume(self, session: Session) -> Resume | None:
-        if os.path.basename(os.path.dirname(session.store.path)) != _CLI or session.id.startswith("-"):
-            return None
-        return Resume(["agy", "--conversation", session.id])
+        return super().resume(session) if os.path.basename(os.path.dirname(session.store.path)) == _CLI else None

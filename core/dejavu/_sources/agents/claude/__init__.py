@@ -11,7 +11,6 @@ from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume, from_agents
 from dejavu._sources.editors import app_folders
 from dejavu._sources.files import root_before, stem
-from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.results import SkippedStore
+    from dejavu._sources.hooks import Hooks
     from dejavu._sources.retention import Retention
     from dejavu._sources.running import Running
     from dejavu._sources.scrubbing import Scrubber

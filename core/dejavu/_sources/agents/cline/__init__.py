@@ -7,7 +7,7 @@ import os
 from dejavu._base.disk import files_below, stamp_files, subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._sources.base import Resume, Source
+from dejavu._sources.base import Resume, Source, is_plain_id
 from dejavu._sources.editors import PROGRAMS, program_of, user_folders
 from dejavu._sources.files import walk
 
@@ -59,7 +59,7 @@ class Cline(Source):
         return [session.locator] if session.subagent else with_side_files(session.locator)
 
     def resume(self, session: Session) -> Resume | None:
-        if not session.locator.endswith(MESSAGES) or session.id.startswith("-"):
+        if not session.locator.endswith(MESSAGES) or not is_plain_id(session.id):
             return None
         profile = session.store.profile
         return Resume(["cline", "--id", session.id], {"CLINE_DATA_DIR": profile} if profile else None)

@@ -11,12 +11,12 @@ from dejavu._base.model import Json, Session, Store
 from dejavu._sources.agents.codex.rollouts import ARCHIVE, FOLDERS, LOCKS, all_rollouts, current_rollouts, ids_in_name
 from dejavu._sources.base import Resume
 from dejavu._sources.files import root_before, stem
-from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.results import SkippedStore
+    from dejavu._sources.hooks import Hooks
     from dejavu._sources.running import Running
 
 #: The `resume_key` of a rollout in the first layout, which current releases cannot resume.

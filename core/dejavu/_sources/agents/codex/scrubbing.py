@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
-import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 
-from dejavu._base.disk import names_in, side_bytes
+from dejavu._base.disk import names_in
 from dejavu._base.model import ASSISTANT, USER, Event, Json, Session
 from dejavu._sources.agents.codex.ends import Ends
 from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, HEAD_CHARS, ITEM, start_alike
@@ -22,6 +20,7 @@ from dejavu._sources.agents.codex.wrappers import (
     split_plan,
 )
 from dejavu._sources.content import fields_of, items_of, text_of
+from dejavu._sources.decoding import toml_settings
 from dejavu._sources.scrubbing import (
     DATABASE,
     LINES,
@@ -165,11 +164,8 @@ class CodexScrubber(Scrubber):
     def _moved_databases(self) -> list[str]:
         """A setting or a variable can put them elsewhere, perhaps among files that are not Codex's."""
         folders = []
-        with suppress(ValueError, RecursionError):
-            settings = tomllib.loads(side_bytes(os.path.join(self.store.path, "config.toml")).decode("utf-8-sig"))
-            if folder := text_of(settings.get("sqlite_home")):
-                folder = folder if folder.startswith("~") else os.path.join(self.store.path, folder)
-                folders.append(self.env.expand(folder))
+        if folder := text_of(toml_settings(os.path.join(self.store.path, "config.toml")).get("sqlite_home")):
+            folders.append(self.env.expand(folder if folder.startswith("~") else os.path.join(self.store.path, folder)))
         if self.store.home:  # The variable, and a path in another machine's settings, speak of the user's own.
             folders = [] if self.store.home_folder else folders
         elif self.env.get("CODEX_SQLITE_HOME"):

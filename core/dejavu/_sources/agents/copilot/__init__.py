@@ -8,6 +8,7 @@ from dejavu._base.disk import files_below, stamp_files, stamp_of
 from dejavu._base.errors import reason
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
+from dejavu._sources.files import in_folders
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -33,21 +34,11 @@ class Copilot(JsonlSource):
     skills_below = ("skills",)
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
-        found = {}
-        for name in os.listdir(store.path):
-            entry = f"{store.path}{os.sep}{name}"
-            path = entry if name.endswith(".jsonl") else f"{entry}{os.sep}{EVENTS}"
-            try:
-                found[path] = stamp_of(os.stat(path))
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            except OSError as error:
-                problems.append(store.problem(reason(error), entry))
-                continue
-            if path != entry:  # A new title need not touch the events.
-                found[path] = hash((found[path], stamp_files(f"{entry}{os.sep}{WORKSPACE}")))
+        found = in_folders(store, store.path, EVENTS, WORKSPACE, problems)  # A new title need not touch the events.
         # `<id>.jsonl` is the older layout, which gives way to the newer.
-        return {path: stamp for path, stamp in found.items() if f"{path[:-6]}{os.sep}{EVENTS}" not in found}
+        older = (os.path.join(store.path, name) for name in os.listdir(store.path) if name.endswith(".jsonl"))
+        kept = (path for path in older if os.path.join(path.removesuffix(".jsonl"), EVENTS) not in found)
+        return found | {path: stamp for path in kept if (stamp := stamp_files(path))}
 
     def identify(self, session: Session) -> None:
         session.id = session.locator[len(session.store.path) + 1 :].partition(os.sep)[0].removesuffix(".jsonl")

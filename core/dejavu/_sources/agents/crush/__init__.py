@@ -10,8 +10,9 @@ from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Session, Store
 from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.text.quoting import is_shell_safe
-from dejavu._sources.base import MALFORMED, Resume
+from dejavu._sources.base import MALFORMED, Resume, is_plain_id
 from dejavu._sources.database import DatabaseSource, stamp_values
+from dejavu._sources.files import folders_in, may_exist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Crush(DatabaseSource):
         """The profile of a database that was moved out of `.crush` is the projects that use it, one a line."""
         listing = os.path.join(_data_folder(env), _PROJECTS)
         try:
-            projects = _projects_in(listing)
+            projects = _projects_in(listing) if may_exist(env, listing) else {}
         except (OSError, UnreadableError):  # Listing it as a store reports why, if it is there at all.
             projects = {}
         return [
@@ -73,7 +74,7 @@ class Crush(DatabaseSource):
         return os.path.isdir(_data_folder(env)) or super().is_set_up(env)
 
     def resume(self, session: Session) -> Resume | None:
-        if not is_shell_safe(session.id) or session.id.startswith("-"):
+        if not is_plain_id(session.id):
             return None
         moved = ["--data-dir", os.path.dirname(session.store.path)] if session.store.profile else []
         return Resume(["crush", *moved, "--session", session.id])

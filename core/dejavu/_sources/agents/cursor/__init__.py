@@ -28,10 +28,11 @@ class Cursor(JsonlSource):
     markers = (".cursor/projects",)
     home_variable = ("CURSOR_CONFIG_DIR", ".cursor")
     start_command = ("cursor-agent",)
+    resume_command = ("cursor-agent", "--resume")
 
     def stores(self, env: Environment) -> list[Store]:
         """The editor's copy of a chat comes first, since its transcript lacks the tools' results."""
-        folder = env.path("CURSOR_CONFIG_DIR", ".cursor")
+        folder = self.path_in(env)
         profile = "" if folder == os.path.join(env.home, ".cursor") else folder
         stores = []
         for user in dict.fromkeys([usual_user_folder(env, "Cursor"), *user_folders(env, ["Cursor"])]):
@@ -104,10 +105,7 @@ class Cursor(JsonlSource):
         return os.path.join(env.home, ".cursor", "skills")
 
     def resume(self, session: Session) -> Resume | None:
-        if session.id.startswith("-") or is_the_editors(session.store):
-            return None
-        profile = session.store.profile
-        return Resume(["cursor-agent", "--resume", session.id], {"CURSOR_CONFIG_DIR": profile} if profile else None)
+        return None if is_the_editors(session.store) else super().resume(session)
 
     def editor(self, session: Session) -> str:
         return "cursor" if is_the_editors(session.store) and program_of(session.store.path) else ""

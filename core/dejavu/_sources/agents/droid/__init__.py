@@ -7,7 +7,7 @@ import os
 from dejavu._base.disk import names_in
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
-from dejavu._sources.base import Resume
+from dejavu._sources.base import Resume, is_plain_id
 from dejavu._sources.files import stem
 from dejavu._sources.jsonl import JsonlSource
 
@@ -45,6 +45,6 @@ class Droid(JsonlSource):
 
     def resume(self, session: Session) -> Resume | None:
         name = stem(session.locator)
-        if name.startswith("-"):
+        if not is_plain_id(name):
             return None
         return Resume(["droid", "--resume", name], self.profile_variables(session))

@@ -9,7 +9,6 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
 from dejavu._sources.files import walk
-from dejavu._sources.hooks import Hooks
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dejavu._base.results import SkippedStore
+    from dejavu._sources.hooks import Hooks
     from dejavu._sources.retention import Retention
     from dejavu._sources.sink import Sink
 
@@ -32,6 +32,7 @@ class Gemini(JsonlSource):
     shell_variable = "GEMINI_CLI"
     home_variable = ("GEMINI_CLI_HOME",)
     start_command = ("gemini", "--prompt-interactive")
+    resume_command = ("gemini", "--resume")
     folder_flag = "--include-directories"
     reader_class = "gemini.reader.GeminiReader"
     scrubber_class = "gemini.scrubbing.GeminiScrubber"
@@ -100,11 +101,6 @@ class Gemini(JsonlSource):
 
     def why_not_resumable(self, session: Session) -> str:
         return "Gemini CLI finds it only from within its sandbox on macOS" if _is_sandboxed(session.store) else ""
-
-    def resume(self, session: Session) -> Resume | None:
-        if not session.id or session.id.startswith("-") or _is_sandboxed(session.store):
-            return None
-        return Resume(["gemini", "--resume", session.id], self.profile_variables(session))
 
 
 def _is_sandboxed(store: Store) -> bool:

@@ -8,7 +8,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.text.quoting import is_shell_safe
-from dejavu._sources.base import Resume
+from dejavu._sources.base import Resume, is_plain_id
 from dejavu._sources.database import DatabaseSource, split_locator, stamp_values
 
 TYPE_CHECKING = False
@@ -53,7 +53,7 @@ class Goose(DatabaseSource):
 
     def resume(self, session: Session) -> Resume | None:
         own_id = split_locator(session.locator)[1]
-        if not is_shell_safe(own_id) or own_id.startswith("-"):
+        if not is_plain_id(own_id):
             return None
         variable, _, value = session.store.profile.partition("=")
         return Resume(["goose", "session", "--resume", "--session-id", own_id], {variable: value} if value else None)

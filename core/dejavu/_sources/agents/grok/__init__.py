@@ -23,6 +23,7 @@ class Grok(JsonlSource):
     session_variables = ("GROK_SESSION_ID",)
     home_variable = ("GROK_HOME", ".grok")
     start_command = ("grok",)
+    resume_command = ("grok", "--resume")
     reader_class = "grok.reader.GrokReader"
     scrubber_class = "grok.scrubbing.GrokScrubber"
     store_below = ("sessions",)
@@ -46,8 +47,3 @@ class Grok(JsonlSource):
     def is_set_up(self, env: Environment) -> bool:
         """An unrelated program keeps its settings in a folder of the same name."""
         return any(os.path.exists(self.path_in(env, name)) for name in ("config.toml", "sessions"))
-
-    def resume(self, session: Session) -> Resume | None:
-        if session.id.startswith("-"):
-            return None
-        return Resume(["grok", "--resume", session.id], self.profile_variables(session))

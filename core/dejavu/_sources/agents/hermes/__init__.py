@@ -11,9 +11,9 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.text.quoting import is_shell_safe
-from dejavu._sources.base import Resume
+from dejavu._sources.base import Resume, is_plain_id
 from dejavu._sources.database import DatabaseSource, stamp_values
-from dejavu._sources.files import walk
+from dejavu._sources.files import folders_in, may_exist, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Hermes(DatabaseSource):
             synced = os.path.join(env.home, ".hermes")  # A home from WSL or another machine.
             root = synced if os.path.isdir(synced) else usual
         profiles = os.path.join(root, "profiles")
-        homes = [root, *(os.path.join(profiles, name) for name in subfolders(profiles))]
+        homes = [root, *(os.path.join(profiles, name) for name in folders_in(env, profiles))]
         databases = [Store(self.name, os.path.join(home, "state.db"), "" if home == usual else home) for home in homes]
         return databases + [Store(self.name, os.path.join(home, _DOCUMENTS), fallback=True) for home in homes]
 
@@ -89,7 +89,7 @@ class Hermes(DatabaseSource):
         return os.path.join(os.path.dirname(self.stores(env)[0].path), "skills")
 
     def resume(self, session: Session) -> Resume | None:
-        if not is_shell_safe(session.id) or session.id.startswith("-") or _holds_documents(session.store):
+        if not is_plain_id(session.id) or _holds_documents(session.store):
             return None
         home = os.path.dirname(session.store.path)
         is_usual = not session.store.profile and os.path.basename(home) == _USUAL_HOME

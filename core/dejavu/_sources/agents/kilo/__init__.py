@@ -11,11 +11,11 @@ from dejavu._sources.agents.opencode import OpenCode
 from dejavu._sources.base import Resume, from_agents
 from dejavu._sources.editors import PROGRAMS, flatpak_folders, user_folders
 from dejavu._sources.files import folder_in_settings
-from dejavu._sources.hooks import Hooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.results import SkippedStore
+    from dejavu._sources.hooks import Hooks
     from dejavu._sources.sink import Sink
 
 

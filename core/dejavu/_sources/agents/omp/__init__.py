@@ -9,7 +9,11 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.agents.pi import Pi
 from dejavu._sources.base import Resume
-from dejavu._sources.hooks import Hooks
+from dejavu._sources.files import folders_in, may_exist
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._sources.hooks import Hooks
 
 
 class Omp(Pi):
@@ -29,12 +33,13 @@ class Omp(Pi):
         root = os.path.join(env.home, env.get("PI_CONFIG_DIR") or ".omp")
         profiles = os.path.join(root, "profiles")
         agents = [(os.path.join(root, "agent"), "")]
-        agents += [(os.path.join(profiles, name, "agent"), name) for name in subfolders(profiles)]
+        agents += [(os.path.join(profiles, name, "agent"), name) for name in folders_in(env, profiles)]
         if env.get("XDG_DATA_HOME"):
             agents.append((os.path.join(env.path("XDG_DATA_HOME"), "omp"), ""))
         live = [Store(self.name, os.path.join(folder, "sessions"), profile) for folder, profile in agents]
         archives = [(os.path.join(folder, "archive", "sessions"), profile) for folder, profile in agents]
-        return live + [Store(self.name, path, name, fallback=True) for path, name in archives if os.path.isdir(path)]
+        kept = [(path, profile) for path, profile in archives if may_exist(env, path) and os.path.isdir(path)]
+        return live + [Store(self.name, path, profile, fallback=True) for path, profile in kept]
 
     def side_paths(self, session: Session) -> list[str]:
         from dejavu._sources.agents.omp.blobs import blobs_of

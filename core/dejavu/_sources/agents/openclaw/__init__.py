@@ -8,9 +8,9 @@ from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json, Session, Store
 from dejavu._base.text.quoting import is_shell_safe
-from dejavu._sources.agents.openclaw.older import OlderLayout, session_key
-from dejavu._sources.base import Resume
+from dejavu._sources.base import Resume, Source, is_plain_id
 from dejavu._sources.database import DatabaseSource
+from dejavu._sources.files import folders_in, may_exist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 _STATE = ".openclaw"
 #: Under its earlier names.
 _EARLIER_STATES = (".clawdbot", ".moltbot")
-_OLDER = OlderLayout()
 
 
 class OpenClaw(DatabaseSource):
@@ -38,24 +37,24 @@ class OpenClaw(DatabaseSource):
         databases = []
         older = []
         for state, profile in _state_folders(env):
-            for name in subfolders(os.path.join(state, "agents")) or ["main"]:
+            for name in folders_in(env, os.path.join(state, "agents")) or ["main"]:
                 agent = os.path.join(state, "agents", name)
                 databases.append(Store(self.name, os.path.join(agent, "agent", "openclaw-agent.sqlite"), profile))
-                if os.path.isdir(folder := os.path.join(agent, "sessions")):
+                if may_exist(env, agent) and os.path.isdir(folder := os.path.join(agent, "sessions")):
                     older.append(Store(self.name, folder, profile, fallback=True))
         return databases + older
 
     def claim(self, path: str) -> Store | None:
-        return _OLDER.claim(path)
+        return _older().claim(path)
 
     def stamp(self, store: Store) -> int | None:
         return None if _is_older(store) else super().stamp(store)
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
-        return _OLDER.list_sessions(store, problems) if _is_older(store) else super().list_sessions(store, problems)
+        return _older().list_sessions(store, problems) if _is_older(store) else super().list_sessions(store, problems)
 
     def read(self, sink: Sink, cursor: Any = None) -> Any:
-        return _OLDER.read(sink, cursor) if _is_older(sink.session.store) else super().read(sink)
+        return _older().read(sink, cursor) if _is_older(sink.session.store) else super().read(sink)
 
     def fingerprints(self, database: sqlite3.Connection) -> dict[str, int]:
         from dejavu._sources.agents.openclaw.changes import fingerprints
@@ -63,17 +62,19 @@ class OpenClaw(DatabaseSource):
         return fingerprints(database)
 
     def label_files(self, store: Store) -> list[str]:
-        return _OLDER.label_files(store) if _is_older(store) else []
+        return _older().label_files(store) if _is_older(store) else []
 
     def labels(self, store: Store) -> dict[str, Json]:
-        return _OLDER.labels(store) if _is_older(store) else {}
+        return _older().labels(store) if _is_older(store) else {}
 
     def skills_folder(self, env: Environment) -> str:
         return os.path.join(_state_folders(env)[0][0], "skills")
 
     def resume(self, session: Session) -> Resume | None:
+        from dejavu._sources.agents.openclaw.older import session_key
+
         key = session_key(session) if _is_older(session.store) else session.resume_key
-        if not is_shell_safe(key) or key.startswith("-"):
+        if not is_plain_id(key):
             return None
         profile = session.store.profile
         if os.path.isabs(profile):
@@ -93,6 +94,12 @@ def _state_folders(env: Environment) -> list[tuple[str, str]]:
     earlier = [os.path.join(home, name) for name in _EARLIER_STATES if name in in_home]
     found = [(folder, profile if home == env.home else folder) for folder, profile in folders.items()]
     return found + [(folder, folder) for folder in earlier if not os.path.islink(folder)]  # A move leaves a link.
+
+
+def _older() -> Source:
+    from dejavu._sources.agents.openclaw.older import OlderLayout
+
+    return OlderLayout()
 
 
 def _is_older(store: Store) -> bool:

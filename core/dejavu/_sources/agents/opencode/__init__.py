@@ -7,16 +7,16 @@ import os
 from dejavu._base.disk import names_in
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._sources.agents.opencode import changes
 from dejavu._sources.base import Resume
 from dejavu._sources.database import DatabaseSource, split_locator
-from dejavu._sources.hooks import Hooks
+from dejavu._sources.files import folders_in, may_exist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
     from dejavu._base.results import SkippedStore
+    from dejavu._sources.hooks import Hooks
     from dejavu._sources.running import Running
     from dejavu._sources.sink import Sink
 
@@ -39,17 +39,18 @@ class OpenCode(DatabaseSource):
     rows_reader = "opencode.tables.read_tables"
 
     def stores(self, env: Environment) -> list[Store]:
-        folder = os.path.join(env.path("XDG_DATA_HOME", ".local", "share"), self.name)
+        folder = self.path_in(env, self.name)
         chosen = env.get(self.database_variable)
         if chosen == ":memory:":
             return []
         main = f"{self.name}.db"
-        names = [chosen] if chosen else [main, *(name for name in names_in(folder, ".db") if name != main)]
+        present = names_in(folder, "") if may_exist(env, folder) else []
+        names = [chosen] if chosen else [main, *(name for name in present if name.endswith(".db") and name != main)]
         usual = os.path.join(env.home, _DATA_HOME, self.name)
         paths = [os.path.normpath(os.path.join(folder, name)) for name in names]
         stores = [Store(self.name, path, "" if path == os.path.join(usual, main) else path) for path in paths]
         storage = os.path.join(folder, _STORAGE)
-        if not chosen and os.path.isdir(os.path.join(storage, "session")):
+        if not chosen and present and os.path.isdir(os.path.join(storage, "session")):
             stores.append(Store(self.name, storage, "" if folder == usual else os.path.dirname(folder), fallback=True))
         return stores
 
@@ -59,10 +60,14 @@ class OpenCode(DatabaseSource):
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         if not _is_storage(store.path):
             return super().list_sessions(store, problems)
-        return self.by_locator(store, changes.in_storage(store))
+        from dejavu._sources.agents.opencode.changes import in_storage
+
+        return self.by_locator(store, in_storage(store))
 
     def fingerprints(self, database: sqlite3.Connection) -> dict[str, int]:
-        return changes.in_database(database)
+        from dejavu._sources.agents.opencode.changes import in_database
+
+        return in_database(database)
 
     def read(self, sink: Sink, cursor: object = None) -> object:
         session = sink.session

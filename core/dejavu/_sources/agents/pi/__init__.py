@@ -9,9 +9,12 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._base.paths import is_within
 from dejavu._sources.base import Resume
-from dejavu._sources.files import folder_in_settings
-from dejavu._sources.hooks import Hooks
+from dejavu._sources.files import folder_in_settings, folders_in, may_exist
 from dejavu._sources.jsonl import JsonlSource
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._sources.hooks import Hooks
 
 
 class Pi(JsonlSource):
@@ -32,7 +35,7 @@ class Pi(JsonlSource):
         default = os.path.join(root, "agent")
         folders = [self.path_in(env)]
         if not env.get("PI_CODING_AGENT_DIR"):
-            folders += [os.path.join(root, name) for name in subfolders(root) if name != "agent"]
+            folders += [os.path.join(root, name) for name in folders_in(env, root) if name != "agent"]
         stores = [Store(self.name, os.path.join(path, "sessions"), "" if path == default else path) for path in folders]
         if env.get("PI_CODING_AGENT_SESSION_DIR"):
             stores[0].path = env.path("PI_CODING_AGENT_SESSION_DIR")

@@ -8,7 +8,7 @@ from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume, from_agents
-from dejavu._sources.files import folder_in_settings, walk
+from dejavu._sources.files import folder_in_settings, folders_in, may_exist, walk
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -30,6 +30,7 @@ class Qwen(JsonlSource):
     shell_variable = "QWEN_CODE"
     home_variable = ("QWEN_HOME", ".qwen")
     start_command = ("qwen", "--prompt-interactive")
+    resume_command = ("qwen", "--resume")
     folder_flag = "--include-directories"
     reader_class = "qwen.reader.QwenReader"
     scrubber_class = "qwen.scrubbing.QwenScrubber"
@@ -45,7 +46,7 @@ class Qwen(JsonlSource):
         is_usual = folders == [os.path.join(env.home, ".qwen")]
         stores = [Store(self.name, os.path.join(path, "projects"), "" if is_usual else path) for path in folders]
         older = os.path.join(own, _OLDER)  # Today's release has other files there.
-        if own in folders and any(os.path.isdir(os.path.join(older, name, "chats")) for name in subfolders(older)):
+        if own in folders and any(os.path.isdir(os.path.join(older, it, "chats")) for it in folders_in(env, older)):
             stores.append(Store(self.name, older, fallback=True))
         return stores
 
@@ -77,11 +78,8 @@ class Qwen(JsonlSource):
         is_archived = os.path.dirname(session.locator).endswith(os.path.join("chats", "archive"))
         return "Qwen Code has archived it, and resumes it only once it is unarchived there" if is_archived else ""
 
-    def resume(self, session: Session) -> Resume | None:
-        if not session.id or self.why_not_resumable(session):
-            return None
-        profile = session.store.profile
-        return Resume(["qwen", "--resume", session.id], {"QWEN_RUNTIME_DIR": profile} if profile else None)
+    def profile_variables(self, session: Session) -> dict[str, str]:
+        return {"QWEN_RUNTIME_DIR": session.store.profile} if session.store.profile else {}
 
 
 def _is_older(session: Session) -> bool:

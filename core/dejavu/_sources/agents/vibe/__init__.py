@@ -8,7 +8,7 @@ from dejavu._base.disk import files_below, side_bytes
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
-from dejavu._sources.files import in_folders, walk
+from dejavu._sources.files import folders_in, in_folders, may_exist, walk
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -30,6 +30,7 @@ class Vibe(JsonlSource):
     markers = (".vibe/logs/session",)
     home_variable = ("VIBE_HOME", ".vibe")
     start_command = ("vibe",)
+    resume_command = ("vibe", "--resume")
     folder_flag = "--add-dir"
     reader_class = "vibe.older.OlderReader"
     scrubber_class = "vibe.scrubbing.VibeScrubber"
@@ -38,10 +39,10 @@ class Vibe(JsonlSource):
 
     def stores(self, env: Environment) -> list[Store]:
         [usual] = super().stores(env)
-        moved = env.get(_SAVE_VARIABLE) or _save_folder(self.path_in(env, "config.toml"), usual.path)
-        if not moved or env.expand(moved) == usual.path:
-            return [usual]
-        return [Store(self.name, env.expand(moved), usual.profile), usual]
+        config = self.path_in(env, "config.toml")
+        named = env.get(_SAVE_VARIABLE) or (_save_folder(config, usual.path) if may_exist(env, config) else "")
+        moved = env.expand(named) if named and named.isprintable() else usual.path
+        return [usual] if moved == usual.path else [Store(self.name, moved, usual.profile), usual]
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
         found = in_folders(store, store.path, _LOG, META, problems)
@@ -69,14 +70,12 @@ class Vibe(JsonlSource):
         folder = os.path.dirname(session.locator)
         return [path for path in files_below(folder) if not path.startswith(os.path.join(folder, "agents", ""))]
 
-    def resume(self, session: Session) -> Resume | None:
-        if not session.id or session.id.startswith("-"):
-            return None
+    def profile_variables(self, session: Session) -> dict[str, str]:
         store = session.store
-        variables = self.profile_variables(session)
+        variables = super().profile_variables(session)
         if not store.path.endswith(os.path.join(store.profile or ".vibe", *self.store_below)):
             variables[_SAVE_VARIABLE] = store.path
-        return Resume(["vibe", "--resume", session.id], variables)
+        return variables
 
 
 def _save_folder(config: str, usual: str) -> str:
@@ -84,10 +83,7 @@ def _save_folder(config: str, usual: str) -> str:
     data = side_bytes(config)
     if b"save_dir" not in data or os.fsencode(f'\nsave_dir = "{usual}"') in data:
         return ""
-    import tomllib
+    from dejavu._sources.content import fields_of, text_of
+    from dejavu._sources.decoding import toml_settings
 
-    try:
-        folder = tomllib.loads(data.decode("utf-8-sig"))["session_logging"]["save_dir"]
-    except (ValueError, LookupError, TypeError):
-        return ""
-    return folder if isinstance(folder, str) else ""
+    return text_of(fields_of(toml_settings(config).get("session_logging")).get("save_dir"))
