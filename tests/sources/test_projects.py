@@ -29,7 +29,12 @@ SHELVED = [
     ".cline/worktrees/{}/mill/src",
     "tmp/vibe-kanban/worktrees/{}/mill",
 ]
-DECORATED = [".cursor/worktrees/mill__WSL__debian_/{}", "emdash/worktrees/mill-0a1b2c3d/{}"]
+DECORATED = [
+    ".cursor/worktrees/mill__WSL__debian_/{}",
+    "emdash/worktrees/mill-0a1b2c3d/{}",
+    ".vibe/worktrees/mill-0a1b2c3d4e5f/{}",
+    ".grok/worktrees/code-mill/{}",
+]
 NEARBY = [
     "code/mill/.claude/worktrees/{}",
     "code/mill/.kilocode/worktrees/{}",
@@ -100,6 +105,12 @@ def test_without_the_repository_its_workspaces_are_one_project(home, cli, layout
     work(home, *(f"/Users/kim/{layout.format(city)}" for city in ("oslo", "lima")))
     assert list(projects(cli).values()) == [2]
     assert facets(cli) == {"mill": 2}
+
+
+def test_a_workspace_of_grok_is_named_after_the_folder_above_too(home, cli):
+    folders = [repository(home / name) for name in ("code/Rye_Mill", "toys/Rye_Mill", "code/mill")]
+    work(home, *folders, home / ".grok/worktrees/code-rye-mill/oslo")
+    assert projects(cli) == {"code/Rye_Mill": 2, "toys/Rye_Mill": 1, "code/mill": 1}
 
 
 def test_windows_paths_are_read_too(home, cli):

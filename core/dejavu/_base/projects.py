@@ -30,6 +30,8 @@ _SHELVES_BY_NAME = (
     "/.windsurf/worktrees/",
     "/.superset/worktrees/",
     "/.t3/worktrees/",
+    "/.grok/worktrees/",
+    "/.vibe/worktrees/",
     "/.claude-worktrees/",
     "/antigravity/worktrees/",
     "/copilot-worktrees/",
@@ -39,6 +41,8 @@ _SHELVES_BY_NAME = (
 )
 #: The same, as `<workspace>/<repository>`.
 _SHELVES_BY_ID = ("/.codex/worktrees/", "/.cline/worktrees/", "/vibe-kanban/worktrees/", "/.vibe-kanban/worktrees/")
+#: The shelves that add a hash to the repository's name, with its number of digits.
+_HASH_DIGITS = {"/emdash/worktrees/": 8, "/.vibe/worktrees/": 12}
 
 
 class Workspace:
@@ -66,15 +70,24 @@ class Workspace:
             return path_key(repository) == path_key(self.beside)
         homes = {home_in(self.tree), home_in(repository)} - {""}
         name = name_of(repository).removesuffix(".git")
+        if self._is_on("/.grok/worktrees/"):
+            above = name_of(repository.replace("\\", "/").rpartition("/")[0])
+            return len(homes) < 2 and _letters(self.name) in (_letters(name), _letters(above + name))
         return len(homes) < 2 and path_key(name) in map(path_key, self.names())
 
     def names(self) -> set[str]:
-        """Cursor adds the kind of window to the name, and Emdash a hash."""
-        if "/.cursor/" in self.shelf.replace("\\", "/"):
+        """Cursor adds the kind of window to the name, others a hash, and Grok the folder above, with `-` for `_`."""
+        if self._is_on("/.cursor/worktrees/"):
             return {self.name, self.name.partition("__")[0] or self.name}
+        if self._is_on("/.grok/worktrees/"):
+            words = self.name.split("-")
+            return {joint.join(words[at:]) for at in range(len(words)) for joint in "-_"} - {""}
         start, _, end = self.name.rpartition("-")
-        is_hashed = "emdash" in self.shelf and len(end) == 8 and not end.strip("0123456789abcdef")
-        return {self.name, start} if is_hashed else {self.name}
+        is_hash_long = any(self._is_on(shelf) and len(end) == digits for shelf, digits in _HASH_DIGITS.items())
+        return {self.name, start} if is_hash_long and not end.strip("0123456789abcdef") else {self.name}
+
+    def _is_on(self, shelf: str) -> bool:
+        return self.shelf.replace("\\", "/").endswith(shelf)
 
     def repositories_of_siblings(self) -> set[str]:
         """Those of the workspaces that the tool still keeps under the same name."""
@@ -85,6 +98,10 @@ class Workspace:
         else:
             trees = [os.path.join(self.stand_in, name) for name in subfolders(self.stand_in)]
         return set(map(_main_tree, trees)) - {""}
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
 
 
 def workspace_at(folder: str) -> Workspace | None:

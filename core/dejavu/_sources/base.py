@@ -133,6 +133,13 @@ class Source:
         """
         return []
 
+    def without_settings(self, path: str) -> bytes | None:
+        """What the archive keeps of one of `files_of` that also holds the agent's settings; None for any other.
+
+        Empty if the file is to be left out.
+        """
+        return None
+
     def moved_to(self, store: Store, path: str) -> str:
         """Where the agent now keeps a file that is no longer at this path; "" if it has none."""
         return ""

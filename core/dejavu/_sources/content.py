@@ -38,6 +38,11 @@ def count_of(value: object) -> int:
     return value if isinstance(value, int) else 0
 
 
+def counts_of(value: object, keys: Iterable[str]) -> list[int]:
+    """Those fields of what should be an object, each as `count_of` takes it."""
+    return list(map(count_of, map(fields_of(value).get, keys)))
+
+
 def fields_of(value: object) -> dict[str, Any]:
     """A field that should be an object; an empty one if it is anything else."""
     return value if isinstance(value, dict) else {}
@@ -82,6 +87,13 @@ def say_summary(sink: Sink, summary: str, replaced: int = 0) -> None:
     if summary.strip():
         heading = f"[Compaction summary of {replaced} earlier messages]" if replaced else "[Compaction summary]"
         sink.say(USER, summary, injected=True, note=COMPACTION, shown=f"{heading}\n\n{summary}")
+
+
+def tell_images(sink: Sink, blocks: Iterable[dict[str, Any]]) -> None:
+    """A stand-in for each image among a prompt's blocks."""
+    for block in blocks:
+        if block.get("type") in _IMAGE_BLOCKS:
+            sink.attachment(USER, IMAGE)
 
 
 def split_leading(text: str, tags: tuple[tuple[str, str], ...]) -> tuple[str, str]:

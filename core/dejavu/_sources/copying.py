@@ -16,8 +16,7 @@ from dejavu._base.programs import find_program
 from dejavu._base.text.matching import to_utf8
 from dejavu._sources import SOURCES
 from dejavu._sources.base import from_agents
-from dejavu._sources.decoding import Shape
-from dejavu._sources.lines import LineFile
+from dejavu._sources.lines import records_by_line
 from dejavu._sources.sink import Sink
 from dejavu._sources.writers.script import Compact, Reply, Request
 
@@ -91,13 +90,10 @@ def write_transcript(path: str, records: Iterable[Json]) -> str:
 
 def numbered_records(store: Store, path: str) -> list[tuple[int, Json]]:
     """A transcript's whole records, each with its line."""
-    records: list[tuple[int, Json]] = []
     try:
-        with LineFile(path) as file:
-            file.feed(Shape({}), Sink(Session(store, path)), lambda record, line: records.append((line, record)))
+        return list(records_by_line(store, path).items())
     except OSError as error:
         raise DejavuError(f"cannot read {path}: {reason(error)}") from error
-    return records
 
 
 class _Rewound(Sink):

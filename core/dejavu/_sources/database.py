@@ -8,7 +8,7 @@ import stringzilla as sz
 
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Store
-from dejavu._base.sqlite import stamp_database
+from dejavu._base.sqlite import require_columns, selection, stamp_database
 from dejavu._base.text.quoting import percent_decode, percent_encode
 from dejavu._sources.base import Source, from_agents
 
@@ -55,6 +55,14 @@ class DatabaseSource(Source):
 
     def locator(self, path: str, session_id: str) -> str:
         return join_locator(self.name, path, session_id, self.path_keeps)
+
+
+def session_row(database: sqlite3.Connection, session_id: str, *wanted: str) -> tuple[object, ...]:
+    """Those columns of a session in the table `sessions`, with None for each that this release lacks."""
+    query = f"SELECT {selection(require_columns(database, 'sessions', 'id'), *wanted)} FROM sessions WHERE id = ?"
+    if (row := database.execute(query, (session_id,)).fetchone()) is None:
+        raise UnreadableError("no such session")
+    return tuple(row)
 
 
 def join_locator(source: str, path: str, session_id: str, path_keeps: str = "/:") -> str:

@@ -55,12 +55,17 @@ def listed_objects(value: object, session: Session) -> list[dict[str, Any]]:
     return objects
 
 
-def side_document(path: str) -> dict[str, Any]:
-    """The object in a JSON file that is no transcript, such as a session's settings; empty if it cannot be read."""
+def side_value(path: str) -> object:
+    """What a JSON file that is no transcript holds, such as a session's settings; None if it cannot be read."""
     try:
-        value = loads(side_bytes(path))
+        return loads(side_bytes(path))
     except (ValueError, RecursionError):
-        return {}
+        return None
+
+
+def side_document(path: str) -> dict[str, Any]:
+    """As `side_value`, for an object; empty if it is none."""
+    value = side_value(path)
     return value if isinstance(value, dict) else {}
 
 

@@ -58,6 +58,11 @@ def compare(old: str, new: str) -> list[str]:
     return _compare_lines(lines_of(old), lines_of(new))
 
 
+def joined_hunks(hunks: Iterable[Iterable[str]]) -> tuple[str, ...]:
+    """One diff of several, with `@@` between them."""
+    return tuple(line for hunk in hunks for line in ("@@", *hunk))[1:]
+
+
 def _compare_lines(before: list[str], after: list[str]) -> list[str]:
     if before and after and len(before) + len(after) <= _MAX_DIFF_LINES:
         changes = list(difflib.unified_diff(before, after, lineterm=""))[3:]

@@ -16,11 +16,3 @@ def load_document(session: Session) -> object:
         return loads(data)
     except (ValueError, RecursionError) as error:
         raise UnreadableError("it is not valid JSON") from error
-
-
-def is_known_version(session: Session, version: object, newest: int) -> bool:
-    """One that is not becomes the session's problem. The oldest files have no version."""
-    if version is None or (isinstance(version, int) and version <= newest):
-        return True
-    session.problem = f"its format is newer than version {newest}, the last that dejavu knows"
-    return False

@@ -15,6 +15,7 @@ from dejavu._sources.base import MALFORMED, MustRereadError
 from dejavu._sources.chunks import BLANK, CHUNK_BYTES, MAX_LINE_BYTES, NEWLINE, OVERLONG, decode_lines, whole_lines
 from dejavu._sources.decoding import Shape, has_msgspec
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import note_unknown_records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,8 +43,10 @@ class LineReader:
         """`state` is what `finish` returned, when only the file's new lines will be fed."""
         self.sink = sink
         self.session = sink.session
+        #: Only the new lines will be fed.
+        self.is_tail = state is not None
         #: Set on meeting a record of this agent. A transcript without any is reported.
-        self.recognised = state is not None
+        self.recognised = self.is_tail
 
     def feed(self, record: Json, line: int) -> None:
         raise NotImplementedError
@@ -63,7 +66,7 @@ def read_lines(make_reader: Callable[[Sink, Any], LineReader], sink: Sink, curso
         state = reader.finish()
         session.size = file.size
         if not reader.recognised and file.has_content and session.id and not session.part:
-            session.problem = session.problem or "none of its records is of a known kind"
+            note_unknown_records(session)
         return file.cursor(state) if reader.recognised else None  # A tail would keep the verdict of "unknown".
 
 
@@ -177,12 +180,16 @@ class LineFile:
             sink.session.problem = f"cannot be unpacked: {reason(error)}"
 
 
+def records_by_line(store: Store, path: str) -> dict[int, Json]:
+    records: dict[int, Json] = {}
+    with LineFile(path) as file:
+        file.feed(Shape({}), Sink(Session(store, path)), lambda record, line: records.update({line: record}))
+    return records
+
+
 def side_records(store: Store, path: str) -> list[Json]:
     """The records of a JSONL file that is no transcript, such as a list of titles; none if it cannot be read."""
-    records: list[Json] = []
     try:
-        with LineFile(path) as file:
-            file.feed(Shape({}), Sink(Session(store, path)), lambda record, _: records.append(record))
+        return list(records_by_line(store, path).values())
     except (OSError, UnreadableError):
-        pass
-    return records
+        return []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from dejavu._base.model import Event
 from dejavu._sources.commands import commands_and_patch
-from dejavu._sources.content import text_of
+from dejavu._sources.content import fields_of, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.targets import folder_named, target_of
 
@@ -65,15 +65,14 @@ class Run:
     @property
     def unconfined(self) -> bool:
         """It ran outside the agent's sandbox."""
-        fields = self.call.input if isinstance(self.call.input, dict) else {}
+        fields = fields_of(self.call.input)
         asked = fields.get("with_escalated_permissions") or fields.get("dangerouslyDisableSandbox")
         return bool(asked) or fields.get("sandbox_permissions") == "require_escalated"
 
     @property
     def folder(self) -> str:
         """Where the call asked for it to run; "" if it did not say."""
-        fields = self.call.input if isinstance(self.call.input, dict) else {}
-        return folder_named(fields)
+        return folder_named(fields_of(self.call.input))
 
     def output(self) -> str:
         """What it printed, without the agent's own lines."""
@@ -94,7 +93,7 @@ class Runs:
         return [run] if run else []
 
     def _shown_by(self, call: Event, result: Event) -> Run | None:
-        fields = call.input if isinstance(call.input, dict) else {}
+        fields = fields_of(call.input)
         run = self._running.pop(str(fields.get("session_id", fields.get("cell_id"))), None) if self._running else None
         if run is None:
             commands = () if target_of(fields) else commands_and_patch(call.input, fields)[0]
@@ -115,7 +114,7 @@ def left_running(call: Event, results: list[Event]) -> str:
     """The command of a call that ended none, if it went on in the background."""
     if not results or results[0].is_error or not _still_running(results[0].text, ""):
         return ""
-    return "\n".join(commands_and_patch(call.input, call.input if isinstance(call.input, dict) else {})[0])
+    return "\n".join(commands_and_patch(call.input, fields_of(call.input))[0])
 
 
 def _still_running(text: str, command: str) -> re.Match[str] | None:

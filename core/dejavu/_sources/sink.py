@@ -142,6 +142,11 @@ class Sink:
     def backgrounded(self, call_id: str) -> None:
         """A call's result does not say how its command ended. Only `ran` can."""
 
+    def disown(self, call_id: str) -> None:
+        """A call was imported from another agent, in whose session its edits and commands count."""
+        self.edited(call_id, [])
+        self.backgrounded(call_id)
+
     def usage(
         self, reply: str, model: str, fresh: int, output: int, cache_read: int, cache_write: int,
         *, hour_write: int = 0, tier: str = "", is_sum: bool = False,

@@ -5,10 +5,9 @@ from __future__ import annotations
 from dejavu._base.model import Event
 from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.decoding import parsed_if_json
+from dejavu._sources.questions import is_question_tool
 
 _INTERRUPTIONS = ("[Request interrupted by user", "The operation was aborted")
-#: These hold up the turn until the user answers, whatever their case and underscores.
-_QUESTION_TOOLS = ("askuserquestion", "askuser", "requestuserinput", "question", "askfollowupquestion")
 
 
 def is_interruption(event: Event) -> bool:
@@ -17,7 +16,7 @@ def is_interruption(event: Event) -> bool:
 
 def question_in(call: Event) -> str | None:
     """What a call asks the user; None if it is no such call."""
-    if call.name.replace("_", "").lower() not in _QUESTION_TOOLS:
+    if not is_question_tool(call.name):
         return None
     fields = fields_of(parsed_if_json(call.input))
     first = next(iter(items_of(fields.get("questions"))), fields)

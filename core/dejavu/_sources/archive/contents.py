@@ -28,6 +28,11 @@ def gather(section: ArchiveSection, session: Session, work: str, now: float) -> 
     base = section.base
     paths = source.files_of(session)
     files = {name_of(path, base): path for path in paths if is_within(path, base)}
+    for name, path in list(files.items()):
+        if kept := source.without_settings(path):
+            files[name] = _written(path_in(os.path.join(work, "kept"), name), kept)
+        elif kept is not None:
+            del files[name]
     read = Session(session.store, session.locator)
     if not paths:
         files = {EVENTS_FILE: os.path.join(work, EVENTS_FILE)}
@@ -45,6 +50,12 @@ def gather(section: ArchiveSection, session: Session, work: str, now: float) -> 
     if len(set(read.roots)) > 1:  # Any of them may be excluded later.
         manifest["roots"] = list(read.roots)
     return manifest, files
+
+
+def _written(path: str, content: bytes) -> str:
+    with open(open_private(path, os.O_WRONLY), "wb") as file:
+        file.write(content)
+    return path
 
 
 def database_of(path: str) -> str:

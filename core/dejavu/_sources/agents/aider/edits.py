@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from dejavu._sources.agents.aider.marks import FENCE, closing_line
-from dejavu._sources.diffs import FileEdit, parse_patch, parse_search_blocks, parse_unified, written
+from dejavu._sources.diffs import FileEdit, joined_hunks, parse_patch, parse_search_blocks, parse_unified, written
 
 _SEARCH = re.compile(r"<{5,9} SEARCH>?")
 _REPLACE = re.compile(r">{5,9} REPLACE")
@@ -27,7 +27,7 @@ def edit_in_reply(path: str, reply: list[str], is_new: bool) -> FileEdit:
     own = [edit for edit in diffs if _names(edit.path, path)]
     if len(own) == 1:
         return own[0]._replace(path=path)
-    return FileEdit(path, "edit", tuple(line for edit in own for line in ("@@", *edit.diff))[1:])
+    return FileEdit(path, "edit", joined_hunks(edit.diff for edit in own))
 
 
 def _blocks_for(path: str, reply: list[str]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from dejavu._base.disk import has_content
 from dejavu._base.environment import Environment
 from dejavu._base.ids import is_uuid
 from dejavu._base.model import Session, Store
-from dejavu._sources.base import Resume, from_agents
+from dejavu._sources.base import Resume
 from dejavu._sources.editors import app_folders
 from dejavu._sources.files import root_before, stem
 from dejavu._sources.jsonl import JsonlSource
@@ -66,7 +66,9 @@ class Claude(JsonlSource):
     def read(self, sink: Sink, cursor: Any = None) -> Any:
         cursor = super().read(sink, cursor)
         if is_cowork(sink.session.store):
-            from_agents("claude.cowork.describe")(sink.session)
+            from dejavu._sources.agents.claude.cowork import describe
+
+            describe(sink.session)
         return cursor
 
     def identify(self, session: Session) -> None:

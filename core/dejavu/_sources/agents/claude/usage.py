@@ -6,7 +6,7 @@ import os
 
 from dejavu._base.model import FAST, TIERS, Json
 from dejavu._base.times import from_stored
-from dejavu._sources.content import count_of, fields_of, items_of, text_of
+from dejavu._sources.content import count_of, counts_of, fields_of, items_of, text_of
 from dejavu._sources.lines import side_records
 from dejavu._sources.sink import Sink
 
@@ -46,7 +46,7 @@ def tell_logged_usage(sink: Sink, line: int) -> None:
 
 
 def _tell(sink: Sink, reply: str, model: str, usage: Json, tier: str, is_sum: bool = False) -> None:
-    counts = [count_of(usage.get(name)) for name in _TOKENS]
+    counts = counts_of(usage, _TOKENS)
     if any(counts):  # Zeros are no request, and must not replace what an earlier row of the reply said.
         hour_write = count_of(fields_of(usage.get("cache_creation")).get("ephemeral_1h_input_tokens"))
         sink.usage(reply, model, *counts, hour_write=hour_write, tier=tier, is_sum=is_sum)

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import read_file
-from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Json
-from dejavu._sources.content import count_of, fields_of, items_of, text_of
-from dejavu._sources.decoding import loads, parsed_if_json, side_document
+from dejavu._sources.content import count_of, counts_of, fields_of, items_of, text_of
+from dejavu._sources.decoding import parsed_if_json, side_document, side_value
 from dejavu._sources.sink import Sink
 
 _TOKENS = ("tokensIn", "tokensOut", "cacheReads", "cacheWrites")
@@ -18,10 +16,7 @@ _SUMS = ("subagent_usage", "deleted_api_reqs")
 
 class TaskNotes:
     def __init__(self, folder: str) -> None:
-        try:
-            notes = list(map(fields_of, items_of(loads(read_file(os.path.join(folder, "ui_messages.json"))))))
-        except (OSError, UnreadableError, ValueError, RecursionError):
-            notes = []
+        notes = list(map(fields_of, items_of(side_value(os.path.join(folder, "ui_messages.json")))))
         started = (note for note in notes if note.get("say") == "api_req_started")
         #: By the place of the message that each sent.
         self.requests = dict(zip(range(0, 1 << 32, 2), started, strict=False))
@@ -42,7 +37,7 @@ class TaskNotes:
 
 def tell_tokens(sink: Sink, key: str, model: str, note: Json, input_holds_cache: bool = False) -> None:
     if tokens := fields_of(parsed_if_json(note.get("text"))):
-        fresh, output, read, written = (count_of(tokens.get(name)) for name in _TOKENS)
+        fresh, output, read, written = counts_of(tokens, _TOKENS)
         if input_holds_cache and fresh >= read + written:  # Early releases counted Anthropic's cache apart.
             fresh -= read + written
         sink.usage(f"{sink.session.id}:{key}", model, fresh, output, read, written, is_sum=note.get("say") in _SUMS)

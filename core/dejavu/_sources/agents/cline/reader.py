@@ -13,7 +13,7 @@ from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import (
     IMAGE,
     content_blocks,
-    count_of,
+    counts_of,
     fields_of,
     items_of,
     joined_texts,
@@ -24,9 +24,10 @@ from dejavu._sources.content import (
     text_of,
 )
 from dejavu._sources.decoding import parsed_if_json, side_document
-from dejavu._sources.documents import is_known_version, load_document
+from dejavu._sources.documents import load_document
 from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import check_version
 
 _TYPED = re.compile(r"<(user_input|user_command)\b[^>]{0,200}>(.*)</\1>", re.S)
 _MODE_NOTICE = (("<mode_notice>", "</mode_notice>"),)
@@ -41,7 +42,7 @@ def read_session(sink: Sink) -> None:
     document = fields_of(load_document(session))
     manifest = side_document(manifest_of(session.locator))
     _describe(sink, manifest)
-    if not is_known_version(session, document.get("version"), 1):
+    if not check_version(session, document.get("version"), 1):
         return
     if not isinstance(document.get("messages"), list):
         raise UnreadableError("unknown layout: it has no messages")
@@ -93,9 +94,9 @@ def _message(sink: Sink, message: Json, late: LateRecords) -> None:
         elif kind == "thinking":
             sink.think(text_of(block.get("thinking")))
         elif kind == "tool_use":
-            tell_call(sink, text_of(block.get("id")), text_of(block.get("name")), block.get("input"))
-            call_id = text_of(block.get("id"))
-            late.note(call_id, text_of(block.get("name")), block.get("input"), call_id)
+            call_id, name = text_of(block.get("id")), text_of(block.get("name"))
+            tell_call(sink, call_id, name, block.get("input"))
+            late.note(call_id, name, block.get("input"), call_id)
         elif kind == "tool_result":
             _result(sink, block, late)
         elif kind == "file":
@@ -107,11 +108,9 @@ def _message(sink: Sink, message: Json, late: LateRecords) -> None:
 
 
 def _disown_work(sink: Sink, message: Json) -> None:
-    """What was imported is another agent's work, and counts in that agent's session."""
     for block in content_blocks(message.get("content")):
         if block.get("type") == "tool_use":
-            sink.edited(text_of(block.get("id")), [])
-            sink.backgrounded(text_of(block.get("id")))
+            sink.disown(text_of(block.get("id")))
 
 
 def _sums_in(messages: list[Json]) -> set[int]:
@@ -129,7 +128,7 @@ def _sums_in(messages: list[Json]) -> set[int]:
 def _tell_tokens(sink: Sink, message: Json, is_sum: bool) -> None:
     model = text_of(fields_of(message.get("modelInfo")).get("id"))
     if metrics := fields_of(message.get("metrics")):
-        whole_input, output, read, written = (count_of(metrics.get(key)) for key in _TOKENS)
+        whole_input, output, read, written = counts_of(metrics, _TOKENS)
         reply = f"{message.get('id')}:{sink.timestamp}"
         sink.usage(reply, model, max(0, whole_input - read - written), output, read, written, is_sum=is_sum)
 

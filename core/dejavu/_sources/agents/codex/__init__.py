@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dejavu._base.disk import names_in
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json, Session, Store
-from dejavu._sources.agents.codex.rollouts import ARCHIVE, FOLDERS, LOCKS, all_rollouts, current_rollouts, ids_in_name
 from dejavu._sources.base import Resume
 from dejavu._sources.files import root_before, stem
 from dejavu._sources.jsonl import JsonlSource
@@ -21,6 +20,9 @@ if TYPE_CHECKING:
 
 #: The `resume_key` of a rollout in the first layout, which current releases cannot resume.
 NOT_RESUMABLE = "-"
+ARCHIVE = "archived_sessions"
+FOLDERS = ("sessions", ARCHIVE)
+LOCKS = "thread-writer-locks"
 
 
 class Codex(JsonlSource):
@@ -40,9 +42,13 @@ class Codex(JsonlSource):
         return next((Store(self.name, os.path.dirname(root)) for root in roots if root), None)
 
     def list_sessions(self, store: Store, problems: list[SkippedStore]) -> dict[str, int]:
+        from dejavu._sources.agents.codex.rollouts import current_rollouts
+
         return current_rollouts(store, problems)
 
     def identify(self, session: Session) -> None:
+        from dejavu._sources.agents.codex.rollouts import ids_in_name
+
         session.id = ids_in_name(session.locator)[0]
 
     def label_files(self, store: Store) -> list[str]:
@@ -68,6 +74,8 @@ class Codex(JsonlSource):
         return borrowed_rollouts(session)
 
     def moved_to(self, store: Store, path: str) -> str:
+        from dejavu._sources.agents.codex.rollouts import all_rollouts
+
         return next((other for other in all_rollouts(store, []) if stem(other) == stem(path)), "")
 
     def variables_in_call(self, meta: Mapping[str, object]) -> dict[str, str]:
@@ -107,6 +115,8 @@ class Codex(JsonlSource):
         return ["--cd", folder]
 
     def resume(self, session: Session) -> Resume | None:
+        from dejavu._sources.agents.codex.rollouts import ids_in_name
+
         thread = ids_in_name(session.locator)[0]
         if not thread or session.resume_key == NOT_RESUMABLE:
             return None

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from dejavu._base.model import Json
+from dejavu._base.text.quoting import percent_decode
 from dejavu._sources.commands import commands_and_patch
 from dejavu._sources.content import fields_of, items_of, joined_texts, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.diffs import FileEdit, lines_of, starts_in, written
 from dejavu._sources.file_records import Excerpt, FileRecord, numbered_hunks
+from dejavu._sources.files import path_in_uri
 
 _SHELL_TOOL = re.compile(r"(?=tools\.(?:exec_command|shell_command|write_stdin)\()")
 _WORKDIR = re.compile(r"""\bworkdir["']?\s{0,8}:\s{0,8}("(?:[^"\\\n]|\\.){1,1000}"|'[^'\n]{1,1000}')""")
@@ -86,10 +87,7 @@ def recorded_folder(item: Json) -> str:
     folder = text_of(item.get("cwd"))
     if not folder.startswith("file://"):
         return folder
-    path = unquote(folder.removeprefix("file://"))
-    if not path.startswith("/"):  # A network share.
-        return "//" + path
-    return path[1:] if path[2:3] == ":" else path
+    return path_in_uri(folder) or percent_decode(folder.removeprefix("file:"))  # The second is a network share.
 
 
 def recorded_output(item: Json) -> str:

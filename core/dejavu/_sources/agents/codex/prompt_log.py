@@ -11,7 +11,8 @@ from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Json, Session
 from dejavu._base.readonly import ReadOnlyDatabase
 from dejavu._base.times import from_epoch_ms
-from dejavu._sources.agents.codex.rollouts import ARCHIVE, THREAD_IN_NAME
+from dejavu._sources.agents.codex import ARCHIVE
+from dejavu._sources.agents.codex.rollouts import THREAD_IN_NAME
 from dejavu._sources.database import split_locator
 from dejavu._sources.prompt_log import PromptLog, names_of
 from dejavu._sources.sink import Sink

@@ -6,15 +6,13 @@ import os
 
 from dejavu._base.ids import is_uuid
 from dejavu._base.model import Store
+from dejavu._sources.agents.codex import ARCHIVE, FOLDERS
 from dejavu._sources.files import stem, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._base.results import SkippedStore
 
-ARCHIVE = "archived_sessions"
-FOLDERS = ("sessions", ARCHIVE)
-LOCKS = "thread-writer-locks"
 THREAD_IN_NAME = slice(len("rollout-2026-01-01T00-00-00-"), len("rollout-2026-01-01T00-00-00-") + 36)
 
 

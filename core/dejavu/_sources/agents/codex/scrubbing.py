@@ -8,9 +8,10 @@ from functools import cached_property
 
 from dejavu._base.disk import names_in
 from dejavu._base.model import ASSISTANT, USER, Event, Json, Session
+from dejavu._sources.agents.codex import FOLDERS, LOCKS
 from dejavu._sources.agents.codex.ends import Ends
 from dejavu._sources.agents.codex.messages import COMPLETED, EVENT, HEAD_CHARS, ITEM, start_alike
-from dejavu._sources.agents.codex.rollouts import FOLDERS, LOCKS, all_rollouts, ids_in_name
+from dejavu._sources.agents.codex.rollouts import all_rollouts, ids_in_name
 from dejavu._sources.agents.codex.wrappers import (
     ANSWERS_START,
     PLAN_END,

@@ -11,7 +11,8 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Store
 from dejavu._base.times import from_epoch_ms, to_epoch
 from dejavu._sources import SOURCES, panes, processes
-from dejavu._sources.agents.codex.rollouts import LOCKS, age_order, ids_in_name
+from dejavu._sources.agents.codex import LOCKS
+from dejavu._sources.agents.codex.rollouts import age_order, ids_in_name
 from dejavu._sources.agents.codex.turns import last_turn
 from dejavu._sources.running import ANSWER, PERMISSION, Running
 

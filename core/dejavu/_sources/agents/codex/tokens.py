@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dejavu._base.model import FLEX, PRIORITY, Json
 from dejavu._base.times import from_epoch_ms, from_stored, to_epoch
-from dejavu._sources.content import count_of, fields_of, text_of
+from dejavu._sources.content import count_of, counts_of, fields_of, text_of
 from dejavu._sources.sink import Sink
 
 #: Input includes what was read from the cache and written to it, and output includes reasoning.
@@ -100,8 +100,7 @@ class Tokens:
 
 
 def _counts(usage: object) -> tuple[int, ...]:
-    fields = fields_of(usage)
-    return tuple(count_of(fields.get(name)) for name in _COUNTS)
+    return tuple(counts_of(usage, _COUNTS))
 
 
 def _tier_in(fields: Json, otherwise: str) -> str:

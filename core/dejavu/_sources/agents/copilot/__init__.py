@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import files_below, stamp_files, stamp_of
-from dejavu._base.errors import reason
+from dejavu._base.disk import files_below, stamp_files
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
 from dejavu._sources.files import in_folders

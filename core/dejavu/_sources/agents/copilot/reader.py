@@ -15,6 +15,7 @@ from dejavu._sources.content import fields_of, is_injected, items_of, output_tex
 from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.late_records import LateRecords
 from dejavu._sources.lines import LineReader
+from dejavu._sources.questions import OpenQuestions
 from dejavu._sources.sink import Sink
 
 _DATA = {
@@ -45,8 +46,7 @@ class CopilotReader(LineReader):
         super().__init__(sink, state)
         #: The calls that a reply asked for and that have not started. Their start repeats them.
         self._requested: set[str] = set(state[0] if state else ())
-        #: The questions to the user that have no answer yet.
-        self._questions: set[str] = set(state[1] if state else ())
+        self._questions = OpenQuestions(state[1] if state else ())
         #: The call that started each subagent.
         self._callers: dict[str, str] = {}
         self._late = LateRecords(sink)
@@ -95,7 +95,7 @@ class CopilotReader(LineReader):
             session.title = workspace.get("name") or workspace.get("summary", "")
             session.cwd = session.cwd or workspace.get("cwd", "")
             session.branch = session.branch or workspace.get("branch", "")
-        return sorted(self._requested), sorted(self._questions)
+        return sorted(self._requested), self._questions.state
 
     def _prompt(self, data: Json) -> None:
         text = output_text(data.get("content")) or split_leading(text_of(data.get("transformedContent")), _WRAPPERS)[1]
@@ -119,9 +119,8 @@ class CopilotReader(LineReader):
         arguments = parsed_if_json(stored)
         self.sink.call(call_id, name, arguments)
         self._late.note(call_id, name, arguments, caller or call_id)
-        if name == "ask_user":
-            self._questions.add(call_id)
-        elif name in ("task_complete", "exit_plan_mode"):
+        self._questions.note(call_id, name)
+        if name in ("task_complete", "exit_plan_mode"):
             self.sink.say(ASSISTANT, text_of(fields_of(arguments).get("summary")), note=IN_TOOL)
 
     def _result(self, data: Json) -> None:
@@ -132,8 +131,7 @@ class CopilotReader(LineReader):
         output = text_of(result) or fields_of(result).get("content") or fields_of(error).get("message", error)
         text = output_text(output)
         self.sink.result(call_id, text, data.get("success") is False)
-        if call_id in self._questions and text.startswith(_ANSWERED):
+        if self._questions.close(call_id) and text.startswith(_ANSWERED):
             self.sink.say(USER, text.partition(": ")[2], note=IN_TOOL)
-        self._questions.discard(call_id)
         if self.sink.detailed:
             self._outcomes.of_result(call_id, text, data)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._base.model import Json
-from dejavu._sources.content import count_of, fields_of, text_of
+from dejavu._sources.content import count_of, counts_of, fields_of, text_of
 from dejavu._sources.sink import Sink
 
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
@@ -23,11 +23,11 @@ class Tokens:
         elif kind == "session.usage_record":
             self._has_requests = True
             usage = fields_of(data.get("usage"))
-            self._tell(key, text_of(usage.get("model")), _counts(usage))
+            self._tell(key, text_of(usage.get("model")), counts_of(usage, _TOKENS))
         elif kind == "session.compaction_complete":  # It is in neither the records nor the totals.
             usage = fields_of(data.get("compactionTokensUsed"))
             model = text_of(usage.get("model")) or "".join(self._sink.session.models[-1:])
-            self._tell(key, model, _counts(usage), is_sum=count_of(usage.get("requestCount")) > 1)
+            self._tell(key, model, counts_of(usage, _TOKENS), is_sum=count_of(usage.get("requestCount")) > 1)
         elif kind == "session.shutdown" and not self._has_requests:
             self._exit(key, {model: fields_of(it) for model, it in fields_of(data.get("modelMetrics")).items()})
 
@@ -37,7 +37,7 @@ class Tokens:
         has_restarted = 0 < requests <= self._replies_since_exit
         self._replies_since_exit = 0
         for model, each in metrics.items():
-            totals = _counts(fields_of(each.get("usage")))
+            totals = counts_of(each.get("usage"), _TOKENS)
             added = [now - before for now, before in zip(totals, self._totals.get(model, [0] * 4), strict=True)]
             self._tell(f"{key}:{model}", model, totals if has_restarted or min(added) < 0 else added, is_sum=True)
             self._totals[model] = totals
@@ -46,7 +46,3 @@ class Tokens:
         whole_input, output, read, written = counts
         if any(counts):
             self._sink.usage(key, model, max(0, whole_input - read - written), output, read, written, is_sum=is_sum)
-
-
-def _counts(usage: Json) -> list[int]:
-    return [count_of(usage.get(key)) for key in _TOKENS]

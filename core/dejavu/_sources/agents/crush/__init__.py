@@ -9,10 +9,9 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Session, Store
 from dejavu._base.sqlite import require_columns, selection
-from dejavu._base.text.quoting import is_shell_safe
 from dejavu._sources.base import MALFORMED, Resume, is_plain_id
 from dejavu._sources.database import DatabaseSource, stamp_values
-from dejavu._sources.files import folders_in, may_exist
+from dejavu._sources.files import may_exist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dejavu._base.model import Json
-from dejavu._sources.content import fields_of, items_of, joined_texts, text_of
+from dejavu._sources.content import fields_of, items_of, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
@@ -61,7 +61,7 @@ def _tell_change(sink: Sink, call_id: str, arguments: object, details: Json) -> 
         sink.found(call_id, FileRecord(path, Excerpt(old, is_exact=False), hunks=(Hunk(0, old, new),)))
 
 
-def answers_in(output: str, arguments: object) -> str:
+def answers_in(output: str, arguments: object) -> list[object]:
     """The user's part of the result of a `question`, with each choice by its label."""
     answers: list[object] = []
     questions = items_of(parsed_if_json(fields_of(arguments).get("questions")))
@@ -74,4 +74,4 @@ def answers_in(output: str, arguments: object) -> str:
             ids = items_of(parsed_if_json(chosen.removeprefix("User selected: ")))
             answers += [choice.get("label") for choice in choices if choice.get("id") in ids]
         answers += [chosen.partition("User answered: ")[2], typed, notes.removeprefix("- ")]
-    return joined_texts(answers)
+    return answers

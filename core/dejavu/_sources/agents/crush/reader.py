@@ -6,16 +6,17 @@ import binascii
 import os
 import sqlite3
 
-from dejavu._base.errors import UnreadableError
-from dejavu._base.model import ASSISTANT, IN_TOOL, USER, Json, Session
+from dejavu._base.model import ASSISTANT, USER, Json, Session
 from dejavu._base.paths import is_within
 from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.crush.outcomes import answers_in, tell_outcome
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import IMAGE, fields_of, is_injected, items_of, joined_texts, say_summary, text_of
+from dejavu._sources.database import session_row
 from dejavu._sources.decoding import listed_objects, parsed_if_json
 from dejavu._sources.late_records import LateRecords
+from dejavu._sources.questions import say_answers
 from dejavu._sources.sink import Sink
 
 _COLUMNS = ("id", "role", "parts", "created_at", "model", "is_summary_message")
@@ -28,11 +29,7 @@ _OWN_PROMPTS = (
 
 def read_session(database: sqlite3.Connection, sink: Sink) -> None:
     session = sink.session
-    present = require_columns(database, "sessions", "id")
-    wanted = selection(present, "title", "parent_session_id", "summary_message_id")
-    query = f"SELECT {wanted} FROM sessions WHERE id = ?"
-    if (row := database.execute(query, (session.id,)).fetchone()) is None:
-        raise UnreadableError("no such session")
+    row = session_row(database, session.id, "title", "parent_session_id", "summary_message_id")
     title, session.parent, last_summary = map(text_of, row)
     session.title = "" if title in _UNNAMED else title
     session.subagent = bool(session.parent)
@@ -120,7 +117,7 @@ class _Reader:
         is_error = result.get("is_error") is True
         sink.result(call_id, output, is_error, text_of(result.get("name")), at)
         if call_id in self._questions and not is_error:
-            sink.say(USER, answers_in(output, self._questions.pop(call_id)), at, note=IN_TOOL)
+            say_answers(sink, answers_in(output, self._questions.pop(call_id)), at)
         if sink.detailed and not is_error:
             tell_outcome(sink, self._late, call_id, result)
 

@@ -12,6 +12,7 @@ from dejavu._sources.agents.cursor.reader import ROLES, Messages
 from dejavu._sources.content import fields_of, output_text, text_of
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import note_unknown_records
 
 #: The root is protobuf, and opens with the repeated field 1: the SHA-256 of each message.
 _REFERENCE = b"\x0a\x20"
@@ -46,7 +47,7 @@ def read_blobs(sink: Sink) -> None:
             found = _WORKSPACE.search(text)
             session.cwd = found[1].strip() if found else ""
     if root and not seen:
-        session.problem = "none of its records is of a known kind"
+        note_unknown_records(session)
 
 
 def _references(root: bytes) -> list[str]:

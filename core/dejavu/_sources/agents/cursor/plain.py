@@ -13,6 +13,7 @@ from dejavu._sources.agents.cursor.chats import describe_transcript
 from dejavu._sources.agents.cursor.reader import Messages
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import note_unknown_records
 
 _SPEAKERS = {"user:": USER, "assistant:": ASSISTANT, "A:": ASSISTANT}
 #: A marked line with the indented lines below it.
@@ -31,7 +32,7 @@ def read_plain_transcript(sink: Sink) -> None:
         text = "\n".join(lines).strip()
         messages.tell(line, role, text if role == USER else list(_blocks(text, line)))
     if data.strip() and not turns:
-        session.problem = "none of its records is of a known kind"
+        note_unknown_records(session)
 
 
 def _turns(text: str) -> list[tuple[int, str, list[str]]]:

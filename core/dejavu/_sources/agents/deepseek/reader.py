@@ -8,21 +8,23 @@ from dejavu._base.model import ASSISTANT, IN_TOOL, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.deepseek.work import Work
 from dejavu._sources.content import (
-    IMAGE,
     content_blocks,
-    count_of,
+    counts_of,
     fields_of,
     items_of,
     joined_texts,
     output_text,
     say_summary,
+    tell_images,
     text_of,
 )
 from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.lines import LineReader
+from dejavu._sources.questions import OpenQuestions
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import check_version
 
-_VERSIONS = range(5)
+_NEWEST_VERSION = 4
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 _FOR_SUBAGENT = 'Your parent agent id is "'
 _PLAN_FEEDBACK = "Error: The user chose to keep planning; their feedback: "
@@ -41,8 +43,7 @@ class DeepSeekReader(LineReader):
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
         sink.folder, questions = state or ("", ())
-        #: The calls that ask the user, and have no result yet.
-        self._questions = set(questions)
+        self._questions = OpenQuestions(questions)
         self._work = Work(sink)
 
     def feed(self, record: Json, line: int) -> None:
@@ -80,13 +81,12 @@ class DeepSeekReader(LineReader):
 
     def finish(self) -> Any:
         self._work.end_jobs()
-        return self.sink.folder, sorted(self._questions)
+        return self.sink.folder, self._questions.state
 
     def _header(self, header: Json) -> None:
         session = self.session
         self.recognised = True
-        if header.get("version") not in _VERSIONS:
-            session.problem = "its format is of an unknown version, so parts of it may be missing"
+        check_version(session, header.get("version"), _NEWEST_VERSION)
         session.id = text_of(header.get("id")) or session.id
         session.cwd = text_of(header.get("cwd"))
         parent = text_of(header.get("parentSession"))
@@ -114,9 +114,7 @@ class DeepSeekReader(LineReader):
             sink.say(USER, text, injected=True)
             if "tool-jobs" in (source.get("kind"), source.get("plugin")):
                 self._work.notified(text)
-        for block in blocks:
-            if block.get("type") == "image":
-                sink.attachment(USER, IMAGE)
+        tell_images(sink, blocks)
 
     def _reply(self, message: Json, usage: Json) -> None:
         sink = self.sink
@@ -131,15 +129,14 @@ class DeepSeekReader(LineReader):
                 call_id, name = text_of(block.get("id")), text_of(block.get("name"))
                 arguments = parsed_if_json(block.get("arguments"))
                 self._work.call(call_id, name, arguments)
-                if name == "ask_user_question":
-                    self._questions.add(call_id)
-                elif name == "exit_plan_mode":
+                self._questions.note(call_id, name)
+                if name == "exit_plan_mode":
                     sink.say(ASSISTANT, text_of(fields_of(arguments).get("plan")), note=IN_TOOL)
         self._usage(message.get("id"), model, usage)
 
     def _usage(self, request: object, model: object, usage: Json) -> None:
         if usage:
-            self.sink.usage(text_of(request), text_of(model), *(count_of(usage.get(key)) for key in _TOKENS))
+            self.sink.usage(text_of(request), text_of(model), *counts_of(usage, _TOKENS))
 
     def _result(self, message: Json, details: Json) -> None:
         # Before version 4, a result is the message's one block.
@@ -148,8 +145,7 @@ class DeepSeekReader(LineReader):
         output = output_text(result.get("content"))
         failed = bool(result.get("isError"))
         self._work.result(call_id, output, failed, details)
-        if call_id in self._questions:
-            self._questions.remove(call_id)
+        if self._questions.close(call_id):
             self.sink.say(USER, _answers_in(output), note=IN_TOOL)
         elif failed and output.startswith(_PLAN_FEEDBACK):
             self.sink.say(USER, output.removeprefix(_PLAN_FEEDBACK), note=IN_TOOL)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.disk import names_in, side_bytes
-from dejavu._sources.content import count_of, fields_of, text_of
+from dejavu._sources.content import counts_of, fields_of, text_of
 from dejavu._sources.decoding import parsed_if_json, side_document
 from dejavu._sources.files import stem
 from dejavu._sources.sink import Sink
@@ -18,9 +18,8 @@ def report_usage(sink: Sink, is_fork: bool) -> None:
     session = sink.session
     folder = os.path.dirname(sink.session.locator)
     model, counts = _totals(folder, stem(session.locator))
-    if (
-        session.origin and not is_fork
-    ):  # What follows a compaction starts out with the earlier totals, a fork with none.
+    # What follows a compaction starts out with the earlier totals, a fork with none.
+    if session.origin and not is_fork:
         inherited = _totals(folder, os.path.basename(session.origin))[1]
         own = [count - before for count, before in zip(counts, inherited, strict=True)]
         counts = own if min(own) >= 0 else counts
@@ -31,7 +30,7 @@ def report_usage(sink: Sink, is_fork: bool) -> None:
 def _totals(folder: str, name: str) -> tuple[str, list[int]]:
     settings = side_document(os.path.join(folder, f"{name}.settings.json"))
     usage = fields_of(settings.get("tokenUsage"))
-    return text_of(settings.get("model")), [count_of(usage.get(key)) for key in _TOKENS]
+    return text_of(settings.get("model")), counts_of(usage, _TOKENS)
 
 
 def report_subagents(sink: Sink) -> None:

@@ -12,7 +12,6 @@ from dejavu._sources.content import (
     between,
     fields_of,
     is_injected,
-    joined_texts,
     number_after,
     output_text,
     say_summary,
@@ -23,6 +22,7 @@ from dejavu._sources.content import (
 from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.late_records import LateRecords
 from dejavu._sources.lines import LineReader
+from dejavu._sources.questions import say_answers
 from dejavu._sources.sink import Sink
 
 _VISIBILITY = dict.fromkeys(("visibility", "hiddenFromUserViews", "isUserVisible"))
@@ -138,7 +138,7 @@ class DroidReader(LineReader):
         sink.result(call_id, output, failed, block=at)
         if output.startswith("1. [question] ") and not failed:
             answers = (part.partition("\n[answer] ")[2] for part in output.split(". [question] ")[1:])
-            sink.say(USER, joined_texts(map(_without_number, answers)), at, note=IN_TOOL)
+            say_answers(sink, map(_without_number, answers), at)
         if sink.detailed:
             if output.startswith("Background process started ("):  # Its end is never recorded.
                 sink.backgrounded(call_id)

@@ -7,7 +7,6 @@ import os
 from dejavu._base.disk import stamp_files
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._sources.base import Resume
 from dejavu._sources.files import walk
 from dejavu._sources.jsonl import JsonlSource
 

@@ -13,12 +13,13 @@ from dejavu._sources.agents.gemini.history import SNAPSHOT, ChatHistory
 from dejavu._sources.agents.gemini.parts import parts_of, tell_images, tell_result
 from dejavu._sources.agents.gemini.projects import project_folder
 from dejavu._sources.base import MALFORMED
-from dejavu._sources.content import count_of, fields_of, items_of, say_prompt, text_of
+from dejavu._sources.content import counts_of, fields_of, items_of, say_prompt, text_of
 from dejavu._sources.decoding import Shape, loads
 from dejavu._sources.hook_context import split_hook_context
 from dejavu._sources.late_records import LateRecords
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import note_unknown_records
 
 _CONTEXT = ("<session_context>", "<loaded_context>")
 _STOCK_THANKS = "Got it. Thanks for the additional context!"
@@ -84,7 +85,7 @@ class GeminiReader(LineReader):
         if session.subagent:
             session.id = session.id or os.path.splitext(os.path.basename(session.locator))[0]
         if self._fed and not self.recognised:
-            session.problem = "none of its records is of a known kind"
+            note_unknown_records(session)
         for position, entry in enumerate(entries, 1):
             message = entry.message
             sink.record(position, from_stored(message.get("timestamp")), {"line": entry.line} if entry.line else {})
@@ -137,7 +138,7 @@ class GeminiReader(LineReader):
             if child := text_of(call.get("agentId")):
                 sink.spawned(call_id, child)
         if sink.detailed and (tokens := fields_of(message.get("tokens"))):
-            read, cached, output, reasoning, for_tools = (count_of(tokens.get(key)) for key in _TOKENS)
+            read, cached, output, reasoning, for_tools = counts_of(tokens, _TOKENS)
             reply = f"{message.get('id')}:{sink.timestamp}"
             model = text_of(message.get("model"))
             sink.usage(reply, model, max(0, read - cached) + for_tools, output + reasoning, cached, 0)

@@ -7,7 +7,6 @@ import os
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._base.sqlite import require_columns, selection
-from dejavu._base.text.quoting import is_shell_safe
 from dejavu._sources.base import Resume, is_plain_id
 from dejavu._sources.database import DatabaseSource, split_locator, stamp_values
 
@@ -35,7 +34,7 @@ class Goose(DatabaseSource):
         return [Store(self.name, os.path.join(folder, "sessions", "sessions.db"), profile)]
 
     def fingerprints(self, database: sqlite3.Connection) -> dict[str, int]:
-        present = require_columns(database, "sessions", "id", "working_dir")
+        present = require_columns(database, "sessions", "id", "working_dir", "created_at")
         require_columns(database, "messages", "id", "session_id", "role", "content_json", "created_timestamp")
         # An index covers these. A conversation that is rewritten gets new ids.
         totals = database.execute("SELECT session_id, max(id), count(*) FROM messages GROUP BY 1")

@@ -112,9 +112,8 @@ class _Reader:
         if name in ("edit", "developer__edit"):
             arguments = {_EDIT_KEYS.get(key, key): value for key, value in fields_of(arguments).items()}
         self._sink.call(call_id, name, arguments, at)
-        if is_imported:  # It counts in the other agent's session.
-            self._sink.edited(call_id, [])
-            self._sink.backgrounded(call_id)
+        if is_imported:
+            self._sink.disown(call_id)
 
     def _result(self, block: Json, at: int) -> None:
         sink = self._sink

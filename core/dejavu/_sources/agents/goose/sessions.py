@@ -5,11 +5,11 @@ from __future__ import annotations
 import sqlite3
 from bisect import bisect_right
 
-from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Session
-from dejavu._base.sqlite import columns, require_columns, selection
+from dejavu._base.sqlite import columns, selection
 from dejavu._base.times import from_stored
 from dejavu._sources.content import count_of, fields_of, text_of
+from dejavu._sources.database import session_row
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.sink import Sink
 
@@ -21,20 +21,17 @@ _IS_COUNTED = "id GLOB '20[0-9]*_[1-9]*' AND length(id) < 15"
 
 def describe(database: sqlite3.Connection, session: Session) -> int:
     """Returns when a session with a counted id was made, in epoch seconds; else 0."""
-    present = require_columns(database, "sessions", "id", "working_dir", "created_at")
-    wanted = selection(present, "working_dir", "name", "description", "session_type", "parent_session_id")
-    made = f"CASE WHEN {_IS_COUNTED} THEN CAST(strftime('%s', created_at) AS INTEGER) END"
-    row = database.execute(f"SELECT {made}, {wanted} FROM sessions WHERE id = ?", (session.id,)).fetchone()
-    if row is None:
-        raise UnreadableError("no such session")
-    session.cwd, name, description, kind, parent = map(text_of, row[1:])
+    row = session_row(database, session.id, "working_dir", "name", "description", "session_type", "parent_session_id")
+    session.cwd, name, description, kind, parent = map(text_of, row)
+    query = f"SELECT CAST(strftime('%s', created_at) AS INTEGER) FROM sessions WHERE id = ? AND {_IS_COUNTED}"
+    made = database.execute(query, (session.id,)).fetchone()
     session.title = "" if name in _UNNAMED else name or description
     session.origin = _origin(database, session.id)
     session.id = lasting_id(database, session.id)
     session.subagent = kind == "sub_agent"
     session.parent = lasting_id(database, parent) if session.subagent else ""
     session.automated = kind in ("scheduled", "hidden")
-    return count_of(row[0])
+    return count_of(made and made[0])
 
 
 def _origin(database: sqlite3.Connection, own_id: str) -> str:
@@ -60,8 +57,7 @@ def lasting_id(database: sqlite3.Connection, own_id: str) -> str:
 
 def report_usage(database: sqlite3.Connection, sink: Sink, own_id: str, times: list[int], with_sums: bool) -> None:
     """From the ledger, which a fork does not copy and `/clear` does not empty. `times` are those of the messages."""
-    wanted = selection(columns(database, "sessions"), "model_config_json", *(f"accumulated_{it}" for it in _TOKENS))
-    settings, *totals = database.execute(f"SELECT {wanted} FROM sessions WHERE id = ?", (own_id,)).fetchone()
+    settings, *totals = session_row(database, own_id, "model_config_json", *(f"accumulated_{it}" for it in _TOKENS))
     usual_model = fields_of(parsed_if_json(settings)).get("model_name")
     rows = []
     if "session_id" in (present := columns(database, "usage_ledger")):

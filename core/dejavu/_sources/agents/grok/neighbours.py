@@ -7,9 +7,10 @@ import os
 from dejavu._base.disk import subfolders
 from dejavu._base.model import Json, Session
 from dejavu._base.text.quoting import percent_decode
-from dejavu._sources.content import count_of, fields_of, items_of, output_text, text_of
+from dejavu._sources.content import counts_of, fields_of, items_of, output_text, text_of
 from dejavu._sources.decoding import side_document
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import check_version
 
 _COUNTS = ("inputTokens", "outputTokens", "cachedReadTokens", "cacheCreationTokens", "modelCalls")
 
@@ -22,6 +23,7 @@ def describe(session: Session) -> None:
     summary = side_document(path := _beside(session, "summary.json"))
     if not summary and os.path.exists(path):
         session.problem = session.problem or "its summary.json cannot be read"
+    check_version(session, summary.get("chat_format_version"), 1)
     group = os.path.dirname(os.path.dirname(session.locator))
     named = percent_decode(os.path.basename(group))  # A long path is shortened to a name without slashes.
     session.cwd = text_of(fields_of(summary.get("info")).get("cwd")) or (named if os.path.isabs(named) else "")
@@ -68,12 +70,8 @@ def tell_usage(sink: Sink, turn: Json, children: list[str]) -> None:
     totals = (side_document(path) for child in children for path in _totals_of(session, child))
     theirs = [fields_of(fields_of(total.get("session")).get("modelUsage")) for total in totals]
     for model, used in fields_of(fields_of(turn.get("usage")).get("modelUsage")).items():
-        counts = zip(_counts(used), *(_counts(it.get(model)) for it in theirs), strict=True)
+        counts = zip(counts_of(used, _COUNTS), *(counts_of(it.get(model), _COUNTS) for it in theirs), strict=True)
         read, output, cached, written, requests = (max(0, whole - sum(parts)) for whole, *parts in counts)
         if read or output:
             reply = f"{turn.get('prompt_id')} {sink.timestamp} {model}"
             sink.usage(reply, model, max(0, read - cached - written), output, cached, written, is_sum=requests != 1)
-
-
-def _counts(used: object) -> list[int]:
-    return [count_of(fields_of(used).get(key)) for key in _COUNTS]

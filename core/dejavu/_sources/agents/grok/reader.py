@@ -29,7 +29,6 @@ class GrokReader(LineReader):
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
         neighbours.describe(self.session)
-        self._is_tail = state is not None
         self._late = LateRecords(sink)
         #: The kind of text that is being streamed, and its pieces so far.
         self._streamed = ""
@@ -102,7 +101,7 @@ class GrokReader(LineReader):
             sink.say(USER, typed, injected=bool(is_untyped))
 
     def _rewind(self, target: int, line: int) -> None:
-        if self._is_tail:
+        if self.is_tail:
             raise MustRereadError
         self.sink.abandon(range(self._prompts.get(target, line), line))
         self._prompts = {number: start for number, start in self._prompts.items() if number < target}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from dejavu._base.model import ASSISTANT, IN_TOOL, USER, Json
+from dejavu._base.model import ASSISTANT, IN_TOOL, Json
 from dejavu._sources.content import argument_text, fields_of, items_of, joined_texts, output_text, text_of
 from dejavu._sources.late_records import LateRecords
+from dejavu._sources.questions import say_answers
 from dejavu._sources.sink import Sink
 
 _ANSWERS_END = ". You can now continue with the user's answers in mind."
@@ -18,7 +19,7 @@ def tell_result(sink: Sink, late: LateRecords, call_id: str, update: Json) -> No
     failed = update["status"] == "failed"
     sink.result(call_id, output := _text(update, raw), failed)
     if "UserAnswered" in raw:
-        sink.say(USER, _answers(output), note=IN_TOOL)
+        say_answers(sink, _answers(output))
     elif "PlanReady" in raw:
         sink.say(ASSISTANT, text_of(fields_of(raw["PlanReady"]).get("plan_content")), note=IN_TOOL)
     elif not sink.detailed:
@@ -47,14 +48,14 @@ def _text(update: Json, raw: Json) -> str:
     return for_model or argument_text({key: value for key, value in raw.items() if key != "type"})
 
 
-def _answers(output: str) -> str:
+def _answers(output: str) -> list[str]:
     """Each has the form `"question"="choice"`, and may go on with the choice's preview and with typed notes."""
     said = []
     for answer in _NEXT_QUESTION.split(output.removesuffix(_ANSWERS_END).partition('"="')[2]):
         chosen, _, notes = answer.partition(" user notes: ")
         choice = chosen.partition(" selected preview:\n")[0].removesuffix('"')
         said += ["" if choice == "Other" else choice, notes]
-    return joined_texts(said)
+    return said
 
 
 def _tell_file(sink: Sink, call_id: str, arguments: Json, raw: Json) -> None:

@@ -6,14 +6,12 @@ import os
 
 import stringzilla as sz
 
-from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._base.sqlite import require_columns, selection
-from dejavu._base.text.quoting import is_shell_safe
 from dejavu._sources.base import Resume, is_plain_id
 from dejavu._sources.database import DatabaseSource, stamp_values
-from dejavu._sources.files import folders_in, may_exist, walk
+from dejavu._sources.files import folders_in, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ import sqlite3
 
 from dejavu._base.errors import UnreadableError
 from dejavu._base.model import Session
-from dejavu._base.sqlite import columns, require_columns, selection
+from dejavu._base.sqlite import columns, selection
 from dejavu._sources.content import count_of, fields_of, text_of
+from dejavu._sources.database import session_row
 from dejavu._sources.decoding import parsed_if_json
 from dejavu._sources.sink import Sink
 
@@ -15,12 +16,7 @@ _TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_to
 
 
 def describe(database: sqlite3.Connection, session: Session) -> None:
-    present = require_columns(database, "sessions", "id")
-    wanted = selection(present, "cwd", "parent_session_id", "title", "git_branch", "source", "model_config")
-    query = f"SELECT {wanted} FROM sessions WHERE id = ?"
-    row = database.execute(query, (session.id,)).fetchone()
-    if row is None:
-        raise UnreadableError("no such session")
+    row = session_row(database, session.id, "cwd", "parent_session_id", "title", "git_branch", "source", "model_config")
     session.cwd, parent, session.title, session.branch, kind, settings = map(text_of, row)
     caller = text_of(fields_of(parsed_if_json(settings)).get("_delegate_from"))
     if caller or kind == "subagent":
@@ -31,7 +27,10 @@ def describe(database: sqlite3.Connection, session: Session) -> None:
     visited = {session.id}
     while not session.cwd and parent and parent not in visited:
         visited.add(parent)
-        session.cwd, parent = map(text_of, (database.execute(query, (parent,)).fetchone() or ("", ""))[:2])
+        try:
+            session.cwd, parent = map(text_of, session_row(database, parent, "cwd", "parent_session_id"))
+        except UnreadableError:  # The parent was deleted.
+            break
 
 
 def report_usage(database: sqlite3.Connection, sink: Sink) -> None:

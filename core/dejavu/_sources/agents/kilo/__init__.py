@@ -8,7 +8,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.agents.cline import holds_tasks, list_tasks, with_side_files
 from dejavu._sources.agents.opencode import OpenCode
-from dejavu._sources.base import Resume, from_agents
+from dejavu._sources.base import Resume
 from dejavu._sources.editors import PROGRAMS, flatpak_folders, user_folders
 from dejavu._sources.files import folder_in_settings
 
@@ -42,7 +42,10 @@ class Kilo(OpenCode):
 
     def read(self, sink: Sink, cursor: object = None) -> object:
         if holds_tasks(sink.session.store):
-            return from_agents("kilo.tasks.read_kilo_task")(sink)
+            from dejavu._sources.agents.kilo.tasks import read_kilo_task
+
+            read_kilo_task(sink)
+            return None
         return super().read(sink, cursor)
 
     def files_of(self, session: Session) -> list[str]:

@@ -10,7 +10,6 @@ from dejavu._sources.agents.kimi.state import describe
 from dejavu._sources.agents.kimi.work import Work
 from dejavu._sources.base import MustRereadError
 from dejavu._sources.content import (
-    IMAGE,
     content_blocks,
     fields_of,
     items_of,
@@ -19,14 +18,17 @@ from dejavu._sources.content import (
     say_summary,
     say_unwrapped,
     split_leading,
+    tell_images,
     text_of,
 )
 from dejavu._sources.decoding import Shape, parsed_if_json
 from dejavu._sources.lines import LineReader
+from dejavu._sources.questions import OpenQuestions, say_answers
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import check_version
 
 #: Its later minor versions only add to it.
-_PROTOCOL = "1"
+_PROTOCOL = 1
 _PREAMBLES = (("<git-context>", "</git-context>"), ("<git-context ", "/>"))
 _PLAN_HEADINGS = ("## Approved Plan:\n", "## Plan (auto-approved, not user-reviewed):\n")
 _PLAN_FEEDBACK = "User rejected the plan. Feedback:\n\n"
@@ -45,12 +47,10 @@ class KimiReader(LineReader):
 
     def __init__(self, sink: Sink, state: Any = None) -> None:
         super().__init__(sink, state)
-        self._is_tail = state is not None
         models, questions = state or ({}, ())
         #: The provider's name for each model that was asked, by the user's.
         self._models: dict[str, str] = dict(models)
-        #: The calls that ask the user, and have no result yet.
-        self._questions = set(questions)
+        self._questions = OpenQuestions(questions)
         #: The lines of the prompts that an undo can take back.
         self._prompts: list[int] = []
         self._work = Work(sink)
@@ -68,8 +68,8 @@ class KimiReader(LineReader):
             self._message(fields_of(record.get("message")), line)
         elif kind == "metadata":
             self.recognised = True
-            if text_of(record.get("protocol_version")).partition(".")[0] != _PROTOCOL:
-                self.session.problem = "its format is of an unknown version, so parts of it may be missing"
+            major = text_of(record.get("protocol_version")).partition(".")[0]
+            check_version(self.session, int(major) if major.isdecimal() else major, _PROTOCOL)
         elif kind == "llm.request":
             self._models[text_of(record.get("modelAlias"))] = text_of(record.get("model"))
         elif kind == "usage.record":
@@ -87,10 +87,10 @@ class KimiReader(LineReader):
             self._work.note(record, line)
 
     def finish(self) -> Any:
-        return self._models, sorted(self._questions)
+        return self._models, self._questions.state
 
     def _undo(self, count: int, line: int) -> None:
-        if self._is_tail:
+        if self.is_tail:
             raise MustRereadError
         if count > 0 and self._prompts:
             self.sink.abandon(range(self._prompts[-count:][0], line))
@@ -133,9 +133,7 @@ class KimiReader(LineReader):
             sink.aside(USER, text)
         else:
             sink.say(USER, text, injected=True)
-        for part in parts:
-            if part.get("type") == "image_url":
-                sink.attachment(USER, IMAGE)
+        tell_images(sink, parts)
 
     def _event(self, event: Json) -> None:
         kind = event.get("type")
@@ -156,18 +154,15 @@ class KimiReader(LineReader):
 
     def _call(self, call_id: str, name: str, arguments: object) -> None:
         self._work.call(call_id, name, arguments)
-        if name == "AskUserQuestion":
-            self._questions.add(call_id)
+        self._questions.note(call_id, name)
 
     def _result(self, call_id: str, result: Json) -> None:
         sink = self.sink
         own = output_text(result.get("output"))
         failed = bool(result.get("isError"))
         self._work.result(call_id, joined_texts([own, result.get("note")]), failed)
-        if call_id in self._questions:
-            self._questions.remove(call_id)
-            answers = fields_of(fields_of(parsed_if_json(own)).get("answers"))
-            sink.say(USER, joined_texts(answers.values()), note=IN_TOOL)
+        if self._questions.close(call_id):
+            say_answers(sink, fields_of(fields_of(parsed_if_json(own)).get("answers")).values())
         elif own.startswith("Exited plan mode. "):  # The call itself does not have the plan.
             sink.say(ASSISTANT, joined_texts(own.partition(heading)[2] for heading in _PLAN_HEADINGS), note=IN_TOOL)
         elif own.startswith(_PLAN_FEEDBACK):

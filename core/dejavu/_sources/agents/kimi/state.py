@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import side_bytes
 from dejavu._base.model import Session
 from dejavu._sources.agents.kimi import state_file
-from dejavu._sources.content import fields_of, text_of
-from dejavu._sources.decoding import parsed_if_json, side_document
+from dejavu._sources.content import text_of
+from dejavu._sources.decoding import side_document
+from dejavu._sources.lines import side_records
 
 
 def describe(session: Session) -> str:
@@ -26,7 +26,5 @@ def describe(session: Session) -> str:
 
 def _listed_folder(session: Session) -> str:
     """Early releases name it only in their list of all sessions."""
-    listed = side_bytes(os.path.join(os.path.dirname(session.store.path), "session_index.jsonl"))
-    before, name, after = listed.decode("utf-8", "replace").partition(f'"{session.id}"')
-    line = before.rpartition("\n")[2] + name + after.partition("\n")[0]
-    return text_of(fields_of(parsed_if_json(line)).get("workDir")) if name else ""
+    listed = side_records(session.store, os.path.join(os.path.dirname(session.store.path), "session_index.jsonl"))
+    return next((text_of(entry.get("workDir")) for entry in listed if session.id in entry.values()), "")

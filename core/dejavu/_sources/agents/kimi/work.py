@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from dejavu._base.model import Json
-from dejavu._sources.content import count_of, fields_of, number_after, text_of
+from dejavu._sources.content import counts_of, fields_of, number_after, text_of
 from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
 from dejavu._sources.targets import target_of, writes_file
@@ -27,7 +27,7 @@ class Work:
 
     def usage(self, model: str, record: Json) -> None:
         """A request has no id. A fork keeps its step and its time."""
-        counts = [count_of(fields_of(record.get("usage")).get(key)) for key in _TOKENS]
+        counts = counts_of(record.get("usage"), _TOKENS)
         if any(counts):
             self._sink.usage(f"{self._step} {record.get('time')}", model, *counts)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.agents.pi import Pi

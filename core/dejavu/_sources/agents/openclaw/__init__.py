@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Json, Session, Store
-from dejavu._base.text.quoting import is_shell_safe
 from dejavu._sources.base import Resume, Source, is_plain_id
 from dejavu._sources.database import DatabaseSource
 from dejavu._sources.files import folders_in, may_exist

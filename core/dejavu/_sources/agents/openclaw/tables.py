@@ -16,6 +16,7 @@ from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import fields_of, text_of
 from dejavu._sources.decoding import has_msgspec, parsed_if_json
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import note_unknown_records
 
 #: OpenClaw itself refuses anything larger.
 _MAX_UNPACKED_BYTES = 64 << 20
@@ -39,7 +40,7 @@ def read_tables(database: sqlite3.Connection, sink: Sink) -> None:
     if not tables.describe(session) and not (session.size or session.broken):
         raise UnreadableError("no such session")
     if session.size and not reader.recognised:
-        session.problem = "none of its records is of a known kind"
+        note_unknown_records(session)
 
 
 class _Tables:

@@ -9,7 +9,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._sources.base import Resume
 from dejavu._sources.database import DatabaseSource, split_locator
-from dejavu._sources.files import folders_in, may_exist
+from dejavu._sources.files import may_exist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

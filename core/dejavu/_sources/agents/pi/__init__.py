@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 
-from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
 from dejavu._base.paths import is_within
 from dejavu._sources.base import Resume
-from dejavu._sources.files import folder_in_settings, folders_in, may_exist
+from dejavu._sources.files import folder_in_settings, folders_in
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False

@@ -9,6 +9,7 @@ from dejavu._sources.agents.pi.nested import exit_code_in, subagent_messages, te
 from dejavu._sources.content import (
     IMAGE,
     count_of,
+    counts_of,
     fields_of,
     items_of,
     joined_texts,
@@ -125,7 +126,7 @@ class PiReader(LineReader):
 
     def usage(self, record: Json, holder: Json, part: str = "") -> None:
         if isinstance(usage := holder.get("usage"), dict):
-            counts = (count_of(usage.get(name)) for name in ("input", "output", "cacheRead", "cacheWrite"))
+            counts = counts_of(usage, ("input", "output", "cacheRead", "cacheWrite"))
             hour = count_of(usage.get("cacheWrite1h") or fields_of(usage.get("cttl")).get("ephemeral1h"))
             is_sum = holder.get("role") == "toolResult"  # Of whichever models the tool asked.
             usual = "" if is_sum else "".join(self.session.models[-1:])

@@ -7,8 +7,7 @@ import os
 from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._sources.base import Resume, from_agents
-from dejavu._sources.files import folder_in_settings, folders_in, may_exist, walk
+from dejavu._sources.files import folder_in_settings, folders_in, walk
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -61,7 +60,9 @@ class Qwen(JsonlSource):
 
     def read(self, sink: Sink, cursor: Any = None) -> Any:
         if _is_older(sink.session):
-            return from_agents("qwen.older.read_older")(sink)
+            from dejavu._sources.agents.qwen.older import read_older
+
+            return read_older(sink)
         return super().read(sink, cursor)
 
     def side_paths(self, session: Session) -> list[str]:

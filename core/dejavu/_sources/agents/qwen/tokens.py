@@ -6,7 +6,7 @@ import os
 
 from dejavu._base.model import Json
 from dejavu._sources.agents.qwen.subagents import about_subagent, subagents_folder
-from dejavu._sources.content import count_of, fields_of, text_of
+from dejavu._sources.content import counts_of, fields_of, text_of
 from dejavu._sources.sink import Sink
 
 _OF_REPLY = (
@@ -24,14 +24,14 @@ class Tokens:
 
     def of_reply(self, record: Json) -> None:
         if tokens := fields_of(record.get("usageMetadata")):
-            counts = [count_of(tokens.get(key)) for key in _OF_REPLY]
+            counts = counts_of(tokens, _OF_REPLY)
             reply = self._requests.get(counts[0]) or text_of(record.get("uuid"))
             self._tell(reply, text_of(record.get("model")) or self._usual_model(), *counts)
 
     def of_event(self, record: Json, event: Json) -> None:
         if not text_of(event.get("event.name")).endswith("api_response"):
             return
-        counts = [count_of(event.get(key)) for key in _OF_EVENT]
+        counts = counts_of(event, _OF_EVENT)
         if not event.get("subagent_name"):
             self._requests[counts[0]] = text_of(record.get("uuid"))
         elif record.get("forkedFrom") or self._has_subagent_files():

@@ -7,8 +7,7 @@ import os
 from dejavu._base.disk import files_below, side_bytes
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._sources.base import Resume
-from dejavu._sources.files import folders_in, in_folders, may_exist, walk
+from dejavu._sources.files import in_folders, may_exist, walk
 from dejavu._sources.jsonl import JsonlSource
 
 TYPE_CHECKING = False
@@ -68,7 +67,13 @@ class Vibe(JsonlSource):
 
     def side_paths(self, session: Session) -> list[str]:
         folder = os.path.dirname(session.locator)
-        return [path for path in files_below(folder) if not path.startswith(os.path.join(folder, "agents", ""))]
+        own = (path for path in files_below(folder) if not path.startswith(os.path.join(folder, "agents", "")))
+        return [path for path in own if not path.endswith(".tmp")]  # A draft of the next `META` holds settings too.
+
+    def without_settings(self, path: str) -> bytes | None:
+        from dejavu._sources.agents.vibe.older import meta_without_settings
+
+        return meta_without_settings(path) if os.path.basename(path) == META else None
 
     def profile_variables(self, session: Session) -> dict[str, str]:
         store = session.store

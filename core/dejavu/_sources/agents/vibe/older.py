@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import os
 from typing import Any
 
-from dejavu._base.disk import names_in
+from dejavu._base.disk import names_in, side_bytes
 from dejavu._base.model import ASSISTANT, USER, Json
 from dejavu._base.times import from_epoch_ms, to_epoch
 from dejavu._sources.agents.vibe import META
-from dejavu._sources.agents.vibe.speech import CONTINUATION, say_answers, say_user_text
-from dejavu._sources.content import count_of, fields_of, items_of, number_after, output_text, text_of
+from dejavu._sources.agents.vibe.speech import CONTINUATION, say_listed_answers, say_user_text
+from dejavu._sources.content import counts_of, fields_of, items_of, number_after, output_text, text_of
 from dejavu._sources.decoding import Shape, parsed_if_json, side_document
 from dejavu._sources.lines import LineReader
 from dejavu._sources.sink import Sink
@@ -84,24 +85,20 @@ class OlderReader(LineReader):
             from ast import literal_eval
 
             try:
-                say_answers(sink, literal_eval(text.partition("answers: ")[2].partition("\n")[0]))
+                say_listed_answers(sink, literal_eval(text.partition("answers: ")[2].partition("\n")[0]))
             except SyntaxError:
                 self.session.broken += 1
 
     def finish(self) -> Any:
         sink, session = self.sink, self.session
         session.updated = max(session.updated, self._ended)
-        config = fields_of(self._meta.get("config"))
-        models = config.get("models")
-        models = map(fields_of, models.values() if isinstance(models, dict) else items_of(models))
-        alias = text_of(config.get("active_model"))
-        sink.note_model(model := next((text_of(it.get("name")) for it in models if it.get("alias") == alias), alias))
+        sink.note_model(model := _model_in(fields_of(self._meta.get("config"))))
         for child in map(fields_of, items_of(self._meta.get("child_sessions"))):
             sink.spawned(text_of(child.get("tool_call_id")), text_of(child.get("session_id")))
-        totals = _totals(self._meta)
+        totals = counts_of(self._meta.get("stats"), _TOTALS)
         if self._follows_compaction and session.origin and sink.detailed:  # It starts out with the earlier totals.
             for name in names_in(store := os.path.dirname(self._folder), f"_{session.origin[:8]}")[:1]:
-                earlier = _totals(side_document(os.path.join(store, name, META)))
+                earlier = counts_of(side_document(os.path.join(store, name, META)).get("stats"), _TOTALS)
                 totals = [max(0, count - before) for count, before in zip(totals, earlier, strict=True)]
         if any(totals):
             read, output, cached = totals
@@ -109,8 +106,23 @@ class OlderReader(LineReader):
         return None if session.problem else True
 
 
-def _totals(meta: Json) -> list[int]:
-    return [count_of(fields_of(meta.get("stats")).get(key)) for key in _TOTALS]
+def _model_in(config: Json) -> str:
+    listed = config.get("models")
+    models = map(fields_of, listed.values() if isinstance(listed, dict) else items_of(listed))
+    alias = text_of(config.get("active_model"))
+    named = next((it.get("name") for it in models if it.get("alias") == alias), config.get("model_name"))
+    return text_of(named) or alias
+
+
+def meta_without_settings(path: str) -> bytes:
+    """Before release 3 it has all settings, with the keys of MCP servers. Vibe resumes with only the model's name."""
+    meta = side_document(path)
+    config = fields_of(meta.get("config"))
+    if not config.keys() <= {"active_model", "model_name"} or "agent_profile" in meta:
+        meta["config"] = {"active_model": config.get("active_model"), "model_name": _model_in(config)}
+        meta["agent_profile"] = {"name": fields_of(meta.get("agent_profile")).get("name"), "overrides": {}}
+        return json.dumps(meta, indent=2).encode()
+    return side_bytes(path) if meta else b""
 
 
 def _time(stored: object) -> str:

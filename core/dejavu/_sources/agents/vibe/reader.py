@@ -8,9 +8,19 @@ from dejavu._base.model import ASSISTANT, USER, Json
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.vibe import META
 from dejavu._sources.agents.vibe.snapshots import Snapshot
-from dejavu._sources.agents.vibe.speech import is_added, say_answers, say_user_text
+from dejavu._sources.agents.vibe.speech import is_added, say_listed_answers, say_user_text
 from dejavu._sources.base import MALFORMED
-from dejavu._sources.content import IMAGE, argument_text, between, count_of, fields_of, items_of, joined_texts, text_of
+from dejavu._sources.content import (
+    argument_text,
+    between,
+    count_of,
+    counts_of,
+    fields_of,
+    items_of,
+    joined_texts,
+    tell_images,
+    text_of,
+)
 from dejavu._sources.decoding import side_document
 from dejavu._sources.late_records import LateRecords
 from dejavu._sources.sink import Sink
@@ -42,7 +52,7 @@ def read_session(sink: Sink) -> None:
     if fields_of(snapshot.state.get("latestTurn")).get("status") == "interrupted":
         sink.stopped(sink.position + 1)
     if used := fields_of(fields_of(snapshot.state.get("session")).get("tokenUsage")):
-        read, output, cached = (count_of(used.get(key)) for key in ("inputTokens", "outputTokens", "cachedInputTokens"))
+        read, output, cached = counts_of(used, ("inputTokens", "outputTokens", "cachedInputTokens"))
         sink.note_model(model)
         sink.usage(session.id, model, max(0, read - cached), output, cached, 0, is_sum=True)
 
@@ -78,9 +88,7 @@ def _message(sink: Sink, entry: Json) -> None:
     marks = items_of(fields_of(entry.get("userDisplayContent")).get("content"))
     is_timed = any(fields_of(mark).get("type") == "vibe.scheduled_loop" for mark in marks)
     say_user_text(sink, "\n".join(text for text in texts if text not in added), is_timed or entry.get("role") != USER)
-    for block in blocks:
-        if block.get("type") == "image":
-            sink.attachment(USER, IMAGE)
+    tell_images(sink, blocks)
 
 
 def _effect(sink: Sink, late: LateRecords, call_id: str, detail: Json, state: Json) -> None:
@@ -101,7 +109,7 @@ def _effect(sink: Sink, late: LateRecords, call_id: str, detail: Json, state: Js
         text = f"Tool call {state['status']}: {text}"
     sink.result(call_id, text, state["status"] != "completed")
     if name == "ask_user_question":
-        say_answers(sink, made.get("answers"))
+        say_listed_answers(sink, made.get("answers"))
     elif not sink.detailed:
         return
     elif isinstance(code := made.get("returncode"), int):
@@ -132,7 +140,7 @@ def _large_output(sink: Sink, late: LateRecords, call_id: str, notice: str) -> N
 
 
 def _file(sink: Sink, call_id: str, arguments: Json, made: Json, notes: Json) -> None:
-    from dejavu._sources.diffs import FileEdit, compare
+    from dejavu._sources.diffs import FileEdit, compare, joined_hunks
     from dejavu._sources.file_records import Excerpt, FileRecord
     from dejavu._sources.recorded import tell_rewrite
 
@@ -141,8 +149,8 @@ def _file(sink: Sink, call_id: str, arguments: Json, made: Json, notes: Json) ->
     if isinstance(before := wrote.get("previous_content"), str):
         tell_rewrite(sink, call_id, path, before, text_of(arguments.get("content")))
     elif blocks := items_of(replaced.get("blocks")):
-        hunks = (["@@", *compare("".join(it["old_lines"]), "".join(it["new_lines"]))] for it in blocks)
-        sink.edited(call_id, [FileEdit(path, "edit", tuple(line for hunk in hunks for line in hunk)[1:])])
+        hunks = (compare("".join(it["old_lines"]), "".join(it["new_lines"])) for it in blocks)
+        sink.edited(call_id, [FileEdit(path, "edit", joined_hunks(hunks))])
         if sink.wants_files and isinstance(before := replaced.get("previous_content"), str):
             sink.found(call_id, FileRecord(path, Excerpt(before, is_exact=False)))
     elif sink.wants_files and made.get("file_existed") is False:

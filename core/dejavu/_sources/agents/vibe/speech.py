@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from dejavu._base.model import IN_TOOL, USER
-from dejavu._sources.content import between, fields_of, is_injected, items_of, joined_texts, say_summary
+from dejavu._base.model import USER
+from dejavu._sources.content import between, fields_of, is_injected, items_of, say_summary
+from dejavu._sources.questions import say_answers
 from dejavu._sources.sink import Sink
 
 CONTINUATION = "You are continuing a trajectory after a context compaction."
@@ -32,5 +33,5 @@ def say_user_text(sink: Sink, text: str, injected: bool) -> None:
         sink.say(USER, typed)
 
 
-def say_answers(sink: Sink, answers: object) -> None:
-    sink.say(USER, joined_texts(fields_of(answer).get("answer") for answer in items_of(answers)), note=IN_TOOL)
+def say_listed_answers(sink: Sink, listed: object) -> None:
+    say_answers(sink, (fields_of(it).get("answer") for it in items_of(listed)))

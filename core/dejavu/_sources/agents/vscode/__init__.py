@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session, Store
-from dejavu._sources.base import Source, from_agents
+from dejavu._sources.base import Source
 from dejavu._sources.editors import is_on_server, program_of, user_folders, usual_user_folder
 from dejavu._sources.files import walk
 
@@ -67,7 +67,9 @@ class VSCode(Source):
         from dejavu._sources.agents.vscode.reader import read_chat
 
         if _is_transcript(sink.session.locator):
-            return from_agents("vscode.transcripts.read_transcript")(sink)
+            from dejavu._sources.agents.vscode.transcripts import read_transcript
+
+            return read_transcript(sink)
         return read_chat(sink)
 
     def files_of(self, session: Session) -> list[str]:

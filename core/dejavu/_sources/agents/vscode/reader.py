@@ -14,9 +14,11 @@ from dejavu._sources.agents.vscode.tokens import tell_tokens
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import fields_of, items_of, joined_texts, text_of
 from dejavu._sources.decoding import parsed_if_json
-from dejavu._sources.documents import is_known_version, load_document
+from dejavu._sources.documents import load_document
 from dejavu._sources.late_records import LateRecords
+from dejavu._sources.questions import say_answers
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import check_version
 from dejavu._sources.workspaces import path_of, place_in_workspace
 
 _FAILURES = (
@@ -35,7 +37,7 @@ def read_chat(sink: Sink) -> None:
     place_in_workspace(session, os.path.dirname(folder))
     log = ChatLog(sink) if name.endswith(".jsonl") else None
     chat = log.chat if log else fields_of(load_document(session))
-    if not session.size or not is_known_version(session, chat.get("version"), 3):
+    if not session.size or not check_version(session, chat.get("version"), 3):
         return
     if not isinstance(chat.get("requests"), list):
         raise UnreadableError("unknown layout: it has no requests")
@@ -119,7 +121,7 @@ def _tell_call(sink: Sink, late: LateRecords, call: Json, results: Json, statuse
         sink.result(call_id, output, output.startswith(_FAILURES))
     if name in ("vscode_askQuestions", "ask_questions"):
         answers = map(fields_of, fields_of(fields_of(parsed_if_json(output)).get("answers")).values())
-        sink.say(USER, joined_texts(it.get(key) for it in answers for key in ("selected", "freeText")), note=IN_TOOL)
+        say_answers(sink, (it.get(key) for it in answers for key in ("selected", "freeText")))
     if not (command := text_of(fields_of(arguments).get("command"))):
         return
     status = statuses[command].pop(0) if statuses.get(command) else None
