@@ -21,7 +21,24 @@ from sources.done import (
     vscode_turn,
 )
 from sources.reading import read, speech
-from stores import agy, cline, copilot, cursor, droid, gemini, hermes, openclaw, opencode, qwen, vscode
+from stores import (
+    agy,
+    cline,
+    copilot,
+    crush,
+    cursor,
+    deepseek,
+    droid,
+    gemini,
+    grok,
+    hermes,
+    kimi,
+    openclaw,
+    opencode,
+    qwen,
+    vibe,
+    vscode,
+)
 from stores.pi import Omp
 
 MAKE = {"command": "make"}
@@ -83,6 +100,35 @@ IN_BACKGROUND = {
                 subtype="notification",
             )
         ],
+    ),
+    "crush": (
+        crush,
+        crush.call("bash", MAKE, "Background shell started", shell_id="1"),
+        crush.call("job_output", {}, f"Status: completed\n\n{BROKEN}\nExit code 2", shell_id="1", done=True),
+    ),
+    "deepseek": (
+        deepseek,
+        deepseek.call("bash", MAKE, "started background job b-1"),
+        deepseek.call("job_output", {"job_id": "b-1"}, f"{BROKEN}\n[status: completed, exit code: 2]"),
+    ),
+    "grok": (
+        grok,
+        [
+            grok.update("tool_call", toolCallId="c", title="run_terminal_command", rawInput=MAKE),
+            grok.update("task_backgrounded", tool_call_id="c", task_id="t"),
+            grok.update("tool_call_update", toolCallId="c", status="completed"),
+        ],
+        [grok.update("task_completed", task_snapshot={"task_id": "t", "output": BROKEN, "exit_code": 2})],
+    ),
+    "kimi": (
+        kimi,
+        kimi.call("Bash", MAKE, "task_id: b"),
+        [{"type": "task.terminated", "info": {"taskId": "b", "status": "failed", "exitCode": 2}, "outputTail": BROKEN}],
+    ),
+    "vibe": (
+        vibe,
+        [vibe.effect("process.start", MAKE, {"processId": "p"})],
+        [vibe.effect("process.output", {}, {"processId": "p", "output": BROKEN, "exitCode": 2})],
     ),
     "vscode": (
         vscode,

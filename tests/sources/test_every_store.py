@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 import dejavu
 from dejavu._base.errors import UnreadableError
 from dejavu._base.readonly import ReadOnlyDatabase
-from sources.reading import CHAT, find, read, search, speech, stamps
+from sources.reading import CHAT, find, read, resume, search, speech, stamps
 from stores import (
     agy,
     aider,
@@ -36,7 +37,7 @@ from stores import (
 from stores.claude import Claude
 from stores.codex import Codex
 from stores.pi import Omp, Pi
-from stores.writing import CWD, database, write_text
+from stores.writing import CWD, database, write_json, write_text
 
 ID = "aaaaaaaa-0000-4000-8000-000000000000"
 IN_FILES = {
@@ -103,6 +104,27 @@ def test_the_index_follows_new_turns_and_titles(home, write):
     assert find(home, "teapot")[0]["title"] == "Descaling advice"
 
 
+def _configure(home, **settings):
+    write_json(home / ".config/dejavu/config.json", settings)
+
+
+@each(LAYOUTS)
+def test_an_excluded_project_is_neither_found_nor_archived(home, cli, write):
+    write(home, ID, CHAT)
+    assert find(home, "kettle")
+    _configure(home, excludedProjects=[CWD])
+    assert find(home, "kettle") == []
+    cli("archive", "save")
+    assert list(home.rglob("*.tar.zst")) == []
+
+
+@each(LAYOUTS)
+def test_a_session_in_an_extra_home_has_its_label(home, write):
+    locator = write(home / "laptop", ID, CHAT)
+    _configure(home, homes=[{"label": "laptop", "path": "~/laptop"}])
+    assert [(hit["path"], hit["home"]) for hit in find(home, "kettle")] == [(locator, "laptop")]
+
+
 def _assert_read_normally(home, cli, locator):
     assert search(home, "kettle") == [locator]
     assert cli("stats", "--json").json["skippedStores"] == []
@@ -145,7 +167,7 @@ def test_a_file_that_was_just_begun_when_first_seen_is_read_once_it_has_grown(ho
 
 @each(IN_DATABASES)
 def test_a_database_without_tables_when_first_seen_is_read_once_it_has_them(home, cli, write):
-    write_text(write(home, ID, CHAT).partition("://")[2].partition("#")[0], "")
+    write_text(_database_of(write(home, ID, CHAT)), "")
     cli("index", "update", "--facts")
     _assert_read_normally(home, cli, write(home, ID, CHAT))
 
@@ -182,6 +204,68 @@ def test_an_unknown_database_is_reported_and_other_stores_answer(home, agent, is
     assert [problem["path"] for problem in found["skippedStores"]] == [str(path)]
 
 
+def _database_of(locator):
+    return locator.partition("://")[2].partition("#")[0]
+
+
+def _found_and_skipped(home, phrase):
+    found = dejavu.search(phrase, environ={"HOME": str(home)})
+    return [sorted(it["path"] for it in found.get(key, ())) for key in ("matches", "skippedStores")]
+
+
+@each(IN_DATABASES)
+def test_a_locked_database_is_reported_keeps_what_was_indexed_and_is_read_once_it_is_free(home, monkeypatch, write):
+    monkeypatch.setattr("dejavu._base.readonly._BUSY_SECONDS", 0.01)
+    both = sorted([droid.write_session(home, ID, CHAT), locator := write(home, ID, CHAT)])
+    assert search(home, "kettle") == both
+    write(home, ID, [*CHAT, ("user", "Use the teapot")])
+    with closing(sqlite3.connect(_database_of(locator), isolation_level=None)) as writer:
+        writer.execute("PRAGMA locking_mode = EXCLUSIVE")
+        writer.execute("BEGIN EXCLUSIVE")
+        assert _found_and_skipped(home, "kettle") == [both, [_database_of(locator)]]
+    assert search(home, "teapot") == [locator]
+
+
+@pytest.mark.parametrize("agent", [goose, crush, hermes])
+@pytest.mark.parametrize("value", [None, 2**62, "{", '[{"type": [], "data": 1}]', b"\xff\0"])
+def test_a_malformed_column_costs_no_other_session(home, cli, agent, value):
+    good = agent.write_session(home, ID, CHAT)
+    with database(_database_of(good)) as connection:
+        tables = {"sessions": "id", "messages": "session_id"}
+        columns = [(it, row[1]) for it in tables for row in connection.execute(f"PRAGMA table_info({it})")]
+    for number, (table, column) in enumerate(it for it in columns if it[1] not in ("id", "session_id")):
+        agent.write_session(home, bad := f"bad-{number}", [("user", "Use the teapot")])
+        with database(_database_of(good)) as connection:
+            connection.execute(f"UPDATE {table} SET {column} = ? WHERE {tables[table]} = ?", (value, bad))
+    found, skipped = _found_and_skipped(home, "kettle")
+    assert found == [good]
+    assert all("#bad-" in locator for locator in skipped)
+    assert cli("stats", "--json").json["sessions"] > 1
+
+
+NEWER = {
+    "deepseek": lambda home, id: deepseek.write_session(home, id, CHAT, version=10),
+    "kimi": lambda home, id: kimi.write_session(home, id, CHAT, protocol="2.0"),
+    "grok": lambda home, id: grok.write_session(home, id, CHAT, chat_format_version=2),
+    "vibe": lambda home, id: write_text(vibe.write_session(home, id, CHAT), '{"store_format": "v2"}'),
+    "goose": lambda home, id: goose.write_session(home, id, [goose.message("user", {"type": "v9"})]),
+    "crush": lambda home, id: crush.write_session(home, id, [crush.message("user", crush.part("v9"))]),
+}
+
+
+@pytest.mark.parametrize("name", NEWER)
+def test_a_session_in_a_newer_format_is_reported_and_costs_no_other(home, name):
+    good, newer = LAYOUTS[name](home, ID, [("user", "Use the teapot")]), NEWER[name](home, "b" + ID[1:])
+    assert _found_and_skipped(home, "teapot") == [[good], [newer]]
+
+
+@each(LAYOUTS)
+def test_an_id_that_looks_like_a_flag_is_not_passed_as_one(home, write):
+    transcript = read(home, write(home, ID, CHAT))
+    transcript.session.id = "--yolo"
+    assert "--yolo" not in (resume(transcript) or "").split()
+
+
 @each({**IN_DATABASES, "opencode files": opencode.write_stored_session})
 def test_an_unknown_id_is_an_error(home, write):
     with pytest.raises(UnreadableError, match="no such session"):
@@ -192,7 +276,7 @@ def test_an_unknown_id_is_an_error(home, write):
 def test_credentials_and_event_logs_are_never_queried(home, monkeypatch, write):
     locator, tables, connect = write(home, ID, CHAT), set(), ReadOnlyDatabase._connect
     secret = {"credential", "account", "control_account", "event", "auth_profile_store", "auth_profile_state"}
-    with database(locator.partition("://")[2].partition("#")[0]) as connection:
+    with database(_database_of(locator)) as connection:
         for table in secret:
             connection.execute(f"CREATE TABLE IF NOT EXISTS {table} (value)")
 

@@ -10,6 +10,7 @@ import pytest
 
 from dejavu._features.archive.automatic import archive_due
 from dejavu._sources.discovery import places
+from dejavu._sources.files import may_exist
 from sources.reading import CHAT, children, environment, read, results, speech, stamps, usage
 from stores import cline, gemini, kilo, qwen, vscode
 from stores.claude import Claude
@@ -402,3 +403,13 @@ def test_doctor_names_the_stores_that_it_does_not_read(home, cli, configure):
     assert report["ok"]
     assert "  Zed  ~" in cli("doctor").out
     assert cli("doctor", "-s", "claude", "--json").json["unread"] == []
+
+
+def test_a_listing_of_the_home_rules_out_only_what_is_surely_absent(home):
+    env = environment(home / "me")
+    assert may_exist(env, str(home / "me/.grok/sessions"))  # The listing fails.
+    for name in (".Grok", ".local/share/goose"):
+        (home / "me" / name).mkdir(parents=True)
+    names = (".grok/sessions", ".local/share/goose/sessions", "café/x", ".vibe/config.toml", ".local/share/crush")
+    assert [may_exist(env, str(home / "me" / name)) for name in names] == [True, True, True, False, False]
+    assert may_exist(env, str(home / "elsewhere"))

@@ -20,7 +20,23 @@ from sources.done import (
     runs,
     vscode_turn,
 )
-from stores import agy, cline, copilot, cursor, droid, gemini, hermes, openclaw, opencode, qwen, vscode
+from stores import (
+    agy,
+    cline,
+    copilot,
+    crush,
+    cursor,
+    deepseek,
+    droid,
+    gemini,
+    grok,
+    hermes,
+    openclaw,
+    opencode,
+    qwen,
+    vibe,
+    vscode,
+)
 from stores.pi import Omp, Pi
 from stores.writing import CWD
 
@@ -29,7 +45,20 @@ HUNK = "@@ -1,3 +1,3 @@\n one\n-two\n+TWO\n three\n"
 DIFF = f"--- a.py\n+++ a.py\n{HUNK}"
 ONE_LINE = [("a.py", "edit", 1, 1)]
 _LISTED = [{"type": kind, "content": "x"} for kind in ("unchanged", "removed", "added")]
+_OLD, _NEW = "one\ntwo\nthree\n", WRITE["content"]
+_REPLACED = {"mistralai.vibe.sdk.write_file": {"previous_content": _OLD}}
 WITH_DIFF = {
+    "crush": (crush, crush.call("write", WRITE, "Done", diff=DIFF)),
+    "deepseek": (deepseek, deepseek.call("write", WRITE, "Done", diffs=[{"oldText": _OLD, "newText": _NEW}])),
+    "grok": (grok, grok.call("c", "write", WRITE, {"EditsApplied": {"old_string": _OLD, "new_string": _NEW}})),
+    "vibe": (
+        vibe,
+        [
+            vibe.effect(
+                "file_system.write_file", WRITE, {}, {"mistralai.vibe.sdk.write_file": {"previous_content": _OLD}}
+            )
+        ],
+    ),
     "agy": (agy, agy_call("write_to_file", WRITE, f"Done.\n[diff_block_start]\n{HUNK}[diff_block_end]")),
     "copilot": (copilot, copilot_call("create", WRITE, "Done", DIFF)),
     "droid": (droid, droid_call("Create", WRITE, json.dumps({"diffLines": _LISTED}))),

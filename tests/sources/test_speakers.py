@@ -14,7 +14,7 @@ from sources.done import (
     vscode_turn,
 )
 from sources.reading import CHAT, abandoned, read, search, speech
-from stores import agy, copilot, droid, hermes, kilo, openclaw, qwen, vscode
+from stores import agy, copilot, droid, hermes, kilo, kimi, openclaw, qwen, vscode
 
 _ASKED = "1. [question] Colour?\n[answer] Teal\n\n2. [question] Finish?\n[answer] Matt"
 _CHOSEN = json.dumps({"answers": {"Colour": {"selected": ["Teal"], "freeText": "Matt"}}})
@@ -101,6 +101,7 @@ def test_the_lines_of_one_qwen_reply_are_joined_and_rewound_together(home):
     [
         (qwen, [*CHAT, qwen.record("assistant", "Teal", uuid="r1")]),
         (copilot, [*CHAT, *copilot_call("ask_user", {}, "User responded: Teal")]),
+        (kimi, [*CHAT, *kimi.call("AskUserQuestion", {}, '{"answers": {"Colour?": "Teal"}}')]),
     ],
 )
 def test_words_that_complete_what_was_already_indexed_are_found(home, agent, turns):

@@ -1,11 +1,11 @@
-"""Finding transcript files, noticing that they changed, and reading ids from their paths."""
+"""Finding stores and their transcript files, noticing that they changed, and reading ids from their paths."""
 
 from __future__ import annotations
 
 import os
 import stat
 
-from dejavu._base.disk import stamp_files, stamp_of, subfolders
+from dejavu._base.disk import side_bytes, stamp_files, stamp_of, subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.errors import reason
 from dejavu._base.ids import is_uuid
@@ -112,7 +112,7 @@ def folder_in_settings(env: Environment, path: str, *keys: str) -> str:
 
     Every search asks, so nothing is parsed unless the file holds the key.
     """
-    if not may_exist(env, path) or keys[-1].encode() not in _head_of(path):
+    if not may_exist(env, path) or keys[-1].encode() not in side_bytes(path, _SETTINGS_BYTES):
         return ""
     from dejavu._sources.decoding import settings_document
 
@@ -126,18 +126,6 @@ def folder_in_settings(env: Environment, path: str, *keys: str) -> str:
     is_relative = not (os.path.isabs(value) or value.startswith("~"))
     others = (env.home, path, *([env.cwd] if is_relative else []))
     return folder if is_local(folder) and not any(is_within(other, folder) for other in others) else ""
-
-
-def _head_of(path: str) -> bytes:
-    """In three system calls, where `side_bytes` makes ten. Without O_NONBLOCK, opening a FIFO would hang."""
-    try:
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
-        try:
-            return os.read(descriptor, _SETTINGS_BYTES)
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return b""
 
 
 def path_in_uri(uri: str) -> str:

@@ -148,12 +148,12 @@ def test_a_subagent_is_tied_to_its_call_and_named_by_it(home):
     assert (speech(child), child.session.title, child.session.parent) == ([("user", "Count pears")], "Pears", ID)
 
 
-def test_only_the_newest_version_is_listed_and_an_unknown_one_is_reported(home):
+def test_only_the_newest_version_is_listed(home):
     write_session(home, ID, CHAT, version=0)
     locator = write_session(home, ID, CHAT, version=3)
     assert (list(stamps(home)), search(home, "kettle")) == ([locator], [locator])
     locator = write_session(home, ID, CHAT, version=10)
-    assert [it["path"] for it in dejavu.search("kettle", environ={"HOME": str(home)})["skippedStores"]] == [locator]
+    assert list(stamps(home)) == [locator]
 
 
 def test_a_torn_frame_costs_itself_and_a_damaged_one_is_reported(home):

@@ -57,14 +57,6 @@ def test_an_undo_takes_back_whole_turns_also_after_they_were_indexed(home):
     assert dejavu.search("Mauve", environ={"HOME": str(home)})["matches"][0]["abandoned"]
 
 
-def test_an_answer_that_comes_after_its_question_was_indexed_is_found(home):
-    turns = [*CHAT, *call("AskUserQuestion", {}, ANSWERS)]
-    write_session(home, ID, turns[:-1])
-    assert search(home, "Teal") == []
-    locator = write_session(home, ID, turns)
-    assert search(home, "Teal") == [locator]
-
-
 def test_commands_end_with_their_codes(home):
     ended = {
         "type": "task.terminated",
@@ -131,11 +123,6 @@ def test_a_copy_is_the_text_before_an_edit_only_if_it_was_made_for_that(home, is
     locator = write_session(home, ID, [copy, *([] if is_own else [event("step.begin", uuid="next")]), *write])
     backups = load_transcript(read(home, locator).session, with_files=True).backups
     assert [it.copy for it in backups] == [str(Path(locator).parent / "file-history/0a@v1")] * is_own
-
-
-def test_an_unknown_version_is_reported(home):
-    locator = write_session(home, ID, CHAT, protocol="2.0")
-    assert [it["path"] for it in dejavu.search("kettle", environ={"HOME": str(home)})["skippedStores"]] == [locator]
 
 
 def test_a_moved_home_is_resumed_there(home):

@@ -153,6 +153,21 @@ def test_a_secret_is_placed_in_its_session_and_settings_are_not_scanned(home, cl
     assert (place["address"], place["event"]) == (f"dejavu://vibe/{ID}", 2)
 
 
+def test_the_archive_keeps_none_of_the_settings_that_an_older_release_copied(home, cli):
+    servers = {"mcp_servers": [{"headers": {"Authorization": TOKEN}}]}
+    config = {"active_model": "mine", "models": [{"alias": "mine", "name": "one"}], **servers}
+    facts = {"config": config, "agent_profile": {"name": "plan", "overrides": servers}}
+    log = write_older_session(home, ID, CHAT, title="Cold kettle", **facts)
+    write_json(Path(log).with_name("draft.json.tmp"), facts)
+    cli("archive", "save")
+    shutil.rmtree(home / ".vibe")
+    assert cli("secrets", "--json").json["findings"] == []
+    assert cli("archive", "restore", ID).code == 0
+    assert not [path for path in (home / ".vibe").rglob("*.*") if TOKEN in path.read_text()]
+    session = read(home, log).session
+    assert (session.title, session.models) == ("Cold kettle", ["one"])
+
+
 @pytest.mark.parametrize("write", [write_session, write_older_session])
 def test_a_restored_session_has_all_its_files(home, cli, write):
     write(home, ID, CHAT)

@@ -18,6 +18,7 @@ from dejavu._sources.decoding import listed_objects, parsed_if_json
 from dejavu._sources.late_records import LateRecords
 from dejavu._sources.questions import say_answers
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import note_unknown_records
 
 _COLUMNS = ("id", "role", "parts", "created_at", "model", "is_summary_message")
 _UNNAMED = ("New Session", "Untitled Session", "New Agent Session")
@@ -49,6 +50,8 @@ def read_session(database: sqlite3.Connection, sink: Sink) -> None:
                     reader.feed(key, USER if role == USER else ASSISTANT, part, at)
         except MALFORMED as error:
             sink.skip_record(error)
+    if reader.recognised is False:
+        note_unknown_records(session)
 
 
 def _place(database: sqlite3.Connection, session: Session) -> None:
@@ -73,11 +76,14 @@ class _Reader:
         self._database = database
         self._late = LateRecords(sink)
         self._questions: dict[str, object] = {}
+        #: Whether a message had a part of a kind that every conversation has; None if none had any part.
+        self.recognised: bool | None = None
 
     def feed(self, message_id: object, role: str, part: Json, at: int) -> None:
         sink = self._sink
         kind = part.get("type")
         data = fields_of(part.get("data"))
+        self.recognised = self.recognised or kind in ("text", "tool_call", "binary", "shell_command")
         if kind == "text":
             text = text_of(data.get("text"))
             sink.say(role, text, at, injected=role == USER and (is_injected(text) or text.startswith(_OWN_PROMPTS)))

@@ -23,6 +23,7 @@ from dejavu._sources.content import (
 )
 from dejavu._sources.decoding import listed_objects, parsed_if_json
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import note_unknown_records
 
 _COLUMNS = ("role", "content_json", "created_timestamp", "metadata_json", "message_id")
 #: Goose answers these itself.
@@ -54,6 +55,8 @@ def read_session(database: sqlite3.Connection, sink: Sink) -> None:
             reader.feed(role, blocks, fields_of(parsed_if_json(metadata)), is_summary, is_imported)
         except MALFORMED as error:
             sink.skip_record(error)
+    if reader.recognised is False:
+        note_unknown_records(session)
     if sink.detailed and sink.wants_usage:
         report_usage(database, sink, own_id, [count_of(row[2]) for row in rows], with_sums=not has_imports)
 
@@ -63,6 +66,8 @@ class _Reader:
         self._database = database
         self._sink = sink
         self._follows_command = False
+        #: Whether a message had a part of a kind that every conversation has; None if none had any part.
+        self.recognised: bool | None = None
 
     def feed(self, role: object, blocks: list[Json], metadata: Json, is_summary: bool, is_imported: bool) -> None:
         sink = self._sink
@@ -73,6 +78,7 @@ class _Reader:
         for at, block in enumerate(blocks):
             kind = block.get("type")
             text = text_of(block.get("text"))
+            self.recognised = self.recognised or kind in ("text", "image", "toolRequest", "systemNotification")
             if kind == "text" and metadata.get("turnContext"):
                 sink.aside(USER, text)
             elif kind == "text" and metadata.get("userVisible") is False and is_summary:
