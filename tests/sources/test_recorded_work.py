@@ -46,7 +46,6 @@ DIFF = f"--- a.py\n+++ a.py\n{HUNK}"
 ONE_LINE = [("a.py", "edit", 1, 1)]
 _LISTED = [{"type": kind, "content": "x"} for kind in ("unchanged", "removed", "added")]
 _OLD, _NEW = "one\ntwo\nthree\n", WRITE["content"]
-_REPLACED = {"mistralai.vibe.sdk.write_file": {"previous_content": _OLD}}
 WITH_DIFF = {
     "crush": (crush, crush.call("write", WRITE, "Done", diff=DIFF)),
     "deepseek": (deepseek, deepseek.call("write", WRITE, "Done", diffs=[{"oldText": _OLD, "newText": _NEW}])),
