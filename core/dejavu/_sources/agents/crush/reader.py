@@ -6,17 +6,19 @@ import binascii
 import os
 import sqlite3
 
-from dejavu._base.errors import UnreadableError
-from dejavu._base.model import ASSISTANT, IN_TOOL, USER, Json, Session
+from dejavu._base.model import ASSISTANT, USER, Json, Session
 from dejavu._base.paths import is_within
 from dejavu._base.sqlite import require_columns, selection
 from dejavu._base.times import from_stored
 from dejavu._sources.agents.crush.outcomes import answers_in, tell_outcome
 from dejavu._sources.base import MALFORMED
 from dejavu._sources.content import IMAGE, fields_of, is_injected, items_of, joined_texts, say_summary, text_of
+from dejavu._sources.database import session_row
 from dejavu._sources.decoding import listed_objects, parsed_if_json
 from dejavu._sources.late_records import LateRecords
+from dejavu._sources.questions import say_answers
 from dejavu._sources.sink import Sink
+from dejavu._sources.unknown import note_unknown_records
 
 _COLUMNS = ("id", "role", "parts", "created_at", "model", "is_summary_message")
 _UNNAMED = ("New Session", "Untitled Session", "New Agent Session")
@@ -28,11 +30,7 @@ _OWN_PROMPTS = (
 
 def read_session(database: sqlite3.Connection, sink: Sink) -> None:
     session = sink.session
-    present = require_columns(database, "sessions", "id")
-    wanted = selection(present, "title", "parent_session_id", "summary_message_id")
-    query = f"SELECT {wanted} FROM sessions WHERE id = ?"
-    if (row := database.execute(query, (session.id,)).fetchone()) is None:
-        raise UnreadableError("no such session")
+    row = session_row(database, session.id, "title", "parent_session_id", "summary_message_id")
     title, session.parent, last_summary = map(text_of, row)
     session.title = "" if title in _UNNAMED else title
     session.subagent = bool(session.parent)
@@ -52,6 +50,8 @@ def read_session(database: sqlite3.Connection, sink: Sink) -> None:
                     reader.feed(key, USER if role == USER else ASSISTANT, part, at)
         except MALFORMED as error:
             sink.skip_record(error)
+    if reader.recognised is False:
+        note_unknown_records(session)
 
 
 def _place(database: sqlite3.Connection, session: Session) -> None:
@@ -76,11 +76,14 @@ class _Reader:
         self._database = database
         self._late = LateRecords(sink)
         self._questions: dict[str, object] = {}
+        #: Whether a message had a part of a kind that every conversation has; None if none had any part.
+        self.recognised: bool | None = None
 
     def feed(self, message_id: object, role: str, part: Json, at: int) -> None:
         sink = self._sink
         kind = part.get("type")
         data = fields_of(part.get("data"))
+        self.recognised = self.recognised or kind in ("text", "tool_call", "binary", "shell_command")
         if kind == "text":
             text = text_of(data.get("text"))
             sink.say(role, text, at, injected=role == USER and (is_injected(text) or text.startswith(_OWN_PROMPTS)))
@@ -120,7 +123,7 @@ class _Reader:
         is_error = result.get("is_error") is True
         sink.result(call_id, output, is_error, text_of(result.get("name")), at)
         if call_id in self._questions and not is_error:
-            sink.say(USER, answers_in(output, self._questions.pop(call_id)), at, note=IN_TOOL)
+            say_answers(sink, answers_in(output, self._questions.pop(call_id)), at)
         if sink.detailed and not is_error:
             tell_outcome(sink, self._late, call_id, result)
 
