@@ -1,5 +1,6 @@
 """Grok Build's sessions."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -187,3 +188,15 @@ def test_another_programs_folder_of_that_name_is_not_grok_build(home):
     assert not SOURCES["grok"].is_set_up(environment(home))
     write_text(home / ".grok/config.toml", "")
     assert SOURCES["grok"].is_set_up(environment(home))
+
+
+@pytest.mark.parametrize("lines_before", [0, 60_000])
+def test_output_that_is_kept_only_as_a_list_of_bytes_is_searched(home, cli, lines_before):
+    token = "ghp_" + "Zq7Lm2Xc9Vb4Nn8Kk1Jj5Hh3Gg6Ff0DdSsAa"
+    path = Path(write_session(home, ID, [*CHAT, *command("c", "env", "A=1\n" * lines_before + f"KEY={token}\n")]))
+    records = map(json.loads, path.read_text().splitlines())
+    path.write_text("".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records))  # As Grok does.
+    assert len(cli("secrets", "--json").json["findings"]) == 1
+    assert [it["path"] for it in cli("scrub", "--all", "--pattern", token, "--yes", "--json").json["remaining"]] == [
+        str(path)
+    ]

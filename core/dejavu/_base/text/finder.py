@@ -1,4 +1,4 @@
-"""Whether bytes hold a text: as it is, behind JSON escapes of any depth, or in base64."""
+"""Whether bytes hold a text: as it is, behind JSON escapes of any depth, in base64, or as a list of numbers."""
 
 from __future__ import annotations
 
@@ -22,6 +22,9 @@ _SHORT_ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t
 _ESCAPE_DEPTH = 4
 _ATTACHMENT_LEADS = (b"base64,", b'"data":', b'"Data":', b'"base64":')
 _ATTACHMENT = re.compile(rb' ?"?([A-Za-z0-9+/]{4,})')
+#: Some programs store what a command printed as a JSON list of its bytes.
+_BYTE_LIST_LEADS = (b'"output":[', b'"stdout":[', b'"stderr":[')
+_BYTE_LIST = re.compile(rb"\d{1,3}(?:,\d{1,3})*+(?=\]|,?\Z)")
 #: A shorter text's base64 would turn up by chance.
 _SPELLED_FROM_BYTES = 8
 _OVERLAP_BYTES = 4096
@@ -60,9 +63,12 @@ class Finder:
             if self.holds(data):
                 return True
             carried = data[-overlap:]
-            for run in _attachments(data):
+            for run in _runs_after(_ATTACHMENT_LEADS, _ATTACHMENT, data):
                 if run.end() == len(data) and len(run[1]) > overlap - 16:
                     carried = _ATTACHMENT_LEADS[0] + run[1][-overlap - len(run[1]) % 4 :]
+            for run in _runs_after(_BYTE_LIST_LEADS, _BYTE_LIST, data):
+                if run.end() >= len(data) - 1 and len(run[0]) > overlap - 16:
+                    carried = _BYTE_LIST_LEADS[0] + carried.partition(b",")[2]
         return False
 
     def _is_attached_in(self, content: bytes) -> bool:
@@ -112,16 +118,18 @@ def _in_base64(data: bytes) -> Iterator[bytes]:
             yield encoded[skipped : (lead + len(data)) * 8 // 6].lower()
 
 
-def _attachments(data: bytes) -> Iterator[re.Match[bytes]]:
-    for lead in _ATTACHMENT_LEADS:
+def _runs_after(leads: tuple[bytes, ...], pattern: re.Pattern[bytes], data: bytes) -> Iterator[re.Match[bytes]]:
+    for lead in leads:
         position = sz.find(data, lead)
         while position >= 0:
-            if run := _ATTACHMENT.match(data, position + len(lead)):
+            if run := pattern.match(data, position + len(lead)):
                 yield run
             position = sz.find(data, lead, run.end() if run else position + len(lead))
 
 
 def attachments_in(data: bytes) -> Iterator[bytes]:
-    """The content of each file that stored records carry in base64."""
-    for run in (match[1] for match in _attachments(data)):
+    """The content of each file that stored records carry in base64, and of each output that is a list of bytes."""
+    for listed in _runs_after(_BYTE_LIST_LEADS, _BYTE_LIST, data):
+        yield bytes(int(number) & 255 for number in listed[0].split(b","))
+    for run in (match[1] for match in _runs_after(_ATTACHMENT_LEADS, _ATTACHMENT, data)):
         yield binascii.a2b_base64((run[:-1] if len(run) % 4 == 1 else run) + b"==")
