@@ -17,12 +17,31 @@ if [ ! -e "$lab/ready" ]; then
     micromamba create -q -y -p "$python" --platform win-64 -c conda-forge python=3.12
     in_wine wineboot -i
     in_wine winecfg -v win10
-    # Wine's own C runtime, WMI and CopyFile2 are incomplete.
+    # Wine's own C runtime and WMI are incomplete.
     in_wine reg add 'HKCU\Software\Wine\AppDefaults\python.exe\DllOverrides' /v ucrtbase /d native,builtin /f
     rm "$python/DLLs/_wmi.pyd"
-    echo 'import _winapi; del _winapi.CopyFile2' >"$python/Lib/site-packages/sitecustomize.py"
     touch "$lab/ready"
 fi
+
+# Wine's CopyFile2 is incomplete. Unlike Windows, it also fails to name the real path of a file beyond 260 characters.
+cat >"$python/Lib/site-packages/sitecustomize.py" <<'PYTHON'
+import _winapi, ntpath
+
+del _winapi.CopyFile2
+ERROR_MORE_DATA = 234
+
+
+def final_path(path, ask_wine=ntpath._getfinalpathname):
+    try:
+        return ask_wine(path)
+    except OSError as error:
+        if error.winerror != ERROR_MORE_DATA:
+            raise
+        return "\\\\?\\" + path.removeprefix("\\\\?\\")
+
+
+ntpath._getfinalpathname = final_path
+PYTHON
 
 # Extensions written in Rust need this library, which Wine 8 lacks. Its one function has an older twin.
 printf 'LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng=advapi32.SystemFunction036\n' >"$lab/bcryptprimitives.def"

@@ -1,6 +1,9 @@
 """A history with credentials wherever one can stand, for the tests that walk every command, tool and view."""
 
+import shutil
 import subprocess
+
+import pytest
 
 from features.scrub.planted import generated, private_key, token
 from stores.claude import Claude
@@ -20,10 +23,12 @@ def leaks(text):
 
 def plant(home):
     """Returns the session that gives the password away. The others only use it."""
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     shop = home / "shop"
     shop.mkdir()
     code = f"def connect_to_the_walrus():\n    return login('admin', '{PASSWORD}')\nKEY = '''{KEY}'''\n"
-    (shop / "db.py").write_text(code)
+    (shop / "db.py").write_text(code, newline="")
     subject = f"Log in to walrus with {PASSWORD}"
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", subject]):
         subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *words], cwd=shop, check=True)

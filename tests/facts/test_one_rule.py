@@ -158,3 +158,10 @@ def test_branches_are_those_that_the_agent_or_git_named(home, env):
 def test_a_file_saved_after_a_cd_is_changed_under_its_whole_path(home, cli):
     Claude(home).prompt("go").shell("cd /work/till && cat > a.py <<'E'\nx\nE")
     assert len(cli("ui", "changed:/work/till/a.py", "--json").json["hits"]) == 1
+
+
+@pytest.mark.parametrize("typed", ["C:\\till\\a.py", "c:/till/a.py"])
+def test_a_file_on_a_drive_is_found_by_its_whole_path_on_every_system(home, cli, typed):
+    for number, folder in enumerate(("C:\\till", "c:\\till", "D:\\till"), 1):
+        Claude(home, number, folder).prompt("go").tool("Write", {"file_path": f"{folder}\\a.py", "content": "x"}, "ok")
+    assert len(cli("ui", f"changed:{typed}", "--json").json["hits"]) == 2

@@ -17,6 +17,8 @@ from dejavu._sources.discovery import reader_of
 from dejavu._sources.sink import Sink
 
 CHAT = [("user", "Why is the kettle cold?"), ("assistant", "It is unplugged.")]
+#: Where, below the home, dejavu writes on any system.
+OWN_FOLDERS = (".cache", ".local", "AppData", "Library")
 
 
 def environment(home, **variables):
@@ -114,6 +116,11 @@ def search(home, phrase, within="dialogue"):
 
 def find(home, term):
     return dejavu.find(term, environ={"HOME": str(home), "SHELL": "bash"})["hits"]
+
+
+def own_files_holding(home, word):
+    ours = [path for folder in OWN_FOLDERS for path in (home / folder).rglob("*") if path.is_file()]
+    return [path.name for path in ours if word.encode() in path.read_bytes()]
 
 
 def quoted(path):

@@ -12,6 +12,7 @@ import pytest
 import dejavu
 from dejavu._base.errors import UnreadableError
 from dejavu._base.readonly import ReadOnlyDatabase
+from dejavu._sources.database import split_locator
 from sources.reading import CHAT, find, read, resume, search, speech, stamps
 from stores import (
     agy,
@@ -155,7 +156,7 @@ def _talk(log, turns):
 @pytest.mark.parametrize("start", ["nothing", "half a line", "one line"])
 def test_a_file_that_was_just_begun_when_first_seen_is_read_once_it_has_grown(home, cli, write, start):
     locator = write(home, ID, CHAT)
-    path = Path(locator.removeprefix("aider://").partition("#")[0])
+    path = Path(split_locator(locator)[0] if locator.startswith("aider://") else locator)
     data = path.read_bytes()
     cut = {"nothing": 0, "half a line": 9, "one line": data.find(b"\n") + 1}[start]
     path.write_bytes(data[:cut])
@@ -338,7 +339,7 @@ def test_a_store_that_is_never_edited_is_archived_and_searched_for_secrets(home,
     assert cli("archive", "save").code == 0
     assert cli("scrub", "--all", "--pattern", token, "--yes", "--json").json["remaining"]
     assert token in speech(read(home, locator))[-1][1]
-    shared = (".local/share/kilo", ".local/share/goose", ".local/share/crush")
+    shared = (".local/share/kilo", goose.DATA, crush.DATA)
     for name in (".qwen", ".cline", ".config", ".dsh", ".grok", ".kimi-code", ".vibe", *shared):
         shutil.rmtree(home / name, ignore_errors=True)
     [hit] = find(home, "unplugged")

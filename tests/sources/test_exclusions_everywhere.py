@@ -12,6 +12,7 @@ from dejavu._cli import commands
 from dejavu._features.browser.history import History
 from dejavu._features.memory.store import VECTORS
 from dejavu._sessions.transcript import load_transcript
+from sources.reading import OWN_FOLDERS, own_files_holding
 from stores import agy, cursor, gemini, hermes, vscode
 from stores.claude import Claude
 from stores.codex import Codex
@@ -49,8 +50,7 @@ def found(cli, word="plum", *flags):
 
 
 def files_holding(home, word=WORD):
-    ours = [path for folder in (".cache", ".local") for path in (home / folder).rglob("*") if path.is_file()]
-    return [path.name for path in ours if word.encode() in path.read_bytes()]
+    return own_files_holding(home, word)
 
 
 def workspace(home, text):
@@ -84,7 +84,7 @@ def test_every_command_is_walked():
 
 def test_whichever_command_comes_first_shows_nothing_of_it(home, cli, configure, planted, tmp_path):
     configure(excludedProjects=["~/client"])
-    ours = (".cache", ".local")
+    ours = [name for name in OWN_FOLDERS if (home / name).exists()]
     for name in ours:
         shutil.copytree(home / name, tmp_path / name)
     leaks = []

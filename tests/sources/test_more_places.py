@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -244,7 +245,7 @@ def test_qwens_setting_moves_new_sessions_and_each_is_resumed_where_it_lies(home
     move(home / ".qwen/projects", home / "data/projects")
     qwen.write_session(home, "2" + ID[1:], CHAT)
     write_text(home / ".qwen/settings.json", '{// mine\n"advanced": {"runtimeOutputDir": "~/data"}}')
-    assert {hit["id"]: hit["resume"].split()[0].strip("'") for hit in hits(cli)} == {
+    assert {hit["id"]: shlex.split(hit["resume"])[0] for hit in hits(cli)} == {
         ID: f"QWEN_RUNTIME_DIR={home / 'data'}",
         "2" + ID[1:]: f"QWEN_RUNTIME_DIR={home / '.qwen'}",
     }

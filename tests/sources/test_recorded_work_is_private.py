@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from sources.reading import own_files_holding
 from stores.claude import Claude
 from stores.codex import Codex
 
@@ -79,18 +80,13 @@ def shown(cli, log, *flags):
     return "".join(cli(*line.split(), "--json", *flags).out for line in lines)
 
 
-def files_holding(home, word):
-    ours = [path for folder in (".cache", ".local") for path in (home / folder).rglob("*") if path.is_file()]
-    return [path.name for path in ours if word.encode() in path.read_bytes()]
-
-
 @pytest.mark.parametrize("story", REACHING)
 def test_recorded_work_in_an_excluded_folder(home, cli, configure, story):
     log = REACHING[story](home).reply("ok")
     assert WORD in shown(cli, log)
     configure(excludedProjects=["/work/client"])
     assert WORD not in shown(cli, log)
-    assert files_holding(home, WORD) == []
+    assert own_files_holding(home, WORD) == []
 
 
 def test_a_scripts_other_work_still_counts(home, cli, configure):
@@ -121,7 +117,7 @@ def test_a_password_that_only_a_record_gives_away(home, cli, story):
     cli("index", "update", "--facts")
     assert "was refused" in (text := shown(cli, log))
     assert PASSWORD not in text
-    assert "mentor.sqlite" not in files_holding(home, PASSWORD)
+    assert "mentor.sqlite" not in own_files_holding(home, PASSWORD)
     assert PASSWORD in cli("overview", log.id, "--no-redact").out
 
 

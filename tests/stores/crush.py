@@ -1,11 +1,13 @@
 """Builds Crush's databases, and its list of projects."""
 
 import json
+import sys
 from pathlib import Path
 
 from dejavu._sources import SOURCES
 from stores.writing import CWD, START, database, insert, write_json
 
+DATA = "AppData/Local/crush" if sys.platform == "win32" else ".local/share/crush"
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, parent_session_id, title, summary_message_id);
     CREATE TABLE IF NOT EXISTS messages (
@@ -15,11 +17,11 @@ _SCHEMA = """
 
 def database_path(home):
     """Moved out of the project, which need not exist then."""
-    return Path(home, ".local/share/crush/moved/crush.db")
+    return Path(home, DATA, "moved/crush.db")
 
 
 def list_path(home):
-    return Path(home, ".local/share/crush/projects.json")
+    return Path(home, DATA, "projects.json")
 
 
 def register(home, cwd, path):

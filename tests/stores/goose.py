@@ -1,10 +1,17 @@
 """Builds Goose's database."""
 
+import sys
 from pathlib import Path
 
 from dejavu._sources import SOURCES
 from stores.writing import CWD, START, database, insert, iso
 
+#: Its folders below the home. Windows has none for state.
+DATA, STATE, CONFIG = (
+    [f"AppData/Roaming/Block/goose/{name}" for name in ("data", "data", "config")]
+    if sys.platform == "win32"
+    else [".local/share/goose", ".local/state/goose", ".config/goose"]
+)
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS sessions (
@@ -20,7 +27,7 @@ _SCHEMA = f"""
 
 
 def database_path(home):
-    return Path(home, ".local/share/goose/sessions/sessions.db")
+    return Path(home, DATA, "sessions/sessions.db")
 
 
 def message(role, *blocks, **metadata):

@@ -53,10 +53,8 @@ def has_content(folder: str) -> bool:
     try:
         with os.scandir(folder) as entries:
             return next(entries, None) is not None
-    except NotADirectoryError:  # A variable can name a database.
-        return os.path.exists(folder)
-    except OSError:
-        return False
+    except OSError:  # A variable can name a database.
+        return os.path.isfile(folder)
 
 
 def open_regular(path: str) -> BufferedReader:

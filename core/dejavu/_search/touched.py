@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
+from dejavu._base.paths import plain_path
 from dejavu._base.text.matching import fold
 from dejavu._index.blocks import COMMANDS
 from dejavu._index.view import IndexView
@@ -23,8 +24,10 @@ class FileQuery:
     def __init__(self, env: Environment, path: str) -> None:
         self._home = _slashed(env.home)
         path = _slashed(path.strip())
-        self._is_whole = path.startswith(("/", "~/", "./", "../")) or path[1:3] == ":/"
+        self._is_whole = _is_rooted(path) or path.startswith(("~/", "./", "../"))
         self._path = _slashed(env.expand(path)) if self._is_whole else posixpath.normpath(path)
+        #: Another system's path is recorded as it was typed, without this one's drive or folder before it.
+        self._spellings = {self._path, posixpath.normpath(path)} if _is_rooted(path) else {self._path}
         self.name = posixpath.basename(self._path)
         if self.name in ("", "."):
             raise DejavuError("--file needs the path of a file")
@@ -34,8 +37,8 @@ class FileQuery:
         if not path.endswith(self.name):
             return False
         path = _slashed(self._home + path[1:] if path.startswith("~/") else path)
-        path = posixpath.normpath(path if path[1:3] == ":/" else posixpath.join(_slashed(folder), path))
-        return path == self._path or (not self._is_whole and path.endswith("/" + self._path))
+        path = posixpath.normpath(path if _is_rooted(path) else posixpath.join(_slashed(folder), path))
+        return path in self._spellings or (not self._is_whole and path.endswith("/" + self._path))
 
 
 def calls_on(view: IndexView, query: FileQuery, within: Iterable[int] | None = None) -> dict[int, list[str]]:
@@ -56,7 +59,11 @@ def calls_on(view: IndexView, query: FileQuery, within: Iterable[int] | None = N
 
 
 def _slashed(path: str) -> str:
-    return path.replace("\\", "/")
+    return plain_path(path).replace("\\", "/")
+
+
+def _is_rooted(path: str) -> bool:
+    return path.startswith("/") or path[1:3] == ":/"
 
 
 def changing(view: IndexView, query: FileQuery, rows: Iterable[int]) -> set[int]:

@@ -127,7 +127,8 @@ class Scrubber:
     def roots(self) -> Iterable[str]:
         """The files and folders that can hold history, whether or not they exist. No settings or credentials."""
         if self.beside:
-            return [self.store.path, *(os.path.join(os.path.dirname(self.store.path), name) for name in self.beside)]
+            folder = os.path.dirname(self.store.path)
+            return [self.store.path, *(os.path.join(folder, *name.split("/")) for name in self.beside)]
         locators = SOURCES[self.store.source].list_sessions(self.store, [])
         return {
             split_locator(locator)[0] if locator.startswith(f"{self.store.source}://") else locator

@@ -331,9 +331,9 @@ def test_a_full_disk_fails_nothing(home, cli, monkeypatch):
     assert (ran.code, "were not archived" in ran.err, NOTICE in ran.err) == (0, True, False)
 
 
-def test_scrub_reaches_the_copy_and_it_stays_automatic(home, cli, copied, found):
+def test_scrub_reaches_the_copy_and_it_stays_automatic(env, cli, copied, found):
     assert cli("scrub", copied.stem, "--pattern", "walrus", "--yes").code == 0
-    archive = home / ".local/share/dejavu/archive"
+    archive = Path(env.archive_folder)
     assert b"walrus" not in b"".join(unpacked(packs(archive)[0]).values())
     copied.unlink()
     assert found("the") == packs(archive) == []

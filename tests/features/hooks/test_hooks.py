@@ -31,7 +31,8 @@ def test_an_install_is_undone_exactly(cli, settings, before):
     installed = settings.read_bytes()
     groups = json.loads(installed)["hooks"]["SessionStart"]
     assert groups[:-1] == json.loads(before or "{}").get("hooks", {}).get("SessionStart", [])
-    assert groups[-1]["hooks"][0]["command"].endswith("hook run --agent claude")
+    handler = groups[-1]["hooks"][0]
+    assert " ".join([handler["command"], *handler.get("args", [])]).endswith("hook run --agent claude")
     cli("hook", "install")
     assert settings.read_bytes() == installed
     assert cli("hook", "--json").json["hooks"][0]["state"] == "installed"

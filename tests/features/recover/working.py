@@ -2,7 +2,10 @@
 
 import difflib
 import os
+import shutil
 import subprocess
+
+import pytest
 
 from stores.claude import Claude
 from stores.codex import Codex
@@ -12,6 +15,8 @@ LONG = "".join(f"row {number}\n" for number in range(40))
 
 
 def git(folder, *words, given=None, at=BEFORE):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     variables = os.environ | {"GIT_AUTHOR_DATE": at, "GIT_COMMITTER_DATE": at}
     command = ["git", "-c", "user.name=t", "-c", "user.email=t@example.org", "-c", "core.autocrlf=false", *words]
     return subprocess.run(command, cwd=folder, env=variables, input=given, stdout=subprocess.PIPE, check=True).stdout

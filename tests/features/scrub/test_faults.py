@@ -108,7 +108,8 @@ class Scene:
         return apply_plan(self.env, plan_for(self.env, self.log))
 
     def reset(self):
-        shutil.rmtree(self.home / ".local") if (self.home / ".local").exists() else None
+        for folder in filter(os.path.exists, (self.env.data_folder, self.env.state_folder)):
+            shutil.rmtree(folder)
         for path in agents_files(self.home):
             path.unlink()
         for path, data in self.bytes.items():

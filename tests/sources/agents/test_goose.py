@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from dejavu._sources import SOURCES
@@ -16,7 +18,7 @@ from sources.reading import (
     speech,
     usage,
 )
-from stores.goose import call, database_path, message, write_session
+from stores.goose import CONFIG, STATE, call, database_path, message, write_session
 from stores.writing import START, execute, iso, write_text
 
 FIRST = "20260101_1"
@@ -111,8 +113,16 @@ def test_two_machines_first_sessions_of_a_day_are_both_found(home, configure):
     assert all(hit["resume"].endswith(f"goose session --resume --session-id {FIRST}") for hit in hits)
 
 
+def test_a_home_from_linux_is_read_on_every_system(home, configure):
+    locator = write_session(home, FIRST, CHAT, path=home / "wsl/.local/share/goose/sessions/sessions.db")
+    configure(homes=[{"label": "wsl", "path": "~/wsl"}])
+    assert search(home, "kettle") == [locator]
+
+
 @pytest.mark.parametrize(("variable", "below"), [("GOOSE_PATH_ROOT", "data"), ("XDG_DATA_HOME", "goose")])
 def test_a_moved_store_is_resumed_with_its_variable(home, variable, below):
+    if variable == "XDG_DATA_HOME" and sys.platform == "win32":
+        pytest.skip("Goose ignores this variable on Windows")
     locator = write_session(home, FIRST, CHAT, path=home / "moved" / below / "sessions/sessions.db")
     variables = {variable: home / "moved"}
     expected = f"{variable}={quoted(home / 'moved')} goose session --resume --session-id {FIRST}"
@@ -129,7 +139,7 @@ def test_a_malformed_message_costs_itself(home):
 
 def test_its_logs_and_typed_history_are_searched_but_not_its_credentials(home, cli):
     write_session(home, ID, CHAT)
-    names = (".local/state/goose/history.txt", ".local/state/goose/logs/llm_request.0.jsonl")
-    paths = [write_text(home / name, "hushed words") for name in (*names, ".config/goose/secrets.yaml")]
+    names = (f"{STATE}/history.txt", f"{STATE}/logs/llm_request.0.jsonl")
+    paths = [write_text(home / name, "hushed words") for name in (*names, f"{CONFIG}/secrets.yaml")]
     remaining = cli("scrub", "--all", "--pattern", "hushed words", "--yes", "--json").json["remaining"]
     assert sorted(file["path"] for file in remaining) == paths[:2]

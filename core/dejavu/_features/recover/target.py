@@ -40,8 +40,11 @@ class Target:
             typed = typed.strip().strip("'\"").replace("\\", "/")
         if not typed or "\0" in typed:
             raise DejavuError("name the file by its path")
+        here = env.expand(typed)
+        # Another system's path must not get this one's drive or folder before it.
+        is_whole = typed[1:3] == ":/" or (typed.startswith("/") and not os.path.isdir(os.path.dirname(here)))
         #: Absolute, with forward slashes.
-        self.path = absolute_path(typed if typed[1:3] == ":/" else env.expand(typed), "")
+        self.path = absolute_path(typed if is_whole else here, "")
         real = os.path.realpath(self.path) if is_local(self.path) else self.path
         if not may_be_folder and is_local(real) and os.path.isdir(real):
             raise DejavuError(f"{typed} is a folder: name one file. `dejavu diff` has all that a session changed")

@@ -8,7 +8,7 @@ from dejavu._sources.scrubbing import Scrubber
 
 
 class CrushScrubber(Scrubber):
-    beside = (os.path.join("logs", "crush.log"),)
+    beside = ("logs/crush.log",)
 
     def roots(self) -> Iterable[str]:
         return super().roots() if os.path.basename(self.store.path) == DATABASE else ()

@@ -29,7 +29,10 @@ class Goose(DatabaseSource):
     def stores(self, env: Environment) -> list[Store]:
         """A profile is the setting that moved the store, as `NAME=value`."""
         folder, variable = _folder(env, "data")
-        is_moved = folder != os.path.join(env.home, ".local", "share", "goose") and variable
+        usual = os.path.join(env.home, ".local", "share", "goose")
+        if not variable and not os.path.isdir(folder) and os.path.isdir(usual):
+            folder = usual  # On Windows, a home from WSL or another machine.
+        is_moved = folder != usual and variable
         profile = f"{variable}={env.path(variable)}" if is_moved else ""
         return [Store(self.name, os.path.join(folder, "sessions", "sessions.db"), profile)]
 
