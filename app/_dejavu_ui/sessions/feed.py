@@ -48,38 +48,29 @@ class Feed:
         self.watcher = Watcher(self.history, self.idle, self._notice_changes, self._crashed)
         self.outcomes = OutcomeFeed(self.history, self.idle, lambda: self._send(learned), self._crashed)
         self._ties = TieFeed(self.history, self.idle, self.search.repeat, self._crashed)
-        self._output = OutputFeed(self.history, self.idle, self._crashed)
-        self.endings = EndingFeed(self.history, self.idle, self.search.notice_changes, self._crashed)
+        self.endings = EndingFeed(self.history, self.idle, self.search.wake, self._crashed)
         self.status = StatusFeed(self.history, self.idle, self._notice_status, self.watcher.refresh_soon, self._crashed)
+        output = OutputFeed(self.history, self.idle, self._crashed)
+        #: Each comes before those that it gives work to.
+        self._routines = (self.watcher, self.status, self._ties, self.endings, self.search, self.outcomes, output)
         with suppress(IndexUnavailableError):  # The watcher builds or replaces it.
             self.history.load(_FIRST_SESSIONS)
 
     @property
     def is_busy(self) -> bool:
-        parts = (self.watcher, self.status, self._ties, self.endings, self.search, self.outcomes)
-        return any(part.is_busy for part in parts) or bool(self._inbox)
+        return any(routine.is_busy for routine in self._routines) or bool(self._inbox)
 
     def recent(self, request: SearchRequest) -> SearchResponse:
         """The answer to an empty query, at once, so that the first paint has rows."""
         return SearchResponse(request, Searcher(self.history).search("", request.newest_first).finished())
 
     def start(self) -> None:
-        self.search.start()
-        self.status.start()
-        self.watcher.start()
-        self.outcomes.start()
-        self._ties.start()
-        self._output.start()
-        self.endings.start()
+        for routine in self._routines:
+            routine.start()
 
     def stop(self) -> None:
-        self.search.stop()
-        self.outcomes.stop()
-        self._ties.stop()
-        self._output.stop()
-        self.endings.stop()
-        self.status.stop()
-        self.watcher.stop()
+        for routine in reversed(self._routines):  # The watcher last, since that may take a moment.
+            routine.stop()
         self.history.close()
 
     def subject_around(self, session: Session) -> Subject | None:
@@ -96,12 +87,12 @@ class Feed:
             self.watcher.refresh_soon()
 
     def _notice_status(self) -> None:
-        self.search.notice_changes()
-        self.endings.notice_changes()
+        self.search.wake()
+        self.endings.wake()
 
     def _notice_changes(self) -> None:
         self._notice_status()
-        self._ties.notice_changes()
+        self._ties.wake()
         self._send(self._changed)
 
     def _crashed(self, error: Exception) -> None:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import threading
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._features.browser.catalog import Catalog, CatalogEntry
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
-from dejavu._features.browser.reading_process import ReadingProcess
+from dejavu._features.browser.reading_process import job_environment
+from dejavu._features.browser.routine import Routine
 from dejavu._features.browser.states import Endings, States
 from dejavu._sessions.running import tells_status
 
@@ -40,9 +38,7 @@ def judge(job: EndingJob) -> dict[str, Unfinished | None]:
     """Another process can run it."""
     from dejavu._features.handoff.unfinished import verdicts_on
 
-    env = Environment(job.variables)
-    env.max_parallel = 1
-    return verdicts_on(env, job.sessions, job.only_read)
+    return verdicts_on(job_environment(job.variables), job.sessions, job.only_read)
 
 
 def endings_now(history: History, reads_all: bool) -> Endings:
@@ -71,61 +67,38 @@ def _with_subagents(catalog: Catalog, entries: list[CatalogEntry]) -> list[Sessi
     return [entry.session for entry in (*entries, *subagents)]
 
 
-class EndingFeed:
+class EndingFeed(Routine):
     def __init__(
         self, history: History, idle: IdleTimer, changed: Callable[[], object], crashed: Callable[[Exception], object]
     ) -> None:
-        """The last two are called in the feed's thread."""
-        self._history = history
-        self._idle = idle
+        super().__init__(history, idle, crashed)
         self._changed = changed
-        self._crashed = crashed
-        self._process = ReadingProcess()
         #: By locator, the stamp of the version that was judged, and of the one whose facts were looked for.
         self._judged: dict[str, int] = {}
         self._looked_for: dict[str, int] = {}
         self._unfinished: dict[str, tuple[int, Unfinished]] = {}
         self._patterns = history.patterns
-        self._reads_all = self._is_stopped = False
+        self._reads_all = False
         self._done_for: object = None
-        self._wake = threading.Event()
 
     @property
     def is_busy(self) -> bool:
         return self._history.catalog.is_whole and self._done_for != (self._history.catalog, self._reads_all)
 
-    def start(self) -> None:
-        threading.Thread(target=self._run, daemon=True).start()
-
-    def notice_changes(self) -> None:
-        self._wake.set()
-
     def read_all(self) -> None:
         if not self._reads_all:
             self._reads_all = True
-            self._wake.set()
+            self.wake()
 
-    def stop(self) -> None:
-        self._is_stopped = True
-        self._wake.set()
-        self._process.interrupt()
+    def _step(self) -> float:
+        if away := self._idle.seconds_away():
+            return away
+        if self._history.catalog.is_whole and self._judge_next():
+            return 0
+        self._process.end()
+        return _RECHECK_SECONDS
 
-    def _run(self) -> None:
-        try:
-            while not self._is_stopped:
-                self._wake.clear()
-                if away := self._idle.seconds_away():
-                    time.sleep(away)
-                elif not (self._history.catalog.is_whole and self._step()):
-                    self._process.end()
-                    self._wake.wait(_RECHECK_SECONDS)
-        except Exception as error:
-            if not self._is_stopped:
-                self._crashed(error)
-        finally:
-            self._process.end()
-
-    def _step(self) -> bool:
+    def _judge_next(self) -> bool:
         """First what the facts have already, and then the other sessions. False if there is nothing to do."""
         history = self._history
         if self._patterns != history.patterns:  # Whatever was read under other exclusions goes.

@@ -21,5 +21,9 @@ class IdleTimer:
         """0 once it has begun."""
         return max(_RECHECK_SECONDS * self.is_held_off, self._begins - time.monotonic(), 0)
 
+    def wait(self) -> None:
+        while away := self.seconds_away():
+            time.sleep(away)
+
     def has_lasted(self, seconds: float) -> bool:
         return not self.is_held_off and time.monotonic() - self._begins >= seconds

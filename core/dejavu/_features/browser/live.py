@@ -13,6 +13,7 @@ from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.history import History, NoIndexYetError
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.results import Results
+from dejavu._features.browser.routine import Routine
 from dejavu._features.browser.search import Search, Searcher
 from dejavu._features.browser.states import States
 from dejavu._index.view import TooShallowError
@@ -44,7 +45,7 @@ class SearchResponse(NamedTuple):
     error: str = ""
 
 
-class LiveSearch:
+class LiveSearch(Routine):
     def __init__(
         self,
         history: History,
@@ -52,27 +53,22 @@ class LiveSearch:
         answered: Callable[[SearchResponse], object],
         crashed: Callable[[Exception], object],
     ) -> None:
-        """The last two are called in the search's thread."""
-        self._history = history
+        super().__init__(history, idle, crashed)
         self._answered = answered
-        self._crashed = crashed
         self._searcher = Searcher(history)
-        self._idle = idle
         self._request: SearchRequest | None = None
         self._excerpts_wanted: Sequence[CatalogEntry] = ()
         self._answer: SearchResponse | None = None
         #: The request and the catalog's states that are being searched, and those that were searched to the end.
         self._current: tuple[SearchRequest | None, States] | None = None
         self._finished: object = None
-        self._wake = threading.Event()
-        self._is_stopped = False
 
     @property
     def is_busy(self) -> bool:
         return bool(self._excerpts_wanted) or self._finished != (self._request, self._history.states)
 
     def start(self) -> None:
-        threading.Thread(target=self._run, daemon=True).start()
+        super().start()
         self.load_meaning()
 
     def load_meaning(self) -> None:
@@ -81,8 +77,7 @@ class LiveSearch:
 
     def _load_meaning(self) -> None:
         """In a thread of its own, so that no search waits for the model."""
-        while away := self._idle.seconds_away():
-            time.sleep(away)
+        self._idle.wait()
         with meaning_may_fail(self._history.env):
             self._searcher.meaning = meaning_of(self._history.env)
         if self._searcher.meaning:
@@ -90,49 +85,36 @@ class LiveSearch:
 
     def repeat(self) -> None:
         self._current = self._finished = None
-        self._wake.set()
-
-    def stop(self) -> None:
-        self._is_stopped = True
-        self._wake.set()
+        self.wake()
 
     def ask(self, request: SearchRequest) -> None:
         self._request = request
-        self._wake.set()
+        self.wake()
 
     def want_excerpts(self, entries: Sequence[CatalogEntry]) -> None:
         self._excerpts_wanted = entries
-        self._wake.set()
+        self.wake()
 
-    def notice_changes(self) -> None:
-        """Search again if the history has a new catalog, or a status has changed."""
-        self._wake.set()
-
-    def _run(self) -> None:
+    def _loop(self) -> None:
         steps: Iterator[None] = iter(())
-        try:
-            while not self._is_stopped:
-                self._wake.clear()
-                request = self._request
-                try:
-                    if request and self._is_outdated(request):
-                        self._current = (request, self._history.states)
-                        steps = self._work(request)
-                    elif self._excerpts_wanted:
-                        self._add_excerpts()
-                    elif next(steps, True):
-                        self._history.let_go()
-                        self._wake.wait()
-                except (DejavuError, TooShallowError) as error:
-                    # An index that is being replaced brings a new catalog, and with it a new search.
-                    if request and not isinstance(error, (NoIndexYetError, DamagedIndexError, TooShallowError)):
-                        self._answered(SearchResponse(request, None, error=str(error)))
-                    self._finished = self._current
-                    self._excerpts_wanted = ()
-        except Exception as error:
-            self._crashed(error)
-        finally:
-            self._history.let_go()
+        while not self._is_stopped:
+            self._wake.clear()
+            request = self._request
+            try:
+                if request and self._is_outdated(request):
+                    self._current = (request, self._history.states)
+                    steps = self._work(request)
+                elif self._excerpts_wanted:
+                    self._add_excerpts()
+                elif next(steps, True):
+                    self._history.let_go()
+                    self._wake.wait()
+            except (DejavuError, TooShallowError) as error:
+                # An index that is being replaced brings a new catalog, and with it a new search.
+                if request and not isinstance(error, (NoIndexYetError, DamagedIndexError, TooShallowError)):
+                    self._answered(SearchResponse(request, None, error=str(error)))
+                self._finished = self._current
+                self._excerpts_wanted = ()
 
     def _is_outdated(self, request: SearchRequest) -> bool:
         """A newer catalog waits for the search under way, or a busy agent could keep a long one from ever ending."""

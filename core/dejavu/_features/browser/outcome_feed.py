@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from dejavu._base.errors import DejavuError
 from dejavu._features.browser.catalog import CatalogEntry
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
-from dejavu._features.browser.reading_process import ReadingProcess
+from dejavu._features.browser.routine import Routine
 
 if TYPE_CHECKING:
     from dejavu._features.browser.outcomes import Family, Outcome
@@ -25,21 +24,16 @@ _REREAD_REST = 10
 _WORKING_REST_SECONDS = 120
 
 
-class OutcomeFeed:
+class OutcomeFeed(Routine):
     def __init__(
         self, history: History, idle: IdleTimer, changed: Callable[[], object], crashed: Callable[[Exception], object]
     ) -> None:
-        """The last two are called in the feed's thread."""
-        self._history = history
-        self._idle = idle
+        super().__init__(history, idle, crashed)
         self._changed = changed
-        self._crashed = crashed
         #: By locator: the version that was read, its outcome, and when a later version may be read.
         self._known: dict[str, tuple[CatalogEntry, Outcome | None, float]] = {}
         self._wanted: Sequence[CatalogEntry] = ()
-        self._process = ReadingProcess()
-        self._is_reading = self._is_stopped = False
-        self._wake = threading.Event()
+        self._is_reading = False
 
     def of(self, entry: CatalogEntry) -> Outcome | None:
         """Never waits. For a session that has grown, it is the earlier version's until the new one is read."""
@@ -61,37 +55,20 @@ class OutcomeFeed:
     def want(self, entries: Sequence[CatalogEntry]) -> None:
         """These, the first ones first, in place of all that were wanted before."""
         self._wanted = entries
-        self._wake.set()
+        self.wake()
 
     def forget(self) -> None:
         self._known = {}
         self._wanted = ()
 
-    def start(self) -> None:
-        threading.Thread(target=self._run, daemon=True).start()
-
-    def stop(self) -> None:
-        self._is_stopped = True
-        self._wake.set()
-        self._process.interrupt()
-
-    def _run(self) -> None:
-        try:
-            while not self._is_stopped:
-                self._wake.clear()
-                if away := self._idle.seconds_away():
-                    time.sleep(away)
-                    continue
-                batch, rest = self._next_batch()
-                if batch:
-                    self._read(batch)
-                else:
-                    self._wake.wait(rest)
-        except Exception as error:
-            if not self._is_stopped:
-                self._crashed(error)
-        finally:
-            self._process.end()
+    def _step(self) -> float | None:
+        if away := self._idle.seconds_away():
+            return away
+        batch, rest = self._next_batch()
+        if not batch:
+            return rest
+        self._read(batch)
+        return 0
 
     def _next_batch(self) -> tuple[list[CatalogEntry], float | None]:
         """And the seconds until a session that is resting is due."""

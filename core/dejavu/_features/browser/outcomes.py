@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dejavu._base.environment import Environment
 from dejavu._base.model import Session, is_topic_branch
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.spending import Bill, Prices
+from dejavu._features.browser.reading_process import job_environment
 from dejavu._features.overview.wording import last_name
 from dejavu._features.overview.work import Work
 
@@ -33,8 +33,7 @@ Family = tuple[Session, list[Session]]
 def outcomes_of(job: tuple[dict[str, str], list[Family]]) -> list[Outcome]:
     """Takes the environment's variables, so that another process can run it. What is unreadable has an empty one."""
     variables, families = job
-    env = Environment(variables)
-    env.max_parallel = 1
+    env = job_environment(variables)
 
     def question(facts: Facts) -> list[Outcome]:
         prices = Prices(facts)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pickle import UnpicklingError
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 
 if TYPE_CHECKING:
@@ -16,6 +17,13 @@ Result = TypeVar("Result")
 
 #: So little is read sooner than a process starts.
 IN_THREAD_BYTES = 256 << 10
+
+
+def job_environment(variables: dict[str, str]) -> Environment:
+    """For a job, which is sent only the variables. It takes one core: the others are for the next key."""
+    env = Environment(variables)
+    env.max_parallel = 1
+    return env
 
 
 class ReadingProcess:

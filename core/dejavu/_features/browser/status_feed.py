@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-import threading
+import time
 from collections.abc import Callable
 
 from dejavu._base.model import Session
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
+from dejavu._features.browser.routine import Routine
 from dejavu._features.browser.states import WAITING
 from dejavu._sessions.running import running_sessions
 
@@ -17,7 +18,7 @@ POLL_SECONDS = 1.0
 _LOOKS_FOR_NEW = 3
 
 
-class StatusFeed:
+class StatusFeed(Routine):
     def __init__(
         self,
         history: History,
@@ -26,35 +27,26 @@ class StatusFeed:
         outdated: Callable[[], object],
         crashed: Callable[[Exception], object],
     ) -> None:
-        """`outdated` hears that the catalog lacks something that is waited for. All are called in the feed's thread."""
-        self._history = history
-        self._idle = idle
+        """`outdated` hears that the catalog lacks something that is waited for."""
+        super().__init__(history, idle, crashed)
         self._changed = changed
         self._outdated = outdated
-        self._crashed = crashed
         #: The session that the user is reading, whose growth must show at once.
         self.followed: Session | None = None
-        #: Until the first answer.
-        self.is_busy = True
+        self._has_polled = False
         self._size: tuple[str, int] | None = None
         self._looks_left = 0
-        self._stopped = threading.Event()
 
-    def start(self) -> None:
-        threading.Thread(target=self._run, daemon=True).start()
+    @property
+    def is_busy(self) -> bool:
+        return not self._has_polled
 
-    def stop(self) -> None:
-        self._stopped.set()
-
-    def _run(self) -> None:
-        try:
-            while not self._stopped.is_set():
-                self._poll()
-                self.is_busy = False
-                self._stopped.wait(POLL_SECONDS)
-                self._stopped.wait(self._idle.seconds_away())  # Only once, so that typing cannot hold it up.
-        except Exception as error:
-            self._crashed(error)
+    def _step(self) -> float:
+        if self._has_polled:
+            time.sleep(self._idle.seconds_away())  # Only once, so that typing cannot hold it up.
+        self._poll()
+        self._has_polled = True
+        return POLL_SECONDS
 
     def _poll(self) -> None:
         history = self._history
@@ -63,7 +55,7 @@ class StatusFeed:
             history.processes = now
             self._changed()
             listed = {entry.session.address for entry in history.states.running}
-            if any(now[name] != before.get(name) for name in now.keys() - listed) and not self.is_busy:
+            if any(now[name] != before.get(name) for name in now.keys() - listed) and self._has_polled:
                 self._looks_left = _LOOKS_FOR_NEW
         # The last lines say how a session ended, or what it waits for.
         has_ended = bool(before.keys() - now.keys())

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
 from typing import NamedTuple
 
-from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._features.browser.catalog import Catalog
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.links import KnownRequest, KnownTies
-from dejavu._features.browser.reading_process import ReadingProcess
+from dejavu._features.browser.reading_process import job_environment
+from dejavu._features.browser.routine import Routine
 
 _BATCH_BYTES = 64 << 20
 #: While sessions keep growing, it looks again only after this many times as long as the last look took.
@@ -35,8 +34,7 @@ def read_ties(job: TieJob) -> tuple[KnownTies, frozenset[str]]:
     """Another process can run it. It returns what has been `tried` too."""
     from dejavu._search.ties import Ties, families_of
 
-    env = Environment(job.variables)
-    env.max_parallel = 1
+    env = job_environment(job.variables)
     with closing(History(env)) as history, history.look() as view:
         ties = Ties(env, families_of(view.all()))
     ties.read(wait=False)
@@ -62,20 +60,14 @@ def read_ties(job: TieJob) -> tuple[KnownTies, frozenset[str]]:
     return KnownTies(branches, requests, not waiting), job.tried | {top.locator for top in batch}
 
 
-class TieFeed:
+class TieFeed(Routine):
     def __init__(
         self, history: History, idle: IdleTimer, changed: Callable[[], object], crashed: Callable[[Exception], object]
     ) -> None:
-        """The last two are called in the feed's thread."""
-        self._history = history
-        self._idle = idle
+        super().__init__(history, idle, crashed)
         self._changed = changed
-        self._crashed = crashed
-        self._process = ReadingProcess()
         self._read_for: Catalog | None = None
         self._due = 0.0
-        self._is_stopped = False
-        self._wake = threading.Event()
 
     @property
     def is_busy(self) -> bool:
@@ -90,32 +82,12 @@ class TieFeed:
     def _seconds_of_rest(self) -> float:
         return max(0, self._due - time.monotonic()) if self._history.ties.is_whole else 0
 
-    def start(self) -> None:
-        threading.Thread(target=self._run, daemon=True).start()
-
-    def notice_changes(self) -> None:
-        self._wake.set()
-
-    def stop(self) -> None:
-        self._is_stopped = True
-        self._wake.set()
-        self._process.interrupt()
-
-    def _run(self) -> None:
-        try:
-            while not self._is_stopped:
-                self._wake.clear()
-                if not self._is_outdated:
-                    self._wake.wait()
-                elif rest := self._seconds_of_rest:
-                    self._wake.wait(rest)
-                else:
-                    self._read(self._history.catalog)
-        except Exception as error:
-            if not self._is_stopped:
-                self._crashed(error)
-        finally:
-            self._process.end()
+    def _step(self) -> float | None:
+        if not self._is_outdated:
+            return None
+        if not (rest := self._seconds_of_rest):
+            self._read(self._history.catalog)
+        return rest
 
     def _read(self, catalog: Catalog) -> None:
         """First what the facts have already, and then the other sessions, the newest first."""
@@ -124,8 +96,7 @@ class TieFeed:
         job = TieJob(history.env.variables, _BATCH_BYTES if history.ties.is_whole else 0)
         size = sum(entry.session.size for entry in catalog.entries)
         while not self._is_stopped:
-            while away := self._idle.seconds_away():
-                time.sleep(away)
+            self._idle.wait()
             began = time.monotonic()
             try:
                 ties, tried = self._process.run(read_ties, job, size)

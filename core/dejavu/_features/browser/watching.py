@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from dejavu._base.errors import DejavuError, IndexUnavailableError, reason
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
+from dejavu._features.browser.routine import Routine
 
 #: A poll waits for a pause in the typing, but not beyond the third.
 POLL_SECONDS = 2.0
@@ -35,27 +35,22 @@ class Progress(NamedTuple):
 
 
 class _StoppedError(Exception):
-    pass
+    """Breaks off a refresh."""
 
 
-class Watcher:
+class Watcher(Routine):
     def __init__(
         self, history: History, idle: IdleTimer, changed: Callable[[], object], crashed: Callable[[Exception], object]
     ) -> None:
-        """`changed` is called, in the watcher's thread, when the catalog or one of the fields here may be new."""
-        self._history = history
+        """`changed` is called when the catalog or one of the fields here may be new."""
+        super().__init__(history, idle, crashed)
         self._changed = changed
-        self._crashed = crashed
-        self._idle = idle
         self.progress: Progress | None = None
         #: Why the last refresh failed.
         self.error = ""
         self._wanted = 1
         self._done = 0
-        self._wake = threading.Event()
-        self._is_stopped = False
         self._began = self._next_reload = 0.0
-        self._thread = threading.Thread(target=self._run, daemon=True)
         history.env.progress = self._report
 
     @property
@@ -63,35 +58,26 @@ class Watcher:
         """Whether a refresh that was asked for is still to finish."""
         return self._done < self._wanted
 
-    def start(self) -> None:
-        self._thread.start()
-
     def refresh_soon(self) -> None:
         self._wanted += 1
-        self._wake.set()
+        self.wake()
 
     def stop(self) -> None:
         """Waits a moment, so that a build under way ends its workers."""
-        self._is_stopped = True
-        self._wake.set()
+        super().stop()
         if self._thread.is_alive():
             self._thread.join(_STOP_SECONDS)
 
-    def _run(self) -> None:
-        try:
-            with suppress(IndexUnavailableError):  # The refresh builds or replaces it.
-                for newest in (_RECENT_SESSIONS, None) if self._history.catalog.entries else ():
-                    self._history.load(newest)
-                    self._changed()
-            while not self._is_stopped:
-                self._wake.clear()
-                used = time.thread_time()
-                self._refresh()
-                self._rest(time.thread_time() - used)
-        except _StoppedError:
-            pass
-        except Exception as error:
-            self._crashed(error)
+    def _loop(self) -> None:
+        with suppress(IndexUnavailableError):  # The refresh builds or replaces it.
+            for newest in (_RECENT_SESSIONS, None) if self._history.catalog.entries else ():
+                self._history.load(newest)
+                self._changed()
+        while not self._is_stopped:
+            self._wake.clear()
+            used = time.thread_time()
+            self._refresh()
+            self._rest(time.thread_time() - used)
 
     def _rest(self, worked: float) -> None:
         deadline = time.monotonic() + _OVERDUE_SECONDS
