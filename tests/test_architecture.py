@@ -25,7 +25,7 @@ FEATURE_NEEDS = {
     "secrets": {"scrub"},
     "scrub": {"mentor", "archive", "hooks"},
     "setup": {"memory", "archive", "mentor"},
-    "browser": {"overview", "blame", "archive", "handoff"},
+    "browser": {"overview", "blame", "archive", "handoff", "export"},
     "blame": {"overview"},
     "export": {"overview"},
     "handoff": {"overview"},

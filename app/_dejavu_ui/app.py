@@ -27,6 +27,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._features.browser.excerpts import Sought
+from dejavu._features.browser.watching import Progress
 
 _KEYS_FOR_HERE = 3
 
@@ -118,6 +119,10 @@ class BrowserApp(Browser):
             if reload := getattr(widget, "reload", None):
                 reload()
 
+    def show_embedding(self, progress: Progress | None) -> None:
+        self.embedding = progress
+        self.sessions.hints.redraw()
+
     def load_meaning(self) -> None:
         self.sessions.feed.search.load_meaning()
 
@@ -199,7 +204,7 @@ class BrowserApp(Browser):
                 if binding.show:
                     own.setdefault(binding.description, binding.key_display or key_name(binding.key))
             hints = [(key, label) for label, key in own.items()]
-        elif self.sessions.reader.is_finding:
+        elif self.sessions.reader.finding.is_open:
             return [(key_name("enter"), "keep"), (key_name("escape"), "cancel")]
         offered: list[Action[Browser]] = []
         for scope in ActionScope:

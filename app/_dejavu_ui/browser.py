@@ -22,6 +22,7 @@ from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, reason
 from dejavu._base.model import Session
 from dejavu._features.browser.preferences import remember
+from dejavu._features.browser.watching import Progress
 from dejavu._services.clipboard import copy_natively
 
 Result = TypeVar("Result")
@@ -53,6 +54,8 @@ class Browser(App[Callable[[], object]]):
         self.actions: ActionTable[Browser] = ActionTable(keys)
         self.tabs: dict[str, Tab] = {}
         self.tab_id = "sessions"
+        #: How far the embedding for search by meaning has come, while it runs.
+        self.embedding: Progress | None = None
         self.failure: BaseException | None = None
         self._palettes: dict[str, Palette] = {}
 
@@ -98,6 +101,9 @@ class Browser(App[Callable[[], object]]):
 
     def reload(self) -> None:
         """Call it after changing a history or the marks: whatever is shown is read again."""
+        raise NotImplementedError
+
+    def show_embedding(self, progress: Progress | None) -> None:
         raise NotImplementedError
 
     def load_meaning(self) -> None:
@@ -172,6 +178,12 @@ class Browser(App[Callable[[], object]]):
             self.show_warnings()
 
         self.run_worker(run, group=group or "background", exclusive=bool(group))  # type: ignore[arg-type]
+
+    def fresh_env(self) -> Environment:
+        """For work in another thread. Its progress is its own, and its warnings become notices."""
+        env = self.env.fresh()
+        env.warnings = self.env.warnings
+        return env
 
     def remember(self, **changes: str | int) -> None:
         """Keep some of the `Preferences` for the next run."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
@@ -15,6 +16,7 @@ from textual.widgets import Button, Input, OptionList, Static
 
 from _dejavu_ui.browser import Browser
 from _dejavu_ui.literal import literal, literal_line
+from dejavu._base.paths import is_local
 from dejavu._base.text.matching import contains
 
 Answer = TypeVar("Answer")
@@ -136,6 +138,7 @@ class Choose(Dialog[Answer]):
         options.can_focus = False
         options.action_first()
         yield options
+        yield Static("Nothing matches.", classes="dialog-nothing")
 
     async def action_move(self, move: str) -> None:
         await self.query_one(OptionList).run_action(move)
@@ -146,6 +149,7 @@ class Choose(Dialog[Answer]):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._shown = self.matching(event.value)
+        self.query_one(".dialog-nothing").display = not self._shown
         self.query_one(OptionList).set_options([label for label, _ in self._shown]).action_first()
 
     def on_input_submitted(self) -> None:
@@ -156,16 +160,34 @@ class Choose(Dialog[Answer]):
         self.dismiss(self._shown[event.option_index][1])
 
 
-def ask_where(browser: Browser, heading: str, name: str, explanation: str, write: Callable[[str, bool], None]) -> None:
-    """Ask for a file to write. `write` is given its path, and whether the user agreed to replace it."""
+def confirm(browser: Browser, heading: str, question: str, verb: str, then: Callable[[], object]) -> None:
+    def answered(agreed: bool | None) -> None:
+        if agreed:
+            then()
+
+    browser.push_screen(Confirm(heading, question, verb), answered)
+
+
+def ask_where(
+    browser: Browser, heading: str, name: str, advice: str, write: Callable[[str, bool], str], done: str = "Saved"
+) -> None:
+    """Ask for a file to write. `write` runs in a thread, with its path and whether the user agreed to replace it."""
+
+    def start(path: str, overwrite: bool) -> None:
+        browser.in_background(lambda: write(path, overwrite), lambda saved: browser.say(saved, done, seconds=12))
 
     def check(path: str | None) -> None:
         if not (path := (path or "").strip()):
             return
-        if os.path.isfile(whole := browser.env.expand(path)):
-            question = Confirm(heading, f"{whole} exists. Replace it?", "Replace")
-            browser.push_screen(question, lambda agreed: write(path, True) if agreed else None)
+        if is_local(whole := browser.env.expand(path)) and os.path.isfile(whole):
+            link = f", as a link to {os.path.realpath(whole)}" if os.path.islink(whole) else ""
+            question = f"{whole} exists{link}. Replace it? What it holds now will be lost."
+            confirm(browser, heading, question, "Replace", partial(start, path, True))
         else:
-            write(path, False)
+            start(path, False)
 
-    browser.push_screen(Ask(heading, name, explanation), check)
+    browser.push_screen(Ask(heading, name, f"A file in {browser.env.cwd}, or a path. {advice}"), check)
+
+
+def masking_note(browser: Browser) -> str:
+    return "Detected credentials are masked." if browser.env.redactor.is_on else "Credentials are NOT masked."

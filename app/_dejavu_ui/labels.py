@@ -55,3 +55,7 @@ def time_label(seconds: float, now: float, after: float = 0) -> str:
 
 def shown_path(path: str, env: Environment) -> str:
     return clean_line(with_tilde(path, env.home))
+
+
+def line_counts(added: int, removed: int, palette: Palette) -> list[Piece]:
+    return [(f" +{added:,}" * bool(added), palette.success), (f" −{removed:,}" * bool(removed), palette.error)]

@@ -20,6 +20,7 @@ from dejavu._base.text.matching import all_spans
 #: Text that is inert already, and its style.
 Piece = tuple[str, "Style | None"]
 
+WHEEL_LINES = 3
 _REMEMBERED_LINES = 400
 
 
@@ -114,6 +115,14 @@ def scroll_thumb(first: int, shown: int, total: int, height: int) -> range:
     size = max(1, height * shown // total)
     top = round((height - size) * min(1, first / (total - shown)))
     return range(top, top + size)
+
+
+def folded(pieces: list[Piece], width: int, most_lines: int) -> list[list[Piece]]:
+    """Wrapped, and cut short in its last line."""
+    lines = wrapped(pieces, width)
+    if len(lines) > most_lines:
+        lines[most_lines - 1 :] = [clipped([*lines[most_lines - 1], *lines[most_lines]], width)]
+    return lines
 
 
 def strip(pieces: Iterable[Piece], width: int, base: Style) -> Strip:

@@ -3,9 +3,8 @@
 from textual.events import Key
 from textual.strip import Strip
 
-from _dejavu_ui.lines import LineView, Piece, scroll_thumb, spread, strip
+from _dejavu_ui.lines import WHEEL_LINES, LineView, Piece, scroll_thumb, spread, strip
 
-_WHEEL_LINES = 3
 #: For the scroll bar, and a gap before it.
 _EDGE_CELLS = 2
 
@@ -37,10 +36,10 @@ class ScrolledLines(LineView):
         self.redraw()
 
     def on_mouse_scroll_down(self) -> None:
-        self._move(_WHEEL_LINES)
+        self._move(WHEEL_LINES)
 
     def on_mouse_scroll_up(self) -> None:
-        self._move(-_WHEEL_LINES)
+        self._move(-WHEEL_LINES)
 
     def draw(self, width: int, height: int) -> list[Strip]:
         palette = self.palette

@@ -81,6 +81,14 @@ async def test_dialogs_answer_and_cancel_is_the_default(env):
     assert answers == ["n", False, True, None]
 
 
+async def test_a_choice_says_when_nothing_matches(env):
+    async with browse(env) as ui:
+        await ui.press("ctrl+p")
+        assert "Nothing matches" not in ui.text()
+        await ui.type("qqq")
+        await ui.sees("Nothing matches")
+
+
 async def test_a_dialog_answers_once_however_quickly_the_key_repeats(env):
     answers = []
     async with browse(env) as ui:

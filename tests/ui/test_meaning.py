@@ -1,11 +1,14 @@
 """The offer of search by meaning."""
 
 import shutil
+import threading
 
 import pytest
 
+from dejavu._base.errors import DejavuError
 from dejavu._index.session_vectors import chosen_model
 from dejavu._services import local_model
+from dejavu._services.installation import adding_extra
 from services.fixtures import model_folder  # noqa: F401
 from stores.claude import Claude
 from ui.driving import browse
@@ -42,7 +45,27 @@ async def test_without_the_extra_it_says_how_to_get_that(env, monkeypatch):
     monkeypatch.setattr(local_model, "has_extra", lambda: False)
     async with browse(env, QUESTION) as ui:
         await ui.press("ctrl+k")
-        await ui.sees("onnxruntime>=")
+        await ui.sees("needs the extra", "press again to select it as one line")
+        assert ui.app.clipboard == adding_extra("semantic") and "onnxruntime>=" in ui.app.clipboard
+
+
+async def test_the_progress_takes_the_offers_place_until_the_run_fails(env, monkeypatch):
+    released = threading.Event()
+
+    def embed(env):
+        env.progress("Embedding sessions", 1, 4)
+        released.wait()
+        raise DejavuError("the disk is full")
+
+    monkeypatch.setattr(local_model, "has_extra", lambda: True)
+    monkeypatch.setattr("dejavu._search.embedding.embed_sessions", embed)
+    async with browse(env, QUESTION) as ui:
+        await ui.press("ctrl+k", "right")
+        await ui.pilot.press("enter")
+        await ui.sees("Embedding sessions", "1/4")
+        assert HINT not in ui.text()
+        released.set()
+        await ui.sees("the disk is full", HINT)
 
 
 async def test_after_agreeing_a_subagents_report_answers_by_meaning(env, monkeypatch, model_folder):  # noqa: F811

@@ -1,9 +1,13 @@
 """Sessions that are running or unfinished: in the list, in the reader, and going on with them."""
 
+import threading
+
 import pytest
 
 from dejavu._features.browser import ending_feed, status_feed
+from dejavu._features.browser.history import History
 from dejavu._features.browser.query import toggled
+from dejavu._features.browser.watching import Watcher
 from features.handoff.stand_ins import StandIns, posix_only
 from features.running.conftest import in_pane, processes, sockets, tmux  # noqa: F401
 from stores.claude import Claude
@@ -53,13 +57,47 @@ async def test_waiting_comes_first_and_the_selection_stays(home, env, processes)
         await ui.sees("interrupted · claude", "unfinished")
 
 
+async def test_the_selection_starts_on_the_newest_even_if_the_index_lacked_it(home, env, cli, monkeypatch):
+    Claude(home, 1, start="2026-03-01T09:00:00").talk("Prune", "Done.")
+    cli("index", "update")
+    new = Claude(home, 2).talk("Graft", "Done.")
+    refresh, shown = History.refresh, threading.Event()
+    monkeypatch.setattr(History, "refresh", lambda history: shown.wait() and refresh(history))
+    monkeypatch.setattr(Watcher, "is_busy", False)
+    async with browse(env) as ui:
+        await ui.until(lambda: ui.app.sessions.list.results.is_complete)
+        shown.set()
+        await ui.until(lambda: titles(ui) == ["Graft", "Prune"])
+        assert ui.app.selection.session.id == new.id
+
+
+async def test_the_reader_shows_what_a_long_session_waits_for_and_its_status(home, env, processes):
+    log = Claude(home).talk(*(f"Step {number}" for number in range(40))).shell("fell --walnut")
+    pid = processes.claude(home, log, status="waiting", waitingFor="permission prompt").pid
+    async with browse(env, "is:waiting", size=(80, 24)) as ui:
+        await ui.press("enter")
+        await ui.sees("fell --walnut", "waiting: permission prompt · claude")
+        write_claude_status(home, log, pid, status="idle")
+        await ui.until(lambda: "permission prompt" not in ui.text())
+
+
+async def test_a_session_whose_folder_left_no_trace_is_offered_this_one(home, env, installed):
+    log = Claude(home, cwd=home / "gone").talk("Prune", "Done.")
+    async with browse(env) as ui:
+        await ui.press("ctrl+r")
+        await ui.sees("is gone", "Resume it here")
+        await ui.press("right")
+        await ui.pilot.press("enter")
+    assert log.id in started(ui) and ui.app.return_value.__self__.folder == env.cwd
+
+
 async def test_a_running_fork_is_not_folded_away(home, env, processes, cli, installed):
     log = Claude(home, cwd=home).talk("Prune", "Done.")
     cli("resume", log.id, "--fork", PATH=env.variables["PATH"])
     for path in home.glob(".claude/projects/*/*.jsonl"):
         processes.claude(home, log, sessionId=path.stem)
     async with browse(env) as ui:
-        assert ui.text().count("working · claude") == 2
+        assert ui.text().count("● Prune") == 2
 
 
 async def test_unfinished_rows_say_why_and_older_ones_are_read_when_asked(home, env, monkeypatch):
@@ -147,7 +185,9 @@ async def test_forking_from_the_prompt_under_the_cursor(home, env, installed):
     log = Claude(home, cwd=home).talk("Prune", "Pruned.", "Fell the walnut", "Felled.")
     before = log.path.read_bytes()
     async with browse(env) as ui:
-        await ui.press("enter", "G", "K")
+        await ui.press("enter", "K")
+        await ui.sees("this is the first")
+        await ui.press("G", "K")
         await ui.sees("#2  Fell the walnut", "not rolled back")
         await ui.press("enter")
         assert list(home.glob(".claude/projects/*/*.jsonl")) == [log.path]

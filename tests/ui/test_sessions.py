@@ -189,7 +189,8 @@ async def test_resuming_says_what_is_missing_and_otherwise_leaves_to_start_the_a
     env.variables["PATH"] = str(home)
     async with browse(env) as ui:
         await ui.press("ctrl+r")
-        await ui.sees("app is gone")
+        await ui.sees("Its folder is gone")
+        await ui.press("escape")
         (home / "app").mkdir()
         await ui.press("ctrl+r")
         await ui.sees("`claude` is not installed")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from _dejavu_ui.features.stats.periods import period_typed
+from _dejavu_ui.features.stats.periods import last_months
+from dejavu._features.browser.periods import period_typed
 from stores.claude import Claude
 from ui.driving import browse
 
@@ -57,6 +58,11 @@ async def test_a_months_dearest_session_and_its_dearest_prompt(env, dear, size):
 def test_a_typed_period(typed, filters):
     period = period_typed(typed, 1_773_333_000)
     assert (period and period.filters) == filters
+
+
+def test_before_the_first_count_the_past_years_months_are_offered():
+    months = sorted(last_months(1_773_333_000))
+    assert (months[0], months[-1], len(months)) == ("2025-03", "2026-03", 13)
 
 
 async def test_no_footer_has_more_than_five_keys(env, dear):

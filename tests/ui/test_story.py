@@ -77,13 +77,14 @@ async def test_from_a_branch_to_a_moment_and_its_draft(env, home, cli, logs, siz
         assert ui.app.selection.event.text.startswith("round the tax down")
         await ui.press("escape", "P", "enter")
         assert ui.app.clipboard == exported
+        await ui.press("P")
         for target in (home / "draft.md", logs[0].path.with_name("draft.md")):
-            await ui.press("P", "s")
+            await ui.press("s")
             ui.app.screen.query_one("Input").value = str(target)
             await ui.press("enter")
         assert (home / "draft.md").read_text("utf-8") == ui.app.clipboard + "\n"
         await ui.sees("lies in an agent's history")
-        await ui.press("escape")
+        await ui.press("escape", "escape")
         assert ui.app.sessions.box.has_focus
 
 

@@ -7,7 +7,7 @@ from dejavu._base.text.amounts import plural
 
 
 def _archive(browser: Browser) -> None:
-    env = browser.env.fresh()
+    env = browser.fresh_env()
     sessions = browser.chosen_sessions
 
     def work() -> None:

@@ -38,7 +38,7 @@ def _offer_relatives(browser: Browser, session: Session) -> None:
     from dejavu._search.filters import Filters
     from dejavu._search.related import relatives_of
 
-    env = browser.env.fresh()
+    env = browser.fresh_env()
 
     def read(chosen: Session | None) -> None:
         if chosen:

@@ -1,15 +1,18 @@
 """The draft of a pull request, shown so that it is read before it is copied or saved."""
 
+from functools import partial
+
 from textual.app import ComposeResult
 from textual.events import Key
 
 from _dejavu_ui.browser import browser_of
-from _dejavu_ui.dialogs import Dialog, ask_where
+from _dejavu_ui.dialogs import Dialog, ask_where, masking_note
 from _dejavu_ui.lines import Piece, wrapped
 from _dejavu_ui.literal import clean_text
 from _dejavu_ui.reader.pane import ReaderPane
 from _dejavu_ui.reader.story_page import StoryPage
 from _dejavu_ui.scrolling import ScrolledLines
+from dejavu._base.environment import Environment
 from dejavu._features.browser.subjects import Subject, story_of
 from dejavu._features.overview.results import Story
 
@@ -74,18 +77,11 @@ class DraftDialog(Dialog[None]):
             browser.copy(self._text, "The draft, as Markdown")
         elif event.key == "s":
             event.stop()
-            masking = (
-                "Detected credentials are masked." if browser.env.redactor.is_on else "Credentials are NOT masked."
+            ask_where(
+                browser, "Save the draft", "pull-request.md", masking_note(browser), partial(self._save, browser.env)
             )
-            explanation = f"A file in {browser.env.cwd}, or a path. {masking}"
-            ask_where(browser, "Save the draft", "pull-request.md", explanation, self._save)
 
-    def _save(self, path: str, overwrite: bool) -> None:
+    def _save(self, env: Environment, path: str, overwrite: bool) -> str:
         from dejavu._sessions.output import write_private
 
-        browser = browser_of(self)
-        browser.in_background(
-            lambda: write_private(browser.env, path, self._text, overwrite, *self._histories),
-            lambda saved: browser.say(saved, "Saved", seconds=12),
-        )
-        self.dismiss()
+        return write_private(env, path, self._text, overwrite, *self._histories)

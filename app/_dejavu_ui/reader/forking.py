@@ -1,7 +1,7 @@
 """Going back to before a prompt, in a copy of the session."""
 
 from _dejavu_ui.browser import browser_of
-from _dejavu_ui.dialogs import Confirm
+from _dejavu_ui.dialogs import confirm
 from _dejavu_ui.reader.pane import ReaderPane
 from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.reader.wanted import Wanted
@@ -27,22 +27,20 @@ def offer(pane: ReaderPane) -> None:
 def _ask(pane: ReaderPane, sheet: Sheet) -> None:
     browser = browser_of(pane)
     session = sheet.session
-    prompts = [sheet.reading.passages[at].event for at in sheet.reading.prompts if at <= sheet.cursor]
-    if obstacle := _obstacle(sheet, has_prompt=bool(prompts)):
+    prompts = [at for at in sheet.reading.prompts if at <= sheet.cursor]
+    if obstacle := _obstacle(sheet, prompts):
         browser.complain(obstacle)
         return
-    prompt = prompts[-1]
+    prompt = sheet.reading.passages[prompts[-1]].event
     question = (
         f"#{prompt.index}  {shorten(one_line(prompt.text), _QUOTED_CHARS)}\n\n"
         f"Open a copy in {SOURCES[session.source].title} that ends just before this prompt? "
         "The original stays as it is. Your files are not rolled back."
     )
-    browser.push_screen(
-        Confirm("Fork", question, "Fork"), lambda agreed: start_fork(browser, session, prompt.index) if agreed else None
-    )
+    confirm(browser, "Fork", question, "Fork", lambda: start_fork(browser, session, prompt.index))
 
 
-def _obstacle(sheet: Sheet, has_prompt: bool) -> str:
+def _obstacle(sheet: Sheet, prompts: list[int]) -> str:
     from dejavu._sources.copying import COPIERS
 
     session = sheet.session
@@ -50,4 +48,8 @@ def _obstacle(sheet: Sheet, has_prompt: bool) -> str:
         return "this session cannot be forked, but it can be continued in another agent"
     if sheet.reading.is_abandoned:
         return "an abandoned branch cannot be forked"
-    return "" if has_prompt else "there is no prompt at or above the cursor"
+    if not prompts:
+        return "there is no prompt at or above the cursor"
+    if not any(passage.event.is_speech for passage in sheet.reading.passages[: prompts[-1]]) and not sheet.reading.file:
+        return "a fork ends before the prompt at the cursor, and this is the first: go to a later one"
+    return ""

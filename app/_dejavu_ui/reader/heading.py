@@ -1,5 +1,9 @@
 """The lines above a transcript: which session it is, and the state of the reading."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.labels import badges, day_label, pin, shown_path, title_of
 from _dejavu_ui.lines import (
@@ -14,23 +18,33 @@ from _dejavu_ui.literal import clean_line
 from _dejavu_ui.palette import Palette
 from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
+from _dejavu_ui.sessions.state_labels import status_label
 from dejavu._base.model import Session
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.periods import seconds_of
 from dejavu._features.overview.results import Story
 from dejavu._sessions.marks import Marks
 
+if TYPE_CHECKING:
+    from dejavu._sources.running import Running
+
 HEADING_LINES = 3
 
 
 def heading_lines(
-    view: LineView, session: Session, marks: Marks, sheet: Sheet | OverviewPage | None, width: int
+    view: LineView,
+    session: Session,
+    marks: Marks,
+    running: Running | None,
+    sheet: Sheet | OverviewPage | None,
+    width: int,
 ) -> list[list[Piece]]:
     palette = view.palette
     title: list[Piece] = [("↳ " if session.subagent else "", palette.faint), *pin(marks, palette)]
     title.append((title_of(browser_of(view).env, session, marks), palette.key if view.has_focus else palette.strong))
     day = day_label(seconds_of(session.last_active), browser_of(view).env.clock())
     facts = [
+        status_label(running, palette, is_short=False) if running else ("", None),
         (session.source, palette.source(session.source)),
         (shown_path(session.cwd, browser_of(view).env), palette.muted),
         (clean_line(session.branch), palette.muted),

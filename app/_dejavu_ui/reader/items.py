@@ -34,13 +34,6 @@ def gist(text: str) -> str:
     return without_markdown(clean_line(text))
 
 
-def folded(pieces: list[Piece], width: int, most_lines: int) -> list[list[Piece]]:
-    lines = wrapped(pieces, width)
-    if len(lines) > most_lines:
-        lines[most_lines - 1 :] = [clipped([*lines[most_lines - 1], *lines[most_lines]], width)]
-    return lines
-
-
 def section(label: str, items: list[Item], most: int | None, palette: Palette) -> list[Item]:
     """Beyond `most` items, the rest are one that unfolds."""
     if most is not None and len(items) > most + 1:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from _dejavu_ui.labels import time_label
-from _dejavu_ui.lines import Piece, clipped, joined, spread
+from _dejavu_ui.labels import line_counts, time_label
+from _dejavu_ui.lines import Piece, clipped, folded, joined, spread
 from _dejavu_ui.literal import clean_line
-from _dejavu_ui.reader.items import LABEL_CELLS, ROOMY_LINES, Item, cost_items, folded, gist, section
+from _dejavu_ui.reader.items import LABEL_CELLS, ROOMY_LINES, Item, cost_items, gist, section
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.periods import seconds_of
 from dejavu._features.overview.sections import (
@@ -32,21 +32,13 @@ if TYPE_CHECKING:
 _MENDED = "MENDED"
 
 
-def file_counts(file: ChangedFile, palette: Palette) -> list[Piece]:
-    counts: list[Piece] = [(" deleted", palette.error)] if file.get("deleted") else []
-    if file["added"]:
-        counts.append((f" +{file['added']:,}", palette.success))
-    if file["removed"]:
-        counts.append((f" −{file['removed']:,}", palette.error))
-    return counts
-
-
 def file_line(file: ChangedFile, palette: Palette, width: int) -> list[Piece]:
     path = clean_line(file["path"])
     room = max(8, width - 14)
     folder, slash, name = (path if len(path) <= room else "…" + path[1 - room :]).rpartition("/")
     left = [(folder + slash, palette.faint), (name, palette.faint if file.get("scratch") else palette.text)]
-    return clipped([*left, (" ", None), *file_counts(file, palette)], width)
+    deleted: Piece = (" deleted" if file.get("deleted") else "", palette.error)
+    return clipped([*left, (" ", None), deleted, *line_counts(file["added"], file["removed"], palette)], width)
 
 
 def turn_lines(overview: Overview, palette: Palette, width: int, now: float) -> list[list[Piece]]:

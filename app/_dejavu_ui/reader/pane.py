@@ -1,4 +1,4 @@
-"""The reader's pane: which session it shows, loading it, following its changes, and searching inside it."""
+"""The reader's pane: which session it shows, loading it, following its changes, and the way back."""
 
 import threading
 import time
@@ -9,30 +9,25 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from _dejavu_ui.browser import browser_of
-from _dejavu_ui.reader.find_box import FindBox
+from _dejavu_ui.reader.finding import Finding
 from _dejavu_ui.reader.loading import load_page
 from _dejavu_ui.reader.look import ShownKinds
 from _dejavu_ui.reader.overview_page import OverviewPage
 from _dejavu_ui.reader.sheet import Sheet
 from _dejavu_ui.reader.story_page import StoryPage
 from _dejavu_ui.reader.view import Reader
-from _dejavu_ui.reader.wanted import PREVIEW_BYTES, Wanted
+from _dejavu_ui.reader.wanted import PREVIEW_BYTES, Wanted, wanted_for_row
 from _dejavu_ui.selection import Selection
-from _dejavu_ui.sessions.query_box import PromptSign
 from dejavu._base.model import Session
 from dejavu._features.browser.catalog import Catalog, CatalogEntry
-from dejavu._features.browser.excerpts import Sought
 from dejavu._features.browser.history import History
 from dejavu._features.browser.idle import IdleTimer
 from dejavu._features.browser.results import Results
-from dejavu._index.blocks import CHANNELS
 from dejavu._sessions.marks import NO_MARKS
 from dejavu._sources.edits import absolute_path
 
 Page = Sheet | OverviewPage
 
-#: A session with no more messages than this is its own overview.
-_FEW_MESSAGES = 8
 #: Up to this size a session loads before a blank pane would be noticed.
 _INSTANT_BYTES = 4 << 20
 #: A growing session is read again only after this many times as long as that takes.
@@ -61,14 +56,16 @@ class ReaderPane(Widget):
         self._load_seconds = 0.0
         #: The pages that the user left for a place within them, which Escape comes back to.
         self._left: list[_Left] = []
-        self._find_box: FindBox | None = None
-        self._before_find: Sheet | None = None
+        self.finding = Finding(self, self.view, lambda wanted, then: self._load(wanted, then=then), self._present)
 
     def compose(self) -> ComposeResult:
         yield self.view
 
     def on_unmount(self) -> None:
         self._abandon.set()
+
+    def on_descendant_blur(self) -> None:
+        self.finding.follow_focus()
 
     @property
     def sheet(self) -> Sheet | None:
@@ -86,10 +83,6 @@ class ReaderPane(Widget):
     @property
     def catalog(self) -> Catalog:
         return self._history.catalog
-
-    @property
-    def is_finding(self) -> bool:
-        return self._find_box is not None
 
     @property
     def depth(self) -> int:
@@ -115,28 +108,21 @@ class ReaderPane(Widget):
             self._forget()
             self._show(None, None)
             return
-        excerpt = results.excerpts.get(entry)
-        session = excerpt.subagent if excerpt and excerpt.subagent else entry.session
-        event = results.named[1] if results.named and results.named[0] is entry else None
-        has_match = bool(results.sought.terms) and not (results.named and results.named[0] is entry)
+        wanted = wanted_for_row(entry, results)
+        session = wanted.session
+        assert not isinstance(session, str)
         # The excerpt says where to open, and may come after the row was selected.
-        key = (session.locator, results.sought, event)
-        if self._previewed in ((key, True), (key, excerpt is not None)) or (
+        has_excerpt = entry in results.excerpts
+        key = (session.locator, results.sought, wanted.event)
+        if self._previewed in ((key, True), (key, has_excerpt)) or (
             self._previewed == (key, False) and self.view.has_focus
         ):
             return
         old = self.view.sheet and self.view.sheet.reading
         is_same = old and (old.session.locator, old.session.stamp) == (session.locator, session.stamp)
         self._forget()
-        self._previewed = (key, excerpt is not None)
-        self._wanted = Wanted(
-            session,
-            results.sought,
-            excerpt and excerpt.position,
-            event,
-            transcript=old.transcript if old and is_same else None,
-            is_overview=not has_match and event is None and session.messages > _FEW_MESSAGES,
-        )
+        self._previewed = (key, has_excerpt)
+        self._wanted = wanted._replace(transcript=old.transcript if old and is_same else None)
         if session.size > PREVIEW_BYTES and not is_same:
             self._show(session, None, f"This session is {session.size >> 20:,} MB. Press Enter to read it.")
         else:
@@ -167,11 +153,11 @@ class ReaderPane(Widget):
         if isinstance(page := self.page, StoryPage):
             self._load(Wanted(page.session, keeps_place=True, subject=page.subject), delay)
         elif page:
-            entry = self._history.catalog.by_locator.get(page.session.locator)
+            entry = self.catalog.by_locator.get(page.session.locator)
             self._load(Wanted(entry.session if entry else page.session, keeps_place=True, is_overview=True), delay)
-        elif (sheet := self.sheet) and not self._before_find:
+        elif (sheet := self.sheet) and not self.finding.is_open:
             reading = sheet.reading
-            entry = self._history.catalog.by_locator.get(reading.session.locator)
+            entry = self.catalog.by_locator.get(reading.session.locator)
             position = reading.position if reading.is_abandoned else None
             session = entry.session if entry else reading.session
             self._load(Wanted(session, reading.sought, position, keeps_place=True, file=reading.file), delay)
@@ -179,16 +165,24 @@ class ReaderPane(Widget):
     def follow_masking(self) -> None:
         """No page that was made before may come back."""
         self._left.clear()
-        if self._find_box:
-            self.end_find(is_kept=True)
+        if self.finding.is_open:
+            self.finding.end(is_kept=True)
         if self.is_awaited and self._wanted:
             self._load(self._wanted)
         else:
             self.reload()
 
+    def follow_status(self) -> None:
+        session = self.view.session
+        entry = session and self.catalog.by_locator.get(session.locator)
+        running = self._history.states.running.get(entry) if entry else None
+        if running != self.view.running:
+            self.view.running = running
+            self.view.redraw()
+
     def follow_changes(self) -> None:
         session = self.view.session
-        if session and (entry := self._history.catalog.by_locator.get(session.locator)):
+        if session and (entry := self.catalog.by_locator.get(session.locator)):
             if entry.marks is not self.view.marks:
                 self.view.marks = entry.marks
                 self.view.redraw()
@@ -204,7 +198,7 @@ class ReaderPane(Widget):
         self._wanted = self._previewed = None
         self._is_loading = self._is_current = False
         self._left.clear()
-        self._close_find()
+        self.finding.close()
 
     def _load(self, wanted: Wanted, delay: float = 0, then: Callable[[Sheet], object] | None = None) -> None:
         browser = browser_of(self)
@@ -263,12 +257,13 @@ class ReaderPane(Widget):
 
     def _show(self, session: Session | None, page: Page | None, message: str = "") -> None:
         view = self.view
-        entry = session and self._history.catalog.by_locator.get(session.locator)
+        entry = session and self.catalog.by_locator.get(session.locator)
         if session or view.session or message != view.message:
             view.session = session
             view.sheet, view.page = (page, None) if isinstance(page, Sheet) else (None, page)
             view.message = message
             view.marks = entry.marks if entry else NO_MARKS
+            self.follow_status()
             view.clear_drag()
             view.redraw()
 
@@ -329,6 +324,12 @@ class ReaderPane(Widget):
         else:
             self.change(lambda opened: opened.toggle_fold())
 
+    def find(self) -> None:
+        if self.page:
+            self.change(lambda _: self.call_later(self.find))
+        elif self.sheet:
+            self.finding.open(self.sheet)
+
     def step_back(self) -> bool:
         """Return to the page that this one was opened from. False if there is none."""
         if not self._left:
@@ -337,45 +338,3 @@ class ReaderPane(Widget):
         self._present(page)
         self.follow_changes()
         return True
-
-    # Searching inside.
-
-    def find(self) -> None:
-        if self.page:
-            self.change(lambda _: self.call_later(self.find))
-        elif self.sheet and not self._find_box:
-            self._before_find, self._find_box = self.sheet, FindBox(self._find, self.end_find)
-            self.mount(Widget(PromptSign("/"), self._find_box, classes="input-line"))
-            self.screen.set_focus(self._find_box, scroll_visible=False)
-
-    def _find(self, text: str) -> None:
-        if not (before := self._before_find):
-            return
-        if not text.strip():
-            self._present(before)
-            return
-
-        def go_to_first(sheet: Sheet) -> None:
-            sheet.take_place_of(before)
-            if matches := sheet.reading.matches:
-                sheet.go_to_match(next((at for at in matches if at >= sheet.cursor), matches[0]))
-
-        old = before.reading
-        wanted = Wanted(old.session, Sought((text,), CHANNELS), old.position, None, old.transcript, keeps_place=True)
-        self._load(wanted, then=go_to_first)
-
-    def end_find(self, is_kept: bool) -> None:
-        before = self._before_find
-        self.screen.set_focus(self.view)
-        self._close_find()
-        if before and not is_kept:
-            self._present(before)
-
-    def _close_find(self) -> None:
-        if self._find_box:
-            self.remove_children(".input-line")
-        self._find_box = self._before_find = None
-
-    def on_descendant_blur(self) -> None:
-        if self._find_box and self.screen.focused not in (self._find_box, None):
-            self._close_find()

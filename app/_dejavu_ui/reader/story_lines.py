@@ -1,8 +1,8 @@
 """The overview of several sessions as lines: first what came of the work, and then its course."""
 
-from _dejavu_ui.lines import Piece, clipped, joined, spread
+from _dejavu_ui.lines import Piece, clipped, folded, joined, spread
 from _dejavu_ui.literal import clean_line
-from _dejavu_ui.reader.items import LABEL_CELLS, ROOMY_LINES, Item, cost_items, folded, gist, section
+from _dejavu_ui.reader.items import LABEL_CELLS, ROOMY_LINES, Item, cost_items, gist, section
 from _dejavu_ui.reader.look import Look
 from _dejavu_ui.reader.overview_lines import file_line
 from dejavu._features.overview.draft import goal_of

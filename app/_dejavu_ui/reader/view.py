@@ -1,9 +1,12 @@
 """The widget that draws a sheet under its heading, and takes the mouse."""
 
+from __future__ import annotations
+
 import sys
 from bisect import bisect_left
 from collections.abc import Callable
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
 from textual.events import Click, MouseDown, MouseEvent, MouseMove, MouseScrollDown, MouseScrollUp, MouseUp
@@ -11,6 +14,7 @@ from textual.strip import Strip
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.lines import (
+    WHEEL_LINES,
     LineView,
     plain,
     restyled,
@@ -31,10 +35,12 @@ from dejavu._base.text.amounts import plural
 from dejavu._features.browser.passages import SPEECH, TOOL
 from dejavu._sessions.marks import NO_MARKS
 
+if TYPE_CHECKING:
+    from dejavu._sources.running import Running
+
 #: Columns for the cursor's bar on the left and the scroll bar on the right.
 _LEFT = 2
 _RIGHT = 2
-_WHEEL_ROWS = 3
 _SHOWN_CHARS = 200
 
 
@@ -45,6 +51,7 @@ class Reader(LineView, can_focus=True):
         self._chosen = chosen
         self.session: Session | None = None
         self.marks = NO_MARKS
+        self.running: Running | None = None
         #: At most one of the two.
         self.sheet: Sheet | None = None
         self.page: OverviewPage | None = None
@@ -89,7 +96,7 @@ class Reader(LineView, can_focus=True):
             else [[], *wrapped([(clean_line(self.message), palette.muted)], width - _LEFT - _RIGHT)]
         )
         heading = (
-            heading_lines(self, self.session, self.marks, sheet or self.page, width - _LEFT - _RIGHT)
+            heading_lines(self, self.session, self.marks, self.running, sheet or self.page, width - _LEFT - _RIGHT)
             if self.session
             else []
         )
@@ -188,10 +195,10 @@ class Reader(LineView, can_focus=True):
             self.redraw()
 
     def on_mouse_scroll_down(self, _: MouseScrollDown) -> None:
-        self._wheel(_WHEEL_ROWS)
+        self._wheel(WHEEL_LINES)
 
     def on_mouse_scroll_up(self, _: MouseScrollUp) -> None:
-        self._wheel(-_WHEEL_ROWS)
+        self._wheel(-WHEEL_LINES)
 
     def _wheel(self, rows: int) -> None:
         if scrolled := self.sheet or self.page:

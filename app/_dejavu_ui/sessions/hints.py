@@ -111,7 +111,12 @@ class HintLine(LineView):
         browser = browser_of(self)
         if results and results.asked.file_named(browser.env) and (key := browser.actions.keys_of("sessions.blame")):
             notes.append((f"{key} shows who wrote that file", palette.secondary))
-        if results and results.is_weak and (key := browser.actions.keys_of("sessions.meaning")):
+        if (
+            results
+            and results.is_weak
+            and not browser.embedding
+            and (key := browser.actions.keys_of("sessions.meaning"))
+        ):
             notes.append((f"No close match: {key} offers search by meaning", palette.secondary))
         advice = joined(notes, palette.faint)
         if self.completed() in (None, self._text + " ") and not self._subject:
@@ -134,7 +139,7 @@ class HintLine(LineView):
     def _state(self) -> list[Piece]:
         palette = self.palette
         watcher = self._feed.watcher
-        if progress := watcher.progress:
+        if progress := watcher.progress or browser_of(self).embedding:
             if not progress.total:
                 return [(f"{progress.what}…", palette.muted)]
             filled = _BAR_CELLS * progress.done // progress.total

@@ -41,7 +41,12 @@ def start_carried(browser: Browser, session: Session, agent: str) -> None:
 def _start_copy(browser: Browser, make: Callable[[], CopyCard]) -> None:
     from dejavu._features.handoff.copy import launch_of_copy
 
+    def failed(reason: str) -> None:
+        browser.clear_notifications()
+        browser.complain(reason)
+
     def made(launch: Launch) -> None:
+        browser.clear_notifications()
         if warnings := browser.env.warnings:  # They would be gone with the screen, unread.
             browser.show_command(launch.line, "; ".join(warnings))
             warnings.clear()
@@ -53,4 +58,4 @@ def _start_copy(browser: Browser, make: Callable[[], CopyCard]) -> None:
         browser.say("The demo's sessions are invented. With one of yours, this would open a copy of it.", seconds=12)
     else:
         browser.say("Making the copy…")
-        browser.in_background(lambda: launch_of_copy(browser.env, make()), made)
+        browser.in_background(lambda: launch_of_copy(browser.env, make()), made, failed)

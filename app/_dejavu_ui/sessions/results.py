@@ -98,14 +98,16 @@ class ResultList(RowList[CatalogEntry]):
             self.redraw()
 
     def show_results(self, results: Results, keeps_selection: bool) -> None:
-        """While hits stream in, a selection that the user has not moved stays on the best."""
+        """While hits stream in or the first refresh brings news, a selection that was not moved stays on the best."""
         was = self.selected
         old = self.results
         is_same_query = old is not None and old.asked.text == results.asked.text
         if not (keeps_selection and is_same_query):
             self._unfolded = set()
             self._has_moved = False
-        keeps_selection &= is_same_query and (self._has_moved or bool(old and old.is_complete))
+        catalog = results.states.catalog
+        was_settled = bool(old and old.is_complete and (old.states.catalog is catalog or not catalog.is_first))
+        keeps_selection &= is_same_query and (self._has_moved or was_settled)
         self.results = results
         self._painter = None
         self._fit_rows()

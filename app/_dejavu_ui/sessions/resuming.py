@@ -7,12 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from _dejavu_ui.browser import Browser
-from _dejavu_ui.dialogs import Choose, Confirm
+from _dejavu_ui.dialogs import Choose, confirm
 from _dejavu_ui.literal import literal, literal_line
 from _dejavu_ui.sessions.leaving import start, start_carried, start_fork
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
 from dejavu._base.programs import find_program
+from dejavu._features.browser.lost_folder import launch_here
 from dejavu._sessions.resume import editor_launch
 from dejavu._sessions.way_back import WayBack
 from dejavu._sources import SOURCES
@@ -64,7 +65,12 @@ def resume(browser: Browser) -> None:
     session = _session(browser)
     if editor_launch(browser.env, session):
         hand_over(browser)
-    elif (way := WayBack(browser.env, session)).kind == "resume":
+        return
+    way = WayBack(browser.env, session)
+    if here := launch_here(browser.env, session, way):
+        question = f"Its folder is gone:\n{session.cwd}\n\nResume it here instead?\n{here.folder}"
+        confirm(browser, "Resume", question, "Resume", partial(start, browser, here))
+    elif way.kind == "resume":
         start(browser, way.launch)
     else:
         _offer_other_ways(browser, session, way)
@@ -81,7 +87,7 @@ def _offer_other_ways(browser: Browser, session: Session, way: WayBack) -> None:
         _choose(browser, "This session is running", choices)
     elif session.source in COPIERS:
         question = f"{_why_not_resumed(session, way)}\n\nContinue in a copy, in {way.folder}?"
-        browser.push_screen(Confirm("Resume", question, "Fork"), lambda agreed: fork() if agreed else None)
+        confirm(browser, "Resume", question, "Fork", fork)
     else:
         raise DejavuError(way.launch.obstacle)
 

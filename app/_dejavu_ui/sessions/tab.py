@@ -19,6 +19,7 @@ from _dejavu_ui.sessions.hints import HintLine
 from _dejavu_ui.sessions.panes import Panes
 from _dejavu_ui.sessions.query_box import PromptSign, QueryBox
 from _dejavu_ui.sessions.results import ResultList
+from _dejavu_ui.sessions.screening import Screening
 from _dejavu_ui.sessions.searching import Searching
 from _dejavu_ui.sessions.visits import Visits
 from dejavu._base.environment import Environment
@@ -47,9 +48,7 @@ class SessionsTab(Widget):
         self._is_zoomed = False
         #: The query that Escape last cleared.
         self._cleared = ""
-        self._patterns = self.feed.history.patterns
-        #: The list may be from before the exclusions changed, and its sessions would be read without them.
-        self._has_unscreened_rows = False
+        self._screening = Screening(self.feed.history)
         self.box, self._prompt = QueryBox(self._ask), PromptSign()
         self._facet_line = FacetLine(self.toggle_filter)
         self.facets: FacetList = FacetList(self.toggle_filter, self._type)
@@ -59,17 +58,15 @@ class SessionsTab(Widget):
         self.reader: ReaderPane = ReaderPane(self.feed.history, self.feed.idle, self._reader_changed)
         self.visits = Visits(self.reader)
         self._panes = Panes(self._facet_line, self.facets, self.list, self.divider, self.reader)
-        self._hints = HintLine(self.feed, self._panes.dividers)
+        self.hints = HintLine(self.feed, self._panes.dividers)
         request = SearchRequest(one_line(query), newest_first)
-        self._searching = Searching(
-            self.feed, request, self.list, (self.facets, self._facet_line), self._hints, tab_bar
-        )
+        self._searching = Searching(self.feed, request, self.list, (self.facets, self._facet_line), self.hints, tab_bar)
 
     def compose(self) -> ComposeResult:
         self._arrange()
         yield Widget(self._prompt, self.box, classes="input-line")
         yield self._facet_line
-        yield self._hints
+        yield self.hints
         yield self._panes
 
     def on_mount(self) -> None:
@@ -182,14 +179,14 @@ class SessionsTab(Widget):
             self.reader.toggle_overview()
 
     def complete(self) -> None:
-        if self._hints.offers_overview:
+        if self.hints.offers_overview:
             self.show_story()
-        elif (text := self._hints.completed()) is not None:
+        elif (text := self.hints.completed()) is not None:
             self.box.set(text)
 
     @property
     def offers_story(self) -> bool:
-        return self._hints.offers_overview
+        return self.hints.offers_overview
 
     def show_story(self) -> None:
         """Of the ticked rows, or of what the query names, or else of the selected session's branch."""
@@ -247,6 +244,7 @@ class SessionsTab(Widget):
         if self._searching.take(answer):
             is_in_passing = is_first or (self._searching.is_typing and not self._early)
             self.follow_selection(_TYPING_SECONDS if is_in_passing else _PAINT_SECONDS)
+            self.reader.follow_status()
             self._early.run(browser_of(self))
 
     def _take_outcomes(self) -> None:
@@ -255,12 +253,7 @@ class SessionsTab(Widget):
             self._searching.show_status()
             self.follow_selection(_TYPING_SECONDS)
 
-    def _follow_exclusions(self) -> None:
-        """Whatever was read under other exclusions goes."""
-        before, self._patterns = self._patterns, self.feed.history.patterns
-        if before is None or before == self._patterns:
-            return
-        self._has_unscreened_rows = True
+    def _forget_what_was_read(self) -> None:
         browser = browser_of(self)
         while len(browser.screen_stack) > 1:
             browser.pop_screen()
@@ -274,9 +267,10 @@ class SessionsTab(Widget):
         browser.reload()
 
     def _take_changes(self) -> None:
-        self._follow_exclusions()
+        if self._screening.take_change():
+            self._forget_what_was_read()
         self.list.forget_titles()
-        self._hints.redraw()
+        self.hints.redraw()
         self._arrange()
         self._key_bar.redraw()
         self.reader.follow_changes()
@@ -285,10 +279,8 @@ class SessionsTab(Widget):
     def follow_selection(self, delay: float = 0) -> None:
         results = self.list.results
         entry = self.list.selected
-        if entry and self._has_unscreened_rows:
-            self._has_unscreened_rows = self.reader.catalog.by_locator.get(entry.session.locator) is not entry
-            if self._has_unscreened_rows:
-                return
+        if entry and self._screening.is_outdated(entry):
+            return
         self._searching.want_details()
         self._follow_subject()
         if not self.visits.came_from:
@@ -299,7 +291,7 @@ class SessionsTab(Widget):
 
     def _follow_subject(self) -> None:
         subject = self.list.subject() if self.screen.focused is self.box else None
-        if self._hints.note_subject(subject.label if subject else ""):
+        if self.hints.note_subject(subject.label if subject else ""):
             self._key_bar.redraw()
 
     def _reader_changed(self, has_failed: bool = False) -> None:
@@ -320,7 +312,7 @@ class SessionsTab(Widget):
 
     def on_resize(self) -> None:
         self._arrange()
-        self._hints.redraw()
+        self.hints.redraw()
 
     def on_descendant_focus(self) -> None:
         if self.box.has_focus and self.visits.came_from:
@@ -342,4 +334,4 @@ class SessionsTab(Widget):
             self._panes.lay_out(focused or self.screen.focused, is_zoomed, self._is_empty, keeps_list)
             and self.is_mounted
         ):
-            self.call_after_refresh(self._hints.redraw)
+            self.call_after_refresh(self.hints.redraw)

@@ -6,9 +6,8 @@ from textual.events import Key
 from textual.strip import Strip
 
 from _dejavu_ui.code.diff import DiffPart, Rows, diff_parts
-from _dejavu_ui.lines import LineView, Piece, cells, clipped, scroll_thumb, strip, wrapped
+from _dejavu_ui.lines import WHEEL_LINES, LineView, Piece, cells, clipped, folded, scroll_thumb, strip
 
-_WHEEL_ROWS = 3
 #: A margin on the left, and the scroll bar.
 _EDGE_CELLS = 2
 #: A lower pane gives each note one line.
@@ -52,11 +51,11 @@ class CodePane(LineView):
         return True
 
     def on_mouse_scroll_down(self) -> None:
-        self._row += _WHEEL_ROWS
+        self._row += WHEEL_LINES
         self.redraw()
 
     def on_mouse_scroll_up(self) -> None:
-        self._row -= _WHEEL_ROWS
+        self._row -= WHEEL_LINES
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Strip]:
@@ -78,10 +77,7 @@ class CodePane(LineView):
     def _head(self, width: int, most: int) -> Rows:
         head: Rows = []
         for label, *text in self._notes:
-            room = width - cells([label])
-            lines = wrapped(text, room)
-            if len(lines) > most:
-                lines[most - 1 :] = [clipped([*lines[most - 1], *lines[most]], room)]
+            lines = folded(text, width - cells([label]), most)
             head += [[(" " * cells([label]), None) if at else label, *line] for at, line in enumerate(lines)]
         if self._title:
             title = clipped([("── ", self.palette.rule), *self._title, (" ", None)], width)

@@ -2,9 +2,10 @@
 
 import posixpath
 
-from _dejavu_ui.features.files.split import Split, line_counts
+from _dejavu_ui.features.files.split import Split
 from _dejavu_ui.features.files.stop import Stop
 from _dejavu_ui.features.files.timeline import Timeline
+from _dejavu_ui.labels import line_counts
 from _dejavu_ui.lines import Piece, spread
 from _dejavu_ui.literal import clean_line
 from dejavu._base.environment import Environment

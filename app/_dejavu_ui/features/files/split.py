@@ -12,7 +12,6 @@ from _dejavu_ui.features.files.code_pane import CodePane
 from _dejavu_ui.features.files.stop import Stop
 from _dejavu_ui.lines import Piece
 from _dejavu_ui.literal import clean_line
-from _dejavu_ui.palette import Palette
 from _dejavu_ui.rows import RowList
 
 Row = TypeVar("Row")
@@ -88,7 +87,3 @@ class Split(Stop, Generic[Row]):
             self.choose()
         elif not self.code.steer(event):
             self.rows.steer(event)
-
-
-def line_counts(added: int, removed: int, palette: Palette) -> list[Piece]:
-    return [(f" +{added:,}" * bool(added), palette.success), (f" −{removed:,}" * bool(removed), palette.error)]

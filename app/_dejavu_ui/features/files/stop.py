@@ -40,8 +40,7 @@ class Stop(Dialog[None]):
     def load(self, work: Callable[[Environment], Result], then: Callable[[Result], object], rows: RowList[Any]) -> None:
         """A failure takes the place of the rows."""
         browser = browser_of(self)
-        env = browser.env.fresh()
-        env.warnings = browser.env.warnings
+        env = browser.fresh_env()
 
         def fail(error: str) -> None:
             rows.show([], 1, ["Nothing to show", clean_line(env.redactor.text(error))])

@@ -4,9 +4,9 @@ from textual.events import Key
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.features.files.saving import offer_to_save
-from _dejavu_ui.features.files.split import Split, line_counts
+from _dejavu_ui.features.files.split import Split
 from _dejavu_ui.features.files.stop import Stop
-from _dejavu_ui.labels import time_label
+from _dejavu_ui.labels import line_counts, time_label
 from _dejavu_ui.lines import Piece, spread
 from _dejavu_ui.literal import clean_line
 from dejavu._base.paths import name_of

@@ -47,8 +47,7 @@ class JournalTab(ScrolledLines, can_focus=True):
 
     def reload(self, skips_back: bool = False) -> None:
         browser = browser_of(self)
-        env = browser.env.fresh()
-        env.warnings = browser.env.warnings
+        env = browser.fresh_env()
         last, days, skips = self._last or self._today, self._days, skips_back or not self._last
         self._say("Reading the sessions…")
         browser.in_background(lambda: journal_page(env, last, days, skips), self._take, self._say, group="journal")

@@ -168,8 +168,7 @@ class GraphPane(Widget):
 
     def action_learn(self) -> None:
         browser = browser_of(self)
-        env = browser.env.fresh()
-        env.warnings = browser.env.warnings
+        env = browser.fresh_env()
 
         def progress(what: str, done: int, total: int) -> None:
             self._doing = f"{what}: {done:,} of {total:,} sessions" if total else f"{what}…"

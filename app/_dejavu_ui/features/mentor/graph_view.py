@@ -9,14 +9,14 @@ from textual.strip import Strip
 
 from _dejavu_ui.features.mentor.arcs import Arc, gutter
 from _dejavu_ui.features.mentor.panels import GraphRow, bar
-from _dejavu_ui.lines import LineView, Piece, scroll_thumb, spread, strip, wrapped
+from _dejavu_ui.lines import WHEEL_LINES, LineView, Piece, scroll_thumb, spread, strip, wrapped
 from _dejavu_ui.literal import clean_line
 from dejavu._features.mentor.graph import SAME_FAMILY_AS
 from dejavu._features.mentor.outline import topics_of
 from dejavu._features.mentor.results import Graph
 
 _PLAIN, _SELECTED, _NEW = range(3)
-_WHEEL_ROWS = _NAMED_RELATED = 3
+_NAMED_RELATED = 3
 
 
 class GraphView(LineView, can_focus=True):
@@ -102,10 +102,10 @@ class GraphView(LineView, can_focus=True):
                 self.action_choose()
 
     def on_mouse_scroll_down(self, _: MouseScrollDown) -> None:
-        self.action_move(_WHEEL_ROWS)
+        self.action_move(WHEEL_LINES)
 
     def on_mouse_scroll_up(self, _: MouseScrollUp) -> None:
-        self.action_move(-_WHEEL_ROWS)
+        self.action_move(-WHEEL_LINES)
 
     def draw(self, width: int, height: int) -> list[Strip]:
         palette = self.palette

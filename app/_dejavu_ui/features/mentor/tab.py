@@ -45,8 +45,7 @@ class MentorTab(Widget):
         if self._is_learning:
             return
         browser = browser_of(self)
-        env = browser.env.fresh()
-        env.warnings = browser.env.warnings
+        env = browser.fresh_env()
 
         def progress(what: str, done: int, total: int) -> None:
             self.app.call_from_thread(self.lessons.tell, f"{what}: {done:,} of {total:,} sessions")

@@ -13,13 +13,14 @@ from textual.strip import Strip
 
 from _dejavu_ui.browser import browser_of
 from _dejavu_ui.dialogs import Choose
-from _dejavu_ui.features.stats.periods import ALL_TIME, Period, PeriodDialog
-from _dejavu_ui.lines import LineView, Piece, cells, clipped, scroll_thumb, spread, strip
+from _dejavu_ui.features.stats.periods import PeriodDialog, last_months
+from _dejavu_ui.lines import WHEEL_LINES, LineView, Piece, cells, clipped, scroll_thumb, spread, strip
 from _dejavu_ui.literal import clean_line, literal_line
 from dejavu._base.periods import period_of
 from dejavu._base.projects import short_names
 from dejavu._base.text.amounts import plural
 from dejavu._base.times import is_day
+from dejavu._features.browser.periods import ALL_TIME, Period
 from dejavu._features.browser.query import written
 from dejavu._features.stats import charts
 from dejavu._features.stats.results import Stats, TopSession
@@ -40,7 +41,6 @@ _RANKINGS = {
     "bytes": "Largest on disk",
     "messages": "Most messages",
 }
-_WHEEL_LINES = 3
 
 
 class StatsTab(LineView, can_focus=True):
@@ -129,7 +129,8 @@ class StatsTab(LineView, can_focus=True):
         self._count()
 
     def action_period(self) -> None:
-        browser_of(self).push_screen(PeriodDialog(self._months), self._take_period)
+        browser = browser_of(self)
+        browser.push_screen(PeriodDialog(self._months or last_months(browser.env.clock())), self._take_period)
 
     def _take_period(self, period: Period | None) -> None:
         if period:
@@ -163,8 +164,8 @@ class StatsTab(LineView, can_focus=True):
         if self._cursor is not None and self._cursor < len(self._ranked):
             browser_of(self).open_overview(self._ranked[self._cursor]["path"])
             return
-        choices = [(literal_line(query), query) for query in dict.fromkeys(self._filters().values())]
-        browser_of(self).push_screen(Choose("Sessions of", choices), self._list_sessions)
+        if choices := [(literal_line(query), query) for query in dict.fromkeys(self._filters().values())]:
+            browser_of(self).push_screen(Choose("Sessions of", choices), self._list_sessions)
 
     def on_click(self, event: Click) -> None:
         """A table's row starts with its name, which may have lost its start."""
@@ -206,10 +207,10 @@ class StatsTab(LineView, can_focus=True):
         return self._cursor is not None and self._ranks_from + self._cursor >= self._top
 
     def on_mouse_scroll_down(self) -> None:
-        self.action_scroll(_WHEEL_LINES)
+        self.action_scroll(WHEEL_LINES)
 
     def on_mouse_scroll_up(self) -> None:
-        self.action_scroll(-_WHEEL_LINES)
+        self.action_scroll(-WHEEL_LINES)
 
     def draw(self, width: int, height: int) -> list[Strip]:
         palette = self.palette
@@ -241,7 +242,7 @@ class StatsTab(LineView, can_focus=True):
             ("  ", None),
             (f"[{clean_line(self._period.label)}]", palette.key),
         ]
-        return spread(choices, [(clean_line(self._message), palette.warning)], width)
+        return spread(choices, [(clean_line(self._message), palette.warning)] if self._result else [], width)
 
     def _body(self, width: int) -> list[list[Piece]]:
         result = self._result

@@ -63,12 +63,16 @@ class CatalogEntry:
 
 
 class Catalog:
-    def __init__(self, entries: list[CatalogEntry], is_whole: bool = False, has_output: bool = False) -> None:
+    def __init__(
+        self, entries: list[CatalogEntry], is_whole: bool = False, has_output: bool = False, is_first: bool = False
+    ) -> None:
         #: Newest first.
         self.entries = sorted(entries, key=attrgetter("updated", "session.locator"), reverse=True)
         #: Not while only the newest have been loaded, or the index is being filled.
         self.is_whole = is_whole
         self.has_output = has_output
+        #: It was made by the end of the first refresh, so what it adds is from before the browser was opened.
+        self.is_first = is_first
         self.lineages = _lineages(self.entries)
         self.last_row = max((entry.row for entry in entries), default=0)
 

@@ -57,6 +57,7 @@ class History:
         self._maker = EntryMaker(env.home)
         self._link = _Link()
         self._loaded: object = None
+        self._has_refreshed = False
         #: The exclusions under which the catalog was listed; None before the first.
         self.patterns: list[str] | None = None
         self._damaged: int | None = None
@@ -130,7 +131,7 @@ class History:
         if patterns != self.patterns:
             self.ties = NO_TIES
             self.endings = NO_ENDINGS
-        self.catalog = Catalog(entries, not (newest or is_filling), has_output)
+        self.catalog = Catalog(entries, not (newest or is_filling), has_output, not self._has_refreshed)
         self.patterns = patterns
         self._loaded = state
         return True
@@ -158,10 +159,11 @@ class History:
         listings = StoreListings(self.env, self.stores)
         depth = WITH_OUTPUT if self.wants_output else WITHOUT_OUTPUT
         self.skipped = ask_index(self.env, listings, lambda _: None, depth=depth)[1].skipped
-        if self.load():
-            return True
-        tune(self.env)  # Now that nothing waits to be shown.
-        return False
+        is_new = self.load()
+        self._has_refreshed = True
+        if not is_new:
+            tune(self.env)  # Now that nothing waits to be shown.
+        return is_new
 
     def close(self) -> None:
         self.let_go()

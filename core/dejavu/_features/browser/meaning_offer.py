@@ -20,14 +20,15 @@ _WORK = (
 
 class MeaningOffer(NamedTuple):
     text: str
-    #: What the user would agree to; "" if it cannot be done here.
-    verb: str
+    #: What the user would agree to, or else the command that must be run first.
+    verb: str = ""
+    command: str = ""
 
 
 def meaning_offer(env: Environment) -> MeaningOffer:
     if not local_model.has_extra():
-        how = f"It needs the extra `semantic`. Run this, and start the browser again:\n\n{adding_extra('semantic')}"
-        return MeaningOffer(f"{_PURPOSE}\n\n{how}", "")
+        text = "Search by meaning needs the extra `semantic`. Run this, and start the browser again."
+        return MeaningOffer(text, command=adding_extra("semantic"))
     folder = local_model.download_folder(env, DEFAULT_MODEL)
     if chosen_model(env) or local_model.holds_model(folder):
         return MeaningOffer(f"{_PURPOSE}\n\nNothing is downloaded. {_WORK}", "Embed")

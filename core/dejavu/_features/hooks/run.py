@@ -14,6 +14,10 @@ from dejavu._base.text.digest import digest
 from dejavu._features.hooks import prepared
 from dejavu._sources import SOURCES
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dejavu._features.hooks.results import RepositoryNotes
+
 #: After this long the agent gives up on us.
 TIMEOUT_SECONDS = 5
 #: A start waits this long for notes that are out of date, unless more than these bytes must be read for them.
@@ -52,14 +56,19 @@ def at_start(env: Environment, folder: str, session_id: str) -> str:
     _start_catching_up(env)
     is_quick = os.path.exists(env.index_path) and sum(map(_size, changed)) <= _QUICKLY_READ_BYTES
     is_current = not changed or (is_quick and _wait_for_notes(env, asked))
-    notes = prepared.notes_of(env, project.top)
-    if notes is None or notes["since"] != project.since:
+    if not (notes := _notes_for(env, project)):
         return ""
     from dejavu._features.hooks.start_note import start_note
 
     # Lessons hardly age, but the last session that we know of may no longer be the last.
     sessions = [past for past in notes["sessions"] if past["id"] != session_id] if is_current else []
     return start_note(env, project, notes, sessions)
+
+
+def _notes_for(env: Environment, project: Project) -> RepositoryNotes | None:
+    """Not those of another repository that its folder held before."""
+    notes = prepared.notes_of(env, project.top)
+    return notes if notes and notes["since"] == project.since else None
 
 
 def _unprepared(env: Environment, project: Project, session_id: str) -> list[str]:
@@ -88,8 +97,7 @@ def _size(path: str) -> int:
 def after_command(env: Environment, folder: str, session_id: str, command: str, output: str) -> str:
     """It runs after every command, and nearly all are dismissed before any pattern is compiled."""
     project = Project(env, folder)
-    notes = prepared.notes_of(env, project.top)
-    if notes is None or notes["since"] != project.since:
+    if not (notes := _notes_for(env, project)):
         return ""
     if len(output) > 2 * _EDGE_CHARS:
         output = f"{output[:_EDGE_CHARS]}\n{output[-_EDGE_CHARS:]}"
