@@ -62,7 +62,7 @@ async def test_the_progress_takes_the_offers_place_until_the_run_fails(env, monk
     async with browse(env, QUESTION) as ui:
         await ui.press("ctrl+k", "right")
         await ui.pilot.press("enter")
-        await ui.sees("Embedding sessions", "1/4")
+        await ui.sees("Embedding sessions", "25%")
         assert HINT not in ui.text()
         released.set()
         await ui.sees("the disk is full", HINT)
@@ -77,3 +77,15 @@ async def test_after_agreeing_a_subagents_report_answers_by_meaning(env, monkeyp
         await ui.press("right", "enter")
         await ui.sees("see what is wrong with it", "root partition")
         assert HINT not in ui.text()
+
+
+async def test_the_selection_follows_the_best_when_meaning_reorders(home, env, monkeypatch, model_folder):  # noqa: F811
+    Claude(home, 4).talk("the drive is full, with no room left for any more files")
+    Claude(home, 5).talk("the moon is full")
+    monkeypatch.setattr(local_model, "_download", lambda model, folder: shutil.copytree(model_folder, folder))
+    async with browse(env, QUESTION) as ui:
+        rows = ui.app.sessions.list
+        assert rows.selected.session.opening == "the moon is full"
+        await ui.press("ctrl+k", "right", "enter")
+        await ui.until(lambda: "drive" in rows.rows[0].session.opening)
+        assert len(rows.rows) > 1 and rows.cursor == 0

@@ -114,3 +114,11 @@ async def test_escape_retraces_a_jump_step_by_step(home, env, log):
         await ui.sees("ASKED")
         await ui.press("escape")
         assert ui.app.sessions.box.has_focus
+
+
+async def test_the_first_prompt_names_its_day_if_the_session_took_several(home, env):
+    log = Claude(home, start="2026-03-01T12:00:00").talk(*(f"Step {number}" for number in range(10)))
+    log.at("2026-03-03T12:00:00")
+    log.talk("Go on", "Done.")
+    async with browse(env) as ui:
+        await ui.sees("Mar 1 12:00", "Mar 3 12:00")

@@ -41,11 +41,19 @@ def file_line(file: ChangedFile, palette: Palette, width: int) -> list[Piece]:
     return clipped([*left, (" ", None), deleted, *line_counts(file["added"], file["removed"], palette)], width)
 
 
+def pull_line(url: str, title: str, palette: Palette, width: int) -> list[Piece]:
+    return _named_line(f"#{last_name(url)}", palette.primary, title or url, palette, width)
+
+
+def _named_line(name: str, ink: Style, title: str, palette: Palette, width: int) -> list[Piece]:
+    return clipped([(clean_line(name).ljust(7) + " ", ink), (clean_line(title), palette.text)], width)
+
+
 def turn_lines(overview: Overview, palette: Palette, width: int, now: float) -> list[list[Piece]]:
-    """A line for each prompt. The day is named where it changes."""
+    """A line for each prompt. The day is named where it changes, and at the start if it ever does."""
     turns = overview["turns"]
     times = [seconds_of(turn["timestamp"]) for turn in turns]
-    labels = [time_label(time, now, before) for time, before in zip(times, times[:1] + times, strict=False)]
+    labels = [time_label(time, now, before) for time, before in zip(times, times[-1:] + times, strict=False)]
     time_cells = max(map(len, labels), default=0)
     price_cells = max((len(price(turn)) for turn in turns), default=0)
     top = dearest(turns)
@@ -118,22 +126,20 @@ class OverviewPainter:
 
     def commits(self) -> list[Item]:
         """The latest first, since the end of a long list is folded."""
+        palette = self._palette
         return [
-            self._titled(commit.get("hash", "")[:7], self._palette.secondary, commit["subject"], commit["event"])
+            Item(
+                [_named_line(commit.get("hash", "")[:7], palette.secondary, commit["subject"], palette, self._width)],
+                commit["event"],
+            )
             for commit in reversed(self._overview["commits"])
         ]
 
     def pull_requests(self) -> list[Item]:
+        pulls = self._overview["pullRequests"]
         return [
-            self._titled(
-                f"#{last_name(pull['url'])}", self._palette.primary, pull["title"] or pull["url"], pull["event"]
-            )
-            for pull in self._overview["pullRequests"]
+            Item([pull_line(pull["url"], pull["title"], self._palette, self._width)], pull["event"]) for pull in pulls
         ]
-
-    def _titled(self, name: str, style: Style, title: str, event: int) -> Item:
-        line = [(clean_line(name).ljust(7) + " ", style), (clean_line(title), self._palette.text)]
-        return Item([clipped(line, self._width)], event)
 
     def failures(self) -> list[Item]:
         return [self._failure(failed) for failed in self._overview["failedCommands"] if not failed["resolved"]]

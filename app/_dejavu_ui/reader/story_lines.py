@@ -4,12 +4,12 @@ from _dejavu_ui.lines import Piece, clipped, folded, joined, spread
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.reader.items import LABEL_CELLS, ROOMY_LINES, Item, cost_items, gist, section
 from _dejavu_ui.reader.look import Look
-from _dejavu_ui.reader.overview_lines import file_line
+from _dejavu_ui.reader.overview_lines import file_line, pull_line
 from dejavu._features.overview.draft import goal_of
 from dejavu._features.overview.results import Story
 from dejavu._features.overview.sections import cost_lines
 from dejavu._features.overview.story_sections import Row, effort, story_sections
-from dejavu._features.overview.wording import last_name, size_of_change
+from dejavu._features.overview.wording import size_of_change
 
 _STORY = "STORY"
 _INDENT = "    "
@@ -72,13 +72,12 @@ class _Painter:
         return cost_items(line, cost_lines(self._story), self._palette, self._width)
 
     def _pull_requests(self) -> list[Item]:
-        palette = self._palette
-        items = []
-        for pull in self._story["pullRequests"]:
-            name = clean_line(f"#{last_name(pull['url'])}").ljust(7) + " "
-            line = [(name, palette.primary), (clean_line(pull["title"] or pull["url"]), palette.text)]
-            items.append(Item([clipped(line, self._width)], pull.get("event"), session=pull["session"]))
-        return items
+        return [
+            Item(
+                [pull_line(it["url"], it["title"], self._palette, self._width)], it.get("event"), session=it["session"]
+            )
+            for it in self._story["pullRequests"]
+        ]
 
     def _files(self) -> list[Item]:
         files = self._story["files"]

@@ -144,11 +144,11 @@ class HintLine(LineView):
                 return [(f"{progress.what}…", palette.muted)]
             filled = _BAR_CELLS * progress.done // progress.total
             bar: list[Piece] = [("━" * filled, palette.primary), ("┄" * (_BAR_CELLS - filled), palette.faint)]
-            return [
-                (f"{progress.what} ", palette.muted),
-                *bar,
-                (f" {progress.done:,}/{progress.total:,}", palette.muted),
-            ]
+            # Embedding counts characters, which would say nothing.
+            count = (
+                f"{progress.done:,}/{progress.total:,}" if watcher.progress else f"{progress.done / progress.total:.0%}"
+            )
+            return [(f"{progress.what} ", palette.muted), *bar, (f" {count}", palette.muted)]
         skipped = self._feed.history.skipped
         if not (watcher.error or skipped):
             return []

@@ -23,6 +23,14 @@ _TALL_LINES = 24
 _AGEING_SECONDS = 30
 
 
+def _was_settled(old: Results, new: Results) -> bool:
+    """Until then, a selection that the user has not moved stays on the first row."""
+    catalog = new.states.catalog
+    is_catching_up = catalog.is_first and catalog is not old.states.catalog
+    is_reranked = bool(new.query.terms) and new.states is old.states  # As when meaning has been weighed.
+    return old.is_complete and not (is_catching_up or is_reranked)
+
+
 class ResultList(RowList[CatalogEntry]):
     def __init__(
         self,
@@ -98,16 +106,13 @@ class ResultList(RowList[CatalogEntry]):
             self.redraw()
 
     def show_results(self, results: Results, keeps_selection: bool) -> None:
-        """While hits stream in or the first refresh brings news, a selection that was not moved stays on the best."""
         was = self.selected
         old = self.results
         is_same_query = old is not None and old.asked.text == results.asked.text
         if not (keeps_selection and is_same_query):
             self._unfolded = set()
             self._has_moved = False
-        catalog = results.states.catalog
-        was_settled = bool(old and old.is_complete and (old.states.catalog is catalog or not catalog.is_first))
-        keeps_selection &= is_same_query and (self._has_moved or was_settled)
+        keeps_selection &= is_same_query and (self._has_moved or bool(old and _was_settled(old, results)))
         self.results = results
         self._painter = None
         self._fit_rows()
