@@ -44,10 +44,10 @@ async def tour(recording):
     recording.caption = "Enter reads the session"
     await recording.press("enter", "n", seconds=2.5)
     recording.caption = "= shows all that it changed"
-    await recording.press("=", seconds=3)
+    await recording.press("=", "down", seconds=3)
     recording.caption = "F10 brings back any version of a file"
-    await recording.press("escape", "escape", "f10", seconds=1)
-    await recording.type("amountDue", seconds=1)
+    await recording.press("escape", "escape", "f10", seconds=1.5)
+    await recording.type("amountDue", seconds=0.6)
     await recording.press("enter", seconds=3.5)
 
 

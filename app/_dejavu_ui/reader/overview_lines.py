@@ -8,6 +8,7 @@ from _dejavu_ui.labels import line_counts, time_label
 from _dejavu_ui.lines import Piece, clipped, folded, joined, spread
 from _dejavu_ui.literal import clean_line
 from _dejavu_ui.reader.items import LABEL_CELLS, ROOMY_LINES, Item, cost_items, gist, section
+from dejavu._base.paths import name_of
 from dejavu._base.text.amounts import plural
 from dejavu._features.browser.periods import seconds_of
 from dejavu._features.overview.sections import (
@@ -19,7 +20,6 @@ from dejavu._features.overview.sections import (
     spending,
     weight_of_spending,
 )
-from dejavu._features.overview.wording import last_name
 
 if TYPE_CHECKING:
     from rich.style import Style
@@ -42,7 +42,7 @@ def file_line(file: ChangedFile, palette: Palette, width: int) -> list[Piece]:
 
 
 def pull_line(url: str, title: str, palette: Palette, width: int) -> list[Piece]:
-    return _named_line(f"#{last_name(url)}", palette.primary, title or url, palette, width)
+    return _named_line(f"#{name_of(url)}", palette.primary, title or url, palette, width)
 
 
 def _named_line(name: str, ink: Style, title: str, palette: Palette, width: int) -> list[Piece]:

@@ -22,9 +22,9 @@ def closing_note(origin: str, agent_title: str) -> str:
     """The copy's last message. What comes after it is the copy's own."""
     return (
         f"{note_heading(origin)}\n"
-        f"The conversation up to here took place in {agent_title}. Its tool calls are listed as text, without their "
-        "output, and credentials are masked. Such a list runs nothing: use your own tools, and read a file again "
-        "before relying on it."
+        f"The conversation up to here was copied from a session of {agent_title}. Its tool calls are listed as text, "
+        "without their output, and credentials are masked. Such a list runs nothing: use your own tools, and read a "
+        "file again before relying on it."
     )
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 
+from _dejavu_ui.browser import browser_of
 from _dejavu_ui.features.files.split import Split
 from _dejavu_ui.features.files.stop import Stop
 from _dejavu_ui.features.files.timeline import Timeline
@@ -10,6 +11,7 @@ from _dejavu_ui.lines import Piece, spread
 from _dejavu_ui.literal import clean_line
 from dejavu._base.environment import Environment
 from dejavu._base.model import Session
+from dejavu._base.paths import with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._features.recover.diff import net_diff
 from dejavu._features.recover.results import FilePatch, NetDiff
@@ -38,7 +40,8 @@ class NetDiffDialog(Split[FilePatch]):
         files, outside = result["files"], len(result["outside"])
         self._root = result["root"]
         elsewhere = [f"It also changed {plural(outside, 'file')} outside its working tree."] if outside else []
-        self._summary = " ".join([f"{plural(len(files), 'file')} in {self._root}.", *elsewhere])
+        place = with_tilde(self._root, browser_of(self).env.home)
+        self._summary = " ".join([f"{plural(len(files), 'file')} in {place}.", *elsewhere])
         self.take(files, ["No file in its working tree differs from how the session found it.", *elsewhere])
 
     def paint(self, row: FilePatch, width: int) -> list[list[Piece]]:

@@ -9,7 +9,7 @@ from _dejavu_ui.features.files.stop import Stop
 from _dejavu_ui.labels import line_counts, time_label
 from _dejavu_ui.lines import Piece, spread
 from _dejavu_ui.literal import clean_line
-from dejavu._base.paths import name_of
+from dejavu._base.paths import name_of, with_tilde
 from dejavu._base.text.amounts import plural
 from dejavu._base.text.units import shorten
 from dejavu._features.browser.periods import seconds_of
@@ -25,8 +25,9 @@ class Timeline(Split[KeptVersion]):
     lines_beside = 2
 
     def __init__(self, path: str, cursor: int = 0, shows_text: bool = False) -> None:
+        place = with_tilde(path, browser_of(self).env.home)
         super().__init__(
-            f"Versions of {name_of(path)} · {path}" if name_of(path) != path else f"Versions of {path}",
+            f"Versions of {name_of(path)} · {place}" if name_of(path) != path else f"Versions of {path}",
             "Replaying its history…",
             cursor,
         )

@@ -95,7 +95,6 @@ class OutcomeFeed(Routine):
         return running is not None and running["status"] == "working"
 
     def _read(self, batch: list[CatalogEntry]) -> None:
-        from dejavu._features.overview.work import subagents_of
 
         known = self._known  # After `forget`, what is under way goes nowhere.
         began = time.monotonic()
@@ -103,7 +102,7 @@ class OutcomeFeed(Routine):
         outcomes: Sequence[Outcome | None]
         try:
             with self._history.look() as view:
-                families = [(entry.session, subagents_of(view, entry.session)) for entry in batch]
+                families = [(entry.session, view.descendants_of(entry.session)) for entry in batch]
             self._history.let_go()
             outcomes = self._outcomes(families)
         except (DejavuError, OSError):  # The rows stay bare. The reader says why, if it cannot read them either.

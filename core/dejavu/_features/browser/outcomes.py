@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from dejavu._base.model import Session, is_topic_branch
+from dejavu._base.paths import name_of
 from dejavu._facts.queries import Facts, query_facts
 from dejavu._facts.spending import Bill, Prices
 from dejavu._features.browser.reading_process import job_environment
-from dejavu._features.overview.wording import last_name
 from dejavu._features.overview.work import Work
 
 
@@ -53,7 +53,7 @@ def _outcome(facts: Facts, prices: Prices, session: Session, subagents: list[Ses
     return Outcome(
         tuple(dict.fromkeys(branch["name"] for branch in branches if is_topic_branch(branch["name"]))),
         len(work.commits()),
-        tuple(dict.fromkeys(last_name(request["url"]) for request, _, _ in work.pull_requests())),
+        tuple(dict.fromkeys(name_of(request["url"]) for request, _, _ in work.pull_requests())),
         spending.get("costUsd"),
         "unpricedTokens" in spending,
     )

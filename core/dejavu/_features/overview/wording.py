@@ -35,10 +35,6 @@ def in_project(files: Sequence[ChangedFile]) -> list[ChangedFile]:
     return [file for file in files if "scratch" not in file]
 
 
-def last_name(path: str) -> str:
-    return name_of(path)
-
-
 def request_name(request: PullRequest) -> str:
     return f"#{name_of(request['url'])} {request['title']}".rstrip()
 

@@ -30,11 +30,6 @@ if TYPE_CHECKING:
         edited_lines: int
 
 
-def subagents_of(view: IndexView, session: Session) -> list[Session]:
-    """Also those that its subagents started, each after its parent."""
-    return view.descendants_of(session)
-
-
 def with_subagents(env: Environment, session: Session, use_index: bool) -> tuple[Session, list[Session]]:
     """The session as the index has it, and its subagents. One that came from the index needs no second refresh."""
 

@@ -88,8 +88,10 @@ def _step_rows(script: Script, number: int, step: steps.Step) -> list[Json]:
         case steps.Shell(command, output, code):
             shown = f"Exit code {code}\n{output}" if code else output
             return tool("Bash", {"command": command}, shown, bool(code), stdout=output)
-        case steps.Read(path, text):
-            return tool("Read", {"file_path": f"{script.cwd}/{path}"}, text, file={"content": text})
+        case steps.Read(path, text, is_whole):
+            path, lines = f"{script.cwd}/{path}", text.count("\n") + 1
+            place = {"filePath": path, "startLine": 1, "numLines": lines, "totalLines": lines} if is_whole else {}
+            return tool("Read", {"file_path": path}, text, type="text", file={"content": text, **place})
         case steps.Patch(path, old, new):
             arguments = {"file_path": f"{script.cwd}/{path}", "old_string": old, "new_string": new}
             return tool("Edit", arguments, f"The file {path} has been updated.")

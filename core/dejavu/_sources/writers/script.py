@@ -37,6 +37,8 @@ class Shell:
 class Read:
     path: str
     text: str
+    #: It is all of the file, and not some lines from somewhere in it.
+    is_whole: bool = False
 
 
 @dataclass(frozen=True)

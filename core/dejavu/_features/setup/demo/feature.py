@@ -7,6 +7,16 @@ from dejavu._sources.writers.script import Delegate, Patch, Read, Reply, Request
 
 _BRANCH = "gift-cards"
 _TOTAL = "src/cart/amountDue.ts"
+_TOTAL_TEXT = """import type { Cart } from "./types";
+import { taxOn } from "./tax";
+
+/** In cents. */
+export function amountDue({ items, card }: Cart): number {
+  const subtotal = items.reduce((sum, item) => sum + item.price * item.count, 0);
+  const tax = taxOn(subtotal);
+  return subtotal + tax;
+}
+"""
 _FORM = "src/checkout/GiftCardForm.tsx"
 _PASSING = Shell("pnpm test", "Test Files  33 passed (33)\n     Tests  224 passed (224)")
 
@@ -23,12 +33,12 @@ FEATURE = (
             Shell("rg -l amountDue src", f"{_TOTAL}\nsrc/checkout/Pay.tsx\nsrc/mail/receipt.ts"),
             Reply("The pay button and the receipt read it."),
         )),
-        Read(_TOTAL, "return subtotal + tax;"),
-        Patch(_TOTAL, "return subtotal + tax;", "const net = subtotal - card.balance;\nreturn net + taxOn(net);"),
+        Read(_TOTAL, _TOTAL_TEXT, is_whole=True),
+        Patch(_TOTAL, "  return subtotal + tax;", "  const net = subtotal - card.balance;\n  return net + taxOn(net);"),
         Reply("A card's balance now comes off the subtotal, like a discount."),
         Request("No, a gift card is a payment and not a discount. Tax stays on the full price."),
-        Patch(_TOTAL, "const net = subtotal - card.balance;\nreturn net + taxOn(net);",
-              "const total = subtotal + tax;\nreturn total - Math.min(card.balance, total);"),
+        Patch(_TOTAL, "  const net = subtotal - card.balance;\n  return net + taxOn(net);",
+              "  const total = subtotal + tax;\n  return total - Math.min(card.balance, total);"),
         _PASSING,
         _commit("a41f9c2", "Take a gift card off the amount due", "A card is a payment, so it comes off after tax."),
         Reply("The card now comes off after tax, and never takes the amount below zero."),

@@ -31,7 +31,7 @@ _DEPLOY = Story("codex", API, 2.3, "Fix the deploy timeout in CI", branch="fix/d
           "INFO  Running upgrade 41c9 -> 8be2, index refunds by merchant\n"
           'WARN  still waiting for ShareLock on relation "refunds" after 28114 ms'),
     Read("migrations/8be2_index_refunds.py",
-         'def upgrade():\n    op.create_index("ix_merchant", "refunds", ["merchant_id"])'),
+         'def upgrade():\n    op.create_index("ix_merchant", "refunds", ["merchant_id"])\n'),
     Reply("The deploy is not slow, it is **blocked**.\n\n"
           "1. `CREATE INDEX` needs a lock on `refunds`.\n"
           "2. The settlement worker holds a transaction open on that table for minutes.\n"
