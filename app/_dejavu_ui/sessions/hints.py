@@ -111,7 +111,12 @@ class HintLine(LineView):
         browser = browser_of(self)
         if results and results.asked.file_named(browser.env) and (key := browser.actions.keys_of("sessions.blame")):
             notes.append((f"{key} shows who wrote that file", palette.secondary))
-        if results and results.is_weak and (key := browser.actions.keys_of("sessions.meaning")):
+        if (
+            results
+            and results.is_weak
+            and not browser.embedding
+            and (key := browser.actions.keys_of("sessions.meaning"))
+        ):
             notes.append((f"No close match: {key} offers search by meaning", palette.secondary))
         advice = joined(notes, palette.faint)
         if self.completed() in (None, self._text + " ") and not self._subject:
@@ -134,16 +139,16 @@ class HintLine(LineView):
     def _state(self) -> list[Piece]:
         palette = self.palette
         watcher = self._feed.watcher
-        if progress := watcher.progress:
+        if progress := watcher.progress or browser_of(self).embedding:
             if not progress.total:
                 return [(f"{progress.what}…", palette.muted)]
             filled = _BAR_CELLS * progress.done // progress.total
             bar: list[Piece] = [("━" * filled, palette.primary), ("┄" * (_BAR_CELLS - filled), palette.faint)]
-            return [
-                (f"{progress.what} ", palette.muted),
-                *bar,
-                (f" {progress.done:,}/{progress.total:,}", palette.muted),
-            ]
+            # Embedding counts characters, which would say nothing.
+            count = (
+                f"{progress.done:,}/{progress.total:,}" if watcher.progress else f"{progress.done / progress.total:.0%}"
+            )
+            return [(f"{progress.what} ", palette.muted), *bar, (f" {count}", palette.muted)]
         skipped = self._feed.history.skipped
         if not (watcher.error or skipped):
             return []
