@@ -163,5 +163,6 @@ def test_a_file_saved_after_a_cd_is_changed_under_its_whole_path(home, cli):
 @pytest.mark.parametrize("typed", ["C:\\till\\a.py", "c:/till/a.py"])
 def test_a_file_on_a_drive_is_found_by_its_whole_path_on_every_system(home, cli, typed):
     for number, folder in enumerate(("C:\\till", "c:\\till", "D:\\till"), 1):
-        Claude(home, number, folder).prompt("go").tool("Write", {"file_path": f"{folder}\\a.py", "content": "x"}, "ok")
+        log = Claude(home, number, folder, f"2026-03-0{number}T09:00:00").prompt(f"task {number}")
+        log.tool("Write", {"file_path": f"{folder}\\a.py", "content": "x"}, "ok")
     assert len(cli("ui", f"changed:{typed}", "--json").json["hits"]) == 2

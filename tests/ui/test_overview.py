@@ -91,7 +91,9 @@ async def test_mended_failures_fold_and_keys_pass_over_refusals(env, log):
     log.tool("Bash", {"command": "ls"}, "<tool_use_error>Sibling tool call errored</tool_use_error>", error=True)
     async with browse(env, size=(200, 50)) as ui:
         await ui.sees("FAILED   ✗ mypy", "▸ 2 commands failed, and passed later")
-        await ui.press("enter", "v", "F", "c")
+        await ui.press("enter")
+        await ui.press("v", "F")
+        await ui.press("c")
         assert ui.app.clipboard == "ruff check"
         await ui.act("reader.copy_output")
         assert "F401 unused import" in ui.app.clipboard

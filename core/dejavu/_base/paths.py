@@ -40,6 +40,11 @@ def is_local(path: str) -> bool:
     return os.path.isabs(path) and not path.startswith(("//", "\\\\")) and "\0" not in path
 
 
+def exists_as_spelt(path: str) -> bool:
+    """Windows ignores spaces after a name, so there it would find a file that has none."""
+    return os.path.lexists(path) and not (os.name == "nt" and path.endswith(" "))
+
+
 def name_of(path: str) -> str:
     """The last name in a path of any system."""
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path

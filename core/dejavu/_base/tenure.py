@@ -44,7 +44,7 @@ def tenure_of(env: Environment, folder: str) -> Tenure:
             return Tenure(since, earlier, remotes)
         if traits.isdisjoint(known_traits):
             # One that is older than its predecessor was moved here.
-            since = made if made > since else max(since, _time_of(folder, "st_ctime"))
+            since = made if made > since else max(since, _moved_by(folder))
     _write(note, " ".join([repr(since), repr(earlier), *sorted(traits)]))
     return Tenure(since, earlier, remotes)
 
@@ -118,6 +118,11 @@ def _git_folder(folder: str) -> str:
     if os.path.isfile(marker):
         return os.path.join(folder, _text(marker).removeprefix("gitdir:").strip().replace("\0", ""))
     return marker if os.path.isdir(marker) else folder
+
+
+def _moved_by(folder: str) -> float:
+    """The latest that it can have come here. On Windows only the folder above it shows a move."""
+    return _time_of(os.path.dirname(folder)) if os.name == "nt" else _time_of(folder, "st_ctime")
 
 
 def _oldest_sign(folder: str, made: float) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from dejavu._base.disk import subfolders
 from dejavu._base.environment import Environment
 from dejavu._base.paths import is_local, name_of, path_key, plain_path
 from dejavu._base.projects import Workspace, repository_for, workspace_at
@@ -115,8 +116,9 @@ class _Places:
         if name not in self._on_disk:
             parents = {self._home, os.path.join(self._home, "conductor", "repos")}
             parents |= set(filter(is_local, map(os.path.dirname, self._find_tops())))
-            tops = (os.path.join(parent, name) for parent in parents)
-            self._on_disk[name] = [plain_path(top) for top in tops if os.path.isdir(os.path.join(top, ".git"))]
+            holding = (parent for parent in parents if os.path.isdir(os.path.join(parent, name, ".git")))
+            # Where case is ignored, a second spelling of one repository would pass for its rival.
+            self._on_disk[name] = [plain_path(os.path.join(it, name)) for it in holding if name in subfolders(it)]
         return self._on_disk[name]
 
     def _named(self, name: str) -> list[str]:

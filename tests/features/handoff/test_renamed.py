@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 import time
 
 import pytest
@@ -84,6 +85,8 @@ def test_a_new_folder_or_a_copy_gets_no_history(home, cli, history, make):
 
 @pytest.mark.parametrize("was_seen", [True, False])
 def test_what_had_the_old_name_before_or_after_is_another_project(home, history, was_seen):
+    if sys.platform == "win32" and not was_seen:
+        pytest.skip("on Windows, no time of a folder shows when it was renamed")
     session(home, shop := repository(home / "shop"))
     shutil.rmtree(shop)
     time.sleep(0.03)

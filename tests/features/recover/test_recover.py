@@ -158,6 +158,8 @@ def test_a_path_as_users_type_it(home, shop, back):
     windows.tool("Write", {"file_path": "C:\\work\\till\\b.txt", "content": "x\n"}, "ok")
     for path in ("./src/a b.txt", "~/shop/src/a b.txt", "src\\a b.txt", '"src/a b.txt" ', "c:\\work\\till\\b.txt"):
         assert back(path)["content"] == "x\n", path
+    put(shop, {"src/a b.txt": "y\n"})
+    assert back("src/a b.txt ")["content"] == "x\n"
 
 
 def test_only_the_named_file_is_written_and_none_is_replaced_unasked(home, shop, cli):

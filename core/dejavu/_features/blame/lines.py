@@ -9,6 +9,7 @@ from itertools import groupby
 
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError, at_least, reason
+from dejavu._base.paths import exists_as_spelt
 from dejavu._base.programs import find_program
 from dejavu._base.projects import roots_of
 from dejavu._base.text.amounts import plural
@@ -31,7 +32,7 @@ _TEXT_ALONE = "the answer rests on the text alone"
 
 def parse_target(env: Environment, target: str) -> tuple[str, int | None, int | None]:
     """`PATH[:LINE[-LINE]]` as its parts. Also reads the forms that compilers and code hosts print."""
-    target = target.strip() if not os.path.lexists(env.expand(target)) else target
+    target = target if exists_as_spelt(env.expand(target)) else target.strip()
     if os.path.lexists(env.expand(target)):
         return target, None, None
     found = re.search(r"(?::|#L)(\d{1,9})(?:(?:[-,–]L?(\d{1,9}))|:\d{1,9})?:?$", target)

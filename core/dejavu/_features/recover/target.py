@@ -10,7 +10,7 @@ from enum import IntEnum
 from dejavu._base.environment import Environment
 from dejavu._base.errors import DejavuError
 from dejavu._base.model import Session
-from dejavu._base.paths import is_local, name_of, path_key
+from dejavu._base.paths import exists_as_spelt, is_local, name_of, path_key
 from dejavu._base.projects import roots_of
 from dejavu._sources.edits import absolute_path
 
@@ -36,7 +36,7 @@ class Kinship(IntEnum):
 class Target:
     def __init__(self, env: Environment, typed: str, may_be_folder: bool = False) -> None:
         self._env = env
-        if "\0" not in typed and not os.path.lexists(env.expand(typed)):
+        if "\0" not in typed and not exists_as_spelt(env.expand(typed)):
             typed = typed.strip().strip("'\"").replace("\\", "/")
         if not typed or "\0" in typed:
             raise DejavuError("name the file by its path")
