@@ -156,7 +156,7 @@ def _talk(log, turns):
 @pytest.mark.parametrize("start", ["nothing", "half a line", "one line"])
 def test_a_file_that_was_just_begun_when_first_seen_is_read_once_it_has_grown(home, cli, write, start):
     locator = write(home, ID, CHAT)
-    path = Path(split_locator(locator)[0] if locator.startswith("aider://") else locator)
+    path = Path(_database_of(locator) if locator.startswith("aider://") else locator)
     data = path.read_bytes()
     cut = {"nothing": 0, "half a line": 9, "one line": data.find(b"\n") + 1}[start]
     path.write_bytes(data[:cut])
@@ -206,7 +206,7 @@ def test_an_unknown_database_is_reported_and_other_stores_answer(home, agent, is
 
 
 def _database_of(locator):
-    return locator.partition("://")[2].partition("#")[0]
+    return split_locator(locator)[0]
 
 
 def _found_and_skipped(home, phrase):

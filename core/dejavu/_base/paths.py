@@ -53,7 +53,7 @@ def name_of(path: str) -> str:
 def below_home(path: str, home: str) -> str:
     """A path without its leading home folder. Other paths stay as they are."""
     prefix = home.rstrip("/\\")
-    if prefix and path.startswith((prefix + "/", prefix + os.sep)):
+    if prefix and path.replace(os.sep, "/").startswith(prefix.replace(os.sep, "/") + "/"):
         return path[len(prefix) + 1 :] or path
     return path
 

@@ -44,7 +44,7 @@ def tenure_of(env: Environment, folder: str) -> Tenure:
             return Tenure(since, earlier, remotes)
         if traits.isdisjoint(known_traits):
             # One that is older than its predecessor was moved here.
-            since = made if made > since else max(since, _moved_by(folder))
+            since = made if made > since else max(since, _changed_by(folder))
     _write(note, " ".join([repr(since), repr(earlier), *sorted(traits)]))
     return Tenure(since, earlier, remotes)
 
@@ -120,9 +120,11 @@ def _git_folder(folder: str) -> str:
     return marker if os.path.isdir(marker) else folder
 
 
-def _moved_by(folder: str) -> float:
-    """The latest that it can have come here. On Windows only the folder above it shows a move."""
-    return _time_of(os.path.dirname(folder)) if os.name == "nt" else _time_of(folder, "st_ctime")
+def _changed_by(folder: str) -> float:
+    """The latest that it can have been moved here or changed. On Windows only the folder above it shows a move."""
+    if os.name == "nt":
+        return max(_time_of(folder), _time_of(os.path.dirname(folder)))
+    return _time_of(folder, "st_ctime")
 
 
 def _oldest_sign(folder: str, made: float) -> float:
