@@ -69,8 +69,17 @@ def test_terms_pick_the_best_and_name_the_runners_up(home, cli):
     assert f"claude --resume {best.id}" in ran.out
     assert other.id in ran.err
     assert cli("resume", "oauth", "--json", CLAUDE_CODE_SESSION_ID=best.id).json["id"] == other.id
-    assert "which it lacks: absent" in cli("resume", "oauth", "absent").err
+    assert "the best one lacks: absent" in cli("resume", "oauth", "absent").err
     assert cli("resume", "absent").code == 1
+
+
+@pytest.mark.parametrize("flags", [["--exec"], ["--fork"], ["--in", "pi", "--history"], ["--in", "pi", "--exec"]])
+def test_a_match_that_lacks_half_of_the_terms_starts_and_copies_nothing(home, cli, flags):
+    log = Claude(home, cwd=home).talk("mend the syntax colours")
+    ran = cli("resume", "sales", "tax", *flags)
+    assert (ran.code, "too poor a match" in ran.err, "mend the syntax colours" in ran.err) == (1, True, True)
+    assert f"dejavu://claude/{log.id}" in ran.err
+    assert "too poor" not in cli("resume", "sales", "syntax", "colours", *flags).err
 
 
 @posix_only

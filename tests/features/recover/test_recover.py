@@ -225,6 +225,7 @@ def test_a_folder_that_was_deleted_names_its_files(home, shop, cli, back):
     ClaudeWork(home, cwd=shop).prompt("go").create("src/a.py", "a\n").create("src/in/b.py", "b\n").shell("rm -r src")
     assert "src was a folder: name one file. Agents edited src/a.py, src/in/b.py" in cli("recover", "src").err
     assert "src/in/b.py" in cli("recover", "src/in/").err
+    assert "which are gone: src/a.py, src/in/b.py" in cli("recover", ".").err
     assert back("src/in/b.py")["content"] == "b\n"
 
 

@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dejavu._search.results import FindResult
 
+_WIDER = "`dejavu recall` looks more widely."
+
 
 def run(args: Arguments, console: Console) -> None:
     filters = flags.filters_from(args, console.env)
@@ -36,7 +38,8 @@ def _render(paint: Paint, result: FindResult, file: str | None) -> str:
     files = [f"file {file}"] if file else []
     if not hits:
         hint = (
-            "Terms are matched literally in prompts and replies. `dejavu search --in commands,output` looks at tools."
+            f"Terms are matched literally in prompts and replies. {_WIDER}\n"
+            "`dejavu search --in commands,output` looks at tools."
         )
         return paint(f"No sessions found for: {', '.join(terms + files)}.\n") + paint(hint, "dim")
     sections = []
@@ -44,7 +47,7 @@ def _render(paint: Paint, result: FindResult, file: str | None) -> str:
         counts = (f"{term}×{sum(count.values())}(u{count['user']})" for term, count in hit["termCounts"].items())
         calls = plural(hit["fileCalls"], "call") + " on the file" if "fileCalls" in hit else ""
         sections.append(hit_card(paint, hit, terms, " ".join(counts), calls))
-    relaxed = f"No session has every term: only {len(required)} of {len(terms)} terms matched.\n\n"
+    relaxed = f"No session has every term: only {len(required)} of {len(terms)} terms matched. {_WIDER}\n\n"
     found = (
         f"Found {share_of(len(hits), result['total'], 'session')} for {' + '.join((required or terms) + files)}:\n\n"
     )

@@ -20,7 +20,7 @@ _BASES = {
 
 def run(args: Arguments, console: Console) -> None:
     env = console.env
-    path = args.only_positional("the file")
+    path = args.only_positional("the file; `dejavu recover .` names those that are gone")
     args.refuse_together("list", "at", "output", "partial", "force")
     use_index = not args["no_index"]
     if args["list"]:

@@ -7,7 +7,7 @@ from dejavu._cli.command import Arguments, Command, Flag, number
 from dejavu._cli.console import Console
 from dejavu._cli.paint import Paint
 from dejavu._features.handoff.choice import Choice, SessionRequest
-from dejavu._features.handoff.resume import CANDIDATES, chosen_session, resume
+from dejavu._features.handoff.resume import CANDIDATES, chosen_session, refuse_guess, resume
 from dejavu._sources import SOURCES
 
 TYPE_CHECKING = False
@@ -29,6 +29,8 @@ def run(args: Arguments, console: Console) -> int:
     request = SessionRequest(env, args.positionals, filters, anywhere=args["anywhere"], exclude=args["exclude_session"])
     choice = request.choose(CANDIDATES, strict_ids=True)
     console.skipped(choice.skipped)
+    if args["exec"] or args["fork"] or args["history"]:
+        refuse_guess(env, choice)
     if args["fork"] or args["history"]:
         return _copy(args, console, choice)
     result, launch = resume(env, choice, args["in"], args["budget_chars"])

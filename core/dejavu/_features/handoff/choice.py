@@ -42,6 +42,8 @@ class Choice:
         self.text_match: TextMatch | None = None
         #: The terms that the candidates lack.
         self.unmatched: list[str] = []
+        #: They lack half of the terms or more.
+        self.is_doubtful = False
         #: The latest session, if it is of another branch and so did not come first.
         self.passed_over: Session | None = None
         #: Sessions whose folder is gone, and may have become this one.
@@ -128,7 +130,7 @@ class SessionRequest:
             later = short_id(choice.passed_over.id) or choice.passed_over.locator
             env.warn(f"this branch's latest session was picked; {later} is later, and on another branch")
         if choice.unmatched:
-            env.warn(f"the session was picked without these terms, which it lacks: {', '.join(choice.unmatched)}")
+            env.warn(f"no session has every term, and the best one lacks: {', '.join(choice.unmatched)}")
         return choice
 
     def advice(self) -> str:
@@ -215,6 +217,7 @@ class SessionRequest:
                 break
         choice = Choice([(hit.session, hit.day) for hit in ranking.hits], ranking.excluded, ranking.total)
         choice.unmatched = [term for term in terms if ranking.hits and term not in ranking.required]
+        choice.is_doubtful = bool(choice.unmatched) and 2 * len(choice.unmatched) >= len(terms)
         return choice
 
     def _by_text(self, view: IndexView, texts: list[str], excluded: set[int], pasted: bool) -> Choice:

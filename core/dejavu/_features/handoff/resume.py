@@ -26,6 +26,17 @@ def chosen_session(choice: Choice) -> Session:
     return with_details(choice.candidates[0][0])
 
 
+def refuse_guess(env: Environment, choice: Choice) -> None:
+    """Before an agent is started or a copy is made, for which a poor match is no ground."""
+    if choice.is_doubtful:
+        session = chosen_session(choice)
+        title = env.redactor.of(session).text(session.shown_title)
+        raise DejavuError(
+            f"that is too poor a match to act on: “{title}”. If you mean it, name it as {session.name}. "
+            "`dejavu recall` takes the same words, and looks more widely"
+        )
+
+
 def resume(
     env: Environment, choice: Choice, agent: str | None = None, budget: int | None = None
 ) -> tuple[ResumeCard, Launch]:

@@ -41,7 +41,7 @@ def list_commands(
     """Those that hold every term. With `file`, those that deleted, moved, reverted or rewrote it, or a folder of it."""
     at_least(1, limit=limit)
     words = [term for term in terms if term.strip()]
-    target = None if file is None else Target(env, file, may_be_folder=True)
+    target = None if file is None else Target(env, file)
 
     def admitted(view: IndexView) -> list[Session]:
         sessions = view.sessions(_rows_within_reach(view, target)).values() if target else view.all()

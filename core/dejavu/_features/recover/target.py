@@ -34,7 +34,7 @@ class Kinship(IntEnum):
 
 
 class Target:
-    def __init__(self, env: Environment, typed: str, may_be_folder: bool = False) -> None:
+    def __init__(self, env: Environment, typed: str) -> None:
         self._env = env
         if "\0" not in typed and not os.path.lexists(env.expand(typed)):
             typed = typed.strip().strip("'\"").replace("\\", "/")
@@ -43,8 +43,7 @@ class Target:
         #: Absolute, with forward slashes.
         self.path = absolute_path(typed if typed[1:3] == ":/" else env.expand(typed), "")
         real = os.path.realpath(self.path) if is_local(self.path) else self.path
-        if not may_be_folder and is_local(real) and os.path.isdir(real):
-            raise DejavuError(f"{typed} is a folder: name one file. `dejavu diff` has all that a session changed")
+        self.is_folder = is_local(real) and os.path.isdir(real)
         self.name = posixpath.basename(self.path)
         #: The file behind it, if it is a link with another name.
         self.leads_to = real if path_key(name_of(real)) != path_key(self.name) else ""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 from collections.abc import Iterable, Iterator
 
 from dejavu._base.environment import Environment
@@ -36,6 +38,8 @@ class Timeline:
         self._use_index = use_index
         self.since = since
         self.target = Target(env, path)
+        if self.target.is_folder:
+            raise DejavuError(f"{path} is a folder: name one file. {self._lost_within(path)}")
         if self.target.leads_to:
             env.warn(f"{path} is a link: edits that named {self.target.leads_to} are found only under that name")
         self.steps = Steps(env, self.target.name)
@@ -77,9 +81,17 @@ class Timeline:
         from dejavu._features.recover.changed import files_within
 
         if files := files_within(self._env, self.target, self._use_index):
-            names = ", ".join(f"{self.target.shown}/{name}" for name in files[:_FILES_SHOWN])
-            more = f" and {len(files) - _FILES_SHOWN:,} more" if len(files) > _FILES_SHOWN else ""
-            raise DejavuError(f"{self.target.shown} was a folder: name one file. Agents edited {names}{more}")
+            names = _listed(self.target.shown, files)
+            raise DejavuError(f"{self.target.shown} was a folder: name one file. Agents edited {names}")
+
+    def _lost_within(self, folder: str) -> str:
+        """For someone who has forgotten the file's name."""
+        from dejavu._features.recover.changed import files_within
+
+        edited = files_within(self._env, self.target, self._use_index)
+        if lost := [name for name in edited if not os.path.lexists(os.path.join(self.target.path, name))]:
+            return f"Agents edited these, which are gone: {_listed(folder, lost)}"
+        return "`dejavu diff` has all that a session changed"
 
     def copies(self, steps: list[FileStep]) -> list[str]:
         """The recorded paths that are the file, the one that is meant first: the last that was worked on.
@@ -168,3 +180,8 @@ def with_notes(versions: Iterable[Version]) -> Iterator[Version]:
         last = version
     if last:
         yield last
+
+
+def _listed(folder: str, files: list[str]) -> str:
+    names = ", ".join(posixpath.normpath(f"{folder}/{name}") for name in files[:_FILES_SHOWN])
+    return names + (f" and {len(files) - _FILES_SHOWN:,} more" if len(files) > _FILES_SHOWN else "")
