@@ -28,6 +28,7 @@ def quick_polls(monkeypatch):
 @pytest.fixture
 def installed(env, tmp_path):
     env.variables["PATH"] = str(StandIns(tmp_path / "bin").add("claude").add("pi").add("gemini"))
+    (tmp_path / "bin/claude.exe").touch()  # What Windows looks for. The browser only hands the command back.
 
 
 def titles(ui):
