@@ -41,14 +41,22 @@ def standing_instructions(connection: sqlite3.Connection, scope: Scope) -> list[
         said = SaidInstruction._make((*row[:6], EventReference._make(row[6:])))
         themes.setdefault(said.theme, {}).setdefault(said.original, said)
     standing = [repeats for theme in themes.values() if _is_standing(repeats := list(theme.values()))]
-    standing = [repeats for repeats in standing if not any(_replaces(other[0], repeats[0]) for other in standing)]
+    standing = _not_replaced(standing)
     return sorted(standing, key=lambda repeats: (len(repeats), _sessions(repeats), repeats[0].time), reverse=True)
 
 
-def _replaces(later: SaidInstruction, earlier: SaidInstruction) -> bool:
-    """As "use bun instead of pnpm" does "always use pnpm"."""
-    dropped = set(_REJECTED.findall(later.text.casefold())) if later.time > earlier.time else set()
-    return not dropped.isdisjoint(_CHOSEN.findall(earlier.text.casefold())[:1])
+def _not_replaced(standing: list[list[SaidInstruction]]) -> list[list[SaidInstruction]]:
+    """A later "use bun instead of pnpm" replaces "always use pnpm"."""
+    last_rejected: dict[str, str] = {}
+    for latest, *_ in standing:
+        for name in _REJECTED.findall(latest.text.casefold()):
+            last_rejected[name] = max(latest.time, last_rejected.get(name, ""))
+
+    def is_replaced(said: SaidInstruction) -> bool:
+        chosen = _CHOSEN.match(said.text.casefold())
+        return chosen is not None and last_rejected.get(chosen[1], "") > said.time
+
+    return [repeats for repeats in standing if not is_replaced(repeats[0])]
 
 
 def _is_standing(repeats: list[SaidInstruction]) -> bool:
