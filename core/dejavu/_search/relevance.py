@@ -36,12 +36,12 @@ _WHOLE = 0.7
 _PASSAGE = 0.3
 _PAIRS = 0.3
 #: For how much of the title the terms account for. A short title counts as if it had a few more words.
-_TITLE_COVER = 0.5
+_TITLE_COVER = 0.3
 _TITLE_PADDING = 3
 #: About what a term in the title or the opening will add.
 _AT_A_GLANCE = 0.4
 #: A word that names a subject is repeated where it occurs at all, and a turn of phrase is not.
-_REPETITION = 0.5
+_REPETITION = 0.3
 #: Memory is often wrong about the rarest word, so the terms' weights are drawn together by this power.
 _EVENNESS = 0.5
 #: Added to every length, since among sessions of a few words none is long.
