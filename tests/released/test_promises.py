@@ -80,7 +80,8 @@ def move_paths_in(database, home):
 def expected(release, home, monkeypatch):
     """Unpacks the release's home, and returns what the release said of it."""
     with tarfile.open(release / "home.tar.gz") as tar:
-        tar.extractall(home, filter="data")
+        tar.extraction_filter = lambda member, _: member  # Our own files. Python 3.11.2 has no `filter` argument.
+        tar.extractall(home)
     data = home / ".local/share"
     monkeypatch.setenv("XDG_DATA_HOME", str(data))
     for manifest in data.glob("dejavu/backups/*/manifest.json"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
-_STRING_OR_COMMENT = re.compile(rf'("(?:[^"\\]|\\.)*+"?)|{COMMENT}')
+_STRING_OR_COMMENT = re.compile(rf'("(?>[^"\\]|\\.)*+"?)|{COMMENT}')
 _IN_LINE = re.compile(r"[^\r\n]")
 
 

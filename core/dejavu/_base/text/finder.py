@@ -24,7 +24,7 @@ _ATTACHMENT_LEADS = (b"base64,", b'"data":', b'"Data":', b'"base64":')
 _ATTACHMENT = re.compile(rb' ?"?([A-Za-z0-9+/]{4,})')
 #: Some programs store what a command printed as a JSON list of its bytes.
 _BYTE_LIST_LEADS = (b'"output":[', b'"stdout":[', b'"stderr":[')
-_BYTE_LIST = re.compile(rb"\d{1,3}(?:,\d{1,3})*+(?=\]|,?\Z)")
+_BYTE_LIST = re.compile(rb"\d{1,3}(?>,\d{1,3})*+(?=\]|,?\Z)")
 #: A shorter text's base64 would turn up by chance.
 _SPELLED_FROM_BYTES = 8
 _OVERLAP_BYTES = 4096

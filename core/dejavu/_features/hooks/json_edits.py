@@ -14,7 +14,7 @@ Path = Sequence[str | int]
 
 _BETWEEN = re.compile(r"[\s\ufeff,:]*")
 _INDENT = re.compile(r"\n([ \t]++)\S")
-_COMMENTS_ON_LINE = re.compile(rf"(?:[ \t]*+(?:{COMMENT}))*+")
+_COMMENTS_ON_LINE = re.compile(rf"(?>[ \t]*+(?:{COMMENT}))*+")
 
 
 class _Member(NamedTuple):

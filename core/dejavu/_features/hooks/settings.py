@@ -15,8 +15,8 @@ from dejavu._sources.hooks import Entry
 EMPTY = "{\n}\n"
 HOOKS = "hooks"
 #: An absolute path as one word of a shell, in each of the ways that `shell_word` writes one.
-_PYTHON = r"(?=\$?'?(?:[/\\]|[A-Za-z]:))(?:[\w.:@+/=-]++|(?:'[^']*+'|\\['\\])++|\$'[^']*+')"
-_PYTHON_IN_POWERSHELL = r"& (?:'[^']*+')++"
+_PYTHON = r"(?=\$?'?(?:[/\\]|[A-Za-z]:))(?:[\w.:@+/=-]++|(?>'[^']*+'|\\['\\])++|\$'[^']*+')"
+_PYTHON_IN_POWERSHELL = r"& (?>'[^']*+')++"
 #: Gemini CLI once kept these settings among the events.
 _SWITCHES = ("enabled", "disabled", "notifications")
 

@@ -4,12 +4,12 @@ import re
 
 _TOKEN = re.compile(
     r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))
-    |(?P<string>"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)
+    |(?P<string>"(?>[^"\\\n]|\\.)*+"?|'(?>[^'\\\n]|\\.)*+'?)
     |[\w$]+|\s+|\+\+|--|.""",
     re.S | re.X,
 )
-_REGEX = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\]?)*+/?")
-_TEMPLATE_TEXT = re.compile(r"(?:[^`\\$]|\\.|\$(?!\{))*+(`|\$\{)?", re.S)
+_REGEX = re.compile(r"/(?>[^/\\\[\n]|\\.|\[(?>[^\]\\\n]|\\.)*+\]?)*+/?")
+_TEMPLATE_TEXT = re.compile(r"(?>[^`\\$]|\\.|\$(?!\{))*+(`|\$\{)?", re.S)
 _SITE = re.compile(r"(?<![\w$])tools\s*\.\s*((?!\d)[\w$]+)\s*\(")
 #: After these a slash starts a regular expression; after any other word it divides.
 _BEFORE_A_VALUE = frozenset(

@@ -14,7 +14,7 @@ _CODE_IN_SUMMARY = re.compile(r"exit code (-?\d{1,9})\)?\s*\Z")
 _OUTPUT_FILE = re.compile(r"[/\\](\w+)\.output\b")
 _PRINTS_FILE = re.compile(r"(?:sleep \d+ ?(?:&&|;) ?)?(?:cat|tail) [^;&|\n]*(?:&1 ?)?(?:\| ?tail[^;&|\n]*)?")
 _LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.M)
-_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|\\.""", re.S)
+_QUOTED = re.compile(r""""(?>[^"\\]|\\.)*+"|'[^']*+'|\\.""", re.S)
 _POLLS = ("TaskOutput", "BashOutput", "BashOutputTool", "AgentOutputTool")
 _STOPS = ("TaskStop", "KillShell", "KillBash")
 #: The status of a command that was terminated, which is neither a pass nor a failure.

@@ -59,7 +59,7 @@ def reports_in(output: str, script: str) -> list[Report]:
         return []
     # A command may print such JSON too. Without Codex's own keys, it is a result only if the script picked its fields.
     keys = ("chunk_id", "wall_time_seconds", *(("exit_code",) if "exit_code" in script else ()))
-    values = re.findall(r"^[\[{]\n(?: [^\n]*+\n)++[\]}]$|^[\[{][^\n]*+", output, re.M)
+    values = re.findall(r"^[\[{]\n(?> [^\n]*+\n)++[\]}]$|^[\[{][^\n]*+", output, re.M)
     return [report for value in values for report in _reports(parsed_if_json(value), keys, _MOST_NESTING)]
 
 
